@@ -1,0 +1,122 @@
+// Package database owns the connections to MySQL or SQLite, and the few places
+// where SQL for the two differs.
+package database
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"net"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+
+	migrations "github.com/pintuan/pintuan/sql"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// DB is an open database. Everything but the task engine writes through [DB.Write].
+type DB struct {
+	*gorm.DB
+	pool pool
+	// gate admits fewer writers than there are connections for transactions,
+	// or on SQLite one at a time to the only one. So a due task, which does not
+	// pass the gate, never queues behind a crowd of requests.
+	gate chan struct{}
+}
+
+// Open opens MySQL if there is a DSN, and otherwise the SQLite file.
+func Open(ctx context.Context, mysqlDSN, sqlitePath string) (*DB, error) {
+	if mysqlDSN != "" {
+		return openMySQL(ctx, mysqlDSN)
+	}
+	return openSQLite(sqlitePath)
+}
+
+func open(dialector gorm.Dialector, p pool, writers int) (*DB, error) {
+	db, err := gorm.Open(dialector, &gorm.Config{
+		SkipDefaultTransaction: true, DisableAutomaticPing: true, TranslateError: true, CreateBatchSize: 500, Logger: logger.Discard,
+	})
+	if err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return &DB{DB: db, pool: p, gate: make(chan struct{}, writers)}, nil
+}
+
+// Migrate brings the engine's tables and the shop's up to date.
+func (db *DB) Migrate(ctx context.Context) error {
+	return trigger.Migrate(ctx, db.DB, trigger.Migrations{Table: "migrations", Files: migrations.Files})
+}
+
+// Write runs fn in a transaction, and again if that loses a deadlock.
+func (db *DB) Write(ctx context.Context, fn func(tx *gorm.DB) error) error {
+	select {
+	case db.gate <- struct{}{}:
+		defer func() { <-db.gate }()
+		return trigger.Transact(ctx, db.DB, fn)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Change is [DB.Write] for a function with a result.
+func Change[T any](ctx context.Context, db *DB, fn func(tx *gorm.DB) (T, error)) (result T, err error) {
+	err = db.Write(ctx, func(tx *gorm.DB) error {
+		result, err = fn(tx)
+		return err
+	})
+	return result, err
+}
+
+// Snapshot runs reads that all see the database at one moment, and block no writer.
+func (db *DB) Snapshot(ctx context.Context, fn func(tx *gorm.DB) error) error {
+	return db.WithContext(ctx).Transaction(fn, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead})
+}
+
+// Ping reports whether the database answers.
+func (db *DB) Ping(ctx context.Context) error { return db.pool.PingContext(ctx) }
+
+// Close closes every connection.
+func (db *DB) Close() error { return db.pool.Close() }
+
+// Unavailable reports whether err means that the database is away or
+// overloaded, so that the same request may work later.
+func Unavailable(err error) bool {
+	for _, away := range []error{driver.ErrBadConn, sql.ErrConnDone, sql.ErrTxDone, io.EOF, io.ErrUnexpectedEOF, context.Canceled} {
+		if errors.Is(err, away) {
+			return true
+		}
+	}
+	_, network := errors.AsType[net.Error](err) // which a passed deadline is too
+	return network || mysqlUnavailable(err) || sqliteUnavailable(err)
+}
+
+// pool keeps the connections for writing transactions apart from the rest, so
+// that no flood of reads can take the one that a due task needs.
+type pool struct {
+	*sql.DB
+	writers *sql.DB
+}
+
+func newPool(connector driver.Connector, readers, writers int) pool {
+	sized := func(n int) *sql.DB {
+		db := sql.OpenDB(connector)
+		db.SetMaxOpenConns(n)
+		db.SetMaxIdleConns(n)
+		return db
+	}
+	return pool{sized(readers), sized(writers)}
+}
+
+func (p pool) BeginTx(ctx context.Context, opts *sql.TxOptions) (*sql.Tx, error) {
+	if opts != nil && opts.ReadOnly {
+		return p.DB.BeginTx(ctx, opts)
+	}
+	return p.writers.BeginTx(ctx, opts)
+}
+
+func (p pool) GetDBConn() (*sql.DB, error) { return p.DB, nil }
+
+func (p pool) Close() error { return errors.Join(p.DB.Close(), p.writers.Close()) }

@@ -1,0 +1,89 @@
+package database
+
+import (
+	"cmp"
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	gormmysql "gorm.io/driver/mysql"
+	"gorm.io/gorm/clause"
+)
+
+func openMySQL(ctx context.Context, dsn string) (*DB, error) {
+	cfg, err := mysql.ParseDSN(dsn)
+	if err != nil {
+		return nil, err
+	}
+	cfg.InterpolateParams = true // one round trip for a statement, not three
+	cfg.MaxAllowedPacket = 0     // ask the server
+	cfg.RejectReadOnly = true    // after a failover, reconnect to find the new primary
+	cfg.ClientFoundRows = false
+	cfg.ParseTime = true // for the migrations' own table
+	cfg.Timeout = cmp.Or(cfg.Timeout, 3*time.Second)
+	cfg.Logger = &mysql.NopLogger{}
+	if err := cfg.Apply(mysql.Charset("utf8mb4", "utf8mb4_bin")); err != nil {
+		return nil, err
+	}
+	connector, err := mysql.NewConnector(cfg)
+	if err != nil {
+		return nil, err
+	}
+	p := newPool(sessionConnector{connector}, 12, 32)
+
+	var version string
+	var step int
+	err = p.QueryRowContext(ctx, "SELECT VERSION(), @@auto_increment_increment").Scan(&version, &step)
+	if err == nil && step != 1 { // the ids of a batch of rows are counted from the first
+		err = fmt.Errorf("the server's auto_increment_increment is %d, and must be 1", step)
+	}
+	if err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	db, err := open(gormmysql.New(gormmysql.Config{Conn: p, SkipInitializeWithVersion: true}), p, 16)
+	if err == nil && strings.Contains(version, "MariaDB") {
+		db.ClauseBuilders["FOR"] = mariaDBLocking
+	}
+	return db, err
+}
+
+// mariaDBLocking spells a share lock as MariaDB does. gorm's own spelling drops SKIP LOCKED.
+func mariaDBLocking(c clause.Clause, b clause.Builder) {
+	if locking, ok := c.Expression.(clause.Locking); ok && locking.Strength == clause.LockingStrengthShare {
+		_, _ = b.WriteString("LOCK IN SHARE MODE " + locking.Options) // into a strings.Builder
+		return
+	}
+	c.Build(b)
+}
+
+// sessionConnector sets up each new connection. The isolation level can't go in
+// the DSN, since MySQL and MariaDB name its variable differently.
+type sessionConnector struct{ driver.Connector }
+
+func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, setting := range []string{
+		"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
+		"SET SESSION innodb_lock_wait_timeout = 5, autocommit = 1",
+	} {
+		if _, err := conn.(driver.ExecerContext).ExecContext(ctx, setting, nil); err != nil {
+			return nil, errors.Join(err, conn.Close())
+		}
+	}
+	return conn, nil
+}
+
+func mysqlUnavailable(err error) bool {
+	const tooManyConnections, shuttingDown, lockWaitTimeout, deadlock, interrupted, killed = 1040, 1053, 1205, 1213, 1317, 1927
+	e, ok := errors.AsType[*mysql.MySQLError](err)
+	return errors.Is(err, mysql.ErrInvalidConn) ||
+		ok && slices.Contains([]uint16{tooManyConnections, shuttingDown, lockWaitTimeout, deadlock, interrupted, killed}, e.Number)
+}

@@ -1,0 +1,107 @@
+package database
+
+import (
+	"cmp"
+	"slices"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
+
+// Chunk bounds the values in one IN list.
+const Chunk = 1000
+
+// Lock is a way to lock rows. SQLite ignores it, having only one writer.
+type Lock clause.Locking
+
+// The locks, which wait for a row that is taken.
+var (
+	Exclusive = Lock{Strength: clause.LockingStrengthUpdate}
+	Shared    = Lock{Strength: clause.LockingStrengthShare}
+)
+
+// Waiting returns the lock as it is, or else one that passes over rows that are taken.
+func (l Lock) Waiting(wait bool) Lock {
+	if !wait {
+		l.Options = clause.LockingOptionsSkipLocked
+	}
+	return l
+}
+
+// Rows starts a query that locks a table's rows by primary key.
+func (l Lock) Rows(tx *gorm.DB, table string) *gorm.DB {
+	return ByKey(tx, table).Clauses(clause.Locking(l))
+}
+
+// ByKey starts a statement that reaches a table through its primary key. MySQL
+// locks every row it scans, and left alone it scans the whole of a small table.
+func ByKey(tx *gorm.DB, table string) *gorm.DB {
+	if tx.Name() == "mysql" {
+		return tx.Table(table + " FORCE INDEX (PRIMARY)")
+	}
+	return tx.Table(table)
+}
+
+// ByIndex starts a query that reads a table through one of its indexes.
+func ByIndex(db *gorm.DB, table, index string) *gorm.DB {
+	if db.Name() == "mysql" {
+		return db.Table(table + " FORCE INDEX (" + index + ")")
+	}
+	return db.Table(table + " INDEXED BY " + index)
+}
+
+// FindIn returns the rows of q whose column is one of any number of values. It
+// goes through the values in ascending order, which is the order for locks.
+func FindIn[T any, V cmp.Ordered](q *gorm.DB, column string, values []V) (all []T, err error) {
+	err = EachIn(q, column, values, func(q *gorm.DB) *gorm.DB {
+		var rows []T
+		q = q.Find(&rows)
+		all = append(all, rows...)
+		return q
+	})
+	return all, err
+}
+
+// EachIn runs a statement on q, narrowed to a chunk of the values at a time.
+func EachIn[V cmp.Ordered](q *gorm.DB, column string, values []V, run func(q *gorm.DB) *gorm.DB) error {
+	q = q.Session(&gorm.Session{})
+	for part := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(values))), Chunk) {
+		if err := run(q.Where(column+" IN ?", part)).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// DeleteIn deletes the rows of T's table whose column is one of the values.
+func DeleteIn[T any, V cmp.Ordered](tx *gorm.DB, column string, values []V) error {
+	return EachIn(tx, column, values, func(q *gorm.DB) *gorm.DB { return q.Delete(new(T)) })
+}
+
+// Insert inserts any number of rows, or none, and fills in their ids.
+func Insert[T any](tx *gorm.DB, rows []T) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	return tx.Create(&rows).Error
+}
+
+// Page is a stretch of a list in the order of its ids.
+type Page struct {
+	// After is the last id of the page before, or 0.
+	After  int64
+	Limit  int
+	Newest bool // first
+}
+
+// Of narrows a query to the page.
+func (p Page) Of(q *gorm.DB) *gorm.DB {
+	order, beyond := "id", "id > ?"
+	if p.Newest {
+		order, beyond = "id DESC", "id < ?"
+	}
+	if p.After != 0 {
+		q = q.Where(beyond, p.After)
+	}
+	return q.Order(order).Limit(p.Limit)
+}

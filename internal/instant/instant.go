@@ -1,0 +1,62 @@
+// Package instant owns the one way that a point in time is stored and written.
+package instant
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+)
+
+// Time is an instant in Unix milliseconds, which every database keeps exactly,
+// whatever its zone. Zero is no time, and null in JSON.
+type Time int64
+
+// Lengths to add to a Time.
+const (
+	Second Time = 1000
+	Minute      = 60 * Second
+	Hour        = 60 * Minute
+)
+
+// ErrFormat is what [Parse] says of anything that is not a time.
+var ErrFormat = errors.New("must be an RFC 3339 time with an offset, such as 2027-11-11T00:00:00+08:00")
+
+// Of is a clock's reading: the millisecond that t falls in.
+func Of(t time.Time) Time {
+	if t.IsZero() {
+		return 0
+	}
+	return Time(t.UnixMilli())
+}
+
+// Parse reads RFC 3339. It rounds up, so that nothing happens before the time given.
+func Parse(s string) (Time, error) {
+	t, err := time.Parse(time.RFC3339Nano, s)
+	if err != nil {
+		return 0, ErrFormat
+	}
+	return Time(t.Add(time.Millisecond - 1).UnixMilli()), nil
+}
+
+// Std returns t in UTC.
+func (t Time) Std() time.Time { return time.UnixMilli(int64(t)).UTC() }
+
+func (t Time) String() string { return t.Std().Format("2006-01-02T15:04:05.000Z") }
+
+// MarshalJSON writes t in UTC with milliseconds.
+func (t Time) MarshalJSON() ([]byte, error) {
+	if t == 0 {
+		return []byte("null"), nil
+	}
+	return []byte(`"` + t.String() + `"`), nil
+}
+
+// UnmarshalJSON reads what [Parse] does, and leaves t alone for null.
+func (t *Time) UnmarshalJSON(data []byte) error {
+	var s *string
+	err := json.Unmarshal(data, &s)
+	if err == nil && s != nil {
+		*t, err = Parse(*s)
+	}
+	return err
+}

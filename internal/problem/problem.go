@@ -1,0 +1,127 @@
+// Package problem owns the one kind of error that is shown to users: a list of
+// the causes for which a request was refused.
+package problem
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Kind is the class of a refusal. Of several, the lowest stands for them all.
+type Kind int
+
+// The kinds of refusal.
+const (
+	Unreadable Kind = iota + 1
+	TooLarge
+	Unauthorized
+	Forbidden
+	Missing
+	Invalid
+	Conflict // refused by the present state
+	Unavailable
+)
+
+// Cause is one reason for a refusal. It is an error by itself.
+type Cause struct {
+	Kind          Kind   `json:"-"`
+	Code          string `json:"code"`
+	Message       string `json:"message"`
+	Field         string `json:"field,omitempty" doc:"A path, such as goods[0].price."`
+	Row           int    `json:"row,omitempty"`
+	PromotionID   int64  `json:"promotion_id,omitempty"`
+	ConflictsWith int64  `json:"conflicts_with,omitempty"`
+
+	format string
+	args   []any
+}
+
+// New returns a cause with a stable code and a message for people.
+func New(kind Kind, code, format string, args ...any) Cause {
+	return Cause{Kind: kind, Code: code, Message: fmt.Sprintf(format, args...), format: format, args: args}
+}
+
+// Field says what is wrong with a field's value, in words that follow its name.
+func Field(field, format string, args ...any) Cause {
+	return New(Invalid, "invalid", format, args...).At(field)
+}
+
+// Refuse says what in the present state stands against a request.
+func Refuse(code, format string, args ...any) Cause { return New(Conflict, code, format, args...) }
+
+// NotFound is also the answer for what exists but is not the caller's to see.
+func NotFound(format string, args ...any) Cause { return New(Missing, "not_found", format, args...) }
+
+// At ties the cause to a field, whose name then leads the message.
+func (c Cause) At(field string) Cause {
+	c.Field, c.Message = field, field+" "+fmt.Sprintf(c.format, c.args...)
+	return c
+}
+
+// Words returns the message's format, without the field, and its arguments, for translation.
+func (c Cause) Words() (format string, args []any) { return c.format, c.args }
+
+func (c Cause) Error() string { return c.Message }
+
+// List is every cause of one refusal.
+type List []Cause
+
+// Causes returns the causes in err, or none if it is not a refusal.
+func Causes(err error) List {
+	if c, ok := errors.AsType[Cause](err); ok {
+		return List{c}
+	}
+	l, _ := errors.AsType[List](err)
+	return l
+}
+
+// Err returns the list as an error, or nil if it is empty.
+func (l List) Err() error {
+	if len(l) == 0 {
+		return nil
+	}
+	return l
+}
+
+// Main is the cause that stands for the list.
+func (l List) Main() Cause {
+	return slices.MinFunc(l, func(a, b Cause) int { return cmp.Compare(a.Kind, b.Kind) })
+}
+
+func (l List) Error() string {
+	if len(l) == 1 {
+		return l[0].Message
+	}
+	return fmt.Sprintf("%s (and %d more)", l.Main().Message, len(l)-1)
+}
+
+// Add appends causes to the list.
+func (l *List) Add(causes ...Cause) { *l = append(*l, causes...) }
+
+// Text checks that a field is text of at most a number of characters.
+func (l *List) Text(field, value string, longest int) {
+	if !utf8.ValidString(value) || strings.ContainsRune(value, 0) {
+		l.Add(Field(field, "must be UTF-8 text with no NUL character"))
+	} else if utf8.RuneCountInString(value) > longest {
+		l.Add(Field(field, "must have at most %d characters", longest))
+	}
+}
+
+// Required is Text for a field that cannot be blank.
+func (l *List) Required(field, value string, longest int) {
+	if strings.TrimSpace(value) == "" {
+		l.Add(Field(field, "is required"))
+	}
+	l.Text(field, value, longest)
+}
+
+// Range checks that a number is within bounds, both included.
+func (l *List) Range(field string, value, least, most int64) {
+	if value < least || value > most {
+		l.Add(Field(field, "must be from %d to %d", least, most))
+	}
+}

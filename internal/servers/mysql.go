@@ -1,0 +1,78 @@
+package servers
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+// MySQL is a MariaDB or MySQL server, whichever's mysqld comes first on PATH.
+// Its commits are durable. Its zone and character set are not the ones that
+// pintuan needs, so that nothing comes to depend on them.
+type MySQL struct{ Server }
+
+// StartMySQL starts a server in dir, creating its data unless dir has some.
+func StartMySQL(dir string) (*MySQL, error) {
+	mysqld, err := find("mysqld", "/usr/sbin")
+	if err != nil {
+		return nil, err
+	}
+	version, err := exec.Command(mysqld, "--version").Output()
+	if err != nil {
+		return nil, err
+	}
+	port, err := FreePort()
+	if err != nil {
+		return nil, err
+	}
+
+	data := filepath.Join(dir, "data")
+	common := []string{"--no-defaults", "--datadir=" + data, "--tmpdir=" + dir}
+	if os.Geteuid() == 0 {
+		common = append(common, "--user=root")
+	}
+	create := exec.Command(mysqld, append(common, "--initialize-insecure")...)
+	flavour := []string{"--mysqlx=OFF", "--skip-log-bin"}
+	if bytes.Contains(version, []byte("MariaDB")) {
+		create = exec.Command("mariadb-install-db", append(common, "--auth-root-authentication-method=normal", "--skip-test-db")...)
+		flavour = nil
+	}
+	if _, err := os.Stat(data); err != nil {
+		if said, err := create.CombinedOutput(); err != nil {
+			return nil, fmt.Errorf("create MySQL's data: %w\n%s", err, said)
+		}
+	}
+
+	m := &MySQL{Server{Addr: "127.0.0.1:" + port, dir: dir}}
+	m.argv = append(append([]string{mysqld}, common...), "--bind-address=127.0.0.1", "--port="+port, "--socket=mysql.sock",
+		"--innodb-buffer-pool-size=1G", "--max-connections=500", "--default-time-zone=-07:00", "--character-set-server=latin1")
+	m.argv = append(m.argv, flavour...)
+	m.ready = func(ctx context.Context) error { return m.Exec(ctx, "SELECT 1") }
+	return m, m.Start()
+}
+
+// DSN returns the DSN of one of the server's databases.
+func (m *MySQL) DSN(database string) string { return "root@tcp(" + m.Addr + ")/" + database }
+
+// Exec runs a statement, such as CREATE DATABASE, as root.
+func (m *MySQL) Exec(ctx context.Context, statement string) error {
+	cfg, err := mysql.ParseDSN(m.DSN(""))
+	if err != nil {
+		return err
+	}
+	cfg.Logger = &mysql.NopLogger{}
+	connector, err := mysql.NewConnector(cfg)
+	if err != nil {
+		return err
+	}
+	db := sql.OpenDB(connector)
+	_, err = db.ExecContext(ctx, statement)
+	return errors.Join(err, db.Close())
+}

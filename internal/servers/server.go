@@ -1,0 +1,104 @@
+// Package servers starts private instances of the servers that pintuan can run
+// on. Each listens on loopback only, and lives in a folder of its own.
+package servers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+// Server is a server process that can be killed and started again, at the same
+// address and with the same data.
+type Server struct {
+	// Addr is its host and port.
+	Addr string
+
+	dir   string
+	argv  []string
+	env   []string
+	ready func(context.Context) error
+
+	cmd      *exec.Cmd
+	lifeline io.Closer
+}
+
+// keeper runs a server and kills its process group once standard input closes.
+// That happens however the parent ends, so no server outlives a crashed test.
+const keeper = `"$@" </dev/null & read -r _; kill -9 0`
+
+// Start starts the server and waits until it answers.
+func (s *Server) Start() error {
+	logPath := filepath.Join(s.dir, "server.log")
+	log, err := os.Create(logPath)
+	if err != nil {
+		return err
+	}
+	s.cmd = exec.Command("sh", append([]string{"-c", keeper, "sh"}, s.argv...)...)
+	s.cmd.Dir, s.cmd.Env, s.cmd.Stdout, s.cmd.Stderr = s.dir, append(os.Environ(), s.env...), log, log
+	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if s.lifeline, err = s.cmd.StdinPipe(); err == nil {
+		err = s.cmd.Start()
+	}
+	if err = errors.Join(err, log.Close()); err != nil {
+		return err
+	}
+
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	for err = s.ready(ctx); err != nil; err = s.ready(ctx) {
+		if ctx.Err() != nil {
+			s.Kill()
+			said, _ := os.ReadFile(logPath) // only to explain the failure
+			return fmt.Errorf("%s did not come up: %w\n%s", s.argv[0], err, said)
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	return nil
+}
+
+// Kill ends the server as a crash would, if it runs, and waits for its port to close.
+func (s *Server) Kill() {
+	if s.cmd == nil {
+		return
+	}
+	_ = s.lifeline.Close()
+	_ = s.cmd.Wait() // it reports the kill
+	s.cmd = nil
+	for range 500 {
+		conn, err := net.Dial("tcp", s.Addr)
+		if err != nil {
+			return
+		}
+		_ = conn.Close()
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+// FreePort returns a loopback port that nothing listens on.
+func FreePort() (string, error) {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	_, port, err := net.SplitHostPort(l.Addr().String())
+	return port, errors.Join(err, l.Close())
+}
+
+// find looks for a program on PATH, and then in the given folders, where
+// packages put what is not meant for every user.
+func find(program string, folders ...string) (string, error) {
+	for _, folder := range append([]string{""}, folders...) {
+		if path, err := exec.LookPath(filepath.Join(folder, program)); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s is not installed; `make deps` installs it", program)
+}

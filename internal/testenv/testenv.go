@@ -1,0 +1,78 @@
+// Package testenv gives tests real servers. Each starts on first use, once for
+// a package, and every test gets a database or a namespace of its own.
+package testenv
+
+import (
+	"os"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Patience is how long a test waits for something that is bound to happen. It
+// is long because it measures nothing: a passing test never waits it out.
+const Patience = time.Minute
+
+// stops undo what the package's tests have started between them.
+var stops struct {
+	sync.Mutex
+	all []func()
+}
+
+// Main runs a package's tests and then stops their servers. Call it from TestMain.
+func Main(m *testing.M) {
+	m.Run()
+	for _, stop := range stops.all {
+		stop()
+	}
+}
+
+// shared returns the way to a server that starts when it is first needed.
+func shared[S interface{ Kill() }](start func(dir string) (S, error)) func(testing.TB) S {
+	once := sync.OnceValues(func() (server S, err error) {
+		dir, err := os.MkdirTemp("", "pintuan-")
+		if err != nil {
+			return server, err
+		}
+		server, err = start(dir)
+		stops.Lock()
+		defer stops.Unlock()
+		stops.all = append(stops.all, func() {
+			if err == nil {
+				server.Kill()
+			}
+			_ = os.RemoveAll(dir) // a temporary folder
+		})
+		return server, err
+	})
+	return func(t testing.TB) S {
+		t.Helper()
+		server, err := once()
+		require.NoError(t, err)
+		return server
+	}
+}
+
+// Receive returns the next value from c.
+func Receive[T any](t testing.TB, c <-chan T) T {
+	t.Helper()
+	select {
+	case v := <-c:
+		return v
+	case <-time.After(Patience):
+		t.Fatal("nothing came")
+		panic("unreachable")
+	}
+}
+
+// Until waits for a condition that gives no signal, such as another process's commit.
+func Until(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}

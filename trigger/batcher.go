@@ -1,0 +1,172 @@
+package trigger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"gorm.io/gorm"
+)
+
+// batcher runs a transactional executor.
+type batcher struct {
+	t *TimeTrigger
+	Transactional
+}
+
+func (b *batcher) serve(ctx, work context.Context, l *lane) {
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	fire := func(calls []call, wait bool) (left []call, ok bool) {
+		var out claim
+		err := b.fire(work, calls, wait, &out)
+		b.t.databaseOutage.report(work, writing, err)
+		l.release(calls, out.busy)
+		b.t.holder.add(out.early)
+		return out.busy, err == nil
+	}
+
+	// A task whose object is locked is waited for alone, so that its batch goes
+	// on. Waiting costs a connection, so only a few wait, and the rest come
+	// round again; by then another node has often done them.
+	waiters := make(chan struct{}, b.Workers)
+	waitAlone := func(c call) bool {
+		select {
+		case waiters <- struct{}{}:
+			wg.Go(func() {
+				left, _ := fire([]call{c}, true)
+				<-waiters
+				l.putBack(ctx, &wg, left)
+			})
+			return true
+		default:
+			return false
+		}
+	}
+
+	for range b.Workers {
+		wg.Go(func() {
+			for {
+				calls := l.take(ctx, func() int { return b.Batch })
+				if calls == nil {
+					return
+				}
+				left, ok := fire(calls, false)
+				if ok {
+					left = slices.DeleteFunc(left, waitAlone)
+				}
+				l.putBack(ctx, &wg, left)
+			}
+		})
+	}
+}
+
+func (b *batcher) deliver(ctx context.Context, calls []call) error {
+	for batch := range slices.Chunk(calls, b.Batch) {
+		if err := b.fire(ctx, batch, true, new(claim)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fire runs a batch, halving it for as long as the executor fails, and adds the
+// early and the busy to out. Its error is the database's; the calls that this
+// kept from running count as busy.
+func (b *batcher) fire(ctx context.Context, calls []call, wait bool, out *claim) error {
+	var found claim
+	err := b.t.transact(ctx, func(tx *gorm.DB) (err error) {
+		found, err = b.run(tx, calls, wait)
+		return err
+	})
+	fault, failed := errors.AsType[fault](err)
+	if failed = failed && !lostLock(err); failed && len(calls) > 1 {
+		half := len(calls) / 2
+		return cmp.Or(b.fire(ctx, calls[:half], wait, out), b.fire(ctx, calls[half:], wait, out))
+	}
+	if failed {
+		err = b.t.transact(ctx, func(tx *gorm.DB) (err error) {
+			if found, err = b.t.claim(tx, calls, true); err != nil {
+				return err
+			}
+			return b.t.record(tx, b.Retry, each(found.due, func(r row) result { return result{r, fault.error} }))
+		})
+	}
+	if err != nil {
+		out.busy = append(out.busy, calls...)
+		return err
+	}
+	committed := b.t.Now()
+	for _, r := range found.due {
+		b.t.fired(r, committed, fault.error)
+	}
+	out.early, out.busy = append(out.early, found.early...), append(out.busy, found.busy...)
+	return nil
+}
+
+// run is a batch's transaction: lock the objects, claim the tasks, act.
+func (b *batcher) run(tx *gorm.DB, calls []call, wait bool) (claim, error) {
+	calls, busy, err := b.lockObjects(tx, calls, wait)
+	if err != nil {
+		return claim{}, err
+	}
+	found, err := b.t.claim(tx, calls, wait)
+	found.busy = append(found.busy, busy...)
+	if err != nil || len(found.due) == 0 {
+		return found, err
+	}
+	now := found.due[0].StartedAt
+	if err := begin(tx, found.due, "live = NULL, state = ?, due_at = ?", Done, now); err != nil {
+		return found, err
+	}
+	tasks := each(found.due, func(r row) Task {
+		r.State, r.DueAt = Done, now
+		return r.task()
+	})
+	if err := blame(tx, func() error { return b.Run(tx, slices.Clone(tasks)) }); err != nil {
+		return found, err
+	}
+	return found, b.t.finish(tx, tasks)
+}
+
+func (b *batcher) lockObjects(tx *gorm.DB, calls []call, wait bool) (got, busy []call, err error) {
+	if b.Lock == nil {
+		return calls, nil, nil
+	}
+	locked := make(map[string]bool, len(calls))
+	err = blame(tx, func() error {
+		keys, err := b.Lock(tx, each(calls, func(c call) string { return c.Key }), wait)
+		for _, key := range keys {
+			locked[key] = true
+		}
+		return err
+	})
+	for _, c := range calls {
+		if wait || locked[c.Key] { // after a wait, an object that is missing is gone
+			got = append(got, c)
+		} else {
+			busy = append(busy, c)
+		}
+	}
+	return got, busy, err
+}
+
+// fault is an error that counts against a task.
+type fault struct{ error }
+
+func (f fault) Unwrap() error { return f.error }
+
+// blame calls the executor's code and marks its error as a fault, unless the
+// connection has failed under it.
+func blame(tx *gorm.DB, fn func() error) error {
+	err := protect(fn)
+	if err == nil {
+		return nil
+	}
+	if errors.Is(tx.Statement.Context.Err(), context.DeadlineExceeded) || tx.Exec("SELECT 1").Error == nil {
+		return fault{err}
+	}
+	return err
+}

@@ -1,0 +1,61 @@
+package trigger
+
+import (
+	"slices"
+
+	"gorm.io/gorm"
+)
+
+// claim is what the rows had to say to some calls.
+type claim struct {
+	due   []row    // locked, and stamped with this attempt
+	early []Wakeup // to hold until their real time
+	busy  []call   // locked by someone else
+}
+
+// claim locks the tasks that calls name and sorts them by what their rows say.
+// The row decides: a call's own version and time count for nothing here, so a
+// stale, early or forged one can do no harm.
+func (t *TimeTrigger) claim(tx *gorm.DB, calls []call, wait bool) (claim, error) {
+	rows, err := lock(tx, each(calls, func(c call) int64 { return c.ID }), wait)
+	if err != nil {
+		return claim{}, err
+	}
+	unseen := make(map[int64]call, len(calls))
+	for _, c := range calls {
+		unseen[c.ID] = c
+	}
+	var found claim
+	now := t.now()
+	for _, r := range rows {
+		c := unseen[r.ID]
+		delete(unseen, r.ID)
+		switch {
+		case r.Live == nil || r.name() != name{c.Executor, c.Key}:
+		case r.DueAt <= now:
+			r.WokenBy, r.Node, r.StartedAt = c.by, t.opt.Node, now
+			found.due = append(found.due, r)
+		case r.DueAt <= now+t.opt.Window.Milliseconds():
+			found.early = append(found.early, r.wakeup())
+		}
+	}
+	if !wait { // after a wait, a row that is missing is gone
+		found.busy = slices.DeleteFunc(slices.Clone(calls), func(c call) bool { _, ok := unseen[c.ID]; return !ok })
+	}
+	return found, nil
+}
+
+// begin stores the attempt on claimed rows, along with more assignments.
+func begin(tx *gorm.DB, rows []row, set string, args ...any) error {
+	for _, by := range []Source{ByTimer, BySweep} {
+		woken := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.WokenBy != by })
+		if len(woken) == 0 {
+			continue
+		}
+		err := update(tx, woken, set+", woken_by = ?, node = ?, started_at = ?", append(args, by, woken[0].Node, woken[0].StartedAt)...)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

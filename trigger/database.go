@@ -1,0 +1,136 @@
+package trigger
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
+
+const (
+	// chunk bounds the rows that one statement names.
+	chunk = 1000
+	// patience bounds one piece of the engine's database work, so that a silent
+	// server cannot keep a worker for ever.
+	patience = time.Minute
+)
+
+var unfinished = []State{Scheduled, retrying, Running}
+
+// Transact runs fn in a transaction, and runs it again, whole, if the database
+// picks it as the loser of a deadlock or gives up waiting for a lock. So fn
+// must return a database error at once, and keep nothing from a failed run.
+func Transact(ctx context.Context, db *gorm.DB, fn func(tx *gorm.DB) error) error {
+	const tries = 8
+	for try := 1; ; try++ {
+		err := db.WithContext(ctx).Transaction(fn)
+		if !lostLock(err) || try == tries || !sleep(ctx, rand.N(time.Millisecond<<try), nil) {
+			return err
+		}
+	}
+}
+
+func lostLock(err error) bool {
+	const recordChanged, lockWaitTimeout, deadlock = 1020, 1205, 1213
+	e, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && (e.Number == recordChanged || e.Number == lockWaitTimeout || e.Number == deadlock)
+}
+
+// join runs fn in the caller's transaction if db is one, or else in its own.
+func join(db *gorm.DB, fn func(tx *gorm.DB) error) error {
+	db = db.Session(&gorm.Session{NewDB: true})
+	if _, ok := db.Statement.ConnPool.(gorm.TxCommitter); ok {
+		return fn(db)
+	}
+	return Transact(db.Statement.Context, db, fn)
+}
+
+// transact is Transact for the engine's own work.
+func (t *TimeTrigger) transact(ctx context.Context, fn func(tx *gorm.DB) error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return Transact(ctx, t.db, fn)
+}
+
+// query runs one of the engine's own reads, and notes whether the database answered.
+func (t *TimeTrigger) query(ctx context.Context, fn func(db *gorm.DB) error) error {
+	bounded, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err := fn(t.db.WithContext(bounded))
+	t.databaseOutage.report(ctx, reading, err)
+	return err
+}
+
+func isDuplicate(db *gorm.DB, err error) bool {
+	if translator, ok := db.Dialector.(gorm.ErrorTranslator); ok && err != nil {
+		err = translator.Translate(err)
+	}
+	return errors.Is(err, gorm.ErrDuplicatedKey)
+}
+
+func isMySQL(db *gorm.DB) bool { return db.Name() == "mysql" }
+
+// byID is the table as reached through its primary key. MySQL locks every row
+// that it scans, and left alone it scans the whole of a small table.
+func byID(db *gorm.DB) string {
+	if isMySQL(db) {
+		return "trigger_tasks FORCE INDEX (PRIMARY)"
+	}
+	return "trigger_tasks"
+}
+
+// byDue queries through the index on state, executor and due time, whatever
+// the planner believes after a burst.
+func byDue(db *gorm.DB) *gorm.DB {
+	if isMySQL(db) {
+		return db.Table("trigger_tasks FORCE INDEX (trigger_tasks_due)")
+	}
+	return db.Table("trigger_tasks INDEXED BY trigger_tasks_due")
+}
+
+// lock locks rows by id, in ascending order. Unless told to wait, it leaves out
+// those that another transaction holds. Locking through any other index could
+// deadlock with a firing, which goes from the row to its index entries.
+func lock(tx *gorm.DB, ids []int64, wait bool) ([]row, error) {
+	locking := clause.Locking{Strength: clause.LockingStrengthUpdate}
+	if !wait {
+		locking.Options = clause.LockingOptionsSkipLocked
+	}
+	var all []row
+	for part := range slices.Chunk(slices.Sorted(slices.Values(ids)), chunk) {
+		var rows []row
+		if err := tx.Table(byID(tx)).Clauses(locking).Where("id IN ?", part).Find(&rows).Error; err != nil {
+			return nil, err
+		}
+		all = append(all, rows...)
+	}
+	return all, nil
+}
+
+// update applies an SQL assignment list to locked rows.
+func update(tx *gorm.DB, rows []row, set string, args ...any) error {
+	for part := range slices.Chunk(rows, chunk) {
+		if err := tx.Exec("UPDATE "+byID(tx)+" SET "+set+" WHERE id IN ?", append(args, ids(part))...).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dueBetween reads the wake-ups of an executor's unfinished tasks that are due
+// in (from, to]. A negative limit is none.
+func (t *TimeTrigger) dueBetween(ctx context.Context, executor string, from, to int64, limit int) (due []Wakeup, err error) {
+	err = t.query(ctx, func(db *gorm.DB) error {
+		return byDue(db).Select(wakeupColumns).
+			Where("state IN ? AND executor = ? AND due_at > ? AND due_at <= ?", unfinished, executor, from, to).
+			Limit(limit).Find(&due).Error
+	})
+	return due, err
+}
+
+const wakeupColumns = "id, version, due_at AS due, executor, task_key AS `key`"

@@ -1,0 +1,109 @@
+package trigger
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+)
+
+// Executor acts on due tasks. It is a [Transactional] or an [External].
+//
+// An executor's error or panic is a failed attempt, which its [RetryPolicy]
+// answers. It can also return [Again] or [Abort].
+type Executor interface {
+	bind(*TimeTrigger) worker
+}
+
+// Transactional is an executor whose effect is in the engine's database. The
+// effect and the task's completion commit together, so it happens exactly once.
+type Transactional struct {
+	// Lock locks the objects that the keys stand for, before the engine locks
+	// their tasks. That is the order in which an edit of an object takes the
+	// two, so they cannot deadlock. Unless wait is set, it skips what is locked
+	// already, and returns the keys that it got; the rest are retried, and
+	// waited for alone. The default locks nothing.
+	Lock func(tx *gorm.DB, keys []string, wait bool) (locked []string, err error)
+	// Run acts on tasks that are due, in a transaction of up to a minute. They
+	// are marked done already, so it may add their keys again. If it fails, the
+	// batch is split until the task at fault stands alone.
+	Run func(tx *gorm.DB, tasks []Task) error
+
+	// Batch bounds the tasks in one transaction. A batch is whatever is due
+	// now; nothing waits for it to fill. The default is 500.
+	Batch int
+	// Workers bounds the batches at once. The default is 4.
+	Workers int
+	Retry   RetryPolicy
+}
+
+// External is an executor whose effect is elsewhere. It runs outside any
+// transaction, under a lease that the engine renews, at least once.
+type External struct {
+	// Run acts on a task. Its context ends if the lease is lost, or when the
+	// engine's grace period does.
+	Run func(ctx context.Context, task Task) error
+
+	// Workers bounds the tasks at once on this node. The default is 16.
+	Workers int
+	Retry   RetryPolicy
+}
+
+// worker is an executor bound to an engine.
+type worker interface {
+	// serve takes wake-ups from l until ctx ends, and acts on them under work.
+	serve(ctx, work context.Context, l *lane)
+	// deliver acts on wake-ups in the calling goroutine.
+	deliver(ctx context.Context, calls []call) error
+}
+
+func (x Transactional) bind(t *TimeTrigger) worker {
+	x.Batch, x.Workers = cmp.Or(x.Batch, 500), cmp.Or(x.Workers, 4)
+	return &batcher{t, x}
+}
+
+func (x External) bind(t *TimeTrigger) worker {
+	x.Workers = cmp.Or(x.Workers, 16)
+	return &leaser{t, x}
+}
+
+// Register gives a name to an executor, with workers of its own, before or
+// while the engine runs. One that had the name finishes what it has begun.
+// Tasks whose executor no node has registered stay where they are.
+func (t *TimeTrigger) Register(name string, x Executor) {
+	t.replace(name, newLane(name, x.bind(t)))
+	t.window.changed.raise()
+}
+
+// Unregister stops this node from taking an executor's tasks.
+func (t *TimeTrigger) Unregister(name string) { t.replace(name, nil) }
+
+func (t *TimeTrigger) replace(name string, l *lane) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if old := t.lanes[name]; old != nil && old.stop != nil {
+		old.stop()
+	}
+	if l == nil {
+		delete(t.lanes, name)
+		return
+	}
+	t.lanes[name] = l
+	if t.start != nil {
+		t.start(l)
+	}
+}
+
+func (t *TimeTrigger) lane(executor string) *lane {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.lanes[executor]
+}
+
+func (t *TimeTrigger) allLanes() []*lane {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.SortedFunc(maps.Values(t.lanes), func(a, b *lane) int { return cmp.Compare(a.executor, b.executor) })
+}

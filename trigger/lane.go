@@ -1,0 +1,119 @@
+package trigger
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+)
+
+// call is a wake-up whose time has come.
+type call struct {
+	Wakeup
+	by    Source
+	tries int
+}
+
+// edition is one version of one task.
+type edition struct{ id, version int64 }
+
+func (w Wakeup) edition() edition { return edition{w.ID, w.Version} }
+func (r row) edition() edition    { return edition{r.ID, r.Version} }
+
+// lane is one executor's queue. Executors share no queue and no workers, so a
+// backlog or a hang in one delays no other.
+type lane struct {
+	executor string
+	worker   worker
+	stop     context.CancelFunc // guarded by the engine's mutex
+	armedTo  int64              // the loader's own: how far it has read
+	sweepNow signal
+
+	filled, drained signal
+
+	mu    sync.Mutex
+	queue []call
+	held  map[edition]bool // from push until release
+}
+
+func newLane(executor string, w worker) *lane {
+	return &lane{
+		executor: executor, worker: w, held: map[edition]bool{},
+		sweepNow: newSignal(), filled: newSignal(), drained: newSignal(),
+	}
+}
+
+// push queues those of the wake-ups that the lane doesn't hold already.
+func (l *lane) push(by Source, wakeups []Wakeup) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, w := range wakeups {
+		if !l.held[w.edition()] {
+			l.held[w.edition()] = true
+			l.queue = append(l.queue, call{Wakeup: w, by: by})
+			l.filled.raise()
+		}
+	}
+}
+
+// take waits for calls and returns up to limit of them, or none once ctx ends.
+func (l *lane) take(ctx context.Context, limit func() int) []call {
+	for ctx.Err() == nil {
+		l.mu.Lock()
+		n := min(limit(), len(l.queue))
+		calls := slices.Clone(l.queue[:n])
+		if l.queue = l.queue[n:]; len(l.queue) > 0 {
+			l.filled.raise()
+		} else {
+			l.queue = nil // let go of a burst's array
+		}
+		l.mu.Unlock()
+		if n > 0 {
+			return calls
+		}
+		select {
+		case <-ctx.Done():
+		case <-l.filled:
+		}
+	}
+	return nil
+}
+
+// release lets go of taken calls, but for those to keep, which the caller must
+// put back or release later.
+func (l *lane) release(calls, keep []call) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, c := range calls {
+		delete(l.held, c.edition())
+	}
+	for _, c := range keep {
+		l.held[c.edition()] = true
+	}
+	l.drained.raise()
+}
+
+// putBack queues taken calls again after a pause, which grows each time.
+func (l *lane) putBack(ctx context.Context, owner *sync.WaitGroup, calls []call) {
+	if len(calls) == 0 {
+		return
+	}
+	tries := 6 // a third of a second
+	for i := range calls {
+		tries = min(tries, calls[i].tries)
+		calls[i].tries++
+	}
+	owner.Go(func() {
+		sleep(ctx, 5*time.Millisecond<<tries, nil)
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.queue = append(l.queue, calls...)
+		l.filled.raise()
+	})
+}
+
+func (l *lane) size() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.held)
+}

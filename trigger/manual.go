@@ -1,0 +1,42 @@
+package trigger
+
+import (
+	"context"
+	"math"
+)
+
+// RunDue runs every task that is due by the clock, and those that they make
+// due, in the calling goroutine. It stands in for Run in a test that sets the
+// clock. An executor's failure is recorded on its task, not returned.
+func (t *TimeTrigger) RunDue(ctx context.Context) error {
+	for {
+		var due []Wakeup
+		for _, l := range t.allLanes() {
+			wakeups, err := t.dueBetween(ctx, l.executor, math.MinInt64, t.now(), -1)
+			if err != nil {
+				return err
+			}
+			due = append(due, wakeups...)
+		}
+		if len(due) == 0 {
+			return nil
+		}
+		if err := t.Deliver(ctx, due...); err != nil {
+			return err
+		}
+	}
+}
+
+// Deliver acts on wake-ups in the calling goroutine, as if the timer had just
+// brought them: it runs those of their tasks that are due. With it, a test
+// chooses which wake-ups come late, twice or not at all.
+func (t *TimeTrigger) Deliver(ctx context.Context, wakeups ...Wakeup) error {
+	groups := byExecutor(wakeups)
+	for _, l := range t.allLanes() {
+		calls := each(groups[l.executor], func(w Wakeup) call { return call{Wakeup: w, by: ByTimer} })
+		if err := l.worker.deliver(ctx, calls); err != nil {
+			return err
+		}
+	}
+	return nil
+}

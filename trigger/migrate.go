@@ -1,0 +1,107 @@
+package trigger
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+	"gorm.io/gorm"
+)
+
+//go:embed migrations
+var embedded embed.FS
+
+// ErrNewerSchema is wrapped by [Migrate] when a later release has migrated the database.
+var ErrNewerSchema = errors.New("the database was written by a newer release")
+
+// Migrations is a series of goose migrations. MySQL commits each DDL statement
+// by itself, so there each must be safe to run again after a crash.
+type Migrations struct {
+	// Table records which have been applied.
+	Table string
+	// Files holds them in the folders "mysql" and "sqlite".
+	Files fs.FS
+}
+
+// Migrate creates or upgrades the engine's tables, whose names start with
+// "trigger_", and then applies the caller's own series, if any. Nodes that call
+// it together on one MySQL database take turns.
+func Migrate(ctx context.Context, db *gorm.DB, more ...Migrations) error {
+	pool, err := db.DB()
+	if err != nil {
+		return err
+	}
+	if isMySQL(db) {
+		unlock, err := lockSchema(ctx, pool)
+		if err != nil {
+			return fmt.Errorf("wait for the migration lock: %w", err)
+		}
+		defer unlock()
+	}
+	files, err := fs.Sub(embedded, "migrations")
+	if err != nil {
+		return err
+	}
+	for _, series := range append([]Migrations{{"trigger_migrations", files}}, more...) {
+		if err := series.apply(ctx, db.WithContext(ctx), pool); err != nil {
+			return fmt.Errorf("migrate %s: %w", series.Table, err)
+		}
+	}
+	return nil
+}
+
+func (m Migrations) apply(ctx context.Context, db *gorm.DB, pool *sql.DB) error {
+	dialect := goose.DialectSQLite3
+	if isMySQL(db) {
+		dialect = goose.DialectMySQL
+		// A crash can part goose's table from its first row, and goose would
+		// then refuse the database for ever.
+		var versions int64
+		if db.Migrator().HasTable(m.Table) && db.Table(m.Table).Count(&versions).Error == nil && versions == 0 {
+			if err := db.Migrator().DropTable(m.Table); err != nil {
+				return err
+			}
+		}
+	}
+	files, err := fs.Sub(m.Files, db.Name())
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(dialect, pool, files, goose.WithTableName(m.Table), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("%w: its schema is version %d, and this program knows up to %d", ErrNewerSchema, stored, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// lockSchema takes a lock that the server drops if this process dies. Such
+// locks are server-wide, hence the database in the name.
+func lockSchema(ctx context.Context, pool *sql.DB) (unlock func(), err error) {
+	const name = "CONCAT('trigger:', CRC32(DATABASE()))"
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for locked := false; !locked; {
+		if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK("+name+", 5)").Scan(&locked); err != nil {
+			return nil, errors.Join(err, conn.Close())
+		}
+	}
+	return func() {
+		// This fails only on a broken connection, which has lost the lock anyway.
+		_, _ = conn.ExecContext(context.WithoutCancel(ctx), "DO RELEASE_LOCK("+name+")")
+		_ = conn.Close()
+	}, nil
+}

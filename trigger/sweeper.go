@@ -1,0 +1,35 @@
+package trigger
+
+import (
+	"context"
+	"math"
+)
+
+// sweepLag is how many milliseconds late a task must be before the sweep takes
+// it, so that the sweep is never in a race with a working timer.
+const sweepLag = 1000
+
+// sweep is the net under the timer: it finds a lane's tasks that are overdue,
+// for whatever reason.
+func (t *TimeTrigger) sweep(ctx context.Context, l *lane) {
+	for sleep(ctx, t.opt.SweepInterval, l.sweepNow) {
+		for t.sweepPage(ctx, l) {
+		}
+	}
+}
+
+// sweepPage waits for room in the lane, fills it, and reports whether there may
+// be more. It needs no cursor, since a task that has run is no longer overdue.
+func (t *TimeTrigger) sweepPage(ctx context.Context, l *lane) bool {
+	for l.size() >= chunk {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-l.drained:
+		}
+	}
+	const page = 2 * chunk // so at least half of a full page is new to the lane
+	overdue, err := t.dueBetween(ctx, l.executor, math.MinInt64, t.now()-sweepLag, page)
+	l.push(BySweep, overdue)
+	return err == nil && len(overdue) == page
+}

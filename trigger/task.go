@@ -1,0 +1,175 @@
+package trigger
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Limits on a task, in bytes.
+const (
+	maxExecutor = 128
+	maxKey      = 255
+	maxParams   = 64 << 10
+)
+
+// The errors that writing or reading a task can wrap.
+var (
+	ErrInvalid  = errors.New("invalid task")
+	ErrExists   = errors.New("an unfinished task has this key")
+	ErrNotFound = errors.New("no such task, or it has finished")
+	ErrRunning  = errors.New("the task is running")
+	ErrNotDead  = errors.New("the task is not dead")
+)
+
+// State is where a task is in its life.
+type State string
+
+// A task is Scheduled, or Running under a lease, until it finishes as Done,
+// Cancelled, or Dead for want of attempts.
+const (
+	Scheduled State = "SCHEDULED"
+	Running   State = "RUNNING"
+	Done      State = "DONE"
+	Cancelled State = "CANCELLED"
+	Dead      State = "DEAD"
+
+	// retrying shows as Scheduled. It is stored apart so that the index finds
+	// the tasks that are overdue although their next try is in the future.
+	retrying State = "RETRYING"
+)
+
+// Source is what woke a task.
+type Source string
+
+// The timer is the mechanism and the sweep is the net under it.
+const (
+	ByTimer Source = "timer"
+	BySweep Source = "sweep"
+)
+
+// Task is one future firing. The caller sets the first four fields and the
+// engine the rest.
+type Task struct {
+	// Executor names who runs the task, in up to 128 bytes.
+	Executor string
+	// Key is unique among the executor's unfinished tasks. It has up to 255
+	// bytes and compares byte for byte.
+	Key string
+	// Due is rounded up to a millisecond. A zero or past time means now.
+	Due time.Time
+	// Params is up to 64 KiB of JSON, or empty.
+	Params json.RawMessage
+
+	// ID is the same on every attempt and is never used again, so an external
+	// executor can de-duplicate by it.
+	ID    int64
+	State State
+	// Failures counts the attempts that have failed; Error is the last one's.
+	Failures int
+	Error    string
+	// WokenBy, Node and StartedAt describe the latest attempt.
+	WokenBy   Source
+	Node      string
+	StartedAt time.Time
+	// RetryAt is set while the task waits to be tried again.
+	RetryAt    time.Time
+	FinishedAt time.Time
+}
+
+func (t Task) validate() error {
+	var cause string
+	switch {
+	case t.Executor == "" || len(t.Executor) > maxExecutor:
+		cause = fmt.Sprintf("the executor's name must have 1 to %d bytes", maxExecutor)
+	case len(t.Key) > maxKey:
+		cause = fmt.Sprintf("the key is over %d bytes", maxKey)
+	case t.Due.Year() > 9999:
+		cause = "the due time is after the year 9999"
+	case len(t.Params) > maxParams:
+		cause = fmt.Sprintf("the params are over %d bytes", maxParams)
+	case len(t.Params) > 0 && !json.Valid(t.Params):
+		cause = "the params are not JSON"
+	default:
+		return nil
+	}
+	return t.name().wrap(fmt.Errorf("%w: %s", ErrInvalid, cause))
+}
+
+// name identifies an unfinished task.
+type name struct{ executor, key string }
+
+func (t Task) name() name { return name{t.Executor, t.Key} }
+
+func (n name) wrap(err error) error {
+	return fmt.Errorf("trigger: task %q of %q: %w", n.key, n.executor, err)
+}
+
+// row is a task as stored. The migrations describe its columns.
+type row struct {
+	ID          int64
+	Executor    string
+	TaskKey     string
+	Live        *bool
+	State       State
+	Version     int64
+	ScheduledAt int64
+	DueAt       int64
+	Params      string
+	Failures    int
+	LastError   string
+	WokenBy     Source
+	Node        string
+	StartedAt   int64
+}
+
+func (row) TableName() string { return "trigger_tasks" }
+
+func (r row) name() name { return name{r.Executor, r.TaskKey} }
+
+func (r row) wakeup() Wakeup {
+	return Wakeup{ID: r.ID, Version: r.Version, Due: r.DueAt, Executor: r.Executor, Key: r.TaskKey}
+}
+
+func (r row) task() Task {
+	t := Task{
+		Executor: r.Executor, Key: r.TaskKey, Due: instant(r.ScheduledAt),
+		ID: r.ID, State: r.State, Failures: r.Failures, Error: r.LastError, WokenBy: r.WokenBy, Node: r.Node,
+	}
+	if r.Params != "" {
+		t.Params = json.RawMessage(r.Params)
+	}
+	if r.StartedAt != 0 {
+		t.StartedAt = instant(r.StartedAt)
+	}
+	switch {
+	case r.State == retrying:
+		t.State, t.RetryAt = Scheduled, instant(r.DueAt)
+	case r.State != Scheduled && r.State != Running:
+		t.FinishedAt = instant(r.DueAt)
+	}
+	return t
+}
+
+func instant(ms int64) time.Time { return time.UnixMilli(ms).UTC() }
+
+// plan gives the stored times of a task asked for at due. One asked for in the
+// past is due now: it is not late, and the sweep should not think so.
+func plan(due time.Time, now int64) (scheduledAt, dueAt int64) {
+	if due.IsZero() {
+		return now, now
+	}
+	scheduledAt = due.Add(time.Millisecond - 1).UnixMilli()
+	return scheduledAt, max(scheduledAt, now)
+}
+
+func each[T, U any](in []T, f func(T) U) []U {
+	out := make([]U, len(in))
+	for i, v := range in {
+		out[i] = f(v)
+	}
+	return out
+}
+
+func ids(rows []row) []int64 { return each(rows, func(r row) int64 { return r.ID }) }

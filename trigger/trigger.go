@@ -1,0 +1,175 @@
+// Package trigger runs tasks at set times: never early, within milliseconds,
+// and through edits, restarts and crashes.
+//
+// The database is the truth. A [Task] is a row, written in the same
+// transaction as the change that needs it; a [Timer] only tells a node when to
+// look at that row. A lost, repeated, early or stale wake-up can make a task
+// late, but never wrong, double or missing. Nodes that share a database are
+// equal, and need no leader.
+//
+// The package works on the caller's gorm handle. MySQL 8 and MariaDB 10.6 or
+// later should run at READ COMMITTED; SQLite needs a busy timeout and
+// _txlock=immediate.
+package trigger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"gorm.io/gorm"
+)
+
+// Options configure a [TimeTrigger]. The zero value is ready to use.
+type Options struct {
+	// Timer carries wake-ups. The default keeps them in this process.
+	Timer Timer
+	// Markers drop stale wake-ups without a query. The default is none.
+	Markers Markers
+	// Now is the clock. The default is [time.Now].
+	Now func() time.Time
+	// Logger reports failures and outages. The default is [slog.Default].
+	Logger *slog.Logger
+	// Node names this process in the tasks it runs. The default is host:pid.
+	Node string
+
+	// Window is how long before it is due a task goes to the timer. The
+	// default is five minutes.
+	Window time.Duration
+	// SweepInterval is how often to look for tasks that the timer missed. The
+	// default is one second.
+	SweepInterval time.Duration
+	// Lease is how long a silent worker keeps an external task before another
+	// takes it over. The default is six seconds.
+	Lease time.Duration
+	// Grace is how long the work in hand may go on once Run is told to stop.
+	// The default is ten seconds.
+	Grace time.Duration
+	// Retention is how long finished tasks are kept. The default is to keep
+	// them until [TimeTrigger.Prune] is called.
+	Retention time.Duration
+
+	// OnFinish is called inside the transaction that makes tasks Done or Dead.
+	// An error rolls that transaction back, to be tried again.
+	OnFinish func(tx *gorm.DB, tasks []Task) error
+	// OnFire is told of every attempt, once it is over. It must not block.
+	OnFire func(Firing)
+}
+
+// TimeTrigger stores tasks and runs them when they are due. Its methods are
+// safe for concurrent use.
+type TimeTrigger struct {
+	db  *gorm.DB
+	opt Options
+
+	holder *holder
+	notes  chan note
+	window window
+
+	timerOutage, markersOutage, databaseOutage outage
+	garbled, stale                             atomic.Uint64
+
+	mu    sync.Mutex
+	lanes map[string]*lane
+	start func(*lane) // nil unless Run is running
+}
+
+// New returns an engine on db, whose tables [Migrate] must have created.
+func New(db *gorm.DB, opt Options) *TimeTrigger {
+	if opt.Now == nil {
+		opt.Now = time.Now
+	}
+	host, _ := os.Hostname() // the name is only a label
+	opt.Node = cmp.Or(opt.Node, fmt.Sprintf("%s:%d", host, os.Getpid()))
+	opt.Timer = cmp.Or[Timer](opt.Timer, make(memoryTimer))
+	opt.Logger = cmp.Or(opt.Logger, slog.Default())
+	opt.Window = cmp.Or(opt.Window, 5*time.Minute)
+	opt.SweepInterval = cmp.Or(opt.SweepInterval, time.Second)
+	opt.Lease = cmp.Or(opt.Lease, 6*time.Second)
+	opt.Grace = cmp.Or(opt.Grace, 10*time.Second)
+
+	return &TimeTrigger{
+		db:             db,
+		opt:            opt,
+		holder:         newHolder(),
+		notes:          make(chan note, maxNotes),
+		window:         window{changed: newSignal()},
+		timerOutage:    outage{what: "timer", log: opt.Logger.With("timer", opt.Timer.Name()), causes: causes{listening: errNotConnected}},
+		markersOutage:  outage{what: "marker store", log: opt.Logger},
+		databaseOutage: outage{what: "database", log: opt.Logger},
+		lanes:          map[string]*lane{},
+	}
+}
+
+// Now reads the engine's clock, so that executors and the code that adds tasks
+// can share it.
+func (t *TimeTrigger) Now() time.Time { return t.opt.Now() }
+
+func (t *TimeTrigger) now() int64 { return t.opt.Now().UnixMilli() }
+
+// Run fires tasks until ctx ends, and returns once the work in hand has
+// finished or [Options.Grace] has passed. It outlasts outages of the database
+// and the timer, and fails only if the engine is running already.
+func (t *TimeTrigger) Run(ctx context.Context) error {
+	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	var loops, lanes sync.WaitGroup
+
+	t.mu.Lock()
+	if t.start != nil {
+		t.mu.Unlock()
+		return errors.New("trigger: already running")
+	}
+	t.start = func(l *lane) {
+		ctx, stop := context.WithCancel(ctx)
+		l.stop = stop
+		lanes.Go(func() { l.worker.serve(ctx, work, l) })
+		lanes.Go(func() { t.sweep(ctx, l) })
+	}
+	for _, l := range t.lanes {
+		t.start(l)
+	}
+	t.mu.Unlock()
+
+	for _, loop := range []func(context.Context){t.listen, t.hold, t.armNotes, t.load, t.watchMarkers, t.prune} {
+		loops.Go(func() { loop(ctx) })
+	}
+	<-ctx.Done()
+	defer time.AfterFunc(t.opt.Grace, abandon).Stop()
+
+	t.mu.Lock()
+	t.start = nil
+	t.mu.Unlock()
+	loops.Wait()
+	t.handBack(work)
+	lanes.Wait()
+	return nil
+}
+
+// signal wakes one goroutine; raising it again before that is the same as once.
+type signal chan struct{}
+
+func newSignal() signal { return make(signal, 1) }
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// sleep waits for d, or less if s is raised. It reports whether ctx is still live.
+func sleep(ctx context.Context, d time.Duration, s signal) bool {
+	select {
+	case <-ctx.Done():
+	case <-s:
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}

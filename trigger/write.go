@@ -1,0 +1,229 @@
+package trigger
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gorm.io/gorm"
+)
+
+// Add schedules tasks and returns their keys, making up a random one where a
+// task has none. It wraps [ErrExists] if a key is in use.
+//
+// Like the other writes, it joins the transaction if db is one, and the tasks
+// then exist only if that commits. Roll it back on an error.
+func (t *TimeTrigger) Add(db *gorm.DB, tasks ...Task) ([]string, error) {
+	tasks = each(tasks, func(task Task) Task {
+		if task.Key == "" {
+			task.Key = rand.Text()
+		}
+		return task
+	})
+	if err := t.write(db, tasks, t.insert); err != nil {
+		return nil, err
+	}
+	return each(tasks, func(task Task) string { return task.Key }), nil
+}
+
+// Edit gives scheduled tasks a new due time and a fresh set of attempts, and new
+// params unless those are nil. It either wins over the firing, or changes
+// nothing and wraps [ErrNotFound] or [ErrRunning].
+func (t *TimeTrigger) Edit(db *gorm.DB, tasks ...Task) error {
+	return t.write(db, tasks, func(tx *gorm.DB, tasks []Task) error {
+		rows, missing, err := lockScheduled(tx, tasks)
+		if err != nil {
+			return err
+		}
+		if len(missing) > 0 {
+			return missing[0].name().wrap(ErrNotFound)
+		}
+		return t.reschedule(tx, rows, tasks)
+	})
+}
+
+// Set edits those of the tasks that are scheduled, and adds the others. It
+// wraps [ErrRunning] if one is running.
+func (t *TimeTrigger) Set(db *gorm.DB, tasks ...Task) error {
+	set := func(tx *gorm.DB, tasks []Task) error {
+		rows, missing, err := lockScheduled(tx, tasks)
+		if err != nil {
+			return err
+		}
+		if err := t.insert(tx, missing); err != nil {
+			return err
+		}
+		return t.reschedule(tx, rows, tasks)
+	}
+	err := t.write(db, tasks, set)
+	if errors.Is(err, ErrExists) { // someone else added it first, so now it can be edited
+		err = t.write(db, tasks, set)
+	}
+	return err
+}
+
+// Delete cancels an executor's scheduled tasks. If one of them has fired, or
+// never existed, it still cancels the rest, and wraps [ErrNotFound] or
+// [ErrRunning].
+func (t *TimeTrigger) Delete(db *gorm.DB, executor string, keys ...string) error {
+	var lost error
+	tasks := each(keys, func(key string) Task { return Task{Executor: executor, Key: key} })
+	err := t.write(db, tasks, func(tx *gorm.DB, tasks []Task) error {
+		rows, missing, err := lockUnfinished(tx, tasks)
+		if err != nil {
+			return err
+		}
+		if lost = nil; len(missing) > 0 {
+			lost = missing[0].name().wrap(ErrNotFound)
+		}
+		rows = slices.DeleteFunc(rows, func(r row) bool {
+			if r.State == Running {
+				lost = r.name().wrap(ErrRunning)
+			}
+			return r.State == Running
+		})
+		t.note(rows, 1)
+		return update(tx, rows, "live = NULL, state = ?, version = version + 1, due_at = ?", Cancelled, t.now())
+	})
+	return cmp.Or(err, lost)
+}
+
+// Retry makes a dead task due now, with a fresh set of attempts. It wraps
+// [ErrNotFound], or [ErrNotDead] if the latest task with the key is not dead.
+func (t *TimeTrigger) Retry(db *gorm.DB, executor, key string) error {
+	n := name{executor, key}
+	return join(db, func(tx *gorm.DB) error {
+		r, err := latest(tx, n)
+		if err != nil {
+			return err
+		}
+		rows, err := lock(tx, []int64{r.ID}, true)
+		if err != nil {
+			return err
+		}
+		if len(rows) == 0 || rows[0].State != Dead {
+			return n.wrap(ErrNotDead)
+		}
+		t.note(rows, 1)
+		err = update(tx, rows, "live = 1, state = ?, version = version + 1, due_at = ?, failures = 0", Scheduled, t.now())
+		if isDuplicate(tx, err) {
+			return n.wrap(ErrNotDead)
+		}
+		return err
+	})
+}
+
+// write checks tasks and hands them to fn in a transaction.
+func (t *TimeTrigger) write(db *gorm.DB, tasks []Task, fn func(*gorm.DB, []Task) error) error {
+	if len(tasks) == 0 {
+		return nil
+	}
+	seen := make(map[name]bool, len(tasks))
+	for _, task := range tasks {
+		if err := task.validate(); err != nil {
+			return err
+		}
+		if task.Key == "" || seen[task.name()] {
+			return task.name().wrap(fmt.Errorf("%w: the key is empty or given twice", ErrInvalid))
+		}
+		seen[task.name()] = true
+	}
+	return join(db, func(tx *gorm.DB) error { return fn(tx, tasks) })
+}
+
+func (t *TimeTrigger) insert(tx *gorm.DB, tasks []Task) error {
+	const statementBytes = 4 << 20 // well under a server's default packet limit
+	now, size := t.now(), chunk
+	rows := each(tasks, func(task Task) row {
+		size = min(size, statementBytes/(len(task.Params)+1))
+		r := row{Executor: task.Executor, TaskKey: task.Key, Live: new(true), State: Scheduled, Version: 1, Params: string(task.Params)}
+		r.ScheduledAt, r.DueAt = plan(task.Due, now)
+		return r
+	})
+	for part := range slices.Chunk(rows, size) {
+		err := tx.Create(&part).Error
+		switch {
+		case isDuplicate(tx, err) && len(part) == 1:
+			return part[0].name().wrap(ErrExists)
+		case isDuplicate(tx, err):
+			return fmt.Errorf("trigger: one of %d tasks: %w", len(tasks), ErrExists)
+		case err != nil:
+			return err
+		}
+	}
+	t.note(rows, 0)
+	return nil
+}
+
+// reschedule moves locked rows to the times of the tasks that name them, with
+// one statement for all that move to the same time.
+func (t *TimeTrigger) reschedule(tx *gorm.DB, rows []row, tasks []Task) error {
+	type target struct {
+		scheduledAt, dueAt int64
+		params             string
+	}
+	wanted := make(map[name]Task, len(tasks))
+	for _, task := range tasks {
+		wanted[task.name()] = task
+	}
+	now, moves := t.now(), map[target][]row{}
+	for i, r := range rows {
+		task, to := wanted[r.name()], target{params: r.Params}
+		if task.Params != nil {
+			to.params = string(task.Params)
+		}
+		to.scheduledAt, to.dueAt = plan(task.Due, now)
+		moves[to] = append(moves[to], r)
+		rows[i].DueAt = min(r.DueAt, to.dueAt) // the timer must hear of it if either time is near
+	}
+	for to, rows := range moves {
+		err := update(tx, rows, "state = ?, version = version + 1, scheduled_at = ?, due_at = ?, params = ?, failures = 0, last_error = ''",
+			Scheduled, to.scheduledAt, to.dueAt, to.params)
+		if err != nil {
+			return err
+		}
+	}
+	t.note(rows, 1)
+	return nil
+}
+
+// lockScheduled is lockUnfinished, but fails if one of the tasks is running.
+func lockScheduled(tx *gorm.DB, tasks []Task) (rows []row, missing []Task, err error) {
+	rows, missing, err = lockUnfinished(tx, tasks)
+	if i := slices.IndexFunc(rows, func(r row) bool { return r.State == Running }); i >= 0 {
+		err = rows[i].name().wrap(ErrRunning)
+	}
+	return rows, missing, err
+}
+
+// lockUnfinished locks the unfinished rows that tasks name, and returns the
+// tasks that have none as missing.
+func lockUnfinished(tx *gorm.DB, tasks []Task) (rows []row, missing []Task, err error) {
+	keys := map[string][]string{}
+	for _, task := range tasks {
+		keys[task.Executor] = append(keys[task.Executor], task.Key)
+	}
+	var all []int64
+	for executor, keys := range keys {
+		for part := range slices.Chunk(keys, chunk) {
+			var found []int64
+			err := tx.Model(&row{}).Where("task_key IN ? AND executor = ? AND live = 1", part, executor).Pluck("id", &found).Error
+			if err != nil {
+				return nil, nil, err
+			}
+			all = append(all, found...)
+		}
+	}
+	if rows, err = lock(tx, all, true); err != nil {
+		return nil, nil, err
+	}
+	rows = slices.DeleteFunc(rows, func(r row) bool { return r.Live == nil }) // it fired while we waited
+
+	found := make(map[name]bool, len(rows))
+	for _, r := range rows {
+		found[r.name()] = true
+	}
+	return rows, slices.DeleteFunc(slices.Clone(tasks), func(task Task) bool { return found[task.name()] }), nil
+}
