@@ -1,0 +1,98 @@
+// Package cron parses cron expressions and finds the instants at which they
+// fire. It reads the Quartz dialect, Spring's variant of it and Unix crontab
+// lines, and follows a time zone through its changes of offset.
+package cron
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// maxLength leaves room to list every second, minute, hour, day and month.
+const maxLength = 1000
+
+// A Schedule is a parsed expression in a time zone. It never changes, so it is
+// safe for concurrent use.
+type Schedule struct {
+	seconds, minutes, hours, months, years set
+
+	days      dayRule
+	zone      *time.Location
+	everyHour bool // the hour field is *, so a repeated hour fires twice
+}
+
+// Parse reads an expression of at most 1,000 bytes, whose times are those of
+// the clocks in zone. The number of fields selects the dialect:
+//
+//	second minute hour day month weekday [year]   Quartz: Sunday is 1
+//	       minute hour day month weekday          crontab: Sunday is 0 or 7
+//
+// An error names the field at fault, in words fit to show to whoever wrote the
+// expression. One that matches no date, such as 30 February, is refused. One
+// whose dates have all passed is not, so that a stored expression always parses
+// again; [Schedule.Next] tells whether any firing is left.
+func Parse(expression string, zone *time.Location) (*Schedule, error) {
+	if zone == nil {
+		return nil, errors.New("a cron expression needs a time zone")
+	}
+	if len(expression) > maxLength {
+		return nil, fmt.Errorf("the expression is %d bytes long, and the limit is %d", len(expression), maxLength)
+	}
+
+	switch f := strings.Fields(strings.ToUpper(expression)); len(f) {
+	case 5:
+		return crontab.parse(fields{"0", f[0], f[1], f[2], f[3], f[4], "*"}, zone)
+	case 6:
+		return quartz.parse(fields{f[0], f[1], f[2], f[3], f[4], f[5], "*"}, zone)
+	case 7:
+		return quartz.parse(fields{f[0], f[1], f[2], f[3], f[4], f[5], f[6]}, zone)
+	default:
+		return nil, fmt.Errorf("the expression needs 5 fields (minute hour day month weekday), "+
+			"6 (with the second first) or 7 (with the year last), but has %d", len(f))
+	}
+}
+
+// fields holds the text of an expression, in upper case.
+type fields struct {
+	second, minute, hour, day, month, weekday, year string
+}
+
+func (d dialect) parse(text fields, zone *time.Location) (*Schedule, error) {
+	seconds, secondErr := secondField.parse(text.second)
+	minutes, minuteErr := d.minute.parse(text.minute)
+	hours, hourErr := d.hour.parse(text.hour)
+	days, dayErr := d.parseDays(text.day, text.weekday)
+	months, monthErr := monthField.parse(text.month)
+	years, yearErr := yearField.parse(text.year)
+	if err := cmp.Or(secondErr, minuteErr, hourErr, dayErr, monthErr, yearErr); err != nil {
+		return nil, err
+	}
+
+	s := &Schedule{
+		seconds: seconds, minutes: minutes, hours: hours, months: months, years: years,
+		days: days, zone: zone, everyHour: text.hour == "*",
+	}
+	if s.nextReading(0) == never {
+		return nil, d.blame(text, zone)
+	}
+	return s, nil
+}
+
+// blame explains why an expression never fires. The year is at fault if the
+// expression would fire without it; otherwise the day is, since every weekday
+// rule finds a date in every month of some year.
+func (d dialect) blame(text fields, zone *time.Location) error {
+	year := text.year
+	if year == "*" {
+		return dayField.errorf(text.day, "month %q has no such day, so the expression never fires", text.month)
+	}
+	text.year = "*"
+	if _, err := d.parse(text, zone); err != nil {
+		return err
+	}
+	return yearField.errorf(year, "no date then matches day %q, month %q and weekday %q, so the expression never fires",
+		text.day, text.month, text.weekday)
+}

@@ -1,0 +1,79 @@
+package cron
+
+import (
+	"errors"
+	"strings"
+)
+
+// A dialect holds what Quartz and crontab disagree on.
+type dialect struct {
+	minute, hour, weekday field
+
+	// join tells how the day and weekday fields combine.
+	join func(day, weekday string) (combinator, error)
+}
+
+var (
+	weekdayNames = strings.Fields("SUNDAY MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY")
+
+	quartz = dialect{
+		minute: field{name: "minute", max: 59, maxStep: 59, cycle: 60},
+		hour:   field{name: "hour", max: 23, maxStep: 23, cycle: 24},
+		weekday: field{
+			name: "weekday", min: 1, max: 7, maxStep: 7, cycle: 7,
+			names: weekdayNames, hint: " (Sunday is 1) or a name from SUN to SAT",
+		},
+		join: joinQuartz,
+	}
+
+	// Quartz refuses */60 minutes and */24 hours, but crontabs are full of them.
+	crontab = dialect{
+		minute: field{name: "minute", max: 59, maxStep: 60, cycle: 60},
+		hour:   field{name: "hour", max: 23, maxStep: 24, cycle: 24},
+		weekday: field{
+			name: "weekday", max: 7, maxStep: 7, cycle: 7,
+			names: weekdayNames, hint: " (Sunday is 0 or 7) or a name from SUN to SAT",
+		},
+		join: joinCrontab,
+	}
+)
+
+// joinQuartz also takes Spring's * in place of Quartz's ?, as long as the two
+// would fire on the same days.
+func joinQuartz(day, weekday string) (combinator, error) {
+	switch {
+	case day == "?" && weekday == "?":
+		return nil, errors.New("only one of the day and weekday fields can be ?; write * in the other")
+	case restricts(day) && restricts(weekday):
+		return nil, errors.New("the day and weekday fields cannot both be restricted; write ? in one of them")
+	case day == "*" && dependsOnNumbering(weekday):
+		return nil, errors.New("weekday numbers mean different days in Spring (1 is Monday) and Quartz (1 is Sunday); " +
+			"name the days, as in MON-FRI, or write ? in the day field to number them as Quartz does")
+	}
+	return both, nil
+}
+
+// joinCrontab follows Unix cron, which looks at the first character alone and
+// so does not count */2 as a restriction.
+func joinCrontab(day, weekday string) (combinator, error) {
+	if restricts(day) && restricts(weekday) && day[0] != '*' && weekday[0] != '*' {
+		return either, nil
+	}
+	return both, nil
+}
+
+func restricts(text string) bool { return text != "*" && text != "?" }
+
+// dependsOnNumbering reports whether a weekday field holds a weekday's number,
+// or steps from or to the edge of the week, as */2 does. The 2 of MON#2 and of
+// MON-FRI/2 is only a count.
+func dependsOnNumbering(weekday string) bool {
+	for item := range strings.SplitSeq(weekday, ",") {
+		item, _, _ = strings.Cut(item, "#")
+		bounds, step, stepped := strings.Cut(item, "/")
+		if strings.ContainsAny(bounds, "0123456789") || stepped && step != "1" && !strings.Contains(bounds, "-") {
+			return true
+		}
+	}
+	return false
+}
