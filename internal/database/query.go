@@ -33,14 +33,17 @@ func (l Lock) Rows(tx *gorm.DB, table string) *gorm.DB {
 	return ByKey(tx, table).Clauses(clause.Locking(l))
 }
 
-// ByKey starts a statement that reaches a table through its primary key. MySQL
-// locks every row it scans, and left alone it scans the whole of a small table.
-func ByKey(tx *gorm.DB, table string) *gorm.DB {
+// Keyed names a table in SQL as reached through its primary key. MySQL locks
+// every row that it scans, and left alone it scans the whole of a small table.
+func Keyed(tx *gorm.DB, table string) string {
 	if tx.Name() == "mysql" {
-		return tx.Table(table + " FORCE INDEX (PRIMARY)")
+		return table + " FORCE INDEX (PRIMARY)"
 	}
-	return tx.Table(table)
+	return table
 }
+
+// ByKey starts a statement on a [Keyed] table.
+func ByKey(tx *gorm.DB, table string) *gorm.DB { return tx.Table(Keyed(tx, table)) }
 
 // ByIndex starts a query that reads a table through one of its indexes.
 func ByIndex(db *gorm.DB, table, index string) *gorm.DB {
@@ -73,9 +76,19 @@ func EachIn[V cmp.Ordered](q *gorm.DB, column string, values []V, run func(q *go
 	return nil
 }
 
-// DeleteIn deletes the rows of T's table whose column is one of the values.
-func DeleteIn[T any, V cmp.Ordered](tx *gorm.DB, column string, values []V) error {
-	return EachIn(tx, column, values, func(q *gorm.DB) *gorm.DB { return q.Delete(new(T)) })
+// DeleteIn deletes the rows whose column, which leads the table's primary key,
+// is one of the values.
+func DeleteIn[V cmp.Ordered](tx *gorm.DB, table, column string, values []V) error {
+	statement := "DELETE FROM " + table
+	if tx.Name() == "mysql" { // only this form takes the hint
+		statement = "DELETE " + table + " FROM " + Keyed(tx, table)
+	}
+	for part := range slices.Chunk(values, Chunk) {
+		if err := tx.Exec(statement+" WHERE "+column+" IN ?", part).Error; err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Insert inserts any number of rows, or none, and fills in their ids.

@@ -1,0 +1,104 @@
+// Pintuan runs the lifecycle of group-buy promotions.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	_ "time/tzdata" // zones must mean the same on every machine, even one that has none
+
+	"github.com/alecthomas/kong"
+
+	"github.com/pintuan/pintuan/config"
+	"github.com/pintuan/pintuan/internal/app"
+	"github.com/pintuan/pintuan/internal/database"
+)
+
+type cli struct {
+	// Settings is here for its flags and their help; config.Load gives the values.
+	Settings config.Config `embed:"" group:"settings"`
+
+	Serve   serveCmd   `cmd:"" help:"Run the API and the engine."`
+	Migrate migrateCmd `cmd:"" help:"Create or upgrade the tables, as serve does when it starts."`
+	Key     keyCmd     `cmd:"" help:"Manage API keys."`
+	Version versionCmd `cmd:"" help:"Tell the build."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	parser := kong.Must(&cli{},
+		kong.Name("pintuan"), kong.Description("Runs the lifecycle of group-buy promotions."),
+		kong.ExplicitGroups([]kong.Group{{
+			Key: "settings", Title: "Settings:",
+			Description: "--sqlite-path is also the variable PINTUAN_SQLITE_PATH and the YAML key sqlite_path, and so on.",
+		}}),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.BindToProvider(settings),
+	)
+	command, err := parser.Parse(args)
+	parser.FatalIfErrorf(err)
+	parser.FatalIfErrorf(command.Run())
+}
+
+// settings loads the settings, with those that are on the command line.
+func settings(command *kong.Context) (config.Config, error) {
+	flags := map[string]string{}
+	for _, step := range command.Path {
+		if f := step.Flag; f != nil && f.Group != nil {
+			flags[f.Name] = fmt.Sprint(command.FlagValue(f))
+		}
+	}
+	return config.Load(flags, os.Environ())
+}
+
+// withDatabase calls fn with the database open and migrated.
+func withDatabase(ctx context.Context, cfg config.Config, fn func(*database.DB) error) error {
+	db, err := app.Open(ctx, cfg)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fn(db), db.Close())
+}
+
+type serveCmd struct{}
+
+func (serveCmd) Run(ctx context.Context, cfg config.Config) error {
+	return app.Serve(ctx, cfg, os.Stdout, slog.New(slog.NewTextHandler(os.Stderr, nil)))
+}
+
+type migrateCmd struct{}
+
+func (migrateCmd) Run(ctx context.Context, cfg config.Config) error {
+	return withDatabase(ctx, cfg, func(*database.DB) error {
+		fmt.Println("The database is up to date.")
+		return nil
+	})
+}
+
+// version is set by the linker in a release's archives.
+var version string
+
+type versionCmd struct{}
+
+func (versionCmd) Run() error {
+	build, ok := debug.ReadBuildInfo()
+	if !ok {
+		return errors.New("this binary holds no build information")
+	}
+	if version == "" {
+		version = build.Main.Version // Go derives it from the tag or the commit
+	}
+	fmt.Printf("pintuan %s, built with %s\n", version, build.GoVersion)
+	return nil
+}

@@ -1,0 +1,64 @@
+// Package config owns the settings, and where they come from.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+// Config is the settings. The one named "sqlite-path" is the flag --sqlite-path,
+// the variable PINTUAN_SQLITE_PATH, and the key sqlite_path of a YAML file.
+type Config struct {
+	File          string        `name:"config" placeholder:"FILE" help:"A YAML file of settings."`
+	Listen        string        `name:"listen" default:"127.0.0.1:8080" help:"The address to serve on."`
+	SQLitePath    string        `name:"sqlite-path" default:"pintuan.db" help:"The embedded database, unless there is a MySQL DSN."`
+	MySQLDSN      string        `name:"mysql-dsn" placeholder:"DSN" help:"MySQL or MariaDB, as in user:pass@tcp(host:3306)/db."`
+	SweepInterval time.Duration `name:"sweep-interval" default:"1s" help:"How often to look for tasks that the timer missed."`
+	Retention     time.Duration `name:"retention" default:"720h" help:"How long to keep finished tasks, runs and deliveries."`
+	AdminKey      string        `name:"admin-key" placeholder:"KEY" help:"An admin key of 24 characters or more."`
+}
+
+// check says what is wrong with one setting. It never repeats a value, which may be a secret.
+func (c Config) check(name string) error {
+	switch name {
+	case "listen":
+		_, port, err := net.SplitHostPort(c.Listen)
+		if err == nil {
+			_, err = strconv.ParseUint(port, 10, 16)
+		}
+		if err != nil {
+			return errors.New("must be a host and a port, as in 127.0.0.1:8080")
+		}
+	case "sqlite-path":
+		if c.SQLitePath == ":memory:" {
+			return errors.New("must be a file")
+		}
+	case "mysql-dsn":
+		if dsn, err := mysql.ParseDSN(c.MySQLDSN); err != nil || dsn.DBName == "" || !strings.HasPrefix(dsn.Net, "tcp") && dsn.Net != "unix" {
+			return errors.New("must be as in user:pass@tcp(host:3306)/db")
+		}
+	case "sweep-interval":
+		return between(c.SweepInterval, time.Millisecond, 24*time.Hour)
+	case "retention":
+		return between(c.Retention, time.Second, 876000*time.Hour)
+	case "admin-key":
+		if len([]rune(c.AdminKey)) < 24 || strings.ContainsFunc(c.AdminKey, unicode.IsSpace) {
+			return errors.New("must have 24 characters or more, and no spaces")
+		}
+	}
+	return nil
+}
+
+func between(d, least, most time.Duration) error {
+	if d < least || d > most {
+		return fmt.Errorf("must be from %v to %.0fh", least, most.Hours())
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const prefix = "PINTUAN_"
+
+// Kubernetes sets these in every pod beside a service named pintuan.
+var serviceLink = regexp.MustCompile(`^` + prefix + `(\w+_)?(SERVICE_HOST|SERVICE_PORT|PORT_\d+_)\w*=|^\w+_PORT=(tcp|udp)://`)
+
+// given is a setting's value, and the name by which its source knows it.
+type given struct{ as, value string }
+
+// Load takes each setting from the first of these that has it: the flags, by
+// name; the environment, as from [os.Environ]; the YAML file; the default. An
+// empty value is none. An error names every setting that is bad or unknown.
+func Load(flags map[string]string, environ []string) (Config, error) {
+	settings := map[string]given{}
+	give := func(name, as, value string) {
+		name = strings.ToLower(strings.ReplaceAll(name, "_", "-"))
+		if settings[name].value == "" {
+			settings[name] = given{as, value}
+		}
+	}
+	for name, value := range flags {
+		give(name, "--"+name, value)
+	}
+	for _, variable := range environ {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, prefix) && !serviceLink.MatchString(variable) {
+			give(strings.TrimPrefix(name, prefix), name, value)
+		}
+	}
+	if file := settings["config"]; file.value != "" {
+		keys, err := readFile(file.value)
+		if err != nil {
+			return Config{}, fmt.Errorf("%s: %w", file.as, err)
+		}
+		for key, value := range keys {
+			give(key, key+" in "+file.value, value)
+		}
+	}
+
+	var cfg Config
+	var errs []error
+	for field, value := range reflect.ValueOf(&cfg).Elem().Fields() {
+		name := field.Tag.Get("name")
+		setting := settings[name]
+		delete(settings, name)
+		if text := cmp.Or(setting.value, field.Tag.Get("default")); text != "" {
+			if err := cmp.Or(parse(value, text), cfg.check(name)); err != nil {
+				errs = append(errs, fmt.Errorf("%s %w", setting.as, err))
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		errs = append(errs, fmt.Errorf("%s is not a known setting", settings[name].as))
+	}
+	return cfg, errors.Join(errs...)
+}
+
+func parse(field reflect.Value, text string) error {
+	if field.Kind() == reflect.String {
+		field.SetString(text)
+		return nil
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil {
+		return errors.New("must be a duration, as in 500ms, 90s or 720h")
+	}
+	field.SetInt(int64(d))
+	return nil
+}
+
+func readFile(path string) (map[string]string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var nodes map[string]yaml.Node
+	if err := yaml.Unmarshal(data, &nodes); err != nil {
+		if strings.Contains(err.Error(), "cannot unmarshal") { // that would quote the file
+			err = errors.New("it must hold lines such as `listen: 127.0.0.1:8080`")
+		}
+		return nil, err
+	}
+	keys := map[string]string{}
+	for key, node := range nodes {
+		var value string
+		if node.Decode(&value) != nil {
+			return nil, fmt.Errorf("%s on line %d must be a single value", key, node.Line)
+		}
+		keys[key] = value
+	}
+	return keys, nil
+}

@@ -1,0 +1,38 @@
+package executors
+
+import (
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// open fires at campaigns' starts. The task only says when to look: each
+// campaign's own state and times decide.
+func (x executors) open(tx *gorm.DB, tasks []trigger.Task) error {
+	steps, err := campaigns(tx, tasks)
+	if err != nil {
+		return err
+	}
+	var early []trigger.Task
+	var missed, due []promotion.Step
+	now := x.now()
+	for _, c := range steps {
+		switch {
+		case c.State != promotion.Scheduled: // it has opened, and no task undoes a pause
+		case now < c.StartsAt:
+			early = append(early, c.NextTask())
+		case now >= c.EndsAt:
+			missed = append(missed, c)
+		default:
+			due = append(due, c)
+		}
+	}
+	if _, err := x.tasks.Add(tx, early...); err != nil {
+		return err
+	}
+	if err := x.promotions.Close(tx, now, missed...); err != nil {
+		return err
+	}
+	return x.promotions.Open(tx, now, due...) // which schedules their closes
+}

@@ -1,0 +1,62 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+type liveness struct {
+	Status string `json:"status" enum:"ok"`
+}
+
+type readiness struct {
+	Ready    bool      `json:"ready" doc:"The database answers and the engine runs. A timer's outage leaves a node ready."`
+	Database component `json:"database"`
+	Engine   component `json:"engine"`
+	Timer    component `json:"timer"`
+}
+
+// component says no more than this, since anyone may ask.
+type component struct {
+	Name    string `json:"name,omitempty"`
+	Healthy bool   `json:"healthy"`
+}
+
+func (s *server) healthRoutes() {
+	huma.Register(s.huma, huma.Operation{OperationID: "healthz", Method: http.MethodGet, Path: "/healthz", Summary: "Say that the process is alive"},
+		func(context.Context, *struct{}) (*reply[liveness], error) {
+			return &reply[liveness]{http.StatusOK, liveness{"ok"}}, nil
+		})
+	huma.Register(s.huma, huma.Operation{OperationID: "readyz", Method: http.MethodGet, Path: "/readyz", Summary: "Say whether to send requests here"},
+		s.ready)
+}
+
+func (s *server) ready(ctx context.Context, _ *struct{}) (*reply[readiness], error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	health := s.Tasks.Health()
+	r := readiness{
+		Database: component{s.DB.Name(), s.DB.Ping(ctx) == nil},
+		Engine:   component{Healthy: health.Running},
+		Timer:    component{health.Timer, health.TimerErr == nil},
+	}
+	if r.Ready = r.Database.Healthy && r.Engine.Healthy; !r.Ready {
+		return &reply[readiness]{http.StatusServiceUnavailable, r}, nil
+	}
+	return &reply[readiness]{http.StatusOK, r}, nil
+}
+
+// Starting answers for a node that has not reached and migrated its database yet.
+func Starting(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path != "/healthz" {
+		writeProblem(w, problem.New(problem.Unavailable, "unavailable", "the service is starting, and waits for its database"))
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = strictJSON.Marshal(w, liveness{"ok"}) // fails only if the client has gone
+}

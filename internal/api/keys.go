@@ -1,0 +1,22 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/database"
+)
+
+func (s *server) keyRoutes() {
+	handle(s, route{pattern: "POST /keys", summary: "Make a key", status: http.StatusCreated},
+		func(ctx context.Context, in *struct{ Body auth.Identity }) (auth.Key, error) {
+			return s.Keys.Create(ctx, in.Body)
+		})
+	handle(s, route{pattern: "GET /keys", summary: "List keys"},
+		func(ctx context.Context, in *Paging) (list[auth.Key], error) {
+			return listed(*in, func(k auth.Key) int64 { return k.ID }, func(page database.Page) ([]auth.Key, error) { return s.Keys.List(ctx, page) })
+		})
+	handleDelete(s, route{pattern: "DELETE /keys/{id}", summary: "Revoke a key"},
+		func(ctx context.Context, in *ByID) error { return s.Keys.Revoke(ctx, in.ID) })
+}

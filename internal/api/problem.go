@@ -1,0 +1,126 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/validation"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+var statuses = map[problem.Kind]int{
+	problem.Unreadable:   http.StatusBadRequest,
+	problem.Unauthorized: http.StatusUnauthorized,
+	problem.Forbidden:    http.StatusForbidden,
+	problem.Missing:      http.StatusNotFound,
+	problem.Conflict:     http.StatusConflict,
+	problem.TooLarge:     http.StatusRequestEntityTooLarge,
+	problem.Invalid:      http.StatusUnprocessableEntity,
+	problem.Unavailable:  http.StatusServiceUnavailable,
+}
+
+const problemJSON = "application/problem+json"
+
+// problemReply is an error as RFC 9457 has it, with a code and the causes.
+type problemReply struct {
+	Status int             `json:"status"`
+	Title  string          `json:"title"`
+	Code   string          `json:"code"`
+	Detail string          `json:"detail"`
+	Errors []problem.Cause `json:"errors"`
+}
+
+func (p *problemReply) Error() string           { return p.Detail }
+func (p *problemReply) GetStatus() int          { return p.Status }
+func (*problemReply) ContentType(string) string { return problemJSON }
+
+func (p *problemReply) write(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", problemJSON)
+	if p.Status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	w.WriteHeader(p.Status)
+	_ = json.NewEncoder(w).Encode(p) // fails only if the client has gone
+}
+
+func newProblem(status int, causes problem.List) *problemReply {
+	const most = 1000 // which is every campaign of a shift
+	return &problemReply{status, http.StatusText(status), causes.Main().Code, causes.Error(), causes[:min(len(causes), most)]}
+}
+
+func writeProblem(w http.ResponseWriter, cause problem.Cause) {
+	newProblem(statuses[cause.Kind], problem.List{cause}).write(w)
+}
+
+func internalProblem() *problemReply {
+	return newProblem(http.StatusInternalServerError, problem.List{{Code: "internal", Message: "something went wrong, and is in the log"}})
+}
+
+// problemFor shows a refusal, and hides any other error's text.
+func (s *server) problemFor(r route, err error) *problemReply {
+	causes := problem.Causes(err)
+	if causes == nil && database.Unavailable(err) {
+		causes.Add(problem.New(problem.Unavailable, "unavailable", "the database is unavailable; try again"))
+	}
+	if causes == nil {
+		s.Log.Error("request failed", "route", r.pattern, "error", err)
+		return internalProblem()
+	}
+	return newProblem(statuses[causes.Main().Kind], causes)
+}
+
+// translate turns what huma finds wrong with a request into our kind of reply.
+// It repeats no values and few causes, so a small request cannot draw a large reply.
+func translate(status int, message string, errs ...error) huma.StatusError {
+	const most = 50
+	code := "unreadable"
+	switch status {
+	case http.StatusUnprocessableEntity:
+		code = "invalid"
+	case http.StatusRequestEntityTooLarge:
+		code = "too_large"
+	case http.StatusInternalServerError: // handlers answer for themselves, so the body broke off
+		status = http.StatusBadRequest
+	}
+	var causes problem.List
+	for _, err := range errs[:min(len(errs), most)] {
+		if detail, ok := errors.AsType[*huma.ErrorDetail](err); ok {
+			cause := causeOf(detail)
+			cause.Code = code
+			causes.Add(cause)
+		}
+	}
+	if causes == nil {
+		causes.Add(problem.Cause{Code: code, Message: message})
+	}
+	return newProblem(status, causes)
+}
+
+func causeOf(detail *huma.ErrorDetail) problem.Cause {
+	_, field, _ := strings.Cut(detail.Location, ".") // which starts with body, query, path or header
+	field = fmt.Sprintf("%.200s", field)
+	var missing string
+	if _, err := fmt.Sscanf(detail.Message, validation.MsgExpectedRequiredProperty, &missing); err == nil {
+		return problem.Field(strings.TrimPrefix(field+"."+missing, "."), "is required")
+	}
+	if named, words, ok := strings.Cut(detail.Message, fieldMark); ok {
+		return problem.Field(named, "%s", words)
+	}
+	switch {
+	case detail.Message == validation.MsgUnexpectedProperty:
+		return problem.Field(field, "is not a known field")
+	case detail.Message == validation.MsgExpectedRFC3339DateTime:
+		return problem.Field(field, "%v", instant.ErrFormat)
+	case field == "":
+		return problem.Cause{Message: fmt.Sprintf("the body is wrong: %.200s", detail.Message)}
+	default:
+		return problem.Field(field, "is wrong: %.200s", detail.Message)
+	}
+}

@@ -1,0 +1,138 @@
+// Package auth owns who may do what: the roles, and the keys that carry them.
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// Role is a set of rights. Each route says which roles have it.
+type Role string
+
+// The roles. Admin has every right.
+const (
+	Admin    Role = "admin"
+	Ops      Role = "ops"
+	Merchant Role = "merchant"
+	Shop     Role = "shop"
+)
+
+// Identity is who a key stands for.
+type Identity struct {
+	Name       string `json:"name" maxLength:"200" doc:"The actor of the events that it causes."`
+	Role       Role   `json:"role" enum:"admin,ops,merchant,shop"`
+	MerchantID string `json:"merchant_id,omitempty" maxLength:"128" doc:"For the merchant role, and only for it."`
+}
+
+// Has reports whether the identity is an admin or has one of the roles.
+func (i Identity) Has(roles ...Role) bool { return i.Role == Admin || slices.Contains(roles, i.Role) }
+
+func (i Identity) check() (causes problem.List) {
+	causes.Required("name", i.Name, 200)
+	switch {
+	case !i.Has(Ops, Merchant, Shop):
+		causes.Add(problem.Field("role", "must be admin, ops, merchant or shop"))
+	case i.Role == Merchant:
+		causes.Required("merchant_id", i.MerchantID, 128)
+	case i.MerchantID != "":
+		causes.Add(problem.Field("merchant_id", "goes only with the merchant role"))
+	}
+	return causes
+}
+
+// Key is an API key. Only its hash is stored.
+type Key struct {
+	ID int64 `json:"id"`
+	Identity
+	CreatedAt instant.Time `json:"created_at"`
+	Secret    string       `json:"key,omitempty" gorm:"-" doc:"Shown once, on creation."`
+	Hash      string       `json:"-"`
+}
+
+// TableName is for gorm.
+func (Key) TableName() string { return "api_keys" }
+
+// Keys makes and checks API keys.
+type Keys struct {
+	DB  *database.DB
+	Now func() time.Time
+	// AdminKey is the one from the settings, if any. It is not stored, so
+	// changing the setting revokes it.
+	AdminKey string
+}
+
+// hash needs no salt and no slowness, since keys are long and random.
+func hash(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+// Check returns the key that has a secret.
+func (k Keys) Check(ctx context.Context, secret string) (Key, error) {
+	key := Key{Hash: hash(secret)}
+	if k.AdminKey != "" && subtle.ConstantTimeCompare([]byte(key.Hash), []byte(hash(k.AdminKey))) == 1 {
+		key.Identity = Identity{Name: "admin", Role: Admin}
+		return key, nil
+	}
+	err := k.DB.WithContext(ctx).Where("hash = ?", key.Hash).Find(&key).Error
+	if err == nil && key.ID == 0 {
+		err = problem.New(problem.Unauthorized, "unauthorized", "the key is unknown or has been revoked")
+	}
+	return key, err
+}
+
+// Create makes a key.
+func (k Keys) Create(ctx context.Context, who Identity) (Key, error) {
+	if err := who.check().Err(); err != nil {
+		return Key{}, err
+	}
+	return database.Change(ctx, k.DB, func(tx *gorm.DB) (Key, error) { return k.insert(tx, who) })
+}
+
+// CreateFirst makes an admin key for the first caller ever, on any node, and
+// gives the others none.
+func (k Keys) CreateFirst(ctx context.Context) (secret string, err error) {
+	return database.Change(ctx, k.DB, func(tx *gorm.DB) (string, error) {
+		first := tx.Table("counters").Where("name = 'first_key' AND value = 0").Update("value", 1)
+		if first.Error != nil || first.RowsAffected == 0 {
+			return "", first.Error
+		}
+		key, err := k.insert(tx, Identity{Name: "admin", Role: Admin})
+		return key.Secret, err
+	})
+}
+
+func (k Keys) insert(tx *gorm.DB, who Identity) (Key, error) {
+	key := Key{Identity: who, CreatedAt: instant.Of(k.Now()), Secret: "pt_" + rand.Text()}
+	key.Hash = hash(key.Secret)
+	err := tx.Create(&key).Error
+	return key, err
+}
+
+// List returns a page of the keys.
+func (k Keys) List(ctx context.Context, page database.Page) (keys []Key, err error) {
+	err = page.Of(k.DB.WithContext(ctx)).Find(&keys).Error
+	return keys, err
+}
+
+// Revoke ends a key at once, on every node.
+func (k Keys) Revoke(ctx context.Context, id int64) error {
+	return k.DB.Write(ctx, func(tx *gorm.DB) error {
+		result := tx.Where("id = ?", id).Delete(&Key{})
+		if result.Error == nil && result.RowsAffected == 0 {
+			return problem.NotFound("there is no key %d", id)
+		}
+		return result.Error
+	})
+}

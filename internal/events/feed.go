@@ -1,0 +1,88 @@
+package events
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+)
+
+// PublishEvery is how often a node should call [Publish].
+const PublishEvery = 250 * time.Millisecond
+
+// Publish gives committed events their places in the feed.
+//
+// Ids can't be the feed's cursor: they commit out of order, so a reader would
+// pass one that has yet to show. Places are given after the commit, by one node
+// at a time, so a reader that has seen one has seen all before it.
+func Publish(ctx context.Context, db *database.DB) error {
+	for {
+		waiting, err := unplaced(db.WithContext(ctx), 1)
+		if err != nil || len(waiting) == 0 {
+			return err
+		}
+		if placed, err := database.Change(ctx, db, place); err != nil || placed < database.Chunk {
+			return err
+		}
+	}
+}
+
+func unplaced(db *gorm.DB, limit int) (ids []int64, err error) {
+	err = database.ByIndex(db, "events", "events_seq").Where("seq IS NULL").Order("id").Limit(limit).Pluck("id", &ids).Error
+	return ids, err
+}
+
+func place(tx *gorm.DB) (placed int, err error) {
+	var last int64
+	if err := database.Exclusive.Rows(tx, "counters").Where("name = 'events'").Pluck("value", &last).Error; err != nil {
+		return 0, err
+	}
+	ids, err := unplaced(tx, database.Chunk)
+	if err != nil || len(ids) == 0 {
+		return 0, err
+	}
+	// Places may have gaps, so one offset keeps the order of the ids.
+	offset := last + 1 - ids[0]
+	if err := database.ByKey(tx, "events").Where("id IN ?", ids).Update("seq", gorm.Expr("id + ?", offset)).Error; err != nil {
+		return 0, err
+	}
+	return len(ids), tx.Table("counters").Where("name = 'events'").Update("value", ids[len(ids)-1]+offset).Error
+}
+
+// Filter selects events. A zero field selects all.
+type Filter struct {
+	// Subject's team or order is found quickly only along with its promotion.
+	Subject
+	Types []Type
+}
+
+// End is the cursor at which the feed ends now.
+func End(db *gorm.DB) (cursor int64, err error) {
+	err = db.Table("counters").Where("name = 'events'").Pluck("value", &cursor).Error
+	return cursor, err
+}
+
+// Read returns up to limit events after a cursor, and the cursor to go on from.
+func Read(db *gorm.DB, f Filter, after int64, limit int) (found []Event, next int64, err error) {
+	end, err := End(db)
+	if err != nil {
+		return nil, 0, err
+	}
+	index := "events_seq"
+	if f.PromotionID != 0 && end-after > 10*database.Chunk || f.TeamID != 0 && f.PromotionID != 0 {
+		index = "events_subject" // but a poll near the end has less to read there
+	}
+	q := database.ByIndex(db, "events", index).Where(&Event{Subject: f.Subject}).Where("seq > ? AND seq <= ?", after, end)
+	if len(f.Types) > 0 {
+		q = q.Where("type IN ?", f.Types)
+	}
+	if err := q.Order("seq").Limit(limit).Find(&found).Error; err != nil {
+		return nil, 0, err
+	}
+	if len(found) == limit {
+		return found, found[limit-1].Seq, nil
+	}
+	return found, max(after, end), nil
+}

@@ -1,0 +1,93 @@
+// Package metrics owns what a node tells Prometheus.
+package metrics
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// Metrics are one node's.
+type Metrics struct {
+	*prometheus.Registry
+	lateness       *prometheus.HistogramVec
+	runs, failures *prometheus.CounterVec
+}
+
+// New returns metrics that know of the process, and of no engine yet.
+func New() *Metrics {
+	m := &Metrics{
+		Registry: prometheus.NewRegistry(),
+		lateness: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "pintuan_task_lateness_seconds", Help: "From a task's due time to its commit, or to an external task's start.",
+			Buckets: []float64{.001, .002, .005, .01, .02, .05, .1, .25, .5, 1, 2, 3, 10, 60},
+		}, []string{"executor"}),
+		runs: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "pintuan_task_runs_total", Help: "Attempts at tasks, by what woke them.",
+		}, []string{"executor", "woken_by"}),
+		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "pintuan_task_failures_total", Help: "Attempts at tasks that failed.",
+		}, []string{"executor"}),
+	}
+	m.MustRegister(m.lateness, m.runs, m.failures, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return m
+}
+
+// Fired counts an attempt at a task.
+func (m *Metrics) Fired(f trigger.Firing) {
+	m.lateness.WithLabelValues(f.Executor).Observe(f.Lateness.Seconds())
+	m.runs.WithLabelValues(f.Executor, string(f.WokenBy)).Inc()
+	if f.Err != nil {
+		m.failures.WithLabelValues(f.Executor).Inc()
+	}
+}
+
+// Watch adds an engine's health and backlog, which each scrape reads afresh.
+func (m *Metrics) Watch(db *gorm.DB, tasks *trigger.TimeTrigger) { m.MustRegister(engine{db, tasks}) }
+
+// Handler serves the metrics.
+func (m *Metrics) Handler() http.Handler { return promhttp.HandlerFor(m, promhttp.HandlerOpts{}) }
+
+type engine struct {
+	db    *gorm.DB
+	tasks *trigger.TimeTrigger
+}
+
+// Describe says nothing, so that registering makes no query.
+func (engine) Describe(chan<- *prometheus.Desc) {}
+
+func (e engine) Collect(out chan<- prometheus.Metric) {
+	emit := func(kind prometheus.ValueType, name, help string, value float64, labels prometheus.Labels) {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("pintuan_"+name, help, nil, labels), kind, value)
+	}
+	up := func(err error) float64 {
+		if err != nil {
+			return 0
+		}
+		return 1
+	}
+	health := e.tasks.Health()
+	timer := prometheus.Labels{"timer": health.Timer}
+	emit(prometheus.GaugeValue, "timer_up", "Whether the timer in use is healthy.", up(health.TimerErr), timer)
+
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	defer cancel()
+	backlogs, err := e.tasks.Backlogs(e.db.WithContext(ctx))
+	emit(prometheus.GaugeValue, "database_up", "Whether the database answered this scrape.", up(err), nil)
+	for _, b := range backlogs {
+		executor, age := prometheus.Labels{"executor": b.Executor}, 0.0
+		if b.Overdue > 0 {
+			age = e.tasks.Now().Sub(b.Oldest).Seconds()
+		}
+		emit(prometheus.GaugeValue, "task_backlog", "Tasks that still wait although their time has come.", float64(b.Overdue), executor)
+		emit(prometheus.GaugeValue, "task_oldest_overdue_seconds", "The age of the oldest task in the backlog.", age, executor)
+		emit(prometheus.GaugeValue, "tasks_dead", "Tasks that have used all their attempts.", float64(b.Dead), executor)
+	}
+}

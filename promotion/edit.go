@@ -1,0 +1,220 @@
+package promotion
+
+import (
+	"fmt"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// Edit sets fields of the campaign with an id, or with none, of a new one.
+type Edit struct {
+	ID int64
+	// Version is the one that the edit was based on.
+	Version int64
+	Fields
+	// Row is where the edit stands in a sheet, if it comes from one. Refusals
+	// then name it, and it passes at any version if it changes nothing.
+	Row int
+
+	shift *offsets
+}
+
+type offsets struct{ start, end instant.Time }
+
+// Outcome is a campaign after an edit.
+type Outcome struct {
+	Promotion
+	// Old is nil for a new campaign. It has the same version if nothing changed.
+	Old *Promotion
+}
+
+// Save creates or edits one campaign.
+func (s *Service) Save(tx *gorm.DB, by Actor, e Edit) (Promotion, error) {
+	outcomes, err := s.SaveAll(tx, by, []Edit{e}, false)
+	if err != nil {
+		return Promotion{}, err
+	}
+	return outcomes[0].Promotion, nil
+}
+
+// Shift moves the times of many campaigns. One that has opened keeps its start.
+type Shift struct {
+	IDs             []int64 `json:"ids" minItems:"1" maxItems:"1000"`
+	StartsBySeconds int64   `json:"starts_by_seconds,omitempty" minimum:"-315360000" maximum:"315360000"`
+	EndsBySeconds   int64   `json:"ends_by_seconds,omitempty" minimum:"-315360000" maximum:"315360000"`
+	DryRun          bool    `json:"dry_run,omitempty"`
+}
+
+// Shift is SaveAll for a shift.
+func (s *Service) Shift(tx *gorm.DB, by Actor, shift Shift) ([]Outcome, error) {
+	const maxShifted = 1000
+	var causes problem.List
+	if len(shift.IDs) == 0 || len(shift.IDs) > maxShifted {
+		causes.Add(problem.Field("ids", "must have from 1 to %d items", maxShifted))
+	}
+	causes.Range("starts_by_seconds", shift.StartsBySeconds, -maxSeconds, maxSeconds)
+	causes.Range("ends_by_seconds", shift.EndsBySeconds, -maxSeconds, maxSeconds)
+
+	offsets := &offsets{instant.Time(shift.StartsBySeconds) * instant.Second, instant.Time(shift.EndsBySeconds) * instant.Second}
+	edits := make([]Edit, len(shift.IDs))
+	for i, id := range shift.IDs {
+		if edits[i] = (Edit{ID: id, shift: offsets}); id <= 0 {
+			causes.Add(problem.Field(fmt.Sprintf("ids[%d]", i), "must be a campaign's id"))
+		}
+	}
+	if len(causes) > 0 {
+		return nil, causes
+	}
+	return s.SaveAll(tx, by, edits, shift.DryRun)
+}
+
+// SaveAll makes all the edits or none. They are judged on their final state, so
+// campaigns that are back to back can move together, and a refusal lists every
+// offender. A dry run answers the same, but writes nothing and gives no new ids.
+func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]Outcome, error) {
+	stored, err := s.lockEdited(tx, by, edits)
+	if err != nil {
+		return nil, err
+	}
+	now, causes := s.now(), by.check()
+	var all, sound []*revision
+	var unsound []int64
+	seen := map[int64]bool{}
+	for _, e := range edits {
+		old := stored[e.ID]
+		if e.ID != 0 && (old == nil || seen[e.ID]) {
+			cause := notFound(e.ID)
+			if old != nil {
+				cause = problem.New(problem.Invalid, "invalid", "campaign %d is given twice", e.ID)
+			}
+			cause.Row, cause.PromotionID = e.Row, e.ID
+			causes.Add(cause)
+			continue
+		}
+		seen[e.ID] = true
+		r, err := revise(by, e, old, now)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, r)
+		if wrong := r.check(by, e, now); len(wrong) > 0 {
+			causes.Add(r.own(wrong...)...)
+			unsound = append(unsound, e.ID)
+		} else if r.touches() {
+			sound = append(sound, r)
+		}
+	}
+	conflicts, err := overlaps(tx, where(sound, (*revision).movesSlots), unsound...)
+	if err != nil {
+		return nil, err
+	}
+	if causes.Add(conflicts...); len(causes) > 0 {
+		return nil, causes
+	}
+
+	if !dryRun {
+		if err := s.store(tx, by, now, sound); err != nil {
+			return nil, err
+		}
+	}
+	outcomes := make([]Outcome, len(all))
+	for i, r := range all {
+		r.next.allow(now)
+		outcomes[i] = Outcome{*r.next, r.old}
+	}
+	return outcomes, nil
+}
+
+// lockEdited returns the campaigns that the edits name and the actor sees. It
+// locks their merchants, and then them, but for a sheet's rows that change
+// nothing: importing an export must not hold up the sales that are in it.
+func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit) (map[int64]*Promotion, error) {
+	var ids, changing []int64
+	var merchants []string
+	for _, e := range edits {
+		if e.ID != 0 {
+			ids = append(ids, e.ID)
+		}
+	}
+	stored, err := load(tx, tx, by, ids)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range edits {
+		if e.ID != 0 && stored[e.ID] == nil {
+			continue
+		}
+		r, err := revise(by, e, stored[e.ID], s.now())
+		if err != nil {
+			return nil, err
+		}
+		var unfit problem.List
+		if unfit.Required("merchant_id", r.next.MerchantID, maxID); r.old == nil && unfit == nil {
+			merchants = append(merchants, r.next.MerchantID)
+		} else if r.old != nil && (r.touches() || e.Row == 0) {
+			merchants, changing = append(merchants, r.old.MerchantID), append(changing, e.ID)
+		}
+	}
+	if err := lockMerchants(tx, merchants); err != nil {
+		return nil, err
+	}
+	locked, err := load(tx, database.Exclusive.Rows(tx, "promotions"), by, changing)
+	for _, id := range changing {
+		stored[id] = locked[id]
+	}
+	return stored, err
+}
+
+// store writes sound revisions, with their goods, slots, tasks and events.
+func (s *Service) store(tx *gorm.DB, by Actor, now instant.Time, revisions []*revision) error {
+	if err := storeRows(tx, revisions); err != nil {
+		return err
+	}
+	if err := storeGoods(tx, where(revisions, func(r *revision) bool { return r.touches("goods") })); err != nil {
+		return err
+	}
+	if err := takeSlots(tx, where(revisions, (*revision).movesSlots)); err != nil {
+		return err
+	}
+	var log events.Log
+	var added, moved []trigger.Task
+	for _, r := range revisions {
+		if r.old == nil {
+			added = append(added, r.next.NextTask())
+			r.next.record(&log, events.PromotionCreated, now, by.Origin(), events.Detail{})
+			continue
+		}
+		if task := r.next.NextTask(); !task.Due.Equal(r.old.NextTask().Due) {
+			moved = append(moved, task)
+		}
+		r.next.record(&log, events.PromotionUpdated, now, by.Origin(), events.Detail{Changes: r.changes})
+	}
+	if err := s.tasks.Set(tx, moved...); err != nil {
+		return err
+	}
+	if _, err := s.tasks.Add(tx, added...); err != nil {
+		return err
+	}
+	return log.Write(tx)
+}
+
+func where(revisions []*revision, keep func(*revision) bool) []*revision {
+	return slices.DeleteFunc(slices.Clone(revisions), func(r *revision) bool { return !keep(r) })
+}
+
+// storedIDs are the ids of those of the revisions' campaigns that have one.
+func storedIDs(revisions []*revision) (ids []int64) {
+	for _, r := range revisions {
+		if r.next.ID != 0 {
+			ids = append(ids, r.next.ID)
+		}
+	}
+	return ids
+}

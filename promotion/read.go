@@ -1,0 +1,70 @@
+package promotion
+
+import (
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+)
+
+// Get returns a campaign.
+func (s *Service) Get(db *gorm.DB, by Actor, id int64) (Promotion, error) {
+	found, err := s.find(db, db.Where("id = ?", id).Where(&Promotion{Terms: Terms{MerchantID: by.MerchantID}}))
+	if err != nil {
+		return Promotion{}, err
+	}
+	if len(found) == 0 {
+		return Promotion{}, notFound(id)
+	}
+	return found[0], nil
+}
+
+// Filter selects campaigns. A zero field selects all.
+type Filter struct {
+	State
+	MerchantID, SKU string
+	// NameHas is looked for in any letter case.
+	NameHas string
+	// From and To select windows that overlap [From, To).
+	From, To instant.Time
+	// StartsFrom and StartsTo select starts in [StartsFrom, StartsTo).
+	StartsFrom, StartsTo instant.Time
+}
+
+// List returns a page of the campaigns that match f and the actor sees.
+func (s *Service) List(db *gorm.DB, by Actor, f Filter, page database.Page) ([]Promotion, error) {
+	q := db.Where(&Promotion{State: f.State, Terms: Terms{MerchantID: f.MerchantID}})
+	if by.MerchantID != "" {
+		q = q.Where("merchant_id = ?", by.MerchantID)
+	}
+	if f.SKU != "" {
+		q = q.Where("id IN (SELECT promotion_id FROM goods WHERE sku = ?)", f.SKU)
+	}
+	if f.NameHas != "" {
+		q = q.Where("INSTR(folded_name, ?) > 0", strings.ToLower(f.NameHas))
+	}
+	for _, bound := range []struct {
+		sql string
+		at  instant.Time
+	}{{"ends_at > ?", f.From}, {"starts_at < ?", f.To}, {"starts_at >= ?", f.StartsFrom}, {"starts_at < ?", f.StartsTo}} {
+		if bound.at != 0 {
+			q = q.Where(bound.sql, bound.at)
+		}
+	}
+	return s.find(db, page.Of(q))
+}
+
+func (s *Service) find(db, q *gorm.DB) ([]Promotion, error) {
+	var found []Promotion
+	if err := q.Find(&found).Error; err != nil {
+		return nil, err
+	}
+	now, byID := s.now(), make(map[int64]*Promotion, len(found))
+	for i := range found {
+		found[i].allow(now)
+		byID[found[i].ID] = &found[i]
+	}
+	return found, loadGoods(db, byID)
+}

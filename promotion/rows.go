@@ -1,0 +1,117 @@
+package promotion
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// promotionRow is a campaign as it is written.
+type promotionRow struct {
+	*Promotion
+	FoldedName string
+}
+
+func (promotionRow) TableName() string { return "promotions" }
+
+type goodsRow struct {
+	PromotionID int64
+	Position    int
+	Goods
+	// Ordered is here, not on the campaign, since an order holds only a share
+	// lock on that and writes this row anyway.
+	Ordered bool
+}
+
+func (goodsRow) TableName() string { return "goods" }
+
+func notFound(id int64) problem.Cause { return problem.NotFound("there is no campaign %d", id) }
+
+// load reads, through q, those of some campaigns that the actor sees, with their goods.
+func load(tx, q *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
+	found, err := database.FindIn[*Promotion](q, "id", ids)
+	if err != nil {
+		return nil, err
+	}
+	seen := make(map[int64]*Promotion, len(found))
+	for _, p := range found {
+		if by.Sees(p.MerchantID) {
+			seen[p.ID] = p
+		}
+	}
+	return seen, loadGoods(tx, seen)
+}
+
+func loadGoods(db *gorm.DB, promotions map[int64]*Promotion) error {
+	goods, err := database.FindIn[goodsRow](db.Order("position"), "promotion_id", slices.Collect(maps.Keys(promotions)))
+	for _, g := range goods {
+		p := promotions[g.PromotionID]
+		p.Goods = append(p.Goods, g.Goods)
+	}
+	return err
+}
+
+// lockOne locks a campaign, and before it its merchant.
+func lockOne(tx *gorm.DB, by Actor, id int64) (*Promotion, error) {
+	var merchants []string
+	if err := tx.Model(&Promotion{}).Where("id = ?", id).Pluck("merchant_id", &merchants).Error; err != nil {
+		return nil, err
+	}
+	if len(merchants) == 0 || !by.Sees(merchants[0]) {
+		return nil, notFound(id)
+	}
+	if err := lockMerchants(tx, merchants); err != nil {
+		return nil, err
+	}
+	found, err := load(tx, database.Exclusive.Rows(tx, "promotions"), by, []int64{id})
+	if err == nil && found[id] == nil {
+		err = notFound(id)
+	}
+	return found[id], err
+}
+
+// withOrders returns those of the campaigns that have ever had an order.
+func withOrders(tx *gorm.DB, ids []int64) ([]int64, error) {
+	return database.FindIn[int64](tx.Table("goods").Distinct("promotion_id").Where("ordered"), "promotion_id", ids)
+}
+
+// storeRows updates the campaigns that exist, and gives ids to the others.
+func storeRows(tx *gorm.DB, revisions []*revision) error {
+	var added []promotionRow
+	for _, r := range revisions {
+		row := promotionRow{r.next, strings.ToLower(r.next.Name)}
+		if r.old == nil {
+			added = append(added, row)
+		} else if err := tx.Select("*").Omit("id").Updates(&row).Error; err != nil {
+			return err
+		}
+	}
+	return database.Insert(tx, added)
+}
+
+// storeGoods replaces the campaigns' goods. No order can be counting on the old
+// rows, since orders share-lock their campaign.
+func storeGoods(tx *gorm.DB, revisions []*revision) error {
+	edited := storedIDs(where(revisions, func(r *revision) bool { return r.old != nil }))
+	sold, err := withOrders(tx, edited)
+	if err != nil {
+		return err
+	}
+	if err := database.DeleteIn(tx, "goods", "promotion_id", edited); err != nil {
+		return err
+	}
+	slices.Sort(sold)
+	var rows []goodsRow
+	for _, r := range revisions {
+		_, ordered := slices.BinarySearch(sold, r.next.ID)
+		for i, g := range r.next.Goods {
+			rows = append(rows, goodsRow{r.next.ID, i, g, ordered})
+		}
+	}
+	return database.Insert(tx, rows)
+}

@@ -1,0 +1,122 @@
+package promotion
+
+import (
+	"cmp"
+	"slices"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// slot is an unfinished campaign's hold on a merchant's SKU, for its window.
+type slot struct {
+	PromotionID      int64
+	MerchantID, SKU  string
+	StartsAt, EndsAt instant.Time
+
+	wanted *revision // unless it is stored
+	index  int       // in that revision's goods
+}
+
+func (r *revision) slots() []slot {
+	p, slots := r.next, make([]slot, len(r.next.Goods))
+	for i, g := range p.Goods {
+		slots[i] = slot{p.ID, p.MerchantID, g.SKU, p.StartsAt, p.EndsAt, r, i}
+	}
+	return slots
+}
+
+// lockMerchants gives the transaction the sole right to take the merchants'
+// slots. "No such slot exists" is no fact to lock, so each has a row for it,
+// which the upsert makes or locks.
+func lockMerchants(tx *gorm.DB, ids []string) error {
+	type merchant struct{ ID string }
+	var rows []merchant
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		rows = append(rows, merchant{id})
+	}
+	return database.Insert(tx.Clauses(clause.OnConflict{DoNothing: true}), rows)
+}
+
+// overlaps returns a conflict for each of the revisions' goods whose slot is
+// not free, in the table or among the revisions. It overlooks the stored slots
+// of the revisions themselves and of the campaigns to ignore.
+func overlaps(tx *gorm.DB, revisions []*revision, ignore ...int64) (conflicts problem.List, err error) {
+	wanted := map[string][]slot{}
+	for _, r := range revisions {
+		wanted[r.next.MerchantID] = append(wanted[r.next.MerchantID], r.slots()...)
+	}
+	ignore = slices.Sorted(slices.Values(append(ignore, storedIDs(revisions)...)))
+
+	for merchant, slots := range wanted {
+		from, to, skus := slots[0].StartsAt, slots[0].EndsAt, make([]string, len(slots))
+		for i, s := range slots {
+			from, to, skus[i] = min(from, s.StartsAt), max(to, s.EndsAt), s.SKU
+		}
+		near := database.ByIndex(tx, "slots", "slots_sku").Where("merchant_id = ? AND ends_at > ? AND starts_at < ?", merchant, from, to)
+		stored, err := database.FindIn[slot](near, "sku", skus)
+		if err != nil {
+			return nil, err
+		}
+		stored = slices.DeleteFunc(stored, func(s slot) bool { _, found := slices.BinarySearch(ignore, s.PromotionID); return found })
+		conflicts.Add(clashes(append(slots, stored...))...)
+	}
+	slices.SortStableFunc(conflicts, func(a, b problem.Cause) int {
+		return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(a.PromotionID, b.PromotionID))
+	})
+	return conflicts, nil
+}
+
+// clashes finds the overlaps among one merchant's slots. In order of start, a
+// slot overlaps an earlier one exactly if it overlaps the one that ends last.
+func clashes(slots []slot) (conflicts problem.List) {
+	slices.SortFunc(slots, func(a, b slot) int { return cmp.Or(cmp.Compare(a.SKU, b.SKU), cmp.Compare(a.StartsAt, b.StartsAt)) })
+	reported := map[*slot]bool{}
+	report := func(s, other *slot) {
+		if s.wanted == nil || reported[s] {
+			return
+		}
+		reported[s] = true
+		cause := problem.Refuse("sku_conflict", "%q is in campaign %d at the same time", s.SKU, other.PromotionID)
+		if other.PromotionID == 0 {
+			cause = problem.Refuse("sku_conflict", "%q is in the campaign of row %d at the same time", s.SKU, other.wanted.row)
+		}
+		cause.ConflictsWith = other.PromotionID
+		conflicts.Add(s.wanted.own(cause.At(goodsField(s.index, "sku")))...)
+	}
+	var last *slot
+	for i := range slots {
+		s := &slots[i]
+		if last != nil && last.SKU == s.SKU && s.StartsAt < last.EndsAt {
+			report(s, last)
+			report(last, s)
+		}
+		if last == nil || last.SKU != s.SKU || s.EndsAt > last.EndsAt {
+			last = s
+		}
+	}
+	return conflicts
+}
+
+// takeSlots replaces the slots of campaigns that have been stored.
+func takeSlots(tx *gorm.DB, revisions []*revision) error {
+	var slots []slot
+	var had []int64
+	for _, r := range revisions {
+		if slots = append(slots, r.slots()...); r.old != nil {
+			had = append(had, r.old.ID)
+		}
+	}
+	if err := freeSlots(tx, had); err != nil {
+		return err
+	}
+	return database.Insert(tx, slots)
+}
+
+func freeSlots(tx *gorm.DB, ids []int64) error {
+	return database.DeleteIn(tx, "slots", "promotion_id", ids)
+}
