@@ -14,7 +14,7 @@ run: build .run/admin.key
 	@mkdir -p .run && umask 077 && od -An -N16 -tx1 /dev/urandom | tr -d ' \n' >$@
 
 deps:
-	@scripts/install mysql
+	@scripts/install mysql rabbitmq redis chromium
 
 test: deps
 	go test -race -timeout 30m ./...

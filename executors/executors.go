@@ -16,7 +16,7 @@ import (
 )
 
 // Register gives an engine the shop's executors.
-func Register(tasks *trigger.TimeTrigger) {
+func Register(_ *database.DB, tasks *trigger.TimeTrigger) {
 	x := executors{tasks, promotion.New(tasks)}
 	tasks.Register(promotion.OpenExecutor, trigger.Transactional{Lock: lockCampaigns, Run: x.open, Retry: forever})
 	tasks.Register(promotion.CloseExecutor, trigger.Transactional{Lock: lockCampaigns, Run: x.close, Retry: forever})

@@ -14,7 +14,9 @@ import (
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/groupbuy"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/webhook"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -24,6 +26,8 @@ type Services struct {
 	DB         *database.DB
 	Tasks      *trigger.TimeTrigger
 	Promotions *promotion.Service
+	Sales      *groupbuy.Service
+	Webhooks   *webhook.Service
 	Keys       auth.Keys
 	Metrics    http.Handler
 	Log        *slog.Logger
@@ -58,7 +62,10 @@ func New(services Services) http.Handler {
 	s.huma = humagin.New(router, humaConfig())
 	s.healthRoutes()
 	s.promotionRoutes()
+	s.sheetRoutes()
+	s.saleRoutes()
 	s.eventRoutes()
+	s.webhookRoutes()
 	s.taskRoutes()
 	s.keyRoutes()
 	return router

@@ -15,9 +15,11 @@ import (
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/groupbuy"
 	"github.com/pintuan/pintuan/internal/idempotency"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/metrics"
+	"github.com/pintuan/pintuan/internal/webhook"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -42,18 +44,20 @@ func New(db *database.DB, cfg config.Config, engine trigger.Options) *App {
 	engine.Logger = cmp.Or(engine.Logger, slog.Default())
 	engine.SweepInterval, engine.Retention, engine.Grace = cfg.SweepInterval, cfg.Retention, Grace
 	tasks := trigger.New(db.DB, engine)
-	executors.Register(tasks)
+	executors.Register(db, tasks)
 	meters.Watch(db.DB, tasks)
 
 	a := &App{Services: api.Services{
 		DB:         db,
 		Tasks:      tasks,
 		Promotions: promotion.New(tasks),
+		Sales:      groupbuy.New(db, tasks),
+		Webhooks:   webhook.New(db, tasks),
 		Keys:       auth.Keys{DB: db, Now: tasks.Now, AdminKey: cfg.AdminKey},
 		Metrics:    meters.Handler(),
 		Log:        engine.Logger,
 	}}
-	a.Handler = api.New(a.Services)
+	a.Handler = a.handler()
 	return a
 }
 
@@ -62,6 +66,7 @@ func (a *App) Run(ctx context.Context) error {
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	wg.Go(func() { a.repeat(ctx, "publishing events", events.PublishEvery, a.Publish) })
+	wg.Go(func() { a.repeat(ctx, "dispatching webhooks", events.PublishEvery, a.Webhooks.Dispatch) })
 	wg.Go(func() {
 		a.repeat(ctx, "pruning replies", time.Hour, func(ctx context.Context) error {
 			return idempotency.Prune(ctx, a.DB, instant.Of(a.Tasks.Now()))

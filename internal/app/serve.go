@@ -128,19 +128,3 @@ func persist(ctx context.Context, log *slog.Logger, step func() error) error {
 		}
 	}
 }
-
-// welcome tells the operator how to get in.
-func (a *App) welcome(ctx context.Context, out io.Writer) error {
-	if a.Keys.AdminKey != "" {
-		return nil
-	}
-	secret, err := a.Keys.CreateFirst(ctx)
-	switch {
-	case err != nil:
-	case secret != "":
-		fmt.Fprintf(out, "Admin key, shown only this once: %s\n", secret)
-	default:
-		fmt.Fprintln(out, "To make another admin key: pintuan key create --name NAME --role admin")
-	}
-	return err
-}
