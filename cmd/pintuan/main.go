@@ -23,9 +23,10 @@ type cli struct {
 	// Settings is here for its flags and their help; config.Load gives the values.
 	Settings config.Config `embed:"" group:"settings"`
 
-	Serve   serveCmd   `cmd:"" help:"Run the API and the engine."`
+	Serve   serveCmd   `cmd:"" help:"Run the API, the console and the engine."`
 	Migrate migrateCmd `cmd:"" help:"Create or upgrade the tables, as serve does when it starts."`
 	Key     keyCmd     `cmd:"" help:"Manage API keys."`
+	User    userCmd    `cmd:"" help:"Manage the people who sign in to the console."`
 	Version versionCmd `cmd:"" help:"Tell the build."`
 }
 

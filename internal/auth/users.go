@@ -1,0 +1,136 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/crypto/bcrypt"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// User is a person who signs in to the console.
+type User struct {
+	ID int64
+	Identity
+	CreatedAt    instant.Time
+	PasswordHash string
+}
+
+// Users keeps the console's users and their sign-ins.
+type Users struct {
+	DB  *database.DB
+	Now func() time.Time
+	// Cost is bcrypt's, for new passwords. The default is 12.
+	Cost int
+}
+
+// NewPassword returns a random password, of 100 bits.
+func NewPassword() string {
+	s := strings.ToLower(rand.Text())
+	return s[:5] + "-" + s[5:10] + "-" + s[10:15] + "-" + s[15:20]
+}
+
+func (u Users) hashPassword(password string) (string, error) {
+	const shortest, longest = 10, 72 // bcrypt reads no further
+	if utf8.RuneCountInString(password) < shortest || len(password) > longest {
+		return "", problem.Field("password", "must have at least %d characters and at most %d bytes", shortest, longest)
+	}
+	sum, err := bcrypt.GenerateFromPassword([]byte(password), cmp.Or(u.Cost, 12))
+	return string(sum), err
+}
+
+func (u Users) newUser(who Identity, password string) (user User, err error) {
+	if !who.Has(Ops, Merchant) {
+		return user, problem.Field("role", "must be admin, ops or merchant")
+	}
+	who.Name = strings.TrimSpace(who.Name) // as at sign-in
+	if err := who.check().Err(); err != nil {
+		return user, err
+	}
+	user = User{Identity: who, CreatedAt: instant.Of(u.Now())}
+	user.PasswordHash, err = u.hashPassword(password)
+	return user, err
+}
+
+// Create makes a user.
+func (u Users) Create(ctx context.Context, who Identity, password string) (User, error) {
+	user, err := u.newUser(who, password)
+	if err != nil {
+		return user, err
+	}
+	err = u.DB.Write(ctx, func(tx *gorm.DB) error { return tx.Create(&user).Error })
+	if errors.Is(err, gorm.ErrDuplicatedKey) {
+		err = problem.Refuse("name_taken", "is taken").At("name")
+	}
+	return user, err
+}
+
+// CreateFirst makes the user "admin" for the first caller ever, on any node,
+// unless there is one already. The others get no password.
+func (u Users) CreateFirst(ctx context.Context) (password string, err error) {
+	return database.Change(ctx, u.DB, func(tx *gorm.DB) (string, error) {
+		first := tx.Table("counters").Where("name = 'first_user' AND value = 0").Update("value", 1)
+		if first.Error != nil || first.RowsAffected == 0 {
+			return "", first.Error
+		}
+		if _, err := named(tx, "admin"); problem.Causes(err) == nil {
+			return "", err
+		}
+		password := NewPassword()
+		user, err := u.newUser(Identity{Name: "admin", Role: Admin}, password)
+		if err != nil {
+			return "", err
+		}
+		return password, tx.Create(&user).Error
+	})
+}
+
+// List returns a page of the users.
+func (u Users) List(ctx context.Context, page database.Page) (users []User, err error) {
+	err = page.Of(u.DB.WithContext(ctx)).Find(&users).Error
+	return users, err
+}
+
+// SetPassword replaces a user's password, and ends their sign-ins.
+func (u Users) SetPassword(ctx context.Context, name, password string) error {
+	sum, err := u.hashPassword(password)
+	if err != nil {
+		return err
+	}
+	return u.signOutAnd(ctx, name, func(user *gorm.DB) error { return user.Update("password_hash", sum).Error })
+}
+
+// Remove deletes a user, and ends their sign-ins.
+func (u Users) Remove(ctx context.Context, name string) error {
+	return u.signOutAnd(ctx, name, func(user *gorm.DB) error { return user.Delete(&User{}).Error })
+}
+
+func (u Users) signOutAnd(ctx context.Context, name string, change func(user *gorm.DB) error) error {
+	return u.DB.Write(ctx, func(tx *gorm.DB) error {
+		user, err := named(tx.Clauses(clause.Locking(database.Exclusive)), name)
+		if err != nil {
+			return err
+		}
+		if err := tx.Where("user_id = ?", user.ID).Delete(&signIn{}).Error; err != nil {
+			return err
+		}
+		return change(tx.Model(&User{}).Where("id = ?", user.ID))
+	})
+}
+
+func named(db *gorm.DB, name string) (user User, err error) {
+	if err = db.Where("name = ?", name).Find(&user).Error; err == nil && user.ID == 0 {
+		err = problem.NotFound("there is no user %q", name)
+	}
+	return user, err
+}

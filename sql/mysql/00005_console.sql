@@ -1,0 +1,26 @@
+-- +goose NO TRANSACTION
+-- +goose Up
+CREATE TABLE IF NOT EXISTS users (
+    id            BIGINT         NOT NULL AUTO_INCREMENT PRIMARY KEY,
+    name          VARBINARY(800) NOT NULL UNIQUE,
+    role          VARBINARY(16)  NOT NULL,
+    merchant_id   VARBINARY(512) NOT NULL,
+    password_hash VARBINARY(255) NOT NULL,
+    created_at    BIGINT         NOT NULL
+) ENGINE = InnoDB;
+INSERT IGNORE INTO counters VALUES ('first_user', 0);
+
+CREATE TABLE IF NOT EXISTS sign_ins (
+    hash       VARBINARY(64) NOT NULL PRIMARY KEY, -- of the cookie's token
+    user_id    BIGINT        NOT NULL,
+    expires_at BIGINT        NOT NULL,
+    KEY sign_ins_user (user_id)
+) ENGINE = InnoDB;
+
+-- Failed sign-ins, by period and by a hash of the name, the address or both.
+CREATE TABLE IF NOT EXISTS sign_in_attempts (
+    ends_at BIGINT        NOT NULL,
+    subject VARBINARY(64) NOT NULL,
+    tries   INT           NOT NULL,
+    PRIMARY KEY (ends_at, subject)
+) ENGINE = InnoDB;
