@@ -1,0 +1,160 @@
+package sheet
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/bojanz/currency"
+	"golang.org/x/text/language"
+)
+
+// ParsePrice reads an amount in a currency's major units, such as ¥1,299.50 or
+// 1 299,50 €, and returns it in minor units. The refusal has no field.
+func ParsePrice(text, currencyCode string) (int64, error) { return marks(0).price(text, currencyCode) }
+
+// ParseCount reads a whole number, such as 1,000. The refusal has no field.
+func ParseCount(text string) (int64, error) { return marks(0).count(text) }
+
+// FormatPrice writes minor units as major ones, with all the currency's decimals.
+func FormatPrice(minor int64, currencyCode string) string {
+	decimals, _ := currency.GetDigits(currencyCode)
+	text := fmt.Sprintf("%0*d", int(decimals)+1, minor)
+	if decimals == 0 {
+		return text
+	}
+	return text[:len(text)-int(decimals)] + "." + text[len(text)-int(decimals):]
+}
+
+// marks are the decimal marks that a file's numbers are seen to use. They
+// settle what 1.500 and 1,500 mean.
+type marks uint8
+
+const (
+	point marks = 1 << iota
+	comma
+)
+
+var (
+	// A number may have a sign or a unit on either side.
+	amountPattern = regexp.MustCompile(`^(?:([^\d.,\- ]+)(?:\. | )?)?([\d.,' ]*\d)(?:[.,]-)? ?([^\d.,\- ]*)\.?$`)
+	eitherPattern = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+	// Digits stand in threes, or as in India in twos before the last three.
+	groupsPattern = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{2,3})*,\d{3}|(?:\.\d{3})+|(?: \d{3})+|(?:'\d{3})+)$`)
+
+	countUnits    = []string{"", "人", "人团", "件", "个", "份", "秒", "s", "sec", "seconds", "pcs", "units", "people"}
+	currencyWords = map[string][]string{
+		"CNY": {"元", "块", "rmb", "人民币", "yuan"}, "JPY": {"円", "日元"}, "KRW": {"원"}, "TWD": {"元"},
+		"HKD": {"港元", "港币"}, "USD": {"美元"}, "EUR": {"欧元", "euro"}, "INR": {"rs"}, "CHF": {"fr"},
+	}
+)
+
+// splitAmount parts a number from what stands around it. It gives no digits if there is no number.
+func splitAmount(text string) (before, digits, after string) {
+	if m := amountPattern.FindStringSubmatch(strings.ReplaceAll(plain(text), "’", "'")); m != nil {
+		return m[1], m[2], m[3]
+	}
+	return "", "", ""
+}
+
+// markOf returns the decimal mark that a number shows by itself, if it does.
+func markOf(digits string) marks {
+	last := strings.LastIndexAny(digits, ".,")
+	if last < 0 || eitherPattern.MatchString(digits) {
+		return 0
+	}
+	if repeated := strings.IndexByte(digits, digits[last]) < last; repeated == (digits[last] == '.') {
+		return comma
+	}
+	return point
+}
+
+func (m marks) price(text, code string) (int64, error) {
+	decimals, err := decimalsOf(code)
+	if err != nil {
+		return 0, err
+	}
+	before, digits, after := splitAmount(text)
+	if digits == "" {
+		return 0, invalid("must be an amount such as 9.90, not %.40q", text)
+	}
+	if err := cmp.Or(checkSign(before, code), checkSign(after, code)); err != nil {
+		return 0, err
+	}
+	return m.scale(digits, decimals)
+}
+
+func (m marks) count(text string) (int64, error) {
+	before, digits, after := splitAmount(text)
+	if digits == "" || before != "" || !slices.Contains(countUnits, after) {
+		return 0, invalid("must be a whole number, not %.40q", text)
+	}
+	return m.scale(digits, 0)
+}
+
+// scale returns a number times ten to the power of decimals, which must be whole.
+func (m marks) scale(digits string, decimals int) (int64, error) {
+	mark := markOf(digits)
+	if eitherPattern.MatchString(digits) {
+		switch hasPoint := strings.Contains(digits, "."); {
+		case m == point, m == comma && (hasPoint || decimals >= 3):
+			mark = m
+		case m == 0 && hasPoint == (decimals >= 3): // 1.500 dinars, or 1,500 yuan
+			mark = point
+		default:
+			return 0, invalid("is %q, which could have decimals or thousands: write it with no thousands separator, and not with three decimals", digits)
+		}
+	}
+	separator := "."
+	if mark == comma {
+		separator = ","
+	}
+	whole, fraction, _ := strings.Cut(digits, separator)
+	if groupsPattern.MatchString(whole) {
+		whole = strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return !unicode.IsDigit(r) }), "")
+	}
+	fraction = strings.TrimRight(fraction, "0")
+	switch {
+	case strings.ContainsAny(whole+fraction, ".,' "):
+		return 0, invalid("has a separator out of place in %.40q", digits)
+	case len(fraction) > decimals && decimals == 0:
+		return 0, invalid("must be a whole number, not %.40q", digits)
+	case len(fraction) > decimals:
+		return 0, invalid("must have at most %d decimals, not %.40q", decimals, digits)
+	}
+	n, err := strconv.ParseInt("0"+whole+fraction+strings.Repeat("0", decimals-len(fraction)), 10, 64)
+	if err != nil {
+		return 0, invalid("is too large")
+	}
+	return n, nil
+}
+
+func decimalsOf(code string) (int, error) {
+	decimals, known := currency.GetDigits(code)
+	if !known || code == "" {
+		return 0, invalid("cannot be read in the unknown currency %.40q", code)
+	}
+	return int(decimals), nil
+}
+
+// checkSign refuses a sign that is not the currency's: $9.90 is not 9.90 yuan.
+func checkSign(sign, code string) error {
+	if sign == "" || strings.EqualFold(sign, code) || slices.Contains(currencyWords[code], sign) {
+		return nil
+	}
+	country := code[:2]
+	spoken, _ := language.Make("und-" + country).Base()
+	for _, locale := range []currency.Locale{{Language: "en"}, {Language: spoken.String(), Territory: country}} {
+		symbol, _ := currency.GetSymbol(code, locale)
+		symbol = strings.TrimSuffix(plain(symbol), ".")
+		bare := strings.TrimLeft(symbol, "abcdefghijklmnopqrstuvwxyz") // the $ of HK$
+		if sign == symbol || sign == bare || bare != "" && sign == strings.ToLower(country)+bare {
+			return nil
+		}
+	}
+	return invalid("is marked %.40q, but the campaign's currency is %s", sign, code)
+}
