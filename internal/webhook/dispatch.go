@@ -1,0 +1,158 @@
+package webhook
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+const (
+	// chunk bounds one transaction, which on SQLite a due task has to wait for.
+	chunk = 250
+	// rounds bounds the chunks that one call of Dispatch gives a webhook.
+	rounds = 40
+
+	// While this many deliveries wait for their first attempt, further events stay
+	// in the feed, where they cost nothing. A replay gives way sooner, so that it
+	// leaves room for what is new.
+	feedBacklog, replayBacklog = 2000, 500
+)
+
+// Dispatch follows the feed, and turns its new events into deliveries. It does a
+// bounded amount of work, so every node should call it often.
+func (s *Service) Dispatch(ctx context.Context) error {
+	db := s.db.WithContext(ctx)
+	var hooks []row
+	if err := db.Find(&hooks).Error; err != nil {
+		return err
+	}
+	if s.register(hooks); len(hooks) == 0 {
+		return nil
+	}
+	end, err := events.End(db)
+	if err != nil {
+		return err
+	}
+	hooks = slices.DeleteFunc(hooks, func(r row) bool { return !r.behind(end) })
+	for range rounds {
+		hooks = slices.DeleteFunc(hooks, func(r row) bool {
+			more, failure := database.Change(ctx, s.db, func(tx *gorm.DB) (bool, error) { return s.step(tx, r.ID, end) })
+			err = errors.Join(err, failure)
+			return !more || failure != nil
+		})
+	}
+	return err
+}
+
+func (r row) behind(end int64) bool { return r.FeedCursor < end || r.replaying() || r.Deleted }
+
+// step does a chunk of one webhook's work, and reports whether another could
+// follow at once. The cursors move with the deliveries, under the webhook's
+// lock, so each event is dispatched once however many nodes try.
+func (s *Service) step(tx *gorm.DB, id, end int64) (more bool, err error) {
+	var r row
+	if err := database.Exclusive.Waiting(false).Rows(tx, "webhooks").Where("id = ?", id).Find(&r).Error; err != nil || r.ID == 0 {
+		return false, err
+	}
+	if r.Deleted {
+		return s.clearAway(tx, id)
+	}
+	var backlog int64
+	if err := deliveries(tx, id, Pending).Count(&backlog).Error; err != nil {
+		return false, err
+	}
+	switch {
+	case r.FeedCursor < end && backlog < feedBacklog:
+		r.FeedCursor, err = s.queue(tx, r.Webhook, r.FeedCursor, end, math.MinInt64)
+	case r.replaying() && backlog < replayBacklog:
+		r.ReplayCursor, err = s.queue(tx, r.Webhook, r.ReplayCursor, r.ReplayEnd, r.ReplaySince)
+	default:
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return r.behind(end), tx.Select("feed_cursor", "replay_cursor").Updates(&r).Error
+}
+
+// queue makes deliveries of a chunk of the feed in (after, end], and returns the
+// cursor to go on from. It filters after reading, so that a chunk is bounded even
+// if nothing matches.
+func (s *Service) queue(tx *gorm.DB, w Webhook, after, end int64, since instant.Time) (next int64, err error) {
+	var found []headline
+	err = feed(tx, after).Where("seq <= ?", end).Limit(chunk).
+		Select("id, seq, type, occurred_at, CASE WHEN type = ? THEN data END AS dead_task", events.TaskDead).Find(&found).Error
+	if err != nil {
+		return 0, err
+	}
+	var queued []Delivery
+	now := s.now()
+	for _, e := range found {
+		if e.OccurredAt >= since && (len(w.Events) == 0 || slices.Contains(w.Events, e.Type)) && !e.deadDelivery() {
+			queued = append(queued, Delivery{WebhookID: w.ID, EventID: e.ID, EventType: e.Type, Status: Pending, CreatedAt: now})
+		}
+	}
+	if err := database.Insert(tx, queued); err != nil {
+		return 0, err
+	}
+	tasks := make([]trigger.Task, len(queued))
+	for i, d := range queued {
+		tasks[i] = trigger.Task{Executor: executor(w.ID), Key: key(d.ID)}
+	}
+	if _, err = s.tasks.Add(tx, tasks...); len(found) < chunk {
+		return end, err
+	}
+	return found[chunk-1].Seq, err
+}
+
+// feed starts a query of the events after a cursor, in order.
+func feed(db *gorm.DB, after int64) *gorm.DB {
+	return database.ByIndex(db, "events", "events_seq").Where("seq > ?", after).Order("seq")
+}
+
+// headline is as much of an event as decides who gets it.
+type headline struct {
+	ID, Seq    int64
+	Type       events.Type
+	OccurredAt instant.Time
+	DeadTask   []byte
+}
+
+// deadDelivery reports whether the event says that a delivery was given up. Sent
+// on, it could die in its turn, for ever.
+func (e headline) deadDelivery() bool {
+	var task events.Task
+	return e.DeadTask != nil && json.Unmarshal(e.DeadTask, &task) == nil && strings.HasPrefix(task.Executor, executorPrefix)
+}
+
+// clearAway removes a chunk of a deleted webhook's deliveries, and at last the webhook.
+func (s *Service) clearAway(tx *gorm.DB, id int64) (more bool, err error) {
+	var ids []int64
+	if err := deliveries(tx, id, "").Limit(chunk).Pluck("id", &ids).Error; err != nil {
+		return false, err
+	}
+	if len(ids) == 0 {
+		return false, tx.Delete(&row{}, id).Error
+	}
+	keys := make([]string, len(ids))
+	for i, id := range ids {
+		keys[i] = key(id)
+	}
+	switch err := s.tasks.Delete(tx, executor(id), keys...); {
+	case errors.Is(err, trigger.ErrRunning): // it may fail and wait again, and would then need its executor
+		return false, nil
+	case err != nil && !errors.Is(err, trigger.ErrNotFound):
+		return false, err
+	}
+	return true, database.DeleteIn(tx, "deliveries", "id", ids)
+}

@@ -1,0 +1,109 @@
+package webhook
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// Status is how far a delivery has come.
+type Status string
+
+// A delivery is Pending until its first attempt, and has Failed once it has used its last.
+const (
+	Pending   Status = "PENDING"
+	Retrying  Status = "RETRYING"
+	Succeeded Status = "SUCCEEDED"
+	Failed    Status = "FAILED"
+)
+
+// Delivery is one event on its way to one webhook.
+type Delivery struct {
+	ID             int64        `json:"id"`
+	WebhookID      int64        `json:"webhook_id"`
+	EventID        int64        `json:"event_id"`
+	EventType      events.Type  `json:"event_type"`
+	Status         Status       `json:"status" enum:"PENDING,RETRYING,SUCCEEDED,FAILED"`
+	CreatedAt      instant.Time `json:"created_at"`
+	Attempts       int          `json:"attempts"`
+	AttemptedAt    instant.Time `json:"attempted_at" doc:"When the latest attempt began."`
+	ResponseStatus int          `json:"response_status,omitempty" doc:"The HTTP status of the latest attempt, if a reply came."`
+	Error          string       `json:"error,omitempty" doc:"Why the latest attempt failed."`
+	RetryAt        instant.Time `json:"retry_at" gorm:"-"`
+}
+
+// logAttempt stores the outcome of the delivery's latest attempt.
+func (d Delivery) logAttempt(tx *gorm.DB) error {
+	return tx.Exec("UPDATE deliveries SET attempts = attempts + 1, status = ?, attempted_at = ?, response_status = ?, error = ? WHERE id = ?",
+		d.Status, d.AttemptedAt, d.ResponseStatus, d.Error, d.ID).Error
+}
+
+// deliveries starts a query of a webhook's deliveries with a status, or with any.
+func deliveries(db *gorm.DB, webhookID int64, status Status) *gorm.DB {
+	if status == "" {
+		return database.ByIndex(db, "deliveries", "deliveries_webhook").Where("webhook_id = ?", webhookID)
+	}
+	return database.ByIndex(db, "deliveries", "deliveries_status").Where("webhook_id = ? AND status = ?", webhookID, status)
+}
+
+// Deliveries returns a page of a webhook's log. An empty status selects all.
+func (s *Service) Deliveries(ctx context.Context, id int64, status Status, page database.Page) (log []Delivery, err error) {
+	db := s.db.WithContext(ctx)
+	if _, err := find(db, id); err != nil {
+		return nil, err
+	}
+	if err := page.Of(deliveries(db, id, status)).Find(&log).Error; err != nil {
+		return nil, err
+	}
+	var keys []string
+	for _, d := range log {
+		if d.Status == Retrying {
+			keys = append(keys, key(d.ID))
+		}
+	}
+	if keys == nil {
+		return log, nil
+	}
+	tasks, err := s.tasks.List(db, trigger.Filter{Executor: executor(id), Keys: keys})
+	retryAt := make(map[string]instant.Time, len(tasks))
+	for _, task := range tasks {
+		retryAt[task.Key] = instant.Of(task.RetryAt)
+	}
+	for i, d := range log {
+		log[i].RetryAt = retryAt[key(d.ID)]
+	}
+	return log, err
+}
+
+// Prune deletes the deliveries that finished before a time, a chunk at a time.
+func (s *Service) Prune(ctx context.Context, before time.Time) error {
+	cutoff := instant.Of(before)
+	for page := (database.Page{Limit: chunk}); ; {
+		var oldest []Delivery
+		if err := page.Of(s.db.WithContext(ctx)).Omit("error").Find(&oldest).Error; err != nil {
+			return err
+		}
+		var ids []int64
+		for _, d := range oldest {
+			if page.After = d.ID; (d.Status == Succeeded || d.Status == Failed) && d.AttemptedAt < cutoff {
+				ids = append(ids, d.ID)
+			}
+		}
+		if ids != nil {
+			if err := s.db.Write(ctx, func(tx *gorm.DB) error { return database.DeleteIn(tx, "deliveries", "id", ids) }); err != nil {
+				return err
+			}
+		}
+		// Ids follow the time of creation, which saves an index on it.
+		if len(oldest) < chunk || !slices.ContainsFunc(oldest, func(d Delivery) bool { return d.CreatedAt < cutoff }) {
+			return nil
+		}
+	}
+}
