@@ -80,6 +80,11 @@ func (t *TimeTrigger) Register(name string, x Executor) {
 // Unregister stops this node from taking an executor's tasks.
 func (t *TimeTrigger) Unregister(name string) { t.replace(name, nil) }
 
+// Executors names those that are registered on this node, in order.
+func (t *TimeTrigger) Executors() []string {
+	return each(t.allLanes(), func(l *lane) string { return l.executor })
+}
+
 func (t *TimeTrigger) replace(name string, l *lane) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

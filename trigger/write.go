@@ -85,7 +85,14 @@ func (t *TimeTrigger) Delete(db *gorm.DB, executor string, keys ...string) error
 			return r.State == Running
 		})
 		t.note(rows, 1)
-		return update(tx, rows, "live = NULL, state = ?, version = version + 1, due_at = ?", Cancelled, t.now())
+		now := t.now()
+		if err := update(tx, rows, "live = NULL, state = ?, version = version + 1, due_at = ?", Cancelled, now); err != nil {
+			return err
+		}
+		return t.finish(tx, each(rows, func(r row) Task {
+			r.State, r.DueAt = Cancelled, now
+			return r.task()
+		}))
 	})
 	return cmp.Or(err, lost)
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/groupbuy"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/remote"
+	"github.com/pintuan/pintuan/internal/schedule"
 	"github.com/pintuan/pintuan/internal/webhook"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
@@ -28,6 +30,8 @@ type Services struct {
 	Promotions *promotion.Service
 	Sales      *groupbuy.Service
 	Webhooks   *webhook.Service
+	Executors  *remote.Service
+	Schedules  *schedule.Service
 	Keys       auth.Keys
 	Metrics    http.Handler
 	Log        *slog.Logger
@@ -66,7 +70,9 @@ func New(services Services) http.Handler {
 	s.saleRoutes()
 	s.eventRoutes()
 	s.webhookRoutes()
+	s.executorRoutes()
 	s.taskRoutes()
+	s.scheduleRoutes()
 	s.keyRoutes()
 	return router
 }

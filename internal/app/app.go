@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"gorm.io/gorm"
+
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/executors"
 	"github.com/pintuan/pintuan/internal/api"
@@ -16,9 +18,9 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/groupbuy"
-	"github.com/pintuan/pintuan/internal/idempotency"
-	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/metrics"
+	"github.com/pintuan/pintuan/internal/remote"
+	"github.com/pintuan/pintuan/internal/schedule"
 	"github.com/pintuan/pintuan/internal/webhook"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
@@ -40,10 +42,17 @@ func New(db *database.DB, cfg config.Config, engine trigger.Options) *App {
 			watcher(f)
 		}
 	}
-	engine.OnFinish = events.RecordDead
+	var schedules *schedule.Service // which needs the engine first
+	engine.OnFinish = func(tx *gorm.DB, finished []trigger.Task) error {
+		if err := schedules.Finish(tx, finished); err != nil {
+			return err
+		}
+		return events.RecordDead(tx, finished)
+	}
 	engine.Logger = cmp.Or(engine.Logger, slog.Default())
-	engine.SweepInterval, engine.Retention, engine.Grace = cfg.SweepInterval, cfg.Retention, Grace
+	engine.SweepInterval, engine.Grace = cfg.SweepInterval, Grace
 	tasks := trigger.New(db.DB, engine)
+	schedules = schedule.New(db, tasks)
 	executors.Register(db, tasks)
 	meters.Watch(db.DB, tasks)
 
@@ -53,25 +62,27 @@ func New(db *database.DB, cfg config.Config, engine trigger.Options) *App {
 		Promotions: promotion.New(tasks),
 		Sales:      groupbuy.New(db, tasks),
 		Webhooks:   webhook.New(db, tasks),
+		Executors:  remote.New(db, tasks),
+		Schedules:  schedules,
 		Keys:       auth.Keys{DB: db, Now: tasks.Now, AdminKey: cfg.AdminKey},
 		Metrics:    meters.Handler(),
 		Log:        engine.Logger,
 	}}
+	a.registerJobs(cfg.Retention, meters)
 	a.Handler = a.handler()
 	return a
 }
 
 // Run does the node's background work until ctx ends.
 func (a *App) Run(ctx context.Context) error {
+	if err := persist(ctx, a.Log, func() error { return a.Prepare(ctx) }); err != nil && ctx.Err() == nil {
+		return err
+	}
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	wg.Go(func() { a.repeat(ctx, "publishing events", events.PublishEvery, a.Publish) })
 	wg.Go(func() { a.repeat(ctx, "dispatching webhooks", events.PublishEvery, a.Webhooks.Dispatch) })
-	wg.Go(func() {
-		a.repeat(ctx, "pruning replies", time.Hour, func(ctx context.Context) error {
-			return idempotency.Prune(ctx, a.DB, instant.Of(a.Tasks.Now()))
-		})
-	})
+	wg.Go(func() { a.repeat(ctx, "reading remote executors", time.Second, a.Executors.Sync) })
 	return a.Tasks.Run(ctx)
 }
 

@@ -1,0 +1,42 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/pintuan/pintuan/internal/idempotency"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/metrics"
+	"github.com/pintuan/pintuan/internal/schedule"
+)
+
+// The built-in schedules, and their executors.
+const pruneJob = "prune"
+
+func (a *App) registerJobs(retention time.Duration, _ *metrics.Metrics) {
+	a.Schedules.Register(pruneJob, schedule.Job{Workers: 1, Run: func(ctx context.Context) (schedule.Counts, error) {
+		return a.prune(ctx, retention)
+	}})
+}
+
+// Prepare is what [App.Run] does first: it creates the built-in schedules that
+// are missing, and learns of the remote executors.
+func (a *App) Prepare(ctx context.Context) error {
+	for _, job := range []string{pruneJob} {
+		if err := a.Schedules.Install(ctx, job, schedule.Timing{FixedDelaySeconds: 300}); err != nil {
+			return err
+		}
+	}
+	return a.Executors.Sync(ctx)
+}
+
+// prune goes on after a failure, so that one table cannot make the others grow.
+func (a *App) prune(ctx context.Context, retention time.Duration) (schedule.Counts, error) {
+	now := a.Tasks.Now()
+	before := now.Add(-retention)
+	tasks, tasksErr := a.Tasks.Prune(ctx, before)
+	runs, runsErr := a.Schedules.Prune(ctx, before)
+	return schedule.Counts{"tasks": tasks, "runs": runs}, errors.Join(
+		tasksErr, runsErr, a.Executors.Prune(ctx), a.Webhooks.Prune(ctx, before), idempotency.Prune(ctx, a.DB, instant.Of(now)))
+}

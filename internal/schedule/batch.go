@@ -1,0 +1,127 @@
+package schedule
+
+import (
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// batch is one transaction's work on some locked schedules. It gathers what is
+// to be written, so that 500 firings take as few statements as one.
+type batch struct {
+	*Service
+	tx        *gorm.DB
+	now       instant.Time
+	schedules []*Schedule
+
+	// The unfinished runs, by schedule. They change only under its lock.
+	going  map[int64][]*Run
+	queued map[int64]*Run
+
+	recorded []*Run
+	starting []start
+}
+
+type start struct {
+	schedule *Schedule
+	run      *Run
+}
+
+func (s *Service) newBatch(tx *gorm.DB) *batch {
+	return &batch{Service: s, tx: tx, now: s.now(), going: map[int64][]*Run{}, queued: map[int64]*Run{}}
+}
+
+// lock starts a batch on those of the schedules that still exist.
+func (s *Service) lock(tx *gorm.DB, ids []int64) (*batch, error) {
+	schedules, err := database.FindIn[*Schedule](database.Exclusive.Rows(tx, "schedules"), "id", ids)
+	if err != nil {
+		return nil, err
+	}
+	unfinished, err := database.FindIn[*Run](
+		byFinish(tx).Select("id, schedule_id, executor, scheduled_at, outcome").Where("finished_at = 0"), "schedule_id", ids)
+	b := s.newBatch(tx)
+	b.schedules = schedules
+	for _, run := range unfinished {
+		if run.Outcome == Queued {
+			b.queued[run.ScheduleID] = run
+		} else {
+			b.going[run.ScheduleID] = append(b.going[run.ScheduleID], run)
+		}
+	}
+	return b, err
+}
+
+func (b *batch) record(sch *Schedule, at instant.Time) *Run {
+	run := &Run{ScheduleID: sch.ID, Executor: sch.Executor, ScheduledAt: at}
+	b.recorded = append(b.recorded, run)
+	return run
+}
+
+// offer records a firing, and starts, queues or skips it as the overlap policy says.
+func (b *batch) offer(sch *Schedule, at instant.Time) *Run {
+	run := b.record(sch, at)
+	switch {
+	case len(b.going[sch.ID]) == 0 || sch.Overlap == Allow:
+		b.start(sch, run)
+	case sch.Overlap == Queue && b.queued[sch.ID] == nil:
+		run.Outcome, b.queued[sch.ID] = Queued, run
+	default:
+		run.Outcome, run.SkipReason, run.FinishedAt = Skipped, Overlapped, b.now
+	}
+	return run
+}
+
+func (b *batch) start(sch *Schedule, run *Run) {
+	run.Outcome, run.Executor = Running, sch.Executor
+	b.going[sch.ID] = append(b.going[sch.ID], run)
+	b.starting = append(b.starting, start{sch, run})
+}
+
+// following returns a schedule's first firing after an instant. That of a fixed
+// delay is not known until its runs have ended.
+func (b *batch) following(sch *Schedule, next rhythm, after instant.Time) instant.Time {
+	if sch.delay() != 0 && len(b.going[sch.ID]) == 0 {
+		return b.now + sch.delay()
+	}
+	return next(after)
+}
+
+// writeRuns stores the new runs, and adds a task for each that starts.
+func (b *batch) writeRuns() error {
+	if err := database.Insert(b.tx, b.recorded); err != nil {
+		return err
+	}
+	tasks := make([]trigger.Task, len(b.starting))
+	for i, s := range b.starting {
+		tasks[i] = trigger.Task{Executor: s.run.Executor, Key: s.run.key(s.schedule.Name), Due: s.run.ScheduledAt.Std(), Params: s.schedule.Params}
+	}
+	_, err := b.tasks.Add(b.tx, tasks...)
+	return err
+}
+
+// writeFirings stores the schedules' last and next firings, and adds their tasks.
+func (b *batch) writeFirings(schedules []*Schedule) error {
+	type firings struct{ LastAt, NextAt instant.Time }
+	alike := map[firings][]int64{}
+	var tasks []trigger.Task
+	for _, sch := range schedules {
+		f := firings{sch.LastAt, sch.NextAt}
+		if alike[f] = append(alike[f], sch.ID); sch.NextAt != 0 {
+			tasks = append(tasks, sch.firing())
+		}
+	}
+	for f, ids := range alike {
+		if err := update(b.tx, "schedules", ids, "last_at = ?, next_at = ?", f.LastAt, f.NextAt); err != nil {
+			return err
+		}
+	}
+	_, err := b.tasks.Add(b.tx, tasks...)
+	return err
+}
+
+// update applies an SQL assignment list to rows.
+func update(tx *gorm.DB, table string, ids []int64, set string, args ...any) error {
+	return tx.Exec("UPDATE "+database.Keyed(tx, table)+" SET "+set+" WHERE id IN ?", append(args, ids)...).Error
+}

@@ -1,0 +1,71 @@
+package schedule
+
+import (
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// Finish ends the runs of those of the finished tasks that have one, and starts
+// what waited for that: a queued run, or a fixed delay.
+func (s *Service) Finish(tx *gorm.DB, finished []trigger.Task) error {
+	tasks := map[int64]trigger.Task{}
+	for _, task := range finished {
+		if id := runID(task.Key); id != 0 {
+			tasks[id] = task
+		}
+	}
+	if len(tasks) == 0 {
+		return nil
+	}
+	runs, err := database.FindIn[Run](tx.Select("id, schedule_id, executor"), "id", slices.Collect(maps.Keys(tasks)))
+	if err != nil {
+		return err
+	}
+	var schedules []int64
+	alike := map[Progress][]int64{} // tasks start and finish in batches, so there are few groups
+	for _, run := range runs {
+		if task := tasks[run.ID]; task.Executor == run.Executor {
+			p := progressOf(task)
+			schedules, alike[p] = append(schedules, run.ScheduleID), append(alike[p], run.ID)
+		}
+	}
+	b, err := s.lock(tx, schedules)
+	if err != nil {
+		return err
+	}
+	for p, ids := range alike {
+		err := update(tx, runsTable, ids, "outcome = ?, started_at = ?, finished_at = ?, node = ?, failures = ?, error = ?",
+			p.Outcome, p.StartedAt, p.FinishedAt, p.Node, p.Failures, p.Error)
+		if err != nil {
+			return err
+		}
+	}
+	return b.carryOn(func(run *Run) bool { return tasks[run.ID].Executor == run.Executor })
+}
+
+func (b *batch) carryOn(ended func(*Run) bool) error {
+	var delayed []*Schedule
+	for _, sch := range b.schedules {
+		b.going[sch.ID] = slices.DeleteFunc(b.going[sch.ID], ended)
+		switch run := b.queued[sch.ID]; {
+		case len(b.going[sch.ID]) > 0:
+		case run != nil:
+			b.start(sch, run)
+			if err := update(b.tx, runsTable, []int64{run.ID}, "outcome = ?, executor = ?", run.Outcome, run.Executor); err != nil {
+				return err
+			}
+		case sch.delay() != 0 && sch.NextAt == 0 && !sch.Paused:
+			sch.NextAt = b.now + sch.delay()
+			delayed = append(delayed, sch)
+		}
+	}
+	if err := b.writeRuns(); err != nil {
+		return err
+	}
+	return b.writeFirings(delayed)
+}

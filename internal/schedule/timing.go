@@ -1,0 +1,118 @@
+package schedule
+
+import (
+	"cmp"
+	"path"
+	"sync"
+	"time"
+
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/trigger/cron"
+)
+
+const (
+	maxPeriod  = 10 * 366 * 24 * 60 * 60 // seconds
+	maxPreview = 1000
+)
+
+// Timing says when a schedule fires, in one of three ways.
+type Timing struct {
+	Cron              string `json:"cron,omitempty" maxLength:"1000" doc:"Six or seven fields as in Quartz, or five as in a crontab."`
+	TimeZone          string `json:"time_zone,omitempty" maxLength:"64" doc:"An IANA name, for cron. The default is UTC."`
+	FixedRateSeconds  int64  `json:"fixed_rate_seconds,omitempty" minimum:"1" maximum:"316224000" doc:"From one firing to the next."`
+	FixedDelaySeconds int64  `json:"fixed_delay_seconds,omitempty" minimum:"1" maximum:"316224000" doc:"From the end of one run to the next firing."`
+}
+
+// check leaves the expression and the zone to be judged when they are parsed.
+func (t Timing) check() (causes problem.List) {
+	var given []string
+	if t.Cron != "" {
+		given = append(given, "cron")
+	} else if t.TimeZone != "" {
+		causes.Add(problem.Field("time_zone", "goes only with cron"))
+	}
+	period := func(field string, seconds int64) {
+		if seconds != 0 {
+			given = append(given, field)
+			causes.Range(field, seconds, 1, maxPeriod)
+		}
+	}
+	period("fixed_rate_seconds", t.FixedRateSeconds)
+	period("fixed_delay_seconds", t.FixedDelaySeconds)
+	if len(given) == 0 {
+		causes.Add(problem.Field("cron", "is required, unless there is fixed_rate_seconds or fixed_delay_seconds"))
+	} else if len(given) > 1 {
+		causes.Add(problem.Field(given[1], "cannot go with %s", given[0]))
+	}
+	return causes
+}
+
+func (t Timing) delay() instant.Time { return instant.Time(t.FixedDelaySeconds) * instant.Second }
+
+// A rhythm gives the first firing after an instant, or 0 if none is known.
+type rhythm func(after instant.Time) instant.Time
+
+// rhythm returns a timing's. A fixed rate keeps in step with the anchor, which
+// it is never asked to look behind. A fixed delay has no rhythm of its own.
+func (s *Service) rhythm(t Timing, anchor instant.Time) (rhythm, error) {
+	switch period := instant.Time(t.FixedRateSeconds) * instant.Second; {
+	case t.Cron != "":
+		return s.parse("cron", t.Cron, t.TimeZone)
+	case period != 0:
+		return func(after instant.Time) instant.Time { return after + period - (after-anchor)%period }, nil
+	default:
+		return func(instant.Time) instant.Time { return 0 }, nil
+	}
+}
+
+func (s *Service) parse(field, expression, zoneName string) (rhythm, error) {
+	zone, err := s.zones.load(zoneName)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := cron.Parse(expression, zone)
+	if err != nil {
+		return nil, problem.Field(field, "is wrong: %v", err)
+	}
+	return func(after instant.Time) instant.Time {
+		next, _ := parsed.Next(after.Std()) // with none left it is the zero time
+		return instant.Of(next)
+	}, nil
+}
+
+// from lists up to count firings, starting with the one given.
+func (next rhythm) from(first instant.Time, count int) []instant.Time {
+	firings := []instant.Time{}
+	for at := first; at != 0 && len(firings) < count; at = next(at) {
+		firings = append(firings, at)
+	}
+	return firings
+}
+
+// Preview lists up to count firings of a cron expression. The zone defaults to UTC, and after to now.
+func (s *Service) Preview(expression, zone string, after instant.Time, count int) ([]instant.Time, error) {
+	var causes problem.List
+	causes.Range("count", int64(count), 1, maxPreview)
+	next, err := s.parse("expression", expression, cmp.Or(zone, "UTC"))
+	if err := cmp.Or(err, causes.Err()); err != nil {
+		return nil, err
+	}
+	return next.from(next(cmp.Or(after, s.now())), count), nil
+}
+
+// zones spares each firing the reading of its zone's file.
+type zones struct{ loaded sync.Map }
+
+func (z *zones) load(name string) (*time.Location, error) {
+	if zone, ok := z.loaded.Load(name); ok {
+		return zone.(*time.Location), nil
+	}
+	zone, err := time.LoadLocation(name)
+	// "Local" may differ from node to node, and only a file system knows "Asia//Shanghai".
+	if err != nil || name == "Local" || name != path.Clean(name) {
+		return nil, problem.Field("time_zone", "must be an IANA name, such as Asia/Shanghai")
+	}
+	z.loaded.Store(name, zone)
+	return zone, nil
+}
