@@ -1,8 +1,9 @@
-// Package executors owns what happens when one of the shop's tasks fires. Each
-// executor has a file.
+// Package executors owns what happens when one of the shop's tasks fires.
 package executors
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"time"
 
@@ -10,16 +11,23 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/groupbuy"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
 
 // Register gives an engine the shop's executors.
-func Register(_ *database.DB, tasks *trigger.TimeTrigger) {
-	x := executors{tasks, promotion.New(tasks)}
-	tasks.Register(promotion.OpenExecutor, trigger.Transactional{Lock: lockCampaigns, Run: x.open, Retry: forever})
-	tasks.Register(promotion.CloseExecutor, trigger.Transactional{Lock: lockCampaigns, Run: x.close, Retry: forever})
+func Register(db *database.DB, tasks *trigger.TimeTrigger) {
+	x := executors{tasks, promotion.New(tasks), groupbuy.New(db, tasks)}
+	tasks.Register(promotion.OpenExecutor, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.open, Retry: forever})
+	tasks.Register(promotion.CloseExecutor, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.close, Retry: forever})
+
+	// The rest can come by the hundred thousand, and the clock decides their
+	// outcomes anyway. So they take small bites, and leave the machine to openings.
+	tasks.Register(promotion.SettleExecutor, trigger.External{Run: x.settle, Workers: 2, Retry: forever})
+	tasks.Register(groupbuy.TimeoutExecutor, trigger.Transactional{Lock: byID(groupbuy.LockOrders), Run: x.timeOut, Batch: 200, Workers: 1, Retry: forever})
+	tasks.Register(groupbuy.ExpiryExecutor, trigger.Transactional{Lock: byID(groupbuy.LockTeams), Run: x.expire, Batch: 100, Workers: 1, Retry: forever})
 }
 
 // forever is how lifecycle tasks retry: giving up would strand a sale or its money.
@@ -28,6 +36,7 @@ var forever = trigger.RetryPolicy{Attempts: trigger.Forever, Backoff: 200 * time
 type executors struct {
 	tasks      *trigger.TimeTrigger
 	promotions *promotion.Service
+	sales      *groupbuy.Service
 }
 
 func (x executors) now() instant.Time { return instant.Of(x.tasks.Now()) }
@@ -38,32 +47,38 @@ func id(key string) int64 {
 	return id
 }
 
-func ids(keys []string) []int64 {
-	all := make([]int64, len(keys))
-	for i, key := range keys {
-		all[i] = id(key)
+// byID turns a lock on objects by id into one by their tasks' keys.
+func byID(lock func(tx *gorm.DB, ids []int64, wait bool) ([]int64, error)) func(*gorm.DB, []string, bool) ([]string, error) {
+	return func(tx *gorm.DB, keys []string, wait bool) (locked []string, err error) {
+		ids := make([]int64, len(keys))
+		for i, key := range keys {
+			ids[i] = id(key)
+		}
+		ids, err = lock(tx, ids, wait)
+		for _, id := range ids {
+			locked = append(locked, strconv.FormatInt(id, 10))
+		}
+		return locked, err
 	}
-	return all
 }
 
-func lockCampaigns(tx *gorm.DB, keys []string, wait bool) ([]string, error) {
-	return database.FindIn[string](database.Exclusive.Waiting(wait).Rows(tx, "promotions").Select("id"), "id", ids(keys))
+func lockCampaigns(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
+	return database.FindIn[int64](database.Exclusive.Waiting(wait).Rows(tx, "promotions").Select("id"), "id", ids)
 }
 
-// origins gives the id of each task's object, and the origin of what happens to it.
-func origins(tasks []trigger.Task) (ids []int64, origins map[int64]events.Origin) {
-	origins = make(map[int64]events.Origin, len(tasks))
+// origins gives the origin of what happens to each task's object, by its id.
+func origins(tasks []trigger.Task) map[int64]events.Origin {
+	origins := make(map[int64]events.Origin, len(tasks))
 	for _, task := range tasks {
-		ids = append(ids, id(task.Key))
 		origins[id(task.Key)] = events.Firing(task)
 	}
-	return ids, origins
+	return origins
 }
 
 // campaigns reads the tasks' campaigns, which are locked. Any that is gone is left out.
 func campaigns(tx *gorm.DB, tasks []trigger.Task) ([]promotion.Step, error) {
-	ids, origins := origins(tasks)
-	found, err := database.FindIn[*promotion.Promotion](tx, "id", ids)
+	origins := origins(tasks)
+	found, err := database.FindIn[*promotion.Promotion](tx, "id", slices.Collect(maps.Keys(origins)))
 	steps := make([]promotion.Step, len(found))
 	for i, p := range found {
 		steps[i] = promotion.Step{Promotion: p, Origin: origins[p.ID]}

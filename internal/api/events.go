@@ -31,6 +31,9 @@ func (s *server) listEvents(ctx context.Context, in *struct {
 			return page, problem.Field("type", "must be one of %v", events.Types)
 		}
 	}
+	if exists, err := s.Sales.Locate(ctx, &f.Subject); err != nil || !exists {
+		return list[events.Event]{[]events.Event{}, strconv.FormatInt(after, 10)}, err
+	}
 	found, next, err := events.Read(db, f, after, in.Limit)
 	return list[events.Event]{append([]events.Event{}, found...), strconv.FormatInt(next, 10)}, err
 }

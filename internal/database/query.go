@@ -76,6 +76,16 @@ func EachIn[V cmp.Ordered](q *gorm.DB, column string, values []V, run func(q *go
 	return nil
 }
 
+// UpdateIn applies an SQL assignment list to the rows that have the ids.
+func UpdateIn(tx *gorm.DB, table string, ids []int64, set string, args ...any) error {
+	for part := range slices.Chunk(ids, Chunk) {
+		if err := tx.Exec("UPDATE "+Keyed(tx, table)+" SET "+set+" WHERE id IN ?", append(args, part)...).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // DeleteIn deletes the rows whose column, which leads the table's primary key,
 // is one of the values.
 func DeleteIn[V cmp.Ordered](tx *gorm.DB, table, column string, values []V) error {

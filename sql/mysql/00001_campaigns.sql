@@ -28,8 +28,8 @@ CREATE TABLE IF NOT EXISTS promotions (
     opened_at           BIGINT         NOT NULL,
     closed_at           BIGINT         NOT NULL,
     KEY promotions_merchant (merchant_id),
-    KEY promotions_start (starts_at),
-    KEY promotions_end (ends_at)
+    KEY promotions_start (starts_at, ends_at),
+    KEY promotions_end (ends_at, starts_at)
 ) ENGINE = InnoDB CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
 
 -- No foreign key may point here: its share lock would deadlock the sales of a hot SKU.

@@ -27,8 +27,8 @@ CREATE TABLE IF NOT EXISTS promotions (
     closed_at           INTEGER NOT NULL
 );
 CREATE INDEX IF NOT EXISTS promotions_merchant ON promotions (merchant_id);
-CREATE INDEX IF NOT EXISTS promotions_start ON promotions (starts_at);
-CREATE INDEX IF NOT EXISTS promotions_end ON promotions (ends_at);
+CREATE INDEX IF NOT EXISTS promotions_start ON promotions (starts_at, ends_at);
+CREATE INDEX IF NOT EXISTS promotions_end ON promotions (ends_at, starts_at);
 
 CREATE TABLE IF NOT EXISTS goods (
     promotion_id INTEGER NOT NULL,

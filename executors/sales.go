@@ -1,0 +1,29 @@
+package executors
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// These three only say when to look. Requests apply the same deadlines, so the
+// rules are in package groupbuy, in deadlines.go.
+
+// timeOut fires at unpaid orders' own deadlines.
+func (x executors) timeOut(tx *gorm.DB, tasks []trigger.Task) error {
+	return x.sales.TimeOut(tx, origins(tasks))
+}
+
+// expire fires at forming teams' own deadlines.
+func (x executors) expire(tx *gorm.DB, tasks []trigger.Task) error {
+	return x.sales.Expire(tx, origins(tasks))
+}
+
+// settle fires when a campaign that has had orders turns final. It runs under a
+// lease, as it takes many transactions; each finishes its teams exactly once.
+func (x executors) settle(ctx context.Context, task trigger.Task) error {
+	return x.sales.Settle(ctx, id(task.Key), events.Firing(task))
+}

@@ -1,0 +1,102 @@
+// Package audit owns the invariants, and their check on a live database. It
+// reads the tables by itself, so that it shares no mistake with what writes them.
+package audit
+
+import (
+	"context"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+)
+
+// Most is how many breaches of one invariant [Check] names.
+const Most = 1000
+
+// invariant is a query for the objects that break it, and how to tell of one.
+type invariant struct {
+	message string // with the object's id as %[1]d, its name as %[2]q, and two numbers
+	query   string
+}
+
+type offender struct {
+	ID        int64
+	Name      string
+	Has, Must int64
+}
+
+var invariants = []invariant{{
+	"campaign %[1]d, SKU %[2]q: %[3]d units are taken, but its live orders hold %[4]d",
+	`SELECT promotion_id AS id, sku AS name, SUM(taken) AS has, SUM(held) AS must FROM (
+		SELECT promotion_id, sku, taken, 0 AS held FROM goods WHERE taken <> 0
+		UNION ALL SELECT promotion_id, sku, 0, quantity FROM orders WHERE status <> 'CANCELLED'
+	) units GROUP BY promotion_id, sku HAVING SUM(taken) <> SUM(held)`,
+}, {
+	"campaign %[1]d, SKU %[2]q: %[3]d units are taken, over its quota of %[4]d",
+	`SELECT promotion_id AS id, sku AS name, taken AS has, quota AS must FROM goods WHERE quota > 0 AND taken > quota`,
+}, {
+	"campaign %[1]d: buyer %[2]q holds %[3]d units, over the limit of %[4]d",
+	`SELECT p.id, o.buyer_id AS name, SUM(o.quantity) AS has, p.limit_per_buyer AS must
+	FROM promotions p JOIN orders o ON o.promotion_id = p.id WHERE p.limit_per_buyer > 0 AND o.status <> 'CANCELLED'
+	GROUP BY p.id, o.buyer_id, p.limit_per_buyer HAVING SUM(o.quantity) > p.limit_per_buyer`,
+}, {
+	"team %[1]d is overfull: it has %[3]d members for %[4]d seats",
+	`SELECT t.id, COUNT(*) + t.virtual_count AS has, t.size AS must FROM teams t JOIN orders o ON o.team_id = t.id
+	WHERE o.status <> 'CANCELLED' GROUP BY t.id, t.size, t.virtual_count HAVING COUNT(*) + t.virtual_count > t.size`,
+}, {
+	"team %[1]d counts %[3]d seats as taken, but has %[4]d live orders",
+	`SELECT * FROM (SELECT id, seats_taken AS has, (SELECT COUNT(*) FROM orders WHERE team_id = t.id AND status <> 'CANCELLED') AS must
+	FROM teams t WHERE status IN ('PENDING', 'FORMING')) counts WHERE has <> must`,
+}, {
+	"team %[1]d counts %[3]d members as paid, but has %[4]d",
+	`SELECT * FROM (SELECT id, paid_count AS has, (SELECT COUNT(*) FROM orders WHERE team_id = t.id AND status NOT IN ('UNPAID', 'CANCELLED')) AS must
+	FROM teams t WHERE status IN ('PENDING', 'FORMING', 'SUCCEEDED')) counts WHERE has <> must`,
+}, {
+	"order %[2]q has a status that does not go with that of its team, %[1]d",
+	`SELECT o.team_id AS id, o.order_no AS name FROM orders o LEFT JOIN teams t ON t.id = o.team_id WHERE t.id IS NULL
+	OR o.status = 'UNPAID' AND t.status NOT IN ('PENDING', 'FORMING')
+	OR o.status = 'PAID' AND t.status <> 'FORMING' OR o.status = 'CONFIRMED' AND t.status <> 'SUCCEEDED'`,
+}, {
+	"order %[2]q counts as paid, but has no payment of %[4]d",
+	`SELECT o.order_no AS name, o.amount AS must FROM orders o LEFT JOIN payments p ON p.id = o.payment_id
+	WHERE o.status IN ('PAID', 'CONFIRMED') AND (p.id IS NULL OR p.order_id <> o.id OR p.amount <> o.amount)`,
+}, {
+	"payment %[2]q of %[3]d belongs to no paid or confirmed order, and has no refund",
+	`SELECT p.id AS name, p.amount AS has FROM payments p WHERE NOT EXISTS (SELECT 1 FROM refunds WHERE payment_id = p.id)
+	AND NOT EXISTS (SELECT 1 FROM orders WHERE id = p.order_id AND payment_id = p.id AND status IN ('PAID', 'CONFIRMED'))`,
+}, {
+	"payment %[2]q belongs to a paid or confirmed order, and yet has refund %[1]d",
+	`SELECT r.id, r.payment_id AS name FROM refunds r JOIN orders o ON o.order_no = r.order_no AND o.payment_id = r.payment_id
+	WHERE o.status IN ('PAID', 'CONFIRMED')`,
+}, {
+	"refund %[1]d returns %[3]d, but payment %[2]q was %[4]d",
+	`SELECT r.id, r.payment_id AS name, r.amount AS has, p.amount AS must FROM refunds r LEFT JOIN payments p ON p.id = r.payment_id
+	WHERE p.id IS NULL OR p.amount <> r.amount`,
+}}
+
+// Check names every breach of the invariants, as of one moment. It locks and writes nothing.
+func Check(ctx context.Context, db *database.DB) (breaches []string, err error) {
+	err = db.Snapshot(ctx, func(tx *gorm.DB) error {
+		for _, rule := range invariants {
+			var found []offender
+			if err := tx.Raw(rule.query+" LIMIT ?", Most).Scan(&found).Error; err != nil {
+				return err
+			}
+			for _, o := range found {
+				breaches = append(breaches, fmt.Sprintf(rule.message, o.ID, o.Name, o.Has, o.Must))
+			}
+		}
+		for _, duty := range Duties {
+			var found []Stray
+			if err := duty.Strays(tx).Limit(Most).Find(&found).Error; err != nil {
+				return err
+			}
+			for _, s := range found {
+				breaches = append(breaches, fmt.Sprintf("%s %d has no %s task that will fire in time", duty.noun, s.ID, duty.Executor))
+			}
+		}
+		return nil
+	})
+	return breaches, err
+}

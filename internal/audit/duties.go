@@ -1,0 +1,51 @@
+package audit
+
+import (
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/groupbuy"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// Duty is a kind of unfinished object, and the executor whose task finishes it.
+type Duty struct {
+	Executor, Table string
+
+	noun  string
+	where string // selects the objects, as o
+	due   string // when the task must fire at the latest, or with none, at once
+}
+
+// Duties are all of them. A team with no deadline of its own needs no task: its
+// leader's timeout or its campaign's close finishes it.
+var Duties = []Duty{
+	{promotion.OpenExecutor, "promotions", "campaign", "o.status = 'WAIT'", "o.starts_at"},
+	{promotion.CloseExecutor, "promotions", "campaign", "o.option_status <> 'NOTHING'", "o.ends_at"},
+	{promotion.SettleExecutor, "promotions", "campaign", `o.status = 'END' AND o.option_status = 'NOTHING'
+		AND EXISTS (SELECT 1 FROM teams WHERE status IN ('PENDING', 'FORMING') AND promotion_id = o.id)`, ""},
+	{groupbuy.ExpiryExecutor, "teams", "team", "o.status = 'FORMING' AND o.deadline <> 0", "o.deadline"},
+	{groupbuy.TimeoutExecutor, "orders", "order", "o.status = 'UNPAID'", "o.deadline"},
+}
+
+// Stray is an object that no task will finish in time.
+type Stray struct {
+	ID int64
+	// Due is when its task should fire. None is at once.
+	Due instant.Time
+}
+
+// Strays starts a query for the duty's strays. It is one statement, and an object
+// and its task change in one transaction, so it finds none in a healthy database.
+func (d Duty) Strays(db *gorm.DB) *gorm.DB {
+	due, inTime := "0", ""
+	if d.due != "" {
+		due, inTime = d.due, " AND t.scheduled_at <= "+d.due
+	}
+	key := "CAST(o.id AS TEXT)"
+	if db.Name() == "mysql" {
+		key = "CAST(o.id AS BINARY)"
+	}
+	return db.Table(d.Table+" o").Select("o.id, "+due+" AS due").Where(d.where).
+		Where("NOT EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = "+key+" AND t.executor = ? AND t.live = 1"+inTime+")", d.Executor)
+}
