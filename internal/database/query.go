@@ -43,15 +43,18 @@ func Keyed(tx *gorm.DB, table string) string {
 }
 
 // ByKey starts a statement on a [Keyed] table.
-func ByKey(tx *gorm.DB, table string) *gorm.DB { return tx.Table(Keyed(tx, table)) }
+func ByKey(tx *gorm.DB, table string) *gorm.DB { return hinted(tx, table, Keyed(tx, table)) }
 
 // ByIndex starts a query that reads a table through one of its indexes.
 func ByIndex(db *gorm.DB, table, index string) *gorm.DB {
 	if db.Name() == "mysql" {
-		return db.Table(table + " FORCE INDEX (" + index + ")")
+		return hinted(db, table, table+" FORCE INDEX ("+index+")")
 	}
-	return db.Table(table + " INDEXED BY " + index)
+	return hinted(db, table, table+" INDEXED BY "+index)
 }
+
+// hinted names the table twice: gorm cannot pick it out of a hint, and needs it to qualify columns.
+func hinted(db *gorm.DB, table, withHint string) *gorm.DB { return db.Table(table).Table(withHint) }
 
 // FindIn returns the rows of q whose column is one of any number of values. It
 // goes through the values in ascending order, which is the order for locks.
