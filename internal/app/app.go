@@ -83,6 +83,7 @@ func (a *App) Run(ctx context.Context) error {
 	wg.Go(func() { a.repeat(ctx, "publishing events", events.PublishEvery, a.Publish) })
 	wg.Go(func() { a.repeat(ctx, "dispatching webhooks", events.PublishEvery, a.Webhooks.Dispatch) })
 	wg.Go(func() { a.repeat(ctx, "reading remote executors", time.Second, a.Executors.Sync) })
+	wg.Go(func() { a.repeat(ctx, "repairing schedules", time.Minute, a.Schedules.Repair) })
 	return a.Tasks.Run(ctx)
 }
 

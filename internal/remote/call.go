@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -36,7 +37,9 @@ type caller struct {
 
 func (c *caller) run(ctx context.Context, task trigger.Task) error {
 	x, err := find(c.db.WithContext(ctx), task.Executor)
-	if err != nil {
+	if missing(err) { // another node has deleted it, and its tasks are to wait
+		return cmp.Or(ours(task, c.Sync(ctx)), trigger.Again(task.Due))
+	} else if err != nil {
 		return ours(task, err)
 	}
 	var urls []string

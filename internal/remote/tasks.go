@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -43,6 +44,11 @@ func (s *Service) PutTask(ctx context.Context, executor, key string, t DelayedTa
 	}
 	if err := s.refuseBuiltIn(executor); err != nil {
 		return task, false, err
+	}
+	if !slices.Contains(s.tasks.Executors(), executor) { // another node may just have created it, and this one will hold the wake-up
+		if err := s.Sync(ctx); err != nil {
+			return task, false, err
+		}
 	}
 	task, err = database.Change(ctx, s.db, func(tx *gorm.DB) (events.Task, error) {
 		if _, err := find(tx.Select("id"), executor); err != nil {
