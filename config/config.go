@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/go-sql-driver/mysql"
+	amqp "github.com/rabbitmq/amqp091-go"
+	"github.com/redis/go-redis/v9"
 )
 
 // Config is the settings. The one named "sqlite-path" is the flag --sqlite-path,
@@ -20,6 +24,9 @@ type Config struct {
 	Listen        string        `name:"listen" default:"127.0.0.1:8080" help:"The address to serve on."`
 	SQLitePath    string        `name:"sqlite-path" default:"pintuan.db" help:"The embedded database, unless there is a MySQL DSN."`
 	MySQLDSN      string        `name:"mysql-dsn" placeholder:"DSN" help:"MySQL or MariaDB, as in user:pass@tcp(host:3306)/db."`
+	RabbitMQURL   string        `name:"rabbitmq-url" placeholder:"URL" help:"RabbitMQ as the timer, as in amqp://user:pass@host:5672/vhost."`
+	RedisURL      string        `name:"redis-url" placeholder:"URL" help:"Redis as the timer, or for markers beside RabbitMQ, as in redis://:pass@host:6379/0."`
+	Namespace     string        `name:"namespace" default:"pintuan" help:"The prefix of queues and keys, one for each database."`
 	SweepInterval time.Duration `name:"sweep-interval" default:"1s" help:"How often to look for tasks that the timer missed."`
 	Retention     time.Duration `name:"retention" default:"720h" help:"How long to keep finished tasks, runs and deliveries."`
 	AdminKey      string        `name:"admin-key" placeholder:"KEY" help:"An admin key of 24 characters or more."`
@@ -44,6 +51,18 @@ func (c Config) check(name string) error {
 		if dsn, err := mysql.ParseDSN(c.MySQLDSN); err != nil || dsn.DBName == "" || !strings.HasPrefix(dsn.Net, "tcp") && dsn.Net != "unix" {
 			return errors.New("must be as in user:pass@tcp(host:3306)/db")
 		}
+	case "rabbitmq-url":
+		if _, err := amqp.ParseURI(c.RabbitMQURL); err != nil || !whole(c.RabbitMQURL) {
+			return errors.New("must be as in amqp://user:pass@host:5672/vhost" + escaped)
+		}
+	case "redis-url":
+		if _, err := redis.ParseURL(c.RedisURL); err != nil || !whole(c.RedisURL) {
+			return errors.New("must be as in redis://:pass@host:6379/0" + escaped)
+		}
+	case "namespace":
+		if !namespace.MatchString(c.Namespace) || strings.HasPrefix(c.Namespace+".", "amq.") {
+			return errors.New("must be up to 100 letters, digits and _ - . : and not RabbitMQ's own prefix")
+		}
 	case "sweep-interval":
 		return between(c.SweepInterval, time.Millisecond, 24*time.Hour)
 	case "retention":
@@ -54,6 +73,18 @@ func (c Config) check(name string) error {
 		}
 	}
 	return nil
+}
+
+const escaped = ", with any / ? # @ % or space in the password percent-encoded"
+
+var namespace = regexp.MustCompile(`^[\w.:-]{1,100}$`)
+
+// whole reports whether a URL names its server, and its password has not cut it
+// short. The clients would take localhost for the first. For the second they
+// would take part of the password for a port, and it would reach the log.
+func whole(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Hostname() != "" || u.Scheme == "unix") && (u.User != nil || !strings.Contains(text, "@"))
 }
 
 func between(d, least, most time.Duration) error {

@@ -36,6 +36,9 @@ func TestABadSettingIsNamedAndItsValueIsNot(t *testing.T) {
 		"PINTUAN_LISTEN=9090", "PINTUAN_LISTEN=host:99999", "PINTUAN_SWEEP_INTERVAL=25h", "PINTUAN_SWEEP_INTERVAL=-1s",
 		"PINTUAN_RETENTION=30d", "PINTUAN_ADMIN_KEY=hunter2", "PINTUAN_MYSQL_DSN=root:hunter2@db:3306/shop",
 		"PINTUAN_MYSQL_DSN=root:hunter2@tcp(db)/", "PINTUAN_MYSQL_DNS=hunter2", "PINTUAN_PORT=9090", "PINTUAN_SQLITE_PATH=:memory:",
+		"PINTUAN_RABBITMQ_URL=redis://:hunter2@mq", "PINTUAN_RABBITMQ_URL=amqp://me:12/hunter2@mq", "PINTUAN_RABBITMQ_URL=amqp:mq",
+		"PINTUAN_REDIS_URL=cache:6379", "PINTUAN_REDIS_URL=redis://:hunter2@cache/first", "PINTUAN_REDIS_URL=redis://:12#hunter2@cache",
+		"PINTUAN_NAMESPACE=my shop", "PINTUAN_NAMESPACE=amq",
 	} {
 		name, value, _ := strings.Cut(variable, "=")
 		_, err := config.Load(nil, []string{variable})

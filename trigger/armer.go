@@ -129,8 +129,10 @@ func (t *TimeTrigger) armCommitted(ctx context.Context, notes []note) (watched [
 		}
 	}
 	t.arm(ctx, near)
-	if len(gone) > 0 && t.marking() {
-		t.mark(ctx, gone)
+	for part := range slices.Chunk(gone, chunk) {
+		if t.marking() {
+			t.mark(ctx, part)
+		}
 	}
 	return watched
 }

@@ -14,7 +14,8 @@ type Health struct {
 	// Timer is the timer's name. While TimerErr is set, tasks are left to the sweep.
 	Timer    string
 	TimerErr error
-	// MarkersErr is set while there are markers and they don't answer.
+	// Markers says whether there are any. MarkersErr is set while they don't answer.
+	Markers    bool
 	MarkersErr error
 	// Garbled counts the timer's messages that were no wake-up, and Stale the
 	// wake-ups that a marker dropped.
@@ -27,7 +28,8 @@ func (t *TimeTrigger) Health() Health {
 	running := t.start != nil
 	t.mu.Unlock()
 	return Health{
-		Running: running, Timer: t.opt.Timer.Name(), TimerErr: t.timerOutage.err(), MarkersErr: t.markersOutage.err(),
+		Running: running, Timer: t.opt.Timer.Name(), TimerErr: t.timerOutage.err(),
+		Markers: t.opt.Markers != nil, MarkersErr: t.markersOutage.err(),
 		Garbled: t.garbled.Load(), Stale: t.stale.Load(),
 	}
 }

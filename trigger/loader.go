@@ -26,7 +26,7 @@ func (t *TimeTrigger) load(ctx context.Context) {
 		rereadEvery = 5 * time.Second
 		healEvery   = 30 * time.Second
 	)
-	var reread, rewound time.Time
+	var reread, healed time.Time
 	for sleep(ctx, min(time.Second, t.opt.Window/10), t.window.changed) {
 		if t.timerOutage.has(writing) {
 			err := t.tryArm(ctx, nil)
@@ -37,11 +37,11 @@ func (t *TimeTrigger) load(ctx context.Context) {
 		}
 		// A broker can lose wake-ups without a sign, as when a queue is purged.
 		// The first that the sweep catches gives the rest away.
-		heal := !t.inMemory() && time.Since(rewound) > healEvery && t.window.leaky.Swap(false)
-		rewind := t.window.rewound.Swap(false) || heal
-		if rewind {
-			rewound = time.Now()
+		heal := !t.inMemory() && time.Since(healed) > healEvery && t.window.leaky.Swap(false)
+		if heal {
+			healed = time.Now()
 		}
+		rewind := t.window.rewound.Swap(false) || heal
 		// A node that stops takes its memory timer along, so the others keep
 		// reading what is about to be due.
 		near := t.inMemory() && time.Since(reread) > rereadEvery

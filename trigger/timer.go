@@ -4,13 +4,13 @@ import "context"
 
 // Wakeup tells a node when to look at a task's row.
 type Wakeup struct {
-	ID int64 `json:"id"`
+	ID int64
 	// Version rises each time the task is rescheduled.
-	Version int64 `json:"version"`
+	Version int64
 	// Due is in Unix milliseconds.
-	Due      int64  `json:"due"`
-	Executor string `json:"executor"`
-	Key      string `json:"key"`
+	Due      int64
+	Executor string
+	Key      string
 }
 
 // Timer keeps wake-ups until they are near. It need not be exact or reliable:

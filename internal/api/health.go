@@ -15,10 +15,11 @@ type liveness struct {
 }
 
 type readiness struct {
-	Ready    bool      `json:"ready" doc:"The database answers and the engine runs. A timer's outage leaves a node ready."`
-	Database component `json:"database"`
-	Engine   component `json:"engine"`
-	Timer    component `json:"timer"`
+	Ready    bool       `json:"ready" doc:"The database answers and the engine runs. A timer's outage leaves a node ready."`
+	Database component  `json:"database"`
+	Engine   component  `json:"engine"`
+	Timer    component  `json:"timer"`
+	Markers  *component `json:"markers,omitempty" doc:"Redis, when it stands beside RabbitMQ."`
 }
 
 // component says no more than this, since anyone may ask.
@@ -44,6 +45,9 @@ func (s *server) ready(ctx context.Context, _ *struct{}) (*reply[readiness], err
 		Database: component{s.DB.Name(), s.DB.Ping(ctx) == nil},
 		Engine:   component{Healthy: health.Running},
 		Timer:    component{health.Timer, health.TimerErr == nil},
+	}
+	if health.Markers {
+		r.Markers = &component{Healthy: health.MarkersErr == nil}
 	}
 	if r.Ready = r.Database.Healthy && r.Engine.Healthy; !r.Ready {
 		return &reply[readiness]{http.StatusServiceUnavailable, r}, nil

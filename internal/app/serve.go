@@ -16,7 +16,6 @@ import (
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/api"
 	"github.com/pintuan/pintuan/internal/database"
-	"github.com/pintuan/pintuan/trigger"
 )
 
 // Grace is how long a stopping node gives the requests and tasks in hand.
@@ -26,6 +25,13 @@ const Grace = 10 * time.Second
 // database for as long as it takes. What the operator must see, and no log may
 // hold, goes to out.
 func Serve(ctx context.Context, cfg config.Config, out io.Writer, log *slog.Logger) error {
+	engine, closeTimer, err := Timer(cfg)
+	if err != nil {
+		return err
+	}
+	defer closeTimer() //nolint:errcheck // a broker holds nothing that the database lacks
+	engine.Logger = log
+
 	listener, err := net.Listen("tcp", cfg.Listen)
 	if err != nil {
 		return fmt.Errorf("PINTUAN_LISTEN: %w", err)
@@ -69,12 +75,12 @@ func Serve(ctx context.Context, cfg config.Config, out io.Writer, log *slog.Logg
 		if err != nil {
 			return err
 		}
-		a := New(db, cfg, trigger.Options{Logger: log})
+		a := New(db, cfg, engine)
 		if err := persist(stopping, log, func() error { return a.welcome(stopping, out) }); err != nil {
 			return err
 		}
 		node.Store(a)
-		log.Info("serving", "database", db.Name(), "timer", a.Tasks.Health().Timer)
+		log.Info("serving", "database", db.Name(), "timer", a.Tasks.Health().Timer, "markers", engine.Markers != nil)
 		return a.Run(stopping)
 	})
 

@@ -76,6 +76,11 @@ func (e engine) Collect(out chan<- prometheus.Metric) {
 	health := e.tasks.Health()
 	timer := prometheus.Labels{"timer": health.Timer}
 	emit(prometheus.GaugeValue, "timer_up", "Whether the timer in use is healthy.", up(health.TimerErr), timer)
+	emit(prometheus.CounterValue, "timer_garbled_total", "The timer's messages that were no wake-up.", float64(health.Garbled), timer)
+	if health.Markers {
+		emit(prometheus.GaugeValue, "markers_up", "Whether the markers' Redis answers.", up(health.MarkersErr), nil)
+		emit(prometheus.CounterValue, "timer_stale_total", "Wake-ups that a marker dropped without a query.", float64(health.Stale), timer)
+	}
 
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()

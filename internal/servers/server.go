@@ -15,6 +15,10 @@ import (
 	"time"
 )
 
+// Password is that of every broker started here. It guards nothing: it is there
+// so that signing in is tried, and so that a test can look for it in a log.
+const Password = "loopback-password"
+
 // Server is a server process that can be killed and started again, at the same
 // address and with the same data.
 type Server struct {

@@ -31,6 +31,7 @@ type Proxy struct {
 	fault     Fault
 	conns     map[net.Conn]bool
 	loseAfter string
+	loseWith  string
 	lost      chan struct{}
 }
 
@@ -39,6 +40,10 @@ func NewProxy(t testing.TB, server string) *Proxy {
 	t.Helper()
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
+	return proxyOn(t, l, server)
+}
+
+func proxyOn(t testing.TB, l net.Listener, server string) *Proxy {
 	p := &Proxy{Addr: l.Addr().String(), conns: map[net.Conn]bool{}}
 	p.changed.L = &p.mu
 
@@ -91,6 +96,14 @@ func (p *Proxy) LoseReply(text string) <-chan struct{} {
 	return p.lost
 }
 
+// LoseReplyWith is [Proxy.LoseReply] for the next reply that contains text.
+func (p *Proxy) LoseReplyWith(text string) <-chan struct{} {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.loseWith, p.lost = text, make(chan struct{})
+	return p.lost
+}
+
 func (p *Proxy) serve(client net.Conn, addr string) {
 	defer p.track(client)()
 	server, err := net.Dial("tcp", addr)
@@ -110,7 +123,12 @@ func (p *Proxy) serve(client net.Conn, addr string) {
 			return true
 		})
 	})
-	p.pump(client, server, func([]byte) bool {
+	p.pump(client, server, func(reply []byte) bool {
+		if p.loseWith != "" && strings.Contains(string(reply), p.loseWith) {
+			p.loseWith = ""
+			close(p.lost)
+			return false
+		}
 		if len(doomed) > 0 {
 			close(<-doomed)
 			return false

@@ -3,7 +3,9 @@
 package testenv
 
 import (
+	"flag"
 	"os"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -14,6 +16,13 @@ import (
 // Patience is how long a test waits for something that is bound to happen. It
 // is long because it measures nothing: a passing test never waits it out.
 const Patience = time.Minute
+
+// MainWaiting is [Main] for a package whose tests mostly wait for real time to
+// pass. More of them run at once than there are cores, unless -parallel says otherwise.
+func MainWaiting(m *testing.M, parallel int) {
+	_ = flag.Set("test.parallel", strconv.Itoa(parallel)) // the flag exists, and takes a number
+	Main(m)
+}
 
 // stops undo what the package's tests have started between them.
 var stops struct {

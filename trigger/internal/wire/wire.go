@@ -1,0 +1,45 @@
+// Package wire owns how wake-ups are written for a broker: one to a line, as in
+//
+//	17 2 1825862400000 "promotion.open" "42"
+//
+// for id, version, due time, executor and key. It is not JSON, which would
+// change a key that is not UTF-8.
+package wire
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// Lead is how long before it is due a wake-up may leave its broker. A broker
+// that works in whole seconds then still has two to spare.
+const Lead = 3 * time.Second
+
+const line = "%d %d %d %q %q\n"
+
+// Encode writes wake-ups as one message.
+func Encode(wakeups ...trigger.Wakeup) (message []byte) {
+	for _, w := range wakeups {
+		message = fmt.Appendf(message, line, w.ID, w.Version, w.Due, w.Executor, w.Key)
+	}
+	return message
+}
+
+// Decode reads a message. It tells l of one that is garbled, and returns none of it.
+func Decode(message string, l trigger.Listener) (wakeups []trigger.Wakeup) {
+	for r := strings.NewReader(message); r.Len() > 0 || wakeups == nil; {
+		var w trigger.Wakeup
+		if _, err := fmt.Fscanf(r, line, &w.ID, &w.Version, &w.Due, &w.Executor, &w.Key); err != nil {
+			l.Garbled()
+			return nil
+		}
+		wakeups = append(wakeups, w)
+	}
+	return wakeups
+}
+
+// Left is the time until a wake-up is due.
+func Left(w trigger.Wakeup) time.Duration { return time.Until(time.UnixMilli(w.Due)) }

@@ -1,0 +1,121 @@
+// Package rabbitmq is a [trigger.Timer] on a stock RabbitMQ, 3.10 or later, with
+// no plugin.
+//
+// A message expires only at the head of its queue, so delays cannot share one.
+// Here each of a few queues has one fixed delay, and dead-letters into a ready
+// queue that all nodes share. A wake-up takes the longest delay that fits, and
+// is passed on until it is near.
+package rabbitmq
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"github.com/pintuan/pintuan/trigger"
+	"github.com/pintuan/pintuan/trigger/internal/wire"
+)
+
+// delays are the queues' delays, longest first. Each is part of its queue's
+// name, so that changing them conflicts with no queue that exists.
+var delays = [...]time.Duration{64 * time.Second, 16 * time.Second, 4 * time.Second, time.Second}
+
+// Timer keeps wake-ups in RabbitMQ.
+type Timer struct {
+	url, namespace string
+	// idle holds the publisher, or nil before the first, while no call uses it.
+	idle chan *publisher
+}
+
+// New returns a timer whose queues' names start with namespace. It connects
+// when it is used, so a broker that is down is no error here.
+//
+// The URL is as in amqp://user:password@host:5672/vhost. The scheme amqps means
+// TLS, with the parameters cacertfile, certfile, keyfile and server_name_indication.
+func New(url, namespace string) (*Timer, error) {
+	if _, err := amqp.ParseURI(url); err != nil { // which may quote the password
+		return nil, errors.New("rabbitmq: the URL must be as in amqp://user:password@host:5672/vhost")
+	}
+	if namespace == "" || strings.HasPrefix(namespace+".", "amq.") {
+		return nil, errors.New("rabbitmq: the namespace is empty, or amq, which the broker keeps for itself")
+	}
+	t := &Timer{url: url, namespace: namespace, idle: make(chan *publisher, 1)}
+	t.idle <- nil
+	return t, nil
+}
+
+// Name is "rabbitmq".
+func (*Timer) Name() string { return "rabbitmq" }
+
+// Close closes the timer's connection. Call it once the engine has stopped.
+func (t *Timer) Close() error {
+	if p := <-t.idle; p != nil {
+		p.close()
+	}
+	t.idle <- nil
+	return nil
+}
+
+// queue names the queue with a delay. With none it is the ready queue.
+func (t *Timer) queue(delay time.Duration) string {
+	if delay == 0 {
+		return t.namespace + ".ready"
+	}
+	return fmt.Sprintf("%s.delay.%ds", t.namespace, delay/time.Second)
+}
+
+// delayFor returns the longest delay that keeps a wake-up's lead, less the second to spare.
+func delayFor(w trigger.Wakeup) time.Duration {
+	left := wire.Left(w)
+	for _, delay := range delays {
+		if left-delay >= wire.Lead-time.Second {
+			return delay
+		}
+	}
+	return 0
+}
+
+// declare makes the queues that are missing. Quorum queues are durable, and in
+// a cluster they outlive a node.
+func (t *Timer) declare(ch *amqp.Channel) error {
+	for _, delay := range append([]time.Duration{0}, delays[:]...) {
+		args := amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeQuorum}
+		if delay > 0 {
+			args[amqp.QueueMessageTTLArg] = delay.Milliseconds()
+			args["x-dead-letter-exchange"], args["x-dead-letter-routing-key"] = amqp.DefaultExchange, t.queue(0)
+		}
+		if _, err := ch.QueueDeclare(t.queue(delay), true, false, false, false, args); err != nil {
+			return fmt.Errorf("declare %s: %w", t.queue(delay), err)
+		}
+	}
+	return nil
+}
+
+// Arm publishes wake-ups, and waits for the broker to confirm them.
+func (t *Timer) Arm(ctx context.Context, wakeups []trigger.Wakeup) (err error) {
+	var p *publisher
+	select {
+	case p = <-t.idle:
+		defer func() { t.idle <- p }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if p != nil && p.IsClosed() {
+		p.close()
+		p = nil
+	}
+	if p == nil {
+		if p, err = t.newPublisher(ctx); err != nil {
+			return err
+		}
+	}
+	if err = p.publish(ctx, t.messages(wakeups)); err != nil {
+		p.close() // the next declares the queues again
+		p = nil
+	}
+	return err
+}

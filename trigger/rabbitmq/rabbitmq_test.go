@@ -1,0 +1,153 @@
+package rabbitmq_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/servers"
+	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/trigger"
+	"github.com/pintuan/pintuan/trigger/internal/timertest"
+	"github.com/pintuan/pintuan/trigger/rabbitmq"
+)
+
+func TestMain(m *testing.M) { testenv.MainWaiting(m, 8) }
+
+var queues = []string{".delay.64s", ".delay.16s", ".delay.4s", ".delay.1s", ".ready"}
+
+func sharedURL(t *testing.T) string { return testenv.RabbitMQ(t).URL() }
+
+func newTimer(t *testing.T, url, namespace string) trigger.Timer {
+	timer, err := rabbitmq.New(url, namespace)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, timer.Close()) })
+	return timer
+}
+
+func start(t *testing.T, url, namespace string, sweep time.Duration) (*timertest.Node, *timertest.Spy) {
+	spy := &timertest.Spy{Timer: newTimer(t, url, namespace)}
+	return timertest.Start(t, testenv.SQLite(t), trigger.Options{Timer: spy, SweepInterval: sweep}).Working(), spy
+}
+
+// channel is an operator's, on the package's broker.
+func channel(t *testing.T) *amqp.Channel {
+	conn, err := amqp.Dial(sharedURL(t))
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, conn.Close()) })
+	ch, err := conn.Channel()
+	require.NoError(t, err)
+	return ch
+}
+
+func TestRabbitMQConforms(t *testing.T) {
+	timertest.Broker{URL: sharedURL, New: newTimer, Inject: func(t *testing.T, namespace, message string) {
+		require.NoError(t, channel(t).Publish("", namespace+".ready", false, false, amqp.Publishing{Body: []byte(message)}))
+	}}.Run(t)
+}
+
+func TestRestartsOfTheBrokerLoseNothing(t *testing.T) {
+	t.Parallel()
+	broker := testenv.Own(t, servers.StartRabbitMQ)
+	n, spy := start(t, broker.URL(), "shop", time.Second)
+	for _, away := range []time.Duration{0, 61 * time.Second} {
+		before, during := "before "+away.String(), "during "+away.String()
+		n.In(before, 6*time.Second)
+		spy.Armed(t, before)
+		broker.Kill()
+		n.Failing()
+		logged := n.Log.String()
+		n.In(during, away)
+		n.Ran(before)
+		require.Equal(t, trigger.BySweep, n.Ran(during).WokenBy)
+		require.Equal(t, logged, n.Log.String(), "a retry was logged")
+
+		require.NoError(t, broker.Start())
+		n.Working()
+	}
+}
+
+func TestAMemoryAlarmBlocksNothing(t *testing.T) {
+	t.Parallel()
+	broker := testenv.Own(t, servers.StartRabbitMQ)
+	n, _ := start(t, broker.URL(), "shop", time.Second)
+	other, _ := start(t, broker.URL(), "other", time.Second)
+	require.NoError(t, broker.Ctl(t.Context(), "set_vm_memory_high_watermark", "absolute", "1MB"))
+	for _, n := range []*timertest.Node{n, other} {
+		testenv.Until(t, "the alarm shows", func() bool {
+			n.In("a", 0)
+			n.Ran("a")
+			err := n.Health().TimerErr
+			return err != nil && strings.Contains(err.Error(), "memory")
+		})
+	}
+	logged := n.Log.String()
+	n.In("b", 3*time.Second)
+	require.Equal(t, trigger.BySweep, n.Ran("b").WokenBy)
+	require.Equal(t, logged, n.Log.String(), "the broker seemed to be back")
+	other.Stop()
+
+	require.NoError(t, broker.Ctl(t.Context(), "set_vm_memory_high_watermark", "0.4"))
+	n.Working()
+}
+
+func TestDeletedQueuesComeBackWithTheirWakeups(t *testing.T) {
+	t.Parallel()
+	for name, deleted := range map[string][]string{"all": queues, "the delays": queues[:4]} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			namespace, ch := testenv.Namespace(), channel(t)
+			n, spy := start(t, sharedURL(t), namespace, 0)
+			n.In("before", 20*time.Second)
+			spy.Armed(t, "before")
+			for _, queue := range deleted {
+				_, err := ch.QueueDelete(namespace+queue, false, false, false)
+				require.NoError(t, err)
+			}
+			n.In("after", 7*time.Second)
+			n.Ran("after")
+			n.Ran("before")
+			n.Working()
+		})
+	}
+}
+
+// Nothing tells a node of a purge, until the sweep finds the first task that it hit.
+func TestAfterAPurgeTheFirstLateTaskHasTheRestArmedAgain(t *testing.T) {
+	t.Parallel()
+	namespace, ch := testenv.Namespace(), channel(t)
+	n, spy := start(t, sharedURL(t), namespace, time.Second)
+	n.In("first", 20*time.Second)
+	n.In("second", 40*time.Second)
+	spy.Armed(t, "first", "second")
+	for _, queue := range queues {
+		_, err := ch.QueuePurge(namespace+queue, false)
+		require.NoError(t, err)
+	}
+	require.Equal(t, trigger.BySweep, n.Ran("first").WokenBy)
+	n.Woken("second")
+}
+
+func TestTheURLBringsTLS(t *testing.T) {
+	t.Parallel()
+	url, certificate := testenv.OverTLS(t, sharedURL(t))
+	require.ErrorContains(t, newTimer(t, url, testenv.Namespace()).Arm(t.Context(), nil), "certificate")
+	start(t, url+"?cacertfile="+certificate, testenv.Namespace(), 0)
+}
+
+func TestAnErrorNamesItsCauseAndNoPassword(t *testing.T) {
+	t.Parallel()
+	_, err := rabbitmq.New("amqp://me:hunter2%@host", "shop")
+	require.ErrorContains(t, err, "URL")
+	require.NotContains(t, err.Error(), "hunter2")
+	_, err = rabbitmq.New("amqp://host", "amq")
+	require.ErrorContains(t, err, "namespace")
+
+	err = newTimer(t, strings.Replace(sharedURL(t), servers.Password, "hunter2", 1), "shop").Arm(t.Context(), nil)
+	require.ErrorContains(t, err, "password")
+	require.NotContains(t, err.Error(), "hunter2")
+	require.ErrorContains(t, newTimer(t, sharedURL(t)+"2", "shop").Arm(t.Context(), nil), "vhost")
+}

@@ -1,0 +1,100 @@
+package redis
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/pintuan/pintuan/trigger"
+	"github.com/pintuan/pintuan/trigger/internal/wire"
+)
+
+// batch bounds the wake-ups that one command moves or pops.
+const batch = 500
+
+// forward moves what is near to the ready list. It answers with the epoch, a
+// random text that changes whenever Redis has lost our data, and then with the
+// keys that it dropped because someone had put another type there.
+var forward = redis.NewScript(`
+local waiting, ready, epoch = KEYS[1], KEYS[2], KEYS[3]
+local dropped = {}
+for key, kind in pairs({[waiting] = 'zset', [ready] = 'list', [epoch] = 'string'}) do
+	local found = redis.call('TYPE', key).ok
+	if found ~= kind and found ~= 'none' then
+		redis.call('DEL', key, epoch)
+		table.insert(dropped, key)
+	end
+end
+if redis.call('EXISTS', epoch) == 0 then
+	redis.call('SET', epoch, ARGV[3])
+end
+local near = redis.call('ZRANGE', waiting, '-inf', ARGV[1], 'BYSCORE', 'LIMIT', 0, ARGV[2])
+if #near > 0 then
+	redis.call('ZREMRANGEBYRANK', waiting, 0, #near - 1)
+	redis.call('RPUSH', ready, unpack(near))
+end
+return {redis.call('GET', epoch), unpack(dropped)}`)
+
+// Listen pops the ready list until a command fails or Redis has lost its data.
+func (t *Timer) Listen(ctx context.Context, l trigger.Listener) error {
+	client := t.newClient() // its own, since only closing it ends a blocked pop
+	defer client.Close()
+	defer context.AfterFunc(ctx, func() { _ = client.Close() })()
+
+	first, err := t.forward(ctx, client, l)
+	if err != nil {
+		return err
+	}
+	l.Connected()
+	for {
+		if err := t.pop(ctx, client, l); err != nil {
+			return err
+		}
+		if epoch, err := t.forward(ctx, client, l); err != nil {
+			return err
+		} else if epoch != first {
+			return errors.New("the server has lost its data")
+		}
+	}
+}
+
+func (t *Timer) forward(ctx context.Context, client *redis.Client, l trigger.Listener) (epoch string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	near := time.Now().Add(wire.Lead).UnixMilli()
+	answer, err := forward.Run(ctx, client, []string{t.waiting, t.ready, t.epoch}, near, batch, rand.Text()).StringSlice()
+	if err != nil {
+		return "", err
+	}
+	for range answer[1:] {
+		l.Garbled()
+	}
+	return answer[0], nil
+}
+
+// pop waits a second for the ready list to have something, and hands over a batch of it.
+func (t *Timer) pop(ctx context.Context, client *redis.Client, l trigger.Listener) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Second+patience)
+	defer cancel()
+	first, err := client.BLPop(ctx, time.Second, t.ready).Result()
+	if err != nil {
+		return unlessEmpty(err)
+	}
+	more, err := client.LPopCount(ctx, t.ready, batch-1).Result()
+	var wakeups []trigger.Wakeup
+	for _, message := range append(more, first[1]) {
+		wakeups = append(wakeups, wire.Decode(message, l)...)
+	}
+	l.Wake(ctx, wakeups)
+	return unlessEmpty(err)
+}
+
+func unlessEmpty(err error) error {
+	if errors.Is(err, redis.Nil) {
+		return nil
+	}
+	return err
+}

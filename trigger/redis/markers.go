@@ -1,0 +1,59 @@
+package redis
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// markerLife outlasts the wake-ups that a default window has put under way.
+const markerLife = 10 * time.Minute
+
+// raise never lowers a marker, since nodes may tell of two edits out of order.
+var raise = redis.NewScript(`
+for i, key in ipairs(KEYS) do
+	local version = ARGV[i + 1]
+	if (tonumber(redis.pcall('GET', key)) or 0) <= tonumber(version) then
+		redis.call('SET', key, version, 'PX', ARGV[1])
+	end
+end
+return 0`)
+
+// Mark raises each task's marker to its wake-up's version.
+func (t *Timer) Mark(ctx context.Context, wakeups []trigger.Wakeup) error {
+	if len(wakeups) == 0 {
+		return t.Arm(ctx, nil)
+	}
+	args := []any{markerLife.Milliseconds()}
+	for _, w := range wakeups {
+		args = append(args, w.Version)
+	}
+	return raise.Run(ctx, t.client, t.markers(wakeups), args...).Err()
+}
+
+// Fresh returns the wake-ups that are not older than their markers.
+func (t *Timer) Fresh(ctx context.Context, wakeups []trigger.Wakeup) (fresh []trigger.Wakeup, err error) {
+	if len(wakeups) == 0 {
+		return nil, nil
+	}
+	markers, err := t.client.MGet(ctx, t.markers(wakeups)...).Result()
+	for i, marker := range markers {
+		text, _ := marker.(string)
+		if version, err := strconv.ParseInt(text, 10, 64); err != nil || wakeups[i].Version >= version {
+			fresh = append(fresh, wakeups[i])
+		}
+	}
+	return fresh, err
+}
+
+func (t *Timer) markers(wakeups []trigger.Wakeup) []string {
+	keys := make([]string, len(wakeups))
+	for i, w := range wakeups {
+		keys[i] = t.marker + strconv.FormatInt(w.ID, 10)
+	}
+	return keys
+}

@@ -1,0 +1,12 @@
+package trigger_test
+
+import (
+	"testing"
+
+	"github.com/pintuan/pintuan/trigger"
+	"github.com/pintuan/pintuan/trigger/internal/timertest"
+)
+
+func TestTheMemoryTimerConforms(t *testing.T) {
+	timertest.Conformance(t, func(*testing.T, string) trigger.Timer { return nil })
+}
