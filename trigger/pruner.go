@@ -36,11 +36,3 @@ func (t *TimeTrigger) Prune(ctx context.Context, before time.Time) (pruned int, 
 	}
 	return pruned, nil
 }
-
-// prune keeps to [Options.Retention], if that is set.
-func (t *TimeTrigger) prune(ctx context.Context) {
-	for t.opt.Retention > 0 && sleep(ctx, min(t.opt.Retention, time.Minute), nil) {
-		_, err := t.Prune(ctx, t.Now().Add(-t.opt.Retention))
-		t.databaseOutage.report(ctx, writing, err)
-	}
-}

@@ -201,15 +201,3 @@ func TestALostCommitReplyRepeatsNoEffect(t *testing.T) {
 	require.Equal(t, "b", r.next().Key)
 	require.Equal(t, []string{"a", "b"}, r.effects())
 }
-
-func TestRetentionPrunesWhileRunning(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, testenv.SQLite(t), trigger.Options{Retention: 50 * time.Millisecond})
-	r.add("note", "a", time.Time{})
-	r.run()
-	r.next()
-	testenv.Until(t, "the task is gone", func() bool {
-		tasks, err := r.List(r.db, trigger.Filter{})
-		return err == nil && len(tasks) == 0
-	})
-}

@@ -51,12 +51,9 @@ type Options struct {
 	// Grace is how long the work in hand may go on once Run is told to stop.
 	// The default is ten seconds.
 	Grace time.Duration
-	// Retention is how long finished tasks are kept. The default is to keep
-	// them until [TimeTrigger.Prune] is called.
-	Retention time.Duration
 
-	// OnFinish is called inside the transaction that makes tasks Done or Dead.
-	// An error rolls that transaction back, to be tried again.
+	// OnFinish is called inside the transaction that makes tasks Done, Cancelled
+	// or Dead. An error rolls that transaction back, to be tried again.
 	OnFinish func(tx *gorm.DB, tasks []Task) error
 	// OnFire is told of every attempt, once it is over. It must not block.
 	OnFire func(Firing)
@@ -137,7 +134,7 @@ func (t *TimeTrigger) Run(ctx context.Context) error {
 	}
 	t.mu.Unlock()
 
-	for _, loop := range []func(context.Context){t.listen, t.hold, t.armNotes, t.load, t.watchMarkers, t.prune} {
+	for _, loop := range []func(context.Context){t.listen, t.hold, t.armNotes, t.load, t.watchMarkers} {
 		loops.Go(func() { loop(ctx) })
 	}
 	<-ctx.Done()

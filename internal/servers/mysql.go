@@ -34,24 +34,31 @@ func StartMySQL(dir string) (*MySQL, error) {
 	}
 
 	data := filepath.Join(dir, "data")
-	common := []string{"--no-defaults", "--datadir=" + data, "--tmpdir=" + dir}
+	fresh := data + ".new" // until it is whole, so that an interrupted start leaves no half
+	common := []string{"--no-defaults", "--tmpdir=" + dir}
 	if os.Geteuid() == 0 {
 		common = append(common, "--user=root")
 	}
-	create := exec.Command(mysqld, append(common, "--initialize-insecure")...)
+	create := exec.Command(mysqld, append(common, "--datadir="+fresh, "--initialize-insecure")...)
 	flavour := []string{"--mysqlx=OFF", "--skip-log-bin"}
 	if bytes.Contains(version, []byte("MariaDB")) {
-		create = exec.Command("mariadb-install-db", append(common, "--auth-root-authentication-method=normal", "--skip-test-db")...)
+		create = exec.Command("mariadb-install-db", append(common, "--datadir="+fresh, "--auth-root-authentication-method=normal", "--skip-test-db")...)
 		flavour = nil
 	}
 	if _, err := os.Stat(data); err != nil {
+		if err := os.RemoveAll(fresh); err != nil {
+			return nil, err
+		}
 		if said, err := create.CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("create MySQL's data: %w\n%s", err, said)
+		}
+		if err := os.Rename(fresh, data); err != nil {
+			return nil, err
 		}
 	}
 
 	m := &MySQL{Server{Addr: "127.0.0.1:" + port, dir: dir}}
-	m.argv = append(append([]string{mysqld}, common...), "--bind-address=127.0.0.1", "--port="+port, "--socket=mysql.sock",
+	m.argv = append(append([]string{mysqld}, common...), "--datadir="+data, "--bind-address=127.0.0.1", "--port="+port, "--socket=mysql.sock",
 		"--innodb-buffer-pool-size=1G", "--max-connections=500", "--default-time-zone=-07:00", "--character-set-server=latin1")
 	m.argv = append(m.argv, flavour...)
 	m.ready = func(ctx context.Context) error { return m.Exec(ctx, "SELECT 1") }

@@ -30,13 +30,14 @@ type Server struct {
 	env   []string
 	ready func(context.Context) error
 
-	cmd      *exec.Cmd
 	lifeline io.Closer
+	running  context.Context // ends with the process
 }
 
-// keeper runs a server and kills its process group once standard input closes.
-// That happens however the parent ends, so no server outlives a crashed test.
-const keeper = `"$@" </dev/null & read -r _; kill -9 0`
+// keeper runs a server, and kills its process group once the server ends or
+// standard input closes. That happens however the parent ends, so no server
+// outlives a crashed test.
+const keeper = `("$@" </dev/null; kill -9 0) & read -r _; kill -9 0`
 
 // Start starts the server and waits until it answers.
 func (s *Server) Start() error {
@@ -45,23 +46,32 @@ func (s *Server) Start() error {
 	if err != nil {
 		return err
 	}
-	s.cmd = exec.Command("sh", append([]string{"-c", keeper, "sh"}, s.argv...)...)
-	s.cmd.Dir, s.cmd.Env, s.cmd.Stdout, s.cmd.Stderr = s.dir, append(os.Environ(), s.env...), log, log
-	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if s.lifeline, err = s.cmd.StdinPipe(); err == nil {
-		err = s.cmd.Start()
+	cmd := exec.Command("sh", append([]string{"-c", keeper, "sh"}, s.argv...)...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.dir, append(os.Environ(), s.env...), log, log
+	// A session of its own, as a service has: Ctrl-C does not reach it, and Linux
+	// schedules it apart from the tests, beside which Erlang would take minutes to boot.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if s.lifeline, err = cmd.StdinPipe(); err == nil {
+		err = cmd.Start()
 	}
 	if err = errors.Join(err, log.Close()); err != nil {
 		return err
 	}
 
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	running, ended := context.WithCancel(context.Background())
+	s.running = running
+	go func() {
+		defer ended()
+		_ = cmd.Wait() // it reports the kill
+	}()
+
+	ctx, cancel := context.WithTimeout(running, 3*time.Minute)
 	defer cancel()
 	for err = s.ready(ctx); err != nil; err = s.ready(ctx) {
 		if ctx.Err() != nil {
 			s.Kill()
 			said, _ := os.ReadFile(logPath) // only to explain the failure
-			return fmt.Errorf("%s did not come up: %w\n%s", s.argv[0], err, said)
+			return fmt.Errorf("%s did not come up: %w\n%s", s.argv, err, said[max(0, len(said)-2000):])
 		}
 		time.Sleep(50 * time.Millisecond)
 	}
@@ -70,12 +80,12 @@ func (s *Server) Start() error {
 
 // Kill ends the server as a crash would, if it runs, and waits for its port to close.
 func (s *Server) Kill() {
-	if s.cmd == nil {
+	if s.running == nil {
 		return
 	}
 	_ = s.lifeline.Close()
-	_ = s.cmd.Wait() // it reports the kill
-	s.cmd = nil
+	<-s.running.Done()
+	s.running = nil
 	for range 500 {
 		conn, err := net.Dial("tcp", s.Addr)
 		if err != nil {

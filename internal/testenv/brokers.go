@@ -16,8 +16,8 @@ import (
 )
 
 var (
-	sharedRabbitMQ = shared(servers.StartRabbitMQ)
-	sharedRedis    = shared(servers.StartRedis)
+	sharedRabbitMQ = Shared(servers.StartRabbitMQ)
+	sharedRedis    = Shared(servers.StartRedis)
 )
 
 // RabbitMQ returns the package's broker. A test takes a [Namespace] on it.

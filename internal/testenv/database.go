@@ -13,7 +13,7 @@ import (
 	"github.com/pintuan/pintuan/internal/servers"
 )
 
-var sharedMySQL = shared(servers.StartMySQL)
+var sharedMySQL = Shared(servers.StartMySQL)
 
 // Store is where an empty database is. One of its fields is set.
 type Store struct{ MySQLDSN, SQLitePath string }

@@ -38,8 +38,8 @@ func Main(m *testing.M) {
 	}
 }
 
-// shared returns the way to a server that starts when it is first needed.
-func shared[S interface{ Kill() }](start func(dir string) (S, error)) func(testing.TB) S {
+// Shared returns the way to a server that starts when it is first needed.
+func Shared[S interface{ Kill() }](start func(dir string) (S, error)) func(testing.TB) S {
 	once := sync.OnceValues(func() (server S, err error) {
 		dir, err := os.MkdirTemp("", "pintuan-")
 		if err != nil {
