@@ -77,9 +77,19 @@ func (s *Service) Shift(tx *gorm.DB, by Actor, shift Shift) ([]Outcome, error) {
 
 // SaveAll makes all the edits or none. They are judged on their final state, so
 // campaigns that are back to back can move together, and a refusal lists every
-// offender. A dry run answers the same, but writes nothing and gives no new ids.
+// offender. A dry run answers the same, but locks and writes nothing, and gives no
+// new ids.
 func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]Outcome, error) {
-	stored, err := s.lockEdited(tx, by, edits)
+	var ids []int64
+	for _, e := range edits {
+		if e.ID != 0 {
+			ids = append(ids, e.ID)
+		}
+	}
+	stored, err := load(tx, tx, by, ids)
+	if err == nil && !dryRun {
+		err = s.lockEdited(tx, by, edits, stored)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -132,28 +142,19 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 	return outcomes, nil
 }
 
-// lockEdited returns the campaigns that the edits name and the actor sees. It
-// locks their merchants, and then them, but for a sheet's rows that change
-// nothing: importing an export must not hold up the sales that are in it.
-func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit) (map[int64]*Promotion, error) {
-	var ids, changing []int64
+// lockEdited locks the edits' merchants and then their campaigns, which it reads
+// again into stored. It passes over a sheet's rows that change nothing:
+// importing an export must not hold up the sales that are in it.
+func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int64]*Promotion) error {
+	var changing []int64
 	var merchants []string
-	for _, e := range edits {
-		if e.ID != 0 {
-			ids = append(ids, e.ID)
-		}
-	}
-	stored, err := load(tx, tx, by, ids)
-	if err != nil {
-		return nil, err
-	}
 	for _, e := range edits {
 		if e.ID != 0 && stored[e.ID] == nil {
 			continue
 		}
 		r, err := revise(by, e, stored[e.ID], s.now())
 		if err != nil {
-			return nil, err
+			return err
 		}
 		var unfit problem.List
 		if unfit.Required("merchant_id", r.next.MerchantID, maxID); r.old == nil && unfit == nil {
@@ -163,13 +164,13 @@ func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit) (map[int64]*Pr
 		}
 	}
 	if err := lockMerchants(tx, merchants); err != nil {
-		return nil, err
+		return err
 	}
 	locked, err := load(tx, database.Exclusive.Rows(tx, "promotions"), by, changing)
 	for _, id := range changing {
 		stored[id] = locked[id]
 	}
-	return stored, err
+	return err
 }
 
 // store writes sound revisions, with their goods, slots, tasks and events.

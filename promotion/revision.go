@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/pintuan/pintuan/internal/events"
@@ -39,6 +40,9 @@ func revise(by Actor, e Edit, old *Promotion, now instant.Time) (r *revision, er
 
 // diff names the fields that differ, as the JSON does.
 func diff(old, next Terms) (map[string]events.Change, error) {
+	if reflect.DeepEqual(old, next) { // as are most of a sheet's, and this is far quicker
+		return nil, nil
+	}
 	var fields [2]map[string]json.RawMessage
 	for i, terms := range []Terms{old, next} {
 		data, err := json.Marshal(terms)

@@ -32,6 +32,16 @@ func (goodsRow) TableName() string { return "goods" }
 
 func notFound(id int64) problem.Cause { return problem.NotFound("there is no campaign %d", id) }
 
+// GetAll returns those of some campaigns that exist and the actor sees, by id.
+func (s *Service) GetAll(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
+	found, err := load(db, db, by, ids)
+	now := s.now()
+	for _, p := range found {
+		p.allow(now)
+	}
+	return found, err
+}
+
 // load reads, through q, those of some campaigns that the actor sees, with their goods.
 func load(tx, q *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
 	found, err := database.FindIn[*Promotion](q, "id", ids)

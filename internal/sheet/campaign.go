@@ -1,0 +1,186 @@
+package sheet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// defaultCurrency is a new campaign's, unless it names another.
+const defaultCurrency = "CNY"
+
+// campaign is the entries that make one campaign.
+type campaign []*entry
+
+// group sorts entries into campaigns: by id, or else by merchant, name and window.
+func (t *table) group(entries []*entry, merchantID string) (all []campaign) {
+	// A row that is added to an export joins its campaign with no need of the id.
+	ids := map[identity]int64{}
+	const several = -1
+	for _, e := range entries {
+		if key := e.identity(merchantID); e.id != nil && e.Name != nil {
+			if id := ids[key]; id == 0 || id == *e.id {
+				ids[key] = *e.id
+			} else {
+				ids[key] = several
+			}
+		}
+	}
+
+	type key struct {
+		id int64
+		identity
+	}
+	places, place := map[key]int{}, 0
+	for i, e := range entries {
+		if i == 0 || !e.continues() {
+			own := e.identity(merchantID)
+			k := key{id: cmp.Or(orZero(e.id), ids[own])}
+			if k.id == several {
+				t.reject(e, colID, invalid("is required, as several campaigns have this name and window"))
+			}
+			if k.id == 0 {
+				k.identity = own
+			}
+			if k.id == 0 && i > 0 && !e.filled(colStart) && entries[i-1].filled(colStart) && own.name == orZero(entries[i-1].Name) {
+				t.reject(e, colStart, invalid("is empty, which could mean now or as in the row above: fill it in"))
+			}
+			var seen bool
+			if place, seen = places[k]; !seen {
+				place, places[k], all = len(all), len(all), append(all, nil)
+			}
+		}
+		all[place] = append(all[place], e)
+	}
+	return all
+}
+
+func (c campaign) spoiled() bool {
+	return slices.ContainsFunc(c, func(e *entry) bool { return e.spoiled })
+}
+
+// rowOf returns the row that gives the campaign its value in a column.
+func (c campaign) rowOf(col column) int {
+	return c[max(slices.IndexFunc(c, func(e *entry) bool { return e.filled(col) }), 0)].number
+}
+
+// agreed returns the value that a campaign's rows give in a column, or nil if
+// they all leave it empty.
+func agreed[T comparable](t *table, c campaign, col column, of func(*entry) *T) (value *T) {
+	var first int
+	for _, e := range c {
+		if own := of(e); value == nil {
+			value, first = own, e.number
+		} else if own != nil && *own != *value {
+			t.reject(e, col, invalid("differs from row %d, which is the same campaign", first))
+		}
+	}
+	return value
+}
+
+// agreedOrNone is agreed for a column in which an empty cell means none.
+func agreedOrNone[T comparable](t *table, c campaign, col column, of func(*entry) *T) *T {
+	if value := agreed(t, c, col, of); value != nil || !t.has(col) {
+		return value
+	}
+	return new(T)
+}
+
+// edit returns what a campaign's rows ask for. stored holds the campaigns whose ids are in the sheet.
+func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, defaults promotion.Fields) promotion.Edit {
+	t := v.table
+	edit := promotion.Edit{
+		Row:     c[0].number,
+		ID:      orZero(agreed(t, c, colID, func(e *entry) *int64 { return e.id })),
+		Version: orZero(agreed(t, c, colVersion, func(e *entry) *int64 { return e.version })),
+		Fields: promotion.Fields{
+			MerchantID:        agreed(t, c, colMerchant, func(e *entry) *string { return e.MerchantID }),
+			Name:              agreed(t, c, colName, func(e *entry) *string { return e.Name }),
+			Title:             agreedOrNone(t, c, colTitle, func(e *entry) *string { return e.Title }),
+			Description:       agreedOrNone(t, c, colDescription, func(e *entry) *string { return e.Description }),
+			StartsAt:          agreed(t, c, colStart, func(e *entry) *instant.Time { return e.StartsAt }),
+			EndsAt:            agreed(t, c, colEnd, func(e *entry) *instant.Time { return e.EndsAt }),
+			TimeZone:          agreed(t, c, colZone, func(e *entry) *string { return e.TimeZone }),
+			Currency:          agreed(t, c, colCurrency, func(e *entry) *string { return e.Currency }),
+			TeamSize:          agreed(t, c, colTeamSize, func(e *entry) *int64 { return e.TeamSize }),
+			PayTimeoutSeconds: agreed(t, c, colPayTimeout, func(e *entry) *int64 { return e.PayTimeoutSeconds }),
+			TeamTTLSeconds:    agreedOrNone(t, c, colTeamTTL, func(e *entry) *int64 { return e.TeamTTLSeconds }),
+			VirtualFillMin:    agreedOrNone(t, c, colVirtualFill, func(e *entry) *int64 { return e.VirtualFillMin }),
+			LimitPerOrder:     agreedOrNone(t, c, colOrderLimit, func(e *entry) *int64 { return e.LimitPerOrder }),
+			LimitPerBuyer:     agreedOrNone(t, c, colBuyerLimit, func(e *entry) *int64 { return e.LimitPerBuyer }),
+		},
+	}
+	old := stored[edit.ID]
+	switch {
+	case edit.ID == 0:
+		edit.MerchantID, edit.TimeZone = cmp.Or(edit.MerchantID, defaults.MerchantID), cmp.Or(edit.TimeZone, defaults.TimeZone)
+		old = &promotion.Promotion{Terms: promotion.Terms{Currency: defaultCurrency}}
+	case old == nil: // which saving refuses
+		return edit
+	}
+	keepLineBreaks(edit.Name, old.Name)
+	keepLineBreaks(edit.Title, old.Title)
+	keepLineBreaks(edit.Description, old.Description)
+	currencyRefused := edit.Currency == nil && slices.ContainsFunc(c, func(e *entry) bool { return e.filled(colCurrency) })
+	if (t.has(colSKU) || edit.ID == 0) && !currencyRefused {
+		edit.Goods = v.goods(c, old.Goods, cmp.Or(orZero(edit.Currency), old.Currency))
+	}
+	return edit
+}
+
+// goods reads one item from each of a campaign's entries, and leaves the two in
+// the same order. An absent column keeps what the SKU had.
+func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) []promotion.GoodsFields {
+	places := make(map[string]int, len(old))
+	for i, g := range old {
+		places[g.SKU] = i
+	}
+	place := func(e *entry) int {
+		if i, had := places[unguard(e.cells[colSKU].text)]; had {
+			return i
+		}
+		return len(old)
+	}
+	// Sorting a sheet is no edit.
+	slices.SortStableFunc(c, func(a, b *entry) int { return cmp.Compare(place(a), place(b)) })
+
+	all := make([]promotion.GoodsFields, len(c))
+	for i, e := range c {
+		g := &all[i]
+		if at := place(e); at < len(old) {
+			*g = promotion.GoodsFields{Name: old[at].Name, Price: old[at].Price, ListPrice: &old[at].ListPrice, Quota: old[at].Quota}
+		}
+		price := func(col column) *int64 {
+			return read(v, e, col, func(c cell) (int64, error) { return v.price(c, col, currencyCode) })
+		}
+		g.SKU = orZero(read(v, e, colSKU, v.identifier))
+		if was := g.Name; v.has(colGoodsName) {
+			g.Name = orZero(read(v, e, colGoodsName, v.text))
+			keepLineBreaks(&g.Name, was)
+		}
+		if e.filled(colPrice) {
+			g.Price = orZero(price(colPrice))
+		} else if v.has(colPrice) || g.Price == 0 {
+			v.reject(e, colPrice, invalid("is required"))
+		}
+		if v.has(colListPrice) {
+			g.ListPrice = price(colListPrice)
+		}
+		if v.has(colQuota) {
+			g.Quota = orZero(read(v, e, colQuota, v.limit))
+		}
+	}
+	return all
+}
+
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// keepLineBreaks undoes an edit that is only a spreadsheet's way of ending lines.
+func keepLineBreaks(text *string, old string) {
+	if text != nil && *text != old && lineBreaks.Replace(*text) == lineBreaks.Replace(old) {
+		*text = old
+	}
+}

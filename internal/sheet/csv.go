@@ -1,0 +1,163 @@
+package sheet
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// sepPattern is the line with which Excel is told the separator. It is no row.
+var sepPattern = regexp.MustCompile(`^(?i)"?sep=([^"\r\n])"?[,;\t]*(?:\r\n?|\n)`)
+
+func readCSV(file []byte, encodingName string, watch watcher) (*table, error) {
+	text, err := decode(file, encodingName)
+	if err != nil {
+		return nil, err
+	}
+	if first, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(first, "\r") { // then so do the lines within cells
+		text = strings.ReplaceAll(text, "\r\n", "\n")
+	}
+	var separator string
+	if m := sepPattern.FindStringSubmatch(text); m != nil {
+		text, separator = text[len(m[0]):], m[1]
+	} else {
+		separator = separatorOf(text)
+	}
+
+	t, rows := &table{}, splitter{rest: text, separator: separator}
+	for rows.next() && !t.hopeless() {
+		if err := t.add(rows.number, rows.cells); err != nil {
+			return nil, err
+		}
+		if err := watch(Reading, len(text)-len(rows.rest), len(text)); err != nil {
+			return nil, err
+		}
+	}
+	return t, rows.err
+}
+
+// decode returns a file's text. A byte-order mark overrides the encoding's name.
+func decode(file []byte, name string) (string, error) {
+	var named encoding.Encoding = unicode.UTF8
+	if name != "" {
+		var err error
+		if named, err = htmlindex.Get(name); err != nil {
+			return "", problem.Field("encoding", "must name an encoding, such as utf-8, gbk or windows-1252")
+		}
+	}
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(named.NewDecoder()), file)
+	if err != nil {
+		return "", err
+	}
+	text, undecoded := string(decoded), "\x00\ufffd"
+	if named == unicode.UTF8 && utf8.Valid(file) { // so any replacement character is the text's own
+		undecoded = "\x00"
+	}
+	bad := strings.IndexAny(text, undecoded)
+	if bad < 0 {
+		return text, nil
+	}
+	cause := invalid("the file is not UTF-8 text: choose its encoding, such as gbk, or upload it as xlsx")
+	if named != unicode.UTF8 {
+		cause = invalid("the file is not %.40s text: choose another encoding, or upload it as xlsx", name)
+	}
+	cause.Field = "encoding"
+	return "", inRow(strings.Count(text[:bad], "\n")+1, cause)
+}
+
+// separatorOf returns the separator that makes the best header of the text's first rows.
+func separatorOf(text string) string {
+	best, bestScore := ",", 0
+	for _, separator := range []string{",", ";", "\t", "|", "，"} {
+		rows := splitter{rest: text, separator: separator}
+		for tried := 0; tried <= maxTitleRows && rows.next(); tried++ {
+			score := headerScore(rows.cells)
+			if score > bestScore {
+				best, bestScore = separator, score
+			}
+			if score > 0 {
+				break
+			}
+		}
+	}
+	return best
+}
+
+// splitter cuts text into rows and cells. encoding/csv does not do for typed
+// files: it takes the quote in 27" only if it also lets an open quote swallow
+// the rest in silence, and it keeps every one of a row's empty cells.
+type splitter struct {
+	rest, separator string
+
+	number int
+	cells  []cell
+	err    error
+}
+
+// next moves on to the next filled row, and reports whether there is one.
+func (s *splitter) next() bool {
+	for s.cells = s.cells[:0]; len(s.cells) == 0 && s.rest != ""; {
+		s.number++
+		for position, more := int32(0), true; more; position++ {
+			text, closed := s.field()
+			if !closed {
+				s.err = inCell(s.number, position, invalid("a quote opens here and never closes"))
+				return false
+			}
+			if text = strings.TrimFunc(text, blank); text != "" {
+				s.cells = append(s.cells, cell{text: text, position: position})
+			}
+			if len(s.cells) > maxCells {
+				s.err = tooWide(s.number)
+				return false
+			}
+			s.rest, more = strings.CutPrefix(s.rest, s.separator)
+		}
+		s.rest = strings.TrimPrefix(strings.TrimPrefix(s.rest, "\r"), "\n")
+	}
+	return len(s.cells) > 0
+}
+
+// field takes the text up to the next separator or line break that is not in quotes.
+func (s *splitter) field() (text string, closed bool) {
+	if inside, quoted := strings.CutPrefix(strings.TrimLeft(s.rest, " "), `"`); quoted {
+		end := closingQuote(inside)
+		if end < 0 {
+			return "", false
+		}
+		// With more after it, as in "Best" tea, the quotes are part of the text.
+		if after := strings.TrimLeft(inside[end+1:], " "); s.atBreak(after) {
+			s.rest = after
+			return strings.ReplaceAll(inside[:end], `""`, `"`), true
+		}
+	}
+	end := 0
+	for !s.atBreak(s.rest[end:]) {
+		end++
+	}
+	text, s.rest = s.rest[:end], s.rest[end:]
+	return text, true
+}
+
+func (s *splitter) atBreak(text string) bool {
+	return text == "" || text[0] == '\n' || text[0] == '\r' || strings.HasPrefix(text, s.separator)
+}
+
+// closingQuote returns the index of the first quote that is not doubled, or -1.
+func closingQuote(text string) int {
+	for i := 0; i < len(text); i++ {
+		if strings.HasPrefix(text[i:], `""`) {
+			i++
+		} else if text[i] == '"' {
+			return i
+		}
+	}
+	return -1
+}

@@ -1,0 +1,226 @@
+package sheet
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"regexp"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// Service imports and exports campaigns.
+type Service struct {
+	DB         *database.DB
+	Promotions *promotion.Service
+}
+
+// Options say what a file leaves unsaid, and how to import it. All are optional.
+type Options struct {
+	// MerchantID is for new campaigns whose rows name none. The default is the actor's.
+	MerchantID string
+	// TimeZone is for rows that name none.
+	TimeZone string
+	// Encoding is a CSV file's, as the web names them. The default is UTF-8.
+	Encoding string
+	// Worksheet is the one to read, of several that hold campaigns.
+	Worksheet string
+	// DryRun answers the same, but writes nothing and gives no new ids.
+	DryRun bool
+	// Progress is called on the import's goroutine, with each per cent of a stage.
+	Progress func(Progress)
+}
+
+// Stage is a part of an import.
+type Stage string
+
+// The stages, in order.
+const (
+	Reading  Stage = "reading"
+	Checking Stage = "checking"
+	Saving   Stage = "saving"
+)
+
+// Progress is how far a stage has come. Total is 0 if that cannot be told.
+type Progress struct {
+	Stage       Stage
+	Done, Total int
+}
+
+// watcher reports progress, and returns an error if the import is to stop.
+type watcher func(stage Stage, done, total int) error
+
+func watch(ctx context.Context, report func(Progress)) watcher {
+	var last Progress
+	return func(stage Stage, done, total int) error {
+		percent := Progress{stage, 100 * done / max(total, 1), total}
+		if percent != last && report != nil {
+			report(Progress{stage, done, total})
+		}
+		last = percent
+		return ctx.Err()
+	}
+}
+
+// Effect is what an import does to a campaign.
+type Effect string
+
+// The effects.
+const (
+	Created   Effect = "new"
+	Changed   Effect = "changed"
+	Unchanged Effect = "unchanged"
+)
+
+// Outcome is a campaign after an import.
+type Outcome struct {
+	promotion.Outcome
+	Row    int // its first
+	Effect Effect
+}
+
+// Import creates and edits the campaigns in a CSV or xlsx file, all or none.
+// Each cause of a refusal names its row, and its column as the field.
+func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o Options) ([]Outcome, error) {
+	watch := watch(ctx, o.Progress)
+	var zone *time.Location
+	var defaults promotion.Fields
+	if o.TimeZone != "" {
+		var err error
+		if zone, err = ParseZone(o.TimeZone); err != nil {
+			return nil, problem.Causes(err)[0].At("time_zone")
+		}
+		defaults.TimeZone = new(zone.String())
+	}
+	if merchantID := cmp.Or(o.MerchantID, by.MerchantID); merchantID != "" {
+		defaults.MerchantID = &merchantID
+	}
+
+	t, err := readTable(file, o, watch)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.checkHeader(); err != nil {
+		return nil, err
+	}
+	v, entries := newValues(t), make([]*entry, len(t.rows))
+	for i, r := range t.rows {
+		entries[i] = v.entry(r, zone)
+		if err := watch(Checking, i+1, len(entries)); err != nil {
+			return nil, err
+		}
+	}
+	stored, err := s.stored(ctx, by, entries)
+	if err != nil {
+		return nil, err
+	}
+	var edits []promotion.Edit
+	sources := map[int]campaign{} // by their edits' rows
+	for _, c := range t.group(entries, orZero(defaults.MerchantID)) {
+		if edit := v.edit(c, stored, defaults); !c.spoiled() {
+			edits, sources[edit.Row] = append(edits, edit), c
+		}
+	}
+
+	if err := watch(Saving, 0, 0); err != nil {
+		return nil, err
+	}
+	// With cells refused, the other campaigns are still tried, so that one answer tells all.
+	saved, err := s.save(ctx, by, edits, o.DryRun || len(t.causes) > 0)
+	if err != nil && problem.Causes(err) == nil {
+		return nil, err
+	}
+	t.locate(problem.Causes(err), sources)
+	if err := t.refusal(); err != nil {
+		return nil, err
+	}
+	outcomes := make([]Outcome, len(saved))
+	for i, outcome := range saved {
+		outcomes[i] = Outcome{outcome, edits[i].Row, effectOf(outcome)}
+	}
+	return outcomes, nil
+}
+
+func readTable(file []byte, o Options, watch watcher) (*table, error) {
+	switch {
+	case len(file) > MaxBytes:
+		return nil, tooLarge("the file is larger than %d MB: split it", MaxBytes>>20)
+	case bytes.HasPrefix(file, []byte("PK\x03\x04")):
+		return readXLSX(file, o.Worksheet, watch)
+	case bytes.HasPrefix(file, []byte("\xd0\xcf\x11\xe0")):
+		return nil, unreadable("the file is an old xls workbook, or has a password: save it as xlsx with none")
+	case bytes.HasPrefix(file, []byte("--")) && bytes.Contains(file[:min(len(file), 200)], []byte("\nContent-Disposition:")):
+		return nil, unreadable("the body is a form: send the file itself, as curl --data-binary does")
+	default:
+		return readCSV(file, o.Encoding, watch)
+	}
+}
+
+// stored reads the campaigns that the entries edit. It locks none: if one
+// changes before it is saved, its version tells.
+func (s Service) stored(ctx context.Context, by promotion.Actor, entries []*entry) (found map[int64]*promotion.Promotion, err error) {
+	var ids []int64
+	for _, e := range entries {
+		if e.id != nil {
+			ids = append(ids, *e.id)
+		}
+	}
+	err = s.DB.Snapshot(ctx, func(tx *gorm.DB) error {
+		found, err = s.Promotions.GetAll(tx, by, ids)
+		return err
+	})
+	return found, err
+}
+
+func (s Service) save(ctx context.Context, by promotion.Actor, edits []promotion.Edit, dryRun bool) (saved []promotion.Outcome, err error) {
+	transact := s.DB.Write
+	if dryRun { // a preview holds up no writer
+		transact = s.DB.Snapshot
+	}
+	err = transact(ctx, func(tx *gorm.DB) error {
+		saved, err = s.Promotions.SaveAll(tx, by, edits, dryRun)
+		return err
+	})
+	return saved, err
+}
+
+var goodsFieldPattern = regexp.MustCompile(`^goods\[(\d+)\]\.(.+)$`)
+
+// locate notes the causes for which campaigns were refused, each at its cell.
+func (t *table) locate(causes problem.List, sources map[int]campaign) {
+	partial := len(t.causes) > 0
+	for _, cause := range causes {
+		c := sources[cause.Row]
+		col, _ := columnNamed(cause.Field) // with no field, it is about the id
+		switch m := goodsFieldPattern.FindStringSubmatch(cause.Field); {
+		case c == nil:
+			t.note(cause)
+		case partial && cause.Code == "sku_conflict": // a campaign that was left out may make way
+		case m != nil:
+			if col, _ = columnNamed(m[2]); col == colName {
+				col = colGoodsName
+			}
+			t.place(c[atoi(m[1])].number, col, cause.At(col.String()))
+		case cause.Field == "goods":
+			t.place(cause.Row, colSKU, cause)
+		default:
+			t.place(c.rowOf(col), col, cause)
+		}
+	}
+}
+
+func effectOf(o promotion.Outcome) Effect {
+	switch {
+	case o.Old == nil:
+		return Created
+	case o.Old.Version != o.Version:
+		return Changed
+	default:
+		return Unchanged
+	}
+}

@@ -1,0 +1,244 @@
+package sheet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// The limits of an import.
+const (
+	MaxBytes = 20 << 20
+	MaxRows  = 50_000 // that are filled, below the header
+
+	maxTitleRows = 50  // that are filled, above the header
+	maxCells     = 256 // that are filled, in one row
+	maxHeader    = 200 // bytes
+	// maxText bounds the cells' text in all. In xlsx, any number of cells can share one long text.
+	maxText = 2 * MaxBytes
+	// maxCauses is as many as anyone mends in one go.
+	maxCauses = 1000
+)
+
+// form is how a cell holds its value. All of a CSV file's are typed.
+type form uint8
+
+const (
+	typed  form = iota
+	number      // in digits, with a point for any decimals
+	day         // a number that is shown as a date
+	moment      // a number that is shown with a time of day
+	failed      // a formula with an error, or with no result
+)
+
+// cell is one that is not empty, or else the zero value.
+type cell struct {
+	text     string
+	position int32 // from 0
+	form     form
+}
+
+// row is a filled row below the header.
+type row struct {
+	number int // as a spreadsheet shows it
+	cells  [skipped]cell
+}
+
+func (r *row) filled(c column) bool { return r.cells[c] != cell{} }
+
+// heading is a column's place in the header.
+type heading struct {
+	position int32
+	unit     string
+}
+
+// table is a sheet's rows, with their cells sorted into columns, and what has
+// been found wrong with them.
+type table struct {
+	headerRow int // 0 until it is found
+	header    []cell
+	headings  map[column]heading
+	columnAt  map[int32]column
+	rows      []*row
+	epoch     time.Time // from which xlsx counts days
+	causes    problem.List
+
+	titleRows, textBytes int
+}
+
+func tooLarge(format string, args ...any) problem.Cause {
+	return problem.New(problem.TooLarge, "too_large", format, args...)
+}
+
+func unreadable(format string, args ...any) problem.Cause {
+	return problem.New(problem.Unreadable, "unreadable", format, args...)
+}
+
+func noHeader() problem.Cause {
+	return invalid("no header row was found: the columns need names, such as name, sku, price, team_size, starts_at and ends_at")
+}
+
+func tooWide(number int) problem.Cause {
+	return inRow(number, tooLarge("a row may have at most %d filled cells", maxCells))
+}
+
+// inRow ties a cause to a row, which then leads the message.
+func inRow(number int, cause problem.Cause) problem.Cause {
+	cause.Row, cause.Message = number, fmt.Sprintf("row %d: %s", number, cause.Message)
+	return cause
+}
+
+// inCell is inRow for one cell.
+func inCell(number int, position int32, cause problem.Cause) problem.Cause {
+	cause.Row, cause.Message = number, fmt.Sprintf("row %d, column %s: %s", number, letters(int(position)), cause.Message)
+	return cause
+}
+
+// headerScore is how many columns the cells name, or 0 if they are no header.
+// A title such as "Name: Tea, Version: 2" can name two.
+func headerScore(cells []cell) int {
+	named := map[column]bool{}
+	for _, c := range cells {
+		if len(c.text) > maxHeader {
+			continue
+		}
+		if col, _, known := readHeader(c.text); known && col != skipped {
+			named[col] = true
+		}
+	}
+	if len(named) < 3 {
+		return 0
+	}
+	return len(named)
+}
+
+// hopeless reports whether the header should have come by now.
+func (t *table) hopeless() bool { return t.titleRows > maxTitleRows }
+
+// add takes the file's next row. It does not keep the slice.
+func (t *table) add(number int, cells []cell) error {
+	switch {
+	case len(cells) == 0, slices.Equal(cells, t.header): // sheets that are pasted together repeat it
+	case t.headerRow == 0 && headerScore(cells) == 0:
+		t.titleRows++
+	case t.headerRow == 0:
+		t.setHeader(number, cells)
+	default:
+		return t.addRow(number, cells)
+	}
+	return nil
+}
+
+func (t *table) setHeader(number int, cells []cell) {
+	t.headerRow, t.header = number, slices.Clone(cells)
+	t.headings, t.columnAt = map[column]heading{}, map[int32]column{}
+	for _, c := range cells {
+		col, unit, known := readHeader(c.text[:min(len(c.text), maxHeader)])
+		if first, twice := t.headings[col]; known && twice {
+			cause := invalid("is also in column %s", letters(int(first.position)))
+			t.note(inCell(number, c.position, cause.At(col.String())))
+			col = skipped
+		}
+		if known {
+			t.columnAt[c.position] = col
+		}
+		if known && col != skipped {
+			t.headings[col] = heading{c.position, unit}
+		}
+	}
+}
+
+func (t *table) addRow(number int, cells []cell) error {
+	r := &row{number: number}
+	for _, c := range cells {
+		if col, known := t.columnAt[c.position]; !known {
+			t.stray(number, c)
+		} else if err := t.put(r, col, c); err != nil {
+			return err
+		}
+	}
+	if *r == (row{number: number}) {
+		return nil
+	}
+	if t.rows = append(t.rows, r); len(t.rows) > MaxRows {
+		return tooLarge("the sheet has more than %d rows: split it", MaxRows)
+	}
+	return nil
+}
+
+func (t *table) put(r *row, col column, c cell) error {
+	if col == skipped {
+		return nil
+	}
+	r.cells[col] = c
+	if t.textBytes += len(c.text); t.textBytes > maxText {
+		return tooLarge("the sheet's cells hold more than %d MB of text: split it", maxText>>20)
+	}
+	return nil
+}
+
+// stray refuses the first value in a column that means nothing. Were it passed
+// over, a misspelt "qouta" would sell without limit.
+func (t *table) stray(number int, c cell) {
+	t.columnAt[c.position] = skipped
+	switch i := slices.IndexFunc(t.header, func(h cell) bool { return h.position == c.position }); {
+	case i >= 0:
+		cause := invalid("is not a known column: correct its header, or start it with # to have it skipped")
+		t.note(inCell(t.headerRow, c.position, cause.At(fmt.Sprintf("%.40s", t.header[i].text))))
+	case c.position > t.header[0].position: // a margin on the left may number the rows
+		t.note(inCell(number, c.position, invalid("%.40q has no header above it; in CSV, a value that holds the separator needs quotes", c.text)))
+	}
+}
+
+func (t *table) has(c column) bool {
+	_, has := t.headings[c]
+	return has
+}
+
+// checkHeader returns what keeps the rows from being read at all.
+func (t *table) checkHeader() error {
+	if t.headerRow == 0 {
+		return noHeader()
+	}
+	var needed []column
+	if !t.has(colID) {
+		needed = []column{colName, colSKU, colPrice, colTeamSize, colEnd}
+	} else if slices.ContainsFunc([]column{colGoodsName, colPrice, colListPrice, colQuota}, t.has) {
+		needed = []column{colSKU}
+	}
+	for _, c := range needed {
+		if !t.has(c) {
+			t.refuse(t.headerRow, c, invalid("is missing from the header"))
+		}
+	}
+	return t.refusal()
+}
+
+// refuse notes what is wrong with a row's value in a column.
+func (t *table) refuse(number int, c column, err error) {
+	t.place(number, c, problem.Causes(err)[0].At(c.String()))
+}
+
+// place notes a cause whose message is complete but for its row and column.
+func (t *table) place(number int, c column, cause problem.Cause) {
+	if cause.Field = c.String(); t.has(c) {
+		t.note(inCell(number, t.headings[c].position, cause))
+	} else {
+		t.note(inRow(number, cause))
+	}
+}
+
+func (t *table) note(cause problem.Cause) {
+	if len(t.causes) < maxCauses {
+		t.causes.Add(cause)
+	}
+}
+
+// refusal returns the causes so far, from the top of the sheet down, or nil.
+func (t *table) refusal() error {
+	slices.SortStableFunc(t.causes, func(a, b problem.Cause) int { return cmp.Compare(a.Row, b.Row) })
+	return t.causes.Err()
+}
