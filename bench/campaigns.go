@@ -1,0 +1,150 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+type campaign struct {
+	ID       int64        `json:"id"`
+	StartsAt instant.Time `json:"starts_at"`
+}
+
+func (c campaign) key() string { return strconv.FormatInt(c.ID, 10) }
+
+// scatter gives n offsets at random over a span, the same for every entrant of a run.
+func (t *trial) scatter(n int, span time.Duration) []time.Duration {
+	random, offsets := rand.New(rand.NewPCG(1111, uint64(t.run))), make([]time.Duration, n)
+	for i := range offsets {
+		offsets[i] = time.Duration(random.Int64N(int64(span)))
+	}
+	return offsets
+}
+
+// create imports campaigns that start at offsets from zero.
+func (t *trial) create(ctx context.Context, zero time.Time, offsets []time.Duration) ([]campaign, error) {
+	const rowsInSheet = 2000
+	campaigns := make([]campaign, len(offsets))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(2)
+	for first := 0; first < len(offsets); first += rowsInSheet {
+		group.Go(func() error {
+			sheet := []byte("name,starts_at,ends_at,team_size,sku,price,list_price,quota\n")
+			for i := first; i < min(first+rowsInSheet, len(offsets)); i++ {
+				starts := instant.Of(zero.Add(offsets[i]))
+				sheet = fmt.Appendf(sheet, "Double 11 tea %d,%s,%s,3,TEA-%[1]d,9.90,15.00,1000\n", i, starts, starts+24*instant.Hour)
+			}
+			path := fmt.Sprintf("/promotions/import?merchant_id=%s-%d", t.name, first)
+			reply, err := post[struct{ Items []campaign }](ctx, t.api, path, sheet)
+			copy(campaigns[first:], reply.Items)
+			return err
+		})
+	}
+	return campaigns, group.Wait()
+}
+
+// quiet waits until the feed has caught up with the set-up.
+func (t *trial) quiet(ctx context.Context) error { return events.Publish(ctx, t.db) }
+
+// setUp is a kind of preparation, to remember its length by.
+type setUp struct {
+	scenario string
+	entrant  entrant
+}
+
+// ahead calls prepare with a whole second by which it will have been done for a
+// while, and returns shortly before that second. guess is how long it may take.
+func (t *trial) ahead(ctx context.Context, guess time.Duration, prepare func(zero time.Time) error) (time.Time, error) {
+	kind, notice := setUp{t.scenario, t.entrant}, max(peers[t.entrant.Contender].notice, 2*time.Second)
+	if known, ok := t.setUps[kind]; ok {
+		guess = known + known/4
+	}
+	began := time.Now()
+	zero := began.Add(guess + notice + time.Second).Truncate(time.Second)
+	err := prepare(zero)
+	t.setUps[kind] = time.Since(began)
+	if err != nil {
+		return zero, err
+	}
+	if time.Until(zero) < notice {
+		return zero, errOverran
+	}
+	if err := sleepUntil(ctx, zero.Add(-time.Second)); err != nil {
+		return zero, err
+	}
+	return zero, t.profile(ctx)
+}
+
+// observe waits for campaigns to open, audits them, and sums up their lateness.
+func (t *trial) observe(ctx context.Context, campaigns []campaign) (sample, error) {
+	keys, ids := make([]string, len(campaigns)), make([]int64, len(campaigns))
+	for i, c := range campaigns {
+		keys[i], ids[i] = c.key(), c.ID
+	}
+	firings, err := t.contender.await(ctx, promotion.OpenExecutor, keys...)
+	if err != nil {
+		return nil, err
+	}
+	used, err := t.contender.usage(ctx)
+	if err != nil {
+		return nil, err
+	}
+	got := summarize(firings)
+	got[peakMemory] = used.PeakMB
+	got[early], err = audit(ctx, t.db, ids)
+	return got, err
+}
+
+func summarize(firings []Firing) sample {
+	got, late := sample{openings: float64(len(firings)), swept: 0}, make([]float64, len(firings))
+	for i, f := range firings {
+		if late[i] = milliseconds(f.Lateness); f.Swept {
+			got[swept]++
+		}
+	}
+	slices.Sort(late)
+	rank := func(share float64) float64 { return late[int(math.Ceil(share*float64(len(late))))-1] }
+	got[p50], got[p99], got[last] = rank(0.5), rank(0.99), rank(1)
+	return got
+}
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+// audit requires of the database that each campaign is selling, and has opened
+// once. It counts those that did so before their time.
+func audit(ctx context.Context, db *database.DB, ids []int64) (early float64, err error) {
+	type opening struct {
+		ID, Openings       int64
+		Status             string
+		StartsAt, OpenedAt instant.Time
+	}
+	found, err := database.FindIn[opening](db.WithContext(ctx).Table("promotions").Select(`id, status, starts_at, opened_at,
+		(SELECT COUNT(*) FROM events WHERE promotion_id = promotions.id AND type = ?) AS openings`, events.PromotionOpened), "id", ids)
+	if err != nil {
+		return 0, err
+	}
+	if len(found) != len(ids) {
+		return 0, fmt.Errorf("the database has %d of %d campaigns", len(found), len(ids))
+	}
+	for _, c := range found {
+		if c.Openings != 1 || c.Status != promotion.Selling.Status {
+			return 0, fmt.Errorf("campaign %d is %s, and has opened %d times", c.ID, c.Status, c.Openings)
+		}
+		if c.OpenedAt < c.StartsAt {
+			early++
+		}
+	}
+	return early, nil
+}

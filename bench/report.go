@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// report is the results in Markdown: for each scenario, its figures and its targets.
+func report(r *results) string {
+	var out strings.Builder
+	out.WriteString("Each figure is the median of the runs, with the least and the most in brackets.\n")
+	if r.Scale != 1 {
+		fmt.Fprintf(&out, "\nSizes and durations were %v times those in the headings, so no target is judged.\n", r.Scale)
+	}
+	for _, s := range scenarios() {
+		measured := slices.DeleteFunc(slices.Clone(s.entrants), func(e entrant) bool { return len(r.of(s.name, e)) == 0 })
+		if len(measured) > 0 {
+			fmt.Fprintf(&out, "\n### %s\n\n%s%s", s.title, figuresTable(r, s, measured), targetsTable(r, s, measured))
+		}
+	}
+	return out.String()
+}
+
+func figuresTable(r *results, s scenario, measured []entrant) string {
+	head := []string{"", "Runs"}
+	for _, m := range s.columns {
+		head = append(head, string(m))
+	}
+	table := row(head...) + "|---" + strings.Repeat("|--:", len(head)-1) + "|\n"
+	for _, e := range measured {
+		trials := r.of(s.name, e)
+		cells := []string{e.String(), fmt.Sprint(len(trials))}
+		if failed := trials.failures(); failed > 0 {
+			cells[1] += fmt.Sprintf(", **%d failed**", failed)
+		}
+		for _, m := range s.columns {
+			cells = append(cells, trials.spread(m).String())
+		}
+		table += row(cells...)
+	}
+	return table
+}
+
+// targetsTable has a line for each target, and a column for each set-up of the product.
+func targetsTable(r *results, s scenario, measured []entrant) string {
+	measured = slices.DeleteFunc(slices.Clone(measured), func(e entrant) bool { return e.Contender != product })
+	if len(measured) == 0 {
+		return ""
+	}
+	head, lines, cells := []string{"Target"}, []string{}, map[string][]string{}
+	for i, e := range measured {
+		head = append(head, strings.TrimPrefix(e.String(), "pintuan, "))
+		for _, t := range targets(r, s.name, e) {
+			line := t.String()
+			if cells[line] == nil {
+				lines, cells[line] = append(lines, line), make([]string, len(measured))
+			}
+			cells[line][i] = verdict(t, r.Scale, r.of(s.name, e).failures())
+		}
+	}
+	table := "\n" + row(head...) + strings.Repeat("|---", len(head)) + "|\n"
+	for _, line := range lines {
+		table += row(append([]string{line}, cells[line]...)...)
+	}
+	return table
+}
+
+func (t target) String() string {
+	side := "at most"
+	if t.atLeast {
+		side = "at least"
+	}
+	return fmt.Sprintf("%s: %s %s", t.what, side, figure(t.bound))
+}
+
+func verdict(t target, scale float64, failures int) string {
+	switch {
+	case failures > 0:
+		return "**a run failed**"
+	case math.IsNaN(t.got):
+		return "not measured"
+	case scale != 1:
+		return figure(t.got)
+	case t.met():
+		return figure(t.got) + ", met"
+	}
+	return figure(t.got) + ", **missed**"
+}
+
+func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }

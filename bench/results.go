@@ -1,0 +1,168 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"slices"
+	"strings"
+)
+
+// metric is something measured, by the heading of its column.
+type metric string
+
+const (
+	p50      metric = "p50, ms"
+	p99      metric = "p99, ms"
+	last     metric = "Last, ms"
+	early    metric = "Early"
+	swept    metric = "By the sweep"
+	openings metric = "Openings"
+
+	peakMemory         metric = "Peak, MB"
+	restingMemory      metric = "At rest, MB"
+	restingMemoryEmpty metric = "At rest when empty, MB"
+	startUp            metric = "Start-up, ms"
+	startUpEmpty       metric = "Start-up when empty, ms"
+	armedAtStart       metric = "Sent to the broker"
+	armedAtStartEmpty  metric = "Sent when empty"
+	processor          metric = "% of a core"
+
+	orderRate   metric = "Orders a second"
+	refusalRate metric = "Refusals a second, sold out"
+	drain       metric = "Backlog gone in, s"
+	closeFull   metric = "Final after, ms"
+	closeEmpty  metric = "An empty one, ms"
+	settlement  metric = "Settled in, s"
+)
+
+// sample is the figures of one trial.
+type sample map[metric]float64
+
+func (s sample) show(columns []metric) string {
+	var shown []string
+	for _, m := range columns {
+		if v, ok := s[m]; ok {
+			shown = append(shown, fmt.Sprintf("%s = %s", m, figure(v)))
+		}
+	}
+	return strings.Join(shown, "; ")
+}
+
+// figure writes a number with about three digits that matter.
+func figure(v float64) string {
+	switch {
+	case v >= 999.5:
+		return fmt.Sprintf("%d,%03d", int(math.Round(v))/1000, int(math.Round(v))%1000)
+	case v >= 100 || v == math.Trunc(v):
+		return fmt.Sprintf("%.0f", v)
+	case v >= 1:
+		return fmt.Sprintf("%.1f", v)
+	}
+	return fmt.Sprintf("%.2f", v)
+}
+
+// results are all the trials.
+type results struct {
+	Scale  float64
+	Trials []outcome
+}
+
+type outcome struct {
+	Scenario string
+	Entrant  entrant
+	Sample   sample `json:",omitempty"`
+	Failure  string `json:",omitempty"`
+}
+
+func loadResults(path string, scale float64) (*results, error) {
+	r := &results{Scale: scale}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) { // as it is with no path
+		return r, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(data, r)
+	}
+	if err == nil && r.Scale != scale {
+		err = fmt.Errorf("its figures are at --scale=%v", r.Scale)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return r, nil
+}
+
+func (r *results) save(path string) error {
+	if path == "" {
+		return nil
+	}
+	data, err := json.MarshalIndent(r, "", "\t")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o644)
+}
+
+func (r *results) add(scenario string, e entrant, got sample, failure error) {
+	o := outcome{Scenario: scenario, Entrant: e, Sample: got}
+	if failure != nil {
+		o.Sample, o.Failure = nil, failure.Error()
+	}
+	r.Trials = append(r.Trials, o)
+}
+
+func (r *results) forget(scenario string, e entrant) {
+	r.Trials = slices.DeleteFunc(r.Trials, func(o outcome) bool { return o.Scenario == scenario && o.Entrant == e })
+}
+
+// series is an entrant's trials in one scenario.
+type series []outcome
+
+func (r *results) of(scenario string, e entrant) series {
+	return slices.DeleteFunc(slices.Clone(r.Trials), func(o outcome) bool { return o.Scenario != scenario || o.Entrant != e })
+}
+
+func (s series) failures() (n int) {
+	for _, o := range s {
+		if o.Failure != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// spread is a metric over the runs. Where there are none, each field is NaN,
+// and so is all that is computed from it.
+type spread struct{ least, median, most float64 }
+
+func (s series) spread(m metric) spread {
+	var values []float64
+	for _, o := range s {
+		if v, ok := o.Sample[m]; ok {
+			values = append(values, v)
+		}
+	}
+	slices.Sort(values)
+	if n := len(values); n > 0 {
+		return spread{values[0], (values[(n-1)/2] + values[n/2]) / 2, values[n-1]}
+	}
+	return spread{math.NaN(), math.NaN(), math.NaN()}
+}
+
+func (s series) median(m metric) float64 { return s.spread(m).median }
+
+func (s spread) missing() bool { return math.IsNaN(s.median) }
+
+func (s spread) String() string {
+	switch {
+	case s.missing():
+		return ""
+	case figure(s.least) == figure(s.most):
+		return figure(s.median)
+	}
+	return fmt.Sprintf("%s (%s–%s)", figure(s.median), figure(s.least), figure(s.most))
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+)
+
+// entrant is a contender as it is set up for one trial.
+type entrant struct {
+	Contender string
+	Timer     string // only pintuan has one
+	Database  string
+}
+
+const (
+	product = "pintuan"
+	floor   = "floor"
+	bare    = "bare"
+)
+
+var timers = []string{"memory", "rabbitmq", "redis"}
+
+func ours(timer string) entrant      { return entrant{product, timer, "mysql"} }
+func theirs(contender string) entrant { return entrant{Contender: contender, Database: "mysql"} }
+
+func (e entrant) onSQLite() entrant {
+	e.Database = "sqlite"
+	return e
+}
+
+func (e entrant) String() string {
+	name := peers[e.Contender].title
+	switch e.Contender {
+	case product:
+		name = "pintuan, " + e.Timer + " timer"
+	case bare:
+		name = "A bare transaction"
+	}
+	if e.Database == "sqlite" {
+		name += ", SQLite"
+	}
+	return name
+}
+
+// scenario is a kind of work, and who is measured at it.
+type scenario struct {
+	name, title string
+	entrants    []entrant
+	columns     []metric
+	run         func(context.Context, *trial) (sample, error)
+}
+
+func scenarios() []scenario {
+	var each []entrant
+	for _, timer := range timers {
+		each = append(each, ours(timer))
+	}
+	field := append(slices.Clone(each), theirs(floor))
+	for _, name := range slices.Sorted(maps.Keys(peers)) {
+		if name != floor {
+			field = append(field, theirs(name))
+		}
+	}
+	field = append(field, ours("memory").onSQLite(), theirs(floor).onSQLite())
+
+	return []scenario{
+		{"steady", "500 campaigns over 10 s", field, []metric{p50, p99, last, early}, steady},
+		{"burst", "10,000 due at one instant", field, []metric{p50, last, early, peakMemory}, burst(10_000)},
+		{"flood", "100,000 due at one instant", each, []metric{p50, last, early, swept, peakMemory}, burst(100_000)},
+		{"million", "500 campaigns over 10 s, with a million tasks waiting", each,
+			[]metric{p50, p99, early, startUp, startUpEmpty, restingMemory, restingMemoryEmpty, armedAtStart, armedAtStartEmpty}, million},
+		{"sale", "Openings during a hot-SKU sale and a backlog of 100,000 order timeouts", each,
+			[]metric{p50, p99, openings, early, drain, orderRate}, sale},
+		{"settle", "A campaign with 100,000 forming teams ends, while others open", each[:1],
+			[]metric{closeFull, closeEmpty, settlement, peakMemory, p99, openings, early}, settle},
+		{"hot", "Orders on one hot SKU from 32 clients", []entrant{ours("memory"), theirs(bare)}, []metric{orderRate, refusalRate}, hot},
+		{"idle", "Idle, with 1,000 campaigns waiting", each, []metric{processor, restingMemory}, idle},
+	}
+}
+
+// choices are what the flags can select.
+func choices() kong.Vars {
+	var names []string
+	for _, s := range scenarios() {
+		names = append(names, s.name)
+	}
+	return kong.Vars{
+		"scenarios":  strings.Join(names, ","),
+		"contenders": strings.Join(append([]string{product, bare}, slices.Sorted(maps.Keys(peers))...), ","),
+		"timers":     strings.Join(timers, ","),
+	}
+}

@@ -1,0 +1,78 @@
+package main
+
+import "math"
+
+// target is a figure of the product's, and the bound that it should keep.
+type target struct {
+	what    string
+	got     float64
+	atLeast bool
+	bound   float64
+}
+
+func atMost(what string, got, bound float64) target  { return target{what, got, false, bound} }
+func atLeast(what string, got, bound float64) target { return target{what, got, true, bound} }
+
+func (t target) met() bool { return t.got == t.bound || t.got > t.bound == t.atLeast }
+
+// targets are what the product is held to in a scenario. They judge medians,
+// but an early opening or a peak of memory counts in whichever run it came.
+func targets(r *results, scenario string, e entrant) []target {
+	own, baseline := r.of(scenario, e), entrant{Contender: floor, Database: e.Database}
+	neverEarly := atMost("early openings", own.spread(early).most, 0)
+	nearFloor := atMost("p99, times the floor's", own.median(p99)/r.of("steady", baseline).median(p99), 2)
+	punctual := atMost("p99 of the openings, ms", own.median(p99), 50)
+	sooner := func(than entrant) float64 { return r.of(scenario, than).median(last) / own.median(last) }
+
+	switch scenario {
+	case "steady":
+		return []target{neverEarly, nearFloor}
+	case "burst":
+		all := []target{neverEarly, atLeast("times sooner than the floor", sooner(baseline), 4)}
+		if best, ok := bestPeer(r); ok && e.Database == best.Database {
+			all = append(all, atLeast("times sooner than the best peer ("+best.String()+")", sooner(best), 5))
+		}
+		return all
+	case "flood":
+		return []target{
+			neverEarly,
+			atMost("times its own time for 10,000", own.median(last)/r.of("burst", e).median(last), 15),
+			atMost("peak, MB", own.spread(peakMemory).most, 512),
+		}
+	case "million":
+		return []target{
+			neverEarly, nearFloor,
+			atMost("start-up, times that when empty", own.median(startUp)/own.median(startUpEmpty), 1.5),
+			atMost("memory, times that when empty", own.median(restingMemory)/own.median(restingMemoryEmpty), 1.1),
+			atMost("more wake-ups sent than when empty", own.median(armedAtStart)-own.median(armedAtStartEmpty), 0),
+		}
+	case "sale":
+		return []target{neverEarly, punctual}
+	case "settle":
+		return []target{
+			neverEarly, punctual,
+			atMost("final later than an empty one by, ms", own.median(closeFull)-own.median(closeEmpty), 10),
+			atMost("settled in, s", own.median(settlement), 60),
+			atMost("peak, MB", own.spread(peakMemory).most, 256),
+		}
+	case "hot":
+		return []target{
+			atLeast("orders, as a share of the bare rate", own.median(orderRate)/r.of(scenario, theirs(bare)).median(orderRate), 1.0/3),
+			atLeast("refusals, times the rate of orders", own.median(refusalRate)/own.median(orderRate), 1),
+		}
+	case "idle":
+		return []target{atMost("% of a core", own.median(processor), 1)}
+	}
+	return nil
+}
+
+// bestPeer is the one whose burst ended soonest, of those that would survive a restart.
+func bestPeer(r *results) (best entrant, found bool) {
+	soonest := math.Inf(1)
+	for name := range peers {
+		if took := r.of("burst", theirs(name)).median(last); name != floor && took < soonest {
+			best, soonest, found = theirs(name), took, true
+		}
+	}
+	return best, found
+}

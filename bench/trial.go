@@ -1,0 +1,158 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/pintuan/pintuan/internal/database"
+)
+
+// trial is one run of one entrant, on a database of its own.
+type trial struct {
+	*lab
+	entrant
+	scenario string
+	run      int
+	// name is the database's, and the namespace on the brokers.
+	name string
+	cleanups
+
+	mysqlDSN, sqlitePath string
+	// db is for setting the scene and checking the outcome.
+	db *database.DB
+	// contender is the process that is measured; api reaches it while that is the product.
+	contender *process
+	api       client
+}
+
+// begin starts the product on an empty database.
+func (t *trial) begin(ctx context.Context) error {
+	if t.entrant.Database == "sqlite" {
+		dir, err := t.tempDir()
+		if err != nil {
+			return err
+		}
+		t.sqlitePath = filepath.Join(dir, "pintuan.db")
+	} else {
+		mysql, err := t.mysql()
+		if err != nil {
+			return err
+		}
+		if err := mysql.Exec(ctx, "CREATE DATABASE "+t.name); err != nil {
+			return err
+		}
+		t.onClose(func() error { return mysql.Exec(context.Background(), "DROP DATABASE "+t.name) })
+		t.mysqlDSN = mysql.DSN(t.name)
+	}
+	if err := t.connect(ctx); err != nil {
+		return err
+	}
+	_, err := t.startNode(ctx)
+	return err
+}
+
+func (t *trial) connect(ctx context.Context) (err error) {
+	if t.db, err = database.Open(ctx, t.mysqlDSN, t.sqlitePath); err == nil {
+		t.onClose(t.db.Close)
+	}
+	return err
+}
+
+// replaceContender stops the process that runs, if any, and starts another.
+func (t *trial) replaceContender() error {
+	if t.contender != nil {
+		if err := t.contender.stop(); err != nil {
+			return err
+		}
+	}
+	next, err := spawn()
+	if err == nil {
+		t.contender = next
+		t.onClose(next.stop)
+	}
+	return err
+}
+
+// startNode starts the product, and returns how long it took to be ready with a healthy timer.
+func (t *trial) startNode(ctx context.Context) (took time.Duration, err error) {
+	settings := map[string]string{"mysql-dsn": t.mysqlDSN, "sqlite-path": t.sqlitePath, "namespace": t.name, "admin-key": adminKey}
+	var rabbitErr, redisErr error
+	if t.entrant.Timer == "rabbitmq" {
+		settings["rabbitmq-url"], rabbitErr = t.rabbitMQURL(ctx)
+	}
+	if t.entrant.Timer == "rabbitmq" || t.entrant.Timer == "redis" { // beside RabbitMQ, it keeps the markers
+		settings["redis-url"], redisErr = t.redisURL(ctx)
+	}
+	if t.contender != nil {
+		err = t.contender.stop()
+	}
+	began := time.Now()
+	if err := errors.Join(err, rabbitErr, redisErr, t.replaceContender()); err != nil {
+		return 0, err
+	}
+	addr, err := call[string](ctx, t.contender, "Node", settings)
+	if err != nil {
+		return 0, err
+	}
+	t.api = newClient(addr)
+	err = until(ctx, 2*time.Millisecond, func() (bool, error) {
+		var state struct{ Timer struct{ Healthy bool } }
+		status, err := t.api.do(ctx, "GET /readyz", nil, &state)
+		return status == http.StatusOK && state.Timer.Healthy, err
+	})
+	return time.Since(began), err
+}
+
+// startPeer puts the peer in the place of the product, which has created the campaigns.
+func (t *trial) startPeer(ctx context.Context, server string, campaigns []campaign) error {
+	if err := t.replaceContender(); err != nil {
+		return err
+	}
+	_, err := call[None](ctx, t.contender, "Peer", Assignment{
+		t.entrant.Contender, t.mysqlDSN, t.sqlitePath, server, t.name, t.Connections, campaigns,
+	})
+	return err
+}
+
+// profile starts the product's CPU profile, if one was asked for.
+func (t *trial) profile(ctx context.Context) error {
+	if t.Profiles == "" || t.entrant.Contender != product {
+		return nil
+	}
+	if err := os.MkdirAll(t.Profiles, 0o755); err != nil {
+		return err
+	}
+	name := fmt.Sprintf("%s-%s-%s.pprof", t.scenario, t.entrant.Timer, t.entrant.Database)
+	_, err := call[None](ctx, t.contender, "Profile", filepath.Join(t.Profiles, name))
+	return err
+}
+
+func (t *trial) rabbitMQURL(context.Context) (string, error) {
+	server, err := t.rabbitMQ()
+	if err != nil {
+		return "", err
+	}
+	return server.URL(), nil
+}
+
+func (t *trial) redisURL(context.Context) (string, error) {
+	server, err := t.redis()
+	if err != nil {
+		return "", err
+	}
+	return server.URL(), nil
+}
+
+func (t *trial) postgresURL(ctx context.Context) (string, error) {
+	server, err := t.postgres()
+	if err != nil {
+		return "", err
+	}
+	t.onClose(func() error { return server.Exec(context.Background(), "DROP DATABASE IF EXISTS "+t.name+" (FORCE)") })
+	return server.URL(t.name), server.Exec(ctx, "CREATE DATABASE "+t.name)
+}

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"log"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// million compares a start on an empty database with one among a million tasks,
+// and then runs the steady scenario there.
+func million(ctx context.Context, t *trial) (sample, error) {
+	crowded, err := t.crowded()
+	if err != nil {
+		return nil, err
+	}
+	if err := t.begin(ctx); err != nil { // which migrates and declares the queues, so that neither start does
+		return nil, err
+	}
+	emptyStart, empty, err := t.restart(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t.mysqlDSN = crowded
+	start, used, err := t.restart(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.connect(ctx); err != nil {
+		return nil, err
+	}
+	got, err := t.open(ctx, t.steadyOffsets())
+	if err != nil {
+		return nil, err
+	}
+	got[startUp], got[startUpEmpty] = milliseconds(start), milliseconds(emptyStart)
+	got[restingMemory], got[restingMemoryEmpty] = used.PeakMB, empty.PeakMB
+	got[armedAtStart], got[armedAtStartEmpty] = float64(used.Armed), float64(empty.Armed)
+	return got, nil
+}
+
+// restart starts the product afresh, and lets it load its window and sweep.
+func (t *trial) restart(ctx context.Context) (took time.Duration, used Usage, err error) {
+	if took, err = t.startNode(ctx); err != nil {
+		return 0, used, err
+	}
+	if err := sleepUntil(ctx, time.Now().Add(2*time.Second)); err != nil {
+		return 0, used, err
+	}
+	used, err = t.contender.usage(ctx)
+	return took, used, err
+}
+
+// crowd makes a database in which a million tasks are due over the coming year,
+// from tomorrow. They are the opening executor's, so they share its stretch of
+// the index, but no campaigns stand behind them.
+func (l *lab) crowd(ctx context.Context) (dsn string, err error) {
+	mysql, err := l.mysql()
+	if err != nil {
+		return "", err
+	}
+	if err := mysql.Exec(ctx, "CREATE DATABASE crowded"); err != nil {
+		return "", err
+	}
+	db, err := database.Open(ctx, mysql.DSN("crowded"), "")
+	if err != nil {
+		return "", err
+	}
+	defer db.Close()
+	if err := db.Migrate(ctx); err != nil {
+		return "", err
+	}
+
+	began, engine := time.Now(), trigger.New(db.DB, trigger.Options{})
+	tasks := make([]trigger.Task, l.size(1_000_000))
+	for i := range tasks {
+		due := began.Add(24*time.Hour + time.Duration(i)*30*time.Second)
+		tasks[i] = trigger.Task{Executor: promotion.OpenExecutor, Key: strconv.Itoa(1e9 + i), Due: due}
+	}
+	var group errgroup.Group
+	group.SetLimit(2)
+	for part := range slices.Chunk(tasks, 10_000) {
+		group.Go(func() error {
+			_, err := engine.Add(db.WithContext(ctx), part...)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return "", err
+	}
+	log.Printf("added %d tasks in %.0f s", len(tasks), time.Since(began).Seconds())
+	return mysql.DSN("crowded"), flush(ctx, db, "trigger_tasks")
+}
+
+// flush has MySQL write out what a set-up has put in some tables, and look at
+// it, which it would otherwise do during the measurement.
+func flush(ctx context.Context, db *database.DB, tables string) error {
+	conn, err := db.DB.DB()
+	if err != nil {
+		return err
+	}
+	session, err := conn.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	for _, statement := range []string{"ANALYZE TABLE " + tables, "FLUSH TABLES " + tables + " FOR EXPORT", "UNLOCK TABLES"} {
+		if _, err := session.ExecContext(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// idle measures a node that has only tomorrow's campaigns to think of.
+func idle(ctx context.Context, t *trial) (sample, error) {
+	if err := t.begin(ctx); err != nil {
+		return nil, err
+	}
+	if _, err := t.create(ctx, time.Now().Add(24*time.Hour), t.scatter(t.size(1000), 24*time.Hour)); err != nil {
+		return nil, err
+	}
+	if err := t.quiet(ctx); err != nil {
+		return nil, err
+	}
+	_, before, err := t.restart(ctx)
+	if err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	if err := t.profile(ctx); err != nil {
+		return nil, err
+	}
+	if err := sleepUntil(ctx, began.Add(t.span(10*time.Second))); err != nil {
+		return nil, err
+	}
+	after, err := t.contender.usage(ctx)
+	return sample{processor: 100 * (after.Processor - before.Processor).Seconds() / time.Since(began).Seconds(), restingMemory: after.PeakMB}, err
+}
