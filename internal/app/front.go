@@ -5,12 +5,27 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path"
+	"strings"
 
 	"github.com/pintuan/pintuan/internal/api"
 	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/console"
 )
 
-func (a *App) handler() http.Handler { return api.New(a.Services) }
+// handler gives programs their paths, and the console the rest. It is no
+// ServeMux, which would clean the slashes and dots out of a task's key.
+func (a *App) handler() http.Handler {
+	programs, people := api.New(a.Services), console.New(a.Services, a.users())
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch first, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/"); strings.TrimSuffix(first, path.Ext(first)) {
+		case "api", "healthz", "readyz", "metrics", "openapi", "openapi-3.0":
+			programs.ServeHTTP(w, r)
+		default:
+			people.ServeHTTP(w, r)
+		}
+	})
+}
 
 func (a *App) users() auth.Users { return auth.Users{DB: a.DB, Now: a.Tasks.Now} }
 

@@ -1,0 +1,72 @@
+package console
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// calendar is some days, with a row for each campaign whose window meets them.
+type calendar struct {
+	stretch[promotion.Promotion]
+	Span                    string
+	FirstDay, LastDay string
+	Earlier, Later, Today   string
+	Ticks                   []tick
+	from, to, now           instant.Time
+}
+
+// Bar is where a campaign's window lies. One that closed early stops there.
+func (c calendar) Bar(p promotion.Promotion) bar {
+	from, to := max(p.StartsAt, c.from), min(p.EndsAt, cmp.Or(p.ClosedAt, p.EndsAt), c.to)
+	thinnest := (c.to - c.from) / 200
+	return bar{X: share(min(from, c.to-thinnest)-c.from, c.to-c.from), Width: share(max(to-from, thinnest), c.to-c.from)}
+}
+
+// Present is where now lies, if it does.
+func (c calendar) Present() string {
+	if c.now < c.from || c.now >= c.to {
+		return ""
+	}
+	return share(c.now-c.from, c.to-c.from)
+}
+
+func (v *visit) calendarPage() error {
+	zone := location(v.Zone)
+	c := calendar{Span: v.Get("span"), now: v.Now}
+	days, known := map[string]int{"day": 1, "week": 7, "month": 28}[c.Span]
+	if !known {
+		c.Span, days = "week", 7
+	}
+	v.Set("span", c.Span)
+	c.Today = v.Now.Std().In(zone).Format(time.DateOnly)
+	first, err := time.ParseInLocation(time.DateOnly, cmp.Or(v.Get("day"), c.Today), zone)
+	if err != nil {
+		return v.noSuchPage()
+	}
+	date := func(after int) string { return first.AddDate(0, 0, after).Format(time.DateOnly) }
+	c.FirstDay, c.LastDay, c.Earlier, c.Later = date(0), date(days-1), date(-days), date(days)
+	c.from, c.to = instant.Of(first), instant.Of(first.AddDate(0, 0, days))
+
+	for hour := 0; hour < 24*days; hour += map[int]int{1: 3, 7: 24, 28: 96}[days] {
+		at := time.Date(first.Year(), first.Month(), first.Day(), hour, 0, 0, 0, zone)
+		t := tick{At: share(instant.Of(at)-c.from, c.to-c.from), Text: at.Format("15:04")}
+		if days > 1 {
+			t.Text, t.Note = at.Format("01-02"), v.Lang.term("weekday.", at.Weekday())
+		}
+		c.Ticks = append(c.Ticks, t)
+	}
+
+	f := v.filter()
+	f.State, f.From, f.To = promotion.State{}, c.from, c.to
+	c.stretch, err = paged(v, func(p promotion.Promotion) int64 { return p.ID }, func(p database.Page) ([]promotion.Promotion, error) {
+		return v.Promotions.Agenda(v.db, v.actor(), f, p)
+	})
+	if err != nil {
+		return err
+	}
+	return v.show("calendar", c)
+}

@@ -1,0 +1,166 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet"
+)
+
+// form is what was typed, and what is wrong with it. Inputs have the names that
+// refusals give their fields, which is how each finds its place.
+type form struct {
+	Lang *language
+	url.Values
+	causes problem.List
+}
+
+// field is an input as a template draws it.
+type field struct {
+	Name, Label, Value, Error string
+	Kind, Hint, Example       string
+	Required, Locked          bool
+	// Choices are a list's, or the units of a length of time.
+	Choices []choice
+	Unit    string
+}
+
+type choice struct{ Value, Text string }
+
+// Field returns an input, with its value and its refusal.
+func (f *form) Field(name string) field {
+	in := field{Name: name, Label: f.Lang.label(name), Value: f.Get(name), Unit: f.Get(name + ".unit")}
+	if i := slices.IndexFunc(f.causes, func(c problem.Cause) bool { return c.Field == name }); i >= 0 {
+		in.Error = capital(f.Lang.words(f.causes[i]))
+	}
+	return in
+}
+
+// Length returns the input of a length of time, which has a choice of units.
+func (f *form) Length(name string) field {
+	in := f.Field(name)
+	in.Kind, in.Unit = "length", cmp.Or(in.Unit, "minutes")
+	for _, u := range units() {
+		in.Choices = append(in.Choices, choice{u.name, f.Lang.term("unit.", u.name)})
+	}
+	return in
+}
+
+// choices makes an input a list of codes, whose terms have a kind.
+func (l *language) choices(kind string, codes []string, in field) field {
+	in.Kind = "select"
+	for _, code := range codes {
+		text := l.term(kind, ".", code)
+		if code == "" {
+			text = l.term("all")
+		}
+		in.Choices = append(in.Choices, choice{code, text})
+	}
+	return in
+}
+
+var indexPattern = regexp.MustCompile(`\[(\d+)\]`)
+
+// label names a field, without its place in a list.
+func (l *language) label(name string) string {
+	return l.term("field.", indexPattern.ReplaceAllString(name, ""))
+}
+
+// complaint is a cause in words, with what it is about.
+type complaint struct {
+	problem.Cause
+	Label, Text string
+}
+
+// Complaints returns all that is wrong with the form.
+func (f *form) Complaints() []complaint { return f.explain(f.causes) }
+
+func (f *form) explain(causes problem.List) (all []complaint) {
+	for _, c := range causes {
+		next := complaint{Cause: c, Text: capital(f.Lang.words(c))}
+		if c.Field != "" {
+			next.Label = f.Lang.label(c.Field)
+		}
+		if index := indexPattern.FindStringSubmatch(c.Field); index != nil {
+			next.Label = f.Lang.t("%s, line %d", next.Label, integer(index[1])+1)
+		}
+		all = append(all, next)
+	}
+	return all
+}
+
+func capital(s string) string {
+	first, size := utf8.DecodeRuneInString(s)
+	return string(unicode.ToUpper(first)) + s[size:]
+}
+
+func (f *form) blank(name string) bool { return strings.TrimSpace(f.Get(name)) == "" }
+
+// read parses an input and notes a refusal at it. A blank one gives zero.
+func read[T any](f *form, name string, parse func(string) (T, error)) (value T) {
+	if f.blank(name) {
+		return value
+	}
+	value, err := parse(f.Get(name))
+	for _, c := range problem.Causes(err) {
+		f.causes.Add(c.At(name))
+	}
+	return value
+}
+
+// require notes each of the inputs that is blank.
+func (f *form) require(names ...string) {
+	for _, name := range names {
+		if f.blank(name) {
+			f.causes.Add(problem.Field(name, "is required"))
+		}
+	}
+}
+
+type unit struct {
+	name    string
+	seconds int64
+}
+
+func units() []unit { return []unit{{"days", 86400}, {"hours", 3600}, {"minutes", 60}, {"seconds", 1}} }
+
+// seconds reads a length of time.
+func (f *form) seconds(name string) int64 {
+	const beyondAnyBound = 1 << 40 // and short of overflowing
+	n := min(read(f, name, sheet.ParseCount), beyondAnyBound)
+	for _, u := range units() {
+		if u.name == cmp.Or(f.Get(name+".unit"), "minutes") {
+			return n * u.seconds
+		}
+	}
+	f.causes.Add(unreadable())
+	return 0
+}
+
+// setSeconds writes a length of time in the largest unit that divides it.
+func setSeconds(values url.Values, name string, seconds int64) {
+	u := units()[slices.IndexFunc(units(), func(u unit) bool { return seconds%u.seconds == 0 })]
+	if seconds == 0 {
+		u.name = "hours"
+	}
+	values.Set(name, optional(seconds/u.seconds))
+	values.Set(name+".unit", u.name)
+}
+
+// optional writes a number whose zero means none.
+func optional(n int64) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+func goodsInput(i int, name string) string { return fmt.Sprintf("goods[%d].%s", i, name) }

@@ -1,0 +1,112 @@
+package console
+
+import (
+	"fmt"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// move is what a shift does to one campaign.
+type move struct {
+	promotion.Promotion
+	NewStart, NewEnd instant.Time
+	Conflicts        []complaint
+	// Stake is set if a sale is to end earlier.
+	Stake *stake
+}
+
+type shiftPage struct {
+	Moves []move
+	// Seen stands for the shift as previewed. It is empty while that cannot be confirmed.
+	Seen    string
+	Refused bool
+}
+
+// shift previews a shift, and makes it once that very preview is confirmed.
+func (v *visit) shift() error {
+	s := promotion.Shift{DryRun: !v.Has("confirm")}
+	for _, id := range v.Values["id"] {
+		s.IDs = append(s.IDs, integer(id))
+	}
+	if len(s.IDs) == 0 || len(s.IDs) > maxPageSize {
+		return problem.New(problem.Invalid, "invalid", "select from 1 to %d campaigns to move", maxPageSize)
+	}
+	by := v.seconds("by")
+	if v.Get("direction") == "earlier" {
+		by = -by
+	}
+	if v.Get("times") != "ends" {
+		s.StartsBySeconds = by
+	}
+	if v.Get("times") != "starts" {
+		s.EndsBySeconds = by
+	}
+	if by == 0 {
+		return v.showShift(s, shiftPage{}, nil)
+	}
+
+	var page shiftPage
+	err := v.DB.Write(v.ctx, func(tx *gorm.DB) error {
+		outcomes, err := v.Promotions.Shift(tx, v.actor(), s)
+		if err != nil {
+			return err
+		}
+		// A shift is relative, so a second click would move everything twice.
+		if page.Seen = fingerprint(s, outcomes); !s.DryRun && page.Seen != v.Get("confirm") {
+			return problem.Refuse("version_conflict", "nothing was moved, since something has changed; look at the new times, and confirm again")
+		}
+		return nil
+	})
+	if err == nil && !s.DryRun {
+		return v.redirect("/?done=shifted")
+	}
+	if err != nil && problem.Causes(err) == nil {
+		return err
+	}
+	return v.showShift(s, page, problem.Causes(err))
+}
+
+// fingerprint differs if the offsets do, or any of the campaigns has changed.
+func fingerprint(s promotion.Shift, outcomes []promotion.Outcome) string {
+	var versions int64 // which only ever rise
+	for _, o := range outcomes {
+		versions += o.Old.Version
+	}
+	return fmt.Sprint(s.StartsBySeconds, s.EndsBySeconds, versions)
+}
+
+// showShift works the new times out itself, since a refused shift gives none.
+func (v *visit) showShift(s promotion.Shift, page shiftPage, causes problem.List) error {
+	own := map[int64]problem.List{}
+	for _, c := range causes {
+		switch {
+		case c.PromotionID != 0:
+			own[c.PromotionID], page.Refused = append(own[c.PromotionID], c), true
+		case c.Field == "starts_by_seconds", c.Field == "ends_by_seconds":
+			v.causes = problem.List{problem.Field("by", "must be within ten years")}
+		default:
+			v.causes.Add(c)
+		}
+	}
+	for _, id := range slices.Compact(s.IDs) {
+		p, err := v.Promotions.Get(v.db, v.actor(), id)
+		if err != nil {
+			return err
+		}
+		m := move{Promotion: p, NewStart: p.StartsAt, NewEnd: p.EndsAt + instant.Time(s.EndsBySeconds)*instant.Second, Conflicts: v.explain(own[id])}
+		if p.State == promotion.Scheduled {
+			m.NewStart += instant.Time(s.StartsBySeconds) * instant.Second
+		} else if m.NewEnd < p.EndsAt && m.Conflicts == nil {
+			if m.Stake, err = v.stake(p, m.NewEnd); err != nil {
+				return err
+			}
+		}
+		page.Moves = append(page.Moves, m)
+	}
+	return v.show("shift", page)
+}

@@ -1,0 +1,82 @@
+// Conveniences for forms and tables. Every page works without them.
+
+const on = (type, selector, handle) =>
+  document.addEventListener(type, (event) => event.target.matches?.(selector) && handle(event.target, event));
+
+// Gives each cell its column's heading, to show on a narrow screen.
+export function labelCells(root) {
+  for (const table of root.querySelectorAll("table")) {
+    const headings = [...table.tHead.rows[0].cells].map((cell) => cell.textContent.trim());
+    for (const cell of table.querySelectorAll("tbody td")) if (headings[cell.cellIndex]) cell.dataset.label = headings[cell.cellIndex];
+  }
+}
+labelCells(document);
+
+document.cookie = `pintuan_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
+document.getElementById("zones")?.append(...["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone) => new Option(zone)));
+
+// Word of what was done belongs to this visit, not to the address.
+const address = new URL(location);
+if (address.searchParams.has("done")) {
+  address.searchParams.delete("done");
+  history.replaceState(null, "", address);
+}
+
+on("submit", "[data-confirm]", (form, event) => confirm(form.dataset.confirm) || event.preventDefault());
+
+on("change", "[data-all]", (all) => {
+  for (const box of all.form.querySelectorAll("[name=id]")) box.checked = all.checked;
+});
+
+on("click", ".picker", (picker) => {
+  picker.value = picker.previousElementSibling.value.replace(" ", "T").slice(0, 16);
+  picker.showPicker();
+});
+on("change", ".picker", (picker) => (picker.previousElementSibling.value = picker.value.replace("T", " ")));
+
+on("click", "[data-more]", () => {
+  const lines = document.querySelector(".lines");
+  const line = lines.lastElementChild.cloneNode(true);
+  for (const node of line.querySelectorAll("input, label")) {
+    for (const attribute of node.attributes) attribute.value = attribute.value.replace(/\[\d+\]/, `[${lines.children.length}]`);
+    node.value = "";
+  }
+  lines.append(line);
+  line.querySelector("input").focus();
+});
+
+// An import is sent from here, so that its file stays chosen from the preview to
+// the confirmation. The reply is the page, after a comment for each step of progress.
+on("submit", "#import", async (form, event) => {
+  event.preventDefault();
+  const body = new FormData(form, event.submitter);
+  const [outcome, progress, broken] = ["outcome", "progress", "broken"].map((id) => document.getElementById(id));
+  const show = (text, done, total) => {
+    progress.querySelector("span").textContent = text;
+    const bar = progress.querySelector("progress");
+    total > 0 ? (bar.value = done / total) : bar.removeAttribute("value");
+  };
+  outcome.replaceChildren();
+  show(progress.dataset.sending);
+  [form.inert, progress.hidden, broken.hidden] = [true, false, true];
+  try {
+    const reply = await fetch("/import", { method: "POST", body });
+    if (reply.redirected) return location.reload(); // signed out
+    const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
+    let html = "";
+    for (let part; !(part = await reader.read()).done; ) {
+      html += part.value;
+      const step = [...part.value.matchAll(/<!--(\d+)\/(\d+) (.*?)-->/g)].pop();
+      if (step) show(step[3], step[1], step[2]);
+    }
+    const page = new DOMParser().parseFromString(html, "text/html");
+    labelCells(page);
+    outcome.replaceChildren(...(page.getElementById("outcome") ?? page.querySelector("main")).childNodes);
+  } catch {
+    broken.hidden = false;
+  }
+  [form.inert, progress.hidden] = [false, true];
+  outcome.focus();
+});
+// A preview holds only for the file and the options that it was made from.
+on("change", "#import *", () => document.getElementById("outcome").replaceChildren());

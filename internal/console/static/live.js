@@ -1,0 +1,71 @@
+// Keeps a page current: countdowns run, and a page marked live fetches itself
+// again and takes in what differs.
+
+import { labelCells } from "./forms.js";
+
+const pause = 3000;
+let skew = Number(document.body.dataset.now) - Date.now(); // the server's clock decides
+let due = Date.now() + pause;
+let fetching = false;
+
+function tick() {
+  for (const countdown of document.querySelectorAll("[data-until]")) {
+    const left = Number(countdown.dataset.until) - Date.now() - skew;
+    const seconds = Math.max(Math.ceil(left / 1000), 0);
+    const days = Math.floor(seconds / 86400);
+    const text = (days ? `${days} ${document.body.dataset.days} ` : "") + new Date((seconds % 86400) * 1000).toISOString().slice(11, 19);
+    if (countdown.textContent === text) continue;
+    countdown.textContent = text;
+    if (seconds === 0) due = Math.min(due, Date.now() + 200); // something has just happened
+  }
+}
+
+// Patching in place keeps the focus, the scroll, the ticks and what is being typed.
+// Nodes with an id are matched by it, so a tick stays with its row when rows move.
+function patch(old, next) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.nodeValue !== next.nodeValue) old.nodeValue = next.nodeValue;
+    return;
+  }
+  if (old.hasAttribute("data-keep") || old.isEqualNode(next)) return;
+  for (const { name } of [...old.attributes]) if (!next.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of next.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+
+  const id = (node) => node.getAttribute?.("id"); // a form's .id would be its input of that name
+  const spare = Map.groupBy([...old.childNodes], (node) => id(node) ?? node.nodeName);
+  const children = [...next.childNodes].map((node) => {
+    const match = spare.get(id(node) ?? node.nodeName)?.shift();
+    if (match?.nodeName !== node.nodeName) return match?.remove(), node;
+    return patch(match, node), match;
+  });
+  for (const gone of [...spare.values()].flat()) gone.remove();
+  children.forEach((child, i) => old.childNodes[i] === child || old.insertBefore(child, old.childNodes[i] ?? null));
+}
+
+async function refresh() {
+  const began = Date.now();
+  let fresh = false;
+  fetching = true;
+  try {
+    const reply = await fetch(location.href, { signal: AbortSignal.timeout(15000) });
+    if (reply.redirected) return location.reload(); // signed out
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    if ((fresh = page.getElementById("live") !== null)) {
+      skew = Number(page.body.dataset.now) - began;
+      labelCells(page);
+      patch(document.querySelector("main"), page.querySelector("main"));
+      tick();
+    }
+  } catch {
+    // The notice says so, and the next try may work.
+  }
+  document.getElementById("stale").hidden = fresh;
+  // A page that is costly to make is asked for less often.
+  due = Date.now() + Math.min(Math.max(pause, 10 * (Date.now() - began)), 30000);
+  fetching = false;
+}
+
+setInterval(() => {
+  tick();
+  if (document.getElementById("live") && !document.hidden && !fetching && Date.now() >= due) refresh();
+}, 200);

@@ -1,0 +1,131 @@
+package console
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// entry is an event as a timeline shows it.
+type entry struct {
+	events.Event
+	Zone  string
+	Edits []edit
+}
+
+// edit is one field's change, in words.
+type edit struct{ Label, Old, New string }
+
+// timeline is a stretch of the history of a campaign, or of something in it.
+func (v *visit) timeline(p promotion.Promotion, of events.Subject) (stretch[entry], error) {
+	of.PromotionID = p.ID
+	return paged(v, func(e entry) int64 { return e.ID }, func(page database.Page) ([]entry, error) {
+		found, err := events.History(v.db, of, page)
+		if err != nil {
+			return nil, err
+		}
+		return v.entries(found, p)
+	})
+}
+
+func (v *visit) entries(found []events.Event, p promotion.Promotion) ([]entry, error) {
+	all := make([]entry, len(found))
+	for i, e := range found {
+		all[i] = entry{Event: e, Zone: p.TimeZone}
+		if len(e.Changes) == 0 {
+			continue
+		}
+		// The event has the terms after the edit, and the fields that differ on each side.
+		var sides [2]promotion.Terms
+		for side := range sides {
+			fields := map[string]json.RawMessage{}
+			for name, c := range e.Changes {
+				fields[name] = []json.RawMessage{c.Old, c.New}[side]
+			}
+			changed, err := json.Marshal(fields)
+			for _, data := range [][]byte{e.Data, changed} {
+				if err == nil {
+					err = json.Unmarshal(data, &sides[side])
+				}
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		all[i].Edits = v.Lang.edits(sides[0], sides[1], p.TimeZone)
+	}
+	return all, nil
+}
+
+// edits says how a campaign's terms have changed, with times in a zone.
+func (l *language) edits(old, next promotion.Terms, zone string) (all []edit) {
+	was := l.describe(old, zone)
+	for i, is := range l.describe(next, zone) {
+		if was[i] != is {
+			all = append(all, edit{is.Label, was[i].Text, is.Text})
+		}
+	}
+	had, has := l.offers(old), l.offers(next)
+	skus := slices.Concat(slices.Collect(maps.Keys(had)), slices.Collect(maps.Keys(has)))
+	for _, sku := range slices.Compact(slices.Sorted(slices.Values(skus))) {
+		if had[sku] != has[sku] {
+			all = append(all, edit{sku, had[sku], has[sku]})
+		}
+	}
+	return all
+}
+
+// fact is one of a campaign's terms, in words.
+type fact struct{ Name, Label, Text string }
+
+// describe puts all of a campaign's terms into words, but for its goods.
+func (l *language) describe(t promotion.Terms, zone string) []fact {
+	orElse := func(n int64, text, none string) string {
+		if n == 0 {
+			return none
+		}
+		return text
+	}
+	clock := func(at instant.Time) string { return when(at, zone) }
+	facts := []fact{
+		{Name: "name", Text: t.Name},
+		{Name: "title", Text: t.Title},
+		{Name: "description", Text: t.Description},
+		{Name: "starts_at", Text: clock(t.StartsAt)},
+		{Name: "ends_at", Text: clock(t.EndsAt)},
+		{Name: "time_zone", Text: t.TimeZone},
+		{Name: "team_size", Text: l.number(t.TeamSize)},
+		{Name: "team_ttl_seconds", Text: orElse(t.TeamTTLSeconds, l.length(t.TeamTTLSeconds), l.t("Until the end"))},
+		{Name: "pay_timeout_seconds", Text: l.length(t.PayTimeoutSeconds)},
+		{Name: "virtual_fill_min", Text: orElse(t.VirtualFillMin, l.number(t.VirtualFillMin), l.t("Never"))},
+		{Name: "limit_per_order", Text: orElse(t.LimitPerOrder, l.number(t.LimitPerOrder), l.t("No limit"))},
+		{Name: "limit_per_buyer", Text: orElse(t.LimitPerBuyer, l.number(t.LimitPerBuyer), l.t("No limit"))},
+		{Name: "currency", Text: t.Currency},
+	}
+	for i := range facts {
+		facts[i].Label = l.label(facts[i].Name)
+	}
+	return facts
+}
+
+// offers puts each of a campaign's goods into words, by SKU.
+func (l *language) offers(t promotion.Terms) map[string]string {
+	offers := map[string]string{}
+	for _, g := range t.Goods {
+		parts := []string{g.Name, l.money(g.Price, t.Currency)}
+		if g.ListPrice != g.Price {
+			parts = append(parts, l.t("list price %s", l.money(g.ListPrice, t.Currency)))
+		}
+		if g.Quota > 0 {
+			parts = append(parts, l.t("quota %s", l.number(g.Quota)))
+		}
+		offers[g.SKU] = strings.TrimPrefix(strings.Join(parts, " · "), " · ")
+	}
+	return offers
+}
