@@ -35,7 +35,12 @@ type Filter struct {
 
 // List returns a page of the campaigns that match f and the actor sees.
 func (s *Service) List(db *gorm.DB, by Actor, f Filter, page database.Page) ([]Promotion, error) {
-	q := db.Where(&Promotion{State: f.State, Terms: Terms{MerchantID: f.MerchantID}})
+	return s.find(db, page.Of(f.narrow(db, by)))
+}
+
+// narrow keeps the campaigns that match f and the actor sees.
+func (f Filter) narrow(q *gorm.DB, by Actor) *gorm.DB {
+	q = q.Where(&Promotion{State: f.State, Terms: Terms{MerchantID: f.MerchantID}})
 	if by.MerchantID != "" {
 		q = q.Where("merchant_id = ?", by.MerchantID)
 	}
@@ -53,7 +58,7 @@ func (s *Service) List(db *gorm.DB, by Actor, f Filter, page database.Page) ([]P
 			q = q.Where(bound.sql, bound.at)
 		}
 	}
-	return s.find(db, page.Of(q))
+	return q
 }
 
 func (s *Service) find(db, q *gorm.DB) ([]Promotion, error) {

@@ -12,11 +12,11 @@ import (
 // calendar is some days, with a row for each campaign whose window meets them.
 type calendar struct {
 	stretch[promotion.Promotion]
-	Span                    string
-	FirstDay, LastDay string
-	Earlier, Later, Today   string
-	Ticks                   []tick
-	from, to, now           instant.Time
+	Span                  string
+	FirstDay, LastDay     string
+	Earlier, Later, Today string
+	Ticks                 []tick
+	from, to, now         instant.Time
 }
 
 // Bar is where a campaign's window lies. One that closed early stops there.

@@ -31,7 +31,7 @@ type overview struct {
 	heading
 	Stats    groupbuy.Stats
 	Teams    []teamCount
-	Decided bool
+	Decided  bool
 	Plot     plot
 	Facts    []fact
 	Next     events.Task

@@ -9,9 +9,9 @@ import (
 
 // punctuality is how late the latest tasks started.
 type punctuality struct {
-	Plot             plot
-	Count, Swept     int
-	Median, Max instant.Time
+	Plot         plot
+	Count, Swept int
+	Median, Max  instant.Time
 }
 
 func (v *visit) healthPage() error {

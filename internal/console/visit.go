@@ -44,6 +44,8 @@ const (
 	patience = 10 * time.Second
 )
 
+const htmlType = "text/html; charset=utf-8"
+
 func (c *console) handle(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), patience)
@@ -137,7 +139,7 @@ func (v *visit) render(status int, page string, data any) error {
 		return err
 	}
 	if !v.streaming {
-		v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		v.w.Header().Set("Content-Type", htmlType)
 		v.w.WriteHeader(status)
 	}
 	_, _ = html.WriteTo(v.w) // fails only if the browser has gone

@@ -71,6 +71,7 @@ on("submit", "#import", async (form, event) => {
     }
     const page = new DOMParser().parseFromString(html, "text/html");
     labelCells(page);
+    page.querySelector("noscript")?.remove();
     outcome.replaceChildren(...(page.getElementById("outcome") ?? page.querySelector("main")).childNodes);
   } catch {
     broken.hidden = false;
