@@ -5,6 +5,9 @@ import (
 	"errors"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/pintuan/pintuan/executors"
 	"github.com/pintuan/pintuan/internal/idempotency"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/metrics"
@@ -12,18 +15,31 @@ import (
 )
 
 // The built-in schedules, and their executors.
-const pruneJob = "prune"
+const (
+	pruneJob     = "prune"
+	reconcileJob = "reconcile"
+)
 
-func (a *App) registerJobs(retention time.Duration, _ *metrics.Metrics) {
+func (a *App) registerJobs(retention time.Duration, meters *metrics.Metrics) {
 	a.Schedules.Register(pruneJob, schedule.Job{Workers: 1, Run: func(ctx context.Context) (schedule.Counts, error) {
 		return a.prune(ctx, retention)
+	}})
+
+	repairs := prometheus.NewCounter(prometheus.CounterOpts{
+		Name: "pintuan_reconciler_repairs_total", Help: "Campaigns, teams and unpaid orders that had no task to finish them in time.",
+	})
+	meters.MustRegister(repairs)
+	a.Schedules.Register(reconcileJob, schedule.Job{Workers: 1, Run: func(ctx context.Context) (schedule.Counts, error) {
+		repaired, err := executors.Reconcile(ctx, a.DB, a.Tasks)
+		repairs.Add(float64(repaired))
+		return schedule.Counts{"repaired": repaired}, err
 	}})
 }
 
 // Prepare is what [App.Run] does first: it creates the built-in schedules that
 // are missing, and learns of the remote executors.
 func (a *App) Prepare(ctx context.Context) error {
-	for _, job := range []string{pruneJob} {
+	for _, job := range []string{pruneJob, reconcileJob} {
 		if err := a.Schedules.Install(ctx, job, schedule.Timing{FixedDelaySeconds: 300}); err != nil {
 			return err
 		}
