@@ -1,0 +1,63 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/testenv"
+)
+
+func TestTheDemoTellsItsStoryAndLeavesTheServiceRunning(t *testing.T) {
+	bin, temp := t.TempDir(), t.TempDir()
+	built, err := exec.CommandContext(t.Context(), "go", "build", "-o", bin, "../../cmd/pintuan", "../shop").CombinedOutput()
+	require.NoError(t, err, "%s", built)
+	t.Setenv("TMPDIR", temp)
+	t.Setenv("PINTUAN_MYSQL_DSN", "a setting of the user's, which the demo must not see")
+
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	output, out := io.Pipe()
+	ended := make(chan error, 1)
+	go func() {
+		err := run(ctx, bin, out)
+		out.CloseWithError(err)
+		ended <- err
+	}()
+	var told strings.Builder
+	lines := bufio.NewScanner(output)
+	for lines.Scan() && !strings.Contains(lines.Text(), "Ctrl-C") {
+		told.WriteString(lines.Text() + "\n")
+	}
+	require.NoError(t, lines.Err(), told.String())
+
+	require.Regexp(t, "(?s)"+strings.Join([]string{
+		"promotion.opened", "promotion.updated", "team.succeeded #1", `order.cancelled order-5 \(timeout\)`,
+		`refund.succeeded order-5 \(late_payment\)`, "promotion.closed", "team.failed #2", `refund.succeeded order-4 \(team_failed\)`,
+		"Sold 3 units for 29.70 CNY, and refunded 2 payments of 19.80", `with the password \S{12}`,
+	}, ".*"), told.String())
+	require.Equal(t, 3, strings.Count(told.String(), "packs"))
+	require.Equal(t, 2, strings.Count(told.String(), "returns payment"))
+	require.Contains(t, told.String(), "gives the courier")
+
+	ready := func() bool {
+		reply, err := http.Get(regexp.MustCompile(`http://\S+`).FindString(told.String()) + "/readyz")
+		return err == nil && reply.Body.Close() == nil && reply.StatusCode == http.StatusOK
+	}
+	require.True(t, ready())
+	interrupt()
+	require.NoError(t, output.Close())
+	require.ErrorIs(t, testenv.Receive(t, ended), context.Canceled)
+	require.False(t, ready())
+	left, err := os.ReadDir(temp)
+	require.NoError(t, err)
+	require.Empty(t, left)
+}

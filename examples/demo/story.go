@@ -1,0 +1,131 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/pintuan/pintuan/internal/groupbuy"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// story plays the people: a merchant and ops, who call pintuan, and buyers, who
+// know only the shop.
+type story struct {
+	*narrator
+	campaign promotion.Promotion
+	team     int64 // the one that was opened last
+}
+
+func (s *story) play() error {
+	for _, scene := range []struct {
+		title string
+		play  func() error
+	}{
+		{"A campaign opens by itself", s.open},
+		{"Ops move its end", s.moveEnd},
+		{"A team of three fills, and ships", s.fillTeam},
+		{"In a second team, an order times out", s.timeOut},
+		{"Its payment comes late, and goes back", s.payLate},
+		{"The campaign closes, and the second team fails", s.end},
+	} {
+		fmt.Fprintf(s.out, "\n%s\n", scene.title)
+		if err := scene.play(); err != nil {
+			return err
+		}
+	}
+	var stats groupbuy.Stats
+	if err := s.api("merchant", fmt.Sprintf("GET /promotions/%d/stats", s.campaign.ID), "", &stats); err != nil {
+		return err
+	}
+	fmt.Fprintf(s.out, "\nSold %d units for %.2f %s, and refunded %d payments of %.2f in all.\n",
+		stats.Units, float64(stats.Revenue)/100, stats.Currency, stats.Refunds, float64(stats.RefundedAmount)/100)
+	return nil
+}
+
+func in(d time.Duration) instant.Time { return instant.Of(time.Now().Add(d)) }
+
+func (s *story) open() error {
+	if err := s.await("registers"); err != nil {
+		return err
+	}
+	s.say("merchant", "offers tea at 9.90 to teams of 3, for an hour, starting in 3 s; buyers have 5 s to pay")
+	campaign := fmt.Sprintf(`{"name": "Double 11 tea", "starts_at": %q, "ends_at": %q, "time_zone": "Asia/Shanghai",
+		"team_size": 3, "pay_timeout_seconds": 5,
+		"goods": [{"sku": "TEA-250", "name": "Longjing, 250 g", "price": 990, "list_price": 1500, "quota": 100}]}`, in(3*time.Second), in(time.Hour))
+	if err := s.api("merchant", "POST /promotions", campaign, &s.campaign); err != nil {
+		return err
+	}
+	return s.await("promotion.opened")
+}
+
+func (s *story) moveEnd() error {
+	path := fmt.Sprintf(" /promotions/%d", s.campaign.ID)
+	if err := s.api("ops", "GET"+path, "", &s.campaign); err != nil {
+		return err
+	}
+	s.say("ops", "cut the sale short: it ends in 20 s")
+	if err := s.api("ops", "PATCH"+path, fmt.Sprintf(`{"version": %d, "ends_at": %q}`, s.campaign.Version, in(20*time.Second)), nil); err != nil {
+		return err
+	}
+	return s.await("promotion.updated")
+}
+
+func (s *story) fillTeam() error {
+	for buyer := 1; buyer <= 3; buyer++ {
+		if err := s.buy(buyer); err != nil {
+			return err
+		}
+	}
+	return s.await(`packs 1 x "TEA-250" for "order-1"`, `packs 1 x "TEA-250" for "order-2"`, `packs 1 x "TEA-250" for "order-3"`)
+}
+
+func (s *story) timeOut() error {
+	s.team = 0
+	if err := s.buy(4); err != nil {
+		return err
+	}
+	s.say("buyer-5", "joins team #%d, and does not pay", s.team)
+	if err := s.checkOut(5); err != nil {
+		return err
+	}
+	return s.await("order.cancelled order-5 (timeout)")
+}
+
+func (s *story) payLate() error {
+	s.say("buyer-5", "pays after all")
+	if err := s.pay(5); err != nil {
+		return err
+	}
+	return s.await("refund.succeeded order-5 (late_payment)")
+}
+
+func (s *story) end() error {
+	return s.await("promotion.closed", "refund.succeeded order-4 (team_failed)", "gives the courier")
+}
+
+func (s *story) buy(buyer int) error {
+	if name := fmt.Sprint("buyer-", buyer); s.team == 0 {
+		s.say(name, "opens a team, and pays")
+	} else {
+		s.say(name, "joins team #%d, and pays", s.team)
+	}
+	if err := cmp.Or(s.checkOut(buyer), s.pay(buyer)); err != nil {
+		return err
+	}
+	return s.await(fmt.Sprint("order.paid order-", buyer))
+}
+
+func (s *story) checkOut(buyer int) error {
+	var order groupbuy.Order
+	err := s.shop("/checkout", fmt.Sprintf(`{"order_no": "order-%[1]d", "buyer_id": "buyer-%[1]d", "promotion_id": %d,
+		"sku": "TEA-250", "quantity": 1, "team_id": %d}`, buyer, s.campaign.ID, s.team), &order)
+	s.team = order.TeamID
+	return err
+}
+
+// pay is the payment provider's notice.
+func (s *story) pay(buyer int) error {
+	return s.shop("/paid", fmt.Sprintf(`{"order_no": "order-%[1]d", "payment_id": "pay-%[1]d", "amount": 990}`, buyer), nil)
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// client calls pintuan with a key of the shop role.
+type client struct{ url, key string }
+
+// refusal is pintuan's no. Unlike a failure, it is certain to have changed nothing.
+type refusal struct {
+	Status int    `json:"status"`
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+}
+
+func (r *refusal) Error() string { return r.Code + ": " + r.Detail }
+
+// post sends a request until it has an answer, for up to five seconds. A lost
+// reply does no harm: each request that a shop makes is safe to repeat.
+func (c client) post(ctx context.Context, path string, request, reply any) error {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	for wait := 100 * time.Millisecond; ; wait *= 2 {
+		err := c.try(ctx, path, body, reply)
+		if _, refused := errors.AsType[*refusal](err); refused || err == nil {
+			return err
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+func (c client) try(ctx context.Context, path string, body []byte, reply any) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url+"/api/v1"+path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+c.key)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+
+	switch response.StatusCode / 100 {
+	case 2:
+		return json.NewDecoder(response.Body).Decode(reply)
+	case 4:
+		no := &refusal{Status: response.StatusCode}
+		if err := json.NewDecoder(response.Body).Decode(no); err != nil {
+			return err
+		}
+		return no
+	default:
+		return fmt.Errorf("pintuan answered %s", response.Status)
+	}
+}

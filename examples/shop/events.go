@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log"
+)
+
+// event holds what this shop reads of an order's or a refund's event.
+type event struct {
+	Type     string `json:"type"`
+	OrderNo  string `json:"order_no"`
+	RefundID int64  `json:"refund_id"`
+	Data     struct {
+		SKU       string `json:"sku"`
+		Quantity  int64  `json:"quantity"`
+		PaymentID string `json:"payment_id"`
+		Attempt   int64  `json:"attempt"`
+	} `json:"data"`
+}
+
+// onEvent takes a webhook's delivery. Deliveries can repeat and come in any
+// order, so each action has a key under which it is done once.
+func (s *shop) onEvent(ctx context.Context, body []byte) error {
+	var e event
+	if err := json.Unmarshal(body, &e); err != nil {
+		return err
+	}
+	switch e.Type {
+	case "order.confirmed":
+		s.pack(e)
+	case "refund.requested":
+		s.refund(e)
+		result := struct {
+			Succeeded bool  `json:"succeeded"`
+			Attempt   int64 `json:"attempt"`
+		}{true, e.Data.Attempt}
+		// If the report fails, so does this delivery, and the next one reports again.
+		return s.pintuan.post(ctx, fmt.Sprintf("/refunds/%d/result", e.RefundID), result, &struct{}{})
+	}
+	return nil
+}
+
+func (s *shop) pack(e event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, packed := s.sent[e.OrderNo]; !packed {
+		s.sent[e.OrderNo] = false
+		log.Printf("packs %d x %q for %q", e.Data.Quantity, e.Data.SKU, e.OrderNo)
+	}
+}
+
+// refund stands for the call to the payment provider, to which a real shop gives
+// the refund's id as the idempotency key.
+func (s *shop) refund(e event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.refunded[e.RefundID] {
+		s.refunded[e.RefundID] = true
+		log.Printf("returns payment %q", e.Data.PaymentID)
+	}
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/apptest"
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/groupbuy"
+	"github.com/pintuan/pintuan/internal/remote"
+	"github.com/pintuan/pintuan/internal/signed"
+	"github.com/pintuan/pintuan/internal/testenv"
+)
+
+// rig is a shop on a real node, which can lose its replies.
+type rig struct {
+	*apptest.Node
+	t           *testing.T
+	shop        *shop
+	url, secret string
+	lost        atomic.Int64 // how many of the next replies
+}
+
+func newRig(t *testing.T) *rig {
+	r := &rig{Node: apptest.New(t, testenv.SQLite(t)), t: t, secret: signed.NewSecret()}
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if r.lost.Add(-1) >= 0 {
+			w.WriteHeader(http.StatusBadGateway)
+			w = httptest.NewRecorder()
+		}
+		r.Handler.ServeHTTP(w, request)
+	}))
+	t.Cleanup(service.Close)
+	key, err := r.Keys.Create(t.Context(), auth.Identity{Name: "shop", Role: auth.Shop})
+	require.NoError(t, err)
+	r.shop = newShop(client{service.URL, key.Secret})
+	routes, err := r.shop.routes(r.secret, r.secret)
+	require.NoError(t, err)
+	server := httptest.NewServer(routes)
+	t.Cleanup(server.Close)
+	r.url = server.URL
+	return r
+}
+
+// post sends the shop some JSON, signed with a secret, and returns the status.
+func (r *rig) post(path, secret string, content any) int {
+	body, err := json.Marshal(content)
+	require.NoError(r.t, err)
+	status, err := signed.NewClient().Post(r.t.Context(), signed.Call{URL: r.url + path, Secret: secret, ID: "1", Body: body, Timeout: testenv.Patience})
+	require.NotZero(r.t, status, err)
+	return status
+}
+
+func TestOnlySignedEventsShipAndARepeatShipsNothing(t *testing.T) {
+	r := newRig(t)
+	p := r.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
+	leader := r.Buy(p, 0)
+	r.Buy(p, leader.TeamID)
+	confirmed := r.Events("type=order.confirmed&order_no=%s", leader.OrderNo)[0]
+
+	require.Equal(t, http.StatusUnauthorized, r.post("/events", signed.NewSecret(), confirmed))
+	require.Empty(t, r.shop.sent)
+	require.Equal(t, http.StatusOK, r.post("/events", r.secret, confirmed))
+	require.Equal(t, http.StatusOK, r.post("/courier", r.secret, remote.Call{}))
+	require.Equal(t, http.StatusOK, r.post("/events", r.secret, confirmed))
+	require.Equal(t, map[string]bool{leader.OrderNo: true}, r.shop.sent)
+}
+
+func TestLostRepliesMakeOneOrderAndRefusalsReachTheBuyer(t *testing.T) {
+	r := newRig(t)
+	p := r.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
+	r.lost.Store(1)
+	require.Equal(t, http.StatusOK, r.post("/checkout", r.secret, apptest.Checkout(p, 0)))
+	require.Len(t, apptest.All[groupbuy.Order](r.Client, "/orders"), 1)
+
+	r.Jump(time.Hour)
+	late := fmt.Appendf(nil, `{"order_no": "late", "promotion_id": %d, "sku": %q, "quantity": 1, "buyer_id": "b"}`, p.ID, p.Goods[0].SKU)
+	reply := httptest.NewRecorder()
+	r.shop.checkout(reply, httptest.NewRequest(http.MethodPost, "/checkout", bytes.NewReader(late)))
+	require.Equal(t, http.StatusConflict, reply.Code)
+	require.Contains(t, reply.Body.String(), `"code":"ended"`)
+}
+
+func TestTheJobRegistersItselfAndLeaves(t *testing.T) {
+	r := newRig(t)
+	r.Do("PUT /executors/courier", "{}").Is(http.StatusCreated)
+	instances := func() []remote.Instance {
+		return apptest.Read[remote.Executor](r.Do("GET /executors/courier")).Instances
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	left := make(chan struct{})
+	go func() {
+		defer close(left)
+		r.shop.keepRegistered(ctx, r.url+"/courier")
+	}()
+	testenv.Until(t, "the shop has registered", func() bool { return len(instances()) == 1 })
+	stop()
+	testenv.Receive(t, left)
+	require.Empty(t, instances())
+}
