@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/promotion"
@@ -121,9 +122,10 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 	case old == nil: // which saving refuses
 		return edit
 	}
-	keepLineBreaks(edit.Name, old.Name)
-	keepLineBreaks(edit.Title, old.Title)
-	keepLineBreaks(edit.Description, old.Description)
+	restore(edit.MerchantID, old.MerchantID)
+	restore(edit.Name, old.Name)
+	restore(edit.Title, old.Title)
+	restore(edit.Description, old.Description)
 	currencyRefused := edit.Currency == nil && slices.ContainsFunc(c, func(e *entry) bool { return e.filled(colCurrency) })
 	if (t.has(colSKU) || edit.ID == 0) && !currencyRefused {
 		edit.Goods = v.goods(c, old.Goods, cmp.Or(orZero(edit.Currency), old.Currency))
@@ -136,10 +138,16 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) []promotion.GoodsFields {
 	places := make(map[string]int, len(old))
 	for i, g := range old {
+		if _, taken := places[blurred(g.SKU)]; !taken {
+			places[blurred(g.SKU)] = i
+		}
 		places[g.SKU] = i
 	}
 	place := func(e *entry) int {
-		if i, had := places[unguard(e.cells[colSKU].text)]; had {
+		sku := unguard(e.cells[colSKU].text)
+		if i, had := places[sku]; had {
+			return i
+		} else if i, had := places[blurred(sku)]; had {
 			return i
 		}
 		return len(old)
@@ -150,16 +158,16 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 	all := make([]promotion.GoodsFields, len(c))
 	for i, e := range c {
 		g := &all[i]
+		g.SKU = orZero(read(v, e, colSKU, v.identifier))
 		if at := place(e); at < len(old) {
-			*g = promotion.GoodsFields{Name: old[at].Name, Price: old[at].Price, ListPrice: &old[at].ListPrice, Quota: old[at].Quota}
+			*g = promotion.GoodsFields{SKU: old[at].SKU, Name: old[at].Name, Price: old[at].Price, ListPrice: &old[at].ListPrice, Quota: old[at].Quota}
 		}
 		price := func(col column) *int64 {
 			return read(v, e, col, func(c cell) (int64, error) { return v.price(c, col, currencyCode) })
 		}
-		g.SKU = orZero(read(v, e, colSKU, v.identifier))
 		if was := g.Name; v.has(colGoodsName) {
 			g.Name = orZero(read(v, e, colGoodsName, v.text))
-			keepLineBreaks(&g.Name, was)
+			restore(&g.Name, was)
 		}
 		if e.filled(colPrice) {
 			g.Price = orZero(price(colPrice))
@@ -178,9 +186,20 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// keepLineBreaks undoes an edit that is only a spreadsheet's way of ending lines.
-func keepLineBreaks(text *string, old string) {
-	if text != nil && *text != old && lineBreaks.Replace(*text) == lineBreaks.Replace(old) {
+// blurred is text without what a sheet may not keep: its kind of line break,
+// and which control characters it has, since XML can hold none.
+func blurred(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' && r != '\n' && r != '\t' || r == '\ufffe' || r == '\uffff' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, lineBreaks.Replace(text))
+}
+
+// restore undoes an edit that only the sheet has made.
+func restore(text *string, old string) {
+	if text != nil && *text != old && blurred(*text) == blurred(old) {
 		*text = old
 	}
 }

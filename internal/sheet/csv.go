@@ -1,11 +1,11 @@
 package sheet
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -17,7 +17,7 @@ import (
 var sepPattern = regexp.MustCompile(`^(?i)"?sep=([^"\r\n])"?[,;\t]*(?:\r\n?|\n)`)
 
 func readCSV(file []byte, encodingName string, watch watcher) (*table, error) {
-	text, err := decode(file, encodingName)
+	text, err := decode(file, cmp.Or(encodingName, "UTF-8"))
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func readCSV(file []byte, encodingName string, watch watcher) (*table, error) {
 		separator = separatorOf(text)
 	}
 
-	t, rows := &table{}, splitter{rest: text, separator: separator}
+	t, rows := &table{semicolons: separator == ";"}, splitter{rest: text, separator: separator}
 	for rows.next() && !t.hopeless() {
 		if err := t.add(rows.number, rows.cells); err != nil {
 			return nil, err
@@ -43,33 +43,23 @@ func readCSV(file []byte, encodingName string, watch watcher) (*table, error) {
 	return t, rows.err
 }
 
-// decode returns a file's text. A byte-order mark overrides the encoding's name.
+// decode returns a file's text in the named encoding, or that of its byte-order mark.
 func decode(file []byte, name string) (string, error) {
-	var named encoding.Encoding = unicode.UTF8
-	if name != "" {
-		var err error
-		if named, err = htmlindex.Get(name); err != nil {
-			return "", problem.Field("encoding", "must name an encoding, such as utf-8, gbk or windows-1252")
-		}
+	named, err := htmlindex.Get(name)
+	if err != nil {
+		return "", problem.Field("encoding", "must name an encoding, such as utf-8, gbk or windows-1252")
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(named.NewDecoder()), file)
+	text, _, err := transform.String(unicode.BOMOverride(named.NewDecoder()), string(file))
 	if err != nil {
 		return "", err
 	}
-	text, undecoded := string(decoded), "\x00\ufffd"
-	if named == unicode.UTF8 && utf8.Valid(file) { // so any replacement character is the text's own
-		undecoded = "\x00"
+	// A decoder does not fail: it leaves a replacement character that the file does not hold.
+	if bad := strings.IndexAny(text, "\x00\ufffd"); bad >= 0 && (text[bad] == 0 || named != unicode.UTF8 || !utf8.Valid(file)) {
+		cause := invalid("the file is not %.40s text: choose its encoding, such as gbk, or upload it as xlsx", name)
+		cause.Field = "encoding"
+		return "", inRow(strings.Count(text[:bad], "\n")+1, cause)
 	}
-	bad := strings.IndexAny(text, undecoded)
-	if bad < 0 {
-		return text, nil
-	}
-	cause := invalid("the file is not UTF-8 text: choose its encoding, such as gbk, or upload it as xlsx")
-	if named != unicode.UTF8 {
-		cause = invalid("the file is not %.40s text: choose another encoding, or upload it as xlsx", name)
-	}
-	cause.Field = "encoding"
-	return "", inRow(strings.Count(text[:bad], "\n")+1, cause)
+	return text, nil
 }
 
 // separatorOf returns the separator that makes the best header of the text's first rows.

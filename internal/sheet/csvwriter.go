@@ -11,13 +11,16 @@ type csvWriter struct {
 	record []string
 }
 
-func newCSVWriter(w io.Writer, shown []column, lang Language) (*csvWriter, error) {
-	c := &csvWriter{csv.NewWriter(w), shown, make([]string, len(shown))}
-	for i, col := range shown {
+func newCSVWriter(w io.Writer, shown []column) *csvWriter {
+	return &csvWriter{csv.NewWriter(w), shown, make([]string, len(shown))}
+}
+
+func (c *csvWriter) begin(lang Language) error {
+	for i, col := range c.shown {
 		c.record[i] = col.header(lang)
 	}
 	c.record[0] = "\ufeff" + c.record[0] // or Excel would not read it as UTF-8
-	return c, c.out.Write(c.record)
+	return c.out.Write(c.record)
 }
 
 func (c *csvWriter) write(row *[columnCount]datum) error {
@@ -29,7 +32,9 @@ func (c *csvWriter) write(row *[columnCount]datum) error {
 	return c.out.Write(c.record)
 }
 
-func (c *csvWriter) close() error {
+func (c *csvWriter) finish() error {
 	c.out.Flush()
 	return c.out.Error()
 }
+
+func (*csvWriter) Close() error { return nil }

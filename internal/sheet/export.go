@@ -37,24 +37,27 @@ type datum struct {
 	time time.Time
 }
 
-// rowWriter writes a file of one format, below its header.
+// rowWriter writes a file of one format. It must be closed, finished or not.
 type rowWriter interface {
+	begin(headers Language) error
 	write(row *[columnCount]datum) error
-	close() error
+	finish() error
+	io.Closer
 }
 
-func (f Format) writer(w io.Writer, shown []column, lang Language) (rowWriter, error) {
+func (f Format) writer(w io.Writer, shown []column) rowWriter {
 	if f == XLSX {
-		return newXLSXWriter(w, shown, lang)
+		return newXLSXWriter(w, shown)
 	}
-	return newCSVWriter(w, shown, lang)
+	return newCSVWriter(w, shown)
 }
 
 // Export writes the campaigns that match a filter and the actor sees, a row for
 // each SKU. It reads a page at a time, and holds no connection while it writes.
 // If it cannot read the first page, it has written nothing.
 func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, filter promotion.Filter, format Format, lang Language) error {
-	var out rowWriter
+	out := format.writer(w, columnsFrom(colID, colTaken))
+	defer out.Close()
 	zones := map[string]*time.Location{}
 	for page := (database.Page{Limit: 200}); ; {
 		var found []promotion.Promotion
@@ -62,8 +65,8 @@ func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, fi
 			found, err = s.Promotions.List(tx, by, filter, page)
 			return err
 		})
-		if err == nil && out == nil {
-			out, err = format.writer(w, columnsFrom(colID, colTaken), lang)
+		if err == nil && page.After == 0 {
+			err = out.begin(lang)
 		}
 		if err != nil {
 			return err
@@ -80,7 +83,7 @@ func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, fi
 			page.After = p.ID
 		}
 		if len(found) < page.Limit {
-			return out.close()
+			return out.finish()
 		}
 	}
 }
@@ -107,14 +110,15 @@ func Template(w io.Writer, format Format, lang Language, now time.Time) error {
 	start := time.Date(now.Year(), now.Month()+1, now.Day(), 10, 0, 0, 0, zone)
 	example.StartsAt, example.EndsAt = instant.Of(start), instant.Of(start.AddDate(0, 0, 7))
 
-	out, err := format.writer(w, columnsFrom(colName, colBuyerLimit), lang)
-	if err != nil {
+	out := format.writer(w, columnsFrom(colName, colBuyerLimit))
+	defer out.Close()
+	if err := out.begin(lang); err != nil {
 		return err
 	}
 	if err := writeCampaign(localTimes{out}, promotion.Promotion{Terms: example}, zone); err != nil {
 		return err
 	}
-	return out.close()
+	return out.finish()
 }
 
 // localTimes writes times with no offset, so that a template's follow its time_zone column.

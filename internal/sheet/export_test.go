@@ -74,12 +74,14 @@ func TestAnExportImportedAsItIsChangesNothing(t *testing.T) {
 
 		// Without their ids, the rows make the same campaigns in another installation.
 		empty := newNode(t, testenv.SQLite(t))
-		for _, file := range [][]byte{bytes.Replace(files[0], []byte("id,"), []byte("#id,"), 1), rewrite(t, files[1], "<t>id</t>", "<t>#id</t>")} {
-			copies := items(empty.Do(previewing, file))
-			require.Len(t, copies, len(terms))
-			for i, c := range copies {
-				assert.Equal(t, terms[i], c.Terms)
-			}
+		fromCSV := items(empty.Do(previewing, bytes.Replace(files[0], []byte("id,"), []byte("#id,"), 1)))
+		fromXLSX := items(empty.Do(previewing, rewrite(t, files[1], "<t>id</t>", "<t>#id</t>")))
+		require.Len(t, fromCSV, len(terms))
+		require.Len(t, fromXLSX, len(terms))
+		beyondXML := strings.NewReplacer("\x01", "\ufffd", "\uffff", "\ufffd")
+		for i, want := range terms {
+			assert.Equal(t, want, fromCSV[i].Terms)
+			assert.Equal(t, beyondXML.Replace(fmt.Sprint(want)), fmt.Sprint(fromXLSX[i].Terms))
 		}
 	})
 }

@@ -65,6 +65,8 @@ type table struct {
 	rows      []*row
 	epoch     time.Time // from which xlsx counts days
 	causes    problem.List
+	// semicolons part the cells, as they do where the comma is the decimal mark.
+	semicolons bool
 
 	titleRows, textBytes int
 }

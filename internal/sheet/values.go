@@ -33,6 +33,9 @@ func newValues(t *table) *values {
 			}
 		}
 	}
+	if v.marks == 0 && t.semicolons { // so 1,500 is not taken for thousands
+		v.marks = point | comma
+	}
 	return v
 }
 

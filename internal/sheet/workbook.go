@@ -31,9 +31,13 @@ var (
 	epoch1904 = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 )
 
-// workbook is an xlsx file, and what all its worksheets share. It is read here
-// because excelize's row reader tells neither a cell's type nor its format,
-// and takes a worksheet that breaks off for one that has ended.
+// workbook is an xlsx file, and what all its worksheets share.
+//
+// excelize writes workbooks for us, but cannot read them within an import's
+// 512 MB. Its row reader tells no cell's type, format or merge, and ends in
+// silence at broken XML. The calls that do tell load the whole worksheet, which
+// alone is past that bound at 50,000 rows. And it loads all the styles on
+// opening, with which a file of a few kilobytes can take over a gigabyte.
 type workbook struct {
 	parts    map[string]*zip.File // by path, in lower case
 	unpacked int                  // bytes of the parts that have been opened

@@ -1,146 +1,134 @@
 package sheet
 
 import (
-	"archive/zip"
-	"bytes"
-	"embed"
-	"encoding/xml"
-	"fmt"
+	"errors"
 	"io"
-	"io/fs"
-	"regexp"
 	"strconv"
 	"strings"
-	"time"
-	"unicode/utf8"
+
+	"github.com/xuri/excelize/v2"
 
 	"github.com/pintuan/pintuan/internal/instant"
 )
 
-// fixedParts are all of a workbook but its one worksheet.
-//
-//go:embed all:xlsx
-var fixedParts embed.FS
+const worksheetName = "Campaigns"
 
-// The styles, in the order of styles.xml.
+// The number formats of cells that hold no plain number.
 const (
-	generalStyle = iota
-	headerStyle
-	textStyle
-	secondsStyle
-	millisecondsStyle
-	decimalsStyle // with none, and after it those with one to four
+	textFormat         = "@"
+	secondsFormat      = `yyyy\-mm\-dd\ hh:mm:ss`
+	millisecondsFormat = secondsFormat + ".000"
 )
 
-// mostWorksheetRows is where spreadsheets stop.
-const mostWorksheetRows = 1 << 20
-
-// xlsxWriter sends rows on as they come. excelize would hold the whole file first.
+// xlsxWriter gathers rows, past 16 MB in a temporary file, and sends the workbook when it is whole.
 type xlsxWriter struct {
-	archive *zip.Writer
-	sheet   io.Writer
-	shown   []column
-	number  int          // of the row in hand
-	row     bytes.Buffer // its XML
+	out    io.Writer
+	book   *excelize.File
+	rows   *excelize.StreamWriter
+	shown  []column
+	styles map[string]int // by number format
+	number int            // of the last row
 }
 
-func newXLSXWriter(w io.Writer, shown []column, lang Language) (*xlsxWriter, error) {
-	x := &xlsxWriter{archive: zip.NewWriter(w), shown: shown, number: 1}
-	err := fs.WalkDir(fixedParts, "xlsx", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, err := fixedParts.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		part, err := x.archive.Create(strings.TrimPrefix(name, "xlsx/"))
-		if err == nil {
-			_, err = part.Write(content)
-		}
+func newXLSXWriter(w io.Writer, shown []column) *xlsxWriter {
+	return &xlsxWriter{out: w, book: excelize.NewFile(), shown: shown, styles: map[string]int{}}
+}
+
+func (x *xlsxWriter) begin(lang Language) (err error) {
+	if err := x.book.SetSheetName(x.book.GetSheetName(0), worksheetName); err != nil {
 		return err
-	})
-	if err == nil {
-		x.sheet, err = x.archive.Create("xl/worksheets/sheet1.xml")
 	}
+	if x.rows, err = x.book.NewStreamWriter(worksheetName); err != nil {
+		return err
+	}
+	bold, err := x.book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
 	if err != nil {
-		return nil, err
-	}
-
-	x.row.WriteString(xml.Header + `<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetViews>` +
-		`<sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews><cols>`)
-	for i, col := range shown { // a column's style is for what people add, so that a typed 00123 stays text
-		style, width := generalStyle, max(len(col.header(lang))+2, 12)
-		switch columns[col].kind {
-		case texts:
-			style, width = textStyle, 20
-		case times:
-			style, width = secondsStyle, 24
-		}
-		fmt.Fprintf(&x.row, `<col min="%d" max="%[1]d" width="%d" style="%d" customWidth="1"/>`, i+1, width, style)
-	}
-	x.row.WriteString(`</cols><sheetData><row r="1">`)
-	for i, col := range shown {
-		x.textCell(i, headerStyle, col.header(lang))
-	}
-	return x, x.flush(`</row>`)
-}
-
-func (x *xlsxWriter) write(row *[columnCount]datum) error {
-	if x.number++; x.number > mostWorksheetRows {
-		return tooLarge("a worksheet holds at most %d rows: filter the export, or choose CSV", mostWorksheetRows)
-	}
-	fmt.Fprintf(&x.row, `<row r="%d">`, x.number)
-	for i, col := range x.shown {
-		switch d, kind := row[col], columns[col].kind; {
-		case d.text == "":
-		case kind == texts, kind == times && repeated(d.time): // a date cell has no offset to tell the two apart
-			x.textCell(i, textStyle, forXLSX(d.text))
-		case kind == times:
-			x.timeCell(i, d.time)
-		default:
-			_, decimals, _ := strings.Cut(d.text, ".")
-			x.numberCell(i, decimalsStyle+len(decimals), d.text)
-		}
-	}
-	return x.flush(`</row>`)
-}
-
-func (x *xlsxWriter) close() error {
-	if err := x.flush(`</sheetData></worksheet>`); err != nil {
 		return err
 	}
-	return x.archive.Close()
-}
-
-func (x *xlsxWriter) flush(closing string) error {
-	x.row.WriteString(closing)
-	_, err := x.row.WriteTo(x.sheet)
-	return err
-}
-
-func (x *xlsxWriter) numberCell(position, style int, digits string) {
-	fmt.Fprintf(&x.row, `<c r="%s%d" s="%d"><v>%s</v></c>`, letters(position), x.number, style, digits)
-}
-
-func (x *xlsxWriter) timeCell(position int, t time.Time) {
-	style := secondsStyle
-	if t.Nanosecond() != 0 {
-		style = millisecondsStyle
+	headers := make([]any, len(x.shown))
+	for i, col := range x.shown {
+		headers[i] = excelize.Cell{StyleID: bold, Value: col.header(lang)}
+		if err := x.layOut(i+1, columns[col].kind); err != nil {
+			return err
+		}
 	}
-	days := float64(onClock(t).Sub(epoch1900).Milliseconds()) / float64(24*instant.Hour)
-	x.numberCell(position, style, strconv.FormatFloat(days, 'f', -1, 64))
+	if err := x.rows.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
+		return err
+	}
+	return x.add(headers)
 }
 
-// unsafePattern is what XML cannot hold, and what looks like xlsx's way to spell that.
-var unsafePattern = regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x{fffe}\x{ffff}]|_x[[:xdigit:]]{4}`)
-
-func (x *xlsxWriter) textCell(position, style int, text string) {
-	text = unsafePattern.ReplaceAllStringFunc(text, func(unsafe string) string {
-		first, size := utf8.DecodeRuneInString(unsafe)
-		return fmt.Sprintf("_x%04X_%s", first, unsafe[size:])
-	})
-	fmt.Fprintf(&x.row, `<c r="%s%d" s="%d" t="inlineStr"><is><t>`, letters(position), x.number, style)
-	_ = xml.EscapeText(&x.row, []byte(text)) // a buffer takes all
-	x.row.WriteString(`</t></is></c>`)
+// layOut formats a column for what people add to it, so that a typed 00123 stays text.
+func (x *xlsxWriter) layOut(number int, holds kind) error {
+	format, width := "General", 16.0
+	switch holds {
+	case texts:
+		format, width = textFormat, 20
+	case times:
+		format, width = secondsFormat, 24
+	}
+	style, err := x.style(format)
+	if err != nil {
+		return err
+	}
+	return errors.Join(x.rows.SetColStyle(number, number, style), x.rows.SetColWidth(number, number, width))
 }
+
+func (x *xlsxWriter) style(format string) (id int, err error) {
+	id, known := x.styles[format]
+	if !known {
+		id, err = x.book.NewStyle(&excelize.Style{CustomNumFmt: &format})
+		x.styles[format] = id
+	}
+	return id, err
+}
+
+func (x *xlsxWriter) write(row *[columnCount]datum) (err error) {
+	cells := make([]any, len(x.shown))
+	for i, col := range x.shown {
+		if row[col].text == "" {
+			continue
+		}
+		if cells[i], err = x.cell(row[col], columns[col].kind); err != nil {
+			return err
+		}
+	}
+	return x.add(cells)
+}
+
+func (x *xlsxWriter) cell(d datum, holds kind) (c excelize.Cell, err error) {
+	var format string
+	switch {
+	case holds == texts, holds == times && repeated(d.time): // a date cell has no offset to tell the two apart
+		c.Value, format = forXLSX(d.text), textFormat
+	case holds == times:
+		c.Value, format = float64(onClock(d.time).Sub(epoch1900).Milliseconds())/float64(24*instant.Hour), secondsFormat
+		if d.time.Nanosecond() != 0 {
+			format = millisecondsFormat
+		}
+	default:
+		if c.Value, err = strconv.ParseFloat(d.text, 64); err != nil {
+			return c, err
+		}
+		_, decimals, _ := strings.Cut(d.text, ".")
+		format = strconv.FormatFloat(0, 'f', len(decimals), 64)
+	}
+	c.StyleID, err = x.style(format)
+	return c, err
+}
+
+func (x *xlsxWriter) add(cells []any) error {
+	if x.number++; x.number > excelize.TotalRows {
+		return tooLarge("a worksheet holds at most %d rows: filter the export, or choose CSV", excelize.TotalRows)
+	}
+	return x.rows.SetRow("A"+strconv.Itoa(x.number), cells)
+}
+
+func (x *xlsxWriter) finish() error {
+	if err := x.rows.Flush(); err != nil {
+		return err
+	}
+	return x.book.Write(x.out)
+}
+
+func (x *xlsxWriter) Close() error { return x.book.Close() }

@@ -1,0 +1,101 @@
+//go:build linux
+
+package sheet_test
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/apptest"
+	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/testenv"
+)
+
+// BenchmarkImport posts sheets with all of an export's columns and a campaign
+// in every row, which is the most work that a row can be. It first makes the
+// campaigns, and then moves the end of each.
+func BenchmarkImport(b *testing.B) {
+	for name, store := range testenv.Stores {
+		for _, format := range []string{"csv", "xlsx"} {
+			for _, rows := range []int{sheet.MaxRows / 10, sheet.MaxRows} {
+				b.Run(fmt.Sprintf("%s/%s/%d", name, format, rows), func(b *testing.B) {
+					plan, moved := exportOf(b, rows, format, "2031-11-12", ""), exportOf(b, rows, format, "2031-11-13", "1")
+					for b.Loop() {
+						n := newNode(b, store(b))
+						measure(b, "create", n, plan, `"effect":"new"`, rows)
+						measure(b, "edit", n, moved, `"effect":"changed"`, rows)
+					}
+					b.ReportMetric(0, "ns/op")
+				})
+			}
+		}
+	}
+}
+
+// exportOf returns a sheet of new campaigns, or with a version, of edits to them.
+func exportOf(b *testing.B, rows int, format, lastDay, version string) []byte {
+	var text strings.Builder
+	text.WriteString("id,version,merchant_id,name,sku,goods_name,price,list_price,quota,currency,team_size,starts_at,ends_at,time_zone,title,description," +
+		"team_ttl_seconds,pay_timeout_seconds,virtual_fill_min,limit_per_order,limit_per_buyer,status,option_status,taken\n")
+	for i := 1; i <= rows; i++ {
+		if version != "" {
+			fmt.Fprint(&text, i)
+		}
+		fmt.Fprintf(&text, ",%s,m-%d,双11 茶叶 %d,TEA-%[3]d,Green tea %[3]d,9.90,15.00,100,CNY,3,2031-11-11 00:00,%s 00:00,Asia/Shanghai,"+
+			"Fresh,From this spring,0,1800,0,0,0,NEW,CAN_STOP,0\n", version, i%100, i, lastDay)
+	}
+	if format == "csv" {
+		return []byte(text.String())
+	}
+	book := newBook(b)
+	out, err := book.NewStreamWriter("Sheet1")
+	require.NoError(b, err)
+	number := 0
+	for line := range strings.Lines(text.String()) {
+		var cells []any
+		for field := range strings.SplitSeq(strings.TrimSpace(line), ",") {
+			cells = append(cells, asEntered(field))
+		}
+		number++
+		require.NoError(b, out.SetRow(fmt.Sprint("A", number), cells))
+	}
+	require.NoError(b, out.Flush())
+	return book.bytes()
+}
+
+// asEntered is the value that a spreadsheet makes of typed text.
+func asEntered(text string) any {
+	if t, err := time.Parse("2006-01-02 15:04", text); err == nil {
+		return t
+	}
+	if n, err := strconv.ParseFloat(text, 64); err == nil {
+		return n
+	}
+	return text
+}
+
+// measure reports an import's time, and the most memory that the process held during it.
+func measure(b *testing.B, name string, n *apptest.Node, file []byte, effect string, rows int) {
+	debug.FreeOSMemory()
+	require.NoError(b, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) // which resets the peak
+	began := time.Now()
+	reply := n.Do(importing, file).Is(http.StatusOK)
+	b.ReportMetric(time.Since(began).Seconds(), name+"-s")
+
+	status, err := os.ReadFile("/proc/self/status")
+	require.NoError(b, err)
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes float64
+	_, err = fmt.Sscan(peak, &kibibytes)
+	require.NoError(b, err)
+	b.ReportMetric(kibibytes/1024, name+"-peak-MB")
+	require.Equal(b, rows, strings.Count(reply.Body.String(), effect))
+}
