@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -41,13 +42,16 @@ func (t *trial) create(ctx context.Context, zero time.Time, offsets []time.Durat
 	group.SetLimit(2)
 	for first := 0; first < len(offsets); first += rowsInSheet {
 		group.Go(func() error {
+			if time.Now().After(zero) {
+				return errOverran
+			}
 			sheet := []byte("name,starts_at,ends_at,team_size,sku,price,list_price,quota\n")
 			for i := first; i < min(first+rowsInSheet, len(offsets)); i++ {
 				starts := instant.Of(zero.Add(offsets[i]))
 				sheet = fmt.Appendf(sheet, "Double 11 tea %d,%s,%s,3,TEA-%[1]d,9.90,15.00,1000\n", i, starts, starts+24*instant.Hour)
 			}
-			path := fmt.Sprintf("/promotions/import?merchant_id=%s-%d", t.name, first)
-			reply, err := post[struct{ Items []campaign }](ctx, t.api, path, sheet)
+			request := fmt.Sprintf("POST /promotions/import?merchant_id=%s-%d", t.name, first)
+			reply, err := ask[struct{ Items []campaign }](ctx, t.api, request, sheet)
 			copy(campaigns[first:], reply.Items)
 			return err
 		})
@@ -55,8 +59,16 @@ func (t *trial) create(ctx context.Context, zero time.Time, offsets []time.Durat
 	return campaigns, group.Wait()
 }
 
-// quiet waits until the feed has caught up with the set-up.
-func (t *trial) quiet(ctx context.Context) error { return events.Publish(ctx, t.db) }
+// quiet waits until the feed and the broker have caught up with the set-up.
+func (t *trial) quiet(ctx context.Context) error {
+	armed := int64(-1)
+	return errors.Join(events.Publish(ctx, t.db), until(ctx, 250*time.Millisecond, func() (bool, error) {
+		used, err := t.process.usage(ctx)
+		still := used.Armed == armed
+		armed = used.Armed
+		return still, err
+	}))
+}
 
 // setUp is a kind of preparation, to remember its length by.
 type setUp struct {
@@ -64,10 +76,14 @@ type setUp struct {
 	entrant  entrant
 }
 
-// ahead calls prepare with a whole second by which it will have been done for a
-// while, and returns shortly before that second. guess is how long it may take.
-func (t *trial) ahead(ctx context.Context, guess time.Duration, prepare func(zero time.Time) error) (time.Time, error) {
-	kind, notice := setUp{t.scenario, t.entrant}, max(peers[t.entrant.Contender].notice, 2*time.Second)
+// ahead has prepare set some rows up for a whole second, by which it will have
+// been done for a while, and returns shortly before that second.
+func (t *trial) ahead(ctx context.Context, rows int, prepare func(zero time.Time) error) (time.Time, error) {
+	kind, notice := setUp{t.scenario, t.entrant}, max(peers[t.Contender].notice, 2*time.Second)
+	guess := time.Second + time.Duration(rows)*t.flags.Pace
+	if t.Contender != product { // which has its own scheduling to do
+		guess += guess / 2
+	}
 	if known, ok := t.setUps[kind]; ok {
 		guess = known + known/4
 	}
@@ -75,10 +91,13 @@ func (t *trial) ahead(ctx context.Context, guess time.Duration, prepare func(zer
 	zero := began.Add(guess + notice + time.Second).Truncate(time.Second)
 	err := prepare(zero)
 	t.setUps[kind] = time.Since(began)
-	if err != nil {
+	switch {
+	case errors.Is(err, errOverran): // it broke off, and would have taken longer
+		t.setUps[kind] *= 2
 		return zero, err
-	}
-	if time.Until(zero) < notice {
+	case err != nil:
+		return zero, err
+	case time.Until(zero) < notice*3/4:
 		return zero, errOverran
 	}
 	if err := sleepUntil(ctx, zero.Add(-time.Second)); err != nil {
@@ -93,17 +112,17 @@ func (t *trial) observe(ctx context.Context, campaigns []campaign) (sample, erro
 	for i, c := range campaigns {
 		keys[i], ids[i] = c.key(), c.ID
 	}
-	firings, err := t.contender.await(ctx, promotion.OpenExecutor, keys...)
+	firings, err := t.process.await(ctx, promotion.OpenExecutor, keys...)
 	if err != nil {
 		return nil, err
 	}
-	used, err := t.contender.usage(ctx)
+	used, err := t.process.usage(ctx)
 	if err != nil {
 		return nil, err
 	}
 	got := summarize(firings)
 	got[peakMemory] = used.PeakMB
-	got[early], err = audit(ctx, t.db, ids)
+	got[early], err = openedOnce(ctx, t.db, ids)
 	return got, err
 }
 
@@ -122,9 +141,9 @@ func summarize(firings []Firing) sample {
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-// audit requires of the database that each campaign is selling, and has opened
+// openedOnce requires of the database that each campaign is selling, and has opened
 // once. It counts those that did so before their time.
-func audit(ctx context.Context, db *database.DB, ids []int64) (early float64, err error) {
+func openedOnce(ctx context.Context, db *database.DB, ids []int64) (early float64, err error) {
 	type opening struct {
 		ID, Openings       int64
 		Status             string

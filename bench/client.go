@@ -22,10 +22,16 @@ func newClient(addr string) client {
 	return client{addr, &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 2 * buyers}}}
 }
 
-// send makes a request such as "GET /readyz".
-func (c client) send(ctx context.Context, request string, body []byte) (status int, reply []byte, err error) {
+// send makes a request such as "GET /readyz". A body of bytes goes as it is, and any other as JSON.
+func (c client) send(ctx context.Context, request string, body any) (status int, reply []byte, err error) {
+	content, raw := body.([]byte)
+	if !raw && body != nil {
+		if content, err = json.Marshal(body); err != nil {
+			return 0, nil, err
+		}
+	}
 	method, path, _ := strings.Cut(request, " ")
-	r, err := http.NewRequestWithContext(ctx, method, "http://"+c.addr+path, bytes.NewReader(body))
+	r, err := http.NewRequestWithContext(ctx, method, "http://"+c.addr+path, bytes.NewReader(content))
 	if err != nil {
 		return 0, nil, err
 	}
@@ -39,23 +45,15 @@ func (c client) send(ctx context.Context, request string, body []byte) (status i
 	return response.StatusCode, reply, err
 }
 
-// do is send that decodes the reply, whatever its status.
-func (c client) do(ctx context.Context, request string, body []byte, into any) (status int, err error) {
-	status, reply, err := c.send(ctx, request, body)
-	if err != nil {
-		return 0, err
-	}
-	return status, json.Unmarshal(reply, into)
-}
-
-// post requires a success of a route under /api/v1.
-func post[Reply any](ctx context.Context, c client, path string, body []byte) (decoded Reply, err error) {
-	status, reply, err := c.send(ctx, "POST /api/v1"+path, body)
+// ask requires a success of a route under /api/v1, and decodes it.
+func ask[Reply any](ctx context.Context, c client, request string, body any) (decoded Reply, err error) {
+	status, reply, err := c.send(ctx, strings.Replace(request, " ", " /api/v1", 1), body)
 	if err != nil {
 		return decoded, err
 	}
 	if status/100 != 2 {
-		return decoded, fmt.Errorf("POST %s: %d %.500s", path, status, reply)
+		return decoded, fmt.Errorf("%s: %d %.500s", request, status, reply)
 	}
-	return decoded, json.Unmarshal(reply, &decoded)
+	err = json.Unmarshal(reply, &decoded)
+	return decoded, err
 }

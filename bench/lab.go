@@ -15,7 +15,7 @@ import (
 
 // lab is what the trials share. Each server starts when it is first needed.
 type lab struct {
-	options
+	flags    options
 	mysql    func() (*servers.MySQL, error)
 	rabbitMQ func() (*servers.RabbitMQ, error)
 	redis    func() (*servers.Redis, error)
@@ -30,7 +30,7 @@ type lab struct {
 }
 
 func newLab(ctx context.Context, o options) *lab {
-	l := &lab{options: o, setUps: map[setUp]time.Duration{}}
+	l := &lab{flags: o, setUps: map[setUp]time.Duration{}}
 	l.mysql, l.rabbitMQ = onDemand(l, servers.StartMySQL), onDemand(l, servers.StartRabbitMQ)
 	l.redis, l.postgres = onDemand(l, servers.StartRedis), onDemand(l, startPostgres)
 	l.crowded = sync.OnceValues(func() (string, error) { return l.crowd(ctx) })
@@ -59,7 +59,7 @@ func (l *lab) try(ctx context.Context, s scenario, e entrant, run int) (sample, 
 	for attempt := 1; ; attempt++ {
 		l.trials++
 		t := &trial{lab: l, entrant: e, scenario: s.name, run: run, name: fmt.Sprintf("trial%d", l.trials)}
-		bounded, cancel := context.WithTimeout(ctx, 10*time.Minute)
+		bounded, cancel := context.WithTimeout(ctx, 5*time.Minute)
 		got, err := s.run(bounded, t)
 		cancel()
 		t.close()
@@ -71,10 +71,10 @@ func (l *lab) try(ctx context.Context, s scenario, e entrant, run int) (sample, 
 }
 
 // size and span are a count and a duration at the chosen scale.
-func (l *lab) size(n int) int { return max(int(float64(n)*l.Scale), 1) }
+func (l *lab) size(n int) int { return max(int(float64(n)*l.flags.Scale), 1) }
 
 func (l *lab) span(d time.Duration) time.Duration {
-	return max(time.Duration(float64(d)*l.Scale), time.Second)
+	return max(time.Duration(float64(d)*l.flags.Scale), time.Second)
 }
 
 // cleanups undo things, the latest first.

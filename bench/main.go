@@ -22,18 +22,19 @@ type options struct {
 	Timer     []string `default:"${timers}" enum:"${timers}" help:"pintuan's timers, of ${enum}."`
 	Database  []string `default:"mysql,sqlite" enum:"mysql,sqlite" help:"Of ${enum}."`
 
-	Runs        int     `default:"3" help:"How often to measure each."`
-	Scale       float64 `default:"1" help:"Multiplies every size and duration. Targets are judged only at 1."`
-	Connections int     `default:"32" help:"How many transactions a peer has open at once, up to 32."`
+	Runs        int           `default:"3" help:"How often to measure each. With 0, only report what is kept."`
+	More        bool          `help:"Add these runs to those that are kept. Otherwise, what is measured again replaces them."`
+	Scale       float64       `default:"1" help:"Multiplies every size and duration. Targets are judged only at 1."`
+	Connections int           `default:"32" help:"How many transactions a peer has open at once, up to 32."`
+	Pace        time.Duration `default:"200us" help:"A first guess at how long it takes to set a campaign up. If it is too short, the trial starts over."`
 
-	Keep     string `placeholder:"FILE" help:"Keep the figures in this JSON file. What is measured again replaces what it holds, and the rest is reported too. With --runs=0, only report."`
-	Plot     string `placeholder:"FILE" help:"Draw the steady and burst scenarios in this SVG file."`
+	Docs     string `type:"existingdir" placeholder:"DIR" help:"Write the tables into performance.md in this folder, and the plot beside it."`
 	Profiles string `placeholder:"DIR" help:"Write CPU profiles of pintuan, of the measured stretch only, in this folder."`
 }
 
 func (o options) Validate() error {
-	if o.Runs < 0 || o.Scale <= 0 || o.Connections < 1 || o.Connections > 32 {
-		return errors.New("--runs must be 0 or more, --scale above 0, and --connections from 1 to 32")
+	if o.Runs < 0 || o.Pace < 0 || !(o.Scale > 0) || o.Connections < 1 || o.Connections > 32 {
+		return errors.New("--runs and --pace must be 0 or more, --scale above 0, and --connections from 1 to 32")
 	}
 	return nil
 }
@@ -50,7 +51,7 @@ func main() {
 	}
 	log.SetFlags(log.Ltime)
 	var o options
-	command := kong.Parse(&o, kong.Name("bench"), kong.Description("Measures pintuan beside its peers, and prints Markdown."), choices())
+	command := kong.Parse(&o, kong.Name("bench"), kong.Description("Measures pintuan beside its peers, and prints Markdown. The figures are kept in results-SCALE.json."), choices())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	command.FatalIfErrorf(run(ctx, o))
@@ -58,14 +59,14 @@ func main() {
 
 // run reports whatever it could measure, even if a trial fails or ctx ends.
 func run(ctx context.Context, o options) error {
-	all, err := loadResults(o.Keep, o.Scale)
+	all, err := loadResults(o.Scale)
 	if err != nil {
 		return err
 	}
 	failed := measure(ctx, o, all)
 	fmt.Print(report(all))
-	if o.Plot != "" {
-		err = os.WriteFile(o.Plot, []byte(plot(all)), 0o644)
+	if o.Docs != "" {
+		err = document(o.Docs, all)
 	}
 	return errors.Join(failed, err)
 }
@@ -75,6 +76,9 @@ func run(ctx context.Context, o options) error {
 func measure(ctx context.Context, o options, all *results) (failed error) {
 	l := newLab(ctx, o)
 	defer l.close()
+	if o.Runs > 0 {
+		all.Machine = machine()
+	}
 	for _, s := range scenarios() {
 		if !slices.Contains(o.Scenario, s.name) {
 			continue
@@ -84,12 +88,16 @@ func measure(ctx context.Context, o options, all *results) (failed error) {
 				if !o.chooses(e) {
 					continue
 				}
-				began, what := time.Now(), fmt.Sprintf("%s, %s, run %d", s.name, e, run+1)
-				got, err := l.try(ctx, s, e, run)
+				nth := run
+				if o.More {
+					nth = len(all.of(s.name, e))
+				}
+				began, what := time.Now(), fmt.Sprintf("%s, %s, run %d", s.name, e, nth+1)
+				got, err := l.try(ctx, s, e, nth)
 				if ctx.Err() != nil {
 					return errors.Join(failed, context.Cause(ctx))
 				}
-				if run == 0 {
+				if nth == 0 {
 					all.forget(s.name, e)
 				}
 				if err != nil {
@@ -99,7 +107,7 @@ func measure(ctx context.Context, o options, all *results) (failed error) {
 					log.Printf("%s, in %.0f s: %s", what, time.Since(began).Seconds(), got.show(s.columns))
 				}
 				all.add(s.name, e, got, err)
-				if err := all.save(o.Keep); err != nil {
+				if err := all.save(); err != nil {
 					return errors.Join(failed, err)
 				}
 			}

@@ -55,6 +55,6 @@ type countingTimer struct {
 }
 
 func (t countingTimer) Arm(ctx context.Context, wakeups []trigger.Wakeup) error {
-	t.child.armed.Add(int64(len(wakeups)))
+	defer t.child.armed.Add(int64(len(wakeups)))
 	return t.Timer.Arm(ctx, wakeups)
 }

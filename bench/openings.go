@@ -12,7 +12,9 @@ func steady(ctx context.Context, t *trial) (sample, error) {
 	return t.open(ctx, t.steadyOffsets())
 }
 
-func (t *trial) steadyOffsets() []time.Duration { return t.scatter(t.size(500), t.span(10*time.Second)) }
+func (t *trial) steadyOffsets() []time.Duration {
+	return t.scatter(t.size(500), t.span(10*time.Second))
+}
 
 func burst(n int) func(context.Context, *trial) (sample, error) {
 	return func(ctx context.Context, t *trial) (sample, error) {
@@ -25,18 +27,16 @@ func burst(n int) func(context.Context, *trial) (sample, error) {
 
 // open has the product create campaigns, and the entrant open them.
 func (t *trial) open(ctx context.Context, offsets []time.Duration) (_ sample, err error) {
-	peer, isPeer := peers[t.entrant.Contender]
-	guess := time.Second + time.Duration(len(offsets))*importPace
+	peer, isPeer := peers[t.Contender]
 	var server string
 	if peer.server != nil {
 		if server, err = peer.server(t, ctx); err != nil {
 			return nil, err
 		}
-		guess += guess / 2
 	}
 
 	var campaigns []campaign
-	_, err = t.ahead(ctx, guess, func(zero time.Time) (err error) {
+	_, err = t.ahead(ctx, len(offsets), func(zero time.Time) (err error) {
 		if campaigns, err = t.create(ctx, zero, offsets); err != nil {
 			return err
 		}
@@ -50,6 +50,3 @@ func (t *trial) open(ctx context.Context, offsets []time.Duration) (_ sample, er
 	}
 	return t.observe(ctx, campaigns)
 }
-
-// importPace is a generous guess at the time that it takes to import a campaign.
-const importPace = 300 * time.Microsecond

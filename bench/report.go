@@ -1,16 +1,39 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
+// document writes the report between two marks in a folder's performance.md, and the plot beside it.
+func document(dir string, r *results) error {
+	const from, to = "<!-- bench writes from here -->", "<!-- to here -->"
+	path := filepath.Join(dir, "performance.md")
+	page, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	before, rest, _ := strings.Cut(string(page), from)
+	_, after, found := strings.Cut(rest, to)
+	if !found {
+		return fmt.Errorf("%s lacks the marks %s and %s", path, from, to)
+	}
+	page = fmt.Appendf(nil, "%s%s\n\n![Lateness of pintuan and its peers](performance.svg)\n\n%s\n%s%s", before, from, report(r), to, after)
+	return errors.Join(os.WriteFile(path, page, 0o644), os.WriteFile(filepath.Join(dir, "performance.svg"), []byte(plot(r)), 0o644))
+}
+
 // report is the results in Markdown: for each scenario, its figures and its targets.
 func report(r *results) string {
+	if len(r.Trials) == 0 {
+		return "Nothing has been measured.\n"
+	}
 	var out strings.Builder
-	out.WriteString("Each figure is the median of the runs, with the least and the most in brackets.\n")
+	fmt.Fprintf(&out, "Measured on %s.\nEach figure is the median of the runs, with the least and the most in brackets.\n", r.Machine)
 	if r.Scale != 1 {
 		fmt.Fprintf(&out, "\nSizes and durations were %v times those in the headings, so no target is judged.\n", r.Scale)
 	}

@@ -33,7 +33,7 @@ const (
 
 	orderRate   metric = "Orders a second"
 	refusalRate metric = "Refusals a second, sold out"
-	drain       metric = "Backlog gone in, s"
+	timeoutRate metric = "Timeouts a second"
 	closeFull   metric = "Final after, ms"
 	closeEmpty  metric = "An empty one, ms"
 	settlement  metric = "Settled in, s"
@@ -67,8 +67,9 @@ func figure(v float64) string {
 
 // results are all the trials.
 type results struct {
-	Scale  float64
-	Trials []outcome
+	Scale   float64
+	Machine string
+	Trials  []outcome
 }
 
 type outcome struct {
@@ -78,33 +79,30 @@ type outcome struct {
 	Failure  string `json:",omitempty"`
 }
 
-func loadResults(path string, scale float64) (*results, error) {
+// path is in the current folder. Each scale has its own, so that a trial run replaces no real figure.
+func (r *results) path() string { return fmt.Sprintf("results-%v.json", r.Scale) }
+
+func loadResults(scale float64) (*results, error) {
 	r := &results{Scale: scale}
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) { // as it is with no path
+	data, err := os.ReadFile(r.path())
+	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
 	}
 	if err == nil {
 		err = json.Unmarshal(data, r)
 	}
-	if err == nil && r.Scale != scale {
-		err = fmt.Errorf("its figures are at --scale=%v", r.Scale)
-	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", r.path(), err)
 	}
 	return r, nil
 }
 
-func (r *results) save(path string) error {
-	if path == "" {
-		return nil
-	}
+func (r *results) save() error {
 	data, err := json.MarshalIndent(r, "", "\t")
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, data, 0o644)
+	return os.WriteFile(r.path(), data, 0o644)
 }
 
 func (r *results) add(scenario string, e entrant, got sample, failure error) {

@@ -24,7 +24,7 @@ const (
 
 var timers = []string{"memory", "rabbitmq", "redis"}
 
-func ours(timer string) entrant      { return entrant{product, timer, "mysql"} }
+func ours(timer string) entrant       { return entrant{product, timer, "mysql"} }
 func theirs(contender string) entrant { return entrant{Contender: contender, Database: "mysql"} }
 
 func (e entrant) onSQLite() entrant {
@@ -74,7 +74,7 @@ func scenarios() []scenario {
 		{"million", "500 campaigns over 10 s, with a million tasks waiting", each,
 			[]metric{p50, p99, early, startUp, startUpEmpty, restingMemory, restingMemoryEmpty, armedAtStart, armedAtStartEmpty}, million},
 		{"sale", "Openings during a hot-SKU sale and a backlog of 100,000 order timeouts", each,
-			[]metric{p50, p99, openings, early, drain, orderRate}, sale},
+			[]metric{p50, p99, openings, early, timeoutRate, orderRate}, sale},
 		{"settle", "A campaign with 100,000 forming teams ends, while others open", each[:1],
 			[]metric{closeFull, closeEmpty, settlement, peakMemory, p99, openings, early}, settle},
 		{"hot", "Orders on one hot SKU from 32 clients", []entrant{ours("memory"), theirs(bare)}, []metric{orderRate, refusalRate}, hot},

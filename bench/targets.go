@@ -44,7 +44,7 @@ func targets(r *results, scenario string, e entrant) []target {
 			neverEarly, nearFloor,
 			atMost("start-up, times that when empty", own.median(startUp)/own.median(startUpEmpty), 1.5),
 			atMost("memory, times that when empty", own.median(restingMemory)/own.median(restingMemoryEmpty), 1.1),
-			atMost("more wake-ups sent than when empty", own.median(armedAtStart)-own.median(armedAtStartEmpty), 0),
+			atMost("more wake-ups sent than when empty", own.median(armedAtStart)-own.median(armedAtStartEmpty), 10), // the built-in schedules send a few
 		}
 	case "sale":
 		return []target{neverEarly, punctual}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -25,14 +26,14 @@ type trial struct {
 	mysqlDSN, sqlitePath string
 	// db is for setting the scene and checking the outcome.
 	db *database.DB
-	// contender is the process that is measured; api reaches it while that is the product.
-	contender *process
-	api       client
+	// process is the one that is measured; api reaches it while that is the product.
+	process *process
+	api     client
 }
 
 // begin starts the product on an empty database.
 func (t *trial) begin(ctx context.Context) error {
-	if t.entrant.Database == "sqlite" {
+	if t.Database == "sqlite" {
 		dir, err := t.tempDir()
 		if err != nil {
 			return err
@@ -63,16 +64,16 @@ func (t *trial) connect(ctx context.Context) (err error) {
 	return err
 }
 
-// replaceContender stops the process that runs, if any, and starts another.
-func (t *trial) replaceContender() error {
-	if t.contender != nil {
-		if err := t.contender.stop(); err != nil {
+// replaceProcess stops the process that runs, if any, and starts another.
+func (t *trial) replaceProcess() error {
+	if t.process != nil {
+		if err := t.process.stop(); err != nil {
 			return err
 		}
 	}
 	next, err := spawn()
 	if err == nil {
-		t.contender = next
+		t.process = next
 		t.onClose(next.stop)
 	}
 	return err
@@ -82,27 +83,31 @@ func (t *trial) replaceContender() error {
 func (t *trial) startNode(ctx context.Context) (took time.Duration, err error) {
 	settings := map[string]string{"mysql-dsn": t.mysqlDSN, "sqlite-path": t.sqlitePath, "namespace": t.name, "admin-key": adminKey}
 	var rabbitErr, redisErr error
-	if t.entrant.Timer == "rabbitmq" {
+	if t.Timer == "rabbitmq" {
 		settings["rabbitmq-url"], rabbitErr = t.rabbitMQURL(ctx)
 	}
-	if t.entrant.Timer == "rabbitmq" || t.entrant.Timer == "redis" { // beside RabbitMQ, it keeps the markers
+	if t.Timer == "rabbitmq" || t.Timer == "redis" { // beside RabbitMQ, it keeps the markers
 		settings["redis-url"], redisErr = t.redisURL(ctx)
 	}
-	if t.contender != nil {
-		err = t.contender.stop()
+	if t.process != nil {
+		err = t.process.stop()
 	}
 	began := time.Now()
-	if err := errors.Join(err, rabbitErr, redisErr, t.replaceContender()); err != nil {
+	if err := errors.Join(err, rabbitErr, redisErr, t.replaceProcess()); err != nil {
 		return 0, err
 	}
-	addr, err := call[string](ctx, t.contender, "Node", settings)
+	addr, err := call[string](ctx, t.process, "Node", settings)
 	if err != nil {
 		return 0, err
 	}
 	t.api = newClient(addr)
 	err = until(ctx, 2*time.Millisecond, func() (bool, error) {
+		status, reply, err := t.api.send(ctx, "GET /readyz", nil)
+		if err != nil {
+			return false, err
+		}
 		var state struct{ Timer struct{ Healthy bool } }
-		status, err := t.api.do(ctx, "GET /readyz", nil, &state)
+		err = json.Unmarshal(reply, &state)
 		return status == http.StatusOK && state.Timer.Healthy, err
 	})
 	return time.Since(began), err
@@ -110,25 +115,25 @@ func (t *trial) startNode(ctx context.Context) (took time.Duration, err error) {
 
 // startPeer puts the peer in the place of the product, which has created the campaigns.
 func (t *trial) startPeer(ctx context.Context, server string, campaigns []campaign) error {
-	if err := t.replaceContender(); err != nil {
+	if err := t.replaceProcess(); err != nil {
 		return err
 	}
-	_, err := call[None](ctx, t.contender, "Peer", Assignment{
-		t.entrant.Contender, t.mysqlDSN, t.sqlitePath, server, t.name, t.Connections, campaigns,
+	_, err := call[None](ctx, t.process, "Peer", Assignment{
+		t.Contender, t.mysqlDSN, t.sqlitePath, server, t.name, t.flags.Connections, campaigns,
 	})
 	return err
 }
 
 // profile starts the product's CPU profile, if one was asked for.
 func (t *trial) profile(ctx context.Context) error {
-	if t.Profiles == "" || t.entrant.Contender != product {
+	if t.flags.Profiles == "" || t.Contender != product {
 		return nil
 	}
-	if err := os.MkdirAll(t.Profiles, 0o755); err != nil {
+	if err := os.MkdirAll(t.flags.Profiles, 0o755); err != nil {
 		return err
 	}
-	name := fmt.Sprintf("%s-%s-%s.pprof", t.scenario, t.entrant.Timer, t.entrant.Database)
-	_, err := call[None](ctx, t.contender, "Profile", filepath.Join(t.Profiles, name))
+	name := fmt.Sprintf("%s-%s-%s.pprof", t.scenario, t.Timer, t.Database)
+	_, err := call[None](ctx, t.process, "Profile", filepath.Join(t.flags.Profiles, name))
 	return err
 }
 

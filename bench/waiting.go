@@ -3,11 +3,8 @@ package main
 import (
 	"context"
 	"log"
-	"slices"
 	"strconv"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/promotion"
@@ -54,7 +51,7 @@ func (t *trial) restart(ctx context.Context) (took time.Duration, used Usage, er
 	if err := sleepUntil(ctx, time.Now().Add(2*time.Second)); err != nil {
 		return 0, used, err
 	}
-	used, err = t.contender.usage(ctx)
+	used, err = t.process.usage(ctx)
 	return took, used, err
 }
 
@@ -78,45 +75,13 @@ func (l *lab) crowd(ctx context.Context) (dsn string, err error) {
 		return "", err
 	}
 
-	began, engine := time.Now(), trigger.New(db.DB, trigger.Options{})
-	tasks := make([]trigger.Task, l.size(1_000_000))
-	for i := range tasks {
+	began, n := time.Now(), l.size(1_000_000)
+	err = addTasks(ctx, db, n, func(i int) trigger.Task {
 		due := began.Add(24*time.Hour + time.Duration(i)*30*time.Second)
-		tasks[i] = trigger.Task{Executor: promotion.OpenExecutor, Key: strconv.Itoa(1e9 + i), Due: due}
-	}
-	var group errgroup.Group
-	group.SetLimit(2)
-	for part := range slices.Chunk(tasks, 10_000) {
-		group.Go(func() error {
-			_, err := engine.Add(db.WithContext(ctx), part...)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return "", err
-	}
-	log.Printf("added %d tasks in %.0f s", len(tasks), time.Since(began).Seconds())
-	return mysql.DSN("crowded"), flush(ctx, db, "trigger_tasks")
-}
-
-// flush has MySQL write out what a set-up has put in some tables, and look at
-// it, which it would otherwise do during the measurement.
-func flush(ctx context.Context, db *database.DB, tables string) error {
-	conn, err := db.DB.DB()
-	if err != nil {
-		return err
-	}
-	session, err := conn.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	for _, statement := range []string{"ANALYZE TABLE " + tables, "FLUSH TABLES " + tables + " FOR EXPORT", "UNLOCK TABLES"} {
-		if _, err := session.ExecContext(ctx, statement); err != nil {
-			return err
-		}
-	}
-	return nil
+		return trigger.Task{Executor: promotion.OpenExecutor, Key: strconv.Itoa(1e9 + i), Due: due}
+	})
+	log.Printf("adding %d tasks took %.0f s", n, time.Since(began).Seconds())
+	return mysql.DSN("crowded"), err
 }
 
 // idle measures a node that has only tomorrow's campaigns to think of.
@@ -141,6 +106,6 @@ func idle(ctx context.Context, t *trial) (sample, error) {
 	if err := sleepUntil(ctx, began.Add(t.span(10*time.Second))); err != nil {
 		return nil, err
 	}
-	after, err := t.contender.usage(ctx)
+	after, err := t.process.usage(ctx)
 	return sample{processor: 100 * (after.Processor - before.Processor).Seconds() / time.Since(began).Seconds(), restingMemory: after.PeakMB}, err
 }
