@@ -1,0 +1,62 @@
+package audit_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/apptest"
+	"github.com/pintuan/pintuan/internal/audit"
+	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func TestEachBreachIsNamed(t *testing.T) {
+	const lose, restore = "UPDATE trigger_tasks SET live = 2 WHERE live = 1 AND executor = ", "UPDATE trigger_tasks SET live = 1 WHERE live = 2"
+	breaches := []struct{ damage, repair, want string }{
+		{"UPDATE goods SET taken = 0 WHERE promotion_id = 1", "UPDATE goods SET taken = 4 WHERE promotion_id = 1", `campaign 1, SKU "TEA": 0 units are taken, but its live orders hold 4`},
+		{"UPDATE goods SET quota = 3", "UPDATE goods SET quota = 0", `campaign 1, SKU "TEA": 4 units are taken, over its quota of 3`},
+		{"UPDATE orders SET buyer_id = 'b'", "UPDATE orders SET buyer_id = order_no", `campaign 1: buyer "b" holds 4 units, over the limit of 1`},
+		{"UPDATE teams SET virtual_count = 1 WHERE id = 1", "UPDATE teams SET virtual_count = 0", "team 1 is overfull: it has 3 members for 2 seats"},
+		{"UPDATE teams SET seats_taken = 1 WHERE id = 2", "UPDATE teams SET seats_taken = 2 WHERE id = 2", "team 2 counts 1 seats as taken, but has 2 live orders"},
+		{"UPDATE teams SET paid_count = 2 WHERE id = 2", "UPDATE teams SET paid_count = 1 WHERE id = 2", "team 2 counts 2 members as paid, but has 1"},
+		{"UPDATE teams SET status = 'FAILED' WHERE id = 1", "UPDATE teams SET status = 'SUCCEEDED' WHERE id = 1", "has a status that does not go with that of its team, 1"},
+		{"UPDATE payments SET amount = 1 WHERE id = 'P-1'", "UPDATE payments SET amount = 990", "counts as paid, but has no payment of 990"},
+		{"INSERT INTO payments VALUES ('kept', 1, 5, 0)", "DELETE FROM payments WHERE id = 'kept'", `payment "kept" of 5 belongs to no paid or confirmed order, and has no refund`},
+		{"UPDATE orders SET status = 'PAID' WHERE id = 5", "UPDATE orders SET status = 'CANCELLED' WHERE id = 5", `payment "P-5" belongs to a paid or confirmed order, and yet has refund 1`},
+		{"UPDATE refunds SET amount = 1", "UPDATE refunds SET amount = 990", `refund 1 returns 1, but payment "P-5" was 990`},
+		{lose + "'promotion.open'", restore, "campaign 3 has no promotion.open task"},
+		{lose + "'promotion.close'", restore, "campaign 1 has no promotion.close task"},
+		{lose + "'promotion.settle'", restore, "campaign 2 has no promotion.settle task"},
+		{lose + "'team.expiry'", restore, "team 2 has no team.expiry task"},
+		{lose + "'order.timeout'", restore, "order 4 has no order.timeout task"},
+		{"UPDATE promotions SET ends_at = ends_at - 1", "UPDATE promotions SET ends_at = ends_at + 1", "campaign 1 has no promotion.close task that will fire in time"},
+	}
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n, f := apptest.New(t, store), apptest.Campaign(apptest.T(0), apptest.T(time.Hour))
+		f.Goods[0].SKU, f.TeamTTLSeconds, f.LimitPerBuyer = "TEA", new(int64(60)), new(int64(1))
+		p, stopped := n.Create(f), n.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
+		n.Create(apptest.Campaign(apptest.T(time.Minute), apptest.T(time.Hour)))
+		n.Buy(p, n.Buy(p, 0).TeamID)
+		n.Place(apptest.Checkout(p, n.Buy(p, 0).TeamID))
+		n.Cancel(n.Buy(p, 0)).Is(http.StatusOK)
+		n.Buy(stopped, 0)
+		n.Act(stopped.ID, promotion.Terminate).Is(http.StatusOK)
+
+		for _, b := range breaches {
+			n.Sound()
+			require.NoError(t, n.DB.Exec(b.damage).Error)
+			found, err := audit.Check(t.Context(), n.DB)
+			require.NoError(t, err)
+			assert.Contains(t, strings.Join(found, "\n"), b.want)
+			assert.NotContains(t, strings.Join(found, "\n"), "%!")
+			require.NoError(t, n.DB.Exec(b.repair).Error)
+		}
+	})
+}
