@@ -1,6 +1,6 @@
 GOLANGCI := .tools/golangci-lint-v2.13.2
 
-.PHONY: build run deps test lint
+.PHONY: build run run-full demo deps test lint soak
 
 build:
 	go build -o bin/pintuan ./cmd/pintuan
@@ -10,6 +10,17 @@ run: build .run/admin.key
 	@echo "Admin key: $$(cat .run/admin.key) (also in .run/admin.key)"
 	@PINTUAN_ADMIN_KEY=$$(cat .run/admin.key) exec bin/pintuan serve --sqlite-path .run/pintuan.db
 
+# The same, on a private MariaDB, RabbitMQ and Redis.
+run-full: build .run/admin.key
+	@scripts/install mysql rabbitmq redis
+	go build -o bin/stack ./internal/cmd/stack
+	@PINTUAN_ADMIN_KEY=$$(cat .run/admin.key) exec bin/stack .run/full
+
+# Tells a whole group-buy as it happens, then leaves the console running.
+demo:
+	go build -o bin/ ./cmd/pintuan ./examples/shop ./examples/demo
+	@exec bin/demo
+
 .run/admin.key:
 	@mkdir -p .run && umask 077 && od -An -N16 -tx1 /dev/urandom | tr -d ' \n' >$@
 
@@ -18,6 +29,10 @@ deps:
 
 test: deps
 	go test -race -timeout 30m ./...
+
+# As in: make soak SOAK='-duration 10m -seed 7 -timers redis'
+soak: deps
+	go test -tags soak -run Soak -v -count 1 -timeout 0 ./e2e $(SOAK)
 
 lint: $(GOLANGCI)
 	go build ./...

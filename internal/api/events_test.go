@@ -128,11 +128,11 @@ func TestALateOpeningShowsAsBacklogAndThenAsLateness(t *testing.T) {
 		metrics = n.Do("GET //metrics").Body.String()
 		assert.Contains(t, metrics, `pintuan_task_backlog{executor="promotion.open"} 0`)
 		assert.Contains(t, metrics, `pintuan_task_lateness_seconds_sum{executor="promotion.open"} 7`)
-		assert.Contains(t, metrics, `pintuan_task_runs_total{executor="promotion.open",woken_by="sweep"} 1`)
+		assert.Contains(t, metrics, `pintuan_task_runs_total{executor="promotion.open",woken_by="timer"} 1`)
 
 		opened := n.Events("type=promotion.opened")[0]
 		assert.Equal(t, apptest.T(8*time.Second), opened.OccurredAt)
-		assert.Equal(t, events.Origin{Actor: "system", ScheduledAt: apptest.T(time.Second), WokenBy: "sweep"}, opened.Origin)
+		assert.Equal(t, events.Origin{Actor: "system", ScheduledAt: apptest.T(time.Second), WokenBy: "timer"}, opened.Origin)
 		var data promotion.Promotion
 		require.NoError(t, json.Unmarshal(opened.Data, &data))
 		assert.Equal(t, promotion.Selling, data.State)

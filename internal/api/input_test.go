@@ -45,7 +45,7 @@ func TestABadFieldIsNamedAndChangesNothing(t *testing.T) {
 		{`"team_size": 3`, `"team_size": 1e999`, "team_size", "bounds"},
 		{`990`, `9.90`, "goods[0].price", "integer"},
 		{`990`, `0`, "goods[0].price", "1"},
-		{`990`, `9223372036854775808`, "goods[0].price", "1000000000000"},
+		{`990`, `9223372036854775808`, "goods[0].price", "1e+12"},
 		{`990`, `990, "list_price": 900`, "goods[0].price", "list price"},
 		{`990`, `990, "colour": "red"`, "goods[0].colour", "not a known field"},
 		{`990}`, `990}, {"sku": "A", "price": 1}`, "goods[1].sku", "twice"},
