@@ -100,14 +100,11 @@ type pool struct {
 	writers *sql.DB
 }
 
-func newPool(connector driver.Connector, readers, writers int) pool {
-	sized := func(n int) *sql.DB {
-		db := sql.OpenDB(connector)
-		db.SetMaxOpenConns(n)
-		db.SetMaxIdleConns(n)
-		return db
-	}
-	return pool{sized(readers), sized(writers)}
+func connections(connector driver.Connector, n int) *sql.DB {
+	db := sql.OpenDB(connector)
+	db.SetMaxOpenConns(n)
+	db.SetMaxIdleConns(n)
+	return db
 }
 
 func (p pool) BeginTx(ctx context.Context, opts *sql.TxOptions) (*sql.Tx, error) {

@@ -34,7 +34,11 @@ func openMySQL(ctx context.Context, dsn string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := newPool(sessionConnector{connector}, 12, 32)
+	// A node whose machine dies closes no connection, and would keep its row locks
+	// for hours. So the server drops a silent writer, and we drop an idle one first.
+	writers := connections(sessionConnector{connector, session + ", wait_timeout = LEAST(@@wait_timeout, 60)"}, 32)
+	writers.SetConnMaxIdleTime(50 * time.Second)
+	p := pool{connections(sessionConnector{connector, session}, 12), writers}
 
 	var version string
 	var step int
@@ -63,17 +67,19 @@ func mariaDBLocking(c clause.Clause, b clause.Builder) {
 
 // sessionConnector sets up each new connection. The isolation level can't go in
 // the DSN, since MySQL and MariaDB name its variable differently.
-type sessionConnector struct{ driver.Connector }
+type sessionConnector struct {
+	driver.Connector
+	set string
+}
+
+const session = "SET SESSION innodb_lock_wait_timeout = 5, autocommit = 1"
 
 func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	conn, err := c.Connector.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, setting := range []string{
-		"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
-		"SET SESSION innodb_lock_wait_timeout = 5, autocommit = 1",
-	} {
+	for _, setting := range []string{"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", c.set} {
 		if _, err := conn.(driver.ExecerContext).ExecContext(ctx, setting, nil); err != nil {
 			return nil, errors.Join(err, conn.Close())
 		}

@@ -19,7 +19,7 @@ func openSQLite(path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := newPool(connector, 4, 1)
+	p := pool{connections(connector, 4), connections(connector, 1)}
 	db, err := open(gormsqlite.New(gormsqlite.Config{Conn: p}), p, 1)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
