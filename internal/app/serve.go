@@ -18,13 +18,35 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 )
 
-// Grace is how long a stopping node gives the requests and tasks in hand.
-const Grace = 10 * time.Second
+const (
+	// Grace is how long a stopping node gives the requests and tasks in hand.
+	Grace = 10 * time.Second
+	// stopWithin is when it gives up on what no context can end, such as a
+	// commit on a connection that has gone silent.
+	stopWithin = Grace + 2*time.Second
+)
 
 // Serve runs a node until ctx ends. It listens at once, and waits for its
 // database for as long as it takes. What the operator must see, and no log may
 // hold, goes to out.
 func Serve(ctx context.Context, cfg config.Config, out io.Writer, log *slog.Logger) error {
+	done := make(chan error, 1)
+	go func() { done <- serve(ctx, cfg, out, log) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		log.Info("stopping")
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(stopWithin):
+		return fmt.Errorf("gave up after %v on work that has not ended; the database will commit or undo it whole", stopWithin)
+	}
+}
+
+func serve(ctx context.Context, cfg config.Config, out io.Writer, log *slog.Logger) error {
 	engine, closeTimer, err := Timer(cfg)
 	if err != nil {
 		return err
