@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"syscall"
 	"time"
 )
@@ -96,14 +98,17 @@ func (s *Server) Kill() {
 	}
 }
 
-// FreePort returns a loopback port that nothing listens on.
-func FreePort() (string, error) {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
+// FreePort returns a loopback port that nothing listens on. It is below those
+// that the system hands out, so no client takes it while its server is down.
+func FreePort() (port string, err error) {
+	for range 100 {
+		port = strconv.Itoa(10000 + rand.N(22000))
+		var l net.Listener
+		if l, err = net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			return port, l.Close()
+		}
 	}
-	_, port, err := net.SplitHostPort(l.Addr().String())
-	return port, errors.Join(err, l.Close())
+	return "", err
 }
 
 // find looks for a program on PATH, and then in the given folders, where
