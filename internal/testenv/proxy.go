@@ -33,6 +33,7 @@ type Proxy struct {
 	loseAfter string
 	loseWith  string
 	lost      chan struct{}
+	silenceAt string
 }
 
 // NewProxy forwards to a server on loopback until the test ends.
@@ -104,6 +105,15 @@ func (p *Proxy) LoseReplyWith(text string) <-chan struct{} {
 	return p.lost
 }
 
+// SilenceAfter lets the next request that contains text reach the server, and
+// then turns [Silent]. The channel closes then.
+func (p *Proxy) SilenceAfter(text string) <-chan struct{} {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.silenceAt, p.lost = text, make(chan struct{})
+	return p.lost
+}
+
 func (p *Proxy) serve(client net.Conn, addr string) {
 	defer p.track(client)()
 	server, err := net.Dial("tcp", addr)
@@ -119,6 +129,10 @@ func (p *Proxy) serve(client net.Conn, addr string) {
 			if p.loseAfter != "" && strings.Contains(string(request), p.loseAfter) {
 				p.loseAfter = ""
 				doomed <- p.lost
+			}
+			if p.silenceAt != "" && strings.Contains(string(request), p.silenceAt) {
+				p.silenceAt, p.fault = "", Silent
+				close(p.lost)
 			}
 			return true
 		})

@@ -1,0 +1,158 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/apptest"
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/servers"
+	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+const (
+	firstKey      = `Admin key, shown only this once: (\S+)`
+	firstPassword = `user admin, shown only this once: (\S+)`
+)
+
+func TestServeNeedsNoOtherServerAndShowsItsSecretsOnce(t *testing.T) {
+	t.Parallel()
+	n := listening(spawn(t, nil, "", "pintuan", "serve", "--listen", "127.0.0.1:0")).healthy()
+	require.Equal(t, readiness{Ready: true, Database: component{"sqlite", true}, Timer: component{"memory", true}}, n.readiness())
+	key, password := n.printed(firstKey), n.printed(firstPassword)
+	n.Client = n.WithKey(key)
+	n.punctual()
+	p := n.Create(apptest.Campaign(in(time.Second), in(2*time.Second)))
+	n.kill()
+
+	again := newSite(t, testenv.Store{SQLitePath: filepath.Join(n.cmd.Dir, "pintuan.db")}).with(settings{"ADMIN_KEY": ""}).serve()
+	testenv.Until(t, "the campaign ends", func() bool { return again.WithKey(key).Promotion(p.ID).State == promotion.Final })
+	again.stop()
+	require.Contains(t, again.out.String(), "pintuan key create")
+	for _, secret := range []string{key, password} {
+		require.NotContains(t, n.log.String()+again.out.String()+again.log.String(), secret)
+	}
+}
+
+func TestVersionTellsTheBuild(t *testing.T) {
+	t.Parallel()
+	require.Regexp(t, `^pintuan \S+, built with `+runtime.Version(), spawn(t, nil, "", "pintuan", "version").succeeds())
+}
+
+func TestCheckWantsAMigratedDatabaseAndNamesEachBreach(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		s := newSite(t, store)
+		require.Regexp(t, "PINTUAN_SQLITE_PATH|must have been migrated", s.run("check").fails())
+		for range 2 {
+			require.Equal(t, "The database is up to date.", s.run("migrate").succeeds())
+			s.sound()
+		}
+		p := s.serve().campaign(time.Minute)
+		require.NoError(t, store.Open(t).Exec("UPDATE goods SET taken = 3").Error)
+		require.Contains(t, s.run("check").fails(), fmt.Sprintf("campaign %d, SKU %q: 3 units are taken", p.ID, p.Goods[0].SKU))
+	})
+}
+
+func TestAKeyFromTheCommandLineWorksUntilItIsRevoked(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		s := newSite(t, store)
+		n := s.serve()
+		key := s.run("key", "create", "--name", "tea shop", "--role", "merchant", "--merchant-id", "m-1").succeeds()
+		n.WithKey(key).Do("GET /promotions").Is(http.StatusOK)
+		n.WithKey(key).Do("GET /keys").Is(http.StatusForbidden)
+
+		list := s.run("key", "list").succeeds()
+		require.Regexp(t, `\n1 +"tea shop" +merchant +"m-1"`, list)
+		require.NotContains(t, list, key)
+
+		s.run("key", "revoke", "1").succeeds()
+		n.WithKey(key).Do("GET /promotions").Is(http.StatusUnauthorized)
+		require.Contains(t, s.run("key", "revoke", "7").fails(), "key")
+		require.Contains(t, s.run("key", "create", "--name", "x", "--role", "king").fails(), "role")
+		require.Contains(t, s.run("key", "create", "--name", "x", "--role", "merchant").fails(), "merchant_id")
+	})
+}
+
+func TestAUserFromTheCommandLineSignsInWithTheLatestPassword(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, testenv.SQLite(t))
+	first := s.run("user", "create", "--name", "night-shift", "--role", "ops").succeeds()
+	users := auth.Users{DB: s.store.Open(t), Now: time.Now}
+	signsIn := func(password string) bool {
+		_, err := users.SignIn(t.Context(), auth.Attempt{Name: "night-shift", Password: password})
+		return err == nil
+	}
+	require.True(t, signsIn(first))
+	require.Regexp(t, `"night-shift" +ops`, s.run("user", "list").succeeds())
+	require.Contains(t, s.run("user", "create", "--name", "night-shift", "--role", "ops").fails(), "name")
+
+	const second = "a password from a pipe"
+	require.Empty(t, spawn(t, s.settings, second+"\n", "pintuan", "user", "reset", "night-shift", "--password-stdin").succeeds())
+	require.False(t, signsIn(first))
+	require.True(t, signsIn(second))
+
+	s.run("user", "remove", "night-shift").succeeds()
+	require.False(t, signsIn(second))
+}
+
+func TestABadSettingStopsTheStartWithItsNameAndWithoutItsValue(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, testenv.SQLite(t))
+	for name, value := range map[string]string{
+		"LISTEN": "hunter2", "MYSQL_DSN": "root:hunter2", "RABBITMQ_URL": "hunter2", "REDIS_URL": "hunter2", "NAMESPACE": "hunter2 *",
+		"SWEEP_INTERVAL": "hunter2", "RETENTION": "hunter2", "ADMIN_KEY": "hunter2", "MYSQL_DNS": "hunter2",
+	} {
+		said := s.with(settings{name: value}).run("serve").fails()
+		require.Contains(t, said, "PINTUAN_"+name)
+		require.NotContains(t, said, "hunter2")
+	}
+	require.Contains(t, s.run("serve", "--sweep-interval", "25h").fails(), "--sweep-interval")
+	require.Contains(t, s.run("serve", "--sweep", "1s").fails(), "--sweep")
+
+	file := filepath.Join(t.TempDir(), "pintuan.yaml")
+	require.NoError(t, os.WriteFile(file, []byte("retension: 1h\n"), 0o600))
+	require.Contains(t, s.run("serve", "--config", file).fails(), "retension in "+file)
+	require.NoFileExists(t, s.store.SQLitePath)
+}
+
+func TestASettingThatCannotWorkStopsTheStartWithItsName(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, testenv.MySQL(t))
+	for _, c := range []struct {
+		name  string
+		given settings
+	}{
+		{"LISTEN", settings{"LISTEN": testenv.Redis(t).Addr}},
+		{"SQLITE_PATH", settings{"MYSQL_DSN": "", "SQLITE_PATH": t.TempDir()}},
+		{"MYSQL_DSN", settings{"MYSQL_DSN": s.store.MySQLDSN + "_missing"}},
+		{"MYSQL_DSN", settings{"MYSQL_DSN": strings.Replace(s.store.MySQLDSN, "root", "root:hunter2", 1)}},
+	} {
+		said := s.with(c.given).run("serve").fails()
+		require.Contains(t, said, "PINTUAN_"+c.name)
+		require.NotContains(t, said, "hunter2")
+	}
+}
+
+func TestABrokerThatRefusesThePasswordShowsWithoutIt(t *testing.T) {
+	t.Parallel()
+	wrong := timers["rabbitmq"](t)
+	for name, url := range wrong {
+		wrong[name] = strings.Replace(url, servers.Password, "hunter2", 1)
+	}
+	n := listening(newSite(t, testenv.SQLite(t)).with(wrong).run("serve"))
+	n.logs("timer is unavailable")
+	n.logs("marker store is unavailable")
+	n.opening(n.campaign(0))
+	shown := n.metrics() + n.Do("GET //readyz").Body.String()
+	n.stop()
+	require.NotRegexp(t, "hunter2|"+apptest.AdminKey, shown+n.out.String()+n.log.String())
+}

@@ -1,0 +1,132 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/apptest"
+	"github.com/pintuan/pintuan/internal/servers"
+	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// unavailable requires that for ten seconds the node is alive, not ready, and refuses work.
+func (n *node) unavailable() {
+	n.t.Helper()
+	for range 10 {
+		n.Do("GET //healthz").Is(http.StatusOK)
+		n.Do("GET //readyz").Is(http.StatusServiceUnavailable)
+		n.Do("POST /promotions", apptest.Campaign(in(0), in(time.Hour))).Refused(http.StatusServiceUnavailable, "unavailable")
+		time.Sleep(time.Second)
+	}
+}
+
+func TestANodeWaitsForADatabaseThatIsAwayAtItsStart(t *testing.T) {
+	t.Parallel()
+	s, proxy := newSite(t, testenv.MySQL(t)).proxied()
+	proxy.Set(testenv.Cut)
+	n := listening(s.run("serve"))
+	listening(s.run("serve")).stop()
+	n.unavailable()
+	require.Equal(t, 1, strings.Count(n.log.String(), "waiting for the database"))
+	proxy.Set(testenv.None)
+	n.healthy().punctual()
+}
+
+func TestWhatCameDueWhileTheDatabaseWasAwayRunsOnce(t *testing.T) {
+	eachTimer(t, func(t *testing.T, s site) {
+		s, proxy := s.proxied()
+		n := s.serve()
+		for i := range time.Duration(5) {
+			n.campaign((3 + i) * time.Second)
+		}
+		proxy.Set(testenv.Cut)
+		n.unavailable()
+		require.Contains(t, n.metrics(), "\npintuan_database_up 0\n")
+		proxy.Set(testenv.None)
+		allOpenOnce(t, s.store.Open(t), 5)
+		n.healthy().punctual()
+	})
+}
+
+func TestACreateWhoseCommitGotNoReplyCanBeSentAgain(t *testing.T) {
+	t.Parallel()
+	s, proxy := newSite(t, testenv.MySQL(t)).proxied()
+	n, sent := s.serve(), 0
+	// The reply that is lost may be to the node's own background work.
+	testenv.Until(t, "a create loses the reply", func() bool {
+		sent++
+		client, fields := n.WithHeader("Idempotency-Key", fmt.Sprint(sent)), apptest.Campaign(in(time.Second), in(time.Hour))
+		lost := proxy.LoseReply("COMMIT")
+		reply := client.Do("POST /promotions", fields)
+		testenv.Receive(t, lost)
+		client.Create(fields)
+		return reply.Problem().Code == "unavailable"
+	})
+	require.Len(t, apptest.All[promotion.Promotion](n.Client, "/promotions"), sent)
+	allOpenOnce(t, s.store.Open(t), sent)
+}
+
+// eachBroker runs a test on a site whose timer's server is behind a proxy.
+func eachBroker(t *testing.T, test func(t *testing.T, timer string, s site, proxy *testenv.Proxy)) {
+	t.Parallel()
+	for _, timer := range []string{"rabbitmq", "redis"} {
+		t.Run(timer, func(t *testing.T) {
+			t.Parallel()
+			setting := strings.ToUpper(timer) + "_URL"
+			url, proxy := testenv.ProxiedURL(t, timers[timer](t)[setting])
+			test(t, timer, newSite(t, testenv.SQLite(t)).with(settings{setting: url}), proxy)
+		})
+	}
+}
+
+func TestABrokerThatIsDownAtTheStartShowsAndDelaysNothing(t *testing.T) {
+	eachBroker(t, func(t *testing.T, timer string, s site, proxy *testenv.Proxy) {
+		proxy.Set(testenv.Cut)
+		n := listening(s.run("serve"))
+		testenv.Until(t, "the node is ready", func() bool { return n.readiness().Ready })
+		require.Equal(t, trigger.BySweep, n.opening(n.campaign(3*time.Second)).WokenBy)
+		require.Equal(t, component{timer, false}, n.readiness().Timer)
+		require.Contains(t, n.metrics(), fmt.Sprintf("\npintuan_timer_up{timer=%q} 0\n", timer))
+		require.Contains(t, n.metrics(), `pintuan_task_runs_total{executor="promotion.open",woken_by="sweep"} 1`)
+		require.Equal(t, 1, strings.Count(n.log.String(), `"timer is unavailable" timer=`+timer))
+
+		proxy.Set(testenv.None)
+		n.healthy().punctual()
+		n.logs("timer is available again")
+		require.Contains(t, n.metrics(), fmt.Sprintf("\npintuan_timer_up{timer=%q} 1\n", timer))
+		require.NotContains(t, n.out.String()+n.log.String(), servers.Password)
+	})
+}
+
+func TestASilentBrokerHoldsUpNoRequestNoTaskAndNoStop(t *testing.T) {
+	eachBroker(t, func(_ *testing.T, _ string, s site, proxy *testenv.Proxy) {
+		n := s.serve()
+		proxy.Set(testenv.Silent)
+		n.opening(n.campaign(time.Second))
+		n.campaign(time.Second)
+		n.stop()
+	})
+}
+
+func TestNodesOnDifferentTimersShareADatabase(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, testenv.MySQL(t))
+	var nodes []*node
+	for _, timer := range timers {
+		nodes = append(nodes, s.with(timer(t)).serve())
+	}
+	for _, n := range nodes {
+		n.campaign(time.Second)
+		n.campaign(8 * time.Second)
+	}
+	nodes[0].stop()
+	nodes[1].stop()
+	allOpenOnce(t, s.store.Open(t), 2*len(nodes))
+}

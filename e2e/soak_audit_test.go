@@ -1,0 +1,135 @@
+//go:build soak
+
+package e2e
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/apptest"
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/schedule"
+	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+const reconciler = "reconcile"
+
+// audit lets every campaign run to its end, and compares the database with the ledger.
+func (s *soak) audit() {
+	db := s.store.Open(s.t)
+	testenv.Until(s.t, "every campaign and team has finished", func() bool {
+		return number(s.t, db, `SELECT (SELECT COUNT(*) FROM promotions WHERE closed_at = 0) +
+			(SELECT COUNT(*) FROM teams WHERE status IN ('PENDING', 'FORMING'))`) == 0
+	})
+	var transitions []events.Event
+	require.NoError(s.t, db.Where("type IN ?", []events.Type{events.PromotionOpened, events.PromotionClosed}).Order("id").Find(&transitions).Error)
+	s.auditCampaigns(db, transitions)
+	s.auditMoney(db)
+	s.auditReconciler()
+	s.sound()
+	s.printLateness(transitions)
+	for i := range s.nodes {
+		s.nodes[i].Load().punctual()
+	}
+}
+
+func (s *soak) auditCampaigns(db *database.DB, transitions []events.Event) {
+	history := map[int64][]events.Event{}
+	for _, e := range transitions {
+		history[e.PromotionID] = append(history[e.PromotionID], e)
+	}
+	require.NotEmpty(s.t, s.ledger.campaigns)
+	assert.Equal(s.t, len(s.ledger.campaigns), number(s.t, db, "SELECT COUNT(*) FROM promotions"), "campaigns")
+	missed := 0
+	for _, promised := range s.ledger.campaigns {
+		var p promotion.Promotion
+		require.NoError(s.t, db.Take(&p, promised.id).Error)
+		about := fmt.Sprintf("campaign %d, from %s to %s", p.ID, p.StartsAt, p.EndsAt)
+		assert.Contains(s.t, promised.windows, window{p.StartsAt, p.EndsAt}, about)
+
+		want := []events.Type{events.PromotionOpened, events.PromotionClosed}
+		if p.CloseCause == promotion.Missed {
+			missed, want = missed+1, want[1:]
+			assert.True(s.t, strings.HasPrefix(s.faultDuring(p.StartsAt, p.EndsAt), "mysql"), "%s: missed with the database up", about)
+		}
+		assert.Equal(s.t, want, apptest.Types(history[p.ID]), about)
+		for _, e := range history[p.ID] {
+			due := p.EndsAt
+			if e.Type == events.PromotionOpened {
+				due = p.StartsAt
+			}
+			assert.GreaterOrEqual(s.t, e.OccurredAt, due, "%s: %s early", about, e.Type)
+			if p.CloseCause != promotion.Missed {
+				assert.Equal(s.t, due, e.ScheduledAt, "%s: %s for another time", about, e.Type)
+			}
+		}
+	}
+	s.t.Logf("%d campaigns, of which %d had their whole window while MySQL was away; %d edits", len(s.ledger.campaigns), missed,
+		number(s.t, db, "SELECT COUNT(*) FROM events WHERE type = ?", events.PromotionUpdated))
+}
+
+func (s *soak) auditMoney(db *database.DB) {
+	confirmed := number(s.t, db, "SELECT COALESCE(SUM(amount), 0) FROM orders WHERE status = 'CONFIRMED'")
+	refunded := number(s.t, db, "SELECT COALESCE(SUM(amount), 0) FROM refunds")
+	assert.Equal(s.t, s.ledger.orders, number(s.t, db, "SELECT COUNT(*) FROM orders"), "orders")
+	assert.EqualValues(s.t, s.ledger.money, confirmed+refunded, "what was paid is confirmed or refunded")
+	assert.Positive(s.t, min(confirmed, refunded), "the buyers met both outcomes")
+	s.t.Logf("%d orders; of %d paid, %d confirmed and %d refunded", s.ledger.orders, s.ledger.money, confirmed, refunded)
+}
+
+func (s *soak) auditReconciler() {
+	passes := 0
+	for _, run := range apptest.All[schedule.Run](s.nodes[0].Load().Client, "/schedules/"+reconciler+"/runs") {
+		if run.Outcome == schedule.Succeeded {
+			passes++
+			var counts schedule.Counts
+			require.NoError(s.t, json.Unmarshal(run.Result, &counts))
+			assert.Equal(s.t, schedule.Counts{"repaired": 0}, counts, "the reconciler at %s", run.StartedAt)
+		}
+	}
+	assert.Positive(s.t, passes)
+	s.t.Logf("%d passes of the reconciler", passes)
+}
+
+// faultDuring names the last fault whose period meets an interval, if any does.
+func (s *soak) faultDuring(from, to instant.Time) string {
+	for _, p := range slices.Backward(s.periods) {
+		if p.from <= to && from <= p.to {
+			return p.fault
+		}
+	}
+	return ""
+}
+
+func (s *soak) printLateness(transitions []events.Event) {
+	late, swept := map[string][]instant.Time{}, map[string]int{}
+	for _, e := range transitions {
+		fault := cmp.Or(s.faultDuring(e.ScheduledAt, e.OccurredAt), "(none)")
+		late[fault] = append(late[fault], e.OccurredAt-e.ScheduledAt)
+		if e.WokenBy == trigger.BySweep {
+			swept[fault]++
+		}
+	}
+	fmt.Printf("\n%s: lateness of openings and closes, in ms\n", s.t.Name())
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "FAULT\tTASKS\tBY SWEEP\tP50\tP99\tMAX")
+	for _, fault := range slices.Sorted(maps.Keys(late)) {
+		all := slices.Sorted(slices.Values(late[fault]))
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\n", fault, len(all), swept[fault], all[len(all)/2], all[len(all)*99/100], all[len(all)-1])
+	}
+	require.NoError(s.t, table.Flush())
+	fmt.Println()
+}

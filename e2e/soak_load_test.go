@@ -1,0 +1,184 @@
+//go:build soak
+
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pintuan/pintuan/internal/apptest"
+	"github.com/pintuan/pintuan/internal/groupbuy"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// ledger is what the service has told its clients.
+type ledger struct {
+	mu        sync.Mutex
+	campaigns []*promise
+	orders    int
+	money     int64
+}
+
+func (l *ledger) write(entry func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	entry()
+}
+
+// promise is the last window that a campaign was given. There are several while
+// the edits since the last one that succeeded have had no clear answer.
+type promise struct {
+	id      int64
+	windows []window
+}
+
+type window struct{ starts, ends instant.Time }
+
+// shortestWindow outlasts any lateness, unless the database is away.
+const shortestWindow = 5 * instant.Second
+
+// visitor is one client, who sends each request to any of the nodes.
+type visitor struct {
+	*soak
+	*rand.Rand
+	id, named uint64
+}
+
+func (s *soak) visitor(id uint64) *visitor {
+	return &visitor{soak: s, Rand: rand.New(rand.NewPCG(*soakSeed, id)), id: id}
+}
+
+func (v *visitor) name() string {
+	v.named++
+	return fmt.Sprintf("%d-%d", v.id, v.named)
+}
+
+func (v *visitor) chance(percent int) bool { return v.IntN(100) < percent }
+
+func (v *visitor) upTo(d instant.Time) instant.Time { return instant.Time(v.Int64N(int64(d))) }
+
+// pause waits for about d, and reports whether to go on.
+func (v *visitor) pause(ctx context.Context, d time.Duration) bool {
+	time.Sleep(between(v.Rand, 0, 2*d))
+	return ctx.Err() == nil
+}
+
+// ask repeats a request until a node grants or refuses it, as a shop's backend
+// should. It is doubtful if an earlier try may have taken effect.
+func ask[T any](v *visitor, request string, body ...any) (answer T, granted, doubtful bool) {
+	key := v.name()
+	for try, end := v.IntN(len(v.nodes)), time.Now().Add(5*testenv.Patience); time.Now().Before(end); try++ {
+		reply := v.nodes[try%len(v.nodes)].Load().WithHeader("Idempotency-Key", key).Do(request, body...)
+		switch {
+		case reply.OK() && json.Unmarshal(reply.Body.Bytes(), &answer) == nil:
+			return answer, true, doubtful
+		case reply.OK(), reply.Code == http.StatusBadGateway, reply.Code == http.StatusServiceUnavailable:
+			doubtful = true
+			time.Sleep(50 * time.Millisecond)
+		default: // an outage can outlast the times in a request, which is then invalid
+			assert.Contains(v.t, []int{http.StatusConflict, http.StatusUnprocessableEntity}, reply.Code, "%s: %s", request, reply.Body)
+			return answer, false, doubtful
+		}
+	}
+	v.t.Errorf("%s got no answer", request)
+	return answer, false, doubtful
+}
+
+// merchant creates campaigns, and moves the times of its recent ones.
+func (v *visitor) merchant(ctx context.Context) {
+	var mine []*promise
+	for v.pause(ctx, 200*time.Millisecond) {
+		starts := in(0) + v.upTo(20*instant.Second)
+		f := apptest.Campaign(starts, starts+shortestWindow+v.upTo(10*instant.Second))
+		f.MerchantID, f.Goods[0].Quota = new(fmt.Sprint("m-", v.id)), v.Int64N(12)
+		f.TeamSize, f.VirtualFillMin = new(2+v.Int64N(2)), new(v.Int64N(2))
+		f.TeamTTLSeconds, f.PayTimeoutSeconds = new(v.Int64N(5)), new(1+v.Int64N(3))
+		if p, created, _ := ask[promotion.Promotion](v, "POST /promotions", f); created {
+			promised := &promise{p.ID, []window{{*f.StartsAt, *f.EndsAt}}}
+			mine = append(mine, promised)
+			v.ledger.write(func() { v.ledger.campaigns = append(v.ledger.campaigns, promised) })
+		}
+		if len(mine) > 0 {
+			v.move(mine[len(mine)-1-v.IntN(min(len(mine), 60))])
+		}
+	}
+}
+
+func (v *visitor) move(promised *promise) {
+	path := fmt.Sprint(" /promotions/", promised.id)
+	p, _, _ := ask[promotion.Promotion](v, "GET"+path)
+	w := window{starts: p.StartsAt}
+	if p.State == promotion.Scheduled {
+		w.starts = in(0) + v.upTo(10*instant.Second)
+	}
+	w.ends = max(w.starts+shortestWindow, in(0)) + v.upTo(5*instant.Second)
+	_, moved, doubtful := ask[promotion.Promotion](v, "PATCH"+path, struct {
+		Version int64 `json:"version"`
+		promotion.Fields
+	}{p.Version, promotion.Fields{StartsAt: &w.starts, EndsAt: &w.ends}})
+	if moved {
+		promised.windows = nil
+	}
+	if moved || doubtful {
+		promised.windows = append(promised.windows, w)
+	}
+}
+
+// buyer orders from the few oldest campaigns on sale, so that buyers meet, and
+// race closes. It never orders early, which would hide a late opening.
+func (v *visitor) buyer(ctx context.Context) {
+	var unpaid []groupbuy.Order
+	for v.pause(ctx, 150*time.Millisecond) {
+		if len(unpaid) > 10 { // by now it may be late
+			v.pay(unpaid[0], unpaid[0].Amount)
+			unpaid = unpaid[5:]
+		}
+		selling, _, _ := ask[apptest.Page[promotion.Promotion]](v, "GET /promotions?status=UNDERWAY&limit=8")
+		if len(selling.Items) == 0 {
+			continue
+		}
+		o, placed := v.place(selling.Items[v.IntN(len(selling.Items))])
+		switch {
+		case !placed:
+		case v.chance(25):
+			unpaid = append(unpaid, o)
+		case v.chance(5):
+			v.pay(o, o.Amount+1)
+		default:
+			if v.pay(o, o.Amount); v.chance(5) {
+				v.pay(o, o.Amount)
+			}
+		}
+		if placed && v.chance(10) {
+			ask[groupbuy.Order](v, "POST /orders/"+o.OrderNo+"/cancel")
+		}
+	}
+}
+
+func (v *visitor) place(p promotion.Promotion) (groupbuy.Order, bool) {
+	checkout := apptest.Checkout(p, 0)
+	teams, _, _ := ask[apptest.Page[groupbuy.Team]](v, fmt.Sprint("GET /teams?joinable=true&promotion_id=", p.ID))
+	if len(teams.Items) > 0 && v.chance(80) {
+		checkout.TeamID = teams.Items[0].ID
+	}
+	o, placed, _ := ask[groupbuy.Order](v, "POST /orders", checkout)
+	if placed {
+		v.ledger.write(func() { v.ledger.orders++ })
+	}
+	return o, placed
+}
+
+func (v *visitor) pay(o groupbuy.Order, amount int64) {
+	_, taken, _ := ask[groupbuy.Receipt](v, "POST /orders/"+o.OrderNo+"/payments", groupbuy.Payment{PaymentID: v.name(), Amount: amount})
+	assert.True(v.t, taken, "a payment for %s was refused", o.OrderNo)
+	v.ledger.write(func() { v.ledger.money += amount })
+}

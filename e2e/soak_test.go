@@ -1,0 +1,151 @@
+//go:build soak
+
+package e2e
+
+import (
+	"context"
+	"flag"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/schedule"
+	"github.com/pintuan/pintuan/internal/servers"
+	"github.com/pintuan/pintuan/internal/testenv"
+)
+
+var (
+	soakDuration = flag.Duration("duration", 3*time.Minute, "how long the soak makes faults, on each timer")
+	soakSeed     = flag.Uint64("seed", 1, "the seed of the soak's faults and requests")
+	soakTimers   = flag.String("timers", "rabbitmq,redis", "the timers to soak, of rabbitmq, redis and memory")
+)
+
+// soak is three nodes under load, on servers of their own.
+type soak struct {
+	site
+	nodes   [3]atomic.Pointer[node]
+	faults  []fault
+	periods []period
+	ledger  ledger
+}
+
+// fault is a kind of failure. begin starts one, and returns the way to end it.
+type fault struct {
+	name  string
+	begin func(*rand.Rand) (end func())
+}
+
+// period is from a fault's start until the nodes have recovered from it.
+type period struct {
+	fault    string
+	from, to instant.Time
+}
+
+func TestSoak(t *testing.T) {
+	for timer := range strings.SplitSeq(*soakTimers, ",") {
+		require.Contains(t, timers, timer)
+		t.Run(timer, func(t *testing.T) {
+			t.Logf("seed %d, for %v", *soakSeed, *soakDuration)
+			s := newSoak(t, timer)
+			s.run()
+			s.audit()
+		})
+	}
+}
+
+func newSoak(t *testing.T, timer string) *soak {
+	s := &soak{}
+	s.addNodeFault("node killed", (*node).kill)
+	s.addNodeFault("node stopped", (*node).stop)
+
+	var proxy *testenv.Proxy
+	mysql := testenv.Own(t, servers.StartMySQL)
+	require.NoError(t, mysql.Exec(t.Context(), "CREATE DATABASE soak"))
+	s.site, proxy = newSite(t, testenv.Store{MySQLDSN: mysql.DSN("soak")}).proxied()
+	s.addServerFaults("mysql", &mysql.Server, proxy)
+	if timer == "rabbitmq" {
+		broker := testenv.Own(t, servers.StartRabbitMQ)
+		s.settings["RABBITMQ_URL"], proxy = testenv.ProxiedURL(t, broker.URL())
+		s.addServerFaults("rabbitmq", &broker.Server, proxy)
+	}
+	if timer != "memory" {
+		redis := testenv.Own(t, servers.StartRedis)
+		s.settings["REDIS_URL"], proxy = testenv.ProxiedURL(t, redis.URL())
+		s.addServerFaults("redis", &redis.Server, proxy)
+	}
+
+	for i, n := range s.cluster() {
+		s.nodes[i].Store(n)
+	}
+	often := schedule.Spec{Executor: reconciler, Timing: schedule.Timing{FixedDelaySeconds: 2}}
+	s.nodes[0].Load().Do("PUT /schedules/"+reconciler, often).Is(http.StatusOK)
+	return s
+}
+
+func (s *soak) addNodeFault(name string, halt func(*node)) {
+	s.faults = append(s.faults, fault{name, func(r *rand.Rand) func() {
+		slot := &s.nodes[r.IntN(len(s.nodes))]
+		halt(slot.Load())
+		return func() { slot.Store(s.serve()) }
+	}})
+}
+
+func (s *soak) addServerFaults(name string, server *servers.Server, proxy *testenv.Proxy) {
+	network := func(f testenv.Fault) func(*rand.Rand) func() {
+		return func(*rand.Rand) func() {
+			proxy.Set(f)
+			return func() { proxy.Set(testenv.None) }
+		}
+	}
+	restart := func(*rand.Rand) func() {
+		server.Kill()
+		return func() { require.NoError(s.t, server.Start()) }
+	}
+	s.faults = append(s.faults,
+		fault{name + " killed", restart}, fault{name + " cut off", network(testenv.Cut)}, fault{name + " silent", network(testenv.Silent)})
+}
+
+// run makes one fault at a time under load. It deals them from a shuffled pack,
+// so that a short run meets as many kinds as it can.
+func (s *soak) run() {
+	const calm = 3 * time.Second
+	ctx, stop := context.WithCancel(s.t.Context())
+	var load sync.WaitGroup
+	defer load.Wait()
+	defer stop()
+	for i := range uint64(4) {
+		load.Go(func() { s.visitor(2*i + 1).merchant(ctx) })
+		load.Go(func() { s.visitor(2*i + 2).buyer(ctx) })
+	}
+
+	r := rand.New(rand.NewPCG(*soakSeed, 0))
+	var pack []int
+	time.Sleep(2 * calm)
+	for end := time.Now().Add(*soakDuration); time.Now().Before(end) && !s.t.Failed(); pack = pack[1:] {
+		if len(pack) == 0 {
+			pack = r.Perm(len(s.faults))
+		}
+		f, from := s.faults[pack[0]], in(0)
+		s.t.Log(from, f.name)
+		mend := f.begin(r)
+		time.Sleep(between(r, 2*time.Second, 10*time.Second))
+		mend()
+		for i := range s.nodes {
+			s.nodes[i].Load().healthy()
+		}
+		time.Sleep(calm) // for the tasks whose wake-ups were under way
+		s.periods = append(s.periods, period{f.name, from, in(0)})
+		time.Sleep(calm)
+	}
+}
+
+func between(r *rand.Rand, least, most time.Duration) time.Duration {
+	return least + time.Duration(r.Int64N(int64(most-least)))
+}
