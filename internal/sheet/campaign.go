@@ -127,7 +127,7 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 	restore(edit.Title, old.Title)
 	restore(edit.Description, old.Description)
 	currencyRefused := edit.Currency == nil && slices.ContainsFunc(c, func(e *entry) bool { return e.filled(colCurrency) })
-	if (t.has(colSKU) || edit.ID == 0) && !currencyRefused {
+	if t.has(colSKU) && !currencyRefused {
 		edit.Goods = v.goods(c, old.Goods, cmp.Or(orZero(edit.Currency), old.Currency))
 	}
 	return edit
@@ -166,7 +166,7 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 			return read(v, e, col, func(c cell) (int64, error) { return v.price(c, col, currencyCode) })
 		}
 		if was := g.Name; v.has(colGoodsName) {
-			g.Name = orZero(read(v, e, colGoodsName, v.text))
+			g.Name = orZero(read(v, e, colGoodsName, v.words))
 			restore(&g.Name, was)
 		}
 		if e.filled(colPrice) {
@@ -186,15 +186,15 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// blurred is text without what a sheet may not keep: its kind of line break,
-// and which control characters it has, since XML can hold none.
+// blurred is text without what a sheet may not keep: its kinds of space and line
+// break, and which control characters it has, since XML can hold none.
 func blurred(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r < ' ' && r != '\n' && r != '\t' || r == '\ufffe' || r == '\uffff' {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, lineBreaks.Replace(text))
+	}, lineBreaks.Replace(noBreakSpaces.Replace(text)))
 }
 
 // restore undoes an edit that only the sheet has made.

@@ -40,6 +40,8 @@ func TestASheetReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"other headers":     swap(header, "活动名称 (name),ＳＫＵ *,拼团价（元）,ListPrice,Stock,team-size,Start (UTC+8),End time (yyyy-mm-dd hh:mm)\n"),
 		"protected zeros":   swap("00123", `"=""00123"""`),
 		"invisible marks":   swap("00123", "\u202d00123\u202c\u00a0"),
+		"a no-break space":  strings.Replace(clean, "双11 ", "双11\u00a0", 1),
+		"exponents":         swap("9.90", "9.90E+00", "1299.50", "1.29950E+03", ",100,", ",1.000E+02,"),
 		"month first":       swap("2031-11-11 00:00", "11/11/2031", "2031-11-12 00:00", "11/12/2031 0:00", "2031-12-01 09:30", "11/30/2031 17:30 -08:00", "2031-12-08", "12/8/2031"),
 		"decimal commas":    strings.Replace(testdata(t, "semicolons.csv"), "1299,50;1500,00", "1.299,50;1.500", 1),
 	} {
@@ -61,6 +63,8 @@ func TestARefusalNamesTheRowTheColumnAndTheCause(t *testing.T) {
 		{header + "A,A,1,,,2,13/11/2031,11/14/2031 0:00\nB,B,1,,,2,2031-11-11,12/11/2031 0:00", []string{"row 3, column H: ends_at is \"12/11/2031 0:00\", which could"}},
 		{header + "A,A,\"9,90\",\"1,500\",,2," + window, []string{`row 2, column D: list_price is "1,500", which could have decimals or thousands`}},
 		{"name;sku;price;team_size;ends_at\nA;A;1,500;2;2031-11-11 0:00", []string{`row 2, column C: price is "1,500", which could`}},
+		{header + "A,A,1.30E+03,,1.5E+00,2," + window, []string{"row 2, column C: price must be an amount", "row 2, column E: quota must be a whole number"}},
+		{"id,version,name\n,,Tea", []string{"row 2: ends_at is required", "row 2: team_size must be", "row 2: goods must have"}},
 		{header + "A,#N/A,$5,,,2," + window, []string{"row 2, column B: sku has the spreadsheet's error #N/A", `row 2, column C: price is marked "$"`}},
 		{header + "\n\"Two\nlines\",A,1,,,2," + window + "\n\nB,B,,,,2," + window, []string{"row 5, column C: price is required"}},
 		{header + "A,A,1,,,2," + window + "\nA,B,1,,,3," + window, []string{"row 3, column F: team_size differs from row 2"}},

@@ -55,9 +55,9 @@ func (v *values) entry(r *row, zone *time.Location) *entry {
 	}
 	e.version = read(v, e, colVersion, v.count)
 	e.MerchantID = read(v, e, colMerchant, v.identifier)
-	e.Name = read(v, e, colName, v.text)
-	e.Title = read(v, e, colTitle, v.text)
-	e.Description = read(v, e, colDescription, v.text)
+	e.Name = read(v, e, colName, v.words)
+	e.Title = read(v, e, colTitle, v.words)
+	e.Description = read(v, e, colDescription, v.words)
 	e.Currency = read(v, e, colCurrency, v.currency)
 	e.StartsAt = read(v, e, colStart, func(c cell) (instant.Time, error) { return v.instant(c, colStart, zone) })
 	e.EndsAt = read(v, e, colEnd, func(c cell) (instant.Time, error) { return v.instant(c, colEnd, zone) })

@@ -86,6 +86,17 @@ func TestAnExportImportedAsItIsChangesNothing(t *testing.T) {
 	})
 }
 
+func TestWhatASheetCannotKeepIsNoEdit(t *testing.T) {
+	n, start := reader(t), instant.Of(date(11, 11, 0, 0))
+	f := apptest.Campaign(start, start+1)
+	f.MerchantID, f.Name = new("m\x011"), new("Green\u00a0tea")
+	f.Goods = []promotion.GoodsFields{{SKU: "01\x1d10", Price: 990}, {SKU: "A\u00a0B", Price: 1}, {SKU: "A B", Price: 2}}
+	n.Create(f)
+	for _, query := range downloads {
+		assert.Equal(t, []string{"unchanged"}, effects(n.Do(importing, export(n, query))), query)
+	}
+}
+
 func TestExportedTextStaysTextInASpreadsheet(t *testing.T) {
 	n, start := reader(t), instant.Of(date(11, 11, 0, 0))
 	f := apptest.Campaign(start, start+1500)

@@ -43,6 +43,8 @@ var (
 	// A number may have a sign or a unit on either side.
 	amountPattern = regexp.MustCompile(`^(?:([^\d.,\- ]+)(?:\. | )?)?([\d.,' ]*\d)(?:[.,]-)? ?([^\d.,\- ]*)\.?$`)
 	eitherPattern = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+	// The groups are the first digit, the other digits, and the exponent.
+	scientificPattern = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[Ee]([+-]\d\d?)$`)
 	// Digits stand in threes, or as in India in twos before the last three.
 	groupsPattern = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{2,3})*,\d{3}|(?:\.\d{3})+|(?: \d{3})+|(?:'\d{3})+)$`)
 
@@ -78,6 +80,9 @@ func (m marks) price(text, code string) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+	if n, exact := scientific(text, decimals); exact {
+		return n, nil
+	}
 	before, digits, after := splitAmount(text)
 	if digits == "" {
 		return 0, invalid("must be an amount such as 9.90, not %.40q", text)
@@ -89,11 +94,30 @@ func (m marks) price(text, code string) (int64, error) {
 }
 
 func (m marks) count(text string) (int64, error) {
+	if n, exact := scientific(text, 0); exact {
+		return n, nil
+	}
 	before, digits, after := splitAmount(text)
 	if digits == "" || before != "" || !slices.Contains(countUnits, after) {
 		return 0, invalid("must be a whole number, not %.40q", text)
 	}
 	return m.scale(digits, 0)
+}
+
+// scientific is scale for a number such as 1.999E+01. A spreadsheet saves only the
+// digits that it shows, so one that stops short of the last decimal may be rounded.
+func scientific(text string, decimals int) (n int64, exact bool) {
+	m := scientificPattern.FindStringSubmatch(text)
+	if m == nil {
+		return 0, false
+	}
+	digits := m[1] + m[2]
+	end := 1 + atoi(m[3]) + decimals
+	if end < 1 || end > len(digits) || strings.Trim(digits[end:], "0") != "" {
+		return 0, false
+	}
+	n, err := strconv.ParseInt(digits[:end], 10, 64)
+	return n, err == nil
 }
 
 // scale returns a number times ten to the power of decimals, which must be whole.

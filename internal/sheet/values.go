@@ -50,6 +50,14 @@ func (v *values) text(c cell) (string, error) {
 	return unguard(c.text), nil
 }
 
+var noBreakSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ")
+
+// words are text for people. A pasted no-break space would make two campaigns of one name.
+func (v *values) words(c cell) (string, error) {
+	text, err := v.text(c)
+	return noBreakSpaces.Replace(text), err
+}
+
 // identifier is text in which every character counts.
 func (v *values) identifier(c cell) (string, error) {
 	if roundedPattern.MatchString(c.text) || c.form == number && len(strings.TrimLeft(c.text, "0")) > significant {
