@@ -2,6 +2,7 @@ package promotion
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"gorm.io/gorm"
@@ -149,18 +150,13 @@ func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int
 	var changing []int64
 	var merchants []string
 	for _, e := range edits {
-		if e.ID != 0 && stored[e.ID] == nil {
-			continue
-		}
-		r, err := revise(by, e, stored[e.ID], s.now())
-		if err != nil {
-			return err
-		}
+		old := stored[e.ID]
+		next := e.terms(by, old, s.now())
 		var unfit problem.List
-		if unfit.Required("merchant_id", r.next.MerchantID, maxID); r.old == nil && unfit == nil {
-			merchants = append(merchants, r.next.MerchantID)
-		} else if r.old != nil && (r.touches() || e.Row == 0) {
-			merchants, changing = append(merchants, r.old.MerchantID), append(changing, e.ID)
+		if unfit.Required("merchant_id", next.MerchantID, maxID); e.ID == 0 && unfit == nil {
+			merchants = append(merchants, next.MerchantID)
+		} else if old != nil && (e.Row == 0 || !reflect.DeepEqual(next, old.Terms)) {
+			merchants, changing = append(merchants, old.MerchantID), append(changing, e.ID)
 		}
 	}
 	if err := lockMerchants(tx, merchants); err != nil {
@@ -184,18 +180,13 @@ func (s *Service) store(tx *gorm.DB, by Actor, now instant.Time, revisions []*re
 	if err := takeSlots(tx, where(revisions, (*revision).movesSlots)); err != nil {
 		return err
 	}
-	var log events.Log
 	var added, moved []trigger.Task
 	for _, r := range revisions {
 		if r.old == nil {
 			added = append(added, r.next.NextTask())
-			r.next.record(&log, events.PromotionCreated, now, by.Origin(), events.Detail{})
-			continue
-		}
-		if task := r.next.NextTask(); !task.Due.Equal(r.old.NextTask().Due) {
+		} else if task := r.next.NextTask(); !task.Due.Equal(r.old.NextTask().Due) {
 			moved = append(moved, task)
 		}
-		r.next.record(&log, events.PromotionUpdated, now, by.Origin(), events.Detail{Changes: r.changes})
 	}
 	if err := s.tasks.Set(tx, moved...); err != nil {
 		return err
@@ -203,7 +194,25 @@ func (s *Service) store(tx *gorm.DB, by Actor, now instant.Time, revisions []*re
 	if _, err := s.tasks.Add(tx, added...); err != nil {
 		return err
 	}
-	return log.Write(tx)
+	return storeEvents(tx, by, now, revisions)
+}
+
+// storeEvents writes a thousand at a time, since an event is larger than its campaign.
+func storeEvents(tx *gorm.DB, by Actor, now instant.Time, revisions []*revision) error {
+	for some := range slices.Chunk(revisions, 1000) {
+		var log events.Log
+		for _, r := range some {
+			what := events.PromotionUpdated
+			if r.old == nil {
+				what = events.PromotionCreated
+			}
+			r.next.record(&log, what, now, by.Origin(), events.Detail{Changes: r.changes})
+		}
+		if err := log.Write(tx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func where(revisions []*revision, keep func(*revision) bool) []*revision {

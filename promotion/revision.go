@@ -19,18 +19,27 @@ type revision struct {
 	changes   map[string]events.Change
 }
 
-// revise works an edit out. old is nil if the edit makes a new campaign.
-func revise(by Actor, e Edit, old *Promotion, now instant.Time) (r *revision, err error) {
+// terms are what the edit makes of a campaign's. old is nil if it makes a new campaign.
+func (e Edit) terms(by Actor, old *Promotion, now instant.Time) Terms {
 	if old == nil {
-		return &revision{row: e.Row, next: &Promotion{Version: 1, Terms: e.over(defaults(by, now)), State: Scheduled, CreatedAt: now}}, nil
+		return e.over(defaults(by, now))
 	}
-	next := *old
-	next.Terms = e.over(old.Terms)
+	next := e.over(old.Terms)
 	if e.shift != nil {
 		if next.EndsAt += e.shift.end; old.State == Scheduled {
 			next.StartsAt += e.shift.start
 		}
 	}
+	return next
+}
+
+// revise works an edit out.
+func revise(by Actor, e Edit, old *Promotion, now instant.Time) (r *revision, err error) {
+	if old == nil {
+		return &revision{row: e.Row, next: &Promotion{Version: 1, Terms: e.terms(by, nil, now), State: Scheduled, CreatedAt: now}}, nil
+	}
+	next := *old
+	next.Terms = e.terms(by, old, now)
 	r = &revision{row: e.Row, old: old, next: &next}
 	if r.changes, err = diff(old.Terms, next.Terms); len(r.changes) > 0 {
 		next.Version++

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -92,14 +93,18 @@ func withOrders(tx *gorm.DB, ids []int64) ([]int64, error) {
 
 // storeRows updates the campaigns that exist, and gives ids to the others.
 func storeRows(tx *gorm.DB, revisions []*revision) error {
-	var added []promotionRow
+	var added, edited []promotionRow
 	for _, r := range revisions {
 		row := promotionRow{r.next, strings.ToLower(r.next.Name)}
 		if r.old == nil {
 			added = append(added, row)
-		} else if err := tx.Select("*").Omit("id").Updates(&row).Error; err != nil {
-			return err
+		} else {
+			edited = append(edited, row)
 		}
+	}
+	// These rows exist and are locked. An upsert sets hundreds in one statement.
+	if err := database.Insert(tx.Clauses(clause.OnConflict{UpdateAll: true}), edited); err != nil {
+		return err
 	}
 	return database.Insert(tx, added)
 }

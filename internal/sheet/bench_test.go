@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -84,6 +85,7 @@ func asEntered(text string) any {
 
 // measure reports an import's time, and the most memory that the process held during it.
 func measure(b *testing.B, name string, n *apptest.Node, file []byte, effect string, rows int) {
+	runtime.GC() // it takes two to empty the pools that the last import filled
 	debug.FreeOSMemory()
 	require.NoError(b, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) // which resets the peak
 	began := time.Now()

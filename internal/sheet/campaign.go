@@ -63,9 +63,21 @@ func (c campaign) spoiled() bool {
 	return slices.ContainsFunc(c, func(e *entry) bool { return e.spoiled })
 }
 
-// rowOf returns the row that gives the campaign its value in a column.
-func (c campaign) rowOf(col column) int {
-	return c[max(slices.IndexFunc(c, func(e *entry) bool { return e.filled(col) }), 0)].number
+// source is where a campaign stands in the sheet: all that a refusal needs of its rows.
+type source struct {
+	goods  []int          // the row of each
+	values [skipped]int32 // the first row that gives one, by column
+}
+
+func (c campaign) source() *source {
+	s := &source{}
+	for _, e := range c {
+		s.goods = append(s.goods, e.number)
+	}
+	for col := range skipped {
+		s.values[col] = int32(c[max(slices.IndexFunc(c, func(e *entry) bool { return e.filled(col) }), 0)].number)
+	}
+	return s
 }
 
 // agreed returns the value that a campaign's rows give in a column, or nil if

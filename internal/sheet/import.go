@@ -108,24 +108,11 @@ func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o 
 	if err := t.checkHeader(); err != nil {
 		return nil, err
 	}
-	v, entries := newValues(t), make([]*entry, len(t.rows))
-	for i, r := range t.rows {
-		entries[i] = v.entry(r, zone)
-		if err := watch(Checking, i+1, len(entries)); err != nil {
-			return nil, err
-		}
-	}
-	stored, err := s.stored(ctx, by, entries)
+	edits, sources, err := s.edits(ctx, by, t, zone, defaults, watch)
 	if err != nil {
 		return nil, err
 	}
-	var edits []promotion.Edit
-	sources := map[int]campaign{} // by their edits' rows
-	for _, c := range t.group(entries, orZero(defaults.MerchantID)) {
-		if edit := v.edit(c, stored, defaults); !c.spoiled() {
-			edits, sources[edit.Row] = append(edits, edit), c
-		}
-	}
+	t.rows = nil // saving needs the memory
 
 	if err := watch(Saving, 0, 0); err != nil {
 		return nil, err
@@ -161,6 +148,30 @@ func readTable(file []byte, o Options, watch watcher) (*table, error) {
 	}
 }
 
+// edits returns what a table asks for, and by each edit's row, its source. It
+// leaves out the campaigns that have a refused cell.
+func (s Service) edits(ctx context.Context, by promotion.Actor, t *table, zone *time.Location, defaults promotion.Fields, watch watcher) ([]promotion.Edit, map[int]*source, error) {
+	v, entries := newValues(t), make([]*entry, len(t.rows))
+	for i, r := range t.rows {
+		entries[i] = v.entry(r, zone)
+		if err := watch(Checking, i+1, len(entries)); err != nil {
+			return nil, nil, err
+		}
+	}
+	stored, err := s.stored(ctx, by, entries)
+	if err != nil {
+		return nil, nil, err
+	}
+	var edits []promotion.Edit
+	sources := map[int]*source{}
+	for _, c := range t.group(entries, orZero(defaults.MerchantID)) {
+		if edit := v.edit(c, stored, defaults); !c.spoiled() {
+			edits, sources[edit.Row] = append(edits, edit), c.source()
+		}
+	}
+	return edits, sources, nil
+}
+
 // stored reads the campaigns that the entries edit. It locks none: if one
 // changes before it is saved, its version tells.
 func (s Service) stored(ctx context.Context, by promotion.Actor, entries []*entry) (found map[int64]*promotion.Promotion, err error) {
@@ -192,24 +203,24 @@ func (s Service) save(ctx context.Context, by promotion.Actor, edits []promotion
 var goodsFieldPattern = regexp.MustCompile(`^goods\[(\d+)\]\.(.+)$`)
 
 // locate notes the causes for which campaigns were refused, each at its cell.
-func (t *table) locate(causes problem.List, sources map[int]campaign) {
+func (t *table) locate(causes problem.List, sources map[int]*source) {
 	partial := len(t.causes) > 0
 	for _, cause := range causes {
-		c := sources[cause.Row]
+		from := sources[cause.Row]
 		col, _ := columnNamed(cause.Field) // with no field, it is about the id
 		switch m := goodsFieldPattern.FindStringSubmatch(cause.Field); {
-		case c == nil:
+		case from == nil:
 			t.note(cause)
 		case partial && cause.Code == "sku_conflict": // a campaign that was left out may make way
 		case m != nil:
 			if col, _ = columnNamed(m[2]); col == colName {
 				col = colGoodsName
 			}
-			t.place(c[atoi(m[1])].number, col, cause.At(col.String()))
+			t.place(from.goods[atoi(m[1])], col, cause.At(col.String()))
 		case cause.Field == "goods":
 			t.place(cause.Row, colSKU, cause)
 		default:
-			t.place(c.rowOf(col), col, cause)
+			t.place(int(from.values[col]), col, cause)
 		}
 	}
 }

@@ -163,3 +163,23 @@ func TestAnImportReportsItsProgressAndStopsWithItsContext(t *testing.T) {
 	assert.ErrorIs(t, err, context.Canceled)
 	assert.Equal(t, 1, reports)
 }
+
+func TestALongImportIsWholeOrLeavesNothing(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		const rows = 1001 // past one statement's worth
+		n, plan, renamed := newNode(t, store), header, "id,version,name\n"
+		for i := range rows {
+			plan += fmt.Sprintf("Tea %d,%[1]d,1,,,2,%s\n", i, window)
+		}
+		refusedWith(t, n.Do(importing, plan+"Oil,OIL,0,,,2,"+window), "row 1003, column C: price must be from 1")
+		assert.Empty(t, n.Events(""))
+
+		for _, made := range items(n.Do(importing, plan)) {
+			renamed += fmt.Sprintf("%d,1,Rice\n", made.ID)
+		}
+		items(n.Do(importing, renamed))
+		assert.Len(t, apptest.All[promotion.Promotion](n.Client, "/promotions?q=rice"), rows)
+		assert.Len(t, n.Events("type=%s", events.PromotionUpdated), rows)
+		n.Sound()
+	})
+}
