@@ -24,7 +24,13 @@ type programs string
 func (programs) Kill() {}
 
 var built = testenv.Shared(func(dir string) (programs, error) {
-	if said, err := exec.Command("go", "build", "-o", dir, "../cmd/pintuan", "../internal/cmd/stack").CombinedOutput(); err != nil {
+	commands := []string{"../cmd/pintuan", "../internal/cmd/stack"}
+	for _, folder := range commands {
+		if _, err := os.ReadDir(folder); err != nil { // which has go test forget its cached result when they change
+			return "", err
+		}
+	}
+	if said, err := exec.Command("go", append([]string{"build", "-o", dir}, commands...)...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, said)
 	}
 	return programs(dir), nil
