@@ -5,7 +5,7 @@ services:
   pintuan:
     build: .
     restart: unless-stopped
-    stop_grace_period: 15s # it takes up to 10 s to finish the work in hand
+    stop_grace_period: 15s # it finishes the work in hand and stops within 12 s
     ports: ["127.0.0.1:8080:8080"]
     environment:
       PINTUAN_ADMIN_KEY: ${ADMIN_KEY:?put ADMIN_KEY in .env}

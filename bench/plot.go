@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	labelWidth = 220
+	labelWidth = 240
 	axisWidth  = 280
 	panelWidth = axisWidth + 70 // with room for the longest figure
 	rowHeight  = 26
@@ -56,10 +56,10 @@ func (p panel) draw(svg *strings.Builder, r *results, rows []entrant) {
 	ticks, x := p.axis(most)
 	bottom := top + rowHeight*len(rows)
 	all := scenarios()
-	fmt.Fprintf(svg, `<text x="%.0f" y="28" font-weight="bold" font-size="15">%s</text><text x="%[1].0f" y="48" fill="#57606a">%[3]s</text>`+"\n",
+	fmt.Fprintf(svg, `<text x="%.0f" y="28" font-weight="bold" font-size="15">%s</text><text x="%.0[1]f" y="48" fill="#57606a">%[3]s</text>`+"\n",
 		p.left, all[slices.IndexFunc(all, func(s scenario) bool { return s.name == p.scenario })].title, p.subtitle)
 	for _, tick := range ticks {
-		fmt.Fprintf(svg, `<path d="M%.1f %dV%d" stroke="#e1e4e8"/><text x="%[1].1f" y="%[4]d" text-anchor="middle" fill="#57606a" font-size="11">%s</text>`+"\n",
+		fmt.Fprintf(svg, `<path d="M%.1f %dV%d" stroke="#e1e4e8"/><text x="%.1[1]f" y="%[4]d" text-anchor="middle" fill="#57606a" font-size="11">%s</text>`+"\n",
 			x(tick), top, bottom, bottom+16, figure(tick))
 	}
 	for i, e := range rows {
