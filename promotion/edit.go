@@ -2,7 +2,6 @@ package promotion
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 
 	"gorm.io/gorm"
@@ -110,10 +109,7 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 			continue
 		}
 		seen[e.ID] = true
-		r, err := revise(by, e, old, now)
-		if err != nil {
-			return nil, err
-		}
+		r := revise(by, e, old, now)
 		all = append(all, r)
 		if wrong := r.check(by, e, now); len(wrong) > 0 {
 			causes.Add(r.own(wrong...)...)
@@ -150,13 +146,12 @@ func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int
 	var changing []int64
 	var merchants []string
 	for _, e := range edits {
-		old := stored[e.ID]
-		next := e.terms(by, old, s.now())
+		r := revise(by, e, stored[e.ID], s.now())
 		var unfit problem.List
-		if unfit.Required("merchant_id", next.MerchantID, maxID); e.ID == 0 && unfit == nil {
-			merchants = append(merchants, next.MerchantID)
-		} else if old != nil && (e.Row == 0 || !reflect.DeepEqual(next, old.Terms)) {
-			merchants, changing = append(merchants, old.MerchantID), append(changing, e.ID)
+		if unfit.Required("merchant_id", r.next.MerchantID, maxID); e.ID == 0 && unfit == nil {
+			merchants = append(merchants, r.next.MerchantID)
+		} else if r.old != nil && (r.touches() || e.Row == 0) {
+			merchants, changing = append(merchants, r.old.MerchantID), append(changing, e.ID)
 		}
 	}
 	if err := lockMerchants(tx, merchants); err != nil {
@@ -202,11 +197,11 @@ func storeEvents(tx *gorm.DB, by Actor, now instant.Time, revisions []*revision)
 	for some := range slices.Chunk(revisions, 1000) {
 		var log events.Log
 		for _, r := range some {
-			what := events.PromotionUpdated
-			if r.old == nil {
-				what = events.PromotionCreated
+			what, detail, err := r.event()
+			if err != nil {
+				return err
 			}
-			r.next.record(&log, what, now, by.Origin(), events.Detail{Changes: r.changes})
+			r.next.record(&log, what, now, by.Origin(), detail)
 		}
 		if err := log.Write(tx); err != nil {
 			return err

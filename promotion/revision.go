@@ -1,11 +1,12 @@
 package promotion
 
 import (
-	"bytes"
 	"encoding/json"
-	"maps"
+	"errors"
+	"iter"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
@@ -16,66 +17,66 @@ import (
 type revision struct {
 	row       int
 	old, next *Promotion // old is nil for a new campaign
-	changes   map[string]events.Change
+	changed   []string   // the fields of old that differ, in order of name
 }
 
-// terms are what the edit makes of a campaign's. old is nil if it makes a new campaign.
-func (e Edit) terms(by Actor, old *Promotion, now instant.Time) Terms {
+// revise works an edit out. old is nil if the edit makes a new campaign.
+func revise(by Actor, e Edit, old *Promotion, now instant.Time) *revision {
 	if old == nil {
-		return e.over(defaults(by, now))
+		return &revision{row: e.Row, next: &Promotion{Version: 1, Terms: e.over(defaults(by, now)), State: Scheduled, CreatedAt: now}}
 	}
-	next := e.over(old.Terms)
+	next := *old
+	next.Terms = e.over(old.Terms)
 	if e.shift != nil {
 		if next.EndsAt += e.shift.end; old.State == Scheduled {
 			next.StartsAt += e.shift.start
 		}
 	}
-	return next
-}
-
-// revise works an edit out.
-func revise(by Actor, e Edit, old *Promotion, now instant.Time) (r *revision, err error) {
-	if old == nil {
-		return &revision{row: e.Row, next: &Promotion{Version: 1, Terms: e.terms(by, nil, now), State: Scheduled, CreatedAt: now}}, nil
+	r := &revision{row: e.Row, old: old, next: &next}
+	for name := range differences(&old.Terms, &next.Terms) {
+		r.changed = append(r.changed, name)
 	}
-	next := *old
-	next.Terms = e.terms(by, old, now)
-	r = &revision{row: e.Row, old: old, next: &next}
-	if r.changes, err = diff(old.Terms, next.Terms); len(r.changes) > 0 {
+	if slices.Sort(r.changed); r.touches() {
 		next.Version++
 	}
-	return r, err
+	return r
 }
 
-// diff names the fields that differ, as the JSON does.
-func diff(old, next Terms) (map[string]events.Change, error) {
-	if reflect.DeepEqual(old, next) { // as are most of a sheet's, and this is far quicker
-		return nil, nil
+// differences yields the fields that differ, named as in JSON, with their two values.
+func differences(old, next *Terms) iter.Seq2[string, [2]any] {
+	return func(yield func(string, [2]any) bool) {
+		for field, value := range reflect.ValueOf(old).Elem().Fields() {
+			was, is := value.Interface(), reflect.ValueOf(next).Elem().FieldByIndex(field.Index).Interface()
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if !reflect.DeepEqual(was, is) && !yield(name, [2]any{was, is}) {
+				return
+			}
+		}
 	}
-	var fields [2]map[string]json.RawMessage
-	for i, terms := range []Terms{old, next} {
-		data, err := json.Marshal(terms)
-		if err == nil {
-			err = json.Unmarshal(data, &fields[i])
-		}
-		if err != nil {
-			return nil, err
-		}
+}
+
+// event returns what is recorded of the revision.
+func (r *revision) event() (events.Type, events.Detail, error) {
+	if r.old == nil {
+		return events.PromotionCreated, events.Detail{}, nil
 	}
 	changes := map[string]events.Change{}
-	for name, was := range fields[0] {
-		if is := fields[1][name]; !bytes.Equal(was, is) {
-			changes[name] = events.Change{Old: was, New: is}
+	for name, values := range differences(&r.old.Terms, &r.next.Terms) {
+		was, errOld := json.Marshal(values[0])
+		is, errNew := json.Marshal(values[1])
+		if err := errors.Join(errOld, errNew); err != nil {
+			return "", events.Detail{}, err
 		}
+		changes[name] = events.Change{Old: was, New: is}
 	}
-	return changes, nil
+	return events.PromotionUpdated, events.Detail{Changes: changes}, nil
 }
 
 // touches reports whether the revision sets any of the fields anew, or with
 // none named, any at all.
 func (r *revision) touches(fields ...string) bool {
-	return r.old == nil || len(fields) == 0 && len(r.changes) > 0 ||
-		slices.ContainsFunc(fields, func(name string) bool { _, ok := r.changes[name]; return ok })
+	return r.old == nil || len(fields) == 0 && len(r.changed) > 0 ||
+		slices.ContainsFunc(fields, func(name string) bool { return slices.Contains(r.changed, name) })
 }
 
 func (r *revision) movesSlots() bool { return r.touches("starts_at", "ends_at", "goods") }
@@ -107,7 +108,7 @@ func (r *revision) frozen(now instant.Time) (causes problem.List) {
 	refuse := func(field string) {
 		causes.Add(problem.Refuse("not_editable", "cannot change in a campaign that is %s", r.old.phase(now)).At(field))
 	}
-	for _, field := range slices.Sorted(maps.Keys(r.changes)) {
+	for _, field := range r.changed {
 		switch {
 		case field == "merchant_id":
 			causes.Add(problem.Refuse("not_editable", "cannot change").At(field))

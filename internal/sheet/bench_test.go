@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/pintuan/pintuan/internal/apptest"
 	"github.com/pintuan/pintuan/internal/sheet"
@@ -56,7 +57,8 @@ func exportOf(b *testing.B, rows int, format, lastDay, version string) []byte {
 	if format == "csv" {
 		return []byte(text.String())
 	}
-	book := newBook(b)
+	book := excelize.NewFile() // newBook would keep it, in the memory that is measured
+	defer book.Close()
 	out, err := book.NewStreamWriter("Sheet1")
 	require.NoError(b, err)
 	number := 0
@@ -69,7 +71,9 @@ func exportOf(b *testing.B, rows int, format, lastDay, version string) []byte {
 		require.NoError(b, out.SetRow(fmt.Sprint("A", number), cells))
 	}
 	require.NoError(b, out.Flush())
-	return book.bytes()
+	file, err := book.WriteToBuffer()
+	require.NoError(b, err)
+	return file.Bytes()
 }
 
 // asEntered is the value that a spreadsheet makes of typed text.
