@@ -115,7 +115,8 @@ func (v *visit) ordersPlot(p promotion.Promotion) (plot, error) {
 		at := from + instant.Time(i)*step
 		columns[i] = column{count, at.Std().In(zone).Format(layout), when(at, p.TimeZone) + " · " + v.Lang.number(count)}
 	}
-	return v.Lang.newPlot(v.Lang.t("Orders placed per %s", v.Lang.length(int64(step/instant.Second))), columns), err
+	title := v.Lang.t("Orders placed per %s", v.Lang.length(int64(step/instant.Second)))
+	return newPlot(title, columns, linear(slices.Max(counts)), func(n int64) string { return v.Lang.number(n) }), err
 }
 
 // stake is what an end cuts short, ready to show.

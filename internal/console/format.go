@@ -112,7 +112,7 @@ func (l *language) length(seconds int64) string {
 
 // late writes how long after one time another is.
 func (l *language) late(planned, actual instant.Time) string {
-	if d := actual - planned; d >= 10*instant.Second {
+	if d := actual - planned; d >= 10*instant.Second || d == instant.Second {
 		return l.length(int64(d / instant.Second))
 	}
 	return l.t("%s ms", l.number(actual-planned))

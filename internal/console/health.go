@@ -62,6 +62,10 @@ func (v *visit) punctuality(done []trigger.Task) (p punctuality) {
 	}
 	slices.Sort(all)
 	p.Median, p.Max = all[len(all)/2], all[len(all)-1]
-	p.Plot = v.Lang.newPlot(v.Lang.t("Lateness of each task, in milliseconds"), columns)
+	// In milliseconds. On a linear scale, one task that waited out an outage would flatten the rest.
+	levels := []int64{0, 10, 100, 1000, 10_000, 60_000, 3_600_000}
+	reached, _ := slices.BinarySearch(levels, int64(p.Max))
+	levels = levels[:min(max(reached+1, 3), len(levels))]
+	p.Plot = newPlot(v.Lang.t("Lateness of each task"), columns, levels, func(ms int64) string { return v.Lang.late(0, instant.Time(ms)) })
 	return p
 }

@@ -2,7 +2,6 @@ package console
 
 import (
 	"fmt"
-	"slices"
 
 	"gorm.io/gorm"
 
@@ -93,16 +92,20 @@ func (v *visit) showShift(s promotion.Shift, page shiftPage, causes problem.List
 			v.causes.Add(c)
 		}
 	}
-	for _, id := range slices.Compact(s.IDs) {
-		p, err := v.Promotions.Get(v.db, v.actor(), id)
-		if err != nil {
-			return err
+	found, err := v.Promotions.GetAll(v.db, v.actor(), s.IDs)
+	if err != nil {
+		return err
+	}
+	for _, id := range s.IDs {
+		p := found[id]
+		if p == nil {
+			return problem.NotFound("there is no campaign %d", id)
 		}
-		m := move{Promotion: p, NewStart: p.StartsAt, NewEnd: p.EndsAt + instant.Time(s.EndsBySeconds)*instant.Second, Conflicts: v.explain(own[id])}
+		m := move{Promotion: *p, NewStart: p.StartsAt, NewEnd: p.EndsAt + instant.Time(s.EndsBySeconds)*instant.Second, Conflicts: v.explain(own[id])}
 		if p.State == promotion.Scheduled {
 			m.NewStart += instant.Time(s.StartsBySeconds) * instant.Second
 		} else if m.NewEnd < p.EndsAt && m.Conflicts == nil {
-			if m.Stake, err = v.stake(p, m.NewEnd); err != nil {
+			if m.Stake, err = v.stake(*p, m.NewEnd); err != nil {
 				return err
 			}
 		}

@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bojanz/currency"
+
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -95,6 +98,10 @@ func (f *form) terms(old promotion.Terms) promotion.Fields {
 		}
 	}
 
+	if !currency.IsValid(*t.Currency) {
+		f.causes.Add(problem.Field("currency", "must be an ISO 4217 code, such as CNY"))
+		return t // as no price can be read
+	}
 	price := func(s string) (int64, error) { return sheet.ParsePrice(s, cmp.Or(*t.Currency, "CNY")) }
 	had := map[string]bool{}
 	for _, g := range old.Goods {

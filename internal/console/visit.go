@@ -125,11 +125,14 @@ func (v *visit) actor() promotion.Actor {
 }
 
 func (v *visit) show(page string, data any) error {
-	status := http.StatusOK
-	if len(v.causes) > 0 {
-		status = http.StatusUnprocessableEntity
+	switch {
+	case len(v.causes) == 0:
+		return v.render(http.StatusOK, page, data)
+	case v.causes[0].Code == "too_many_attempts":
+		return v.render(http.StatusTooManyRequests, page, data)
+	default:
+		return v.render(http.StatusUnprocessableEntity, page, data)
 	}
-	return v.render(status, page, data)
 }
 
 func (v *visit) render(status int, page string, data any) error {

@@ -77,6 +77,8 @@ on("submit", "#import", async (form, event) => {
     broken.hidden = false;
   }
   [form.inert, progress.hidden] = [false, true];
+  // A browser will not send a file that has been edited since it was chosen.
+  if (!document.getElementById("confirm")) form.elements.file.value = "";
   outcome.focus();
 });
 // A preview holds only for the file and the options that it was made from.

@@ -1,0 +1,9 @@
+package console
+
+// Patterns returns every route, so that a test can tell that it has missed none.
+func Patterns() (all []string) {
+	for _, r := range routes() {
+		all = append(all, r.pattern)
+	}
+	return all
+}
