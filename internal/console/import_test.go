@@ -71,7 +71,7 @@ func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 	gbk, err := simplifiedchinese.GBK.NewEncoder().String("活动名称,商品编码,拼团价,成团人数,结束时间\n茶叶,TEA,9.90,2,2041-01-01 10:00\n")
 	require.NoError(t, err)
 	v = v.with("Accept-Language", "zh")
-	v.upload(gbk, nil).says("文件不是 UTF-8 文本")
+	v.upload(gbk, nil).says("请选择其编码")
 	v.upload(gbk, url.Values{"encoding": {"gb18030"}}).says("2 E 结束时间 缺少时区")
 	v.upload(gbk, url.Values{"encoding": {"gb18030"}, "time_zone": {"Asia/Shanghai"}}).says("新建 1", "茶叶")
 }
