@@ -13,7 +13,10 @@ func (s *Service) Agenda(db *gorm.DB, by Actor, f Filter, page database.Page) ([
 	if f.State == Selling || f.State == Paused {
 		index, order = "promotions_end", "ends_at, starts_at, id"
 	}
-	if by.MerchantID == "" && f.MerchantID == "" && f.SKU == "" {
+	if by.MerchantID != "" || f.MerchantID != "" {
+		index = "promotions_agenda"
+	}
+	if f.SKU == "" { // which narrows it further than any time
 		q = database.ByIndex(db, "promotions", index)
 	}
 	q = f.narrow(q, by)

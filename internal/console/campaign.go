@@ -100,6 +100,9 @@ func (v *visit) ordersPlot(p promotion.Promotion) (plot, error) {
 	_, offset := from.Std().In(zone).Zone()
 	from -= (from + instant.Time(offset)*instant.Second) % min(step, day)
 	counts, err := v.Sales.OrdersOverTime(v.ctx, p.ID, from, step, max(int((to-from)/step)+1, fewest))
+	if err != nil {
+		return plot{}, err
+	}
 
 	layout := "15:04"
 	switch {
@@ -116,7 +119,7 @@ func (v *visit) ordersPlot(p promotion.Promotion) (plot, error) {
 		columns[i] = column{count, at.Std().In(zone).Format(layout), when(at, p.TimeZone) + " · " + v.Lang.number(count)}
 	}
 	title := v.Lang.t("Orders placed per %s", v.Lang.length(int64(step/instant.Second)))
-	return newPlot(title, columns, linear(slices.Max(counts)), func(n int64) string { return v.Lang.number(n) }), err
+	return newPlot(title, columns, linear(slices.Max(counts)), func(n int64) string { return v.Lang.number(n) }), nil
 }
 
 // stake is what an end cuts short, ready to show.

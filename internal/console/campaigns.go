@@ -46,7 +46,8 @@ func summarize(p promotion.Promotion) summary {
 	return s
 }
 
-// campaignsPage lists unfinished campaigns by what happens next, and others newest first.
+// campaignsPage lists unfinished campaigns by what happens next, those of some
+// days by their start, and any others newest first.
 func (v *visit) campaignsPage() error {
 	// Bounds on the times keep the agenda from reading all of history. They are
 	// loose enough for a campaign whose task is late.
@@ -57,7 +58,9 @@ func (v *visit) campaignsPage() error {
 	case promotion.Selling, promotion.Paused:
 		f.From, f.StartsTo = max(f.From, v.Now-day), v.Now+instant.Minute
 	default:
-		list = v.Promotions.List
+		if f.From == 0 && f.To == 0 {
+			list = v.Promotions.List
+		}
 	}
 	found, err := paged(v, func(s summary) int64 { return s.ID }, func(page database.Page) (all []summary, err error) {
 		campaigns, err := list(v.db, v.actor(), f, page)

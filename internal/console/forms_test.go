@@ -142,9 +142,10 @@ func TestListsAreFilteredAndInTheOrderOfWhatHappensNext(t *testing.T) {
 		assert.Equal(t, "2 3 1", listed(v, "/", "state=selling"))
 		assert.Equal(t, "5 6 4 7", listed(v, "/", "state=scheduled"))
 		assert.Equal(t, "8", listed(v, "/", "state=final"))
-		assert.Equal(t, "6 5 1", listed(v, "/", "from=2040-11-17&to=2040-11-30&q=TEA"))
+		assert.Equal(t, "1 5 6", listed(v, "/", "from=2040-11-17&to=2040-11-30&q=TEA"))
 		assert.Equal(t, "2 3 1 5 6 4", listed(v, "/calendar", ""))
 		assert.Equal(t, "7", listed(v, "/calendar", "span=day&day=2040-12-01"))
+		assert.Equal(t, "2 3 1", listed(v, "/", "state=selling&merchant_id=m-1"))
 
 		s.Jump(3*day + time.Hour) // and their tasks are late
 		assert.Equal(t, "5 6 4 7", listed(v, "/", "state=scheduled"))

@@ -41,7 +41,7 @@ type visit struct {
 // The limits on a request. A sheet's routes have their own.
 const (
 	maxForm  = 2 << 20
-	patience = 10 * time.Second
+	patience = 30 * time.Second
 )
 
 const htmlType = "text/html; charset=utf-8"

@@ -2,6 +2,7 @@ package groupbuy
 
 import (
 	"context"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -38,16 +39,16 @@ func (s *Service) Stake(ctx context.Context, promotionID int64, end instant.Time
 	return stake, err
 }
 
-// OrdersOverTime counts the orders placed in a campaign in each of n steps from a time.
-func (s *Service) OrdersOverTime(ctx context.Context, promotionID int64, from, step instant.Time, n int) ([]int64, error) {
-	var steps []struct{ Elapsed, Placed int64 }
-	err := s.db.WithContext(ctx).Table("orders").
-		Select("created_at - ? - (created_at - ?) % ? AS elapsed, COUNT(*) AS placed", from, from, step). // the databases divide differently
-		Where("promotion_id = ? AND created_at >= ? AND created_at < ?", promotionID, from, from+instant.Time(n)*step).
-		Group("elapsed").Scan(&steps).Error
-	counts := make([]int64, n)
-	for _, s := range steps {
-		counts[s.Elapsed/int64(step)] = s.Placed
+// OrdersOverTime counts the orders placed in a campaign in each of n steps from a
+// time. It counts a range of the index for each, where a GROUP BY would sort them all.
+func (s *Service) OrdersOverTime(ctx context.Context, promotionID int64, from, step instant.Time, n int) (counts []int64, err error) {
+	db := s.db.WithContext(ctx)
+	steps := make([]any, n)
+	for i := range steps {
+		start := from + instant.Time(i)*step
+		steps[i] = database.ByIndex(db, "orders", "orders_placed").Select("? AS step, COUNT(*) AS placed", i).
+			Where("promotion_id = ? AND created_at >= ? AND created_at < ?", promotionID, start, start+step)
 	}
+	err = db.Raw("SELECT placed FROM (?"+strings.Repeat(" UNION ALL ?", n-1)+") steps ORDER BY step", steps...).Scan(&counts).Error
 	return counts, err
 }

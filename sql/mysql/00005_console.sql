@@ -24,3 +24,16 @@ CREATE TABLE IF NOT EXISTS sign_in_attempts (
     tries   INT           NOT NULL,
     PRIMARY KEY (ends_at, subject)
 ) ENGINE = InnoDB;
+
+-- A merchant's calendar, and the plot of a campaign's orders. MySQL has no
+-- CREATE INDEX IF NOT EXISTS, and a start that was cut short runs this again.
+SET @statement = IF(EXISTS (SELECT 1 FROM information_schema.statistics WHERE table_schema = DATABASE() AND index_name = 'promotions_agenda'),
+    'DO 0', 'CREATE INDEX promotions_agenda ON promotions (merchant_id, starts_at, ends_at)');
+PREPARE create_index FROM @statement;
+EXECUTE create_index;
+
+SET @statement = IF(EXISTS (SELECT 1 FROM information_schema.statistics WHERE table_schema = DATABASE() AND index_name = 'orders_placed'),
+    'DO 0', 'CREATE INDEX orders_placed ON orders (promotion_id, created_at)');
+PREPARE create_index FROM @statement;
+EXECUTE create_index;
+DEALLOCATE PREPARE create_index;

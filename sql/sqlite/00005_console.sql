@@ -24,3 +24,6 @@ CREATE TABLE IF NOT EXISTS sign_in_attempts (
     tries   INTEGER NOT NULL,
     PRIMARY KEY (ends_at, subject)
 );
+
+CREATE INDEX IF NOT EXISTS promotions_agenda ON promotions (merchant_id, starts_at, ends_at);
+CREATE INDEX IF NOT EXISTS orders_placed ON orders (promotion_id, created_at);

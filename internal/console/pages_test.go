@@ -85,3 +85,25 @@ func TestTasksAreListedByTimeAndLatenessIsPlotted(t *testing.T) {
 		ops.get("/health").says("Overdue 1", "Latest tasks 2", "Worst 900 ms")
 	})
 }
+
+func TestThePlotCountsEachOrderInItsStep(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		tea := s.Create(apptest.Campaign(apptest.T(0), apptest.T(day)))
+		for _, at := range []time.Duration{0, 15*time.Minute - time.Millisecond, 15 * time.Minute, 10 * time.Hour} {
+			s.At(at)
+			s.Place(apptest.Checkout(tea, 0))
+		}
+		s.signedIn(auth.Ops).get("/campaigns/1").
+			says("Orders placed per 15 min", "2040-11-11 00:00 · 2 2040-11-11 00:15 · 1 2040-11-11 10:00 · 1 00:00 03:00 06:00 09:00")
+	})
+}
+
+func TestTheConsolesMigrationCanRunAgainAfterACrash(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		s.user("night-shift", auth.Ops)
+		require.EqualValues(t, 1, s.DB.Exec("DELETE FROM migrations WHERE version_id = 5").RowsAffected)
+		require.NoError(t, s.DB.Exec("DELETE FROM migrations WHERE version_id > 5").Error)
+		require.NoError(t, s.DB.Migrate(t.Context()))
+		s.signIn("night-shift", password)
+	})
+}
