@@ -8,6 +8,10 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
+// maxGoing bounds the runs that overlap. Behind an executor that hangs they would
+// pile up for ever, and each firing reads them all, in a batch with other schedules.
+const maxGoing = 1000
+
 // batch is one transaction's work on some locked schedules. It gathers what is
 // to be written, so that 500 firings take as few statements as one.
 type batch struct {
@@ -39,8 +43,7 @@ func (s *Service) lock(tx *gorm.DB, ids []int64) (*batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	unfinished, err := database.FindIn[*Run](
-		byFinish(tx).Select("id, schedule_id, executor, scheduled_at, outcome").Where("finished_at = 0"), "schedule_id", ids)
+	unfinished, err := unfinishedRuns(tx, ids...)
 	b := s.newBatch(tx)
 	b.schedules = schedules
 	for _, run := range unfinished {
@@ -62,8 +65,8 @@ func (b *batch) record(sch *Schedule, at instant.Time) *Run {
 // offer records a firing, and starts, queues or skips it as the overlap policy says.
 func (b *batch) offer(sch *Schedule, at instant.Time) *Run {
 	run := b.record(sch, at)
-	switch {
-	case len(b.going[sch.ID]) == 0 || sch.Overlap == Allow:
+	switch going := len(b.going[sch.ID]); {
+	case going == 0 || sch.Overlap == Allow && going < maxGoing:
 		b.start(sch, run)
 	case sch.Overlap == Queue && b.queued[sch.ID] == nil:
 		run.Outcome, b.queued[sch.ID] = Queued, run
@@ -113,15 +116,10 @@ func (b *batch) writeFirings(schedules []*Schedule) error {
 		}
 	}
 	for f, ids := range alike {
-		if err := update(b.tx, "schedules", ids, "last_at = ?, next_at = ?", f.LastAt, f.NextAt); err != nil {
+		if err := database.UpdateIn(b.tx, "schedules", ids, "last_at = ?, next_at = ?", f.LastAt, f.NextAt); err != nil {
 			return err
 		}
 	}
 	_, err := b.tasks.Add(b.tx, tasks...)
 	return err
-}
-
-// update applies an SQL assignment list to rows.
-func update(tx *gorm.DB, table string, ids []int64, set string, args ...any) error {
-	return tx.Exec("UPDATE "+database.Keyed(tx, table)+" SET "+set+" WHERE id IN ?", append(args, ids)...).Error
 }

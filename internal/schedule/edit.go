@@ -122,21 +122,47 @@ func (s *Service) Run(ctx context.Context, name, by string) (run Run, err error)
 
 // Delete removes a schedule, and cancels its runs but for an attempt that is under way.
 func (s *Service) Delete(ctx context.Context, name string) error {
-	_, err := s.change(ctx, name, func(b *batch, sch *Schedule) error {
-		if sch.BuiltIn {
+	return s.db.Write(ctx, func(tx *gorm.DB) error {
+		seen, err := find(tx, name)
+		if err != nil {
+			return err
+		}
+		if seen.BuiltIn {
 			return problem.Refuse("built_in", "a built-in schedule can be paused, but not deleted")
+		}
+		// A run that ends locks its task and then its schedule, so this does too.
+		runs, err := unfinishedRuns(tx, seen.ID)
+		if err != nil {
+			return err
+		}
+		if err := s.cancelRuns(tx, name, runs); err != nil {
+			return err
+		}
+		b, sch, err := s.lockName(tx, name)
+		if err != nil {
+			return err
 		}
 		if err := b.pause(sch); err != nil {
 			return err
 		}
-		for _, run := range b.going[sch.ID] {
-			if err := b.cancel(run.Executor, run.key(name)); err != nil {
-				return err
-			}
+		if err := s.cancelRuns(tx, name, b.going[sch.ID]); err != nil { // any that has started since
+			return err
 		}
-		return b.tx.Delete(sch).Error
+		return tx.Delete(sch).Error
 	})
-	return err
+}
+
+func (s *Service) cancelRuns(tx *gorm.DB, schedule string, runs []*Run) error {
+	keys := map[string][]string{}
+	for _, run := range runs {
+		keys[run.Executor] = append(keys[run.Executor], run.key(schedule))
+	}
+	for executor, keys := range keys {
+		if err := s.cancel(tx, executor, keys...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Service) change(ctx context.Context, name string, fn func(*batch, *Schedule) error) (Schedule, error) {
@@ -185,14 +211,14 @@ func (b *batch) save(sch *Schedule) error {
 		return err
 	}
 	if sch.NextAt == 0 {
-		return b.cancel(fireExecutor, sch.firing().Key)
+		return b.cancel(b.tx, fireExecutor, sch.firing().Key)
 	}
 	return b.tasks.Set(b.tx, sch.firing())
 }
 
-// cancel cancels a task if it is waiting.
-func (b *batch) cancel(executor, key string) error {
-	err := b.tasks.Delete(b.tx, executor, key)
+// cancel cancels those of the tasks that are waiting.
+func (s *Service) cancel(tx *gorm.DB, executor string, keys ...string) error {
+	err := s.tasks.Delete(tx, executor, keys...)
 	if errors.Is(err, trigger.ErrNotFound) || errors.Is(err, trigger.ErrRunning) {
 		return nil
 	}

@@ -39,7 +39,7 @@ func (s *Service) Finish(tx *gorm.DB, finished []trigger.Task) error {
 		return err
 	}
 	for p, ids := range alike {
-		err := update(tx, runsTable, ids, "outcome = ?, started_at = ?, finished_at = ?, node = ?, failures = ?, error = ?",
+		err := database.UpdateIn(tx, runsTable, ids, "outcome = ?, started_at = ?, finished_at = ?, node = ?, failures = ?, error = ?",
 			p.Outcome, p.StartedAt, p.FinishedAt, p.Node, p.Failures, p.Error)
 		if err != nil {
 			return err
@@ -56,7 +56,7 @@ func (b *batch) carryOn(ended func(*Run) bool) error {
 		case len(b.going[sch.ID]) > 0:
 		case run != nil:
 			b.start(sch, run)
-			if err := update(b.tx, runsTable, []int64{run.ID}, "outcome = ?, executor = ?", run.Outcome, run.Executor); err != nil {
+			if err := database.UpdateIn(b.tx, runsTable, []int64{run.ID}, "outcome = ?, executor = ?", run.Outcome, run.Executor); err != nil {
 				return err
 			}
 		case sch.delay() != 0 && sch.NextAt == 0 && !sch.Paused:

@@ -7,6 +7,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -35,7 +36,7 @@ func (s *Service) Register(name string, job Job) {
 			}
 			result, _ := json.Marshal(counts) // it cannot fail
 			return errors.Join(err, s.db.Write(ctx, func(tx *gorm.DB) error {
-				return update(tx, runsTable, []int64{runID(task.Key)}, "result = ?", result)
+				return database.UpdateIn(tx, runsTable, []int64{runID(task.Key)}, "result = ?", result)
 			}))
 		},
 	})

@@ -135,6 +135,11 @@ func (s *Service) Runs(ctx context.Context, name string, page database.Page) (ru
 
 func byFinish(db *gorm.DB) *gorm.DB { return database.ByIndex(db, runsTable, "schedule_runs_finish") }
 
+func unfinishedRuns(db *gorm.DB, scheduleIDs ...int64) ([]*Run, error) {
+	q := byFinish(db).Select("id, schedule_id, executor, scheduled_at, outcome").Where("finished_at = 0")
+	return database.FindIn[*Run](q, "schedule_id", scheduleIDs)
+}
+
 // Prune deletes the runs that finished before a time, in small batches, and returns how many.
 func (s *Service) Prune(ctx context.Context, before time.Time) (pruned int, err error) {
 	for {
