@@ -59,3 +59,12 @@ func TestOversizedHeadersAreAFailure(t *testing.T) {
 	})
 	require.ErrorContains(t, err, "headers exceeded")
 }
+
+func TestOnlyAURLThatCanBeCalledPasses(t *testing.T) {
+	for _, url := range []string{"https://shop.example/events", "http://[::1]:65535"} {
+		require.Empty(t, signed.CheckURL("url", url), url)
+	}
+	for _, url := range []string{"", "shop.example/events", "ftp://shop.example", "http://:80", "http://shop.example:65536"} {
+		require.Len(t, signed.CheckURL("url", url), 1, url)
+	}
+}

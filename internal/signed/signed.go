@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -24,6 +25,10 @@ import (
 const (
 	maxURL   = 2000
 	maxReply = 1024 // bytes kept of a reply; the rest is not read
+
+	// A host that has gone refuses nothing. Without a bound of its own, waiting
+	// for it would use up the call's time, and no other instance would be tried.
+	connectTimeout = 5 * time.Second
 )
 
 // NewSecret makes a signing secret.
@@ -38,6 +43,8 @@ func CheckURL(field, address string) (causes problem.List) {
 	causes.Text(field, address, maxURL)
 	if u, err := url.Parse(address); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
 		causes.Add(problem.Field(field, "must be an http or https URL"))
+	} else if _, err := strconv.ParseUint(u.Port(), 10, 16); errors.Is(err, strconv.ErrRange) {
+		causes.Add(problem.Field(field, "must have a port of at most 65535"))
 	}
 	return causes
 }
@@ -49,6 +56,7 @@ type Client struct{ http *http.Client }
 func NewClient() Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost, transport.MaxResponseHeaderBytes = 32, 64<<10
+	transport.DialContext = (&net.Dialer{Timeout: connectTimeout}).DialContext
 	return Client{&http.Client{
 		Transport:     transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -89,7 +97,7 @@ func (c Client) Post(ctx context.Context, call Call) (status int, err error) {
 	request.Header.Set(webhooks.HeaderWebhookSignature, signature)
 
 	reply, err := c.http.Do(request)
-	if errors.Is(err, context.DeadlineExceeded) {
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return 0, fmt.Errorf("no reply within %v", call.Timeout)
 	} else if err != nil {
 		return 0, withoutURL(err)
