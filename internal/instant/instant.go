@@ -2,6 +2,7 @@
 package instant
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"time"
@@ -35,7 +36,7 @@ func Parse(s string) (Time, error) {
 	if err != nil {
 		return 0, ErrFormat
 	}
-	return Time(t.Add(time.Millisecond - 1).UnixMilli()), nil
+	return cmp.Or(Time(t.Add(time.Millisecond-1).UnixMilli()), 1), nil // the epoch too, which would be no time
 }
 
 // Std returns t in UTC.

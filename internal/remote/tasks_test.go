@@ -12,6 +12,7 @@ import (
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/remote"
+	"github.com/pintuan/pintuan/internal/testenv"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -144,4 +145,13 @@ func TestOnlyLiveInstancesCountTowardsTheLimit(t *testing.T) {
 		r.Jump(90 * sec)
 		beat(100).Is(200)
 	})
+}
+
+func TestTheEpochIsAPastTimeLikeAnyOther(t *testing.T) {
+	t.Parallel()
+	r := rig{apptest.New(t, testenv.SQLite(t)), t}
+	r.put(remote.Settings{}, newInstance(t))
+	r.Do("PUT /tasks/x/k", `{"run_at": "1970-01-01T00:00:00Z"}`).Is(201)
+	r.At(0)
+	require.Equal(t, trigger.Done, r.task("k").State)
 }
