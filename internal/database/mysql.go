@@ -36,7 +36,7 @@ func openMySQL(ctx context.Context, dsn string) (*DB, error) {
 	}
 	// A node whose machine dies closes no connection, and would keep its row locks
 	// for hours. So the server drops a silent writer, and we drop an idle one first.
-	writers := connections(sessionConnector{connector, session + ", wait_timeout = LEAST(@@wait_timeout, 60)"}, 32)
+	writers := connections(sessionConnector{connector, session + ", wait_timeout = CAST(LEAST(@@wait_timeout, 60) AS UNSIGNED)"}, 32)
 	writers.SetConnMaxIdleTime(50 * time.Second)
 	p := pool{connections(sessionConnector{connector, session}, 12), writers}
 
