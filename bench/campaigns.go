@@ -71,15 +71,12 @@ func (t *trial) quiet(ctx context.Context) error {
 }
 
 // setUp is a kind of preparation, to remember its length by.
-type setUp struct {
-	scenario string
-	entrant  entrant
-}
+type setUp struct{ scenario, contender, database string }
 
 // ahead has prepare set some rows up for a whole second, by which it will have
 // been done for a while, and returns shortly before that second.
 func (t *trial) ahead(ctx context.Context, rows int, prepare func(zero time.Time) error) (time.Time, error) {
-	kind, notice := setUp{t.scenario, t.entrant}, max(peers[t.Contender].notice, 2*time.Second)
+	kind, notice := setUp{t.scenario, t.Contender, t.Database}, max(peers[t.Contender].notice, 2*time.Second)
 	guess := time.Second + time.Duration(rows)*t.flags.Pace
 	if t.Contender != product { // which has its own scheduling to do
 		guess += guess / 2

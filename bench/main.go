@@ -26,7 +26,7 @@ type options struct {
 	More        bool          `help:"Add these runs to those that are kept. Otherwise, what is measured again replaces them."`
 	Scale       float64       `default:"1" help:"Multiplies every size and duration. Targets are judged only at 1."`
 	Connections int           `default:"32" help:"How many transactions a peer has open at once, up to 32."`
-	Pace        time.Duration `default:"200us" help:"A first guess at how long it takes to set a campaign up. If it is too short, the trial starts over."`
+	Pace        time.Duration `default:"250us" help:"A first guess at how long it takes to set a campaign up. If it is too short, the trial starts over."`
 
 	Docs     string `type:"existingdir" placeholder:"DIR" help:"Write the tables into performance.md in this folder, and the plot beside it."`
 	Profiles string `placeholder:"DIR" help:"Write CPU profiles of pintuan, of the measured stretch only, in this folder."`

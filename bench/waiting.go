@@ -26,6 +26,9 @@ func million(ctx context.Context, t *trial) (sample, error) {
 		return nil, err
 	}
 	t.mysqlDSN = crowded
+	if _, err := t.startNode(ctx); err != nil { // likewise
+		return nil, err
+	}
 	start, used, err := t.restart(ctx)
 	if err != nil {
 		return nil, err
