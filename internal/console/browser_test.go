@@ -143,12 +143,18 @@ func (b browser) signIn(name string) browser {
 	return b
 }
 
-// preview chooses a sheet on the import's page, and sends it.
-func (b browser) preview(sheet string) {
+// choose picks a sheet on the import's page.
+func (b browser) choose(sheet string) {
 	b.t.Helper()
 	file := filepath.Join(b.t.TempDir(), "season.csv")
 	require.NoError(b.t, os.WriteFile(file, []byte(sheet), 0o600))
 	b.do(chromedp.SetUploadFiles(input("file"), []string{file}))
+}
+
+// preview chooses a sheet, and sends it.
+func (b browser) preview(sheet string) {
+	b.t.Helper()
+	b.choose(sheet)
 	b.click("#preview")
 	b.until(`document.activeElement.id === "outcome" && document.activeElement.innerText`)
 }

@@ -79,6 +79,14 @@ func TestAMerchantsDay(t *testing.T) {
 		b.follow("#imported a")
 		b.sees("tbody", "双十一 tea", "Spring", "2041-06-01 10:00")
 
+		// Another merchant's campaign, and the pages for ops, are out of reach.
+		theirs := apptest.Campaign(apptest.T(2*time.Hour), apptest.T(day))
+		theirs.MerchantID, theirs.Name = new("m-2"), new("Coffee")
+		require.Equal(t, http.StatusNotFound, b.open(fmt.Sprint("/campaigns/", s.Create(theirs).ID)))
+		require.Equal(t, http.StatusForbidden, b.open("/tasks"))
+		b.open("/")
+		require.NotContains(t, b.text("main"), "Coffee")
+
 		b.follow(`#menu [lang="zh-Hans"]`)
 		b.sees("#campaign-1", "已暂停")
 		s.Sound()

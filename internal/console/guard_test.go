@@ -106,15 +106,21 @@ func TestAMerchantReachesNothingOfAnothers(t *testing.T) {
 func TestGuessingAPasswordIsCutOffForAWhile(t *testing.T) {
 	s := oneSite(t)
 	name := s.user("night-shift", auth.Ops)
-	try := func(password string) reply {
-		return s.stranger().post("/sign-in", url.Values{"user": {name}, "password": {password}})
+	b := s.browse("status of 429")
+	b.open("/")
+	try := func(password string) int {
+		b.fill("user", name, "password", password)
+		return b.follow("main button")
 	}
 	for i := range 10 {
-		try(fmt.Sprint("guess ", i)).is(http.StatusUnprocessableEntity).says("The name or the password is wrong")
+		try(fmt.Sprint("guess ", i))
+		b.sees("main", "The name or the password is wrong")
 	}
-	require.Empty(t, try(password).is(http.StatusTooManyRequests).says("try again in 5 min").Header().Get("Set-Cookie"))
+	require.Equal(t, http.StatusTooManyRequests, try(password))
+	b.sees("main", "try again in 5 min")
 	s.Jump(5 * time.Minute)
-	try(password).is(http.StatusSeeOther)
+	try(password)
+	b.sees("h1", "Campaigns")
 }
 
 func TestSigningInLeadsOnlyToOurOwnPages(t *testing.T) {

@@ -75,3 +75,13 @@ func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 	v.upload(gbk, url.Values{"encoding": {"gb18030"}}).says("2 E 结束时间 缺少时区")
 	v.upload(gbk, url.Values{"encoding": {"gb18030"}, "time_zone": {"Asia/Shanghai"}}).says("新建 1", "茶叶")
 }
+
+func TestABrowserRefusesAFileThatIsTooLargeBeforeSendingIt(t *testing.T) {
+	s := oneSite(t)
+	b := s.browse().signIn(s.user("night-shift", auth.Ops))
+	b.open("/import")
+	b.choose(strings.Repeat("x", sheet.MaxBytes+1))
+	b.until(`document.getElementById("input-file").validationMessage.includes("up to 20 MB")`)
+	b.preview("small")
+	b.sees("#outcome", "No header row")
+}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -93,9 +94,14 @@ func TestEveryPageFitsItsScreenAndNamesItsControls(t *testing.T) {
 	for _, screen := range []struct {
 		language string
 		width    int64
-	}{{"en", 1280}, {"zh", 1280}, {"en", 360}, {"zh", 360}} {
+		scheme   string
+	}{{"en", 1280, "light"}, {"zh", 1280, "dark"}, {"en", 360, "dark"}, {"zh", 360, "light"}} {
 		b := h.browse().signIn(admin)
 		b.do(chromedp.EmulateViewport(screen.width, 800))
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}},
+		})
+		require.NoError(t, err)
 		b.open("/language/" + screen.language)
 		h.tour(b, func(page string) {
 			name := fmt.Sprintf("%s-%d-%s", screen.language, screen.width, page)

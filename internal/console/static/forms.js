@@ -81,5 +81,11 @@ on("submit", "#import", async (form, event) => {
   if (!document.getElementById("confirm")) form.elements.file.value = "";
   outcome.focus();
 });
+// The server's refusal would be lost, as it hangs up on a file that is still being sent.
+on("change", "#input-file", (input) => {
+  const large = input.files[0]?.size > input.form.dataset.megabytes << 20;
+  input.setCustomValidity(large ? document.getElementById("about-file").textContent : "");
+  if (large) input.reportValidity();
+});
 // A preview holds only for the file and the options that it was made from.
 on("change", "#import *", () => document.getElementById("outcome").replaceChildren());
