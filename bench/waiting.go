@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"log"
+	"slices"
 	"strconv"
 	"time"
 
@@ -18,7 +19,7 @@ func million(ctx context.Context, t *trial) (sample, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := t.begin(ctx); err != nil { // which migrates and declares the queues, so that neither start does
+	if err := t.begin(ctx); err != nil {
 		return nil, err
 	}
 	emptyStart, empty, err := t.restart(ctx)
@@ -26,9 +27,6 @@ func million(ctx context.Context, t *trial) (sample, error) {
 		return nil, err
 	}
 	t.mysqlDSN = crowded
-	if _, err := t.startNode(ctx); err != nil { // likewise
-		return nil, err
-	}
 	start, used, err := t.restart(ctx)
 	if err != nil {
 		return nil, err
@@ -46,16 +44,20 @@ func million(ctx context.Context, t *trial) (sample, error) {
 	return got, nil
 }
 
-// restart starts the product afresh, and lets it load its window and sweep.
+// restart starts the product afresh, and lets it load its window and sweep. It
+// gives the quickest of three starts, as a single one is mostly noise.
 func (t *trial) restart(ctx context.Context) (took time.Duration, used Usage, err error) {
-	if took, err = t.startNode(ctx); err != nil {
-		return 0, used, err
+	var starts [3]time.Duration
+	for i := range starts {
+		if starts[i], err = t.startNode(ctx); err != nil {
+			return 0, used, err
+		}
 	}
 	if err := sleepUntil(ctx, time.Now().Add(2*time.Second)); err != nil {
 		return 0, used, err
 	}
 	used, err = t.process.usage(ctx)
-	return took, used, err
+	return slices.Min(starts[:]), used, err
 }
 
 // crowd makes a database in which a million tasks are due over the coming year,
