@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -121,6 +122,7 @@ func (n *node) readiness() (r readiness) {
 func (n *node) healthy() *node {
 	n.t.Helper()
 	testenv.Until(n.t, "the node is healthy", func() bool {
+		require.NoError(n.t, n.cmd.Process.Signal(syscall.Signal(0)), "the node has exited")
 		r := n.readiness()
 		return r.Ready && r.Timer.Healthy && (r.Markers == nil || r.Markers.Healthy)
 	})
