@@ -82,10 +82,10 @@ func (o *Order) subject() events.Subject {
 // One that is cancelled already stays as it is.
 func (s *Service) Cancel(ctx context.Context, by promotion.Actor, orderNo string) (Order, error) {
 	return s.changeOrder(ctx, by, orderNo, func(c *change, o *Order) error {
-		switch {
-		case o.Status == OrderCancelled:
+		switch o.Status {
+		case OrderCancelled:
 			return nil
-		case o.Status == OrderConfirmed:
+		case OrderConfirmed:
 			return problem.Refuse("invalid_transition", "cannot cancel an order that is confirmed")
 		}
 		if c.leave(o, Requested); o.Leader && o.team.Status == TeamForming {

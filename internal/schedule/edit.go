@@ -145,7 +145,8 @@ func (s *Service) Delete(ctx context.Context, name string) error {
 		if err := b.pause(sch); err != nil {
 			return err
 		}
-		if err := s.cancelRuns(tx, name, b.going[sch.ID]); err != nil { // any that has started since
+		// This is for one that has started since. Should it be ending already, the loser of the deadlock tries again.
+		if err := s.cancelRuns(tx, name, b.going[sch.ID]); err != nil {
 			return err
 		}
 		return tx.Delete(sch).Error

@@ -27,7 +27,7 @@ func TestRunsStopPilingUpBehindAJobThatHangs(t *testing.T) {
 	})
 }
 
-func TestADeleteCannotDeadlockWithARunThatEnds(t *testing.T) {
+func TestADeleteWaitsForARunThatEndsWithoutHoldingItsSchedule(t *testing.T) {
 	t.Parallel()
 	r := &rig{t: t}
 	r.use(apptest.New(t, testenv.MySQL(t)))
