@@ -1,6 +1,6 @@
 GOLANGCI := .tools/golangci-lint-v2.13.2
 
-.PHONY: build run run-full demo deps test lint soak
+.PHONY: build run run-full demo deps test lint soak bench dist
 
 build:
 	go build -o bin/pintuan ./cmd/pintuan
@@ -34,10 +34,21 @@ test: deps
 soak: deps
 	go test -tags soak -run Soak -v -count 1 -timeout 0 ./e2e $(SOAK)
 
+# As in: make bench ARGS='--scenario burst --runs 1'
+bench:
+	@scripts/install mysql rabbitmq redis postgresql
+	go -C bench run . $(ARGS)
+
+dist:
+	scripts/dist
+
 lint: $(GOLANGCI)
 	go build ./...
 	go vet ./...
 	$(GOLANGCI) run
+	GOOS=linux go -C bench vet ./...
+	cd bench && GOOS=linux ../$(GOLANGCI) run
+	scripts/apidiff
 
 $(GOLANGCI):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.13.2

@@ -54,14 +54,14 @@ func handleDelete[In any](s *server, r route, handler func(context.Context, *In)
 // register serves a route whose handler returns one of huma's outputs.
 func register[In, Out any](s *server, r route, handler func(context.Context, *In) (*Out, error)) {
 	method, path, _ := strings.Cut(r.pattern, " ")
-	allowed := string(auth.Admin)
+	allowed := []string{string(auth.Admin)}
 	for _, role := range r.roles {
-		allowed += ", " + string(role)
+		allowed = append(allowed, string(role))
 	}
 	huma.Register(s.huma, huma.Operation{
 		Method: method, Path: "/api/v1" + path, DefaultStatus: r.status, MaxBodyBytes: r.maxBytes, BodyReadTimeout: r.timeout,
 		OperationID: strings.ToLower(strings.NewReplacer(" /", "-", "/", "-", "{", "by-", "}", "", "_", "-").Replace(r.pattern)),
-		Summary:     r.summary, Description: "Roles: " + allowed + ".", Tags: []string{strings.Split(path, "/")[1]},
+		Summary:     r.summary, Description: "Roles: " + strings.Join(allowed, ", ") + ".", Tags: []string{strings.Split(path, "/")[1]},
 		Security:    []map[string][]string{{"key": {}}},
 		Middlewares: huma.Middlewares{s.admit(r)},
 	}, func(ctx context.Context, in *In) (*Out, error) {

@@ -65,3 +65,18 @@ func TestPruningTakesWhatFinishedBeforeTheRetention(t *testing.T) {
 		require.Zero(t, replies)
 	})
 }
+
+func TestTheReconcilerRunsByItselfAndCountsItsRepairs(t *testing.T) {
+	eachRig(t, func(t *testing.T, r *rig) {
+		p := r.Create(apptest.Campaign(apptest.T(time.Minute), apptest.T(time.Hour)))
+		require.NoError(t, r.DB.Exec("DELETE FROM trigger_tasks").Error)
+		require.NoError(t, r.Prepare(t.Context()))
+
+		r.At(5 * time.Minute)
+		require.JSONEq(t, `{"repaired": 1}`, r.lastResult("reconcile"))
+		require.Equal(t, apptest.T(5*time.Minute), r.Promotion(p.ID).OpenedAt)
+		r.At(10 * time.Minute)
+		require.JSONEq(t, `{"repaired": 0}`, r.lastResult("reconcile"))
+		require.Contains(t, r.Do("GET //metrics").Body.String(), "pintuan_reconciler_repairs_total 1\n")
+	})
+}
