@@ -51,7 +51,7 @@ func figuresTable(r *results, s scenario, measured []entrant) string {
 	for _, m := range s.columns {
 		head = append(head, string(m))
 	}
-	table := row(head...) + "|---" + strings.Repeat("|--:", len(head)-1) + "|\n"
+	table := []string{row(head...), "|---" + strings.Repeat("|--:", len(head)-1) + "|\n"}
 	for _, e := range measured {
 		trials := r.of(s.name, e)
 		cells := []string{e.String(), fmt.Sprint(len(trials))}
@@ -61,9 +61,9 @@ func figuresTable(r *results, s scenario, measured []entrant) string {
 		for _, m := range s.columns {
 			cells = append(cells, trials.spread(m).String())
 		}
-		table += row(cells...)
+		table = append(table, row(cells...))
 	}
-	return table
+	return strings.Join(table, "")
 }
 
 // targetsTable has a line for each target, and a column for each set-up of the product.
@@ -83,11 +83,11 @@ func targetsTable(r *results, s scenario, measured []entrant) string {
 			cells[line][i] = verdict(t, r.Scale, r.of(s.name, e).failures())
 		}
 	}
-	table := "\n" + row(head...) + strings.Repeat("|---", len(head)) + "|\n"
+	table := []string{"\n", row(head...), strings.Repeat("|---", len(head)) + "|\n"}
 	for _, line := range lines {
-		table += row(append([]string{line}, cells[line]...)...)
+		table = append(table, row(append([]string{line}, cells[line]...)...))
 	}
-	return table
+	return strings.Join(table, "")
 }
 
 func (t target) String() string {
