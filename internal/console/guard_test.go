@@ -160,7 +160,7 @@ func TestNonsenseInAnyQueryBreaksNoPage(t *testing.T) {
 			path, _, _ := strings.Cut(page[1], "?")
 			for _, value := range []string{"-1", "9223372036854775807", "\xff\x00%s"} {
 				query := url.Values{}
-				for _, name := range strings.Fields("after limit status q sku merchant_id from to span executor key order_no buyer_id done format") {
+				for name := range strings.FieldsSeq("after limit status q sku merchant_id from to span executor key order_no buyer_id done format") {
 					query.Set(name, value)
 				}
 				assert.Less(t, admin.get(path+"?"+query.Encode()).Code, http.StatusInternalServerError, "%s with %q", path, value)

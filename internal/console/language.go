@@ -100,10 +100,7 @@ func (l *language) t(format string, args ...any) string {
 
 // term puts a code into words. It takes the code in parts, of any string type.
 func (l *language) term(parts ...any) string {
-	var code string
-	for _, part := range parts {
-		code += fmt.Sprint(part)
-	}
+	code := fmt.Sprintf(strings.Repeat("%v", len(parts)), parts...)
 	return cmp.Or(l.terms[code], fmt.Sprint(parts[len(parts)-1]))
 }
 

@@ -49,7 +49,7 @@ func (v *visit) ordersPage() error {
 			return v.Sales.Orders(v.ctx, v.actor(), f, p)
 		}
 		order, err := v.Sales.Order(v.ctx, v.actor(), strings.TrimSpace(v.Get("order_no")))
-		if problem.Causes(err) != nil || err == nil && order.PromotionID != f.PromotionID {
+		if len(problem.Causes(err)) > 0 || err == nil && order.PromotionID != f.PromotionID {
 			return nil, nil
 		}
 		return []groupbuy.Order{order}, err
