@@ -98,7 +98,7 @@ const asides = "allowedactions createdat openedat closedat closecause no row not
 
 var columnsByKey = func() map[string]column {
 	byKey := map[string]column{}
-	for _, key := range strings.Fields(asides) {
+	for key := range strings.FieldsSeq(asides) {
 		byKey[key] = skipped
 	}
 	for c, about := range columns {
