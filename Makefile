@@ -7,7 +7,8 @@ build:
 
 # Serves from .run/, with an admin key that is kept there for the next time.
 run: build .run/admin.key
-	@echo "Admin key: $$(cat .run/admin.key) (also in .run/admin.key)"
+	@test -e .run/pintuan.db || bin/pintuan user create --name admin --role admin --password-stdin --sqlite-path .run/pintuan.db <.run/admin.key
+	@echo "Admin key, and first console password of the user admin: $$(cat .run/admin.key) (also in .run/admin.key)"
 	@PINTUAN_ADMIN_KEY=$$(cat .run/admin.key) exec bin/pintuan serve --sqlite-path .run/pintuan.db
 
 # The same, on a private MariaDB, RabbitMQ and Redis.
