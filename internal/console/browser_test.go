@@ -51,7 +51,7 @@ type browser struct {
 
 // browse opens a window. expected are the patterns of other complaints that the test will cause.
 func (s site) browse(expected ...string) browser {
-	server := httptest.NewServer(s.Handler)
+	server := httptest.NewServer(s.console)
 	s.t.Cleanup(server.Close)
 	ctx, closeWindow := chromedp.NewContext(sharedChromium(s.t).ctx, chromedp.WithNewBrowserContext())
 	var listeners sync.WaitGroup

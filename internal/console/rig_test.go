@@ -18,6 +18,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/apptest"
 	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/console"
 	"github.com/pintuan/pintuan/internal/testenv"
 )
 
@@ -25,13 +26,20 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 const password = "a long password"
 
-// site is a node on a still clock.
+// site is a node on a still clock, and its console. That hashes passwords
+// cheaply, since the real cost takes many seconds under the race detector.
 type site struct {
 	*apptest.Node
-	t testing.TB
+	t       testing.TB
+	users   auth.Users
+	console http.Handler
 }
 
-func newSite(t testing.TB, store testenv.Store) site { return site{apptest.New(t, store), t} }
+func newSite(t testing.TB, store testenv.Store) site {
+	n := apptest.New(t, store)
+	users := auth.Users{DB: n.DB, Now: n.Tasks.Now, Cost: bcrypt.MinCost}
+	return site{n, t, users, console.New(n.Services, users)}
+}
 
 // eachSite runs a test on each kind of database.
 func eachSite(t *testing.T, test func(*testing.T, site)) {
@@ -47,8 +55,7 @@ func oneSite(t *testing.T) site {
 // user makes a user, and returns their name. The merchant role takes the merchant's id.
 func (s site) user(name string, role auth.Role, merchantID ...string) string {
 	s.t.Helper()
-	users := auth.Users{DB: s.DB, Now: s.Tasks.Now, Cost: bcrypt.MinCost}
-	_, err := users.Create(s.t.Context(), auth.Identity{Name: name, Role: role, MerchantID: cmp.Or(merchantID...)}, password)
+	_, err := s.users.Create(s.t.Context(), auth.Identity{Name: name, Role: role, MerchantID: cmp.Or(merchantID...)}, password)
 	require.NoError(s.t, err)
 	return name
 }
@@ -90,7 +97,7 @@ func (v visitor) send(method, path string, body io.Reader) reply {
 	r := httptest.NewRequestWithContext(v.t.Context(), method, path, body)
 	r.Header = v.header
 	got := reply{httptest.NewRecorder(), v.t, method + " " + path}
-	v.Handler.ServeHTTP(got.ResponseRecorder, r)
+	v.console.ServeHTTP(got.ResponseRecorder, r)
 	return got
 }
 
