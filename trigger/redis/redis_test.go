@@ -107,7 +107,12 @@ func TestAKeyOfAnotherTypeIsCountedAndDropped(t *testing.T) {
 func TestTheURLBringsTLS(t *testing.T) {
 	t.Parallel()
 	url, _ := testenv.OverTLS(t, sharedURL(t))
-	require.ErrorContains(t, newTimer(t, url, testenv.Namespace()).Arm(t.Context(), nil), "certificate")
+	wary := newTimer(t, url, testenv.Namespace())
+	testenv.Until(t, "the certificate is refused", func() bool { // reading the system's roots can outlast a first dial
+		err := wary.Arm(t.Context(), nil)
+		require.Error(t, err)
+		return strings.Contains(err.Error(), "certificate")
+	})
 	start(t, url+"?skip_verify=true", testenv.Namespace(), 0)
 }
 
