@@ -17,27 +17,27 @@ import (
 )
 
 func TestNodesThatStartTogetherMigrateOnceAndMakeOneAdminKey(t *testing.T) {
-	t.Parallel()
-	store := testenv.MySQL(t)
-	nodes := newSite(t, store).with(settings{"ADMIN_KEY": ""}).cluster()
-	shown := func(pattern string) (secrets []string) {
-		for _, n := range nodes {
-			testenv.Until(t, "the node has said how to get in", func() bool { return n.printed(`(user create|user admin)`) != "" })
-			if secret := n.printed(pattern); secret != "" {
-				secrets = append(secrets, secret)
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		nodes := newSite(t, store).with(settings{"ADMIN_KEY": ""}).cluster()
+		shown := func(pattern string) (secrets []string) {
+			for _, n := range nodes {
+				testenv.Until(t, "the node has said how to get in", func() bool { return n.printed(`(user create|user admin)`) != "" })
+				if secret := n.printed(pattern); secret != "" {
+					secrets = append(secrets, secret)
+				}
 			}
+			require.Len(t, secrets, 1)
+			return secrets
 		}
-		require.Len(t, secrets, 1)
-		return secrets
-	}
-	shown(firstPassword)
-	for _, n := range nodes {
-		require.Len(t, apptest.All[struct{}](n.WithKey(shown(firstKey)[0]), "/keys"), 1)
-	}
-	db := store.Open(t)
-	for _, table := range []string{"migrations", "trigger_migrations"} {
-		require.Zero(t, number(t, db, "SELECT COUNT(*) - COUNT(DISTINCT version_id) FROM "+table), table)
-	}
+		shown(firstPassword)
+		for _, n := range nodes {
+			require.Len(t, apptest.All[struct{}](n.WithKey(shown(firstKey)[0]), "/keys"), 1)
+		}
+		db := store.Open(t)
+		for _, table := range []string{"migrations", "trigger_migrations"} {
+			require.Zero(t, number(t, db, "SELECT COUNT(*) - COUNT(DISTINCT version_id) FROM "+table), table)
+		}
+	})
 }
 
 func TestThreeNodesOpenABurstOnceWhileCreatesGoOn(t *testing.T) {

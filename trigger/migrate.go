@@ -10,6 +10,7 @@ import (
 
 	"github.com/pressly/goose/v3"
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 )
 
 //go:embed migrations
@@ -28,8 +29,8 @@ type Migrations struct {
 }
 
 // Migrate creates or upgrades the engine's tables, whose names start with
-// "trigger_", and then applies the caller's own series, if any. Nodes that call
-// it together on one MySQL database take turns.
+// "trigger_", and then applies the caller's own series, if any. Each migration
+// is applied once, however many processes call it together.
 func Migrate(ctx context.Context, db *gorm.DB, more ...Migrations) error {
 	pool, err := db.DB()
 	if err != nil {
@@ -82,8 +83,28 @@ func (m Migrations) apply(ctx context.Context, db *gorm.DB, pool *sql.DB) error 
 	if stored > known {
 		return fmt.Errorf("%w: its schema is version %d, and this program knows up to %d", ErrNewerSchema, stored, known)
 	}
-	_, err = provider.Up(ctx)
-	return err
+	if isMySQL(db) {
+		_, err = provider.Up(ctx)
+		return err
+	}
+
+	// SQLite has no lock to take turns by, but there a migration commits with its
+	// record. So of two processes that race, this index rolls the second back.
+	err = db.Exec("CREATE UNIQUE INDEX IF NOT EXISTS ? ON ? (version_id)", clause.Table{Name: m.Table + "_once"}, clause.Table{Name: m.Table}).Error
+	if err != nil {
+		return err
+	}
+	for {
+		_, err := provider.Up(ctx)
+		if err == nil {
+			return nil
+		}
+		reached, unread := provider.GetDBVersion(ctx)
+		if unread != nil || reached == stored { // so it was no race
+			return err
+		}
+		stored = reached
+	}
 }
 
 // lockSchema takes a lock that the server drops if this process dies. Such
