@@ -1,40 +1,46 @@
 package trigger_test
 
 import (
+	"io/fs"
+	"strings"
 	"sync"
 	"testing"
 	"testing/fstest"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/testenv"
 	"github.com/pintuan/pintuan/trigger"
 )
 
-func TestProcessesThatMigrateTogetherApplyEachStepOnce(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		files := fstest.MapFS{}
-		for name, statement := range map[string]string{
-			"1_table.sql": "CREATE TABLE tally (n INT)", "2_row.sql": "INSERT INTO tally VALUES (1)",
-			"3_more.sql": "UPDATE tally SET n = n + 10", "4_more.sql": "UPDATE tally SET n = n + 100",
-		} {
-			file := &fstest.MapFile{Data: []byte("-- +goose Up\n" + statement + ";")}
-			files["mysql/"+name], files["sqlite/"+name] = file, file
-		}
-		start := make(chan struct{})
-		var wg sync.WaitGroup
-		for range 4 {
-			db := store.Open(t)
-			wg.Go(func() {
-				<-start
-				assert.NoError(t, trigger.Migrate(t.Context(), db.DB, trigger.Migrations{Table: "steps", Files: files}))
-			})
-		}
-		close(start)
-		wg.Wait()
-		var tally []int
-		require.NoError(t, store.Open(t).Table("tally").Pluck("n", &tally).Error)
-		assert.Equal(t, []int{111}, tally)
+// overtaken lets a rival go first once a migration is read, which is after it was found pending.
+type overtaken struct {
+	fs.FS
+	rival func()
+}
+
+func (o overtaken) Open(name string) (fs.File, error) {
+	if strings.HasSuffix(name, ".sql") {
+		o.rival()
+	}
+	return o.FS.Open(name)
+}
+
+func TestAMigrationThatLosesARaceOnSQLiteIsNotAppliedAgain(t *testing.T) {
+	t.Parallel()
+	store := testenv.SQLite(t)
+	db := store.Open(t)
+	require.NoError(t, db.Exec("CREATE TABLE tally AS SELECT 0 AS n").Error)
+	migrate := func(files fs.FS) {
+		require.NoError(t, trigger.Migrate(t.Context(), store.Open(t).DB, trigger.Migrations{Table: "steps", Files: files}))
+	}
+	step := &fstest.MapFile{Data: []byte("-- +goose Up\nUPDATE tally SET n = n + 1;")}
+	migrate(overtaken{
+		FS:    fstest.MapFS{"sqlite/1_a.sql": step, "sqlite/2_b.sql": step},
+		rival: sync.OnceFunc(func() { migrate(fstest.MapFS{"sqlite/1_a.sql": step}) }),
 	})
+
+	var n int
+	require.NoError(t, db.Table("tally").Pluck("n", &n).Error)
+	require.Equal(t, 2, n)
 }
