@@ -24,7 +24,7 @@ func (b *batcher) serve(ctx, work context.Context, l *lane) {
 		err := b.fire(work, calls, wait, &out)
 		b.t.databaseOutage.report(work, writing, err)
 		l.release(calls, out.busy)
-		b.t.holder.add(out.early)
+		l.holder.add(out.early)
 		return out.busy, err == nil
 	}
 

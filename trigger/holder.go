@@ -3,68 +3,73 @@ package trigger
 import (
 	"container/heap"
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"time"
 )
 
-// holder keeps wake-ups for the last stretch, to their exact instant. It has
-// one for each task: the highest version it has seen.
+// holder keeps a lane's wake-ups for the last stretch, to their exact instant.
+// It has one for each task: the highest version it has seen.
 type holder struct {
 	sooner signal
 
 	mu   sync.Mutex
 	heap wakeupHeap
+	byID map[int64]*heldWakeup
 }
 
-func newHolder() *holder {
-	return &holder{sooner: newSignal(), heap: wakeupHeap{index: map[int64]int{}}}
-}
+func newHolder() *holder { return &holder{sooner: newSignal(), byID: map[int64]*heldWakeup{}} }
 
 func (h *holder) add(wakeups []Wakeup) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, w := range wakeups {
-		if i, ok := h.heap.index[w.ID]; !ok {
-			heap.Push(&h.heap, w)
-		} else if old := h.heap.items[i]; w.Version > old.Version || w.Version == old.Version && w.Due < old.Due {
-			h.heap.items[i] = w
-			heap.Fix(&h.heap, i)
+		held := h.byID[w.ID]
+		switch {
+		case held == nil:
+			held = &heldWakeup{Wakeup: w}
+			h.byID[w.ID] = held
+			heap.Push(&h.heap, held)
+		case w.Version > held.Version || w.Version == held.Version && w.Due < held.Due:
+			held.Wakeup = w
+			heap.Fix(&h.heap, held.index)
 		}
-		if h.heap.items[0].ID == w.ID {
+		if held.index == 0 {
 			h.sooner.raise()
 		}
 	}
 }
 
-// pop removes up to limit wake-ups that are due by an instant, and says when
-// the next is due, or gives latest if that is sooner.
-func (h *holder) pop(by, latest int64, limit int) (due []Wakeup, next int64) {
+// pop removes up to limit wake-ups that are due by an instant, and returns the
+// next one's due time, or 0 if there is none.
+func (h *holder) pop(by int64, limit int) (due []Wakeup, next int64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for h.heap.Len() > 0 {
-		if first := h.heap.items[0].Due; first > by || len(due) == limit {
-			return due, min(first, latest)
+	for len(h.heap) > 0 {
+		first := h.heap[0].Wakeup
+		if first.Due > by || len(due) == limit {
+			return due, max(first.Due, 1)
 		}
-		due = append(due, heap.Pop(&h.heap).(Wakeup))
+		heap.Pop(&h.heap)
+		delete(h.byID, first.ID)
+		due = append(due, first)
 	}
-	return due, latest
+	return due, 0
 }
 
-// hold passes wake-ups to their lanes as they come due.
-func (t *TimeTrigger) hold(ctx context.Context) {
-	// A sleep follows the monotonic clock, so look up now and then in case the
-	// wall clock has been set.
-	const longestSleep = 1000
+// hold queues a lane's wake-ups as they come due.
+func (t *TimeTrigger) hold(ctx context.Context, l *lane) {
 	for {
-		now := t.now()
-		due, next := t.holder.pop(now, now+longestSleep, chunk) // workers start on a burst while the rest is popped
-		for executor, wakeups := range byExecutor(due) {
-			if l := t.lane(executor); l != nil { // or else the sweep of a node that knows it will find them
-				l.push(ByTimer, wakeups)
-			}
+		due, next := l.holder.pop(t.now(), chunk) // workers start on a burst while the rest is popped
+		l.push(ByTimer, due)
+		wait := time.Duration(math.MaxInt64)
+		if next != 0 {
+			// A sleep follows the monotonic clock, so look up now and then in case the
+			// wall clock has been set.
+			wait = min(instant(next).Sub(t.Now()), time.Second)
 		}
-		if !sleep(ctx, instant(next).Sub(t.Now()), t.holder.sooner) {
+		if !sleep(ctx, wait, l.holder.sooner) {
 			return
 		}
 	}
@@ -78,8 +83,12 @@ func (t *TimeTrigger) handBack(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	held, _ := t.holder.pop(t.now()+t.opt.Window.Milliseconds(), 0, -1)
-	for part := range slices.Chunk(held, chunk) {
+	var all []Wakeup
+	for _, l := range t.allLanes() {
+		held, _ := l.holder.pop(t.now()+t.opt.Window.Milliseconds(), -1)
+		all = append(all, held...)
+	}
+	for part := range slices.Chunk(all, chunk) {
 		if t.opt.Timer.Arm(ctx, part) != nil {
 			return // the other nodes' sweeps will find them
 		}
@@ -94,34 +103,34 @@ func byExecutor(wakeups []Wakeup) map[string][]Wakeup {
 	return groups
 }
 
-// wakeupHeap is a [heap.Interface] by due time that knows where each task is.
-// Ties go by id, so that a batch's rows are neighbours in the table.
-type wakeupHeap struct {
-	items []Wakeup
-	index map[int64]int
+type heldWakeup struct {
+	Wakeup
+	index int // in the heap
 }
 
-func (h *wakeupHeap) Len() int { return len(h.items) }
+// wakeupHeap is a [heap.Interface] by due time. Ties go by id, so that a batch's
+// rows are neighbours in the table.
+type wakeupHeap []*heldWakeup
 
-func (h *wakeupHeap) Less(i, j int) bool {
-	a, b := &h.items[i], &h.items[j]
-	return a.Due < b.Due || a.Due == b.Due && a.ID < b.ID
+func (h wakeupHeap) Len() int { return len(h) }
+
+func (h wakeupHeap) Less(i, j int) bool {
+	return h[i].Due < h[j].Due || h[i].Due == h[j].Due && h[i].ID < h[j].ID
 }
 
-func (h *wakeupHeap) Swap(i, j int) {
-	h.items[i], h.items[j] = h.items[j], h.items[i]
-	h.index[h.items[i].ID], h.index[h.items[j].ID] = i, j
+func (h wakeupHeap) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].index, h[j].index = i, j
 }
 
 func (h *wakeupHeap) Push(x any) {
-	w := x.(Wakeup)
-	h.index[w.ID] = len(h.items)
-	h.items = append(h.items, w)
+	held := x.(*heldWakeup)
+	held.index = len(*h)
+	*h = append(*h, held)
 }
 
 func (h *wakeupHeap) Pop() any {
-	w := h.items[len(h.items)-1]
-	h.items = h.items[:len(h.items)-1]
-	delete(h.index, w.ID)
-	return w
+	last := (*h)[len(*h)-1]
+	*h = slices.Delete(*h, len(*h)-1, len(*h))
+	return last
 }

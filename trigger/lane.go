@@ -20,11 +20,12 @@ type edition struct{ id, version int64 }
 func (w Wakeup) edition() edition { return edition{w.ID, w.Version} }
 func (r row) edition() edition    { return edition{r.ID, r.Version} }
 
-// lane is one executor's queue. Executors share no queue and no workers, so a
-// backlog or a hang in one delays no other.
+// lane is one executor's queue. Executors share no holder, queue or workers, so
+// a burst, a backlog or a hang in one delays no other.
 type lane struct {
 	executor string
 	worker   worker
+	holder   *holder
 	stop     context.CancelFunc // guarded by the engine's mutex
 	armedTo  int64              // the loader's own: how far it has read
 	sweepNow signal
@@ -38,7 +39,7 @@ type lane struct {
 
 func newLane(executor string, w worker) *lane {
 	return &lane{
-		executor: executor, worker: w, held: map[edition]bool{},
+		executor: executor, worker: w, holder: newHolder(), held: map[edition]bool{},
 		sweepNow: newSignal(), filled: newSignal(), drained: newSignal(),
 	}
 }

@@ -50,7 +50,7 @@ func (x *leaser) serve(ctx, work context.Context, l *lane) {
 		}
 		l.release(calls, found.busy)
 		l.putBack(ctx, &running, found.busy)
-		x.t.holder.add(found.early)
+		l.holder.add(found.early)
 
 		for _, r := range found.due {
 			ctx, stop := context.WithCancel(work)

@@ -58,7 +58,11 @@ func (l listener) Wake(ctx context.Context, wakeups []Wakeup) {
 			wakeups = fresh
 		}
 	}
-	t.holder.add(wakeups)
+	for executor, wakeups := range byExecutor(wakeups) {
+		if l := t.lane(executor); l != nil { // or else the sweep of a node that knows it will find them
+			l.holder.add(wakeups)
+		}
+	}
 }
 
 // marking reports whether there are markers, and they answer.

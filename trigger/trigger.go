@@ -65,7 +65,6 @@ type TimeTrigger struct {
 	db  *gorm.DB
 	opt Options
 
-	holder *holder
 	notes  chan note
 	window window
 
@@ -94,7 +93,6 @@ func New(db *gorm.DB, opt Options) *TimeTrigger {
 	return &TimeTrigger{
 		db:             db,
 		opt:            opt,
-		holder:         newHolder(),
 		notes:          make(chan note, maxNotes),
 		window:         window{changed: newSignal()},
 		timerOutage:    outage{what: "timer", log: opt.Logger.With("timer", opt.Timer.Name()), causes: causes{listening: errNotConnected}},
@@ -127,6 +125,7 @@ func (t *TimeTrigger) Run(ctx context.Context) error {
 		ctx, stop := context.WithCancel(ctx)
 		l.stop = stop
 		lanes.Go(func() { l.worker.serve(ctx, work, l) })
+		loops.Go(func() { t.hold(ctx, l) })
 		lanes.Go(func() { t.sweep(ctx, l) })
 	}
 	for _, l := range t.lanes {
@@ -134,7 +133,7 @@ func (t *TimeTrigger) Run(ctx context.Context) error {
 	}
 	t.mu.Unlock()
 
-	for _, loop := range []func(context.Context){t.listen, t.hold, t.armNotes, t.load, t.watchMarkers} {
+	for _, loop := range []func(context.Context){t.listen, t.armNotes, t.load, t.watchMarkers} {
 		loops.Go(func() { loop(ctx) })
 	}
 	<-ctx.Done()
