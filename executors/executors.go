@@ -26,8 +26,8 @@ func Register(db *database.DB, tasks *trigger.TimeTrigger) {
 	// The rest can come by the hundred thousand, and the clock decides their
 	// outcomes anyway. So they take small bites, and leave the machine to openings.
 	tasks.Register(promotion.SettleExecutor, trigger.External{Run: x.settle, Workers: 2, Retry: forever})
-	tasks.Register(groupbuy.TimeoutExecutor, trigger.Transactional{Lock: byID(groupbuy.LockOrders), Run: x.timeOut, Batch: 200, Workers: 1, Retry: forever})
-	tasks.Register(groupbuy.ExpiryExecutor, trigger.Transactional{Lock: byID(groupbuy.LockTeams), Run: x.expire, Batch: 100, Workers: 1, Retry: forever})
+	tasks.Register(groupbuy.TimeoutExecutor, trigger.Transactional{Lock: byID(groupbuy.LockOrders), Run: x.timeOut, Batch: 50, Workers: 1, Retry: forever})
+	tasks.Register(groupbuy.ExpiryExecutor, trigger.Transactional{Lock: byID(groupbuy.LockTeams), Run: x.expire, Batch: 50, Workers: 1, Retry: forever})
 }
 
 // forever is how lifecycle tasks retry: giving up would strand a sale or its money.
