@@ -50,7 +50,8 @@ func opener(t *testing.T, db *database.DB, campaign int64) (name string) {
 	t.Helper()
 	testenv.Until(t, "a node is opening the campaign", func() bool {
 		require.NoError(t, db.Transaction(func(tx *gorm.DB) error {
-			return tx.Raw("SELECT node FROM trigger_tasks WHERE executor = ? AND task_key = ?", promotion.OpenExecutor, fmt.Sprint(campaign)).Scan(&name).Error
+			return tx.Raw("SELECT node FROM trigger_tasks WHERE executor = ? AND task_key = ? AND started_at > 0",
+				promotion.OpenExecutor, fmt.Sprint(campaign)).Scan(&name).Error
 		}, &sql.TxOptions{Isolation: sql.LevelReadUncommitted}))
 		return name != ""
 	})

@@ -135,13 +135,13 @@ func (r row) wakeup() Wakeup {
 func (r row) task() Task {
 	t := Task{
 		Executor: r.Executor, Key: r.TaskKey, Due: instant(r.ScheduledAt),
-		ID: r.ID, State: r.State, Failures: r.Failures, Error: r.LastError, WokenBy: r.WokenBy, Node: r.Node,
+		ID: r.ID, State: r.State, Failures: r.Failures, Error: r.LastError, WokenBy: r.WokenBy,
 	}
 	if r.Params != "" {
 		t.Params = json.RawMessage(r.Params)
 	}
 	if r.StartedAt != 0 {
-		t.StartedAt = instant(r.StartedAt)
+		t.Node, t.StartedAt = r.Node, instant(r.StartedAt)
 	}
 	switch {
 	case r.State == retrying:

@@ -147,6 +147,7 @@ func (t *TimeTrigger) insert(tx *gorm.DB, tasks []Task) error {
 		size = min(size, statementBytes/(len(task.Params)+1))
 		r := row{Executor: task.Executor, TaskKey: task.Key, Live: new(true), State: Scheduled, Version: 1, Params: string(task.Params)}
 		r.ScheduledAt, r.DueAt = plan(task.Due, now)
+		r.Node = t.opt.Node // keeps room for the one that runs it: rows that grow in a burst split their pages
 		return r
 	})
 	for part := range slices.Chunk(rows, size) {

@@ -30,7 +30,7 @@ func Publish(ctx context.Context, db *database.DB) error {
 }
 
 func unplaced(db *gorm.DB, limit int) (ids []int64, err error) {
-	err = database.ByIndex(db, "events", "events_seq").Where("seq IS NULL").Order("id").Limit(limit).Pluck("id", &ids).Error
+	err = database.ByIndex(db, "events", "events_seq").Where("seq = 0").Order("id").Limit(limit).Pluck("id", &ids).Error
 	return ids, err
 }
 

@@ -65,7 +65,7 @@ CREATE TABLE IF NOT EXISTS slots (
 
 CREATE TABLE IF NOT EXISTS events (
     id           BIGINT         NOT NULL AUTO_INCREMENT PRIMARY KEY,
-    seq          BIGINT, -- the place in the feed, given after the commit
+    seq          BIGINT         NOT NULL DEFAULT 0, -- the place in the feed, given after the commit; a NULL would grow, and split the page
     type         VARBINARY(32)  NOT NULL,
     occurred_at  BIGINT         NOT NULL,
     actor        VARCHAR(200)   NOT NULL,

@@ -60,7 +60,7 @@ CREATE INDEX IF NOT EXISTS slots_sku ON slots (merchant_id, sku, ends_at);
 
 CREATE TABLE IF NOT EXISTS events (
     id           INTEGER PRIMARY KEY AUTOINCREMENT,
-    seq          INTEGER,
+    seq          INTEGER NOT NULL DEFAULT 0,
     type         TEXT    NOT NULL,
     occurred_at  INTEGER NOT NULL,
     actor        TEXT    NOT NULL,

@@ -13,7 +13,7 @@ CREATE TABLE IF NOT EXISTS trigger_tasks (
     failures     INT            NOT NULL,
     last_error   BLOB           NOT NULL,
     woken_by     VARBINARY(5)   NOT NULL,
-    node         VARBINARY(255) NOT NULL,
+    node         VARBINARY(255) NOT NULL, -- the one that began the last try, if started_at is set
     started_at   BIGINT         NOT NULL,
     UNIQUE KEY trigger_tasks_key (task_key, executor, live),
     KEY trigger_tasks_due (state, executor, due_at)

@@ -10,7 +10,7 @@ CREATE TABLE `api_keys` (
 ) ENGINE=InnoDB AUTO_INCREMENT=2 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 INSERT INTO api_keys VALUES
-('1', '9ca622c4be6382dac10756ea71295410165ac7163d032f50f5a15ba54a555cf7', 'checkout', 'shop', '', '2236204800000');
+('1', '89d4e1fa8ef3a9a346e4af7f5fd22ca781d8d4a41f6bf3fdbd88303fe24e0e12', 'checkout', 'shop', '', '2236204800000');
 
 CREATE TABLE `buyers` (
   `promotion_id` bigint(20) NOT NULL,
@@ -19,12 +19,12 @@ CREATE TABLE `buyers` (
 ) ENGINE=InnoDB DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO buyers VALUES
-('2', 'B-53RXTRB42X4O'),
-('2', 'B-BSGS726U5KK4'),
-('2', 'B-CCJAVS6O2TXP'),
-('2', 'B-XDTRZCZ4NHSW'),
-('2', 'B-XLH3E3OK44HO'),
-('2', 'B-ZLFVB7EVFA5F');
+('2', 'B-6CW5H57OOBGX'),
+('2', 'B-DRA7Q4GAL63K'),
+('2', 'B-ICL4HDRSAGCW'),
+('2', 'B-K2QURUZO2CJ2'),
+('2', 'B-QL4WKMP32YI6'),
+('2', 'B-USBRCXUIU6Q4');
 
 CREATE TABLE `counters` (
   `name` varbinary(32) NOT NULL,
@@ -59,7 +59,7 @@ INSERT INTO deliveries VALUES
 
 CREATE TABLE `events` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
-  `seq` bigint(20) DEFAULT NULL,
+  `seq` bigint(20) NOT NULL DEFAULT 0,
   `type` varbinary(32) NOT NULL,
   `occurred_at` bigint(20) NOT NULL,
   `actor` varchar(200) NOT NULL,
@@ -85,31 +85,31 @@ INSERT INTO events VALUES
 ('5', '5', 'promotion.opened', '2236204801000', 'system', '', '2236204801000', 'timer', 'm-1', '2', '0', '', '0', '{"id":2,"version":2,"merchant_id":"m-1","name":"双十一 \'tea\' 🍵","title":"","description":"","starts_at":"2040-11-11T00:00:01.000Z","ends_at":"2040-11-11T02:00:00.000Z","time_zone":"UTC","team_size":2,"team_ttl_seconds":3600,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":2,"currency":"CNY","status":"UNDERWAY","option_status":"CAN_CLOSE","allowed_actions":["pause","terminate"],"created_at":"2040-11-11T00:00:00.000Z","opened_at":"2040-11-11T00:00:01.000Z","closed_at":null}'),
 ('6', '6', 'promotion.opened', '2236204801000', 'system', '', '2236204801000', 'timer', 'm-1', '3', '0', '', '0', '{"id":3,"version":2,"merchant_id":"m-1","name":"Tea","title":"","description":"","starts_at":"2040-11-11T00:00:01.000Z","ends_at":"2040-11-11T03:00:00.000Z","time_zone":"UTC","team_size":2,"team_ttl_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","status":"UNDERWAY","option_status":"CAN_CLOSE","allowed_actions":["pause","terminate"],"created_at":"2040-11-11T00:00:00.000Z","opened_at":"2040-11-11T00:00:01.000Z","closed_at":null}'),
 ('7', '7', 'promotion.opened', '2236204801000', 'system', '', '2236204801000', 'timer', 'm-1', '4', '0', '', '0', '{"id":4,"version":2,"merchant_id":"m-1","name":"Tea","title":"","description":"","starts_at":"2040-11-11T00:00:01.000Z","ends_at":"2040-11-11T03:00:00.000Z","time_zone":"UTC","team_size":2,"team_ttl_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","status":"UNDERWAY","option_status":"CAN_CLOSE","allowed_actions":["pause","terminate"],"created_at":"2040-11-11T00:00:00.000Z","opened_at":"2040-11-11T00:00:01.000Z","closed_at":null}'),
-('8', '8', 'task.dead', '2236204801000', 'system', '', '2236204801000', 'timer', '', '0', '0', '', '0', '{"id":5,"executor":"remind","key":"dead","state":"DEAD","run_at":"2040-11-11T00:00:01.000Z","params":null,"failures":1,"last_error":"127.0.0.1:37621: HTTP 502","retry_at":null,"started_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z","woken_by":"timer","node":"node-1"}'),
-('9', '9', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', 'O-XLH3E3OK44HO', '0', '{"id":1,"order_no":"O-XLH3E3OK44HO","promotion_id":2,"merchant_id":"m-1","team_id":1,"buyer_id":"B-XLH3E3OK44HO","sku":"SKU-EXXWM2UT","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
-('10', '10', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', 'O-XLH3E3OK44HO', '0', '{"id":1,"order_no":"O-XLH3E3OK44HO","promotion_id":2,"merchant_id":"m-1","team_id":1,"buyer_id":"B-XLH3E3OK44HO","sku":"SKU-EXXWM2UT","quantity":1,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-1","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
+('8', '8', 'task.dead', '2236204801000', 'system', '', '2236204801000', 'timer', '', '0', '0', '', '0', '{"id":5,"executor":"remind","key":"dead","state":"DEAD","run_at":"2040-11-11T00:00:01.000Z","params":null,"failures":1,"last_error":"127.0.0.1:44631: HTTP 502","retry_at":null,"started_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z","woken_by":"timer","node":"node-1"}'),
+('9', '9', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', 'O-QL4WKMP32YI6', '0', '{"id":1,"order_no":"O-QL4WKMP32YI6","promotion_id":2,"merchant_id":"m-1","team_id":1,"buyer_id":"B-QL4WKMP32YI6","sku":"SKU-YCTBM3D3","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
+('10', '10', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', 'O-QL4WKMP32YI6', '0', '{"id":1,"order_no":"O-QL4WKMP32YI6","promotion_id":2,"merchant_id":"m-1","team_id":1,"buyer_id":"B-QL4WKMP32YI6","sku":"SKU-YCTBM3D3","quantity":1,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-1","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
 ('11', '11', 'team.forming', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', '', '0', '{"id":1,"promotion_id":2,"merchant_id":"m-1","size":2,"status":"FORMING","paid_count":1,"virtual_count":0,"finished_at":null,"seats_left":1,"joinable":true,"expires_at":"2040-11-11T01:00:01.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
-('12', '12', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', 'O-53RXTRB42X4O', '0', '{"id":2,"order_no":"O-53RXTRB42X4O","promotion_id":2,"merchant_id":"m-1","team_id":1,"buyer_id":"B-53RXTRB42X4O","sku":"SKU-EXXWM2UT","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
-('13', '13', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', 'O-53RXTRB42X4O', '0', '{"id":2,"order_no":"O-53RXTRB42X4O","promotion_id":2,"merchant_id":"m-1","team_id":1,"buyer_id":"B-53RXTRB42X4O","sku":"SKU-EXXWM2UT","quantity":1,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-2","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
+('12', '12', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', 'O-K2QURUZO2CJ2', '0', '{"id":2,"order_no":"O-K2QURUZO2CJ2","promotion_id":2,"merchant_id":"m-1","team_id":1,"buyer_id":"B-K2QURUZO2CJ2","sku":"SKU-YCTBM3D3","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
+('13', '13', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', 'O-K2QURUZO2CJ2', '0', '{"id":2,"order_no":"O-K2QURUZO2CJ2","promotion_id":2,"merchant_id":"m-1","team_id":1,"buyer_id":"B-K2QURUZO2CJ2","sku":"SKU-YCTBM3D3","quantity":1,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-2","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
 ('14', '14', 'team.succeeded', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', '', '0', '{"id":1,"promotion_id":2,"merchant_id":"m-1","size":2,"status":"SUCCEEDED","paid_count":2,"virtual_count":0,"finished_at":"2040-11-11T00:00:01.000Z","seats_left":0,"joinable":false,"expires_at":"2040-11-11T01:00:01.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
-('15', '15', 'order.confirmed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', 'O-XLH3E3OK44HO', '0', '{"id":1,"order_no":"O-XLH3E3OK44HO","promotion_id":2,"merchant_id":"m-1","team_id":1,"buyer_id":"B-XLH3E3OK44HO","sku":"SKU-EXXWM2UT","quantity":1,"amount":990,"currency":"CNY","status":"CONFIRMED","payment_id":"P-1","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z"}'),
-('16', '16', 'order.confirmed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', 'O-53RXTRB42X4O', '0', '{"id":2,"order_no":"O-53RXTRB42X4O","promotion_id":2,"merchant_id":"m-1","team_id":1,"buyer_id":"B-53RXTRB42X4O","sku":"SKU-EXXWM2UT","quantity":1,"amount":990,"currency":"CNY","status":"CONFIRMED","payment_id":"P-2","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z"}'),
-('17', '17', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '2', 'O-XDTRZCZ4NHSW', '0', '{"id":3,"order_no":"O-XDTRZCZ4NHSW","promotion_id":2,"merchant_id":"m-1","team_id":2,"buyer_id":"B-XDTRZCZ4NHSW","sku":"SKU-EXXWM2UT","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
-('18', '18', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '2', 'O-XDTRZCZ4NHSW', '0', '{"id":3,"order_no":"O-XDTRZCZ4NHSW","promotion_id":2,"merchant_id":"m-1","team_id":2,"buyer_id":"B-XDTRZCZ4NHSW","sku":"SKU-EXXWM2UT","quantity":1,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-3","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
+('15', '15', 'order.confirmed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', 'O-QL4WKMP32YI6', '0', '{"id":1,"order_no":"O-QL4WKMP32YI6","promotion_id":2,"merchant_id":"m-1","team_id":1,"buyer_id":"B-QL4WKMP32YI6","sku":"SKU-YCTBM3D3","quantity":1,"amount":990,"currency":"CNY","status":"CONFIRMED","payment_id":"P-1","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z"}'),
+('16', '16', 'order.confirmed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '1', 'O-K2QURUZO2CJ2', '0', '{"id":2,"order_no":"O-K2QURUZO2CJ2","promotion_id":2,"merchant_id":"m-1","team_id":1,"buyer_id":"B-K2QURUZO2CJ2","sku":"SKU-YCTBM3D3","quantity":1,"amount":990,"currency":"CNY","status":"CONFIRMED","payment_id":"P-2","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z"}'),
+('17', '17', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '2', 'O-DRA7Q4GAL63K', '0', '{"id":3,"order_no":"O-DRA7Q4GAL63K","promotion_id":2,"merchant_id":"m-1","team_id":2,"buyer_id":"B-DRA7Q4GAL63K","sku":"SKU-YCTBM3D3","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
+('18', '18', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '2', 'O-DRA7Q4GAL63K', '0', '{"id":3,"order_no":"O-DRA7Q4GAL63K","promotion_id":2,"merchant_id":"m-1","team_id":2,"buyer_id":"B-DRA7Q4GAL63K","sku":"SKU-YCTBM3D3","quantity":1,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-3","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
 ('19', '19', 'team.forming', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '2', '', '0', '{"id":2,"promotion_id":2,"merchant_id":"m-1","size":2,"status":"FORMING","paid_count":1,"virtual_count":0,"finished_at":null,"seats_left":1,"joinable":true,"expires_at":"2040-11-11T01:00:01.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
-('20', '20', 'order.cancelled', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '2', 'O-XDTRZCZ4NHSW', '0', '{"id":3,"order_no":"O-XDTRZCZ4NHSW","promotion_id":2,"merchant_id":"m-1","team_id":2,"buyer_id":"B-XDTRZCZ4NHSW","sku":"SKU-EXXWM2UT","quantity":1,"amount":990,"currency":"CNY","status":"CANCELLED","cancel_reason":"requested","payment_id":"P-3","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z"}'),
+('20', '20', 'order.cancelled', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '2', 'O-DRA7Q4GAL63K', '0', '{"id":3,"order_no":"O-DRA7Q4GAL63K","promotion_id":2,"merchant_id":"m-1","team_id":2,"buyer_id":"B-DRA7Q4GAL63K","sku":"SKU-YCTBM3D3","quantity":1,"amount":990,"currency":"CNY","status":"CANCELLED","cancel_reason":"requested","payment_id":"P-3","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z"}'),
 ('21', '21', 'team.failed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '2', '', '0', '{"id":2,"promotion_id":2,"merchant_id":"m-1","size":2,"status":"FAILED","paid_count":0,"virtual_count":0,"finished_at":"2040-11-11T00:00:01.000Z","seats_left":0,"joinable":false,"expires_at":"2040-11-11T01:00:01.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
-('22', '22', 'refund.requested', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '2', 'O-XDTRZCZ4NHSW', '1', '{"id":1,"payment_id":"P-3","order_no":"O-XDTRZCZ4NHSW","promotion_id":2,"merchant_id":"m-1","team_id":2,"amount":990,"currency":"CNY","reason":"requested","status":"PENDING","attempt":1,"created_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
-('23', '23', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '3', 'O-CCJAVS6O2TXP', '0', '{"id":4,"order_no":"O-CCJAVS6O2TXP","promotion_id":2,"merchant_id":"m-1","team_id":3,"buyer_id":"B-CCJAVS6O2TXP","sku":"SKU-EXXWM2UT","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
-('24', '24', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '3', 'O-CCJAVS6O2TXP', '0', '{"id":4,"order_no":"O-CCJAVS6O2TXP","promotion_id":2,"merchant_id":"m-1","team_id":3,"buyer_id":"B-CCJAVS6O2TXP","sku":"SKU-EXXWM2UT","quantity":1,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-4","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
+('22', '22', 'refund.requested', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '2', 'O-DRA7Q4GAL63K', '1', '{"id":1,"payment_id":"P-3","order_no":"O-DRA7Q4GAL63K","promotion_id":2,"merchant_id":"m-1","team_id":2,"amount":990,"currency":"CNY","reason":"requested","status":"PENDING","attempt":1,"created_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
+('23', '23', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '3', 'O-ICL4HDRSAGCW', '0', '{"id":4,"order_no":"O-ICL4HDRSAGCW","promotion_id":2,"merchant_id":"m-1","team_id":3,"buyer_id":"B-ICL4HDRSAGCW","sku":"SKU-YCTBM3D3","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
+('24', '24', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '3', 'O-ICL4HDRSAGCW', '0', '{"id":4,"order_no":"O-ICL4HDRSAGCW","promotion_id":2,"merchant_id":"m-1","team_id":3,"buyer_id":"B-ICL4HDRSAGCW","sku":"SKU-YCTBM3D3","quantity":1,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-4","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
 ('25', '25', 'team.forming', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '3', '', '0', '{"id":3,"promotion_id":2,"merchant_id":"m-1","size":2,"status":"FORMING","paid_count":1,"virtual_count":0,"finished_at":null,"seats_left":1,"joinable":true,"expires_at":"2040-11-11T01:00:01.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
-('26', '26', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '3', 'O-BSGS726U5KK4', '0', '{"id":5,"order_no":"O-BSGS726U5KK4","promotion_id":2,"merchant_id":"m-1","team_id":3,"buyer_id":"B-BSGS726U5KK4","sku":"SKU-EXXWM2UT","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
-('27', '27', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '4', 'O-ZLFVB7EVFA5F', '0', '{"id":6,"order_no":"O-ZLFVB7EVFA5F","promotion_id":2,"merchant_id":"m-1","team_id":4,"buyer_id":"B-ZLFVB7EVFA5F","sku":"SKU-EXXWM2UT","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
-('28', '28', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '3', '5', 'O-GZFLY6WJMRNJ', '0', '{"id":7,"order_no":"O-GZFLY6WJMRNJ","promotion_id":3,"merchant_id":"m-1","team_id":5,"buyer_id":"B-GZFLY6WJMRNJ","sku":"SKU-HVQ4FT65","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
-('29', '29', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '3', '5', 'O-GZFLY6WJMRNJ', '0', '{"id":7,"order_no":"O-GZFLY6WJMRNJ","promotion_id":3,"merchant_id":"m-1","team_id":5,"buyer_id":"B-GZFLY6WJMRNJ","sku":"SKU-HVQ4FT65","quantity":1,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-7","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
+('26', '26', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '3', 'O-6CW5H57OOBGX', '0', '{"id":5,"order_no":"O-6CW5H57OOBGX","promotion_id":2,"merchant_id":"m-1","team_id":3,"buyer_id":"B-6CW5H57OOBGX","sku":"SKU-YCTBM3D3","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
+('27', '27', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '2', '4', 'O-USBRCXUIU6Q4', '0', '{"id":6,"order_no":"O-USBRCXUIU6Q4","promotion_id":2,"merchant_id":"m-1","team_id":4,"buyer_id":"B-USBRCXUIU6Q4","sku":"SKU-YCTBM3D3","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
+('28', '28', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '3', '5', 'O-QIGUBN6OQ73G', '0', '{"id":7,"order_no":"O-QIGUBN6OQ73G","promotion_id":3,"merchant_id":"m-1","team_id":5,"buyer_id":"B-QIGUBN6OQ73G","sku":"SKU-TPMH2V74","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
+('29', '29', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '3', '5', 'O-QIGUBN6OQ73G', '0', '{"id":7,"order_no":"O-QIGUBN6OQ73G","promotion_id":3,"merchant_id":"m-1","team_id":5,"buyer_id":"B-QIGUBN6OQ73G","sku":"SKU-TPMH2V74","quantity":1,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-7","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
 ('30', '30', 'team.forming', '2236204801000', 'admin', '', '0', '', 'm-1', '3', '5', '', '0', '{"id":5,"promotion_id":3,"merchant_id":"m-1","size":2,"status":"FORMING","paid_count":1,"virtual_count":0,"finished_at":null,"seats_left":1,"joinable":true,"expires_at":"2040-11-11T03:00:00.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
-('31', '31', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '4', '6', 'O-LLMJ6ZMGUX4I', '0', '{"id":8,"order_no":"O-LLMJ6ZMGUX4I","promotion_id":4,"merchant_id":"m-1","team_id":6,"buyer_id":"B-LLMJ6ZMGUX4I","sku":"SKU-Y6QM7NNM","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
-('32', '32', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '4', '6', 'O-LLMJ6ZMGUX4I', '0', '{"id":8,"order_no":"O-LLMJ6ZMGUX4I","promotion_id":4,"merchant_id":"m-1","team_id":6,"buyer_id":"B-LLMJ6ZMGUX4I","sku":"SKU-Y6QM7NNM","quantity":1,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-8","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
+('31', '31', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '4', '6', 'O-ML7ZAIYZLV7N', '0', '{"id":8,"order_no":"O-ML7ZAIYZLV7N","promotion_id":4,"merchant_id":"m-1","team_id":6,"buyer_id":"B-ML7ZAIYZLV7N","sku":"SKU-ISQSA5C2","quantity":1,"amount":990,"currency":"CNY","status":"UNPAID","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null}'),
+('32', '32', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '4', '6', 'O-ML7ZAIYZLV7N', '0', '{"id":8,"order_no":"O-ML7ZAIYZLV7N","promotion_id":4,"merchant_id":"m-1","team_id":6,"buyer_id":"B-ML7ZAIYZLV7N","sku":"SKU-ISQSA5C2","quantity":1,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-8","pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null}'),
 ('33', '33', 'team.forming', '2236204801000', 'admin', '', '0', '', 'm-1', '4', '6', '', '0', '{"id":6,"promotion_id":4,"merchant_id":"m-1","size":2,"status":"FORMING","paid_count":1,"virtual_count":0,"finished_at":null,"seats_left":1,"joinable":true,"expires_at":"2040-11-11T03:00:00.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
 ('34', '34', 'promotion.paused', '2236204801000', 'admin', '', '0', '', 'm-1', '3', '0', '', '0', '{"id":3,"version":3,"merchant_id":"m-1","name":"Tea","title":"","description":"","starts_at":"2040-11-11T00:00:01.000Z","ends_at":"2040-11-11T03:00:00.000Z","time_zone":"UTC","team_size":2,"team_ttl_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","status":"END","option_status":"CAN_OPEN","allowed_actions":["resume","terminate"],"created_at":"2040-11-11T00:00:00.000Z","opened_at":"2040-11-11T00:00:01.000Z","closed_at":null}'),
 ('35', '35', 'promotion.closed', '2236204860000', 'admin', '', '0', '', 'm-1', '4', '0', '', '0', '{"id":4,"version":3,"merchant_id":"m-1","name":"Tea","title":"","description":"","starts_at":"2040-11-11T00:00:01.000Z","ends_at":"2040-11-11T03:00:00.000Z","time_zone":"UTC","team_size":2,"team_ttl_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","status":"END","option_status":"NOTHING","allowed_actions":[],"created_at":"2040-11-11T00:00:00.000Z","opened_at":"2040-11-11T00:00:01.000Z","closed_at":"2040-11-11T00:01:00.000Z","close_cause":"terminated","cause":"terminated"}');
@@ -129,10 +129,10 @@ CREATE TABLE `goods` (
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 INSERT INTO goods VALUES
-('1', 'SKU-6D3FCNCF', '0', '', '990', '990', '0', '0', '0'),
-('2', 'SKU-EXXWM2UT', '0', '', '990', '990', '0', '5', '1'),
-('3', 'SKU-HVQ4FT65', '0', '', '990', '990', '0', '1', '1'),
-('4', 'SKU-Y6QM7NNM', '0', '', '990', '990', '0', '1', '1');
+('1', 'SKU-GJ5MKDPU', '0', '', '990', '990', '0', '0', '0'),
+('2', 'SKU-YCTBM3D3', '0', '', '990', '990', '0', '5', '1'),
+('3', 'SKU-TPMH2V74', '0', '', '990', '990', '0', '1', '1'),
+('4', 'SKU-ISQSA5C2', '0', '', '990', '990', '0', '1', '1');
 
 CREATE TABLE `idempotent_replies` (
   `id` varbinary(64) NOT NULL,
@@ -144,7 +144,7 @@ CREATE TABLE `idempotent_replies` (
 ) ENGINE=InnoDB DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO idempotent_replies VALUES
-('8fc464a3a7d7e62775e2e0a2fe26247b1a0e3dca93f4d085e97572ab2692ef4c', 'a1b64645cf50f2e9a73a0ddba6555d91747a0eb9f10b256612475da5d6d10176', '{"id":1,"version":1,"merchant_id":"m-1","name":"Tea","title":"","description":"","starts_at":"2040-11-12T00:00:00.000Z","ends_at":"2040-11-12T01:00:00.000Z","time_zone":"UTC","team_size":2,"team_ttl_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","goods":[{"sku":"SKU-6D3FCNCF","name":"","price":990,"list_price":990,"quota":0,"taken":0}],"status":"WAIT","option_status":"NOTHING","allowed_actions":["start","terminate"],"created_at":"2040-11-11T00:00:00.000Z","opened_at":null,"closed_at":null}', '2236204800000');
+('8fc464a3a7d7e62775e2e0a2fe26247b1a0e3dca93f4d085e97572ab2692ef4c', '3725a339f097463701a416cf810426836c2a54c95dcdbc49a5f784c4cbc225ef', '{"id":1,"version":1,"merchant_id":"m-1","name":"Tea","title":"","description":"","starts_at":"2040-11-12T00:00:00.000Z","ends_at":"2040-11-12T01:00:00.000Z","time_zone":"UTC","team_size":2,"team_ttl_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","goods":[{"sku":"SKU-GJ5MKDPU","name":"","price":990,"list_price":990,"quota":0,"taken":0}],"status":"WAIT","option_status":"NOTHING","allowed_actions":["start","terminate"],"created_at":"2040-11-11T00:00:00.000Z","opened_at":null,"closed_at":null}', '2236204800000');
 
 CREATE TABLE `merchants` (
   `id` varbinary(512) NOT NULL,
@@ -163,12 +163,12 @@ CREATE TABLE `migrations` (
 ) ENGINE=InnoDB AUTO_INCREMENT=7 DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO migrations VALUES
-('1', '0', '1', '2026-12-25 13:52:39'),
-('2', '1', '1', '2026-12-25 13:52:39'),
-('3', '2', '1', '2026-12-25 13:52:39'),
-('4', '3', '1', '2026-12-25 13:52:39'),
-('5', '4', '1', '2026-12-25 13:52:39'),
-('6', '5', '1', '2026-12-25 13:52:39');
+('1', '0', '1', '2026-12-25 21:57:09'),
+('2', '1', '1', '2026-12-25 21:57:09'),
+('3', '2', '1', '2026-12-25 21:57:09'),
+('4', '3', '1', '2026-12-25 21:57:09'),
+('5', '4', '1', '2026-12-25 21:57:09'),
+('6', '5', '1', '2026-12-25 21:57:09');
 
 CREATE TABLE `orders` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
@@ -201,14 +201,14 @@ CREATE TABLE `orders` (
 ) ENGINE=InnoDB AUTO_INCREMENT=9 DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO orders VALUES
-('1', 'O-XLH3E3OK44HO', '2', 'm-1', '1', 'B-XLH3E3OK44HO', 'SKU-EXXWM2UT', '1', '990', 'CNY', 'CONFIRMED', '', '1', '1', 'P-1', '2236206601000', '2236204801000', '2236204801000', '2236204801000'),
-('2', 'O-53RXTRB42X4O', '2', 'm-1', '1', 'B-53RXTRB42X4O', 'SKU-EXXWM2UT', '1', '990', 'CNY', 'CONFIRMED', '', '0', '0', 'P-2', '2236206601000', '2236204801000', '2236204801000', '2236204801000'),
-('3', 'O-XDTRZCZ4NHSW', '2', 'm-1', '2', 'B-XDTRZCZ4NHSW', 'SKU-EXXWM2UT', '1', '990', 'CNY', 'CANCELLED', 'requested', '1', '1', 'P-3', '2236206601000', '2236204801000', '2236204801000', '2236204801000'),
-('4', 'O-CCJAVS6O2TXP', '2', 'm-1', '3', 'B-CCJAVS6O2TXP', 'SKU-EXXWM2UT', '1', '990', 'CNY', 'PAID', '', '1', '1', 'P-4', '2236206601000', '2236204801000', '2236204801000', '0'),
-('5', 'O-BSGS726U5KK4', '2', 'm-1', '3', 'B-BSGS726U5KK4', 'SKU-EXXWM2UT', '1', '990', 'CNY', 'UNPAID', '', '0', '0', '', '2236206601000', '2236204801000', '0', '0'),
-('6', 'O-ZLFVB7EVFA5F', '2', 'm-1', '4', 'B-ZLFVB7EVFA5F', 'SKU-EXXWM2UT', '1', '990', 'CNY', 'UNPAID', '', '1', '1', '', '2236206601000', '2236204801000', '0', '0'),
-('7', 'O-GZFLY6WJMRNJ', '3', 'm-1', '5', 'B-GZFLY6WJMRNJ', 'SKU-HVQ4FT65', '1', '990', 'CNY', 'PAID', '', '1', '1', 'P-7', '2236206601000', '2236204801000', '2236204801000', '0'),
-('8', 'O-LLMJ6ZMGUX4I', '4', 'm-1', '6', 'B-LLMJ6ZMGUX4I', 'SKU-Y6QM7NNM', '1', '990', 'CNY', 'PAID', '', '1', '1', 'P-8', '2236206601000', '2236204801000', '2236204801000', '0');
+('1', 'O-QL4WKMP32YI6', '2', 'm-1', '1', 'B-QL4WKMP32YI6', 'SKU-YCTBM3D3', '1', '990', 'CNY', 'CONFIRMED', '', '1', '1', 'P-1', '2236206601000', '2236204801000', '2236204801000', '2236204801000'),
+('2', 'O-K2QURUZO2CJ2', '2', 'm-1', '1', 'B-K2QURUZO2CJ2', 'SKU-YCTBM3D3', '1', '990', 'CNY', 'CONFIRMED', '', '0', '0', 'P-2', '2236206601000', '2236204801000', '2236204801000', '2236204801000'),
+('3', 'O-DRA7Q4GAL63K', '2', 'm-1', '2', 'B-DRA7Q4GAL63K', 'SKU-YCTBM3D3', '1', '990', 'CNY', 'CANCELLED', 'requested', '1', '1', 'P-3', '2236206601000', '2236204801000', '2236204801000', '2236204801000'),
+('4', 'O-ICL4HDRSAGCW', '2', 'm-1', '3', 'B-ICL4HDRSAGCW', 'SKU-YCTBM3D3', '1', '990', 'CNY', 'PAID', '', '1', '1', 'P-4', '2236206601000', '2236204801000', '2236204801000', '0'),
+('5', 'O-6CW5H57OOBGX', '2', 'm-1', '3', 'B-6CW5H57OOBGX', 'SKU-YCTBM3D3', '1', '990', 'CNY', 'UNPAID', '', '0', '0', '', '2236206601000', '2236204801000', '0', '0'),
+('6', 'O-USBRCXUIU6Q4', '2', 'm-1', '4', 'B-USBRCXUIU6Q4', 'SKU-YCTBM3D3', '1', '990', 'CNY', 'UNPAID', '', '1', '1', '', '2236206601000', '2236204801000', '0', '0'),
+('7', 'O-QIGUBN6OQ73G', '3', 'm-1', '5', 'B-QIGUBN6OQ73G', 'SKU-TPMH2V74', '1', '990', 'CNY', 'PAID', '', '1', '1', 'P-7', '2236206601000', '2236204801000', '2236204801000', '0'),
+('8', 'O-ML7ZAIYZLV7N', '4', 'm-1', '6', 'B-ML7ZAIYZLV7N', 'SKU-ISQSA5C2', '1', '990', 'CNY', 'PAID', '', '1', '1', 'P-8', '2236206601000', '2236204801000', '2236204801000', '0');
 
 CREATE TABLE `payments` (
   `id` varbinary(512) NOT NULL,
@@ -287,7 +287,7 @@ CREATE TABLE `refunds` (
 ) ENGINE=InnoDB AUTO_INCREMENT=2 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 INSERT INTO refunds VALUES
-('1', 'P-3', 'O-XDTRZCZ4NHSW', '2', 'm-1', '2', '990', 'CNY', 'requested', 'PENDING', '1', '', '2236204801000', '0');
+('1', 'P-3', 'O-DRA7Q4GAL63K', '2', 'm-1', '2', '990', 'CNY', 'requested', 'PENDING', '1', '', '2236204801000', '0');
 
 CREATE TABLE `remote_executors` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
@@ -305,8 +305,8 @@ CREATE TABLE `remote_executors` (
 ) ENGINE=InnoDB AUTO_INCREMENT=3 DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO remote_executors VALUES
-('1', 'reindex', '["http://shop.invalid/up","http://shop.invalid/down"]', '{}', 'broadcast', '30', '10', '16', 'whsec_A18le5/Z22bzvAvwBNDUsPy2O4d5SQCFMx7Ey8Gkna0=', '2236204800000'),
-('2', 'remind', '["http://shop.invalid/down"]', '{}', 'round_robin', '30', '1', '16', 'whsec_SXUOgNKgqMrmaB0APevPoO/+Pt8z1kJQAGE/BGVqLRA=', '2236204800000');
+('1', 'reindex', '["http://shop.invalid/up","http://shop.invalid/down"]', '{}', 'broadcast', '30', '10', '16', 'whsec_Bo8jakygdy/v3Mz5DekUGM99EOl8iu7FPF5KvsCMOsM=', '2236204800000'),
+('2', 'remind', '["http://shop.invalid/down"]', '{}', 'round_robin', '30', '1', '16', 'whsec_jt9OcmGtEX57ckVdEBoQbEuFMlYGurIJ/LtxUzRhAAc=', '2236204800000');
 
 CREATE TABLE `remote_shards` (
   `firing` varbinary(32) NOT NULL,
@@ -392,7 +392,7 @@ CREATE TABLE `sign_ins` (
 ) ENGINE=InnoDB DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO sign_ins VALUES
-('e2bbc4ebba028f39385b1a86e9ad44ab5da2ef0d8e6036cd7af42fec104a8513', '1', '2236809600000');
+('622b17efcdbbedd5e5c1eefe12929a47a8260aee24e1be8dba99e138594dcc73', '1', '2236809600000');
 
 CREATE TABLE `slots` (
   `promotion_id` bigint(20) NOT NULL,
@@ -405,9 +405,9 @@ CREATE TABLE `slots` (
 ) ENGINE=InnoDB DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO slots VALUES
-('1', 'SKU-6D3FCNCF', 'm-1', '2236291200000', '2236294800000'),
-('2', 'SKU-EXXWM2UT', 'm-1', '2236204801000', '2236212000000'),
-('3', 'SKU-HVQ4FT65', 'm-1', '2236204801000', '2236215600000');
+('1', 'SKU-GJ5MKDPU', 'm-1', '2236291200000', '2236294800000'),
+('2', 'SKU-YCTBM3D3', 'm-1', '2236204801000', '2236212000000'),
+('3', 'SKU-TPMH2V74', 'm-1', '2236204801000', '2236215600000');
 
 CREATE TABLE `teams` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
@@ -444,8 +444,8 @@ CREATE TABLE `trigger_migrations` (
 ) ENGINE=InnoDB AUTO_INCREMENT=3 DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO trigger_migrations VALUES
-('1', '0', '1', '2026-12-25 13:52:39'),
-('2', '1', '1', '2026-12-25 13:52:39');
+('1', '0', '1', '2026-12-25 21:57:09'),
+('2', '1', '1', '2026-12-25 21:57:09');
 
 CREATE TABLE `trigger_tasks` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
@@ -468,33 +468,33 @@ CREATE TABLE `trigger_tasks` (
 ) ENGINE=InnoDB AUTO_INCREMENT=28 DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO trigger_tasks VALUES
-('1', 'schedule.fire', '1', '1', 'SCHEDULED', '1', '2236205100000', '2236205100000', '', '0', '', '', '', '0'),
-('2', 'schedule.fire', '2', '1', 'SCHEDULED', '1', '2236205100000', '2236205100000', '', '0', '', '', '', '0'),
-('3', 'schedule.fire', '3', '1', 'SCHEDULED', '1', '2236273200000', '2236273200000', '', '0', '', '', '', '0'),
-('4', 'reindex', 'schedule:nightly:1', '1', 'RETRYING', '5', '2236204800000', '2236204862336', '', '2', 'shard 1: 127.0.0.1:37621: HTTP 502', 'timer', 'node-1', '2236204860000'),
-('5', 'remind', 'dead', NULL, 'DEAD', '3', '2236204801000', '2236204801000', '', '1', '127.0.0.1:37621: HTTP 502', 'timer', 'node-1', '2236204801000'),
-('6', 'remind', 'later', '1', 'SCHEDULED', '1', '2236208400000', '2236208400000', '{"text":"it\'s 开团"}', '0', '', '', '', '0'),
-('7', 'promotion.open', '1', '1', 'SCHEDULED', '1', '2236291200000', '2236291200000', '', '0', '', '', '', '0'),
+('1', 'schedule.fire', '1', '1', 'SCHEDULED', '1', '2236205100000', '2236205100000', '', '0', '', '', 'node-1', '0'),
+('2', 'schedule.fire', '2', '1', 'SCHEDULED', '1', '2236205100000', '2236205100000', '', '0', '', '', 'node-1', '0'),
+('3', 'schedule.fire', '3', '1', 'SCHEDULED', '1', '2236273200000', '2236273200000', '', '0', '', '', 'node-1', '0'),
+('4', 'reindex', 'schedule:nightly:1', '1', 'RETRYING', '5', '2236204800000', '2236204862089', '', '2', 'shard 1: 127.0.0.1:44631: HTTP 502', 'timer', 'node-1', '2236204860000'),
+('5', 'remind', 'dead', NULL, 'DEAD', '3', '2236204801000', '2236204801000', '', '1', '127.0.0.1:44631: HTTP 502', 'timer', 'node-1', '2236204801000'),
+('6', 'remind', 'later', '1', 'SCHEDULED', '1', '2236208400000', '2236208400000', '{"text":"it\'s 开团"}', '0', '', '', 'node-1', '0'),
+('7', 'promotion.open', '1', '1', 'SCHEDULED', '1', '2236291200000', '2236291200000', '', '0', '', '', 'node-1', '0'),
 ('8', 'promotion.open', '2', NULL, 'DONE', '1', '2236204801000', '2236204801000', '', '0', '', 'timer', 'node-1', '2236204801000'),
 ('9', 'promotion.open', '3', NULL, 'DONE', '1', '2236204801000', '2236204801000', '', '0', '', 'timer', 'node-1', '2236204801000'),
 ('10', 'promotion.open', '4', NULL, 'DONE', '1', '2236204801000', '2236204801000', '', '0', '', 'timer', 'node-1', '2236204801000'),
-('11', 'promotion.close', '2', '1', 'SCHEDULED', '1', '2236212000000', '2236212000000', '', '0', '', '', '', '0'),
-('12', 'promotion.close', '3', '1', 'SCHEDULED', '1', '2236215600000', '2236215600000', '', '0', '', '', '', '0'),
-('13', 'promotion.close', '4', NULL, 'CANCELLED', '2', '2236215600000', '2236204860000', '', '0', '', '', '', '0'),
-('14', 'order.timeout', '1', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', '', '0'),
-('15', 'team.expiry', '1', NULL, 'CANCELLED', '2', '2236208401000', '2236204801000', '', '0', '', '', '', '0'),
-('16', 'order.timeout', '2', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', '', '0'),
-('17', 'order.timeout', '3', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', '', '0'),
-('18', 'team.expiry', '2', NULL, 'CANCELLED', '2', '2236208401000', '2236204801000', '', '0', '', '', '', '0'),
-('19', 'order.timeout', '4', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', '', '0'),
-('20', 'team.expiry', '3', '1', 'SCHEDULED', '1', '2236208401000', '2236208401000', '', '0', '', '', '', '0'),
-('21', 'order.timeout', '5', '1', 'SCHEDULED', '1', '2236206601000', '2236206601000', '', '0', '', '', '', '0'),
-('22', 'order.timeout', '6', '1', 'SCHEDULED', '1', '2236206601000', '2236206601000', '', '0', '', '', '', '0'),
-('23', 'order.timeout', '7', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', '', '0'),
-('24', 'order.timeout', '8', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', '', '0'),
+('11', 'promotion.close', '2', '1', 'SCHEDULED', '1', '2236212000000', '2236212000000', '', '0', '', '', 'node-1', '0'),
+('12', 'promotion.close', '3', '1', 'SCHEDULED', '1', '2236215600000', '2236215600000', '', '0', '', '', 'node-1', '0'),
+('13', 'promotion.close', '4', NULL, 'CANCELLED', '2', '2236215600000', '2236204860000', '', '0', '', '', 'node-1', '0'),
+('14', 'order.timeout', '1', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', 'node-1', '0'),
+('15', 'team.expiry', '1', NULL, 'CANCELLED', '2', '2236208401000', '2236204801000', '', '0', '', '', 'node-1', '0'),
+('16', 'order.timeout', '2', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', 'node-1', '0'),
+('17', 'order.timeout', '3', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', 'node-1', '0'),
+('18', 'team.expiry', '2', NULL, 'CANCELLED', '2', '2236208401000', '2236204801000', '', '0', '', '', 'node-1', '0'),
+('19', 'order.timeout', '4', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', 'node-1', '0'),
+('20', 'team.expiry', '3', '1', 'SCHEDULED', '1', '2236208401000', '2236208401000', '', '0', '', '', 'node-1', '0'),
+('21', 'order.timeout', '5', '1', 'SCHEDULED', '1', '2236206601000', '2236206601000', '', '0', '', '', 'node-1', '0'),
+('22', 'order.timeout', '6', '1', 'SCHEDULED', '1', '2236206601000', '2236206601000', '', '0', '', '', 'node-1', '0'),
+('23', 'order.timeout', '7', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', 'node-1', '0'),
+('24', 'order.timeout', '8', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', 'node-1', '0'),
 ('25', 'webhook:1', '1', NULL, 'DONE', '2', '2236204801000', '2236204860000', '', '0', '', 'timer', 'node-1', '2236204860000'),
-('26', 'webhook:2', '2', '1', 'RETRYING', '3', '2236204801000', '2236204861113', '', '1', 'HTTP 502', 'timer', 'node-1', '2236204860000'),
-('27', 'promotion.settle', '4', '1', 'SCHEDULED', '1', '2236204860000', '2236204860000', '', '0', '', '', '', '0');
+('26', 'webhook:2', '2', '1', 'RETRYING', '3', '2236204801000', '2236204861193', '', '1', 'HTTP 502', 'timer', 'node-1', '2236204860000'),
+('27', 'promotion.settle', '4', '1', 'SCHEDULED', '1', '2236204860000', '2236204860000', '', '0', '', '', 'node-1', '0');
 
 CREATE TABLE `users` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
@@ -508,7 +508,7 @@ CREATE TABLE `users` (
 ) ENGINE=InnoDB AUTO_INCREMENT=2 DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO users VALUES
-('1', '运营', 'ops', '', '$2a$04$tNlua.stuhMY6TeZkJReJ.kBOrcZF2w6d4vqdDIMC.ONji2paswha', '2236204800000');
+('1', '运营', 'ops', '', '$2a$04$SOVuqtEW54wEl0SoB1MnHOl3edKPt.FhQTmJswfKzO6qFRgFXGh6q', '2236204800000');
 
 CREATE TABLE `webhooks` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
@@ -525,5 +525,5 @@ CREATE TABLE `webhooks` (
 ) ENGINE=InnoDB AUTO_INCREMENT=3 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 INSERT INTO webhooks VALUES
-('1', 'http://shop.invalid/up', '["team.succeeded"]', 'whsec_xXUAYQLZfQzFEDOc54+N47ofiDTc+L+3ztWKOFNjsZo=', '2236204800000', '0', '34', '0', '0', '0'),
-('2', 'http://shop.invalid/down', '["team.succeeded"]', 'whsec_N6l/sC6HjF71UW1CaqhXCurPh5yJMutSG+i3hlD5oDI=', '2236204800000', '0', '34', '0', '0', '0');
+('1', 'http://shop.invalid/up', '["team.succeeded"]', 'whsec_L0xEYPI3M6VBz7Bm9+MNcIQMzq65SvKCwvxDHrGNELE=', '2236204800000', '0', '34', '0', '0', '0'),
+('2', 'http://shop.invalid/down', '["team.succeeded"]', 'whsec_DQJx4l0Vg3Tp7mc5OEizZws3KNqEDdpBJJ+GeSR3thw=', '2236204800000', '0', '34', '0', '0', '0');
