@@ -35,7 +35,10 @@ type Filter struct {
 
 // List returns a page of the campaigns that match f and the actor sees.
 func (s *Service) List(db *gorm.DB, by Actor, f Filter, page database.Page) ([]Promotion, error) {
-	return s.find(db, page.Of(f.narrow(db, by)))
+	// A search may pass over every row, which is twice as quick without their long columns.
+	ids := page.Of(f.narrow(db.Model(&Promotion{}).Select("id"), by))
+	order := database.Page{Limit: page.Limit, Newest: page.Newest}
+	return s.find(db, order.Of(db.Table("(?) AS page", ids).Joins("JOIN promotions USING (id)").Select("promotions.*")))
 }
 
 // narrow keeps the campaigns that match f and the actor sees.

@@ -28,6 +28,16 @@ func TestADueTimeIsNeverRoundedDown(t *testing.T) {
 	})
 }
 
+func TestATaskNamesANodeOnlyOnceItHasBeenTried(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		r := stillRig(t, store)
+		r.add("note", "a", epoch.Add(time.Hour))
+		require.Empty(t, r.task("note", "a").Node)
+		r.at(time.Hour)
+		require.NotEmpty(t, r.task("note", "a").Node)
+	})
+}
+
 func TestKeysCompareByteForByte(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		r := stillRig(t, store)
