@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/pintuan/pintuan/internal/servers"
@@ -46,9 +47,15 @@ func onDemand[S interface{ Kill() }](l *lab, start func(dir string) (S, error)) 
 		if server, err = start(dir); err == nil {
 			l.onClose(func() error { server.Kill(); return nil })
 		}
+		flushDisk()
 		return server, err
 	})
 }
+
+// flushDisk writes out what the build, a new server or the last trial left in
+// the page cache. The kernel would do so half a minute later, and hold up the
+// commits of whoever is measured then for hundreds of milliseconds.
+func flushDisk() { syscall.Sync() }
 
 // errOverran says that campaigns were due too soon after they had been set up.
 var errOverran = errors.New("the set-up took longer than planned")
@@ -57,6 +64,7 @@ var errOverran = errors.New("the set-up took longer than planned")
 // planned again from the time that it took.
 func (l *lab) try(ctx context.Context, s scenario, e entrant, run int) (sample, error) {
 	for attempt := 1; ; attempt++ {
+		flushDisk()
 		l.trials++
 		t := &trial{lab: l, entrant: e, scenario: s.name, run: run, name: fmt.Sprintf("trial%d", l.trials)}
 		bounded, cancel := context.WithTimeout(ctx, 5*time.Minute)
