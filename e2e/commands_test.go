@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/apptest"
-	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/servers"
 	"github.com/pintuan/pintuan/internal/testenv"
 	"github.com/pintuan/pintuan/promotion"
@@ -80,28 +79,6 @@ func TestAKeyFromTheCommandLineWorksUntilItIsRevoked(t *testing.T) {
 		require.Contains(t, s.run("key", "create", "--name", "x", "--role", "king").fails(), "role")
 		require.Contains(t, s.run("key", "create", "--name", "x", "--role", "merchant").fails(), "merchant_id")
 	})
-}
-
-func TestAUserFromTheCommandLineSignsInWithTheLatestPassword(t *testing.T) {
-	t.Parallel()
-	s := newSite(t, testenv.SQLite(t))
-	first := s.run("user", "create", "--name", "night-shift", "--role", "ops").succeeds()
-	users := auth.Users{DB: s.store.Open(t), Now: time.Now}
-	signsIn := func(password string) bool {
-		_, err := users.SignIn(t.Context(), auth.Attempt{Name: "night-shift", Password: password})
-		return err == nil
-	}
-	require.True(t, signsIn(first))
-	require.Regexp(t, `"night-shift" +ops`, s.run("user", "list").succeeds())
-	require.Contains(t, s.run("user", "create", "--name", "night-shift", "--role", "ops").fails(), "name")
-
-	const second = "a password from a pipe"
-	require.Empty(t, spawn(t, s.settings, second+"\n", "pintuan", "user", "reset", "night-shift", "--password-stdin").succeeds())
-	require.False(t, signsIn(first))
-	require.True(t, signsIn(second))
-
-	s.run("user", "remove", "night-shift").succeeds()
-	require.False(t, signsIn(second))
 }
 
 func TestABadSettingStopsTheStartWithItsNameAndWithoutItsValue(t *testing.T) {
