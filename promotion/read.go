@@ -1,6 +1,7 @@
 package promotion
 
 import (
+	"cmp"
 	"strings"
 
 	"gorm.io/gorm"
@@ -43,10 +44,11 @@ func (s *Service) List(db *gorm.DB, by Actor, f Filter, page database.Page) ([]P
 
 // narrow keeps the campaigns that match f and the actor sees.
 func (f Filter) narrow(q *gorm.DB, by Actor) *gorm.DB {
-	q = q.Where(&Promotion{State: f.State, Terms: Terms{MerchantID: f.MerchantID}})
-	if by.MerchantID != "" {
-		q = q.Where("merchant_id = ?", by.MerchantID)
+	merchantID := cmp.Or(f.MerchantID, by.MerchantID)
+	if !by.Sees(merchantID) {
+		return q.Where("FALSE")
 	}
+	q = q.Where(&Promotion{State: f.State, Terms: Terms{MerchantID: merchantID}})
 	if f.SKU != "" {
 		q = q.Where("id IN (SELECT promotion_id FROM goods WHERE sku = ?)", f.SKU)
 	}

@@ -72,7 +72,9 @@ type sessionConnector struct {
 	set string
 }
 
-const session = "SET SESSION innodb_lock_wait_timeout = 5, autocommit = 1"
+// MySQL compares two values asked of one binary column by the connection's collation,
+// so under utf8mb4_bin `id = 'a' AND id = 'a '` finds 'a'. MariaDB doesn't, and skips the comment.
+const session = "SET SESSION innodb_lock_wait_timeout = 5, autocommit = 1 /*!80017 , collation_connection = utf8mb4_0900_bin */"
 
 func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	conn, err := c.Connector.Connect(ctx)
