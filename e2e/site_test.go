@@ -77,6 +77,7 @@ func (s site) sound() { require.Equal(s.t, "Every invariant holds.", s.run("chec
 type node struct {
 	*process
 	apptest.Client
+	address string
 }
 
 // listening waits for a process to tell its address.
@@ -84,7 +85,8 @@ func listening(p *process) *node {
 	p.t.Helper()
 	const pattern = `Listening on http://(.+)\n`
 	testenv.Until(p.t, "the node listens", func() bool { return p.printed(pattern) != "" })
-	return &node{p, apptest.Dial(p.t, p.printed(pattern))}
+	address := p.printed(pattern)
+	return &node{p, apptest.Dial(p.t, address), address}
 }
 
 // serve starts a node, and waits until it is healthy.

@@ -15,7 +15,7 @@ import (
 func (n *node) signsIn(name, password string) bool {
 	n.t.Helper()
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	reply, err := client.PostForm(n.printed(`Listening on (.+)\n`)+"/sign-in", url.Values{"user": {name}, "password": {password}})
+	reply, err := client.PostForm("http://"+n.address+"/sign-in", url.Values{"user": {name}, "password": {password}})
 	require.NoError(n.t, err)
 	defer reply.Body.Close()
 	require.Less(n.t, reply.StatusCode, http.StatusInternalServerError)
