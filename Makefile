@@ -14,7 +14,7 @@ run: build .run/admin.key
 # The same, on a private MariaDB, RabbitMQ and Redis.
 run-full: build .run/admin.key
 	@scripts/install mysql rabbitmq redis
-	go build -o bin/stack ./internal/cmd/stack
+	go build -o bin/stack ./internal/testing/stack
 	@PINTUAN_ADMIN_KEY=$$(cat .run/admin.key) exec bin/stack .run/full
 
 # Tells a whole group-buy as it happens, then leaves the console running.

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/pintuan/pintuan/internal/groupbuy"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -72,12 +72,12 @@ func (t *trial) timeOutAt(ctx context.Context, deadline time.Time, n int) error 
 	err := errors.Join(
 		t.process.stop(),
 		db.Exec("UPDATE orders SET deadline = ?", instant.Of(deadline)).Error,
-		db.Exec("DELETE FROM trigger_tasks WHERE executor = ?", groupbuy.TimeoutExecutor).Error)
+		db.Exec("DELETE FROM trigger_tasks WHERE executor = ?", orders.TimeoutExecutor).Error)
 	if err != nil {
 		return err
 	}
 	return addTasks(ctx, t.db, n, func(i int) trigger.Task {
-		return trigger.Task{Executor: groupbuy.TimeoutExecutor, Key: strconv.Itoa(i + 1), Due: deadline}
+		return trigger.Task{Executor: orders.TimeoutExecutor, Key: strconv.Itoa(i + 1), Due: deadline}
 	})
 }
 

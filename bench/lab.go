@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/pintuan/pintuan/internal/servers"
+	"github.com/pintuan/pintuan/internal/testing/servers"
 )
 
 // lab is what the trials share. Each server starts when it is first needed.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/pintuan/pintuan/internal/servers"
+	"github.com/pintuan/pintuan/internal/testing/servers"
 )
 
 // postgres is a private PostgreSQL, which holds River's queue.

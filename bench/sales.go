@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
-	"github.com/pintuan/pintuan/internal/groupbuy"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -56,8 +56,8 @@ func (t *trial) taken(ctx context.Context, p promotion.Promotion) (units int64, 
 }
 
 // checkout is a new buyer's, who opens a team.
-func checkout(p promotion.Promotion) groupbuy.Checkout {
-	return groupbuy.Checkout{OrderNo: rand.Text(), PromotionID: p.ID, SKU: sku, Quantity: 1, BuyerID: rand.Text()}
+func checkout(p promotion.Promotion) orders.Checkout {
+	return orders.Checkout{OrderNo: rand.Text(), PromotionID: p.ID, SKU: sku, Quantity: 1, BuyerID: rand.Text()}
 }
 
 // buying is one buyer's try, which must get the given status.

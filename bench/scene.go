@@ -11,7 +11,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/audit"
 	"github.com/pintuan/pintuan/internal/database"
-	"github.com/pintuan/pintuan/internal/groupbuy"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -23,7 +23,7 @@ func (t *trial) fill(ctx context.Context, n int, paid bool) (promotion.Promotion
 	if err != nil {
 		return p, err
 	}
-	order, err := ask[groupbuy.Order](ctx, t.api, "POST /orders", checkout(p))
+	order, err := ask[orders.Order](ctx, t.api, "POST /orders", checkout(p))
 	if err != nil {
 		return p, err
 	}
@@ -36,7 +36,7 @@ func (t *trial) fill(ctx context.Context, n int, paid bool) (promotion.Promotion
 	}
 	if paid {
 		copies = append(copies, copying{"payments", "order_id", map[string]string{"order_id": "order_id + @by", "id": "CONCAT('P', order_id + @by)"}})
-		_, err = ask[struct{}](ctx, t.api, "POST /orders/"+order.OrderNo+"/payments", groupbuy.Payment{PaymentID: "P1", Amount: price})
+		_, err = ask[struct{}](ctx, t.api, "POST /orders/"+order.OrderNo+"/payments", orders.Payment{PaymentID: "P1", Amount: price})
 		if err != nil {
 			return p, err
 		}

@@ -15,13 +15,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 
-	"github.com/pintuan/pintuan/internal/apptest"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
-	"github.com/pintuan/pintuan/internal/groupbuy"
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/remote"
-	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -165,21 +165,21 @@ func TestAnotherNodeRepeatsTheCallOfOneThatIsKilled(t *testing.T) {
 }
 
 // formTeams gives a campaign teams of one paid member, as copies of a real one.
-func formTeams(t *testing.T, db *database.DB, first groupbuy.Order, total int) {
-	var team groupbuy.Team
-	var order groupbuy.Order
+func formTeams(t *testing.T, db *database.DB, first orders.Order, total int) {
+	var team orders.Team
+	var order orders.Order
 	require.NoError(t, db.Take(&team, first.TeamID).Error)
 	require.NoError(t, db.Take(&order, first.ID).Error)
-	var teams []groupbuy.Team
-	var orders []groupbuy.Order
+	var teams []orders.Team
+	var unpaid []orders.Order
 	for range total - 1 {
 		team.ID++
 		name := fmt.Sprint("copy-", team.ID)
 		order.ID, order.TeamID, order.OrderNo, order.BuyerID, order.PaymentID = order.ID+1, team.ID, name, name, name
-		teams, orders = append(teams, team), append(orders, order)
+		teams, unpaid = append(teams, team), append(unpaid, order)
 	}
 	require.NoError(t, db.Create(&teams).Error)
-	require.NoError(t, db.Create(&orders).Error)
+	require.NoError(t, db.Create(&unpaid).Error)
 	require.NoError(t, db.Exec("INSERT INTO payments SELECT payment_id, id, amount, paid_at FROM orders WHERE id <> ?", first.ID).Error)
 	require.NoError(t, db.Exec("UPDATE goods SET taken = ?", total).Error)
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.MainWaiting(m, 6) }
@@ -24,7 +24,7 @@ type programs string
 func (programs) Kill() {}
 
 var built = testenv.Shared(func(dir string) (programs, error) {
-	commands := []string{"../cmd/pintuan", "../internal/cmd/stack"}
+	commands := []string{"../cmd/pintuan", "../internal/testing/stack"}
 	for _, folder := range commands {
 		if _, err := os.ReadDir(folder); err != nil { // which has go test forget its cached result when they change
 			return "", err

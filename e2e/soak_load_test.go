@@ -13,10 +13,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/pintuan/pintuan/internal/apptest"
-	"github.com/pintuan/pintuan/internal/groupbuy"
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -136,7 +136,7 @@ func (v *visitor) move(promised *promise) {
 // buyer orders from the few oldest campaigns on sale, so that buyers meet, and
 // race closes. It never orders early, which would hide a late opening.
 func (v *visitor) buyer(ctx context.Context) {
-	var unpaid []groupbuy.Order
+	var unpaid []orders.Order
 	for v.pause(ctx, 150*time.Millisecond) {
 		if len(unpaid) > 10 { // by now it may be late
 			v.pay(unpaid[0], unpaid[0].Amount)
@@ -159,26 +159,26 @@ func (v *visitor) buyer(ctx context.Context) {
 			}
 		}
 		if placed && v.chance(10) {
-			ask[groupbuy.Order](v, "POST /orders/"+o.OrderNo+"/cancel")
+			ask[orders.Order](v, "POST /orders/"+o.OrderNo+"/cancel")
 		}
 	}
 }
 
-func (v *visitor) place(p promotion.Promotion) (groupbuy.Order, bool) {
+func (v *visitor) place(p promotion.Promotion) (orders.Order, bool) {
 	checkout := apptest.Checkout(p, 0)
-	teams, _, _ := ask[apptest.Page[groupbuy.Team]](v, fmt.Sprint("GET /teams?joinable=true&promotion_id=", p.ID))
+	teams, _, _ := ask[apptest.Page[orders.Team]](v, fmt.Sprint("GET /teams?joinable=true&promotion_id=", p.ID))
 	if len(teams.Items) > 0 && v.chance(80) {
 		checkout.TeamID = teams.Items[0].ID
 	}
-	o, placed, _ := ask[groupbuy.Order](v, "POST /orders", checkout)
+	o, placed, _ := ask[orders.Order](v, "POST /orders", checkout)
 	if placed {
 		v.ledger.write(func() { v.ledger.orders++ })
 	}
 	return o, placed
 }
 
-func (v *visitor) pay(o groupbuy.Order, amount int64) {
-	_, taken, _ := ask[groupbuy.Receipt](v, "POST /orders/"+o.OrderNo+"/payments", groupbuy.Payment{PaymentID: v.name(), Amount: amount})
+func (v *visitor) pay(o orders.Order, amount int64) {
+	_, taken, _ := ask[orders.Receipt](v, "POST /orders/"+o.OrderNo+"/payments", orders.Payment{PaymentID: v.name(), Amount: amount})
 	assert.True(v.t, taken, "a payment for %s was refused", o.OrderNo)
 	v.ledger.write(func() { v.ledger.money += amount })
 }

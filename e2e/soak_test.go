@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/schedule"
-	"github.com/pintuan/pintuan/internal/servers"
-	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/internal/jobs/schedule"
+	"github.com/pintuan/pintuan/internal/testing/servers"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 var (

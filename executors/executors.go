@@ -11,23 +11,23 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
-	"github.com/pintuan/pintuan/internal/groupbuy"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
 
 // Register gives an engine the shop's executors.
 func Register(db *database.DB, tasks *trigger.TimeTrigger) {
-	x := executors{tasks, promotion.New(tasks), groupbuy.New(db, tasks)}
+	x := executors{tasks, promotion.New(tasks), orders.New(db, tasks)}
 	tasks.Register(promotion.OpenExecutor, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.open, Retry: forever})
 	tasks.Register(promotion.CloseExecutor, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.close, Retry: forever})
 
 	// The rest can come by the hundred thousand, and the clock decides their
 	// outcomes anyway. So they take small bites, and leave the machine to openings.
 	tasks.Register(promotion.SettleExecutor, trigger.External{Run: x.settle, Workers: 2, Retry: forever})
-	tasks.Register(groupbuy.TimeoutExecutor, trigger.Transactional{Lock: byID(groupbuy.LockOrders), Run: x.timeOut, Batch: 50, Workers: 1, Retry: forever})
-	tasks.Register(groupbuy.ExpiryExecutor, trigger.Transactional{Lock: byID(groupbuy.LockTeams), Run: x.expire, Batch: 50, Workers: 1, Retry: forever})
+	tasks.Register(orders.TimeoutExecutor, trigger.Transactional{Lock: byID(orders.LockOrders), Run: x.timeOut, Batch: 50, Workers: 1, Retry: forever})
+	tasks.Register(orders.ExpiryExecutor, trigger.Transactional{Lock: byID(orders.LockTeams), Run: x.expire, Batch: 50, Workers: 1, Retry: forever})
 }
 
 // forever is how lifecycle tasks retry: giving up would strand a sale or its money.
@@ -36,7 +36,7 @@ var forever = trigger.RetryPolicy{Attempts: trigger.Forever, Backoff: 200 * time
 type executors struct {
 	tasks      *trigger.TimeTrigger
 	promotions *promotion.Service
-	sales      *groupbuy.Service
+	sales      *orders.Service
 }
 
 func (x executors) now() instant.Time { return instant.Of(x.tasks.Now()) }

@@ -9,11 +9,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/internal/apptest"
 	"github.com/pintuan/pintuan/internal/events"
-	"github.com/pintuan/pintuan/internal/groupbuy"
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -45,7 +45,7 @@ type world struct {
 	*rand.Rand
 	t         *testing.T
 	campaigns []*campaign
-	orders    []groupbuy.Order
+	orders    []orders.Order
 	payments  map[string]int64
 	wakeups   []trigger.Wakeup // of every task so far
 }
@@ -176,7 +176,7 @@ func (w *world) order() {
 	c, now := recent(w, w.campaigns, 3), w.now()
 	checkout := apptest.Checkout(c.Promotion, 0)
 	checkout.BuyerID, checkout.Quantity = fmt.Sprint(w.IntN(8)), 1+w.Int64N(2)
-	if teams := apptest.All[groupbuy.Team](w.Client, fmt.Sprintf("/teams?status=FORMING&promotion_id=%d", c.ID)); len(teams) > 0 && w.IntN(4) > 0 {
+	if teams := apptest.All[orders.Team](w.Client, fmt.Sprintf("/teams?status=FORMING&promotion_id=%d", c.ID)); len(teams) > 0 && w.IntN(4) > 0 {
 		checkout.TeamID = recent(w, teams, 2).ID
 	}
 	if !c.over(now) {
@@ -191,7 +191,7 @@ func (w *world) order() {
 	case c.State == promotion.Paused:
 		require.Equal(w.t, "paused", code)
 	case reply.OK():
-		c.ordered, w.orders = true, append(w.orders, apptest.Read[groupbuy.Order](reply))
+		c.ordered, w.orders = true, append(w.orders, apptest.Read[orders.Order](reply))
 	default:
 		require.Contains(w.t, []string{"sold_out", "limit_exceeded", "team_full", "team_not_joinable", "already_in_team"}, code)
 	}
@@ -203,12 +203,12 @@ func (w *world) pay() {
 		return
 	}
 	o := w.Order(recent(w, w.orders, 2))
-	payment := groupbuy.Payment{Amount: o.Amount - w.Int64N(8)/7}
+	payment := orders.Payment{Amount: o.Amount - w.Int64N(8)/7}
 	payment.PaymentID = fmt.Sprint(o.ID, payment.Amount, w.IntN(2))
 	_, repeat := w.payments[payment.PaymentID]
-	accepted := o.PaymentID == payment.PaymentID || !repeat && o.Status == groupbuy.OrderUnpaid && w.now() < o.PayBy && payment.Amount == o.Amount
-	receipt := apptest.Read[groupbuy.Receipt](w.Do("POST /orders/"+o.OrderNo+"/payments", payment))
-	require.Equal(w.t, accepted, receipt.Outcome == groupbuy.Accepted)
+	accepted := o.PaymentID == payment.PaymentID || !repeat && o.Status == orders.OrderUnpaid && w.now() < o.PayBy && payment.Amount == o.Amount
+	receipt := apptest.Read[orders.Receipt](w.Do("POST /orders/"+o.OrderNo+"/payments", payment))
+	require.Equal(w.t, accepted, receipt.Outcome == orders.Accepted)
 	w.payments[payment.PaymentID] = payment.Amount
 }
 
@@ -252,15 +252,15 @@ func (w *world) auditEvents() {
 // auditMoney requires that each payment has been confirmed or refunded, once and in full.
 func (w *world) auditMoney() {
 	settled, confirmed := map[string]int64{}, 0
-	for _, o := range apptest.All[groupbuy.Order](w.Client, "/orders") {
-		if o.Status == groupbuy.OrderConfirmed {
+	for _, o := range apptest.All[orders.Order](w.Client, "/orders") {
+		if o.Status == orders.OrderConfirmed {
 			settled[o.PaymentID] += o.Amount
 			confirmed++
 		} else {
-			require.Equal(w.t, groupbuy.OrderCancelled, o.Status)
+			require.Equal(w.t, orders.OrderCancelled, o.Status)
 		}
 	}
-	for _, r := range apptest.All[groupbuy.Refund](w.Client, "/refunds") {
+	for _, r := range apptest.All[orders.Refund](w.Client, "/refunds") {
 		settled[r.PaymentID] += r.Amount
 	}
 	require.Equal(w.t, w.payments, settled)

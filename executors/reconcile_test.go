@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/executors"
-	"github.com/pintuan/pintuan/internal/apptest"
-	"github.com/pintuan/pintuan/internal/groupbuy"
-	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -44,11 +44,11 @@ func TestTheReconcilerRearmsWhatHasLostItsTask(t *testing.T) {
 
 				n.At(10 * time.Second)
 				assert.Equal(t, promotion.Selling, n.Promotion(waiting.ID).State)
-				assert.Equal(t, groupbuy.Timeout, n.Order(unpaid).CancelReason)
-				assert.Equal(t, groupbuy.Terminated, n.Order(unsettled).CancelReason)
-				assert.Equal(t, groupbuy.OrderPaid, n.Order(forming).Status)
+				assert.Equal(t, orders.Timeout, n.Order(unpaid).CancelReason)
+				assert.Equal(t, orders.Terminated, n.Order(unsettled).CancelReason)
+				assert.Equal(t, orders.OrderPaid, n.Order(forming).Status)
 				n.At(20 * time.Second)
-				assert.Equal(t, groupbuy.TeamFailure, n.Order(forming).CancelReason)
+				assert.Equal(t, orders.TeamFailure, n.Order(forming).CancelReason)
 				n.At(time.Minute)
 				assert.Equal(t, promotion.Final, n.Promotion(selling.ID).State)
 			})
@@ -68,6 +68,6 @@ func TestATaskThatFiresTooEarlyWaitsOn(t *testing.T) {
 		assert.Equal(t, before, n.Events(""))
 		n.Sound()
 		n.At(time.Minute)
-		assert.Equal(t, groupbuy.OrderCancelled, n.Order(unpaid).Status)
+		assert.Equal(t, orders.OrderCancelled, n.Order(unpaid).Status)
 	})
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // These three only say when to look. Requests apply the same deadlines, so the
-// rules are in package groupbuy, in deadlines.go.
+// rules are in package orders, in deadlines.go.
 
 // timeOut fires at unpaid orders' own deadlines.
 func (x executors) timeOut(tx *gorm.DB, tasks []trigger.Task) error {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 func TestTheDemoTellsItsStoryAndLeavesTheServiceRunning(t *testing.T) {

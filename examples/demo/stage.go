@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pintuan/pintuan/internal/servers"
+	"github.com/pintuan/pintuan/internal/testing/servers"
 )
 
 // stage is the two running programs, and the ways to call them.

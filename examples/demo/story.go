@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/pintuan/pintuan/internal/groupbuy"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -35,7 +35,7 @@ func (s *story) play() error {
 			return err
 		}
 	}
-	var stats groupbuy.Stats
+	var stats orders.Stats
 	if err := s.api("merchant", fmt.Sprintf("GET /promotions/%d/stats", s.campaign.ID), "", &stats); err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func (s *story) buy(buyer int) error {
 }
 
 func (s *story) checkOut(buyer int) error {
-	var order groupbuy.Order
+	var order orders.Order
 	err := s.shop("/checkout", fmt.Sprintf(`{"order_no": "order-%[1]d", "buyer_id": "buyer-%[1]d", "promotion_id": %d,
 		"sku": "TEA-250", "quantity": 1, "team_id": %d}`, buyer, s.campaign.ID, s.team), &order)
 	s.team = order.TeamID

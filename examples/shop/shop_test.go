@@ -13,12 +13,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/internal/apptest"
 	"github.com/pintuan/pintuan/internal/auth"
-	"github.com/pintuan/pintuan/internal/groupbuy"
-	"github.com/pintuan/pintuan/internal/remote"
-	"github.com/pintuan/pintuan/internal/signed"
-	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/notify/signed"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 // rig is a shop on a real node, which can lose its replies.
@@ -80,7 +80,7 @@ func TestLostRepliesMakeOneOrderAndRefusalsReachTheBuyer(t *testing.T) {
 	p := r.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
 	r.lost.Store(1)
 	require.Equal(t, http.StatusOK, r.post("/checkout", r.secret, apptest.Checkout(p, 0)))
-	require.Len(t, apptest.All[groupbuy.Order](r.Client, "/orders"), 1)
+	require.Len(t, apptest.All[orders.Order](r.Client, "/orders"), 1)
 
 	r.Jump(time.Hour)
 	late := fmt.Appendf(nil, `{"order_no": "late", "promotion_id": %d, "sku": %q, "quantity": 1, "buyer_id": "b"}`, p.ID, p.Goods[0].SKU)

@@ -13,15 +13,15 @@ import (
 
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/executors"
-	"github.com/pintuan/pintuan/internal/api"
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
-	"github.com/pintuan/pintuan/internal/groupbuy"
+	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/metrics"
-	"github.com/pintuan/pintuan/internal/remote"
-	"github.com/pintuan/pintuan/internal/schedule"
-	"github.com/pintuan/pintuan/internal/webhook"
+	"github.com/pintuan/pintuan/internal/notify/webhook"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/web/api"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -60,7 +60,7 @@ func New(db *database.DB, cfg config.Config, engine trigger.Options) *App {
 		DB:         db,
 		Tasks:      tasks,
 		Promotions: promotion.New(tasks),
-		Sales:      groupbuy.New(db, tasks),
+		Sales:      orders.New(db, tasks),
 		Webhooks:   webhook.New(db, tasks),
 		Executors:  remote.New(db, tasks),
 		Schedules:  schedules,

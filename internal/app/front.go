@@ -8,9 +8,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/pintuan/pintuan/internal/api"
 	"github.com/pintuan/pintuan/internal/auth"
-	"github.com/pintuan/pintuan/internal/console"
+	"github.com/pintuan/pintuan/internal/web/api"
+	"github.com/pintuan/pintuan/internal/web/console"
 )
 
 // handler gives programs their paths, and the console the rest. It is no

@@ -8,10 +8,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/pintuan/pintuan/executors"
-	"github.com/pintuan/pintuan/internal/idempotency"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/metrics"
-	"github.com/pintuan/pintuan/internal/schedule"
+	"github.com/pintuan/pintuan/internal/web/idempotency"
 )
 
 // The built-in schedules, and their executors.

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pintuan/pintuan/config"
-	"github.com/pintuan/pintuan/internal/api"
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/web/api"
 )
 
 const (

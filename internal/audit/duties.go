@@ -3,8 +3,8 @@ package audit
 import (
 	"gorm.io/gorm"
 
-	"github.com/pintuan/pintuan/internal/groupbuy"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -24,8 +24,8 @@ var Duties = []Duty{
 	{promotion.CloseExecutor, "promotions", "campaign", "o.option_status <> 'NOTHING'", "o.ends_at"},
 	{promotion.SettleExecutor, "promotions", "campaign", `o.status = 'END' AND o.option_status = 'NOTHING'
 		AND EXISTS (SELECT 1 FROM teams WHERE status IN ('PENDING', 'FORMING') AND promotion_id = o.id)`, ""},
-	{groupbuy.ExpiryExecutor, "teams", "team", "o.status = 'FORMING' AND o.deadline <> 0", "o.deadline"},
-	{groupbuy.TimeoutExecutor, "orders", "order", "o.status = 'UNPAID'", "o.deadline"},
+	{orders.ExpiryExecutor, "teams", "team", "o.status = 'FORMING' AND o.deadline <> 0", "o.deadline"},
+	{orders.TimeoutExecutor, "orders", "order", "o.status = 'UNPAID'", "o.deadline"},
 }
 
 // Stray is an object that no task will finish in time.

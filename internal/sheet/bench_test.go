@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
 
-	"github.com/pintuan/pintuan/internal/apptest"
 	"github.com/pintuan/pintuan/internal/sheet"
-	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 // BenchmarkImport posts sheets with all of an export's columns and a campaign

@@ -8,8 +8,8 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/internal/servers"
-	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/internal/testing/servers"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
 	"github.com/pintuan/pintuan/trigger/internal/timertest"
 	"github.com/pintuan/pintuan/trigger/rabbitmq"

@@ -8,8 +8,8 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/internal/servers"
-	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/internal/testing/servers"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
 	"github.com/pintuan/pintuan/trigger/internal/timertest"
 	"github.com/pintuan/pintuan/trigger/redis"

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/pintuan/pintuan/internal/testenv"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
 )
 

@@ -1,0 +1,74 @@
+package remote
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/notify/signed"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+const (
+	// maxInstances bounds an executor's listed instances, and again those that register themselves.
+	maxInstances  = 100
+	heartbeatLife = 90 * instant.Second
+)
+
+// Instance is one running copy of a remote executor.
+type Instance struct {
+	URL       string       `json:"url"`
+	ExpiresAt instant.Time `json:"expires_at" doc:"When its last heartbeat lapses. Null for one that is listed in urls."`
+}
+
+// live returns the instances in an order that every node agrees on.
+func (x stored) live(now instant.Time) []Instance {
+	live := []Instance{}
+	for _, url := range x.URLs {
+		live = append(live, Instance{URL: url})
+	}
+	for _, url := range slices.Sorted(maps.Keys(x.Heartbeats)) {
+		if now < x.Heartbeats[url] && !slices.Contains(x.URLs, url) {
+			live = append(live, Instance{url, x.Heartbeats[url]})
+		}
+	}
+	return live
+}
+
+// Heartbeat is an instance's word that it is there, or is going.
+type Heartbeat struct {
+	URL     string `json:"url" maxLength:"2000" doc:"Where it takes calls."`
+	Leaving bool   `json:"leaving,omitempty"`
+}
+
+// Beat counts an instance as live for the next 90 seconds, or as gone.
+func (s *Service) Beat(ctx context.Context, name string, beat Heartbeat) (Instance, error) {
+	if err := signed.CheckURL("url", beat.URL).Err(); err != nil {
+		return Instance{}, err
+	}
+	if err := s.refuseBuiltIn(name); err != nil {
+		return Instance{}, err
+	}
+	return database.Change(ctx, s.db, func(tx *gorm.DB) (Instance, error) {
+		x, err := find(tx.Clauses(clause.Locking(database.Exclusive)), name)
+		if err != nil {
+			return Instance{}, err
+		}
+		now := s.now()
+		instance := Instance{beat.URL, now + heartbeatLife}
+		if beat.Leaving {
+			instance.ExpiresAt = now
+		}
+		x.Heartbeats[beat.URL] = instance.ExpiresAt
+		maps.DeleteFunc(x.Heartbeats, func(_ string, expiresAt instant.Time) bool { return expiresAt <= now })
+		if len(x.Heartbeats) > maxInstances {
+			return Instance{}, problem.Refuse("too_many_instances", "%d instances have registered already", maxInstances)
+		}
+		return instance, tx.Select("heartbeats").Updates(&x).Error
+	})
+}

@@ -1,0 +1,156 @@
+package schedule
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+const runsTable = "schedule_runs"
+
+// Outcome is how a run stands.
+type Outcome string
+
+// A run is Running until its task finishes, so also between attempts.
+const (
+	Queued    Outcome = "QUEUED"
+	Running   Outcome = "RUNNING"
+	Succeeded Outcome = "SUCCEEDED"
+	Failed    Outcome = "FAILED"
+	Cancelled Outcome = "CANCELLED"
+	Skipped   Outcome = "SKIPPED"
+)
+
+// SkipReason names the policy that skipped a firing.
+type SkipReason string
+
+// The reasons for a skip.
+const (
+	Missed     SkipReason = "misfire"
+	Overlapped SkipReason = "overlap"
+)
+
+// Run is what came of one firing, or of a stretch of missed ones.
+type Run struct {
+	ID          int64        `json:"id"`
+	ScheduleID  int64        `json:"-"`
+	Executor    string       `json:"executor"`
+	Key         string       `json:"key,omitempty" gorm:"-" doc:"Its task's, if it has got one."`
+	ScheduledAt instant.Time `json:"scheduled_at" doc:"The planned time."`
+	RequestedBy string       `json:"requested_by,omitempty" doc:"Who ran it by hand."`
+	Progress
+	DurationMS   int64           `json:"duration_ms" gorm:"-" doc:"Of the last attempt, once the run has succeeded or failed."`
+	SkipReason   SkipReason      `json:"skip_reason,omitempty" enum:"misfire,overlap"`
+	SkippedUntil instant.Time    `json:"skipped_until,omitempty" doc:"On a misfire, every firing from scheduled_at to this time was skipped."`
+	Result       json.RawMessage `json:"result,omitempty" doc:"What a built-in job counted, by name."`
+}
+
+// TableName is for gorm.
+func (Run) TableName() string { return runsTable }
+
+// Progress is the part of a run that follows its task.
+type Progress struct {
+	Outcome    Outcome      `json:"outcome" enum:"QUEUED,RUNNING,SUCCEEDED,FAILED,CANCELLED,SKIPPED"`
+	StartedAt  instant.Time `json:"started_at" doc:"Of the latest attempt."`
+	FinishedAt instant.Time `json:"finished_at"`
+	Node       string       `json:"node,omitempty"`
+	Failures   int          `json:"failures" doc:"How many attempts have failed."`
+	Error      string       `json:"error,omitempty" doc:"Of the last attempt that failed."`
+}
+
+func progressOf(task trigger.Task) Progress {
+	p := Progress{Running, instant.Of(task.StartedAt), instant.Of(task.FinishedAt), task.Node, task.Failures, task.Error}
+	switch task.State {
+	case trigger.Done:
+		p.Outcome = Succeeded
+	case trigger.Dead:
+		p.Outcome = Failed
+	case trigger.Cancelled:
+		p.Outcome = Cancelled
+	}
+	return p
+}
+
+func (r Run) key(schedule string) string {
+	return fmt.Sprintf("%s%s:%d", remote.RunPrefix, schedule, r.ID)
+}
+
+// runID returns the run that a task's key stands for, or 0.
+func runID(key string) int64 {
+	if !strings.HasPrefix(key, remote.RunPrefix) {
+		return 0
+	}
+	return id(key[strings.LastIndexByte(key, ':')+1:])
+}
+
+func (r Run) shown(schedule string) Run {
+	switch r.Outcome {
+	case Succeeded, Failed:
+		r.Key, r.DurationMS = r.key(schedule), int64(r.FinishedAt-r.StartedAt)
+	case Running:
+		r.Key = r.key(schedule)
+	}
+	return r
+}
+
+// Runs returns a page of a schedule's history.
+func (s *Service) Runs(ctx context.Context, name string, page database.Page) (runs []Run, err error) {
+	db := s.db.WithContext(ctx)
+	sch, err := find(db.Select("id"), name)
+	if err != nil {
+		return nil, err
+	}
+	if err := page.Of(database.ByIndex(db, runsTable, "schedule_runs_history")).Where("schedule_id = ?", sch.ID).Find(&runs).Error; err != nil {
+		return nil, err
+	}
+	// A run's row is written at its start and its end. In between, and when a
+	// failed one is retried by hand, its task knows more.
+	open, keys := map[int64]*Run{}, []string{}
+	for i, run := range runs {
+		if runs[i] = run.shown(name); run.Outcome == Running || run.Outcome == Failed {
+			open[run.ID], keys = &runs[i], append(keys, run.key(name))
+		}
+	}
+	if len(keys) == 0 {
+		return runs, nil
+	}
+	tasks, err := s.tasks.List(db, trigger.Filter{Keys: keys})
+	for _, task := range tasks {
+		if run := open[runID(task.Key)]; run.Executor == task.Executor {
+			run.Progress, run.DurationMS = progressOf(task), 0
+			*run = run.shown(name)
+		}
+	}
+	return runs, err
+}
+
+func byFinish(db *gorm.DB) *gorm.DB { return database.ByIndex(db, runsTable, "schedule_runs_finish") }
+
+func unfinishedRuns(db *gorm.DB, scheduleIDs ...int64) ([]*Run, error) {
+	q := byFinish(db).Select("id, schedule_id, executor, scheduled_at, outcome").Where("finished_at = 0")
+	return database.FindIn[*Run](q, "schedule_id", scheduleIDs)
+}
+
+// Prune deletes the runs that finished before a time, in small batches, and returns how many.
+func (s *Service) Prune(ctx context.Context, before time.Time) (pruned int, err error) {
+	for {
+		var ids []int64
+		err := byFinish(s.db.WithContext(ctx)).Where("finished_at > 0 AND finished_at < ?", instant.Of(before)).Limit(500).Pluck("id", &ids).Error
+		if err != nil || len(ids) == 0 {
+			return pruned, err
+		}
+		if err := s.db.Write(ctx, func(tx *gorm.DB) error { return database.DeleteIn(tx, runsTable, "id", ids) }); err != nil {
+			return pruned, err
+		}
+		pruned += len(ids)
+	}
+}

@@ -1,0 +1,137 @@
+// Package schedule owns what repeats: schedules, their firings and the history
+// of their runs.
+//
+// A schedule has one task, due at its next firing. The transaction that fires
+// it records a run, adds that run's task for the schedule's executor, and adds
+// the next firing's task. So each planned instant runs once, whatever the number
+// of nodes, and a slow job holds up only its own executor.
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// Misfire says what becomes of the firings that were missed.
+type Misfire string
+
+// One run stands for all the missed firings, or none does.
+const (
+	FireOnce   Misfire = "fire_once"
+	SkipMissed Misfire = "skip"
+)
+
+// Overlap says what becomes of a firing while an earlier run is still going.
+type Overlap string
+
+// It is dropped; or waits, unless another does already; or runs regardless.
+const (
+	SkipOverlap Overlap = "skip"
+	Queue       Overlap = "queue"
+	Allow       Overlap = "allow"
+)
+
+// Spec is what a user says of a schedule.
+type Spec struct {
+	Executor string          `json:"executor" maxLength:"128"`
+	Params   json.RawMessage `json:"params,omitempty" doc:"Any JSON, of up to 64 KiB and 32 levels."`
+	Timing
+	Misfire Misfire `json:"misfire,omitempty" enum:"fire_once,skip" doc:"For firings over 5 s late. The default is fire_once."`
+	Overlap Overlap `json:"overlap,omitempty" enum:"skip,queue,allow" doc:"For a firing while a run is going. The default is skip."`
+}
+
+func (s Spec) withDefaults() Spec {
+	s.Misfire, s.Overlap = cmp.Or(s.Misfire, FireOnce), cmp.Or(s.Overlap, SkipOverlap)
+	if s.Cron != "" {
+		s.TimeZone = cmp.Or(s.TimeZone, "UTC")
+	}
+	return s
+}
+
+func (s Spec) check() problem.List {
+	causes := append(remote.CheckName("executor", s.Executor, remote.MaxName), remote.CheckParams(s.Params)...)
+	if s.Misfire != FireOnce && s.Misfire != SkipMissed {
+		causes.Add(problem.Field("misfire", "must be fire_once or skip"))
+	}
+	if s.Overlap != SkipOverlap && s.Overlap != Queue && s.Overlap != Allow {
+		causes.Add(problem.Field("overlap", "must be skip, queue or allow"))
+	}
+	return append(causes, s.Timing.check()...)
+}
+
+// Schedule is a task that repeats.
+type Schedule struct {
+	ID   int64  `json:"id"`
+	Name string `json:"name"`
+	Spec
+	Paused      bool           `json:"paused"`
+	BuiltIn     bool           `json:"built_in"`
+	NextAt      instant.Time   `json:"next_at" doc:"Null while paused, after the last firing, and while a fixed delay waits for its run to end."`
+	NextFirings []instant.Time `json:"next_firings" gorm:"-" doc:"Up to five, from next_at on."`
+	LastAt      instant.Time   `json:"last_at" doc:"The planned time of the latest firing."`
+	CreatedAt   instant.Time   `json:"created_at"`
+}
+
+// Service keeps schedules and fires them.
+type Service struct {
+	db    *database.DB
+	tasks *trigger.TimeTrigger
+	jobs  sync.Map // the names of the executors in this process that a schedule may use
+	zones zones
+}
+
+// New returns a service whose schedules fire on an engine. That engine's
+// OnFinish must call [Service.Finish].
+func New(db *database.DB, tasks *trigger.TimeTrigger) *Service {
+	s := &Service{db: db, tasks: tasks}
+	tasks.Register(fireExecutor, trigger.Transactional{
+		Lock: lockKeys, Run: s.fire, Retry: trigger.RetryPolicy{Attempts: trigger.Forever, MaxBackoff: 30 * time.Second},
+	})
+	return s
+}
+
+func (s *Service) now() instant.Time { return instant.Of(s.tasks.Now()) }
+
+// Get returns a schedule.
+func (s *Service) Get(ctx context.Context, name string) (Schedule, error) {
+	sch, err := find(s.db.WithContext(ctx), name)
+	return s.shown(sch), err
+}
+
+// List returns a page of the schedules.
+func (s *Service) List(ctx context.Context, page database.Page) (all []Schedule, err error) {
+	err = page.Of(s.db.WithContext(ctx)).Find(&all).Error
+	for i, sch := range all {
+		all[i] = s.shown(sch)
+	}
+	return all, err
+}
+
+// shown adds the next firings.
+func (s *Service) shown(sch Schedule) Schedule {
+	sch.NextFirings = []instant.Time{}
+	if next, err := s.rhythm(sch.Timing, sch.NextAt); err == nil { // a timing that has gone bad shows on its task
+		sch.NextFirings = next.from(sch.NextAt, 5)
+	}
+	return sch
+}
+
+func find(db *gorm.DB, name string) (sch Schedule, err error) {
+	if err = db.Where("name = ?", name).Find(&sch).Error; err == nil && sch.ID == 0 {
+		err = notFound(name)
+	}
+	return sch, err
+}
+
+func notFound(name string) error { return problem.NotFound("there is no schedule %q", name) }

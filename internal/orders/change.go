@@ -1,0 +1,201 @@
+package orders
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// change is one transaction's work: what it has locked, and what it has yet to write.
+type change struct {
+	tx    *gorm.DB
+	tasks *trigger.TimeTrigger
+	now   instant.Time // read after locking
+
+	teams  map[int64]*Team
+	orders map[int64]*Order // each is read once, so that there is one copy to change
+
+	touched map[int64]*Team
+	ended   map[ending][]int64
+	refunds []*Refund
+	added   []trigger.Task
+	dropped map[string][]string // keys, by executor
+	log     events.Log
+	stock   map[goodsKey]int64 // units taken, or given back
+}
+
+type goodsKey struct {
+	promotionID int64
+	sku         string
+}
+
+// seat is the way from an order or a team to what must be locked. It never changes.
+type seat struct{ ID, PromotionID, TeamID int64 }
+
+// The columns of a seat, in each table.
+const (
+	orderSeat = "id, promotion_id, team_id"
+	teamSeat  = "id, promotion_id, id AS team_id"
+)
+
+// lock locks the seats' campaigns and then their teams. Unless told to wait, it
+// leaves out those that someone else holds.
+func lock(tx *gorm.DB, seats []seat, wait bool) (map[int64]*Team, error) {
+	locked, err := campaigns(database.Shared.Waiting(wait).Rows(tx, "promotions"), each(seats, func(s seat) int64 { return s.PromotionID }))
+	if err != nil {
+		return nil, err
+	}
+	return lockTeams(tx, locked, seats, wait)
+}
+
+func lockTeams(tx *gorm.DB, locked map[int64]*promotion.Promotion, seats []seat, wait bool) (map[int64]*Team, error) {
+	seats = slices.DeleteFunc(slices.Clone(seats), func(s seat) bool { return locked[s.PromotionID] == nil })
+	teams, err := database.FindIn[*Team](database.Exclusive.Waiting(wait).Rows(tx, "teams"), "id", each(seats, func(s seat) int64 { return s.TeamID }))
+	for _, t := range teams {
+		t.campaign, t.origin = locked[t.PromotionID], events.Origin{Actor: events.System}
+	}
+	return index(teams, func(t *Team) int64 { return t.ID }), err
+}
+
+// begin locks the seats' teams, to change them.
+func (s *Service) begin(tx *gorm.DB, seats []seat) (*change, error) {
+	teams, err := lock(tx, seats, true)
+	return s.newChange(tx, teams), err
+}
+
+// beginOrders is begin for the seats of orders, which it returns as they are under the lock.
+func (s *Service) beginOrders(tx *gorm.DB, seats []seat) (*change, []*Order, error) {
+	c, err := s.begin(tx, seats)
+	if err != nil {
+		return nil, nil, err
+	}
+	orders, err := c.readOrders(c.rows("orders"), "id", each(seats, func(s seat) int64 { return s.ID }))
+	return c, orders, err
+}
+
+func (s *Service) newChange(tx *gorm.DB, teams map[int64]*Team) *change {
+	c := &change{
+		tx: tx, tasks: s.tasks, now: s.now(), teams: teams, orders: map[int64]*Order{},
+		touched: map[int64]*Team{}, ended: map[ending][]int64{}, dropped: map[string][]string{}, stock: map[goodsKey]int64{},
+	}
+	for _, t := range teams {
+		t.derive(t.campaign, c.now)
+	}
+	return c
+}
+
+func (c *change) rows(table string) *gorm.DB { return database.ByKey(c.tx, table) }
+
+// readOrders returns those orders of the locked teams whose column is one of the ids.
+func (c *change) readOrders(q *gorm.DB, column string, ids []int64) ([]*Order, error) {
+	found, err := database.FindIn[*Order](q.Order("id"), column, ids)
+	found = slices.DeleteFunc(found, func(o *Order) bool { return c.teams[o.TeamID] == nil })
+	return each(found, func(o *Order) *Order {
+		if c.orders[o.ID] == nil {
+			o.team, c.orders[o.ID] = c.teams[o.TeamID], o
+			o.PayBy = capped(o.Deadline, o.team.campaign)
+		}
+		return c.orders[o.ID]
+	}), err
+}
+
+// readMembers is for teams that are about to finish or change hands. Nothing
+// else needs the members, so an order costs the same in a team of any size.
+func (c *change) readMembers(teams ...*Team) error {
+	live := database.ByIndex(c.tx, "orders", "orders_team").Where("status <> ?", OrderCancelled)
+	orders, err := c.readOrders(live, "team_id", each(teams, func(t *Team) int64 { return t.ID }))
+	for _, o := range orders {
+		o.team.members = append(o.team.members, o)
+	}
+	return err
+}
+
+func (c *change) dropTask(task trigger.Task) {
+	c.dropped[task.Executor] = append(c.dropped[task.Executor], task.Key)
+}
+
+// write stores the change, in the order of the locks.
+func (c *change) write() error {
+	for _, step := range []func() error{c.writeTeams, c.writeOrders, c.writeRefunds, c.writeTasks, c.writeEvents, c.writeStock} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *change) writeTeams() error {
+	alike := map[Standing][]int64{}
+	for id, t := range c.touched {
+		alike[t.Standing] = append(alike[t.Standing], id)
+	}
+	for s, ids := range alike {
+		err := database.UpdateIn(c.tx, "teams", ids, "status = ?, seats_taken = ?, paid_count = ?, virtual_count = ?, finished_at = ?",
+			s.Status, s.SeatsTaken, s.PaidCount, s.VirtualCount, s.FinishedAt)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *change) writeOrders() error {
+	for how, ids := range c.ended {
+		if err := database.UpdateIn(c.tx, "orders", ids, "status = ?, cancel_reason = ?, finished_at = ?", how.status, how.reason, c.now); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *change) writeRefunds() error {
+	if err := database.Insert(c.tx, c.refunds); err != nil {
+		return err
+	}
+	for _, r := range c.refunds {
+		r.record(&c.log, c.now, r.origin)
+	}
+	return nil
+}
+
+func (c *change) writeTasks() error {
+	for executor, keys := range c.dropped {
+		// One that is missing is the task that fires now, or was lost and is no longer needed.
+		if err := c.tasks.Delete(c.tx, executor, keys...); err != nil && !errors.Is(err, trigger.ErrNotFound) {
+			return err
+		}
+	}
+	_, err := c.tasks.Add(c.tx, c.added...)
+	return err
+}
+
+func (c *change) writeEvents() error { return c.log.Write(c.tx) }
+
+// writeStock comes last, so that a hot SKU's row is locked only for the commit.
+// Its guard is what keeps a quota; the reads before it took no lock.
+func (c *change) writeStock() error {
+	inOrder := func(a, b goodsKey) int {
+		return cmp.Or(cmp.Compare(a.promotionID, b.promotionID), cmp.Compare(a.sku, b.sku))
+	}
+	for _, goods := range slices.SortedFunc(maps.Keys(c.stock), inOrder) {
+		units := c.stock[goods]
+		result := c.tx.Exec("UPDATE "+database.Keyed(c.tx, "goods")+` SET taken = taken + ?, ordered = TRUE
+			WHERE promotion_id = ? AND sku = ? AND (? < 0 OR quota = 0 OR taken + ? <= quota)`, units, goods.promotionID, goods.sku, units, units)
+		if result.Error != nil {
+			return result.Error
+		}
+		if units > 0 && result.RowsAffected == 0 {
+			return errRaced
+		}
+	}
+	return nil
+}

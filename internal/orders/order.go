@@ -1,0 +1,186 @@
+package orders
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// OrderStatus is where an order is in its life.
+type OrderStatus string
+
+// A paid order waits for its team, and a confirmed one is to be shipped.
+const (
+	OrderUnpaid    OrderStatus = "UNPAID"
+	OrderPaid      OrderStatus = "PAID"
+	OrderConfirmed OrderStatus = "CONFIRMED"
+	OrderCancelled OrderStatus = "CANCELLED"
+)
+
+// Reason is why an order was cancelled, or a payment refunded.
+type Reason string
+
+// The last three are for refunds only.
+const (
+	Timeout          Reason = "timeout"
+	Requested        Reason = "requested"
+	TeamFailure      Reason = "team_failed"
+	TeamClosed       Reason = "team_closed" // it succeeded without this unpaid order
+	Terminated       Reason = "terminated"
+	LatePayment      Reason = "late_payment"
+	DuplicatePayment Reason = "duplicate_payment"
+	WrongAmount      Reason = "wrong_amount"
+)
+
+// Order is one buyer's seat in a team. Its JSON is what events and the API show.
+type Order struct {
+	ID           int64        `json:"id"`
+	OrderNo      string       `json:"order_no"`
+	PromotionID  int64        `json:"promotion_id"`
+	MerchantID   string       `json:"merchant_id"`
+	TeamID       int64        `json:"team_id"`
+	BuyerID      string       `json:"buyer_id"`
+	SKU          string       `json:"sku"`
+	Quantity     int64        `json:"quantity"`
+	Amount       int64        `json:"amount" doc:"In the currency's minor units."`
+	Currency     string       `json:"currency"`
+	Status       OrderStatus  `json:"status" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
+	CancelReason Reason       `json:"cancel_reason,omitempty" enum:"timeout,requested,team_failed,team_closed,terminated"`
+	PaymentID    string       `json:"payment_id,omitempty" doc:"The payment that was accepted."`
+	PayBy        instant.Time `json:"pay_by" gorm:"-" doc:"A payment from this instant on is late. It follows the campaign's end."`
+	CreatedAt    instant.Time `json:"created_at"`
+	PaidAt       instant.Time `json:"paid_at"`
+	FinishedAt   instant.Time `json:"finished_at"`
+
+	// Deadline is PayBy before the campaign's end caps it.
+	Deadline instant.Time `json:"-"`
+	// Founder opened the team, and Leader leads it now.
+	Founder bool `json:"-"`
+	Leader  bool `json:"-"`
+
+	team *Team // in a change
+}
+
+func (o *Order) task() trigger.Task {
+	return trigger.Task{Executor: TimeoutExecutor, Key: strconv.FormatInt(o.ID, 10), Due: o.Deadline.Std()}
+}
+
+func (o *Order) subject() events.Subject {
+	return events.Subject{MerchantID: o.MerchantID, PromotionID: o.PromotionID, TeamID: o.TeamID, OrderNo: o.OrderNo}
+}
+
+// Cancel cancels an order that is not confirmed, and refunds it if it is paid.
+// One that is cancelled already stays as it is.
+func (s *Service) Cancel(ctx context.Context, by promotion.Actor, orderNo string) (Order, error) {
+	return s.changeOrder(ctx, by, orderNo, func(c *change, o *Order) error {
+		switch o.Status {
+		case OrderCancelled:
+			return nil
+		case OrderConfirmed:
+			return problem.Refuse("invalid_transition", "cannot cancel an order that is confirmed")
+		}
+		if c.leave(o, Requested); o.Leader && o.team.Status == TeamForming {
+			return c.replaceLeader(o)
+		}
+		return nil
+	})
+}
+
+// changeOrder calls fn with an order that is locked, and as the clock has it.
+func (s *Service) changeOrder(ctx context.Context, by promotion.Actor, orderNo string, fn func(*change, *Order) error) (Order, error) {
+	if err := checkActor(by); err != nil {
+		return Order{}, err
+	}
+	var o *Order
+	err := s.write(ctx, func(tx *gorm.DB) error {
+		var seats []seat
+		if err := (OrderFilter{orderNo: &orderNo}).of(tx, by).Select(orderSeat).Find(&seats).Error; err != nil {
+			return err
+		}
+		c, orders, err := s.beginOrders(tx, seats)
+		if err != nil || len(orders) == 0 {
+			return cmp.Or[error](err, orderNotFound(orderNo))
+		}
+		o = orders[0]
+		if err := c.expire(); err != nil {
+			return err
+		}
+		c.timeOut(o)
+		o.team.origin = by.Origin()
+		if err := fn(c, o); err != nil {
+			return err
+		}
+		return c.write()
+	})
+	if err != nil {
+		return Order{}, err
+	}
+	shown := *o
+	shown.team = nil
+	return shown, nil
+}
+
+func checkActor(by promotion.Actor) error {
+	var causes problem.List
+	causes.Text("reason", by.Reason, maxReason)
+	return causes.Err()
+}
+
+// leave cancels an order and frees its seat. A pending team goes with its only order.
+func (c *change) leave(o *Order, why Reason) {
+	t := o.team
+	if t.SeatsTaken--; o.Status == OrderPaid {
+		t.PaidCount--
+	}
+	c.touched[t.ID] = t
+	if c.cancel(o, why); t.Status == TeamPending {
+		c.finish(t, TeamCancelled, why)
+	}
+}
+
+// replaceLeader hands a team to the member who paid first, or with none, fails it.
+func (c *change) replaceLeader(old *Order) error {
+	t := old.team
+	if err := c.readMembers(t); err != nil {
+		return err
+	}
+	paid := slices.DeleteFunc(slices.Clone(t.members), func(o *Order) bool { return o.Status != OrderPaid })
+	if len(paid) == 0 {
+		c.finish(t, TeamFailed, TeamFailure)
+		return nil
+	}
+	next := slices.MinFunc(paid, func(a, b *Order) int { return cmp.Compare(a.PaidAt, b.PaidAt) })
+	return c.rows("orders").Where("id IN (?, ?)", old.ID, next.ID).Update("leader", gorm.Expr("id = ?", next.ID)).Error
+}
+
+// cancel ends an order, and gives back its stock and any money.
+func (c *change) cancel(o *Order, why Reason) {
+	c.stock[goodsKey{o.PromotionID, o.SKU}] -= o.Quantity
+	if o.Status == OrderPaid {
+		c.refund(o, o.PaymentID, o.Amount, why)
+	} else {
+		c.dropTask(o.task())
+	}
+	c.end(o, ending{OrderCancelled, why}, events.OrderCancelled)
+}
+
+// ending is how an order finishes.
+type ending struct {
+	status OrderStatus
+	reason Reason
+}
+
+func (c *change) end(o *Order, how ending, event events.Type) {
+	o.Status, o.CancelReason, o.FinishedAt = how.status, how.reason, c.now
+	c.ended[how] = append(c.ended[how], o.ID)
+	c.log.Add(event, c.now, o.team.origin, o.subject(), o)
+}

@@ -1,0 +1,162 @@
+package orders_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+func (s sale) notify(o orders.Order, paymentID string, amount int64) apptest.Reply {
+	return s.Do("POST /orders/"+o.OrderNo+"/payments", orders.Payment{PaymentID: paymentID, Amount: amount})
+}
+
+func TestATeamSucceedsWithItsLastPayment(t *testing.T) {
+	eachSale(t, nil, func(t *testing.T, s sale) {
+		leader := s.Buy(s.p, 0)
+		assert.Equal(t, orders.OrderPaid, leader.Status)
+		c := s.checkout(leader.TeamID)
+		c.Quantity = 3
+		member := s.Pay(s.Place(c)).Order
+
+		team := s.Team(leader.TeamID)
+		assert.Equal(t, orders.TeamSucceeded, team.Status)
+		assert.Equal(t, []orders.Member{
+			{BuyerID: leader.BuyerID, OrderNo: leader.OrderNo, Status: orders.OrderConfirmed, Leader: true},
+			{BuyerID: member.BuyerID, OrderNo: member.OrderNo, Status: orders.OrderConfirmed},
+		}, team.Members)
+		assert.Equal(t, []events.Type{events.OrderPlaced, events.OrderPaid, events.OrderConfirmed}, apptest.Types(s.Events("order_no=%s", leader.OrderNo)))
+		assert.Len(t, s.Events("team_id=%d", team.ID), 8)
+		assert.Empty(t, s.Events("order_no=unknown"))
+		s.Cancel(member).Refused(http.StatusConflict, "invalid_transition")
+
+		s.Buy(s.p, 0)
+		s.Place(s.checkout(0))
+		s.At(end)
+		assert.Equal(t, orders.Stats{
+			Teams:       map[orders.TeamStatus]int64{"PENDING": 0, "FORMING": 0, "SUCCEEDED": 1, "FAILED": 1, "CANCELLED": 1},
+			SuccessRate: 0.5, Buyers: 2, Units: 4, Revenue: 4 * 990, Refunds: 1, RefundedAmount: 990, Currency: "CNY",
+		}, apptest.Read[orders.Stats](s.Do(fmt.Sprintf("GET /promotions/%d/stats", s.p.ID))))
+		s.Do(fmt.Sprintf("DELETE /promotions/%d", s.p.ID)).Refused(http.StatusConflict, "invalid_transition")
+	})
+}
+
+func TestNoticesRacingTheTimeoutPayOnceOrRefundOnce(t *testing.T) {
+	eachSale(t, nil, func(t *testing.T, s sale) {
+		for round := range 15 {
+			o, due := s.Place(s.checkout(0)), timeout*time.Duration(round+1)
+			s.Jump(due - ms)
+			outcomes := make([]orders.Outcome, 3)
+			s.together(4, func(i int, node *apptest.Node) {
+				if i < 3 {
+					outcomes[i] = node.Pay(o).Outcome
+				} else {
+					time.Sleep(time.Duration(round) * ms) // to land before, among and after the notices
+					node.At(due)
+				}
+			})
+			assert.Equal(t, []orders.Outcome{outcomes[0], outcomes[0], outcomes[0]}, outcomes)
+			if outcomes[0] == orders.Accepted {
+				assert.Equal(t, orders.OrderPaid, s.Order(o).Status)
+				assert.Empty(t, s.Refunds(o))
+			} else {
+				s.cancelled(o, orders.Timeout)
+				assert.Len(t, s.Refunds(o), 1)
+			}
+		}
+	})
+}
+
+func TestALatePaymentTakesNothingFromTheNextBuyer(t *testing.T) {
+	eachSale(t, quota(1), func(t *testing.T, s sale) {
+		slow := s.Place(s.checkout(0))
+		s.At(timeout)
+		next := s.Place(s.checkout(0))
+		receipt := s.Pay(slow)
+		assert.Equal(t, orders.RefundRequested, receipt.Outcome)
+		assert.Equal(t, orders.LatePayment, receipt.Refund.Reason)
+		assert.Equal(t, receipt, s.Pay(slow))
+		assert.Equal(t, orders.Accepted, s.Pay(next).Outcome)
+		assert.EqualValues(t, 1, s.taken())
+	})
+}
+
+func TestAPaymentIsLateFromPayByWithTheEngineStopped(t *testing.T) {
+	eachSale(t, nil, func(t *testing.T, s sale) {
+		a, b := s.Place(s.checkout(0)), s.Place(s.checkout(0))
+		assert.Equal(t, apptest.T(timeout), a.PayBy)
+		s.Jump(timeout - ms)
+		assert.Equal(t, orders.Accepted, s.Pay(a).Outcome)
+		s.Jump(timeout)
+		assert.Equal(t, orders.RefundRequested, s.Pay(b).Outcome)
+		s.cancelled(b, orders.Timeout)
+		assert.Equal(t, orders.TeamCancelled, s.Team(b.TeamID).Status)
+	})
+}
+
+func TestWrongAndSecondPaymentsGoBackInFull(t *testing.T) {
+	eachSale(t, nil, func(t *testing.T, s sale) {
+		o, other := s.Place(s.checkout(0)), s.Place(s.checkout(0))
+		short := apptest.Read[orders.Receipt](s.notify(o, "short", 989))
+		assert.Equal(t, orders.OrderUnpaid, short.Order.Status)
+		assert.Equal(t, orders.WrongAmount, short.Refund.Reason)
+		assert.EqualValues(t, 989, short.Refund.Amount)
+
+		s.notify(o, "short", 990).Refused(http.StatusConflict, "payment_conflict")
+		s.notify(other, "short", 989).Refused(http.StatusConflict, "payment_conflict")
+		assert.Equal(t, orders.Accepted, s.Pay(o).Outcome)
+		assert.Equal(t, orders.DuplicatePayment, apptest.Read[orders.Receipt](s.notify(o, "second", 990)).Refund.Reason)
+
+		s.At(end)
+		assert.Equal(t, orders.Accepted, s.Pay(o).Outcome, "a repeat gives the outcome that it had")
+		assert.Len(t, s.Refunds(o), 3)
+	})
+}
+
+func TestOnePaymentRacingForTwoOrdersPaysOne(t *testing.T) {
+	eachSale(t, nil, func(t *testing.T, s sale) {
+		for round := range 10 {
+			placed, codes := []orders.Order{s.Place(s.checkout(0)), s.Place(s.checkout(0))}, make([]int, 2)
+			s.together(2, func(i int, _ *apptest.Node) { codes[i] = s.notify(placed[i], fmt.Sprint(round), 990).Code })
+			assert.ElementsMatch(t, []int{http.StatusOK, http.StatusConflict}, codes)
+		}
+	})
+}
+
+func TestARefundIsRetriedUnderOneIDUntilItSucceeds(t *testing.T) {
+	eachSale(t, nil, func(t *testing.T, s sale) {
+		o := s.Buy(s.p, 0)
+		s.Act(s.p.ID, promotion.Terminate).Is(http.StatusOK)
+		s.At(0)
+		path := fmt.Sprintf("POST /refunds/%d/", s.Refunds(o)[0].ID)
+		expect := func(action, body string, status orders.RefundStatus, attempt int64) {
+			t.Helper()
+			r := apptest.Read[orders.Refund](s.Do(path+action, body))
+			require.Equal(t, status, r.Status)
+			require.Equal(t, attempt, r.Attempt)
+		}
+		s.Do(path+"retry").Refused(http.StatusConflict, "invalid_transition")
+		s.Do(path+"result", `{}`).Refused(http.StatusUnprocessableEntity, "invalid")
+		s.Do(path+"result", `{"succeeded": true, "attempt": 2}`).Refused(http.StatusUnprocessableEntity, "invalid")
+		expect("result", `{"succeeded": false, "detail": "card expired"}`, orders.RefundFailed, 1)
+		expect("result", `{"succeeded": false}`, orders.RefundFailed, 1)
+		expect("retry", ``, orders.RefundPending, 2)
+		expect("result", `{"succeeded": false, "attempt": 1}`, orders.RefundPending, 2)
+		expect("result", `{"succeeded": true, "attempt": 1}`, orders.RefundSucceeded, 2)
+		expect("result", `{"succeeded": false}`, orders.RefundSucceeded, 2)
+		s.Do(path+"retry").Refused(http.StatusConflict, "invalid_transition")
+
+		assert.Equal(t, []events.Type{
+			events.OrderPlaced, events.OrderPaid, events.OrderCancelled,
+			events.RefundRequested, events.RefundFailed, events.RefundRequested, events.RefundSucceeded,
+		}, apptest.Types(s.Events("order_no=%s", o.OrderNo)))
+	})
+}

@@ -1,0 +1,151 @@
+package orders
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// Checkout asks for an order.
+type Checkout struct {
+	OrderNo     string `json:"order_no" maxLength:"128" doc:"The shop's own, unique across merchants."`
+	PromotionID int64  `json:"promotion_id" minimum:"1" maximum:"9007199254740991"`
+	SKU         string `json:"sku" maxLength:"128"`
+	Quantity    int64  `json:"quantity" minimum:"1" maximum:"1000000"`
+	BuyerID     string `json:"buyer_id" maxLength:"128"`
+	TeamID      int64  `json:"team_id,omitempty" minimum:"0" maximum:"9007199254740991" doc:"The team to join. With none, the order opens one."`
+}
+
+// asked reports whether an order is what the checkout asks for.
+func (c Checkout) asked(o *Order) bool {
+	return c == Checkout{o.OrderNo, o.PromotionID, o.SKU, o.Quantity, o.BuyerID, c.TeamID} && (c.TeamID == o.TeamID || c.TeamID == 0 && o.Founder)
+}
+
+// placing is a checkout on its way through a line.
+type placing struct {
+	Checkout
+	by    promotion.Actor
+	ctx   context.Context // of its request
+	first chan bool       // told whether it is first in line, or has been served
+
+	answer
+}
+
+type answer struct {
+	order   *Order
+	created bool
+	err     error
+}
+
+var (
+	errUnserved = errors.New("the order's transaction broke off")
+	errUnopened = errors.New("the campaign's start has come, and it is not open")
+)
+
+// Place reserves a seat, the stock and the buyer's limit for a new order. The
+// same checkout again gets that order as it is now, and is not created.
+func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checkout) (order Order, created bool, err error) {
+	var causes problem.List
+	causes.Required("order_no", checkout.OrderNo, maxID)
+	causes.Required("sku", checkout.SKU, maxID)
+	causes.Required("buyer_id", checkout.BuyerID, maxID)
+	if causes.Range("quantity", checkout.Quantity, 1, maxQuantity); causes != nil {
+		return order, false, causes
+	}
+	p := &placing{Checkout: checkout, by: by, ctx: ctx}
+	if s.lines.join(p, s.serve); p.err != nil {
+		return order, false, p.err
+	}
+	order = *p.order
+	order.team = nil
+	return order, p.created, nil
+}
+
+// serve answers one campaign's checkouts, in one transaction.
+func (s *Service) serve(batch []*placing) {
+	batch = slices.DeleteFunc(slices.Clone(batch), func(p *placing) bool {
+		gone := p.ctx.Err()
+		p.err = cmp.Or(gone, errUnserved)
+		return gone != nil
+	})
+	if len(batch) == 0 {
+		return
+	}
+	// One caller who hangs up must not fail the others.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(batch[0].ctx), 10*time.Second)
+	defer cancel()
+
+	var answers []answer
+	place := func(tx *gorm.DB) (err error) {
+		answers, err = s.place(tx, batch)
+		return err
+	}
+	err := s.write(ctx, place)
+	for errors.Is(err, errUnopened) {
+		if err = s.write(ctx, func(tx *gorm.DB) error { return s.open(tx, batch[0].PromotionID) }); err == nil {
+			err = s.write(ctx, place)
+		}
+	}
+	for i, p := range batch {
+		if p.err = err; err == nil {
+			p.answer = answers[i]
+		}
+	}
+}
+
+// open does for an order what the campaign's open task is about to. It has a
+// transaction of its own, since two orders that upgraded their share locks would deadlock.
+func (s *Service) open(tx *gorm.DB, id int64) error {
+	var p promotion.Promotion
+	if err := database.Exclusive.Rows(tx, "promotions").Where("id = ?", id).Find(&p).Error; err != nil {
+		return err
+	}
+	if now := s.now(); dueToOpen(&p, now) {
+		return s.promotions.OpenNow(tx, now, promotion.Step{Promotion: &p, Origin: events.Origin{Actor: events.System}})
+	}
+	return nil
+}
+
+func (s *Service) place(tx *gorm.DB, batch []*placing) ([]answer, error) {
+	d, err := s.openDesk(tx, batch)
+	if err != nil {
+		return nil, err
+	}
+	answers := make([]answer, len(batch))
+	var placed []*Order
+	var founded []*Team
+	for i, p := range batch {
+		if answers[i] = d.judge(p); answers[i].created {
+			o := answers[i].order
+			if placed = append(placed, o); o.Founder {
+				founded = append(founded, o.team)
+			}
+		}
+	}
+
+	if err := database.Insert(tx, founded); err != nil {
+		return nil, err
+	}
+	for _, o := range placed {
+		o.TeamID = o.team.ID
+	}
+	if err := database.Insert(tx, placed); err != nil {
+		return nil, racedIfTaken(err)
+	}
+	for i, a := range answers {
+		if a.created {
+			d.added = append(d.added, a.order.task())
+			d.log.Add(events.OrderPlaced, d.now, batch[i].by.Origin(), a.order.subject(), a.order)
+		}
+	}
+	return answers, d.write()
+}

@@ -1,0 +1,194 @@
+package orders
+
+import (
+	"cmp"
+	"context"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+func orderNotFound(orderNo string) error { return problem.NotFound("there is no order %q", orderNo) }
+func teamNotFound(id int64) error        { return problem.NotFound("there is no team %d", id) }
+
+// lookup is a column that a filter may narrow by, and the index that serves it.
+type lookup struct {
+	used  bool
+	index string
+}
+
+// through starts a query on the first index that is used. SQLite, which keeps
+// no statistics, would as soon take a status as an order's number.
+func through(db *gorm.DB, table string, lookups ...lookup) *gorm.DB {
+	for _, l := range lookups {
+		if l.used {
+			return database.ByIndex(db, table, table+"_"+l.index)
+		}
+	}
+	return db.Table(table)
+}
+
+// OrderFilter selects orders. A zero field selects all.
+type OrderFilter struct {
+	PromotionID, TeamID int64
+	BuyerID             string
+	Status              OrderStatus
+
+	orderNo *string
+}
+
+func (f OrderFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
+	q := through(db, "orders", lookup{f.orderNo != nil, "no"}, lookup{f.TeamID != 0, "team"}, lookup{f.BuyerID != "", "buyer"},
+		lookup{f.PromotionID != 0 && f.Status != "", "status"}, lookup{f.PromotionID != 0, "promotion"})
+	if f.orderNo != nil {
+		q = q.Where("order_no = ?", *f.orderNo)
+	}
+	return q.Where(&Order{MerchantID: by.MerchantID, PromotionID: f.PromotionID, TeamID: f.TeamID, BuyerID: f.BuyerID, Status: f.Status})
+}
+
+// Orders returns a page of the orders that match f and the actor sees.
+func (s *Service) Orders(ctx context.Context, by promotion.Actor, f OrderFilter, page database.Page) (orders []Order, err error) {
+	db := s.db.WithContext(ctx)
+	if err := page.Of(f.of(db, by)).Find(&orders).Error; err != nil {
+		return nil, err
+	}
+	found, err := campaigns(db, each(orders, func(o Order) int64 { return o.PromotionID }))
+	for i, o := range orders {
+		if p := found[o.PromotionID]; p != nil {
+			orders[i].PayBy = capped(o.Deadline, p)
+		}
+	}
+	return orders, err
+}
+
+// Order returns an order.
+func (s *Service) Order(ctx context.Context, by promotion.Actor, orderNo string) (Order, error) {
+	orders, err := s.Orders(ctx, by, OrderFilter{orderNo: &orderNo}, database.Page{Limit: 1})
+	if err != nil || len(orders) == 0 {
+		return Order{}, cmp.Or(err, orderNotFound(orderNo))
+	}
+	return orders[0], nil
+}
+
+// TeamFilter selects teams. A zero field selects all.
+type TeamFilter struct {
+	PromotionID int64
+	Status      TeamStatus
+	Joinable    *bool
+
+	id *int64
+}
+
+func (f TeamFilter) of(db *gorm.DB, by promotion.Actor, now instant.Time) *gorm.DB {
+	// This is Team.Joinable, in SQL.
+	const joinable = `status = ? AND seats_taken < size AND (deadline = 0 OR deadline > ?) AND EXISTS (
+		SELECT 1 FROM promotions p WHERE p.id = teams.promotion_id AND p.status = ? AND p.ends_at > ?)`
+	byStatus := f.Status != "" || f.Joinable != nil && *f.Joinable
+	q := through(db, "teams", lookup{f.PromotionID != 0 && byStatus, "status"}, lookup{f.PromotionID != 0, "promotion"})
+	switch {
+	case f.id != nil:
+		q = q.Where("id = ?", *f.id)
+	case f.Joinable != nil && *f.Joinable:
+		q = q.Where(joinable, TeamForming, now, promotion.Selling.Status, now)
+	case f.Joinable != nil:
+		q = q.Where("NOT ("+joinable+")", TeamForming, now, promotion.Selling.Status, now)
+	}
+	return q.Where(&Team{MerchantID: by.MerchantID, PromotionID: f.PromotionID, Standing: Standing{Status: f.Status}})
+}
+
+// Teams returns a page of the teams that match f and the actor sees.
+func (s *Service) Teams(ctx context.Context, by promotion.Actor, f TeamFilter, page database.Page) (teams []Team, err error) {
+	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		teams, err = s.teams(tx, by, f, page)
+		return err
+	})
+	return teams, err
+}
+
+// Team returns a team.
+func (s *Service) Team(ctx context.Context, by promotion.Actor, id int64) (team Team, err error) {
+	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		team, err = s.team(tx, by, id)
+		return err
+	})
+	return team, err
+}
+
+func (s *Service) team(tx *gorm.DB, by promotion.Actor, id int64) (Team, error) {
+	teams, err := s.teams(tx, by, TeamFilter{id: &id}, database.Page{Limit: 1})
+	if err != nil || len(teams) == 0 {
+		return Team{}, cmp.Or(err, teamNotFound(id))
+	}
+	return teams[0], nil
+}
+
+func (s *Service) teams(tx *gorm.DB, by promotion.Actor, f TeamFilter, page database.Page) (teams []Team, err error) {
+	now := s.now()
+	if err := page.Of(f.of(tx, by, now)).Find(&teams).Error; err != nil {
+		return nil, err
+	}
+	found, err := campaigns(tx, each(teams, func(t Team) int64 { return t.PromotionID }))
+	if err != nil {
+		return nil, err
+	}
+	byID := make(map[int64]*Team, len(teams))
+	for i, t := range teams {
+		if byID[t.ID] = &teams[i]; found[t.PromotionID] != nil {
+			teams[i].derive(found[t.PromotionID], now)
+		}
+	}
+	stayed := database.ByIndex(tx, "orders", "orders_team").Select("buyer_id, order_no, status, leader, team_id").
+		Where("leader OR cancel_reason NOT IN (?, ?)", Timeout, Requested).Order("id")
+	members, err := database.FindIn[Member](stayed, "team_id", keys(byID))
+	for _, m := range members {
+		byID[m.TeamID].Members = append(byID[m.TeamID].Members, m)
+	}
+	return teams, err
+}
+
+// RefundFilter selects refunds. A zero field selects all.
+type RefundFilter struct {
+	PromotionID int64
+	OrderNo     string
+	Status      RefundStatus
+}
+
+// Refunds returns a page of the refunds that match f and the actor sees.
+func (s *Service) Refunds(ctx context.Context, by promotion.Actor, f RefundFilter, page database.Page) (refunds []Refund, err error) {
+	q := through(s.db.WithContext(ctx), "refunds", lookup{f.OrderNo != "", "order"}, lookup{f.PromotionID != 0, "promotion"})
+	err = page.Of(q.Where(&Refund{MerchantID: by.MerchantID, PromotionID: f.PromotionID, OrderNo: f.OrderNo, Status: f.Status})).Find(&refunds).Error
+	return refunds, err
+}
+
+// Refund returns a refund.
+func (s *Service) Refund(ctx context.Context, by promotion.Actor, id int64) (Refund, error) {
+	return findRefund(s.db.WithContext(ctx), by, id)
+}
+
+func findRefund(q *gorm.DB, by promotion.Actor, id int64) (r Refund, err error) {
+	if err := q.Where("id = ?", id).Find(&r).Error; err != nil || r.ID == 0 || !by.Sees(r.MerchantID) {
+		return Refund{}, cmp.Or[error](err, problem.NotFound("there is no refund %d", id))
+	}
+	return r, nil
+}
+
+// Locate adds its campaign and team to a subject that names an order or a team,
+// which is what lets its events be found by index. It reports whether that exists.
+func (s *Service) Locate(ctx context.Context, subject *events.Subject) (exists bool, err error) {
+	var at seat
+	switch db := s.db.WithContext(ctx); {
+	case subject.OrderNo != "":
+		err = db.Table("orders").Select(orderSeat).Where("order_no = ?", subject.OrderNo).Find(&at).Error
+	case subject.TeamID != 0:
+		err = db.Table("teams").Select(teamSeat).Where("id = ?", subject.TeamID).Find(&at).Error
+	default:
+		return true, nil
+	}
+	subject.PromotionID, subject.TeamID = cmp.Or(subject.PromotionID, at.PromotionID), cmp.Or(subject.TeamID, at.TeamID)
+	return at.ID != 0, err
+}

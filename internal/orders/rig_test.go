@@ -1,0 +1,93 @@
+package orders_test
+
+import (
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// A sale's campaign ends at end, and its orders time out after timeout.
+const (
+	end     = 24 * time.Hour
+	timeout = 30 * time.Minute
+	ms      = time.Millisecond
+)
+
+// sale is a campaign that opened at the epoch, on a cluster of two nodes.
+type sale struct {
+	*apptest.Node
+	t     *testing.T
+	p     promotion.Promotion
+	nodes [2]*apptest.Node
+}
+
+// eachSale runs a test on each database, and checks the invariants after it.
+func eachSale(t *testing.T, terms func(*promotion.Fields), test func(t *testing.T, s sale)) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n, f := apptest.New(t, store), apptest.Campaign(apptest.T(0), apptest.T(end))
+		if terms != nil {
+			terms(&f)
+		}
+		s := sale{n, t, n.Create(f), [2]*apptest.Node{n, n}}
+		if store.MySQLDSN != "" {
+			s.nodes[1] = n.Peer()
+		}
+		n.At(0)
+		test(t, s)
+		n.Sound()
+	})
+}
+
+func size(n int64) func(*promotion.Fields) { return func(f *promotion.Fields) { f.TeamSize = &n } }
+
+func (s sale) checkout(teamID int64) orders.Checkout { return apptest.Checkout(s.p, teamID) }
+
+func (s sale) taken() int64 { return s.Promotion(s.p.ID).Goods[0].Taken }
+
+// together runs a function n times at once, on the nodes by turns.
+func (s sale) together(n int, fn func(i int, node *apptest.Node)) {
+	var wg sync.WaitGroup
+	for i := range n {
+		wg.Go(func() { fn(i, s.nodes[i%2]) })
+	}
+	wg.Wait()
+}
+
+// rush sends n checkouts at once, and returns the orders and a count of each refusal.
+func (s sale) rush(n int, checkout func() orders.Checkout) (placed []orders.Order, refused map[string]int) {
+	replies := make([]apptest.Reply, n)
+	s.together(n, func(i int, node *apptest.Node) { replies[i] = node.Do("POST /orders", checkout()) })
+	refused = map[string]int{}
+	for _, r := range replies {
+		if r.OK() {
+			placed = append(placed, apptest.Read[orders.Order](r))
+		} else {
+			refused[r.Problem().Code]++
+		}
+	}
+	return placed, refused
+}
+
+// cancelled requires that an order was cancelled for a reason, and refunded once if it had been paid.
+func (s sale) cancelled(o orders.Order, why orders.Reason) {
+	s.t.Helper()
+	o = s.Order(o)
+	require.Equal(s.t, orders.OrderCancelled, o.Status)
+	require.Equal(s.t, why, o.CancelReason)
+	if o.PaymentID == "" {
+		return
+	}
+	refunds := s.Refunds(o)
+	require.Len(s.t, refunds, 1)
+	require.Equal(s.t, why, refunds[0].Reason)
+	require.Equal(s.t, o.Amount, refunds[0].Amount)
+}

@@ -1,0 +1,53 @@
+package orders
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// Stats is how a campaign has sold. Money is in its currency's minor units.
+type Stats struct {
+	Teams          map[TeamStatus]int64 `json:"teams" gorm:"-" doc:"A count for each status."`
+	SuccessRate    float64              `json:"success_rate" doc:"From 0 to 1, of the teams that have succeeded or failed."`
+	Buyers         int64                `json:"buyers" doc:"Of confirmed orders, as are units and revenue."`
+	Units          int64                `json:"units"`
+	Revenue        int64                `json:"revenue"`
+	Refunds        int64                `json:"refunds" doc:"All that have been requested, in any status."`
+	RefundedAmount int64                `json:"refunded_amount" doc:"The sum of those."`
+	Currency       string               `json:"currency"`
+}
+
+// Stats returns a campaign's figures, all as of one moment.
+func (s *Service) Stats(ctx context.Context, by promotion.Actor, promotionID int64) (stats Stats, err error) {
+	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		p, err := s.promotions.Get(tx, by, promotionID)
+		if err != nil {
+			return err
+		}
+		err = tx.Raw(`SELECT * FROM (?) sold, (?) returned`,
+			database.ByIndex(tx, "orders", "orders_status").Where("status = ? AND promotion_id = ?", OrderConfirmed, p.ID).
+				Select("COUNT(DISTINCT buyer_id) AS buyers, SUM(quantity) AS units, SUM(amount) AS revenue"),
+			tx.Table("refunds").Where("promotion_id = ?", p.ID).Select("COUNT(*) AS refunds, SUM(amount) AS refunded_amount"),
+		).Scan(&stats).Error
+		if err != nil {
+			return err
+		}
+		stats.Currency, stats.Teams = p.Currency, map[TeamStatus]int64{}
+		for _, status := range []TeamStatus{TeamPending, TeamForming, TeamSucceeded, TeamFailed, TeamCancelled} {
+			var count int64
+			if err := (TeamFilter{PromotionID: p.ID, Status: status}).of(tx, promotion.Actor{}, 0).Count(&count).Error; err != nil {
+				return err
+			}
+			stats.Teams[status] = count
+		}
+		if decided := stats.Teams[TeamSucceeded] + stats.Teams[TeamFailed]; decided > 0 {
+			stats.SuccessRate = float64(stats.Teams[TeamSucceeded]) / float64(decided)
+		}
+		return nil
+	})
+	return stats, err
+}

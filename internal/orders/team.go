@@ -1,0 +1,160 @@
+package orders
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// TeamStatus is where a team is in its life.
+type TeamStatus string
+
+// A team is pending until its leader pays, and is cancelled if that never happens.
+const (
+	TeamPending   TeamStatus = "PENDING"
+	TeamForming   TeamStatus = "FORMING"
+	TeamSucceeded TeamStatus = "SUCCEEDED"
+	TeamFailed    TeamStatus = "FAILED"
+	TeamCancelled TeamStatus = "CANCELLED"
+)
+
+var teamEvents = map[TeamStatus]events.Type{
+	TeamForming: events.TeamForming, TeamSucceeded: events.TeamSucceeded, TeamFailed: events.TeamFailed, TeamCancelled: events.TeamCancelled,
+}
+
+// Team is the buyers who get the group price together, or not at all. Its JSON
+// is what events and the API show.
+type Team struct {
+	ID          int64  `json:"id"`
+	PromotionID int64  `json:"promotion_id"`
+	MerchantID  string `json:"merchant_id"`
+	Size        int64  `json:"size"`
+	Standing
+	SeatsLeft int64        `json:"seats_left" gorm:"-" doc:"An unpaid order holds a seat too."`
+	Joinable  bool         `json:"joinable" gorm:"-"`
+	ExpiresAt instant.Time `json:"expires_at" gorm:"-" doc:"It follows the campaign's end."`
+	CreatedAt instant.Time `json:"created_at"`
+	Members   []Member     `json:"members,omitempty" gorm:"-" doc:"Those who hold a seat, or held one when the team finished."`
+
+	// Deadline is ExpiresAt before the campaign's end caps it, or none.
+	Deadline instant.Time `json:"-"`
+
+	// In a change:
+	campaign *promotion.Promotion
+	members  []*Order      // the live orders, once they have been read
+	origin   events.Origin // of what happens next to the team and its orders
+}
+
+// Standing is the part of a team that its orders change.
+type Standing struct {
+	Status       TeamStatus   `json:"status" enum:"PENDING,FORMING,SUCCEEDED,FAILED,CANCELLED"`
+	SeatsTaken   int64        `json:"-"`
+	PaidCount    int64        `json:"paid_count" doc:"Of a finished team, as it was then."`
+	VirtualCount int64        `json:"virtual_count" doc:"The seats that were empty when it succeeded."`
+	FinishedAt   instant.Time `json:"finished_at"`
+}
+
+// Member is an order, as its team shows it.
+type Member struct {
+	BuyerID string      `json:"buyer_id"`
+	OrderNo string      `json:"order_no"`
+	Status  OrderStatus `json:"status" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
+	Leader  bool        `json:"leader"`
+	TeamID  int64       `json:"-"`
+}
+
+func (t *Team) unfinished() bool { return t.Status == TeamPending || t.Status == TeamForming }
+
+// derive fills in what depends on the campaign and the clock.
+func (t *Team) derive(p *promotion.Promotion, now instant.Time) {
+	if t.ExpiresAt, t.SeatsLeft = capped(t.Deadline, p), 0; t.unfinished() {
+		t.SeatsLeft = t.Size - t.SeatsTaken
+	}
+	t.Joinable = t.Status == TeamForming && t.SeatsLeft > 0 && now < t.ExpiresAt && p.State == promotion.Selling
+}
+
+func (t *Team) task() trigger.Task {
+	return trigger.Task{Executor: ExpiryExecutor, Key: strconv.FormatInt(t.ID, 10), Due: t.Deadline.Std()}
+}
+
+// CompleteTeam makes a forming team succeed with those who have paid.
+func (s *Service) CompleteTeam(ctx context.Context, by promotion.Actor, id int64) (Team, error) {
+	return s.decide(ctx, by, id, TeamSucceeded, TeamClosed)
+}
+
+// FailTeam makes a forming team fail, and refunds it.
+func (s *Service) FailTeam(ctx context.Context, by promotion.Actor, id int64) (Team, error) {
+	return s.decide(ctx, by, id, TeamFailed, TeamFailure)
+}
+
+func (s *Service) decide(ctx context.Context, by promotion.Actor, id int64, outcome TeamStatus, why Reason) (team Team, err error) {
+	if err := checkActor(by); err != nil {
+		return team, err
+	}
+	err = s.write(ctx, func(tx *gorm.DB) error {
+		var seats []seat
+		if err := (TeamFilter{id: &id}).of(tx, by, 0).Select(teamSeat).Find(&seats).Error; err != nil {
+			return err
+		}
+		c, err := s.begin(tx, seats)
+		if err != nil || c.teams[id] == nil {
+			return cmp.Or[error](err, teamNotFound(id))
+		}
+		t := c.teams[id]
+		if err := c.expire(); err != nil {
+			return err
+		}
+		if t.Status != TeamForming {
+			return problem.Refuse("invalid_transition", "cannot complete or fail a team that is %s", strings.ToLower(string(t.Status)))
+		}
+		if err := c.readMembers(t); err != nil {
+			return err
+		}
+		t.origin = by.Origin()
+		c.finish(t, outcome, why)
+		if err := c.write(); err != nil {
+			return err
+		}
+		team, err = s.team(tx, by, id)
+		return err
+	})
+	return team, err
+}
+
+// finish gives a team its outcome, and its members theirs. why is the reason
+// for those that are cancelled.
+func (c *change) finish(t *Team, outcome TeamStatus, why Reason) {
+	if t.Deadline != 0 {
+		c.dropTask(t.task())
+	}
+	if t.FinishedAt = c.now; outcome == TeamSucceeded {
+		t.VirtualCount = t.Size - t.PaidCount
+	}
+	c.move(t, outcome)
+	for _, o := range t.members {
+		switch {
+		case o.Status == OrderCancelled:
+		case o.Status == OrderPaid && outcome == TeamSucceeded:
+			c.end(o, ending{status: OrderConfirmed}, events.OrderConfirmed)
+		case o.Status == OrderUnpaid && o.PayBy <= c.now && o.PayBy < t.ExpiresAt: // as it would have been, had its task been on time
+			c.cancel(o, Timeout)
+		default:
+			c.cancel(o, why)
+		}
+	}
+}
+
+func (c *change) move(t *Team, to TeamStatus) {
+	t.Status, c.touched[t.ID] = to, t
+	t.derive(t.campaign, c.now)
+	c.log.Add(teamEvents[to], c.now, t.origin, events.Subject{MerchantID: t.MerchantID, PromotionID: t.PromotionID, TeamID: t.ID}, t)
+}

@@ -1,0 +1,101 @@
+// Package apptest runs a node for a test: the wiring of the binary, on a real
+// database, with a clock that the test moves.
+package apptest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/config"
+	"github.com/pintuan/pintuan/internal/app"
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
+	"github.com/pintuan/pintuan/trigger"
+	"github.com/pintuan/pintuan/trigger/triggertest"
+)
+
+// AdminKey is every test node's.
+const AdminKey = "an-admin-key-for-tests-only"
+
+// Epoch is where a still clock starts. It is past 2038 on purpose.
+var Epoch = time.Date(2040, 11, 11, 0, 0, 0, 0, time.UTC)
+
+// T is the instant d after the epoch.
+func T(d time.Duration) instant.Time { return instant.Of(Epoch.Add(d)) }
+
+// Node is a node, and an admin's client of it.
+type Node struct {
+	*app.App
+	Client
+	// Clock is nil on a node that runs in real time.
+	Clock *triggertest.Clock
+	store testenv.Store
+}
+
+// New returns a node whose time stands still, and that fires tasks only in [Node.At].
+func New(t testing.TB, store testenv.Store) *Node {
+	return still(t, store, triggertest.NewClock(Epoch))
+}
+
+// Peer returns another still node on the same database and clock, which is also what a restart gives.
+func (n *Node) Peer() *Node { return still(n.t, n.store, n.Clock) }
+
+func still(t testing.TB, store testenv.Store, clock *triggertest.Clock) *Node {
+	n := Wire(t, store, trigger.Options{Now: clock.Now})
+	n.Clock = clock
+	return n
+}
+
+// Wire returns a node with an engine of the caller's choosing, not yet running.
+func Wire(t testing.TB, store testenv.Store, engine trigger.Options) *Node {
+	t.Helper()
+	cfg, err := config.Load(map[string]string{"admin-key": AdminKey}, nil)
+	require.NoError(t, err)
+	cfg.SweepInterval = cmp.Or(engine.SweepInterval, cfg.SweepInterval)
+	engine.Logger = cmp.Or(engine.Logger, slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})))
+	a := app.New(store.Open(t), cfg, engine)
+	return &Node{App: a, Client: Client{t: t, handler: a.Handler, key: AdminKey}, store: store}
+}
+
+// Start does the node's background work until the test ends, or stop is called.
+func (n *Node) Start() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if err := n.Run(ctx); err != nil {
+			n.t.Error(err)
+		}
+	}()
+	stop = func() { cancel(); <-done }
+	n.t.Cleanup(stop)
+	testenv.Until(n.t, "the engine runs", func() bool { return n.Tasks.Health().Running })
+	return stop
+}
+
+// At moves the clock to d after the epoch, runs what is due, and publishes the events.
+func (n *Node) At(d time.Duration) {
+	n.t.Helper()
+	n.Jump(d)
+	require.NoError(n.t, n.Tasks.RunDue(n.t.Context()))
+	require.NoError(n.t, n.Publish(n.t.Context()))
+}
+
+// Jump moves the clock to d after the epoch, and runs nothing.
+func (n *Node) Jump(d time.Duration) { n.Clock.Set(Epoch.Add(d)) }
+
+// As returns a client with a new key. The merchant role takes the merchant's id.
+func (n *Node) As(role auth.Role, merchantID ...string) Client {
+	n.t.Helper()
+	who := auth.Identity{Name: fmt.Sprintf("%s key", role), Role: role, MerchantID: cmp.Or(merchantID...)}
+	key, err := n.Keys.Create(n.t.Context(), who)
+	require.NoError(n.t, err)
+	return n.WithKey(key.Secret)
+}

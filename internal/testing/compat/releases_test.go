@@ -1,0 +1,162 @@
+package compat
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/config"
+	"github.com/pintuan/pintuan/internal/app"
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+func eachRelease(t *testing.T, test func(t *testing.T, dir, engine string)) {
+	t.Parallel()
+	dirs, err := filepath.Glob("testdata/v*")
+	require.NoError(t, err)
+	require.NotEmpty(t, dirs)
+	for _, dir := range dirs {
+		for engine := range testenv.Stores {
+			t.Run(filepath.Base(dir)+"/"+engine, func(t *testing.T) {
+				t.Parallel()
+				test(t, dir, engine)
+			})
+		}
+	}
+}
+
+func TestAReleasedMigrationIsUnchanged(t *testing.T) {
+	eachRelease(t, func(t *testing.T, dir, engine string) {
+		var r record
+		require.NoError(t, json.Unmarshal([]byte(read(t, filepath.Join(dir, engine+".json"))), &r))
+		require.NotEmpty(t, r.Migrations)
+		present := migrations(t, engine)
+		for path, sum := range r.Migrations {
+			assert.Equal(t, sum, present[path], "%s has been released; put the change in a new migration", path)
+		}
+	})
+}
+
+func TestAReleasesDatabaseReadsTheSameAndRunsToItsEnd(t *testing.T) { eachRelease(t, takeOver) }
+
+// takeOver starts the present code on a stored database.
+func takeOver(t *testing.T, dir, engine string) {
+	shop := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer shop.Close()
+	stored := func(extension string) string {
+		return strings.ReplaceAll(read(t, filepath.Join(dir, engine+extension)), shopURL, shop.URL)
+	}
+	var r record
+	require.NoError(t, json.Unmarshal([]byte(stored(".json")), &r))
+	store := testenv.Stores[engine](t)
+	load(t, store, stored(".sql"))
+	n := node(t, store, r.At)
+	require.NoError(t, n.Prepare(t.Context()))
+	require.NoError(t, n.Webhooks.Dispatch(t.Context()))
+
+	readsTheSame(t, n, r)
+	letsThemIn(t, n, r)
+	runsToItsEnd(t, n)
+}
+
+func readsTheSame(t *testing.T, n *apptest.Node, r record) {
+	for path, items := range r.Lists {
+		require.NotEmpty(t, items, path)
+		now := apptest.All[any](n.Client, path)
+		for _, item := range items {
+			was := decoded(t, item)
+			assert.True(t, slices.ContainsFunc(now, func(is any) bool { return keeps(is, was) }), "GET %s has lost or changed %s", path, item)
+		}
+	}
+	again := n.WithHeader("Idempotency-Key", r.Repeat.Header).Do("POST /promotions", r.Repeat.Body).Is(http.StatusCreated)
+	require.True(t, keeps(apptest.Read[any](again), decoded(t, r.Repeat.Reply)), "a repeated request got %s", again.Body)
+}
+
+func decoded(t *testing.T, text json.RawMessage) (value any) {
+	t.Helper()
+	require.NoError(t, json.Unmarshal(text, &value))
+	return value
+}
+
+// keeps reports whether a JSON value is what it was, but for fields that have been added.
+func keeps(is, was any) bool {
+	switch was := was.(type) {
+	case map[string]any:
+		is, ok := is.(map[string]any)
+		for name, value := range was {
+			ok = ok && keeps(is[name], value)
+		}
+		return ok
+	case []any:
+		is, ok := is.([]any)
+		return ok && slices.EqualFunc(is, was, keeps)
+	}
+	return is == was
+}
+
+func letsThemIn(t *testing.T, n *apptest.Node, r record) {
+	n.WithKey(r.Key).Do("GET /orders").Is(http.StatusOK)
+	users := auth.Users{DB: n.DB, Now: n.Tasks.Now}
+	user, err := users.SignedIn(t.Context(), r.SignIn)
+	require.NoError(t, err)
+	require.Equal(t, r.Login.Name, user.Name)
+	_, err = users.Verify(t.Context(), r.Login)
+	require.NoError(t, err)
+}
+
+func runsToItsEnd(t *testing.T, n *apptest.Node) {
+	n.Sound()
+	for _, dead := range apptest.All[events.Task](n.Client, "/tasks?state=DEAD") {
+		n.Do(fmt.Sprintf("POST /tasks/%s/%s/retry", dead.Executor, dead.Key)).Is(http.StatusOK)
+	}
+	// Each stop is inside one of the stored windows, or just after it.
+	for _, at := range []time.Duration{2, 40, 70, 130, 190, 24*60 + 1, 26 * 60} {
+		n.At(at * time.Minute)
+		require.NoError(t, n.Webhooks.Dispatch(t.Context()))
+		n.Sound()
+	}
+	for table, unfinished := range map[string]string{
+		"promotions":    "closed_at = 0 OR opened_at = 0",
+		"teams":         "finished_at = 0",
+		"orders":        "finished_at = 0",
+		"deliveries":    "status <> 'SUCCEEDED'",
+		"schedule_runs": "finished_at = 0",
+		"trigger_tasks": "state = 'DEAD' OR live = 1 AND executor <> 'schedule.fire'",
+	} {
+		var ids []int64
+		require.NoError(t, n.DB.Table(table).Where(unfinished).Pluck("id", &ids).Error)
+		assert.Empty(t, ids, "unfinished %s", table)
+	}
+	runs := apptest.All[struct{ Outcome string }](n.Client, "/schedules/nightly/runs")
+	assert.Equal(t, []struct{ Outcome string }{{"SUCCEEDED"}, {"SUCCEEDED"}}, runs, "the run in hand, and the next night's")
+}
+
+func TestANewerReleasesDatabaseIsRefusedAndLeftAlone(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		db := store.Open(t)
+		cfg := config.Config{Listen: "127.0.0.1:0", MySQLDSN: store.MySQLDSN, SQLitePath: store.SQLitePath}
+		for _, table := range []string{"migrations", "trigger_migrations"} { // the second is looked at first
+			require.NoError(t, db.Exec("INSERT INTO "+table+" (version_id, is_applied) VALUES (9999, TRUE)").Error)
+			before := dump(t, db)
+			err := app.Serve(t.Context(), cfg, io.Discard, slog.New(slog.DiscardHandler))
+			require.ErrorIs(t, err, trigger.ErrNewerSchema)
+			require.Regexp(t, " "+table+`: .*newer release: its schema is version 9999, and this program knows up to \d+$`, err.Error())
+			require.Equal(t, before, dump(t, db))
+		}
+	})
+}

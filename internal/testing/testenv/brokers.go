@@ -1,0 +1,66 @@
+package testenv
+
+import (
+	"crypto/rand"
+	"crypto/tls"
+	"encoding/pem"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/testing/servers"
+)
+
+var (
+	sharedRabbitMQ = Shared(servers.StartRabbitMQ)
+	sharedRedis    = Shared(servers.StartRedis)
+)
+
+// RabbitMQ returns the package's broker. A test takes a [Namespace] on it.
+func RabbitMQ(t testing.TB) *servers.RabbitMQ { return sharedRabbitMQ(t) }
+
+// Redis returns the package's Redis. A test takes a [Namespace] on it.
+func Redis(t testing.TB) *servers.Redis { return sharedRedis(t) }
+
+// Namespace returns a prefix of queues and keys that no other test has.
+func Namespace() string { return "t" + rand.Text() }
+
+// Own starts a server for one test, which is free to kill it.
+func Own[S interface{ Kill() }](t testing.TB, start func(dir string) (S, error)) S {
+	t.Helper()
+	server, err := start(t.TempDir())
+	require.NoError(t, err)
+	t.Cleanup(server.Kill)
+	return server
+}
+
+// ProxiedURL returns the way to a broker through a proxy.
+func ProxiedURL(t testing.TB, broker string) (string, *Proxy) {
+	t.Helper()
+	u, err := url.Parse(broker)
+	require.NoError(t, err)
+	p := NewProxy(t, u.Host)
+	u.Host = p.Addr
+	return u.String(), p
+}
+
+// OverTLS returns the way to a broker through a proxy that speaks TLS, and the
+// file of a certificate that nothing trusts by default.
+func OverTLS(t testing.TB, broker string) (secure, certificate string) {
+	t.Helper()
+	u, err := url.Parse(broker)
+	require.NoError(t, err)
+	lender := httptest.NewTLSServer(nil) // for its certificate, which is good for loopback
+	lender.Close()
+	certificate = filepath.Join(t.TempDir(), "ca.pem")
+	require.NoError(t, os.WriteFile(certificate, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}), 0o600))
+
+	l, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: lender.TLS.Certificates})
+	require.NoError(t, err)
+	u.Scheme, u.Host = u.Scheme+"s", proxyOn(t, l, u.Host).Addr
+	return u.String(), certificate
+}

@@ -1,0 +1,148 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+var (
+	managers = roles{auth.Ops, auth.Merchant}
+	everyone = roles{auth.Ops, auth.Merchant, auth.Shop}
+)
+
+func (s *server) promotionRoutes() {
+	handle(s, route{pattern: "POST /promotions", summary: "Create a campaign", roles: managers, status: http.StatusCreated}, s.createPromotion)
+	handle(s, route{pattern: "GET /promotions", summary: "List campaigns", roles: everyone}, s.listPromotions)
+	handle(s, route{pattern: "POST /promotions/shift", summary: "Move the times of many campaigns", roles: managers}, s.shiftPromotions)
+	handle(s, route{pattern: "GET /promotions/{id}", summary: "Read a campaign", roles: everyone}, s.getPromotion)
+	handle(s, route{pattern: "PATCH /promotions/{id}", summary: "Edit a campaign", roles: managers}, s.editPromotion)
+	handleDelete(s, route{pattern: "DELETE /promotions/{id}", summary: "Delete a campaign", roles: managers}, s.deletePromotion)
+	s.actionRoute(promotion.Start, "Open a campaign now")
+	s.actionRoute(promotion.Pause, "Refuse new orders")
+	s.actionRoute(promotion.Resume, "Take orders again")
+	s.actionRoute(promotion.Terminate, "Make a campaign final now")
+}
+
+func (s *server) createPromotion(ctx context.Context, in *struct {
+	Idempotent
+	Body promotion.Fields
+}) (promotion.Promotion, error) {
+	return once(ctx, s, in.Idempotent, createOperation, in.Body, func(tx *gorm.DB) (promotion.Promotion, error) {
+		return s.Promotions.Save(tx, actor(ctx, ""), promotion.Edit{Fields: in.Body})
+	})
+}
+
+// PromotionFilter is the query that selects campaigns.
+type PromotionFilter struct {
+	Status       string    `query:"status" enum:"WAIT,UNDERWAY,END"`
+	OptionStatus string    `query:"option_status" enum:"NOTHING,CAN_CLOSE,CAN_OPEN"`
+	MerchantID   string    `query:"merchant_id" maxLength:"128"`
+	SKU          string    `query:"sku" maxLength:"128"`
+	Q            string    `query:"q" maxLength:"200" doc:"Text in the name, in any letter case."`
+	From         timeParam `query:"from" doc:"The window ends after this time."`
+	To           timeParam `query:"to" doc:"The window starts before this time."`
+	StartsFrom   timeParam `query:"starts_from" doc:"The start is at or after this time."`
+	StartsTo     timeParam `query:"starts_to" doc:"The start is before this time."`
+}
+
+func (f PromotionFilter) filter() promotion.Filter {
+	return promotion.Filter{
+		State: promotion.State{Status: f.Status, OptionStatus: f.OptionStatus}, MerchantID: f.MerchantID, SKU: f.SKU, NameHas: f.Q,
+		From: f.From.Time, To: f.To.Time, StartsFrom: f.StartsFrom.Time, StartsTo: f.StartsTo.Time,
+	}
+}
+
+func (s *server) listPromotions(ctx context.Context, in *struct {
+	Paging
+	PromotionFilter
+}) (list[promotion.Promotion], error) {
+	return listed(in.Paging, func(p promotion.Promotion) int64 { return p.ID }, func(page database.Page) ([]promotion.Promotion, error) {
+		return s.Promotions.List(s.DB.WithContext(ctx), actor(ctx, ""), in.filter(), page)
+	})
+}
+
+func (s *server) getPromotion(ctx context.Context, in *ByID) (promotion.Promotion, error) {
+	return s.Promotions.Get(s.DB.WithContext(ctx), actor(ctx, ""), in.ID)
+}
+
+type promotionEdit struct {
+	Version int64 `json:"version" minimum:"1" maximum:"9007199254740991" doc:"The one that the edit is based on."`
+	promotion.Fields
+	Reason string `json:"reason,omitempty" maxLength:"500" doc:"It goes into the event."`
+
+	// These are ignored, so that a client can send back what it read.
+	ID             int64    `json:"id,omitempty" readOnly:"true"`
+	Status         string   `json:"status,omitempty" readOnly:"true"`
+	OptionStatus   string   `json:"option_status,omitempty" readOnly:"true"`
+	AllowedActions []string `json:"allowed_actions,omitempty" readOnly:"true"`
+	CreatedAt      string   `json:"created_at,omitempty" readOnly:"true"`
+	OpenedAt       string   `json:"opened_at,omitempty" readOnly:"true"`
+	ClosedAt       string   `json:"closed_at,omitempty" readOnly:"true"`
+	CloseCause     string   `json:"close_cause,omitempty" readOnly:"true"`
+}
+
+func (s *server) editPromotion(ctx context.Context, in *struct {
+	ByID
+	Body promotionEdit
+}) (promotion.Promotion, error) {
+	if in.ID == 0 { // to an edit, no id means a new campaign
+		return promotion.Promotion{}, problem.NotFound("there is no campaign %d", in.ID)
+	}
+	return database.Change(ctx, s.DB, func(tx *gorm.DB) (promotion.Promotion, error) {
+		return s.Promotions.Save(tx, actor(ctx, in.Body.Reason), promotion.Edit{ID: in.ID, Version: in.Body.Version, Fields: in.Body.Fields})
+	})
+}
+
+func (s *server) deletePromotion(ctx context.Context, in *ByID) error {
+	return s.DB.Write(ctx, func(tx *gorm.DB) error { return s.Promotions.Delete(tx, actor(ctx, ""), in.ID) })
+}
+
+// action is the request to act on an object.
+type action struct {
+	ByID
+	Reasoned
+}
+
+func (s *server) actionRoute(what promotion.Action, summary string) {
+	r := route{pattern: "POST /promotions/{id}/" + string(what), summary: summary, roles: managers}
+	handle(s, r, func(ctx context.Context, in *action) (promotion.Promotion, error) {
+		return database.Change(ctx, s.DB, func(tx *gorm.DB) (promotion.Promotion, error) {
+			return s.Promotions.Act(tx, actor(ctx, in.reason()), in.ID, what)
+		})
+	})
+}
+
+type shiftRequest struct {
+	promotion.Shift
+	Reason string `json:"reason,omitempty" maxLength:"500" doc:"It goes into the events."`
+}
+
+type shifted struct {
+	ID          int64        `json:"id"`
+	Version     int64        `json:"version"`
+	StartsAt    instant.Time `json:"starts_at"`
+	EndsAt      instant.Time `json:"ends_at"`
+	OldStartsAt instant.Time `json:"old_starts_at"`
+	OldEndsAt   instant.Time `json:"old_ends_at"`
+}
+
+func (s *server) shiftPromotions(ctx context.Context, in *struct {
+	Idempotent
+	Body shiftRequest
+}) (list[shifted], error) {
+	return once(ctx, s, in.Idempotent, shiftOperation, in.Body, func(tx *gorm.DB) (moved list[shifted], err error) {
+		outcomes, err := s.Promotions.Shift(tx, actor(ctx, in.Body.Reason), in.Body.Shift)
+		for _, o := range outcomes {
+			moved.Items = append(moved.Items, shifted{o.ID, o.Version, o.StartsAt, o.EndsAt, o.Old.StartsAt, o.Old.EndsAt})
+		}
+		return moved, err
+	})
+}

@@ -1,0 +1,130 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/web/idempotency"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// roles are who may use a route, besides admins.
+type roles []auth.Role
+
+// route is one operation under /api/v1.
+type route struct {
+	pattern string // as in "GET /promotions/{id}"
+	summary string
+	roles   roles
+
+	status   int           // the default is 200, or 204 with no body
+	maxBytes int64         // of the body; the default is 1 MiB
+	timeout  time.Duration // the default is 10 s
+}
+
+// reply is a body, and a status if that isn't the route's usual one.
+type reply[Body any] struct {
+	Status int
+	Body   Body
+}
+
+// handle serves a route whose handler returns the reply's body.
+func handle[In, Body any](s *server, r route, handler func(context.Context, *In) (Body, error)) {
+	register(s, r, func(ctx context.Context, in *In) (*reply[Body], error) {
+		body, err := handler(ctx, in)
+		return &reply[Body]{cmp.Or(r.status, http.StatusOK), body}, err
+	})
+}
+
+// handleDelete serves a route that answers 204.
+func handleDelete[In any](s *server, r route, handler func(context.Context, *In) error) {
+	register(s, r, func(ctx context.Context, in *In) (*struct{}, error) { return nil, handler(ctx, in) })
+}
+
+// register serves a route whose handler returns one of huma's outputs.
+func register[In, Out any](s *server, r route, handler func(context.Context, *In) (*Out, error)) {
+	method, path, _ := strings.Cut(r.pattern, " ")
+	allowed := []string{string(auth.Admin)}
+	for _, role := range r.roles {
+		allowed = append(allowed, string(role))
+	}
+	huma.Register(s.huma, huma.Operation{
+		Method: method, Path: "/api/v1" + path, DefaultStatus: r.status, MaxBodyBytes: r.maxBytes, BodyReadTimeout: r.timeout,
+		OperationID: strings.ToLower(strings.NewReplacer(" /", "-", "/", "-", "{", "by-", "}", "", "_", "-").Replace(r.pattern)),
+		Summary:     r.summary, Description: "Roles: " + strings.Join(allowed, ", ") + ".", Tags: []string{strings.Split(path, "/")[1]},
+		Security:    []map[string][]string{{"key": {}}},
+		Middlewares: huma.Middlewares{s.admit(r)},
+	}, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handler(ctx, in)
+		if err != nil {
+			return nil, s.problemFor(r, err)
+		}
+		return out, nil
+	})
+}
+
+type callerKey struct{}
+
+// admit bounds a request's time and checks its key, before its body is read.
+func (s *server) admit(r route) func(huma.Context, func(huma.Context)) {
+	return func(c huma.Context, next func(huma.Context)) {
+		ctx, cancel := context.WithTimeout(c.Context(), cmp.Or(r.timeout, 10*time.Second))
+		defer cancel()
+		key, err := s.authenticate(ctx, c.Header("Authorization"))
+		if err == nil && !key.Has(r.roles...) {
+			err = problem.New(problem.Forbidden, "forbidden", "the %s role may not do this", key.Role)
+		}
+		if err != nil {
+			s.problemFor(r, err).write(c.BodyWriter().(http.ResponseWriter))
+			return
+		}
+		next(huma.WithContext(c, context.WithValue(ctx, callerKey{}, key)))
+	}
+}
+
+func (s *server) authenticate(ctx context.Context, header string) (auth.Key, error) {
+	words := strings.Fields(header)
+	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
+		return auth.Key{}, problem.New(problem.Unauthorized, "unauthorized", "send a key, as in Authorization: Bearer KEY")
+	}
+	return s.Keys.Check(ctx, words[1])
+}
+
+func caller(ctx context.Context) auth.Key { return ctx.Value(callerKey{}).(auth.Key) }
+
+func actor(ctx context.Context, reason string) promotion.Actor {
+	key := caller(ctx)
+	return promotion.Actor{Name: key.Name, MerchantID: key.MerchantID, Reason: reason}
+}
+
+// Idempotent is the header of a request that is safe to repeat.
+type Idempotent struct {
+	IdempotencyKey string `header:"Idempotency-Key" maxLength:"255" doc:"The same request with it, within 24 hours, gets the first reply again."`
+}
+
+// The operations that honour the header. Kept replies hold a hash of these names.
+const (
+	createOperation = "promotion.Fields"
+	shiftOperation  = "api.shiftRequest"
+)
+
+// once makes a change in a transaction, or repeats the reply that its key got before.
+func once[Request, Reply any](ctx context.Context, s *server, header Idempotent, operation string, request Request, change func(*gorm.DB) (Reply, error)) (Reply, error) {
+	return database.Change(ctx, s.DB, func(tx *gorm.DB) (Reply, error) {
+		if header.IdempotencyKey == "" {
+			return change(tx)
+		}
+		key := caller(ctx).Hash + header.IdempotencyKey
+		return idempotency.Once(tx, instant.Of(s.Tasks.Now()), key, operation, request, func() (Reply, error) { return change(tx) })
+	})
+}

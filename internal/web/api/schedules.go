@@ -1,0 +1,69 @@
+package api
+
+import (
+	"context"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/jobs/schedule"
+)
+
+func (s *server) scheduleRoutes() {
+	ops := roles{auth.Ops}
+	named := func(pattern, summary string, do func(*schedule.Service, context.Context, string) (schedule.Schedule, error)) {
+		handle(s, route{pattern: pattern, summary: summary, roles: ops},
+			func(ctx context.Context, in *ByName) (schedule.Schedule, error) { return do(s.Schedules, ctx, in.Name) })
+	}
+	handle(s, route{pattern: "GET /schedules", summary: "List schedules, with their next firings", roles: ops}, s.listSchedules)
+	register(s, route{pattern: "PUT /schedules/{name}", summary: "Create or change a schedule", roles: ops}, s.putSchedule)
+	named("GET /schedules/{name}", "Read a schedule", (*schedule.Service).Get)
+	handleDelete(s, route{pattern: "DELETE /schedules/{name}", summary: "Delete a schedule", roles: ops},
+		func(ctx context.Context, in *ByName) error { return s.Schedules.Delete(ctx, in.Name) })
+	named("POST /schedules/{name}/pause", "Stop a schedule from firing", (*schedule.Service).Pause)
+	named("POST /schedules/{name}/resume", "Let a schedule fire again", (*schedule.Service).Resume)
+	handle(s, route{pattern: "POST /schedules/{name}/run", summary: "Fire a schedule now", roles: ops},
+		func(ctx context.Context, in *ByName) (schedule.Run, error) {
+			return s.Schedules.Run(ctx, in.Name, caller(ctx).Name)
+		})
+	handle(s, route{pattern: "GET /schedules/{name}/runs", summary: "List a schedule's runs", roles: ops}, s.listRuns)
+	handle(s, route{pattern: "GET /cron/preview", summary: "List the firings of a cron expression", roles: everyone}, s.previewCron)
+}
+
+func (s *server) listSchedules(ctx context.Context, in *Paging) (list[schedule.Schedule], error) {
+	return listed(*in, func(sch schedule.Schedule) int64 { return sch.ID }, func(page database.Page) ([]schedule.Schedule, error) {
+		return s.Schedules.List(ctx, page)
+	})
+}
+
+func (s *server) putSchedule(ctx context.Context, in *struct {
+	ByName
+	Body schedule.Spec
+}) (*reply[schedule.Schedule], error) {
+	return stored(s.Schedules.Put(ctx, in.Name, in.Body))
+}
+
+func (s *server) listRuns(ctx context.Context, in *struct {
+	ByName
+	Paging
+	Newest bool `query:"newest" doc:"Newest first."`
+}) (list[schedule.Run], error) {
+	return listed(in.Paging, func(run schedule.Run) int64 { return run.ID }, func(page database.Page) ([]schedule.Run, error) {
+		page.Newest = in.Newest
+		return s.Schedules.Runs(ctx, in.Name, page)
+	})
+}
+
+type preview struct {
+	Times []instant.Time `json:"times" doc:"Fewer than count, if the expression has no more."`
+}
+
+func (s *server) previewCron(_ context.Context, in *struct {
+	Expression string    `query:"expression" required:"true" maxLength:"1000"`
+	TimeZone   string    `query:"time_zone" maxLength:"64" doc:"An IANA name. The default is UTC."`
+	After      timeParam `query:"after" doc:"The default is now."`
+	Count      int       `query:"count" default:"5" minimum:"1" maximum:"1000"`
+}) (preview, error) {
+	times, err := s.Schedules.Preview(in.Expression, in.TimeZone, in.After.Time, in.Count)
+	return preview{times}, err
+}

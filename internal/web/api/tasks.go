@@ -1,0 +1,63 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// ByKey is the path of a task.
+type ByKey struct {
+	Executor string `path:"executor" maxLength:"128"`
+	Key      string `path:"key" maxLength:"255"`
+}
+
+func (s *server) taskRoutes() {
+	users := roles{auth.Ops, auth.Shop}
+	handle(s, route{pattern: "GET /tasks", summary: "List tasks", roles: users}, s.listTasks)
+	register(s, route{pattern: "PUT /tasks/{executor}/{key}", summary: "Add or edit a remote executor's task", roles: users}, s.putTask)
+	handle(s, route{pattern: "GET /tasks/{executor}/{key}", summary: "Read a task", roles: users},
+		func(ctx context.Context, in *ByKey) (events.Task, error) {
+			return s.Executors.GetTask(ctx, caller(ctx).Identity, in.Executor, in.Key)
+		})
+	handleDelete(s, route{pattern: "DELETE /tasks/{executor}/{key}", summary: "Cancel a remote executor's task", roles: users},
+		func(ctx context.Context, in *ByKey) error {
+			return s.Executors.CancelTask(ctx, caller(ctx).Identity, in.Executor, in.Key)
+		})
+	handle(s, route{pattern: "POST /tasks/{executor}/{key}/retry", summary: "Retry a dead task", roles: users},
+		func(ctx context.Context, in *ByKey) (events.Task, error) {
+			return s.Executors.RetryTask(ctx, caller(ctx).Identity, in.Executor, in.Key)
+		})
+}
+
+func (s *server) listTasks(ctx context.Context, in *struct {
+	Paging
+	Executor string        `query:"executor" maxLength:"128"`
+	State    trigger.State `query:"state" enum:"SCHEDULED,RUNNING,DONE,CANCELLED,DEAD"`
+	Overdue  bool          `query:"overdue" doc:"Only those that still wait although their time has come."`
+}) (list[events.Task], error) {
+	return listed(in.Paging, func(t events.Task) int64 { return t.ID }, func(page database.Page) ([]events.Task, error) {
+		filter := trigger.Filter{Executor: in.Executor, State: in.State, Overdue: in.Overdue, AfterID: page.After, Limit: page.Limit}
+		return s.Executors.ListTasks(ctx, caller(ctx).Identity, filter)
+	})
+}
+
+func (s *server) putTask(ctx context.Context, in *struct {
+	ByKey
+	Body remote.DelayedTask
+}) (*reply[events.Task], error) {
+	return stored(s.Executors.PutTask(ctx, in.Executor, in.Key, in.Body))
+}
+
+// stored is the reply to a PUT.
+func stored[Body any](body Body, created bool, err error) (*reply[Body], error) {
+	if created {
+		return &reply[Body]{http.StatusCreated, body}, err
+	}
+	return &reply[Body]{http.StatusOK, body}, err
+}

@@ -1,0 +1,75 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/notify/webhook"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+func (s *server) webhookRoutes() {
+	handle(s, route{pattern: "POST /webhooks", summary: "Have events sent to a URL", status: http.StatusCreated},
+		func(ctx context.Context, in *struct{ Body webhookFields }) (webhook.Webhook, error) {
+			return s.Webhooks.Create(ctx, webhook.Fields(in.Body))
+		})
+	handle(s, route{pattern: "GET /webhooks", summary: "List webhooks"}, s.listWebhooks)
+	handle(s, route{pattern: "GET /webhooks/{id}", summary: "Read a webhook"},
+		func(ctx context.Context, in *ByID) (webhook.Webhook, error) { return s.Webhooks.Get(ctx, in.ID) })
+	handle(s, route{pattern: "PATCH /webhooks/{id}", summary: "Edit a webhook"}, s.editWebhook)
+	handleDelete(s, route{pattern: "DELETE /webhooks/{id}", summary: "Delete a webhook and its deliveries"},
+		func(ctx context.Context, in *ByID) error { return s.Webhooks.Delete(ctx, in.ID) })
+	handle(s, route{pattern: "GET /webhooks/{id}/deliveries", summary: "Read a webhook's log"}, s.listDeliveries)
+	handle(s, route{pattern: "POST /webhooks/{id}/replay", summary: "Send events again"}, s.replayWebhook)
+}
+
+// webhookFields has a name of its own for OpenAPI, where a campaign's are Fields.
+type webhookFields webhook.Fields
+
+func (s *server) listWebhooks(ctx context.Context, in *Paging) (list[webhook.Webhook], error) {
+	return listed(*in, func(w webhook.Webhook) int64 { return w.ID }, func(page database.Page) ([]webhook.Webhook, error) {
+		return s.Webhooks.List(ctx, page)
+	})
+}
+
+type webhookEdit struct {
+	webhook.Fields
+
+	// These are ignored, so that a client can send back what it read.
+	ID        int64  `json:"id,omitempty" readOnly:"true"`
+	CreatedAt string `json:"created_at,omitempty" readOnly:"true"`
+	Replaying bool   `json:"replaying,omitempty" readOnly:"true"`
+}
+
+func (s *server) editWebhook(ctx context.Context, in *struct {
+	ByID
+	Body webhookEdit
+}) (webhook.Webhook, error) {
+	return s.Webhooks.Edit(ctx, in.ID, in.Body.Fields)
+}
+
+func (s *server) listDeliveries(ctx context.Context, in *struct {
+	ByID
+	Paging
+	Status webhook.Status `query:"status" enum:"PENDING,RETRYING,SUCCEEDED,FAILED"`
+}) (list[webhook.Delivery], error) {
+	return listed(in.Paging, func(d webhook.Delivery) int64 { return d.ID }, func(page database.Page) ([]webhook.Delivery, error) {
+		return s.Webhooks.Deliveries(ctx, in.ID, in.Status, page)
+	})
+}
+
+type replayRequest struct {
+	Since *instant.Time `json:"since" doc:"The events that occurred from this time on are sent."`
+}
+
+func (s *server) replayWebhook(ctx context.Context, in *struct {
+	ByID
+	Body replayRequest
+}) (webhook.Webhook, error) {
+	if in.Body.Since == nil {
+		return webhook.Webhook{}, problem.Field("since", "is required")
+	}
+	return s.Webhooks.Replay(ctx, in.ID, *in.Body.Since)
+}

@@ -1,0 +1,184 @@
+package console_test
+
+import (
+	"context"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/testing/testenv"
+)
+
+// chromium is the package's one browser.
+type chromium struct {
+	ctx  context.Context
+	stop context.CancelFunc
+}
+
+func (c chromium) Kill() { c.stop() }
+
+var sharedChromium = testenv.Shared(func(dir string) (chromium, error) {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.UserDataDir(dir), chromedp.DisableGPU,
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("hide-scrollbars", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(testenv.Patience))
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, _ := chromedp.NewContext(allocator)
+	if err := chromedp.Do(ctx); err != nil {
+		stop()
+		return chromium{}, fmt.Errorf("start Chromium, which `make deps` installs: %w", err)
+	}
+	return chromium{ctx, stop}, nil
+})
+
+// browser is a window in Shanghai, with cookies of its own. It says yes to every
+// question. An error in a script, or a breach of the policy, fails the test.
+type browser struct {
+	t      testing.TB
+	ctx    context.Context
+	origin string
+}
+
+// browse opens a window. expected are the patterns of other complaints that the test will cause.
+func (s site) browse(expected ...string) browser {
+	server := httptest.NewServer(s.console)
+	s.t.Cleanup(server.Close)
+	ctx, closeWindow := chromedp.NewContext(sharedChromium(s.t).ctx, chromedp.WithNewBrowserContext())
+	var listeners sync.WaitGroup
+	s.t.Cleanup(func() { closeWindow(); listeners.Wait() })
+
+	messages, questions := chromedp.Console(ctx), chromedp.Events(ctx, page.JavascriptDialogOpening)
+	listeners.Go(func() {
+		for m, err := range messages {
+			if err == nil && (m.Type == "error" || m.Type == chromedp.ConsoleException) {
+				assert.Regexp(s.t, strings.Join(append(expected, "status of 4(03|04|22)"), "|"), m.Text, "the browser complains")
+			}
+		}
+	})
+	listeners.Go(func() {
+		for range questions {
+			_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true}) // or the test stalls
+		}
+	})
+	_, err := chromedp.Call(ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Shanghai"})
+	require.NoError(s.t, err)
+	b := browser{s.t, ctx, server.URL}
+	b.do(chromedp.EmulateViewport(1280, 800))
+	return b
+}
+
+func run[T any](b browser, action chromedp.Action[T]) T {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, testenv.Patience)
+	defer cancel()
+	result, err := chromedp.Run(ctx, action)
+	require.NoError(b.t, err)
+	return result
+}
+
+func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	run(b, chromedp.Steps(steps...))
+}
+
+func eval[T any](b browser, format string, args ...any) T {
+	b.t.Helper()
+	return run(b, chromedp.Evaluate[T](fmt.Sprintf(format, args...)))
+}
+
+// load takes a step that leads to another page, and returns that page's status.
+func (b browser) load(step chromedp.Action[chromedp.Void]) int {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, testenv.Patience)
+	defer cancel()
+	response, err := chromedp.RunResponse(ctx, step)
+	require.NoError(b.t, err)
+	return int(response.Status)
+}
+
+func (b browser) open(path string) int {
+	b.t.Helper()
+	return b.load(chromedp.Navigate(b.origin + path))
+}
+
+// follow clicks what leads to another page.
+func (b browser) follow(selector string) int {
+	b.t.Helper()
+	return b.load(chromedp.Click(chromedp.CSS(selector)))
+}
+
+func (b browser) click(selector string) {
+	b.t.Helper()
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+func input(name string) chromedp.CSS { return chromedp.CSS(fmt.Sprintf("[name=%q]", name)) }
+
+// fill takes pairs of an input's name and its value.
+func (b browser) fill(pairs ...string) {
+	b.t.Helper()
+	for i := 0; i < len(pairs); i += 2 {
+		b.do(chromedp.SetValue(input(pairs[i]), pairs[i+1]))
+	}
+}
+
+// signIn uses only the keyboard.
+func (b browser) signIn(name string) browser {
+	b.t.Helper()
+	b.open("/")
+	b.until(`document.activeElement.name === "user"`)
+	b.do(chromedp.KeyEvent(name + kb.Tab + password))
+	b.load(chromedp.KeyEvent(kb.Enter))
+	b.sees("h1", "Campaigns")
+	return b
+}
+
+// choose picks a sheet on the import's page.
+func (b browser) choose(sheet string) {
+	b.t.Helper()
+	file := filepath.Join(b.t.TempDir(), "season.csv")
+	require.NoError(b.t, os.WriteFile(file, []byte(sheet), 0o600))
+	b.do(chromedp.SetUploadFiles(input("file"), []string{file}))
+}
+
+// preview chooses a sheet, and sends it.
+func (b browser) preview(sheet string) {
+	b.t.Helper()
+	b.choose(sheet)
+	b.click("#preview")
+	b.until(`document.activeElement.id === "outcome" && document.activeElement.innerText`)
+}
+
+func (b browser) text(selector string) string {
+	b.t.Helper()
+	return strings.Join(strings.Fields(eval[string](b, `document.querySelector(%q)?.innerText ?? ""`, selector)), " ")
+}
+
+func (b browser) sees(selector string, texts ...string) {
+	b.t.Helper()
+	shown := b.text(selector)
+	for _, text := range texts {
+		require.Contains(b.t, shown, text, selector)
+	}
+}
+
+// comesToSee waits for the page to change by itself.
+func (b browser) comesToSee(selector, text string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf(`document.querySelector(%q)?.innerText.includes(%q)`, selector, text))
+}
+
+func (b browser) until(condition string) {
+	b.t.Helper()
+	testenv.Until(b.t, condition, func() bool { return eval[bool](b, "!!(%s)", condition) })
+}

@@ -1,0 +1,135 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// heading is the top of each of a campaign's pages.
+type heading struct {
+	promotion.Promotion
+	Tab      string
+	Editable bool
+	// Deletable is known only on the overview, which has counted the teams.
+	Deletable bool
+}
+
+func (v *visit) heading(tab string) (heading, error) {
+	p, err := v.campaign()
+	return heading{Promotion: p, Tab: tab, Editable: !p.Over(v.Now)}, err
+}
+
+type overview struct {
+	heading
+	Stats    orders.Stats
+	Teams    []teamCount
+	Decided  bool
+	Plot     plot
+	Facts    []fact
+	Next     events.Task
+	Timeline stretch[entry]
+}
+
+type teamCount struct {
+	Status orders.TeamStatus
+	Count  int64
+}
+
+func (v *visit) campaignPage() (err error) {
+	var page overview
+	if page.heading, err = v.heading("overview"); err != nil {
+		return err
+	}
+	p := page.Promotion
+	if page.Stats, err = v.Sales.Stats(v.ctx, v.actor(), p.ID); err != nil {
+		return err
+	}
+	var teams int64
+	for _, status := range []orders.TeamStatus{orders.TeamSucceeded, orders.TeamForming, orders.TeamPending, orders.TeamFailed, orders.TeamCancelled} {
+		page.Teams, teams = append(page.Teams, teamCount{status, page.Stats.Teams[status]}), teams+page.Stats.Teams[status]
+	}
+	page.Decided = page.Stats.Teams[orders.TeamSucceeded]+page.Stats.Teams[orders.TeamFailed] > 0
+	page.Deletable = p.State == promotion.Scheduled || p.State == promotion.Final && teams == 0
+	if teams > 0 {
+		if page.Plot, err = v.ordersPlot(p); err != nil {
+			return err
+		}
+	}
+	if page.Timeline, err = v.timeline(p, events.Subject{}); err != nil {
+		return err
+	}
+	if page.Next, err = v.nextTask(p); err != nil {
+		return err
+	}
+	page.Facts = slices.DeleteFunc(v.Lang.describe(p.Terms, p.TimeZone), func(f fact) bool { return f.Name == "name" || f.Text == "" })
+	return v.show("campaign", page)
+}
+
+// nextTask is the stored task that opens, closes or settles a campaign, if there is one.
+func (v *visit) nextTask(p promotion.Promotion) (events.Task, error) {
+	next := p.NextTask()
+	if p.State == promotion.Final {
+		next.Executor = promotion.SettleExecutor
+	}
+	stored, err := v.Tasks.Get(v.db, next.Executor, next.Key)
+	if errors.Is(err, trigger.ErrNotFound) {
+		return events.Task{}, nil
+	}
+	return events.TaskOf(stored), err
+}
+
+// ordersPlot covers the time that a campaign has sold, in steps that are round on its clock.
+func (v *visit) ordersPlot(p promotion.Promotion) (plot, error) {
+	const fewest, most = 24, 60
+	from, to := min(p.StartsAt, p.OpenedAt), min(p.EndsAt-1, cmp.Or(p.ClosedAt, v.Now))
+	var step instant.Time
+	for _, seconds := range []instant.Time{1, 5, 15, 60, 300, 900, 1800, 3600, 3 * 3600, 6 * 3600, 86400, 7 * 86400, 70 * 86400} {
+		if step = seconds * instant.Second; (to-from)/step < most {
+			break
+		}
+	}
+	zone := location(p.TimeZone)
+	_, offset := from.Std().In(zone).Zone()
+	from -= (from + instant.Time(offset)*instant.Second) % min(step, day)
+	counts, err := v.Sales.OrdersOverTime(v.ctx, p.ID, from, step, max(int((to-from)/step)+1, fewest))
+	if err != nil {
+		return plot{}, err
+	}
+
+	layout := "15:04"
+	switch {
+	case step < instant.Minute:
+		layout = time.TimeOnly
+	case step >= day:
+		layout = time.DateOnly
+	case step >= instant.Hour:
+		layout = "01-02 15:04"
+	}
+	columns := make([]column, len(counts))
+	for i, count := range counts {
+		at := from + instant.Time(i)*step
+		columns[i] = column{count, at.Std().In(zone).Format(layout), when(at, p.TimeZone) + " · " + v.Lang.number(count)}
+	}
+	title := v.Lang.t("Orders placed per %s", v.Lang.length(int64(step/instant.Second)))
+	return newPlot(title, columns, linear(slices.Max(counts)), func(n int64) string { return v.Lang.number(n) }), nil
+}
+
+// stake is what an end cuts short, ready to show.
+type stake struct {
+	orders.Stake
+	End      instant.Time
+	Currency string
+}
+
+func (v *visit) stake(p promotion.Promotion, end instant.Time) (*stake, error) {
+	s, err := v.Sales.Stake(v.ctx, p.ID, end)
+	return &stake{s, end, p.Currency}, err
+}

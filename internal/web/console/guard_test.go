@@ -1,0 +1,170 @@
+package console_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/web/console"
+)
+
+// eachRoute asks for every route, with 1 for an id, and an empty form.
+func eachRoute(v visitor, check func(pattern string, got reply)) {
+	for _, pattern := range console.Patterns() {
+		if method, path, found := strings.Cut(pattern, " "); found && path != "/sign-out" {
+			check(pattern, v.send(method, strings.NewReplacer("{$}", "", "{id}", "1", "{action}", "pause", "{tag}", "en").Replace(path), nil))
+		}
+	}
+}
+
+func TestEachRoleReachesOnlyItsOwnRoutes(t *testing.T) {
+	var (
+		public   = regexp.MustCompile(` /(sign-in|language)`)
+		forAdmin = regexp.MustCompile(` /(keys|users|webhooks)`)
+		forOps   = regexp.MustCompile(` /(health|tasks|schedule|executors|refunds)|POST /teams`)
+	)
+	s := oneSite(t)
+	eachRoute(s.stranger(), func(pattern string, got reply) {
+		assert.Equal(t, !public.MatchString(pattern), strings.HasPrefix(got.Header().Get("Location"), "/sign-in?next="), pattern)
+		assert.Contains(t, got.Header().Get("Content-Security-Policy"), "default-src 'none'", pattern)
+	})
+	for role, merchant := range map[auth.Role]string{auth.Admin: "", auth.Ops: "", auth.Merchant: "m-1"} {
+		eachRoute(s.signedIn(role, merchant), func(pattern string, got reply) {
+			barred := role != auth.Admin && forAdmin.MatchString(pattern) || role == auth.Merchant && forOps.MatchString(pattern)
+			assert.Equal(t, barred, got.Code == http.StatusForbidden, "%s: %s", role, pattern)
+			assert.Less(t, got.Code, http.StatusInternalServerError, "%s: %s", role, pattern)
+		})
+	}
+}
+
+func TestEveryFormIsRefusedFromAnotherOrigin(t *testing.T) {
+	admin := oneSite(t).signedIn(auth.Admin)
+	for name, value := range map[string]string{"Sec-Fetch-Site": "same-site", "Origin": "https://elsewhere.example"} {
+		eachRoute(admin.with(name, value), func(pattern string, got reply) {
+			assert.Equal(t, strings.HasPrefix(pattern, "POST"), got.Code == http.StatusForbidden, pattern)
+		})
+	}
+}
+
+func TestAMerchantReachesNothingOfAnothers(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		f := apptest.Campaign(apptest.T(0), apptest.T(day))
+		f.Name = new("Secret plan")
+		theirs := s.Create(f)
+		s.At(0)
+		order := s.Buy(theirs, 0)
+		s.Cancel(order).Is(http.StatusOK)
+		theirs, before := s.Promotion(1), s.Events("")
+		f.MerchantID, f.Name = new("m-2"), new("Own plan")
+		s.Create(f)
+		s.At(0)
+		v := s.signedIn(auth.Merchant, "m-2")
+
+		eachRoute(v, func(pattern string, got reply) {
+			if strings.Contains(pattern, "/campaigns/{id}") || pattern == "GET /teams/{id}" {
+				got.is(http.StatusNotFound)
+			}
+			assert.NotContains(t, got.Body.String(), "Secret plan", pattern)
+		})
+		for _, action := range []string{"start", "resume", "terminate", "delete"} {
+			v.post("/campaigns/1/"+action, nil).is(http.StatusNotFound)
+		}
+		v.get("/campaigns/new?like=1").is(http.StatusNotFound)
+		v.get("/calendar?after=1").is(http.StatusNotFound)
+		for _, list := range []string{"/?", "/?state=selling&", "/calendar?", "/export?"} {
+			v.get(list + "sku=" + theirs.Goods[0].SKU).says("Own plan")
+			for _, query := range []string{"merchant_id=m-1", "q=plan", "sku=" + theirs.Goods[0].SKU} {
+				assert.NotContains(t, v.get(list+query).is(http.StatusOK).text(), "Secret plan", list+query)
+			}
+		}
+		v.get("/campaigns/2/orders?order_no=" + order.OrderNo).says("No orders here")
+		v.get("/campaigns/2/orders?buyer_id=" + order.BuyerID).says("No orders here")
+
+		for _, form := range []url.Values{{"id": {"1"}}, {"id": {"2", "1"}, "by": {"5"}}, {"id": {"1"}, "by": {"5"}, "confirm": {"300 300 2"}}} {
+			v.post("/campaigns/shift", form).is(http.StatusNotFound)
+		}
+		require.Equal(t, "Must be your own", v.post("/campaigns/new", campaignForm(v, "merchant_id", "m-1")).find(`Merchant</a>: (.*?)</li>`))
+		confirm := url.Values{"confirm": {""}, "time_zone": {"UTC"}, "merchant_id": {"m-1"}}
+		v.upload("id,version,name\n1,2,Mine now\n", confirm).says("There is no campaign 1")
+		v.upload("name,sku,price,team_size,ends_at\nPlanted,X,1,2,2041-01-01 10:00\n", confirm).says("Must be your own")
+
+		require.Equal(t, theirs, s.Promotion(1))
+		require.Equal(t, before, s.Events("promotion_id=1"))
+		require.Len(t, s.Events(""), len(before)+2, "its own campaign was created, and opened")
+	})
+}
+
+func TestGuessingAPasswordIsCutOffForAWhile(t *testing.T) {
+	s := oneSite(t)
+	name := s.user("night-shift", auth.Ops)
+	b := s.browse("status of 429")
+	b.open("/")
+	try := func(password string) int {
+		b.fill("user", name, "password", password)
+		return b.follow("main button")
+	}
+	for i := range 10 {
+		try(fmt.Sprint("guess ", i))
+		b.sees("main", "The name or the password is wrong")
+	}
+	require.Equal(t, http.StatusTooManyRequests, try(password))
+	b.sees("main", "try again in 5 min")
+	s.Jump(5 * time.Minute)
+	try(password)
+	b.sees("h1", "Campaigns")
+}
+
+func TestSigningInLeadsOnlyToOurOwnPages(t *testing.T) {
+	s := oneSite(t)
+	name := s.user("night-shift", auth.Ops)
+	for next, want := range map[string]string{
+		"/tasks?view=dead": "/tasks?view=dead", "https://elsewhere.example": "/", "//elsewhere.example": "/", `/\elsewhere.example`: "/", "/\t/elsewhere.example": "/",
+	} {
+		got := s.stranger().with("Origin", "https://example.com").post("/sign-in", url.Values{"user": {name}, "password": {password}, "next": {next}})
+		assert.Equal(t, want, got.Header().Get("Location"))
+		assert.Contains(t, got.Header().Get("Set-Cookie"), "HttpOnly; Secure; SameSite=Lax")
+	}
+}
+
+func TestANewPasswordNeedsTheOldOneAndEndsEverySignIn(t *testing.T) {
+	s := oneSite(t)
+	v := s.signedIn(auth.Ops)
+	change := func(old, next, again string) reply {
+		return v.post("/account", url.Values{"current_password": {old}, "password": {next}, "password_again": {again}})
+	}
+	require.Equal(t, "Is wrong", change("a guess", "another password", "another password").errorAt("current_password"))
+	require.Equal(t, "Is not the same", change(password, "another password", "another passwort").errorAt("password_again"))
+	require.Contains(t, change(password, "short", "short").errorAt("password"), "at least 10")
+	v.get("/").is(http.StatusOK)
+	change(password, "another password", "another password").is(http.StatusSeeOther)
+	v.get("/").is(http.StatusSeeOther)
+
+	v = s.signIn("ops", "another password")
+	v.post("/sign-out", nil)
+	v.get("/").is(http.StatusSeeOther)
+}
+
+func TestNonsenseInAnyQueryBreaksNoPage(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		h, admin := s.stock("", 0), s.signedIn(auth.Admin)
+		for _, page := range append(h.pages(), [2]string{"export", "/export"}) {
+			path, _, _ := strings.Cut(page[1], "?")
+			for _, value := range []string{"-1", "9223372036854775807", "\xff\x00%s"} {
+				query := url.Values{}
+				for name := range strings.FieldsSeq("after limit status q sku merchant_id from to span executor key order_no buyer_id done format") {
+					query.Set(name, value)
+				}
+				assert.Less(t, admin.get(path+"?"+query.Encode()).Code, http.StatusInternalServerError, "%s with %q", path, value)
+			}
+		}
+	})
+}

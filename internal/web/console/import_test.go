@@ -1,0 +1,87 @@
+package console_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+func TestTheTemplateImportsInEachFormatAndLanguage(t *testing.T) {
+	v := oneSite(t).signedIn(auth.Merchant, "m-1")
+	for _, format := range []string{"csv", "xlsx"} {
+		for language, name := range map[string]string{"en": "Example: tea week", "zh": "示例：茶叶周"} {
+			template := v.with("Accept-Language", language).get("/import/template?format=" + format).is(http.StatusOK)
+			require.Contains(t, template.Header().Get("Content-Disposition"), "template."+format)
+			v.upload(template.Body.String(), nil).says("This is a preview", "New 1", name)
+		}
+	}
+	require.Empty(t, v.Events(""))
+}
+
+func TestAnExportFollowsTheFilterAndCanBeEditedAndImported(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		s.Create(apptest.Campaign(apptest.T(0), apptest.T(day)))
+		s.Create(apptest.Campaign(apptest.T(time.Hour), apptest.T(day)))
+		s.At(0)
+		v := s.signedIn(auth.Ops)
+		v.upload(v.get("/export?format=xlsx").Body.String(), nil).says("The sheet changes nothing", "Unchanged 2")
+
+		edited := strings.Replace(v.get("/export?state=scheduled").Body.String(), "9.90", "8.80", 1)
+		v.upload(edited, nil).says("Changed 1 Unchanged 0", "CN¥9.90 → CN¥8.80")
+		v.upload(edited, url.Values{"confirm": {""}, "reason": {"Autumn prices"}}).says("has been imported")
+		require.EqualValues(t, 880, s.Promotion(2).Goods[0].Price)
+		v.get("/campaigns/2").says("by ops", "Autumn prices")
+		v.get("/export?from=someday").is(http.StatusBadRequest).says("From: Must be a date")
+	})
+}
+
+func TestALongImportReportsProgressAndIsAllOrNothing(t *testing.T) {
+	s := oneSite(t)
+	v, confirm := s.signedIn(auth.Merchant, "m-1"), url.Values{"confirm": {""}, "time_zone": {"UTC"}}
+	var rows strings.Builder
+	rows.WriteString("name,sku,price,team_size,ends_at\n")
+	for i := range 300 {
+		fmt.Fprintf(&rows, "Tea %d,TEA-%d,9.90,2,2041-01-01 10:00\n", i, i)
+	}
+	v.upload(rows.String()+"Last,TEA,9.90,1,2041-01-01 10:00\n", confirm).says("Nothing has been imported", "302 D team_size Must be from 2")
+	require.Empty(t, s.Events(""))
+
+	got := v.upload(rows.String(), confirm).says("New 300", "Only the first 200")
+	require.True(t, got.Flushed)
+	require.Regexp(t, `^(<!--[^>]*-->)*<!--150/300 Checking the rows…-->(<!--[^>]*-->)*<!doctype`, got.Body.String())
+	require.Len(t, apptest.All[promotion.Promotion](s.Client, "/promotions"), 300)
+}
+
+func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
+	v := oneSite(t).signedIn(auth.Merchant, "m-1")
+	v.upload(strings.Repeat("x", sheet.MaxBytes+3<<20), nil).says("larger than 20 MB")
+	v.upload("", nil).says("No header row")
+
+	gbk, err := simplifiedchinese.GBK.NewEncoder().String("活动名称,商品编码,拼团价,成团人数,结束时间\n茶叶,TEA,9.90,2,2041-01-01 10:00\n")
+	require.NoError(t, err)
+	v = v.with("Accept-Language", "zh")
+	v.upload(gbk, nil).says("请选择其编码")
+	v.upload(gbk, url.Values{"encoding": {"gb18030"}}).says("2 E 结束时间 缺少时区")
+	v.upload(gbk, url.Values{"encoding": {"gb18030"}, "time_zone": {"Asia/Shanghai"}}).says("新建 1", "茶叶")
+}
+
+func TestABrowserRefusesAFileThatIsTooLargeBeforeSendingIt(t *testing.T) {
+	s := oneSite(t)
+	b := s.browse().signIn(s.user("night-shift", auth.Ops))
+	b.open("/import")
+	b.choose(strings.Repeat("x", sheet.MaxBytes+1))
+	b.until(`document.getElementById("input-file").validationMessage.includes("up to 20 MB")`)
+	b.preview("small")
+	b.sees("#outcome", "No header row")
+}

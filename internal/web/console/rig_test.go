@@ -1,0 +1,173 @@
+package console_test
+
+import (
+	"bytes"
+	"cmp"
+	"html"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/crypto/bcrypt"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
+	"github.com/pintuan/pintuan/internal/web/console"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+const password = "a long password"
+
+// site is a node on a still clock, and its console. That hashes passwords
+// cheaply, since the real cost takes many seconds under the race detector.
+type site struct {
+	*apptest.Node
+	t       testing.TB
+	users   auth.Users
+	console http.Handler
+}
+
+func newSite(t testing.TB, store testenv.Store) site {
+	n := apptest.New(t, store)
+	users := auth.Users{DB: n.DB, Now: n.Tasks.Now, Cost: bcrypt.MinCost}
+	return site{n, t, users, console.New(n.Services, users)}
+}
+
+// eachSite runs a test on each kind of database.
+func eachSite(t *testing.T, test func(*testing.T, site)) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) { test(t, newSite(t, store)) })
+}
+
+// oneSite is for a parallel test of what does not depend on the database.
+func oneSite(t *testing.T) site {
+	t.Parallel()
+	return newSite(t, testenv.SQLite(t))
+}
+
+// user makes a user, and returns their name. The merchant role takes the merchant's id.
+func (s site) user(name string, role auth.Role, merchantID ...string) string {
+	s.t.Helper()
+	_, err := s.users.Create(s.t.Context(), auth.Identity{Name: name, Role: role, MerchantID: cmp.Or(merchantID...)}, password)
+	require.NoError(s.t, err)
+	return name
+}
+
+// visitor uses the console with no browser, and so with no script.
+type visitor struct {
+	site
+	header http.Header
+}
+
+func (s site) stranger() visitor { return visitor{s, http.Header{}} }
+
+// signedIn makes a user who is named after their role, and signs them in.
+func (s site) signedIn(role auth.Role, merchantID ...string) visitor {
+	s.t.Helper()
+	return s.signIn(s.user(string(role)+cmp.Or(merchantID...), role, merchantID...), password)
+}
+
+func (s site) signIn(name, password string) visitor {
+	s.t.Helper()
+	reply := s.stranger().post("/sign-in", url.Values{"user": {name}, "password": {password}}).is(http.StatusSeeOther)
+	cookie, _, _ := strings.Cut(reply.Header().Get("Set-Cookie"), ";")
+	return s.stranger().with("Cookie", cookie)
+}
+
+func (v visitor) with(name, value string) visitor {
+	v.header = v.header.Clone()
+	v.header.Set(name, value)
+	return v
+}
+
+type reply struct {
+	*httptest.ResponseRecorder
+	t       testing.TB
+	request string
+}
+
+func (v visitor) send(method, path string, body io.Reader) reply {
+	r := httptest.NewRequestWithContext(v.t.Context(), method, path, body)
+	r.Header = v.header
+	got := reply{httptest.NewRecorder(), v.t, method + " " + path}
+	v.console.ServeHTTP(got.ResponseRecorder, r)
+	return got
+}
+
+func (v visitor) get(path string) reply { return v.send(http.MethodGet, path, nil) }
+
+func (v visitor) post(path string, form url.Values) reply {
+	return v.with("Content-Type", "application/x-www-form-urlencoded").send(http.MethodPost, path, strings.NewReader(form.Encode()))
+}
+
+// upload sends the import's form.
+func (v visitor) upload(file string, form url.Values) reply {
+	var body bytes.Buffer
+	parts := multipart.NewWriter(&body)
+	for name := range form {
+		require.NoError(v.t, parts.WriteField(name, form.Get(name)))
+	}
+	part, err := parts.CreateFormFile("file", "sheet")
+	require.NoError(v.t, err)
+	_, err = io.WriteString(part, file)
+	require.NoError(v.t, cmp.Or(err, parts.Close()))
+	return v.with("Content-Type", parts.FormDataContentType()).send(http.MethodPost, "/import", &body)
+}
+
+var (
+	tagPattern   = regexp.MustCompile(`<[^>]*>`)
+	inputPattern = regexp.MustCompile(`<input [^>]*?name="([^"]+)"[^>]*? value="([^"]*)"|(?s)<select [^>]*?name="([^"]+)".*?value="([^"]*)" selected`)
+)
+
+// text is the page's main part, as it reads.
+func (r reply) text() string {
+	page := r.Body.String()
+	return strings.Join(strings.Fields(html.UnescapeString(tagPattern.ReplaceAllString(page[max(strings.Index(page, "<main"), 0):], " "))), " ")
+}
+
+func (r reply) is(status int) reply {
+	r.t.Helper()
+	require.Equal(r.t, status, r.Code, "%s: %.1000s", r.request, r.text())
+	return r
+}
+
+func (r reply) says(texts ...string) reply {
+	r.t.Helper()
+	for _, text := range texts {
+		require.Contains(r.t, r.text(), text, r.request)
+	}
+	return r
+}
+
+// find returns what a pattern's group matches in the markup.
+func (r reply) find(pattern string) string {
+	r.t.Helper()
+	match := regexp.MustCompile(pattern).FindStringSubmatch(r.Body.String())
+	require.NotNil(r.t, match, "%s has no %s: %s", r.request, pattern, r.text())
+	return html.UnescapeString(match[1])
+}
+
+// errorAt returns the refusal that stands at an input.
+func (r reply) errorAt(name string) string {
+	r.t.Helper()
+	return r.find(`class="error" id="about-` + regexp.QuoteMeta(name) + `">(.*?)</p>`)
+}
+
+// form returns the inputs as the page fills them in, with pairs of a name and a value typed over them.
+func (r reply) form(typed ...string) url.Values {
+	form := url.Values{}
+	for _, m := range inputPattern.FindAllStringSubmatch(r.Body.String(), -1) {
+		form.Add(m[1]+m[3], html.UnescapeString(m[2]+m[4]))
+	}
+	for i := 0; i < len(typed); i += 2 {
+		form.Set(typed[i], typed[i+1])
+	}
+	return form
+}

@@ -1,0 +1,178 @@
+package console_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/jobs/schedule"
+	"github.com/pintuan/pintuan/internal/notify/webhook"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+const day = 24 * time.Hour
+
+// receiver stands for the shop's backend. It fails whatever comes to a path under /broken.
+func (s site) receiver() string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/broken") {
+			http.Error(w, "the warehouse is closed"+r.URL.Query().Get("say"), http.StatusServiceUnavailable)
+		}
+	}))
+	s.t.Cleanup(server.Close)
+	return server.URL
+}
+
+// killTask leaves a dead task of a remote executor.
+func (s site) killTask(executor, key, address string) {
+	_, err := s.Executors.Put(s.t.Context(), executor, remote.Settings{URLs: []string{address}, MaxAttempts: 1})
+	require.NoError(s.t, err)
+	_, _, err = s.Executors.PutTask(s.t.Context(), executor, key, remote.DelayedTask{RunAt: instant.Of(s.Tasks.Now())})
+	require.NoError(s.t, err)
+	require.NoError(s.t, s.Tasks.RunDue(s.t.Context()))
+}
+
+// shop is a site on the evening of 11.11, with something on every page. Each text
+// that a user or a program chooses ends in mark.
+type shop struct {
+	site
+	mark string
+	// tea is selling, and has a team that is forming and a refund that has failed.
+	tea     promotion.Promotion
+	forming orders.Order
+}
+
+// midnight starts 11.11 in Shanghai.
+var midnight = time.Date(2027, 11, 10, 16, 0, 0, 0, time.UTC).Sub(apptest.Epoch)
+
+func (s site) stock(mark string, teams int) *shop {
+	h := &shop{site: s, mark: mark}
+	h.Jump(midnight - 2*day)
+	require.NoError(h.t, h.Prepare(h.t.Context()))
+	h.plan()
+	h.sell(teams)
+	h.operate()
+	return h
+}
+
+func (h *shop) as(name string) apptest.Client {
+	key, err := h.Keys.Create(h.t.Context(), auth.Identity{Name: name + h.mark, Role: auth.Admin})
+	require.NoError(h.t, err)
+	return h.WithKey(key.Secret)
+}
+
+func (h *shop) plan() {
+	planner := h.as("planning")
+	for i, c := range []struct {
+		name, merchant, sku string
+		from, to            time.Duration
+		price               int64
+	}{
+		{"Double 11 tea", "tea-house", "TEA-250", 0, day, 3990},
+		{"Early-bird coffee", "roastery", "BEAN-1K", -day, 0, 8800},
+		{"赣南脐橙 5 斤装", "orchard", "ORANGE-5", 2 * time.Hour, 3 * day, 2490},
+		{"Wool socks, six pairs", "knitworks", "SOCK-6", 8 * time.Hour, 2 * day, 4500},
+		{"Evening flash: gaiwan set", "tea-house", "GAIWAN", 22 * time.Hour, 26 * time.Hour, 12900},
+		{"五常大米 10 kg", "orchard", "RICE-10", 2 * day, 5 * day, 9900},
+		{"Tea, second wave", "tea-house", "TEA-250", day, 4 * day, 4290},
+	} {
+		f := apptest.Campaign(apptest.T(midnight+c.from), apptest.T(midnight+c.to))
+		f.Name, f.MerchantID, f.TimeZone, f.TeamSize = new(c.name+h.mark), new(c.merchant+h.mark), new("Asia/Shanghai"), new(int64(3))
+		f.Goods = []promotion.GoodsFields{{SKU: c.sku + h.mark, Price: c.price, ListPrice: new(c.price/600*1000 + 900), Quota: 300}}
+		if i == 0 {
+			f.Title, f.Description = new("Three friends, one price"+h.mark), new("This year's Longjing and a roasted oolong."+h.mark)
+			f.TeamTTLSeconds, f.Goods[0].Name = new(int64(2*3600)), "Longjing, 250 g"+h.mark
+			f.Goods = append(f.Goods, promotion.GoodsFields{SKU: "OOLONG-100", Name: "Oolong, 100 g", Price: 2590, ListPrice: new(int64(3900))})
+			h.tea = planner.Create(f)
+		} else {
+			planner.Create(f)
+		}
+	}
+	h.At(midnight - day)
+	h.At(midnight + 4*time.Millisecond)
+}
+
+// sell has a rush at midnight, and another in the evening.
+func (h *shop) sell(teams int) {
+	random, placed := rand.New(rand.NewPCG(11, 11)), 0
+	place := func(team int64) orders.Order {
+		placed++
+		return h.Place(orders.Checkout{
+			OrderNo: fmt.Sprintf("1111-%04d%s", placed, h.mark), BuyerID: fmt.Sprintf("buyer-%d%s", 1000+placed*37, h.mark),
+			PromotionID: h.tea.ID, SKU: h.tea.Goods[placed%3/2].SKU, Quantity: 1, TeamID: team,
+		})
+	}
+	buy := func(team int64) orders.Order {
+		o := place(team)
+		h.Do("POST /orders/"+url.PathEscape(o.OrderNo)+"/payments", orders.Payment{PaymentID: "pay-" + o.OrderNo, Amount: o.Amount}).Is(http.StatusOK)
+		return o
+	}
+	perHour := []int{12, 5, 2, 1, 0, 0, 1, 2, 3, 4, 5, 4, 6, 4, 3, 3, 4, 4, 5, 7, 9}
+	for hour, share := range perHour {
+		h.At(midnight + time.Duration(hour)*time.Hour + time.Duration(5+random.IntN(5))*time.Millisecond)
+		for n := range max(share*teams/84, 2-hour) {
+			h.Jump(midnight + time.Duration(hour)*time.Hour + time.Duration(1+n*58/share)*time.Minute)
+			if leader := buy(0); n%5 != 1 { // the others fail
+				buy(leader.TeamID)
+				buy(leader.TeamID)
+			}
+		}
+	}
+	h.At(midnight + 21*time.Hour + 12*time.Minute)
+	h.forming = buy(0)
+	place(h.forming.TeamID)
+	refund := apptest.All[orders.Refund](h.Client, "/refunds")[0]
+	h.Do(fmt.Sprintf("POST /refunds/%d/result", refund.ID), fmt.Sprintf(`{"succeeded": false, "detail": %q}`, "The card has expired"+h.mark)).Is(http.StatusOK)
+}
+
+func (h *shop) operate() {
+	ctx, address, ops := h.t.Context(), h.receiver(), h.as("night-shift")
+	say := "?say=" + url.QueryEscape(h.mark)
+	_, err := h.Webhooks.Create(ctx, webhook.Fields{URL: new(address + "/broken/events" + say)})
+	require.NoError(h.t, err)
+
+	ops.Do("POST /promotions/shift", fmt.Sprintf(`{"ids": [1, 7], "starts_by_seconds": 7200, "ends_by_seconds": 7200, "reason": %q}`,
+		"Selling well: two more hours"+h.mark)).Is(http.StatusOK)
+	ops.Act(4, promotion.Pause).Is(http.StatusOK)
+	h.killTask("restock"+h.mark, "SOCK-6"+h.mark, address+"/broken"+say)
+	_, err = h.Executors.Put(ctx, "reports", remote.Settings{Routing: remote.Broadcast})
+	require.NoError(h.t, err)
+	_, err = h.Executors.Beat(ctx, "reports", remote.Heartbeat{URL: address + "/reports"})
+	require.NoError(h.t, err)
+	_, _, err = h.Schedules.Put(ctx, "daily-sales"+h.mark, schedule.Spec{
+		Executor: "reports", Params: json.RawMessage(fmt.Sprintf(`{"to": %q}`, "finance"+h.mark)),
+		Timing: schedule.Timing{Cron: "0 30 9 * * ?", TimeZone: "Asia/Shanghai"},
+	})
+	require.NoError(h.t, err)
+	_, err = h.Schedules.Run(ctx, "daily-sales"+h.mark, "night-shift"+h.mark)
+	require.NoError(h.t, err)
+	require.NoError(h.t, h.Publish(ctx))
+	require.NoError(h.t, h.Webhooks.Dispatch(ctx))
+	require.NoError(h.t, h.Tasks.RunDue(ctx))
+	h.user("tea-desk"+h.mark, auth.Merchant, "tea-house"+h.mark)
+}
+
+// pages are the addresses of every page, by name.
+func (h *shop) pages() [][2]string {
+	return [][2]string{
+		{"campaigns", "/"}, {"calendar", "/calendar"}, {"campaign", "/campaigns/1"}, {"copy", "/campaigns/new?like=1"},
+		{"edit", "/campaigns/1/edit"}, {"terminate", "/campaigns/1/terminate"}, {"teams", "/campaigns/1/teams?limit=8"},
+		{"orders", "/campaigns/1/orders?limit=8"}, {"refunds", "/campaigns/1/refunds?limit=8"}, {"team", fmt.Sprint("/teams/", h.forming.TeamID)},
+		{"owed", "/refunds"}, {"health", "/health"}, {"tasks", "/tasks"}, {"dead", "/tasks?view=dead"}, {"schedules", "/schedules"},
+		{"schedule", "/schedule?name=" + url.QueryEscape("daily-sales"+h.mark)}, {"executors", "/executors"}, {"keys", "/keys"},
+		{"users", "/users"}, {"webhooks", "/webhooks"}, {"webhook", "/webhooks/1"}, {"account", "/account"}, {"import", "/import"},
+		{"failure", "/schedule?name=" + url.QueryEscape("weekly"+h.mark)},
+	}
+}

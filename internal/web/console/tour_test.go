@@ -1,0 +1,117 @@
+package console_test
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/web/console"
+)
+
+var pictures = flag.String("pictures", "", "a `folder` for a picture of every page, in each language and at each width")
+
+// tour shows every page in a browser, and those that only a form leads to.
+func (h *shop) tour(b browser, look func(name string)) {
+	for _, page := range h.pages() {
+		if status := b.open(page[1]); page[0] != "failure" {
+			require.Equal(h.t, http.StatusOK, status, page[1])
+		}
+		look(page[0])
+	}
+
+	b.open("/")
+	b.click(`[name=id][value="1"]`)
+	b.click(`[name=id][value="6"]`)
+	b.follow(".selected button")
+	b.fill("by", "90", "reason", "Stock is late"+h.mark)
+	b.follow("#preview")
+	look("shift")
+
+	b.open("/campaigns/7/edit")
+	b.fill("starts_at", "2027-11-11 23:00")
+	require.Equal(h.t, http.StatusUnprocessableEntity, b.follow("#save"))
+	look("refused")
+
+	quoted := func(text string) string { return `"` + strings.ReplaceAll(text+h.mark, `"`, `""`) + `"` }
+	const header = "id,version,merchant_id,name,sku,price,team_size,starts_at,ends_at\n"
+	b.open("/import")
+	b.preview(header + "6,1,," + quoted("五常大米, 新米") + "," + quoted("RICE-10") + ",95,,,\n" +
+		",," + quoted("orchard") + "," + quoted("Winter pears") + "," + quoted("PEAR-3") + ",19.90,2,2027-12-01 10:00,2027-12-08 10:00\n")
+	require.True(h.t, eval[bool](b, `!!document.getElementById("confirm")`), b.text("#outcome"))
+	look("preview")
+	b.preview(header + ",,orchard,Pears,PEAR-3," + quoted("cheap") + ",2,03/04/2028 10:00,2028-05-01 10:00\n")
+	look("faults")
+
+	eval[bool](b, `document.querySelector("#menu").checkVisibility() || !document.querySelector(".menu").click()`)
+	b.follow(`[action="/sign-out"] button`)
+	look("sign-in")
+}
+
+func TestTheTourMissesNoPage(t *testing.T) {
+	mux, missed := http.NewServeMux(), console.Patterns()
+	for _, pattern := range missed {
+		mux.Handle(pattern, http.NotFoundHandler())
+	}
+	for _, page := range new(shop).pages() {
+		_, seen := mux.Handler(httptest.NewRequest(http.MethodGet, page[1], nil))
+		missed = slices.DeleteFunc(missed, func(pattern string) bool { return pattern == seen || !strings.HasPrefix(pattern, "GET") })
+	}
+	require.Equal(t, []string{"GET /sign-in", "GET /language/{tag}", "GET /import/template", "GET /export"}, missed)
+}
+
+func TestMarkupInNamesStaysTextOnEveryPage(t *testing.T) {
+	const mark = `'"></title></textarea><i class=leak>&lt;`
+	h := oneSite(t).stock(mark, 0)
+	b := h.browse().signIn(h.user("admin"+mark, auth.Admin))
+	h.tour(b, func(name string) {
+		assert.Zero(t, eval[int](b, `document.querySelectorAll(".leak").length`), name)
+		if !slices.Contains([]string{"health", "tasks", "webhooks", "account", "import", "failure", "faults", "sign-in"}, name) {
+			shown := eval[string](b, `[document.querySelector("main").innerText, ...[...document.querySelectorAll("input")].map(i => i.value)].join()`)
+			assert.Contains(t, shown, mark, name)
+		}
+	})
+}
+
+func TestEveryPageFitsItsScreenAndNamesItsControls(t *testing.T) {
+	teams := 0
+	if *pictures != "" {
+		teams = 84
+	}
+	h := oneSite(t).stock("", teams)
+	admin := h.user("admin", auth.Admin)
+	for _, screen := range []struct {
+		language string
+		width    int64
+		scheme   string
+	}{{"en", 1280, "light"}, {"zh", 1280, "dark"}, {"en", 360, "dark"}, {"zh", 360, "light"}} {
+		b := h.browse().signIn(admin)
+		b.do(chromedp.EmulateViewport(screen.width, 800))
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}},
+		})
+		require.NoError(t, err)
+		b.open("/language/" + screen.language)
+		h.tour(b, func(page string) {
+			name := fmt.Sprintf("%s-%d-%s", screen.language, screen.width, page)
+			assert.Empty(t, eval[[]string](b, `[...document.querySelectorAll("html, .card")]
+				.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.className || e.tagName)`), "%s scrolls sideways", name)
+			assert.Empty(t, eval[[]string](b, `[...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
+				.filter(e => !e.labels.length && !e.ariaLabel).map(e => e.name)`), "%s has inputs with no label", name)
+			if *pictures != "" {
+				require.NoError(t, os.WriteFile(filepath.Join(*pictures, name+".png"), run(b, chromedp.FullScreenshot(100)), 0o600))
+			}
+		})
+	}
+}
