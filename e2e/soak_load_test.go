@@ -76,7 +76,7 @@ func (v *visitor) pause(ctx context.Context, d time.Duration) bool {
 // should. It is doubtful if an earlier try may have taken effect.
 func ask[T any](v *visitor, request string, body ...any) (answer T, granted, doubtful bool) {
 	key := v.name()
-	for try, end := v.IntN(len(v.nodes)), time.Now().Add(5*testenv.Patience); time.Now().Before(end); try++ {
+	for try, end := v.IntN(len(v.nodes)), time.Now().Add(5*testenv.Timeout); time.Now().Before(end); try++ {
 		reply := v.nodes[try%len(v.nodes)].Load().WithHeader("Idempotency-Key", key).Do(request, body...)
 		switch {
 		case reply.OK() && json.Unmarshal(reply.Body.Bytes(), &answer) == nil:

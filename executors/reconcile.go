@@ -17,13 +17,13 @@ import (
 // restore, and returns how many. Those that are overdue then fire at once, and
 // go through the same guards as any other.
 func Reconcile(ctx context.Context, db *database.DB, tasks *trigger.TimeTrigger) (repaired int, err error) {
-	for _, duty := range audit.Duties {
-		var strays []audit.Stray
-		if err := duty.Strays(db.WithContext(ctx)).Find(&strays).Error; err != nil {
+	for _, needed := range audit.Tasks {
+		var lacking []audit.Object
+		if err := needed.Lacking(db.WithContext(ctx)).Find(&lacking).Error; err != nil {
 			return repaired, err
 		}
-		for part := range slices.Chunk(strays, 200) {
-			n, err := database.Change(ctx, db, func(tx *gorm.DB) (int, error) { return rearm(tx, tasks, duty, part) })
+		for part := range slices.Chunk(lacking, 200) {
+			n, err := database.Change(ctx, db, func(tx *gorm.DB) (int, error) { return rearm(tx, tasks, needed, part) })
 			if err != nil {
 				return repaired, err
 			}
@@ -34,21 +34,21 @@ func Reconcile(ctx context.Context, db *database.DB, tasks *trigger.TimeTrigger)
 }
 
 // rearm looks again under the objects' locks, so that it undoes no edit.
-func rearm(tx *gorm.DB, tasks *trigger.TimeTrigger, duty audit.Duty, strays []audit.Stray) (int, error) {
-	ids := make([]int64, len(strays))
-	for i, s := range strays {
+func rearm(tx *gorm.DB, tasks *trigger.TimeTrigger, needed audit.Task, lacking []audit.Object) (int, error) {
+	ids := make([]int64, len(lacking))
+	for i, s := range lacking {
 		ids[i] = s.ID
 	}
-	ids, err := database.FindIn[int64](database.Exclusive.Rows(tx, duty.Table).Select("id"), "id", ids)
+	ids, err := database.FindIn[int64](database.Exclusive.Rows(tx, needed.Table).Select("id"), "id", ids)
 	if err == nil {
-		strays, err = database.FindIn[audit.Stray](duty.Strays(tx), "o.id", ids)
+		lacking, err = database.FindIn[audit.Object](needed.Lacking(tx), "o.id", ids)
 	}
 	if err != nil {
 		return 0, err
 	}
-	due := make([]trigger.Task, len(strays))
-	for i, s := range strays {
-		if due[i] = (trigger.Task{Executor: duty.Executor, Key: strconv.FormatInt(s.ID, 10)}); s.Due != 0 {
+	due := make([]trigger.Task, len(lacking))
+	for i, s := range lacking {
+		if due[i] = (trigger.Task{Executor: needed.Executor, Key: strconv.FormatInt(s.ID, 10)}); s.Due != 0 {
 			due[i].Due = s.Due.Std()
 		}
 	}

@@ -9,60 +9,60 @@ import (
 )
 
 const (
-	// maxNotes bounds the notes that wait for the armer, and those it watches.
-	maxNotes = 8192
+	// maxUncommitted bounds the writes that wait for the armer, and those it watches.
+	maxUncommitted = 8192
 	// longestCommit is how long a transaction may stay open after writing a task
 	// and still have it armed. After that, the task is left to the sweep.
 	longestCommit = time.Minute
-	// armPatience bounds one call to the timer.
-	armPatience = 3 * time.Second
+	// armTimeout bounds one call to the timer.
+	armTimeout = 3 * time.Second
 )
 
-// note says that a transaction, which may yet roll back, has written some
+// uncommitted says that a transaction, which may yet roll back, has written some
 // tasks. gorm has no commit hook, so the armer watches for the first of them to
 // show, and then reads them all.
-type note struct {
-	first   edition
+type uncommitted struct {
+	first   taskVersion
 	ids     []int64
 	written time.Time
 	look    time.Time // when to look next
 }
 
-// note tells the armer of those rows that are near, whose versions the caller's
+// armOnCommit tells the armer of those rows that are near, whose versions the caller's
 // transaction raises by raise. It never blocks.
 //
 // Near reaches past the window by the length of a commit. So a task that the
-// loader's pass could not see yet has been noted, and passes need not overlap.
-func (t *TimeTrigger) note(rows []row, raise int64) {
+// loader's pass could not see yet is watched, and passes need not overlap.
+func (t *TimeTrigger) armOnCommit(rows []row, raise int64) {
 	near := t.now() + (t.opt.Window + longestCommit).Milliseconds()
-	n := note{written: time.Now()}
+	w := uncommitted{written: time.Now()}
 	for _, r := range rows {
 		if r.DueAt > near && r.Live != nil {
 			continue
 		}
-		if n.ids == nil {
-			n.first = edition{r.ID, r.Version + raise}
+		if w.ids == nil {
+			w.first = taskVersion{r.ID, r.Version + raise}
 		}
-		n.ids = append(n.ids, r.ID)
+		w.ids = append(w.ids, r.ID)
 	}
-	if n.ids == nil {
+	if w.ids == nil {
 		return
 	}
-	n.look = n.written.Add(time.Millisecond)
+	w.look = w.written.Add(time.Millisecond)
 	select {
-	case t.notes <- n:
+	case t.uncommitted <- w:
 	default:
-		t.window.rewind()
+		t.window.armAgain()
 	}
 }
 
-// armNotes arms noted tasks as their transactions commit.
-func (t *TimeTrigger) armNotes(ctx context.Context) {
-	var watched []note
+// armWrites arms tasks as their transactions commit.
+func (t *TimeTrigger) armWrites(ctx context.Context) {
+	var watched []uncommitted
 	for {
 		var next <-chan time.Time
 		if len(watched) > 0 {
-			soonest := slices.MinFunc(watched, func(a, b note) int { return a.look.Compare(b.look) })
+			soonest := slices.MinFunc(watched, func(a, b uncommitted) int { return a.look.Compare(b.look) })
 			next = time.After(time.Until(soonest.look))
 		}
 		select {
@@ -70,34 +70,34 @@ func (t *TimeTrigger) armNotes(ctx context.Context) {
 			return
 		case <-next:
 			watched = t.armCommitted(ctx, watched)
-		case n := <-t.notes:
-			watched = append(watched, n)
-			for len(t.notes) > 0 {
-				watched = append(watched, <-t.notes)
+		case w := <-t.uncommitted:
+			watched = append(watched, w)
+			for len(t.uncommitted) > 0 {
+				watched = append(watched, <-t.uncommitted)
 			}
-			if len(watched) > maxNotes {
+			if len(watched) > maxUncommitted {
 				watched = nil
-				t.window.rewind()
+				t.window.armAgain()
 			}
 		}
 	}
 }
 
-// armCommitted looks at the notes whose turn it is, arms those that have
+// armCommitted looks at the writes whose turn it is, arms those that have
 // committed, and returns those to go on watching.
-func (t *TimeTrigger) armCommitted(ctx context.Context, notes []note) (watched []note) {
+func (t *TimeTrigger) armCommitted(ctx context.Context, writes []uncommitted) (watched []uncommitted) {
 	now := time.Now()
-	var turn []note
-	for _, n := range notes {
-		if n.look.After(now) {
-			watched = append(watched, n)
+	var turn []uncommitted
+	for _, w := range writes {
+		if w.look.After(now) {
+			watched = append(watched, w)
 			continue
 		}
-		n.look = now.Add(min(max(now.Sub(n.written)/4, time.Millisecond), 100*time.Millisecond))
-		turn = append(turn, n)
+		w.look = now.Add(min(max(now.Sub(w.written)/4, time.Millisecond), 100*time.Millisecond))
+		turn = append(turn, w)
 	}
 
-	rows, err := t.read(ctx, each(turn, func(n note) int64 { return n.first.id }))
+	rows, err := t.read(ctx, each(turn, func(w uncommitted) int64 { return w.first.id }))
 	if err != nil {
 		return append(watched, turn...)
 	}
@@ -107,15 +107,15 @@ func (t *TimeTrigger) armCommitted(ctx context.Context, notes []note) (watched [
 	}
 	var committed []row
 	var rest []int64
-	for _, n := range turn {
-		if r := shown[n.first.id]; r.Version >= n.first.version {
-			committed, rest = append(committed, r), append(rest, n.ids[1:]...)
-		} else if now.Sub(n.written) < longestCommit {
-			watched = append(watched, n)
+	for _, w := range turn {
+		if r := shown[w.first.id]; r.Version >= w.first.version {
+			committed, rest = append(committed, r), append(rest, w.ids[1:]...)
+		} else if now.Sub(w.written) < longestCommit {
+			watched = append(watched, w)
 		}
 	}
 	if rows, err = t.read(ctx, rest); err != nil {
-		t.window.rewind()
+		t.window.armAgain()
 	}
 
 	// A task that was cancelled or moved far away only has its marker raised.
@@ -168,7 +168,7 @@ func (t *TimeTrigger) arm(ctx context.Context, wakeups []Wakeup) {
 }
 
 func (t *TimeTrigger) tryArm(ctx context.Context, wakeups []Wakeup) error {
-	ctx, cancel := context.WithTimeout(ctx, armPatience)
+	ctx, cancel := context.WithTimeout(ctx, armTimeout)
 	defer cancel()
 	return t.opt.Timer.Arm(ctx, wakeups)
 }

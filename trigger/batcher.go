@@ -81,7 +81,7 @@ func (b *batcher) fire(ctx context.Context, calls []call, wait bool, out *claim)
 		found, err = b.run(tx, calls, wait)
 		return err
 	})
-	fault, failed := errors.AsType[fault](err)
+	own, failed := errors.AsType[taskError](err)
 	if failed = failed && !lostLock(err); failed && len(calls) > 1 {
 		half := len(calls) / 2
 		return cmp.Or(b.fire(ctx, calls[:half], wait, out), b.fire(ctx, calls[half:], wait, out))
@@ -91,7 +91,7 @@ func (b *batcher) fire(ctx context.Context, calls []call, wait bool, out *claim)
 			if found, err = b.t.claim(tx, calls, true); err != nil {
 				return err
 			}
-			return b.t.record(tx, b.Retry, each(found.due, func(r row) result { return result{r, fault.error} }))
+			return b.t.record(tx, b.Retry, each(found.due, func(r row) result { return result{r, own.error} }))
 		})
 	}
 	if err != nil {
@@ -100,7 +100,7 @@ func (b *batcher) fire(ctx context.Context, calls []call, wait bool, out *claim)
 	}
 	committed := b.t.Now()
 	for _, r := range found.due {
-		b.t.fired(r, committed, fault.error)
+		b.t.fired(r, committed, own.error)
 	}
 	out.early, out.busy = append(out.early, found.early...), append(out.busy, found.busy...)
 	return nil
@@ -125,7 +125,7 @@ func (b *batcher) run(tx *gorm.DB, calls []call, wait bool) (claim, error) {
 		r.State, r.DueAt = Done, now
 		return r.task()
 	})
-	if err := blame(tx, func() error { return b.Run(tx, slices.Clone(tasks)) }); err != nil {
+	if err := callExecutor(tx, func() error { return b.Run(tx, slices.Clone(tasks)) }); err != nil {
 		return found, err
 	}
 	return found, b.t.finish(tx, tasks)
@@ -136,7 +136,7 @@ func (b *batcher) lockObjects(tx *gorm.DB, calls []call, wait bool) (got, busy [
 		return calls, nil, nil
 	}
 	locked := make(map[string]bool, len(calls))
-	err = blame(tx, func() error {
+	err = callExecutor(tx, func() error {
 		keys, err := b.Lock(tx, each(calls, func(c call) string { return c.Key }), wait)
 		for _, key := range keys {
 			locked[key] = true
@@ -153,20 +153,20 @@ func (b *batcher) lockObjects(tx *gorm.DB, calls []call, wait bool) (got, busy [
 	return got, busy, err
 }
 
-// fault is an error that counts against a task.
-type fault struct{ error }
+// taskError is an error that counts against a task.
+type taskError struct{ error }
 
-func (f fault) Unwrap() error { return f.error }
+func (f taskError) Unwrap() error { return f.error }
 
-// blame calls the executor's code and marks its error as a fault, unless the
+// callExecutor calls the executor's code and marks its error as a taskError, unless the
 // connection has failed under it.
-func blame(tx *gorm.DB, fn func() error) error {
+func callExecutor(tx *gorm.DB, fn func() error) error {
 	err := protect(fn)
 	if err == nil {
 		return nil
 	}
 	if errors.Is(tx.Statement.Context.Err(), context.DeadlineExceeded) || tx.Exec("SELECT 1").Error == nil {
-		return fault{err}
+		return taskError{err}
 	}
 	return err
 }

@@ -15,9 +15,9 @@ import (
 const (
 	// chunk bounds the rows that one statement names.
 	chunk = 1000
-	// patience bounds one piece of the engine's database work, so that a silent
+	// databaseTimeout bounds one piece of the engine's database work, so that a silent
 	// server cannot keep a worker for ever.
-	patience = time.Minute
+	databaseTimeout = time.Minute
 )
 
 var unfinished = []State{Scheduled, retrying, Running}
@@ -52,14 +52,14 @@ func join(db *gorm.DB, fn func(tx *gorm.DB) error) error {
 
 // transact is Transact for the engine's own work.
 func (t *TimeTrigger) transact(ctx context.Context, fn func(tx *gorm.DB) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
 	return Transact(ctx, t.db, fn)
 }
 
 // query runs one of the engine's own reads, and notes whether the database answered.
 func (t *TimeTrigger) query(ctx context.Context, fn func(db *gorm.DB) error) error {
-	bounded, cancel := context.WithTimeout(ctx, patience)
+	bounded, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
 	err := fn(t.db.WithContext(bounded))
 	t.databaseOutage.report(ctx, reading, err)

@@ -14,11 +14,11 @@ type call struct {
 	tries int
 }
 
-// edition is one version of one task.
-type edition struct{ id, version int64 }
+// taskVersion is one version of one task.
+type taskVersion struct{ id, version int64 }
 
-func (w Wakeup) edition() edition { return edition{w.ID, w.Version} }
-func (r row) edition() edition    { return edition{r.ID, r.Version} }
+func (w Wakeup) taskVersion() taskVersion { return taskVersion{w.ID, w.Version} }
+func (r row) taskVersion() taskVersion    { return taskVersion{r.ID, r.Version} }
 
 // lane is one executor's queue. Executors share no holder, queue or workers, so
 // a burst, a backlog or a hang in one delays no other.
@@ -34,12 +34,12 @@ type lane struct {
 
 	mu    sync.Mutex
 	queue []call
-	held  map[edition]bool // from push until release
+	held  map[taskVersion]bool // from push until release
 }
 
 func newLane(executor string, w worker) *lane {
 	return &lane{
-		executor: executor, worker: w, holder: newHolder(), held: map[edition]bool{},
+		executor: executor, worker: w, holder: newHolder(), held: map[taskVersion]bool{},
 		sweepNow: newSignal(), filled: newSignal(), drained: newSignal(),
 	}
 }
@@ -49,8 +49,8 @@ func (l *lane) push(by Source, wakeups []Wakeup) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, w := range wakeups {
-		if !l.held[w.edition()] {
-			l.held[w.edition()] = true
+		if !l.held[w.taskVersion()] {
+			l.held[w.taskVersion()] = true
 			l.queue = append(l.queue, call{Wakeup: w, by: by})
 			l.filled.raise()
 		}
@@ -86,10 +86,10 @@ func (l *lane) release(calls, keep []call) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, c := range calls {
-		delete(l.held, c.edition())
+		delete(l.held, c.taskVersion())
 	}
 	for _, c := range keep {
-		l.held[c.edition()] = true
+		l.held[c.taskVersion()] = true
 	}
 	l.drained.raise()
 }

@@ -104,7 +104,7 @@ func TestTheTaskOfAWorkerThatDiedIsTakenOver(t *testing.T) {
 
 func TestStoppingFinishesTheWorkInHand(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		r := newRig(t, store, trigger.Options{Grace: testenv.Patience})
+		r := newRig(t, store, trigger.Options{Grace: testenv.Timeout})
 		started, answer := blocker(r)
 		r.add("x", "a", time.Time{})
 		stop := r.run()

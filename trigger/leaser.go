@@ -21,13 +21,13 @@ type leaser struct {
 // leases are those that a node holds, each with the way to stop its task.
 type leases struct {
 	mu   sync.Mutex
-	stop map[edition]context.CancelFunc
+	stop map[taskVersion]context.CancelFunc
 }
 
 func (x *leaser) serve(ctx, work context.Context, l *lane) {
 	var (
 		running, keeper sync.WaitGroup
-		held            = leases{stop: map[edition]context.CancelFunc{}}
+		held            = leases{stop: map[taskVersion]context.CancelFunc{}}
 		slots           = make(chan struct{}, x.Workers)
 		results         = make(chan result, x.Workers)
 	)
@@ -146,7 +146,7 @@ func (x *leaser) keep(work context.Context, held *leases, results <-chan result)
 		unwatch()
 		cancel()
 		if err == nil {
-			held.drop(each(pending, func(res result) edition { return res.row.edition() }))
+			held.drop(each(pending, func(res result) taskVersion { return res.row.taskVersion() }))
 			pending = nil
 		} else if work.Err() != nil {
 			for range results { // their leases will run out
@@ -159,12 +159,12 @@ func (x *leaser) keep(work context.Context, held *leases, results <-chan result)
 // record writes the results whose leases are still ours.
 func (x *leaser) record(ctx context.Context, results []result) error {
 	return x.t.transact(ctx, func(tx *gorm.DB) error {
-		ours, err := lockLeased(tx, each(results, func(res result) edition { return res.row.edition() }))
+		leased, err := lockLeased(tx, each(results, func(res result) taskVersion { return res.row.taskVersion() }))
 		if err != nil {
 			return err
 		}
 		return x.t.record(tx, x.Retry, slices.DeleteFunc(slices.Clone(results), func(res result) bool {
-			_, ok := ours[res.row.edition()]
+			_, ok := leased[res.row.taskVersion()]
 			return !ok
 		}))
 	})
@@ -172,32 +172,32 @@ func (x *leaser) record(ctx context.Context, results []result) error {
 
 // renew extends the leases that are still ours, and stops the other tasks.
 func (x *leaser) renew(ctx context.Context, held *leases) {
-	editions := held.all()
-	if len(editions) == 0 {
+	versions := held.all()
+	if len(versions) == 0 {
 		return
 	}
-	var ours map[edition]row
+	var leased map[taskVersion]row
 	err := x.t.transact(ctx, func(tx *gorm.DB) (err error) {
-		if ours, err = lockLeased(tx, editions); err != nil {
+		if leased, err = lockLeased(tx, versions); err != nil {
 			return err
 		}
-		return update(tx, slices.Collect(maps.Values(ours)), "due_at = ?", x.leaseEnd())
+		return update(tx, slices.Collect(maps.Values(leased)), "due_at = ?", x.leaseEnd())
 	})
 	x.t.databaseOutage.report(ctx, writing, err)
 	if err == nil {
-		held.drop(slices.DeleteFunc(editions, func(e edition) bool { _, ok := ours[e]; return ok }))
+		held.drop(slices.DeleteFunc(versions, func(e taskVersion) bool { _, ok := leased[e]; return ok }))
 	}
 }
 
-// lockLeased locks tasks and returns those that are running, by edition.
-func lockLeased(tx *gorm.DB, editions []edition) (map[edition]row, error) {
-	rows, err := lock(tx, each(editions, func(e edition) int64 { return e.id }), true)
-	leased, wanted := map[edition]row{}, map[edition]bool{}
-	for _, e := range editions {
+// lockLeased locks tasks and returns those that are running, by taskVersion.
+func lockLeased(tx *gorm.DB, versions []taskVersion) (map[taskVersion]row, error) {
+	rows, err := lock(tx, each(versions, func(e taskVersion) int64 { return e.id }), true)
+	leased, wanted := map[taskVersion]row{}, map[taskVersion]bool{}
+	for _, e := range versions {
 		wanted[e] = true
 	}
 	for _, r := range rows {
-		if e := r.edition(); wanted[e] && r.State == Running {
+		if e := r.taskVersion(); wanted[e] && r.State == Running {
 			leased[e] = r
 		}
 	}
@@ -207,20 +207,20 @@ func lockLeased(tx *gorm.DB, editions []edition) (map[edition]row, error) {
 func (h *leases) add(r row, stop context.CancelFunc) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.stop[r.edition()] = stop
+	h.stop[r.taskVersion()] = stop
 }
 
-func (h *leases) all() []edition {
+func (h *leases) all() []taskVersion {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return slices.Collect(maps.Keys(h.stop))
 }
 
 // drop forgets leases, and stops their tasks if those still run.
-func (h *leases) drop(editions []edition) {
+func (h *leases) drop(versions []taskVersion) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, e := range editions {
+	for _, e := range versions {
 		if stop := h.stop[e]; stop != nil {
 			stop()
 			delete(h.stop, e)

@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-// markersPatience bounds a call to the markers, which save a query and must not
+// markersTimeout bounds a call to the markers, which save a query and must not
 // cost precision.
-const markersPatience = 250 * time.Millisecond
+const markersTimeout = 250 * time.Millisecond
 
 // listen keeps the engine listening to its timer, reconnecting for ever.
 func (t *TimeTrigger) listen(ctx context.Context) {
@@ -30,7 +30,7 @@ func (t *TimeTrigger) listen(ctx context.Context) {
 type listener struct{ t *TimeTrigger }
 
 func (l listener) Connected() {
-	l.t.window.rewind()
+	l.t.window.armAgain()
 	l.t.timerOutage.report(context.Background(), listening, nil)
 }
 
@@ -47,9 +47,9 @@ func (l listener) Wake(ctx context.Context, wakeups []Wakeup) {
 		}
 		return garbled
 	})
-	urgent := func(w Wakeup) bool { return w.Due < now+2*markersPatience.Milliseconds() }
+	urgent := func(w Wakeup) bool { return w.Due < now+2*markersTimeout.Milliseconds() }
 	if t.marking() && !slices.ContainsFunc(wakeups, urgent) {
-		bounded, cancel := context.WithTimeout(ctx, markersPatience)
+		bounded, cancel := context.WithTimeout(ctx, markersTimeout)
 		defer cancel()
 		fresh, err := t.opt.Markers.Fresh(bounded, wakeups)
 		t.markersOutage.report(ctx, writing, err)
@@ -69,7 +69,7 @@ func (l listener) Wake(ctx context.Context, wakeups []Wakeup) {
 func (t *TimeTrigger) marking() bool { return t.opt.Markers != nil && t.markersOutage.err() == nil }
 
 func (t *TimeTrigger) mark(ctx context.Context, wakeups []Wakeup) {
-	bounded, cancel := context.WithTimeout(ctx, markersPatience)
+	bounded, cancel := context.WithTimeout(ctx, markersTimeout)
 	defer cancel()
 	t.markersOutage.report(ctx, writing, t.opt.Markers.Mark(bounded, wakeups))
 }

@@ -9,13 +9,13 @@ import (
 // window is what the other loops have to tell the loader.
 type window struct {
 	changed signal
-	rewound atomic.Bool // wake-ups may have been lost
-	leaky   atomic.Bool // the sweep has had to run a task
+	lost atomic.Bool // wake-ups may have been lost
+	swept   atomic.Bool // the sweep has had to run a task
 }
 
-// rewind has the whole window armed again.
-func (w *window) rewind() {
-	w.rewound.Store(true)
+// armAgain has the whole window armed again.
+func (w *window) armAgain() {
+	w.lost.Store(true)
 	w.changed.raise()
 }
 
@@ -33,15 +33,15 @@ func (t *TimeTrigger) load(ctx context.Context) {
 			if t.timerOutage.report(ctx, writing, err); err != nil {
 				continue
 			}
-			t.window.rewound.Store(true)
+			t.window.lost.Store(true)
 		}
 		// A broker can lose wake-ups without a sign, as when a queue is purged.
 		// The first that the sweep catches gives the rest away.
-		heal := !t.inMemory() && time.Since(healed) > healEvery && t.window.leaky.Swap(false)
+		heal := !t.inMemory() && time.Since(healed) > healEvery && t.window.swept.Swap(false)
 		if heal {
 			healed = time.Now()
 		}
-		rewind := t.window.rewound.Swap(false) || heal
+		again := t.window.lost.Swap(false) || heal
 		// A node that stops takes its memory timer along, so the others keep
 		// reading what is about to be due.
 		near := t.inMemory() && time.Since(reread) > rereadEvery
@@ -50,7 +50,7 @@ func (t *TimeTrigger) load(ctx context.Context) {
 		}
 
 		for _, l := range t.allLanes() {
-			if rewind {
+			if again {
 				l.armedTo = 0
 			}
 			if now := t.now(); near && l.armedTo != 0 {

@@ -111,7 +111,7 @@ func (t *TimeTrigger) record(tx *gorm.DB, policy RetryPolicy, results []result) 
 			waiting = append(waiting, r)
 		}
 	}
-	t.note(waiting, 1)
+	t.armOnCommit(waiting, 1)
 	if err := update(tx, done, "live = NULL, state = ?, due_at = ?", Done, now); err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func (t *TimeTrigger) fired(r row, at time.Time, err error) {
 		t.opt.Logger.Warn("task failed", "executor", r.Executor, "key", r.TaskKey, "attempt", r.Failures+1, "error", err)
 	}
 	if r.WokenBy == BySweep {
-		t.window.leaky.Store(true)
+		t.window.swept.Store(true)
 	}
 	if t.opt.OnFire != nil {
 		t.opt.OnFire(Firing{Executor: r.Executor, Key: r.TaskKey, WokenBy: r.WokenBy, Lateness: at.Sub(instant(r.DueAt)), Err: err})

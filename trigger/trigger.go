@@ -65,7 +65,7 @@ type TimeTrigger struct {
 	db  *gorm.DB
 	opt Options
 
-	notes  chan note
+	uncommitted  chan uncommitted
 	window window
 
 	timerOutage, markersOutage, databaseOutage outage
@@ -93,7 +93,7 @@ func New(db *gorm.DB, opt Options) *TimeTrigger {
 	return &TimeTrigger{
 		db:             db,
 		opt:            opt,
-		notes:          make(chan note, maxNotes),
+		uncommitted:          make(chan uncommitted, maxUncommitted),
 		window:         window{changed: newSignal()},
 		timerOutage:    outage{what: "timer", log: opt.Logger.With("timer", opt.Timer.Name()), causes: causes{listening: errNotConnected}},
 		markersOutage:  outage{what: "marker store", log: opt.Logger},
@@ -133,7 +133,7 @@ func (t *TimeTrigger) Run(ctx context.Context) error {
 	}
 	t.mu.Unlock()
 
-	for _, loop := range []func(context.Context){t.listen, t.armNotes, t.load, t.watchMarkers} {
+	for _, loop := range []func(context.Context){t.listen, t.armWrites, t.load, t.watchMarkers} {
 		loops.Go(func() { loop(ctx) })
 	}
 	<-ctx.Done()

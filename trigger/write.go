@@ -84,7 +84,7 @@ func (t *TimeTrigger) Delete(db *gorm.DB, executor string, keys ...string) error
 			}
 			return r.State == Running
 		})
-		t.note(rows, 1)
+		t.armOnCommit(rows, 1)
 		now := t.now()
 		if err := update(tx, rows, "live = NULL, state = ?, version = version + 1, due_at = ?", Cancelled, now); err != nil {
 			return err
@@ -113,7 +113,7 @@ func (t *TimeTrigger) Retry(db *gorm.DB, executor, key string) error {
 		if len(rows) == 0 || rows[0].State != Dead {
 			return n.wrap(ErrNotDead)
 		}
-		t.note(rows, 1)
+		t.armOnCommit(rows, 1)
 		err = update(tx, rows, "live = 1, state = ?, version = version + 1, due_at = ?, failures = 0", Scheduled, t.now())
 		if isDuplicate(tx, err) {
 			return n.wrap(ErrNotDead)
@@ -161,7 +161,7 @@ func (t *TimeTrigger) insert(tx *gorm.DB, tasks []Task) error {
 			return err
 		}
 	}
-	t.note(rows, 0)
+	t.armOnCommit(rows, 0)
 	return nil
 }
 
@@ -193,7 +193,7 @@ func (t *TimeTrigger) reschedule(tx *gorm.DB, rows []row, tasks []Task) error {
 			return err
 		}
 	}
-	t.note(rows, 1)
+	t.armOnCommit(rows, 1)
 	return nil
 }
 

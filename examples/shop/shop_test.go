@@ -55,7 +55,7 @@ func newRig(t *testing.T) *rig {
 func (r *rig) post(path, secret string, content any) int {
 	body, err := json.Marshal(content)
 	require.NoError(r.t, err)
-	status, err := signed.NewClient().Post(r.t.Context(), signed.Call{URL: r.url + path, Secret: secret, ID: "1", Body: body, Timeout: testenv.Patience})
+	status, err := signed.NewClient().Post(r.t.Context(), signed.Call{URL: r.url + path, Secret: secret, ID: "1", Body: body, Timeout: testenv.Timeout})
 	require.NotZero(r.t, status, err)
 	return status
 }

@@ -75,7 +75,7 @@ func New(db *database.DB, cfg config.Config, engine trigger.Options) *App {
 
 // Run does the node's background work until ctx ends.
 func (a *App) Run(ctx context.Context) error {
-	if err := persist(ctx, a.Log, func() error { return a.Prepare(ctx) }); err != nil && ctx.Err() == nil {
+	if err := waitForDatabase(ctx, a.Log, func() error { return a.Prepare(ctx) }); err != nil && ctx.Err() == nil {
 		return err
 	}
 	var wg sync.WaitGroup
@@ -90,8 +90,8 @@ func (a *App) Run(ctx context.Context) error {
 // Publish puts committed events into the feed.
 func (a *App) Publish(ctx context.Context) error { return events.Publish(ctx, a.DB) }
 
-// repeat does a duty until ctx ends, and logs when it starts and stops failing.
-func (a *App) repeat(ctx context.Context, what string, every time.Duration, duty func(context.Context) error) {
+// repeat does some work until ctx ends, and logs when it starts and stops failing.
+func (a *App) repeat(ctx context.Context, what string, every time.Duration, work func(context.Context) error) {
 	ticker := time.NewTicker(every)
 	defer ticker.Stop()
 	for failing := false; ; {
@@ -101,7 +101,7 @@ func (a *App) repeat(ctx context.Context, what string, every time.Duration, duty
 		case <-ticker.C:
 		}
 		bounded, cancel := context.WithTimeout(ctx, time.Minute)
-		err := duty(bounded)
+		err := work(bounded)
 		cancel()
 		if err != nil && !failing && ctx.Err() == nil {
 			a.Log.Error(what+" fails", "error", err)

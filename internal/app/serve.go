@@ -90,7 +90,7 @@ func serve(ctx context.Context, cfg config.Config, out io.Writer, log *slog.Logg
 
 	var db *database.DB
 	group.Go(func() error {
-		err := persist(stopping, log, func() (err error) {
+		err := waitForDatabase(stopping, log, func() (err error) {
 			db, err = Open(stopping, cfg)
 			return err
 		})
@@ -98,7 +98,7 @@ func serve(ctx context.Context, cfg config.Config, out io.Writer, log *slog.Logg
 			return err
 		}
 		a := New(db, cfg, engine)
-		if err := persist(stopping, log, func() error { return a.welcome(stopping, out) }); err != nil {
+		if err := waitForDatabase(stopping, log, func() error { return a.welcome(stopping, out) }); err != nil {
 			return err
 		}
 		node.Store(a)
@@ -140,8 +140,8 @@ func Connect(ctx context.Context, cfg config.Config) (*database.DB, error) {
 	}
 }
 
-// persist repeats a step of the start for as long as the database is away.
-func persist(ctx context.Context, log *slog.Logger, step func() error) error {
+// waitForDatabase repeats a step of the start for as long as the database is away.
+func waitForDatabase(ctx context.Context, log *slog.Logger, step func() error) error {
 	for first := true; ; first = false {
 		err := step()
 		if !database.Unavailable(err) || ctx.Err() != nil {

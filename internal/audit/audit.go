@@ -87,13 +87,13 @@ func Check(ctx context.Context, db *database.DB) (breaches []string, err error) 
 				breaches = append(breaches, fmt.Sprintf(rule.message, o.ID, o.Name, o.Has, o.Must))
 			}
 		}
-		for _, duty := range Duties {
-			var found []Stray
-			if err := duty.Strays(tx).Limit(Most).Find(&found).Error; err != nil {
+		for _, needed := range Tasks {
+			var found []Object
+			if err := needed.Lacking(tx).Limit(Most).Find(&found).Error; err != nil {
 				return err
 			}
 			for _, s := range found {
-				breaches = append(breaches, fmt.Sprintf("%s %d has no %s task that will fire in time", duty.noun, s.ID, duty.Executor))
+				breaches = append(breaches, fmt.Sprintf("%s %d has no %s task that will fire in time", needed.noun, s.ID, needed.Executor))
 			}
 		}
 		return nil

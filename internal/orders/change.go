@@ -38,47 +38,47 @@ type goodsKey struct {
 	sku         string
 }
 
-// seat is the way from an order or a team to what must be locked. It never changes.
-type seat struct{ ID, PromotionID, TeamID int64 }
+// ref is the way from an order or a team to what must be locked. It never changes.
+type ref struct{ ID, PromotionID, TeamID int64 }
 
-// The columns of a seat, in each table.
+// The columns of a ref, in each table.
 const (
-	orderSeat = "id, promotion_id, team_id"
-	teamSeat  = "id, promotion_id, id AS team_id"
+	orderRef = "id, promotion_id, team_id"
+	teamRef  = "id, promotion_id, id AS team_id"
 )
 
-// lock locks the seats' campaigns and then their teams. Unless told to wait, it
+// lock locks the refs' campaigns and then their teams. Unless told to wait, it
 // leaves out those that someone else holds.
-func lock(tx *gorm.DB, seats []seat, wait bool) (map[int64]*Team, error) {
-	locked, err := campaigns(database.Shared.Waiting(wait).Rows(tx, "promotions"), each(seats, func(s seat) int64 { return s.PromotionID }))
+func lock(tx *gorm.DB, refs []ref, wait bool) (map[int64]*Team, error) {
+	locked, err := campaigns(database.Shared.Waiting(wait).Rows(tx, "promotions"), each(refs, func(r ref) int64 { return r.PromotionID }))
 	if err != nil {
 		return nil, err
 	}
-	return lockTeams(tx, locked, seats, wait)
+	return lockTeams(tx, locked, refs, wait)
 }
 
-func lockTeams(tx *gorm.DB, locked map[int64]*promotion.Promotion, seats []seat, wait bool) (map[int64]*Team, error) {
-	seats = slices.DeleteFunc(slices.Clone(seats), func(s seat) bool { return locked[s.PromotionID] == nil })
-	teams, err := database.FindIn[*Team](database.Exclusive.Waiting(wait).Rows(tx, "teams"), "id", each(seats, func(s seat) int64 { return s.TeamID }))
+func lockTeams(tx *gorm.DB, locked map[int64]*promotion.Promotion, refs []ref, wait bool) (map[int64]*Team, error) {
+	refs = slices.DeleteFunc(slices.Clone(refs), func(r ref) bool { return locked[r.PromotionID] == nil })
+	teams, err := database.FindIn[*Team](database.Exclusive.Waiting(wait).Rows(tx, "teams"), "id", each(refs, func(r ref) int64 { return r.TeamID }))
 	for _, t := range teams {
 		t.campaign, t.origin = locked[t.PromotionID], events.Origin{Actor: events.System}
 	}
 	return index(teams, func(t *Team) int64 { return t.ID }), err
 }
 
-// begin locks the seats' teams, to change them.
-func (s *Service) begin(tx *gorm.DB, seats []seat) (*change, error) {
-	teams, err := lock(tx, seats, true)
+// begin locks the refs' teams, to change them.
+func (s *Service) begin(tx *gorm.DB, refs []ref) (*change, error) {
+	teams, err := lock(tx, refs, true)
 	return s.newChange(tx, teams), err
 }
 
-// beginOrders is begin for the seats of orders, which it returns as they are under the lock.
-func (s *Service) beginOrders(tx *gorm.DB, seats []seat) (*change, []*Order, error) {
-	c, err := s.begin(tx, seats)
+// beginOrders is begin for the refs of orders, which it returns as they are under the lock.
+func (s *Service) beginOrders(tx *gorm.DB, refs []ref) (*change, []*Order, error) {
+	c, err := s.begin(tx, refs)
 	if err != nil {
 		return nil, nil, err
 	}
-	orders, err := c.readOrders(c.rows("orders"), "id", each(seats, func(s seat) int64 { return s.ID }))
+	orders, err := c.readOrders(c.rows("orders"), "id", each(refs, func(r ref) int64 { return r.ID }))
 	return c, orders, err
 }
 

@@ -50,34 +50,34 @@ func (c *change) timeOut(o *Order) {
 // Due is the orders or the teams whose tasks fire, by id, each with its task's origin.
 type Due map[int64]events.Origin
 
-func orderSeats(tx *gorm.DB, ids []int64) ([]seat, error) {
-	return database.FindIn[seat](tx.Table("orders").Select(orderSeat), "id", ids)
+func orderRefs(tx *gorm.DB, ids []int64) ([]ref, error) {
+	return database.FindIn[ref](tx.Table("orders").Select(orderRef), "id", ids)
 }
 
-func teamSeats(tx *gorm.DB, ids []int64) ([]seat, error) {
-	return database.FindIn[seat](tx.Table("teams").Select(teamSeat), "id", ids)
+func teamRefs(tx *gorm.DB, ids []int64) ([]ref, error) {
+	return database.FindIn[ref](tx.Table("teams").Select(teamRef), "id", ids)
 }
 
 // LockOrders locks orders ahead of their tasks, and returns those that it got.
 // Unless told to wait, it leaves out any that someone else holds.
 func LockOrders(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
-	return lockEach(tx, orderSeats, ids, wait)
+	return lockEach(tx, orderRefs, ids, wait)
 }
 
 // LockTeams is LockOrders for teams.
 func LockTeams(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
-	return lockEach(tx, teamSeats, ids, wait)
+	return lockEach(tx, teamRefs, ids, wait)
 }
 
-func lockEach(tx *gorm.DB, find func(*gorm.DB, []int64) ([]seat, error), ids []int64, wait bool) (got []int64, err error) {
-	seats, err := find(tx, ids)
+func lockEach(tx *gorm.DB, find func(*gorm.DB, []int64) ([]ref, error), ids []int64, wait bool) (got []int64, err error) {
+	refs, err := find(tx, ids)
 	if err != nil {
 		return nil, err
 	}
-	teams, err := lock(tx, seats, wait)
-	for _, s := range seats {
-		if teams[s.TeamID] != nil {
-			got = append(got, s.ID)
+	teams, err := lock(tx, refs, wait)
+	for _, r := range refs {
+		if teams[r.TeamID] != nil {
+			got = append(got, r.ID)
 		}
 	}
 	return got, err
@@ -86,11 +86,11 @@ func lockEach(tx *gorm.DB, find func(*gorm.DB, []int64) ([]seat, error), ids []i
 // TimeOut cancels those of the orders that are unpaid past their time. Any that
 // still has time gets its task again.
 func (s *Service) TimeOut(tx *gorm.DB, due Due) error {
-	seats, err := orderSeats(tx, keys(due))
+	refs, err := orderRefs(tx, keys(due))
 	if err != nil {
 		return err
 	}
-	c, orders, err := s.beginOrders(tx, seats)
+	c, orders, err := s.beginOrders(tx, refs)
 	if err != nil {
 		return err
 	}
@@ -112,11 +112,11 @@ func (s *Service) TimeOut(tx *gorm.DB, due Due) error {
 // Expire finishes those of the teams that are past their time. Any that still
 // has time gets its task again.
 func (s *Service) Expire(tx *gorm.DB, due Due) error {
-	seats, err := teamSeats(tx, keys(due))
+	refs, err := teamRefs(tx, keys(due))
 	if err != nil {
 		return err
 	}
-	c, err := s.begin(tx, seats)
+	c, err := s.begin(tx, refs)
 	if err != nil {
 		return err
 	}

@@ -102,11 +102,11 @@ func (s *Service) changeOrder(ctx context.Context, by promotion.Actor, orderNo s
 	}
 	var o *Order
 	err := s.write(ctx, func(tx *gorm.DB) error {
-		var seats []seat
-		if err := (OrderFilter{orderNo: &orderNo}).of(tx, by).Select(orderSeat).Find(&seats).Error; err != nil {
+		var refs []ref
+		if err := (OrderFilter{orderNo: &orderNo}).of(tx, by).Select(orderRef).Find(&refs).Error; err != nil {
 			return err
 		}
-		c, orders, err := s.beginOrders(tx, seats)
+		c, orders, err := s.beginOrders(tx, refs)
 		if err != nil || len(orders) == 0 {
 			return cmp.Or[error](err, orderNotFound(orderNo))
 		}

@@ -43,12 +43,12 @@ type Service struct {
 	db         *database.DB
 	tasks      *trigger.TimeTrigger
 	promotions *promotion.Service
-	lines      lines
+	queues      queues
 }
 
 // New returns a service that adds its tasks to an engine, and goes by its clock.
 func New(db *database.DB, tasks *trigger.TimeTrigger) *Service {
-	return &Service{db: db, tasks: tasks, promotions: promotion.New(tasks), lines: lines{waiting: map[int64][]*placing{}}}
+	return &Service{db: db, tasks: tasks, promotions: promotion.New(tasks), queues: queues{waiting: map[int64][]*request{}}}
 }
 
 func (s *Service) now() instant.Time { return instant.Of(s.tasks.Now()) }

@@ -30,12 +30,12 @@ func (c Checkout) asked(o *Order) bool {
 	return c == Checkout{o.OrderNo, o.PromotionID, o.SKU, o.Quantity, o.BuyerID, c.TeamID} && (c.TeamID == o.TeamID || c.TeamID == 0 && o.Founder)
 }
 
-// placing is a checkout on its way through a line.
-type placing struct {
+// request is a checkout on its way through a queue.
+type request struct {
 	Checkout
 	by    promotion.Actor
 	ctx   context.Context // of its request
-	first chan bool       // told whether it is first in line, or has been served
+	first chan bool       // told whether it is first in the queue, or has been served
 
 	answer
 }
@@ -61,8 +61,8 @@ func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checko
 	if causes.Range("quantity", checkout.Quantity, 1, maxQuantity); causes != nil {
 		return order, false, causes
 	}
-	p := &placing{Checkout: checkout, by: by, ctx: ctx}
-	if s.lines.join(p, s.serve); p.err != nil {
+	p := &request{Checkout: checkout, by: by, ctx: ctx}
+	if s.queues.join(p, s.serve); p.err != nil {
 		return order, false, p.err
 	}
 	order = *p.order
@@ -71,31 +71,31 @@ func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checko
 }
 
 // serve answers one campaign's checkouts, in one transaction.
-func (s *Service) serve(batch []*placing) {
-	batch = slices.DeleteFunc(slices.Clone(batch), func(p *placing) bool {
+func (s *Service) serve(requests []*request) {
+	requests = slices.DeleteFunc(slices.Clone(requests), func(p *request) bool {
 		gone := p.ctx.Err()
 		p.err = cmp.Or(gone, errUnserved)
 		return gone != nil
 	})
-	if len(batch) == 0 {
+	if len(requests) == 0 {
 		return
 	}
 	// One caller who hangs up must not fail the others.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(batch[0].ctx), 10*time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(requests[0].ctx), 10*time.Second)
 	defer cancel()
 
 	var answers []answer
 	place := func(tx *gorm.DB) (err error) {
-		answers, err = s.place(tx, batch)
+		answers, err = s.place(tx, requests)
 		return err
 	}
 	err := s.write(ctx, place)
 	for errors.Is(err, errUnopened) {
-		if err = s.write(ctx, func(tx *gorm.DB) error { return s.open(tx, batch[0].PromotionID) }); err == nil {
+		if err = s.write(ctx, func(tx *gorm.DB) error { return s.open(tx, requests[0].PromotionID) }); err == nil {
 			err = s.write(ctx, place)
 		}
 	}
-	for i, p := range batch {
+	for i, p := range requests {
 		if p.err = err; err == nil {
 			p.answer = answers[i]
 		}
@@ -115,16 +115,16 @@ func (s *Service) open(tx *gorm.DB, id int64) error {
 	return nil
 }
 
-func (s *Service) place(tx *gorm.DB, batch []*placing) ([]answer, error) {
-	d, err := s.openDesk(tx, batch)
+func (s *Service) place(tx *gorm.DB, requests []*request) ([]answer, error) {
+	b, err := s.lockBatch(tx, requests)
 	if err != nil {
 		return nil, err
 	}
-	answers := make([]answer, len(batch))
+	answers := make([]answer, len(requests))
 	var placed []*Order
 	var founded []*Team
-	for i, p := range batch {
-		if answers[i] = d.judge(p); answers[i].created {
+	for i, p := range requests {
+		if answers[i] = b.decide(p); answers[i].created {
 			o := answers[i].order
 			if placed = append(placed, o); o.Founder {
 				founded = append(founded, o.team)
@@ -143,9 +143,9 @@ func (s *Service) place(tx *gorm.DB, batch []*placing) ([]answer, error) {
 	}
 	for i, a := range answers {
 		if a.created {
-			d.added = append(d.added, a.order.task())
-			d.log.Add(events.OrderPlaced, d.now, batch[i].by.Origin(), a.order.subject(), a.order)
+			b.added = append(b.added, a.order.task())
+			b.log.Add(events.OrderPlaced, b.now, requests[i].by.Origin(), a.order.subject(), a.order)
 		}
 	}
-	return answers, d.write()
+	return answers, b.write()
 }

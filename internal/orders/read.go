@@ -180,12 +180,12 @@ func findRefund(q *gorm.DB, by promotion.Actor, id int64) (r Refund, err error) 
 // Locate adds its campaign and team to a subject that names an order or a team,
 // which is what lets its events be found by index. It reports whether that exists.
 func (s *Service) Locate(ctx context.Context, subject *events.Subject) (exists bool, err error) {
-	var at seat
+	var at ref
 	switch db := s.db.WithContext(ctx); {
 	case subject.OrderNo != "":
-		err = db.Table("orders").Select(orderSeat).Where("order_no = ?", subject.OrderNo).Find(&at).Error
+		err = db.Table("orders").Select(orderRef).Where("order_no = ?", subject.OrderNo).Find(&at).Error
 	case subject.TeamID != 0:
-		err = db.Table("teams").Select(teamSeat).Where("id = ?", subject.TeamID).Find(&at).Error
+		err = db.Table("teams").Select(teamRef).Where("id = ?", subject.TeamID).Find(&at).Error
 	default:
 		return true, nil
 	}

@@ -2,10 +2,12 @@ package orders
 
 import (
 	"context"
+	"strings"
 
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -50,4 +52,18 @@ func (s *Service) Stats(ctx context.Context, by promotion.Actor, promotionID int
 		return nil
 	})
 	return stats, err
+}
+
+// OrdersOverTime counts the orders placed in a campaign in each of n steps from a
+// time. It counts a range of the index for each, where a GROUP BY would sort them all.
+func (s *Service) OrdersOverTime(ctx context.Context, promotionID int64, from, step instant.Time, n int) (counts []int64, err error) {
+	db := s.db.WithContext(ctx)
+	steps := make([]any, n)
+	for i := range steps {
+		start := from + instant.Time(i)*step
+		steps[i] = database.ByIndex(db, "orders", "orders_placed").Select("? AS step, COUNT(*) AS placed", i).
+			Where("promotion_id = ? AND created_at >= ? AND created_at < ?", promotionID, start, start+step)
+	}
+	err = db.Raw("SELECT placed FROM (?"+strings.Repeat(" UNION ALL ?", n-1)+") steps ORDER BY step", steps...).Scan(&counts).Error
+	return counts, err
 }

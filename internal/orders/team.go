@@ -101,11 +101,11 @@ func (s *Service) decide(ctx context.Context, by promotion.Actor, id int64, outc
 		return team, err
 	}
 	err = s.write(ctx, func(tx *gorm.DB) error {
-		var seats []seat
-		if err := (TeamFilter{id: &id}).of(tx, by, 0).Select(teamSeat).Find(&seats).Error; err != nil {
+		var refs []ref
+		if err := (TeamFilter{id: &id}).of(tx, by, 0).Select(teamRef).Find(&refs).Error; err != nil {
 			return err
 		}
-		c, err := s.begin(tx, seats)
+		c, err := s.begin(tx, refs)
 		if err != nil || c.teams[id] == nil {
 			return cmp.Or[error](err, teamNotFound(id))
 		}

@@ -24,10 +24,10 @@ var (
 // formulaErrors are what CSV holds for a formula that failed, such as a SKU's look-up.
 var formulaErrors = []string{"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 
-// delicate reports whether an apostrophe before the text is a guard, unlike
+// needsGuard reports whether an apostrophe before the text is a guard, unlike
 // that of 'Tis. Apostrophes around the text make no difference, so that text
 // which only looks guarded gets a guard of its own.
-func delicate(text string) bool {
+func needsGuard(text string) bool {
 	core := strings.Trim(text, "'")
 	return core != "" && (strings.ContainsAny(core[:1], "=+-@") || strings.TrimFunc(core, blank) != core ||
 		convertedPattern.MatchString(core) || slices.Contains(formulaErrors, core))
@@ -47,7 +47,7 @@ func guard(text string) string {
 
 // forCSV guards text against both a spreadsheet and an import.
 func forCSV(text string) string {
-	if delicate(text) && !harmlessPattern.MatchString(text) {
+	if needsGuard(text) && !harmlessPattern.MatchString(text) {
 		return guard(text)
 	}
 	return text
@@ -68,7 +68,7 @@ func unguard(cell string) string {
 	}
 	text, guarded := strings.CutPrefix(cell, "'")
 	switch {
-	case !guarded || !delicate(text):
+	case !guarded || !needsGuard(text):
 		return cell
 	case endsBlank(text):
 		return strings.TrimSuffix(text, "'")

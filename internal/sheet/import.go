@@ -210,7 +210,7 @@ func (t *table) locate(causes problem.List, sources map[int]*source) {
 		col, _ := columnNamed(cause.Field) // with no field, it is about the id
 		switch m := goodsFieldPattern.FindStringSubmatch(cause.Field); {
 		case from == nil:
-			t.note(cause)
+			t.addCause(cause)
 		case partial && cause.Code == "sku_conflict": // a campaign that was left out may make way
 		case m != nil:
 			if col, _ = columnNamed(m[2]); col == colName {

@@ -141,7 +141,7 @@ func (t *table) setHeader(number int, cells []cell) {
 		col, unit, known := readHeader(c.text[:min(len(c.text), maxHeader)])
 		if first, twice := t.headings[col]; known && twice {
 			cause := invalid("is also in column %s", letters(int(first.position)))
-			t.note(inCell(number, c.position, cause.At(col.String())))
+			t.addCause(inCell(number, c.position, cause.At(col.String())))
 			col = skipped
 		}
 		if known {
@@ -157,7 +157,7 @@ func (t *table) addRow(number int, cells []cell) error {
 	r := &row{number: number}
 	for _, c := range cells {
 		if col, known := t.columnAt[c.position]; !known {
-			t.stray(number, c)
+			t.refuseUnknown(number, c)
 		} else if err := t.put(r, col, c); err != nil {
 			return err
 		}
@@ -182,16 +182,16 @@ func (t *table) put(r *row, col column, c cell) error {
 	return nil
 }
 
-// stray refuses the first value in a column that means nothing. Were it passed
+// refuseUnknown refuses the first value in a column that means nothing. Were it passed
 // over, a misspelt "qouta" would sell without limit.
-func (t *table) stray(number int, c cell) {
+func (t *table) refuseUnknown(number int, c cell) {
 	t.columnAt[c.position] = skipped
 	switch i := slices.IndexFunc(t.header, func(h cell) bool { return h.position == c.position }); {
 	case i >= 0:
 		cause := invalid("is not a known column: correct its header, or start it with # to have it skipped")
-		t.note(inCell(t.headerRow, c.position, cause.At(fmt.Sprintf("%.40s", t.header[i].text))))
+		t.addCause(inCell(t.headerRow, c.position, cause.At(fmt.Sprintf("%.40s", t.header[i].text))))
 	case c.position > t.header[0].position: // a margin on the left may number the rows
-		t.note(inCell(number, c.position, invalid("%.40q has no header above it; in CSV, a value that holds the separator needs quotes", c.text)))
+		t.addCause(inCell(number, c.position, invalid("%.40q has no header above it; in CSV, a value that holds the separator needs quotes", c.text)))
 	}
 }
 
@@ -227,13 +227,13 @@ func (t *table) refuse(number int, c column, err error) {
 // place notes a cause whose message is complete but for its row and column.
 func (t *table) place(number int, c column, cause problem.Cause) {
 	if cause.Field = c.String(); t.has(c) {
-		t.note(inCell(number, t.headings[c].position, cause))
+		t.addCause(inCell(number, t.headings[c].position, cause))
 	} else {
-		t.note(inRow(number, cause))
+		t.addCause(inRow(number, cause))
 	}
 }
 
-func (t *table) note(cause problem.Cause) {
+func (t *table) addCause(cause problem.Cause) {
 	if len(t.causes) < maxCauses {
 		t.causes.Add(cause)
 	}

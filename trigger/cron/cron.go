@@ -76,15 +76,15 @@ func (d dialect) parse(text fields, zone *time.Location) (*Schedule, error) {
 		days: days, zone: zone, everyHour: text.hour == "*",
 	}
 	if s.nextReading(0) == never {
-		return nil, d.blame(text, zone)
+		return nil, d.whyNever(text, zone)
 	}
 	return s, nil
 }
 
-// blame explains why an expression never fires. The year is at fault if the
+// whyNever explains why an expression never fires. The year is at fault if the
 // expression would fire without it; otherwise the day is, since every weekday
 // rule finds a date in every month of some year.
-func (d dialect) blame(text fields, zone *time.Location) error {
+func (d dialect) whyNever(text fields, zone *time.Location) error {
 	year := text.year
 	if year == "*" {
 		return dayField.errorf(text.day, "month %q has no such day, so the expression never fires", text.month)

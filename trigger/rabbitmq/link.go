@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// patience bounds a connection's handshake, and one step of a listener.
-	patience = 3 * time.Second
+	// stepTimeout bounds a connection's handshake, and one step of a listener.
+	stepTimeout = 3 * time.Second
 	// heartbeat is how a silent broker is noticed, unless the URL says otherwise.
 	heartbeat = 5 * time.Second
 )
@@ -35,7 +35,7 @@ func (t *Timer) connect(ctx context.Context, purpose string, prepare func(*link)
 	config := amqp.Config{Heartbeat: heartbeat, Properties: amqp.NewConnectionProperties()}
 	config.Properties.SetClientConnectionName(t.namespace + " " + purpose)
 	config.Dial = func(network, addr string) (_ net.Conn, err error) {
-		dialer := net.Dialer{Deadline: time.Now().Add(patience)}
+		dialer := net.Dialer{Deadline: time.Now().Add(stepTimeout)}
 		if l.socket, err = dialer.DialContext(ctx, network, addr); err != nil {
 			return nil, err
 		}

@@ -102,7 +102,7 @@ func (t *Timer) passOn(ctx context.Context, consumer *link, rests <-chan rest, l
 			all = rest{next.tag, append(all.far, next.far...)}
 		}
 		if all.far != nil {
-			bounded, cancel := context.WithTimeout(ctx, patience)
+			bounded, cancel := context.WithTimeout(ctx, stepTimeout)
 			err := t.Arm(bounded, all.far)
 			cancel()
 			if errors.Is(err, errNoQueue) {

@@ -62,7 +62,7 @@ func (t *Timer) Listen(ctx context.Context, l trigger.Listener) error {
 }
 
 func (t *Timer) forward(ctx context.Context, client *redis.Client, l trigger.Listener) (epoch string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	near := time.Now().Add(wire.Lead).UnixMilli()
 	answer, err := forward.Run(ctx, client, []string{t.waiting, t.ready, t.epoch}, near, batch, rand.Text()).StringSlice()
@@ -77,7 +77,7 @@ func (t *Timer) forward(ctx context.Context, client *redis.Client, l trigger.Lis
 
 // pop waits a second for the ready list to have something, and hands over a batch of it.
 func (t *Timer) pop(ctx context.Context, client *redis.Client, l trigger.Listener) error {
-	ctx, cancel := context.WithTimeout(ctx, time.Second+patience)
+	ctx, cancel := context.WithTimeout(ctx, time.Second+stepTimeout)
 	defer cancel()
 	first, err := client.BLPop(ctx, time.Second, t.ready).Result()
 	if err != nil {

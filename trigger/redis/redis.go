@@ -21,8 +21,8 @@ import (
 	"github.com/pintuan/pintuan/trigger/internal/wire"
 )
 
-// patience bounds a dial, and one step of a listener.
-const patience = 3 * time.Second
+// stepTimeout bounds a dial, and one step of a listener.
+const stepTimeout = 3 * time.Second
 
 // Timer keeps wake-ups in Redis. It can instead keep the markers for another timer.
 type Timer struct {
@@ -49,7 +49,7 @@ func New(url, namespace string) (*Timer, error) {
 	// The engine must hear of every failure: a pop that was quietly tried again
 	// would have lost what the first one took.
 	options.MaxRetries, options.DialerRetries = -1, 1
-	options.DialTimeout, options.ContextTimeoutEnabled = patience, true
+	options.DialTimeout, options.ContextTimeoutEnabled = stepTimeout, true
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 
 	t := &Timer{

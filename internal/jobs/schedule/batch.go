@@ -84,7 +84,7 @@ func (b *batch) start(sch *Schedule, run *Run) {
 
 // following returns a schedule's first firing after an instant. That of a fixed
 // delay is not known until its runs have ended.
-func (b *batch) following(sch *Schedule, next rhythm, after instant.Time) instant.Time {
+func (b *batch) following(sch *Schedule, next nextFiring, after instant.Time) instant.Time {
 	if sch.delay() != 0 && len(b.going[sch.ID]) == 0 {
 		return b.now + sch.delay()
 	}

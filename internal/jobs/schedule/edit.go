@@ -196,7 +196,7 @@ func (s *Service) lockName(tx *gorm.DB, name string) (*batch, *Schedule, error) 
 // restart plans the next firing from now.
 func (b *batch) restart(sch *Schedule) error {
 	from := max(b.now, sch.LastAt) // the node that fired last may have a faster clock
-	next, err := b.rhythm(sch.Timing, from)
+	next, err := b.nextFiringOf(sch.Timing, from)
 	if err == nil {
 		sch.NextAt = b.following(sch, next, from)
 	}

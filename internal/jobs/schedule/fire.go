@@ -62,7 +62,7 @@ func (s *Service) fire(tx *gorm.DB, tasks []trigger.Task) error {
 // missed, in one step however many they are.
 func (b *batch) advance(sch *Schedule) error {
 	planned, lastMissed := sch.NextAt, b.now-tolerance-1
-	next, err := b.rhythm(sch.Timing, planned)
+	next, err := b.nextFiringOf(sch.Timing, planned)
 	if err != nil {
 		return err
 	}

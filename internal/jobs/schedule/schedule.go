@@ -121,7 +121,7 @@ func (s *Service) List(ctx context.Context, page database.Page) (all []Schedule,
 // shown adds the next firings.
 func (s *Service) shown(sch Schedule) Schedule {
 	sch.NextFirings = []instant.Time{}
-	if next, err := s.rhythm(sch.Timing, sch.NextAt); err == nil { // a timing that has gone bad shows on its task
+	if next, err := s.nextFiringOf(sch.Timing, sch.NextAt); err == nil { // a timing that has gone bad shows on its task
 		sch.NextFirings = next.from(sch.NextAt, 5)
 	}
 	return sch

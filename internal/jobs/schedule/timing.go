@@ -50,12 +50,12 @@ func (t Timing) check() (causes problem.List) {
 
 func (t Timing) delay() instant.Time { return instant.Time(t.FixedDelaySeconds) * instant.Second }
 
-// A rhythm gives the first firing after an instant, or 0 if none is known.
-type rhythm func(after instant.Time) instant.Time
+// A nextFiring gives the first firing after an instant, or 0 if none is known.
+type nextFiring func(after instant.Time) instant.Time
 
-// rhythm returns a timing's. A fixed rate keeps in step with the anchor, which
-// it is never asked to look behind. A fixed delay has no rhythm of its own.
-func (s *Service) rhythm(t Timing, anchor instant.Time) (rhythm, error) {
+// nextFiringOf returns a timing's. A fixed rate keeps in step with the anchor, which
+// it is never asked to look behind. A fixed delay has none of its own.
+func (s *Service) nextFiringOf(t Timing, anchor instant.Time) (nextFiring, error) {
 	switch period := instant.Time(t.FixedRateSeconds) * instant.Second; {
 	case t.Cron != "":
 		return s.parse("cron", t.Cron, t.TimeZone)
@@ -66,7 +66,7 @@ func (s *Service) rhythm(t Timing, anchor instant.Time) (rhythm, error) {
 	}
 }
 
-func (s *Service) parse(field, expression, zoneName string) (rhythm, error) {
+func (s *Service) parse(field, expression, zoneName string) (nextFiring, error) {
 	zone, err := s.zones.load(zoneName)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func (s *Service) parse(field, expression, zoneName string) (rhythm, error) {
 }
 
 // from lists up to count firings, starting with the one given.
-func (next rhythm) from(first instant.Time, count int) []instant.Time {
+func (next nextFiring) from(first instant.Time, count int) []instant.Time {
 	firings := []instant.Time{}
 	for at := first; at != 0 && len(firings) < count; at = next(at) {
 		firings = append(firings, at)

@@ -24,7 +24,7 @@ func post(t *testing.T, timeout time.Duration, receiver http.HandlerFunc) (int, 
 func TestARedirectIsAFailureAndIsNotFollowed(t *testing.T) {
 	for _, code := range []int{http.StatusFound, http.StatusTemporaryRedirect} {
 		var calls atomic.Int64
-		status, err := post(t, testenv.Patience, func(w http.ResponseWriter, r *http.Request) {
+		status, err := post(t, testenv.Timeout, func(w http.ResponseWriter, r *http.Request) {
 			calls.Add(1)
 			http.Redirect(w, r, "/elsewhere", code)
 		})
@@ -44,7 +44,7 @@ func TestASilentReceiverIsGivenUp(t *testing.T) {
 }
 
 func TestOnlyTheStartOfAnEndlessReplyIsRead(t *testing.T) {
-	_, err := post(t, testenv.Patience, func(w http.ResponseWriter, _ *http.Request) {
+	_, err := post(t, testenv.Timeout, func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusInternalServerError)
 		for err := error(nil); err == nil; {
 			_, err = io.WriteString(w, "x\xff")
@@ -54,7 +54,7 @@ func TestOnlyTheStartOfAnEndlessReplyIsRead(t *testing.T) {
 }
 
 func TestOversizedHeadersAreAFailure(t *testing.T) {
-	_, err := post(t, testenv.Patience, func(w http.ResponseWriter, _ *http.Request) {
+	_, err := post(t, testenv.Timeout, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("X-Padding", strings.Repeat("x", 100<<10))
 	})
 	require.ErrorContains(t, err, "headers exceeded")

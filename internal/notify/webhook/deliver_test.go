@@ -155,7 +155,7 @@ func TestAHungReceiverDelaysNeitherAnotherNorACampaign(t *testing.T) {
 		hung, healthy := listen(t, n), listen(t, n, events.PromotionOpened)
 		hung.hold.Lock()
 		defer hung.hold.Unlock()
-		emit(t, n, events.OrderPlaced, 200) // at its pace, more than the test's patience
+		emit(t, n, events.OrderPlaced, 200) // at its pace, more than the test would wait
 		testenv.Until(t, "all its workers hang", func() bool { return len(hung.got()) >= 16 })
 
 		now := instant.Of(time.Now())

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Patience is how long a test waits for something that is bound to happen. It
+// Timeout is how long a test waits for something that is bound to happen. It
 // is long because it measures nothing: a passing test never waits it out.
-const Patience = time.Minute
+const Timeout = time.Minute
 
 // MainWaiting is [Main] for a package whose tests mostly wait for real time to
 // pass. More of them run at once than there are cores, unless -parallel says otherwise.
@@ -70,7 +70,7 @@ func Receive[T any](t testing.TB, c <-chan T) T {
 	select {
 	case v := <-c:
 		return v
-	case <-time.After(Patience):
+	case <-time.After(Timeout):
 		t.Fatal("nothing came")
 		panic("unreachable")
 	}
@@ -79,7 +79,7 @@ func Receive[T any](t testing.TB, c <-chan T) T {
 // Until waits for a condition that gives no signal, such as another process's commit.
 func Until(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(Timeout); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}

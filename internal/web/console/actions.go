@@ -24,7 +24,7 @@ func (v *visit) actionPage() error {
 	var page struct {
 		promotion.Promotion
 		Action promotion.Action
-		Stake  *stake
+		Unfinished  *unfinished
 	}
 	var err error
 	if page.Action, err = v.action(); err != nil {
@@ -34,7 +34,7 @@ func (v *visit) actionPage() error {
 		return err
 	}
 	if page.Action == promotion.Terminate {
-		if page.Stake, err = v.stake(page.Promotion, 0); err != nil {
+		if page.Unfinished, err = v.unfinished(page.Promotion, 0); err != nil {
 			return err
 		}
 	}

@@ -122,14 +122,14 @@ func (v *visit) ordersPlot(p promotion.Promotion) (plot, error) {
 	return newPlot(title, columns, linear(slices.Max(counts)), func(n int64) string { return v.Lang.number(n) }), nil
 }
 
-// stake is what an end cuts short, ready to show.
-type stake struct {
-	orders.Stake
+// unfinished is what an end cuts short, ready to show.
+type unfinished struct {
+	orders.Unfinished
 	End      instant.Time
 	Currency string
 }
 
-func (v *visit) stake(p promotion.Promotion, end instant.Time) (*stake, error) {
-	s, err := v.Sales.Stake(v.ctx, p.ID, end)
-	return &stake{s, end, p.Currency}, err
+func (v *visit) unfinished(p promotion.Promotion, end instant.Time) (*unfinished, error) {
+	s, err := v.Sales.Unfinished(v.ctx, p.ID, end)
+	return &unfinished{s, end, p.Currency}, err
 }

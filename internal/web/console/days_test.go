@@ -153,7 +153,7 @@ func TestAnOpsPersonsDay(t *testing.T) {
 		require.Equal(t, orders.OrderConfirmed, s.Order(lucky).Status)
 		b.open("/campaigns/4")
 		b.follow("#terminate")
-		b.sees(".stake", "Unfinished teams 1 Paid orders 1 Money paid CN¥9.90 Unpaid orders 1")
+		b.sees(".unfinished", "Unfinished teams 1 Paid orders 1 Money paid CN¥9.90 Unpaid orders 1")
 		b.follow("main button.primary")
 		s.At(2 * time.Second)
 

@@ -21,13 +21,13 @@ type editor struct {
 	Lines  [][]field
 	// Theirs is what others did while the form was being filled in.
 	Theirs []entry
-	// Stake is set while an earlier end waits to be confirmed.
-	Stake *stake
+	// Unfinished is set while an earlier end waits to be confirmed.
+	Unfinished *unfinished
 }
 
 func (v *visit) showEditor(e editor) error {
 	e.Opened = e.ID != 0 && e.State != promotion.Scheduled
-	lines := v.lines()
+	lines := v.goodsCount()
 	if !e.Opened { // one to spare, which the script copies for more
 		lines++
 	}
@@ -105,11 +105,11 @@ func (v *visit) edit() error {
 		return again()
 	}
 	if end := *e.EndsAt; e.Version == p.Version && p.State != promotion.Scheduled && v.Now < end && end < p.EndsAt && integer(v.Get("confirmed")) != int64(end) {
-		stake, err := v.stake(p, end)
+		unfinished, err := v.unfinished(p, end)
 		if err != nil {
 			return err
 		}
-		return v.showEditor(editor{Promotion: p, Stake: stake})
+		return v.showEditor(editor{Promotion: p, Unfinished: unfinished})
 	}
 	_, err = v.save(e)
 	if slices.ContainsFunc(problem.Causes(err), func(c problem.Cause) bool { return c.Code == "version_conflict" }) {

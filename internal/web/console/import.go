@@ -20,7 +20,7 @@ const mostPreviewed = 200
 // importer is the page of an import: its form, and what came of sending that.
 type importer struct {
 	MaxMB, MaxRows int
-	Faults         []fault
+	CellErrors         []cellError
 	// Counts is nil unless the sheet was accepted.
 	Counts map[string]int
 	// Listed are the first of the campaigns that are new or changed.
@@ -33,8 +33,8 @@ type imported struct {
 	Edits []edit
 }
 
-// fault is a refusal at its place in the sheet.
-type fault struct {
+// cellError is a refusal at its place in the sheet.
+type cellError struct {
 	complaint
 	Letters string
 }
@@ -65,7 +65,7 @@ func (v *visit) importSheet() error {
 		})
 	}
 	if causes := problem.Causes(err); causes != nil {
-		return v.showImport(importer{Faults: v.faults(causes)})
+		return v.showImport(importer{CellErrors: v.cellErrors(causes)})
 	} else if err != nil {
 		return err
 	}
@@ -88,11 +88,11 @@ func (v *visit) importSheet() error {
 
 // forSheet gives a request the time that a large sheet takes to come or go.
 func (v *visit) forSheet() (context.Context, context.CancelFunc) {
-	const sheetPatience = 5 * time.Minute
-	v.allowBody(sheetPatience)
+	const sheetTimeout = 5 * time.Minute
+	v.allowBody(sheetTimeout)
 	// The context cannot end a write to a browser that has stopped reading.
-	_ = http.NewResponseController(v.w).SetWriteDeadline(time.Now().Add(sheetPatience))
-	return context.WithTimeout(v.r.Context(), sheetPatience)
+	_ = http.NewResponseController(v.w).SetWriteDeadline(time.Now().Add(sheetTimeout))
+	return context.WithTimeout(v.r.Context(), sheetTimeout)
 }
 
 // upload reads the form, and returns its file.
@@ -126,10 +126,10 @@ func (v *visit) progress(p sheet.Progress) {
 
 var lettersPattern = regexp.MustCompile(`^row \d+, column ([A-Z]+):`)
 
-// faults names a cell's column by its header, and anything else by its input.
-func (v *visit) faults(causes problem.List) (all []fault) {
+// cellErrors names a cell's column by its header, and anything else by its input.
+func (v *visit) cellErrors(causes problem.List) (all []cellError) {
 	for _, c := range v.explain(causes) {
-		f := fault{complaint: c}
+		f := cellError{complaint: c}
 		if c.Row != 0 {
 			f.Label = sheet.Header(c.Field, sheet.Language(v.Lang.Tag))
 		}

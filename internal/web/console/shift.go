@@ -15,8 +15,8 @@ type move struct {
 	promotion.Promotion
 	NewStart, NewEnd instant.Time
 	Conflicts        []complaint
-	// Stake is set if a sale is to end earlier.
-	Stake *stake
+	// Unfinished is set if a sale is to end earlier.
+	Unfinished *unfinished
 }
 
 type shiftPage struct {
@@ -105,7 +105,7 @@ func (v *visit) showShift(s promotion.Shift, page shiftPage, causes problem.List
 		if p.State == promotion.Scheduled {
 			m.NewStart += instant.Time(s.StartsBySeconds) * instant.Second
 		} else if m.NewEnd < p.EndsAt && m.Conflicts == nil {
-			if m.Stake, err = v.stake(*p, m.NewEnd); err != nil {
+			if m.Unfinished, err = v.unfinished(*p, m.NewEnd); err != nil {
 				return err
 			}
 		}

@@ -46,8 +46,8 @@ func unixLines(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
 
 func goodsColumns() []string { return []string{"sku", "name", "price", "list_price", "quota"} }
 
-// lines counts the form's lines of goods.
-func (f *form) lines() (n int) {
+// goodsCount counts the form's lines of goods.
+func (f *form) goodsCount() (n int) {
 	for f.Has(goodsInput(n, "sku")) {
 		n++
 	}
@@ -57,7 +57,7 @@ func (f *form) lines() (n int) {
 // dropBlankLines closes the gaps among the goods, so that a refusal's index is its line's.
 func (f *form) dropBlankLines() {
 	kept := 0
-	for i := range f.lines() {
+	for i := range f.goodsCount() {
 		blank := !slices.ContainsFunc(goodsColumns(), func(c string) bool { return !f.blank(goodsInput(i, c)) })
 		for _, c := range goodsColumns() {
 			value := f.Get(goodsInput(i, c))
@@ -107,7 +107,7 @@ func (f *form) terms(old promotion.Terms) promotion.Fields {
 	for _, g := range old.Goods {
 		had[g.SKU] = true
 	}
-	for i := range f.lines() {
+	for i := range f.goodsCount() {
 		f.require(goodsInput(i, "sku"), goodsInput(i, "price"))
 		g := promotion.GoodsFields{
 			SKU: f.Get(goodsInput(i, "sku")), Name: f.Get(goodsInput(i, "name")),

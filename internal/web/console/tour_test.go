@@ -52,7 +52,7 @@ func (h *shop) tour(b browser, look func(name string)) {
 	require.True(h.t, eval[bool](b, `!!document.getElementById("confirm")`), b.text("#outcome"))
 	look("preview")
 	b.preview(header + ",,orchard,Pears,PEAR-3," + quoted("cheap") + ",2,03/04/2028 10:00,2028-05-01 10:00\n")
-	look("faults")
+	look("cellErrors")
 
 	eval[bool](b, `document.querySelector("#menu").checkVisibility() || !document.querySelector(".menu").click()`)
 	b.follow(`[action="/sign-out"] button`)
@@ -77,7 +77,7 @@ func TestMarkupInNamesStaysTextOnEveryPage(t *testing.T) {
 	b := h.browse().signIn(h.user("admin"+mark, auth.Admin))
 	h.tour(b, func(name string) {
 		assert.Zero(t, eval[int](b, `document.querySelectorAll(".leak").length`), name)
-		if !slices.Contains([]string{"health", "tasks", "webhooks", "account", "import", "failure", "faults", "sign-in"}, name) {
+		if !slices.Contains([]string{"health", "tasks", "webhooks", "account", "import", "failure", "cellErrors", "sign-in"}, name) {
 			shown := eval[string](b, `[document.querySelector("main").innerText, ...[...document.querySelectorAll("input")].map(i => i.value)].join()`)
 			assert.Contains(t, shown, mark, name)
 		}

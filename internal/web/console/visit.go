@@ -41,14 +41,14 @@ type visit struct {
 // The limits on a request. A sheet's routes have their own.
 const (
 	maxForm  = 2 << 20
-	patience = 30 * time.Second
+	requestTimeout = 30 * time.Second
 )
 
 const htmlType = "text/html; charset=utf-8"
 
 func (c *console) handle(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), patience)
+		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 		defer cancel()
 		v := &visit{console: c, w: w, r: r, ctx: ctx, db: c.DB.WithContext(ctx), Now: instant.Of(c.Tasks.Now()), Zone: "UTC"}
 		v.Lang = c.languages[languageOf(v.cookie(languageCookie), r.Header.Get("Accept-Language"))]
@@ -82,7 +82,7 @@ func (v *visit) serve(route route) (err error) {
 
 func (v *visit) readForm() error {
 	body := v.r.Body
-	v.allowBody(patience)
+	v.allowBody(requestTimeout)
 	v.r.Body = http.MaxBytesReader(v.w, body, maxForm)
 	err := v.r.ParseForm() // which leaves an upload unread
 	v.r.Body, v.Values = body, v.r.Form

@@ -35,7 +35,7 @@ func found(t *testing.T, pattern string, globs ...string) (all []string) {
 	return slices.Compact(slices.Sorted(slices.Values(all)))
 }
 
-func ours(t *testing.T, pattern string) []string {
+func inConsole(t *testing.T, pattern string) []string {
 	return found(t, pattern, "*.go", "templates/*.html", "templates/parts/*.html")
 }
 
@@ -55,7 +55,7 @@ func TestEveryMessageIsInBothLanguages(t *testing.T) {
 	refusals = append(refusals, found(t, `(?:NotFound\(|"(?:invalid_transition|task_not_dead|task_running|forbidden)", )`+literal,
 		"../../orders/read.go", "../../orders/refund.go", "../../orders/team.go", "../../jobs/remote/tasks.go", "../../jobs/schedule/schedule.go")...)
 
-	for table, used := range map[string][]string{"texts": ours(t, `\bt[ (]`+literal), "refusals": refusals} {
+	for table, used := range map[string][]string{"texts": inConsole(t, `\bt[ (]`+literal), "refusals": refusals} {
 		translated := glossary(1, table)
 		for _, english := range used {
 			if assert.NotEmpty(t, translated[english], "words/%s.tsv lacks: %s", table, english) {
@@ -75,9 +75,9 @@ func TestEveryCodeHasATermInBothLanguages(t *testing.T) {
 	constants := func(of, folder string) []string { return found(t, `(?m)^\s*\w+ +`+of+` += `+literal, folder+"/*.go") }
 	actions := append(constants("Action", "../../../promotion"), string(deletion))
 	for kind, codes := range map[string][]string{
-		"":        ours(t, `\bterm[ (]("[^"]*[^."]")`),
-		"field.":  ours(t, `\.(?:Field|Length) `+literal),
-		"done.":   append(ours(t, `finish\(.*, ("\w+"), `), actions...),
+		"":        inConsole(t, `\bterm[ (]("[^"]*[^."]")`),
+		"field.":  inConsole(t, `\.(?:Field|Length) `+literal),
+		"done.":   append(inConsole(t, `finish\(.*, ("\w+"), `), actions...),
 		"action.": actions, "ask.": actions, "effect.": actions,
 		"phase.":    constants("CloseCause", "../../../promotion"),
 		"role.":     constants("Role", "../../auth"),

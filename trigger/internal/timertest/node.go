@@ -124,7 +124,7 @@ func (n *Node) Effects(key string) (times []int64) {
 // Ran waits for a task to be done, and requires one effect that was not early.
 func (n *Node) Ran(key string) trigger.Task {
 	n.t.Helper()
-	time.Sleep(min(time.Until(n.Task(key).Due), testenv.Patience)) // asking sooner would only load the machine
+	time.Sleep(min(time.Until(n.Task(key).Due), testenv.Timeout)) // asking sooner would only load the machine
 	testenv.Until(n.t, key+" has run", func() bool { return n.Task(key).State == trigger.Done })
 	task, effects := n.Task(key), n.Effects(key)
 	require.Len(n.t, effects, 1, key)

@@ -12,9 +12,9 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// desk is all that one campaign's checkouts are judged against. Each that it
+// batch is all that one campaign's checkouts are decided against. Each that it
 // accepts counts against the next.
-type desk struct {
+type batch struct {
 	*change
 	campaign *promotion.Promotion // nil if there is none
 	goods    map[string]promotion.Goods
@@ -26,18 +26,18 @@ func dueToOpen(p *promotion.Promotion, now instant.Time) bool {
 	return p.State == promotion.Scheduled && now >= p.StartsAt && !p.Over(now)
 }
 
-// openDesk takes the locks that the checkouts need, and reads under them.
-func (s *Service) openDesk(tx *gorm.DB, batch []*placing) (*desk, error) {
-	id := batch[0].PromotionID
+// lockBatch takes the locks that the checkouts need, and reads under them.
+func (s *Service) lockBatch(tx *gorm.DB, requests []*request) (*batch, error) {
+	id := requests[0].PromotionID
 	locked, err := campaigns(database.Shared.Rows(tx, "promotions"), []int64{id})
 	if err != nil {
 		return nil, err
 	}
-	d := &desk{campaign: locked[id], holding: map[string][]*Order{}}
-	limited := d.campaign != nil && d.campaign.LimitPerBuyer > 0
+	b := &batch{campaign: locked[id], holding: map[string][]*Order{}}
+	limited := b.campaign != nil && b.campaign.LimitPerBuyer > 0
 	var buyers []string
 	var joined []int64
-	for _, p := range batch {
+	for _, p := range requests {
 		if p.TeamID != 0 {
 			joined = append(joined, p.TeamID)
 		}
@@ -50,18 +50,18 @@ func (s *Service) openDesk(tx *gorm.DB, batch []*placing) (*desk, error) {
 			return nil, err
 		}
 	}
-	seats, err := teamSeats(tx, joined) // so that another campaign's team is not locked
+	refs, err := teamRefs(tx, joined) // so that another campaign's team is not locked
 	if err != nil {
 		return nil, err
 	}
-	teams, err := lockTeams(tx, locked, seats, true)
+	teams, err := lockTeams(tx, locked, refs, true)
 	if err != nil {
 		return nil, err
 	}
-	if d.change = s.newChange(tx, teams); d.campaign != nil && dueToOpen(d.campaign, d.now) {
+	if b.change = s.newChange(tx, teams); b.campaign != nil && dueToOpen(b.campaign, b.now) {
 		return nil, errUnopened
 	}
-	return d, d.read(batch, buyers)
+	return b, b.read(requests, buyers)
 }
 
 // lockBuyers gives the transaction the sole right to raise the buyers' counts.
@@ -75,52 +75,52 @@ func lockBuyers(tx *gorm.DB, promotionID int64, ids []string) error {
 	return database.Insert(tx.Clauses(clause.OnConflict{DoNothing: true}), rows)
 }
 
-func (d *desk) read(batch []*placing, buyers []string) error {
-	id := batch[0].PromotionID
-	goods, err := database.FindIn[promotion.Goods](d.tx.Table("goods").Where("promotion_id = ?", id), "sku", each(batch, func(p *placing) string { return p.SKU }))
+func (b *batch) read(requests []*request, buyers []string) error {
+	id := requests[0].PromotionID
+	goods, err := database.FindIn[promotion.Goods](b.tx.Table("goods").Where("promotion_id = ?", id), "sku", each(requests, func(p *request) string { return p.SKU }))
 	if err != nil {
 		return err
 	}
-	d.goods = index(goods, func(g promotion.Goods) string { return g.SKU })
+	b.goods = index(goods, func(g promotion.Goods) string { return g.SKU })
 
-	live := database.ByIndex(d.tx, "orders", "orders_buyer").Select("buyer_id, team_id, quantity").Where("promotion_id = ? AND status <> ?", id, OrderCancelled)
+	live := database.ByIndex(b.tx, "orders", "orders_buyer").Select("buyer_id, team_id, quantity").Where("promotion_id = ? AND status <> ?", id, OrderCancelled)
 	held, err := database.FindIn[*Order](live, "buyer_id", buyers)
 	if err != nil {
 		return err
 	}
 	for _, o := range held {
-		d.holding[o.BuyerID] = append(d.holding[o.BuyerID], o)
+		b.holding[o.BuyerID] = append(b.holding[o.BuyerID], o)
 	}
 
 	// These come last: a repeat whose twin has just taken the last unit must find the twin.
-	known, err := database.FindIn[*Order](d.tx, "order_no", each(batch, func(p *placing) string { return p.OrderNo }))
-	d.numbered = index(known, func(o *Order) string { return o.OrderNo })
+	known, err := database.FindIn[*Order](b.tx, "order_no", each(requests, func(p *request) string { return p.OrderNo }))
+	b.numbered = index(known, func(o *Order) string { return o.OrderNo })
 	return err
 }
 
-// judge answers a checkout. A new order has no ids yet.
-func (d *desk) judge(p *placing) answer {
-	known, exists := d.numbered[p.OrderNo], d.campaign != nil && p.by.Sees(d.campaign.MerchantID)
+// decide answers a checkout. A new order has no ids yet.
+func (b *batch) decide(p *request) answer {
+	known, exists := b.numbered[p.OrderNo], b.campaign != nil && p.by.Sees(b.campaign.MerchantID)
 	switch {
 	case known != nil && exists && p.asked(known):
-		known.PayBy = capped(known.Deadline, d.campaign)
+		known.PayBy = capped(known.Deadline, b.campaign)
 		return answer{order: known}
 	case known != nil:
 		return answer{err: problem.Refuse("order_no_taken", "belongs to another order").At("order_no")}
 	case !exists:
 		return answer{err: problem.NotFound("there is no campaign %d", p.PromotionID)}
 	}
-	if err := d.refusal(p.Checkout); err != nil {
+	if err := b.refusal(p.Checkout); err != nil {
 		return answer{err: err}
 	}
-	return answer{order: d.accept(p.Checkout), created: true}
+	return answer{order: b.accept(p.Checkout), created: true}
 }
 
-func (d *desk) refusal(c Checkout) error {
-	p, team := d.campaign, d.teams[c.TeamID]
-	goods, offered := d.goods[c.SKU]
+func (b *batch) refusal(c Checkout) error {
+	p, team := b.campaign, b.teams[c.TeamID]
+	goods, offered := b.goods[c.SKU]
 	bought, seated := c.Quantity, false
-	for _, o := range d.holding[c.BuyerID] {
+	for _, o := range b.holding[c.BuyerID] {
 		bought, seated = bought+o.Quantity, seated || o.TeamID == c.TeamID
 	}
 	switch joins := c.TeamID != 0; {
@@ -128,13 +128,13 @@ func (d *desk) refusal(c Checkout) error {
 		return problem.Field("sku", "is not in campaign %d", p.ID)
 	case goods.Price*c.Quantity > maxAmount:
 		return problem.Field("quantity", "must be from %d to %d", 1, maxAmount/goods.Price)
-	case p.Over(d.now):
+	case p.Over(b.now):
 		return problem.Refuse("ended", "the campaign has ended")
 	case p.State == promotion.Scheduled:
 		return problem.Refuse("not_started", "the campaign starts at %s", p.StartsAt)
 	case p.State == promotion.Paused:
 		return problem.Refuse("paused", "the campaign is paused")
-	case joins && (team == nil || team.Status != TeamForming || d.now >= team.ExpiresAt):
+	case joins && (team == nil || team.Status != TeamForming || b.now >= team.ExpiresAt):
 		return problem.Refuse("team_not_joinable", "is not a forming team of this campaign").At("team_id")
 	case joins && seated:
 		return problem.Refuse("already_in_team", "has a seat in this team").At("buyer_id")
@@ -144,30 +144,30 @@ func (d *desk) refusal(c Checkout) error {
 		return problem.Refuse("limit_exceeded", "is over the limit of %d for one order", p.LimitPerOrder).At("quantity")
 	case p.LimitPerBuyer > 0 && bought > p.LimitPerBuyer:
 		return problem.Refuse("limit_exceeded", "is over the limit of %d for one buyer", p.LimitPerBuyer).At("quantity")
-	case goods.Quota > 0 && goods.Taken+d.stock[goodsKey{p.ID, c.SKU}]+c.Quantity > goods.Quota:
+	case goods.Quota > 0 && goods.Taken+b.stock[goodsKey{p.ID, c.SKU}]+c.Quantity > goods.Quota:
 		return problem.Refuse("sold_out", "has too few units left").At("sku")
 	}
 	return nil
 }
 
-func (d *desk) accept(c Checkout) *Order {
-	p := d.campaign
+func (b *batch) accept(c Checkout) *Order {
+	p := b.campaign
 	o := &Order{
 		OrderNo: c.OrderNo, PromotionID: p.ID, MerchantID: p.MerchantID, TeamID: c.TeamID, BuyerID: c.BuyerID,
-		SKU: c.SKU, Quantity: c.Quantity, Amount: d.goods[c.SKU].Price * c.Quantity, Currency: p.Currency, Status: OrderUnpaid,
-		CreatedAt: d.now, Deadline: d.now + instant.Time(p.PayTimeoutSeconds)*instant.Second, team: d.teams[c.TeamID],
+		SKU: c.SKU, Quantity: c.Quantity, Amount: b.goods[c.SKU].Price * c.Quantity, Currency: p.Currency, Status: OrderUnpaid,
+		CreatedAt: b.now, Deadline: b.now + instant.Time(p.PayTimeoutSeconds)*instant.Second, team: b.teams[c.TeamID],
 	}
 	if o.team == nil {
 		o.Founder, o.Leader = true, true
-		o.team = &Team{PromotionID: p.ID, MerchantID: p.MerchantID, Size: p.TeamSize, Standing: Standing{Status: TeamPending}, CreatedAt: d.now}
+		o.team = &Team{PromotionID: p.ID, MerchantID: p.MerchantID, Size: p.TeamSize, Standing: Standing{Status: TeamPending}, CreatedAt: b.now}
 	} else {
-		d.touched[o.TeamID] = o.team
+		b.touched[o.TeamID] = o.team
 	}
 	if o.team.SeatsTaken++; o.team.Deadline != 0 {
 		o.Deadline = min(o.Deadline, o.team.Deadline)
 	}
 	o.PayBy = capped(o.Deadline, p)
-	d.stock[goodsKey{p.ID, c.SKU}] += c.Quantity
-	d.numbered[o.OrderNo], d.holding[o.BuyerID] = o, append(d.holding[o.BuyerID], o)
+	b.stock[goodsKey{p.ID, c.SKU}] += c.Quantity
+	b.numbered[o.OrderNo], b.holding[o.BuyerID] = o, append(b.holding[o.BuyerID], o)
 	return o
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Duty is a kind of unfinished object, and the executor whose task finishes it.
-type Duty struct {
+// Task is the task that each unfinished object of a kind must have.
+type Task struct {
 	Executor, Table string
 
 	noun  string
@@ -17,9 +17,9 @@ type Duty struct {
 	due   string // when the task must fire at the latest, or with none, at once
 }
 
-// Duties are all of them. A team with no deadline of its own needs no task: its
+// Tasks are all of them. A team with no deadline of its own needs no task: its
 // leader's timeout or its campaign's close finishes it.
-var Duties = []Duty{
+var Tasks = []Task{
 	{promotion.OpenExecutor, "promotions", "campaign", "o.status = 'WAIT'", "o.starts_at"},
 	{promotion.CloseExecutor, "promotions", "campaign", "o.option_status <> 'NOTHING'", "o.ends_at"},
 	{promotion.SettleExecutor, "promotions", "campaign", `o.status = 'END' AND o.option_status = 'NOTHING'
@@ -28,24 +28,24 @@ var Duties = []Duty{
 	{orders.TimeoutExecutor, "orders", "order", "o.status = 'UNPAID'", "o.deadline"},
 }
 
-// Stray is an object that no task will finish in time.
-type Stray struct {
+// Object is one that no task will finish in time.
+type Object struct {
 	ID int64
 	// Due is when its task should fire. None is at once.
 	Due instant.Time
 }
 
-// Strays starts a query for the duty's strays. It is one statement, and an object
+// Lacking starts a query for the objects that lack the task. It is one statement, and an object
 // and its task change in one transaction, so it finds none in a healthy database.
-func (d Duty) Strays(db *gorm.DB) *gorm.DB {
+func (t Task) Lacking(db *gorm.DB) *gorm.DB {
 	due, inTime := "0", ""
-	if d.due != "" {
-		due, inTime = d.due, " AND t.scheduled_at <= "+d.due
+	if t.due != "" {
+		due, inTime = t.due, " AND t.scheduled_at <= "+t.due
 	}
 	key := "CAST(o.id AS TEXT)"
 	if db.Name() == "mysql" {
 		key = "CAST(o.id AS BINARY)"
 	}
-	return db.Table(d.Table+" o").Select("o.id, "+due+" AS due").Where(d.where).
-		Where("NOT EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = "+key+" AND t.executor = ? AND t.live = 1"+inTime+")", d.Executor)
+	return db.Table(t.Table+" o").Select("o.id, "+due+" AS due").Where(t.where).
+		Where("NOT EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = "+key+" AND t.executor = ? AND t.live = 1"+inTime+")", t.Executor)
 }
