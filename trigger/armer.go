@@ -28,16 +28,20 @@ type uncommitted struct {
 	look    time.Time // when to look next
 }
 
-// armOnCommit tells the armer of those rows that are near, whose versions the caller's
-// transaction raises by raise. It never blocks.
+// near reports whether the timer must hear of a write to a row now.
 //
-// Near reaches past the window by the length of a commit. So a task that the
+// That reaches past the window by the length of a commit. So a task that the
 // loader's pass could not see yet is watched, and passes need not overlap.
+func (t *TimeTrigger) near(r row, now int64) bool {
+	return r.DueAt <= now+(t.opt.Window+longestCommit).Milliseconds() || r.Live == nil
+}
+
+// armOnCommit tells the armer of those rows that are near, whose versions the
+// caller's transaction raises by raise. It never blocks.
 func (t *TimeTrigger) armOnCommit(rows []row, raise int64) {
-	near := t.now() + (t.opt.Window + longestCommit).Milliseconds()
-	w := uncommitted{written: time.Now()}
+	w, now := uncommitted{written: time.Now()}, t.now()
 	for _, r := range rows {
-		if r.DueAt > near && r.Live != nil {
+		if !t.near(r, now) {
 			continue
 		}
 		if w.ids == nil {
@@ -114,15 +118,15 @@ func (t *TimeTrigger) armCommitted(ctx context.Context, writes []uncommitted) (w
 			watched = append(watched, w)
 		}
 	}
-	if rows, err = t.read(ctx, rest); err != nil {
+	rows, err = t.read(ctx, rest)
+	if err != nil {
 		t.window.armAgain()
 	}
 
 	// A task that was cancelled or moved far away only has its marker raised.
 	var near, gone []Wakeup
-	horizon := t.now() + (t.opt.Window + longestCommit).Milliseconds()
 	for _, r := range append(committed, rows...) {
-		if r.Live != nil && r.DueAt <= horizon {
+		if r.Live != nil && t.near(r, t.now()) {
 			near = append(near, r.wakeup())
 		} else {
 			gone = append(gone, r.wakeup())
@@ -170,5 +174,5 @@ func (t *TimeTrigger) arm(ctx context.Context, wakeups []Wakeup) {
 func (t *TimeTrigger) tryArm(ctx context.Context, wakeups []Wakeup) error {
 	ctx, cancel := context.WithTimeout(ctx, armTimeout)
 	defer cancel()
-	return t.opt.Timer.Arm(ctx, wakeups)
+	return protect(func() error { return t.opt.Timer.Arm(ctx, wakeups) })
 }

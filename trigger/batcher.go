@@ -3,7 +3,6 @@ package trigger
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"sync"
 
@@ -72,7 +71,7 @@ func (b *batcher) deliver(ctx context.Context, calls []call) error {
 	return nil
 }
 
-// fire runs a batch, halving it for as long as the executor fails, and adds the
+// fire runs a batch, halving it for as long as one of its tasks fails, and adds the
 // early and the busy to out. Its error is the database's; the calls that this
 // kept from running count as busy.
 func (b *batcher) fire(ctx context.Context, calls []call, wait bool, out *claim) error {
@@ -81,17 +80,16 @@ func (b *batcher) fire(ctx context.Context, calls []call, wait bool, out *claim)
 		found, err = b.run(tx, calls, wait)
 		return err
 	})
-	own, failed := errors.AsType[taskError](err)
-	if failed = failed && !lostLock(err); failed && len(calls) > 1 {
+	if answerIn(err) != nil && len(calls) > 1 {
 		half := len(calls) / 2
 		return cmp.Or(b.fire(ctx, calls[:half], wait, out), b.fire(ctx, calls[half:], wait, out))
 	}
-	if failed {
+	var answer error
+	for answerIn(err) != nil { // twice, if OnFinish fails on the death of a task
+		answer = answerIn(err)
 		err = b.t.transact(ctx, func(tx *gorm.DB) (err error) {
-			if found, err = b.t.claim(tx, calls, true); err != nil {
-				return err
-			}
-			return b.t.record(tx, b.Retry, each(found.due, func(r row) result { return result{r, own.error} }))
+			found, err = b.recordAnswer(tx, calls, answer)
+			return err
 		})
 	}
 	if err != nil {
@@ -100,7 +98,7 @@ func (b *batcher) fire(ctx context.Context, calls []call, wait bool, out *claim)
 	}
 	committed := b.t.Now()
 	for _, r := range found.due {
-		b.t.fired(r, committed, own.error)
+		b.t.fired(r, committed, answer)
 	}
 	out.early, out.busy = append(out.early, found.early...), append(out.busy, found.busy...)
 	return nil
@@ -110,6 +108,9 @@ func (b *batcher) fire(ctx context.Context, calls []call, wait bool, out *claim)
 func (b *batcher) run(tx *gorm.DB, calls []call, wait bool) (claim, error) {
 	calls, busy, err := b.lockObjects(tx, calls, wait)
 	if err != nil {
+		return claim{}, err
+	}
+	if err := b.t.beforeFinish(tx, each(calls, call.task)); err != nil {
 		return claim{}, err
 	}
 	found, err := b.t.claim(tx, calls, wait)
@@ -125,10 +126,24 @@ func (b *batcher) run(tx *gorm.DB, calls []call, wait bool) (claim, error) {
 		r.State, r.DueAt = Done, now
 		return r.task()
 	})
-	if err := callExecutor(tx, func() error { return b.Run(tx, slices.Clone(tasks)) }); err != nil {
+	if err := callIn(tx, func() error { return b.Run(tx, slices.Clone(tasks)) }); err != nil {
 		return found, err
 	}
 	return found, b.t.finish(tx, tasks)
+}
+
+// recordAnswer is the transaction that follows a lone task's failure.
+func (b *batcher) recordAnswer(tx *gorm.DB, calls []call, answer error) (claim, error) {
+	if !is[postponed](answer) {
+		if err := b.t.beforeFinish(tx, each(calls, call.task)); err != nil {
+			return claim{}, err
+		}
+	}
+	found, err := b.t.claim(tx, calls, true)
+	if err != nil {
+		return found, err
+	}
+	return found, b.t.record(tx, b.Retry, each(found.due, func(r row) result { return result{r, answer} }))
 }
 
 func (b *batcher) lockObjects(tx *gorm.DB, calls []call, wait bool) (got, busy []call, err error) {
@@ -136,7 +151,7 @@ func (b *batcher) lockObjects(tx *gorm.DB, calls []call, wait bool) (got, busy [
 		return calls, nil, nil
 	}
 	locked := make(map[string]bool, len(calls))
-	err = callExecutor(tx, func() error {
+	err = callIn(tx, func() error {
 		keys, err := b.Lock(tx, each(calls, func(c call) string { return c.Key }), wait)
 		for _, key := range keys {
 			locked[key] = true
@@ -151,22 +166,4 @@ func (b *batcher) lockObjects(tx *gorm.DB, calls []call, wait bool) (got, busy [
 		}
 	}
 	return got, busy, err
-}
-
-// taskError is an error that counts against a task.
-type taskError struct{ error }
-
-func (f taskError) Unwrap() error { return f.error }
-
-// callExecutor calls the executor's code and marks its error as a taskError, unless the
-// connection has failed under it.
-func callExecutor(tx *gorm.DB, fn func() error) error {
-	err := protect(fn)
-	if err == nil {
-		return nil
-	}
-	if errors.Is(tx.Statement.Context.Err(), context.DeadlineExceeded) || tx.Exec("SELECT 1").Error == nil {
-		return taskError{err}
-	}
-	return err
 }

@@ -12,7 +12,7 @@ import (
 // Executor acts on due tasks. It is a [Transactional] or an [External].
 //
 // An executor's error or panic is a failed attempt, which its [RetryPolicy]
-// answers. It can also return [Again] or [Abort].
+// answers. It can also return [Again], [Postpone] or [Abort].
 type Executor interface {
 	bind(*TimeTrigger) worker
 }
@@ -60,12 +60,12 @@ type worker interface {
 }
 
 func (x Transactional) bind(t *TimeTrigger) worker {
-	x.Batch, x.Workers = cmp.Or(x.Batch, 500), cmp.Or(x.Workers, 4)
+	x.Batch, x.Workers = positiveOr(x.Batch, 500), positiveOr(x.Workers, 4)
 	return &batcher{t, x}
 }
 
 func (x External) bind(t *TimeTrigger) worker {
-	x.Workers = cmp.Or(x.Workers, 16)
+	x.Workers = positiveOr(x.Workers, 16)
 	return &leaser{t, x}
 }
 

@@ -89,7 +89,7 @@ func (t *TimeTrigger) handBack(ctx context.Context) {
 		all = append(all, held...)
 	}
 	for part := range slices.Chunk(all, chunk) {
-		if t.opt.Timer.Arm(ctx, part) != nil {
+		if t.tryArm(ctx, part) != nil {
 			return // the other nodes' sweeps will find them
 		}
 	}

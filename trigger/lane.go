@@ -14,6 +14,8 @@ type call struct {
 	tries int
 }
 
+func (c call) task() Task { return Task{Executor: c.Executor, Key: c.Key} }
+
 // taskVersion is one version of one task.
 type taskVersion struct{ id, version int64 }
 

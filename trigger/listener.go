@@ -16,7 +16,7 @@ func (t *TimeTrigger) listen(ctx context.Context) {
 	const first, longest = 100 * time.Millisecond, 2 * time.Second
 	for pause := first; ; pause = min(2*pause, longest) {
 		began := time.Now()
-		err := t.opt.Timer.Listen(ctx, listener{t})
+		err := protect(func() error { return t.opt.Timer.Listen(ctx, listener{t}) })
 		t.timerOutage.report(ctx, listening, cmp.Or(err, errNotConnected))
 		if time.Since(began) > time.Minute {
 			pause = first
@@ -51,7 +51,11 @@ func (l listener) Wake(ctx context.Context, wakeups []Wakeup) {
 	if t.marking() && !slices.ContainsFunc(wakeups, urgent) {
 		bounded, cancel := context.WithTimeout(ctx, markersTimeout)
 		defer cancel()
-		fresh, err := t.opt.Markers.Fresh(bounded, wakeups)
+		var fresh []Wakeup
+		err := protect(func() (err error) {
+			fresh, err = t.opt.Markers.Fresh(bounded, wakeups)
+			return err
+		})
 		t.markersOutage.report(ctx, writing, err)
 		if err == nil {
 			t.stale.Add(uint64(len(wakeups) - len(fresh)))
@@ -71,7 +75,7 @@ func (t *TimeTrigger) marking() bool { return t.opt.Markers != nil && t.markersO
 func (t *TimeTrigger) mark(ctx context.Context, wakeups []Wakeup) {
 	bounded, cancel := context.WithTimeout(ctx, markersTimeout)
 	defer cancel()
-	t.markersOutage.report(ctx, writing, t.opt.Markers.Mark(bounded, wakeups))
+	t.markersOutage.report(ctx, writing, protect(func() error { return t.opt.Markers.Mark(bounded, wakeups) }))
 }
 
 // watchMarkers notices when the markers go away and come back.

@@ -9,7 +9,7 @@ import (
 // window is what the other loops have to tell the loader.
 type window struct {
 	changed signal
-	lost atomic.Bool // wake-ups may have been lost
+	lost    atomic.Bool // wake-ups may have been lost
 	swept   atomic.Bool // the sweep has had to run a task
 }
 

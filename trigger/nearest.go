@@ -9,8 +9,8 @@ import (
 
 // Nearest returns up to f.Limit tasks in f.State, in the order of time: of those
 // that wait the earliest, and of those that have finished the latest. Here the
-// waiting are either overdue or not, as f.Overdue says, and f.Keys and f.AfterID
-// are ignored. Unlike List's, its cost does not grow with the tasks left out.
+// waiting are either overdue or not, as f.Overdue says, and f.ID, f.Keys and
+// f.AfterID are ignored. Unlike List's, its cost does not grow with the tasks left out.
 func (t *TimeTrigger) Nearest(db *gorm.DB, f Filter) ([]Task, error) {
 	states, order, sign := []State{f.State}, "due_at", 1
 	if f.State == Scheduled && f.Overdue {

@@ -3,10 +3,8 @@ package trigger
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -33,20 +31,55 @@ func (p RetryPolicy) wait(failures int) time.Duration {
 	return time.Duration(min(doubled, float64(cmp.Or(p.MaxBackoff, time.Hour))) * (1 + rand.Float64()/5))
 }
 
-// Again is an executor's answer that its task should run again at a time. It
-// uses no attempt. A transactional executor's writes are rolled back.
-func Again(at time.Time) error { return again{at} }
+const (
+	// againPause keeps a task that asks for a time that has passed from spinning.
+	againPause = 100 * time.Millisecond
+	// postponement is how long a task waits that could not be attempted.
+	postponement = time.Second
+)
 
-type again struct{ at time.Time }
+// Again is an executor's answer that its task should run again at a time, or if
+// that has passed, in a tenth of a second. It uses no attempt. A transactional
+// executor's writes are rolled back.
+func Again(at time.Time) error { return again{at, againPause} }
+
+type again struct {
+	at    time.Time
+	pause time.Duration // if at has passed
+}
 
 func (a again) Error() string { return "again at " + a.at.Format(time.RFC3339Nano) }
 
+// Postpone is an executor's answer that it could not attempt its task, as when
+// its own database is away. It uses no attempt: the task shows err, and is tried
+// in a second. With nil, it returns nil.
+func Postpone(err error) error {
+	if err == nil {
+		return nil
+	}
+	return postponed{err}
+}
+
+type postponed struct{ error }
+
+func (p postponed) Unwrap() error { return p.error }
+
 // Abort is an executor's answer that its task failed and is not worth a retry.
-func Abort(err error) error { return abort{err} }
+func Abort(err error) error {
+	if err == nil {
+		err = errors.New("aborted")
+	}
+	return abort{err}
+}
 
 type abort struct{ error }
 
 func (a abort) Unwrap() error { return a.error }
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
 
 // Firing is one attempt at a task, as [Options.OnFire] sees it.
 type Firing struct {
@@ -65,39 +98,45 @@ type result struct {
 	err error
 }
 
-// protect calls an executor's code, and turns a panic into an error.
-func protect(fn func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+// after returns the row as the answer leaves it: done, due again, or dead.
+func (res result) after(policy RetryPolicy, now int64) row {
+	const maxError = 2000
+	r := res.row
+	if res.err == nil {
+		r.State, r.DueAt = Done, now
+		return r
+	}
+	if a, ok := errors.AsType[again](res.err); ok {
+		r.State = Scheduled
+		r.ScheduledAt, r.DueAt = plan(a.at, now)
+		if r.DueAt == now {
+			r.DueAt += a.pause.Milliseconds()
 		}
-	}()
-	return fn()
+		return r
+	}
+	text := res.err.Error()
+	r.LastError = strings.ToValidUTF8(text[:min(len(text), maxError)], "")
+	if is[postponed](res.err) {
+		r.State, r.DueAt = retrying, now+postponement.Milliseconds()
+		return r
+	}
+	r.Failures++
+	r.State, r.DueAt = retrying, now+max(1, policy.wait(r.Failures).Milliseconds())
+	if is[abort](res.err) || r.Failures >= cmp.Or(policy.Attempts, 10) {
+		r.State, r.Live, r.DueAt = Dead, nil, now
+	}
+	return r
 }
 
-// record writes the results of locked rows: done, due again, or dead.
+// record writes the results of locked rows.
 func (t *TimeTrigger) record(tx *gorm.DB, policy RetryPolicy, results []result) error {
-	const maxError = 2000
 	now := t.now()
 	var done, finished, waiting []row
 	for _, res := range results {
-		r := res.row
-		if res.err == nil {
-			r.State, r.DueAt = Done, now
+		r := res.after(policy, now)
+		if r.State == Done {
 			done = append(done, r)
 			continue
-		}
-		if a, ok := errors.AsType[again](res.err); ok {
-			r.State = Scheduled
-			r.ScheduledAt, r.DueAt = plan(a.at, now)
-		} else {
-			text := res.err.Error()
-			r.LastError = strings.ToValidUTF8(text[:min(len(text), maxError)], "")
-			r.Failures++
-			r.State, r.DueAt = retrying, now+max(1, policy.wait(r.Failures).Milliseconds())
-			if _, aborted := errors.AsType[abort](res.err); aborted || r.Failures >= cmp.Or(policy.Attempts, 10) {
-				r.State, r.Live, r.DueAt = Dead, nil, now
-			}
 		}
 		err := update(tx, []row{r}, `live = ?, state = ?, version = version + 1, scheduled_at = ?, due_at = ?,
 			failures = ?, last_error = ?, woken_by = ?, node = ?, started_at = ?`,
@@ -118,25 +157,29 @@ func (t *TimeTrigger) record(tx *gorm.DB, policy RetryPolicy, results []result) 
 	return t.finish(tx, each(append(finished, done...), row.task))
 }
 
-func (t *TimeTrigger) finish(tx *gorm.DB, tasks []Task) error {
-	if t.opt.OnFinish == nil || len(tasks) == 0 {
-		return nil
-	}
-	return t.opt.OnFinish(tx, tasks)
-}
-
 // fired reports an attempt that is over.
 func (t *TimeTrigger) fired(r row, at time.Time, err error) {
-	if _, ok := errors.AsType[again](err); ok {
+	switch {
+	case is[again](err):
 		err = nil
-	}
-	if err != nil {
+	case is[postponed](err):
+		t.logPostponed(r, err)
+		return
+	case err != nil:
 		t.opt.Logger.Warn("task failed", "executor", r.Executor, "key", r.TaskKey, "attempt", r.Failures+1, "error", err)
 	}
 	if r.WokenBy == BySweep {
 		t.window.swept.Store(true)
 	}
-	if t.opt.OnFire != nil {
-		t.opt.OnFire(Firing{Executor: r.Executor, Key: r.TaskKey, WokenBy: r.WokenBy, Lateness: at.Sub(instant(r.DueAt)), Err: err})
+	if t.opt.OnFire == nil {
+		return
 	}
+	firing := Firing{Executor: r.Executor, Key: r.TaskKey, WokenBy: r.WokenBy, Lateness: at.Sub(instant(r.DueAt)), Err: err}
+	if err := protect(func() error { t.opt.OnFire(firing); return nil }); err != nil {
+		t.opt.Logger.Error("OnFire failed", "error", err)
+	}
+}
+
+func (t *TimeTrigger) logPostponed(r row, err error) {
+	t.opt.Logger.Warn("task postponed", "executor", r.Executor, "key", r.TaskKey, "error", err)
 }

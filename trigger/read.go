@@ -31,6 +31,7 @@ func latest(db *gorm.DB, n name) (row, error) {
 
 // Filter selects tasks. A zero field selects all.
 type Filter struct {
+	ID       int64
 	Executor string
 	Keys     []string
 	State    State
@@ -44,7 +45,7 @@ type Filter struct {
 
 // List returns the tasks that match f, oldest first.
 func (t *TimeTrigger) List(db *gorm.DB, f Filter) ([]Task, error) {
-	q := db.Where(&row{Executor: f.Executor}).Where("id > ?", f.AfterID).Order("id")
+	q := db.Where(&row{ID: f.ID, Executor: f.Executor}).Where("id > ?", f.AfterID).Order("id")
 	if f.Keys != nil {
 		q = q.Where("task_key IN ?", f.Keys)
 	}
@@ -62,6 +63,14 @@ func (t *TimeTrigger) List(db *gorm.DB, f Filter) ([]Task, error) {
 	var rows []row
 	err := q.Find(&rows).Error
 	return each(rows, row.task), err
+}
+
+// Overdue starts a query of the keys of the executors' tasks that
+// [Filter.Overdue] selects. It goes by index, so where there are none it is
+// cheap enough to stand as a subquery on a hot path.
+func (t *TimeTrigger) Overdue(db *gorm.DB, executors ...string) *gorm.DB {
+	return byDue(db).Select("task_key").
+		Where("state = ? AND executor IN ? AND due_at <= ? OR state = ? AND executor IN ?", Scheduled, executors, t.now(), retrying, executors)
 }
 
 // Backlog is the work that one executor is behind on.

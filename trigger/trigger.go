@@ -53,8 +53,13 @@ type Options struct {
 	Grace time.Duration
 
 	// OnFinish is called inside the transaction that makes tasks Done, Cancelled
-	// or Dead. An error rolls that transaction back, to be tried again.
+	// or Dead. An error rolls that transaction back. The task at fault is then
+	// tried again, with no attempt used, and the others go on without it.
 	OnFinish func(tx *gorm.DB, tasks []Task) error
+	// BeforeFinish is called earlier in a transaction that may call OnFinish,
+	// before the tasks are locked, with only their executors and keys. It locks
+	// what OnFinish will, so that objects are always locked before their tasks.
+	BeforeFinish func(tx *gorm.DB, tasks []Task) error
 	// OnFire is told of every attempt, once it is over. It must not block.
 	OnFire func(Firing)
 }
@@ -65,8 +70,9 @@ type TimeTrigger struct {
 	db  *gorm.DB
 	opt Options
 
-	uncommitted  chan uncommitted
-	window window
+	uncommitted chan uncommitted
+	window      window
+	leased      sync.Map // the taskVersions that this node is running
 
 	timerOutage, markersOutage, databaseOutage outage
 	garbled, stale                             atomic.Uint64
@@ -85,15 +91,15 @@ func New(db *gorm.DB, opt Options) *TimeTrigger {
 	opt.Node = cmp.Or(opt.Node, fmt.Sprintf("%s:%d", host, os.Getpid()))
 	opt.Timer = cmp.Or[Timer](opt.Timer, make(memoryTimer))
 	opt.Logger = cmp.Or(opt.Logger, slog.Default())
-	opt.Window = cmp.Or(opt.Window, 5*time.Minute)
-	opt.SweepInterval = cmp.Or(opt.SweepInterval, time.Second)
-	opt.Lease = cmp.Or(opt.Lease, 6*time.Second)
+	opt.Window = positiveOr(opt.Window, 5*time.Minute)
+	opt.SweepInterval = positiveOr(opt.SweepInterval, time.Second)
+	opt.Lease = max(positiveOr(opt.Lease, 6*time.Second), time.Millisecond)
 	opt.Grace = cmp.Or(opt.Grace, 10*time.Second)
 
 	return &TimeTrigger{
 		db:             db,
 		opt:            opt,
-		uncommitted:          make(chan uncommitted, maxUncommitted),
+		uncommitted:    make(chan uncommitted, maxUncommitted),
 		window:         window{changed: newSignal()},
 		timerOutage:    outage{what: "timer", log: opt.Logger.With("timer", opt.Timer.Name()), causes: causes{listening: errNotConnected}},
 		markersOutage:  outage{what: "marker store", log: opt.Logger},
@@ -101,6 +107,8 @@ func New(db *gorm.DB, opt Options) *TimeTrigger {
 		lanes:          map[string]*lane{},
 	}
 }
+
+func positiveOr[N ~int | ~int64](n, fallback N) N { return cmp.Or(max(n, 0), fallback) }
 
 // Now reads the engine's clock, so that executors and the code that adds tasks
 // can share it.

@@ -71,11 +71,15 @@ func (t *TimeTrigger) Delete(db *gorm.DB, executor string, keys ...string) error
 	var lost error
 	tasks := each(keys, func(key string) Task { return Task{Executor: executor, Key: key} })
 	err := t.write(db, tasks, func(tx *gorm.DB, tasks []Task) error {
+		if err := t.beforeFinish(tx, tasks); err != nil {
+			return err
+		}
 		rows, missing, err := lockUnfinished(tx, tasks)
 		if err != nil {
 			return err
 		}
-		if lost = nil; len(missing) > 0 {
+		lost = nil
+		if len(missing) > 0 {
 			lost = missing[0].name().wrap(ErrNotFound)
 		}
 		rows = slices.DeleteFunc(rows, func(r row) bool {
@@ -95,31 +99,6 @@ func (t *TimeTrigger) Delete(db *gorm.DB, executor string, keys ...string) error
 		}))
 	})
 	return cmp.Or(err, lost)
-}
-
-// Retry makes a dead task due now, with a fresh set of attempts. It wraps
-// [ErrNotFound], or [ErrNotDead] if the latest task with the key is not dead.
-func (t *TimeTrigger) Retry(db *gorm.DB, executor, key string) error {
-	n := name{executor, key}
-	return join(db, func(tx *gorm.DB) error {
-		r, err := latest(tx, n)
-		if err != nil {
-			return err
-		}
-		rows, err := lock(tx, []int64{r.ID}, true)
-		if err != nil {
-			return err
-		}
-		if len(rows) == 0 || rows[0].State != Dead {
-			return n.wrap(ErrNotDead)
-		}
-		t.armOnCommit(rows, 1)
-		err = update(tx, rows, "live = 1, state = ?, version = version + 1, due_at = ?, failures = 0", Scheduled, t.now())
-		if isDuplicate(tx, err) {
-			return n.wrap(ErrNotDead)
-		}
-		return err
-	})
 }
 
 // write checks tasks and hands them to fn in a transaction.
@@ -161,8 +140,15 @@ func (t *TimeTrigger) insert(tx *gorm.DB, tasks []Task) error {
 			return err
 		}
 	}
-	t.armOnCommit(rows, 0)
-	return nil
+	if len(rows) == 1 {
+		t.armOnCommit(rows, 0)
+		return nil
+	}
+	// gorm counts a batch's ids up from the first, but a server may give any.
+	near := slices.DeleteFunc(rows, func(r row) bool { return !t.near(r, now) })
+	added, err := unfinishedIDs(tx, each(near, row.task))
+	t.armOnCommit(each(added, func(id int64) row { return row{ID: id, Version: 1} }), 0)
+	return err
 }
 
 // reschedule moves locked rows to the times of the tasks that name them, with
@@ -209,22 +195,12 @@ func lockScheduled(tx *gorm.DB, tasks []Task) (rows []row, missing []Task, err e
 // lockUnfinished locks the unfinished rows that tasks name, and returns the
 // tasks that have none as missing.
 func lockUnfinished(tx *gorm.DB, tasks []Task) (rows []row, missing []Task, err error) {
-	keys := map[string][]string{}
-	for _, task := range tasks {
-		keys[task.Executor] = append(keys[task.Executor], task.Key)
+	all, err := unfinishedIDs(tx, tasks)
+	if err != nil {
+		return nil, nil, err
 	}
-	var all []int64
-	for executor, keys := range keys {
-		for part := range slices.Chunk(keys, chunk) {
-			var found []int64
-			err := tx.Model(&row{}).Where("task_key IN ? AND executor = ? AND live = 1", part, executor).Pluck("id", &found).Error
-			if err != nil {
-				return nil, nil, err
-			}
-			all = append(all, found...)
-		}
-	}
-	if rows, err = lock(tx, all, true); err != nil {
+	rows, err = lock(tx, all, true)
+	if err != nil {
 		return nil, nil, err
 	}
 	rows = slices.DeleteFunc(rows, func(r row) bool { return r.Live == nil }) // it fired while we waited
@@ -234,4 +210,22 @@ func lockUnfinished(tx *gorm.DB, tasks []Task) (rows []row, missing []Task, err 
 		found[r.name()] = true
 	}
 	return rows, slices.DeleteFunc(slices.Clone(tasks), func(task Task) bool { return found[task.name()] }), nil
+}
+
+func unfinishedIDs(tx *gorm.DB, tasks []Task) (all []int64, err error) {
+	keys := map[string][]string{}
+	for _, task := range tasks {
+		keys[task.Executor] = append(keys[task.Executor], task.Key)
+	}
+	for executor, keys := range keys {
+		for part := range slices.Chunk(keys, chunk) {
+			var found []int64
+			err := tx.Model(&row{}).Where("task_key IN ? AND executor = ? AND live = 1", part, executor).Pluck("id", &found).Error
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, found...)
+		}
+	}
+	return all, nil
 }
