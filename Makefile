@@ -1,6 +1,7 @@
 GOLANGCI := .tools/golangci-lint-v2.13.2
+OASDIFF := .tools/oasdiff-v1.39.0
 
-.PHONY: build run run-full demo deps test lint soak bench dist
+.PHONY: build run run-full demo deps quick test lint soak bench dist
 
 build:
 	go build -o bin/pintuan ./cmd/pintuan
@@ -28,8 +29,19 @@ demo:
 deps:
 	@scripts/install mysql rabbitmq redis chromium
 
+# Every test that needs no server and little time, on SQLite.
+quick:
+	go test -short ./...
+
+# SQLite, which is C turned into Go, and bcrypt's cipher are not watched for races,
+# which would take most of the time. List no package that instantiates a generic
+# type: the linker may give everyone its unwatched copy, as of a sync.Map.
+UNWATCHED := modernc.org/sqlite/lib modernc.org/libc modernc.org/memory golang.org/x/crypto/blowfish
+RACE := -race $(foreach p,$(UNWATCHED),-gcflags=$(p)=-race=false)
+
+# Many tests wait for real time to pass, so more packages run at once than there are cores.
 test: deps
-	go test -race -timeout 30m ./...
+	GOFLAGS="$$(go env GOFLAGS) $(RACE)" go run ./internal/testing/withservers go test -vet=off -p 6 -timeout 30m ./...
 
 # As in: make soak SOAK='-duration 10m -seed 7 -timers redis'
 soak: deps
@@ -43,14 +55,20 @@ bench:
 dist:
 	scripts/dist
 
-lint: $(GOLANGCI)
+lint: $(GOLANGCI) $(OASDIFF)
 	go build ./...
 	go vet ./...
 	$(GOLANGCI) run
 	GOOS=linux go -C bench vet ./...
 	cd bench && GOOS=linux ../$(GOLANGCI) run
-	scripts/apidiff
+	for released in internal/testing/compat/testdata/*/openapi.json; do \
+		$(OASDIFF) breaking --fail-on ERR $$released docs/openapi.json || exit; \
+	done
 
 $(GOLANGCI):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.13.2
 	mv .tools/golangci-lint $@
+
+$(OASDIFF):
+	GOBIN=$(CURDIR)/.tools go install github.com/oasdiff/oasdiff@v1.39.0
+	mv .tools/oasdiff $@

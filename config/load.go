@@ -70,6 +70,23 @@ func Load(flags map[string]string, environ []string) (Config, error) {
 	return cfg, errors.Join(errs...)
 }
 
+// Check names every setting that a program has made bad, or has left without its default.
+func (c Config) Check() error {
+	var errs []error
+	for field, value := range reflect.ValueOf(c).Fields() {
+		var err error
+		if !value.IsZero() {
+			err = c.check(field.Tag.Get("name"))
+		} else if field.Tag.Get("default") != "" {
+			err = errors.New("is not set; config.Load gives the defaults")
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("the setting %s %w", field.Name, err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
 func parse(field reflect.Value, text string) error {
 	if field.Kind() == reflect.String {
 		field.SetString(text)

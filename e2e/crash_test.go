@@ -19,8 +19,10 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/jobs/tasks"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/servers"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
@@ -68,7 +70,8 @@ func killNamed(nodes []*node, name string) (survivor *node) {
 func TestTheOthersFinishABurstWhoseNodeIsKilled(t *testing.T) {
 	eachTimer(t, func(t *testing.T, s site) {
 		nodes, db := s.cluster(), s.store.Open(t)
-		release := stall(t, db, "NEW.type = 'promotion.opened' AND NEW.promotion_id = 700")
+		const middle = 1 + 700*servers.IDStep
+		release := stall(t, db, fmt.Sprint("NEW.type = 'promotion.opened' AND NEW.promotion_id = ", middle))
 		due := in(5 * time.Second)
 		starts := slices.Repeat([]instant.Time{due}, 1000)
 		for i := range instant.Time(100) { // these are the wake-ups that nodes hold at the kill
@@ -76,7 +79,7 @@ func TestTheOthersFinishABurstWhoseNodeIsKilled(t *testing.T) {
 		}
 		nodes[0].campaigns(starts)
 
-		survivor := killNamed(nodes, opener(t, db, 700))
+		survivor := killNamed(nodes, opener(t, db, middle))
 		release()
 		allOpenOnce(t, db, len(starts))
 		survivor.punctual()
@@ -139,7 +142,7 @@ func hangsOnce() func(*http.Request) {
 const mailTask = " /tasks/mail/welcome"
 
 func (n *node) sendMail() {
-	n.Do("PUT"+mailTask, remote.DelayedTask{RunAt: in(0)}).Is(http.StatusCreated)
+	n.Do("PUT"+mailTask, tasks.DelayedTask{RunAt: in(0)}).Is(http.StatusCreated)
 }
 
 func (n *node) mail() events.Task { return apptest.Read[events.Task](n.Do("GET" + mailTask)) }
@@ -171,15 +174,15 @@ func formTeams(t *testing.T, db *database.DB, first orders.Order, total int) {
 	require.NoError(t, db.Take(&team, first.TeamID).Error)
 	require.NoError(t, db.Take(&order, first.ID).Error)
 	var teams []orders.Team
-	var unpaid []orders.Order
+	var paid []orders.Order
 	for range total - 1 {
 		team.ID++
 		name := fmt.Sprint("copy-", team.ID)
 		order.ID, order.TeamID, order.OrderNo, order.BuyerID, order.PaymentID = order.ID+1, team.ID, name, name, name
-		teams, unpaid = append(teams, team), append(unpaid, order)
+		teams, paid = append(teams, team), append(paid, order)
 	}
 	require.NoError(t, db.Create(&teams).Error)
-	require.NoError(t, db.Create(&unpaid).Error)
+	require.NoError(t, db.Create(&paid).Error)
 	require.NoError(t, db.Exec("INSERT INTO payments SELECT payment_id, id, amount, paid_at FROM orders WHERE id <> ?", first.ID).Error)
 	require.NoError(t, db.Exec("UPDATE goods SET taken = ?", total).Error)
 }

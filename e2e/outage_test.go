@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/servers"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
@@ -16,15 +17,16 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// unavailable requires that for ten seconds the node is alive, not ready, and refuses work.
-func (n *node) unavailable() {
+// unavailable requires that until a time the node is alive, not ready, and refuses work.
+func (n *node) unavailable(until instant.Time) {
 	n.t.Helper()
-	for range 10 {
+	testenv.Until(n.t, "the time has come", func() bool {
 		n.Do("GET //healthz").Is(http.StatusOK)
 		n.Do("GET //readyz").Is(http.StatusServiceUnavailable)
 		n.Do("POST /promotions", apptest.Campaign(in(0), in(time.Hour))).Refused(http.StatusServiceUnavailable, "unavailable")
-		time.Sleep(time.Second)
-	}
+		time.Sleep(200 * time.Millisecond)
+		return in(0) > until
+	})
 }
 
 func TestANodeWaitsForADatabaseThatIsAwayAtItsStart(t *testing.T) {
@@ -33,7 +35,8 @@ func TestANodeWaitsForADatabaseThatIsAwayAtItsStart(t *testing.T) {
 	proxy.Set(testenv.Cut)
 	n := listening(s.run("serve"))
 	listening(s.run("serve")).stop()
-	n.unavailable()
+	n.logs("waiting for the database")
+	n.unavailable(in(1500 * time.Millisecond)) // which is three more tries
 	require.Equal(t, 1, strings.Count(n.log.String(), "waiting for the database"))
 	proxy.Set(testenv.None)
 	n.healthy().punctual()
@@ -43,11 +46,12 @@ func TestWhatCameDueWhileTheDatabaseWasAwayRunsOnce(t *testing.T) {
 	eachTimer(t, func(t *testing.T, s site) {
 		s, proxy := s.proxied()
 		n := s.serve()
+		var last promotion.Promotion
 		for i := range time.Duration(5) {
-			n.campaign((3 + i) * time.Second)
+			last = n.campaign(3*time.Second + i*time.Second/4)
 		}
 		proxy.Set(testenv.Cut)
-		n.unavailable()
+		n.unavailable(last.StartsAt + instant.Second)
 		require.Contains(t, n.metrics(), "\npintuan_database_up 0\n")
 		proxy.Set(testenv.None)
 		allOpenOnce(t, s.store.Open(t), 5)

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/testing/testenv"
@@ -30,7 +31,7 @@ var built = testenv.Shared(func(dir string) (programs, error) {
 			return "", err
 		}
 	}
-	if said, err := exec.Command("go", append([]string{"build", "-o", dir}, commands...)...).CombinedOutput(); err != nil {
+	if said, err := exec.Command("go", append([]string{"build", "-race", "-o", dir}, commands...)...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, said)
 	}
 	return programs(dir), nil
@@ -57,6 +58,7 @@ func spawn(t *testing.T, env settings, stdin, program string, args ...string) *p
 	p := &process{t: t, exited: make(chan struct{})}
 	p.cmd = exec.Command("sh", append([]string{"-c", tethered, "sh", filepath.Join(string(built(t)), program)}, args...)...)
 	p.cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "PINTUAN_") })
+	p.cmd.Env = append(p.cmd.Env, "GORACE=atexit_sleep_ms=0") // or each command would take a second more
 	for name, value := range env {
 		p.cmd.Env = append(p.cmd.Env, "PINTUAN_"+name+"="+value)
 	}
@@ -72,7 +74,9 @@ func spawn(t *testing.T, env settings, stdin, program string, args ...string) *p
 	}()
 	t.Cleanup(func() {
 		require.NoError(t, ours.Close())
-		if <-p.exited; t.Failed() {
+		<-p.exited
+		assert.NotContains(t, p.log.String(), "DATA RACE")
+		if t.Failed() {
 			t.Logf("%s %s, process %d:\n%s%s", program, args, p.cmd.Process.Pid, p.out.String(), p.log.String())
 		}
 	})

@@ -66,7 +66,7 @@ func newSoak(t *testing.T, timer string) *soak {
 	s.addNodeFault("node stopped", (*node).stop)
 
 	var proxy *testenv.Proxy
-	mysql := testenv.Own(t, servers.StartMySQL)
+	mysql := testenv.Own(t, servers.StartTestMySQL)
 	require.NoError(t, mysql.Exec(t.Context(), "CREATE DATABASE soak"))
 	s.site, proxy = newSite(t, testenv.Store{MySQLDSN: mysql.DSN("soak")}).proxied()
 	s.addServerFaults("mysql", &mysql.Server, proxy)

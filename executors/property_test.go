@@ -144,7 +144,7 @@ func (w *world) jump() { w.Clock.Set(w.soon(1, 3).Std()) }
 func (w *world) restart() { w.Node = w.Peer() }
 
 func (w *world) sweep() {
-	require.NoError(w.t, w.Tasks.RunDue(w.t.Context()))
+	require.NoError(w.t, w.Engine.RunDue(w.t.Context()))
 	for _, c := range w.campaigns {
 		c.tick(w.now())
 	}
@@ -152,7 +152,7 @@ func (w *world) sweep() {
 
 // wake delivers a wake-up that may be on time, early, late or a repeat.
 func (w *world) wake() {
-	tasks, err := w.Tasks.List(w.DB.DB, trigger.Filter{State: trigger.Scheduled})
+	tasks, err := w.Engine.List(w.DB.DB, trigger.Filter{State: trigger.Scheduled})
 	require.NoError(w.t, err)
 	current := map[int64]bool{}
 	for _, task := range tasks {
@@ -163,7 +163,7 @@ func (w *world) wake() {
 	}
 	for range min(4, len(w.wakeups)) {
 		wakeup := recent(w, w.wakeups, 20)
-		require.NoError(w.t, w.Tasks.Deliver(w.t.Context(), wakeup, wakeup))
+		require.NoError(w.t, w.Engine.Deliver(w.t.Context(), wakeup, wakeup))
 		for _, c := range w.campaigns {
 			if next := c.NextTask(); current[wakeup.ID] && next.Executor == wakeup.Executor && next.Key == wakeup.Key {
 				c.tick(w.now())

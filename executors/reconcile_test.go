@@ -24,7 +24,7 @@ func TestTheReconcilerRearmsWhatHasLostItsTask(t *testing.T) {
 			testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 				n := apptest.New(t, store)
 				reconcile := func() int {
-					repaired, err := executors.Reconcile(t.Context(), n.DB, n.Tasks)
+					repaired, err := executors.Reconcile(t.Context(), n.DB, n.Engine)
 					require.NoError(t, err)
 					return repaired
 				}

@@ -8,7 +8,7 @@ import (
 
 // Agenda is [Service.List] in the order of time: by start, or by end if f selects
 // campaigns that have opened. It is quick only if f bounds the times.
-func (s *Service) Agenda(db *gorm.DB, by Actor, f Filter, page database.Page) ([]Promotion, error) {
+func (s *Service) Agenda(db *gorm.DB, by Actor, f Filter, page Page) ([]Promotion, error) {
 	index, order, q := "promotions_start", "starts_at, ends_at, id", db
 	if f.State == Selling || f.State == Paused {
 		index, order = "promotions_end", "ends_at, starts_at, id"

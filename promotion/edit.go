@@ -26,7 +26,7 @@ type Edit struct {
 	shift *offsets
 }
 
-type offsets struct{ start, end instant.Time }
+type offsets struct{ start, end Time }
 
 // Outcome is a campaign after an edit.
 type Outcome struct {
@@ -62,7 +62,7 @@ func (s *Service) Shift(tx *gorm.DB, by Actor, shift Shift) ([]Outcome, error) {
 	causes.Range("starts_by_seconds", shift.StartsBySeconds, -maxSeconds, maxSeconds)
 	causes.Range("ends_by_seconds", shift.EndsBySeconds, -maxSeconds, maxSeconds)
 
-	offsets := &offsets{instant.Time(shift.StartsBySeconds) * instant.Second, instant.Time(shift.EndsBySeconds) * instant.Second}
+	offsets := &offsets{Time(shift.StartsBySeconds) * instant.Second, Time(shift.EndsBySeconds) * instant.Second}
 	edits := make([]Edit, len(shift.IDs))
 	for i, id := range shift.IDs {
 		if edits[i] = (Edit{ID: id, shift: offsets}); id <= 0 {
@@ -126,10 +126,12 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 		return nil, causes
 	}
 
-	if !dryRun {
-		if err := s.store(tx, by, now, sound); err != nil {
-			return nil, err
+	if dryRun {
+		for _, r := range where(sound, func(r *revision) bool { return r.next.dueToOpen(now) }) {
+			opening.change(r.next, now)
 		}
+	} else if err := s.store(tx, by, now, sound); err != nil {
+		return nil, err
 	}
 	outcomes := make([]Outcome, len(all))
 	for i, r := range all {
@@ -164,8 +166,9 @@ func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int
 	return err
 }
 
-// store writes sound revisions, with their goods, slots, tasks and events.
-func (s *Service) store(tx *gorm.DB, by Actor, now instant.Time, revisions []*revision) error {
+// store writes sound revisions, with their goods, slots, events and tasks. It
+// opens those whose start has come, so that the reply shows what a read would.
+func (s *Service) store(tx *gorm.DB, by Actor, now Time, revisions []*revision) error {
 	if err := storeRows(tx, revisions); err != nil {
 		return err
 	}
@@ -175,11 +178,22 @@ func (s *Service) store(tx *gorm.DB, by Actor, now instant.Time, revisions []*re
 	if err := takeSlots(tx, where(revisions, (*revision).movesSlots)); err != nil {
 		return err
 	}
+	if err := storeEvents(tx, by, now, revisions); err != nil {
+		return err
+	}
 	var added, moved []trigger.Task
+	var due []Step
+	var overtaken []*Promotion
 	for _, r := range revisions {
-		if r.old == nil {
-			added = append(added, r.next.NextTask())
-		} else if task := r.next.NextTask(); !task.Due.Equal(r.old.NextTask().Due) {
+		switch task := r.next.NextTask(); {
+		case r.next.dueToOpen(now):
+			due = append(due, Step{r.next, Origin{Actor: events.System, ScheduledAt: r.next.StartsAt}})
+			if r.old != nil {
+				overtaken = append(overtaken, r.old)
+			}
+		case r.old == nil:
+			added = append(added, task)
+		case !task.Due.Equal(r.old.NextTask().Due):
 			moved = append(moved, task)
 		}
 	}
@@ -189,12 +203,15 @@ func (s *Service) store(tx *gorm.DB, by Actor, now instant.Time, revisions []*re
 	if _, err := s.tasks.Add(tx, added...); err != nil {
 		return err
 	}
-	return storeEvents(tx, by, now, revisions)
+	if err := s.dropTasks(tx, OpenExecutor, overtaken...); err != nil {
+		return err
+	}
+	return s.Open(tx, now, due...)
 }
 
-// storeEvents writes a thousand at a time, since an event is larger than its campaign.
-func storeEvents(tx *gorm.DB, by Actor, now instant.Time, revisions []*revision) error {
-	for some := range slices.Chunk(revisions, 1000) {
+// storeEvents writes a chunk at a time, since an event is larger than its campaign.
+func storeEvents(tx *gorm.DB, by Actor, now Time, revisions []*revision) error {
+	for some := range slices.Chunk(revisions, database.Chunk) {
 		var log events.Log
 		for _, r := range some {
 			what, detail, err := r.event()

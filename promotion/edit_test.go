@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -146,5 +148,30 @@ func TestFiltersAndPages(t *testing.T) {
 		last := apptest.Read[apptest.Page[promotion.Promotion]](n.Do("GET /promotions?limit=1&cursor=" + first.NextCursor))
 		assert.Equal(t, c, last.Items[0].ID)
 		assert.Empty(t, last.NextCursor)
+	})
+}
+
+func TestTheReplyToAStartThatHasComeShowsWhatAReadWould(t *testing.T) {
+	eachNode(t, func(t *testing.T, n *apptest.Node) {
+		unset := tea(0, day)
+		unset.StartsAt = nil
+		moved, shifted := create(n, hour, day), create(n, hour, day)
+		shift := promotion.Shift{IDs: []int64{shifted.ID}, StartsBySeconds: -3600, DryRun: true}
+		preview := n.Do("POST /promotions/shift", shift).Body.String()
+		shift.DryRun = false
+		assert.JSONEq(t, preview, n.Do("POST /promotions/shift", shift).Body.String())
+		sheet := fmt.Sprintf("name,sku,price,team_size,ends_at\nCups,CUP,1,2,%s\n", at(day))
+		replies := []promotion.Promotion{
+			n.Create(unset), create(n, -time.Second, day), edit(n, moved, promotion.Fields{StartsAt: new(at(0))}), n.Promotion(shifted.ID),
+			apptest.Read[apptest.Page[promotion.Promotion]](n.Do("POST /promotions/import?merchant_id=m-1", sheet)).Items[0],
+		}
+		n.Sound()
+		n.At(hour)
+		for _, p := range replies {
+			assert.Equal(t, promotion.Selling, p.State)
+			assert.Equal(t, p, n.Promotion(p.ID))
+			assert.Equal(t, []instant.Time{at(0)}, times(n, p, events.PromotionOpened))
+		}
+		assert.Equal(t, []events.Type{events.PromotionCreated, events.PromotionOpened}, apptest.Types(n.Events("promotion_id=%d", replies[0].ID)))
 	})
 }

@@ -93,12 +93,12 @@ func TestFarCampaignsWaitThroughEarlyWakeups(t *testing.T) {
 		for _, start := range starts {
 			p := create(n, start, start+day)
 			all = append(all, p)
-			task, err := n.Tasks.Get(n.DB.DB, promotion.OpenExecutor, fmt.Sprint(p.ID))
+			task, err := n.Engine.Get(n.DB.DB, promotion.OpenExecutor, fmt.Sprint(p.ID))
 			require.NoError(t, err)
-			require.NoError(t, n.Tasks.Deliver(t.Context(), trigger.Wakeup{ID: task.ID, Version: 1, Executor: task.Executor, Key: task.Key}))
+			require.NoError(t, n.Engine.Deliver(t.Context(), trigger.Wakeup{ID: task.ID, Version: 1, Executor: task.Executor, Key: task.Key}))
 
 			task.Due = apptest.Epoch // nor does a task that is itself too early open anything
-			require.NoError(t, n.Tasks.Edit(n.DB.DB, task))
+			require.NoError(t, n.Engine.Edit(n.DB.DB, task))
 			n.At(0)
 		}
 		walk(n, starts...)
@@ -146,8 +146,7 @@ func TestAnEditOrDeleteRacingTheStartWinsOrIsRefused(t *testing.T) {
 			start := time.Duration(round+1) * time.Second
 			p := create(n, start, day)
 			var reply apptest.Reply
-			together(func() { n.At(start) }, func() {
-				time.Sleep(time.Duration(round%20) * ms / 4) // to land before, in and after the firing
+			testenv.Race(round/2, func() { n.At(start) }, func() {
 				if round%2 == 0 {
 					reply = n.Edit(p, promotion.Fields{StartsAt: new(at(hour))})
 				} else {
@@ -164,6 +163,7 @@ func TestAnEditOrDeleteRacingTheStartWinsOrIsRefused(t *testing.T) {
 			opened = append(opened, e.PromotionID)
 		}
 		assert.Equal(t, refused, opened)
+		assert.True(t, len(refused) > 0 && len(refused) < 200, "the start won %d times", len(refused))
 
 		n.At(hour)
 		assert.Len(t, n.Events("type=promotion.opened"), 200-len(n.Events("type=promotion.deleted")))
@@ -216,7 +216,7 @@ func TestNoTaskUndoesAPauseAndTheEndIsFinal(t *testing.T) {
 		p := create(n, hour, day)
 		assert.Equal(t, at(0), apptest.Read[promotion.Promotion](n.Act(p.ID, promotion.Start)).StartsAt)
 		n.Act(p.ID, promotion.Pause).Is(http.StatusOK)
-		_, err := n.Tasks.Add(n.DB.DB, p.NextTask())
+		_, err := n.Engine.Add(n.DB.DB, p.NextTask())
 		require.NoError(t, err)
 		n.At(hour)
 		assert.Equal(t, promotion.Paused, n.Promotion(p.ID).State)

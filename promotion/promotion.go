@@ -1,4 +1,4 @@
-// Package promotion owns campaigns: their terms, their state machine, and the
+// Package promotion owns campaigns: the table of their terms, their state machine, and the
 // tasks that open and close them.
 //
 // Whatever writes takes the caller's transaction, so that it can commit along
@@ -27,40 +27,11 @@ type Promotion struct {
 	Terms
 	State
 	// AllowedActions is as of the moment that the campaign was read.
-	AllowedActions []Action     `json:"allowed_actions" gorm:"-" enum:"start,pause,resume,terminate"`
-	CreatedAt      instant.Time `json:"created_at"`
-	OpenedAt       instant.Time `json:"opened_at"`
-	ClosedAt       instant.Time `json:"closed_at"`
-	CloseCause     CloseCause   `json:"close_cause,omitempty" enum:"ended,terminated,missed"`
-}
-
-// Terms are what a merchant chooses. [Fields] describes them.
-type Terms struct {
-	MerchantID        string       `json:"merchant_id"`
-	Name              string       `json:"name"`
-	Title             string       `json:"title"`
-	Description       string       `json:"description"`
-	StartsAt          instant.Time `json:"starts_at"`
-	EndsAt            instant.Time `json:"ends_at"`
-	TimeZone          string       `json:"time_zone"`
-	TeamSize          int64        `json:"team_size"`
-	TeamTTLSeconds    int64        `json:"team_ttl_seconds"`
-	PayTimeoutSeconds int64        `json:"pay_timeout_seconds"`
-	VirtualFillMin    int64        `json:"virtual_fill_min"`
-	LimitPerOrder     int64        `json:"limit_per_order"`
-	LimitPerBuyer     int64        `json:"limit_per_buyer"`
-	Currency          string       `json:"currency"`
-	Goods             []Goods      `json:"goods,omitempty" gorm:"-"`
-}
-
-// Goods is one SKU on offer. Money is in the currency's minor units.
-type Goods struct {
-	SKU       string `json:"sku"`
-	Name      string `json:"name"`
-	Price     int64  `json:"price"`
-	ListPrice int64  `json:"list_price"`
-	Quota     int64  `json:"quota"`
-	Taken     int64  `json:"taken" doc:"Units in orders that are not cancelled."`
+	AllowedActions []Action   `json:"allowed_actions" gorm:"-" enum:"start,pause,resume,terminate"`
+	CreatedAt      Time       `json:"created_at"`
+	OpenedAt       Time       `json:"opened_at"`
+	ClosedAt       Time       `json:"closed_at"`
+	CloseCause     CloseCause `json:"close_cause,omitempty" enum:"ended,terminated,missed"`
 }
 
 // Actor is who asks for something, and why.
@@ -75,7 +46,7 @@ type Actor struct {
 func (a Actor) Sees(merchantID string) bool { return a.MerchantID == "" || a.MerchantID == merchantID }
 
 // Origin is how the actor's changes are recorded.
-func (a Actor) Origin() events.Origin { return events.Origin{Actor: a.Name, Reason: a.Reason} }
+func (a Actor) Origin() Origin { return Origin{Actor: a.Name, Reason: a.Reason} }
 
 // Service runs campaigns on a task engine, by that engine's clock.
 type Service struct{ tasks *trigger.TimeTrigger }
@@ -83,7 +54,7 @@ type Service struct{ tasks *trigger.TimeTrigger }
 // New returns a service that adds its tasks to an engine.
 func New(tasks *trigger.TimeTrigger) *Service { return &Service{tasks} }
 
-func (s *Service) now() instant.Time { return instant.Of(s.tasks.Now()) }
+func (s *Service) now() Time { return instant.Of(s.tasks.Now()) }
 
 func (p *Promotion) key() string { return strconv.FormatInt(p.ID, 10) }
 
@@ -96,7 +67,7 @@ func (p *Promotion) NextTask() trigger.Task {
 }
 
 // record adds an event that shows p as it is now.
-func (p *Promotion) record(log *events.Log, what events.Type, now instant.Time, origin events.Origin, detail events.Detail) {
+func (p *Promotion) record(log *events.Log, what events.Type, now Time, origin Origin, detail events.Detail) {
 	p.allow(now)
 	data := struct {
 		Promotion

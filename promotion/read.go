@@ -5,9 +5,6 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
-
-	"github.com/pintuan/pintuan/internal/database"
-	"github.com/pintuan/pintuan/internal/instant"
 )
 
 // Get returns a campaign.
@@ -29,16 +26,16 @@ type Filter struct {
 	// NameHas is looked for in any letter case.
 	NameHas string
 	// From and To select windows that overlap [From, To).
-	From, To instant.Time
+	From, To Time
 	// StartsFrom and StartsTo select starts in [StartsFrom, StartsTo).
-	StartsFrom, StartsTo instant.Time
+	StartsFrom, StartsTo Time
 }
 
 // List returns a page of the campaigns that match f and the actor sees.
-func (s *Service) List(db *gorm.DB, by Actor, f Filter, page database.Page) ([]Promotion, error) {
+func (s *Service) List(db *gorm.DB, by Actor, f Filter, page Page) ([]Promotion, error) {
 	// A search may pass over every row, which is twice as quick without their long columns.
 	ids := page.Of(f.narrow(db.Model(&Promotion{}).Select("id"), by))
-	order := database.Page{Limit: page.Limit, Newest: page.Newest}
+	order := Page{Limit: page.Limit, Newest: page.Newest}
 	return s.find(db, order.Of(db.Table("(?) AS page", ids).Joins("JOIN promotions USING (id)").Select("promotions.*")))
 }
 
@@ -57,7 +54,7 @@ func (f Filter) narrow(q *gorm.DB, by Actor) *gorm.DB {
 	}
 	for _, bound := range []struct {
 		sql string
-		at  instant.Time
+		at  Time
 	}{{"ends_at > ?", f.From}, {"starts_at < ?", f.To}, {"starts_at >= ?", f.StartsFrom}, {"starts_at < ?", f.StartsTo}} {
 		if bound.at != 0 {
 			q = q.Where(bound.sql, bound.at)

@@ -3,13 +3,9 @@ package promotion
 import (
 	"encoding/json"
 	"errors"
-	"iter"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/pintuan/pintuan/internal/events"
-	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
@@ -17,59 +13,57 @@ import (
 type revision struct {
 	row       int
 	old, next *Promotion // old is nil for a new campaign
-	changed   []string   // the fields of old that differ, in order of name
+	changed   []string   // the fields of old that differ
 }
 
 // revise works an edit out. old is nil if the edit makes a new campaign.
-func revise(by Actor, e Edit, old *Promotion, now instant.Time) *revision {
+func revise(by Actor, e Edit, old *Promotion, now Time) *revision {
 	if old == nil {
-		return &revision{row: e.Row, next: &Promotion{Version: 1, Terms: e.over(defaults(by, now)), State: Scheduled, CreatedAt: now}}
+		terms := Defaults()
+		terms.MerchantID, terms.StartsAt = by.MerchantID, now
+		return &revision{row: e.Row, next: &Promotion{Version: 1, Terms: e.over(terms), State: Scheduled, CreatedAt: now}}
 	}
 	next := *old
 	next.Terms = e.over(old.Terms)
 	if e.shift != nil {
-		if next.EndsAt += e.shift.end; old.State == Scheduled {
+		next.EndsAt += e.shift.end
+		if old.State == Scheduled {
 			next.StartsAt += e.shift.start
 		}
 	}
 	r := &revision{row: e.Row, old: old, next: &next}
-	for name := range differences(&old.Terms, &next.Terms) {
-		r.changed = append(r.changed, name)
+	for _, f := range table {
+		if f.Get(&old.Terms) != f.Get(&next.Terms) {
+			r.changed = append(r.changed, f.Name)
+		}
 	}
-	if slices.Sort(r.changed); r.touches() {
+	if !slices.Equal(old.Goods, next.Goods) {
+		r.changed = append(r.changed, "goods")
+	}
+	if r.touches() {
 		next.Version++
 	}
 	return r
 }
 
-// differences yields the fields that differ, named as in JSON, with their two values.
-func differences(old, next *Terms) iter.Seq2[string, [2]any] {
-	return func(yield func(string, [2]any) bool) {
-		for field, value := range reflect.ValueOf(old).Elem().Fields() {
-			was, is := value.Interface(), reflect.ValueOf(next).Elem().FieldByIndex(field.Index).Interface()
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if !reflect.DeepEqual(was, is) && !yield(name, [2]any{was, is}) {
-				return
-			}
-		}
-	}
-}
-
 // event returns what is recorded of the revision.
-func (r *revision) event() (events.Type, events.Detail, error) {
+func (r *revision) event() (what events.Type, detail events.Detail, err error) {
 	if r.old == nil {
-		return events.PromotionCreated, events.Detail{}, nil
+		return events.PromotionCreated, detail, nil
 	}
-	changes := map[string]events.Change{}
-	for name, values := range differences(&r.old.Terms, &r.next.Terms) {
-		was, errOld := json.Marshal(values[0])
-		is, errNew := json.Marshal(values[1])
-		if err := errors.Join(errOld, errNew); err != nil {
-			return "", events.Detail{}, err
+	detail.Changes = map[string]events.Change{}
+	compare := func(name string, marshal func(*Terms) (json.RawMessage, error)) {
+		if r.touches(name) {
+			was, errOld := marshal(&r.old.Terms)
+			is, errNew := marshal(&r.next.Terms)
+			detail.Changes[name], err = events.Change{Old: was, New: is}, errors.Join(err, errOld, errNew)
 		}
-		changes[name] = events.Change{Old: was, New: is}
 	}
-	return events.PromotionUpdated, events.Detail{Changes: changes}, nil
+	for _, f := range table {
+		compare(f.Name, f.place.marshal)
+	}
+	compare("goods", func(t *Terms) (json.RawMessage, error) { return json.Marshal(t.Goods) })
+	return events.PromotionUpdated, detail, err
 }
 
 // touches reports whether the revision sets any of the fields anew, or with
@@ -82,12 +76,12 @@ func (r *revision) touches(fields ...string) bool {
 func (r *revision) movesSlots() bool { return r.touches("starts_at", "ends_at", "goods") }
 
 // check says what stands against the revision, apart from other campaigns.
-func (r *revision) check(by Actor, e Edit, now instant.Time) problem.List {
+func (r *revision) check(by Actor, e Edit, now Time) problem.List {
 	switch {
 	case r.old == nil && !by.Sees(r.next.MerchantID):
 		return problem.List{problem.New(problem.Forbidden, "forbidden", "must be your own").At("merchant_id")}
 	case r.old == nil:
-		return r.next.check(Terms{}, now)
+		return r.next.check(&Terms{}, now)
 	case e.shift != nil, e.Row != 0 && !r.touches(): // these need no version
 	case e.Version == 0:
 		return problem.List{problem.Field("version", "is required")}
@@ -100,42 +94,32 @@ func (r *revision) check(by Actor, e Edit, now instant.Time) problem.List {
 	if frozen := r.frozen(now); len(frozen) > 0 {
 		return frozen
 	}
-	return r.next.check(r.old.Terms, now)
+	return r.next.check(&r.old.Terms, now)
 }
 
 // frozen names the changed fields that the campaign's state doesn't let change.
-func (r *revision) frozen(now instant.Time) (causes problem.List) {
-	refuse := func(field string) {
-		causes.Add(problem.Refuse("not_editable", "cannot change in a campaign that is %s", r.old.phase(now)).At(field))
-	}
-	for _, field := range r.changed {
+func (r *revision) frozen(now Time) (causes problem.List) {
+	for _, f := range table {
 		switch {
-		case field == "merchant_id":
-			causes.Add(problem.Refuse("not_editable", "cannot change").At(field))
-		case r.old.Over(now):
-			refuse(field)
-		case r.old.State == Scheduled, field == "name", field == "title", field == "description", field == "ends_at":
-		case field != "goods", len(r.next.Goods) != len(r.old.Goods):
-			refuse(field)
-		default: // of the goods, only quotas
-			had := r.old.bySKU()
-			for i, g := range r.next.Goods {
-				switch was := had[g.SKU]; {
-				case g.SKU != was.SKU:
-					refuse(goodsField(i, "sku"))
-				case g.Name != was.Name:
-					refuse(goodsField(i, "name"))
-				case g.Price != was.Price:
-					refuse(goodsField(i, "price"))
-				case g.ListPrice != was.ListPrice:
-					refuse(goodsField(i, "list_price"))
-				case g.Quota > 0 && g.Quota < g.Taken:
-					causes.Add(problem.Refuse("not_editable", "cannot go below the %d taken", g.Taken).At(goodsField(i, "quota")))
-				}
-			}
+		case !r.touches(f.Name):
+		case f.Editable == nil:
+			causes.Add(problem.Refuse("not_editable", "cannot change").At(f.Name))
+		case r.old.Over(now), !slices.Contains(f.Editable, r.old.State):
+			causes.Add(r.old.notEditable(f.Name, now))
 		}
 	}
+	switch {
+	case !r.touches("goods"):
+	case r.old.Over(now):
+		causes.Add(r.old.notEditable("goods", now))
+	case r.old.State != Scheduled:
+		causes.Add(r.frozenGoods(now)...)
+	}
 	return causes
+}
+
+func (p *Promotion) notEditable(path string, now Time) problem.Cause {
+	return problem.Refuse("not_editable", "cannot change in a campaign that is %s", p.phase(now)).At(path)
 }
 
 // own marks causes as the revision's.

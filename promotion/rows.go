@@ -106,7 +106,7 @@ func storeRows(tx *gorm.DB, revisions []*revision) error {
 	if err := database.Insert(tx.Clauses(clause.OnConflict{UpdateAll: true}), edited); err != nil {
 		return err
 	}
-	return database.Insert(tx, added)
+	return database.InsertWithIDs(tx, "promotions", added, "merchant_id IN ?", func(p promotionRow) (*int64, string) { return &p.ID, p.MerchantID })
 }
 
 // storeGoods replaces the campaigns' goods. No order can be counting on the old

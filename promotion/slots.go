@@ -8,7 +8,6 @@ import (
 	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/database"
-	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
@@ -16,7 +15,7 @@ import (
 type slot struct {
 	PromotionID      int64
 	MerchantID, SKU  string
-	StartsAt, EndsAt instant.Time
+	StartsAt, EndsAt Time
 
 	wanted *revision // unless it is stored
 	index  int       // in that revision's goods
@@ -86,7 +85,7 @@ func clashes(slots []slot) (conflicts problem.List) {
 			cause = problem.Refuse("sku_conflict", "%q is in the campaign of row %d at the same time", s.SKU, other.wanted.row)
 		}
 		cause.ConflictsWith = other.PromotionID
-		conflicts.Add(s.wanted.own(cause.At(goodsField(s.index, "sku")))...)
+		conflicts.Add(s.wanted.own(cause.At(goodsPath(s.index, "sku")))...)
 	}
 	var last *slot
 	for i := range slots {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/pintuan/pintuan/internal/events"
-	"github.com/pintuan/pintuan/internal/instant"
 )
 
 // State is where a campaign is in its life, in the two fields that shops know it by.
@@ -64,9 +63,13 @@ var (
 
 // Over reports whether the campaign has finished. The clock decides that,
 // however late the task that will make it final.
-func (p *Promotion) Over(now instant.Time) bool { return p.State == Final || now >= p.EndsAt }
+func (p *Promotion) Over(now Time) bool { return p.State == Final || now >= p.EndsAt }
 
-func (p *Promotion) allow(now instant.Time) {
+func (p *Promotion) dueToOpen(now Time) bool {
+	return p.State == Scheduled && now >= p.StartsAt && !p.Over(now)
+}
+
+func (p *Promotion) allow(now Time) {
 	p.AllowedActions = []Action{}
 	for _, t := range actions {
 		if !p.Over(now) && slices.Contains(t.from, p.State) {
@@ -76,7 +79,7 @@ func (p *Promotion) allow(now instant.Time) {
 }
 
 // phase names the campaign's state for a message.
-func (p *Promotion) phase(now instant.Time) string {
+func (p *Promotion) phase(now Time) string {
 	switch {
 	case p.Over(now):
 		return "over"

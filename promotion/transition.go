@@ -10,7 +10,6 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
-	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -19,11 +18,11 @@ import (
 // change its state.
 type Step struct {
 	*Promotion
-	Origin events.Origin
+	Origin Origin
 }
 
 // Open starts scheduled campaigns selling, and schedules their closes.
-func (s *Service) Open(tx *gorm.DB, now instant.Time, steps ...Step) error {
+func (s *Service) Open(tx *gorm.DB, now Time, steps ...Step) error {
 	if err := opening.apply(tx, now, steps); err != nil {
 		return err
 	}
@@ -39,7 +38,7 @@ func (s *Service) Open(tx *gorm.DB, now instant.Time, steps ...Step) error {
 }
 
 // OpenNow is Open for a campaign whose open task has not fired.
-func (s *Service) OpenNow(tx *gorm.DB, now instant.Time, step Step) error {
+func (s *Service) OpenNow(tx *gorm.DB, now Time, step Step) error {
 	if err := s.dropTask(tx, step.Promotion); err != nil {
 		return err
 	}
@@ -47,7 +46,7 @@ func (s *Service) OpenNow(tx *gorm.DB, now instant.Time, step Step) error {
 }
 
 // Close makes campaigns final whose ends have come, whether or not they ever opened.
-func (s *Service) Close(tx *gorm.DB, now instant.Time, steps ...Step) error {
+func (s *Service) Close(tx *gorm.DB, now Time, steps ...Step) error {
 	var ended, missed []Step
 	for _, step := range steps {
 		if step.State == Scheduled {
@@ -64,7 +63,7 @@ func (s *Service) Close(tx *gorm.DB, now instant.Time, steps ...Step) error {
 
 // finish makes campaigns final, frees their SKUs, and has their teams settled.
 // That is a task of its own, so that a close is punctual however much it sold.
-func (s *Service) finish(tx *gorm.DB, t transition, now instant.Time, steps []Step) error {
+func (s *Service) finish(tx *gorm.DB, t transition, now Time, steps []Step) error {
 	if err := t.apply(tx, now, steps); err != nil {
 		return err
 	}
@@ -113,7 +112,7 @@ func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion
 }
 
 // start opens a campaign by hand, which moves its start to now.
-func (s *Service) start(tx *gorm.DB, now instant.Time, step Step) error {
+func (s *Service) start(tx *gorm.DB, now Time, step Step) error {
 	step.StartsAt = now
 	moved := []*revision{{old: step.Promotion, next: step.Promotion}}
 	conflicts, err := overlaps(tx, moved)
@@ -167,44 +166,65 @@ func (s *Service) Delete(tx *gorm.DB, by Actor, id int64) error {
 
 // dropTask cancels the task that a campaign waits for, if it has one.
 func (s *Service) dropTask(tx *gorm.DB, p *Promotion) error {
-	if err := s.tasks.Delete(tx, p.NextTask().Executor, p.key()); !errors.Is(err, trigger.ErrNotFound) {
+	return s.dropTasks(tx, p.NextTask().Executor, p)
+}
+
+func (s *Service) dropTasks(tx *gorm.DB, executor string, campaigns ...*Promotion) error {
+	keys := make([]string, len(campaigns))
+	for i, p := range campaigns {
+		keys[i] = p.key()
+	}
+	if err := s.tasks.Delete(tx, executor, keys...); !errors.Is(err, trigger.ErrNotFound) {
 		return err
 	}
 	return nil
 }
 
-// apply is every transition's write: one update guarded by the stored state, and the events.
-func (t transition) apply(tx *gorm.DB, now instant.Time, steps []Step) error {
-	var openedAt, closedAt instant.Time
+// times are what the transition sets a campaign's opened_at to, unless that is set, and its closed_at.
+func (t transition) times(now Time) (openedAt, closedAt Time) {
 	if t.event == events.PromotionOpened {
-		openedAt = now
+		return now, 0
 	} else if t.to == Final {
-		closedAt = now
+		return 0, now
 	}
+	return 0, 0
+}
+
+// change makes the transition in memory.
+func (t transition) change(p *Promotion, now Time) {
+	openedAt, closedAt := t.times(now)
+	p.State, p.OpenedAt, p.ClosedAt, p.CloseCause = t.to, cmp.Or(p.OpenedAt, openedAt), closedAt, t.cause
+	p.Version++
+}
+
+// apply is every transition's write: one update guarded by the stored state, and the events.
+func (t transition) apply(tx *gorm.DB, now Time, steps []Step) error {
+	openedAt, closedAt := t.times(now)
 	from := make([][]string, len(t.from))
 	for i, state := range t.from {
 		from[i] = []string{state.Status, state.OptionStatus}
 	}
-	for part := range slices.Chunk(stepIDs(steps), database.Chunk) {
+	for part := range slices.Chunk(steps, database.Chunk) {
 		result := tx.Exec("UPDATE "+database.Keyed(tx, "promotions")+`
 			SET status = ?, option_status = ?, version = version + 1,
 				opened_at = COALESCE(NULLIF(opened_at, 0), ?), closed_at = ?, close_cause = ?
-			WHERE id IN ? AND (status, option_status) IN ?`, t.to.Status, t.to.OptionStatus, openedAt, closedAt, t.cause, part, from)
+			WHERE id IN ? AND (status, option_status) IN ?`, t.to.Status, t.to.OptionStatus, openedAt, closedAt, t.cause, stepIDs(part), from)
 		if result.Error != nil {
 			return result.Error
 		}
 		if result.RowsAffected != int64(len(part)) {
 			return problem.Refuse("invalid_transition", "a campaign is not in a state that leads to %s", t.event)
 		}
+		var log events.Log
+		for _, step := range part {
+			t.change(step.Promotion, now)
+			step.record(&log, t.event, now, step.Origin, events.Detail{Cause: string(t.cause)})
+		}
+		if err := log.Write(tx); err != nil {
+			return err
+		}
 	}
-
-	var log events.Log
-	for _, step := range steps {
-		step.State, step.OpenedAt, step.ClosedAt, step.CloseCause = t.to, cmp.Or(step.OpenedAt, openedAt), closedAt, t.cause
-		step.Version++
-		step.record(&log, t.event, now, step.Origin, events.Detail{Cause: string(t.cause)})
-	}
-	return log.Write(tx)
+	return nil
 }
 
 func stepIDs(steps []Step) []int64 {

@@ -14,12 +14,14 @@ import (
 	"github.com/pintuan/pintuan/trigger/triggertest"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) { testenv.MainWaiting(m, 6) }
 
 // sweepOff keeps the sweep from hiding a broken timer.
 const sweepOff = 24 * time.Hour
 
 var epoch = time.Date(2040, 11, 11, 0, 0, 0, 0, time.UTC)
+
+var quiet = slog.New(slog.DiscardHandler)
 
 // rig is one node. Its executor "note" writes each task's key to a table.
 type rig struct {
@@ -38,7 +40,7 @@ type effect struct {
 func newRig(t *testing.T, store testenv.Store, opt trigger.Options) *rig {
 	r := &rig{t: t, db: store.Open(t).DB, fired: make(chan trigger.Firing, 10000)}
 	require.NoError(t, r.db.Exec("CREATE TABLE IF NOT EXISTS effects (task_key BLOB, at BIGINT)").Error)
-	opt.Logger = slog.New(slog.DiscardHandler)
+	opt.Logger = quiet
 	opt.OnFire = func(f trigger.Firing) { r.fired <- f }
 	r.TimeTrigger = trigger.New(r.db, opt)
 	r.Register("note", trigger.Transactional{Run: r.note})

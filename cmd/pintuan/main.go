@@ -10,13 +10,13 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
-	_ "time/tzdata" // zones must mean the same on every machine, even one that has none
 
 	"github.com/alecthomas/kong"
 
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/app"
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/serve"
 )
 
 type cli struct {
@@ -76,7 +76,8 @@ func withDatabase(ctx context.Context, cfg config.Config, fn func(*database.DB) 
 type serveCmd struct{}
 
 func (serveCmd) Run(ctx context.Context, cfg config.Config) error {
-	return app.Serve(ctx, cfg, os.Stdout, slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	return serve.Run(ctx, cfg, os.Stdout)
 }
 
 type migrateCmd struct{}

@@ -17,6 +17,7 @@ import (
 )
 
 func TestTheDemoTellsItsStoryAndLeavesTheServiceRunning(t *testing.T) {
+	testenv.Slow(t)
 	bin, temp := t.TempDir(), t.TempDir()
 	built, err := exec.CommandContext(t.Context(), "go", "build", "-o", bin, "../../cmd/pintuan", "../shop").CombinedOutput()
 	require.NoError(t, err, "%s", built)

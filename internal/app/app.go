@@ -18,64 +18,75 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
+	"github.com/pintuan/pintuan/internal/jobs/tasks"
 	"github.com/pintuan/pintuan/internal/metrics"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/orders"
-	"github.com/pintuan/pintuan/internal/web/api"
+	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
 
+// Grace is how long a stopping node gives the requests and tasks in hand.
+const Grace = 10 * time.Second
+
 // App is one node.
 type App struct {
-	api.Services
+	web.Services
 	Handler http.Handler
 }
 
-// New wires a node on a migrated database. engine may bring a timer, a clock, a
+// New wires a node on a migrated database. options may bring a timer, a clock, a
 // logger, and an OnFire to call besides the node's own.
-func New(db *database.DB, cfg config.Config, engine trigger.Options) *App {
+func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
 	meters := metrics.New()
-	watcher := engine.OnFire
-	engine.OnFire = func(f trigger.Firing) {
-		if meters.Fired(f); watcher != nil {
+	watcher := options.OnFire
+	options.OnFire = func(f trigger.Firing) {
+		meters.Fired(f)
+		if watcher != nil {
 			watcher(f)
 		}
 	}
 	var schedules *schedule.Service // which needs the engine first
-	engine.OnFinish = func(tx *gorm.DB, finished []trigger.Task) error {
+	options.BeforeFinish = schedule.BeforeFinish
+	options.OnFinish = func(tx *gorm.DB, finished []trigger.Task) error {
 		if err := schedules.Finish(tx, finished); err != nil {
 			return err
 		}
 		return events.RecordDead(tx, finished)
 	}
-	engine.Logger = cmp.Or(engine.Logger, slog.Default())
-	engine.SweepInterval, engine.Grace = cfg.SweepInterval, Grace
-	tasks := trigger.New(db.DB, engine)
-	schedules = schedule.New(db, tasks)
-	executors.Register(db, tasks)
-	meters.Watch(db.DB, tasks)
+	options.Logger = cmp.Or(options.Logger, slog.Default())
+	options.SweepInterval, options.Grace = cfg.SweepInterval, Grace
+	engine := trigger.New(db.DB, options)
+	schedules = schedule.New(db, engine)
+	executors.Register(db, engine)
+	meters.Watch(db.DB, engine)
 
-	a := &App{Services: api.Services{
+	promotions, remotes := promotion.New(engine), remote.New(db, engine, schedules.ExecutorDeleted)
+	a := &App{Services: web.Services{
 		DB:         db,
-		Tasks:      tasks,
-		Promotions: promotion.New(tasks),
-		Sales:      orders.New(db, tasks),
-		Webhooks:   webhook.New(db, tasks),
-		Executors:  remote.New(db, tasks),
+		Engine:     engine,
+		Promotions: promotions,
+		Orders:     orders.New(db, engine),
+		Sheets:     sheet.Service{DB: db, Promotions: promotions},
+		Webhooks:   webhook.New(db, engine),
+		Executors:  remotes,
 		Schedules:  schedules,
-		Keys:       auth.Keys{DB: db, Now: tasks.Now, AdminKey: cfg.AdminKey},
+		Tasks:      tasks.New(db, engine, remotes),
+		Keys:       auth.Keys{DB: db, Now: engine.Now, AdminKey: cfg.AdminKey},
+		Users:      auth.Users{DB: db, Now: engine.Now},
 		Metrics:    meters.Handler(),
-		Log:        engine.Logger,
+		Log:        options.Logger,
 	}}
 	a.registerJobs(cfg.Retention, meters)
-	a.Handler = a.handler()
+	a.Handler = Routes(a.Services)
 	return a
 }
 
 // Run does the node's background work until ctx ends.
 func (a *App) Run(ctx context.Context) error {
-	if err := waitForDatabase(ctx, a.Log, func() error { return a.Prepare(ctx) }); err != nil && ctx.Err() == nil {
+	if err := WaitForDatabase(ctx, a.Log, func() error { return a.Prepare(ctx) }); err != nil && ctx.Err() == nil {
 		return err
 	}
 	var wg sync.WaitGroup
@@ -84,7 +95,7 @@ func (a *App) Run(ctx context.Context) error {
 	wg.Go(func() { a.repeat(ctx, "dispatching webhooks", events.PublishEvery, a.Webhooks.Dispatch) })
 	wg.Go(func() { a.repeat(ctx, "reading remote executors", time.Second, a.Executors.Sync) })
 	wg.Go(func() { a.repeat(ctx, "repairing schedules", time.Minute, a.Schedules.Repair) })
-	return a.Tasks.Run(ctx)
+	return a.Engine.Run(ctx)
 }
 
 // Publish puts committed events into the feed.

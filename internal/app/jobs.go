@@ -12,6 +12,7 @@ import (
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/metrics"
 	"github.com/pintuan/pintuan/internal/web/idempotency"
+	"github.com/pintuan/pintuan/trigger"
 )
 
 // The built-in schedules, and their executors.
@@ -20,9 +21,11 @@ const (
 	reconcileJob = "reconcile"
 )
 
+// registerJobs registers jobs that can fail only by the database, which uses no attempt.
 func (a *App) registerJobs(retention time.Duration, meters *metrics.Metrics) {
 	a.Schedules.Register(pruneJob, schedule.Job{Workers: 1, Run: func(ctx context.Context) (schedule.Counts, error) {
-		return a.prune(ctx, retention)
+		counts, err := a.prune(ctx, retention)
+		return counts, trigger.Postpone(err)
 	}})
 
 	repairs := prometheus.NewCounter(prometheus.CounterOpts{
@@ -30,9 +33,9 @@ func (a *App) registerJobs(retention time.Duration, meters *metrics.Metrics) {
 	})
 	meters.MustRegister(repairs)
 	a.Schedules.Register(reconcileJob, schedule.Job{Workers: 1, Run: func(ctx context.Context) (schedule.Counts, error) {
-		repaired, err := executors.Reconcile(ctx, a.DB, a.Tasks)
+		repaired, err := executors.Reconcile(ctx, a.DB, a.Engine)
 		repairs.Add(float64(repaired))
-		return schedule.Counts{"repaired": repaired}, err
+		return schedule.Counts{"repaired": repaired}, trigger.Postpone(err)
 	}})
 }
 
@@ -49,9 +52,9 @@ func (a *App) Prepare(ctx context.Context) error {
 
 // prune goes on after a failure, so that one table cannot make the others grow.
 func (a *App) prune(ctx context.Context, retention time.Duration) (schedule.Counts, error) {
-	now := a.Tasks.Now()
+	now := a.Engine.Now()
 	before := now.Add(-retention)
-	tasks, tasksErr := a.Tasks.Prune(ctx, before)
+	tasks, tasksErr := a.Engine.Prune(ctx, before)
 	runs, runsErr := a.Schedules.Prune(ctx, before)
 	return schedule.Counts{"tasks": tasks, "runs": runs}, errors.Join(
 		tasksErr, runsErr, a.Executors.Prune(ctx), a.Webhooks.Prune(ctx, before), idempotency.Prune(ctx, a.DB, instant.Of(now)))

@@ -73,6 +73,11 @@ var invariants = []invariant{{
 	"refund %[1]d returns %[3]d, but payment %[2]q was %[4]d",
 	`SELECT r.id, r.payment_id AS name, r.amount AS has, p.amount AS must FROM refunds r LEFT JOIN payments p ON p.id = r.payment_id
 	WHERE p.id IS NULL OR p.amount <> r.amount`,
+}, {
+	"run %[1]d holds the schedule %[2]q, but has no task that can run",
+	`SELECT r.id, s.name FROM schedule_runs r JOIN schedules s ON s.id = r.schedule_id WHERE r.finished_at = 0 AND r.outcome = 'RUNNING'
+	AND NOT EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = CONCAT('schedule:', s.name, ':', r.id) AND t.executor = r.executor AND t.live = 1
+		AND (t.state = 'RUNNING' OR t.executor IN (SELECT name FROM remote_executors UNION SELECT executor FROM schedules)))`,
 }}
 
 // Check names every breach of the invariants, as of one moment. It locks and writes nothing.

@@ -24,18 +24,18 @@ func TestEachBreachIsNamed(t *testing.T) {
 		{"UPDATE goods SET quota = 3", "UPDATE goods SET quota = 0", `campaign 1, SKU "TEA": 4 units are taken, over its quota of 3`},
 		{"UPDATE orders SET buyer_id = 'b'", "UPDATE orders SET buyer_id = order_no", `campaign 1: buyer "b" holds 4 units, over the limit of 1`},
 		{"UPDATE teams SET virtual_count = 1 WHERE id = 1", "UPDATE teams SET virtual_count = 0", "team 1 is overfull: it has 3 members for 2 seats"},
-		{"UPDATE teams SET seats_taken = 1 WHERE id = 2", "UPDATE teams SET seats_taken = 2 WHERE id = 2", "team 2 counts 1 seats as taken, but has 2 live orders"},
-		{"UPDATE teams SET paid_count = 2 WHERE id = 2", "UPDATE teams SET paid_count = 1 WHERE id = 2", "team 2 counts 2 members as paid, but has 1"},
+		{"UPDATE teams SET seats_taken = 1 WHERE id = {2}", "UPDATE teams SET seats_taken = 2 WHERE id = {2}", "team {2} counts 1 seats as taken, but has 2 live orders"},
+		{"UPDATE teams SET paid_count = 2 WHERE id = {2}", "UPDATE teams SET paid_count = 1 WHERE id = {2}", "team {2} counts 2 members as paid, but has 1"},
 		{"UPDATE teams SET status = 'FAILED' WHERE id = 1", "UPDATE teams SET status = 'SUCCEEDED' WHERE id = 1", "has a status that does not go with that of its team, 1"},
 		{"UPDATE payments SET amount = 1 WHERE id = 'P-1'", "UPDATE payments SET amount = 990", "counts as paid, but has no payment of 990"},
 		{"INSERT INTO payments VALUES ('kept', 1, 5, 0)", "DELETE FROM payments WHERE id = 'kept'", `payment "kept" of 5 belongs to no paid or confirmed order, and has no refund`},
-		{"UPDATE orders SET status = 'PAID' WHERE id = 5", "UPDATE orders SET status = 'CANCELLED' WHERE id = 5", `payment "P-5" belongs to a paid or confirmed order, and yet has refund 1`},
-		{"UPDATE refunds SET amount = 1", "UPDATE refunds SET amount = 990", `refund 1 returns 1, but payment "P-5" was 990`},
-		{lose + "'promotion.open'", restore, "campaign 3 has no promotion.open task"},
+		{"UPDATE orders SET status = 'PAID' WHERE id = {5}", "UPDATE orders SET status = 'CANCELLED' WHERE id = {5}", `payment "P-{5}" belongs to a paid or confirmed order, and yet has refund 1`},
+		{"UPDATE refunds SET amount = 1", "UPDATE refunds SET amount = 990", `refund 1 returns 1, but payment "P-{5}" was 990`},
+		{lose + "'promotion.open'", restore, "campaign {3} has no promotion.open task"},
 		{lose + "'promotion.close'", restore, "campaign 1 has no promotion.close task"},
-		{lose + "'promotion.settle'", restore, "campaign 2 has no promotion.settle task"},
-		{lose + "'team.expiry'", restore, "team 2 has no team.expiry task"},
-		{lose + "'order.timeout'", restore, "order 4 has no order.timeout task"},
+		{lose + "'promotion.settle'", restore, "campaign {2} has no promotion.settle task"},
+		{lose + "'team.expiry'", restore, "team {2} has no team.expiry task"},
+		{lose + "'order.timeout'", restore, "order {4} has no order.timeout task"},
 		{"UPDATE promotions SET ends_at = ends_at - 1", "UPDATE promotions SET ends_at = ends_at + 1", "campaign 1 has no promotion.close task that will fire in time"},
 	}
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
@@ -51,12 +51,12 @@ func TestEachBreachIsNamed(t *testing.T) {
 
 		for _, b := range breaches {
 			n.Sound()
-			require.NoError(t, n.DB.Exec(b.damage).Error)
+			require.NoError(t, n.DB.Exec(n.IDs(b.damage)).Error)
 			found, err := audit.Check(t.Context(), n.DB)
 			require.NoError(t, err)
-			assert.Contains(t, strings.Join(found, "\n"), b.want)
+			assert.Contains(t, strings.Join(found, "\n"), n.IDs(b.want))
 			assert.NotContains(t, strings.Join(found, "\n"), "%!")
-			require.NoError(t, n.DB.Exec(b.repair).Error)
+			require.NoError(t, n.DB.Exec(n.IDs(b.repair)).Error)
 		}
 	})
 }

@@ -37,7 +37,7 @@ func Open(ctx context.Context, mysqlDSN, sqlitePath string) (*DB, error) {
 
 func open(dialector gorm.Dialector, p pool, writers int) (*DB, error) {
 	db, err := gorm.Open(dialector, &gorm.Config{
-		SkipDefaultTransaction: true, DisableAutomaticPing: true, TranslateError: true, CreateBatchSize: 500, Logger: logger.Discard,
+		SkipDefaultTransaction: true, DisableAutomaticPing: true, TranslateError: true, CreateBatchSize: insertChunk, Logger: logger.Discard,
 	})
 	if err != nil {
 		return nil, errors.Join(err, p.Close())

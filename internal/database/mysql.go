@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -41,12 +40,7 @@ func openMySQL(ctx context.Context, dsn string) (*DB, error) {
 	p := pool{connections(sessionConnector{connector, session}, 12), writers}
 
 	var version string
-	var step int
-	err = p.QueryRowContext(ctx, "SELECT VERSION(), @@auto_increment_increment").Scan(&version, &step)
-	if err == nil && step != 1 { // the ids of a batch of rows are counted from the first
-		err = fmt.Errorf("the server's auto_increment_increment is %d, and must be 1", step)
-	}
-	if err != nil {
+	if err := p.QueryRowContext(ctx, "SELECT VERSION()").Scan(&version); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	db, err := open(gormmysql.New(gormmysql.Config{Conn: p, SkipInitializeWithVersion: true}), p, 16)

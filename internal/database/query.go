@@ -104,14 +104,6 @@ func DeleteIn[V cmp.Ordered](tx *gorm.DB, table, column string, values []V) erro
 	return nil
 }
 
-// Insert inserts any number of rows, or none, and fills in their ids.
-func Insert[T any](tx *gorm.DB, rows []T) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	return tx.Create(&rows).Error
-}
-
 // Page is a stretch of a list in the order of its ids.
 type Page struct {
 	// After is the last id of the page before, or 0.

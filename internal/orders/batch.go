@@ -17,9 +17,16 @@ import (
 type batch struct {
 	*change
 	campaign *promotion.Promotion // nil if there is none
-	goods    map[string]promotion.Goods
+	goods    map[string]stock
 	numbered map[string]*Order
 	holding  map[string][]*Order // the buyers' live orders, where a rule needs them
+}
+
+// stock is a SKU as it stands.
+type stock struct {
+	promotion.Goods
+	// Overdue says that some order or team, of any campaign, is past its time and not yet dealt with.
+	Overdue bool
 }
 
 func dueToOpen(p *promotion.Promotion, now instant.Time) bool {
@@ -77,11 +84,13 @@ func lockBuyers(tx *gorm.DB, promotionID int64, ids []string) error {
 
 func (b *batch) read(requests []*request, buyers []string) error {
 	id := requests[0].PromotionID
-	goods, err := database.FindIn[promotion.Goods](b.tx.Table("goods").Where("promotion_id = ?", id), "sku", each(requests, func(p *request) string { return p.SKU }))
+	// Whether deadlines are overdue is read with the stock, so that both are of one moment.
+	q := b.tx.Table("goods").Select("*, EXISTS (?) AS overdue", b.tasks.Overdue(b.tx, TimeoutExecutor, ExpiryExecutor)).Where("promotion_id = ?", id)
+	goods, err := database.FindIn[stock](q, "sku", each(requests, func(p *request) string { return p.SKU }))
 	if err != nil {
 		return err
 	}
-	b.goods = index(goods, func(g promotion.Goods) string { return g.SKU })
+	b.goods = index(goods, func(g stock) string { return g.SKU })
 
 	live := database.ByIndex(b.tx, "orders", "orders_buyer").Select("buyer_id, team_id, quantity").Where("promotion_id = ? AND status <> ?", id, OrderCancelled)
 	held, err := database.FindIn[*Order](live, "buyer_id", buyers)
@@ -110,20 +119,24 @@ func (b *batch) decide(p *request) answer {
 	case !exists:
 		return answer{err: problem.NotFound("there is no campaign %d", p.PromotionID)}
 	}
-	if err := b.refusal(p.Checkout); err != nil {
+	if err := b.closed(p.Checkout); err != nil {
 		return answer{err: err}
 	}
-	return answer{order: b.accept(p.Checkout), created: true}
+	heldBy, err := b.shortage(p.Checkout)
+	switch {
+	case err == nil:
+		return answer{order: b.accept(p.Checkout), created: true}
+	case b.goods[p.SKU].Overdue:
+		return answer{err: err, heldBy: heldBy}
+	}
+	return answer{err: err}
 }
 
-func (b *batch) refusal(c Checkout) error {
+// closed says why a checkout is refused whatever has been sold, if it is.
+func (b *batch) closed(c Checkout) error {
 	p, team := b.campaign, b.teams[c.TeamID]
 	goods, offered := b.goods[c.SKU]
-	bought, seated := c.Quantity, false
-	for _, o := range b.holding[c.BuyerID] {
-		bought, seated = bought+o.Quantity, seated || o.TeamID == c.TeamID
-	}
-	switch joins := c.TeamID != 0; {
+	switch {
 	case !offered:
 		return problem.Field("sku", "is not in campaign %d", p.ID)
 	case goods.Price*c.Quantity > maxAmount:
@@ -134,20 +147,32 @@ func (b *batch) refusal(c Checkout) error {
 		return problem.Refuse("not_started", "the campaign starts at %s", p.StartsAt)
 	case p.State == promotion.Paused:
 		return problem.Refuse("paused", "the campaign is paused")
-	case joins && (team == nil || team.Status != TeamForming || b.now >= team.ExpiresAt):
+	case c.TeamID != 0 && (team == nil || team.Status != TeamForming || b.now >= team.ExpiresAt):
 		return problem.Refuse("team_not_joinable", "is not a forming team of this campaign").At("team_id")
-	case joins && seated:
-		return problem.Refuse("already_in_team", "has a seat in this team").At("buyer_id")
-	case joins && team.SeatsTaken >= team.Size:
-		return problem.Refuse("team_full", "has no seat left").At("team_id")
-	case p.LimitPerOrder > 0 && c.Quantity > p.LimitPerOrder:
-		return problem.Refuse("limit_exceeded", "is over the limit of %d for one order", p.LimitPerOrder).At("quantity")
-	case p.LimitPerBuyer > 0 && bought > p.LimitPerBuyer:
-		return problem.Refuse("limit_exceeded", "is over the limit of %d for one buyer", p.LimitPerBuyer).At("quantity")
-	case goods.Quota > 0 && goods.Taken+b.stock[goodsKey{p.ID, c.SKU}]+c.Quantity > goods.Quota:
-		return problem.Refuse("sold_out", "has too few units left").At("sku")
 	}
 	return nil
+}
+
+// shortage says what there is too little of for a checkout, if anything, and which orders hold it.
+func (b *batch) shortage(c Checkout) (*holders, error) {
+	p, team, goods := b.campaign, b.teams[c.TeamID], b.goods[c.SKU]
+	bought, seated := c.Quantity, false
+	for _, o := range b.holding[c.BuyerID] {
+		bought, seated = bought+o.Quantity, seated || o.TeamID == c.TeamID
+	}
+	switch {
+	case team != nil && seated:
+		return &holders{buyerID: c.BuyerID}, problem.Refuse("already_in_team", "has a seat in this team").At("buyer_id")
+	case team != nil && team.SeatsTaken >= team.Size:
+		return &holders{teamID: c.TeamID}, problem.Refuse("team_full", "has no seat left").At("team_id")
+	case p.LimitPerOrder > 0 && c.Quantity > p.LimitPerOrder:
+		return nil, problem.Refuse("limit_exceeded", "is over the limit of %d for one order", p.LimitPerOrder).At("quantity")
+	case p.LimitPerBuyer > 0 && bought > p.LimitPerBuyer:
+		return &holders{buyerID: c.BuyerID}, problem.Refuse("limit_exceeded", "is over the limit of %d for one buyer", p.LimitPerBuyer).At("quantity")
+	case goods.Quota > 0 && goods.Taken+b.stock[goodsKey{p.ID, c.SKU}]+c.Quantity > goods.Quota:
+		return &holders{sku: c.SKU}, problem.Refuse("sold_out", "has too few units left").At("sku")
+	}
+	return nil, nil
 }
 
 func (b *batch) accept(c Checkout) *Order {

@@ -111,7 +111,7 @@ func (c *change) readOrders(q *gorm.DB, column string, ids []int64) ([]*Order, e
 // readMembers is for teams that are about to finish or change hands. Nothing
 // else needs the members, so an order costs the same in a team of any size.
 func (c *change) readMembers(teams ...*Team) error {
-	live := database.ByIndex(c.tx, "orders", "orders_team").Where("status <> ?", OrderCancelled)
+	live := ordersByTeam(c.tx).Where("status <> ?", OrderCancelled)
 	orders, err := c.readOrders(live, "team_id", each(teams, func(t *Team) int64 { return t.ID }))
 	for _, o := range orders {
 		o.team.members = append(o.team.members, o)
@@ -158,7 +158,8 @@ func (c *change) writeOrders() error {
 }
 
 func (c *change) writeRefunds() error {
-	if err := database.Insert(c.tx, c.refunds); err != nil {
+	err := database.InsertWithIDs(c.tx, "refunds", c.refunds, "team_id IN ?", func(r *Refund) (*int64, int64) { return &r.ID, r.TeamID })
+	if err != nil {
 		return err
 	}
 	for _, r := range c.refunds {

@@ -176,7 +176,7 @@ func TestAForgottenPauseEndsWithItsTeamsSettled(t *testing.T) {
 		for _, o := range paid {
 			s.cancelled(o, orders.TeamFailure)
 		}
-		waiting, err := s.Tasks.List(s.DB.DB, trigger.Filter{Executor: orders.TimeoutExecutor, State: trigger.Scheduled})
+		waiting, err := s.Engine.List(s.DB.DB, trigger.Filter{Executor: orders.TimeoutExecutor, State: trigger.Scheduled})
 		require.NoError(t, err)
 		assert.Empty(t, waiting)
 	})

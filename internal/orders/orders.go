@@ -43,7 +43,7 @@ type Service struct {
 	db         *database.DB
 	tasks      *trigger.TimeTrigger
 	promotions *promotion.Service
-	queues      queues
+	queues     queues
 }
 
 // New returns a service that adds its tasks to an engine, and goes by its clock.
@@ -74,10 +74,9 @@ func (s *Service) write(ctx context.Context, fn func(tx *gorm.DB) error) error {
 	}
 }
 
-// campaigns reads, through q, those terms of some campaigns that sales go by.
+// campaigns reads some campaigns through q, without the long texts, which no sale goes by.
 func campaigns(q *gorm.DB, ids []int64) (map[int64]*promotion.Promotion, error) {
-	found, err := database.FindIn[*promotion.Promotion](q.Select(`id, merchant_id, status, option_status, close_cause, closed_at,
-		starts_at, ends_at, team_size, team_ttl_seconds, pay_timeout_seconds, virtual_fill_min, limit_per_order, limit_per_buyer, currency`), "id", ids)
+	found, err := database.FindIn[*promotion.Promotion](q.Omit("name", "title", "description"), "id", ids)
 	return index(found, func(p *promotion.Promotion) int64 { return p.ID }), err
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -51,18 +52,15 @@ func TestATeamSucceedsWithItsLastPayment(t *testing.T) {
 
 func TestNoticesRacingTheTimeoutPayOnceOrRefundOnce(t *testing.T) {
 	eachSale(t, nil, func(t *testing.T, s sale) {
+		seen := map[orders.Outcome]bool{}
 		for round := range 15 {
 			o, due := s.Place(s.checkout(0)), timeout*time.Duration(round+1)
 			s.Jump(due - ms)
 			outcomes := make([]orders.Outcome, 3)
-			s.together(4, func(i int, node *apptest.Node) {
-				if i < 3 {
-					outcomes[i] = node.Pay(o).Outcome
-				} else {
-					time.Sleep(time.Duration(round) * ms) // to land before, among and after the notices
-					node.At(due)
-				}
-			})
+			testenv.Race(round, func() {
+				s.together(3, func(i int, node *apptest.Node) { outcomes[i] = node.Pay(o).Outcome })
+			}, func() { s.nodes[1].At(due) })
+			seen[outcomes[0]] = true
 			assert.Equal(t, []orders.Outcome{outcomes[0], outcomes[0], outcomes[0]}, outcomes)
 			if outcomes[0] == orders.Accepted {
 				assert.Equal(t, orders.OrderPaid, s.Order(o).Status)
@@ -72,6 +70,7 @@ func TestNoticesRacingTheTimeoutPayOnceOrRefundOnce(t *testing.T) {
 				assert.Len(t, s.Refunds(o), 1)
 			}
 		}
+		assert.Len(t, seen, 2, "the outcomes")
 	})
 }
 

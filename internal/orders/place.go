@@ -44,6 +44,8 @@ type answer struct {
 	order   *Order
 	created bool
 	err     error
+	// heldBy is set on a refusal that other orders cause, while some deadlines are overdue.
+	heldBy *holders
 }
 
 var (
@@ -70,7 +72,8 @@ func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checko
 	return order, p.created, nil
 }
 
-// serve answers one campaign's checkouts, in one transaction.
+// serve answers one campaign's checkouts. Those that overdue orders may have
+// shut out are tried again, until no such order is left.
 func (s *Service) serve(requests []*request) {
 	requests = slices.DeleteFunc(slices.Clone(requests), func(p *request) bool {
 		gone := p.ctx.Err()
@@ -84,20 +87,42 @@ func (s *Service) serve(requests []*request) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(requests[0].ctx), 10*time.Second)
 	defer cancel()
 
-	var answers []answer
-	place := func(tx *gorm.DB) (err error) {
-		answers, err = s.place(tx, requests)
-		return err
-	}
-	err := s.write(ctx, place)
-	for errors.Is(err, errUnopened) {
-		if err = s.write(ctx, func(tx *gorm.DB) error { return s.open(tx, requests[0].PromotionID) }); err == nil {
-			err = s.write(ctx, place)
+	for cleared := false; len(requests) > 0; {
+		answers, err := s.answer(ctx, requests)
+		var again []*request
+		for i, p := range requests {
+			p.answer = answer{err: err}
+			if err == nil {
+				p.answer = answers[i]
+			}
+			if p.heldBy != nil && !cleared {
+				again = append(again, p)
+			}
 		}
+		requests = again
+		found, err := s.cancelOverdue(ctx, requests)
+		if err != nil {
+			for _, p := range requests {
+				p.err = err
+			}
+			return
+		}
+		cleared = !found
 	}
-	for i, p := range requests {
-		if p.err = err; err == nil {
-			p.answer = answers[i]
+}
+
+// answer places checkouts in one transaction, and opens their campaign first if that is due.
+func (s *Service) answer(ctx context.Context, requests []*request) (answers []answer, err error) {
+	for {
+		err = s.write(ctx, func(tx *gorm.DB) (err error) {
+			answers, err = s.place(tx, requests)
+			return err
+		})
+		if !errors.Is(err, errUnopened) {
+			return answers, err
+		}
+		if err := s.write(ctx, func(tx *gorm.DB) error { return s.open(tx, requests[0].PromotionID) }); err != nil {
+			return nil, err
 		}
 	}
 }
@@ -124,21 +149,26 @@ func (s *Service) place(tx *gorm.DB, requests []*request) ([]answer, error) {
 	var placed []*Order
 	var founded []*Team
 	for i, p := range requests {
-		if answers[i] = b.decide(p); answers[i].created {
-			o := answers[i].order
-			if placed = append(placed, o); o.Founder {
-				founded = append(founded, o.team)
-			}
+		answers[i] = b.decide(p)
+		if !answers[i].created {
+			continue
+		}
+		o := answers[i].order
+		placed = append(placed, o)
+		if o.Founder {
+			founded = append(founded, o.team)
 		}
 	}
 
-	if err := database.Insert(tx, founded); err != nil {
+	// A team commits with its first order, so those that have none yet are this transaction's.
+	const empty = "promotion_id IN ? AND (SELECT COUNT(*) FROM orders WHERE team_id = teams.id) = 0"
+	if err := database.InsertWithIDs(tx, "teams", founded, empty, func(t *Team) (*int64, int64) { return &t.ID, t.PromotionID }); err != nil {
 		return nil, err
 	}
 	for _, o := range placed {
 		o.TeamID = o.team.ID
 	}
-	if err := database.Insert(tx, placed); err != nil {
+	if err := database.InsertWithIDs(tx, "orders", placed, "team_id IN ?", func(o *Order) (*int64, int64) { return &o.ID, o.TeamID }); err != nil {
 		return nil, racedIfTaken(err)
 	}
 	for i, a := range answers {

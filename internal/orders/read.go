@@ -142,7 +142,7 @@ func (s *Service) teams(tx *gorm.DB, by promotion.Actor, f TeamFilter, page data
 			teams[i].derive(found[t.PromotionID], now)
 		}
 	}
-	stayed := database.ByIndex(tx, "orders", "orders_team").Select("buyer_id, order_no, status, leader, team_id").
+	stayed := ordersByTeam(tx).Select("buyer_id, order_no, status, leader, team_id").
 		Where("leader OR cancel_reason NOT IN (?, ?)", Timeout, Requested).Order("id")
 	members, err := database.FindIn[Member](stayed, "team_id", keys(byID))
 	for _, m := range members {

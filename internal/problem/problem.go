@@ -47,8 +47,11 @@ func New(kind Kind, code, format string, args ...any) Cause {
 
 // Field says what is wrong with a field's value, in words that follow its name.
 func Field(field, format string, args ...any) Cause {
-	return New(Invalid, "invalid", format, args...).At(field)
+	return Value(format, args...).At(field)
 }
+
+// Value is [Field] for a value whose field the caller will name.
+func Value(format string, args ...any) Cause { return New(Invalid, "invalid", format, args...) }
 
 // Refuse says what in the present state stands against a request.
 func Refuse(code, format string, args ...any) Cause { return New(Conflict, code, format, args...) }
@@ -72,11 +75,13 @@ type List []Cause
 
 // Causes returns the causes in err, or none if it is not a refusal.
 func Causes(err error) List {
+	if l, ok := errors.AsType[List](err); ok {
+		return l
+	}
 	if c, ok := errors.AsType[Cause](err); ok {
 		return List{c}
 	}
-	l, _ := errors.AsType[List](err)
-	return l
+	return nil
 }
 
 // Err returns the list as an error, or nil if it is empty.
@@ -91,6 +96,9 @@ func (l List) Err() error {
 func (l List) Main() Cause {
 	return slices.MinFunc(l, func(a, b Cause) int { return cmp.Compare(a.Kind, b.Kind) })
 }
+
+// Unwrap returns the main cause.
+func (l List) Unwrap() error { return l.Main() }
 
 func (l List) Error() string {
 	if len(l) == 1 {

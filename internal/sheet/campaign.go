@@ -6,12 +6,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/promotion"
 )
-
-// defaultCurrency is a new campaign's, unless it names another.
-const defaultCurrency = "CNY"
 
 // campaign is the entries that make one campaign.
 type campaign []*entry
@@ -41,13 +39,13 @@ func (t *table) group(entries []*entry, merchantID string) (all []campaign) {
 			own := e.identity(merchantID)
 			k := key{id: cmp.Or(orZero(e.id), ids[own])}
 			if k.id == several {
-				t.reject(e, colID, invalid("is required, as several campaigns have this name and window"))
+				t.reject(e, colID, problem.Value("is required, as several campaigns have this name and window"))
 			}
 			if k.id == 0 {
 				k.identity = own
 			}
 			if k.id == 0 && i > 0 && !e.filled(colStart) && entries[i-1].filled(colStart) && own.name == orZero(entries[i-1].Name) {
-				t.reject(e, colStart, invalid("is empty, which could mean now or as in the row above: fill it in"))
+				t.reject(e, colStart, problem.Value("is empty, which could mean now or as in the row above: fill it in"))
 			}
 			var seen bool
 			if place, seen = places[k]; !seen {
@@ -65,16 +63,16 @@ func (c campaign) spoiled() bool {
 
 // source is where a campaign stands in the sheet: all that a refusal needs of its rows.
 type source struct {
-	goods  []int          // the row of each
-	values [skipped]int32 // the first row that gives one, by column
+	goods  []int   // the row of each
+	values []int32 // the first row that gives one, by column
 }
 
 func (c campaign) source() *source {
-	s := &source{}
+	s := &source{values: make([]int32, len(columns))}
 	for _, e := range c {
 		s.goods = append(s.goods, e.number)
 	}
-	for col := range skipped {
+	for col := range column(len(columns)) {
 		s.values[col] = int32(c[max(slices.IndexFunc(c, func(e *entry) bool { return e.filled(col) }), 0)].number)
 	}
 	return s
@@ -88,18 +86,10 @@ func agreed[T comparable](t *table, c campaign, col column, of func(*entry) *T) 
 		if own := of(e); value == nil {
 			value, first = own, e.number
 		} else if own != nil && *own != *value {
-			t.reject(e, col, invalid("differs from row %d, which is the same campaign", first))
+			t.reject(e, col, problem.Value("differs from row %d, which is the same campaign", first))
 		}
 	}
 	return value
-}
-
-// agreedOrNone is agreed for a column in which an empty cell means none.
-func agreedOrNone[T comparable](t *table, c campaign, col column, of func(*entry) *T) *T {
-	if value := agreed(t, c, col, of); value != nil || !t.has(col) {
-		return value
-	}
-	return new(T)
 }
 
 // edit returns what a campaign's rows ask for. stored holds the campaigns whose ids are in the sheet.
@@ -109,35 +99,30 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 		Row:     c[0].number,
 		ID:      orZero(agreed(t, c, colID, func(e *entry) *int64 { return e.id })),
 		Version: orZero(agreed(t, c, colVersion, func(e *entry) *int64 { return e.version })),
-		Fields: promotion.Fields{
-			MerchantID:        agreed(t, c, colMerchant, func(e *entry) *string { return e.MerchantID }),
-			Name:              agreed(t, c, colName, func(e *entry) *string { return e.Name }),
-			Title:             agreedOrNone(t, c, colTitle, func(e *entry) *string { return e.Title }),
-			Description:       agreedOrNone(t, c, colDescription, func(e *entry) *string { return e.Description }),
-			StartsAt:          agreed(t, c, colStart, func(e *entry) *instant.Time { return e.StartsAt }),
-			EndsAt:            agreed(t, c, colEnd, func(e *entry) *instant.Time { return e.EndsAt }),
-			TimeZone:          agreed(t, c, colZone, func(e *entry) *string { return e.TimeZone }),
-			Currency:          agreed(t, c, colCurrency, func(e *entry) *string { return e.Currency }),
-			TeamSize:          agreed(t, c, colTeamSize, func(e *entry) *int64 { return e.TeamSize }),
-			PayTimeoutSeconds: agreed(t, c, colPayTimeout, func(e *entry) *int64 { return e.PayTimeoutSeconds }),
-			TeamTTLSeconds:    agreedOrNone(t, c, colTeamTTL, func(e *entry) *int64 { return e.TeamTTLSeconds }),
-			VirtualFillMin:    agreedOrNone(t, c, colVirtualFill, func(e *entry) *int64 { return e.VirtualFillMin }),
-			LimitPerOrder:     agreedOrNone(t, c, colOrderLimit, func(e *entry) *int64 { return e.LimitPerOrder }),
-			LimitPerBuyer:     agreedOrNone(t, c, colBuyerLimit, func(e *entry) *int64 { return e.LimitPerBuyer }),
-		},
 	}
 	old := stored[edit.ID]
-	switch {
-	case edit.ID == 0:
-		edit.MerchantID, edit.TimeZone = cmp.Or(edit.MerchantID, defaults.MerchantID), cmp.Or(edit.TimeZone, defaults.TimeZone)
-		old = &promotion.Promotion{Terms: promotion.Terms{Currency: defaultCurrency}}
-	case old == nil: // which saving refuses
+	if edit.ID == 0 {
+		edit.Fields, old = defaults, &promotion.Promotion{Terms: promotion.Defaults()}
+	}
+	for _, col := range termColumns {
+		f := columns[col]
+		value := agreed(t, c, col, func(e *entry) *promotion.Value {
+			if value, given := f.Given(&e.Fields); given {
+				return &value
+			}
+			return nil
+		})
+		if value == nil && t.has(col) && !f.Required && f.Type != promotion.TimeField { // an empty cell means none
+			value = &promotion.Value{}
+		}
+		if value != nil && old != nil {
+			restore(&value.Text, f.Get(&old.Terms).Text)
+			f.Set(&edit.Fields, *value)
+		}
+	}
+	if old == nil { // which saving refuses
 		return edit
 	}
-	restore(edit.MerchantID, old.MerchantID)
-	restore(edit.Name, old.Name)
-	restore(edit.Title, old.Title)
-	restore(edit.Description, old.Description)
 	currencyRefused := edit.Currency == nil && slices.ContainsFunc(c, func(e *entry) bool { return e.filled(colCurrency) })
 	if t.has(colSKU) && !currencyRefused {
 		edit.Goods = v.goods(c, old.Goods, cmp.Or(orZero(edit.Currency), old.Currency))
@@ -156,7 +141,7 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 		places[g.SKU] = i
 	}
 	place := func(e *entry) int {
-		sku := unguard(e.cells[colSKU].text)
+		sku := tabular.Unguard(e.cells[colSKU].Text)
 		if i, had := places[sku]; had {
 			return i
 		} else if i, had := places[blurred(sku)]; had {
@@ -184,7 +169,7 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 		if e.filled(colPrice) {
 			g.Price = orZero(price(colPrice))
 		} else if v.has(colPrice) || g.Price == 0 {
-			v.reject(e, colPrice, invalid("is required"))
+			v.reject(e, colPrice, problem.Value("is required"))
 		}
 		if v.has(colListPrice) {
 			g.ListPrice = price(colListPrice)
@@ -211,7 +196,7 @@ func blurred(text string) string {
 
 // restore undoes an edit that only the sheet has made.
 func restore(text *string, old string) {
-	if text != nil && *text != old && blurred(*text) == blurred(old) {
+	if *text != old && blurred(*text) == blurred(old) {
 		*text = old
 	}
 }

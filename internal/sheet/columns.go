@@ -7,6 +7,10 @@ import (
 	"unicode"
 
 	"golang.org/x/text/width"
+
+	"github.com/pintuan/pintuan/internal/sheet/parse"
+	"github.com/pintuan/pintuan/internal/sheet/tabular"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 // Language is that of the headers in a file that is written.
@@ -18,79 +22,93 @@ const (
 	Chinese Language = "zh"
 )
 
-// column is what a sheet's column means, wherever it stands.
+// column is what a sheet's column means, wherever it stands: an index of columns.
 type column int
 
-// The columns, in the order of an export.
-const (
-	colID column = iota
-	colVersion
-	colMerchant
-	colName
-	colSKU
-	colGoodsName
-	colPrice
-	colListPrice
-	colQuota
-	colCurrency
-	colTeamSize
-	colStart
-	colEnd
-	colZone
-	colTitle
-	colDescription
-	colTeamTTL
-	colPayTimeout
-	colVirtualFill
-	colOrderLimit
-	colBuyerLimit
-	colStatus // an import skips this and the rest
-	colOptionStatus
-	colTaken
-	columnCount
+// skipped stands for all the columns that an import passes over.
+const skipped column = -1
 
-	skipped = colStatus
-)
-
-// kind is what a column holds.
-type kind int
+// role is what a column is about.
+type role int
 
 const (
-	texts kind = iota
-	counts
-	prices
-	times
+	key role = iota
+	term
+	ofGoods
+	readOnly
 )
 
-var columns = [columnCount]struct {
-	kind          kind
-	name, chinese string
-	aliases       string // as [headerKey] gives them
-}{
-	colID:           {counts, "id", "活动ID", "promotionid campaignid 活动编号"},
-	colVersion:      {counts, "version", "版本", "版本号"},
-	colMerchant:     {texts, "merchant_id", "商家ID", "merchant 商家 商家编号 商户 商户id 商户号 商户编号"},
-	colName:         {texts, "name", "活动名称", "campaign campaignname promotion promotionname 名称 活动 活动名 拼团名称 活動名稱"},
-	colSKU:          {texts, "sku", "商品编码", "goodssku skuid skucode sku编码 商品sku 商品编号 货号 商品編碼"},
-	colGoodsName:    {texts, "goods_name", "商品名称", "skuname productname itemname 商品名 sku名称 商品名稱"},
-	colPrice:        {prices, "price", "拼团价", "goodsprice groupprice 价格 拼团价格 团购价 活动价 拼團價"},
-	colListPrice:    {prices, "list_price", "原价", "goodslistprice originalprice regularprice 划线价 市场价 商品原价 原價"},
-	colQuota:        {counts, "quota", "活动库存", "goodsquota stock 库存 配额 拼团库存 活動庫存"},
-	colCurrency:     {texts, "currency", "币种", "货币 幣種"},
-	colTeamSize:     {counts, "team_size", "成团人数", "groupsize 拼团人数 成團人數"},
-	colStart:        {times, "starts_at", "开始时间", "start starts startat starttime startdate 开始 开始日期 活动开始时间 開始時間"},
-	colEnd:          {times, "ends_at", "结束时间", "end ends endat endtime enddate 结束 结束日期 截止时间 活动结束时间 結束時間"},
-	colZone:         {texts, "time_zone", "时区", "tz 時區"},
-	colTitle:        {texts, "title", "活动标题", "标题"},
-	colDescription:  {texts, "description", "活动描述", "描述 活动说明 活动介绍"},
-	colTeamTTL:      {counts, "team_ttl_seconds", "成团时限秒数", "成团时限秒 成团有效期秒"},
-	colPayTimeout:   {counts, "pay_timeout_seconds", "支付时限秒数", "支付时限秒 支付超时秒"},
-	colVirtualFill:  {counts, "virtual_fill_min", "虚拟成团最少人数", "虚拟成团人数 模拟成团人数"},
-	colOrderLimit:   {counts, "limit_per_order", "每单限购", "单次限购"},
-	colBuyerLimit:   {counts, "limit_per_buyer", "每人限购", ""},
-	colStatus:       {texts, "status", "状态", "活动状态"},
-	colOptionStatus: {texts, "option_status", "操作状态", ""},
-	colTaken:        {counts, "taken", "已占库存", ""},
+type about struct {
+	promotion.Field
+	role role
+}
+
+// columns are in the order of an export. Programs read that by position too, so
+// those of the first release keep their places, and any others follow.
+var columns = func() []about {
+	all := []about{
+		{promotion.Field{Name: "id", Type: promotion.CountField, Headings: "活动ID promotionid campaignid 活动编号"}, key},
+		{promotion.Field{Name: "version", Type: promotion.CountField, Headings: "版本 版本号"}, key},
+		{promotion.Field{Name: "status", Type: promotion.TextField, Headings: "状态 活动状态"}, readOnly},
+		{promotion.Field{Name: "option_status", Type: promotion.TextField, Headings: "操作状态"}, readOnly},
+		{promotion.Field{Name: "taken", Type: promotion.CountField, Headings: "已占库存"}, readOnly},
+	}
+	for _, f := range promotion.Table() {
+		all = append(all, about{f, term})
+	}
+	for _, f := range promotion.GoodsTable() {
+		f.Name = goodsColumn(f.Name)
+		all = append(all, about{f, ofGoods})
+	}
+	released := strings.Fields(`id version merchant_id name sku goods_name price list_price quota currency team_size starts_at ends_at time_zone
+		title description team_ttl_seconds pay_timeout_seconds virtual_fill_min limit_per_order limit_per_buyer status option_status taken`)
+	place := func(a about) int { return slices.Index(append(released, a.Name), a.Name) }
+	slices.SortStableFunc(all, func(a, b about) int { return place(a) - place(b) })
+	return all
+}()
+
+// goodsColumn names the column of a field of the goods.
+func goodsColumn(field string) string {
+	if field == "name" {
+		return "goods_name"
+	}
+	return field
+}
+
+// The columns that have rules of their own.
+var (
+	colID, colVersion, colMerchant, colName = named("id"), named("version"), named("merchant_id"), named("name")
+	colStart, colEnd, colZone, colCurrency  = named("starts_at"), named("ends_at"), named("time_zone"), named("currency")
+	colSKU, colGoodsName, colPrice          = named("sku"), named("goods_name"), named("price")
+	colListPrice, colQuota, colTaken        = named("list_price"), named("quota"), named("taken")
+	colStatus, colOptionStatus              = named("status"), named("option_status")
+)
+
+// named returns the column that has a name, or skipped.
+func named(name string) column {
+	return column(slices.IndexFunc(columns, func(a about) bool { return a.Name == name }))
+}
+
+// where returns the columns that meet a condition, in order.
+func where(meets func(about) bool) (some []column) {
+	for c, about := range columns {
+		if meets(about) {
+			some = append(some, column(c))
+		}
+	}
+	return some
+}
+
+var termColumns = where(func(a about) bool { return a.role == term })
+
+func (c column) kind() tabular.Kind {
+	switch {
+	case c == skipped, columns[c].Type <= promotion.CurrencyField:
+		return tabular.Texts
+	case columns[c].Type == promotion.TimeField:
+		return tabular.Times
+	}
+	return tabular.Numbers
 }
 
 // asides are the other headers of columns that an import skips.
@@ -102,8 +120,11 @@ var columnsByKey = func() map[string]column {
 		byKey[key] = skipped
 	}
 	for c, about := range columns {
-		for _, header := range append(strings.Fields(about.aliases), about.name, about.chinese) {
-			byKey[headerKey(header)] = min(column(c), skipped)
+		for _, header := range append(strings.Fields(about.Headings), about.Name) {
+			byKey[headerKey(header)] = column(c)
+			if about.role == readOnly {
+				byKey[headerKey(header)] = skipped
+			}
 		}
 	}
 	return byKey
@@ -111,28 +132,19 @@ var columnsByKey = func() map[string]column {
 
 // Header returns the header of the column that a refusal names as its field.
 func Header(field string, lang Language) string {
-	if c, known := columnNamed(field); known {
+	if c := named(field); c != skipped {
 		return c.header(lang)
 	}
 	return field
 }
 
-func columnNamed(name string) (c column, known bool) {
-	for c := range columnCount {
-		if c.String() == name {
-			return c, true
-		}
-	}
-	return 0, false
-}
-
-func (c column) String() string { return columns[c].name }
+func (c column) String() string { return columns[c].Name }
 
 func (c column) header(lang Language) string {
 	if lang == Chinese {
-		return columns[c].chinese
+		return strings.Fields(columns[c].Headings)[0]
 	}
-	return columns[c].name
+	return columns[c].Name
 }
 
 // headerKey is a header without its case, spaces and punctuation.
@@ -142,7 +154,7 @@ func headerKey(header string) string {
 			return r
 		}
 		return -1
-	}, plain(header))
+	}, parse.Plain(header))
 }
 
 var (
@@ -157,7 +169,8 @@ func readHeader(header string) (c column, unit string, known bool) {
 	if strings.HasPrefix(header, "#") {
 		return skipped, "", true
 	}
-	if c, known = columnsByKey[headerKey(header)]; known && !strings.ContainsFunc(header, func(r rune) bool { return unicode.Is(unicode.Sc, r) || r == '%' }) {
+	c, known = columnsByKey[headerKey(header)]
+	if known && !strings.ContainsFunc(header, func(r rune) bool { return unicode.Is(unicode.Sc, r) || r == '%' }) {
 		return c, "", true
 	}
 	m := bracketsPattern.FindStringSubmatch(strings.Join(strings.Fields(width.Fold.String(header)), " "))
@@ -167,19 +180,11 @@ func readHeader(header string) (c column, unit string, known bool) {
 	c, known = columnsByKey[headerKey(m[1])]
 	unit = strings.TrimSpace(m[2])
 	switch twin, translated := columnsByKey[headerKey(unit)]; {
-	case translated && twin == c, hintPattern.MatchString(plain(unit)), columns[c].kind == texts:
+	case translated && twin == c, hintPattern.MatchString(parse.Plain(unit)), c.kind() == tabular.Texts:
 		return c, "", known
-	case columns[c].kind == counts:
-		return c, "", known && slices.Contains(countUnits, plain(unit))
+	case c.kind() == tabular.Numbers && columns[c].Type != promotion.PriceField:
+		return c, "", known && parse.IsCountUnit(parse.Plain(unit))
 	default:
 		return c, unit, known
 	}
-}
-
-// letters names a position as spreadsheets do: 0 is A, and 26 is AA.
-func letters(position int) string {
-	if position < 26 {
-		return string(rune('A' + position))
-	}
-	return letters(position/26-1) + letters(position%26)
 }

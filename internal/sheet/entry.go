@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -25,17 +27,17 @@ func (t *table) reject(e *entry, c column, err error) {
 }
 
 // read returns the value of an entry's cell, or nil if it is empty or refused.
-func read[T any](v *values, e *entry, col column, parse func(cell) (T, error)) *T {
+func read[T any](v *values, e *entry, col column, value func(cell) (T, error)) *T {
 	switch c := e.cells[col]; {
 	case !e.filled(col):
-	case c.form == failed && c.text == "":
-		v.reject(e, col, invalid("has a formula with no saved result: open the file in a spreadsheet, and save it again"))
-	case c.form == failed, slices.Contains(formulaErrors, c.text):
-		v.reject(e, col, invalid("has the spreadsheet's error %.40s", c.text))
+	case c.Form == tabular.Failed && c.Text == "":
+		v.reject(e, col, problem.Value("has a formula with no saved result: open the file in a spreadsheet, and save it again"))
+	case c.Form == tabular.Failed, tabular.IsFormulaError(c.Text):
+		v.reject(e, col, problem.Value("has the spreadsheet's error %.40s", c.Text))
 	default:
-		value, err := parse(c)
+		got, err := value(c)
 		if err == nil {
-			return &value
+			return &got
 		}
 		v.reject(e, col, err)
 	}
@@ -50,23 +52,19 @@ func (v *values) entry(r *row, zone *time.Location) *entry {
 	} else if e.spoiled { // so that its times are not refused for that too
 		zone = time.UTC
 	}
-	if e.id = read(v, e, colID, v.count); e.id != nil && *e.id == 0 {
-		v.reject(e, colID, invalid("must be a campaign's id, or empty for a new campaign"))
+	e.id = read(v, e, colID, v.count)
+	if e.id != nil && *e.id == 0 {
+		v.reject(e, colID, problem.Value("must be a campaign's id, or empty for a new campaign"))
 	}
 	e.version = read(v, e, colVersion, v.count)
-	e.MerchantID = read(v, e, colMerchant, v.identifier)
-	e.Name = read(v, e, colName, v.words)
-	e.Title = read(v, e, colTitle, v.words)
-	e.Description = read(v, e, colDescription, v.words)
-	e.Currency = read(v, e, colCurrency, v.currency)
-	e.StartsAt = read(v, e, colStart, func(c cell) (instant.Time, error) { return v.instant(c, colStart, zone) })
-	e.EndsAt = read(v, e, colEnd, func(c cell) (instant.Time, error) { return v.instant(c, colEnd, zone) })
-	e.TeamSize = read(v, e, colTeamSize, v.count)
-	e.PayTimeoutSeconds = read(v, e, colPayTimeout, v.count)
-	e.TeamTTLSeconds = read(v, e, colTeamTTL, v.limit)
-	e.VirtualFillMin = read(v, e, colVirtualFill, v.limit)
-	e.LimitPerOrder = read(v, e, colOrderLimit, v.limit)
-	e.LimitPerBuyer = read(v, e, colBuyerLimit, v.limit)
+	for _, col := range termColumns {
+		if col == colZone {
+			continue
+		}
+		if value := read(v, e, col, func(c cell) (promotion.Value, error) { return v.term(c, col, zone) }); value != nil {
+			columns[col].Set(&e.Fields, *value)
+		}
+	}
 	return e
 }
 

@@ -3,7 +3,6 @@ package sheet
 import (
 	"context"
 	"io"
-	"net/http"
 	"strconv"
 	"time"
 
@@ -11,52 +10,16 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
+	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/promotion"
 )
-
-// Format is a kind of file, and its extension.
-type Format string
-
-// The formats.
-const (
-	CSV  Format = "csv"
-	XLSX Format = "xlsx"
-)
-
-// ContentType is the format's media type.
-func (f Format) ContentType() string {
-	if f == XLSX {
-		return "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-	}
-	return "text/csv; charset=utf-8"
-}
-
-// datum is a cell to write, as text and, in a column of times, as a time.
-type datum struct {
-	text string
-	time time.Time
-}
-
-// rowWriter writes a file of one format. It must be closed, finished or not.
-type rowWriter interface {
-	begin(headers Language) error
-	write(row *[columnCount]datum) error
-	finish() error
-	io.Closer
-}
-
-func (f Format) writer(w io.Writer, shown []column) rowWriter {
-	if f == XLSX {
-		return newXLSXWriter(w, shown)
-	}
-	return newCSVWriter(w, shown)
-}
 
 // Export writes the campaigns that match a filter and the actor sees, a row for
 // each SKU. It reads a page at a time, and holds no connection while it writes.
 // If it cannot read the first page, it has written nothing.
-func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, filter promotion.Filter, format Format, lang Language) error {
-	out := format.writer(w, columnsFrom(colID, colTaken))
+func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, filter promotion.Filter, format tabular.Format, lang Language) error {
+	out := newWriter(w, format, lang, func(about) bool { return true })
 	defer out.Close()
 	zones := map[string]*time.Location{}
 	for page := (database.Page{Limit: 200}); ; {
@@ -66,7 +29,7 @@ func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, fi
 			return err
 		})
 		if err == nil && page.After == 0 {
-			err = out.begin(lang)
+			err = out.Begin()
 		}
 		if err != nil {
 			return err
@@ -77,29 +40,22 @@ func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, fi
 					return err
 				}
 			}
-			if err := writeCampaign(out, p, zones[p.TimeZone]); err != nil {
+			if err := out.writeCampaign(p, zones[p.TimeZone]); err != nil {
 				return err
 			}
 			page.After = p.ID
 		}
 		if len(found) < page.Limit {
-			return out.finish()
+			return out.Finish()
 		}
 	}
 }
 
-// Abort breaks off a download that has begun, so that the client cannot take
-// half an export for the whole.
-func Abort(w http.ResponseWriter) {
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Unix(0, 1)) // fails only if there is no connection
-}
-
 // Template writes a sheet to fill in. Its example is one campaign of two SKUs, a month from now.
-func Template(w io.Writer, format Format, lang Language, now time.Time) error {
-	example := promotion.Terms{
-		Name: "Example: tea week", TimeZone: "UTC", Currency: defaultCurrency, TeamSize: 3, PayTimeoutSeconds: 1800,
-		Goods: []promotion.Goods{{SKU: "TEA-250", Price: 990, ListPrice: 1500, Quota: 100}, {SKU: "TEA-500", Price: 1850, ListPrice: 2800}},
-	}
+func Template(w io.Writer, format tabular.Format, lang Language, now time.Time) error {
+	example := promotion.Defaults()
+	example.Name, example.TeamSize = "Example: tea week", 3
+	example.Goods = []promotion.Goods{{SKU: "TEA-250", Price: 990, ListPrice: 1500, Quota: 100}, {SKU: "TEA-500", Price: 1850, ListPrice: 2800}}
 	if lang == Chinese {
 		example.Name, example.TimeZone = "示例：茶叶周", "Asia/Shanghai"
 	}
@@ -110,54 +66,66 @@ func Template(w io.Writer, format Format, lang Language, now time.Time) error {
 	start := time.Date(now.Year(), now.Month()+1, now.Day(), 10, 0, 0, 0, zone)
 	example.StartsAt, example.EndsAt = instant.Of(start), instant.Of(start.AddDate(0, 0, 7))
 
-	out := format.writer(w, columnsFrom(colName, colBuyerLimit))
+	out := newWriter(w, format, lang, func(a about) bool { return a.role == ofGoods || a.role == term && a.Name != colMerchant.String() })
 	defer out.Close()
-	if err := out.begin(lang); err != nil {
+	out.formatTime = parse.FormatTime // with no offset, so that the times follow the time_zone column
+	if err := out.Begin(); err != nil {
 		return err
 	}
-	if err := writeCampaign(localTimes{out}, promotion.Promotion{Terms: example}, zone); err != nil {
+	if err := out.writeCampaign(promotion.Promotion{Terms: example}, zone); err != nil {
 		return err
 	}
-	return out.finish()
+	return out.Finish()
 }
 
-// localTimes writes times with no offset, so that a template's follow its time_zone column.
-type localTimes struct{ rowWriter }
-
-func (l localTimes) write(row *[columnCount]datum) error {
-	for _, c := range []column{colStart, colEnd} {
-		row[c].text = FormatTime(instant.Of(row[c].time), row[c].time.Location())
-	}
-	return l.rowWriter.write(row)
+// writer writes some of the columns of campaigns.
+type writer struct {
+	tabular.Writer
+	shown      []column
+	formatTime func(instant.Time, *time.Location) string
 }
 
-func columnsFrom(first, last column) (all []column) {
-	for c := first; c <= last; c++ {
-		all = append(all, c)
+func newWriter(w io.Writer, format tabular.Format, lang Language, shows func(about) bool) writer {
+	out := writer{shown: where(shows), formatTime: withOffset}
+	headers := make([]tabular.Column, len(out.shown))
+	for i, col := range out.shown {
+		headers[i] = tabular.Column{Header: col.header(lang), Kind: col.kind()}
 	}
-	return all
+	out.Writer = format.Writer(w, "Campaigns", headers)
+	return out
 }
 
-func writeCampaign(out rowWriter, p promotion.Promotion, zone *time.Location) error {
-	count := func(n int64) datum { return datum{text: strconv.FormatInt(n, 10)} }
-	price := func(minor int64) datum { return datum{text: FormatPrice(minor, p.Currency)} }
-	when := func(t instant.Time) datum { // a spreadsheet leaves RFC 3339 alone, and would drop a local time's seconds
-		local := t.Std().In(zone)
-		return datum{local.Format("2006-01-02T15:04:05.999Z07:00"), local}
+// withOffset writes RFC 3339, which a spreadsheet leaves alone. It would drop a local time's seconds.
+func withOffset(t instant.Time, zone *time.Location) string {
+	return t.Std().In(zone).Format("2006-01-02T15:04:05.999Z07:00")
+}
+
+func (w writer) writeCampaign(p promotion.Promotion, zone *time.Location) error {
+	text := func(s string) tabular.Datum { return tabular.Datum{Text: s} }
+	count := func(n int64) tabular.Datum { return text(strconv.FormatInt(n, 10)) }
+	price := func(minor int64) tabular.Datum { return text(parse.FormatPrice(minor, p.Currency)) }
+
+	all := make([]tabular.Datum, len(columns))
+	all[colID], all[colVersion], all[colStatus], all[colOptionStatus] = count(p.ID), count(p.Version), text(p.Status), text(p.OptionStatus)
+	for _, col := range termColumns {
+		switch value := columns[col].Get(&p.Terms); col.kind() {
+		case tabular.Texts:
+			all[col] = text(value.Text)
+		case tabular.Numbers:
+			all[col] = count(value.Number)
+		case tabular.Times:
+			at := instant.Time(value.Number)
+			all[col] = tabular.Datum{Text: w.formatTime(at, zone), Time: at.Std().In(zone)}
+		}
 	}
-	row := [columnCount]datum{
-		colID: count(p.ID), colVersion: count(p.Version), colMerchant: {text: p.MerchantID}, colName: {text: p.Name},
-		colCurrency: {text: p.Currency}, colTeamSize: count(p.TeamSize),
-		colStart: when(p.StartsAt), colEnd: when(p.EndsAt), colZone: {text: p.TimeZone},
-		colTitle: {text: p.Title}, colDescription: {text: p.Description},
-		colTeamTTL: count(p.TeamTTLSeconds), colPayTimeout: count(p.PayTimeoutSeconds), colVirtualFill: count(p.VirtualFillMin),
-		colOrderLimit: count(p.LimitPerOrder), colBuyerLimit: count(p.LimitPerBuyer),
-		colStatus: {text: p.Status}, colOptionStatus: {text: p.OptionStatus},
-	}
+	row := make([]tabular.Datum, len(w.shown))
 	for _, g := range p.Goods {
-		row[colSKU], row[colGoodsName] = datum{text: g.SKU}, datum{text: g.Name}
-		row[colPrice], row[colListPrice], row[colQuota], row[colTaken] = price(g.Price), price(g.ListPrice), count(g.Quota), count(g.Taken)
-		if err := out.write(&row); err != nil {
+		all[colSKU], all[colGoodsName] = text(g.SKU), text(g.Name)
+		all[colPrice], all[colListPrice], all[colQuota], all[colTaken] = price(g.Price), price(g.ListPrice), count(g.Quota), count(g.Taken)
+		for i, col := range w.shown {
+			row[i] = all[col]
+		}
+		if err := w.Write(row); err != nil {
 			return err
 		}
 	}

@@ -18,9 +18,10 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
+	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -170,8 +171,10 @@ func TestAFailedExportIsNotTakenForAFile(t *testing.T) {
 	assert.Empty(t, reply.Header().Get("Content-Disposition"))
 
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, strings.Repeat(header, 1000))
-		sheet.Abort(w)
+		_, _ = web.Download(w, "half", tabular.CSV, func(file io.Writer) error {
+			_, _ = io.WriteString(file, strings.Repeat(header, 1000))
+			return io.ErrClosedPipe
+		})
 	}))
 	defer server.Close()
 	half, err := server.Client().Get(server.URL)

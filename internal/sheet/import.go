@@ -1,16 +1,17 @@
 package sheet
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"regexp"
+	"strconv"
 	"time"
 
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -92,7 +93,7 @@ func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o 
 	var defaults promotion.Fields
 	if o.TimeZone != "" {
 		var err error
-		if zone, err = ParseZone(o.TimeZone); err != nil {
+		if zone, err = parse.Zone(o.TimeZone); err != nil {
 			return nil, problem.Causes(err)[0].At("time_zone")
 		}
 		defaults.TimeZone = new(zone.String())
@@ -131,21 +132,6 @@ func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o 
 		outcomes[i] = Outcome{outcome, edits[i].Row, effectOf(outcome)}
 	}
 	return outcomes, nil
-}
-
-func readTable(file []byte, o Options, watch watcher) (*table, error) {
-	switch {
-	case len(file) > MaxBytes:
-		return nil, tooLarge("the file is larger than %d MB: split it", MaxBytes>>20)
-	case bytes.HasPrefix(file, []byte("PK\x03\x04")):
-		return readXLSX(file, o.Worksheet, watch)
-	case bytes.HasPrefix(file, []byte("\xd0\xcf\x11\xe0")):
-		return nil, unreadable("the file is an old xls workbook, or has a password: save it as xlsx with none")
-	case bytes.HasPrefix(file, []byte("--")) && bytes.Contains(file[:min(len(file), 200)], []byte("\nContent-Disposition:")):
-		return nil, unreadable("the body is a form: send the file itself, as curl --data-binary does")
-	default:
-		return readCSV(file, o.Encoding, watch)
-	}
 }
 
 // edits returns what a table asks for, and by each edit's row, its source. It
@@ -207,16 +193,15 @@ func (t *table) locate(causes problem.List, sources map[int]*source) {
 	partial := len(t.causes) > 0
 	for _, cause := range causes {
 		from := sources[cause.Row]
-		col, _ := columnNamed(cause.Field) // with no field, it is about the id
+		col := max(named(cause.Field), colID) // with no field, it is about the id
 		switch m := goodsFieldPattern.FindStringSubmatch(cause.Field); {
 		case from == nil:
 			t.addCause(cause)
 		case partial && cause.Code == "sku_conflict": // a campaign that was left out may make way
 		case m != nil:
-			if col, _ = columnNamed(m[2]); col == colName {
-				col = colGoodsName
-			}
-			t.place(from.goods[atoi(m[1])], col, cause.At(col.String()))
+			col = named(goodsColumn(m[2]))
+			i, _ := strconv.Atoi(m[1]) // it is digits
+			t.place(from.goods[i], col, cause.At(col.String()))
 		case cause.Field == "goods":
 			t.place(cause.Row, colSKU, cause)
 		default:

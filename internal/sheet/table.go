@@ -2,11 +2,14 @@ package sheet
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/tabular"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 // The limits of an import.
@@ -15,7 +18,6 @@ const (
 	MaxRows  = 50_000 // that are filled, below the header
 
 	maxTitleRows = 50  // that are filled, above the header
-	maxCells     = 256 // that are filled, in one row
 	maxHeader    = 200 // bytes
 	// maxText bounds the cells' text in all. In xlsx, any number of cells can share one long text.
 	maxText = 2 * MaxBytes
@@ -23,28 +25,12 @@ const (
 	maxCauses = 1000
 )
 
-// form is how a cell holds its value. All of a CSV file's are typed.
-type form uint8
-
-const (
-	typed  form = iota
-	number      // in digits, with a point for any decimals
-	day         // a number that is shown as a date
-	moment      // a number that is shown with a time of day
-	failed      // a formula with an error, or with no result
-)
-
-// cell is one that is not empty, or else the zero value.
-type cell struct {
-	text     string
-	position int32 // from 0
-	form     form
-}
+type cell = tabular.Cell
 
 // row is a filled row below the header.
 type row struct {
-	number int // as a spreadsheet shows it
-	cells  [skipped]cell
+	number int    // as a spreadsheet shows it
+	cells  []cell // by column
 }
 
 func (r *row) filled(c column) bool { return r.cells[c] != cell{} }
@@ -69,6 +55,7 @@ type table struct {
 	semicolons bool
 
 	titleRows, textBytes int
+	merged               int // cells that have been filled from another
 }
 
 func tooLarge(format string, args ...any) problem.Cause {
@@ -80,23 +67,7 @@ func unreadable(format string, args ...any) problem.Cause {
 }
 
 func noHeader() problem.Cause {
-	return invalid("no header row was found: the columns need names, such as name, sku, price, team_size, starts_at and ends_at")
-}
-
-func tooWide(number int) problem.Cause {
-	return inRow(number, tooLarge("a row may have at most %d filled cells", maxCells))
-}
-
-// inRow ties a cause to a row, which then leads the message.
-func inRow(number int, cause problem.Cause) problem.Cause {
-	cause.Row, cause.Message = number, fmt.Sprintf("row %d: %s", number, cause.Message)
-	return cause
-}
-
-// inCell is inRow for one cell.
-func inCell(number int, position int32, cause problem.Cause) problem.Cause {
-	cause.Row, cause.Message = number, fmt.Sprintf("row %d, column %s: %s", number, letters(int(position)), cause.Message)
-	return cause
+	return problem.Value("no header row was found: the columns need names, such as name, sku, price, team_size, starts_at and ends_at")
 }
 
 // headerScore is how many columns the cells name, or 0 if they are no header.
@@ -104,10 +75,10 @@ func inCell(number int, position int32, cause problem.Cause) problem.Cause {
 func headerScore(cells []cell) int {
 	named := map[column]bool{}
 	for _, c := range cells {
-		if len(c.text) > maxHeader {
+		if len(c.Text) > maxHeader {
 			continue
 		}
-		if col, _, known := readHeader(c.text); known && col != skipped {
+		if col, _, known := readHeader(c.Text); known && col != skipped {
 			named[col] = true
 		}
 	}
@@ -117,12 +88,13 @@ func headerScore(cells []cell) int {
 	return len(named)
 }
 
-// hopeless reports whether the header should have come by now.
-func (t *table) hopeless() bool { return t.titleRows > maxTitleRows }
+var errHopeless = errors.New("the header should have come by now")
 
 // add takes the file's next row. It does not keep the slice.
 func (t *table) add(number int, cells []cell) error {
 	switch {
+	case t.titleRows > maxTitleRows:
+		return errHopeless
 	case len(cells) == 0, slices.Equal(cells, t.header): // sheets that are pasted together repeat it
 	case t.headerRow == 0 && headerScore(cells) == 0:
 		t.titleRows++
@@ -138,31 +110,31 @@ func (t *table) setHeader(number int, cells []cell) {
 	t.headerRow, t.header = number, slices.Clone(cells)
 	t.headings, t.columnAt = map[column]heading{}, map[int32]column{}
 	for _, c := range cells {
-		col, unit, known := readHeader(c.text[:min(len(c.text), maxHeader)])
+		col, unit, known := readHeader(c.Text[:min(len(c.Text), maxHeader)])
 		if first, twice := t.headings[col]; known && twice {
-			cause := invalid("is also in column %s", letters(int(first.position)))
-			t.addCause(inCell(number, c.position, cause.At(col.String())))
+			cause := problem.Value("is also in column %s", tabular.Letters(int(first.position)))
+			t.addCause(tabular.InCell(number, c.Position, cause.At(col.String())))
 			col = skipped
 		}
 		if known {
-			t.columnAt[c.position] = col
+			t.columnAt[c.Position] = col
 		}
 		if known && col != skipped {
-			t.headings[col] = heading{c.position, unit}
+			t.headings[col] = heading{c.Position, unit}
 		}
 	}
 }
 
 func (t *table) addRow(number int, cells []cell) error {
-	r := &row{number: number}
+	r := &row{number, make([]cell, len(columns))}
 	for _, c := range cells {
-		if col, known := t.columnAt[c.position]; !known {
+		if col, known := t.columnAt[c.Position]; !known {
 			t.refuseUnknown(number, c)
 		} else if err := t.put(r, col, c); err != nil {
 			return err
 		}
 	}
-	if *r == (row{number: number}) {
+	if !slices.ContainsFunc(r.cells, func(c cell) bool { return c != cell{} }) {
 		return nil
 	}
 	if t.rows = append(t.rows, r); len(t.rows) > MaxRows {
@@ -176,7 +148,7 @@ func (t *table) put(r *row, col column, c cell) error {
 		return nil
 	}
 	r.cells[col] = c
-	if t.textBytes += len(c.text); t.textBytes > maxText {
+	if t.textBytes += len(c.Text); t.textBytes > maxText {
 		return tooLarge("the sheet's cells hold more than %d MB of text: split it", maxText>>20)
 	}
 	return nil
@@ -185,13 +157,13 @@ func (t *table) put(r *row, col column, c cell) error {
 // refuseUnknown refuses the first value in a column that means nothing. Were it passed
 // over, a misspelt "qouta" would sell without limit.
 func (t *table) refuseUnknown(number int, c cell) {
-	t.columnAt[c.position] = skipped
-	switch i := slices.IndexFunc(t.header, func(h cell) bool { return h.position == c.position }); {
+	t.columnAt[c.Position] = skipped
+	switch i := slices.IndexFunc(t.header, func(h cell) bool { return h.Position == c.Position }); {
 	case i >= 0:
-		cause := invalid("is not a known column: correct its header, or start it with # to have it skipped")
-		t.addCause(inCell(t.headerRow, c.position, cause.At(fmt.Sprintf("%.40s", t.header[i].text))))
-	case c.position > t.header[0].position: // a margin on the left may number the rows
-		t.addCause(inCell(number, c.position, invalid("%.40q has no header above it; in CSV, a value that holds the separator needs quotes", c.text)))
+		cause := problem.Value("is not a known column: correct its header, or start it with # to have it skipped")
+		t.addCause(tabular.InCell(t.headerRow, c.Position, cause.At(fmt.Sprintf("%.40s", t.header[i].Text))))
+	case c.Position > t.header[0].Position: // a margin on the left may number the rows
+		t.addCause(tabular.InCell(number, c.Position, problem.Value("%.40q has no header above it; in CSV, a value that holds the separator needs quotes", c.Text)))
 	}
 }
 
@@ -207,13 +179,15 @@ func (t *table) checkHeader() error {
 	}
 	var needed []column
 	if !t.has(colID) {
-		needed = []column{colName, colSKU, colPrice, colTeamSize, colEnd}
-	} else if slices.ContainsFunc([]column{colGoodsName, colPrice, colListPrice, colQuota}, t.has) {
+		needed = where(func(a about) bool {
+			return a.Required && a.Default == promotion.Value{} && a.Name != colMerchant.String()
+		})
+	} else if slices.ContainsFunc(where(func(a about) bool { return a.role == ofGoods }), t.has) {
 		needed = []column{colSKU}
 	}
 	for _, c := range needed {
 		if !t.has(c) {
-			t.refuse(t.headerRow, c, invalid("is missing from the header"))
+			t.refuse(t.headerRow, c, problem.Value("is missing from the header"))
 		}
 	}
 	return t.refusal()
@@ -227,9 +201,9 @@ func (t *table) refuse(number int, c column, err error) {
 // place notes a cause whose message is complete but for its row and column.
 func (t *table) place(number int, c column, cause problem.Cause) {
 	if cause.Field = c.String(); t.has(c) {
-		t.addCause(inCell(number, t.headings[c].position, cause))
+		t.addCause(tabular.InCell(number, t.headings[c].position, cause))
 	} else {
-		t.addCause(inRow(number, cause))
+		t.addCause(tabular.InRow(number, cause))
 	}
 }
 

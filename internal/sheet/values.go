@@ -9,13 +9,17 @@ import (
 	"time"
 
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
+	"github.com/pintuan/pintuan/internal/sheet/tabular"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 // values reads a table's cells, by the habits that the whole table shows.
 type values struct {
 	*table
-	marks  marks
-	orders orders
+	marks  parse.Marks
+	orders parse.Orders
 	zones  map[string]*time.Location // each is read from a file
 }
 
@@ -23,31 +27,50 @@ func newValues(t *table) *values {
 	v := &values{table: t, zones: map[string]*time.Location{}}
 	for _, r := range t.rows {
 		for col, c := range r.cells {
-			switch kind := columns[col].kind; {
-			case c.form != typed:
-			case kind == times && c.text != "":
-				v.orders |= orderOf(unguard(c.text))
-			case (kind == prices || kind == counts) && strings.ContainsAny(c.text, ".,．，"):
-				_, digits, _ := splitAmount(unguard(c.text))
-				v.marks |= markOf(digits)
+			switch kind := column(col).kind(); {
+			case c.Form != tabular.Typed:
+			case kind == tabular.Times && c.Text != "":
+				v.orders |= parse.OrderOf(tabular.Unguard(c.Text))
+			case kind == tabular.Numbers && strings.ContainsAny(c.Text, ".,．，"):
+				v.marks |= parse.MarksIn(tabular.Unguard(c.Text))
 			}
 		}
 	}
 	if v.marks == 0 && t.semicolons { // so 1,500 is not taken for thousands
-		v.marks = point | comma
+		v.marks = parse.Point | parse.Comma
 	}
 	return v
 }
 
+// term reads a cell as its column's type says.
+func (v *values) term(c cell, col column, zone *time.Location) (value promotion.Value, err error) {
+	switch f := columns[col]; {
+	case f.Type == promotion.IDField:
+		value.Text, err = v.identifier(c)
+	case f.Type == promotion.CurrencyField:
+		value.Text, err = v.currency(c)
+	case col.kind() == tabular.Texts:
+		value.Text, err = v.words(c)
+	case col.kind() == tabular.Times:
+		at, err := v.instant(c, col, zone)
+		return promotion.Value{Number: int64(at)}, err
+	case f.None != "":
+		value.Number, err = v.limit(c)
+	default:
+		value.Number, err = v.count(c)
+	}
+	return value, err
+}
+
 func turnedIntoDate() error {
-	return invalid("was turned into a date by the spreadsheet: change the cell's format, and enter it again")
+	return problem.Value("was turned into a date by the spreadsheet: change the cell's format, and enter it again")
 }
 
 func (v *values) text(c cell) (string, error) {
-	if c.form == day || c.form == moment {
+	if c.Form == tabular.Day || c.Form == tabular.Moment {
 		return "", turnedIntoDate()
 	}
-	return unguard(c.text), nil
+	return tabular.Unguard(c.Text), nil
 }
 
 var noBreakSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ")
@@ -60,37 +83,37 @@ func (v *values) words(c cell) (string, error) {
 
 // identifier is text in which every character counts.
 func (v *values) identifier(c cell) (string, error) {
-	if roundedPattern.MatchString(c.text) || c.form == number && len(strings.TrimLeft(c.text, "0")) > significant {
-		return "", invalid("is %.40s, a number that the spreadsheet has rounded: format the column as text, and enter it again", c.text)
+	if tabular.IsRounded(c.Text) || c.Form == tabular.Number && len(strings.TrimLeft(c.Text, "0")) > tabular.Significant {
+		return "", problem.Value("is %.40s, a number that the spreadsheet has rounded: format the column as text, and enter it again", c.Text)
 	}
 	return v.text(c)
 }
 
 func (v *values) currency(c cell) (string, error) {
 	text, err := v.text(c)
-	code := strings.ToUpper(plain(text))
+	code := strings.ToUpper(parse.Plain(text))
 	if code == "RMB" || code == "人民币" {
 		code = "CNY"
 	}
-	if _, unknown := decimalsOf(code); unknown != nil {
-		return "", invalid("must be an ISO 4217 code, such as CNY")
+	if _, unknown := parse.Decimals(code); unknown != nil {
+		return "", problem.Value("must be an ISO 4217 code, such as CNY")
 	}
 	return code, err
 }
 
 func (v *values) zone(c cell) (zone *time.Location, err error) {
-	if zone = v.zones[c.text]; zone == nil {
-		zone, err = ParseZone(unguard(c.text))
-		v.zones[c.text] = zone
+	if zone = v.zones[c.Text]; zone == nil {
+		zone, err = parse.Zone(tabular.Unguard(c.Text))
+		v.zones[c.Text] = zone
 	}
 	return zone, err
 }
 
 // numeral returns a cell's number as text, and the marks by which to read it.
-func (v *values) numeral(c cell) (string, marks, error) {
+func (v *values) numeral(c cell) (string, parse.Marks, error) {
 	text, err := v.text(c)
-	if c.form == number {
-		return text, point, err
+	if c.Form == tabular.Number {
+		return text, parse.Point, err
 	}
 	return text, v.marks, err
 }
@@ -100,14 +123,14 @@ func (v *values) count(c cell) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return marks.count(text)
+	return marks.Count(text)
 }
 
 // unlimited are the ways to write a limit of 0.
 var unlimited = []string{"-", "–", "—", "∞", "none", "unlimited", "no limit", "无", "不限", "不限量", "不限购", "无限制"}
 
 func (v *values) limit(c cell) (int64, error) {
-	if slices.Contains(unlimited, plain(c.text)) {
+	if slices.Contains(unlimited, parse.Plain(c.Text)) {
 		return 0, nil
 	}
 	return v.count(c)
@@ -115,17 +138,17 @@ func (v *values) limit(c cell) (int64, error) {
 
 func (v *values) price(c cell, col column, currencyCode string) (int64, error) {
 	text, marks, err := v.numeral(c)
-	if err := cmp.Or(err, checkSign(plain(v.headings[col].unit), currencyCode)); err != nil {
+	if err := cmp.Or(err, parse.CheckSign(parse.Plain(v.headings[col].unit), currencyCode)); err != nil {
 		return 0, err
 	}
-	return marks.price(text, currencyCode)
+	return marks.Price(text, currencyCode)
 }
 
 // instant reads a start or an end. A zone in the column's header comes before the row's.
 func (v *values) instant(c cell, col column, zone *time.Location) (_ instant.Time, err error) {
 	if unit := v.headings[col].unit; unit != "" {
-		if zone, err = v.zone(cell{text: unit}); err != nil {
-			return 0, invalid("has %.40q in its header, which is not a time zone such as Asia/Shanghai", unit)
+		if zone, err = v.zone(cell{Text: unit}); err != nil {
+			return 0, problem.Value("has %.40q in its header, which is not a time zone such as Asia/Shanghai", unit)
 		}
 	}
 	w, err := v.wallTime(c)
@@ -133,21 +156,21 @@ func (v *values) instant(c cell, col column, zone *time.Location) (_ instant.Tim
 	case err != nil:
 		return 0, err
 	case col == colEnd:
-		return w.end(zone)
+		return w.End(zone)
 	default:
-		return w.start(zone)
+		return w.Start(zone)
 	}
 }
 
-func (v *values) wallTime(c cell) (wallTime, error) {
-	if c.form == typed {
-		return v.orders.wallTime(unguard(c.text))
+func (v *values) wallTime(c cell) (parse.WallTime, error) {
+	if c.Form == tabular.Typed {
+		return v.orders.WallTime(tabular.Unguard(c.Text))
 	}
 	const fewestDays, mostDays = 30_000, 100_000 // about 1982 and 2173
-	days, err := strconv.ParseFloat(c.text, 64)
+	days, err := strconv.ParseFloat(c.Text, 64)
 	if err != nil || !(days > fewestDays && days < mostDays) {
-		return v.orders.wallTime(c.text) // which may be 20311111
+		return v.orders.WallTime(c.Text) // which may be 20311111
 	}
 	since := time.Duration(math.Round(days*float64(24*instant.Hour))) * time.Millisecond
-	return wallTime{shown: v.epoch.Add(since), dayOnly: c.form != moment && since%(24*time.Hour) == 0}, nil
+	return parse.WallTime{Shown: v.epoch.Add(since), DayOnly: c.Form != tabular.Moment && since%(24*time.Hour) == 0}, nil
 }

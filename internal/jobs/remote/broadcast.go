@@ -27,7 +27,7 @@ func (shard) TableName() string { return "remote_shards" }
 func (c *caller) broadcast(ctx context.Context, x stored, task trigger.Task, urls []string) error {
 	shards, err := c.divide(ctx, task, urls)
 	if err != nil {
-		return ours(task, err)
+		return trigger.Postpone(err)
 	}
 	var wg sync.WaitGroup
 	failures := make([]error, len(shards))

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/notify/signed"
 	"github.com/pintuan/pintuan/trigger"
@@ -38,9 +37,9 @@ type caller struct {
 func (c *caller) run(ctx context.Context, task trigger.Task) error {
 	x, err := find(c.db.WithContext(ctx), task.Executor)
 	if missing(err) { // another node has deleted it, and its tasks are to wait
-		return cmp.Or(ours(task, c.Sync(ctx)), trigger.Again(task.Due))
+		return cmp.Or(trigger.Postpone(c.Sync(ctx)), trigger.Again(task.Due))
 	} else if err != nil {
-		return ours(task, err)
+		return trigger.Postpone(err)
 	}
 	var urls []string
 	for _, instance := range x.live(c.now()) {
@@ -54,14 +53,6 @@ func (c *caller) run(ctx context.Context, task trigger.Task) error {
 	default:
 		return c.call(ctx, x, task, 0, 1, c.router.next(urls, task.Failures > 0, c.now()))
 	}
-}
-
-// ours is the answer to a database error: an outage uses no attempt.
-func ours(task trigger.Task, err error) error {
-	if database.Unavailable(err) {
-		return trigger.Again(task.Due)
-	}
-	return err
 }
 
 // firing is the same on every attempt at a task. An edit makes it another, or

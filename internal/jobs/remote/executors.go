@@ -97,9 +97,9 @@ func (s *Service) Put(ctx context.Context, name string, settings Settings) (Exec
 	settings = settings.withDefaults()
 	causes := append(CheckName("name", name, MaxName), settings.check()...)
 	if strings.Contains(name, ":") {
-		causes.Add(problem.Field("name", "must have no colon, which marks the executors of webhooks"))
+		causes.Add(problem.Field("name", "must have no colon, which marks the executors that are built in"))
 	}
-	if err := cmp.Or(causes.Err(), s.refuseBuiltIn(name)); err != nil {
+	if err := cmp.Or(causes.Err(), s.RefuseBuiltIn(name)); err != nil {
 		return Executor{}, err
 	}
 	put := func(tx *gorm.DB) (Executor, error) {
@@ -158,10 +158,10 @@ func (s *Service) List(ctx context.Context) (all []Executor, err error) {
 	return all, err
 }
 
-// Delete removes a remote executor that no schedule uses. Its tasks stay, and
-// wait for another of its name.
+// Delete removes a remote executor that no schedule uses. Its delayed tasks
+// stay, and wait for another of its name.
 func (s *Service) Delete(ctx context.Context, name string) error {
-	if err := s.refuseBuiltIn(name); err != nil {
+	if err := s.RefuseBuiltIn(name); err != nil {
 		return err
 	}
 	err := s.db.Write(ctx, func(tx *gorm.DB) error {
@@ -169,14 +169,10 @@ func (s *Service) Delete(ctx context.Context, name string) error {
 		if err != nil {
 			return err
 		}
-		var users []string
-		if err := tx.Table("schedules").Where("executor = ?", name).Limit(1).Pluck("name", &users).Error; err != nil {
+		if err := tx.Delete(&x).Error; err != nil {
 			return err
 		}
-		if len(users) > 0 {
-			return problem.Refuse("executor_in_use", "the schedule %q uses this executor", users[0])
-		}
-		return tx.Delete(&x).Error
+		return s.onDelete(tx, name)
 	})
 	if err == nil {
 		_ = s.Sync(ctx) // the next one makes up for a failure
@@ -184,11 +180,19 @@ func (s *Service) Delete(ctx context.Context, name string) error {
 	return err
 }
 
-// Hold reports whether a remote executor exists, and keeps it from being deleted until tx ends.
-func Hold(tx *gorm.DB, name string) (exists bool, err error) {
-	_, err = find(tx.Select("id, routing").Clauses(clause.Locking(database.Shared)), name) // not from the index alone, so the row is locked
+// Exists reports whether there is a remote executor of a name.
+func Exists(db *gorm.DB, name string) (bool, error) {
+	_, err := find(db.Select("id, routing"), name) // not from the index alone, so that a lock takes the row
 	if missing(err) {
 		return false, nil
 	}
 	return err == nil, err
 }
+
+// Hold is [Exists], and keeps the executor from being deleted until tx ends.
+func Hold(tx *gorm.DB, name string) (exists bool, err error) {
+	return Exists(tx.Clauses(clause.Locking(database.Shared)), name)
+}
+
+// Names is the query of the remote executors' names.
+func Names(db *gorm.DB) *gorm.DB { return db.Model(&stored{}).Select("name") }

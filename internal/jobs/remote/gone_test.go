@@ -35,6 +35,7 @@ func deaf(t *testing.T) string {
 }
 
 func TestAHostThatHasGoneSilentCostsNoAttempt(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	r, other := rig{apptest.New(t, testenv.SQLite(t)), t}, newInstance(t)
 	r.put(remote.Settings{URLs: []string{deaf(t)}, MaxAttempts: 1}, other)

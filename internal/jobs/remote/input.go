@@ -10,7 +10,7 @@ import (
 // The bounds on what callers choose, in bytes, which is how the engine counts.
 const (
 	MaxName   = 128
-	maxKey    = 255
+	MaxKey    = 255
 	maxParams = 64 << 10
 )
 

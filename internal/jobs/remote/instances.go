@@ -51,7 +51,7 @@ func (s *Service) Beat(ctx context.Context, name string, beat Heartbeat) (Instan
 	if err := signed.CheckURL("url", beat.URL).Err(); err != nil {
 		return Instance{}, err
 	}
-	if err := s.refuseBuiltIn(name); err != nil {
+	if err := s.RefuseBuiltIn(name); err != nil {
 		return Instance{}, err
 	}
 	return database.Change(ctx, s.db, func(tx *gorm.DB) (Instance, error) {

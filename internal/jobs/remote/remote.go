@@ -1,5 +1,5 @@
 // Package remote owns the executors that are other programs: their settings,
-// their instances, the calls to them, and the tasks that callers give them.
+// their instances, and the calls to them.
 package remote
 
 import (
@@ -18,9 +18,10 @@ import (
 
 // Service keeps remote executors, and registers them with this node's engine.
 type Service struct {
-	db     *database.DB
-	tasks  *trigger.TimeTrigger
-	client signed.Client
+	db       *database.DB
+	tasks    *trigger.TimeTrigger
+	client   signed.Client
+	onDelete func(tx *gorm.DB, name string) error
 
 	syncing    sync.Mutex // or an older reading could be applied last
 	mu         sync.Mutex
@@ -31,8 +32,9 @@ type Service struct {
 type limits struct{ attempts, workers int }
 
 // New returns a service whose engine knows no remote executor until [Service.Sync].
-func New(db *database.DB, tasks *trigger.TimeTrigger) *Service {
-	return &Service{db: db, tasks: tasks, client: signed.NewClient(), registered: map[string]limits{}}
+// It calls onDelete in the transaction that deletes one, which an error undoes.
+func New(db *database.DB, tasks *trigger.TimeTrigger, onDelete func(tx *gorm.DB, name string) error) *Service {
+	return &Service{db: db, tasks: tasks, client: signed.NewClient(), onDelete: onDelete, registered: map[string]limits{}}
 }
 
 func (s *Service) now() instant.Time { return instant.Of(s.tasks.Now()) }
@@ -71,7 +73,8 @@ func (s *Service) builtIn() []string {
 	return slices.DeleteFunc(s.tasks.Executors(), func(name string) bool { _, remote := s.registered[name]; return remote })
 }
 
-func (s *Service) refuseBuiltIn(name string) error {
+// RefuseBuiltIn returns a refusal if a name is that of an executor in this program.
+func (s *Service) RefuseBuiltIn(name string) error {
 	if slices.Contains(s.builtIn(), name) {
 		return problem.Refuse("built_in", "the executor %q is built in, and only remote ones and their tasks can be written", name)
 	}
@@ -81,10 +84,13 @@ func (s *Service) refuseBuiltIn(name string) error {
 // find reads a remote executor, under whatever lock q asks for.
 func find(q *gorm.DB, name string) (x stored, err error) {
 	if err = q.Where("name = ?", name).Find(&x).Error; err == nil && x.ID == 0 {
-		err = problem.NotFound("there is no remote executor %q", name)
+		err = NotFound(name)
 	}
 	return x, err
 }
+
+// NotFound is the refusal for a name that no remote executor has.
+func NotFound(name string) error { return problem.NotFound("there is no remote executor %q", name) }
 
 func missing(err error) bool {
 	causes := problem.Causes(err)

@@ -11,13 +11,14 @@ import (
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/jobs/tasks"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
 
-func at(d time.Duration) remote.DelayedTask { return remote.DelayedTask{RunAt: apptest.T(d)} }
+func at(d time.Duration) tasks.DelayedTask { return tasks.DelayedTask{RunAt: apptest.T(d)} }
 
 func TestATaskIsAddedMovedAndCancelledByItsKey(t *testing.T) {
 	eachRig(t, func(t *testing.T, r rig) {
@@ -25,7 +26,7 @@ func TestATaskIsAddedMovedAndCancelledByItsKey(t *testing.T) {
 		r.put(remote.Settings{}, a)
 		r.Node = r.Peer() // which has not heard of the executor
 		shop := r.As(auth.Shop)
-		shop.Do("PUT /tasks/x/k", remote.DelayedTask{RunAt: apptest.T(10 * sec), Params: []byte(`"tea"`)}).Is(201)
+		shop.Do("PUT /tasks/x/k", tasks.DelayedTask{RunAt: apptest.T(10 * sec), Params: []byte(`"tea"`)}).Is(201)
 		shop.Do("PUT /tasks/x/k", at(20*sec)).Is(200)
 		shop.Do("PUT /tasks/x/K", at(10*sec)).Is(201)
 		shop.Do("DELETE /tasks/x/K").Is(204)
@@ -47,7 +48,7 @@ func TestBuiltInTasksAreHiddenFromTheShopAndWrittenByNoOne(t *testing.T) {
 	eachRig(t, func(t *testing.T, r rig) {
 		r.put(remote.Settings{})
 		r.add("k")
-		_, err := r.Tasks.Add(r.DB.DB, trigger.Task{Executor: promotion.OpenExecutor, Key: "1"})
+		_, err := r.Engine.Add(r.DB.DB, trigger.Task{Executor: promotion.OpenExecutor, Key: "1"})
 		require.NoError(t, err)
 		const task = " /tasks/" + promotion.OpenExecutor + "/1"
 
@@ -79,7 +80,7 @@ func TestTheTasksOfADeletedExecutorWaitForAnother(t *testing.T) {
 		r.Do("DELETE /tasks/x/cancelled").Is(204)
 
 		r.put(remote.Settings{}, a)
-		r.At(0)
+		r.At(sec)
 		require.Len(t, a.received(), 1)
 	})
 }
@@ -99,7 +100,7 @@ func TestExecutorsAreListedPageByPageWithoutSecrets(t *testing.T) {
 			require.Equal(t, x.Name != "x", x.BuiltIn)
 			names, cursor = append(names, x.Name), page.NextCursor
 		}
-		require.ElementsMatch(t, r.Tasks.Executors(), names)
+		require.ElementsMatch(t, r.Engine.Executors(), names)
 	})
 }
 

@@ -93,14 +93,15 @@ func (b *batch) following(sch *Schedule, next nextFiring, after instant.Time) in
 
 // writeRuns stores the new runs, and adds a task for each that starts.
 func (b *batch) writeRuns() error {
-	if err := database.Insert(b.tx, b.recorded); err != nil {
+	err := database.InsertWithIDs(b.tx, runsTable, b.recorded, "schedule_id IN ?", func(r *Run) (*int64, int64) { return &r.ID, r.ScheduleID })
+	if err != nil {
 		return err
 	}
 	tasks := make([]trigger.Task, len(b.starting))
 	for i, s := range b.starting {
 		tasks[i] = trigger.Task{Executor: s.run.Executor, Key: s.run.key(s.schedule.Name), Due: s.run.ScheduledAt.Std(), Params: s.schedule.Params}
 	}
-	_, err := b.tasks.Add(b.tx, tasks...)
+	_, err = b.tasks.Add(b.tx, tasks...)
 	return err
 }
 

@@ -123,29 +123,16 @@ func (s *Service) Run(ctx context.Context, name, by string) (run Run, err error)
 // Delete removes a schedule, and cancels its runs but for an attempt that is under way.
 func (s *Service) Delete(ctx context.Context, name string) error {
 	return s.db.Write(ctx, func(tx *gorm.DB) error {
-		seen, err := find(tx, name)
-		if err != nil {
-			return err
-		}
-		if seen.BuiltIn {
-			return problem.Refuse("built_in", "a built-in schedule can be paused, but not deleted")
-		}
-		// A run that ends locks its task and then its schedule, so this does too.
-		runs, err := unfinishedRuns(tx, seen.ID)
-		if err != nil {
-			return err
-		}
-		if err := s.cancelRuns(tx, name, runs); err != nil {
-			return err
-		}
 		b, sch, err := s.lockName(tx, name)
 		if err != nil {
 			return err
 		}
+		if sch.BuiltIn {
+			return problem.Refuse("built_in", "a built-in schedule can be paused, but not deleted")
+		}
 		if err := b.pause(sch); err != nil {
 			return err
 		}
-		// This is for one that has started since. Should it be ending already, the loser of the deadlock tries again.
 		if err := s.cancelRuns(tx, name, b.going[sch.ID]); err != nil {
 			return err
 		}

@@ -131,14 +131,15 @@ func TestEditsThatRaceFiringsLeaveOneScheduleWithOneTask(t *testing.T) {
 	eachRig(t, func(t *testing.T, r *rig) {
 		for round := range 10 {
 			r.Clock.Advance(2 * sec)
-			var wg sync.WaitGroup
 			failures := make([]error, 4)
-			wg.Go(func() { failures[3] = r.Tasks.RunDue(t.Context()) })
-			for i := range 3 {
-				spec := schedule.Spec{Executor: "job", Timing: schedule.Timing{FixedDelaySeconds: int64(1 + (round+i)%2)}}
-				wg.Go(func() { _, _, failures[i] = r.Schedules.Put(t.Context(), "s", spec) })
-			}
-			wg.Wait()
+			testenv.Race(round, func() { failures[3] = r.Engine.RunDue(t.Context()) }, func() {
+				var wg sync.WaitGroup
+				for i := range 3 {
+					spec := schedule.Spec{Executor: "job", Timing: schedule.Timing{FixedDelaySeconds: int64(1 + (round+i)%2)}}
+					wg.Go(func() { _, _, failures[i] = r.Schedules.Put(t.Context(), "s", spec) })
+				}
+				wg.Wait()
+			})
 			require.NoError(t, errors.Join(failures...))
 			waiting := apptest.All[events.Task](r.Client, "/tasks?state=SCHEDULED")
 			require.Len(t, waiting, 1)

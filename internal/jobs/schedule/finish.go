@@ -10,29 +10,62 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Finish ends the runs of those of the finished tasks that have one, and starts
-// what waited for that: a queued run, or a fixed delay.
-func (s *Service) Finish(tx *gorm.DB, finished []trigger.Task) error {
+// runsOf returns the runs of those of the tasks that have one, and their tasks by the runs' ids.
+func runsOf(tx *gorm.DB, all []trigger.Task) ([]Run, map[int64]trigger.Task, error) {
 	tasks := map[int64]trigger.Task{}
-	for _, task := range finished {
+	for _, task := range all {
 		if id := runID(task.Key); id != 0 {
 			tasks[id] = task
 		}
 	}
 	if len(tasks) == 0 {
-		return nil
+		return nil, nil, nil
 	}
 	runs, err := database.FindIn[Run](tx.Select("id, schedule_id, executor"), "id", slices.Collect(maps.Keys(tasks)))
-	if err != nil {
+	return slices.DeleteFunc(runs, func(run Run) bool { return tasks[run.ID].Executor != run.Executor }), tasks, err
+}
+
+// lockSchedulesOf locks the schedules whose runs the tasks are, and returns the runs that still have one.
+func lockSchedulesOf(tx *gorm.DB, tasks []trigger.Task) ([]Run, error) {
+	runs, _, err := runsOf(tx, tasks)
+	if err != nil || len(runs) == 0 {
+		return nil, err
+	}
+	ids := make([]int64, len(runs))
+	for i, run := range runs {
+		ids[i] = run.ScheduleID
+	}
+	locked, err := database.FindIn[int64](database.Exclusive.Rows(tx, "schedules").Select("id"), "id", ids)
+	return slices.DeleteFunc(runs, func(run Run) bool { return !slices.Contains(locked, run.ScheduleID) }), err
+}
+
+// BeforeFinish locks the schedules whose runs the tasks are, ahead of the tasks.
+func BeforeFinish(tx *gorm.DB, tasks []trigger.Task) error {
+	_, err := lockSchedulesOf(tx, tasks)
+	return err
+}
+
+// Reopen makes a run count as going again, if a task that is about to be retried has one.
+func Reopen(tx *gorm.DB, task trigger.Task) error {
+	runs, err := lockSchedulesOf(tx, []trigger.Task{task})
+	if err != nil || len(runs) == 0 {
+		return err
+	}
+	return database.UpdateIn(tx, runsTable, []int64{runs[0].ID}, "outcome = ?, finished_at = 0", Running)
+}
+
+// Finish ends the runs of those of the finished tasks that have one, and starts
+// what waited for that: a queued run, or a fixed delay.
+func (s *Service) Finish(tx *gorm.DB, finished []trigger.Task) error {
+	runs, tasks, err := runsOf(tx, finished)
+	if err != nil || len(runs) == 0 {
 		return err
 	}
 	var schedules []int64
 	alike := map[Progress][]int64{} // tasks start and finish in batches, so there are few groups
 	for _, run := range runs {
-		if task := tasks[run.ID]; task.Executor == run.Executor {
-			p := progressOf(task)
-			schedules, alike[p] = append(schedules, run.ScheduleID), append(alike[p], run.ID)
-		}
+		p := progressOf(tasks[run.ID])
+		schedules, alike[p] = append(schedules, run.ScheduleID), append(alike[p], run.ID)
 	}
 	b, err := s.lock(tx, schedules)
 	if err != nil {

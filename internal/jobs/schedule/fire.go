@@ -40,7 +40,7 @@ func (s *Service) fire(tx *gorm.DB, tasks []trigger.Task) error {
 	for i, task := range tasks {
 		ids[i] = id(task.Key)
 	}
-	b, err := s.lock(tx, ids)
+	b, err := s.lockWithoutOrphans(tx, ids)
 	if err != nil {
 		return err
 	}

@@ -211,7 +211,7 @@ func TestThreeNodesRunEachSecondOnce(t *testing.T) {
 			var wg sync.WaitGroup
 			failures := make([]error, len(nodes))
 			for i, n := range nodes {
-				wg.Go(func() { failures[i] = n.Tasks.RunDue(t.Context()) })
+				wg.Go(func() { failures[i] = n.Engine.RunDue(t.Context()) })
 			}
 			wg.Wait()
 			require.NoError(t, errors.Join(failures...))

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,9 +36,9 @@ func (s *Service) Register(name string, job Job) {
 				return err
 			}
 			result, _ := json.Marshal(counts) // it cannot fail
-			return errors.Join(err, s.db.Write(ctx, func(tx *gorm.DB) error {
+			return cmp.Or(err, trigger.Postpone(s.db.Write(ctx, func(tx *gorm.DB) error {
 				return database.UpdateIn(tx, runsTable, []int64{runID(task.Key)}, "result = ?", result)
-			}))
+			})))
 		},
 	})
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // Repair mends the schedules that are behind because a task of theirs has been
-// deleted by hand. It is no job, since its own task could be the one that is gone.
+// deleted by hand, or has lost its executor. It is no job, since its own task could be the one that is gone.
 func (s *Service) Repair(ctx context.Context) error {
 	db, behind := s.db.WithContext(ctx), s.now()-instant.Minute
 	var unfired, unfinished []int64
@@ -31,7 +31,7 @@ func (s *Service) Repair(ctx context.Context) error {
 }
 
 func (s *Service) repair(tx *gorm.DB, ids []int64) error {
-	b, err := s.lock(tx, ids)
+	b, err := s.lockWithoutOrphans(tx, ids)
 	if err != nil {
 		return err
 	}

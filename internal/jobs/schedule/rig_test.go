@@ -45,7 +45,7 @@ func (r *rig) use(n *apptest.Node) {
 func (r *rig) restart() { r.use(r.Peer()) }
 
 // stall keeps the runs that start from finishing, until the next restart.
-func (r *rig) stall() { r.Tasks.Unregister("job") }
+func (r *rig) stall() { r.Engine.Unregister("job") }
 
 // put stores the schedule "s" on the job, with more fields.
 func (r *rig) put(fields string) schedule.Schedule {

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,11 +12,13 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/trigger"
 )
 
 const runsTable = "schedule_runs"
+
+// RunPrefix starts the key of each task that a schedule adds, and of no other.
+const RunPrefix = "schedule:"
 
 // Outcome is how a run stands.
 type Outcome string
@@ -81,12 +84,12 @@ func progressOf(task trigger.Task) Progress {
 }
 
 func (r Run) key(schedule string) string {
-	return fmt.Sprintf("%s%s:%d", remote.RunPrefix, schedule, r.ID)
+	return fmt.Sprintf("%s%s:%d", RunPrefix, schedule, r.ID)
 }
 
 // runID returns the run that a task's key stands for, or 0.
 func runID(key string) int64 {
-	if !strings.HasPrefix(key, remote.RunPrefix) {
+	if !strings.HasPrefix(key, RunPrefix) {
 		return 0
 	}
 	return id(key[strings.LastIndexByte(key, ':')+1:])
@@ -95,7 +98,7 @@ func runID(key string) int64 {
 func (r Run) shown(schedule string) Run {
 	switch r.Outcome {
 	case Succeeded, Failed:
-		r.Key, r.DurationMS = r.key(schedule), int64(r.FinishedAt-r.StartedAt)
+		r.Key, r.DurationMS = r.key(schedule), int64(r.FinishedAt-cmp.Or(r.StartedAt, r.FinishedAt))
 	case Running:
 		r.Key = r.key(schedule)
 	}
@@ -112,8 +115,8 @@ func (s *Service) Runs(ctx context.Context, name string, page database.Page) (ru
 	if err := page.Of(database.ByIndex(db, runsTable, "schedule_runs_history")).Where("schedule_id = ?", sch.ID).Find(&runs).Error; err != nil {
 		return nil, err
 	}
-	// A run's row is written at its start and its end. In between, and when a
-	// failed one is retried by hand, its task knows more.
+	// A run's row is written at its start and its end. In between, and when the
+	// engine alone has retried a failed one, its task knows more.
 	open, keys := map[int64]*Run{}, []string{}
 	for i, run := range runs {
 		if runs[i] = run.shown(name); run.Outcome == Running || run.Outcome == Failed {
@@ -125,7 +128,9 @@ func (s *Service) Runs(ctx context.Context, name string, page database.Page) (ru
 	}
 	tasks, err := s.tasks.List(db, trigger.Filter{Keys: keys})
 	for _, task := range tasks {
-		if run := open[runID(task.Key)]; run.Executor == task.Executor {
+		run := open[runID(task.Key)]
+		dismissed := run.Outcome == Failed && task.State == trigger.Cancelled
+		if run.Executor == task.Executor && !dismissed {
 			run.Progress, run.DurationMS = progressOf(task), 0
 			*run = run.shown(name)
 		}

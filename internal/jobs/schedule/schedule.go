@@ -92,7 +92,7 @@ type Service struct {
 }
 
 // New returns a service whose schedules fire on an engine. That engine's
-// OnFinish must call [Service.Finish].
+// options must have [BeforeFinish], and an OnFinish that calls [Service.Finish].
 func New(db *database.DB, tasks *trigger.TimeTrigger) *Service {
 	s := &Service{db: db, tasks: tasks}
 	tasks.Register(fireExecutor, trigger.Transactional{

@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"cmp"
-	"path"
 	"sync"
 	"time"
 
@@ -108,10 +107,9 @@ func (z *zones) load(name string) (*time.Location, error) {
 	if zone, ok := z.loaded.Load(name); ok {
 		return zone.(*time.Location), nil
 	}
-	zone, err := time.LoadLocation(name)
-	// "Local" may differ from node to node, and only a file system knows "Asia//Shanghai".
-	if err != nil || name == "Local" || name != path.Clean(name) {
-		return nil, problem.Field("time_zone", "must be an IANA name, such as Asia/Shanghai")
+	zone, err := instant.Zone(name)
+	if err != nil {
+		return nil, problem.Causes(err)[0].At("time_zone")
 	}
 	z.loaded.Store(name, zone)
 	return zone, nil

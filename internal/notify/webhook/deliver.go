@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -28,6 +30,16 @@ var retry = trigger.RetryPolicy{Attempts: 18, Backoff: time.Second, MaxBackoff: 
 func executor(webhookID int64) string { return executorPrefix + key(webhookID) }
 func key(id int64) string             { return strconv.FormatInt(id, 10) }
 
+// IsExecutor reports whether an executor's name is that of a webhook's.
+func IsExecutor(name string) bool { return strings.HasPrefix(name, executorPrefix) }
+
+// Hold reports whether the webhook of an executor exists, and keeps it from being deleted until tx ends.
+func Hold(tx *gorm.DB, executor string) (exists bool, err error) {
+	id, _ := strconv.ParseInt(strings.TrimPrefix(executor, executorPrefix), 10, 64) // what is no number stands for nothing
+	found, err := database.FindIn[row](database.Shared.Rows(tx, "webhooks").Where("NOT deleted"), "id", []int64{id})
+	return len(found) > 0, err
+}
+
 // register gives this node an executor for each of the webhooks, and for no other.
 func (s *Service) register(hooks []row) {
 	s.mu.Lock()
@@ -49,10 +61,10 @@ func (s *Service) register(hooks []row) {
 // deliver is every webhook's executor.
 func (s *Service) deliver(ctx context.Context, task trigger.Task) error {
 	failure, err := s.attempt(ctx, task)
-	if database.Unavailable(err) { // not the receiver's fault, so it costs no attempt
-		return trigger.Again(s.tasks.Now().Add(time.Second))
+	if errors.Is(err, gorm.ErrRecordNotFound) { // someone has deleted its event, which waiting cannot mend
+		return trigger.Abort(err)
 	}
-	return cmp.Or(err, failure)
+	return cmp.Or(trigger.Postpone(err), failure)
 }
 
 // attempt makes one call and logs it. failure is the call's, and err the database's.

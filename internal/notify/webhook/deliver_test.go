@@ -76,8 +76,8 @@ func TestRetriesDoubleTheirWaitForOverADay(t *testing.T) {
 		require.Equal(t, "HTTP 503", d.Error)
 
 		r.status.Store(http.StatusOK)
-		require.NoError(t, n.Tasks.Retry(n.DB.DB, "webhook:1", fmt.Sprint(d.ID)))
-		require.NoError(t, n.Tasks.RunDue(t.Context()))
+		require.NoError(t, n.Engine.Retry(n.DB.DB, "webhook:1", fmt.Sprint(d.ID)))
+		require.NoError(t, n.Engine.RunDue(t.Context()))
 		require.Empty(t, r.log(webhook.Succeeded)[0].Error, "a retry by hand shows in the log")
 	})
 }
@@ -96,8 +96,8 @@ func TestADeadDeliveryCausesNoFurtherDelivery(t *testing.T) {
 		require.Len(t, down.log(""), 1)
 		require.Empty(t, watcher.log(""))
 
-		n.Tasks.Register("doomed", trigger.Transactional{Run: func(*gorm.DB, []trigger.Task) error { return trigger.Abort(assert.AnError) }})
-		_, err := n.Tasks.Add(n.DB.DB, trigger.Task{Executor: "doomed"})
+		n.Engine.Register("doomed", trigger.Transactional{Run: func(*gorm.DB, []trigger.Task) error { return trigger.Abort(assert.AnError) }})
+		_, err := n.Engine.Add(n.DB.DB, trigger.Task{Executor: "doomed"})
 		require.NoError(t, err)
 		n.At(100 * time.Hour)
 		deliverAt(t, n, 100*time.Hour)
@@ -172,12 +172,12 @@ func TestPruningTakesOnlyOldFinishedDeliveries(t *testing.T) {
 		emit(t, n, events.OrderPaid, 900)
 		dispatch(t, n)
 		age := func(where string, status webhook.Status, at time.Duration) {
-			require.NoError(t, n.DB.Table("deliveries").Where(where).Updates(webhook.Delivery{Status: status, AttemptedAt: apptest.T(at)}).Error)
+			require.NoError(t, n.DB.Table("deliveries").Where(n.IDs(where)).Updates(webhook.Delivery{Status: status, AttemptedAt: apptest.T(at)}).Error)
 		}
-		age("id BETWEEN 2 AND 300", webhook.Retrying, 0)
-		age("id BETWEEN 301 AND 800", webhook.Succeeded, 0)
-		age("id BETWEEN 801 AND 898", webhook.Failed, time.Hour-time.Millisecond)
-		age("id > 898", webhook.Succeeded, time.Hour)
+		age("id BETWEEN {2} AND {300}", webhook.Retrying, 0)
+		age("id BETWEEN {301} AND {800}", webhook.Succeeded, 0)
+		age("id BETWEEN {801} AND {898}", webhook.Failed, time.Hour-time.Millisecond)
+		age("id > {898}", webhook.Succeeded, time.Hour)
 
 		require.NoError(t, n.Webhooks.Prune(t.Context(), apptest.Epoch.Add(time.Hour)))
 		for status, left := range map[webhook.Status]int{webhook.Pending: 1, webhook.Retrying: 299, webhook.Succeeded: 2, webhook.Failed: 0} {
@@ -198,7 +198,7 @@ func TestAnOutageOfTheDatabaseCostsNoAttempt(t *testing.T) {
 
 	deliverAt(t, n, time.Second)
 	require.Len(t, r.got(), 1)
-	task, err := n.Tasks.Get(n.DB.DB, "webhook:1", "1")
+	task, err := n.Engine.Get(n.DB.DB, "webhook:1", "1")
 	require.NoError(t, err)
 	require.Zero(t, task.Failures)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 
 	"gorm.io/gorm"
 
@@ -95,14 +94,15 @@ func (s *Service) queue(tx *gorm.DB, w Webhook, after, end int64, since instant.
 	if err != nil {
 		return 0, err
 	}
-	var queued []Delivery
+	var queued []*Delivery
 	now := s.now()
 	for _, e := range found {
 		if e.OccurredAt >= since && (len(w.Events) == 0 || slices.Contains(w.Events, e.Type)) && !e.deadDelivery() {
-			queued = append(queued, Delivery{WebhookID: w.ID, EventID: e.ID, EventType: e.Type, Status: Pending, CreatedAt: now})
+			queued = append(queued, &Delivery{WebhookID: w.ID, EventID: e.ID, EventType: e.Type, Status: Pending, CreatedAt: now})
 		}
 	}
-	if err := database.Insert(tx, queued); err != nil {
+	err = database.InsertWithIDs(tx, "deliveries", queued, "webhook_id IN ?", func(d *Delivery) (*int64, int64) { return &d.ID, d.WebhookID })
+	if err != nil {
 		return 0, err
 	}
 	tasks := make([]trigger.Task, len(queued))
@@ -132,7 +132,7 @@ type headline struct {
 // on, it could die in its turn, for ever.
 func (e headline) deadDelivery() bool {
 	var task events.Task
-	return e.DeadTask != nil && json.Unmarshal(e.DeadTask, &task) == nil && strings.HasPrefix(task.Executor, executorPrefix)
+	return e.DeadTask != nil && json.Unmarshal(e.DeadTask, &task) == nil && IsExecutor(task.Executor)
 }
 
 // clearAway removes a chunk of a deleted webhook's deliveries, and at last the webhook.

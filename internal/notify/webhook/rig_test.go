@@ -101,7 +101,7 @@ func emit(t testing.TB, n *apptest.Node, what events.Type, count int) {
 	require.NoError(t, n.DB.Write(t.Context(), func(tx *gorm.DB) error {
 		var log events.Log
 		for range count {
-			log.Add(what, instant.Of(n.Tasks.Now()), events.Origin{Actor: "test"}, events.Subject{}, struct{}{})
+			log.Add(what, instant.Of(n.Engine.Now()), events.Origin{Actor: "test"}, events.Subject{}, struct{}{})
 		}
 		return log.Write(tx)
 	}))

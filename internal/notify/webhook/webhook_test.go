@@ -139,9 +139,9 @@ func TestADeletedWebhookGetsNothingMoreAndLeavesNothingBehind(t *testing.T) {
 			reply.Refused(http.StatusNotFound, "not_found")
 		}
 		require.Len(t, apptest.All[webhook.Webhook](n.Client, "/webhooks"), 1)
-		waiting, err := n.Tasks.List(n.DB.DB, trigger.Filter{Executor: "webhook:1", Limit: 2})
+		waiting, err := n.Engine.List(n.DB.DB, trigger.Filter{Executor: "webhook:1", Limit: 2})
 		require.NoError(t, err)
-		require.NoError(t, n.Tasks.Deliver(t.Context(), trigger.Wakeup{ID: waiting[1].ID, Executor: "webhook:1", Key: waiting[1].Key}))
+		require.NoError(t, n.Engine.Deliver(t.Context(), trigger.Wakeup{ID: waiting[1].ID, Executor: "webhook:1", Key: waiting[1].Key}))
 
 		deliverAt(t, n, time.Hour)
 		require.Len(t, r.got(), 1)
@@ -162,7 +162,7 @@ func TestAWebhookDeletedDuringAnAttemptStrandsNoTask(t *testing.T) {
 		emit(t, n, events.OrderPaid, 1)
 		dispatch(t, n)
 		ran := make(chan error)
-		go func() { ran <- n.Tasks.RunDue(t.Context()) }()
+		go func() { ran <- n.Engine.RunDue(t.Context()) }()
 		testenv.Until(t, "the call hangs", func() bool { return len(r.got()) == 1 })
 
 		r.do("DELETE", "").Is(http.StatusNoContent)

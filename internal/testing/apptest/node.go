@@ -5,17 +5,25 @@ package apptest
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/app"
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/testing/servers"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
 	"github.com/pintuan/pintuan/trigger/triggertest"
@@ -76,7 +84,7 @@ func (n *Node) Start() (stop func()) {
 	}()
 	stop = func() { cancel(); <-done }
 	n.t.Cleanup(stop)
-	testenv.Until(n.t, "the engine runs", func() bool { return n.Tasks.Health().Running })
+	testenv.Until(n.t, "the engine runs", func() bool { return n.Engine.Health().Running })
 	return stop
 }
 
@@ -84,7 +92,7 @@ func (n *Node) Start() (stop func()) {
 func (n *Node) At(d time.Duration) {
 	n.t.Helper()
 	n.Jump(d)
-	require.NoError(n.t, n.Tasks.RunDue(n.t.Context()))
+	require.NoError(n.t, n.Engine.RunDue(n.t.Context()))
 	require.NoError(n.t, n.Publish(n.t.Context()))
 }
 
@@ -98,4 +106,34 @@ func (n *Node) As(role auth.Role, merchantID ...string) Client {
 	key, err := n.Keys.Create(n.t.Context(), who)
 	require.NoError(n.t, err)
 	return n.WithKey(key.Secret)
+}
+
+// Statements returns the way to count the statements that the node sends from now on.
+func (n *Node) Statements() *atomic.Int64 {
+	var sent atomic.Int64
+	count := func(db *gorm.DB) {
+		if !db.DryRun { // as a subquery is
+			sent.Add(1)
+		}
+	}
+	hooks, name := n.DB.Callback(), rand.Text()
+	require.NoError(n.t, errors.Join(
+		hooks.Query().Register(name, count), hooks.Row().Register(name, count), hooks.Raw().Register(name, count), hooks.Create().Register(name, count)))
+	return &sent
+}
+
+// ID returns the id that the nth row of a table gets, counting from 1.
+func (n *Node) ID(nth int64) int64 {
+	if n.store.MySQLDSN != "" {
+		return 1 + (nth-1)*servers.IDStep
+	}
+	return nth
+}
+
+// IDs writes the [Node.ID] of n in place of each {n} in a text.
+func (n *Node) IDs(text string) string {
+	return regexp.MustCompile(`{\d+}`).ReplaceAllStringFunc(text, func(mark string) string {
+		nth, _ := strconv.ParseInt(strings.Trim(mark, "{}"), 10, 64) // it is digits
+		return strconv.FormatInt(n.ID(nth), 10)
+	})
 }

@@ -16,18 +16,19 @@ import (
 
 var update = flag.Bool("update", false, "rewrite docs/openapi.json")
 
+const document = "../../../docs/openapi.json"
+
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestTheOpenAPIDocumentIsTheOneServed(t *testing.T) {
-	const path = "../../../docs/openapi.json"
 	reply := apptest.New(t, testenv.SQLite(t)).Do("GET //openapi.json").Is(http.StatusOK)
 	var served bytes.Buffer
 	require.NoError(t, json.Indent(&served, bytes.TrimSpace(reply.Body.Bytes()), "", "  "))
 	served.WriteByte('\n')
 	if *update {
-		require.NoError(t, os.WriteFile(path, served.Bytes(), 0o644))
+		require.NoError(t, os.WriteFile(document, served.Bytes(), 0o644))
 	}
-	if read(t, path) != served.String() {
+	if read(t, document) != served.String() {
 		t.Error("The API differs from docs/openapi.json. Run `go test ./internal/testing/compat -run OpenAPI -update`, and review the diff.")
 	}
 }

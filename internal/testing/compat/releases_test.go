@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -17,9 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/config"
-	"github.com/pintuan/pintuan/internal/app"
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/serve"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
@@ -27,7 +26,7 @@ import (
 
 func eachRelease(t *testing.T, test func(t *testing.T, dir, engine string)) {
 	t.Parallel()
-	dirs, err := filepath.Glob("testdata/v*")
+	dirs, err := filepath.Glob("testdata/*")
 	require.NoError(t, err)
 	require.NotEmpty(t, dirs)
 	for _, dir := range dirs {
@@ -85,6 +84,10 @@ func readsTheSame(t *testing.T, n *apptest.Node, r record) {
 	}
 	again := n.WithHeader("Idempotency-Key", r.Repeat.Header).Do("POST /promotions", r.Repeat.Body).Is(http.StatusCreated)
 	require.True(t, keeps(apptest.Read[any](again), decoded(t, r.Repeat.Reply)), "a repeated request got %s", again.Body)
+	if r.Shift.Header != "" {
+		again = n.WithHeader("Idempotency-Key", r.Shift.Header).Do("POST /promotions/shift", r.Shift.Body).Is(http.StatusOK)
+		require.True(t, keeps(apptest.Read[any](again), decoded(t, r.Shift.Reply)), "a repeated shift got %s", again.Body)
+	}
 }
 
 func decoded(t *testing.T, text json.RawMessage) (value any) {
@@ -111,7 +114,7 @@ func keeps(is, was any) bool {
 
 func letsThemIn(t *testing.T, n *apptest.Node, r record) {
 	n.WithKey(r.Key).Do("GET /orders").Is(http.StatusOK)
-	users := auth.Users{DB: n.DB, Now: n.Tasks.Now}
+	users := auth.Users{DB: n.DB, Now: n.Engine.Now}
 	user, err := users.SignedIn(t.Context(), r.SignIn)
 	require.NoError(t, err)
 	require.Equal(t, r.Login.Name, user.Name)
@@ -149,11 +152,12 @@ func runsToItsEnd(t *testing.T, n *apptest.Node) {
 func TestANewerReleasesDatabaseIsRefusedAndLeftAlone(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		db := store.Open(t)
-		cfg := config.Config{Listen: "127.0.0.1:0", MySQLDSN: store.MySQLDSN, SQLitePath: store.SQLitePath}
+		cfg, err := config.Load(map[string]string{"listen": "127.0.0.1:0", "mysql-dsn": store.MySQLDSN, "sqlite-path": store.SQLitePath}, nil)
+		require.NoError(t, err)
 		for _, table := range []string{"migrations", "trigger_migrations"} { // the second is looked at first
 			require.NoError(t, db.Exec("INSERT INTO "+table+" (version_id, is_applied) VALUES (9999, TRUE)").Error)
 			before := dump(t, db)
-			err := app.Serve(t.Context(), cfg, io.Discard, slog.New(slog.DiscardHandler))
+			err := serve.Run(t.Context(), cfg, io.Discard)
 			require.ErrorIs(t, err, trigger.ErrNewerSchema)
 			require.Regexp(t, " "+table+`: .*newer release: its schema is version 9999, and this program knows up to \d+$`, err.Error())
 			require.Equal(t, before, dump(t, db))

@@ -17,6 +17,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/jobs/tasks"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
@@ -25,7 +26,7 @@ import (
 	"github.com/pintuan/pintuan/trigger/triggertest"
 )
 
-var release = flag.String("release", "", "keep the databases in testdata, as those of this release")
+var release = flag.String("release", "", "keep the databases and the APIs in testdata, as those of this release")
 
 // shopURL stands in the stored files for the address of the test's own server.
 const shopURL = "http://shop.invalid"
@@ -40,13 +41,16 @@ type record struct {
 	Key    string
 	Login  auth.Attempt
 	SignIn string
-	// Repeat is a request that has been answered under an Idempotency-Key.
-	Repeat struct {
-		Header      string
-		Body, Reply json.RawMessage
-	}
+	// Repeat creates a campaign, and Shift moves it. The first record has no Shift.
+	Repeat, Shift answered
 	// Lists are the items of every list of the API, by path.
 	Lists map[string][]json.RawMessage
+}
+
+// answered is a request that has been answered under an Idempotency-Key.
+type answered struct {
+	Header      string
+	Body, Reply json.RawMessage
 }
 
 // The present code's databases pass the tests of a release's, so a release can always be stored.
@@ -69,7 +73,7 @@ func TestAStoredDatabaseHasRowsInEveryTable(t *testing.T) {
 
 		dir := t.TempDir()
 		if *release != "" {
-			require.Regexp(t, `^v[\w.-]+$`, *release, "-release must be a version, such as v1.2.0")
+			require.Regexp(t, `^\w[\w.-]+$`, *release, "-release must be a version or a commit, such as v1.2.0")
 			dir = filepath.Join("testdata", *release)
 			require.NoError(t, os.MkdirAll(dir, 0o755))
 		}
@@ -96,7 +100,7 @@ func populate(t *testing.T, n *apptest.Node, shop string) (r record) {
 	require.NoError(t, n.Prepare(t.Context()))
 	r.Key = apptest.Read[struct{ Key string }](n.Do("POST /keys", `{"name": "checkout", "role": "shop"}`)).Key
 	r.Login = auth.Attempt{Name: "运营", Password: "a password for this test", Address: "127.0.0.1"}
-	users := auth.Users{DB: n.DB, Now: n.Tasks.Now, Cost: 4}
+	users := auth.Users{DB: n.DB, Now: n.Engine.Now, Cost: 4}
 	_, err := users.Create(t.Context(), auth.Identity{Name: r.Login.Name, Role: auth.Ops}, r.Login.Password)
 	require.NoError(t, err)
 	r.SignIn, err = users.SignIn(t.Context(), r.Login)
@@ -111,13 +115,16 @@ func populate(t *testing.T, n *apptest.Node, shop string) (r record) {
 	n.Do("PUT /executors/remind", remote.Settings{URLs: []string{shop + "/down"}, MaxAttempts: 1}).Is(http.StatusCreated)
 	n.Do("PUT /schedules/nightly", `{"executor": "reindex", "cron": "0 0 3 * * ?", "time_zone": "Asia/Shanghai"}`).Is(http.StatusCreated)
 	require.True(t, n.Do("POST /schedules/nightly/run").OK())
-	n.Do("PUT /tasks/remind/dead", remote.DelayedTask{RunAt: apptest.T(time.Second)}).Is(http.StatusCreated)
-	n.Do("PUT /tasks/remind/later", remote.DelayedTask{RunAt: apptest.T(time.Hour), Params: []byte(`{"text": "it's 开团"}`)}).Is(http.StatusCreated)
+	n.Do("PUT /tasks/remind/dead", tasks.DelayedTask{RunAt: apptest.T(time.Second)}).Is(http.StatusCreated)
+	n.Do("PUT /tasks/remind/later", tasks.DelayedTask{RunAt: apptest.T(time.Hour), Params: []byte(`{"text": "it's 开团"}`)}).Is(http.StatusCreated)
 
 	r.Repeat.Header = "tomorrow"
 	r.Repeat.Body, err = json.Marshal(apptest.Campaign(apptest.T(24*time.Hour), apptest.T(25*time.Hour)))
 	require.NoError(t, err)
 	r.Repeat.Reply = n.WithHeader("Idempotency-Key", r.Repeat.Header).Do("POST /promotions", r.Repeat.Body).Is(http.StatusCreated).Body.Bytes()
+
+	r.Shift = answered{Header: "later", Body: []byte(`{"ids": [1], "ends_by_seconds": 60, "reason": "一分钟"}`)}
+	r.Shift.Reply = n.WithHeader("Idempotency-Key", r.Shift.Header).Do("POST /promotions/shift", r.Shift.Body).Is(http.StatusOK).Body.Bytes()
 
 	r.At = time.Minute
 	trade(t, n, r.At)
@@ -154,7 +161,7 @@ func lists(n *apptest.Node) map[string][]json.RawMessage {
 	all := map[string][]json.RawMessage{}
 	for _, path := range []string{
 		"/promotions", "/teams", "/orders", "/refunds", "/events", "/tasks", "/executors", "/schedules", "/schedules/nightly/runs",
-		"/webhooks", "/webhooks/1/deliveries", "/webhooks/2/deliveries", "/keys",
+		"/webhooks", "/webhooks/1/deliveries", n.IDs("/webhooks/{2}/deliveries"), "/keys",
 	} {
 		all[path] = apptest.All[json.RawMessage](n.Client, path)
 	}

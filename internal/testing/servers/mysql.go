@@ -9,17 +9,30 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/go-sql-driver/mysql"
 )
 
 // MySQL is a MariaDB or MySQL server, whichever's mysqld comes first on PATH.
-// Its commits are durable. Its zone and character set are not the ones that
+// Its zone and character set are not the ones that
 // pintuan needs, so that nothing comes to depend on them.
 type MySQL struct{ Server }
 
-// StartMySQL starts a server in dir, creating its data unless dir has some.
-func StartMySQL(dir string) (*MySQL, error) {
+// StartMySQL starts a server in dir, creating its data unless dir has some. Its commits are durable.
+func StartMySQL(dir string) (*MySQL, error) { return startMySQL(dir) }
+
+// IDStep is how far apart a test server's ids are, as a cluster's may be.
+const IDStep = 7
+
+// StartTestMySQL is [StartMySQL] for tests, with ids that go up by [IDStep].
+// Its commits outlast a kill, but wait for no disk.
+func StartTestMySQL(dir string) (*MySQL, error) {
+	return startMySQL(dir, fmt.Sprint("--auto-increment-increment=", IDStep), "--max-connections=2000",
+		"--innodb-flush-log-at-trx-commit=2", "--innodb-file-per-table=OFF", "--loose-debug-no-sync")
+}
+
+func startMySQL(dir string, options ...string) (*MySQL, error) {
 	mysqld, err := find("mysqld", "/usr/sbin")
 	if err != nil {
 		return nil, err
@@ -60,7 +73,7 @@ func StartMySQL(dir string) (*MySQL, error) {
 	m := &MySQL{Server{Addr: "127.0.0.1:" + port, dir: dir}}
 	m.argv = append(append([]string{mysqld}, common...), "--datadir="+data, "--bind-address=127.0.0.1", "--port="+port, "--socket=mysql.sock",
 		"--innodb-buffer-pool-size=1G", "--max-connections=500", "--default-time-zone=-07:00", "--character-set-server=latin1")
-	m.argv = append(m.argv, flavour...)
+	m.argv = slices.Concat(m.argv, flavour, options)
 	m.ready = func(ctx context.Context) error { return m.Exec(ctx, "SELECT 1") }
 	return m, m.Start()
 }

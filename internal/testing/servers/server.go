@@ -21,6 +21,13 @@ import (
 // so that signing in is tried, and so that a test can look for it in a log.
 const Password = "loopback-password"
 
+// The variables that give tests the addresses of servers that their run has started.
+const (
+	MySQLVariable    = "TEST_MYSQL"
+	RabbitMQVariable = "TEST_RABBITMQ"
+	RedisVariable    = "TEST_REDIS"
+)
+
 // Server is a server process that can be killed and started again, at the same
 // address and with the same data.
 type Server struct {

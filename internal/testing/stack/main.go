@@ -13,10 +13,8 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/pintuan/pintuan/config"
-	"github.com/pintuan/pintuan/internal/app"
+	"github.com/pintuan/pintuan/internal/serve"
 	"github.com/pintuan/pintuan/internal/testing/servers"
 )
 
@@ -47,28 +45,18 @@ func run(dir string) error {
 
 	// Until the signals are caught below, one ends this process, and its servers with it.
 	fmt.Println("Starting MySQL, RabbitMQ and Redis in", dir)
-	var (
-		db       *servers.MySQL
-		broker   *servers.RabbitMQ
-		markers  *servers.Redis
-		starting errgroup.Group
-	)
-	starting.Go(func() (err error) { db, err = servers.StartMySQL(filepath.Join(dir, "mysql")); return err })
-	starting.Go(func() (err error) { broker, err = servers.StartRabbitMQ(filepath.Join(dir, "rabbitmq")); return err })
-	starting.Go(func() (err error) { markers, err = servers.StartRedis(filepath.Join(dir, "redis")); return err })
-	if err := starting.Wait(); err != nil {
+	all, err := servers.StartAll(dir, servers.StartMySQL)
+	if err != nil {
 		return err
 	}
-	defer db.Kill()
-	defer broker.Kill()
-	defer markers.Kill()
+	defer all.Kill()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if err := db.Exec(ctx, "CREATE DATABASE IF NOT EXISTS pintuan"); err != nil {
+	if err := all.MySQL.Exec(ctx, "CREATE DATABASE IF NOT EXISTS pintuan"); err != nil {
 		return err
 	}
-	flags := map[string]string{"mysql-dsn": db.DSN("pintuan"), "rabbitmq-url": broker.URL(), "redis-url": markers.URL()}
+	flags := map[string]string{"mysql-dsn": all.MySQL.DSN("pintuan"), "rabbitmq-url": all.RabbitMQ.URL(), "redis-url": all.Redis.URL()}
 	cfg, err := config.Load(flags, os.Environ())
 	if err != nil {
 		return err
@@ -82,11 +70,12 @@ func run(dir string) error {
 	if cfg.AdminKey != "" {
 		fmt.Println("Admin key:", cfg.AdminKey)
 	}
-	return app.Serve(ctx, cfg, os.Stdout, slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	return serve.Run(ctx, cfg, os.Stdout)
 }
 
-// claim keeps other stacks out of dir until the file is closed, and makes the
-// servers' folders. RabbitMQ's is emptied, since it holds nothing that MySQL lacks.
+// claim keeps other stacks out of dir until the file is closed.
+// RabbitMQ's folder is emptied, since it holds nothing that MySQL lacks.
 func claim(dir string) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
@@ -98,11 +87,7 @@ func claim(dir string) (*os.File, error) {
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		return nil, errors.Join(fmt.Errorf("another stack runs in %s: %w", dir, err), lock.Close())
 	}
-	err = os.RemoveAll(filepath.Join(dir, "rabbitmq"))
-	for _, name := range []string{"mysql", "rabbitmq", "redis"} {
-		err = errors.Join(err, os.MkdirAll(filepath.Join(dir, name), 0o700))
-	}
-	if err != nil {
+	if err := os.RemoveAll(filepath.Join(dir, "rabbitmq")); err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
 	return lock, nil

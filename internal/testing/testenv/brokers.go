@@ -4,6 +4,8 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"encoding/pem"
+	"io"
+	"net"
 	"net/http/httptest"
 	"net/url"
 	"os"
@@ -16,14 +18,14 @@ import (
 )
 
 var (
-	sharedRabbitMQ = Shared(servers.StartRabbitMQ)
-	sharedRedis    = Shared(servers.StartRedis)
+	sharedRabbitMQ = sharedByRun(servers.RabbitMQVariable, servers.StartRabbitMQ, func(s servers.Server) *servers.RabbitMQ { return &servers.RabbitMQ{Server: s} })
+	sharedRedis    = sharedByRun(servers.RedisVariable, servers.StartRedis, func(s servers.Server) *servers.Redis { return &servers.Redis{Server: s} })
 )
 
-// RabbitMQ returns the package's broker. A test takes a [Namespace] on it.
+// RabbitMQ returns the shared broker. A test takes a [Namespace] on it.
 func RabbitMQ(t testing.TB) *servers.RabbitMQ { return sharedRabbitMQ(t) }
 
-// Redis returns the package's Redis. A test takes a [Namespace] on it.
+// Redis returns the shared Redis. A test takes a [Namespace] on it.
 func Redis(t testing.TB) *servers.Redis { return sharedRedis(t) }
 
 // Namespace returns a prefix of queues and keys that no other test has.
@@ -32,6 +34,7 @@ func Namespace() string { return "t" + rand.Text() }
 // Own starts a server for one test, which is free to kill it.
 func Own[S interface{ Kill() }](t testing.TB, start func(dir string) (S, error)) S {
 	t.Helper()
+	Slow(t)
 	server, err := start(t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(server.Kill)
@@ -61,6 +64,26 @@ func OverTLS(t testing.TB, broker string) (secure, certificate string) {
 
 	l, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: lender.TLS.Certificates})
 	require.NoError(t, err)
-	u.Scheme, u.Host = u.Scheme+"s", proxyOn(t, l, u.Host).Addr
+	t.Cleanup(func() { require.NoError(t, l.Close()) })
+	go forward(l, u.Host)
+	u.Scheme, u.Host = u.Scheme+"s", l.Addr().String()
 	return u.String(), certificate
+}
+
+// forward stands in for toxiproxy, which takes no listener of ours.
+func forward(l net.Listener, addr string) {
+	pump := func(to, from net.Conn) {
+		defer to.Close()
+		_, _ = io.Copy(to, from) // until either end closes
+	}
+	for {
+		client, err := l.Accept()
+		if err != nil {
+			return
+		}
+		if server, err := net.Dial("tcp", addr); err == nil {
+			go pump(server, client)
+			go pump(client, server)
+		}
+	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/pintuan/pintuan/internal/testing/servers"
 )
 
-var sharedMySQL = Shared(servers.StartMySQL)
+var sharedMySQL = sharedByRun(servers.MySQLVariable, servers.StartTestMySQL, func(s servers.Server) *servers.MySQL { return &servers.MySQL{Server: s} })
 
 // Store is where an empty database is. One of its fields is set.
 type Store struct{ MySQLDSN, SQLitePath string }
@@ -21,7 +21,7 @@ type Store struct{ MySQLDSN, SQLitePath string }
 // SQLite returns a new SQLite database.
 func SQLite(t testing.TB) Store { return Store{SQLitePath: filepath.Join(t.TempDir(), "pintuan.db")} }
 
-// MySQL returns a new database on the package's server.
+// MySQL returns a new database on the shared server.
 func MySQL(t testing.TB) Store {
 	t.Helper()
 	server, name := sharedMySQL(t), "t"+strings.ToLower(rand.Text())

@@ -1,14 +1,21 @@
 package testenv
 
 import (
-	"io"
-	"net"
+	"bytes"
+	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/Shopify/toxiproxy/v2"
+	"github.com/Shopify/toxiproxy/v2/toxics"
 	"github.com/go-sql-driver/mysql"
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/testing/servers"
 )
 
 // Fault is what a [Proxy] does to the traffic.
@@ -26,43 +33,41 @@ type Proxy struct {
 	// Addr is the host and port for the client.
 	Addr string
 
-	mu        sync.Mutex
-	changed   sync.Cond
-	fault     Fault
-	conns     map[net.Conn]bool
-	loseAfter string
-	loseWith  string
-	lost      chan struct{}
-	silenceAt string
+	t       testing.TB
+	forward *toxiproxy.Proxy
+
+	mu      sync.Mutex
+	changed sync.Cond
+	fault   Fault
+	trap    *trap
+	newest  *connection
 }
+
+// trap is something to do once, to the next request or reply that contains a text.
+type trap struct {
+	inReply, silences bool
+	text              []byte
+	sprung            chan struct{}
+}
+
+// connection is what a connection's two streams share.
+type connection struct{ doomedBy *trap }
 
 // NewProxy forwards to a server on loopback until the test ends.
 func NewProxy(t testing.TB, server string) *Proxy {
 	t.Helper()
-	l, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := servers.FreePort()
 	require.NoError(t, err)
-	return proxyOn(t, l, server)
-}
-
-func proxyOn(t testing.TB, l net.Listener, server string) *Proxy {
-	p := &Proxy{Addr: l.Addr().String(), conns: map[net.Conn]bool{}}
+	p := &Proxy{Addr: "127.0.0.1:" + port, t: t}
 	p.changed.L = &p.mu
-
-	var wg sync.WaitGroup
-	wg.Go(func() {
-		for {
-			client, err := l.Accept()
-			if err != nil {
-				return
-			}
-			wg.Go(func() { p.serve(client, server) })
-		}
-	})
-	t.Cleanup(func() {
-		require.NoError(t, l.Close())
-		p.Set(Cut)
-		wg.Wait()
-	})
+	p.forward = toxiproxy.NewProxy(toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()), t.Name(), p.Addr, server)
+	for _, stream := range []string{"upstream", "downstream"} {
+		added, err := p.forward.Toxics.AddToxicJson(strings.NewReader(fmt.Sprintf(`{"type": "watch", "stream": %q}`, stream)))
+		require.NoError(t, err)
+		*added.Toxic.(*watch) = watch{p, stream == "downstream"}
+	}
+	require.NoError(t, p.forward.Start())
+	t.Cleanup(func() { p.Set(Cut) })
 	return p
 }
 
@@ -78,112 +83,83 @@ func (s Store) Proxied(t testing.TB) (Store, *Proxy) {
 
 // Set starts a fault, or with None ends it.
 func (p *Proxy) Set(fault Fault) {
+	if fault == Cut {
+		p.forward.Stop()
+	} else if err := p.forward.Start(); !errors.Is(err, toxiproxy.ErrProxyAlreadyStarted) {
+		assert.NoError(p.t, err)
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.fault = fault; fault == Cut {
-		for conn := range p.conns {
-			_ = conn.Close()
-		}
-	}
+	p.fault = fault
 	p.changed.Broadcast()
 }
 
 // LoseReply lets the next request that contains text reach the server, and
 // closes its connection in place of the reply. The channel closes then.
-func (p *Proxy) LoseReply(text string) <-chan struct{} {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.loseAfter, p.lost = text, make(chan struct{})
-	return p.lost
-}
+func (p *Proxy) LoseReply(text string) <-chan struct{} { return p.lay(&trap{}, text) }
 
 // LoseReplyWith is [Proxy.LoseReply] for the next reply that contains text.
-func (p *Proxy) LoseReplyWith(text string) <-chan struct{} {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.loseWith, p.lost = text, make(chan struct{})
-	return p.lost
-}
+func (p *Proxy) LoseReplyWith(text string) <-chan struct{} { return p.lay(&trap{inReply: true}, text) }
 
 // SilenceAfter lets the next request that contains text reach the server, and
 // then turns [Silent]. The channel closes then.
-func (p *Proxy) SilenceAfter(text string) <-chan struct{} {
+func (p *Proxy) SilenceAfter(text string) <-chan struct{} { return p.lay(&trap{silences: true}, text) }
+
+func (p *Proxy) lay(t *trap, text string) <-chan struct{} {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.silenceAt, p.lost = text, make(chan struct{})
-	return p.lost
+	t.text, t.sprung, p.trap = []byte(text), make(chan struct{}), t
+	return t.sprung
 }
 
-func (p *Proxy) serve(client net.Conn, addr string) {
-	defer p.track(client)()
-	server, err := net.Dial("tcp", addr)
-	if err != nil {
-		return
-	}
-	defer p.track(server)()
+// watch is the toxic that springs traps and keeps silence. toxiproxy's own look
+// at no content, and drop what they hold up, which a network does not.
+type watch struct {
+	proxy   *Proxy
+	replies bool
+}
 
-	doomed := make(chan chan struct{}, 1)
-	var wg sync.WaitGroup
-	wg.Go(func() {
-		p.pump(server, client, func(request []byte) bool {
-			if p.loseAfter != "" && strings.Contains(string(request), p.loseAfter) {
-				p.loseAfter = ""
-				doomed <- p.lost
-			}
-			if p.silenceAt != "" && strings.Contains(string(request), p.silenceAt) {
-				p.silenceAt, p.fault = "", Silent
-				close(p.lost)
-			}
+func init() { toxics.Register("watch", new(watch)) }
+
+// NewState is called for a new connection's requests, and right after that for its replies.
+func (w *watch) NewState() any {
+	if !w.replies {
+		w.proxy.newest = &connection{}
+	}
+	return w.proxy.newest
+}
+
+func (w *watch) Pipe(stub *toxics.ToxicStub) {
+	defer stub.Close()
+	c := stub.State.(*connection)
+	for chunk := range stub.Input {
+		if !w.passes(c, chunk.Data) {
+			return
+		}
+		stub.Output <- chunk
+	}
+	w.passes(c, nil) // a silent network hides a close too
+}
+
+func (w *watch) passes(c *connection, data []byte) bool {
+	p := w.proxy
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for p.fault == Silent {
+		p.changed.Wait()
+	}
+	if t := p.trap; t != nil && t.inReply == w.replies && bytes.Contains(data, t.text) {
+		p.trap = nil
+		if t.silences {
+			p.fault = Silent
+			close(t.sprung)
 			return true
-		})
-	})
-	p.pump(client, server, func(reply []byte) bool {
-		if p.loseWith != "" && strings.Contains(string(reply), p.loseWith) {
-			p.loseWith = ""
-			close(p.lost)
-			return false
 		}
-		if len(doomed) > 0 {
-			close(<-doomed)
-			return false
-		}
-		return true
-	})
-	wg.Wait()
-}
-
-// track lets Set close conn, and returns the function that ends that and closes it.
-func (p *Proxy) track(conn net.Conn) (done func()) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.conns[conn] = true; p.fault == Cut {
-		_ = conn.Close()
+		c.doomedBy = t
 	}
-	return func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		delete(p.conns, conn)
-		_ = conn.Close()
+	if w.replies && c.doomedBy != nil {
+		close(c.doomedBy.sprung)
+		return false
 	}
-}
-
-// pump copies for as long as pass, called under the mutex, allows.
-func (p *Proxy) pump(to io.WriteCloser, from io.Reader, pass func([]byte) bool) {
-	defer func() { _ = to.Close() }()
-	buf := make([]byte, 32<<10)
-	for {
-		n, err := from.Read(buf)
-		p.mu.Lock()
-		for p.fault == Silent {
-			p.changed.Wait()
-		}
-		ok := err == nil && pass(buf[:n])
-		p.mu.Unlock()
-		if !ok {
-			return
-		}
-		if _, err := to.Write(buf[:n]); err != nil {
-			return
-		}
-	}
+	return true
 }

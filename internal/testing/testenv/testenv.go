@@ -1,5 +1,6 @@
-// Package testenv gives tests real servers. Each starts on first use, once for
-// a package, and every test gets a database or a namespace of its own.
+// Package testenv gives tests real servers. A run of `make test` starts each
+// once, and any other on a package's first use. Every test gets a database or a
+// namespace of its own.
 package testenv
 
 import (
@@ -11,6 +12,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/testing/servers"
 )
 
 // Timeout is how long a test waits for something that is bound to happen. It
@@ -38,6 +41,23 @@ func Main(m *testing.M) {
 	}
 }
 
+// Slow skips a test under -short, which is for what takes no server and little time.
+func Slow(t testing.TB) {
+	if testing.Short() {
+		t.Skip("it is slow, or needs a server")
+	}
+}
+
+// sharedByRun is [Shared] for a server that the whole run may have started, at the address in a variable.
+func sharedByRun[S interface{ Kill() }](variable string, start func(dir string) (S, error), at func(servers.Server) S) func(testing.TB) S {
+	return Shared(func(dir string) (S, error) {
+		if addr := os.Getenv(variable); addr != "" {
+			return at(servers.Server{Addr: addr}), nil
+		}
+		return start(dir)
+	})
+}
+
 // Shared returns the way to a server that starts when it is first needed.
 func Shared[S interface{ Kill() }](start func(dir string) (S, error)) func(testing.TB) S {
 	once := sync.OnceValues(func() (server S, err error) {
@@ -58,6 +78,7 @@ func Shared[S interface{ Kill() }](start func(dir string) (S, error)) func(testi
 	})
 	return func(t testing.TB) S {
 		t.Helper()
+		Slow(t)
 		server, err := once()
 		require.NoError(t, err)
 		return server
@@ -83,5 +104,25 @@ func Until(t testing.TB, what string, holds func() bool) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
+	}
+}
+
+// Race runs two functions in the order that a round's number chooses: of every
+// ten rounds, one has each order for certain. In the rest they run together, and
+// the second starts up to 4 ms later, to land before, in and after the first.
+func Race(round int, first, second func()) {
+	switch round % 10 {
+	case 0:
+		first()
+		second()
+	case 1:
+		second()
+		first()
+	default:
+		var wg sync.WaitGroup
+		wg.Go(first)
+		time.Sleep(time.Duration(round%10-2) * time.Millisecond / 2)
+		second()
+		wg.Wait()
 	}
 }

@@ -38,6 +38,7 @@ var routesByRoles = map[string][]string{
 	},
 	"ops shop": {
 		"POST /refunds/{id}/result", "POST /refunds/{id}/retry", "GET /tasks", "POST /tasks/{executor}/{key}/retry",
+		"POST /tasks/{id}/retry", "POST /tasks/{id}/dismiss",
 		"PUT /tasks/{executor}/{key}", "GET /tasks/{executor}/{key}", "DELETE /tasks/{executor}/{key}",
 	},
 	"ops": {

@@ -1,50 +1,17 @@
 package api
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
 )
-
-// fieldMark parts a field from what is wrong with it, in an error of which huma
-// passes on only the text.
-const fieldMark = "\x00"
-
-// strictJSON refuses what the standard decoder would mend in silence, and names
-// the field whose number doesn't fit.
-var strictJSON = huma.Format{
-	Marshal: huma.DefaultJSONFormat.Marshal,
-	Unmarshal: func(data []byte, into any) error {
-		if !utf8.Valid(data) {
-			return errors.New("it is not UTF-8")
-		}
-		err := json.Unmarshal(data, into)
-		misfit, ok := errors.AsType[*json.UnmarshalTypeError](err)
-		switch {
-		case !ok:
-			return err
-		case misfit.Field == "": // huma's untyped first pass; the typed one will know the field
-			return nil
-		}
-		var path []string
-		for part := range strings.SplitSeq(misfit.Field, ".") {
-			if part == strings.ToLower(part) { // the others are embedded structs
-				path = append(path, part)
-			}
-		}
-		return fmt.Errorf("%s%smust be a whole number within its bounds, in plain digits", strings.Join(path, "."), fieldMark)
-	},
-}
 
 // timeParam is an instant in a query.
 type timeParam struct{ instant.Time }
@@ -62,6 +29,26 @@ func (instantSchema) Schema(huma.Registry) *huma.Schema {
 
 func describeInstants(registry huma.Registry) {
 	registry.RegisterTypeAlias(reflect.TypeFor[instant.Time](), reflect.TypeFor[instantSchema]())
+}
+
+// describeFields gives the schemas of a campaign's terms the bounds of their table.
+func describeFields(registry huma.Registry) {
+	for name, table := range map[string][]promotion.Field{
+		"Fields": promotion.Table(), "PromotionEdit": promotion.Table(), "GoodsFields": promotion.GoodsTable(),
+	} {
+		for _, f := range table {
+			s := registry.Map()[name].Properties[f.Name]
+			switch s.Type {
+			case huma.TypeInteger:
+				s.Minimum, s.Maximum = new(float64(f.Least)), new(float64(f.Most))
+			case huma.TypeString:
+				if f.Most > 0 {
+					s.MaxLength = new(int(f.Most))
+				}
+			}
+			s.PrecomputeMessages()
+		}
+	}
 }
 
 // Paging is the query of every list.

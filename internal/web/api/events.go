@@ -31,7 +31,7 @@ func (s *server) listEvents(ctx context.Context, in *struct {
 			return page, problem.Field("type", "must be one of %v", events.Types)
 		}
 	}
-	if exists, err := s.Sales.Locate(ctx, &f.Subject); err != nil || !exists {
+	if exists, err := s.Orders.Locate(ctx, &f.Subject); err != nil || !exists {
 		return list[events.Event]{[]events.Event{}, strconv.FormatInt(after, 10)}, err
 	}
 	found, next, err := events.Read(db, f, after, in.Limit)

@@ -95,11 +95,11 @@ func TestAReaderSeesEachObjectsEventsInOrderWhileTwoNodesWrite(t *testing.T) {
 func TestADeadTaskShowsInTheFeedTheListAndTheMetrics(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		n := apptest.New(t, store)
-		n.Tasks.Register("mail", trigger.External{
+		n.Engine.Register("mail", trigger.External{
 			Run:   func(context.Context, trigger.Task) error { return errors.New("no such mailbox") },
 			Retry: trigger.RetryPolicy{Attempts: 1},
 		})
-		_, err := n.Tasks.Add(n.DB.DB, trigger.Task{Executor: "mail", Key: "a/b"})
+		_, err := n.Engine.Add(n.DB.DB, trigger.Task{Executor: "mail", Key: "a/b"})
 		require.NoError(t, err)
 		n.At(0)
 

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"time"
 
@@ -40,7 +41,7 @@ func (s *server) healthRoutes() {
 func (s *server) ready(ctx context.Context, _ *struct{}) (*reply[readiness], error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	health := s.Tasks.Health()
+	health := s.Engine.Health()
 	r := readiness{
 		Database: component{s.DB.Name(), s.DB.Ping(ctx) == nil},
 		Engine:   component{Healthy: health.Running},
@@ -62,5 +63,5 @@ func Starting(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = strictJSON.Marshal(w, liveness{"ok"}) // fails only if the client has gone
+	_ = json.NewEncoder(w).Encode(liveness{"ok"}) // fails only if the client has gone
 }

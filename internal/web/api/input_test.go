@@ -3,6 +3,7 @@ package api_test
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
@@ -151,4 +153,43 @@ func TestAListHasNoCursorOnItsLastPage(t *testing.T) {
 	last := apptest.Read[apptest.Page[promotion.Promotion]](n.Do("GET /promotions?limit=2&cursor=" + first.NextCursor))
 	assert.Equal(t, created, append(first.Items, last.Items...))
 	assert.Empty(t, last.NextCursor)
+}
+
+func TestNoRouteIgnoresABodyOrASecondValue(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	for _, route := range routes(n) {
+		if route != "POST /promotions/import" {
+			assert.Equal(t, "surplus", n.Do(aimed(route, "1"), `{"surplus": 1}`).Refused(http.StatusUnprocessableEntity, "invalid")[0].Field, route)
+		}
+	}
+	for _, c := range []struct{ request, body, field string }{
+		{"GET /promotions?sku=A&sku=B", "", "sku"},
+		{"POST /promotions/import?dry_run=false&dry_run=true", "", "dry_run"},
+		{"POST /promotions", strings.Replace(tea, `"Tea"`, `"Tea", "name": "Cups"`, 1), "name"},
+		{"POST /promotions", strings.Replace(tea, `990`, `990, "pric\u0065": 1`, 1), "goods[0].price"},
+	} {
+		cause := n.Do(c.request, c.body).Refused(http.StatusUnprocessableEntity, "invalid")[0]
+		assert.Equal(t, c.field+" is given more than once", cause.Message)
+	}
+	assert.Empty(t, n.Events(""))
+
+	n.Do("GET /promotions?sku=A&sku=A").Is(http.StatusOK)
+	require.NoError(t, n.Prepare(t.Context()))
+	for _, nothing := range []string{"", "{}", " null", "\n"} {
+		n.Do("POST /schedules/prune/run", nothing).Is(http.StatusOK)
+	}
+}
+
+func TestAnyTextIsAKeyInAPath(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	n.Do("PUT /executors/x", "{}").Is(http.StatusCreated)
+	for _, key := range []string{".", "..", "/", "//", "a/../b", "a.b", "%2F", "%", "retry", "a b+c?"} {
+		reply := n.Do("PUT /tasks/x/"+url.PathEscape(key), `{"run_at": "2041-01-01T00:00:00Z"}`).Is(http.StatusCreated)
+		assert.Equal(t, key, apptest.Read[events.Task](reply).Key)
+	}
+	n.Do("DELETE /tasks/x//retry").Refused(http.StatusNotFound, "not_found")
+	n.Do("GET /tasks/").Refused(http.StatusNotFound, "not_found")
+	n.Do("POST //healthz").Refused(http.StatusMethodNotAllowed, "method_not_allowed")
 }

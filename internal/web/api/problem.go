@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/validation"
 
 	"github.com/pintuan/pintuan/internal/database"
-	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
@@ -65,6 +63,9 @@ func internalProblem() *problemReply {
 
 // problemFor shows a refusal, and hides any other error's text.
 func (s *server) problemFor(r route, err error) *problemReply {
+	if reply, ok := errors.AsType[*problemReply](err); ok {
+		return reply
+	}
 	causes := problem.Causes(err)
 	if causes == nil && database.Unavailable(err) {
 		causes.Add(problem.New(problem.Unavailable, "unavailable", "the database is unavailable; try again"))
@@ -79,7 +80,6 @@ func (s *server) problemFor(r route, err error) *problemReply {
 // translate turns what huma finds wrong with a request into our kind of reply.
 // It repeats no values and few causes, so a small request cannot draw a large reply.
 func translate(status int, message string, errs ...error) huma.StatusError {
-	const most = 50
 	code := "unreadable"
 	switch status {
 	case http.StatusUnprocessableEntity:
@@ -90,9 +90,10 @@ func translate(status int, message string, errs ...error) huma.StatusError {
 		status = http.StatusBadRequest
 	}
 	var causes problem.List
-	for _, err := range errs[:min(len(errs), most)] {
+	for _, err := range errs[:min(len(errs), maxCauses)] {
 		if detail, ok := errors.AsType[*huma.ErrorDetail](err); ok {
-			cause := causeOf(detail)
+			_, field, _ := strings.Cut(detail.Location, ".") // which starts with query, path or header
+			cause := problem.Field(fmt.Sprintf("%.200s", field), "is wrong: %.200s", detail.Message)
 			cause.Code = code
 			causes.Add(cause)
 		}
@@ -101,26 +102,4 @@ func translate(status int, message string, errs ...error) huma.StatusError {
 		causes.Add(problem.Cause{Code: code, Message: message})
 	}
 	return newProblem(status, causes)
-}
-
-func causeOf(detail *huma.ErrorDetail) problem.Cause {
-	_, field, _ := strings.Cut(detail.Location, ".") // which starts with body, query, path or header
-	field = fmt.Sprintf("%.200s", field)
-	var missing string
-	if _, err := fmt.Sscanf(detail.Message, validation.MsgExpectedRequiredProperty, &missing); err == nil {
-		return problem.Field(strings.TrimPrefix(field+"."+missing, "."), "is required")
-	}
-	if named, words, ok := strings.Cut(detail.Message, fieldMark); ok {
-		return problem.Field(named, "%s", words)
-	}
-	switch {
-	case detail.Message == validation.MsgUnexpectedProperty:
-		return problem.Field(field, "is not a known field")
-	case detail.Message == validation.MsgExpectedRFC3339DateTime:
-		return problem.Field(field, "%v", instant.ErrFormat)
-	case field == "":
-		return problem.Cause{Message: fmt.Sprintf("the body is wrong: %.200s", detail.Message)}
-	default:
-		return problem.Field(field, "is wrong: %.200s", detail.Message)
-	}
 }

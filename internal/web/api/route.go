@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/auth"
@@ -63,7 +64,7 @@ func register[In, Out any](s *server, r route, handler func(context.Context, *In
 		OperationID: strings.ToLower(strings.NewReplacer(" /", "-", "/", "-", "{", "by-", "}", "", "_", "-").Replace(r.pattern)),
 		Summary:     r.summary, Description: "Roles: " + strings.Join(allowed, ", ") + ".", Tags: []string{strings.Split(path, "/")[1]},
 		Security:    []map[string][]string{{"key": {}}},
-		Middlewares: huma.Middlewares{s.admit(r)},
+		Middlewares: huma.Middlewares{s.admit(r)}, SkipValidateBody: true,
 	}, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handler(ctx, in)
 		if err != nil {
@@ -75,7 +76,7 @@ func register[In, Out any](s *server, r route, handler func(context.Context, *In
 
 type callerKey struct{}
 
-// admit bounds a request's time and checks its key, before its body is read.
+// admit bounds a request's time and checks its key, and then its input.
 func (s *server) admit(r route) func(huma.Context, func(huma.Context)) {
 	return func(c huma.Context, next func(huma.Context)) {
 		ctx, cancel := context.WithTimeout(c.Context(), cmp.Or(r.timeout, 10*time.Second))
@@ -84,8 +85,12 @@ func (s *server) admit(r route) func(huma.Context, func(huma.Context)) {
 		if err == nil && !key.Has(r.roles...) {
 			err = problem.New(problem.Forbidden, "forbidden", "the %s role may not do this", key.Role)
 		}
+		request, w := humago.Unwrap(c)
+		if err == nil {
+			err = cmp.Or(checkQuery(request.URL.RawQuery), s.checkBody(w, request, c.Operation()))
+		}
 		if err != nil {
-			s.problemFor(r, err).write(c.BodyWriter().(http.ResponseWriter))
+			s.problemFor(r, err).write(w)
 			return
 		}
 		next(huma.WithContext(c, context.WithValue(ctx, callerKey{}, key)))
@@ -125,6 +130,6 @@ func once[Request, Reply any](ctx context.Context, s *server, header Idempotent,
 			return change(tx)
 		}
 		key := caller(ctx).Hash + header.IdempotencyKey
-		return idempotency.Once(tx, instant.Of(s.Tasks.Now()), key, operation, request, func() (Reply, error) { return change(tx) })
+		return idempotency.Once(tx, instant.Of(s.Engine.Now()), key, operation, request, func() (Reply, error) { return change(tx) })
 	})
 }

@@ -12,7 +12,7 @@ import (
 func (s *server) saleRoutes() {
 	handle(s, route{pattern: "GET /promotions/{id}/stats", summary: "Say how a campaign has sold", roles: everyone},
 		func(ctx context.Context, in *ByID) (orders.Stats, error) {
-			return s.Sales.Stats(ctx, actor(ctx, ""), in.ID)
+			return s.Orders.Stats(ctx, actor(ctx, ""), in.ID)
 		})
 	s.orderRoutes()
 	s.teamRoutes()
@@ -30,14 +30,14 @@ func (s *server) orderRoutes() {
 	handle(s, route{pattern: "GET /orders", summary: "List orders", roles: everyone}, s.listOrders)
 	handle(s, route{pattern: "GET /orders/{order_no}", summary: "Read an order", roles: everyone},
 		func(ctx context.Context, in *ByOrderNo) (orders.Order, error) {
-			return s.Sales.Order(ctx, actor(ctx, ""), in.OrderNo)
+			return s.Orders.Order(ctx, actor(ctx, ""), in.OrderNo)
 		})
 	handle(s, route{pattern: "POST /orders/{order_no}/payments", summary: "Record a payment", roles: shop}, s.payOrder)
 	handle(s, route{pattern: "POST /orders/{order_no}/cancel", summary: "Cancel an order", roles: shop}, s.cancelOrder)
 }
 
 func (s *server) placeOrder(ctx context.Context, in *struct{ Body orders.Checkout }) (*reply[orders.Order], error) {
-	order, created, err := s.Sales.Place(ctx, actor(ctx, ""), in.Body)
+	order, created, err := s.Orders.Place(ctx, actor(ctx, ""), in.Body)
 	if created {
 		return &reply[orders.Order]{http.StatusCreated, order}, err
 	}
@@ -53,7 +53,7 @@ func (s *server) listOrders(ctx context.Context, in *struct {
 }) (list[orders.Order], error) {
 	f := orders.OrderFilter{PromotionID: in.PromotionID, TeamID: in.TeamID, BuyerID: in.BuyerID, Status: in.Status}
 	return listed(in.Paging, func(o orders.Order) int64 { return o.ID }, func(page database.Page) ([]orders.Order, error) {
-		return s.Sales.Orders(ctx, actor(ctx, ""), f, page)
+		return s.Orders.Orders(ctx, actor(ctx, ""), f, page)
 	})
 }
 
@@ -61,29 +61,29 @@ func (s *server) payOrder(ctx context.Context, in *struct {
 	ByOrderNo
 	Body orders.Payment
 }) (orders.Receipt, error) {
-	return s.Sales.Pay(ctx, actor(ctx, ""), in.OrderNo, in.Body)
+	return s.Orders.Pay(ctx, actor(ctx, ""), in.OrderNo, in.Body)
 }
 
 func (s *server) cancelOrder(ctx context.Context, in *struct {
 	ByOrderNo
 	Reasoned
 }) (orders.Order, error) {
-	return s.Sales.Cancel(ctx, actor(ctx, in.reason()), in.OrderNo)
+	return s.Orders.Cancel(ctx, actor(ctx, in.reason()), in.OrderNo)
 }
 
 func (s *server) teamRoutes() {
 	handle(s, route{pattern: "GET /teams", summary: "List teams", roles: everyone}, s.listTeams)
 	handle(s, route{pattern: "GET /teams/{id}", summary: "Read a team", roles: everyone},
 		func(ctx context.Context, in *ByID) (orders.Team, error) {
-			return s.Sales.Team(ctx, actor(ctx, ""), in.ID)
+			return s.Orders.Team(ctx, actor(ctx, ""), in.ID)
 		})
 	handle(s, route{pattern: "POST /teams/{id}/complete", summary: "Make a forming team succeed", roles: roles{auth.Ops}},
 		func(ctx context.Context, in *action) (orders.Team, error) {
-			return s.Sales.CompleteTeam(ctx, actor(ctx, in.reason()), in.ID)
+			return s.Orders.CompleteTeam(ctx, actor(ctx, in.reason()), in.ID)
 		})
 	handle(s, route{pattern: "POST /teams/{id}/fail", summary: "Make a forming team fail", roles: roles{auth.Ops}},
 		func(ctx context.Context, in *action) (orders.Team, error) {
-			return s.Sales.FailTeam(ctx, actor(ctx, in.reason()), in.ID)
+			return s.Orders.FailTeam(ctx, actor(ctx, in.reason()), in.ID)
 		})
 }
 
@@ -98,7 +98,7 @@ func (s *server) listTeams(ctx context.Context, in *struct {
 		f.Joinable = new(in.Joinable == "true")
 	}
 	return listed(in.Paging, func(t orders.Team) int64 { return t.ID }, func(page database.Page) ([]orders.Team, error) {
-		return s.Sales.Teams(ctx, actor(ctx, ""), f, page)
+		return s.Orders.Teams(ctx, actor(ctx, ""), f, page)
 	})
 }
 
@@ -107,12 +107,12 @@ func (s *server) refundRoutes() {
 	handle(s, route{pattern: "GET /refunds", summary: "List refunds", roles: everyone}, s.listRefunds)
 	handle(s, route{pattern: "GET /refunds/{id}", summary: "Read a refund", roles: everyone},
 		func(ctx context.Context, in *ByID) (orders.Refund, error) {
-			return s.Sales.Refund(ctx, actor(ctx, ""), in.ID)
+			return s.Orders.Refund(ctx, actor(ctx, ""), in.ID)
 		})
 	handle(s, route{pattern: "POST /refunds/{id}/result", summary: "Report how a refund went", roles: payers}, s.reportRefund)
 	handle(s, route{pattern: "POST /refunds/{id}/retry", summary: "Request a failed refund again", roles: payers},
 		func(ctx context.Context, in *action) (orders.Refund, error) {
-			return s.Sales.RetryRefund(ctx, actor(ctx, in.reason()), in.ID)
+			return s.Orders.RetryRefund(ctx, actor(ctx, in.reason()), in.ID)
 		})
 }
 
@@ -124,7 +124,7 @@ func (s *server) listRefunds(ctx context.Context, in *struct {
 }) (list[orders.Refund], error) {
 	f := orders.RefundFilter{PromotionID: in.PromotionID, OrderNo: in.OrderNo, Status: in.Status}
 	return listed(in.Paging, func(r orders.Refund) int64 { return r.ID }, func(page database.Page) ([]orders.Refund, error) {
-		return s.Sales.Refunds(ctx, actor(ctx, ""), f, page)
+		return s.Orders.Refunds(ctx, actor(ctx, ""), f, page)
 	})
 }
 
@@ -132,5 +132,5 @@ func (s *server) reportRefund(ctx context.Context, in *struct {
 	ByID
 	Body orders.RefundResult
 }) (orders.Refund, error) {
-	return s.Sales.ReportRefund(ctx, actor(ctx, ""), in.ID, in.Body)
+	return s.Orders.ReportRefund(ctx, actor(ctx, ""), in.ID, in.Body)
 }

@@ -2,45 +2,40 @@ package api
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"net/http"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humagin"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/sheet/tabular"
+	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/promotion"
 )
-
-const sheetTimeout = 5 * time.Minute
 
 func (s *server) sheetRoutes() {
 	handle(s, route{
 		pattern: "POST /promotions/import", summary: "Create and edit campaigns from a CSV or xlsx file, all or none",
-		roles: managers, maxBytes: sheet.MaxBytes, timeout: sheetTimeout,
+		roles: managers, maxBytes: sheet.MaxBytes, timeout: web.SheetTimeout,
 	}, s.importPromotions)
 
-	export := route{pattern: "GET /promotions/export", summary: "Download campaigns as a sheet", roles: everyone, timeout: sheetTimeout}
+	export := route{pattern: "GET /promotions/export", summary: "Download campaigns as a sheet", roles: everyone, timeout: web.SheetTimeout}
 	register(s, export, func(ctx context.Context, in *struct {
 		PromotionFilter
 		SheetFile
 	}) (*huma.StreamResponse, error) {
 		return s.download(export, "campaigns", in.Format, func(w io.Writer) error {
-			return s.sheets().Export(ctx, w, actor(ctx, ""), in.filter(), in.Format, in.Lang)
+			return s.Sheets.Export(ctx, w, actor(ctx, ""), in.filter(), in.Format, in.Lang)
 		}), nil
 	})
 
 	template := route{pattern: "GET /promotions/template", summary: "Download a sheet to fill in", roles: managers}
 	register(s, template, func(_ context.Context, in *SheetFile) (*huma.StreamResponse, error) {
 		return s.download(template, "template", in.Format, func(w io.Writer) error {
-			return sheet.Template(w, in.Format, in.Lang, s.Tasks.Now())
+			return sheet.Template(w, in.Format, in.Lang, s.Engine.Now())
 		}), nil
 	})
 }
-
-func (s *server) sheets() sheet.Service { return sheet.Service{DB: s.DB, Promotions: s.Promotions} }
 
 type imported struct {
 	promotion.Promotion
@@ -57,7 +52,7 @@ func (s *server) importPromotions(ctx context.Context, in *struct {
 	DryRun     bool   `query:"dry_run" doc:"Answer the same, but change nothing. New campaigns have the id 0."`
 	RawBody    []byte
 }) (list[imported], error) {
-	outcomes, err := s.sheets().Import(ctx, actor(ctx, in.Reason), in.RawBody, sheet.Options{
+	outcomes, err := s.Sheets.Import(ctx, actor(ctx, in.Reason), in.RawBody, sheet.Options{
 		MerchantID: in.MerchantID, TimeZone: in.TimeZone, Encoding: in.Encoding, Worksheet: in.Worksheet, DryRun: in.DryRun,
 	})
 	items := make([]imported, len(outcomes))
@@ -69,26 +64,20 @@ func (s *server) importPromotions(ctx context.Context, in *struct {
 
 // SheetFile is the query of a sheet to download.
 type SheetFile struct {
-	Format sheet.Format   `query:"format" enum:"csv,xlsx" default:"csv"`
+	Format tabular.Format `query:"format" enum:"csv,xlsx" default:"csv"`
 	Lang   sheet.Language `query:"lang" enum:"en,zh" default:"en" doc:"Of the headers."`
 }
 
 // download sends a file as it is written.
-func (s *server) download(r route, name string, format sheet.Format, write func(io.Writer) error) *huma.StreamResponse {
+func (s *server) download(r route, name string, format tabular.Format, write func(io.Writer) error) *huma.StreamResponse {
 	return &huma.StreamResponse{Body: func(c huma.Context) {
-		w := humagin.Unwrap(c).Writer
-		w.Header().Set("Content-Type", format.ContentType())
-		w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s.%s"`, name, format))
-		// The context cannot end a write to a client that has stopped reading.
-		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(sheetTimeout))
-		err := write(w)
+		_, w := humago.Unwrap(c)
+		begun, err := web.Download(w, name, format, write)
 		if err == nil {
 			return
 		}
-		if reply := s.problemFor(r, err); w.Written() {
-			sheet.Abort(w)
-		} else {
-			w.Header().Del("Content-Disposition")
+		reply := s.problemFor(r, err) // which logs it
+		if !begun {
 			reply.write(w)
 		}
 	}}

@@ -7,7 +7,7 @@ import (
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
-	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/jobs/tasks"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -23,15 +23,23 @@ func (s *server) taskRoutes() {
 	register(s, route{pattern: "PUT /tasks/{executor}/{key}", summary: "Add or edit a remote executor's task", roles: users}, s.putTask)
 	handle(s, route{pattern: "GET /tasks/{executor}/{key}", summary: "Read a task", roles: users},
 		func(ctx context.Context, in *ByKey) (events.Task, error) {
-			return s.Executors.GetTask(ctx, caller(ctx).Identity, in.Executor, in.Key)
+			return s.Tasks.Get(ctx, caller(ctx).Identity, in.Executor, in.Key)
 		})
 	handleDelete(s, route{pattern: "DELETE /tasks/{executor}/{key}", summary: "Cancel a remote executor's task", roles: users},
 		func(ctx context.Context, in *ByKey) error {
-			return s.Executors.CancelTask(ctx, caller(ctx).Identity, in.Executor, in.Key)
+			return s.Tasks.Cancel(ctx, caller(ctx).Identity, in.Executor, in.Key)
 		})
 	handle(s, route{pattern: "POST /tasks/{executor}/{key}/retry", summary: "Retry a dead task", roles: users},
 		func(ctx context.Context, in *ByKey) (events.Task, error) {
-			return s.Executors.RetryTask(ctx, caller(ctx).Identity, in.Executor, in.Key)
+			return s.Tasks.RetryKey(ctx, caller(ctx).Identity, in.Executor, in.Key)
+		})
+	handle(s, route{pattern: "POST /tasks/{id}/retry", summary: "Retry a dead task, of several that have had its key", roles: users},
+		func(ctx context.Context, in *ByID) (events.Task, error) {
+			return s.Tasks.Retry(ctx, caller(ctx).Identity, in.ID)
+		})
+	handle(s, route{pattern: "POST /tasks/{id}/dismiss", summary: "Make a dead task cancelled", roles: users},
+		func(ctx context.Context, in *ByID) (events.Task, error) {
+			return s.Tasks.Dismiss(ctx, caller(ctx).Identity, in.ID)
 		})
 }
 
@@ -43,15 +51,15 @@ func (s *server) listTasks(ctx context.Context, in *struct {
 }) (list[events.Task], error) {
 	return listed(in.Paging, func(t events.Task) int64 { return t.ID }, func(page database.Page) ([]events.Task, error) {
 		filter := trigger.Filter{Executor: in.Executor, State: in.State, Overdue: in.Overdue, AfterID: page.After, Limit: page.Limit}
-		return s.Executors.ListTasks(ctx, caller(ctx).Identity, filter)
+		return s.Tasks.List(ctx, caller(ctx).Identity, filter)
 	})
 }
 
 func (s *server) putTask(ctx context.Context, in *struct {
 	ByKey
-	Body remote.DelayedTask
+	Body tasks.DelayedTask
 }) (*reply[events.Task], error) {
-	return stored(s.Executors.PutTask(ctx, in.Executor, in.Key, in.Body))
+	return stored(s.Tasks.Put(ctx, in.Executor, in.Key, in.Body))
 }
 
 // stored is the reply to a PUT.

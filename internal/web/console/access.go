@@ -8,77 +8,83 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
+// accessPages are those of keys and users.
+type accessPages struct {
+	keys  auth.Keys
+	users auth.Users
+}
+
 // secret is shown once, in the reply to the form that made it.
 type secret struct{ Of, Value string }
 
 // secrets is a list, and the secret of an item that has just been given one.
 type secrets[T any] struct {
-	stretch[T]
+	listing[T]
 	Secret secret
 }
 
-func (v *visit) identity() auth.Identity {
-	return auth.Identity{Name: v.Get("name"), Role: auth.Role(v.Get("role")), MerchantID: strings.TrimSpace(v.Get("merchant_id"))}
+func (r *request) identity() auth.Identity {
+	return auth.Identity{Name: r.Get("name"), Role: auth.Role(r.Get("role")), MerchantID: strings.TrimSpace(r.Get("merchant_id"))}
 }
 
 // reveal shows a page with a new secret and an empty form.
-func (v *visit) reveal(s secret, page func(secret) error) error {
-	clear(v.Values)
-	return page(s)
+func (r *request) reveal(s secret, page func(*request, secret) error) error {
+	clear(r.Values)
+	return page(r, s)
 }
 
-func (v *visit) keysPage() error { return v.showKeys(secret{}) }
+func (h accessPages) keysPage(r *request) error { return h.showKeys(r, secret{}) }
 
-func (v *visit) showKeys(s secret) error {
-	keys, err := paged(v, func(k auth.Key) int64 { return k.ID }, func(p database.Page) ([]auth.Key, error) { return v.Keys.List(v.ctx, p) })
+func (h accessPages) showKeys(r *request, s secret) error {
+	keys, err := paged(r, func(k auth.Key) int64 { return k.ID }, func(p database.Page) ([]auth.Key, error) { return h.keys.List(r.ctx, p) })
 	if err != nil {
 		return err
 	}
-	return v.show("keys", secrets[auth.Key]{keys, s})
+	return r.show("keys", secrets[auth.Key]{keys, s})
 }
 
-func (v *visit) createKey() error {
-	key, err := v.Keys.Create(v.ctx, v.identity())
+func (h accessPages) createKey(r *request) error {
+	key, err := h.keys.Create(r.ctx, r.identity())
 	if err != nil {
-		return v.refuse(err, v.keysPage)
+		return r.refuse(err, h.keysPage)
 	}
-	return v.reveal(secret{key.Name, key.Secret}, v.showKeys)
+	return r.reveal(secret{key.Name, key.Secret}, h.showKeys)
 }
 
-func (v *visit) revokeKey() error {
-	return v.finish(v.Keys.Revoke(v.ctx, v.id()), "/keys", "revoked", v.keysPage)
+func (h accessPages) revokeKey(r *request) error {
+	return r.finish(h.keys.Revoke(r.ctx, r.id()), "/keys", "revoked", h.keysPage)
 }
 
-func (v *visit) usersPage() error { return v.showUsers(secret{}) }
+func (h accessPages) usersPage(r *request) error { return h.showUsers(r, secret{}) }
 
-func (v *visit) showUsers(s secret) error {
-	users, err := paged(v, func(u auth.User) int64 { return u.ID }, func(p database.Page) ([]auth.User, error) { return v.users.List(v.ctx, p) })
+func (h accessPages) showUsers(r *request, s secret) error {
+	users, err := paged(r, func(u auth.User) int64 { return u.ID }, func(p database.Page) ([]auth.User, error) { return h.users.List(r.ctx, p) })
 	if err != nil {
 		return err
 	}
-	return v.show("users", secrets[auth.User]{users, s})
+	return r.show("users", secrets[auth.User]{users, s})
 }
 
-func (v *visit) createUser() error {
+func (h accessPages) createUser(r *request) error {
 	password := auth.NewPassword()
-	user, err := v.users.Create(v.ctx, v.identity(), password)
+	user, err := h.users.Create(r.ctx, r.identity(), password)
 	if err != nil {
-		return v.refuse(err, v.usersPage)
+		return r.refuse(err, h.usersPage)
 	}
-	return v.reveal(secret{user.Name, password}, v.showUsers)
+	return r.reveal(secret{user.Name, password}, h.showUsers)
 }
 
-func (v *visit) resetUser() error {
-	s := secret{v.Get("user"), auth.NewPassword()}
-	if err := v.users.SetPassword(v.ctx, s.Of, s.Value); err != nil {
-		return v.refuse(err, v.usersPage)
+func (h accessPages) resetUser(r *request) error {
+	s := secret{r.Get("user"), auth.NewPassword()}
+	if err := h.users.SetPassword(r.ctx, s.Of, s.Value); err != nil {
+		return r.refuse(err, h.usersPage)
 	}
-	return v.reveal(s, v.showUsers)
+	return r.reveal(s, h.showUsers)
 }
 
-func (v *visit) removeUser() error {
-	if v.Get("user") == v.User.Name { // so an admin is always left
-		return v.refuse(problem.Refuse("forbidden", "you cannot remove yourself"), v.usersPage)
+func (h accessPages) removeUser(r *request) error {
+	if r.Get("user") == r.User.Name { // so an admin is always left
+		return r.refuse(problem.Refuse("forbidden", "you cannot remove yourself"), h.usersPage)
 	}
-	return v.finish(v.users.Remove(v.ctx, v.Get("user")), "/users", "removed", v.usersPage)
+	return r.finish(h.users.Remove(r.ctx, r.Get("user")), "/users", "removed", h.usersPage)
 }

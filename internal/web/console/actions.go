@@ -11,48 +11,48 @@ import (
 // deletion is no transition, but is asked for and confirmed like one.
 const deletion promotion.Action = "delete"
 
-func (v *visit) action() (promotion.Action, error) {
-	action := promotion.Action(v.r.PathValue("action"))
+func (r *request) action() (promotion.Action, error) {
+	action := promotion.Action(r.http.PathValue("action"))
 	if !slices.Contains([]promotion.Action{promotion.Start, promotion.Pause, promotion.Resume, promotion.Terminate, deletion}, action) {
-		return "", v.noSuchPage()
+		return "", r.noSuchPage()
 	}
 	return action, nil
 }
 
 // actionPage says what an action will do, and asks why.
-func (v *visit) actionPage() error {
+func (h campaignPages) actionPage(r *request) error {
 	var page struct {
 		promotion.Promotion
-		Action promotion.Action
-		Unfinished  *unfinished
+		Action     promotion.Action
+		Unfinished *unfinished
 	}
 	var err error
-	if page.Action, err = v.action(); err != nil {
+	if page.Action, err = r.action(); err != nil {
 		return err
 	}
-	if page.Promotion, err = v.campaign(); err != nil {
+	if page.Promotion, err = h.campaign(r); err != nil {
 		return err
 	}
 	if page.Action == promotion.Terminate {
-		if page.Unfinished, err = v.unfinished(page.Promotion, 0); err != nil {
+		if page.Unfinished, err = h.unfinished(r, page.Promotion, 0); err != nil {
 			return err
 		}
 	}
-	return v.show("action", page)
+	return r.show("action", page)
 }
 
-func (v *visit) act() error {
-	action, err := v.action()
+func (h campaignPages) act(r *request) error {
+	action, err := r.action()
 	if err != nil {
 		return err
 	}
 	if action == deletion {
-		err = v.DB.Write(v.ctx, func(tx *gorm.DB) error { return v.Promotions.Delete(tx, v.actor(), v.id()) })
-		return v.finish(err, "/", string(action), v.actionPage)
+		err = h.db.Write(r.ctx, func(tx *gorm.DB) error { return h.promotions.Delete(tx, r.actor(), r.id()) })
+		return r.finish(err, "/", string(action), h.actionPage)
 	}
-	err = v.DB.Write(v.ctx, func(tx *gorm.DB) error {
-		_, err := v.Promotions.Act(tx, v.actor(), v.id(), action)
+	err = h.db.Write(r.ctx, func(tx *gorm.DB) error {
+		_, err := h.promotions.Act(tx, r.actor(), r.id(), action)
 		return err
 	})
-	return v.finish(err, campaignPath(v.id()), string(action), v.actionPage)
+	return r.finish(err, campaignPath(r.id()), string(action), h.actionPage)
 }

@@ -62,7 +62,7 @@ func BenchmarkPages(b *testing.B) {
 // tasks and events. A tenth are the merchant m-1's. Of the orders, a tenth are in
 // campaign 1, and a hundredth in campaign 1001. One team in ten has failed.
 func (h *shop) grow(campaigns int) {
-	now := h.Tasks.Now().UnixMilli()
+	now := h.Engine.Now().UnixMilli()
 	year := (365 * day).Milliseconds()
 	words := strings.NewReplacer(
 		"$now", fmt.Sprint(now), "$first", fmt.Sprint(now-year), "$gap", fmt.Sprint(2*year/int64(campaigns)), "$week", fmt.Sprint((7 * day).Milliseconds()),

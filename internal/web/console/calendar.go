@@ -11,7 +11,7 @@ import (
 
 // calendar is some days, with a row for each campaign whose window meets them.
 type calendar struct {
-	stretch[promotion.Promotion]
+	listing[promotion.Promotion]
 	Span                  string
 	FirstDay, LastDay     string
 	Earlier, Later, Today string
@@ -34,18 +34,18 @@ func (c calendar) Present() string {
 	return share(c.now-c.from, c.to-c.from)
 }
 
-func (v *visit) calendarPage() error {
-	zone := location(v.Zone)
-	c := calendar{Span: v.Get("span"), now: v.Now}
+func (h campaignPages) calendarPage(r *request) error {
+	zone := location(r.Zone)
+	c := calendar{Span: r.Get("span"), now: r.Now}
 	days, known := map[string]int{"day": 1, "week": 7, "month": 28}[c.Span]
 	if !known {
 		c.Span, days = "week", 7
 	}
-	v.Set("span", c.Span)
-	c.Today = v.Now.Std().In(zone).Format(time.DateOnly)
-	first, err := time.ParseInLocation(time.DateOnly, cmp.Or(v.Get("day"), c.Today), zone)
+	r.Set("span", c.Span)
+	c.Today = r.Now.Std().In(zone).Format(time.DateOnly)
+	first, err := time.ParseInLocation(time.DateOnly, cmp.Or(r.Get("day"), c.Today), zone)
 	if err != nil {
-		return v.noSuchPage()
+		return r.noSuchPage()
 	}
 	date := func(after int) string { return first.AddDate(0, 0, after).Format(time.DateOnly) }
 	c.FirstDay, c.LastDay, c.Earlier, c.Later = date(0), date(days-1), date(-days), date(days)
@@ -55,18 +55,18 @@ func (v *visit) calendarPage() error {
 		at := time.Date(first.Year(), first.Month(), first.Day(), hour, 0, 0, 0, zone)
 		t := tick{At: share(instant.Of(at)-c.from, c.to-c.from), Text: at.Format("15:04")}
 		if days > 1 {
-			t.Text, t.Note = at.Format("01-02"), v.Lang.term("weekday.", at.Weekday())
+			t.Text, t.Note = at.Format("01-02"), r.Lang.term("weekday.", at.Weekday())
 		}
 		c.Ticks = append(c.Ticks, t)
 	}
 
-	f := v.filter()
+	f := r.filter()
 	f.State, f.From, f.To = promotion.State{}, c.from, c.to
-	c.stretch, err = paged(v, func(p promotion.Promotion) int64 { return p.ID }, func(p database.Page) ([]promotion.Promotion, error) {
-		return v.Promotions.Agenda(v.db, v.actor(), f, p)
+	c.listing, err = paged(r, func(p promotion.Promotion) int64 { return p.ID }, func(p database.Page) ([]promotion.Promotion, error) {
+		return h.promotions.Agenda(h.db.WithContext(r.ctx), r.actor(), f, p)
 	})
 	if err != nil {
 		return err
 	}
-	return v.show("calendar", c)
+	return r.show("calendar", c)
 }

@@ -6,12 +6,21 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
+
+// campaignPages are those of campaigns, and of what they have sold.
+type campaignPages struct {
+	db         *database.DB
+	engine     *trigger.TimeTrigger
+	promotions *promotion.Service
+	orders     *orders.Service
+}
 
 // heading is the top of each of a campaign's pages.
 type heading struct {
@@ -22,9 +31,9 @@ type heading struct {
 	Deletable bool
 }
 
-func (v *visit) heading(tab string) (heading, error) {
-	p, err := v.campaign()
-	return heading{Promotion: p, Tab: tab, Editable: !p.Over(v.Now)}, err
+func (h campaignPages) heading(r *request, tab string) (heading, error) {
+	p, err := h.campaign(r)
+	return heading{Promotion: p, Tab: tab, Editable: !p.Over(r.Now)}, err
 }
 
 type overview struct {
@@ -35,7 +44,7 @@ type overview struct {
 	Plot     plot
 	Facts    []fact
 	Next     events.Task
-	Timeline stretch[entry]
+	Timeline listing[entry]
 }
 
 type teamCount struct {
@@ -43,13 +52,13 @@ type teamCount struct {
 	Count  int64
 }
 
-func (v *visit) campaignPage() (err error) {
+func (h campaignPages) campaignPage(r *request) (err error) {
 	var page overview
-	if page.heading, err = v.heading("overview"); err != nil {
+	if page.heading, err = h.heading(r, "overview"); err != nil {
 		return err
 	}
 	p := page.Promotion
-	if page.Stats, err = v.Sales.Stats(v.ctx, v.actor(), p.ID); err != nil {
+	if page.Stats, err = h.orders.Stats(r.ctx, r.actor(), p.ID); err != nil {
 		return err
 	}
 	var teams int64
@@ -59,27 +68,27 @@ func (v *visit) campaignPage() (err error) {
 	page.Decided = page.Stats.Teams[orders.TeamSucceeded]+page.Stats.Teams[orders.TeamFailed] > 0
 	page.Deletable = p.State == promotion.Scheduled || p.State == promotion.Final && teams == 0
 	if teams > 0 {
-		if page.Plot, err = v.ordersPlot(p); err != nil {
+		if page.Plot, err = h.ordersPlot(r, p); err != nil {
 			return err
 		}
 	}
-	if page.Timeline, err = v.timeline(p, events.Subject{}); err != nil {
+	if page.Timeline, err = r.timeline(h.db.WithContext(r.ctx), p, events.Subject{}); err != nil {
 		return err
 	}
-	if page.Next, err = v.nextTask(p); err != nil {
+	if page.Next, err = h.nextTask(r, p); err != nil {
 		return err
 	}
-	page.Facts = slices.DeleteFunc(v.Lang.describe(p.Terms, p.TimeZone), func(f fact) bool { return f.Name == "name" || f.Text == "" })
-	return v.show("campaign", page)
+	page.Facts = slices.DeleteFunc(r.Lang.describe(p.Terms, p.TimeZone), func(f fact) bool { return f.Name == "name" || f.Text == "" })
+	return r.show("campaign", page)
 }
 
 // nextTask is the stored task that opens, closes or settles a campaign, if there is one.
-func (v *visit) nextTask(p promotion.Promotion) (events.Task, error) {
+func (h campaignPages) nextTask(r *request, p promotion.Promotion) (events.Task, error) {
 	next := p.NextTask()
 	if p.State == promotion.Final {
 		next.Executor = promotion.SettleExecutor
 	}
-	stored, err := v.Tasks.Get(v.db, next.Executor, next.Key)
+	stored, err := h.engine.Get(h.db.WithContext(r.ctx), next.Executor, next.Key)
 	if errors.Is(err, trigger.ErrNotFound) {
 		return events.Task{}, nil
 	}
@@ -87,9 +96,9 @@ func (v *visit) nextTask(p promotion.Promotion) (events.Task, error) {
 }
 
 // ordersPlot covers the time that a campaign has sold, in steps that are round on its clock.
-func (v *visit) ordersPlot(p promotion.Promotion) (plot, error) {
+func (h campaignPages) ordersPlot(r *request, p promotion.Promotion) (plot, error) {
 	const fewest, most = 24, 60
-	from, to := min(p.StartsAt, p.OpenedAt), min(p.EndsAt-1, cmp.Or(p.ClosedAt, v.Now))
+	from, to := min(p.StartsAt, p.OpenedAt), min(p.EndsAt-1, cmp.Or(p.ClosedAt, r.Now))
 	var step instant.Time
 	for _, seconds := range []instant.Time{1, 5, 15, 60, 300, 900, 1800, 3600, 3 * 3600, 6 * 3600, 86400, 7 * 86400, 70 * 86400} {
 		if step = seconds * instant.Second; (to-from)/step < most {
@@ -99,7 +108,7 @@ func (v *visit) ordersPlot(p promotion.Promotion) (plot, error) {
 	zone := location(p.TimeZone)
 	_, offset := from.Std().In(zone).Zone()
 	from -= (from + instant.Time(offset)*instant.Second) % min(step, day)
-	counts, err := v.Sales.OrdersOverTime(v.ctx, p.ID, from, step, max(int((to-from)/step)+1, fewest))
+	counts, err := h.orders.OrdersOverTime(r.ctx, p.ID, from, step, max(int((to-from)/step)+1, fewest))
 	if err != nil {
 		return plot{}, err
 	}
@@ -116,10 +125,10 @@ func (v *visit) ordersPlot(p promotion.Promotion) (plot, error) {
 	columns := make([]column, len(counts))
 	for i, count := range counts {
 		at := from + instant.Time(i)*step
-		columns[i] = column{count, at.Std().In(zone).Format(layout), when(at, p.TimeZone) + " · " + v.Lang.number(count)}
+		columns[i] = column{count, at.Std().In(zone).Format(layout), when(at, p.TimeZone) + " · " + r.Lang.number(count)}
 	}
-	title := v.Lang.t("Orders placed per %s", v.Lang.length(int64(step/instant.Second)))
-	return newPlot(title, columns, linear(slices.Max(counts)), func(n int64) string { return v.Lang.number(n) }), nil
+	title := r.Lang.t("Orders placed per %s", r.Lang.length(int64(step/instant.Second)))
+	return newPlot(title, columns, linear(slices.Max(counts)), func(n int64) string { return r.Lang.number(n) }), nil
 }
 
 // unfinished is what an end cuts short, ready to show.
@@ -129,7 +138,7 @@ type unfinished struct {
 	Currency string
 }
 
-func (v *visit) unfinished(p promotion.Promotion, end instant.Time) (*unfinished, error) {
-	s, err := v.Sales.Unfinished(v.ctx, p.ID, end)
+func (h campaignPages) unfinished(r *request, p promotion.Promotion, end instant.Time) (*unfinished, error) {
+	s, err := h.orders.Unfinished(r.ctx, p.ID, end)
 	return &unfinished{s, end, p.Currency}, err
 }

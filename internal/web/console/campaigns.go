@@ -6,22 +6,22 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/promotion"
 )
 
 // filter reads the inputs that select campaigns.
-func (v *visit) filter() promotion.Filter {
-	zone := location(v.Zone)
-	dayStart := func(text string) (instant.Time, error) { return sheet.ParseTime(text, zone) }
+func (r *request) filter() promotion.Filter {
+	zone := location(r.Zone)
+	dayStart := func(text string) (instant.Time, error) { return parse.Time(text, zone) }
 	f := promotion.Filter{
 		State: map[string]promotion.State{
 			"selling": promotion.Selling, "scheduled": promotion.Scheduled, "paused": promotion.Paused, "final": promotion.Final,
-		}[v.Get("state")],
-		MerchantID: strings.TrimSpace(v.Get("merchant_id")), SKU: strings.TrimSpace(v.Get("sku")), NameHas: strings.TrimSpace(v.Get("q")),
-		From: read(&v.form, "from", dayStart),
+		}[r.Get("state")],
+		MerchantID: strings.TrimSpace(r.Get("merchant_id")), SKU: strings.TrimSpace(r.Get("sku")), NameHas: strings.TrimSpace(r.Get("q")),
+		From: read(&r.form, "from", dayStart),
 	}
-	if last := read(&v.form, "to", dayStart); last != 0 {
+	if last := read(&r.form, "to", dayStart); last != 0 {
 		f.To = instant.Of(last.Std().In(zone).AddDate(0, 0, 1))
 	}
 	return f
@@ -48,22 +48,22 @@ func summarize(p promotion.Promotion) summary {
 
 // campaignsPage lists unfinished campaigns by what happens next, those of some
 // days by their start, and any others newest first.
-func (v *visit) campaignsPage() error {
+func (h campaignPages) campaignsPage(r *request) error {
 	// Bounds on the times keep the agenda from reading all of history. They are
 	// loose enough for a campaign whose task is late.
-	f, list := v.filter(), v.Promotions.Agenda
+	f, list := r.filter(), h.promotions.Agenda
 	switch f.State {
 	case promotion.Scheduled:
-		f.StartsFrom = v.Now - day
+		f.StartsFrom = r.Now - day
 	case promotion.Selling, promotion.Paused:
-		f.From, f.StartsTo = max(f.From, v.Now-day), v.Now+instant.Minute
+		f.From, f.StartsTo = max(f.From, r.Now-day), r.Now+instant.Minute
 	default:
 		if f.From == 0 && f.To == 0 {
-			list = v.Promotions.List
+			list = h.promotions.List
 		}
 	}
-	found, err := paged(v, func(s summary) int64 { return s.ID }, func(page database.Page) (all []summary, err error) {
-		campaigns, err := list(v.db, v.actor(), f, page)
+	found, err := paged(r, func(s summary) int64 { return s.ID }, func(page database.Page) (all []summary, err error) {
+		campaigns, err := list(h.db.WithContext(r.ctx), r.actor(), f, page)
 		for _, p := range campaigns {
 			all = append(all, summarize(p))
 		}
@@ -72,5 +72,5 @@ func (v *visit) campaignsPage() error {
 	if err != nil {
 		return err
 	}
-	return v.show("campaigns", found)
+	return r.show("campaigns", found)
 }

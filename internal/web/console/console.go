@@ -4,20 +4,27 @@ package console
 
 import (
 	"embed"
+	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/pintuan/pintuan/internal/auth"
-	"github.com/pintuan/pintuan/internal/web/api"
+	"github.com/pintuan/pintuan/internal/web"
 )
 
-//go:embed templates static words
+//go:embed templates static locales
 var files embed.FS
 
+// console is what every request needs before it reaches its page.
 type console struct {
-	api.Services
 	users     auth.Users
+	now       func() time.Time
+	log       *slog.Logger
 	languages map[string]*language
 }
+
+// handler serves a page. An error that is no refusal is logged, and not shown.
+type handler func(*request) error
 
 // audience is who may use a route.
 type audience func(auth.User) bool
@@ -30,62 +37,71 @@ func admins(u auth.User) bool    { return u.Has() }
 type route struct {
 	pattern string
 	allows  audience
-	serve   func(*visit) error
+	serve   handler
 }
 
-func routes() []route {
+func routes(s web.Services) []route {
+	var (
+		signIn    = signInPages{s.Users}
+		campaigns = campaignPages{s.DB, s.Engine, s.Promotions, s.Orders}
+		sheets    = sheetPages{s.Sheets}
+		tasks     = taskPages{s.DB, s.Engine, s.Tasks}
+		schedules = schedulePages{s.Schedules, s.Executors}
+		access    = accessPages{s.Keys, s.Users}
+		webhooks  = webhookPages{s.Webhooks}
+	)
 	return []route{
-		{"/", anyone, (*visit).noSuchPage},
-		{"GET /sign-in", anyone, (*visit).signInPage},
-		{"POST /sign-in", anyone, (*visit).signIn},
-		{"POST /sign-out", anyone, (*visit).signOut},
-		{"GET /language/{tag}", anyone, (*visit).chooseLanguage},
-		{"GET /account", managers, (*visit).accountPage},
-		{"POST /account", managers, (*visit).changePassword},
+		{"/", anyone, (*request).noSuchPage},
+		{"GET /sign-in", anyone, signIn.signInPage},
+		{"POST /sign-in", anyone, signIn.signIn},
+		{"POST /sign-out", anyone, signIn.signOut},
+		{"GET /language/{tag}", anyone, signIn.chooseLanguage},
+		{"GET /account", managers, signIn.accountPage},
+		{"POST /account", managers, signIn.changePassword},
 
-		{"GET /{$}", managers, (*visit).campaignsPage},
-		{"GET /calendar", managers, (*visit).calendarPage},
-		{"GET /campaigns/new", managers, (*visit).newPage},
-		{"POST /campaigns/new", managers, (*visit).create},
-		{"POST /campaigns/shift", managers, (*visit).shift},
-		{"GET /campaigns/{id}", managers, (*visit).campaignPage},
-		{"GET /campaigns/{id}/edit", managers, (*visit).editPage},
-		{"POST /campaigns/{id}/edit", managers, (*visit).edit},
-		{"GET /campaigns/{id}/{action}", managers, (*visit).actionPage},
-		{"POST /campaigns/{id}/{action}", managers, (*visit).act},
-		{"GET /campaigns/{id}/teams", managers, (*visit).teamsPage},
-		{"GET /campaigns/{id}/orders", managers, (*visit).ordersPage},
-		{"GET /campaigns/{id}/refunds", managers, (*visit).campaignRefundsPage},
-		{"GET /teams/{id}", managers, (*visit).teamPage},
-		{"GET /import", managers, (*visit).importPage},
-		{"POST /import", managers, (*visit).importSheet},
-		{"GET /import/template", managers, (*visit).downloadTemplate},
-		{"GET /export", managers, (*visit).export},
+		{"GET /{$}", managers, campaigns.campaignsPage},
+		{"GET /calendar", managers, campaigns.calendarPage},
+		{"GET /campaigns/new", managers, campaigns.newPage},
+		{"POST /campaigns/new", managers, campaigns.create},
+		{"POST /campaigns/shift", managers, campaigns.shift},
+		{"GET /campaigns/{id}", managers, campaigns.campaignPage},
+		{"GET /campaigns/{id}/edit", managers, campaigns.editPage},
+		{"POST /campaigns/{id}/edit", managers, campaigns.edit},
+		{"GET /campaigns/{id}/{action}", managers, campaigns.actionPage},
+		{"POST /campaigns/{id}/{action}", managers, campaigns.act},
+		{"GET /campaigns/{id}/teams", managers, campaigns.teamsPage},
+		{"GET /campaigns/{id}/orders", managers, campaigns.ordersPage},
+		{"GET /campaigns/{id}/refunds", managers, campaigns.campaignRefundsPage},
+		{"GET /teams/{id}", managers, campaigns.teamPage},
+		{"GET /import", managers, sheets.importPage},
+		{"POST /import", managers, sheets.importSheet},
+		{"GET /import/template", managers, sheets.downloadTemplate},
+		{"GET /export", managers, sheets.export},
 
-		{"POST /teams/{id}", operators, (*visit).decideTeam},
-		{"GET /refunds", operators, (*visit).refundsPage},
-		{"POST /refunds", operators, (*visit).retryRefund},
-		{"GET /health", operators, (*visit).healthPage},
-		{"GET /tasks", operators, (*visit).tasksPage},
-		{"POST /tasks", operators, (*visit).retryTask},
-		{"GET /schedules", operators, (*visit).schedulesPage},
-		{"GET /schedule", operators, (*visit).schedulePage},
-		{"POST /schedule", operators, (*visit).actOnSchedule},
-		{"GET /executors", operators, (*visit).executorsPage},
+		{"POST /teams/{id}", operators, campaigns.decideTeam},
+		{"GET /refunds", operators, campaigns.refundsPage},
+		{"POST /refunds", operators, campaigns.retryRefund},
+		{"GET /health", operators, tasks.healthPage},
+		{"GET /tasks", operators, tasks.tasksPage},
+		{"POST /tasks", operators, tasks.actOnTask},
+		{"GET /schedules", operators, schedules.schedulesPage},
+		{"GET /schedule", operators, schedules.schedulePage},
+		{"POST /schedule", operators, schedules.actOnSchedule},
+		{"GET /executors", operators, schedules.executorsPage},
 
-		{"GET /keys", admins, (*visit).keysPage},
-		{"POST /keys", admins, (*visit).createKey},
-		{"POST /keys/{id}/revoke", admins, (*visit).revokeKey},
-		{"GET /users", admins, (*visit).usersPage},
-		{"POST /users", admins, (*visit).createUser},
-		{"POST /users/reset", admins, (*visit).resetUser},
-		{"POST /users/remove", admins, (*visit).removeUser},
-		{"GET /webhooks", admins, (*visit).webhooksPage},
-		{"POST /webhooks", admins, (*visit).createWebhook},
-		{"GET /webhooks/{id}", admins, (*visit).webhookPage},
-		{"POST /webhooks/{id}", admins, (*visit).editWebhook},
-		{"POST /webhooks/{id}/replay", admins, (*visit).replayWebhook},
-		{"POST /webhooks/{id}/delete", admins, (*visit).deleteWebhook},
+		{"GET /keys", admins, access.keysPage},
+		{"POST /keys", admins, access.createKey},
+		{"POST /keys/{id}/revoke", admins, access.revokeKey},
+		{"GET /users", admins, access.usersPage},
+		{"POST /users", admins, access.createUser},
+		{"POST /users/reset", admins, access.resetUser},
+		{"POST /users/remove", admins, access.removeUser},
+		{"GET /webhooks", admins, webhooks.webhooksPage},
+		{"POST /webhooks", admins, webhooks.createWebhook},
+		{"GET /webhooks/{id}", admins, webhooks.webhookPage},
+		{"POST /webhooks/{id}", admins, webhooks.editWebhook},
+		{"POST /webhooks/{id}/replay", admins, webhooks.replayWebhook},
+		{"POST /webhooks/{id}/delete", admins, webhooks.deleteWebhook},
 	}
 }
 
@@ -93,22 +109,23 @@ func routes() []route {
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-// New returns the console's handler.
-func New(services api.Services, users auth.Users) http.Handler {
-	c := &console{Services: services, users: users, languages: newLanguages(services.Tasks.Now)}
-	mux := http.NewServeMux()
-	mux.Handle("GET /static/{file}", http.FileServerFS(files))
-	for _, r := range routes() {
-		mux.Handle(r.pattern, c.handle(r))
-	}
+// Routes adds the console's to a mux, with the page for any path that has none.
+func Routes(mux *http.ServeMux, s web.Services) {
+	c := &console{users: s.Users, now: s.Engine.Now, log: s.Log, languages: newLanguages(s.Engine.Now)}
 	guard := http.NewCrossOriginProtection()
-	guard.SetDenyHandler(c.handle(route{allows: anyone, serve: (*visit).crossSite}))
-	guarded := guard.Handler(mux)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Security-Policy", policy)
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		w.Header().Set("Referrer-Policy", "same-origin")
-		w.Header().Set("Cache-Control", "no-store")
-		guarded.ServeHTTP(w, r)
-	})
+	guard.SetDenyHandler(c.handle(route{allows: anyone, serve: (*request).crossSite}))
+	add := func(pattern string, page http.Handler) {
+		guarded := guard.Handler(page)
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Content-Security-Policy", policy)
+			w.Header().Set("X-Content-Type-Options", "nosniff")
+			w.Header().Set("Referrer-Policy", "same-origin")
+			w.Header().Set("Cache-Control", "no-store")
+			guarded.ServeHTTP(w, r)
+		})
+	}
+	add("GET /static/{file}", http.FileServerFS(files))
+	for _, r := range routes(s) {
+		add(r.pattern, c.handle(r))
+	}
 }

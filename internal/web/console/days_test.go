@@ -105,7 +105,7 @@ func TestAnOpsPersonsDay(t *testing.T) {
 
 		// A tick stays with its row while the list changes under it.
 		b.click(`[name=id][value="1"]`)
-		b.click(`[name=id][value="2"]`)
+		b.click(s.IDs(`[name=id][value="{2}"]`))
 		other := apptest.Campaign(apptest.T(0), apptest.T(day))
 		other.MerchantID, other.Name = new("m-2"), new("Coffee")
 		coffee := s.Create(other)
@@ -116,8 +116,8 @@ func TestAnOpsPersonsDay(t *testing.T) {
 		b.follow(".selected button")
 		b.fill("by", "30")
 		b.follow("#preview")
-		b.sees("#campaign-2", "UTC", "2040-11-11 02:00 2040-11-11 02:30", `"TEA" is in campaign 3 at the same time`)
-		require.Empty(t, b.text("#confirm")+b.text("#campaign-4"))
+		b.sees(s.IDs("#campaign-{2}"), "UTC", "2040-11-11 02:00 2040-11-11 02:30", s.IDs(`"TEA" is in campaign {3} at the same time`))
+		require.Empty(t, b.text("#confirm")+b.text(s.IDs("#campaign-{4}")))
 		b.open("/?state=scheduled")
 		b.click("[data-all]")
 		b.follow(".selected button")
@@ -141,9 +141,18 @@ func TestAnOpsPersonsDay(t *testing.T) {
 		b.follow("tbody button")
 		b.sees("main", "No tasks here")
 		s.At(time.Second)
-		task, err := s.Tasks.Get(s.DB.DB, "restock", "a/../b")
+		task, err := s.Engine.Get(s.DB.DB, "restock", "a/../b")
 		require.NoError(t, err)
 		require.Equal(t, trigger.Done, task.State)
+
+		// One whose executor is gone says so, and is dismissed.
+		s.killTask("mail", "k", address+"/broken")
+		s.Do("DELETE /executors/mail").Is(http.StatusNoContent)
+		b.open("/tasks?view=dead")
+		b.follow(`[name="retry"]`)
+		b.sees("main", `there is no executor "mail"`, "1 failed attempt")
+		b.follow(`[name="dismiss"]`)
+		b.sees("main", "has been dismissed", "No tasks here")
 
 		// One team is completed by hand, and terminating says what it will cost.
 		lucky, unlucky := s.Buy(coffee, 0), s.Buy(coffee, 0)
@@ -151,7 +160,7 @@ func TestAnOpsPersonsDay(t *testing.T) {
 		b.open(fmt.Sprint("/teams/", lucky.TeamID))
 		b.follow(`[value="complete"]`)
 		require.Equal(t, orders.OrderConfirmed, s.Order(lucky).Status)
-		b.open("/campaigns/4")
+		b.open(s.IDs("/campaigns/{4}"))
 		b.follow("#terminate")
 		b.sees(".unfinished", "Unfinished teams 1 Paid orders 1 Money paid CN¥9.90 Unpaid orders 1")
 		b.follow("main button.primary")

@@ -18,126 +18,139 @@ type editor struct {
 	promotion.Promotion
 	// Opened locks the inputs that an opened campaign would refuse.
 	Opened bool
-	Lines  [][]field
+	// Sections are the inputs of the terms, and Lines those of the goods.
+	Sections map[string][]field
+	Lines    [][]field
 	// Theirs is what others did while the form was being filled in.
 	Theirs []entry
 	// Unfinished is set while an earlier end waits to be confirmed.
 	Unfinished *unfinished
 }
 
-func (v *visit) showEditor(e editor) error {
+func (r *request) showEditor(e editor) error {
 	e.Opened = e.ID != 0 && e.State != promotion.Scheduled
-	lines := v.goodsCount()
+	e.Sections = map[string][]field{}
+	for _, about := range promotion.Table() {
+		in := r.input(about.Name, about, e.Opened)
+		in.Required = about.Required
+		switch {
+		case e.ID != 0 && about.Editable == nil, about.Name == "merchant_id" && !r.Operator():
+			continue
+		case e.ID != 0 && about.Name == "starts_at": // which says what a blank one does to a new campaign
+			in.Hint = ""
+		}
+		e.Sections[about.Section] = append(e.Sections[about.Section], in)
+	}
+	lines := r.goodsCount()
 	if !e.Opened { // one to spare, which the script copies for more
 		lines++
 	}
-	for i := range lines {
-		var line []field
-		for _, column := range goodsColumns() {
-			in := v.Field(goodsInput(i, column))
-			in.Locked = e.Opened && column != "quota"
-			line = append(line, in)
+	e.Lines = make([][]field, lines)
+	for _, about := range promotion.GoodsTable() {
+		for i := range lines {
+			e.Lines[i] = append(e.Lines[i], r.input(goodsInput(i, about.Name), about, e.Opened))
 		}
-		e.Lines = append(e.Lines, line)
 	}
-	return v.show("edit", e)
+	return r.show("edit", e)
 }
 
 // newPage is an empty form, or one filled in like a campaign but for its times.
-func (v *visit) newPage() error {
-	p := promotion.Promotion{Terms: promotion.Terms{TimeZone: v.Zone, TeamSize: 2, PayTimeoutSeconds: 1800, Currency: "CNY"}}
-	if v.Has("like") {
+func (h campaignPages) newPage(r *request) error {
+	p := promotion.Promotion{Terms: promotion.Defaults()}
+	p.TimeZone, p.TeamSize = r.Zone, 2
+	if r.Has("like") {
 		var err error
-		if p, err = v.Promotions.Get(v.db, v.actor(), integer(v.Get("like"))); err != nil {
+		if p, err = h.promotions.Get(h.db.WithContext(r.ctx), r.actor(), integer(r.Get("like"))); err != nil {
 			return err
 		}
 	}
-	v.Values = inputsOf(p.Terms)
-	v.Del("starts_at")
-	v.Del("ends_at")
-	return v.showEditor(editor{})
+	r.Values = inputsOf(p.Terms)
+	r.Del("starts_at")
+	r.Del("ends_at")
+	return r.showEditor(editor{})
 }
 
-func (v *visit) save(e promotion.Edit) (promotion.Promotion, error) {
-	return database.Change(v.ctx, v.DB, func(tx *gorm.DB) (promotion.Promotion, error) { return v.Promotions.Save(tx, v.actor(), e) })
+func (h campaignPages) save(r *request, e promotion.Edit) (promotion.Promotion, error) {
+	return database.Change(r.ctx, h.db, func(tx *gorm.DB) (promotion.Promotion, error) { return h.promotions.Save(tx, r.actor(), e) })
 }
 
-func (v *visit) create() error {
-	again := func() error { return v.showEditor(editor{}) }
-	fields := v.terms(promotion.Terms{})
-	if len(v.causes) > 0 {
-		return again()
+func (h campaignPages) create(r *request) error {
+	again := func(*request) error { return r.showEditor(editor{}) }
+	fields := r.terms(promotion.Promotion{})
+	if len(r.causes) > 0 {
+		return again(r)
 	}
-	p, err := v.save(promotion.Edit{Fields: fields})
-	return v.finish(err, campaignPath(p.ID), "created", again)
+	p, err := h.save(r, promotion.Edit{Fields: fields})
+	return r.finish(err, campaignPath(p.ID), "created", again)
 }
 
 func campaignPath(id int64) string { return fmt.Sprint("/campaigns/", id) }
 
-func (v *visit) campaign() (promotion.Promotion, error) {
-	return v.Promotions.Get(v.db, v.actor(), v.id())
+func (h campaignPages) campaign(r *request) (promotion.Promotion, error) {
+	return h.promotions.Get(h.db.WithContext(r.ctx), r.actor(), r.id())
 }
 
 // baseOn notes in the form what it was filled in from.
-func (v *visit) baseOn(p promotion.Promotion) {
-	v.Set("base", inputsOf(p.Terms).Encode())
-	v.Set("version", optional(p.Version))
+func (r *request) baseOn(p promotion.Promotion) {
+	r.Set("base", inputsOf(p.Terms).Encode())
+	r.Set("version", optional(p.Version))
 }
 
-func (v *visit) editPage() error {
-	p, err := v.campaign()
+func (h campaignPages) editPage(r *request) error {
+	p, err := h.campaign(r)
 	if err != nil {
 		return err
 	}
-	v.Values = inputsOf(p.Terms)
-	v.baseOn(p)
-	return v.showEditor(editor{Promotion: p})
+	r.Values = inputsOf(p.Terms)
+	r.baseOn(p)
+	return r.showEditor(editor{Promotion: p})
 }
 
-func (v *visit) edit() error {
-	p, err := v.campaign()
+func (h campaignPages) edit(r *request) error {
+	p, err := h.campaign(r)
 	if err != nil {
 		return err
 	}
-	again := func() error { return v.showEditor(editor{Promotion: p}) }
-	e := promotion.Edit{ID: p.ID, Version: integer(v.Get("version")), Fields: v.terms(p.Terms)}
-	if len(v.causes) > 0 {
-		return again()
+	again := func(*request) error { return r.showEditor(editor{Promotion: p}) }
+	e := promotion.Edit{ID: p.ID, Version: integer(r.Get("version")), Fields: r.terms(p)}
+	if len(r.causes) > 0 {
+		return again(r)
 	}
-	if end := *e.EndsAt; e.Version == p.Version && p.State != promotion.Scheduled && v.Now < end && end < p.EndsAt && integer(v.Get("confirmed")) != int64(end) {
-		unfinished, err := v.unfinished(p, end)
+	end := *e.EndsAt
+	if e.Version == p.Version && p.State != promotion.Scheduled && r.Now < end && end < p.EndsAt && integer(r.Get("confirmed")) != int64(end) {
+		unfinished, err := h.unfinished(r, p, end)
 		if err != nil {
 			return err
 		}
-		return v.showEditor(editor{Promotion: p, Unfinished: unfinished})
+		return r.showEditor(editor{Promotion: p, Unfinished: unfinished})
 	}
-	_, err = v.save(e)
+	_, err = h.save(r, e)
 	if slices.ContainsFunc(problem.Causes(err), func(c problem.Cause) bool { return c.Code == "version_conflict" }) {
-		return v.showConflict(e.Version)
+		return h.showConflict(r, e.Version)
 	}
-	return v.finish(err, campaignPath(p.ID), "saved", again)
+	return r.finish(err, campaignPath(p.ID), "saved", again)
 }
 
 // showConflict shows what has happened since a version, over a form that holds both sides' changes.
-func (v *visit) showConflict(version int64) error {
-	p, err := v.campaign()
+func (h campaignPages) showConflict(r *request, version int64) error {
+	p, err := h.campaign(r)
 	if err != nil {
 		return err
 	}
 	// Each version has one event.
-	since, err := events.History(v.db, events.Subject{PromotionID: p.ID}, database.Page{Newest: true, Limit: int(min(max(p.Version-version, 1), pageSize))})
+	since, err := events.History(h.db.WithContext(r.ctx), events.Subject{PromotionID: p.ID}, database.Page{Newest: true, Limit: int(min(max(p.Version-version, 1), pageSize))})
 	if err != nil {
 		return err
 	}
-	base, err := url.ParseQuery(v.Get("base"))
+	base, err := url.ParseQuery(r.Get("base"))
 	if err != nil {
 		return unreadable()
 	}
-	v.Values = rebase(v.Values, base, inputsOf(p.Terms))
-	v.baseOn(p)
-	theirs, err := v.entries(since, p)
+	r.Values = rebase(r.Values, base, inputsOf(p.Terms))
+	r.baseOn(p)
+	theirs, err := r.Lang.entries(since, p)
 	if err != nil {
 		return err
 	}
-	return v.showEditor(editor{Promotion: p, Theirs: theirs})
+	return r.showEditor(editor{Promotion: p, Theirs: theirs})
 }

@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
 )
 
 // form is what was typed, and what is wrong with it. Inputs have the names that
@@ -45,8 +45,9 @@ func (f *form) Field(name string) field {
 }
 
 // Length returns the input of a length of time, which has a choice of units.
-func (f *form) Length(name string) field {
-	in := f.Field(name)
+func (f *form) Length(name string) field { return f.withUnits(f.Field(name)) }
+
+func (f *form) withUnits(in field) field {
 	in.Kind, in.Unit = "length", cmp.Or(in.Unit, "minutes")
 	for _, u := range units() {
 		in.Choices = append(in.Choices, choice{u.name, f.Lang.term("unit.", u.name)})
@@ -105,11 +106,11 @@ func capital(s string) string {
 func (f *form) blank(name string) bool { return strings.TrimSpace(f.Get(name)) == "" }
 
 // read parses an input and notes a refusal at it. A blank one gives zero.
-func read[T any](f *form, name string, parse func(string) (T, error)) (value T) {
+func read[T any](f *form, name string, convert func(string) (T, error)) (value T) {
 	if f.blank(name) {
 		return value
 	}
-	value, err := parse(f.Get(name))
+	value, err := convert(f.Get(name))
 	for _, c := range problem.Causes(err) {
 		f.causes.Add(c.At(name))
 	}
@@ -135,7 +136,7 @@ func units() []unit { return []unit{{"days", 86400}, {"hours", 3600}, {"minutes"
 // seconds reads a length of time.
 func (f *form) seconds(name string) int64 {
 	const beyondAnyBound = 1 << 40 // and short of overflowing
-	n := min(read(f, name, sheet.ParseCount), beyondAnyBound)
+	n := min(read(f, name, parse.Count), beyondAnyBound)
 	for _, u := range units() {
 		if u.name == cmp.Or(f.Get(name+".unit"), "minutes") {
 			return n * u.seconds

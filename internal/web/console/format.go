@@ -12,7 +12,7 @@ import (
 	"github.com/bojanz/currency"
 
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -30,7 +30,6 @@ func (l *language) functions() template.FuncMap {
 		"hint":    func(hint string, f field) field { f.Hint = hint; return f },
 		"example": func(example string, f field) field { f.Example = example; return f },
 		"needed":  func(f field) field { f.Required = true; return f },
-		"locked":  func(locked bool, f field) field { f.Locked = locked; return f },
 		"choices": l.choices,
 	}
 }
@@ -67,7 +66,7 @@ func when(t instant.Time, zone string) string {
 	if t == 0 {
 		return "–"
 	}
-	return sheet.FormatTime(t-t%instant.Second, location(zone))
+	return parse.FormatTime(t-t%instant.Second, location(zone))
 }
 
 // exact writes a time to the millisecond.

@@ -86,10 +86,10 @@ func TestAMerchantReachesNothingOfAnothers(t *testing.T) {
 				assert.NotContains(t, v.get(list+query).is(http.StatusOK).text(), "Secret plan", list+query)
 			}
 		}
-		v.get("/campaigns/2/orders?order_no=" + order.OrderNo).says("No orders here")
-		v.get("/campaigns/2/orders?buyer_id=" + order.BuyerID).says("No orders here")
+		v.get(s.IDs("/campaigns/{2}/orders?order_no=") + order.OrderNo).says("No orders here")
+		v.get(s.IDs("/campaigns/{2}/orders?buyer_id=") + order.BuyerID).says("No orders here")
 
-		for _, form := range []url.Values{{"id": {"1"}}, {"id": {"2", "1"}, "by": {"5"}}, {"id": {"1"}, "by": {"5"}, "confirm": {"300 300 2"}}} {
+		for _, form := range []url.Values{{"id": {"1"}}, {"id": {s.IDs("{2}"), "1"}, "by": {"5"}}, {"id": {"1"}, "by": {"5"}, "confirm": {"300 300 2"}}} {
 			v.post("/campaigns/shift", form).is(http.StatusNotFound)
 		}
 		require.Equal(t, "Must be your own", v.post("/campaigns/new", campaignForm(v, "merchant_id", "m-1")).find(`Merchant</a>: (.*?)</li>`))

@@ -14,7 +14,7 @@ type punctuality struct {
 	Median, Max  instant.Time
 }
 
-func (v *visit) healthPage() error {
+func (h taskPages) healthPage(r *request) error {
 	page := struct {
 		trigger.Health
 		Database      string
@@ -22,26 +22,26 @@ func (v *visit) healthPage() error {
 		Executors     []string
 		Overdue, Dead int
 		punctuality
-	}{Health: v.Tasks.Health(), Database: v.DB.Name(), Executors: []string{""}}
+	}{Health: h.engine.Health(), Database: h.db.Name(), Executors: []string{""}}
 	var err error
-	if page.Backlogs, err = v.Tasks.Backlogs(v.db); err != nil {
+	if page.Backlogs, err = h.engine.Backlogs(h.db.WithContext(r.ctx)); err != nil {
 		return err
 	}
 	for _, b := range page.Backlogs {
 		page.Executors, page.Overdue, page.Dead = append(page.Executors, b.Executor), page.Overdue+b.Overdue, page.Dead+b.Dead
 	}
 	page.Backlogs = slices.DeleteFunc(page.Backlogs, func(b trigger.Backlog) bool { return b.Overdue+b.Dead == 0 })
-	done, err := v.Tasks.Nearest(v.db, trigger.Filter{State: trigger.Done, Executor: v.Get("executor"), Limit: 120})
+	done, err := h.engine.Nearest(h.db.WithContext(r.ctx), trigger.Filter{State: trigger.Done, Executor: r.Get("executor"), Limit: 120})
 	if err != nil {
 		return err
 	}
-	page.punctuality = v.punctuality(done)
-	return v.show("health", page)
+	page.punctuality = r.punctuality(done)
+	return r.show("health", page)
 }
 
 // punctuality takes tasks newest first. It leaves out those that failed at first,
 // whose wait was a backoff.
-func (v *visit) punctuality(done []trigger.Task) (p punctuality) {
+func (r *request) punctuality(done []trigger.Task) (p punctuality) {
 	done = slices.DeleteFunc(done, func(t trigger.Task) bool { return t.Failures > 0 || t.Error != "" || t.StartedAt.IsZero() })
 	if p.Count = len(done); p.Count == 0 {
 		return p
@@ -53,8 +53,8 @@ func (v *visit) punctuality(done []trigger.Task) (p punctuality) {
 		due, started := instant.Of(t.Due), instant.Of(t.StartedAt)
 		all = append(all, started-due)
 		columns[i] = column{
-			value: int64(started - due), label: t.StartedAt.In(location(v.Zone)).Format("01-02 15:04"),
-			title: t.Executor + " · " + when(due, v.Zone) + " · " + v.Lang.late(due, started),
+			value: int64(started - due), label: t.StartedAt.In(location(r.Zone)).Format("01-02 15:04"),
+			title: t.Executor + " · " + when(due, r.Zone) + " · " + r.Lang.late(due, started),
 		}
 		if t.WokenBy == trigger.BySweep {
 			p.Swept++
@@ -66,6 +66,6 @@ func (v *visit) punctuality(done []trigger.Task) (p punctuality) {
 	levels := []int64{0, 10, 100, 1000, 10_000, 60_000, 3_600_000}
 	reached, _ := slices.BinarySearch(levels, int64(p.Max))
 	levels = levels[:min(max(reached+1, 3), len(levels))]
-	p.Plot = newPlot(v.Lang.t("Lateness of each task"), columns, levels, func(ms int64) string { return v.Lang.late(0, instant.Time(ms)) })
+	p.Plot = newPlot(r.Lang.t("Lateness of each task"), columns, levels, func(ms int64) string { return r.Lang.late(0, instant.Time(ms)) })
 	return p
 }

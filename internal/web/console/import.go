@@ -8,11 +8,16 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/web"
 )
+
+// sheetPages are those of import and export.
+type sheetPages struct {
+	sheets sheet.Service
+}
 
 // mostPreviewed is as many campaigns as anyone looks over.
 const mostPreviewed = 200
@@ -20,7 +25,7 @@ const mostPreviewed = 200
 // importer is the page of an import: its form, and what came of sending that.
 type importer struct {
 	MaxMB, MaxRows int
-	CellErrors         []cellError
+	CellErrors     []cellError
 	// Counts is nil unless the sheet was accepted.
 	Counts map[string]int
 	// Listed are the first of the campaigns that are new or changed.
@@ -39,38 +44,36 @@ type cellError struct {
 	Letters string
 }
 
-func (v *visit) sheets() sheet.Service { return sheet.Service{DB: v.DB, Promotions: v.Promotions} }
-
-func (v *visit) importPage() error {
-	v.Set("time_zone", v.Zone)
-	return v.showImport(importer{})
+func (h sheetPages) importPage(r *request) error {
+	r.Set("time_zone", r.Zone)
+	return r.showImport(importer{})
 }
 
-func (v *visit) showImport(page importer) error {
+func (r *request) showImport(page importer) error {
 	page.MaxMB, page.MaxRows = sheet.MaxBytes>>20, sheet.MaxRows
-	return v.show("import", page)
+	return r.show("import", page)
 }
 
 // importSheet previews a sheet, or imports it. The browser sends the file for
 // each, so no node has to keep it in between.
-func (v *visit) importSheet() error {
-	ctx, cancel := v.forSheet()
+func (h sheetPages) importSheet(r *request) error {
+	ctx, cancel := r.forSheet()
 	defer cancel()
 	var outcomes []sheet.Outcome
-	file, err := v.upload()
+	file, err := r.upload()
 	if err == nil {
-		outcomes, err = v.sheets().Import(ctx, v.actor(), file, sheet.Options{
-			MerchantID: strings.TrimSpace(v.Get("merchant_id")), TimeZone: strings.TrimSpace(v.Get("time_zone")),
-			Encoding: v.Get("encoding"), Worksheet: v.Get("worksheet"), DryRun: !v.Has("confirm"), Progress: v.progress,
+		outcomes, err = h.sheets.Import(ctx, r.actor(), file, sheet.Options{
+			MerchantID: strings.TrimSpace(r.Get("merchant_id")), TimeZone: strings.TrimSpace(r.Get("time_zone")),
+			Encoding: r.Get("encoding"), Worksheet: r.Get("worksheet"), DryRun: !r.Has("confirm"), Progress: r.progress,
 		})
 	}
 	if causes := problem.Causes(err); causes != nil {
-		return v.showImport(importer{CellErrors: v.cellErrors(causes)})
+		return r.showImport(importer{CellErrors: r.cellErrors(causes)})
 	} else if err != nil {
 		return err
 	}
 
-	page := importer{Counts: map[string]int{}, Saved: v.Has("confirm")}
+	page := importer{Counts: map[string]int{}, Saved: r.Has("confirm")}
 	for _, o := range outcomes {
 		page.Counts[string(o.Effect)]++
 		switch {
@@ -78,34 +81,32 @@ func (v *visit) importSheet() error {
 		case len(page.Listed) == mostPreviewed:
 			page.More = true
 		case o.Effect == sheet.Changed:
-			page.Listed = append(page.Listed, imported{o, v.Lang.edits(o.Old.Terms, o.Terms, o.TimeZone)})
+			page.Listed = append(page.Listed, imported{o, r.Lang.edits(o.Old.Terms, o.Terms, o.TimeZone)})
 		default:
 			page.Listed = append(page.Listed, imported{Outcome: o})
 		}
 	}
-	return v.showImport(page)
+	return r.showImport(page)
 }
 
 // forSheet gives a request the time that a large sheet takes to come or go.
-func (v *visit) forSheet() (context.Context, context.CancelFunc) {
-	const sheetTimeout = 5 * time.Minute
-	v.allowBody(sheetTimeout)
-	// The context cannot end a write to a browser that has stopped reading.
-	_ = http.NewResponseController(v.w).SetWriteDeadline(time.Now().Add(sheetTimeout))
-	return context.WithTimeout(v.r.Context(), sheetTimeout)
+func (r *request) forSheet() (context.Context, context.CancelFunc) {
+	r.allowBody(web.SheetTimeout)
+	web.AllowReply(r.w)
+	return context.WithTimeout(r.http.Context(), web.SheetTimeout)
 }
 
 // upload reads the form, and returns its file.
-func (v *visit) upload() ([]byte, error) {
+func (r *request) upload() ([]byte, error) {
 	const most = sheet.MaxBytes + maxForm
-	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, most)
-	err := v.r.ParseMultipartForm(most) // all in memory
+	r.http.Body = http.MaxBytesReader(r.w, r.http.Body, most)
+	err := r.http.ParseMultipartForm(most) // all in memory
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
 		return nil, problem.New(problem.TooLarge, "too_large", "the file is larger than %d MB: split it", sheet.MaxBytes>>20)
 	} else if err != nil {
 		return nil, unreadable()
 	}
-	file, _, err := v.r.FormFile("file")
+	file, _, err := r.http.FormFile("file")
 	if err != nil {
 		return nil, problem.Field("file", "is required")
 	}
@@ -114,24 +115,24 @@ func (v *visit) upload() ([]byte, error) {
 }
 
 // progress sends a comment ahead of the page, which the script shows as a bar.
-func (v *visit) progress(p sheet.Progress) {
-	if !v.streaming {
-		v.streaming = true
-		v.w.Header().Set("Content-Type", htmlType)
-		v.w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the comments back
+func (r *request) progress(p sheet.Progress) {
+	if !r.streaming {
+		r.streaming = true
+		r.w.Header().Set("Content-Type", htmlType)
+		r.w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the comments back
 	}
-	fmt.Fprintf(v.w, "<!--%d/%d %s-->", p.Done, p.Total, v.Lang.term("stage.", p.Stage))
-	_ = http.NewResponseController(v.w).Flush() // if the browser has gone, the context says so
+	fmt.Fprintf(r.w, "<!--%d/%d %s-->", p.Done, p.Total, r.Lang.term("stage.", p.Stage))
+	_ = http.NewResponseController(r.w).Flush() // if the browser has gone, the context says so
 }
 
 var lettersPattern = regexp.MustCompile(`^row \d+, column ([A-Z]+):`)
 
 // cellErrors names a cell's column by its header, and anything else by its input.
-func (v *visit) cellErrors(causes problem.List) (all []cellError) {
-	for _, c := range v.explain(causes) {
+func (r *request) cellErrors(causes problem.List) (all []cellError) {
+	for _, c := range r.explain(causes) {
 		f := cellError{complaint: c}
 		if c.Row != 0 {
-			f.Label = sheet.Header(c.Field, sheet.Language(v.Lang.Tag))
+			f.Label = sheet.Header(c.Field, sheet.Language(r.Lang.Tag))
 		}
 		if m := lettersPattern.FindStringSubmatch(c.Message); m != nil {
 			f.Letters = m[1]

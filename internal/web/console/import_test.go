@@ -40,8 +40,8 @@ func TestAnExportFollowsTheFilterAndCanBeEditedAndImported(t *testing.T) {
 		edited := strings.Replace(v.get("/export?state=scheduled").Body.String(), "9.90", "8.80", 1)
 		v.upload(edited, nil).says("Changed 1 Unchanged 0", "CN¥9.90 → CN¥8.80")
 		v.upload(edited, url.Values{"confirm": {""}, "reason": {"Autumn prices"}}).says("has been imported")
-		require.EqualValues(t, 880, s.Promotion(2).Goods[0].Price)
-		v.get("/campaigns/2").says("by ops", "Autumn prices")
+		require.EqualValues(t, 880, s.Promotion(s.ID(2)).Goods[0].Price)
+		v.get(s.IDs("/campaigns/{2}")).says("by ops", "Autumn prices")
 		v.get("/export?from=someday").is(http.StatusBadRequest).says("From: Must be a date")
 	})
 }

@@ -13,10 +13,14 @@ import (
 	"time"
 
 	"github.com/bojanz/currency"
+	"github.com/nicksnyder/go-i18n/v2/i18n"
+	verbatim "github.com/nicksnyder/go-i18n/v2/i18n/template"
+	"go.yaml.in/yaml/v3"
 	tags "golang.org/x/text/language"
 	"golang.org/x/text/message"
 
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 const (
@@ -26,29 +30,47 @@ const (
 
 // language is the console's pages and words in one language.
 //
-// A text is written in English where it is used, and words/texts.tsv and
-// words/refusals.tsv give its Chinese. A term is a code, such as a status or a
-// field's name, and words/terms.tsv gives it in both.
+// The words are go-i18n's files in locales/. A text is written in English where
+// it is used, and that is its id. A term's id is a code, such as a status or a field's name.
 type language struct {
-	Tag          string
-	texts, terms map[string]string
-	numbers      *message.Printer
-	amounts      *currency.Formatter
-	now          func() time.Time
+	Tag       string
+	localizer *i18n.Localizer
+	numbers   *message.Printer
+	amounts   *currency.Formatter
+	now       func() time.Time
 	// pages are parsed on first use, so that a node that shows none starts no later.
 	pages map[string]func() (*template.Template, error)
 }
 
-func newLanguages(now func() time.Time) map[string]*language {
-	return map[string]*language{
-		english: newLanguage(english, now, nil, glossary(1, "terms")),
-		chinese: newLanguage(chinese, now, glossary(1, "texts", "refusals"), glossary(2, "terms")),
+var messages = sync.OnceValue(func() *i18n.Bundle {
+	bundle := i18n.NewBundle(tags.English)
+	bundle.RegisterUnmarshalFunc("yaml", yaml.Unmarshal)
+	for _, tag := range []string{english, chinese} {
+		if _, err := bundle.LoadMessageFileFS(files, "locales/"+tag+".yaml"); err != nil {
+			panic(err) // it is embedded
+		}
 	}
+	bundle.MustAddMessages(tags.English, labels()...)
+	return bundle
+})
+
+// labels are the English ones of a campaign's fields.
+func labels() (all []*i18n.Message) {
+	for prefix, table := range map[string][]promotion.Field{"field.": promotion.Table(), "field.goods.": promotion.GoodsTable()} {
+		for _, f := range table {
+			all = append(all, &i18n.Message{ID: prefix + f.Name, Other: f.Label})
+		}
+	}
+	return all
 }
 
-func newLanguage(tag string, now func() time.Time, texts, terms map[string]string) *language {
+func newLanguages(now func() time.Time) map[string]*language {
+	return map[string]*language{english: newLanguage(english, now), chinese: newLanguage(chinese, now)}
+}
+
+func newLanguage(tag string, now func() time.Time) *language {
 	l := &language{
-		Tag: tag, texts: texts, terms: terms, now: now, pages: map[string]func() (*template.Template, error){},
+		Tag: tag, localizer: i18n.NewLocalizer(messages(), tag), now: now, pages: map[string]func() (*template.Template, error){},
 		numbers: message.NewPrinter(tags.Make(tag)), amounts: currency.NewFormatter(currency.NewLocale(tag)),
 	}
 	names, _ := fs.Glob(files, "templates/*.html") // the pattern is sound
@@ -58,20 +80,6 @@ func newLanguage(tag string, now func() time.Time, texts, terms map[string]strin
 		})
 	}
 	return l
-}
-
-// glossary maps the first column of some tables to another.
-func glossary(column int, tables ...string) map[string]string {
-	words := map[string]string{}
-	for _, table := range tables {
-		data, _ := files.ReadFile("words/" + table + ".tsv") // it is embedded
-		for line := range strings.Lines(string(data)) {
-			if cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t"); len(cells) > column {
-				words[cells[0]] = cells[column]
-			}
-		}
-	}
-	return words
 }
 
 // languageOf picks by the user's choice, or else the browser's.
@@ -85,23 +93,35 @@ func languageOf(chosen, accepted string) string {
 	return english
 }
 
-func (l *language) execute(w io.Writer, page string, v *visit) error {
+func (l *language) execute(w io.Writer, page string, r *request) error {
 	t, err := l.pages[page]()
 	if err != nil {
 		return err
 	}
-	return t.ExecuteTemplate(w, "layout", v)
+	return t.ExecuteTemplate(w, "layout", r)
 }
 
-// t translates a text, which is a format.
+// lookUp returns a message, in the plural form for a count if there is one, or nothing.
+func (l *language) lookUp(id string, count any) string {
+	text, _ := l.localizer.Localize(&i18n.LocalizeConfig{MessageID: id, PluralCount: count, TemplateParser: verbatim.IdentityParser{}}) // a test finds any that is missing
+	return text
+}
+
+// t translates a text, which is a format. A first argument that is an int chooses its plural form.
 func (l *language) t(format string, args ...any) string {
-	return fmt.Sprintf(cmp.Or(l.texts[format], format), args...)
+	var count any
+	if len(args) > 0 {
+		if n, ok := args[0].(int); ok {
+			count = n
+		}
+	}
+	return fmt.Sprintf(cmp.Or(l.lookUp(format, count), format), args...)
 }
 
 // term puts a code into words. It takes the code in parts, of any string type.
 func (l *language) term(parts ...any) string {
 	code := fmt.Sprintf(strings.Repeat("%v", len(parts)), parts...)
-	return cmp.Or(l.terms[code], fmt.Sprint(parts[len(parts)-1]))
+	return cmp.Or(l.lookUp(code, nil), fmt.Sprint(parts[len(parts)-1]))
 }
 
 // words says a cause, without its field.
@@ -112,7 +132,7 @@ func (l *language) words(c problem.Cause) string {
 		if inner, ok := arg.(problem.Cause); ok {
 			args[i] = l.words(inner)
 		} else if c.Code == "invalid_transition" || c.Code == "not_editable" { // which name states and actions
-			if word := l.terms[fmt.Sprintf("word.%v", arg)]; word != "" {
+			if word := l.lookUp(fmt.Sprintf("word.%v", arg), nil); word != "" {
 				args[i] = word
 			}
 		}

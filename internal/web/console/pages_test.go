@@ -79,9 +79,9 @@ func TestTasksAreListedByTimeAndLatenessIsPlotted(t *testing.T) {
 		s.At(2*time.Hour + 900*time.Millisecond)
 		s.Jump(3*time.Hour + time.Minute)
 		ops := s.signedIn(auth.Ops)
-		require.Regexp(t, `open See campaign 5 .*open See campaign 1 .*close See campaign 2 .*close See campaign 4 `, ops.get("/tasks").text())
-		require.Regexp(t, `campaign 4 .* 900 ms late .*campaign 2 .* 40 ms late`, ops.get("/tasks?view=done").text())
-		ops.get("/tasks?view=overdue").says("See campaign 3", "1 min late")
+		require.Regexp(t, s.IDs(`open See campaign {5} .*open See campaign {1} .*close See campaign {2} .*close See campaign {4} `), ops.get("/tasks").text())
+		require.Regexp(t, s.IDs(`campaign {4} .* 900 ms late .*campaign {2} .* 40 ms late`), ops.get("/tasks?view=done").text())
+		ops.get("/tasks?view=overdue").says(s.IDs("See campaign {3}"), "1 min late")
 		ops.get("/health").says("Overdue 1", "Latest tasks 2", "Worst 900 ms")
 	})
 }

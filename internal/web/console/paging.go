@@ -11,26 +11,26 @@ const (
 	maxPageSize = 1000 // as many as one shift moves
 )
 
-// stretch is one page of a list. Nothing counts a whole list, which could be long.
-type stretch[T any] struct {
+// listing is one page of a list. Nothing counts a whole list, which could be long.
+type listing[T any] struct {
 	Items []T
 	// First and Next link to those pages, where there are such.
 	First, Next string
 }
 
-// paged reads the stretch that a visit asks for, newest first.
-func paged[T any](v *visit, id func(T) int64, read func(database.Page) ([]T, error)) (s stretch[T], err error) {
-	size, after := pageSize, integer(v.Get("after"))
-	if asked := integer(v.Get("limit")); asked > 0 {
+// paged reads the page of a list that a request asks for, newest first.
+func paged[T any](r *request, id func(T) int64, read func(database.Page) ([]T, error)) (s listing[T], err error) {
+	size, after := pageSize, integer(r.Get("after"))
+	if asked := integer(r.Get("limit")); asked > 0 {
 		size = int(min(asked, maxPageSize))
 	}
 	s.Items, err = read(database.Page{After: after, Limit: size + 1, Newest: true})
 	if len(s.Items) > size {
 		s.Items = s.Items[:size]
-		s.Next = v.With("after", strconv.FormatInt(id(s.Items[size-1]), 10))
+		s.Next = r.With("after", strconv.FormatInt(id(s.Items[size-1]), 10))
 	}
 	if after != 0 {
-		s.First = v.With("after", "")
+		s.First = r.With("after", "")
 	}
 	return s, err
 }

@@ -16,10 +16,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/bcrypt"
 
+	"github.com/pintuan/pintuan/internal/app"
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
-	"github.com/pintuan/pintuan/internal/web/console"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -37,8 +37,8 @@ type site struct {
 
 func newSite(t testing.TB, store testenv.Store) site {
 	n := apptest.New(t, store)
-	users := auth.Users{DB: n.DB, Now: n.Tasks.Now, Cost: bcrypt.MinCost}
-	return site{n, t, users, console.New(n.Services, users)}
+	n.Users.Cost = bcrypt.MinCost
+	return site{n, t, n.Users, app.Routes(n.Services)}
 }
 
 // eachSite runs a test on each kind of database.

@@ -15,40 +15,40 @@ import (
 // sales is a list of things that have been sold, with what its table needs.
 type sales[T any] struct {
 	heading
-	List stretch[T]
+	List listing[T]
 	Zone string
 }
 
 // showSales shows a tab of a campaign that is a list.
-func showSales[T any](v *visit, tab string, id func(T) int64, read func(database.Page) ([]T, error)) error {
-	top, err := v.heading(tab)
+func showSales[T any](h campaignPages, r *request, tab string, id func(T) int64, read func(database.Page) ([]T, error)) error {
+	top, err := h.heading(r, tab)
 	if err != nil {
 		return err
 	}
-	list, err := paged(v, id, read)
+	list, err := paged(r, id, read)
 	if err != nil {
 		return err
 	}
-	return v.show(tab, sales[T]{top, list, top.TimeZone})
+	return r.show(tab, sales[T]{top, list, top.TimeZone})
 }
 
 func orderID(o orders.Order) int64   { return o.ID }
 func refundID(r orders.Refund) int64 { return r.ID }
 
-func (v *visit) teamsPage() error {
-	f := orders.TeamFilter{PromotionID: v.id(), Status: orders.TeamStatus(v.Get("status"))}
-	return showSales(v, "teams", func(t orders.Team) int64 { return t.ID }, func(p database.Page) ([]orders.Team, error) {
-		return v.Sales.Teams(v.ctx, v.actor(), f, p)
+func (h campaignPages) teamsPage(r *request) error {
+	f := orders.TeamFilter{PromotionID: r.id(), Status: orders.TeamStatus(r.Get("status"))}
+	return showSales(h, r, "teams", func(t orders.Team) int64 { return t.ID }, func(p database.Page) ([]orders.Team, error) {
+		return h.orders.Teams(r.ctx, r.actor(), f, p)
 	})
 }
 
-func (v *visit) ordersPage() error {
-	f := orders.OrderFilter{PromotionID: v.id(), Status: orders.OrderStatus(v.Get("status")), BuyerID: strings.TrimSpace(v.Get("buyer_id"))}
-	return showSales(v, "orders", orderID, func(p database.Page) ([]orders.Order, error) {
-		if v.blank("order_no") {
-			return v.Sales.Orders(v.ctx, v.actor(), f, p)
+func (h campaignPages) ordersPage(r *request) error {
+	f := orders.OrderFilter{PromotionID: r.id(), Status: orders.OrderStatus(r.Get("status")), BuyerID: strings.TrimSpace(r.Get("buyer_id"))}
+	return showSales(h, r, "orders", orderID, func(p database.Page) ([]orders.Order, error) {
+		if r.blank("order_no") {
+			return h.orders.Orders(r.ctx, r.actor(), f, p)
 		}
-		order, err := v.Sales.Order(v.ctx, v.actor(), strings.TrimSpace(v.Get("order_no")))
+		order, err := h.orders.Order(r.ctx, r.actor(), strings.TrimSpace(r.Get("order_no")))
 		if len(problem.Causes(err)) > 0 || err == nil && order.PromotionID != f.PromotionID {
 			return nil, nil
 		}
@@ -56,53 +56,53 @@ func (v *visit) ordersPage() error {
 	})
 }
 
-func (v *visit) campaignRefundsPage() error {
-	f := orders.RefundFilter{PromotionID: v.id(), Status: orders.RefundStatus(v.Get("status"))}
-	return showSales(v, "refunds", refundID, func(p database.Page) ([]orders.Refund, error) { return v.Sales.Refunds(v.ctx, v.actor(), f, p) })
+func (h campaignPages) campaignRefundsPage(r *request) error {
+	f := orders.RefundFilter{PromotionID: r.id(), Status: orders.RefundStatus(r.Get("status"))}
+	return showSales(h, r, "refunds", refundID, func(p database.Page) ([]orders.Refund, error) { return h.orders.Refunds(r.ctx, r.actor(), f, p) })
 }
 
 // refundsPage lists the refunds of all campaigns that still need someone.
-func (v *visit) refundsPage() error {
-	v.Set("status", cmp.Or(v.Get("status"), string(orders.RefundFailed)))
-	f := orders.RefundFilter{Status: orders.RefundStatus(v.Get("status"))}
-	list, err := paged(v, refundID, func(p database.Page) ([]orders.Refund, error) { return v.Sales.Refunds(v.ctx, v.actor(), f, p) })
+func (h campaignPages) refundsPage(r *request) error {
+	r.Set("status", cmp.Or(r.Get("status"), string(orders.RefundFailed)))
+	f := orders.RefundFilter{Status: orders.RefundStatus(r.Get("status"))}
+	list, err := paged(r, refundID, func(p database.Page) ([]orders.Refund, error) { return h.orders.Refunds(r.ctx, r.actor(), f, p) })
 	if err != nil {
 		return err
 	}
-	return v.show("owed", sales[orders.Refund]{List: list, Zone: v.Zone})
+	return r.show("owed", sales[orders.Refund]{List: list, Zone: r.Zone})
 }
 
-func (v *visit) retryRefund() error {
-	_, err := v.Sales.RetryRefund(v.ctx, v.actor(), integer(v.Get("refund")))
-	return v.finish(err, "/refunds", "requested", v.refundsPage)
+func (h campaignPages) retryRefund(r *request) error {
+	_, err := h.orders.RetryRefund(r.ctx, r.actor(), integer(r.Get("refund")))
+	return r.finish(err, "/refunds", "requested", h.refundsPage)
 }
 
-func (v *visit) teamPage() (err error) {
+func (h campaignPages) teamPage(r *request) (err error) {
 	var page struct {
 		Team     orders.Team
 		Campaign promotion.Promotion
-		Timeline stretch[entry]
+		Timeline listing[entry]
 	}
-	if page.Team, err = v.Sales.Team(v.ctx, v.actor(), v.id()); err != nil {
+	if page.Team, err = h.orders.Team(r.ctx, r.actor(), r.id()); err != nil {
 		return err
 	}
-	if page.Campaign, err = v.Promotions.Get(v.db, v.actor(), page.Team.PromotionID); err != nil {
+	if page.Campaign, err = h.promotions.Get(h.db.WithContext(r.ctx), r.actor(), page.Team.PromotionID); err != nil {
 		return err
 	}
-	if page.Timeline, err = v.timeline(page.Campaign, events.Subject{TeamID: page.Team.ID, OrderNo: v.Get("order_no")}); err != nil {
+	if page.Timeline, err = r.timeline(h.db.WithContext(r.ctx), page.Campaign, events.Subject{TeamID: page.Team.ID, OrderNo: r.Get("order_no")}); err != nil {
 		return err
 	}
-	return v.show("team", page)
+	return r.show("team", page)
 }
 
-func (v *visit) decideTeam() error {
+func (h campaignPages) decideTeam(r *request) error {
 	decide, known := map[string]func() (orders.Team, error){
-		"complete": func() (orders.Team, error) { return v.Sales.CompleteTeam(v.ctx, v.actor(), v.id()) },
-		"fail":     func() (orders.Team, error) { return v.Sales.FailTeam(v.ctx, v.actor(), v.id()) },
-	}[v.Get("action")]
+		"complete": func() (orders.Team, error) { return h.orders.CompleteTeam(r.ctx, r.actor(), r.id()) },
+		"fail":     func() (orders.Team, error) { return h.orders.FailTeam(r.ctx, r.actor(), r.id()) },
+	}[r.Get("action")]
 	if !known {
 		return unreadable()
 	}
 	_, err := decide()
-	return v.finish(err, fmt.Sprint("/teams/", v.id()), v.Get("action"), v.teamPage)
+	return r.finish(err, fmt.Sprint("/teams/", r.id()), r.Get("action"), h.teamPage)
 }

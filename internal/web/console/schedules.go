@@ -4,56 +4,63 @@ import (
 	"net/url"
 
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 )
 
-func (v *visit) schedulesPage() error {
-	all, err := paged(v, func(s schedule.Schedule) int64 { return s.ID }, func(p database.Page) ([]schedule.Schedule, error) {
-		return v.Schedules.List(v.ctx, p)
+// schedulePages are those of schedules and executors.
+type schedulePages struct {
+	schedules *schedule.Service
+	executors *remote.Service
+}
+
+func (h schedulePages) schedulesPage(r *request) error {
+	all, err := paged(r, func(s schedule.Schedule) int64 { return s.ID }, func(p database.Page) ([]schedule.Schedule, error) {
+		return h.schedules.List(r.ctx, p)
 	})
 	if err != nil {
 		return err
 	}
-	return v.show("schedules", all)
+	return r.show("schedules", all)
 }
 
 // schedulePage takes the name from the query, since one such as ".." cannot be in a path.
-func (v *visit) schedulePage() (err error) {
+func (h schedulePages) schedulePage(r *request) (err error) {
 	var page struct {
 		schedule.Schedule
-		Runs stretch[schedule.Run]
+		Runs listing[schedule.Run]
 	}
-	if page.Schedule, err = v.Schedules.Get(v.ctx, v.Get("name")); err != nil {
+	if page.Schedule, err = h.schedules.Get(r.ctx, r.Get("name")); err != nil {
 		return err
 	}
-	page.Runs, err = paged(v, func(r schedule.Run) int64 { return r.ID }, func(p database.Page) ([]schedule.Run, error) {
-		return v.Schedules.Runs(v.ctx, page.Name, p)
+	page.Runs, err = paged(r, func(r schedule.Run) int64 { return r.ID }, func(p database.Page) ([]schedule.Run, error) {
+		return h.schedules.Runs(r.ctx, page.Name, p)
 	})
 	if err != nil {
 		return err
 	}
-	return v.show("schedule", page)
+	return r.show("schedule", page)
 }
 
-func (v *visit) actOnSchedule() (err error) {
-	name, action := v.Get("name"), v.Get("action")
+func (h schedulePages) actOnSchedule(r *request) (err error) {
+	name, action := r.Get("name"), r.Get("action")
 	switch action {
 	case "pause":
-		_, err = v.Schedules.Pause(v.ctx, name)
+		_, err = h.schedules.Pause(r.ctx, name)
 	case "resume":
-		_, err = v.Schedules.Resume(v.ctx, name)
+		_, err = h.schedules.Resume(r.ctx, name)
 	case "run":
-		_, err = v.Schedules.Run(v.ctx, name, v.User.Name)
+		_, err = h.schedules.Run(r.ctx, name, r.User.Name)
 	default:
 		return unreadable()
 	}
-	return v.finish(err, "/schedule?name="+url.QueryEscape(name), action, v.schedulePage)
+	return r.finish(err, "/schedule?name="+url.QueryEscape(name), action, h.schedulePage)
 }
 
-func (v *visit) executorsPage() error {
-	all, err := v.Executors.List(v.ctx)
+func (h schedulePages) executorsPage(r *request) error {
+	all, err := h.executors.List(r.ctx)
 	if err != nil {
 		return err
 	}
-	return v.show("executors", all)
+	return r.show("executors", all)
 }

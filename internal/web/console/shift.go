@@ -27,47 +27,47 @@ type shiftPage struct {
 }
 
 // shift previews a shift, and makes it once that very preview is confirmed.
-func (v *visit) shift() error {
-	s := promotion.Shift{DryRun: !v.Has("confirm")}
-	for _, id := range v.Values["id"] {
+func (h campaignPages) shift(r *request) error {
+	s := promotion.Shift{DryRun: !r.Has("confirm")}
+	for _, id := range r.Values["id"] {
 		s.IDs = append(s.IDs, integer(id))
 	}
 	if len(s.IDs) == 0 || len(s.IDs) > maxPageSize {
 		return problem.New(problem.Invalid, "invalid", "select from 1 to %d campaigns to move", maxPageSize)
 	}
-	by := v.seconds("by")
-	if v.Get("direction") == "earlier" {
+	by := r.seconds("by")
+	if r.Get("direction") == "earlier" {
 		by = -by
 	}
-	if v.Get("times") != "ends" {
+	if r.Get("times") != "ends" {
 		s.StartsBySeconds = by
 	}
-	if v.Get("times") != "starts" {
+	if r.Get("times") != "starts" {
 		s.EndsBySeconds = by
 	}
 	if by == 0 {
-		return v.showShift(s, shiftPage{}, nil)
+		return h.showShift(r, s, shiftPage{}, nil)
 	}
 
 	var page shiftPage
-	err := v.DB.Write(v.ctx, func(tx *gorm.DB) error {
-		outcomes, err := v.Promotions.Shift(tx, v.actor(), s)
+	err := h.db.Write(r.ctx, func(tx *gorm.DB) error {
+		outcomes, err := h.promotions.Shift(tx, r.actor(), s)
 		if err != nil {
 			return err
 		}
 		// A shift is relative, so a second click would move everything twice.
-		if page.Seen = fingerprint(s, outcomes); !s.DryRun && page.Seen != v.Get("confirm") {
+		if page.Seen = fingerprint(s, outcomes); !s.DryRun && page.Seen != r.Get("confirm") {
 			return problem.Refuse("version_conflict", "nothing was moved, since something has changed; look at the new times, and confirm again")
 		}
 		return nil
 	})
 	if err == nil && !s.DryRun {
-		return v.redirect("/?done=shifted")
+		return r.redirect("/?done=shifted")
 	}
 	if err != nil && problem.Causes(err) == nil {
 		return err
 	}
-	return v.showShift(s, page, problem.Causes(err))
+	return h.showShift(r, s, page, problem.Causes(err))
 }
 
 // fingerprint differs if the offsets do, or any of the campaigns has changed.
@@ -80,19 +80,19 @@ func fingerprint(s promotion.Shift, outcomes []promotion.Outcome) string {
 }
 
 // showShift works the new times out itself, since a refused shift gives none.
-func (v *visit) showShift(s promotion.Shift, page shiftPage, causes problem.List) error {
+func (h campaignPages) showShift(r *request, s promotion.Shift, page shiftPage, causes problem.List) error {
 	own := map[int64]problem.List{}
 	for _, c := range causes {
 		switch {
 		case c.PromotionID != 0:
 			own[c.PromotionID], page.Refused = append(own[c.PromotionID], c), true
 		case c.Field == "starts_by_seconds", c.Field == "ends_by_seconds":
-			v.causes = problem.List{problem.Field("by", "must be within ten years")}
+			r.causes = problem.List{problem.Field("by", "must be within ten years")}
 		default:
-			v.causes.Add(c)
+			r.causes.Add(c)
 		}
 	}
-	found, err := v.Promotions.GetAll(v.db, v.actor(), s.IDs)
+	found, err := h.promotions.GetAll(h.db.WithContext(r.ctx), r.actor(), s.IDs)
 	if err != nil {
 		return err
 	}
@@ -101,15 +101,15 @@ func (v *visit) showShift(s promotion.Shift, page shiftPage, causes problem.List
 		if p == nil {
 			return problem.NotFound("there is no campaign %d", id)
 		}
-		m := move{Promotion: *p, NewStart: p.StartsAt, NewEnd: p.EndsAt + instant.Time(s.EndsBySeconds)*instant.Second, Conflicts: v.explain(own[id])}
+		m := move{Promotion: *p, NewStart: p.StartsAt, NewEnd: p.EndsAt + instant.Time(s.EndsBySeconds)*instant.Second, Conflicts: r.explain(own[id])}
 		if p.State == promotion.Scheduled {
 			m.NewStart += instant.Time(s.StartsBySeconds) * instant.Second
 		} else if m.NewEnd < p.EndsAt && m.Conflicts == nil {
-			if m.Unfinished, err = v.unfinished(*p, m.NewEnd); err != nil {
+			if m.Unfinished, err = h.unfinished(r, *p, m.NewEnd); err != nil {
 				return err
 			}
 		}
 		page.Moves = append(page.Moves, m)
 	}
-	return v.show("shift", page)
+	return r.show("shift", page)
 }

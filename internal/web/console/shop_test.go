@@ -16,6 +16,7 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
+	"github.com/pintuan/pintuan/internal/jobs/tasks"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
@@ -39,9 +40,9 @@ func (s site) receiver() string {
 func (s site) killTask(executor, key, address string) {
 	_, err := s.Executors.Put(s.t.Context(), executor, remote.Settings{URLs: []string{address}, MaxAttempts: 1})
 	require.NoError(s.t, err)
-	_, _, err = s.Executors.PutTask(s.t.Context(), executor, key, remote.DelayedTask{RunAt: instant.Of(s.Tasks.Now())})
+	_, _, err = s.Tasks.Put(s.t.Context(), executor, key, tasks.DelayedTask{RunAt: instant.Of(s.Engine.Now())})
 	require.NoError(s.t, err)
-	require.NoError(s.t, s.Tasks.RunDue(s.t.Context()))
+	require.NoError(s.t, s.Engine.RunDue(s.t.Context()))
 }
 
 // shop is a site on the evening of 11.11, with something on every page. Each text
@@ -143,9 +144,9 @@ func (h *shop) operate() {
 	_, err := h.Webhooks.Create(ctx, webhook.Fields{URL: new(address + "/broken/events" + say)})
 	require.NoError(h.t, err)
 
-	ops.Do("POST /promotions/shift", fmt.Sprintf(`{"ids": [1, 7], "starts_by_seconds": 7200, "ends_by_seconds": 7200, "reason": %q}`,
+	ops.Do("POST /promotions/shift", fmt.Sprintf(h.IDs(`{"ids": [1, {7}], "starts_by_seconds": 7200, "ends_by_seconds": 7200, "reason": %q}`),
 		"Selling well: two more hours"+h.mark)).Is(http.StatusOK)
-	ops.Act(4, promotion.Pause).Is(http.StatusOK)
+	ops.Act(h.ID(4), promotion.Pause).Is(http.StatusOK)
 	h.killTask("restock"+h.mark, "SOCK-6"+h.mark, address+"/broken"+say)
 	_, err = h.Executors.Put(ctx, "reports", remote.Settings{Routing: remote.Broadcast})
 	require.NoError(h.t, err)
@@ -160,7 +161,7 @@ func (h *shop) operate() {
 	require.NoError(h.t, err)
 	require.NoError(h.t, h.Publish(ctx))
 	require.NoError(h.t, h.Webhooks.Dispatch(ctx))
-	require.NoError(h.t, h.Tasks.RunDue(ctx))
+	require.NoError(h.t, h.Engine.RunDue(ctx))
 	h.user("tea-desk"+h.mark, auth.Merchant, "tea-house"+h.mark)
 }
 

@@ -12,6 +12,11 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
+// signInPages are those of signing in, and of one's own account.
+type signInPages struct {
+	users auth.Users
+}
+
 const (
 	signInCookie   = "pintuan_sign_in"
 	languageCookie = "pintuan_language"
@@ -19,16 +24,16 @@ const (
 )
 
 // setCookie keeps a cookie for a time, or with a negative one drops it.
-func (v *visit) setCookie(name, value string, life instant.Time) {
-	http.SetCookie(v.w, &http.Cookie{
+func (r *request) setCookie(name, value string, life instant.Time) {
+	http.SetCookie(r.w, &http.Cookie{
 		Name: name, Value: value, Path: "/", MaxAge: int(life / instant.Second), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: strings.HasPrefix(v.r.Header.Get("Origin"), "https:"), // the browser knows, even through a proxy
+		Secure: strings.HasPrefix(r.http.Header.Get("Origin"), "https:"), // the browser knows, even through a proxy
 	})
 }
 
 // next is the page of ours to go on to.
-func (v *visit) next() string {
-	next := v.Get("next")
+func (r *request) next() string {
+	next := r.Get("next")
 	if !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.ContainsFunc(next, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
 		return "/"
 	}
@@ -37,59 +42,59 @@ func (v *visit) next() string {
 
 // address is where a request comes from. A peer on a private network is taken
 // for a proxy, or else everyone behind it would share one limit on attempts.
-func (v *visit) address() string {
-	host, _, _ := net.SplitHostPort(v.r.RemoteAddr) // the server wrote it
+func (r *request) address() string {
+	host, _, _ := net.SplitHostPort(r.http.RemoteAddr) // the server wrote it
 	peer, _ := netip.ParseAddr(host)
-	forwarded := strings.Join(v.r.Header.Values("X-Forwarded-For"), ",")
+	forwarded := strings.Join(r.http.Header.Values("X-Forwarded-For"), ",")
 	if forwarded != "" && (peer.IsLoopback() || peer.IsPrivate()) {
 		return strings.TrimSpace(forwarded[strings.LastIndex(forwarded, ",")+1:])
 	}
 	return host
 }
 
-func (v *visit) signInPage() error {
-	if v.User.ID != 0 && v.Fresh() {
-		return v.redirect(v.next())
+func (h signInPages) signInPage(r *request) error {
+	if r.User.ID != 0 && r.Fresh() {
+		return r.redirect(r.next())
 	}
-	return v.show("signin", v.next())
+	return r.show("signin", r.next())
 }
 
-func (v *visit) signIn() error {
-	token, err := v.users.SignIn(v.ctx, auth.Attempt{Name: v.Get("user"), Password: v.Get("password"), Address: v.address()})
+func (h signInPages) signIn(r *request) error {
+	token, err := h.users.SignIn(r.ctx, auth.Attempt{Name: r.Get("user"), Password: r.Get("password"), Address: r.address()})
 	if err != nil {
-		return v.refuse(err, v.signInPage)
+		return r.refuse(err, h.signInPage)
 	}
-	v.setCookie(signInCookie, token, auth.SignInLife)
-	return v.redirect(v.next())
+	r.setCookie(signInCookie, token, auth.SignInLife)
+	return r.redirect(r.next())
 }
 
-func (v *visit) signOut() error {
-	if v.User.ID != 0 {
-		if err := v.users.SignOut(v.ctx, v.cookie(signInCookie)); err != nil {
+func (h signInPages) signOut(r *request) error {
+	if r.User.ID != 0 {
+		if err := h.users.SignOut(r.ctx, r.cookie(signInCookie)); err != nil {
 			return err
 		}
 	}
-	v.setCookie(signInCookie, "", -day)
-	return v.redirect("/sign-in")
+	r.setCookie(signInCookie, "", -day)
+	return r.redirect("/sign-in")
 }
 
-func (v *visit) chooseLanguage() error {
-	v.setCookie(languageCookie, languageOf(v.r.PathValue("tag"), ""), 365*day)
-	return v.redirect(v.next())
+func (h signInPages) chooseLanguage(r *request) error {
+	r.setCookie(languageCookie, languageOf(r.http.PathValue("tag"), ""), 365*day)
+	return r.redirect(r.next())
 }
 
-func (v *visit) accountPage() error { return v.show("account", nil) }
+func (h signInPages) accountPage(r *request) error { return r.show("account", nil) }
 
-func (v *visit) changePassword() error {
-	_, err := v.users.Verify(v.ctx, auth.Attempt{Name: v.User.Name, Password: v.Get("current_password"), Address: v.address()})
+func (h signInPages) changePassword(r *request) error {
+	_, err := h.users.Verify(r.ctx, auth.Attempt{Name: r.User.Name, Password: r.Get("current_password"), Address: r.address()})
 	switch causes := problem.Causes(err); {
 	case causes != nil && causes.Main().Kind == problem.Unauthorized:
 		err = problem.Field("current_password", "is wrong")
 	case err != nil:
-	case v.Get("password") != v.Get("password_again"):
+	case r.Get("password") != r.Get("password_again"):
 		err = problem.Field("password_again", "is not the same")
 	default:
-		err = v.users.SetPassword(v.ctx, v.User.Name, v.Get("password"))
+		err = h.users.SetPassword(r.ctx, r.User.Name, r.Get("password"))
 	}
-	return v.finish(err, "/sign-in", "password", v.accountPage)
+	return r.finish(err, "/sign-in", "password", h.accountPage)
 }

@@ -4,10 +4,19 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/jobs/tasks"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
+
+// taskPages are those of tasks, and of the engine's health.
+type taskPages struct {
+	db     *database.DB
+	engine *trigger.TimeTrigger
+	tasks  *tasks.Service
+}
 
 // task is a task as a list shows it.
 type task struct{ events.Task }
@@ -20,7 +29,7 @@ func (t task) Campaign() int64 {
 	return 0
 }
 
-func (v *visit) tasksPage() error {
+func (h taskPages) tasksPage(r *request) error {
 	const most = 100
 	var page struct {
 		View      string
@@ -29,19 +38,19 @@ func (v *visit) tasksPage() error {
 		Executors []string
 		Counts    map[string]int
 	}
-	page.View, page.Counts = cmp.Or(v.Get("view"), "upcoming"), map[string]int{}
+	page.View, page.Counts = cmp.Or(r.Get("view"), "upcoming"), map[string]int{}
 	f, known := map[string]trigger.Filter{
 		"upcoming": {State: trigger.Scheduled}, "overdue": {State: trigger.Scheduled, Overdue: true},
 		"running": {State: trigger.Running}, "dead": {State: trigger.Dead}, "done": {State: trigger.Done},
 	}[page.View]
 	if !known {
-		return v.noSuchPage()
+		return r.noSuchPage()
 	}
-	list := v.Tasks.Nearest
-	if f.Executor, f.Limit = v.Get("executor"), most+1; v.Get("key") != "" {
-		list, f.Keys = v.Tasks.List, []string{v.Get("key")}
+	list := h.engine.Nearest
+	if f.Executor, f.Limit = r.Get("executor"), most+1; r.Get("key") != "" {
+		list, f.Keys = h.engine.List, []string{r.Get("key")}
 	}
-	found, err := list(v.db, f)
+	found, err := list(h.db.WithContext(r.ctx), f)
 	if err != nil {
 		return err
 	}
@@ -49,7 +58,7 @@ func (v *visit) tasksPage() error {
 	for _, t := range found[:min(len(found), most)] {
 		page.Tasks = append(page.Tasks, task{events.TaskOf(t)})
 	}
-	backlogs, err := v.Tasks.Backlogs(v.db)
+	backlogs, err := h.engine.Backlogs(h.db.WithContext(r.ctx))
 	if err != nil {
 		return err
 	}
@@ -59,11 +68,16 @@ func (v *visit) tasksPage() error {
 		page.Counts["overdue"] += b.Overdue
 		page.Counts["dead"] += b.Dead
 	}
-	return v.show("tasks", page)
+	return r.show("tasks", page)
 }
 
-func (v *visit) retryTask() error {
-	_, err := v.Executors.RetryTask(v.ctx, v.User.Identity, v.Get("of"), v.Get("task"))
-	v.Set("view", "dead")
-	return v.finish(err, "/tasks?view=dead", "retried", v.tasksPage)
+// actOnTask retries or dismisses a dead task.
+func (h taskPages) actOnTask(r *request) error {
+	r.Set("view", "dead")
+	if r.Has("dismiss") {
+		_, err := h.tasks.Dismiss(r.ctx, r.User.Identity, integer(r.Get("dismiss")))
+		return r.finish(err, "/tasks?view=dead", "dismissed", h.tasksPage)
+	}
+	_, err := h.tasks.Retry(r.ctx, r.User.Identity, integer(r.Get("retry")))
+	return r.finish(err, "/tasks?view=dead", "retried", h.tasksPage)
 }

@@ -6,35 +6,40 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bojanz/currency"
 
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/promotion"
 )
 
 // inputsOf fills the campaign form in.
 func inputsOf(t promotion.Terms) url.Values {
 	in, zone := url.Values{}, location(t.TimeZone)
-	for name, value := range map[string]string{
-		"merchant_id": t.MerchantID, "name": t.Name, "title": t.Title, "description": unixLines(t.Description),
-		"starts_at": sheet.FormatTime(t.StartsAt, zone), "ends_at": sheet.FormatTime(t.EndsAt, zone), "time_zone": t.TimeZone,
-		"team_size": optional(t.TeamSize), "virtual_fill_min": optional(t.VirtualFillMin), "currency": t.Currency,
-		"limit_per_order": optional(t.LimitPerOrder), "limit_per_buyer": optional(t.LimitPerBuyer),
-	} {
-		in.Set(name, value)
+	for _, f := range promotion.Table() {
+		switch value := f.Get(&t); f.Type {
+		case promotion.TimeField:
+			in.Set(f.Name, parse.FormatTime(instant.Time(value.Number), zone))
+		case promotion.SecondsField:
+			setSeconds(in, f.Name, value.Number)
+		case promotion.CountField:
+			in.Set(f.Name, optional(value.Number))
+		case promotion.LongTextField:
+			in.Set(f.Name, unixLines(value.Text))
+		default:
+			in.Set(f.Name, value.Text)
+		}
 	}
-	setSeconds(in, "team_ttl_seconds", t.TeamTTLSeconds)
-	setSeconds(in, "pay_timeout_seconds", t.PayTimeoutSeconds)
 	for i, g := range t.Goods {
 		in.Set(goodsInput(i, "sku"), g.SKU)
 		in.Set(goodsInput(i, "name"), g.Name)
-		in.Set(goodsInput(i, "price"), sheet.FormatPrice(g.Price, t.Currency))
+		in.Set(goodsInput(i, "price"), parse.FormatPrice(g.Price, t.Currency))
 		in.Set(goodsInput(i, "list_price"), "")
 		if g.ListPrice != g.Price {
-			in.Set(goodsInput(i, "list_price"), sheet.FormatPrice(g.ListPrice, t.Currency))
+			in.Set(goodsInput(i, "list_price"), parse.FormatPrice(g.ListPrice, t.Currency))
 		}
 		in.Set(goodsInput(i, "quota"), optional(g.Quota))
 	}
@@ -44,7 +49,27 @@ func inputsOf(t promotion.Terms) url.Values {
 // unixLines undoes what a browser does to the line ends of a text.
 func unixLines(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
 
-func goodsColumns() []string { return []string{"sku", "name", "price", "list_price", "quota"} }
+// input returns one of the campaign form's. Once that has opened, what it would refuse is locked.
+func (f *form) input(name string, about promotion.Field, opened bool) field {
+	in := f.Field(name)
+	in.Example = f.Lang.t(about.None)
+	switch about.Type {
+	case promotion.LongTextField:
+		in.Kind = "textarea"
+	case promotion.ZoneField:
+		in.Kind = "zone"
+	case promotion.TimeField:
+		in.Kind, in.Example = "time", f.Lang.t("YYYY-MM-DD hh:mm")
+	case promotion.CountField:
+		in.Kind = "numeric"
+	case promotion.SecondsField:
+		in = f.withUnits(in)
+	case promotion.PriceField:
+		in.Kind, in.Example = "decimal", cmp.Or(in.Example, "9.90")
+	}
+	in.Hint, in.Locked = f.Lang.t(about.Hint), opened && !slices.Contains(about.Editable, promotion.Selling)
+	return in
+}
 
 // goodsCount counts the form's lines of goods.
 func (f *form) goodsCount() (n int) {
@@ -56,13 +81,14 @@ func (f *form) goodsCount() (n int) {
 
 // dropBlankLines closes the gaps among the goods, so that a refusal's index is its line's.
 func (f *form) dropBlankLines() {
-	kept := 0
+	kept, columns := 0, promotion.GoodsTable()
 	for i := range f.goodsCount() {
-		blank := !slices.ContainsFunc(goodsColumns(), func(c string) bool { return !f.blank(goodsInput(i, c)) })
-		for _, c := range goodsColumns() {
-			value := f.Get(goodsInput(i, c))
-			if f.Del(goodsInput(i, c)); !blank {
-				f.Set(goodsInput(kept, c), value)
+		blank := !slices.ContainsFunc(columns, func(c promotion.Field) bool { return !f.blank(goodsInput(i, c.Name)) })
+		for _, c := range columns {
+			value := f.Get(goodsInput(i, c.Name))
+			f.Del(goodsInput(i, c.Name))
+			if !blank {
+				f.Set(goodsInput(kept, c.Name), value)
 			}
 		}
 		if !blank {
@@ -71,38 +97,60 @@ func (f *form) dropBlankLines() {
 	}
 }
 
+// term reads one input of the campaign form, and reports whether it gives a value.
+func (f *form) term(about promotion.Field, zone *time.Location) (value promotion.Value, given bool) {
+	switch name := about.Name; about.Type {
+	case promotion.IDField:
+		return promotion.Value{Text: strings.TrimSpace(f.Get(name))}, f.Has(name)
+	case promotion.LongTextField:
+		f.Set(name, unixLines(f.Get(name)))
+		value.Text = f.Get(name)
+	case promotion.CurrencyField:
+		value.Text = strings.ToUpper(strings.TrimSpace(f.Get(name)))
+	case promotion.ZoneField:
+		return promotion.Value{Text: zone.String()}, zone != nil
+	case promotion.TimeField:
+		if zone == nil {
+			return value, false
+		}
+		readTime := parse.Time
+		if name == "ends_at" {
+			readTime = parse.End
+		}
+		value.Number = int64(read(f, name, func(s string) (instant.Time, error) { return readTime(s, zone) }))
+		return value, value.Number != 0
+	case promotion.CountField:
+		value.Number = read(f, name, parse.Count)
+	case promotion.SecondsField:
+		value.Number = f.seconds(name)
+	default:
+		value.Text = f.Get(name)
+	}
+	return value, true
+}
+
 // terms reads the campaign form, and notes what cannot be read. old is what it replaces.
-func (f *form) terms(old promotion.Terms) promotion.Fields {
-	f.Set("description", unixLines(f.Get("description")))
+func (f *form) terms(old promotion.Promotion) promotion.Fields {
 	f.dropBlankLines()
-	f.require("name", "ends_at", "time_zone", "team_size", "pay_timeout_seconds", "currency")
-	count := func(name string) *int64 { return new(read(f, name, sheet.ParseCount)) }
-	t := promotion.Fields{
-		Name: new(f.Get("name")), Title: new(f.Get("title")), Description: new(f.Get("description")),
-		TeamSize: count("team_size"), VirtualFillMin: count("virtual_fill_min"),
-		LimitPerOrder: count("limit_per_order"), LimitPerBuyer: count("limit_per_buyer"),
-		TeamTTLSeconds: new(f.seconds("team_ttl_seconds")), PayTimeoutSeconds: new(f.seconds("pay_timeout_seconds")),
-		Currency: new(strings.ToUpper(strings.TrimSpace(f.Get("currency")))), Goods: []promotion.GoodsFields{},
-	}
-	if f.Has("merchant_id") && old.MerchantID == "" {
-		t.MerchantID = new(strings.TrimSpace(f.Get("merchant_id")))
-	}
-	if zone := read(f, "time_zone", sheet.ParseZone); zone != nil {
-		t.TimeZone = new(zone.String())
-		if f.Get("time_zone") == old.TimeZone { // however it is spelled
-			t.TimeZone = nil
+	t, zone := promotion.Fields{Goods: []promotion.GoodsFields{}}, read(f, "time_zone", parse.Zone)
+	for _, about := range promotion.Table() {
+		fixed := about.Editable == nil // so only some forms have it
+		if about.Required && !fixed {
+			f.require(about.Name)
 		}
-		t.EndsAt = new(read(f, "ends_at", func(s string) (instant.Time, error) { return sheet.ParseEnd(s, zone) }))
-		if start := read(f, "starts_at", func(s string) (instant.Time, error) { return sheet.ParseTime(s, zone) }); start != 0 {
-			t.StartsAt = &start
+		if value, given := f.term(about, zone); given && (old.ID == 0 || !fixed) {
+			about.Set(&t, value)
 		}
+	}
+	if f.Get("time_zone") == old.TimeZone { // however it is spelled
+		t.TimeZone = nil
 	}
 
 	if !currency.IsValid(*t.Currency) {
 		f.causes.Add(problem.Field("currency", "must be an ISO 4217 code, such as CNY"))
 		return t // as no price can be read
 	}
-	price := func(s string) (int64, error) { return sheet.ParsePrice(s, cmp.Or(*t.Currency, "CNY")) }
+	price := func(s string) (int64, error) { return parse.Price(s, cmp.Or(*t.Currency, "CNY")) }
 	had := map[string]bool{}
 	for _, g := range old.Goods {
 		had[g.SKU] = true
@@ -111,7 +159,7 @@ func (f *form) terms(old promotion.Terms) promotion.Fields {
 		f.require(goodsInput(i, "sku"), goodsInput(i, "price"))
 		g := promotion.GoodsFields{
 			SKU: f.Get(goodsInput(i, "sku")), Name: f.Get(goodsInput(i, "name")),
-			Price: read(f, goodsInput(i, "price"), price), Quota: *count(goodsInput(i, "quota")),
+			Price: read(f, goodsInput(i, "price"), price), Quota: read(f, goodsInput(i, "quota"), parse.Count),
 		}
 		if !had[g.SKU] { // a space that was pasted along would make another SKU
 			g.SKU = strings.TrimSpace(g.SKU)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"gorm.io/gorm"
+
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
@@ -22,19 +24,19 @@ type entry struct {
 // edit is one field's change, in words.
 type edit struct{ Label, Old, New string }
 
-// timeline is a stretch of the history of a campaign, or of something in it.
-func (v *visit) timeline(p promotion.Promotion, of events.Subject) (stretch[entry], error) {
+// timeline is a page of the history of a campaign, or of something in it.
+func (r *request) timeline(db *gorm.DB, p promotion.Promotion, of events.Subject) (listing[entry], error) {
 	of.PromotionID = p.ID
-	return paged(v, func(e entry) int64 { return e.ID }, func(page database.Page) ([]entry, error) {
-		found, err := events.History(v.db, of, page)
+	return paged(r, func(e entry) int64 { return e.ID }, func(page database.Page) ([]entry, error) {
+		found, err := events.History(db, of, page)
 		if err != nil {
 			return nil, err
 		}
-		return v.entries(found, p)
+		return r.Lang.entries(found, p)
 	})
 }
 
-func (v *visit) entries(found []events.Event, p promotion.Promotion) ([]entry, error) {
+func (l *language) entries(found []events.Event, p promotion.Promotion) ([]entry, error) {
 	all := make([]entry, len(found))
 	for i, e := range found {
 		all[i] = entry{Event: e, Zone: p.TimeZone}
@@ -58,7 +60,7 @@ func (v *visit) entries(found []events.Event, p promotion.Promotion) ([]entry, e
 				return nil, err
 			}
 		}
-		all[i].Edits = v.Lang.edits(sides[0], sides[1], p.TimeZone)
+		all[i].Edits = l.edits(sides[0], sides[1], p.TimeZone)
 	}
 	return all, nil
 }
@@ -84,32 +86,23 @@ func (l *language) edits(old, next promotion.Terms, zone string) (all []edit) {
 // fact is one of a campaign's terms, in words.
 type fact struct{ Name, Label, Text string }
 
-// describe puts all of a campaign's terms into words, but for its goods.
-func (l *language) describe(t promotion.Terms, zone string) []fact {
-	orElse := func(n int64, text, none string) string {
-		if n == 0 {
-			return none
+// describe puts into words those of a campaign's terms that can change, but for its goods.
+func (l *language) describe(t promotion.Terms, zone string) (facts []fact) {
+	for _, f := range promotion.Table() {
+		value := f.Get(&t)
+		switch {
+		case f.Editable == nil:
+			continue
+		case value == promotion.Value{} && f.None != "":
+			value.Text = l.t(f.None)
+		case f.Type == promotion.TimeField:
+			value.Text = when(instant.Time(value.Number), zone)
+		case f.Type == promotion.SecondsField:
+			value.Text = l.length(value.Number)
+		case f.Type == promotion.CountField:
+			value.Text = l.number(value.Number)
 		}
-		return text
-	}
-	clock := func(at instant.Time) string { return when(at, zone) }
-	facts := []fact{
-		{Name: "name", Text: t.Name},
-		{Name: "title", Text: t.Title},
-		{Name: "description", Text: t.Description},
-		{Name: "starts_at", Text: clock(t.StartsAt)},
-		{Name: "ends_at", Text: clock(t.EndsAt)},
-		{Name: "time_zone", Text: t.TimeZone},
-		{Name: "team_size", Text: l.number(t.TeamSize)},
-		{Name: "team_ttl_seconds", Text: orElse(t.TeamTTLSeconds, l.length(t.TeamTTLSeconds), l.t("Until the end"))},
-		{Name: "pay_timeout_seconds", Text: l.length(t.PayTimeoutSeconds)},
-		{Name: "virtual_fill_min", Text: orElse(t.VirtualFillMin, l.number(t.VirtualFillMin), l.t("Never"))},
-		{Name: "limit_per_order", Text: orElse(t.LimitPerOrder, l.number(t.LimitPerOrder), l.t("No limit"))},
-		{Name: "limit_per_buyer", Text: orElse(t.LimitPerBuyer, l.number(t.LimitPerBuyer), l.t("No limit"))},
-		{Name: "currency", Text: t.Currency},
-	}
-	for i := range facts {
-		facts[i].Label = l.label(facts[i].Name)
+		facts = append(facts, fact{f.Name, l.label(f.Name), value.Text})
 	}
 	return facts
 }

@@ -9,8 +9,13 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
-	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
 )
+
+// webhookPages are those of webhooks.
+type webhookPages struct {
+	webhooks *webhook.Service
+}
 
 // subscription is a type of event, and whether the form has it ticked.
 type subscription struct {
@@ -26,74 +31,74 @@ func (f *form) Subscriptions() (all []subscription) {
 	return all
 }
 
-func (v *visit) webhookFields() webhook.Fields {
-	f := webhook.Fields{URL: new(strings.TrimSpace(v.Get("url"))), Events: []events.Type{}}
-	for _, what := range v.Values["events"] {
+func (r *request) webhookFields() webhook.Fields {
+	f := webhook.Fields{URL: new(strings.TrimSpace(r.Get("url"))), Events: []events.Type{}}
+	for _, what := range r.Values["events"] {
 		f.Events = append(f.Events, events.Type(what))
 	}
 	return f
 }
 
-func (v *visit) webhooksPage() error { return v.showWebhooks(secret{}) }
+func (h webhookPages) webhooksPage(r *request) error { return h.showWebhooks(r, secret{}) }
 
-func (v *visit) showWebhooks(s secret) error {
-	all, err := paged(v, func(w webhook.Webhook) int64 { return w.ID }, func(p database.Page) ([]webhook.Webhook, error) {
-		return v.Webhooks.List(v.ctx, p)
+func (h webhookPages) showWebhooks(r *request, s secret) error {
+	all, err := paged(r, func(w webhook.Webhook) int64 { return w.ID }, func(p database.Page) ([]webhook.Webhook, error) {
+		return h.webhooks.List(r.ctx, p)
 	})
 	if err != nil {
 		return err
 	}
-	return v.show("webhooks", secrets[webhook.Webhook]{all, s})
+	return r.show("webhooks", secrets[webhook.Webhook]{all, s})
 }
 
-func (v *visit) createWebhook() error {
-	hook, err := v.Webhooks.Create(v.ctx, v.webhookFields())
+func (h webhookPages) createWebhook(r *request) error {
+	hook, err := h.webhooks.Create(r.ctx, r.webhookFields())
 	if err != nil {
-		return v.refuse(err, v.webhooksPage)
+		return r.refuse(err, h.webhooksPage)
 	}
-	return v.reveal(secret{hook.URL, hook.Secret}, v.showWebhooks)
+	return r.reveal(secret{hook.URL, hook.Secret}, h.showWebhooks)
 }
 
-func (v *visit) webhookPage() (err error) {
+func (h webhookPages) webhookPage(r *request) (err error) {
 	var page struct {
 		webhook.Webhook
-		Deliveries stretch[webhook.Delivery]
+		Deliveries listing[webhook.Delivery]
 	}
-	if page.Webhook, err = v.Webhooks.Get(v.ctx, v.id()); err != nil {
+	if page.Webhook, err = h.webhooks.Get(r.ctx, r.id()); err != nil {
 		return err
 	}
-	if !v.Has("url") {
-		v.Set("url", page.URL)
+	if !r.Has("url") {
+		r.Set("url", page.URL)
 		for _, what := range page.Events {
-			v.Add("events", string(what))
+			r.Add("events", string(what))
 		}
 	}
-	page.Deliveries, err = paged(v, func(d webhook.Delivery) int64 { return d.ID }, func(p database.Page) ([]webhook.Delivery, error) {
-		return v.Webhooks.Deliveries(v.ctx, page.ID, webhook.Status(v.Get("status")), p)
+	page.Deliveries, err = paged(r, func(d webhook.Delivery) int64 { return d.ID }, func(p database.Page) ([]webhook.Delivery, error) {
+		return h.webhooks.Deliveries(r.ctx, page.ID, webhook.Status(r.Get("status")), p)
 	})
 	if err != nil {
 		return err
 	}
-	return v.show("webhook", page)
+	return r.show("webhook", page)
 }
 
-func (v *visit) webhookPath() string { return fmt.Sprint("/webhooks/", v.id()) }
+func (r *request) webhookPath() string { return fmt.Sprint("/webhooks/", r.id()) }
 
-func (v *visit) editWebhook() error {
-	_, err := v.Webhooks.Edit(v.ctx, v.id(), v.webhookFields())
-	return v.finish(err, v.webhookPath(), "saved", v.webhookPage)
+func (h webhookPages) editWebhook(r *request) error {
+	_, err := h.webhooks.Edit(r.ctx, r.id(), r.webhookFields())
+	return r.finish(err, r.webhookPath(), "saved", h.webhookPage)
 }
 
-func (v *visit) replayWebhook() error {
-	v.require("since")
-	since := read(&v.form, "since", func(text string) (instant.Time, error) { return sheet.ParseTime(text, location(v.Zone)) })
-	if len(v.causes) > 0 {
-		return v.webhookPage()
+func (h webhookPages) replayWebhook(r *request) error {
+	r.require("since")
+	since := read(&r.form, "since", func(text string) (instant.Time, error) { return parse.Time(text, location(r.Zone)) })
+	if len(r.causes) > 0 {
+		return h.webhookPage(r)
 	}
-	_, err := v.Webhooks.Replay(v.ctx, v.id(), since)
-	return v.finish(err, v.webhookPath(), "replay", v.webhookPage)
+	_, err := h.webhooks.Replay(r.ctx, r.id(), since)
+	return r.finish(err, r.webhookPath(), "replay", h.webhookPage)
 }
 
-func (v *visit) deleteWebhook() error {
-	return v.finish(v.Webhooks.Delete(v.ctx, v.id()), "/webhooks", "delete", v.webhooksPage)
+func (h webhookPages) deleteWebhook(r *request) error {
+	return r.finish(h.webhooks.Delete(r.ctx, r.id()), "/webhooks", "delete", h.webhooksPage)
 }

@@ -9,9 +9,12 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/nicksnyder/go-i18n/v2/i18n"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 )
 
 const literal = `("(?:[^"\\]|\\.)*")`
@@ -48,29 +51,58 @@ func verbs(format string) (all []string) {
 	return all
 }
 
+// locale returns a language's messages by id: the terms, whose ids are codes, and the texts.
+func locale(t *testing.T, tag string) (terms, texts map[string]string) {
+	content, err := files.ReadFile("locales/" + tag + ".yaml")
+	require.NoError(t, err)
+	file, err := i18n.ParseMessageFileBytes(content, tag+".yaml", map[string]i18n.UnmarshalFunc{"yaml": yaml.Unmarshal})
+	require.NoError(t, err)
+	terms, texts = map[string]string{}, map[string]string{}
+	for _, m := range file.Messages {
+		if m.ID == "all" || regexp.MustCompile(`^[a-z]+\.\S*$`).MatchString(m.ID) {
+			terms[m.ID] = m.Other
+		} else {
+			texts[m.ID] = m.Other
+		}
+	}
+	return terms, texts
+}
+
 func TestEveryMessageIsInBothLanguages(t *testing.T) {
 	// These are the files whose refusals a page can show.
-	refusals := found(t, `(?:\b(?:NotFound|invalid|unreadable|tooLarge)\(|(?:\bField|Refuse|p\.refuse)\((?:[^,()]|\([^()]*\))+, |problem\.New\(problem\.\w+, "\w+", )\s*`+literal,
-		"*.go", "../../problem/*.go", "../../auth/*.go", "../../sheet/*.go", "../../notify/webhook/*.go", "../../notify/signed/*.go", "../../../promotion/*.go")
-	refusals = append(refusals, found(t, `(?:NotFound\(|"(?:invalid_transition|task_not_dead|task_running|forbidden)", )`+literal,
-		"../../orders/read.go", "../../orders/refund.go", "../../orders/team.go", "../../jobs/remote/tasks.go", "../../jobs/schedule/schedule.go")...)
+	used := found(t, `(?:(?:\bNotFound|problem\.Value|\bunreadable|\btooLarge)\(|(?:\bField|Refuse|p\.refuse)\((?:[^,()]|\([^()]*\))+, |problem\.New\(problem\.\w+, "\w+", )\s*`+literal,
+		"*.go", "../../problem/*.go", "../../instant/*.go", "../../auth/*.go", "../../sheet/*.go", "../../sheet/*/*.go", "../../notify/*/*.go",
+		"../../jobs/tasks/dead.go", "../../../promotion/*.go")
+	used = append(used, found(t, `(?:NotFound\(|"(?:invalid_transition|task_not_dead|task_running|forbidden)", )`+literal,
+		"../../orders/read.go", "../../orders/refund.go", "../../orders/team.go", "../../jobs/tasks/tasks.go", "../../jobs/schedule/schedule.go")...)
+	used = append(used, inConsole(t, `\bt[ (]`+literal)...)
+	used = append(used, found(t, `(?:Hint|None): `+literal, "../../../promotion/*.go")...)
 
-	for table, used := range map[string][]string{"texts": inConsole(t, `\bt[ (]`+literal), "refusals": refusals} {
-		translated := glossary(1, table)
-		for _, english := range used {
-			if assert.NotEmpty(t, translated[english], "words/%s.tsv lacks: %s", table, english) {
-				assert.ElementsMatch(t, verbs(english), verbs(translated[english]), english)
-			}
+	_, translated := locale(t, chinese)
+	for _, english := range used {
+		if assert.NotEmpty(t, translated[english], "locales/zh.yaml lacks: %s", english) {
+			assert.ElementsMatch(t, verbs(english), verbs(translated[english]), english)
 		}
-		for english := range translated {
-			assert.True(t, slices.Contains(used, english), "nothing says this of words/%s.tsv: %s", table, english)
-		}
+	}
+	for english := range translated {
+		assert.True(t, slices.Contains(used, english), "nothing says this of locales/zh.yaml: %s", english)
 	}
 }
 
+func TestACountChoosesItsPluralForm(t *testing.T) {
+	languages := newLanguages(time.Now)
+	assert.Equal(t, "1 failed attempt", languages[english].t("%d failed attempts", 1))
+	assert.Equal(t, "2 failed attempts", languages[english].t("%d failed attempts", 2))
+	assert.Regexp(t, `\p{Han}.*1`, languages[chinese].t("%d failed attempts", 1))
+}
+
 func TestEveryCodeHasATermInBothLanguages(t *testing.T) {
-	english, chinese := glossary(1, "terms"), glossary(2, "terms")
-	require.ElementsMatch(t, slices.Collect(maps.Keys(english)), slices.Collect(maps.Keys(chinese)))
+	inEnglish, _ := locale(t, english)
+	for _, label := range labels() {
+		inEnglish[label.ID] = label.Other
+	}
+	chinese, _ := locale(t, chinese)
+	require.ElementsMatch(t, slices.Collect(maps.Keys(inEnglish)), slices.Collect(maps.Keys(chinese)))
 
 	constants := func(of, folder string) []string { return found(t, `(?m)^\s*\w+ +`+of+` += `+literal, folder+"/*.go") }
 	actions := append(constants("Action", "../../../promotion"), string(deletion))
@@ -97,7 +129,7 @@ func TestEveryCodeHasATermInBothLanguages(t *testing.T) {
 		"task.":     found(t, `(?m)^\s*[A-Z]\w+ +State += `+literal, "../../../trigger/*.go"),
 	} {
 		for _, code := range codes {
-			assert.NotEmpty(t, chinese[kind+code], "words/terms.tsv lacks %s%s", kind, code)
+			assert.NotEmpty(t, chinese[kind+code], "locales/zh.yaml lacks %s%s", kind, code)
 		}
 	}
 }

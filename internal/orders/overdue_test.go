@@ -1,0 +1,104 @@
+package orders_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// fallBehind queues timeouts that come before the sale's own.
+func (s sale) fallBehind(tasks int) {
+	backlog := make([]trigger.Task, tasks)
+	for i := range backlog {
+		backlog[i] = trigger.Task{Executor: orders.TimeoutExecutor, Key: fmt.Sprint(1_000_000 + i)}
+	}
+	_, err := s.Engine.Add(s.DB.DB, backlog...)
+	require.NoError(s.t, err)
+}
+
+func TestAnOverdueOrderShutsNobodyOutHoweverLateItsTask(t *testing.T) {
+	sameBuyer := func(next *orders.Checkout, held orders.Order) { next.BuyerID = held.BuyerID }
+	sameTeam := func(next *orders.Checkout, held orders.Order) { next.TeamID = held.TeamID }
+	for code, c := range map[string]struct {
+		terms func(*promotion.Fields)
+		want  func(next *orders.Checkout, held orders.Order)
+	}{
+		"sold_out":        {quota(2), func(*orders.Checkout, orders.Order) {}},
+		"team_full":       {nil, sameTeam},
+		"limit_exceeded":  {func(f *promotion.Fields) { f.LimitPerBuyer = new(int64(1)) }, sameBuyer},
+		"already_in_team": {size(3), func(next *orders.Checkout, held orders.Order) { sameBuyer(next, held); sameTeam(next, held) }},
+	} {
+		for _, backlog := range []int{0, 300} {
+			t.Run(fmt.Sprint(code, " behind ", backlog), func(t *testing.T) {
+				eachSale(t, c.terms, func(t *testing.T, s sale) {
+					s.fallBehind(backlog)
+					held, next := s.Place(s.checkout(s.Buy(s.p, 0).TeamID)), s.checkout(0)
+					c.want(&next, held)
+					s.Jump(timeout - ms)
+					s.Do("POST /orders", next).Refused(http.StatusConflict, code)
+					s.Jump(timeout)
+					s.Place(next)
+					s.cancelled(held, orders.Timeout)
+					assert.Len(t, s.Events("type=order.cancelled"), 1)
+				})
+			})
+		}
+	}
+}
+
+func TestAnOverdueTeamGivesItsUnitsBackOnlyIfItFails(t *testing.T) {
+	eachSale(t, func(f *promotion.Fields) {
+		f.TeamSize, f.VirtualFillMin, f.TeamTTLSeconds, f.Goods[0].Quota = new(int64(3)), new(int64(2)), new(int64(60)), 3
+	}, func(t *testing.T, s sale) {
+		filled, failed := s.team(2), s.team(1)
+		s.Jump(time.Minute)
+		s.Place(s.checkout(0))
+		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")
+		s.cancelled(failed[0], orders.TeamFailure)
+		assert.Equal(t, orders.OrderConfirmed, s.Order(filled[0]).Status)
+	})
+}
+
+func TestACrowdGetsEveryOverdueUnitWhileTheTimeoutsRun(t *testing.T) {
+	eachSale(t, quota(120), func(t *testing.T, s sale) {
+		s.rush(120, func() orders.Checkout { return s.checkout(0) })
+		s.Jump(timeout)
+		var placed []orders.Order
+		var refused map[string]int
+		s.together(2, func(i int, node *apptest.Node) {
+			if i == 0 {
+				node.At(timeout)
+			} else {
+				placed, refused = s.rush(130, func() orders.Checkout { return s.checkout(0) })
+			}
+		})
+		assert.Len(t, placed, 120)
+		assert.Equal(t, map[string]int{"sold_out": 10}, refused)
+	})
+}
+
+func TestARealRefusalLooksForNoOverdueOrderAndCancelsNoOther(t *testing.T) {
+	eachSale(t, func(f *promotion.Fields) {
+		f.Goods = []promotion.GoodsFields{{SKU: "TEA", Price: 1, Quota: 1}, {SKU: "CUP", Price: 1}}
+	}, func(t *testing.T, s sale) {
+		s.Buy(s.p, 0)
+		cup := s.checkout(0)
+		cup.SKU = "CUP"
+		other, sent := s.Place(cup), s.Statements()
+		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")
+		assert.EqualValues(t, 3, sent.Load(), "the campaign, its goods and the order's number")
+
+		s.Jump(timeout)
+		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")
+		assert.Equal(t, orders.OrderUnpaid, s.Order(other).Status)
+	})
+}

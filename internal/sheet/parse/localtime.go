@@ -1,0 +1,117 @@
+package parse
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// Time reads a time as people write it, in the zone unless it has an
+// offset. A date alone is that day's start.
+func Time(text string, zone *time.Location) (instant.Time, error) {
+	w, err := Orders(0).WallTime(text)
+	if err != nil {
+		return 0, err
+	}
+	return w.Start(zone)
+}
+
+// End is [Time] for the end of a window, which needs a time of day.
+func End(text string, zone *time.Location) (instant.Time, error) {
+	w, err := Orders(0).WallTime(text)
+	if err != nil {
+		return 0, err
+	}
+	return w.End(zone)
+}
+
+// FormatTime writes t in a zone, as briefly as lets [Time] read it back exactly.
+func FormatTime(t instant.Time, zone *time.Location) string {
+	local, layout := t.Std().In(zone), "2006-01-02 15:04"
+	if t%instant.Minute != 0 {
+		layout += ":05.999"
+	}
+	if Repeated(local) {
+		layout += " -07:00"
+	}
+	return local.Format(layout)
+}
+
+var wholeHoursPattern = regexp.MustCompile(`^(?:utc|gmt)? ?([+-])0?(\d\d?)(?::?00)?$`)
+
+// Zone reads an IANA name, or a spelling that has one, such as UTC+8. The
+// result's String is that name.
+func Zone(name string) (*time.Location, error) {
+	iana, spelled := name, Plain(name)
+	switch m := wholeHoursPattern.FindStringSubmatch(spelled); {
+	case m != nil: // in these names the sign is the other way round
+		iana = fmt.Sprintf("Etc/GMT%+d", -atoi(m[1]+m[2]))
+	case spelled == "北京时间", spelled == "beijing time":
+		iana = "Asia/Shanghai"
+	case spelled == "utc":
+		iana = "UTC"
+	}
+	return instant.Zone(iana)
+}
+
+// WallTime is what a calendar and a clock show, which is no instant without a zone.
+type WallTime struct {
+	Shown   time.Time      // as if in UTC
+	DayOnly bool           // no time of day was given
+	zone    *time.Location // if it came with one
+}
+
+// End returns the instant as the end of a window, which needs a time of day.
+func (w WallTime) End(zone *time.Location) (instant.Time, error) {
+	if w.DayOnly {
+		day := w.Shown.Format(time.DateOnly)
+		return 0, problem.Value("has no time of day, so it could mean the day's start or its end: write %s 00:00 or %s 24:00", day, day)
+	}
+	return w.Start(zone)
+}
+
+// Start returns the instant in its own zone, or else in the one given.
+func (w WallTime) Start(zone *time.Location) (instant.Time, error) {
+	if w.zone != nil {
+		zone = w.zone
+	}
+	if zone == nil {
+		return 0, problem.Value("has no offset, so it needs a time zone: choose a time_zone, or add a column of that name")
+	}
+	found := instants(w.Shown, zone)
+	if len(found) == 1 {
+		return instant.Of(found[0]), nil
+	}
+	shown := strings.TrimSuffix(w.Shown.Format(time.DateTime), ":00")
+	if len(found) == 0 {
+		return 0, problem.Value("is %s, which does not exist in %s, as the clocks skip it", shown, zone.String())
+	}
+	return 0, problem.Value("is %s, which happens twice in %s: add %s for the first time or %s for the second",
+		shown, zone.String(), found[0].Format("-07:00"), found[1].Format("-07:00"))
+}
+
+// instants returns the moments, in order, at which a zone's clocks show a time.
+func instants(shown time.Time, zone *time.Location) (found []time.Time) {
+	for _, away := range []time.Duration{-24 * time.Hour, 24 * time.Hour} { // to either side of any change
+		_, offset := shown.Add(away).In(zone).Zone()
+		t := shown.Add(-time.Duration(offset) * time.Second).In(zone)
+		if OnClock(t).Equal(shown) && !slices.ContainsFunc(found, t.Equal) {
+			found = append(found, t)
+		}
+	}
+	return found
+}
+
+// OnClock returns what the clocks of t's zone show at t, as if in UTC.
+func OnClock(t time.Time) time.Time {
+	_, offset := t.Zone()
+	return t.UTC().Add(time.Duration(offset) * time.Second)
+}
+
+// Repeated reports whether the clocks of t's zone show the same at another moment.
+func Repeated(t time.Time) bool { return len(instants(OnClock(t), t.Location())) > 1 }

@@ -1,0 +1,199 @@
+package parse
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/bojanz/currency"
+	"golang.org/x/text/language"
+
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// Price reads an amount in a currency's major units, such as ¥1,299.50 or
+// 1 299,50 €, and returns it in minor units.
+func Price(text, currencyCode string) (int64, error) { return Marks(0).Price(text, currencyCode) }
+
+// Count reads a whole number, such as 1,000.
+func Count(text string) (int64, error) { return Marks(0).Count(text) }
+
+// FormatPrice writes minor units as major ones, with all the currency's decimals.
+func FormatPrice(minor int64, currencyCode string) string {
+	decimals, _ := currency.GetDigits(currencyCode)
+	text := fmt.Sprintf("%0*d", int(decimals)+1, minor)
+	if decimals == 0 {
+		return text
+	}
+	return text[:len(text)-int(decimals)] + "." + text[len(text)-int(decimals):]
+}
+
+// Marks are the decimal marks that a file's numbers are seen to use. They
+// settle what 1.500 and 1,500 mean.
+type Marks uint8
+
+// The marks.
+const (
+	Point Marks = 1 << iota
+	Comma
+)
+
+var (
+	// A number may have a sign or a unit on either side.
+	amountPattern = regexp.MustCompile(`^(?:([^\d.,\- ]+)(?:\. | )?)?([\d.,' ]*\d)(?:[.,]-)? ?([^\d.,\- ]*)\.?$`)
+	eitherPattern = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+	// The groups are the first digit, the other digits, and the exponent.
+	scientificPattern = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[Ee]([+-]\d\d?)$`)
+	// Digits stand in threes, or as in India in twos before the last three.
+	groupsPattern = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{2,3})*,\d{3}|(?:\.\d{3})+|(?: \d{3})+|(?:'\d{3})+)$`)
+
+	countUnits    = []string{"", "人", "人团", "件", "个", "份", "秒", "s", "sec", "seconds", "pcs", "units", "people"}
+	currencyWords = map[string][]string{
+		"CNY": {"元", "块", "rmb", "人民币", "yuan"}, "JPY": {"円", "日元"}, "KRW": {"원"}, "TWD": {"元"},
+		"HKD": {"港元", "港币"}, "USD": {"美元"}, "EUR": {"欧元", "euro"}, "INR": {"rs"}, "CHF": {"fr"},
+	}
+)
+
+// splitAmount parts a number from what stands around it. It gives no digits if there is no number.
+func splitAmount(text string) (before, digits, after string) {
+	if m := amountPattern.FindStringSubmatch(strings.ReplaceAll(Plain(text), "’", "'")); m != nil {
+		return m[1], m[2], m[3]
+	}
+	return "", "", ""
+}
+
+// markOf returns the decimal mark that a number shows by itself, if it does.
+func markOf(digits string) Marks {
+	last := strings.LastIndexAny(digits, ".,")
+	if last < 0 || eitherPattern.MatchString(digits) {
+		return 0
+	}
+	if repeated := strings.IndexByte(digits, digits[last]) < last; repeated == (digits[last] == '.') {
+		return Comma
+	}
+	return Point
+}
+
+// MarksIn returns the decimal mark that a cell's text shows by itself, if it does.
+func MarksIn(text string) Marks {
+	_, digits, _ := splitAmount(text)
+	return markOf(digits)
+}
+
+// IsCountUnit reports whether a word can stand after a count and change nothing.
+func IsCountUnit(word string) bool { return slices.Contains(countUnits, word) }
+
+// Price is the function [Price], in a file that uses the marks.
+func (m Marks) Price(text, code string) (int64, error) {
+	decimals, err := Decimals(code)
+	if err != nil {
+		return 0, err
+	}
+	if n, exact := scientific(text, decimals); exact {
+		return n, nil
+	}
+	before, digits, after := splitAmount(text)
+	if digits == "" {
+		return 0, problem.Value("must be an amount such as 9.90, not %.40q", text)
+	}
+	if err := cmp.Or(CheckSign(before, code), CheckSign(after, code)); err != nil {
+		return 0, err
+	}
+	return m.scale(digits, decimals)
+}
+
+// Count is the function [Count], in a file that uses the marks.
+func (m Marks) Count(text string) (int64, error) {
+	if n, exact := scientific(text, 0); exact {
+		return n, nil
+	}
+	before, digits, after := splitAmount(text)
+	if digits == "" || before != "" || !IsCountUnit(after) {
+		return 0, problem.Value("must be a whole number, not %.40q", text)
+	}
+	return m.scale(digits, 0)
+}
+
+// scientific is scale for a number such as 1.999E+01. A spreadsheet saves only the
+// digits that it shows, so one that stops short of the last decimal may be rounded.
+func scientific(text string, decimals int) (n int64, exact bool) {
+	m := scientificPattern.FindStringSubmatch(text)
+	if m == nil {
+		return 0, false
+	}
+	digits := m[1] + m[2]
+	end := 1 + atoi(m[3]) + decimals
+	if end < 1 || end > len(digits) || strings.Trim(digits[end:], "0") != "" {
+		return 0, false
+	}
+	n, err := strconv.ParseInt(digits[:end], 10, 64)
+	return n, err == nil
+}
+
+// scale returns a number times ten to the power of decimals, which must be whole.
+func (m Marks) scale(digits string, decimals int) (int64, error) {
+	mark := markOf(digits)
+	if eitherPattern.MatchString(digits) {
+		switch hasPoint := strings.Contains(digits, "."); {
+		case m == Point, m == Comma && (hasPoint || decimals >= 3):
+			mark = m
+		case m == 0 && hasPoint == (decimals >= 3): // 1.500 dinars, or 1,500 yuan
+			mark = Point
+		default:
+			return 0, problem.Value("is %q, which could have decimals or thousands: write it with no thousands separator, and not with three decimals", digits)
+		}
+	}
+	separator := "."
+	if mark == Comma {
+		separator = ","
+	}
+	whole, fraction, _ := strings.Cut(digits, separator)
+	if groupsPattern.MatchString(whole) {
+		whole = strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return !unicode.IsDigit(r) }), "")
+	}
+	fraction = strings.TrimRight(fraction, "0")
+	switch {
+	case strings.ContainsAny(whole+fraction, ".,' "):
+		return 0, problem.Value("has a separator out of place in %.40q", digits)
+	case len(fraction) > decimals && decimals == 0:
+		return 0, problem.Value("must be a whole number, not %.40q", digits)
+	case len(fraction) > decimals:
+		return 0, problem.Value("must have at most %d decimals, not %.40q", decimals, digits)
+	}
+	n, err := strconv.ParseInt("0"+whole+fraction+strings.Repeat("0", decimals-len(fraction)), 10, 64)
+	if err != nil {
+		return 0, problem.Value("is too large")
+	}
+	return n, nil
+}
+
+// Decimals returns how many a currency has.
+func Decimals(code string) (int, error) {
+	decimals, known := currency.GetDigits(code)
+	if !known || code == "" {
+		return 0, problem.Value("cannot be read in the unknown currency %.40q", code)
+	}
+	return int(decimals), nil
+}
+
+// CheckSign refuses a sign that is not the currency's: $9.90 is not 9.90 yuan.
+func CheckSign(sign, code string) error {
+	if sign == "" || strings.EqualFold(sign, code) || slices.Contains(currencyWords[code], sign) {
+		return nil
+	}
+	country := code[:2]
+	spoken, _ := language.Make("und-" + country).Base()
+	for _, locale := range []currency.Locale{{Language: "en"}, {Language: spoken.String(), Territory: country}} {
+		symbol, _ := currency.GetSymbol(code, locale)
+		symbol = strings.TrimSuffix(Plain(symbol), ".")
+		bare := strings.TrimLeft(symbol, "abcdefghijklmnopqrstuvwxyz") // the $ of HK$
+		if sign == symbol || sign == bare || bare != "" && sign == strings.ToLower(country)+bare {
+			return nil
+		}
+	}
+	return problem.Value("is marked %.40q, but the campaign's currency is %s", sign, code)
+}

@@ -1,0 +1,304 @@
+package tabular
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf16"
+)
+
+// The limits of an xlsx file, which keep a small one from taking much memory.
+const (
+	maxUnpacked   = 128 << 20
+	maxToken      = 1 << 20   // bytes of one tag or one text
+	maxItems      = 2_000_000 // shared texts, or styles
+	maxWorksheets = 1000
+)
+
+// The days from which the two date systems count. The first makes up for a
+// 29 February 1900 that spreadsheets believe in.
+var (
+	epoch1900 = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+	epoch1904 = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+)
+
+// Workbook is an xlsx file, and what all its worksheets share.
+//
+// excelize writes workbooks for us, but cannot read them within an import's
+// 512 MB. Its row reader tells no cell's type, format or merge, and ends in
+// silence at broken XML. The calls that do tell load the whole worksheet, which
+// alone is past that bound at 50,000 rows. And it loads all the styles on
+// opening, with which a file of a few kilobytes can take over a gigabyte.
+type Workbook struct {
+	parts    map[string]*zip.File // by path, in lower case
+	unpacked int                  // bytes of the parts that have been opened
+	progress Progress
+
+	Worksheets []Worksheet
+	// Epoch is the day from which it counts dates.
+	Epoch  time.Time
+	texts  []string
+	styles []numberFormat
+}
+
+// Worksheet is one of a workbook's.
+type Worksheet struct {
+	Name, part string
+	Hidden     bool
+}
+
+// numberFormat is what a cell's format says of its number.
+type numberFormat struct {
+	form   Form
+	digits uint8 // to which it is filled with leading zeros
+}
+
+// Damaged is the refusal of a workbook that no spreadsheet would save.
+func Damaged() error {
+	return unreadable("the file is not a whole xlsx workbook: save it again as xlsx or CSV")
+}
+
+func tooComplex() error {
+	return tooLarge("the workbook holds too much besides its rows: copy them into a new one")
+}
+
+// OpenWorkbook reads all of a file but its worksheets.
+func OpenWorkbook(file []byte, progress Progress) (*Workbook, error) {
+	archive, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		return nil, Damaged()
+	}
+	b := &Workbook{parts: map[string]*zip.File{}, progress: progress, Epoch: epoch1900}
+	for _, part := range archive.File {
+		b.parts[strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))] = part
+	}
+	root, err := b.related("")
+	if err != nil {
+		return nil, err
+	}
+	main := root["officeDocument"]
+	parts, err := b.related(main)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.readWorksheets(main, parts); err != nil {
+		return nil, err
+	}
+	if err := b.readStyles(parts["styles"]); err != nil {
+		return nil, err
+	}
+	return b, b.readTexts(parts["sharedStrings"])
+}
+
+// related returns the paths that a part refers to, by their ids and by their types.
+func (b *Workbook) related(part string) (map[string]string, error) {
+	folder, name := path.Split(part)
+	paths := map[string]string{}
+	return paths, b.walk(folder+"_rels/"+name+".rels", func(t tag) error {
+		if t.opens("Relationship") {
+			target, absolute := strings.CutPrefix(t.attr("Target"), "/")
+			if !absolute {
+				target = path.Join(folder, target)
+			}
+			paths[t.attr("Id")], paths[path.Base(t.attr("Type"))] = target, target
+		}
+		return within(len(paths), 10*maxWorksheets)
+	})
+}
+
+func (b *Workbook) readWorksheets(part string, paths map[string]string) error {
+	return b.walk(part, func(t tag) error {
+		switch {
+		case t.opens("workbookPr") && slices.Contains([]string{"1", "true"}, t.attr("date1904")):
+			b.Epoch = epoch1904
+		case t.opens("sheet"):
+			hidden := slices.Contains([]string{"hidden", "veryHidden"}, t.attr("state"))
+			b.Worksheets = append(b.Worksheets, Worksheet{t.attr("name"), paths[t.attr("id")], hidden})
+		}
+		return within(len(b.Worksheets), maxWorksheets)
+	})
+}
+
+func (b *Workbook) readStyles(part string) error {
+	if part == "" {
+		return nil
+	}
+	custom, section := map[string]numberFormat{}, ""
+	return b.walk(part, func(t tag) error {
+		switch {
+		case t.opens("numFmts"), t.opens("cellStyleXfs"), t.opens("cellXfs"), t.opens("dxfs"):
+			section = t.name
+		case t.opens("numFmt") && section == "numFmts":
+			custom[t.attr("numFmtId")] = customFormat(t.attr("formatCode"))
+		case t.opens("xf") && section == "cellXfs":
+			format, isCustom := custom[t.attr("numFmtId")]
+			if !isCustom {
+				format = builtInFormat(atoi(t.attr("numFmtId")))
+			}
+			b.styles = append(b.styles, format)
+		}
+		return within(len(custom)+len(b.styles), maxItems)
+	})
+}
+
+// builtInFormat knows the formats that ECMA-376 numbers, with the East Asian ones.
+func builtInFormat(id int) numberFormat {
+	switch {
+	case id >= 18 && id <= 22, id >= 32 && id <= 35, id >= 45 && id <= 47, id == 55, id == 56:
+		return numberFormat{form: Moment}
+	case id >= 14 && id <= 17, id >= 27 && id <= 36, id >= 50 && id <= 58:
+		return numberFormat{form: Day}
+	default:
+		return numberFormat{form: Number}
+	}
+}
+
+// literalPattern is what a format shows as it stands, or does not show.
+var literalPattern = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|;.*|general|standard`)
+
+func customFormat(code string) numberFormat {
+	switch code = literalPattern.ReplaceAllString(strings.ToLower(code), ""); {
+	case strings.ContainsAny(code, "0#") && !strings.Contains(code, "s.0"):
+		if strings.Trim(code, "0") == "" {
+			return numberFormat{Number, uint8(min(len(code), 128))}
+		}
+	case strings.ContainsAny(code, "hs"):
+		return numberFormat{form: Moment}
+	case strings.ContainsAny(code, "ymd"):
+		return numberFormat{form: Day}
+	}
+	return numberFormat{form: Number}
+}
+
+func (b *Workbook) readTexts(part string) error {
+	if part == "" {
+		return nil
+	}
+	var text richText
+	return b.walk(part, func(t tag) error {
+		if text.see(t); t.closes("si") {
+			b.texts = append(b.texts, text.take())
+		}
+		return within(len(b.texts), maxItems)
+	})
+}
+
+func within(count, most int) error {
+	if count > most {
+		return tooComplex()
+	}
+	return nil
+}
+
+// richText gathers the runs of one text, without their phonetic guides.
+type richText struct {
+	runs     []byte
+	phonetic bool
+}
+
+func (r *richText) see(t tag) {
+	if t.name == "rPh" {
+		r.phonetic = !t.closing
+	} else if t.closes("t") && !r.phonetic {
+		r.runs = append(r.runs, t.text...)
+	}
+}
+
+func (r *richText) take() string {
+	text := unescape(string(r.runs))
+	r.runs = r.runs[:0]
+	return text
+}
+
+// escapesPattern is how xlsx spells UTF-16 units that XML cannot hold.
+var escapesPattern = regexp.MustCompile(`(?:_x[[:xdigit:]]{4}_)+`)
+
+func unescape(text string) string {
+	if !strings.Contains(text, "_x") {
+		return text
+	}
+	return escapesPattern.ReplaceAllStringFunc(text, func(escapes string) string {
+		var units []uint16
+		for ; escapes != ""; escapes = escapes[len("_x0000_"):] {
+			unit, _ := strconv.ParseUint(escapes[2:6], 16, 16) // the pattern has seen to that
+			units = append(units, uint16(unit))
+		}
+		return string(utf16.Decode(units))
+	})
+}
+
+// tag is an XML element's start, with its attributes, or its end, with its text.
+type tag struct {
+	name    string
+	closing bool
+	attrs   []xml.Attr
+	text    []byte // valid until the next tag
+}
+
+func (t tag) opens(name string) bool  { return t.name == name && !t.closing }
+func (t tag) closes(name string) bool { return t.name == name && t.closing }
+
+func (t tag) attr(name string) string {
+	for _, a := range t.attrs {
+		if a.Name.Local == name {
+			return a.Value
+		}
+	}
+	return ""
+}
+
+// walk hands a part's tags to visit, and keeps none of them.
+func (b *Workbook) walk(name string, visit func(tag) error) error {
+	part := b.parts[strings.ToLower(name)]
+	if part == nil {
+		return Damaged()
+	}
+	size := int(min(part.UncompressedSize64, maxUnpacked+1)) // to which archive/zip holds it
+	if b.unpacked += size; b.unpacked > maxUnpacked {
+		return tooLarge("the workbook unpacks to more than %d MB: split it", maxUnpacked>>20)
+	}
+	content, err := part.Open()
+	if err != nil {
+		return Damaged()
+	}
+	defer content.Close()
+
+	allowance := &io.LimitedReader{R: content}
+	decoder := xml.NewDecoder(bufio.NewReader(allowance))
+	var text []byte
+	for depth := 0; err == nil; {
+		allowance.N = maxToken
+		token, broken := decoder.RawToken() // Token would keep every open element
+		switch token := token.(type) {
+		case xml.StartElement:
+			depth, text = depth+1, text[:0]
+			err = visit(tag{name: token.Name.Local, attrs: token.Attr})
+		case xml.CharData:
+			text = append(text, token...)
+		case xml.EndElement:
+			depth--
+			if err = visit(tag{name: token.Name.Local, closing: true, text: text}); err == nil && depth <= 2 {
+				err = b.progress(int(decoder.InputOffset()), size)
+			}
+			text = text[:0]
+		}
+		switch {
+		case allowance.N == 0, len(text) > maxToken:
+			return tooComplex()
+		case errors.Is(broken, io.EOF) && depth == 0:
+			return nil
+		case broken != nil:
+			return Damaged()
+		}
+	}
+	return err
+}

@@ -1,0 +1,140 @@
+package tabular
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/pintuan/pintuan/internal/sheet/parse"
+)
+
+// Range is a block of cells, with both ends.
+type Range struct {
+	Left, Right int32
+	Top, Bottom int
+}
+
+// Read gives row each of a worksheet's rows, and then merged each range of merged cells.
+func (b *Workbook) Read(w Worksheet, row RowFunc, merged func(Range) error) error {
+	reader := worksheetReader{book: b, row: row, merged: merged}
+	return b.walk(w.part, reader.see)
+}
+
+// worksheetReader makes rows of a worksheet's tags.
+type worksheetReader struct {
+	book   *Workbook
+	row    RowFunc
+	merged func(Range) error
+
+	// The row in hand.
+	number int
+	cells  []Cell
+
+	// The cell in hand.
+	position             int32
+	cellType, value      string
+	style                int
+	inline               richText
+	hasFormula, hasValue bool
+}
+
+func (w *worksheetReader) see(t tag) error {
+	switch w.inline.see(t); {
+	case t.opens("c"):
+		if w.position++; t.attr("r") != "" {
+			w.position, _ = coordinates(t.attr("r"))
+		}
+		w.cellType, w.style = t.attr("t"), atoi(t.attr("s"))
+		w.value, w.hasFormula, w.hasValue = "", false, false
+	case t.closes("v"):
+		w.value, w.hasValue = string(t.text), true
+	case t.opens("f"):
+		w.hasFormula = true
+	case t.closes("c"):
+		return w.endCell()
+	case t.opens("row"):
+		number := cmp.Or(atoi(t.attr("r")), w.number+1)
+		if number <= w.number {
+			return Damaged()
+		}
+		w.number, w.cells, w.position = number, w.cells[:0], -1
+	case t.closes("row"):
+		return w.row(w.number, w.cells)
+	case t.opens("mergeCell"):
+		return w.merged(rangeOf(t.attr("ref")))
+	}
+	return nil
+}
+
+func (w *worksheetReader) endCell() error {
+	format := numberFormat{form: Number}
+	if w.style >= 0 && w.style < len(w.book.styles) {
+		format = w.book.styles[w.style]
+	}
+	c := Cell{Text: w.value, Position: w.position}
+	switch {
+	case w.position < 0:
+		return Damaged()
+	case w.cellType == "inlineStr":
+		c.Text = w.inline.take()
+	case w.cellType == "str" && w.hasValue:
+		c.Text = unescape(w.value)
+	case w.cellType == "e", w.hasFormula && w.value == "":
+		c.Form = Failed
+	case w.value == "":
+	case w.cellType == "s":
+		i, err := strconv.Atoi(strings.TrimSpace(w.value))
+		if err != nil || i < 0 || i >= len(w.book.texts) {
+			return Damaged()
+		}
+		c.Text = w.book.texts[i]
+	case w.cellType == "b":
+		c.Text = strings.ToUpper(strconv.FormatBool(w.value == "1"))
+	case w.cellType == "d":
+		if format.form == Day {
+			c.Text = midnightPattern.ReplaceAllString(c.Text, "")
+		}
+	default:
+		n, err := strconv.ParseFloat(strings.TrimSpace(w.value), 64)
+		if err != nil {
+			return Damaged()
+		}
+		c.Text, c.Form = digitsOf(n, int(format.digits)), format.form
+	}
+	if c.Text = strings.TrimFunc(c.Text, parse.Blank); c.Text != "" || c.Form == Failed {
+		w.cells = append(w.cells, c)
+	}
+	if len(w.cells) > maxCells {
+		return tooWide(w.number)
+	}
+	return nil
+}
+
+var midnightPattern = regexp.MustCompile(`T00:00:00(?:\.0+)?Z?$`)
+
+// Significant is how many digits of a number a spreadsheet keeps. The rest are
+// the noise of binary fractions, as in 19.989999999999998.
+const Significant = 15
+
+// digitsOf writes a number as a spreadsheet shows it, with zeros to make up a length.
+func digitsOf(n float64, length int) string {
+	n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'e', Significant-1, 64), 64)
+	digits := strconv.FormatFloat(n, 'f', -1, 64)
+	return strings.Repeat("0", max(length-len(digits), 0)) + digits
+}
+
+func rangeOf(ref string) (r Range) {
+	from, to, _ := strings.Cut(ref, ":")
+	r.Left, r.Top = coordinates(from)
+	r.Right, r.Bottom = coordinates(to)
+	return r
+}
+
+// coordinates reads a reference such as B7. Without letters, the position is -1.
+func coordinates(ref string) (position int32, number int) {
+	for ; ref != "" && ref[0] >= 'A' && ref[0] <= 'Z'; ref = ref[1:] {
+		position = position*26 + int32(ref[0]-'A'+1)
+	}
+	return position - 1, atoi(ref)
+}

@@ -1,0 +1,63 @@
+package tabular
+
+import (
+	"io"
+	"time"
+)
+
+// Format is a kind of file, and its extension.
+type Format string
+
+// The formats.
+const (
+	CSV  Format = "csv"
+	XLSX Format = "xlsx"
+)
+
+// ContentType is the format's media type.
+func (f Format) ContentType() string {
+	if f == XLSX {
+		return "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+	}
+	return "text/csv; charset=utf-8"
+}
+
+// Kind is what a column holds.
+type Kind int
+
+// The kinds.
+const (
+	Texts Kind = iota
+	Numbers
+	Times
+)
+
+// Column is one to write.
+type Column struct {
+	Header string
+	Kind   Kind
+}
+
+// Datum is a cell to write, as text and, in a column of times, as a time.
+type Datum struct {
+	Text string
+	Time time.Time
+}
+
+// Writer writes a file of one format. It must be closed, finished or not.
+type Writer interface {
+	// Begin writes the header.
+	Begin() error
+	// Write takes a datum for each column.
+	Write(row []Datum) error
+	Finish() error
+	io.Closer
+}
+
+// Writer returns a writer that has written nothing yet. The title names a workbook's one worksheet.
+func (f Format) Writer(w io.Writer, title string, columns []Column) Writer {
+	if f == XLSX {
+		return newXLSXWriter(w, title, columns)
+	}
+	return newCSVWriter(w, columns)
+}

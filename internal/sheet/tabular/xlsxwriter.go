@@ -1,0 +1,134 @@
+package tabular
+
+import (
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
+)
+
+// The number formats of cells that hold no plain number.
+const (
+	textFormat         = "@"
+	secondsFormat      = `yyyy\-mm\-dd\ hh:mm:ss`
+	millisecondsFormat = secondsFormat + ".000"
+)
+
+// xlsxWriter gathers rows, past 16 MB in a temporary file, and sends the workbook when it is whole.
+type xlsxWriter struct {
+	out     io.Writer
+	title   string
+	book    *excelize.File
+	rows    *excelize.StreamWriter
+	columns []Column
+	styles  map[string]int // by number format
+	number  int            // of the last row
+}
+
+func newXLSXWriter(w io.Writer, title string, columns []Column) *xlsxWriter {
+	return &xlsxWriter{out: w, title: title, book: excelize.NewFile(), columns: columns, styles: map[string]int{}}
+}
+
+func (x *xlsxWriter) Begin() (err error) {
+	if err := x.book.SetSheetName(x.book.GetSheetName(0), x.title); err != nil {
+		return err
+	}
+	if x.rows, err = x.book.NewStreamWriter(x.title); err != nil {
+		return err
+	}
+	bold, err := x.book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
+	if err != nil {
+		return err
+	}
+	headers := make([]any, len(x.columns))
+	for i, col := range x.columns {
+		headers[i] = excelize.Cell{StyleID: bold, Value: col.Header}
+		if err := x.layOut(i+1, col.Kind); err != nil {
+			return err
+		}
+	}
+	if err := x.rows.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
+		return err
+	}
+	return x.add(headers)
+}
+
+// layOut formats a column for what people add to it, so that a typed 00123 stays text.
+func (x *xlsxWriter) layOut(number int, holds Kind) error {
+	format, width := "General", 16.0
+	switch holds {
+	case Texts:
+		format, width = textFormat, 20
+	case Times:
+		format, width = secondsFormat, 24
+	}
+	style, err := x.style(format)
+	if err != nil {
+		return err
+	}
+	return errors.Join(x.rows.SetColStyle(number, number, style), x.rows.SetColWidth(number, number, width))
+}
+
+func (x *xlsxWriter) style(format string) (id int, err error) {
+	id, known := x.styles[format]
+	if !known {
+		id, err = x.book.NewStyle(&excelize.Style{CustomNumFmt: &format})
+		x.styles[format] = id
+	}
+	return id, err
+}
+
+func (x *xlsxWriter) Write(row []Datum) (err error) {
+	cells := make([]any, len(x.columns))
+	for i, col := range x.columns {
+		if row[i].Text == "" {
+			continue
+		}
+		if cells[i], err = x.cell(row[i], col.Kind); err != nil {
+			return err
+		}
+	}
+	return x.add(cells)
+}
+
+func (x *xlsxWriter) cell(d Datum, holds Kind) (c excelize.Cell, err error) {
+	var format string
+	switch {
+	case holds == Texts, holds == Times && parse.Repeated(d.Time): // a date cell has no offset to tell the two apart
+		c.Value, format = forXLSX(d.Text), textFormat
+	case holds == Times:
+		c.Value, format = float64(parse.OnClock(d.Time).Sub(epoch1900).Milliseconds())/float64(24*instant.Hour), secondsFormat
+		if d.Time.Nanosecond() != 0 {
+			format = millisecondsFormat
+		}
+	default:
+		if c.Value, err = strconv.ParseFloat(d.Text, 64); err != nil {
+			return c, err
+		}
+		_, decimals, _ := strings.Cut(d.Text, ".")
+		format = strconv.FormatFloat(0, 'f', len(decimals), 64)
+	}
+	c.StyleID, err = x.style(format)
+	return c, err
+}
+
+func (x *xlsxWriter) add(cells []any) error {
+	if x.number++; x.number > excelize.TotalRows {
+		return tooLarge("a worksheet holds at most %d rows: filter the export, or choose CSV", excelize.TotalRows)
+	}
+	return x.rows.SetRow("A"+strconv.Itoa(x.number), cells)
+}
+
+func (x *xlsxWriter) Finish() error {
+	if err := x.rows.Flush(); err != nil {
+		return err
+	}
+	return x.book.Write(x.out)
+}
+
+func (x *xlsxWriter) Close() error { return x.book.Close() }

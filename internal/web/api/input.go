@@ -1,0 +1,89 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// maxCauses keeps a small request from drawing a large reply.
+const maxCauses = 50
+
+// checkQuery refuses a parameter that has two values, of which huma would take the first.
+func checkQuery(raw string) error {
+	query, err := url.ParseQuery(raw)
+	if err != nil {
+		return problem.New(problem.Unreadable, "unreadable", "the URL is malformed: %v", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		if len(slices.Compact(query[name])) > 1 {
+			return problem.Field(fmt.Sprintf("%.200s", name), "is given more than once")
+		}
+	}
+	return nil
+}
+
+// checkBody checks a JSON body against its route's schema, in place of huma,
+// whose errors name some fields only in their text. It leaves the body to be read again.
+// A route that takes none has the schema of an empty object.
+func (s *server) checkBody(w http.ResponseWriter, r *http.Request, op *huma.Operation) error {
+	schema := &huma.Schema{Type: huma.TypeObject, Nullable: true}
+	if op.RequestBody != nil {
+		media := op.RequestBody.Content["application/json"]
+		if media == nil { // a file
+			return nil
+		}
+		schema = media.Schema
+	}
+	body, err := readBody(w, r)
+	if err != nil || len(body) == 0 || op.RequestBody == nil && len(bytes.TrimSpace(body)) == 0 { // huma knows whether one is required
+		return err
+	}
+	switch {
+	case !utf8.Valid(body):
+		err = errors.New("it is not UTF-8")
+	case !json.Valid(body):
+		err = json.Unmarshal(body, new(json.RawMessage))
+	}
+	if err != nil {
+		return problem.New(problem.Unreadable, "unreadable", "the body is wrong: %.200v", err)
+	}
+	c := checker{schemas: s.huma.OpenAPI().Components.Schemas}
+	c.value(schema, "", bytes.TrimSpace(body))
+	return c.causes.Err()
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	const maxBytes, timeout = 1 << 20, 5 * time.Second
+	if r.ContentLength == 0 {
+		return nil, nil
+	}
+	connection := http.NewResponseController(w)
+	_ = connection.SetReadDeadline(time.Now().Add(timeout)) // fails only if there is no connection
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBytes))
+	_, large := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case large:
+		return nil, problem.New(problem.TooLarge, "too_large", "the body is over %d bytes", maxBytes)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, newProblem(http.StatusRequestTimeout, problem.List{{Code: "unreadable", Message: "the body did not arrive in time"}})
+	case err != nil:
+		return nil, problem.New(problem.Unreadable, "unreadable", "the body broke off")
+	}
+	_ = connection.SetReadDeadline(time.Time{})
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return body, nil
+}

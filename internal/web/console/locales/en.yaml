@@ -1,0 +1,241 @@
+# The words for codes, and the texts that have a plural. Any other text is its own id,
+# and the labels of a campaign's fields come from its table.
+all: All
+
+nav.sales: Sales
+nav.campaigns: Campaigns
+nav.calendar: Calendar
+nav.import: Import
+nav.ops: Operations
+nav.health: Health
+nav.tasks: Tasks
+nav.schedules: Schedules
+nav.executors: Executors
+nav.refunds: Refunds
+nav.admin: Administration
+nav.keys: API keys
+nav.users: Users
+nav.webhooks: Webhooks
+
+role.admin: Admin
+role.ops: Ops
+role.merchant: Merchant
+role.shop: Shop backend
+
+tab.overview: Overview
+tab.teams: Teams
+tab.orders: Orders
+tab.refunds: Refunds
+
+phase.scheduled: Scheduled
+phase.selling: Selling
+phase.paused: Paused
+phase.closing: Closing
+phase.final: Finished
+phase.ended: Ended
+phase.terminated: Terminated
+phase.missed: Missed
+
+action.start: Start now
+action.pause: Pause
+action.resume: Resume
+action.terminate: Terminate
+action.delete: Delete
+
+ask.start: Start this campaign now?
+ask.pause: Pause this campaign?
+ask.resume: Resume this campaign?
+ask.terminate: Terminate this campaign?
+ask.delete: Delete this campaign?
+
+effect.start: Its start moves to now, and buyers can order at once. Its end stays.
+effect.pause: New orders are refused. Existing ones can still be paid, and deadlines keep running.
+effect.resume: Buyers can order again, until its end.
+effect.terminate: "It ends for good. Every unfinished team fails: its unpaid orders are cancelled, and its paid orders refunded."
+effect.delete: It is removed for good. Its events stay in the feed.
+
+done.created: The campaign has been created.
+done.saved: Saved.
+done.start: The campaign has started.
+done.pause: Paused.
+done.resume: Resumed.
+done.terminate: The campaign has been terminated.
+done.delete: Deleted.
+done.shifted: The times have been moved.
+done.complete: The team has succeeded.
+done.fail: The team has failed, and its refunds have been requested.
+done.requested: The refund has been requested again.
+done.retried: The task will run again now.
+done.dismissed: The task has been dismissed.
+done.run: A run has been requested.
+done.revoked: The key has been revoked.
+done.removed: The user has been removed.
+done.replay: The events will be sent again.
+done.password: Your password has changed. Sign in with the new one.
+
+team.PENDING: Awaiting the leader
+team.FORMING: Forming
+team.SUCCEEDED: Succeeded
+team.FAILED: Failed
+team.CANCELLED: Cancelled
+
+order.UNPAID: Unpaid
+order.PAID: Paid
+order.CONFIRMED: Confirmed
+order.CANCELLED: Cancelled
+
+refund.PENDING: Pending
+refund.SUCCEEDED: Refunded
+refund.FAILED: Failed
+
+reason.timeout: Not paid in time
+reason.requested: On request
+reason.team_failed: The team failed
+reason.team_closed: The team closed without it
+reason.terminated: The campaign was terminated
+reason.late_payment: Late payment
+reason.duplicate_payment: Second payment
+reason.wrong_amount: Wrong amount
+
+event.promotion.created: Created
+event.promotion.updated: Edited
+event.promotion.opened: Opened
+event.promotion.paused: Paused
+event.promotion.resumed: Resumed
+event.promotion.closed: Closed
+event.promotion.deleted: Deleted
+event.team.forming: Team opened
+event.team.succeeded: Team succeeded
+event.team.failed: Team failed
+event.team.cancelled: Team cancelled
+event.order.placed: Order placed
+event.order.paid: Order paid
+event.order.confirmed: Order confirmed
+event.order.cancelled: Order cancelled
+event.refund.requested: Refund requested
+event.refund.succeeded: Refunded
+event.refund.failed: Refund failed
+event.task.dead: A task gave up
+
+job.promotion.open: Opening
+job.promotion.close: Closing
+job.promotion.settle: Settlement
+
+task.SCHEDULED: Scheduled
+task.RUNNING: Running
+task.DONE: Done
+task.CANCELLED: Cancelled
+task.DEAD: Dead
+
+view.upcoming: Upcoming
+view.overdue: Overdue
+view.running: Running
+view.dead: Dead
+view.done: Done
+
+run.QUEUED: Queued
+run.RUNNING: Running
+run.SUCCEEDED: Succeeded
+run.FAILED: Failed
+run.CANCELLED: Cancelled
+run.SKIPPED: Skipped
+
+skip.misfire: Its time was missed
+skip.overlap: The last run was still going
+misfire.fire_once: Fire once
+misfire.skip: Skip what was missed
+overlap.skip: Skip the next
+overlap.queue: Queue one
+overlap.allow: Run beside it
+routing.round_robin: Round robin
+routing.broadcast: Broadcast
+
+delivery.PENDING: Pending
+delivery.RETRYING: Retrying
+delivery.SUCCEEDED: Delivered
+delivery.FAILED: Failed
+
+stage.reading: Reading the file…
+stage.checking: Checking the rows…
+stage.saving: Applying the rules…
+import.new: New
+import.changed: Changed
+import.unchanged: Unchanged
+encoding.utf-8: UTF-8
+encoding.gb18030: Simplified Chinese (GBK)
+encoding.big5: Traditional Chinese (Big5)
+encoding.shift_jis: Japanese (Shift JIS)
+encoding.windows-1252: Western (Windows-1252)
+
+unit.days: days
+unit.hours: hours
+unit.minutes: minutes
+unit.seconds: seconds
+short.days: "d"
+short.hours: "h"
+short.minutes: min
+short.seconds: "s"
+
+weekday.Monday: Mon
+weekday.Tuesday: Tue
+weekday.Wednesday: Wed
+weekday.Thursday: Thu
+weekday.Friday: Fri
+weekday.Saturday: Sat
+weekday.Sunday: Sun
+span.day: Day
+span.week: Week
+span.month: Four weeks
+
+times.both: Start and end
+times.starts: Start only
+times.ends: End only
+direction.later: Later
+direction.earlier: Earlier
+
+field.buyer_id: Buyer
+field.by: By
+field.current_password: Current password
+field.day: First day
+field.direction: Direction
+field.encoding: Encoding of a CSV file
+field.events: Events
+field.executor: Executor
+field.file: File
+field.from: From
+field.goods: Goods
+field.key: Key
+field.limit: Rows
+field.list_price: List price
+field.order_no: Order number
+field.password: Password
+field.password_again: Password, again
+field.q: Name
+field.reason: Reason
+field.role: Role
+field.since: Events since
+field.sku: SKU
+field.times: Move
+field.to: To
+field.url: URL
+field.user: User name
+field.version: Version
+field.worksheet: Worksheet
+
+word.start: start
+word.pause: pause
+word.resume: resume
+word.terminate: terminate
+word.scheduled: scheduled
+word.selling: selling
+word.paused: paused
+word.over: over
+word.pending: pending
+word.forming: forming
+word.succeeded: succeeded
+word.failed: failed
+word.cancelled: cancelled
+
+"%d failed attempts":
+  one: "%d failed attempt"
+  other: "%d failed attempts"

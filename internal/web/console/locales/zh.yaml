@@ -1,0 +1,600 @@
+# The words for codes.
+all: 全部
+
+nav.sales: 营销
+nav.campaigns: 拼团活动
+nav.calendar: 活动日历
+nav.import: 批量导入
+nav.ops: 运维
+nav.health: 运行状况
+nav.tasks: 任务
+nav.schedules: 定时计划
+nav.executors: 执行器
+nav.refunds: 待处理退款
+nav.admin: 系统管理
+nav.keys: API 密钥
+nav.users: 用户
+nav.webhooks: Webhook
+
+role.admin: 管理员
+role.ops: 运营
+role.merchant: 商家
+role.shop: 商城后端
+
+tab.overview: 概览
+tab.teams: 拼团
+tab.orders: 订单
+tab.refunds: 退款
+
+phase.scheduled: 未开始
+phase.selling: 进行中
+phase.paused: 已暂停
+phase.closing: 正在结束
+phase.final: 已结束
+phase.ended: 已结束
+phase.terminated: 已终止
+phase.missed: 已错过
+
+action.start: 立即开始
+action.pause: 暂停
+action.resume: 恢复
+action.terminate: 终止
+action.delete: 删除
+
+ask.start: 立即开始该活动？
+ask.pause: 暂停该活动？
+ask.resume: 恢复该活动？
+ask.terminate: 终止该活动？
+ask.delete: 删除该活动？
+
+effect.start: 开始时间改为现在，买家可立即下单，结束时间不变。
+effect.pause: 暂停后不再接受新订单。已有订单仍可支付，各项时限照常计时。
+effect.resume: 买家可继续下单，直至活动结束。
+effect.terminate: 终止后无法恢复。未成团的拼团全部失败：未支付的订单取消，已支付的订单退款。
+effect.delete: 删除后无法恢复，其事件记录仍会保留。
+
+done.created: 活动已创建。
+done.saved: 已保存。
+done.start: 活动已开始。
+done.pause: 已暂停。
+done.resume: 已恢复。
+done.terminate: 活动已终止。
+done.delete: 已删除。
+done.shifted: 时间已调整。
+done.complete: 已成团。
+done.fail: 拼团已失败，退款已发起。
+done.requested: 已重新发起退款。
+done.retried: 任务即将重新执行。
+done.dismissed: 任务已忽略。
+done.run: 已发起一次执行。
+done.revoked: 密钥已吊销。
+done.removed: 用户已移除。
+done.replay: 事件将重新推送。
+done.password: 密码已修改，请用新密码登录。
+
+team.PENDING: 待团长支付
+team.FORMING: 拼团中
+team.SUCCEEDED: 已成团
+team.FAILED: 拼团失败
+team.CANCELLED: 已取消
+
+order.UNPAID: 待支付
+order.PAID: 待成团
+order.CONFIRMED: 已确认
+order.CANCELLED: 已取消
+
+refund.PENDING: 退款中
+refund.SUCCEEDED: 已退款
+refund.FAILED: 退款失败
+
+reason.timeout: 支付超时
+reason.requested: 主动取消
+reason.team_failed: 拼团失败
+reason.team_closed: 成团时仍未支付
+reason.terminated: 活动终止
+reason.late_payment: 逾期支付
+reason.duplicate_payment: 重复支付
+reason.wrong_amount: 金额不符
+
+event.promotion.created: 创建活动
+event.promotion.updated: 修改活动
+event.promotion.opened: 活动开始
+event.promotion.paused: 暂停活动
+event.promotion.resumed: 恢复活动
+event.promotion.closed: 活动结束
+event.promotion.deleted: 删除活动
+event.team.forming: 开团
+event.team.succeeded: 成团
+event.team.failed: 拼团失败
+event.team.cancelled: 拼团取消
+event.order.placed: 下单
+event.order.paid: 订单支付
+event.order.confirmed: 订单确认
+event.order.cancelled: 订单取消
+event.refund.requested: 发起退款
+event.refund.succeeded: 退款成功
+event.refund.failed: 退款失败
+event.task.dead: 任务重试耗尽
+
+job.promotion.open: 自动开始
+job.promotion.close: 自动结束
+job.promotion.settle: 结算
+
+task.SCHEDULED: 待执行
+task.RUNNING: 执行中
+task.DONE: 已完成
+task.CANCELLED: 已取消
+task.DEAD: 重试耗尽
+
+view.upcoming: 待执行
+view.overdue: 已逾期
+view.running: 执行中
+view.dead: 重试耗尽
+view.done: 已完成
+
+run.QUEUED: 排队中
+run.RUNNING: 执行中
+run.SUCCEEDED: 成功
+run.FAILED: 失败
+run.CANCELLED: 已取消
+run.SKIPPED: 已跳过
+
+skip.misfire: 错过了触发时间
+skip.overlap: 上一次仍在执行
+misfire.fire_once: 补触发一次
+misfire.skip: 跳过错过的触发
+overlap.skip: 跳过下一次
+overlap.queue: 排队一次
+overlap.allow: 并行执行
+routing.round_robin: 轮询
+routing.broadcast: 分片广播
+
+delivery.PENDING: 待推送
+delivery.RETRYING: 重试中
+delivery.SUCCEEDED: 已送达
+delivery.FAILED: 失败
+
+stage.reading: 正在读取文件…
+stage.checking: 正在校验各行…
+stage.saving: 正在处理活动…
+import.new: 新建
+import.changed: 修改
+import.unchanged: 无变化
+encoding.utf-8: UTF-8
+encoding.gb18030: 简体中文（GBK）
+encoding.big5: 繁体中文（Big5）
+encoding.shift_jis: 日文（Shift JIS）
+encoding.windows-1252: 西欧（Windows-1252）
+
+unit.days: "天"
+unit.hours: 小时
+unit.minutes: 分钟
+unit.seconds: "秒"
+short.days: "天"
+short.hours: 小时
+short.minutes: 分钟
+short.seconds: "秒"
+
+weekday.Monday: 周一
+weekday.Tuesday: 周二
+weekday.Wednesday: 周三
+weekday.Thursday: 周四
+weekday.Friday: 周五
+weekday.Saturday: 周六
+weekday.Sunday: 周日
+span.day: "日"
+span.week: "周"
+span.month: 四周
+
+times.both: 开始和结束时间
+times.starts: 仅开始时间
+times.ends: 仅结束时间
+direction.later: 推迟
+direction.earlier: 提前
+
+field.buyer_id: 买家
+field.by: 时长
+field.currency: 币种
+field.current_password: 当前密码
+field.day: 起始日期
+field.description: 描述
+field.direction: 方向
+field.encoding: CSV 文件编码
+field.ends_at: 结束时间
+field.events: 事件
+field.executor: 执行器
+field.file: 文件
+field.from: 起始日期
+field.goods: 商品
+field.goods.list_price: 原价
+field.goods.name: 商品名称
+field.goods.price: 拼团价
+field.goods.quota: 活动库存
+field.goods.sku: 商品编码
+field.key: 任务键
+field.limit: 每页
+field.limit_per_buyer: 每人限购
+field.limit_per_order: 每单限购
+field.list_price: 原价
+field.merchant_id: 商家
+field.name: 名称
+field.order_no: 订单号
+field.password: 密码
+field.password_again: 再次输入密码
+field.pay_timeout_seconds: 支付时限
+field.q: 活动名称
+field.reason: 原因
+field.role: 角色
+field.since: 事件起始时间
+field.sku: 商品编码
+field.starts_at: 开始时间
+field.team_size: 成团人数
+field.team_ttl_seconds: 成团时限
+field.time_zone: 时区
+field.times: 调整范围
+field.title: 标题
+field.to: 截止日期
+field.url: 地址
+field.user: 用户名
+field.version: 版本
+field.virtual_fill_min: 虚拟成团最少人数
+field.worksheet: 工作表
+
+word.start: 开始
+word.pause: 暂停
+word.resume: 恢复
+word.terminate: 终止
+word.scheduled: 未开始
+word.selling: 进行中
+word.paused: 已暂停
+word.over: 已结束
+word.pending: 待处理
+word.forming: 拼团中
+word.succeeded: 已成功
+word.failed: 已失败
+word.cancelled: 已取消
+
+# Texts, by their English. Each is a Go format.
+"%d failed attempts": 已失败 %d 次
+"%d virtual": 虚拟 %d 人
+"%s after each run": 每次执行结束后 %s
+"%s late": 延迟 %s
+"%s ms": "%s 毫秒"
+"%s, line %d": 第 %[2]d 行%[1]s
+": ": "："
+A CSV or xlsx file, of up to %d MB and %s rows.: CSV 或 xlsx 文件，不超过 %d MB、%s 行。
+A row for each SKU. Rows with an id and a version, as an export has, edit that campaign.: 每个商品一行。带有活动 ID 和版本的行（如导出的文件）会修改对应活动。
+A team's outcome is final. Go on?: 拼团结果一经确定无法更改，是否继续？
+Actual: 实际
+Add a line: 添加一行
+Addresses that events are sent to, signed.: 事件经签名后推送到这些地址。
+After downtime: 停机恢复后
+All move together, or none does. A campaign that has opened keeps its start.: 所选活动要么全部调整，要么都不调整。已开始的活动不改变开始时间。
+Amount: 金额
+At least 10 characters. You will be signed out everywhere.: 至少 10 个字符。修改后所有设备都需重新登录。
+At once, per node: 单节点并发数
+Attempt: 次数
+Attempts: 尝试次数
+Both times are in this zone.: 开始和结束时间均按此时区。
+Built in: 内置
+Buyers: 买家数
+by %s: 操作人：%s
+by the clock: 定时触发
+Campaign: 活动
+Cancel: 取消
+Change your password: 修改密码
+Changes: 变更
+Choose the file again, to import it.: 请重新选择文件后再导入。
+Column: "列"
+Complete the team: 直接成团
+Completing confirms the paid orders. Failing refunds them.: 直接成团会确认已支付的订单，判定失败则会退款。
+Confirm the new times: 确认调整
+Copy: 复制
+Create: 创建
+Create one: 新建活动
+Create the campaign: 创建活动
+Created: 创建时间
+Decide by hand: 人工处理
+Delete this webhook, and its deliveries?: 删除该 Webhook 及其推送记录？
+Deliveries: 推送记录
+Detail: 详情
+Dismiss: 忽略
+Duration: 耗时
+Earlier: 往前
+Edit: 编辑
+Edit the campaign: 编辑活动
+Edit, or send events again: 编辑或重新推送
+Empty a line to remove it.: 清空一行即可删除。
+End it earlier, at %s (%s)?: 提前到 %s（%s）结束？
+Ends: 截止
+Ends in: 距结束
+Engine: 任务引擎
+Event: 事件
+Events. With none ticked, all are sent.: 订阅的事件。不勾选则推送全部。
+Every %s: 每 %s
+Export %s: 导出 %s
+Fail the team: 判定失败
+Filter: 筛选
+First page: 第一页
+For programs that call the API.: 供调用 API 的程序使用。
+For rows that name none.: 用于未填写此项的行。
+For the merchant role only.: 仅商家角色需要填写。
+Found by the sweep: 兜底扫描触发
+found by the sweep: 兜底扫描触发
+From the leader's payment.: 从团长支付时算起。
+Give %s a new password? They will be signed out.: 重置 %s 的密码？该用户将退出登录。
+Go to the campaigns: 返回活动列表
+Healthy: 正常
+Import a spreadsheet: 导入表格
+Import these campaigns: 确认导入
+Instances: 实例
+It goes on the timeline.: 将记录在时间线中。
+It has opened, so only its texts, its end and its quotas can change.: 活动已开始，只能修改文案、结束时间和库存。
+Its heartbeat lapses in: 心跳有效期剩余
+Last attempt: 最近尝试
+Last error: 最近错误
+Last firing: 上次触发
+Lateness: 触发延迟
+Lateness of each task: 各任务的延迟
+Later: 往后
+Latest tasks: 最近任务数
+Leader: 团长
+Leave it blank to start now.: 留空则立即开始。
+list price %s: 原价 %s
+Listed: 固定配置
+lowest of %d: "%d 款中最低"
+Median: 中位数
+Menu: 菜单
+"Messages dropped because they were not ours: %d": 已丢弃无法识别的消息 %d 条
+Missed, with all up to %s: 已错过，含截至 %s 的所有触发
+Money paid: 已付金额
+Money that buyers are owed, and the shop has not yet returned.: 应退给买家、但商城尚未退回的款项。
+Move times: 调整时间
+"Need an account, or a new password? Ask an admin, or on the server run:": 需要账号或忘记密码？请联系管理员，或在服务器上运行：
+Never: 不启用
+New campaign: 新建活动
+New key: 新建密钥
+New user: 新建用户
+New webhook: 新建 Webhook
+Next firing: 下次触发
+Next firings: 后续触发时间
+Next page: 下一页
+Next try in: 距下次重试
+No campaigns here.: 暂无活动。
+No deliveries here.: 暂无推送记录。
+No limit: 不限
+No orders here.: 暂无订单。
+No orders yet.: 还没有订单。
+No refunds here.: 暂无退款。
+No runs yet.: 还没有执行记录。
+No schedules here.: 暂无定时计划。
+No task has run yet.: 还没有执行过任务。
+No tasks here.: 暂无任务。
+No teams here.: 暂无拼团。
+None is live, so its tasks fail.: 没有在线实例，其任务将会失败。
+"Not saved: the campaign changed while you were editing": 未保存：编辑期间活动已有变动
+Nothing can move until the conflicts below are resolved.: 解决下列冲突后才能调整。
+Nothing has been imported. Correct the sheet, and try again.: 未导入任何内容。请修正表格后重试。
+Nothing is sold from then on.: 到点即停止售卖。
+of %s: 共 %s
+of confirmed orders: 按已确认订单统计
+of finished teams: 按已结束拼团统计
+Oldest overdue: 最早逾期
+Only order %s.: 仅显示订单 %s。
+Only the first %d are listed.: 仅列出前 %d 个。
+Only where several hold campaigns.: 仅在多个工作表都含活动时填写。
+Opens in: 距开始
+Order: 订单
+Orders over time: 订单趋势
+Orders placed per %s: 每 %s的下单量
+Outcome: 结果
+Pages: 分页
+Paid: 已支付
+Paid orders: 已付订单
+Parameters: 参数
+Past events are being sent again.: 正在重新推送历史事件。
+Pay within: 支付剩余
+payment %s: 支付单 %s
+"Payments: %s": "%s 笔"
+People who sign in here.: 可登录控制台的人员。
+Pick from a calendar: 从日历中选择
+pintuan: 拼团
+Placed: 下单时间
+Planned: 计划
+Preview: 预览
+Price: 拼团价
+Problem: 问题
+quota %s: 库存 %s
+Reason: 原因
+"Redis does not answer, so each wake-up is checked in the database:": Redis 无响应，每次唤醒改为查库校验：
+Remove: 移除
+Remove %s? They will be signed out.: 移除 %s？该用户将退出登录。
+Repeats: 重复规则
+Reply: 响应
+Request again: 重新发起
+Requested: 发起时间
+Reset the password: 重置密码
+Retry: 重试
+Revenue: 成交金额
+Revoke: 吊销
+Revoke the key %s? It stops working at once.: 吊销密钥 %s？吊销后立即失效。
+Routing: 路由策略
+Row: "行"
+Run now: 立即执行
+Running: 运行中
+Same: 同拼团价
+Save: 保存
+Save with the earlier end: 确认提前并保存
+Schedule: 计划名称
+See campaign %d: 查看活动 %d
+See the tasks: 查看任务
+Select %s: 选择%s
+Select all: 全选
+Selected: 已选
+Send again: 重新推送
+Sending the file…: 正在上传文件…
+Show the whole team: 查看整个团
+Sign in: 登录
+Sign out: 退出登录
+Skip to the content: 跳到正文
+Started: 开始执行
+Status: 状态
+Stopped: 已停止
+Success rate: 成团率
+Task: 任务
+Team: "团"
+Team %d: "%d 号团"
+teams of %d: "%d 人团"
+"Teams with less time: %s. Money paid in them: %s.": "%s 个团的时限将缩短，涉及已付金额 %s。"
+Template %s: "%s 模板"
+Terms: 活动规则
+That did not work: 操作未成功
+"The connection broke. An import is all or nothing: look at the campaigns before you try again.": 连接已中断。导入要么全部成功，要么都不生效：重试前请先查看活动列表。
+The engine and the timer are this node's. The tasks are every node's.: 引擎和定时器为本节点状态，任务数据涵盖所有节点。
+The form now has your changes on top of theirs. Look it over, and save again.: 表单已在最新内容上合并了你的修改，请核对后再次保存。
+The secret for %s is shown only this once. Copy it now.: "%s 的凭据仅显示这一次，请立即复制保存。"
+The sheet changes nothing.: 该表格不会带来任何变更。
+The sheet has been imported.: 表格已导入。
+"The timer is unavailable, so the sweep runs tasks a second or two late:": 定时器不可用，任务改由兜底扫描触发，会延迟一两秒：
+Their password is made for them, and shown once.: 密码自动生成，仅显示一次。
+These are the %d nearest in time. Filter to find others.: 仅显示时间最近的 %d 条，其余请通过筛选查找。
+These teams will have less time to fill. Any that fails is refunded.: 这些团的成团时限将缩短，未能成团的将退款。
+This is a preview. Nothing has been saved yet.: 以下为预览，尚未保存。
+This page has stopped updating. It may be out of date.: 页面已停止更新，内容可能不是最新的。
+Timeline: 时间线
+Timeout: 超时时间
+Timer: 定时器
+Times are in %s.: 时间按 %s 时区显示。
+Today: 今天
+Unavailable: 不可用
+Unfinished teams: 未完成的团
+Unit: 单位
+Units taken: 已占库存
+"Units: %s": 共 %s 件
+Unpaid orders: 未付订单
+Until the end: 至活动结束
+What: 基本信息
+What buyers see, if that differs.: 展示给买家的标题，可不填。
+What runs when a task fires. Remote ones are set up through the API.: 任务触发后由执行器处理。远程执行器通过 API 配置。
+When: 活动时间
+While a run is going: 上一次未结束时
+Window: 活动时间
+With this many paid, a team succeeds at its deadline.: 截止时支付人数达到此数即算成团。
+Worst: 最大值
+"YYYY-MM-DD hh:mm": "年-月-日 时:分"
+
+# Refusals.
+your role may not do this: 你的角色无权执行此操作
+the %s role may not do this: "%s 角色无权执行此操作"
+the form is over %d MiB: 表单超过了 %d MiB
+the form could not be read; load the page again: 无法读取表单，请重新加载页面
+the database is unavailable; try again: 数据库暂不可用，请重试
+something went wrong, and is in the log: 出错了，详情已记入日志
+there is no such page: 页面不存在
+this form came from another site: 该表单来自其他网站
+you cannot remove yourself: 不能移除自己
+select from 1 to %d campaigns to move: 请选择 1 至 %d 个要调整的活动
+nothing was moved, since something has changed; look at the new times, and confirm again: 情况有变，本次未作调整；请核对新的时间后再次确认
+is wrong: 不正确
+is not the same: 两次输入不一致
+is required: 必填
+must be UTF-8 text with no NUL character: 须为不含 NUL 字符的 UTF-8 文本
+must have at most %d characters: 最多 %d 个字符
+must be from %d to %d: 须在 %d 至 %d 之间
+too many attempts have failed; try again in %d min: 失败次数过多，请 %d 分钟后再试
+must be admin, ops, merchant or shop: 须为管理员、运营、商家或商城后端
+must be admin, ops or merchant: 须为管理员、运营或商家
+goes only with the merchant role: 仅商家角色可以填写
+the key is unknown or has been revoked: 密钥无效或已吊销
+there is no key %d: 密钥 %d 不存在
+the name or the password is wrong: 用户名或密码错误
+must have at least %d characters and at most %d bytes: 至少 %d 个字符，最多 %d 字节
+is taken: 已被使用
+there is no user %q: 用户 %q 不存在
+there is no order %q: 订单 %q 不存在
+there is no team %d: "%d 号团不存在"
+there is no refund %d: 退款 %d 不存在
+cannot retry a refund that is %s: 退款状态为“%s”，无法重新发起
+cannot complete or fail a team that is %s: 拼团状态为“%s”，无法人工处理
+there is no such task: 任务不存在
+the task is running, and cannot be changed until the attempt is over: 任务正在执行，本次执行结束前无法修改
+only a dead task can be retried or dismissed: 只能重试或忽略已耗尽重试次数的任务
+there is no schedule %q: 定时计划 %q 不存在
+must be an http or https URL: 须为 http 或 https 地址
+must have a port of at most 65535: 端口号不能超过 65535
+must be one of %v: 须为 %v 之一
+there can be at most %d webhooks: 最多只能有 %d 个 Webhook
+there is no webhook %d: Webhook %d 不存在
+must have from 1 to %d items: 须有 1 至 %d 项
+must be a campaign's id: 须为活动 ID
+campaign %d is given twice: 活动 %d 重复出现
+must be an IANA name, such as Asia/Shanghai: 须为 IANA 时区名，如 Asia/Shanghai
+must be an ISO 4217 code in capitals, such as CNY: 须为大写的 ISO 4217 代码，如 CNY
+is more than a minute in the past: 已过去一分钟以上
+must be within ten years: 须在十年以内
+must be in the future: 须晚于当前时间
+must be after the start: 须晚于开始时间
+is in the campaign twice: 在活动中重复出现
+must not be above the list price: 不能高于原价
+must be your own: 只能是你自己的商家
+is %d, but the campaign has changed since, to version %d: 为 %d，但活动此后已更新到版本 %d
+cannot change in a campaign that is %s: 活动%s，不能修改此项
+cannot change: 不能修改
+cannot go below the %d taken: 不能少于已占用的 %d 件
+there is no campaign %d: 活动 %d 不存在
+"%q is in campaign %d at the same time": "%q 在同一时段已参加活动 %d"
+"%q is in the campaign of row %d at the same time": "%q 在同一时段已参加第 %d 行的活动"
+a campaign is not in a state that leads to %s: 活动当前状态不允许 %s
+cannot %s a campaign that is %s: 活动%[2]s，无法%[1]s
+cannot delete a campaign that has opened and is not final: 已开始且未结束的活动不能删除
+cannot delete a campaign that has orders: 已有订单的活动不能删除
+is required, as several campaigns have this name and window: 必填，因为有多个活动的名称和时间与此相同
+"is empty, which could mean now or as in the row above: fill it in": 为空，无法确定是立即开始还是同上一行，请填写
+differs from row %d, which is the same campaign: 与同一活动的第 %d 行不一致
+must name an encoding, such as utf-8, gbk or windows-1252: 须为编码名称，如 utf-8、gbk 或 windows-1252
+"the file is not %.40s text: choose its encoding, such as gbk, or upload it as xlsx": 文件不是 %.40s 文本：请选择其编码（如 GBK），或另存为 xlsx 后上传
+a quote opens here and never closes: 此处的引号没有闭合
+"has a formula with no saved result: open the file in a spreadsheet, and save it again": 公式没有保存计算结果：请用表格软件打开后重新保存
+has the spreadsheet's error %.40s: 含有表格错误值 %.40s
+must be a campaign's id, or empty for a new campaign: 须为活动 ID，新建活动请留空
+"the file is larger than %d MB: split it": 文件超过 %d MB，请拆分
+"the file is an old xls workbook, or has a password: save it as xlsx with none": 文件是旧版 xls 或设有密码：请另存为不带密码的 xlsx
+"the body is a form: send the file itself, as curl --data-binary does": 内容是表单数据：请直接上传文件本身
+"has no time of day, so it could mean the day's start or its end: write %s 00:00 or %s 24:00": "缺少时分，无法确定是当天开始还是结束：请写 %s 00:00 或 %s 24:00"
+"has no offset, so it needs a time zone: choose a time_zone, or add a column of that name": 缺少时区：请选择时区，或添加“时区”列
+is %s, which does not exist in %s, as the clocks skip it: "%s 在 %s 不存在，调整时钟时跳过了这一时刻"
+"is %s, which happens twice in %s: add %s for the first time or %s for the second": "%s 在 %s 会出现两次：指第一次请加上 %s，指第二次请加上 %s"
+must be an amount such as 9.90, not %.40q: 须为金额（如 9.90），不能是 %.40q
+must be a whole number, not %.40q: 须为整数，不能是 %.40q
+"is %q, which could have decimals or thousands: write it with no thousands separator, and not with three decimals": 无法确定 %q 中是小数点还是千位分隔符：请去掉千位分隔符，且不要写三位小数
+has a separator out of place in %.40q: "%.40q 中的分隔符位置不对"
+must have at most %d decimals, not %.40q: 最多 %d 位小数，不能是 %.40q
+is too large: 数值过大
+cannot be read in the unknown currency %.40q: 币种 %.40q 未知，无法读取金额
+is marked %.40q, but the campaign's currency is %s: 标注为 %.40q，但活动币种是 %s
+"has no clear time of day in %.40q: use the 24-hour clock, as in 21:30": "%.40q 中的时刻不明确：请用 24 小时制，如 21:30"
+"is %.40q, in which any part could be the year: write the year first and in full, as in 2031-11-11": 无法确定 %.40q 中哪部分是年份：请把四位年份写在最前，如 2031-11-11
+"is %.40q, which could have the day or the month first: write the year first, as in 2031-11-11": 无法确定 %.40q 中月和日的顺序：请把年份写在最前，如 2031-11-11
+"must be a date and time such as 2031-11-11 09:30, not %.40q": "须为日期和时间（如 2031-11-11 09:30），不能是 %.40q"
+is %.40q, a date that does not exist: 日期 %.40q 不存在
+"no header row was found: the columns need names, such as name, sku, price, team_size, starts_at and ends_at": 未找到表头：各列须有名称，如活动名称、商品编码、拼团价、成团人数、开始时间和结束时间
+a row may have at most %d filled cells: 每行最多 %d 个非空单元格
+is also in column %s: 与 %s 列重复
+"the sheet has more than %d rows: split it": 表格超过 %d 行，请拆分
+"the sheet's cells hold more than %d MB of text: split it": 单元格文本总量超过 %d MB，请拆分
+"is not a known column: correct its header, or start it with # to have it skipped": "无法识别此列：请更正表头，或在表头前加 # 以跳过"
+"%.40q has no header above it; in CSV, a value that holds the separator needs quotes": "%.40q 上方没有表头；CSV 中含分隔符的值须加引号"
+is missing from the header: 表头缺少此列
+"was turned into a date by the spreadsheet: change the cell's format, and enter it again": 被表格软件转成了日期：请更改单元格格式后重新输入
+"is %.40s, a number that the spreadsheet has rounded: format the column as text, and enter it again": "%.40s 已被表格软件舍入：请将该列设为文本格式后重新输入"
+must be an ISO 4217 code, such as CNY: 须为 ISO 4217 代码，如 CNY
+has %.40q in its header, which is not a time zone such as Asia/Shanghai: 表头中的 %.40q 不是时区名（如 Asia/Shanghai）
+"the file is not a whole xlsx workbook: save it again as xlsx or CSV": 文件不是完整的 xlsx 工作簿：请重新保存为 xlsx 或 CSV
+"the workbook holds too much besides its rows: copy them into a new one": 工作簿中数据行以外的内容过多：请把数据复制到新工作簿
+"the workbook unpacks to more than %d MB: split it": 工作簿解压后超过 %d MB，请拆分
+is not in the workbook: 不在工作簿中
+is required, as both %.40q and %.40q hold campaigns: 必填，因为 %.40q 和 %.40q 都含有活动
+"a worksheet holds at most %d rows: filter the export, or choose CSV": 一个工作表最多 %d 行：请先筛选，或导出 CSV
+the task cannot run, as its webhook has been deleted; dismiss it: 该任务无法执行，因为它的 Webhook 已被删除；请忽略它
+the task cannot run, as there is no executor %q; create it again, or dismiss the task: 该任务无法执行，因为执行器 %q 不存在；请重新创建执行器，或忽略该任务
+another task with this key is waiting or running; retry this one once that has finished: 另一个相同任务键的任务正在等待或执行；请在它结束后再重试

@@ -1,0 +1,35 @@
+// Package web owns what the API and the console share.
+package web
+
+import (
+	"log/slog"
+	"net/http"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/jobs/schedule"
+	"github.com/pintuan/pintuan/internal/jobs/tasks"
+	"github.com/pintuan/pintuan/internal/notify/webhook"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// Services are what routes and pages call.
+type Services struct {
+	DB         *database.DB
+	Engine     *trigger.TimeTrigger
+	Promotions *promotion.Service
+	Orders     *orders.Service
+	Sheets     sheet.Service
+	Webhooks   *webhook.Service
+	Executors  *remote.Service
+	Schedules  *schedule.Service
+	Tasks      *tasks.Service
+	Keys       auth.Keys
+	Users      auth.Users
+	Metrics    http.Handler
+	Log        *slog.Logger
+}

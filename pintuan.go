@@ -1,0 +1,71 @@
+// Package pintuan is the whole service, for a Go program that embeds it: the
+// API, the console and the engine that `pintuan serve` runs.
+//
+// Such a program can also change campaigns in Go, register executors of its own,
+// and add their tasks in its own transactions. The log goes to [log/slog.Default].
+package pintuan
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	_ "time/tzdata" // zones must mean the same on every machine, even one that has none
+
+	"github.com/pintuan/pintuan/config"
+	"github.com/pintuan/pintuan/internal/app"
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// DB is the service's database. It embeds a *gorm.DB, for reading. Its method
+// Write(ctx, func(tx *gorm.DB) error) runs a transaction, and runs it again if it
+// loses a deadlock.
+type DB = database.DB
+
+// Service is one node.
+type Service struct {
+	node       *app.App
+	closeTimer func() error
+}
+
+// Open connects to the database, migrates it and wires a node. Start the settings
+// from those of [config.Load], which has the defaults. It waits for no broker.
+func Open(ctx context.Context, cfg config.Config) (*Service, error) {
+	if err := cfg.Check(); err != nil {
+		return nil, err
+	}
+	options, closeTimer, err := app.Timer(cfg)
+	if err != nil {
+		return nil, err
+	}
+	db, err := app.Open(ctx, cfg)
+	if err != nil {
+		return nil, errors.Join(err, closeTimer())
+	}
+	return &Service{app.New(db, cfg, options), closeTimer}, nil
+}
+
+// Handler serves the API, the console, health and metrics. The console's links
+// start at the root, so give it a host or a port of its own.
+func (s *Service) Handler() http.Handler { return s.node.Handler }
+
+// Run fires tasks and delivers webhooks until ctx ends, and then gives the work
+// in hand ten seconds. It outlasts outages of the database and the brokers.
+func (s *Service) Run(ctx context.Context) error { return s.node.Run(ctx) }
+
+// Close closes the connections. Call it once [Service.Run] has returned.
+func (s *Service) Close() error {
+	_ = s.closeTimer() // a broker holds nothing that the database lacks
+	return s.node.DB.Close()
+}
+
+// DB returns the database.
+func (s *Service) DB() *DB { return s.node.DB }
+
+// Promotions returns the campaigns' service.
+func (s *Service) Promotions() *promotion.Service { return s.node.Promotions }
+
+// Engine returns the task engine. Name an executor as in "shop:receipt": a remote
+// one can have no colon, and ours with one start with "pintuan:" or "webhook:".
+func (s *Service) Engine() *trigger.TimeTrigger { return s.node.Engine }

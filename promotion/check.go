@@ -1,0 +1,83 @@
+package promotion
+
+import (
+	"github.com/bojanz/currency"
+
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+const maxReason = 500
+
+func (a Actor) check() (causes problem.List) {
+	causes.Text("reason", a.Reason, maxReason)
+	return causes
+}
+
+// A rule says what is wrong with one field of terms that are to replace old ones.
+type rule func(t, old *Terms, now Time) problem.List
+
+// check says what is wrong with terms that are to replace old ones.
+func (t *Terms) check(old *Terms, now Time) (causes problem.List) {
+	for _, f := range table {
+		switch v := f.Get(t); {
+		case f.rule != nil:
+			causes.Add(f.rule(t, old, now)...)
+		case v == Value{}, v != f.Get(old): // what is stored stays good, also if the bounds have narrowed since
+			causes.Add(f.checkBounds(f.Name, v)...)
+		}
+	}
+	return append(causes, checkGoods(t.Goods)...)
+}
+
+func (f Field) checkBounds(path string, v Value) (causes problem.List) {
+	switch {
+	case f.Type == ZoneField:
+		if _, err := instant.Zone(v.Text); err != nil {
+			causes.Add(problem.Causes(err)[0].At(path))
+		}
+	case f.Type == CurrencyField:
+		if _, known := currency.GetDigits(v.Text); !known || v.Text == "" {
+			causes.Add(problem.Field(path, "must be an ISO 4217 code in capitals, such as CNY"))
+		}
+	case f.Type > CurrencyField:
+		causes.Range(path, v.Number, f.Least, f.Most)
+	case f.Required:
+		causes.Required(path, v.Text, int(f.Most))
+	default:
+		causes.Text(path, v.Text, int(f.Most))
+	}
+	return causes
+}
+
+// horizon has an extra month, which leaves room to end a campaign that starts in ten years.
+func horizon(now Time) Time { return instant.Of(now.Std().AddDate(10, 1, 0)) }
+
+func checkStart(t, old *Terms, now Time) (causes problem.List) {
+	switch {
+	case t.StartsAt != old.StartsAt && t.StartsAt < now-instant.Minute:
+		causes.Add(problem.New(problem.Invalid, "starts_in_past", "is more than a minute in the past").At("starts_at"))
+	case t.StartsAt > horizon(now):
+		causes.Add(problem.Field("starts_at", "must be within ten years"))
+	}
+	return causes
+}
+
+func checkEnd(t, _ *Terms, now Time) (causes problem.List) {
+	switch {
+	case t.EndsAt == 0:
+		causes.Add(problem.Field("ends_at", "is required"))
+	case t.EndsAt <= now:
+		causes.Add(problem.Field("ends_at", "must be in the future"))
+	case t.EndsAt <= t.StartsAt:
+		causes.Add(problem.Field("ends_at", "must be after the start"))
+	case t.EndsAt > horizon(now):
+		causes.Add(problem.Field("ends_at", "must be within ten years"))
+	}
+	return causes
+}
+
+func checkVirtualFill(t, _ *Terms, _ Time) (causes problem.List) {
+	causes.Range("virtual_fill_min", t.VirtualFillMin, 0, max(t.TeamSize, 0))
+	return causes
+}

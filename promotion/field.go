@@ -1,0 +1,127 @@
+package promotion
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// Field describes one of a campaign's terms, for all that checks, compares,
+// shows or reads them.
+type Field struct {
+	// Name is the one in JSON, in the database and in a sheet.
+	Name string
+	Type FieldType
+	// Least and Most bound a number, and Most a text's characters.
+	Least, Most int64
+	// Required fields cannot be empty. A new campaign must be given those that have no Default.
+	Required bool
+	Default  Value
+	// Editable are the states in which it may change.
+	Editable []State
+
+	// Section is the part of a form that has it. Label, Hint and None, which
+	// says what zero means, are in English.
+	Section, Label, Hint, None string
+	// Headings are the other headings of its column in a sheet, parted by spaces.
+	// The first is the Chinese one.
+	Headings string
+
+	rule  rule // in place of the bounds
+	place place
+}
+
+// FieldType says what a field holds, and so how it is typed and shown.
+type FieldType int
+
+// The types. Those up to CurrencyField have a [Value.Text], and the rest a [Value.Number].
+const (
+	IDField FieldType = iota + 1
+	TextField
+	LongTextField
+	ZoneField
+	CurrencyField
+	TimeField
+	CountField
+	SecondsField
+	PriceField
+)
+
+// Value is a field's: a text, or a number.
+type Value struct {
+	Text   string
+	Number int64
+}
+
+var (
+	untilOpen  = []State{Scheduled}
+	untilFinal = []State{Scheduled, Selling, Paused}
+)
+
+// Table returns the fields of [Terms], but for the goods.
+func Table() []Field { return slices.Clone(table) }
+
+// Get returns the value of one of the [Table]'s fields.
+func (f Field) Get(t *Terms) Value { return f.place.get(t) }
+
+// Given returns the value that an edit gives one of the [Table]'s fields, if any.
+func (f Field) Given(edit *Fields) (Value, bool) { return f.place.given(edit) }
+
+// Set has an edit give one of the [Table]'s fields a value.
+func (f Field) Set(edit *Fields, v Value) { f.place.set(edit, v) }
+
+// place is where a field is, in [Terms] and in [Fields].
+type place struct {
+	get     func(*Terms) Value
+	put     func(*Terms, Value)
+	marshal func(*Terms) (json.RawMessage, error)
+	given   func(*Fields) (Value, bool)
+	set     func(*Fields, Value)
+}
+
+func text(at func(*Terms, *Fields) (*string, **string)) place {
+	return placeOf(at, func(s string) Value { return Value{Text: s} }, func(v Value) string { return v.Text })
+}
+
+func number[N ~int64](at func(*Terms, *Fields) (*N, **N)) place {
+	return placeOf(at, func(n N) Value { return Value{Number: int64(n)} }, func(v Value) N { return N(v.Number) })
+}
+
+func placeOf[T any](at func(*Terms, *Fields) (*T, **T), wrap func(T) Value, unwrap func(Value) T) place {
+	var noTerms Terms
+	var noFields Fields
+	term := func(t *Terms) *T { p, _ := at(t, &noFields); return p }
+	edited := func(f *Fields) **T { _, p := at(&noTerms, f); return p }
+	return place{
+		get:     func(t *Terms) Value { return wrap(*term(t)) },
+		put:     func(t *Terms, v Value) { *term(t) = unwrap(v) },
+		marshal: func(t *Terms) (json.RawMessage, error) { return json.Marshal(term(t)) },
+		set:     func(f *Fields, v Value) { *edited(f) = new(unwrap(v)) },
+		given: func(f *Fields) (Value, bool) {
+			if p := *edited(f); p != nil {
+				return wrap(*p), true
+			}
+			return Value{}, false
+		},
+	}
+}
+
+// Defaults returns the terms that a new campaign has unless it is given others.
+func Defaults() (t Terms) {
+	for _, f := range table {
+		f.place.put(&t, f.Default)
+	}
+	return t
+}
+
+// over returns t with the fields set.
+func (f Fields) over(t Terms) Terms {
+	for _, field := range table {
+		if v, ok := field.Given(&f); ok {
+			field.place.put(&t, v)
+		}
+	}
+	if f.Goods != nil {
+		t.Goods = replaceGoods(t.Goods, f.Goods)
+	}
+	return t
+}

@@ -1,0 +1,74 @@
+package promotion_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/testing/testenv"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+func names(table []promotion.Field, more ...string) []string {
+	for _, f := range table {
+		more = append(more, f.Name)
+	}
+	return more
+}
+
+func jsonNames[T any]() (all []string) {
+	for _, f := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" {
+			all = append(all, name)
+		}
+	}
+	return all
+}
+
+func TestEveryStoredOrSentFieldHasARowInTheTable(t *testing.T) {
+	kept := []string{"id", "version", "status", "option_status", "created_at", "opened_at", "closed_at", "close_cause"} // by the service
+	assert.ElementsMatch(t, names(promotion.Table(), "goods"), jsonNames[promotion.Fields]())
+	assert.ElementsMatch(t, names(promotion.Table(), slices.Concat(kept, []string{"goods", "allowed_actions"})...), jsonNames[promotion.Promotion]())
+	assert.ElementsMatch(t, names(promotion.GoodsTable(), "taken"), jsonNames[promotion.GoodsFields]())
+	assert.ElementsMatch(t, names(promotion.GoodsTable(), "taken"), jsonNames[promotion.Goods]())
+
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		db := store.Open(t)
+		for table, want := range map[string][]string{
+			"promotions": names(promotion.Table(), slices.Concat(kept, []string{"folded_name"})...),
+			"goods":      names(promotion.GoodsTable(), "promotion_id", "position", "taken", "ordered"),
+		} {
+			rows, err := db.Table(table).Rows()
+			require.NoError(t, err)
+			columns, err := rows.Columns()
+			require.NoError(t, errors.Join(err, rows.Close()))
+			assert.ElementsMatch(t, want, columns, table)
+		}
+	})
+}
+
+func TestEachRowOfTheTableLeadsToItsOwnField(t *testing.T) {
+	for _, f := range promotion.Table() {
+		value := promotion.Value{Number: 7000}
+		if f.Type <= promotion.CurrencyField {
+			value = promotion.Value{Text: "x"}
+		}
+		var edit promotion.Fields
+		f.Set(&edit, value)
+		sent, err := json.Marshal(edit)
+		require.NoError(t, err)
+		assert.Regexp(t, fmt.Sprintf(`^{"%s":[^,]+}$`, f.Name), string(sent))
+
+		var terms promotion.Terms
+		require.NoError(t, json.Unmarshal(sent, &terms))
+		assert.Equal(t, value, f.Get(&terms), f.Name)
+		assert.Contains(t, []string{"what", "when", "teams", "goods"}, f.Section, "the form's section of %s", f.Name)
+	}
+}

@@ -1,0 +1,127 @@
+package promotion
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// Goods is one SKU on offer. Money is in the currency's minor units.
+type Goods struct {
+	SKU       string `json:"sku"`
+	Name      string `json:"name"`
+	Price     int64  `json:"price"`
+	ListPrice int64  `json:"list_price"`
+	Quota     int64  `json:"quota"`
+	Taken     int64  `json:"taken" doc:"Units in orders that are not cancelled."`
+}
+
+// GoodsFields is one SKU to offer.
+type GoodsFields struct {
+	SKU       string `json:"sku"`
+	Name      string `json:"name,omitempty"`
+	Price     int64  `json:"price" doc:"In the currency's minor units."`
+	ListPrice *int64 `json:"list_price,omitempty" doc:"The default is the price."`
+	Quota     int64  `json:"quota,omitempty" doc:"In units. The default, 0, is none."`
+	// Taken is ignored, so that a client can send back what it read.
+	Taken int64 `json:"taken,omitempty" readOnly:"true"`
+}
+
+const (
+	maxGoods = 1000
+	maxPrice = 1_000_000_000_000
+)
+
+// goodsField is a row of the goods' table.
+type goodsField struct {
+	Field
+	get func(Goods) Value
+}
+
+var goodsTable = []goodsField{{Field{
+	Name: "sku", Type: IDField, Most: maxID, Required: true, Editable: untilOpen, Label: "SKU",
+	Headings: "商品编码 goodssku skuid skucode sku编码 商品sku 商品编号 货号 商品編碼",
+}, func(g Goods) Value { return Value{Text: g.SKU} }}, {Field{
+	Name: "name", Type: TextField, Most: maxName, Editable: untilOpen, Label: "Name of the goods",
+	Headings: "商品名称 skuname productname itemname 商品名 sku名称 商品名稱",
+}, func(g Goods) Value { return Value{Text: g.Name} }}, {Field{
+	Name: "price", Type: PriceField, Least: 1, Most: maxPrice, Required: true, Editable: untilOpen, Label: "Group price",
+	Headings: "拼团价 goodsprice groupprice 价格 拼团价格 团购价 活动价 拼團價",
+}, func(g Goods) Value { return Value{Number: g.Price} }}, {Field{
+	Name: "list_price", Type: PriceField, Least: 1, Most: maxPrice, Editable: untilOpen, Label: "List price", None: "Same",
+	Headings: "原价 goodslistprice originalprice regularprice 划线价 市场价 商品原价 原價",
+}, func(g Goods) Value { return Value{Number: g.ListPrice} }}, {Field{
+	Name: "quota", Type: CountField, Most: maxUnits, Editable: untilFinal, Label: "Quota", None: "No limit",
+	Headings: "活动库存 goodsquota stock 库存 配额 拼团库存 活動庫存",
+}, func(g Goods) Value { return Value{Number: g.Quota} }}}
+
+// GoodsTable returns the fields that a merchant chooses of each of the [Goods].
+func GoodsTable() (all []Field) {
+	for _, f := range goodsTable {
+		all = append(all, f.Field)
+	}
+	return all
+}
+
+// goodsPath names a field of one of the goods, as a refusal does.
+func goodsPath(i int, name string) string { return fmt.Sprintf("goods[%d].%s", i, name) }
+
+func bySKU(all []Goods) map[string]Goods {
+	goods := make(map[string]Goods, len(all))
+	for _, g := range all {
+		goods[g.SKU] = g
+	}
+	return goods
+}
+
+// replaceGoods returns the goods that are given, with what has been taken of the old ones.
+func replaceGoods(old []Goods, given []GoodsFields) []Goods {
+	had, all := bySKU(old), make([]Goods, len(given))
+	for i, g := range given {
+		all[i] = Goods{g.SKU, g.Name, g.Price, *cmp.Or(g.ListPrice, &g.Price), g.Quota, had[g.SKU].Taken}
+	}
+	return all
+}
+
+func checkGoods(all []Goods) (causes problem.List) {
+	if len(all) == 0 || len(all) > maxGoods {
+		return problem.List{problem.Field("goods", "must have from 1 to %d items", maxGoods)}
+	}
+	seen := map[string]bool{}
+	for i, g := range all {
+		if seen[g.SKU] {
+			causes.Add(problem.Field(goodsPath(i, "sku"), "is in the campaign twice"))
+		}
+		seen[g.SKU] = true
+		for _, f := range goodsTable {
+			if f.Name != "list_price" || g.ListPrice > g.Price { // or else the price is at fault
+				causes.Add(f.checkBounds(goodsPath(i, f.Name), f.get(g))...)
+			}
+		}
+		if g.Price > g.ListPrice {
+			causes.Add(problem.Field(goodsPath(i, "price"), "must not be above the list price"))
+		}
+	}
+	return causes
+}
+
+// frozenGoods names the first field of each of the goods that has changed and may not.
+func (r *revision) frozenGoods(now Time) (causes problem.List) {
+	if len(r.next.Goods) != len(r.old.Goods) {
+		return problem.List{r.old.notEditable("goods", now)}
+	}
+	had := bySKU(r.old.Goods)
+	for i, g := range r.next.Goods {
+		frozen := slices.IndexFunc(goodsTable, func(f goodsField) bool {
+			return f.get(g) != f.get(had[g.SKU]) && !slices.Contains(f.Editable, r.old.State)
+		})
+		if frozen >= 0 {
+			causes.Add(r.old.notEditable(goodsPath(i, goodsTable[frozen].Name), now))
+		} else if g.Quota > 0 && g.Quota < g.Taken {
+			causes.Add(problem.Refuse("not_editable", "cannot go below the %d taken", g.Taken).At(goodsPath(i, "quota")))
+		}
+	}
+	return causes
+}

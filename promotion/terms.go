@@ -1,0 +1,121 @@
+package promotion
+
+// Terms are what a merchant chooses. [Table] describes them.
+type Terms struct {
+	MerchantID        string  `json:"merchant_id"`
+	Name              string  `json:"name"`
+	Title             string  `json:"title"`
+	Description       string  `json:"description"`
+	StartsAt          Time    `json:"starts_at"`
+	EndsAt            Time    `json:"ends_at"`
+	TimeZone          string  `json:"time_zone"`
+	TeamSize          int64   `json:"team_size"`
+	TeamTTLSeconds    int64   `json:"team_ttl_seconds"`
+	PayTimeoutSeconds int64   `json:"pay_timeout_seconds"`
+	VirtualFillMin    int64   `json:"virtual_fill_min"`
+	LimitPerOrder     int64   `json:"limit_per_order"`
+	LimitPerBuyer     int64   `json:"limit_per_buyer"`
+	Currency          string  `json:"currency"`
+	Goods             []Goods `json:"goods,omitempty" gorm:"-"`
+}
+
+// Fields are terms to set. One that is nil keeps its value, or in a new
+// campaign takes its default.
+type Fields struct {
+	MerchantID        *string       `json:"merchant_id,omitempty" doc:"Required, unless the key has one. It never changes."`
+	Name              *string       `json:"name,omitempty" doc:"Required."`
+	Title             *string       `json:"title,omitempty"`
+	Description       *string       `json:"description,omitempty"`
+	StartsAt          *Time         `json:"starts_at,omitempty" doc:"At most a minute ago. The default is now."`
+	EndsAt            *Time         `json:"ends_at,omitempty" doc:"Required. The first instant at which nothing is sold, up to ten years and a month ahead."`
+	TimeZone          *string       `json:"time_zone,omitempty" doc:"An IANA name, for display. The default is UTC."`
+	TeamSize          *int64        `json:"team_size,omitempty" doc:"Required."`
+	TeamTTLSeconds    *int64        `json:"team_ttl_seconds,omitempty" doc:"How long a team has from its leader's payment. The default, 0, is until the end."`
+	PayTimeoutSeconds *int64        `json:"pay_timeout_seconds,omitempty" doc:"The default is 1800."`
+	VirtualFillMin    *int64        `json:"virtual_fill_min,omitempty" doc:"A team with this many paid succeeds at its deadline. The default, 0, is never."`
+	LimitPerOrder     *int64        `json:"limit_per_order,omitempty" doc:"In units. The default, 0, is none."`
+	LimitPerBuyer     *int64        `json:"limit_per_buyer,omitempty" doc:"In units. The default, 0, is none."`
+	Currency          *string       `json:"currency,omitempty" doc:"An ISO 4217 code. The default is CNY."`
+	Goods             []GoodsFields `json:"goods,omitempty" maxItems:"1000" doc:"Required. It replaces the whole list."`
+}
+
+const (
+	maxID       = 128
+	maxName     = 200
+	maxTeamSize = 10_000
+	maxSeconds  = 315_360_000 // ten years
+	maxUnits    = 1_000_000_000
+)
+
+// table has a row for each of the terms but the goods, in the order of the console's form.
+var table = []Field{{
+	Name: "merchant_id", Type: IDField, Most: maxID, Required: true,
+	Section: "what", Label: "Merchant",
+	Headings: "商家ID merchant 商家 商家编号 商户 商户id 商户号 商户编号",
+	place:    text(func(t *Terms, f *Fields) (*string, **string) { return &t.MerchantID, &f.MerchantID }),
+}, {
+	Name: "name", Type: TextField, Most: maxName, Required: true, Editable: untilFinal,
+	Section: "what", Label: "Name",
+	Headings: "活动名称 campaign campaignname promotion promotionname 名称 活动 活动名 拼团名称 活動名稱",
+	place:    text(func(t *Terms, f *Fields) (*string, **string) { return &t.Name, &f.Name }),
+}, {
+	Name: "title", Type: TextField, Most: maxName, Editable: untilFinal,
+	Section: "what", Label: "Title", Hint: "What buyers see, if that differs.",
+	Headings: "活动标题 标题",
+	place:    text(func(t *Terms, f *Fields) (*string, **string) { return &t.Title, &f.Title }),
+}, {
+	Name: "description", Type: LongTextField, Most: 10_000, Editable: untilFinal,
+	Section: "what", Label: "Description",
+	Headings: "活动描述 描述 活动说明 活动介绍",
+	place:    text(func(t *Terms, f *Fields) (*string, **string) { return &t.Description, &f.Description }),
+}, {
+	Name: "starts_at", Type: TimeField, Editable: untilOpen, rule: checkStart,
+	Section: "when", Label: "Start", Hint: "Leave it blank to start now.",
+	Headings: "开始时间 start starts startat starttime startdate 开始 开始日期 活动开始时间 開始時間",
+	place:    number(func(t *Terms, f *Fields) (*Time, **Time) { return &t.StartsAt, &f.StartsAt }),
+}, {
+	Name: "ends_at", Type: TimeField, Required: true, Editable: untilFinal, rule: checkEnd,
+	Section: "when", Label: "End", Hint: "Nothing is sold from then on.",
+	Headings: "结束时间 end ends endat endtime enddate 结束 结束日期 截止时间 活动结束时间 結束時間",
+	place:    number(func(t *Terms, f *Fields) (*Time, **Time) { return &t.EndsAt, &f.EndsAt }),
+}, {
+	Name: "time_zone", Type: ZoneField, Most: 64, Required: true, Default: Value{Text: "UTC"}, Editable: untilOpen,
+	Section: "when", Label: "Time zone", Hint: "Both times are in this zone.",
+	Headings: "时区 tz 時區",
+	place:    text(func(t *Terms, f *Fields) (*string, **string) { return &t.TimeZone, &f.TimeZone }),
+}, {
+	Name: "team_size", Type: CountField, Least: 2, Most: maxTeamSize, Required: true, Editable: untilOpen,
+	Section: "teams", Label: "Team size",
+	Headings: "成团人数 groupsize 拼团人数 成團人數",
+	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.TeamSize, &f.TeamSize }),
+}, {
+	Name: "team_ttl_seconds", Type: SecondsField, Most: maxSeconds, Editable: untilOpen,
+	Section: "teams", Label: "Time to fill a team", None: "Until the end", Hint: "From the leader's payment.",
+	Headings: "成团时限秒数 成团时限秒 成团有效期秒",
+	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.TeamTTLSeconds, &f.TeamTTLSeconds }),
+}, {
+	Name: "pay_timeout_seconds", Type: SecondsField, Least: 1, Most: maxSeconds, Required: true, Default: Value{Number: 1800}, Editable: untilOpen,
+	Section: "teams", Label: "Time to pay",
+	Headings: "支付时限秒数 支付时限秒 支付超时秒",
+	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.PayTimeoutSeconds, &f.PayTimeoutSeconds }),
+}, {
+	Name: "virtual_fill_min", Type: CountField, Most: maxTeamSize, Editable: untilOpen, rule: checkVirtualFill,
+	Section: "teams", Label: "Virtual fill from", None: "Never", Hint: "With this many paid, a team succeeds at its deadline.",
+	Headings: "虚拟成团最少人数 虚拟成团人数 模拟成团人数",
+	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.VirtualFillMin, &f.VirtualFillMin }),
+}, {
+	Name: "limit_per_order", Type: CountField, Most: maxUnits, Editable: untilOpen,
+	Section: "teams", Label: "Units per order", None: "No limit",
+	Headings: "每单限购 单次限购",
+	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.LimitPerOrder, &f.LimitPerOrder }),
+}, {
+	Name: "limit_per_buyer", Type: CountField, Most: maxUnits, Editable: untilOpen,
+	Section: "teams", Label: "Units per buyer", None: "No limit",
+	Headings: "每人限购",
+	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.LimitPerBuyer, &f.LimitPerBuyer }),
+}, {
+	Name: "currency", Type: CurrencyField, Most: 3, Required: true, Default: Value{Text: "CNY"}, Editable: untilOpen,
+	Section: "goods", Label: "Currency",
+	Headings: "币种 货币 幣種",
+	place:    text(func(t *Terms, f *Fields) (*string, **string) { return &t.Currency, &f.Currency }),
+}}
