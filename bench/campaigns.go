@@ -126,7 +126,8 @@ func (t *trial) observe(ctx context.Context, campaigns []campaign) (sample, erro
 func summarize(firings []Firing) sample {
 	got, late := sample{openings: float64(len(firings)), swept: 0}, make([]float64, len(firings))
 	for i, f := range firings {
-		if late[i] = milliseconds(f.Lateness); f.Swept {
+		late[i] = milliseconds(f.Lateness)
+		if f.Swept {
 			got[swept]++
 		}
 	}

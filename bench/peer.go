@@ -99,7 +99,8 @@ func (s *shop) open(c campaign) {
 		if err := database.Exclusive.Rows(tx, "promotions").Where("id = ?", c.ID).Take(&p).Error; err != nil {
 			return err
 		}
-		if opened = p.State == promotion.Scheduled; !opened {
+		opened = p.State == promotion.Scheduled
+		if !opened {
 			return nil
 		}
 		origin := events.Firing(trigger.Task{Due: due, WokenBy: trigger.ByTimer})

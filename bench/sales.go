@@ -108,7 +108,8 @@ func hot(ctx context.Context, t *trial) (sample, error) {
 	}
 	got := sample{}
 	sold, rate, err := rush(t.buying(ctx, p, http.StatusCreated), aWhile)
-	if got[orderRate] = rate; err != nil {
+	got[orderRate] = rate
+	if err != nil {
 		return nil, err
 	}
 	if err := errors.Join(t.edit(ctx, p, promotion.Fields{Goods: stocked(sold)}), t.quiet(ctx)); err != nil {

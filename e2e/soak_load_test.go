@@ -154,7 +154,8 @@ func (v *visitor) buyer(ctx context.Context) {
 		case v.chance(5):
 			v.pay(o, o.Amount+1)
 		default:
-			if v.pay(o, o.Amount); v.chance(5) {
+			v.pay(o, o.Amount)
+			if v.chance(5) {
 				v.pay(o, o.Amount)
 			}
 		}

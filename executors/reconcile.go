@@ -48,7 +48,8 @@ func rearm(tx *gorm.DB, tasks *trigger.TimeTrigger, needed audit.Task, lacking [
 	}
 	due := make([]trigger.Task, len(lacking))
 	for i, s := range lacking {
-		if due[i] = (trigger.Task{Executor: needed.Executor, Key: strconv.FormatInt(s.ID, 10)}); s.Due != 0 {
+		due[i] = (trigger.Task{Executor: needed.Executor, Key: strconv.FormatInt(s.ID, 10)})
+		if s.Due != 0 {
 			due[i].Due = s.Due.Std()
 		}
 	}

@@ -65,7 +65,8 @@ func (s *Service) Shift(tx *gorm.DB, by Actor, shift Shift) ([]Outcome, error) {
 	offsets := &offsets{Time(shift.StartsBySeconds) * instant.Second, Time(shift.EndsBySeconds) * instant.Second}
 	edits := make([]Edit, len(shift.IDs))
 	for i, id := range shift.IDs {
-		if edits[i] = (Edit{ID: id, shift: offsets}); id <= 0 {
+		edits[i] = (Edit{ID: id, shift: offsets})
+		if id <= 0 {
 			causes.Add(problem.Field(fmt.Sprintf("ids[%d]", i), "must be a campaign's id"))
 		}
 	}
@@ -122,7 +123,8 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 	if err != nil {
 		return nil, err
 	}
-	if causes.Add(conflicts...); len(causes) > 0 {
+	causes.Add(conflicts...)
+	if len(causes) > 0 {
 		return nil, causes
 	}
 
@@ -150,7 +152,8 @@ func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int
 	for _, e := range edits {
 		r := revise(by, e, stored[e.ID], s.now())
 		var unfit problem.List
-		if unfit.Required("merchant_id", r.next.MerchantID, maxID); e.ID == 0 && unfit == nil {
+		unfit.Required("merchant_id", r.next.MerchantID, maxID)
+		if e.ID == 0 && unfit == nil {
 			merchants = append(merchants, r.next.MerchantID)
 		} else if r.old != nil && (r.touches() || e.Row == 0) {
 			merchants, changing = append(merchants, r.old.MerchantID), append(changing, e.ID)

@@ -106,7 +106,8 @@ func takeSlots(tx *gorm.DB, revisions []*revision) error {
 	var slots []slot
 	var had []int64
 	for _, r := range revisions {
-		if slots = append(slots, r.slots()...); r.old != nil {
+		slots = append(slots, r.slots()...)
+		if r.old != nil {
 			had = append(had, r.old.ID)
 		}
 	}

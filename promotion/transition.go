@@ -91,7 +91,8 @@ func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion
 		return Promotion{}, err
 	}
 	now := s.now()
-	if p.allow(now); !slices.Contains(p.AllowedActions, action) {
+	p.allow(now)
+	if !slices.Contains(p.AllowedActions, action) {
 		return Promotion{}, p.refuse("invalid_transition", "cannot %s a campaign that is %s", action, p.phase(now))
 	}
 

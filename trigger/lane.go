@@ -65,7 +65,8 @@ func (l *lane) take(ctx context.Context, limit func() int) []call {
 		l.mu.Lock()
 		n := min(limit(), len(l.queue))
 		calls := slices.Clone(l.queue[:n])
-		if l.queue = l.queue[n:]; len(l.queue) > 0 {
+		l.queue = l.queue[n:]
+		if len(l.queue) > 0 {
 			l.filled.raise()
 		} else {
 			l.queue = nil // let go of a burst's array

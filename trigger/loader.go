@@ -30,7 +30,8 @@ func (t *TimeTrigger) load(ctx context.Context) {
 	for sleep(ctx, min(time.Second, t.opt.Window/10), t.window.changed) {
 		if t.timerOutage.has(writing) {
 			err := t.tryArm(ctx, nil)
-			if t.timerOutage.report(ctx, writing, err); err != nil {
+			t.timerOutage.report(ctx, writing, err)
+			if err != nil {
 				continue
 			}
 			t.window.lost.Store(true)

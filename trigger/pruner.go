@@ -29,7 +29,8 @@ func (t *TimeTrigger) Prune(ctx context.Context, before time.Time) (pruned int, 
 			if err != nil {
 				return pruned, err
 			}
-			if pruned += len(old); len(old) < batch {
+			pruned += len(old)
+			if len(old) < batch {
 				executors = executors[1:]
 			}
 		}

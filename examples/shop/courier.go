@@ -44,7 +44,8 @@ func (s *shop) sendParcels(context.Context, []byte) error {
 			s.sent[orderNo], orders = true, append(orders, orderNo)
 		}
 	}
-	if slices.Sort(orders); len(orders) > 0 {
+	slices.Sort(orders)
+	if len(orders) > 0 {
 		log.Printf("gives the courier %q, on pintuan's schedule", orders)
 	}
 	return nil

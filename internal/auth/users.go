@@ -129,7 +129,8 @@ func (u Users) signOutAnd(ctx context.Context, name string, change func(user *go
 }
 
 func named(db *gorm.DB, name string) (user User, err error) {
-	if err = db.Where("name = ?", name).Find(&user).Error; err == nil && user.ID == 0 {
+	err = db.Where("name = ?", name).Find(&user).Error
+	if err == nil && user.ID == 0 {
 		err = problem.NotFound("there is no user %q", name)
 	}
 	return user, err

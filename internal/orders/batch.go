@@ -65,7 +65,8 @@ func (s *Service) lockBatch(tx *gorm.DB, requests []*request) (*batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.change = s.newChange(tx, teams); b.campaign != nil && dueToOpen(b.campaign, b.now) {
+	b.change = s.newChange(tx, teams)
+	if b.campaign != nil && dueToOpen(b.campaign, b.now) {
 		return nil, errUnopened
 	}
 	return b, b.read(requests, buyers)
@@ -188,7 +189,8 @@ func (b *batch) accept(c Checkout) *Order {
 	} else {
 		b.touched[o.TeamID] = o.team
 	}
-	if o.team.SeatsTaken++; o.team.Deadline != 0 {
+	o.team.SeatsTaken++
+	if o.team.Deadline != 0 {
 		o.Deadline = min(o.Deadline, o.team.Deadline)
 	}
 	o.PayBy = capped(o.Deadline, p)

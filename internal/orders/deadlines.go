@@ -102,7 +102,8 @@ func (s *Service) TimeOut(tx *gorm.DB, due Due) error {
 	}
 	for _, o := range orders {
 		o.team.origin = due[o.ID]
-		if c.timeOut(o); o.Status == OrderUnpaid {
+		c.timeOut(o)
+		if o.Status == OrderUnpaid {
 			c.added = append(c.added, o.task())
 		}
 	}

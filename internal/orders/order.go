@@ -88,7 +88,8 @@ func (s *Service) Cancel(ctx context.Context, by promotion.Actor, orderNo string
 		case OrderConfirmed:
 			return problem.Refuse("invalid_transition", "cannot cancel an order that is confirmed")
 		}
-		if c.leave(o, Requested); o.Leader && o.team.Status == TeamForming {
+		c.leave(o, Requested)
+		if o.Leader && o.team.Status == TeamForming {
 			return c.replaceLeader(o)
 		}
 		return nil
@@ -138,11 +139,13 @@ func checkActor(by promotion.Actor) error {
 // leave cancels an order and frees its seat. A pending team goes with its only order.
 func (c *change) leave(o *Order, why Reason) {
 	t := o.team
-	if t.SeatsTaken--; o.Status == OrderPaid {
+	t.SeatsTaken--
+	if o.Status == OrderPaid {
 		t.PaidCount--
 	}
 	c.touched[t.ID] = t
-	if c.cancel(o, why); t.Status == TeamPending {
+	c.cancel(o, why)
+	if t.Status == TeamPending {
 		c.finish(t, TeamCancelled, why)
 	}
 }

@@ -44,14 +44,16 @@ type Receipt struct {
 func (s *Service) Pay(ctx context.Context, by promotion.Actor, orderNo string, p Payment) (receipt Receipt, err error) {
 	var causes problem.List
 	causes.Required("payment_id", p.PaymentID, maxID)
-	if causes.Range("amount", p.Amount, 1, maxAmount); causes != nil {
+	causes.Range("amount", p.Amount, 1, maxAmount)
+	if causes != nil {
 		return receipt, causes
 	}
 	receipt.Order, err = s.changeOrder(ctx, by, orderNo, func(c *change, o *Order) (err error) {
 		receipt.Refund, err = c.receive(o, p)
 		return err
 	})
-	if receipt.Outcome = Accepted; receipt.Refund != nil {
+	receipt.Outcome = Accepted
+	if receipt.Refund != nil {
 		receipt.Outcome = RefundRequested
 	}
 	return receipt, err

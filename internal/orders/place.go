@@ -60,11 +60,13 @@ func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checko
 	causes.Required("order_no", checkout.OrderNo, maxID)
 	causes.Required("sku", checkout.SKU, maxID)
 	causes.Required("buyer_id", checkout.BuyerID, maxID)
-	if causes.Range("quantity", checkout.Quantity, 1, maxQuantity); causes != nil {
+	causes.Range("quantity", checkout.Quantity, 1, maxQuantity)
+	if causes != nil {
 		return order, false, causes
 	}
 	p := &request{Checkout: checkout, by: by, ctx: ctx}
-	if s.queues.join(p, s.serve); p.err != nil {
+	s.queues.join(p, s.serve)
+	if p.err != nil {
 		return order, false, p.err
 	}
 	order = *p.order

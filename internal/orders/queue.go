@@ -21,7 +21,8 @@ func (q *queues) join(p *request, serve func([]*request)) {
 	p.first = make(chan bool, 1)
 
 	q.mu.Lock()
-	if q.waiting[id] = append(q.waiting[id], p); len(q.waiting[id]) == 1 {
+	q.waiting[id] = append(q.waiting[id], p)
+	if len(q.waiting[id]) == 1 {
 		p.first <- true
 	}
 	q.mu.Unlock()
@@ -38,7 +39,8 @@ func (q *queues) join(p *request, serve func([]*request)) {
 		for _, served := range requests[1:] {
 			served.first <- false
 		}
-		if q.waiting[id] = q.waiting[id][len(requests):]; len(q.waiting[id]) > 0 {
+		q.waiting[id] = q.waiting[id][len(requests):]
+		if len(q.waiting[id]) > 0 {
 			q.waiting[id][0].first <- true
 		} else {
 			delete(q.waiting, id)

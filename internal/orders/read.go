@@ -138,7 +138,8 @@ func (s *Service) teams(tx *gorm.DB, by promotion.Actor, f TeamFilter, page data
 	}
 	byID := make(map[int64]*Team, len(teams))
 	for i, t := range teams {
-		if byID[t.ID] = &teams[i]; found[t.PromotionID] != nil {
+		byID[t.ID] = &teams[i]
+		if found[t.PromotionID] != nil {
 			teams[i].derive(found[t.PromotionID], now)
 		}
 	}

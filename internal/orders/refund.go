@@ -74,7 +74,8 @@ type RefundResult struct {
 func (s *Service) ReportRefund(ctx context.Context, by promotion.Actor, id int64, result RefundResult) (Refund, error) {
 	return s.changeRefund(ctx, by, id, func(r *Refund, now instant.Time) error {
 		var causes problem.List
-		if causes.Text("detail", result.Detail, maxDetail); result.Attempt != 0 {
+		causes.Text("detail", result.Detail, maxDetail)
+		if result.Attempt != 0 {
 			causes.Range("attempt", result.Attempt, 1, r.Attempt)
 		}
 		switch {

@@ -76,7 +76,8 @@ func (t *Team) unfinished() bool { return t.Status == TeamPending || t.Status ==
 
 // derive fills in what depends on the campaign and the clock.
 func (t *Team) derive(p *promotion.Promotion, now instant.Time) {
-	if t.ExpiresAt, t.SeatsLeft = capped(t.Deadline, p), 0; t.unfinished() {
+	t.ExpiresAt, t.SeatsLeft = capped(t.Deadline, p), 0
+	if t.unfinished() {
 		t.SeatsLeft = t.Size - t.SeatsTaken
 	}
 	t.Joinable = t.Status == TeamForming && t.SeatsLeft > 0 && now < t.ExpiresAt && p.State == promotion.Selling
@@ -136,7 +137,8 @@ func (c *change) finish(t *Team, outcome TeamStatus, why Reason) {
 	if t.Deadline != 0 {
 		c.dropTask(t.task())
 	}
-	if t.FinishedAt = c.now; outcome == TeamSucceeded {
+	t.FinishedAt = c.now
+	if outcome == TeamSucceeded {
 		t.VirtualCount = t.Size - t.PaidCount
 	}
 	c.move(t, outcome)

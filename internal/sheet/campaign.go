@@ -48,7 +48,8 @@ func (t *table) group(entries []*entry, merchantID string) (all []campaign) {
 				t.reject(e, colStart, problem.Value("is empty, which could mean now or as in the row above: fill it in"))
 			}
 			var seen bool
-			if place, seen = places[k]; !seen {
+			place, seen = places[k]
+			if !seen {
 				place, places[k], all = len(all), len(all), append(all, nil)
 			}
 		}

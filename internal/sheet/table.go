@@ -137,7 +137,8 @@ func (t *table) addRow(number int, cells []cell) error {
 	if !slices.ContainsFunc(r.cells, func(c cell) bool { return c != cell{} }) {
 		return nil
 	}
-	if t.rows = append(t.rows, r); len(t.rows) > MaxRows {
+	t.rows = append(t.rows, r)
+	if len(t.rows) > MaxRows {
 		return tooLarge("the sheet has more than %d rows: split it", MaxRows)
 	}
 	return nil
@@ -148,7 +149,8 @@ func (t *table) put(r *row, col column, c cell) error {
 		return nil
 	}
 	r.cells[col] = c
-	if t.textBytes += len(c.Text); t.textBytes > maxText {
+	t.textBytes += len(c.Text)
+	if t.textBytes > maxText {
 		return tooLarge("the sheet's cells hold more than %d MB of text: split it", maxText>>20)
 	}
 	return nil
@@ -200,7 +202,8 @@ func (t *table) refuse(number int, c column, err error) {
 
 // place notes a cause whose message is complete but for its row and column.
 func (t *table) place(number int, c column, cause problem.Cause) {
-	if cause.Field = c.String(); t.has(c) {
+	cause.Field = c.String()
+	if t.has(c) {
 		t.addCause(tabular.InCell(number, t.headings[c].position, cause))
 	} else {
 		t.addCause(tabular.InRow(number, cause))

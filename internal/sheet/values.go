@@ -102,7 +102,8 @@ func (v *values) currency(c cell) (string, error) {
 }
 
 func (v *values) zone(c cell) (zone *time.Location, err error) {
-	if zone = v.zones[c.Text]; zone == nil {
+	zone = v.zones[c.Text]
+	if zone == nil {
 		zone, err = parse.Zone(tabular.Unguard(c.Text))
 		v.zones[c.Text] = zone
 	}

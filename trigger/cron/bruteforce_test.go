@@ -81,7 +81,8 @@ func (m model) firings(after, until time.Time, n int) (times []time.Time) {
 			for second := 0; second < 60 && m.hour.has[minutes/60] && m.minute.has[minutes%60]; second++ {
 				at := date.Add(time.Duration(minutes*60+second) * time.Second)
 				if m.second.has[second] && at.After(after) {
-					if times = append(times, at); len(times) == n {
+					times = append(times, at)
+					if len(times) == n {
 						return times
 					}
 				}

@@ -28,7 +28,8 @@ type link struct {
 func (t *Timer) connect(ctx context.Context, purpose string, prepare func(*link) error) (_ *link, err error) {
 	l, unwatch := &link{}, func() bool { return false }
 	defer func() {
-		if unwatch(); err != nil && l.socket != nil {
+		unwatch()
+		if err != nil && l.socket != nil {
 			l.cut()
 		}
 	}()

@@ -51,7 +51,8 @@ func (s Settings) check() (causes problem.List) {
 	}
 	for i, url := range s.URLs {
 		field := fmt.Sprintf("urls[%d]", i)
-		if causes.Add(signed.CheckURL(field, url)...); slices.Contains(s.URLs[:i], url) {
+		causes.Add(signed.CheckURL(field, url)...)
+		if slices.Contains(s.URLs[:i], url) {
 			causes.Add(problem.Field(field, "is in the list twice"))
 		}
 	}
@@ -104,7 +105,8 @@ func (s *Service) Put(ctx context.Context, name string, settings Settings) (Exec
 	}
 	put := func(tx *gorm.DB) (Executor, error) {
 		x, err := find(tx.Clauses(clause.Locking(database.Exclusive)), name)
-		if x.Settings = settings; missing(err) {
+		x.Settings = settings
+		if missing(err) {
 			return s.create(tx, name, settings)
 		} else if err != nil {
 			return Executor{}, err

@@ -54,7 +54,8 @@ func (s *Service) Sync(ctx context.Context) error {
 	s.registered = make(map[string]limits, len(rows))
 	for _, x := range rows {
 		l := limits{int(x.MaxAttempts), int(x.Concurrency)}
-		if s.registered[x.Name] = l; old[x.Name] != l {
+		s.registered[x.Name] = l
+		if old[x.Name] != l {
 			c := &caller{Service: s, router: router{failures: map[string]failure{}}}
 			s.tasks.Register(x.Name, trigger.External{Run: c.run, Workers: l.workers, Retry: trigger.RetryPolicy{Attempts: l.attempts}})
 		}
@@ -83,7 +84,8 @@ func (s *Service) RefuseBuiltIn(name string) error {
 
 // find reads a remote executor, under whatever lock q asks for.
 func find(q *gorm.DB, name string) (x stored, err error) {
-	if err = q.Where("name = ?", name).Find(&x).Error; err == nil && x.ID == 0 {
+	err = q.Where("name = ?", name).Find(&x).Error
+	if err == nil && x.ID == 0 {
 		err = NotFound(name)
 	}
 	return x, err

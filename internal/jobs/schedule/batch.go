@@ -112,7 +112,8 @@ func (b *batch) writeFirings(schedules []*Schedule) error {
 	var tasks []trigger.Task
 	for _, sch := range schedules {
 		f := firings{sch.LastAt, sch.NextAt}
-		if alike[f] = append(alike[f], sch.ID); sch.NextAt != 0 {
+		alike[f] = append(alike[f], sch.ID)
+		if sch.NextAt != 0 {
 			tasks = append(tasks, sch.firing())
 		}
 	}

@@ -24,7 +24,8 @@ func (s *Service) Put(ctx context.Context, name string, spec Spec) (sch Schedule
 			return sch, err
 		}
 		b, sch, err := s.lockName(tx, name)
-		if created = problem.Causes(err) != nil; created {
+		created = problem.Causes(err) != nil
+		if created {
 			return s.create(tx, Schedule{Name: name, Spec: spec})
 		} else if err != nil {
 			return Schedule{}, err
@@ -65,7 +66,8 @@ func (s *Service) create(tx *gorm.DB, sch Schedule) (Schedule, error) {
 
 func (b *batch) respecify(sch *Schedule, spec Spec) error {
 	retimed := spec.Timing != sch.Timing
-	if sch.Spec = spec; retimed {
+	sch.Spec = spec
+	if retimed {
 		if err := b.restart(sch); err != nil {
 			return err
 		}

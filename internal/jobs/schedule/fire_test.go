@@ -229,7 +229,8 @@ func TestASlowJobDelaysNoOther(t *testing.T) {
 		defer close(release)
 		for _, name := range []string{"slow", "quick"} {
 			n.Schedules.Register(name, schedule.Job{Workers: 1, Run: func(context.Context) (schedule.Counts, error) {
-				if ran <- name; name == "slow" {
+				ran <- name
+				if name == "slow" {
 					<-release
 				}
 				return nil, nil

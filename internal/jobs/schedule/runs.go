@@ -119,7 +119,8 @@ func (s *Service) Runs(ctx context.Context, name string, page database.Page) (ru
 	// engine alone has retried a failed one, its task knows more.
 	open, keys := map[int64]*Run{}, []string{}
 	for i, run := range runs {
-		if runs[i] = run.shown(name); run.Outcome == Running || run.Outcome == Failed {
+		runs[i] = run.shown(name)
+		if run.Outcome == Running || run.Outcome == Failed {
 			open[run.ID], keys = &runs[i], append(keys, run.key(name))
 		}
 	}

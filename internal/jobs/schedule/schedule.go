@@ -128,7 +128,8 @@ func (s *Service) shown(sch Schedule) Schedule {
 }
 
 func find(db *gorm.DB, name string) (sch Schedule, err error) {
-	if err = db.Where("name = ?", name).Find(&sch).Error; err == nil && sch.ID == 0 {
+	err = db.Where("name = ?", name).Find(&sch).Error
+	if err == nil && sch.ID == 0 {
 		err = notFound(name)
 	}
 	return sch, err

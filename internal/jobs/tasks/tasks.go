@@ -70,7 +70,8 @@ func (s *Service) Put(ctx context.Context, executor, key string, t DelayedTask) 
 		}
 		wanted := trigger.Task{Executor: executor, Key: key, Due: t.RunAt.Std(), Params: t.Params}
 		err := s.engine.Edit(tx, wanted)
-		if created = errors.Is(err, trigger.ErrNotFound); created {
+		created = errors.Is(err, trigger.ErrNotFound)
+		if created {
 			err = s.engine.Set(tx, wanted) // not Add, in case someone else just has
 		}
 		if err != nil {

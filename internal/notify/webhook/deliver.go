@@ -46,7 +46,8 @@ func (s *Service) register(hooks []row) {
 	defer s.mu.Unlock()
 	present := make(map[int64]bool, len(hooks))
 	for _, r := range hooks {
-		if present[r.ID] = true; !s.registered[r.ID] {
+		present[r.ID] = true
+		if !s.registered[r.ID] {
 			s.tasks.Register(executor(r.ID), trigger.External{Run: s.deliver, Retry: retry})
 		}
 	}
@@ -75,7 +76,8 @@ func (s *Service) attempt(ctx context.Context, task trigger.Task) (failure, err 
 		return nil, err
 	}
 	d := Delivery{ID: id, Status: Succeeded, AttemptedAt: s.now()}
-	if d.ResponseStatus, failure = s.client.Post(ctx, *call); failure != nil {
+	d.ResponseStatus, failure = s.client.Post(ctx, *call)
+	if failure != nil {
 		d.Status, d.Error = Retrying, fmt.Sprintf("%.1000s", failure)
 		if task.Failures+1 >= retry.Attempts {
 			d.Status = Failed

@@ -35,7 +35,8 @@ func (s *Service) Dispatch(ctx context.Context) error {
 	if err := db.Find(&hooks).Error; err != nil {
 		return err
 	}
-	if s.register(hooks); len(hooks) == 0 {
+	s.register(hooks)
+	if len(hooks) == 0 {
 		return nil
 	}
 	end, err := events.End(db)
@@ -109,7 +110,8 @@ func (s *Service) queue(tx *gorm.DB, w Webhook, after, end int64, since instant.
 	for i, d := range queued {
 		tasks[i] = trigger.Task{Executor: executor(w.ID), Key: key(d.ID)}
 	}
-	if _, err = s.tasks.Add(tx, tasks...); len(found) < chunk {
+	_, err = s.tasks.Add(tx, tasks...)
+	if len(found) < chunk {
 		return end, err
 	}
 	return found[chunk-1].Seq, err

@@ -92,7 +92,8 @@ func (s *Service) Prune(ctx context.Context, before time.Time) error {
 		}
 		var ids []int64
 		for _, d := range oldest {
-			if page.After = d.ID; (d.Status == Succeeded || d.Status == Failed) && d.AttemptedAt < cutoff {
+			page.After = d.ID
+			if (d.Status == Succeeded || d.Status == Failed) && d.AttemptedAt < cutoff {
 				ids = append(ids, d.ID)
 			}
 		}

@@ -126,7 +126,8 @@ func (s *Service) Get(ctx context.Context, id int64) (Webhook, error) {
 }
 
 func find(db *gorm.DB, id int64) (r row, err error) {
-	if err = db.Where("id = ? AND NOT deleted", id).Find(&r).Error; err == nil && r.ID == 0 {
+	err = db.Where("id = ? AND NOT deleted", id).Find(&r).Error
+	if err == nil && r.ID == 0 {
 		err = problem.NotFound("there is no webhook %d", id)
 	}
 	return r, err

@@ -61,7 +61,8 @@ func (o Orders) WallTime(text string) (w WallTime, err error) {
 		return w, err
 	}
 	rest = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(rest, " ,"), "at"), " t_")
-	if w.DayOnly = rest == ""; w.DayOnly {
+	w.DayOnly = rest == ""
+	if w.DayOnly {
 		return w, nil
 	}
 	if m := offsetPattern.FindStringSubmatch(rest); m != nil {

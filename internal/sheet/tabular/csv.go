@@ -111,7 +111,8 @@ func (s *splitter) next() bool {
 				s.err = InCell(s.number, position, problem.Value("a quote opens here and never closes"))
 				return false
 			}
-			if text = strings.TrimFunc(text, parse.Blank); text != "" {
+			text = strings.TrimFunc(text, parse.Blank)
+			if text != "" {
 				s.cells = append(s.cells, Cell{Text: text, Position: position})
 			}
 			if len(s.cells) > maxCells {

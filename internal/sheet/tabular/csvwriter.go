@@ -25,7 +25,8 @@ func (c *csvWriter) Begin() error {
 
 func (c *csvWriter) Write(row []Datum) error {
 	for i, col := range c.columns {
-		if c.record[i] = row[i].Text; col.Kind == Texts {
+		c.record[i] = row[i].Text
+		if col.Kind == Texts {
 			c.record[i] = forCSV(row[i].Text)
 		}
 	}

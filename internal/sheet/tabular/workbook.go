@@ -185,7 +185,8 @@ func (b *Workbook) readTexts(part string) error {
 	}
 	var text richText
 	return b.walk(part, func(t tag) error {
-		if text.see(t); t.closes("si") {
+		text.see(t)
+		if t.closes("si") {
 			b.texts = append(b.texts, text.take())
 		}
 		return within(len(b.texts), maxItems)
@@ -263,7 +264,8 @@ func (b *Workbook) walk(name string, visit func(tag) error) error {
 		return Damaged()
 	}
 	size := int(min(part.UncompressedSize64, maxUnpacked+1)) // to which archive/zip holds it
-	if b.unpacked += size; b.unpacked > maxUnpacked {
+	b.unpacked += size
+	if b.unpacked > maxUnpacked {
 		return tooLarge("the workbook unpacks to more than %d MB: split it", maxUnpacked>>20)
 	}
 	content, err := part.Open()
@@ -286,7 +288,8 @@ func (b *Workbook) walk(name string, visit func(tag) error) error {
 			text = append(text, token...)
 		case xml.EndElement:
 			depth--
-			if err = visit(tag{name: token.Name.Local, closing: true, text: text}); err == nil && depth <= 2 {
+			err = visit(tag{name: token.Name.Local, closing: true, text: text})
+			if err == nil && depth <= 2 {
 				err = b.progress(int(decoder.InputOffset()), size)
 			}
 			text = text[:0]

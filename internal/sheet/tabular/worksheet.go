@@ -42,7 +42,8 @@ type worksheetReader struct {
 func (w *worksheetReader) see(t tag) error {
 	switch w.inline.see(t); {
 	case t.opens("c"):
-		if w.position++; t.attr("r") != "" {
+		w.position++
+		if t.attr("r") != "" {
 			w.position, _ = coordinates(t.attr("r"))
 		}
 		w.cellType, w.style = t.attr("t"), atoi(t.attr("s"))
@@ -102,7 +103,8 @@ func (w *worksheetReader) endCell() error {
 		}
 		c.Text, c.Form = digitsOf(n, int(format.digits)), format.form
 	}
-	if c.Text = strings.TrimFunc(c.Text, parse.Blank); c.Text != "" || c.Form == Failed {
+	c.Text = strings.TrimFunc(c.Text, parse.Blank)
+	if c.Text != "" || c.Form == Failed {
 		w.cells = append(w.cells, c)
 	}
 	if len(w.cells) > maxCells {

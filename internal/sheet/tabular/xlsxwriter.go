@@ -118,7 +118,8 @@ func (x *xlsxWriter) cell(d Datum, holds Kind) (c excelize.Cell, err error) {
 }
 
 func (x *xlsxWriter) add(cells []any) error {
-	if x.number++; x.number > excelize.TotalRows {
+	x.number++
+	if x.number > excelize.TotalRows {
 		return tooLarge("a worksheet holds at most %d rows: filter the export, or choose CSV", excelize.TotalRows)
 	}
 	return x.rows.SetRow("A"+strconv.Itoa(x.number), cells)

@@ -137,7 +137,8 @@ func All[T any](c Client, path string) (all []T) {
 	for cursor := "0"; ; {
 		page := Read[Page[T]](c.Do("GET " + path + "&limit=1000&cursor=" + cursor))
 		all = append(all, page.Items...)
-		if cursor = page.NextCursor; cursor == "" || len(page.Items) == 0 {
+		cursor = page.NextCursor
+		if cursor == "" || len(page.Items) == 0 {
 			return all
 		}
 	}

@@ -27,7 +27,8 @@ func (s *server) listEvents(ctx context.Context, in *struct {
 	db := s.DB.WithContext(ctx)
 	f := events.Filter{Subject: events.Subject{MerchantID: caller(ctx).MerchantID, PromotionID: in.PromotionID, TeamID: in.TeamID, OrderNo: in.OrderNo}}
 	if in.Type != "" {
-		if f.Types = []events.Type{in.Type}; !slices.Contains(events.Types, in.Type) {
+		f.Types = []events.Type{in.Type}
+		if !slices.Contains(events.Types, in.Type) {
 			return page, problem.Field("type", "must be one of %v", events.Types)
 		}
 	}

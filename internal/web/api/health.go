@@ -50,7 +50,8 @@ func (s *server) ready(ctx context.Context, _ *struct{}) (*reply[readiness], err
 	if health.Markers {
 		r.Markers = &component{Healthy: health.MarkersErr == nil}
 	}
-	if r.Ready = r.Database.Healthy && r.Engine.Healthy; !r.Ready {
+	r.Ready = r.Database.Healthy && r.Engine.Healthy
+	if !r.Ready {
 		return &reply[readiness]{http.StatusServiceUnavailable, r}, nil
 	}
 	return &reply[readiness]{http.StatusOK, r}, nil

@@ -101,7 +101,8 @@ func (h campaignPages) ordersPlot(r *request, p promotion.Promotion) (plot, erro
 	from, to := min(p.StartsAt, p.OpenedAt), min(p.EndsAt-1, cmp.Or(p.ClosedAt, r.Now))
 	var step instant.Time
 	for _, seconds := range []instant.Time{1, 5, 15, 60, 300, 900, 1800, 3600, 3 * 3600, 6 * 3600, 86400, 7 * 86400, 70 * 86400} {
-		if step = seconds * instant.Second; (to-from)/step < most {
+		step = seconds * instant.Second
+		if (to-from)/step < most {
 			break
 		}
 	}

@@ -43,7 +43,8 @@ func (h taskPages) healthPage(r *request) error {
 // whose wait was a backoff.
 func (r *request) punctuality(done []trigger.Task) (p punctuality) {
 	done = slices.DeleteFunc(done, func(t trigger.Task) bool { return t.Failures > 0 || t.Error != "" || t.StartedAt.IsZero() })
-	if p.Count = len(done); p.Count == 0 {
+	p.Count = len(done)
+	if p.Count == 0 {
 		return p
 	}
 	slices.Reverse(done)

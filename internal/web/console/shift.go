@@ -56,7 +56,8 @@ func (h campaignPages) shift(r *request) error {
 			return err
 		}
 		// A shift is relative, so a second click would move everything twice.
-		if page.Seen = fingerprint(s, outcomes); !s.DryRun && page.Seen != r.Get("confirm") {
+		page.Seen = fingerprint(s, outcomes)
+		if !s.DryRun && page.Seen != r.Get("confirm") {
 			return problem.Refuse("version_conflict", "nothing was moved, since something has changed; look at the new times, and confirm again")
 		}
 		return nil

@@ -47,7 +47,8 @@ func (h taskPages) tasksPage(r *request) error {
 		return r.noSuchPage()
 	}
 	list := h.engine.Nearest
-	if f.Executor, f.Limit = r.Get("executor"), most+1; r.Get("key") != "" {
+	f.Executor, f.Limit = r.Get("executor"), most+1
+	if r.Get("key") != "" {
 		list, f.Keys = h.engine.List, []string{r.Get("key")}
 	}
 	found, err := list(h.db.WithContext(r.ctx), f)

@@ -64,7 +64,8 @@ func Start(t *testing.T, store testenv.Store, opt trigger.Options) *Node {
 	})
 	n.Stop = func() { cancel(); running.Wait() }
 	t.Cleanup(func() {
-		if n.Stop(); t.Failed() {
+		n.Stop()
+		if t.Failed() {
 			t.Log(n.Log.String())
 		}
 	})
