@@ -67,7 +67,7 @@ func TestACreateWhoseCommitGotNoReplyCanBeSentAgain(t *testing.T) {
 	testenv.Until(t, "a create loses the reply", func() bool {
 		sent++
 		client, fields := n.WithHeader("Idempotency-Key", fmt.Sprint(sent)), apptest.Campaign(in(time.Second), in(time.Hour))
-		lost := proxy.LoseReply("COMMIT")
+		lost := proxy.LoseReply(testenv.Commit)
 		reply := client.Do("POST /promotions", fields)
 		testenv.Receive(t, lost)
 		client.Create(fields)

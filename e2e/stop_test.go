@@ -68,7 +68,7 @@ func TestAStopGivesUpOnACommitThatGetsNoAnswer(t *testing.T) {
 	s, proxy := newSite(t, testenv.MySQL(t)).proxied()
 	n := s.serve()
 	n.Do("PUT /schedules/prune", `{"executor": "prune", "fixed_rate_seconds": 1}`).Is(http.StatusOK) // so that commits keep coming
-	testenv.Receive(t, proxy.SilenceAfter("COMMIT"))
+	testenv.Receive(t, proxy.SilenceAfter(testenv.Commit))
 	require.False(t, n.readiness().Ready)
 	require.Positive(t, n.stopsInTime())
 	require.Contains(t, n.log.String(), "gave up")

@@ -194,7 +194,7 @@ func TestALostCommitReplyRepeatsNoEffect(t *testing.T) {
 	store, proxy := testenv.MySQL(t).Proxied(t)
 	r := newRig(t, store, trigger.Options{SweepInterval: sweepOff})
 	r.add("note", "a", time.Time{})
-	lost := proxy.LoseReply("COMMIT")
+	lost := proxy.LoseReply(testenv.Commit)
 	r.run()
 	testenv.Receive(t, lost)
 	r.add("note", "b", soon(500*time.Millisecond))

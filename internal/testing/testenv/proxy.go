@@ -28,6 +28,9 @@ const (
 	Silent       // connections stay open, and nothing passes
 )
 
+// Commit is how a request to MySQL to commit starts. The word alone is in READ COMMITTED too.
+const Commit = "\x03COMMIT"
+
 // Proxy stands between a client and a real server, and fails on demand.
 type Proxy struct {
 	// Addr is the host and port for the client.
