@@ -1,7 +1,7 @@
 GOLANGCI := .tools/golangci-lint-v2.13.2
 OASDIFF := .tools/oasdiff-v1.39.0
 
-.PHONY: build run run-full demo deps quick test lint soak bench dist
+.PHONY: build run run-full demo deps quick test test-waiting test-rest lint soak bench dist
 
 build:
 	go build -o bin/pintuan ./cmd/pintuan
@@ -39,9 +39,19 @@ quick:
 UNWATCHED := modernc.org/sqlite/lib modernc.org/libc modernc.org/memory golang.org/x/crypto/blowfish
 RACE := -race $(foreach p,$(UNWATCHED),-gcflags=$(p)=-race=false)
 
-# Many tests wait for real time to pass, so more packages run at once than there are cores.
+# These packages mostly wait for real time to pass. They all run at once, and the
+# others have the cores meanwhile.
+WAITING := ./e2e ./trigger ./trigger/rabbitmq ./trigger/redis ./examples/demo
+GOTEST := go test -vet=off -timeout 30m
+
 test: deps
-	GOFLAGS="$$(go env GOFLAGS) $(RACE)" go run ./internal/testing/withservers go test -vet=off -p 6 -timeout 30m ./...
+	GOFLAGS="$$(go env GOFLAGS) $(RACE)" go run ./internal/testing/withservers $(MAKE) -s -k -j2 test-waiting test-rest
+
+test-waiting:
+	$(GOTEST) -p $(words $(WAITING)) $(WAITING)
+
+test-rest:
+	nice -n 5 $(GOTEST) $$(go list ./... | grep -vxF "$$(go list $(WAITING))")
 
 # As in: make soak SOAK='-duration 10m -seed 7 -timers redis'
 soak: deps

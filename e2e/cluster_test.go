@@ -43,7 +43,7 @@ func TestNodesThatStartTogetherMigrateOnceAndMakeOneAdminKey(t *testing.T) {
 func TestThreeNodesOpenABurstOnceWhileCreatesGoOn(t *testing.T) {
 	eachTimer(t, func(t *testing.T, s site) {
 		nodes, due := s.cluster(), in(5*time.Second)
-		nodes[0].campaigns(slices.Repeat([]instant.Time{due}, 1000))
+		importCampaigns(nodes[0].Client, slices.Repeat([]instant.Time{due}, 1000))
 		time.Sleep(time.Until(due.Std()) - 100*time.Millisecond)
 		const each = 40
 		var creating sync.WaitGroup

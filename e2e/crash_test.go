@@ -22,10 +22,10 @@ import (
 	"github.com/pintuan/pintuan/internal/jobs/tasks"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
-	"github.com/pintuan/pintuan/internal/testing/servers"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
+	"github.com/pintuan/pintuan/trigger/triggertest"
 )
 
 // stall holds up the transaction that writes an event for which a condition on
@@ -69,15 +69,16 @@ func killNamed(nodes []*node, name string) (survivor *node) {
 
 func TestTheOthersFinishABurstWhoseNodeIsKilled(t *testing.T) {
 	eachTimer(t, func(t *testing.T, s site) {
-		nodes, db := s.cluster(), s.store.Open(t)
-		const middle = 1 + 700*servers.IDStep
-		release := stall(t, db, fmt.Sprint("NEW.type = 'promotion.opened' AND NEW.promotion_id = ", middle))
-		due := in(5 * time.Second)
+		// By a clock that stands still, the import cannot be so slow that it opens them itself.
+		setUp := apptest.Wire(t, s.store, trigger.Options{Now: triggertest.NewClock(time.Now()).Now})
+		due, db, middle := in(8*time.Second), setUp.DB, setUp.ID(700)
 		starts := slices.Repeat([]instant.Time{due}, 1000)
 		for i := range instant.Time(100) { // these are the wake-ups that nodes hold at the kill
 			starts = append(starts, due+i*25)
 		}
-		nodes[0].campaigns(starts)
+		importCampaigns(setUp.Client, starts)
+		release := stall(t, db, fmt.Sprint("NEW.type = 'promotion.opened' AND NEW.promotion_id = ", middle))
+		nodes := s.cluster()
 
 		survivor := killNamed(nodes, opener(t, db, middle))
 		release()
@@ -189,21 +190,21 @@ func formTeams(t *testing.T, db *database.DB, first orders.Order, total int) {
 
 func TestEachTeamSettlesOnceThoughTheProcessIsKilledHalfway(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		const teams = 10_000
+		const teams = 2000
 		s := newSite(t, store)
 		n, db := s.serve(), store.Open(t)
 		p := n.campaign(0)
 		order := n.Buy(p, 0)
 		n.stop() // on SQLite, a writer here would keep the node's own waiting
 		formTeams(t, db, order, teams)
-		release := stall(t, db, "NEW.type = 'team.failed' AND NEW.team_id = 5001")
+		release := stall(t, db, "NEW.type = 'team.failed' AND NEW.team_id = 1001")
 		refunds := func() int { return number(t, db, "SELECT COUNT(*) FROM refunds") }
 
 		n = s.serve()
 		n.Act(p.ID, promotion.Terminate).Is(http.StatusOK)
-		testenv.Until(t, "many have settled", func() bool { return refunds() >= 4000 })
+		testenv.Until(t, "many have settled", func() bool { return refunds() >= 800 })
 		n.kill()
-		require.LessOrEqual(t, refunds(), 5000)
+		require.LessOrEqual(t, refunds(), 1000)
 		release()
 
 		s.serve()

@@ -146,14 +146,13 @@ func (n *node) campaign(d time.Duration) promotion.Promotion {
 	return n.Create(apptest.Campaign(in(d), in(time.Hour)))
 }
 
-// campaigns imports one for each of the starts.
-func (n *node) campaigns(starts []instant.Time) {
-	n.t.Helper()
+// importCampaigns imports one for each of the starts.
+func importCampaigns(c apptest.Client, starts []instant.Time) {
 	sheet := []byte("name,sku,price,team_size,starts_at,ends_at\n")
 	for i, start := range starts {
 		sheet = fmt.Appendf(sheet, "Tea %d,TEA-%[1]d,9.90,2,%s,%s\n", i, start, start+instant.Hour)
 	}
-	n.Do("POST /promotions/import?merchant_id=m-2", sheet).Is(http.StatusOK)
+	c.Do("POST /promotions/import?merchant_id=m-2", sheet).Is(http.StatusOK)
 }
 
 // opening waits for a campaign to open, and requires that it did so once and not early.

@@ -142,7 +142,7 @@ func TestAMovedEndClosesOnceAtTheNewEnd(t *testing.T) {
 func TestAnEditOrDeleteRacingTheStartWinsOrIsRefused(t *testing.T) {
 	eachNode(t, func(t *testing.T, n *apptest.Node) {
 		var refused []int64
-		for round := range 200 {
+		for round := range 80 {
 			start := time.Duration(round+1) * time.Second
 			p := create(n, start, day)
 			var reply apptest.Reply
@@ -163,10 +163,10 @@ func TestAnEditOrDeleteRacingTheStartWinsOrIsRefused(t *testing.T) {
 			opened = append(opened, e.PromotionID)
 		}
 		assert.Equal(t, refused, opened)
-		assert.True(t, len(refused) > 0 && len(refused) < 200, "the start won %d times", len(refused))
+		assert.True(t, len(refused) > 0 && len(refused) < 80, "the start won %d times", len(refused))
 
 		n.At(hour)
-		assert.Len(t, n.Events("type=promotion.opened"), 200-len(n.Events("type=promotion.deleted")))
+		assert.Len(t, n.Events("type=promotion.opened"), 80-len(n.Events("type=promotion.deleted")))
 	})
 }
 

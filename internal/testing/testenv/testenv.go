@@ -100,8 +100,9 @@ func Receive[T any](t testing.TB, c <-chan T) T {
 // Until waits for a condition that gives no signal, such as another process's commit.
 func Until(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Timeout); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	// The longer it takes, the less often it asks, which leaves the cores to the work.
+	for began := time.Now(); !holds(); time.Sleep(min(10*time.Millisecond+time.Since(began)/5, 250*time.Millisecond)) {
+		if time.Since(began) > Timeout {
 			t.Fatalf("gave up waiting until %s", what)
 		}
 	}
