@@ -33,11 +33,12 @@ deps:
 quick:
 	go test -short ./...
 
-# SQLite, which is C turned into Go, and bcrypt's cipher are not watched for races,
-# which would take most of the time. List no package that instantiates a generic
-# type: the linker may give everyone its unwatched copy, as of a sync.Map.
-UNWATCHED := modernc.org/sqlite/lib modernc.org/libc modernc.org/memory golang.org/x/crypto/blowfish
-RACE := -race $(foreach p,$(UNWATCHED),-gcflags=$(p)=-race=false)
+# SQLite, which is C turned into Go, and a few packages that only compute are not
+# watched for races, which would take most of the time. List none that uses a
+# sync.Map: the linker may give everyone its unwatched copy, and false reports follow.
+# Our code has no unsafe pointer to check.
+UNWATCHED := modernc.org/sqlite/lib modernc.org/libc modernc.org/memory golang.org/x/crypto/blowfish regexp regexp/syntax compress/flate
+RACE := -race -gcflags=all=-d=checkptr=0 $(foreach p,$(UNWATCHED),-gcflags=$(p)=-race=false)
 
 # These packages mostly wait for real time to pass. They all run at once, and the
 # others have the cores meanwhile.

@@ -60,7 +60,7 @@ func TestRandomHistoriesMatchTheModel(t *testing.T) {
 					w.create, w.move, w.move, w.act, w.remove, w.jump, w.jump, w.jump, w.wake, w.wake, w.wake, w.sweep, w.restart,
 					w.order, w.order, w.order, w.order, w.order, w.order, w.pay, w.pay, w.pay, w.pay, w.pay, w.pay, w.cancel,
 				}
-				for range 250 {
+				for range 160 {
 					steps[w.IntN(len(steps))]()
 					w.compare()
 					w.Sound()

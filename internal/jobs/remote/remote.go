@@ -74,9 +74,14 @@ func (s *Service) builtIn() []string {
 	return slices.DeleteFunc(s.tasks.Executors(), func(name string) bool { _, remote := s.registered[name]; return remote })
 }
 
-// RefuseBuiltIn returns a refusal if a name is that of an executor in this program.
+// IsBuiltIn reports whether a name is that of an executor in this program.
+func (s *Service) IsBuiltIn(name string) bool {
+	return slices.Contains(s.builtIn(), name)
+}
+
+// RefuseBuiltIn returns a refusal if a name is that of a built-in executor.
 func (s *Service) RefuseBuiltIn(name string) error {
-	if slices.Contains(s.builtIn(), name) {
+	if s.IsBuiltIn(name) {
 		return problem.Refuse("built_in", "the executor %q is built in, and only remote ones and their tasks can be written", name)
 	}
 	return nil

@@ -85,7 +85,7 @@ func (s *Service) holdExecutor(tx *gorm.DB, name string) error {
 		if !exists {
 			return cmp.Or[error](err, problem.Refuse("executor_gone", "the task cannot run, as its webhook has been deleted; dismiss it"))
 		}
-	case s.remote.RefuseBuiltIn(name) != nil, strings.Contains(name, ":"): // in this program, or in one that embeds the service
+	case s.remote.IsBuiltIn(name), strings.Contains(name, ":"): // in this program, or in one that embeds the service
 	default:
 		exists, err := remote.Hold(tx, name)
 		if !exists {

@@ -132,7 +132,7 @@ func (s *Service) allow(db *gorm.DB, who auth.Identity, executor string) error {
 	if who.Has(auth.Ops) {
 		return nil
 	}
-	if s.remote.RefuseBuiltIn(executor) != nil {
+	if s.remote.IsBuiltIn(executor) {
 		return problem.New(problem.Forbidden, "forbidden", "the %s role may not do this", who.Role)
 	}
 	return requireRemote(db, executor)

@@ -13,7 +13,7 @@ import (
 )
 
 func main() {
-	err := errors.New("usage: withservers COMMAND...")
+	err := errors.New("usage: withservers COMMAND [ARGUMENTS]")
 	if len(os.Args) > 1 {
 		err = run(os.Args[1:])
 	}
