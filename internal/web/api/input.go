@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/tidwall/gjson"
 
 	"github.com/pintuan/pintuan/internal/problem"
 )
@@ -62,7 +63,7 @@ func (s *server) checkBody(w http.ResponseWriter, r *http.Request, op *huma.Oper
 		return problem.New(problem.Unreadable, "unreadable", "the body is wrong: %.200v", err)
 	}
 	c := checker{schemas: s.huma.OpenAPI().Components.Schemas}
-	c.value(schema, "", bytes.TrimSpace(body))
+	c.value(schema, "", gjson.ParseBytes(body))
 	return c.causes.Err()
 }
 
