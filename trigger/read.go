@@ -65,12 +65,11 @@ func (t *TimeTrigger) List(db *gorm.DB, f Filter) ([]Task, error) {
 	return each(rows, row.task), err
 }
 
-// Overdue starts a query of the keys of the executors' tasks that
-// [Filter.Overdue] selects. It goes by index, so where there are none it is
-// cheap enough to stand as a subquery on a hot path.
-func (t *TimeTrigger) Overdue(db *gorm.DB, executors ...string) *gorm.DB {
+// OverdueAt starts a query of the keys of the executors' tasks that
+// [Filter.Overdue] would select at a time, if none ran before. It goes by index.
+func (t *TimeTrigger) OverdueAt(db *gorm.DB, at time.Time, executors ...string) *gorm.DB {
 	return byDue(db).Select("task_key").
-		Where("state = ? AND executor IN ? AND due_at <= ? OR state = ? AND executor IN ?", Scheduled, executors, t.now(), retrying, executors)
+		Where("state = ? AND executor IN ? AND due_at <= ? OR state = ? AND executor IN ?", Scheduled, executors, at.UnixMilli(), retrying, executors)
 }
 
 // Backlog is the work that one executor is behind on.

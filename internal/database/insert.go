@@ -38,7 +38,12 @@ func InsertWithIDs[T, Owner any](tx *gorm.DB, table string, rows []T, owned stri
 			targets[i], owners[i] = of(row)
 		}
 		var ids []int64
-		err := tx.Raw("SELECT id FROM "+Keyed(tx, table)+" WHERE id >= ? AND "+owned+" ORDER BY id", *targets[0], owners).Scan(&ids).Error
+		later := "SELECT id FROM " + Keyed(tx, table) + " WHERE id >= ?"
+		err := tx.Raw(later+" ORDER BY id LIMIT ?", *targets[0], len(part)+1).Scan(&ids).Error
+		if len(ids) > len(part) { // someone else has inserted since
+			ids = nil
+			err = tx.Raw(later+" AND "+owned+" ORDER BY id", *targets[0], owners).Scan(&ids).Error
+		}
 		if err != nil {
 			return err
 		}

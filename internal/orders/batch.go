@@ -69,7 +69,10 @@ func (s *Service) lockBatch(tx *gorm.DB, requests []*request) (*batch, error) {
 	if b.campaign != nil && dueToOpen(b.campaign, b.now) {
 		return nil, errUnopened
 	}
-	return b, b.read(requests, buyers)
+	if b.goods, err = s.readStock(tx, b.now, requests); err != nil {
+		return nil, err
+	}
+	return b, b.readPlaced(requests, buyers)
 }
 
 // lockBuyers gives the transaction the sole right to raise the buyers' counts.
@@ -83,16 +86,23 @@ func lockBuyers(tx *gorm.DB, promotionID int64, ids []string) error {
 	return database.Insert(tx.Clauses(clause.OnConflict{DoNothing: true}), rows)
 }
 
-func (b *batch) read(requests []*request, buyers []string) error {
-	id := requests[0].PromotionID
-	// Whether deadlines are overdue is read with the stock, so that both are of one moment.
-	q := b.tx.Table("goods").Select("*, EXISTS (?) AS overdue", b.tasks.Overdue(b.tx, TimeoutExecutor, ExpiryExecutor)).Where("promotion_id = ?", id)
-	goods, err := database.FindIn[stock](q, "sku", each(requests, func(p *request) string { return p.SKU }))
+// readStock reads in one statement the stock and whether deadlines are overdue, so that both are of one moment.
+func (s *Service) readStock(tx *gorm.DB, now instant.Time, requests []*request) (map[string]stock, error) {
+	maybe, err := s.mayBeOverdue(tx, now)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	b.goods = index(goods, func(g stock) string { return g.SKU })
+	q := tx.Table("goods").Where("promotion_id = ?", requests[0].PromotionID)
+	if maybe {
+		q = q.Select("*, EXISTS (?) AS overdue", s.overdueAt(tx, now))
+	}
+	goods, err := database.FindIn[stock](q, "sku", each(requests, func(p *request) string { return p.SKU }))
+	return index(goods, func(g stock) string { return g.SKU }), err
+}
 
+// readPlaced reads the orders that the buyers hold, and those that have the checkouts' numbers.
+func (b *batch) readPlaced(requests []*request, buyers []string) error {
+	id := requests[0].PromotionID
 	live := database.ByIndex(b.tx, "orders", "orders_buyer").Select("buyer_id, team_id, quantity").Where("promotion_id = ? AND status <> ?", id, OrderCancelled)
 	held, err := database.FindIn[*Order](live, "buyer_id", buyers)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"gorm.io/gorm"
 
@@ -44,6 +45,7 @@ type Service struct {
 	tasks      *trigger.TimeTrigger
 	promotions *promotion.Service
 	queues     queues
+	lastCheck  atomic.Pointer[overdueCheck]
 }
 
 // New returns a service that adds its tasks to an engine, and goes by its clock.

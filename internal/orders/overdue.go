@@ -7,6 +7,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
 )
 
 // holders selects the orders that hold a team's seats, a buyer's limit or a SKU's units.
@@ -33,6 +34,32 @@ var deadlines = []deadline{
 
 func ordersByID(db *gorm.DB) *gorm.DB   { return database.ByKey(db, "orders") }
 func ordersByTeam(db *gorm.DB) *gorm.DB { return database.ByIndex(db, "orders", "orders_team") }
+
+// overdueCheck is what a look at the deadlines found. It holds for overdueCheckSpan.
+type overdueCheck struct {
+	at    instant.Time
+	found bool
+}
+
+// overdueCheckSpan is too short for a new deadline to fall in, as each is a second or more away.
+const overdueCheckSpan = instant.Second / 10
+
+// mayBeOverdue reports whether any order or team can be overdue now. It looks ahead, so it seldom asks the database.
+func (s *Service) mayBeOverdue(tx *gorm.DB, now instant.Time) (bool, error) {
+	if last := s.lastCheck.Load(); last != nil && last.at <= now && now < last.at+overdueCheckSpan {
+		return last.found, nil
+	}
+	var keys []string
+	if err := s.overdueAt(tx, now+overdueCheckSpan).Limit(1).Find(&keys).Error; err != nil {
+		return false, err
+	}
+	s.lastCheck.Store(&overdueCheck{now, len(keys) > 0})
+	return len(keys) > 0, nil
+}
+
+func (s *Service) overdueAt(tx *gorm.DB, at instant.Time) *gorm.DB {
+	return s.tasks.OverdueAt(tx, at.Std(), TimeoutExecutor, ExpiryExecutor)
+}
 
 // overdueAtOnce bounds what one search for overdue orders reads, and what it then cancels.
 const overdueAtOnce = 100
@@ -73,7 +100,7 @@ func (s *Service) cancelOverdue(ctx context.Context, refused []*request) (found 
 // any number of orders. That spares every order an index on its deadline.
 func (s *Service) findOverdue(db *gorm.DB, d deadline, refused []*request) (all []ref, err error) {
 	var keys []string
-	if err := s.tasks.Overdue(db, d.executor).Limit(overdueAtOnce).Find(&keys).Error; err != nil || len(keys) == 0 {
+	if err := s.tasks.OverdueAt(db, s.tasks.Now(), d.executor).Limit(overdueAtOnce).Find(&keys).Error; err != nil || len(keys) == 0 {
 		return nil, err
 	}
 	late := each(keys, func(key string) int64 {
