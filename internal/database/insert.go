@@ -5,10 +5,13 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 )
 
 // insertChunk bounds the rows of one INSERT.
 const insertChunk = 500
+
+const returning = "RETURNING"
 
 // Insert inserts any number of rows, or none. The ids that gorm leaves in them
 // are guesses: for the real ones, use [InsertWithIDs].
@@ -21,16 +24,19 @@ func Insert[T any](tx *gorm.DB, rows []T) error {
 
 // InsertWithIDs inserts rows, and gives each its id.
 //
-// MySQL tells only the first id of a statement, and the rest may follow at any
-// distance: Galera changes the step whenever a node joins. So they are read back.
+// MariaDB and SQLite return them. MySQL tells only the first id of a statement, and the rest
+// may follow at any distance, as a cluster changes the step when a node joins. So they are read back.
 // of returns a row's id and its owner. owned is a condition on a list of owners
 // that no other transaction's new row can meet, as when the owners are locked.
 func InsertWithIDs[T, Owner any](tx *gorm.DB, table string, rows []T, owned string, of func(T) (*int64, Owner)) error {
+	if slices.Contains(tx.Callback().Create().Clauses, returning) {
+		return Insert(tx.Clauses(clause.Returning{Columns: []clause.Column{{Name: "id"}}}), rows)
+	}
 	for part := range slices.Chunk(rows, insertChunk) {
 		if err := Insert(tx, part); err != nil {
 			return err
 		}
-		if len(part) == 1 || tx.Name() != "mysql" { // SQLite returns them all
+		if len(part) == 1 {
 			continue
 		}
 		targets, owners := make([]*int64, len(part)), make([]Owner, len(part))

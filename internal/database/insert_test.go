@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -40,9 +41,21 @@ func unsettle(t *testing.T, n *apptest.Node) *sync.Map {
 	return &batched
 }
 
+// readBack has a connection to MariaDB do without the ids that it can return, as one to MySQL must.
+func readBack(db *database.DB) {
+	create := db.Callback().Create()
+	create.Clauses = slices.DeleteFunc(create.Clauses, func(name string) bool { return name == "RETURNING" })
+}
+
 func TestAWholeSaleHoldsWhileTheStepBetweenIDsChanges(t *testing.T) {
 	t.Parallel()
+	t.Run("ids returned", func(t *testing.T) { sellUnsettled(t, func(*database.DB) {}) })
+	t.Run("ids read back", func(t *testing.T) { sellUnsettled(t, readBack) })
+}
+
+func sellUnsettled(t *testing.T, prepare func(*database.DB)) {
 	n := apptest.New(t, testenv.MySQL(t))
+	prepare(n.DB)
 	nodes, batched := []*apptest.Node{n, n.Peer()}, unsettle(t, n)
 	var calls atomic.Int64
 	shop := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { calls.Add(1) }))
@@ -88,6 +101,7 @@ func TestAnotherWritersRowAmongOursIsNotTakenForOne(t *testing.T) {
 	t.Parallel()
 	type thing struct{ ID, Owner int64 }
 	db := testenv.MySQL(t).Open(t)
+	readBack(db)
 	require.NoError(t, db.Exec("CREATE TABLE things (id BIGINT AUTO_INCREMENT PRIMARY KEY, owner BIGINT)").Error)
 	require.NoError(t, db.Callback().Create().Register("intrude", func(*gorm.DB) {
 		require.NoError(t, db.Exec("INSERT INTO things VALUES (2, 99)").Error)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 	gormmysql "gorm.io/driver/mysql"
+	"gorm.io/gorm"
+	"gorm.io/gorm/callbacks"
 	"gorm.io/gorm/clause"
 )
 
@@ -44,10 +46,25 @@ func openMySQL(ctx context.Context, dsn string) (*DB, error) {
 		return nil, errors.Join(err, p.Close())
 	}
 	db, err := open(gormmysql.New(gormmysql.Config{Conn: p, SkipInitializeWithVersion: true}), p, 16)
-	if err == nil && strings.Contains(version, "MariaDB") {
-		db.ClauseBuilders["FOR"] = mariaDBLocking
+	if err != nil || !strings.Contains(version, "MariaDB") {
+		return db, err
 	}
-	return db, err
+	db.ClauseBuilders["FOR"] = mariaDBLocking
+	return db, allowReturning(db.DB)
+}
+
+// allowReturning lets an insert ask MariaDB for its ids. gorm's own way would have every insert ask.
+func allowReturning(db *gorm.DB) error {
+	create := db.Callback().Create()
+	create.Clauses = append(create.Clauses, returning)
+	plain, asking := create.Get("gorm:create"), callbacks.Create(&callbacks.Config{CreateClauses: create.Clauses})
+	return create.Replace("gorm:create", func(tx *gorm.DB) {
+		if _, asks := tx.Statement.Clauses[returning]; asks {
+			asking(tx)
+		} else {
+			plain(tx)
+		}
+	})
 }
 
 // mariaDBLocking spells a share lock as MariaDB does. gorm's own spelling drops SKIP LOCKED.
