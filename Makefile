@@ -27,7 +27,7 @@ demo:
 	@mkdir -p .run && umask 077 && od -An -N16 -tx1 /dev/urandom | tr -d ' \n' >$@
 
 deps:
-	@scripts/install mysql rabbitmq redis chromium
+	@scripts/install mysql rabbitmq redis chromium libreoffice
 
 # Every test that needs no server and little time, on SQLite.
 quick:
@@ -42,7 +42,7 @@ RACE := -race -gcflags=all=-d=checkptr=0 $(foreach p,$(UNWATCHED),-gcflags=$(p)=
 
 # These packages mostly wait for real time to pass. They all run at once, and the
 # others have the cores meanwhile.
-WAITING := ./e2e ./trigger ./trigger/rabbitmq ./trigger/redis ./examples/demo
+WAITING := ./e2e ./trigger ./trigger/rabbitmq ./trigger/redis ./examples/demo ./internal/web/console
 GOTEST := go test -vet=off -timeout 30m
 
 test: deps

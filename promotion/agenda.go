@@ -9,9 +9,22 @@ import (
 // Agenda is [Service.List] in the order of time: by start, or by end if f selects
 // campaigns that have opened. It is quick only if f bounds the times.
 func (s *Service) Agenda(db *gorm.DB, by Actor, f Filter, page Page) ([]Promotion, error) {
-	index, order, q := "promotions_start", "starts_at, ends_at, id", db
+	var last Promotion
+	if page.After != 0 {
+		var err error
+		if last, err = s.Get(db, by, page.After); err != nil {
+			return nil, err
+		}
+	}
+	return s.AgendaAfter(db, by, f, last, page.Limit)
+}
+
+// AgendaAfter is [Service.Agenda] from past the id and the times that the last
+// campaign of a page had, whatever has become of it since.
+func (s *Service) AgendaAfter(db *gorm.DB, by Actor, f Filter, last Promotion, limit int) ([]Promotion, error) {
+	index, order, first, second, q := "promotions_start", "starts_at, ends_at, id", last.StartsAt, last.EndsAt, db
 	if f.State == Selling || f.State == Paused {
-		index, order = "promotions_end", "ends_at, starts_at, id"
+		index, order, first, second = "promotions_end", "ends_at, starts_at, id", second, first
 	}
 	if by.MerchantID != "" || f.MerchantID != "" {
 		index = "promotions_agenda"
@@ -20,11 +33,8 @@ func (s *Service) Agenda(db *gorm.DB, by Actor, f Filter, page Page) ([]Promotio
 		q = database.ByIndex(db, "promotions", index)
 	}
 	q = f.narrow(q, by)
-	if page.After != 0 {
-		if _, err := s.Get(db, by, page.After); err != nil {
-			return nil, err
-		}
-		q = q.Where("("+order+") > (SELECT "+order+" FROM promotions WHERE id = ?)", page.After)
+	if last.ID != 0 {
+		q = q.Where("("+order+") > (?, ?, ?)", first, second, last.ID)
 	}
-	return s.find(db, q.Order(order).Limit(page.Limit))
+	return s.find(db, q.Order(order).Limit(limit))
 }

@@ -1,6 +1,8 @@
 package promotion
 
 import (
+	"cmp"
+
 	"github.com/bojanz/currency"
 
 	"github.com/pintuan/pintuan/internal/instant"
@@ -78,6 +80,6 @@ func checkEnd(t, _ *Terms, now Time) (causes problem.List) {
 }
 
 func checkVirtualFill(t, _ *Terms, _ Time) (causes problem.List) {
-	causes.Range("virtual_fill_min", t.VirtualFillMin, 0, max(t.TeamSize, 0))
+	causes.Range("virtual_fill_min", t.VirtualFillMin, 0, cmp.Or(max(t.TeamSize, 0), maxTeamSize))
 	return causes
 }

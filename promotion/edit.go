@@ -95,8 +95,8 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 		return nil, err
 	}
 	now, causes := s.now(), by.check()
-	var all, sound []*revision
-	var unsound []int64
+	var all, touched []*revision
+	var unplaced []int64
 	seen := map[int64]bool{}
 	for _, e := range edits {
 		old := stored[e.ID]
@@ -112,14 +112,15 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 		seen[e.ID] = true
 		r := revise(by, e, old, now)
 		all = append(all, r)
-		if wrong := r.check(by, e, now); len(wrong) > 0 {
-			causes.Add(r.own(wrong...)...)
-			unsound = append(unsound, e.ID)
+		wrong := r.check(by, e, now)
+		causes.Add(r.own(wrong...)...)
+		if slices.ContainsFunc(wrong, concernsSlots) {
+			unplaced = append(unplaced, e.ID)
 		} else if r.touches() {
-			sound = append(sound, r)
+			touched = append(touched, r)
 		}
 	}
-	conflicts, err := overlaps(tx, where(sound, (*revision).movesSlots), unsound...)
+	conflicts, err := overlaps(tx, where(touched, (*revision).movesSlots), unplaced...)
 	if err != nil {
 		return nil, err
 	}
@@ -129,10 +130,10 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 	}
 
 	if dryRun {
-		for _, r := range where(sound, func(r *revision) bool { return r.next.dueToOpen(now) }) {
+		for _, r := range where(touched, func(r *revision) bool { return r.next.dueToOpen(now) }) {
 			opening.change(r.next, now)
 		}
-	} else if err := s.store(tx, by, now, sound); err != nil {
+	} else if err := s.store(tx, by, now, touched); err != nil {
 		return nil, err
 	}
 	outcomes := make([]Outcome, len(all))

@@ -2,9 +2,13 @@ package promotion
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/pintuan/pintuan/internal/database"
 )
 
 // Get returns a campaign.
@@ -25,6 +29,10 @@ type Filter struct {
 	MerchantID, SKU string
 	// NameHas is looked for in any letter case.
 	NameHas string
+	// Words is what a person searches by: words that are all in the name or the
+	// title, a SKU, or an id with or without a #. Letter case does not count.
+	Words      string
+	CloseCause CloseCause
 	// From and To select windows that overlap [From, To).
 	From, To Time
 	// StartsFrom and StartsTo select starts in [StartsFrom, StartsTo).
@@ -34,7 +42,11 @@ type Filter struct {
 // List returns a page of the campaigns that match f and the actor sees.
 func (s *Service) List(db *gorm.DB, by Actor, f Filter, page Page) ([]Promotion, error) {
 	// A search may pass over every row, which is twice as quick without their long columns.
-	ids := page.Of(f.narrow(db.Model(&Promotion{}).Select("id"), by))
+	q := db.Model(&Promotion{})
+	if f.CloseCause == Missed { // which few are
+		q = database.ByIndex(q, "promotions", "promotions_cause")
+	}
+	ids := page.Of(f.narrow(q.Select("id"), by))
 	order := Page{Limit: page.Limit, Newest: page.Newest}
 	return s.find(db, order.Of(db.Table("(?) AS page", ids).Joins("JOIN promotions USING (id)").Select("promotions.*")))
 }
@@ -45,12 +57,15 @@ func (f Filter) narrow(q *gorm.DB, by Actor) *gorm.DB {
 	if !by.Sees(merchantID) {
 		return q.Where("FALSE")
 	}
-	q = q.Where(&Promotion{State: f.State, Terms: Terms{MerchantID: merchantID}})
+	q = q.Where(&Promotion{State: f.State, CloseCause: f.CloseCause, Terms: Terms{MerchantID: merchantID}})
 	if f.SKU != "" {
 		q = q.Where("id IN (SELECT promotion_id FROM goods WHERE sku = ?)", f.SKU)
 	}
 	if f.NameHas != "" {
 		q = q.Where("INSTR(folded_name, ?) > 0", strings.ToLower(f.NameHas))
+	}
+	if f.Words != "" {
+		q = q.Where(matching(f.Words))
 	}
 	for _, bound := range []struct {
 		sql string
@@ -61,6 +76,19 @@ func (f Filter) narrow(q *gorm.DB, by Actor) *gorm.DB {
 		}
 	}
 	return q
+}
+
+func matching(text string) clause.Expression {
+	const mostWords = 10
+	var words []clause.Expression
+	lower := strings.ToLower(text)
+	for _, word := range strings.SplitN(strings.Join(strings.Fields(lower), " "), " ", mostWords) {
+		words = append(words, gorm.Expr("(INSTR(folded_name, ?) > 0 OR INSTR(LOWER(title), ?) > 0)", word, word))
+	}
+	id, _ := strconv.ParseInt(strings.TrimPrefix(text, "#"), 10, 64) // what is no number stands for nothing
+	// In any mix of cases, a SKU sorts between its capitals and its small letters.
+	return gorm.Expr("(id = ? OR ? OR id IN (SELECT promotion_id FROM goods WHERE sku = ? OR sku BETWEEN ? AND ? AND LOWER(CAST(sku AS CHAR)) = ?))",
+		id, clause.And(words...), text, strings.ToUpper(text), lower, lower)
 }
 
 func (s *Service) find(db, q *gorm.DB) ([]Promotion, error) {

@@ -3,6 +3,7 @@ package promotion
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -27,6 +28,12 @@ func (r *revision) slots() []slot {
 		slots[i] = slot{p.ID, p.MerchantID, g.SKU, p.StartsAt, p.EndsAt, r, i}
 	}
 	return slots
+}
+
+// concernsSlots reports whether a cause leaves in doubt which slots a revision would take.
+func concernsSlots(c problem.Cause) bool {
+	return c.Kind != problem.Invalid || strings.HasSuffix(c.Field, ".sku") ||
+		slices.Contains([]string{"version", "merchant_id", "starts_at", "ends_at", "goods"}, c.Field)
 }
 
 // lockMerchants gives the transaction the sole right to take the merchants'

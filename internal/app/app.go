@@ -22,6 +22,7 @@ import (
 	"github.com/pintuan/pintuan/internal/metrics"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/search"
 	"github.com/pintuan/pintuan/internal/sheet"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/promotion"
@@ -63,12 +64,13 @@ func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
 	executors.Register(db, engine)
 	meters.Watch(db.DB, engine)
 
-	promotions, remotes := promotion.New(engine), remote.New(db, engine, schedules.ExecutorDeleted)
+	promotions, sales, remotes := promotion.New(engine), orders.New(db, engine), remote.New(db, engine, schedules.ExecutorDeleted)
 	a := &App{Services: web.Services{
 		DB:         db,
 		Engine:     engine,
 		Promotions: promotions,
-		Orders:     orders.New(db, engine),
+		Orders:     sales,
+		Search:     search.Service{DB: db, Promotions: promotions, Orders: sales},
 		Sheets:     sheet.Service{DB: db, Promotions: promotions},
 		Webhooks:   webhook.New(db, engine),
 		Executors:  remotes,

@@ -36,7 +36,8 @@ type charge struct {
 	tallies []tally
 }
 
-func tallies(a Attempt, now instant.Time) charge {
+// tallies counts a name with its password, so that a new password starts afresh.
+func tallies(a Attempt, user User, now instant.Time) charge {
 	if ip, err := netip.ParseAddr(a.Address); err == nil && ip.Unmap().Is6() {
 		a.Address = netip.PrefixFrom(ip, 64).Masked().String() // one host commonly has them all
 	}
@@ -44,7 +45,8 @@ func tallies(a Attempt, now instant.Time) charge {
 		// Hashed, since a password is sometimes typed for a name.
 		return tally{Subject: hash(fmt.Sprintf("%q %q %d", name, address, limit)), EndsAt: now - now%period + period, Tries: 1, limit: limit}
 	}
-	return charge{now, []tally{of("", a.Address, perNameOrPlace), of(a.Name, "", perNameOrPlace), of(a.Name, a.Address, perPair)}}
+	name := a.Name + user.PasswordHash
+	return charge{now, []tally{of("", a.Address, perNameOrPlace), of(name, "", perNameOrPlace), of(name, a.Address, perPair)}}
 }
 
 func (t tally) row(tx *gorm.DB) *gorm.DB {

@@ -34,18 +34,19 @@ func wrongPassword() error {
 // Verify returns the user whose password an attempt has, unless too many have failed lately.
 func (u Users) Verify(ctx context.Context, a Attempt) (User, error) {
 	a.Name = strings.TrimSpace(a.Name)
+	user, err := named(u.DB.WithContext(ctx), a.Name)
+	if err != nil && problem.Causes(err) == nil {
+		return User{}, err
+	}
 	// An attempt counts before it is judged, so that many at once cannot slip past the limit.
-	charged := tallies(a, instant.Of(u.Now()))
+	charged := tallies(a, user, instant.Of(u.Now()))
 	if err := u.DB.Write(ctx, charged.add); err != nil {
 		return User{}, err
 	}
-	user, err := named(u.DB.WithContext(ctx), a.Name)
 	switch {
-	case problem.Causes(err) != nil:
+	case user.ID == 0:
 		_, _ = u.hashPassword(NewPassword()) // to take as long as for a name that exists
 		return User{}, wrongPassword()
-	case err != nil:
-		return User{}, err
 	case bcrypt.CompareHashAndPassword([]byte(user.PasswordHash), []byte(a.Password)) != nil:
 		return User{}, wrongPassword()
 	}

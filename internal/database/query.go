@@ -53,6 +53,14 @@ func ByIndex(db *gorm.DB, table, index string) *gorm.DB {
 	return hinted(db, table, table+" INDEXED BY "+index)
 }
 
+// InIDOrder starts a query that walks a table by its ids, and so can stop as soon as a page is full.
+func InIDOrder(db *gorm.DB, table string) *gorm.DB {
+	if db.Name() == "mysql" {
+		return ByKey(db, table)
+	}
+	return hinted(db, table, table+" NOT INDEXED")
+}
+
 // hinted names the table twice: gorm cannot pick it out of a hint, and needs it to qualify columns.
 func hinted(db *gorm.DB, table, withHint string) *gorm.DB { return db.Table(table).Table(withHint) }
 

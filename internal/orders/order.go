@@ -104,7 +104,7 @@ func (s *Service) changeOrder(ctx context.Context, by promotion.Actor, orderNo s
 	var o *Order
 	err := s.write(ctx, func(tx *gorm.DB) error {
 		var refs []ref
-		if err := (OrderFilter{orderNo: &orderNo}).of(tx, by).Select(orderRef).Find(&refs).Error; err != nil {
+		if err := (OrderFilter{OrderNo: orderNo}).of(tx, by).Select(orderRef).Find(&refs).Error; err != nil {
 			return err
 		}
 		c, orders, err := s.beginOrders(tx, refs)

@@ -16,13 +16,25 @@ type Payment struct {
 	Amount    int64  `json:"amount" minimum:"1" maximum:"10000000000000" doc:"In the currency's minor units."`
 }
 
-type paymentRow struct {
+// Received is a payment as it was recorded.
+type Received struct {
 	ID              string
 	OrderID, Amount int64
 	ReceivedAt      instant.Time
 }
 
-func (paymentRow) TableName() string { return "payments" }
+// TableName is for gorm.
+func (Received) TableName() string { return "payments" }
+
+// Payments returns an order's, oldest first: the one that was accepted, and those that have refunds.
+func (s *Service) Payments(ctx context.Context, o Order) (all []Received, err error) {
+	db := s.db.WithContext(ctx)
+	var ids []string
+	if err := database.ByIndex(db, "refunds", "refunds_order").Where("order_no = ?", o.OrderNo).Pluck("payment_id", &ids).Error; err != nil {
+		return nil, err
+	}
+	return database.FindIn[Received](db.Order("received_at, id"), "id", append(ids, o.PaymentID))
+}
 
 // Outcome is what became of a payment when it arrived.
 type Outcome string
@@ -61,7 +73,7 @@ func (s *Service) Pay(ctx context.Context, by promotion.Actor, orderNo string, p
 
 // receive accepts a payment, or returns its refund.
 func (c *change) receive(o *Order, p Payment) (*Refund, error) {
-	var known paymentRow
+	var known Received
 	switch err := c.tx.Where("id = ?", p.PaymentID).Find(&known).Error; {
 	case err != nil:
 		return nil, err
@@ -75,7 +87,7 @@ func (c *change) receive(o *Order, p Payment) (*Refund, error) {
 		return &refund, c.tx.Where("payment_id = ?", p.PaymentID).Take(&refund).Error
 	}
 
-	if err := c.tx.Create(&paymentRow{p.PaymentID, o.ID, p.Amount, c.now}).Error; err != nil {
+	if err := c.tx.Create(&Received{p.PaymentID, o.ID, p.Amount, c.now}).Error; err != nil {
 		return nil, racedIfTaken(err)
 	}
 	switch {

@@ -3,6 +3,7 @@ package orders
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -35,20 +36,25 @@ func through(db *gorm.DB, table string, lookups ...lookup) *gorm.DB {
 
 // OrderFilter selects orders. A zero field selects all.
 type OrderFilter struct {
-	PromotionID, TeamID int64
-	BuyerID             string
-	Status              OrderStatus
-
-	orderNo *string
+	ID, PromotionID, TeamID     int64
+	OrderNo, BuyerID, PaymentID string
+	Status                      OrderStatus
 }
 
 func (f OrderFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
-	q := through(db, "orders", lookup{f.orderNo != nil, "no"}, lookup{f.TeamID != 0, "team"}, lookup{f.BuyerID != "", "buyer"},
-		lookup{f.PromotionID != 0 && f.Status != "", "status"}, lookup{f.PromotionID != 0, "promotion"})
-	if f.orderNo != nil {
-		q = q.Where("order_no = ?", *f.orderNo)
+	q := database.InIDOrder(db, "orders")
+	live := f.Status == OrderUnpaid || f.Status == OrderPaid // as few are at any time
+	lookups := []lookup{
+		{f.OrderNo != "", "no"}, {f.TeamID != 0, "team"}, {f.BuyerID != "", "buyer"},
+		{live || f.PromotionID != 0 && f.Status != "", "status"}, {f.PromotionID != 0, "promotion"}, {by.MerchantID != "", "merchant"},
 	}
-	return q.Where(&Order{MerchantID: by.MerchantID, PromotionID: f.PromotionID, TeamID: f.TeamID, BuyerID: f.BuyerID, Status: f.Status})
+	if f.ID == 0 && f.PaymentID == "" && slices.ContainsFunc(lookups, func(l lookup) bool { return l.used }) {
+		q = through(db, "orders", lookups...)
+	}
+	if f.PaymentID != "" {
+		q = q.Where("id = (SELECT order_id FROM payments WHERE payments.id = ?)", f.PaymentID)
+	}
+	return q.Where(&Order{ID: f.ID, OrderNo: f.OrderNo, MerchantID: by.MerchantID, PromotionID: f.PromotionID, TeamID: f.TeamID, BuyerID: f.BuyerID, Status: f.Status})
 }
 
 // Orders returns a page of the orders that match f and the actor sees.
@@ -68,8 +74,8 @@ func (s *Service) Orders(ctx context.Context, by promotion.Actor, f OrderFilter,
 
 // Order returns an order.
 func (s *Service) Order(ctx context.Context, by promotion.Actor, orderNo string) (Order, error) {
-	orders, err := s.Orders(ctx, by, OrderFilter{orderNo: &orderNo}, database.Page{Limit: 1})
-	if err != nil || len(orders) == 0 {
+	orders, err := s.Orders(ctx, by, OrderFilter{OrderNo: orderNo}, database.Page{Limit: 1})
+	if err != nil || len(orders) == 0 || orderNo == "" {
 		return Order{}, cmp.Or(err, orderNotFound(orderNo))
 	}
 	return orders[0], nil

@@ -38,6 +38,7 @@ type Cause struct {
 
 	format string
 	args   []any
+	bounds *[2]int64
 }
 
 // New returns a cause with a stable code and a message for people.
@@ -67,6 +68,16 @@ func (c Cause) At(field string) Cause {
 
 // Words returns the message's format, without the field, and its arguments, for translation.
 func (c Cause) Words() (format string, args []any) { return c.format, c.args }
+
+// WithBounds restates a refusal by [List.Range] in other units, and leaves any other as it is.
+func (c Cause) WithBounds(write func(int64) string) Cause {
+	if c.bounds != nil {
+		restated := Value("must be from %s to %s", write(c.bounds[0]), write(c.bounds[1]))
+		c.format, c.args = restated.format, restated.args
+		return c.At(c.Field)
+	}
+	return c
+}
 
 func (c Cause) Error() string { return c.Message }
 
@@ -107,6 +118,11 @@ func (l List) Error() string {
 	return fmt.Sprintf("%s (and %d more)", l.Main().Message, len(l)-1)
 }
 
+// Has reports whether any of the causes has a code.
+func (l List) Has(code string) bool {
+	return slices.ContainsFunc(l, func(c Cause) bool { return c.Code == code })
+}
+
 // Add appends causes to the list.
 func (l *List) Add(causes ...Cause) { *l = append(*l, causes...) }
 
@@ -130,6 +146,8 @@ func (l *List) Required(field, value string, longest int) {
 // Range checks that a number is within bounds, both included.
 func (l *List) Range(field string, value, least, most int64) {
 	if value < least || value > most {
-		l.Add(Field(field, "must be from %d to %d", least, most))
+		cause := Field(field, "must be from %d to %d", least, most)
+		cause.bounds = &[2]int64{least, most}
+		l.Add(cause)
 	}
 }

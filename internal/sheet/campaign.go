@@ -58,18 +58,22 @@ func (t *table) group(entries []*entry, merchantID string) (all []campaign) {
 	return all
 }
 
-func (c campaign) spoiled() bool {
-	return slices.ContainsFunc(c, func(e *entry) bool { return e.spoiled })
+// refused reports whether the campaign has a refused cell in any of the columns.
+func (c campaign) refused(cols ...column) bool {
+	return slices.ContainsFunc(c, func(e *entry) bool {
+		return slices.ContainsFunc(e.refused, func(col column) bool { return slices.Contains(cols, col) })
+	})
 }
 
 // source is where a campaign stands in the sheet: all that a refusal needs of its rows.
 type source struct {
-	goods  []int   // the row of each
-	values []int32 // the first row that gives one, by column
+	goods    []int   // the row of each
+	values   []int32 // the first row that gives one, by column
+	currency string
 }
 
-func (c campaign) source() *source {
-	s := &source{values: make([]int32, len(columns))}
+func (c campaign) source(currencyCode string) *source {
+	s := &source{values: make([]int32, len(columns)), currency: currencyCode}
 	for _, e := range c {
 		s.goods = append(s.goods, e.number)
 	}
@@ -94,7 +98,7 @@ func agreed[T comparable](t *table, c campaign, col column, of func(*entry) *T) 
 }
 
 // edit returns what a campaign's rows ask for. stored holds the campaigns whose ids are in the sheet.
-func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, defaults promotion.Fields) promotion.Edit {
+func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, defaults promotion.Fields) (promotion.Edit, *source) {
 	t := v.table
 	edit := promotion.Edit{
 		Row:     c[0].number,
@@ -122,13 +126,14 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 		}
 	}
 	if old == nil { // which saving refuses
-		return edit
+		return edit, c.source("")
 	}
-	currencyRefused := edit.Currency == nil && slices.ContainsFunc(c, func(e *entry) bool { return e.filled(colCurrency) })
-	if t.has(colSKU) && !currencyRefused {
-		edit.Goods = v.goods(c, old.Goods, cmp.Or(orZero(edit.Currency), old.Currency))
+	currencyCode := cmp.Or(orZero(edit.Currency), old.Currency)
+	if t.has(colSKU) && !c.refused(colCurrency) {
+		edit.Goods = v.goods(c, old.Goods, currencyCode)
 	}
-	return edit
+	v.review(c, edit, old)
+	return edit, c.source(currencyCode)
 }
 
 // goods reads one item from each of a campaign's entries, and leaves the two in

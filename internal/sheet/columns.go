@@ -99,7 +99,12 @@ func where(meets func(about) bool) (some []column) {
 	return some
 }
 
-var termColumns = where(func(a about) bool { return a.role == term })
+var (
+	termColumns     = where(func(a about) bool { return a.role == term })
+	importedColumns = where(func(a about) bool { return a.role != readOnly })
+)
+
+func (c column) imported() bool { return c != skipped && columns[c].role != readOnly }
 
 func (c column) kind() tabular.Kind {
 	switch {
@@ -122,15 +127,12 @@ var columnsByKey = func() map[string]column {
 	for c, about := range columns {
 		for _, header := range append(strings.Fields(about.Headings), about.Name) {
 			byKey[headerKey(header)] = column(c)
-			if about.role == readOnly {
-				byKey[headerKey(header)] = skipped
-			}
 		}
 	}
 	return byKey
 }()
 
-// Header returns the header of the column that a refusal names as its field.
+// Header returns the header of the column that a refusal names as its field, or else that field.
 func Header(field string, lang Language) string {
 	if c := named(field); c != skipped {
 		return c.header(lang)
@@ -180,7 +182,7 @@ func readHeader(header string) (c column, unit string, known bool) {
 	c, known = columnsByKey[headerKey(m[1])]
 	unit = strings.TrimSpace(m[2])
 	switch twin, translated := columnsByKey[headerKey(unit)]; {
-	case translated && twin == c, hintPattern.MatchString(parse.Plain(unit)), c.kind() == tabular.Texts:
+	case translated && twin == c, hintPattern.MatchString(parse.Plain(unit)), c.kind() == tabular.Texts, !c.imported():
 		return c, "", known
 	case c.kind() == tabular.Numbers && columns[c].Type != promotion.PriceField:
 		return c, "", known && parse.IsCountUnit(parse.Plain(unit))

@@ -17,29 +17,42 @@ type entry struct {
 	*row
 	id, version *int64
 	promotion.Fields
-	spoiled bool // by a refusal
+	// refused are the columns of its cells that have been.
+	refused []column
+	// endsAtMidnight is set for a date cell that may have been typed with no time of day.
+	endsAtMidnight bool
 }
 
 // reject notes what is wrong with one of an entry's cells.
 func (t *table) reject(e *entry, c column, err error) {
-	e.spoiled = true
+	if slices.Contains(e.refused, c) {
+		return
+	}
+	e.refused = append(e.refused, c)
 	t.refuse(e.number, c, err)
 }
 
 // read returns the value of an entry's cell, or nil if it is empty or refused.
-func read[T any](v *values, e *entry, col column, value func(cell) (T, error)) *T {
+func read[T comparable](v *values, e *entry, col column, value func(cell) (T, error)) *T {
 	switch c := e.cells[col]; {
 	case !e.filled(col):
-	case c.Form == tabular.Failed && c.Text == "":
-		v.reject(e, col, problem.Value("has a formula with no saved result: open the file in a spreadsheet, and save it again"))
+	case c.Form == tabular.Uncalculated:
+		v.reject(e, col, problem.Value("has a formula with no saved result, %.40s: open the file in a spreadsheet, and save it again", c.Text))
 	case c.Form == tabular.Failed, tabular.IsFormulaError(c.Text):
 		v.reject(e, col, problem.Value("has the spreadsheet's error %.40s", c.Text))
 	default:
 		got, err := value(c)
-		if err == nil {
-			return &got
+		if err != nil {
+			v.reject(e, col, err)
+			return nil
 		}
-		v.reject(e, col, err)
+		// This is what a person sees, and what the same sheet would give as CSV.
+		if shown, differs := v.shown(c); differs {
+			if seen, err := value(shown); err != nil || seen != got {
+				v.warn(e.number, col, warning("shown_otherwise", "is shown as %.40s, but holds %.40s, which is what counts", shown.Text, v.held(c)))
+			}
+		}
+		return &got
 	}
 	return nil
 }
@@ -49,7 +62,7 @@ func (v *values) entry(r *row, zone *time.Location) *entry {
 	e := &entry{row: r}
 	if own := read(v, e, colZone, v.zone); own != nil {
 		zone, e.TimeZone = *own, new((*own).String())
-	} else if e.spoiled { // so that its times are not refused for that too
+	} else if e.refused != nil { // so that its times are not refused for that too
 		zone = time.UTC
 	}
 	e.id = read(v, e, colID, v.count)
@@ -61,9 +74,17 @@ func (v *values) entry(r *row, zone *time.Location) *entry {
 		if col == colZone {
 			continue
 		}
-		if value := read(v, e, col, func(c cell) (promotion.Value, error) { return v.term(c, col, zone) }); value != nil {
+		if value := read(v, e, col, func(c cell) (promotion.Value, error) { return v.term(e, c, col, zone) }); value != nil {
 			columns[col].Set(&e.Fields, *value)
 		}
+	}
+	if end := r.cells[colEnd]; e.EndsAt != nil && end.Form == tabular.Moment {
+		w, _ := v.wallTime(end) // as it has just been read
+		e.endsAtMidnight = w.Shown.Equal(w.Shown.Truncate(24 * time.Hour))
+	}
+	if !slices.ContainsFunc([]column{colID, colName, colSKU, colStart, colEnd}, r.filled) {
+		e.refused = importedColumns
+		v.addCause(tabular.InRow(r.number, problem.Value("the row has values, but no name and no SKU: delete it if it holds totals or notes")))
 	}
 	return e
 }

@@ -19,7 +19,8 @@ import (
 // each SKU. It reads a page at a time, and holds no connection while it writes.
 // If it cannot read the first page, it has written nothing.
 func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, filter promotion.Filter, format tabular.Format, lang Language) error {
-	out := newWriter(w, format, lang, func(about) bool { return true })
+	out := writer{shown: where(func(about) bool { return true }), formatTime: withOffset}
+	out.Writer = format.Writer(w, worksheetTitle, out.headers(lang))
 	defer out.Close()
 	zones := map[string]*time.Location{}
 	for page := (database.Page{Limit: 200}); ; {
@@ -51,33 +52,6 @@ func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, fi
 	}
 }
 
-// Template writes a sheet to fill in. Its example is one campaign of two SKUs, a month from now.
-func Template(w io.Writer, format tabular.Format, lang Language, now time.Time) error {
-	example := promotion.Defaults()
-	example.Name, example.TeamSize = "Example: tea week", 3
-	example.Goods = []promotion.Goods{{SKU: "TEA-250", Price: 990, ListPrice: 1500, Quota: 100}, {SKU: "TEA-500", Price: 1850, ListPrice: 2800}}
-	if lang == Chinese {
-		example.Name, example.TimeZone = "示例：茶叶周", "Asia/Shanghai"
-	}
-	zone, err := time.LoadLocation(example.TimeZone)
-	if err != nil {
-		return err
-	}
-	start := time.Date(now.Year(), now.Month()+1, now.Day(), 10, 0, 0, 0, zone)
-	example.StartsAt, example.EndsAt = instant.Of(start), instant.Of(start.AddDate(0, 0, 7))
-
-	out := newWriter(w, format, lang, func(a about) bool { return a.role == ofGoods || a.role == term && a.Name != colMerchant.String() })
-	defer out.Close()
-	out.formatTime = parse.FormatTime // with no offset, so that the times follow the time_zone column
-	if err := out.Begin(); err != nil {
-		return err
-	}
-	if err := out.writeCampaign(promotion.Promotion{Terms: example}, zone); err != nil {
-		return err
-	}
-	return out.Finish()
-}
-
 // writer writes some of the columns of campaigns.
 type writer struct {
 	tabular.Writer
@@ -85,14 +59,13 @@ type writer struct {
 	formatTime func(instant.Time, *time.Location) string
 }
 
-func newWriter(w io.Writer, format tabular.Format, lang Language, shows func(about) bool) writer {
-	out := writer{shown: where(shows), formatTime: withOffset}
-	headers := make([]tabular.Column, len(out.shown))
-	for i, col := range out.shown {
-		headers[i] = tabular.Column{Header: col.header(lang), Kind: col.kind()}
+const worksheetTitle = "Campaigns"
+
+func (w writer) headers(lang Language) (all []tabular.Column) {
+	for _, col := range w.shown {
+		all = append(all, tabular.Column{Header: col.header(lang), Kind: col.kind()})
 	}
-	out.Writer = format.Writer(w, "Campaigns", headers)
-	return out
+	return all
 }
 
 // withOffset writes RFC 3339, which a spreadsheet leaves alone. It would drop a local time's seconds.

@@ -151,16 +151,34 @@ func TestAnExportHoldsEveryMatchAndNoOther(t *testing.T) {
 	})
 }
 
-func TestTheTemplateCanBeImported(t *testing.T) {
+func TestTheTemplatesExampleCannotBeSoldAndRowsTypedOverItAreInTheUsersZone(t *testing.T) {
 	n := reader(t)
 	for _, query := range downloads {
 		reply := n.Do("GET /promotions/template?" + query).Is(http.StatusOK)
 		assert.Contains(t, reply.Header().Get("Content-Disposition"), "template."+query[len("format="):][:3])
-		example := items(n.Do(previewing, reply.Body.Bytes()))
-		require.Len(t, example, 1)
-		assert.Len(t, example[0].Goods, 2)
+		assert.Empty(t, items(warnedWith(t, n.Do(previewing, reply.Body.Bytes()), "row 2: the row is the template's example", "row 3")))
 	}
 	assert.Contains(t, n.Do("GET /promotions/template?lang=zh").Body.String(), "活动名称,商品编码")
+
+	for query, start := range map[string]string{"": "02:00", "?time_zone=Asia/Tokyo": "01:00"} {
+		renamed := strings.ReplaceAll(n.Do("GET /promotions/template"+query).Body.String(), "Example: tea week", "Tea")
+		refusedWith(t, n.Do(previewing, renamed), "row 2, column B: sku is the template's example", "row 3")
+		assert.Contains(t, summary(n.Do(previewing, strings.ReplaceAll(renamed, "EXAMPLE-", "")))[0], "Tea 2030-12-11T"+start)
+	}
+}
+
+func TestADateTypedAloneIntoTheTemplateStaysADate(t *testing.T) {
+	b := openBook(t, reader(t).Do("GET /promotions/template?format=xlsx").Body.Bytes())
+	headers, err := b.GetRows("Campaigns")
+	require.NoError(t, err)
+	letters := tabular.Letters(slices.Index(headers[0], "ends_at"))
+	for _, ref := range []string{letters + "2", letters + "9"} {
+		id, err := b.GetCellStyle("Campaigns", ref)
+		require.NoError(t, err)
+		style, err := b.GetStyle(id)
+		require.NoError(t, err)
+		assert.Equal(t, "@", *style.CustomNumFmt, "a text cell, which a spreadsheet leaves as it is typed")
+	}
 }
 
 func TestAFailedExportIsNotTakenForAFile(t *testing.T) {

@@ -2,6 +2,7 @@ package sheet_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -122,7 +123,7 @@ func (b book) fill(worksheet string, rows ...[]any) {
 
 func (b book) set(ref string, value any, format string) {
 	require.NoError(b.t, b.SetCellValue("Sheet1", ref, value))
-	style, err := b.NewStyle(&excelize.Style{CustomNumFmt: &format})
+	style, err := b.NewStyle(&excelize.Style{CustomNumFmt: new(cmp.Or(format, "General"))})
 	require.NoError(b.t, err)
 	require.NoError(b.t, b.SetCellStyle("Sheet1", ref, ref, style))
 }
@@ -131,4 +132,25 @@ func (b book) bytes() []byte {
 	file, err := b.WriteToBuffer()
 	require.NoError(b.t, err)
 	return file.Bytes()
+}
+
+// warnings returns the messages of an import's.
+func warnings(r apptest.Reply) (messages []string) {
+	for _, w := range apptest.Read[struct{ Warnings []problem.Cause }](r).Warnings {
+		if w.Code != "new_merchant" {
+			messages = append(messages, w.Message)
+		}
+	}
+	return messages
+}
+
+// warnedWith requires that an import passes, with warnings that start as given, in order.
+func warnedWith(t *testing.T, r apptest.Reply, starts ...string) apptest.Reply {
+	t.Helper()
+	got := warnings(r)
+	require.Len(t, got, len(starts), "%q", got)
+	for i, message := range got {
+		assert.True(t, strings.HasPrefix(message, starts[i]), "%q does not start with %q", message, starts[i])
+	}
+	return r
 }

@@ -85,16 +85,22 @@ type Outcome struct {
 	Effect Effect
 }
 
+// Result is what an import has done, or would.
+type Result struct {
+	Outcomes []Outcome
+	// Warnings are of what is allowed, but likely a slip. They are shaped as a refusal's causes.
+	Warnings problem.List
+}
+
 // Import creates and edits the campaigns in a CSV or xlsx file, all or none.
 // Each cause of a refusal names its row, and its column as the field.
-func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o Options) ([]Outcome, error) {
+func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o Options) (result Result, err error) {
 	watch := watch(ctx, o.Progress)
 	var zone *time.Location
 	var defaults promotion.Fields
 	if o.TimeZone != "" {
-		var err error
 		if zone, err = parse.Zone(o.TimeZone); err != nil {
-			return nil, problem.Causes(err)[0].At("time_zone")
+			return result, problem.Causes(err)[0].At("time_zone")
 		}
 		defaults.TimeZone = new(zone.String())
 	}
@@ -104,38 +110,41 @@ func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o 
 
 	t, err := readTable(file, o, watch)
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 	if err := t.checkHeader(); err != nil {
-		return nil, err
+		return result, err
 	}
 	edits, sources, err := s.edits(ctx, by, t, zone, defaults, watch)
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 	t.rows = nil // saving needs the memory
 
 	if err := watch(Saving, 0, 0); err != nil {
-		return nil, err
+		return result, err
+	}
+	if err := s.warnOfNewMerchants(s.DB.WithContext(ctx), by, t, edits); err != nil {
+		return result, err
 	}
 	// With cells refused, the other campaigns are still tried, so that one answer tells all.
 	saved, err := s.save(ctx, by, edits, o.DryRun || len(t.causes) > 0)
 	if err != nil && problem.Causes(err) == nil {
-		return nil, err
+		return result, err
 	}
 	t.locate(problem.Causes(err), sources)
 	if err := t.refusal(); err != nil {
-		return nil, err
+		return result, err
 	}
-	outcomes := make([]Outcome, len(saved))
+	result = Result{make([]Outcome, len(saved)), fromTheTop(t.warnings)}
 	for i, outcome := range saved {
-		outcomes[i] = Outcome{outcome, edits[i].Row, effectOf(outcome)}
+		result.Outcomes[i] = Outcome{outcome, edits[i].Row, effectOf(outcome)}
 	}
-	return outcomes, nil
+	return result, nil
 }
 
 // edits returns what a table asks for, and by each edit's row, its source. It
-// leaves out the campaigns that have a refused cell.
+// leaves out the campaigns of which a refused cell leaves unknown what they sell, or when.
 func (s Service) edits(ctx context.Context, by promotion.Actor, t *table, zone *time.Location, defaults promotion.Fields, watch watcher) ([]promotion.Edit, map[int]*source, error) {
 	v, entries := newValues(t), make([]*entry, len(t.rows))
 	for i, r := range t.rows {
@@ -150,9 +159,13 @@ func (s Service) edits(ctx context.Context, by promotion.Actor, t *table, zone *
 	}
 	var edits []promotion.Edit
 	sources := map[int]*source{}
+	t.leftOut = map[int64]bool{}
 	for _, c := range t.group(entries, orZero(defaults.MerchantID)) {
-		if edit := v.edit(c, stored, defaults); !c.spoiled() {
-			edits, sources[edit.Row] = append(edits, edit), c.source()
+		edit, source := v.edit(c, stored, defaults)
+		if c.refused(colID, colVersion, colMerchant, colName, colStart, colEnd, colZone, colCurrency, colSKU) {
+			t.leftOut[edit.ID] = true
+		} else {
+			edits, sources[edit.Row] = append(edits, edit), source
 		}
 	}
 	return edits, sources, nil
@@ -190,22 +203,37 @@ var goodsFieldPattern = regexp.MustCompile(`^goods\[(\d+)\]\.(.+)$`)
 
 // locate notes the causes for which campaigns were refused, each at its cell.
 func (t *table) locate(causes problem.List, sources map[int]*source) {
-	partial := len(t.causes) > 0
+	type place struct {
+		row   int
+		field string
+	}
+	refused := map[place]bool{}
+	for _, cause := range t.causes {
+		refused[place{cause.Row, cause.Field}] = true
+	}
+	add := func(number int, col column, cause problem.Cause) {
+		if !refused[place{number, col.String()}] { // or else it follows from that
+			t.place(number, col, cause)
+		}
+	}
 	for _, cause := range causes {
 		from := sources[cause.Row]
 		col := max(named(cause.Field), colID) // with no field, it is about the id
 		switch m := goodsFieldPattern.FindStringSubmatch(cause.Field); {
 		case from == nil:
 			t.addCause(cause)
-		case partial && cause.Code == "sku_conflict": // a campaign that was left out may make way
+		case cause.ConflictsWith != 0 && t.leftOut[cause.ConflictsWith]: // which may make way
 		case m != nil:
 			col = named(goodsColumn(m[2]))
 			i, _ := strconv.Atoi(m[1]) // it is digits
-			t.place(from.goods[i], col, cause.At(col.String()))
+			if columns[col].Type == promotion.PriceField {
+				cause = parse.InMajorUnits(cause, from.currency)
+			}
+			add(from.goods[i], col, cause.At(col.String()))
 		case cause.Field == "goods":
-			t.place(cause.Row, colSKU, cause)
+			add(cause.Row, colSKU, cause)
 		default:
-			t.place(int(from.values[col]), col, cause)
+			add(int(from.values[col]), col, cause)
 		}
 	}
 }

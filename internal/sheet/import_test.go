@@ -171,7 +171,7 @@ func TestALongImportIsWholeOrLeavesNothing(t *testing.T) {
 		for i := range rows {
 			plan += fmt.Sprintf("Tea %d,%[1]d,1,,,2,%s\n", i, window)
 		}
-		refusedWith(t, n.Do(importing, plan+"Oil,OIL,0,,,2,"+window), "row 1003, column C: price must be from 1")
+		refusedWith(t, n.Do(importing, plan+"Oil,OIL,0,,,2,"+window), "row 1003, column C: price must be from 0.01")
 		assert.Empty(t, n.Events(""))
 
 		for _, made := range items(n.Do(importing, plan)) {

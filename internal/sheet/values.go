@@ -43,7 +43,7 @@ func newValues(t *table) *values {
 }
 
 // term reads a cell as its column's type says.
-func (v *values) term(c cell, col column, zone *time.Location) (value promotion.Value, err error) {
+func (v *values) term(e *entry, c cell, col column, zone *time.Location) (value promotion.Value, err error) {
 	switch f := columns[col]; {
 	case f.Type == promotion.IDField:
 		value.Text, err = v.identifier(c)
@@ -52,7 +52,7 @@ func (v *values) term(c cell, col column, zone *time.Location) (value promotion.
 	case col.kind() == tabular.Texts:
 		value.Text, err = v.words(c)
 	case col.kind() == tabular.Times:
-		at, err := v.instant(c, col, zone)
+		at, err := v.instant(e, c, col, zone)
 		return promotion.Value{Number: int64(at)}, err
 	case f.None != "":
 		value.Number, err = v.limit(c)
@@ -70,7 +70,36 @@ func (v *values) text(c cell) (string, error) {
 	if c.Form == tabular.Day || c.Form == tabular.Moment {
 		return "", turnedIntoDate()
 	}
+	if c.Format.IsMask() && !strings.Contains(c.Text, ".") {
+		return c.Format.Show(c.Text), nil
+	}
 	return tabular.Unguard(c.Text), nil
+}
+
+// shown returns a workbook's number or date as its format shows it, and whether that is not as it is held.
+func (v *values) shown(c cell) (_ cell, differs bool) {
+	if c.Format == nil {
+		return c, false
+	}
+	if c.Form == tabular.Number {
+		text := c.Format.Show(c.Text)
+		return cell{Text: text, Form: tabular.Number}, text != c.Text
+	}
+	w, _ := v.wallTime(c) // as it has just been read
+	seen, layout := w.Shown.Truncate(c.Format.Step), time.DateTime
+	if c.Form == tabular.Day {
+		layout = time.DateOnly
+	}
+	return cell{Text: seen.Format(layout)}, !seen.Equal(w.Shown)
+}
+
+// held writes what a workbook's number or date is.
+func (v *values) held(c cell) string {
+	if c.Form == tabular.Number {
+		return c.Text
+	}
+	w, _ := v.wallTime(c) // as it has just been read
+	return w.Shown.Format(time.DateTime + ".999")
 }
 
 var noBreakSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ")
@@ -112,10 +141,10 @@ func (v *values) zone(c cell) (zone *time.Location, err error) {
 
 // numeral returns a cell's number as text, and the marks by which to read it.
 func (v *values) numeral(c cell) (string, parse.Marks, error) {
-	text, err := v.text(c)
 	if c.Form == tabular.Number {
-		return text, parse.Point, err
+		return c.Text, parse.Point, nil
 	}
+	text, err := v.text(c)
 	return text, v.marks, err
 }
 
@@ -123,6 +152,9 @@ func (v *values) count(c cell) (int64, error) {
 	text, marks, err := v.numeral(c)
 	if err != nil {
 		return 0, err
+	}
+	if shown := c.Format.Show(text); strings.Contains(shown, "%") {
+		text = shown
 	}
 	return marks.Count(text)
 }
@@ -142,17 +174,23 @@ func (v *values) price(c cell, col column, currencyCode string) (int64, error) {
 	if err := cmp.Or(err, parse.CheckSign(parse.Plain(v.headings[col].unit), currencyCode)); err != nil {
 		return 0, err
 	}
+	if c.Format != nil && parse.Misleads(c.Format.Show(text), currencyCode) {
+		text = c.Format.Show(text)
+	}
 	return marks.Price(text, currencyCode)
 }
 
 // instant reads a start or an end. A zone in the column's header comes before the row's.
-func (v *values) instant(c cell, col column, zone *time.Location) (_ instant.Time, err error) {
+func (v *values) instant(e *entry, c cell, col column, zone *time.Location) (_ instant.Time, err error) {
 	if unit := v.headings[col].unit; unit != "" {
 		if zone, err = v.zone(cell{Text: unit}); err != nil {
 			return 0, problem.Value("has %.40q in its header, which is not a time zone such as Asia/Shanghai", unit)
 		}
 	}
 	w, err := v.wallTime(c)
+	if w.MayBeRange(zone) {
+		v.warn(e.number, col, warning("offset_or_range", "is read as a time with its offset from UTC, and not as a range of times"))
+	}
 	switch {
 	case err != nil:
 		return 0, err

@@ -12,6 +12,7 @@ import (
 	"github.com/pintuan/pintuan/internal/jobs/tasks"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/search"
 	"github.com/pintuan/pintuan/internal/sheet"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
@@ -24,6 +25,7 @@ type Services struct {
 	Promotions *promotion.Service
 	Orders     *orders.Service
 	Sheets     sheet.Service
+	Search     search.Service
 	Webhooks   *webhook.Service
 	Executors  *remote.Service
 	Schedules  *schedule.Service

@@ -38,7 +38,8 @@ type Settings struct {
 	Concurrency    int64    `json:"concurrency,omitempty" minimum:"1" maximum:"1000" doc:"Tasks at once, on each node. The default is 16."`
 }
 
-func (s Settings) withDefaults() Settings {
+// WithDefaults fills in the settings that are zero.
+func (s Settings) WithDefaults() Settings {
 	return Settings{
 		URLs: append([]string{}, s.URLs...), Routing: cmp.Or(s.Routing, RoundRobin),
 		TimeoutSeconds: cmp.Or(s.TimeoutSeconds, 30), MaxAttempts: cmp.Or(s.MaxAttempts, 10), Concurrency: cmp.Or(s.Concurrency, 16),
@@ -95,7 +96,12 @@ func (x stored) shown(now instant.Time) Executor {
 
 // Put creates a remote executor, whose secret it then shows, or replaces its settings.
 func (s *Service) Put(ctx context.Context, name string, settings Settings) (Executor, error) {
-	settings = settings.withDefaults()
+	return s.PutIf(ctx, name, settings, func(Executor) error { return nil })
+}
+
+// PutIf is [Service.Put], unless allow refuses the executor as it stands. That has no name if there is none.
+func (s *Service) PutIf(ctx context.Context, name string, settings Settings, allow func(Executor) error) (Executor, error) {
+	settings = settings.WithDefaults()
 	causes := append(CheckName("name", name, MaxName), settings.check()...)
 	if strings.Contains(name, ":") {
 		causes.Add(problem.Field("name", "must have no colon, which marks the executors that are built in"))
@@ -105,12 +111,16 @@ func (s *Service) Put(ctx context.Context, name string, settings Settings) (Exec
 	}
 	put := func(tx *gorm.DB) (Executor, error) {
 		x, err := find(tx.Clauses(clause.Locking(database.Exclusive)), name)
-		x.Settings = settings
-		if missing(err) {
-			return s.create(tx, name, settings)
-		} else if err != nil {
+		if err != nil && !missing(err) {
 			return Executor{}, err
 		}
+		if err := allow(x.shown(s.now())); err != nil {
+			return Executor{}, err
+		}
+		if x.ID == 0 {
+			return s.create(tx, name, settings)
+		}
+		x.Settings = settings
 		return x.shown(s.now()), tx.Updates(&x).Error
 	}
 	x, err := database.Change(ctx, s.db, put)

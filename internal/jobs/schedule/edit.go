@@ -15,6 +15,11 @@ import (
 // Put creates a schedule or replaces its spec, from the very next firing. One
 // whose timing stays the same keeps its next firing, and a paused one stays paused.
 func (s *Service) Put(ctx context.Context, name string, spec Spec) (sch Schedule, created bool, err error) {
+	return s.PutIf(ctx, name, spec, func(Schedule) error { return nil })
+}
+
+// PutIf is [Service.Put], unless allow refuses the schedule as it stands. That has no id if there is none.
+func (s *Service) PutIf(ctx context.Context, name string, spec Spec, allow func(Schedule) error) (sch Schedule, created bool, err error) {
 	spec = spec.withDefaults()
 	if err := append(remote.CheckName("name", name, remote.MaxName), spec.check()...).Err(); err != nil {
 		return sch, false, err
@@ -26,9 +31,16 @@ func (s *Service) Put(ctx context.Context, name string, spec Spec) (sch Schedule
 		b, sch, err := s.lockName(tx, name)
 		created = problem.Causes(err) != nil
 		if created {
-			return s.create(tx, Schedule{Name: name, Spec: spec})
-		} else if err != nil {
+			sch, err = &Schedule{Name: name, Spec: spec}, nil
+		}
+		if err != nil {
 			return Schedule{}, err
+		}
+		if err := allow(*sch); err != nil {
+			return Schedule{}, err
+		}
+		if created {
+			return s.create(tx, *sch)
 		}
 		if sch.BuiltIn && spec.Executor != sch.Executor {
 			return Schedule{}, problem.Refuse("built_in", "must stay %q in a built-in schedule", sch.Executor).At("executor")

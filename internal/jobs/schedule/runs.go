@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -115,8 +117,31 @@ func (s *Service) Runs(ctx context.Context, name string, page database.Page) (ru
 	if err := page.Of(database.ByIndex(db, runsTable, "schedule_runs_history")).Where("schedule_id = ?", sch.ID).Find(&runs).Error; err != nil {
 		return nil, err
 	}
-	// A run's row is written at its start and its end. In between, and when the
-	// engine alone has retried a failed one, its task knows more.
+	return runs, s.follow(db, name, runs)
+}
+
+// Failure returns the error of a schedule's latest run, if that has failed or is failing.
+func (s *Service) Failure(ctx context.Context, sch Schedule) (string, error) {
+	db := s.db.WithContext(ctx)
+	var runs []Run
+	q := database.ByIndex(db, runsTable, "schedule_runs_history").Where("schedule_id = ? AND outcome IN ?", sch.ID, []Outcome{Running, Succeeded, Failed})
+	if err := (database.Page{Limit: 2, Newest: true}).Of(q).Find(&runs).Error; err != nil {
+		return "", err
+	}
+	err := s.follow(db, sch.Name, runs)
+	for _, run := range runs {
+		if run.Outcome == Succeeded {
+			break
+		} else if run.Error != "" {
+			return run.Error, err
+		}
+	}
+	return "", err
+}
+
+// follow brings runs up to date. A run's row is written at its start and its end. In
+// between, and when the engine alone has retried a failed one, its task knows more.
+func (s *Service) follow(db *gorm.DB, name string, runs []Run) error {
 	open, keys := map[int64]*Run{}, []string{}
 	for i, run := range runs {
 		runs[i] = run.shown(name)
@@ -125,7 +150,7 @@ func (s *Service) Runs(ctx context.Context, name string, page database.Page) (ru
 		}
 	}
 	if len(keys) == 0 {
-		return runs, nil
+		return nil
 	}
 	tasks, err := s.tasks.List(db, trigger.Filter{Keys: keys})
 	for _, task := range tasks {
@@ -136,7 +161,26 @@ func (s *Service) Runs(ctx context.Context, name string, page database.Page) (ru
 			*run = run.shown(name)
 		}
 	}
-	return runs, err
+	return err
+}
+
+// NamesOf returns, by task id, the schedule that each of the tasks fires or runs, if any.
+func (s *Service) NamesOf(ctx context.Context, tasks []trigger.Task) (map[int64]string, error) {
+	names, firings := map[int64]string{}, map[int64][]int64{}
+	for _, task := range tasks {
+		if task.Executor == fireExecutor {
+			firings[id(task.Key)] = append(firings[id(task.Key)], task.ID)
+		} else if runID(task.Key) != 0 {
+			names[task.ID] = strings.TrimPrefix(task.Key[:strings.LastIndexByte(task.Key, ':')], RunPrefix)
+		}
+	}
+	found, err := database.FindIn[Schedule](s.db.WithContext(ctx).Select("id, name"), "id", slices.Collect(maps.Keys(firings)))
+	for _, sch := range found {
+		for _, task := range firings[sch.ID] {
+			names[task] = sch.Name
+		}
+	}
+	return names, err
 }
 
 func byFinish(db *gorm.DB) *gorm.DB { return database.ByIndex(db, runsTable, "schedule_runs_finish") }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
@@ -53,6 +54,11 @@ func (t DelayedTask) check(key string) problem.List {
 
 // Put adds a task for a remote executor, or edits the one that waits under its key.
 func (s *Service) Put(ctx context.Context, executor, key string, t DelayedTask) (task events.Task, created bool, err error) {
+	return s.PutIf(ctx, executor, key, t, nil)
+}
+
+// PutIf is [Service.Put], unless allow refuses the latest task that has had the key. That has no id if there is none.
+func (s *Service) PutIf(ctx context.Context, executor, key string, t DelayedTask, allow func(events.Task) error) (task events.Task, created bool, err error) {
 	if err := t.check(key).Err(); err != nil {
 		return task, false, err
 	}
@@ -67,6 +73,15 @@ func (s *Service) Put(ctx context.Context, executor, key string, t DelayedTask) 
 	task, err = database.Change(ctx, s.db, func(tx *gorm.DB) (events.Task, error) {
 		if err := requireRemote(tx, executor); err != nil {
 			return task, err
+		}
+		if allow != nil {
+			last, err := s.task(tx.Clauses(clause.Locking(database.Exclusive)).Session(&gorm.Session{}), executor, key)
+			if err != nil && !errors.Is(err, trigger.ErrNotFound) {
+				return task, err
+			}
+			if err := allow(last); err != nil {
+				return task, err
+			}
 		}
 		wanted := trigger.Task{Executor: executor, Key: key, Due: t.RunAt.Std(), Params: t.Params}
 		err := s.engine.Edit(tx, wanted)
@@ -154,7 +169,7 @@ func (s *Service) task(db *gorm.DB, executor, key string) (events.Task, error) {
 // refusal puts the engine's errors into words for users.
 func refusal(err error) error {
 	switch {
-	case errors.Is(err, trigger.ErrNotFound):
+	case errors.Is(err, trigger.ErrNotFound), errors.Is(err, trigger.ErrInvalid): // as for a key that none can have
 		return problem.NotFound("there is no such task")
 	case errors.Is(err, trigger.ErrRunning):
 		return problem.Refuse("task_running", "the task is running, and cannot be changed until the attempt is over")

@@ -33,10 +33,18 @@ func key(id int64) string             { return strconv.FormatInt(id, 10) }
 // IsExecutor reports whether an executor's name is that of a webhook's.
 func IsExecutor(name string) bool { return strings.HasPrefix(name, executorPrefix) }
 
+// IDOf returns the webhook whose executor has a name, or 0.
+func IDOf(executor string) int64 {
+	if !IsExecutor(executor) {
+		return 0
+	}
+	id, _ := strconv.ParseInt(executor[len(executorPrefix):], 10, 64) // what is no number stands for nothing
+	return id
+}
+
 // Hold reports whether the webhook of an executor exists, and keeps it from being deleted until tx ends.
 func Hold(tx *gorm.DB, executor string) (exists bool, err error) {
-	id, _ := strconv.ParseInt(strings.TrimPrefix(executor, executorPrefix), 10, 64) // what is no number stands for nothing
-	found, err := database.FindIn[row](database.Shared.Rows(tx, "webhooks").Where("NOT deleted"), "id", []int64{id})
+	found, err := database.FindIn[row](database.Shared.Rows(tx, "webhooks").Where("NOT deleted"), "id", []int64{IDOf(executor)})
 	return len(found) > 0, err
 }
 

@@ -90,31 +90,48 @@ func (s *Service) step(tx *gorm.DB, id, end int64) (more bool, err error) {
 // if nothing matches.
 func (s *Service) queue(tx *gorm.DB, w Webhook, after, end int64, since instant.Time) (next int64, err error) {
 	var found []headline
-	err = feed(tx, after).Where("seq <= ?", end).Limit(chunk).
-		Select("id, seq, type, occurred_at, CASE WHEN type = ? THEN data END AS dead_task", events.TaskDead).Find(&found).Error
-	if err != nil {
+	if err := headlines(tx, after, end).Limit(chunk).Find(&found).Error; err != nil {
 		return 0, err
 	}
-	var queued []*Delivery
+	next = end
+	if len(found) == chunk {
+		next = found[chunk-1].Seq
+	}
+	found = slices.DeleteFunc(found, func(e headline) bool { return !w.takes(e, since) })
+	if since != math.MinInt64 {
+		if err := s.dismissFailed(tx, w.ID, found); err != nil {
+			return 0, err
+		}
+	}
+	_, err = s.send(tx, w.ID, found)
+	return next, err
+}
+
+func (w Webhook) takes(e headline, since instant.Time) bool {
+	return e.OccurredAt >= since && (len(w.Events) == 0 || slices.Contains(w.Events, e.Type)) && !e.deadDelivery()
+}
+
+// send makes a delivery of each event, for a webhook that is locked.
+func (s *Service) send(tx *gorm.DB, webhookID int64, found []headline) (queued []*Delivery, err error) {
 	now := s.now()
 	for _, e := range found {
-		if e.OccurredAt >= since && (len(w.Events) == 0 || slices.Contains(w.Events, e.Type)) && !e.deadDelivery() {
-			queued = append(queued, &Delivery{WebhookID: w.ID, EventID: e.ID, EventType: e.Type, Status: Pending, CreatedAt: now})
-		}
+		queued = append(queued, &Delivery{WebhookID: webhookID, EventID: e.ID, EventType: e.Type, Status: Pending, CreatedAt: now})
 	}
 	err = database.InsertWithIDs(tx, "deliveries", queued, "webhook_id IN ?", func(d *Delivery) (*int64, int64) { return &d.ID, d.WebhookID })
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	tasks := make([]trigger.Task, len(queued))
 	for i, d := range queued {
-		tasks[i] = trigger.Task{Executor: executor(w.ID), Key: key(d.ID)}
+		tasks[i] = trigger.Task{Executor: executor(webhookID), Key: key(d.ID)}
 	}
 	_, err = s.tasks.Add(tx, tasks...)
-	if len(found) < chunk {
-		return end, err
-	}
-	return found[chunk-1].Seq, err
+	return queued, err
+}
+
+// headlines starts a query of the feed in (after, end].
+func headlines(db *gorm.DB, after, end int64) *gorm.DB {
+	return feed(db, after).Where("seq <= ?", end).Select("id, seq, type, occurred_at, CASE WHEN type = ? THEN data END AS dead_task", events.TaskDead)
 }
 
 // feed starts a query of the events after a cursor, in order.

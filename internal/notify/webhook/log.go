@@ -82,6 +82,34 @@ func (s *Service) Deliveries(ctx context.Context, id int64, status Status, page 
 	return log, err
 }
 
+// Failing returns, by webhook, the error of a delivery that is being tried again, or has died and not been dealt with.
+func (s *Service) Failing(ctx context.Context) (map[int64]string, error) {
+	db := s.db.WithContext(ctx)
+	var ids []int64
+	if err := db.Model(&row{}).Where("NOT deleted").Pluck("id", &ids).Error; err != nil {
+		return nil, err
+	}
+	failing := map[int64]string{}
+	for _, id := range ids {
+		var retried []string
+		if err := deliveries(db, id, Retrying).Order("id DESC").Limit(1).Pluck("error", &retried).Error; err != nil {
+			return nil, err
+		}
+		if len(retried) > 0 {
+			failing[id] = retried[0]
+			continue
+		}
+		dead, err := s.tasks.Nearest(db, trigger.Filter{Executor: executor(id), State: trigger.Dead, Limit: 1})
+		if err != nil {
+			return nil, err
+		}
+		if len(dead) > 0 {
+			failing[id] = dead[0].Error
+		}
+	}
+	return failing, nil
+}
+
 // Prune deletes the deliveries that finished before a time, a chunk at a time.
 func (s *Service) Prune(ctx context.Context, before time.Time) error {
 	cutoff := instant.Of(before)

@@ -1,12 +1,18 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
 
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/trigger"
 )
 
 // disorder is more than the feed's order can differ from that of its events'
@@ -26,6 +32,82 @@ func (s *Service) Replay(ctx context.Context, id int64, since instant.Time) (Web
 		r.ReplayCursor, r.ReplayEnd, r.ReplaySince = start, r.FeedCursor, since // the rest is yet to be sent anyway
 		return nil
 	})
+}
+
+// MostCounted is where [Service.CountReplay] stops.
+const MostCounted = 100_000
+
+// CountReplay returns how many events a replay would send.
+func (s *Service) CountReplay(ctx context.Context, id int64, since instant.Time) (count int, err error) {
+	db := s.db.WithContext(ctx)
+	r, err := find(db, id)
+	if err != nil {
+		return 0, err
+	}
+	start, err := seek(db, since-disorder)
+	if err != nil {
+		return 0, err
+	}
+	q := headlines(db, start, r.FeedCursor).Where("occurred_at >= ?", since)
+	if len(r.Events) > 0 {
+		q = q.Where("type IN ?", r.Events)
+	}
+	var found []headline
+	err = q.Limit(MostCounted).Find(&found).Error
+	if len(found) == MostCounted {
+		return MostCounted, err
+	}
+	return len(slices.DeleteFunc(found, headline.deadDelivery)), err
+}
+
+// Resend sends a delivery's event again, as a new delivery. One that is still being tried is instead tried now.
+func (s *Service) Resend(ctx context.Context, id, deliveryID int64) (Delivery, error) {
+	return database.Change(ctx, s.db, func(tx *gorm.DB) (d Delivery, err error) {
+		if _, err := find(database.Exclusive.Rows(tx, "webhooks"), id); err != nil {
+			return d, err
+		}
+		if err := tx.Where("id = ? AND webhook_id = ?", deliveryID, id).Find(&d).Error; err != nil || d.ID == 0 {
+			return d, cmp.Or[error](err, problem.NotFound("there is no delivery %d", deliveryID))
+		}
+		switch err := s.tasks.Edit(tx, trigger.Task{Executor: executor(id), Key: key(d.ID)}); {
+		case errors.Is(err, trigger.ErrRunning): // which is now
+			return d, nil
+		case !errors.Is(err, trigger.ErrNotFound):
+			return d, err
+		}
+		event := []headline{{ID: d.EventID, Type: d.EventType}}
+		if err := s.dismissFailed(tx, id, event); err != nil {
+			return d, err
+		}
+		queued, err := s.send(tx, id, event)
+		if err != nil {
+			return d, err
+		}
+		return *queued[0], nil
+	})
+}
+
+// dismissFailed dismisses the dead tasks of events that are about to be sent again.
+func (s *Service) dismissFailed(tx *gorm.DB, id int64, again []headline) error {
+	eventIDs := make([]int64, len(again))
+	for i, e := range again {
+		eventIDs[i] = e.ID
+	}
+	failed, err := database.FindIn[Delivery](deliveries(tx, id, Failed).Select("id"), "event_id", eventIDs)
+	if err != nil || len(failed) == 0 {
+		return err
+	}
+	keys := make([]string, len(failed))
+	for i, d := range failed {
+		keys[i] = key(d.ID)
+	}
+	dead, err := s.tasks.List(tx, trigger.Filter{Executor: executor(id), Keys: keys, State: trigger.Dead})
+	for _, task := range dead {
+		if err := s.tasks.Dismiss(tx, task.ID); err != nil && !errors.Is(err, trigger.ErrNotDead) {
+			return err
+		}
+	}
+	return err
 }
 
 // seek finds by bisection the cursor at which the feed reaches a time. An index

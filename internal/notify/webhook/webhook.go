@@ -6,6 +6,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -145,7 +146,12 @@ func (s *Service) List(ctx context.Context, page database.Page) (shown []Webhook
 
 // Edit changes a webhook. Deliveries that wait go to the new URL.
 func (s *Service) Edit(ctx context.Context, id int64, f Fields) (Webhook, error) {
-	return s.change(ctx, id, func(r *row) error { return r.set(f) })
+	return s.EditIf(ctx, id, f, func(Webhook) error { return nil })
+}
+
+// EditIf is [Service.Edit], unless allow refuses the webhook as it stands.
+func (s *Service) EditIf(ctx context.Context, id int64, f Fields, allow func(Webhook) error) (Webhook, error) {
+	return s.change(ctx, id, func(r *row) error { return cmp.Or(allow(r.shown()), r.set(f)) })
 }
 
 // Delete stops a webhook at once. [Service.Dispatch] clears its deliveries away,

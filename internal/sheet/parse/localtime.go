@@ -64,6 +64,8 @@ type WallTime struct {
 	Shown   time.Time      // as if in UTC
 	DayOnly bool           // no time of day was given
 	zone    *time.Location // if it came with one
+	// until is set if that offset could be the end of a range, as in 10:00-12:00.
+	until time.Duration
 }
 
 // End returns the instant as the end of a window, which needs a time of day.
@@ -77,6 +79,9 @@ func (w WallTime) End(zone *time.Location) (instant.Time, error) {
 
 // Start returns the instant in its own zone, or else in the one given.
 func (w WallTime) Start(zone *time.Location) (instant.Time, error) {
+	if w.MayBeRange(zone) && w.Shown.Truncate(24*time.Hour).Add(w.until).After(w.Shown) {
+		return 0, problem.Value("has what could be a range of times or an offset: give the start and the end each a place of their own, or write UTC before an offset")
+	}
 	if w.zone != nil {
 		zone = w.zone
 	}
@@ -93,6 +98,11 @@ func (w WallTime) Start(zone *time.Location) (instant.Time, error) {
 	}
 	return 0, problem.Value("is %s, which happens twice in %s: add %s for the first time or %s for the second",
 		shown, zone.String(), found[0].Format("-07:00"), found[1].Format("-07:00"))
+}
+
+// MayBeRange reports whether what was read as an offset looks like a second time of day, and is not the zone's.
+func (w WallTime) MayBeRange(zone *time.Location) bool {
+	return w.until != 0 && (zone == nil || !slices.ContainsFunc(instants(w.Shown, zone), w.Shown.Add(w.until).Equal))
 }
 
 // instants returns the moments, in order, at which a zone's clocks show a time.

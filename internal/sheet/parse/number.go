@@ -45,6 +45,7 @@ const (
 var (
 	// A number may have a sign or a unit on either side.
 	amountPattern = regexp.MustCompile(`^(?:([^\d.,\- ]+)(?:\. | )?)?([\d.,' ]*\d)(?:[.,]-)? ?([^\d.,\- ]*)\.?$`)
+	signPattern   = regexp.MustCompile(`[^\d.,'/()\- ]+`)
 	eitherPattern = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 	// The groups are the first digit, the other digits, and the exponent.
 	scientificPattern = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[Ee]([+-]\d\d?)$`)
@@ -196,4 +197,20 @@ func CheckSign(sign, code string) error {
 		}
 	}
 	return problem.Value("is marked %.40q, but the campaign's currency is %s", sign, code)
+}
+
+// Misleads reports whether what stands beside a price makes it another amount: a per cent sign, or another currency's.
+func Misleads(text, code string) bool {
+	return slices.ContainsFunc(signPattern.FindAllString(Plain(text), -1), func(sign string) bool {
+		known := currency.IsValid(strings.ToUpper(sign)) || strings.ContainsFunc(sign, func(r rune) bool { return r == '%' || unicode.Is(unicode.Sc, r) })
+		for _, words := range currencyWords {
+			known = known || slices.Contains(words, sign)
+		}
+		return known && CheckSign(sign, code) != nil
+	})
+}
+
+// InMajorUnits restates a price's bounds as people write prices, and leaves any other cause as it is.
+func InMajorUnits(cause problem.Cause, currencyCode string) problem.Cause {
+	return cause.WithBounds(func(minor int64) string { return FormatPrice(minor, currencyCode) })
 }

@@ -32,6 +32,8 @@ var (
 	monthNamedPattern = regexp.MustCompile(`^([a-z]{3,9})\.?[-/ ]?(\d\d?)(?:st|nd|rd|th)?(?:, ?|[-/ ])(\d{4})` + afterDate)
 
 	offsetPattern       = regexp.MustCompile(` ?\(?(?:(?:utc|gmt)? ?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?(?: utc)?|z|utc|gmt)\)?$`)
+	rangePattern        = regexp.MustCompile(`^[^t\d]*\d\d?(?:[:.]\d\d|[时時点])-\d\d?(?::\d\d)?$`)
+	serialPattern       = regexp.MustCompile(`^[3-9]\d{4}(?:[.,]\d+)?$`)
 	compactClockPattern = regexp.MustCompile(`^(\d\d)(\d\d)(\d\d)?$`)
 	clockPattern        = regexp.MustCompile(`^(?:(凌晨|早上|上午|中午|下午|晚上) ?)?(\d\d?)` +
 		`([:.h时時点] ?(\d\d)(?:[:分] ?(\d\d)(?:[.,](\d{1,9}))?秒?|分)?|[h时時点])?(?: ?([ap])\.? ?m\.?| uhr)?$`)
@@ -60,13 +62,18 @@ func (o Orders) WallTime(text string) (w WallTime, err error) {
 	if w.Shown, rest, err = o.date(text); err != nil {
 		return w, err
 	}
+	ranged := rangePattern.MatchString(rest)
 	rest = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(rest, " ,"), "at"), " t_")
 	w.DayOnly = rest == ""
 	if w.DayOnly {
 		return w, nil
 	}
 	if m := offsetPattern.FindStringSubmatch(rest); m != nil {
-		w.zone = time.FixedZone("", atoi(m[1]+"1")*(atoi(m[2])*60+atoi(m[3]))*60)
+		minutes := atoi(m[2])*60 + atoi(m[3])
+		w.zone = time.FixedZone("", atoi(m[1]+"1")*minutes*60)
+		if ranged {
+			w.until = time.Duration(minutes) * time.Minute
+		}
 		rest = strings.TrimSuffix(rest, m[0])
 	}
 	sinceMidnight, ok := timeOfDay(rest)
@@ -100,6 +107,8 @@ func (o Orders) date(text string) (date time.Time, rest string, err error) {
 		default:
 			return date, "", problem.Value("is %.40q, which could have the day or the month first: write the year first, as in 2031-11-11", text)
 		}
+	} else if serialPattern.MatchString(spelled) {
+		return date, "", problem.Value("is %.40s, the number by which a spreadsheet counts days: format the column as a date and time, and save it again", text)
 	} else {
 		return date, "", problem.Value("must be a date and time such as 2031-11-11 09:30, not %.40q", text)
 	}

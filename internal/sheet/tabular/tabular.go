@@ -16,18 +16,22 @@ type Form uint8
 
 // The forms.
 const (
-	Typed  Form = iota
-	Number      // in digits, with a point for any decimals
-	Day         // a number that is shown as a date
-	Moment      // a number that is shown with a time of day
-	Failed      // a formula with an error, or with no result
+	Typed        Form = iota
+	Number            // in digits, with a point for any decimals
+	Day               // a number that is shown as a date
+	Moment            // a number that is shown with a time of day
+	Failed            // a formula with an error
+	Uncalculated      // a formula with no result
 )
 
 // Cell is one that is not empty, or else the zero value.
 type Cell struct {
 	Text     string
-	Position int32 // from 0
+	Format   *NumberFormat // of a number, unless it is shown as it is
+	Position int32         // from 0
 	Form     Form
+
+	HiddenRow, HiddenColumn bool
 }
 
 // RowFunc takes a file's next row, numbered as a spreadsheet shows it. It must not keep the slice.

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -21,6 +22,7 @@ const (
 	maxUnpacked   = 128 << 20
 	maxToken      = 1 << 20   // bytes of one tag or one text
 	maxItems      = 2_000_000 // shared texts, or styles
+	maxFormats    = 10_000
 	maxWorksheets = 1000
 )
 
@@ -47,19 +49,15 @@ type Workbook struct {
 	// Epoch is the day from which it counts dates.
 	Epoch  time.Time
 	texts  []string
-	styles []numberFormat
+	styles []*NumberFormat
+	// uncalculated is set by a program that writes formulas, and 0 for their results.
+	uncalculated bool
 }
 
 // Worksheet is one of a workbook's.
 type Worksheet struct {
 	Name, part string
 	Hidden     bool
-}
-
-// numberFormat is what a cell's format says of its number.
-type numberFormat struct {
-	form   Form
-	digits uint8 // to which it is filled with leading zeros
 }
 
 // Damaged is the refusal of a workbook that no spreadsheet would save.
@@ -118,8 +116,10 @@ func (b *Workbook) related(part string) (map[string]string, error) {
 func (b *Workbook) readWorksheets(part string, paths map[string]string) error {
 	return b.walk(part, func(t tag) error {
 		switch {
-		case t.opens("workbookPr") && slices.Contains([]string{"1", "true"}, t.attr("date1904")):
+		case t.opens("workbookPr") && t.is("date1904"):
 			b.Epoch = epoch1904
+		case t.opens("calcPr"):
+			b.uncalculated = t.is("fullCalcOnLoad")
 		case t.opens("sheet"):
 			hidden := slices.Contains([]string{"hidden", "veryHidden"}, t.attr("state"))
 			b.Worksheets = append(b.Worksheets, Worksheet{t.attr("name"), paths[t.attr("id")], hidden})
@@ -132,51 +132,22 @@ func (b *Workbook) readStyles(part string) error {
 	if part == "" {
 		return nil
 	}
-	custom, section := map[string]numberFormat{}, ""
+	formats, section := map[string]*NumberFormat{}, ""
 	return b.walk(part, func(t tag) error {
 		switch {
 		case t.opens("numFmts"), t.opens("cellStyleXfs"), t.opens("cellXfs"), t.opens("dxfs"):
 			section = t.name
 		case t.opens("numFmt") && section == "numFmts":
-			custom[t.attr("numFmtId")] = customFormat(t.attr("formatCode"))
+			formats[t.attr("numFmtId")] = customFormat(t.attr("formatCode"))
 		case t.opens("xf") && section == "cellXfs":
-			format, isCustom := custom[t.attr("numFmtId")]
-			if !isCustom {
-				format = builtInFormat(atoi(t.attr("numFmtId")))
+			id := t.attr("numFmtId")
+			if _, known := formats[id]; !known {
+				formats[id] = builtInFormat(atoi(id))
 			}
-			b.styles = append(b.styles, format)
+			b.styles = append(b.styles, formats[id])
 		}
-		return within(len(custom)+len(b.styles), maxItems)
+		return cmp.Or(within(len(formats), maxFormats), within(len(b.styles), maxItems))
 	})
-}
-
-// builtInFormat knows the formats that ECMA-376 numbers, with the East Asian ones.
-func builtInFormat(id int) numberFormat {
-	switch {
-	case id >= 18 && id <= 22, id >= 32 && id <= 35, id >= 45 && id <= 47, id == 55, id == 56:
-		return numberFormat{form: Moment}
-	case id >= 14 && id <= 17, id >= 27 && id <= 36, id >= 50 && id <= 58:
-		return numberFormat{form: Day}
-	default:
-		return numberFormat{form: Number}
-	}
-}
-
-// literalPattern is what a format shows as it stands, or does not show.
-var literalPattern = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|;.*|general|standard`)
-
-func customFormat(code string) numberFormat {
-	switch code = literalPattern.ReplaceAllString(strings.ToLower(code), ""); {
-	case strings.ContainsAny(code, "0#") && !strings.Contains(code, "s.0"):
-		if strings.Trim(code, "0") == "" {
-			return numberFormat{Number, uint8(min(len(code), 128))}
-		}
-	case strings.ContainsAny(code, "hs"):
-		return numberFormat{form: Moment}
-	case strings.ContainsAny(code, "ymd"):
-		return numberFormat{form: Day}
-	}
-	return numberFormat{form: Number}
 }
 
 func (b *Workbook) readTexts(part string) error {
@@ -247,6 +218,8 @@ type tag struct {
 
 func (t tag) opens(name string) bool  { return t.name == name && !t.closing }
 func (t tag) closes(name string) bool { return t.name == name && t.closing }
+
+func (t tag) is(flag string) bool { return t.attr(flag) == "1" || t.attr(flag) == "true" }
 
 func (t tag) attr(name string) string {
 	for _, a := range t.attrs {

@@ -27,16 +27,19 @@ type worksheetReader struct {
 	row    RowFunc
 	merged func(Range) error
 
+	hiddenColumns [1024]bool
+
 	// The row in hand.
 	number int
 	cells  []Cell
+	hidden bool
 
 	// The cell in hand.
-	position             int32
-	cellType, value      string
-	style                int
-	inline               richText
-	hasFormula, hasValue bool
+	position                 int32
+	cellType, value, formula string
+	style                    int
+	inline                   richText
+	hasFormula, hasValue     bool
 }
 
 func (w *worksheetReader) see(t tag) error {
@@ -50,8 +53,12 @@ func (w *worksheetReader) see(t tag) error {
 		w.value, w.hasFormula, w.hasValue = "", false, false
 	case t.closes("v"):
 		w.value, w.hasValue = string(t.text), true
-	case t.opens("f"):
-		w.hasFormula = true
+	case t.closes("f"):
+		w.formula, w.hasFormula = string(t.text), true
+	case t.opens("col") && t.is("hidden"):
+		for i := max(atoi(t.attr("min")), 1); i <= min(atoi(t.attr("max")), len(w.hiddenColumns)); i++ {
+			w.hiddenColumns[i-1] = true
+		}
 	case t.closes("c"):
 		return w.endCell()
 	case t.opens("row"):
@@ -59,7 +66,7 @@ func (w *worksheetReader) see(t tag) error {
 		if number <= w.number {
 			return Damaged()
 		}
-		w.number, w.cells, w.position = number, w.cells[:0], -1
+		w.number, w.cells, w.position, w.hidden = number, w.cells[:0], -1, t.is("hidden")
 	case t.closes("row"):
 		return w.row(w.number, w.cells)
 	case t.opens("mergeCell"):
@@ -69,11 +76,11 @@ func (w *worksheetReader) see(t tag) error {
 }
 
 func (w *worksheetReader) endCell() error {
-	format := numberFormat{form: Number}
+	var format *NumberFormat
 	if w.style >= 0 && w.style < len(w.book.styles) {
 		format = w.book.styles[w.style]
 	}
-	c := Cell{Text: w.value, Position: w.position}
+	c := Cell{Text: w.value, Position: w.position, HiddenRow: w.hidden}
 	switch {
 	case w.position < 0:
 		return Damaged()
@@ -81,8 +88,10 @@ func (w *worksheetReader) endCell() error {
 		c.Text = w.inline.take()
 	case w.cellType == "str" && w.hasValue:
 		c.Text = unescape(w.value)
-	case w.cellType == "e", w.hasFormula && w.value == "":
+	case w.cellType == "e":
 		c.Form = Failed
+	case w.hasFormula && (w.value == "" || w.value == "0" && w.book.uncalculated):
+		c.Text, c.Form = "="+w.formula, Uncalculated
 	case w.value == "":
 	case w.cellType == "s":
 		i, err := strconv.Atoi(strings.TrimSpace(w.value))
@@ -93,7 +102,7 @@ func (w *worksheetReader) endCell() error {
 	case w.cellType == "b":
 		c.Text = strings.ToUpper(strconv.FormatBool(w.value == "1"))
 	case w.cellType == "d":
-		if format.form == Day {
+		if format != nil && format.form == Day {
 			c.Text = midnightPattern.ReplaceAllString(c.Text, "")
 		}
 	default:
@@ -101,8 +110,12 @@ func (w *worksheetReader) endCell() error {
 		if err != nil {
 			return Damaged()
 		}
-		c.Text, c.Form = digitsOf(n, int(format.digits)), format.form
+		c.Text, c.Form, c.Format = digitsOf(n), Number, format
+		if format != nil {
+			c.Form = format.form
+		}
 	}
+	c.HiddenColumn = int(w.position) < len(w.hiddenColumns) && w.hiddenColumns[w.position]
 	c.Text = strings.TrimFunc(c.Text, parse.Blank)
 	if c.Text != "" || c.Form == Failed {
 		w.cells = append(w.cells, c)
@@ -114,17 +127,6 @@ func (w *worksheetReader) endCell() error {
 }
 
 var midnightPattern = regexp.MustCompile(`T00:00:00(?:\.0+)?Z?$`)
-
-// Significant is how many digits of a number a spreadsheet keeps. The rest are
-// the noise of binary fractions, as in 19.989999999999998.
-const Significant = 15
-
-// digitsOf writes a number as a spreadsheet shows it, with zeros to make up a length.
-func digitsOf(n float64, length int) string {
-	n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'e', Significant-1, 64), 64)
-	digits := strconv.FormatFloat(n, 'f', -1, 64)
-	return strings.Repeat("0", max(length-len(digits), 0)) + digits
-}
 
 func rangeOf(ref string) (r Range) {
 	from, to, _ := strings.Cut(ref, ":")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/Shopify/toxiproxy/v2"
 	"github.com/Shopify/toxiproxy/v2/toxics"
@@ -72,6 +73,15 @@ func NewProxy(t testing.TB, server string) *Proxy {
 	require.NoError(t, p.forward.Start())
 	t.Cleanup(func() { p.Set(Cut) })
 	return p
+}
+
+// Delay adds a time to each round trip.
+func (p *Proxy) Delay(d time.Duration) {
+	for _, stream := range []string{"upstream", "downstream"} {
+		toxic := fmt.Sprintf(`{"type": "latency", "stream": %q, "attributes": {"latency": %d}}`, stream, d.Milliseconds()/2)
+		_, err := p.forward.Toxics.AddToxicJson(strings.NewReader(toxic))
+		require.NoError(p.t, err)
+	}
 }
 
 // Proxied returns the way to a MySQL store through a proxy.

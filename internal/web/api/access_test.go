@@ -29,7 +29,7 @@ var routesByRoles = map[string][]string{
 	"ops merchant shop": {
 		"GET /promotions", "GET /promotions/{id}", "GET /promotions/{id}/stats", "GET /promotions/export",
 		"GET /orders", "GET /orders/{order_no}", "GET /teams", "GET /teams/{id}", "GET /refunds", "GET /refunds/{id}",
-		"GET /events", "GET /cron/preview",
+		"GET /events", "GET /cron/preview", "GET /search",
 	},
 	"ops merchant": {
 		"POST /promotions", "PATCH /promotions/{id}", "DELETE /promotions/{id}",
@@ -50,7 +50,7 @@ var routesByRoles = map[string][]string{
 	"": {
 		"POST /keys", "GET /keys", "DELETE /keys/{id}", "PUT /executors/{name}", "DELETE /executors/{name}",
 		"POST /webhooks", "GET /webhooks", "GET /webhooks/{id}", "PATCH /webhooks/{id}", "DELETE /webhooks/{id}",
-		"GET /webhooks/{id}/deliveries", "POST /webhooks/{id}/replay",
+		"GET /webhooks/{id}/deliveries", "POST /webhooks/{id}/replay", "GET /webhooks/{id}/replay", "POST /webhooks/{id}/deliveries/{delivery_id}/resend",
 	},
 }
 

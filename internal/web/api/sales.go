@@ -7,12 +7,19 @@ import (
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/search"
 )
 
 func (s *server) saleRoutes() {
 	handle(s, route{pattern: "GET /promotions/{id}/stats", summary: "Say how a campaign has sold", roles: everyone},
 		func(ctx context.Context, in *ByID) (orders.Stats, error) {
 			return s.Orders.Stats(ctx, actor(ctx, ""), in.ID)
+		})
+	handle(s, route{pattern: "GET /search", summary: "Find campaigns, teams and orders", roles: everyone},
+		func(ctx context.Context, in *struct {
+			Text string `query:"q" required:"true" maxLength:"200" doc:"Words of a campaign's name or title, a SKU, or the id of a campaign, team, order, buyer or payment."`
+		}) (search.Found, error) {
+			return s.Search.Find(ctx, actor(ctx, ""), in.Text)
 		})
 	s.orderRoutes()
 	s.teamRoutes()

@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet"
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/internal/web"
@@ -30,9 +31,12 @@ func (s *server) sheetRoutes() {
 	})
 
 	template := route{pattern: "GET /promotions/template", summary: "Download a sheet to fill in", roles: managers}
-	register(s, template, func(_ context.Context, in *SheetFile) (*huma.StreamResponse, error) {
+	register(s, template, func(_ context.Context, in *struct {
+		SheetFile
+		TimeZone string `query:"time_zone" maxLength:"64" doc:"For its rows. With none, they are in the import's."`
+	}) (*huma.StreamResponse, error) {
 		return s.download(template, "template", in.Format, func(w io.Writer) error {
-			return sheet.Template(w, in.Format, in.Lang, s.Engine.Now())
+			return sheet.Template(w, in.Format, in.Lang, in.TimeZone, s.Engine.Now())
 		}), nil
 	})
 }
@@ -43,6 +47,11 @@ type imported struct {
 	Effect sheet.Effect `json:"effect" enum:"new,changed,unchanged"`
 }
 
+type importReply struct {
+	Items    []imported      `json:"items"`
+	Warnings []problem.Cause `json:"warnings" doc:"What is allowed, but likely a slip."`
+}
+
 func (s *server) importPromotions(ctx context.Context, in *struct {
 	MerchantID string `query:"merchant_id" maxLength:"128" doc:"For new campaigns whose rows name none."`
 	TimeZone   string `query:"time_zone" maxLength:"64" doc:"For rows that name none."`
@@ -51,15 +60,15 @@ func (s *server) importPromotions(ctx context.Context, in *struct {
 	Reason     string `query:"reason" maxLength:"500" doc:"It goes into the events."`
 	DryRun     bool   `query:"dry_run" doc:"Answer the same, but change nothing. New campaigns have the id 0."`
 	RawBody    []byte
-}) (list[imported], error) {
-	outcomes, err := s.Sheets.Import(ctx, actor(ctx, in.Reason), in.RawBody, sheet.Options{
+}) (importReply, error) {
+	result, err := s.Sheets.Import(ctx, actor(ctx, in.Reason), in.RawBody, sheet.Options{
 		MerchantID: in.MerchantID, TimeZone: in.TimeZone, Encoding: in.Encoding, Worksheet: in.Worksheet, DryRun: in.DryRun,
 	})
-	items := make([]imported, len(outcomes))
-	for i, o := range outcomes {
+	items := make([]imported, len(result.Outcomes))
+	for i, o := range result.Outcomes {
 		items[i] = imported{o.Promotion, o.Row, o.Effect}
 	}
-	return list[imported]{Items: items}, err
+	return importReply{items, append(problem.List{}, result.Warnings...)}, err
 }
 
 // SheetFile is the query of a sheet to download.

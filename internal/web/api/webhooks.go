@@ -23,6 +23,14 @@ func (s *server) webhookRoutes() {
 		func(ctx context.Context, in *ByID) error { return s.Webhooks.Delete(ctx, in.ID) })
 	handle(s, route{pattern: "GET /webhooks/{id}/deliveries", summary: "Read a webhook's log"}, s.listDeliveries)
 	handle(s, route{pattern: "POST /webhooks/{id}/replay", summary: "Send events again"}, s.replayWebhook)
+	handle(s, route{pattern: "GET /webhooks/{id}/replay", summary: "Count the events that a replay would send"}, s.countReplay)
+	handle(s, route{pattern: "POST /webhooks/{id}/deliveries/{delivery_id}/resend", summary: "Send one event again"},
+		func(ctx context.Context, in *struct {
+			ByID
+			DeliveryID int64 `path:"delivery_id"`
+		}) (webhook.Delivery, error) {
+			return s.Webhooks.Resend(ctx, in.ID, in.DeliveryID)
+		})
 }
 
 // webhookFields has a name of its own for OpenAPI, where a campaign's are Fields.
@@ -72,4 +80,16 @@ func (s *server) replayWebhook(ctx context.Context, in *struct {
 		return webhook.Webhook{}, problem.Field("since", "is required")
 	}
 	return s.Webhooks.Replay(ctx, in.ID, *in.Body.Since)
+}
+
+type replayCount struct {
+	Events int `json:"events" doc:"Counted up to 100,000."`
+}
+
+func (s *server) countReplay(ctx context.Context, in *struct {
+	ByID
+	Since timeParam `query:"since" required:"true"`
+}) (replayCount, error) {
+	count, err := s.Webhooks.CountReplay(ctx, in.ID, in.Since.Time)
+	return replayCount{count}, err
 }

@@ -1,7 +1,7 @@
 package console
 
 import (
-	"strings"
+	"fmt"
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
@@ -14,72 +14,52 @@ type accessPages struct {
 	users auth.Users
 }
 
-// secret is shown once, in the reply to the form that made it.
-type secret struct{ Of, Value string }
-
-// secrets is a list, and the secret of an item that has just been given one.
-type secrets[T any] struct {
-	listing[T]
-	Secret secret
-}
-
 func (r *request) identity() auth.Identity {
-	return auth.Identity{Name: r.Get("name"), Role: auth.Role(r.Get("role")), MerchantID: strings.TrimSpace(r.Get("merchant_id"))}
+	return auth.Identity{Name: r.Get("name"), Role: auth.Role(r.Get("role")), MerchantID: r.word("merchant_id")}
 }
 
-// reveal shows a page with a new secret and an empty form.
-func (r *request) reveal(s secret, page func(*request, secret) error) error {
-	clear(r.Values)
-	return page(r, s)
+// reveal is finish for a change that makes a secret.
+func (r *request) reveal(err error, next string, s secret, again handler) error {
+	if err != nil {
+		return r.refuse(err, again)
+	}
+	return r.done(outcome{Next: next, Secret: s})
 }
 
-func (h accessPages) keysPage(r *request) error { return h.showKeys(r, secret{}) }
-
-func (h accessPages) showKeys(r *request, s secret) error {
+func (h accessPages) keysPage(r *request) error {
 	keys, err := paged(r, func(k auth.Key) int64 { return k.ID }, func(p database.Page) ([]auth.Key, error) { return h.keys.List(r.ctx, p) })
 	if err != nil {
 		return err
 	}
-	return r.show("keys", secrets[auth.Key]{keys, s})
+	return r.show("keys", keys)
 }
 
 func (h accessPages) createKey(r *request) error {
 	key, err := h.keys.Create(r.ctx, r.identity())
-	if err != nil {
-		return r.refuse(err, h.keysPage)
-	}
-	return r.reveal(secret{key.Name, key.Secret}, h.showKeys)
+	return r.reveal(err, "/keys", secret{fmt.Sprintf("%s (#%d)", key.Name, key.ID), key.Secret}, h.keysPage)
 }
 
 func (h accessPages) revokeKey(r *request) error {
 	return r.finish(h.keys.Revoke(r.ctx, r.id()), "/keys", "revoked", h.keysPage)
 }
 
-func (h accessPages) usersPage(r *request) error { return h.showUsers(r, secret{}) }
-
-func (h accessPages) showUsers(r *request, s secret) error {
+func (h accessPages) usersPage(r *request) error {
 	users, err := paged(r, func(u auth.User) int64 { return u.ID }, func(p database.Page) ([]auth.User, error) { return h.users.List(r.ctx, p) })
 	if err != nil {
 		return err
 	}
-	return r.show("users", secrets[auth.User]{users, s})
+	return r.show("users", users)
 }
 
 func (h accessPages) createUser(r *request) error {
 	password := auth.NewPassword()
 	user, err := h.users.Create(r.ctx, r.identity(), password)
-	if err != nil {
-		return r.refuse(err, h.usersPage)
-	}
-	return r.reveal(secret{user.Name, password}, h.showUsers)
+	return r.reveal(err, "/users", secret{user.Name, password}, h.usersPage)
 }
 
 func (h accessPages) resetUser(r *request) error {
 	s := secret{r.Get("user"), auth.NewPassword()}
-	if err := h.users.SetPassword(r.ctx, s.Of, s.Value); err != nil {
-		return r.refuse(err, h.usersPage)
-	}
-	return r.reveal(s, h.showUsers)
+	return r.reveal(h.users.SetPassword(r.ctx, s.Of, s.Value), "/users", s, h.usersPage)
 }
 
 func (h accessPages) removeUser(r *request) error {

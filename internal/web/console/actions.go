@@ -5,6 +5,9 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -17,6 +20,32 @@ func (r *request) action() (promotion.Action, error) {
 		return "", r.noSuchPage()
 	}
 	return action, nil
+}
+
+// obstacle returns the refusal that an action would meet now, if any.
+func (h campaignPages) obstacle(r *request, p promotion.Promotion, action promotion.Action) error {
+	switch {
+	case action == deletion && p.State == promotion.Final:
+		sold, err := h.orders.Orders(r.ctx, r.actor(), orders.OrderFilter{PromotionID: p.ID}, database.Page{Limit: 1})
+		if len(sold) > 0 {
+			return problem.Refuse("invalid_transition", "cannot delete a campaign that has orders")
+		}
+		return err
+	case action == deletion && p.State != promotion.Scheduled:
+		return problem.Refuse("invalid_transition", "cannot delete a campaign that has opened and is not final")
+	case action == deletion:
+	case !slices.Contains(p.AllowedActions, action):
+		state := phase(p, r.Now)
+		if p.Over(r.Now) {
+			state = "over"
+		}
+		return problem.Refuse("invalid_transition", "cannot %s a campaign that is %s", action, state)
+	case action == promotion.Start:
+		moved := promotion.Edit{ID: p.ID, Version: p.Version, Fields: promotion.Fields{StartsAt: &r.Now}}
+		_, err := h.promotions.SaveAll(h.db.WithContext(r.ctx), r.actor(), []promotion.Edit{moved}, true)
+		return err
+	}
+	return nil
 }
 
 // actionPage says what an action will do, and asks why.
@@ -32,6 +61,10 @@ func (h campaignPages) actionPage(r *request) error {
 	}
 	if page.Promotion, err = h.campaign(r); err != nil {
 		return err
+	}
+	if err := h.obstacle(r, page.Promotion, page.Action); err != nil {
+		r.causes = nil // which say the same, if there are any
+		return r.refuse(err, h.campaignPage)
 	}
 	if page.Action == promotion.Terminate {
 		if page.Unfinished, err = h.unfinished(r, page.Promotion, 0); err != nil {
@@ -50,9 +83,9 @@ func (h campaignPages) act(r *request) error {
 		err = h.db.Write(r.ctx, func(tx *gorm.DB) error { return h.promotions.Delete(tx, r.actor(), r.id()) })
 		return r.finish(err, "/", string(action), h.actionPage)
 	}
-	err = h.db.Write(r.ctx, func(tx *gorm.DB) error {
-		_, err := h.promotions.Act(tx, r.actor(), r.id(), action)
-		return err
+	p, err := database.Change(r.ctx, h.db, func(tx *gorm.DB) (promotion.Promotion, error) {
+		return h.promotions.Act(tx, r.actor(), r.id(), action)
 	})
+	r.state = stateOf(p, r.Now)
 	return r.finish(err, campaignPath(r.id()), string(action), h.actionPage)
 }

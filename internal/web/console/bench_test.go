@@ -36,10 +36,14 @@ func BenchmarkPages(b *testing.B) {
 			lists := [][2]string{
 				{"selling", "/?state=selling"}, {"scheduled", "/?state=scheduled"}, {"paused", "/?state=paused"}, {"final", "/?state=final"},
 				{"rare name", "/?q=double"}, {"rare sku", "/?sku=TEA-250"}, {"past day", "/?from=2027-01-10&to=2027-01-10"},
-				{"rare scheduled name", "/?state=scheduled&q=wave"}, {"month", "/calendar?span=month"}, {"past month", "/calendar?span=month&day=2027-01-10"},
+				{"orders", "/orders"}, {"words", "/search?find=tea+double"}, {"rare scheduled name", "/?state=scheduled&q=wave"}, {"month", "/calendar?span=month"}, {"past month", "/calendar?span=month&day=2027-01-10"},
 			}
 			for _, page := range append(append(h.pages(), lists...), [][2]string{
 				{"campaign of 1% of the orders", "/campaigns/1001"}, {"one merchant", "/?merchant_id=m-1"}, {"unpaid orders", "/campaigns/1/orders?status=UNPAID"},
+				{"find an order", "/search?find=O-2000-1"}, {"find a buyer", "/search?find=b-2000-1"}, {"find a payment", "/search?find=P-2000-1"},
+				{"find a SKU", "/search?find=sku-2000"}, {"find an id", "/search?find=%232000"}, {"find words", "/search?find=tea+double"}, {"find nothing", "/search?find=nowhere"},
+				{"all unpaid", "/orders?status=UNPAID"}, {"all confirmed", "/orders?status=CONFIRMED"}, {"all cancelled", "/orders?status=CANCELLED"},
+				{"one merchant's cancelled", "/orders?status=CANCELLED&merchant_id=m-1"}, {"missed", "/?state=missed"},
 				{"failed refunds", "/campaigns/1/refunds?status=FAILED"}, {"done", "/tasks?view=done"},
 			}...) {
 				if page[0] != "failure" {
@@ -102,6 +106,7 @@ func (h *shop) grow(campaigns int) {
 			CASE status WHEN 'FAILED' THEN 'CANCELLED' ELSE 'CONFIRMED' END, CASE status WHEN 'FAILED' THEN 'team_failed' ELSE '' END,
 			i, i, CONCAT('P-', id, '-', i), 0, created_at, created_at, finished_at
 		FROM teams CROSS JOIN n WHERE id >= 1000 AND i < 2 ORDER BY id`, `
+		INSERT INTO payments (id, order_id, amount, received_at) SELECT payment_id, id, amount, paid_at FROM orders WHERE team_id >= 1000`, `
 		INSERT INTO refunds (payment_id, order_no, promotion_id, merchant_id, team_id, amount, currency, reason, status, attempt, detail, created_at, finished_at)
 		SELECT payment_id, order_no, promotion_id, merchant_id, team_id, amount, currency, cancel_reason, 'SUCCEEDED', 1, '', finished_at, finished_at
 		FROM orders WHERE team_id >= 1000 AND status = 'CANCELLED'`, `

@@ -57,6 +57,12 @@ type browser struct {
 func (s site) browse(expected ...string) browser {
 	server := httptest.NewServer(s.console)
 	s.t.Cleanup(server.Close)
+	origin := server.URL
+	if s.delay > 0 {
+		proxy := testenv.NewProxy(s.t, server.Listener.Addr().String())
+		proxy.Delay(s.delay)
+		origin = "http://" + proxy.Addr
+	}
 	ctx, closeWindow := chromedp.NewContext(sharedChromium(s.t).ctx, chromedp.WithNewBrowserContext())
 	var listeners sync.WaitGroup
 	s.t.Cleanup(func() { closeWindow(); listeners.Wait() })
@@ -76,7 +82,7 @@ func (s site) browse(expected ...string) browser {
 	})
 	_, err := chromedp.Call(ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Shanghai"})
 	require.NoError(s.t, err)
-	b := browser{s.t, ctx, server.URL}
+	b := browser{s.t, ctx, origin}
 	b.do(chromedp.EmulateViewport(1280, 800))
 	return b
 }
@@ -124,6 +130,40 @@ func (b browser) follow(selector string) int {
 func (b browser) click(selector string) {
 	b.t.Helper()
 	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// twice clicks a button, and again while the reply to that is on its way.
+func (b browser) twice(selector string) {
+	b.t.Helper()
+	b.leave(fmt.Sprintf(`const button = document.querySelector(%q); button.click(); setTimeout(() => button.click(), 130)`, selector))
+}
+
+func (b browser) back() {
+	b.t.Helper()
+	b.leave("history.back()")
+}
+
+// leave runs a script that leads to another page, however many loads are given up on the way.
+func (b browser) leave(script string) {
+	b.t.Helper()
+	eval[bool](b, `addEventListener("pagehide", () => window.before = false), window.before = true`)
+	_, _ = chromedp.Run(b.ctx, chromedp.Evaluate[bool]("{"+script+"; true}")) // the page may go before it answers
+	testenv.Until(b.t, "the next page", func() bool {
+		there, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`!window.before && document.readyState === "complete"`))
+		return err == nil && there
+	})
+}
+
+func (b browser) value(name string) string {
+	b.t.Helper()
+	return eval[string](b, `document.querySelector(%q).value`, string(input(name)))
+}
+
+// menu clicks a link of the menu, which on a phone has to be opened.
+func (b browser) menu(selector string) {
+	b.t.Helper()
+	eval[bool](b, `document.querySelector("#menu").checkVisibility() || !document.querySelector(".menu").click()`)
+	b.follow("#menu " + selector)
 }
 
 func input(name string) chromedp.CSS { return chromedp.CSS(fmt.Sprintf("[name=%q]", name)) }

@@ -2,9 +2,9 @@ package console
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -19,9 +19,9 @@ type calendar struct {
 	from, to, now         instant.Time
 }
 
-// Bar is where a campaign's window lies. One that closed early stops there.
+// Bar is where a campaign's window lies.
 func (c calendar) Bar(p promotion.Promotion) bar {
-	from, to := max(p.StartsAt, c.from), min(p.EndsAt, cmp.Or(p.ClosedAt, p.EndsAt), c.to)
+	from, to := max(p.StartsAt, c.from), min(p.EndsAt, c.to)
 	thinnest := (c.to - c.from) / 200
 	return bar{X: share(min(from, c.to-thinnest)-c.from, c.to-c.from), Width: share(max(to-from, thinnest), c.to-c.from)}
 }
@@ -62,11 +62,15 @@ func (h campaignPages) calendarPage(r *request) error {
 
 	f := r.filter()
 	f.State, f.From, f.To = promotion.State{}, c.from, c.to
-	c.listing, err = paged(r, func(p promotion.Promotion) int64 { return p.ID }, func(p database.Page) ([]promotion.Promotion, error) {
-		return h.promotions.Agenda(h.db.WithContext(r.ctx), r.actor(), f, p)
-	})
-	if err != nil {
+	if c.listing, err = h.agenda(r, f); err != nil {
 		return err
 	}
+	// A terminated campaign is drawn as it ran, which may be not in these days, or not at all.
+	for i, p := range c.Items {
+		if p.CloseCause == promotion.Terminated {
+			c.Items[i].EndsAt = p.ClosedAt
+		}
+	}
+	c.Items = slices.DeleteFunc(c.Items, func(p promotion.Promotion) bool { return p.EndsAt < p.StartsAt || p.EndsAt <= c.from })
 	return r.show("calendar", c)
 }

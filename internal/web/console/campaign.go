@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -27,13 +29,35 @@ type heading struct {
 	promotion.Promotion
 	Tab      string
 	Editable bool
-	// Deletable is known only on the overview, which has counted the teams.
-	Deletable bool
+	// Actions are those that can work now. Blocked says why starting cannot.
+	Actions []promotion.Action
+	Blocked []complaint
+}
+
+// stateOf differs once anything has happened to a campaign.
+func stateOf(p promotion.Promotion, now instant.Time) string {
+	return fmt.Sprint(p.Version, phase(p, now))
 }
 
 func (h campaignPages) heading(r *request, tab string) (heading, error) {
 	p, err := h.campaign(r)
-	return heading{Promotion: p, Tab: tab, Editable: !p.Over(r.Now)}, err
+	if err != nil {
+		return heading{}, err
+	}
+	r.state = stateOf(p, r.Now)
+	top := heading{Promotion: p, Tab: tab, Editable: !p.Over(r.Now)}
+	for _, action := range append(slices.Clone(p.AllowedActions), deletion) {
+		err := h.obstacle(r, p, action)
+		switch causes := problem.Causes(err); {
+		case err == nil:
+			top.Actions = append(top.Actions, action)
+		case causes == nil:
+			return top, err
+		case action == promotion.Start:
+			top.Blocked = r.explain(causes[:1])
+		}
+	}
+	return top, nil
 }
 
 type overview struct {
@@ -66,7 +90,6 @@ func (h campaignPages) campaignPage(r *request) (err error) {
 		page.Teams, teams = append(page.Teams, teamCount{status, page.Stats.Teams[status]}), teams+page.Stats.Teams[status]
 	}
 	page.Decided = page.Stats.Teams[orders.TeamSucceeded]+page.Stats.Teams[orders.TeamFailed] > 0
-	page.Deletable = p.State == promotion.Scheduled || p.State == promotion.Final && teams == 0
 	if teams > 0 {
 		if page.Plot, err = h.ordersPlot(r, p); err != nil {
 			return err

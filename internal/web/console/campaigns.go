@@ -2,7 +2,7 @@ package console
 
 import (
 	"cmp"
-	"strings"
+	"fmt"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
@@ -18,8 +18,11 @@ func (r *request) filter() promotion.Filter {
 		State: map[string]promotion.State{
 			"selling": promotion.Selling, "scheduled": promotion.Scheduled, "paused": promotion.Paused, "final": promotion.Final,
 		}[r.Get("state")],
-		MerchantID: strings.TrimSpace(r.Get("merchant_id")), SKU: strings.TrimSpace(r.Get("sku")), NameHas: strings.TrimSpace(r.Get("q")),
+		MerchantID: r.word("merchant_id"), SKU: r.word("sku"), Words: r.word("q"),
 		From: read(&r.form, "from", dayStart),
+	}
+	if r.Get("state") == string(promotion.Missed) {
+		f.CloseCause = promotion.Missed
 	}
 	if last := read(&r.form, "to", dayStart); last != 0 {
 		f.To = instant.Of(last.Std().In(zone).AddDate(0, 0, 1))
@@ -46,29 +49,37 @@ func summarize(p promotion.Promotion) summary {
 	return s
 }
 
+// agenda reads a page of campaigns in the order of time.
+func (h campaignPages) agenda(r *request, f promotion.Filter) (listing[promotion.Promotion], error) {
+	const place = "%d.%d.%d"
+	cursor := func(p promotion.Promotion) string { return fmt.Sprintf(place, p.ID, p.StartsAt, p.EndsAt) }
+	return pagedBy(r, cursor, func(after string, limit int) ([]promotion.Promotion, error) {
+		var last promotion.Promotion
+		_, _ = fmt.Sscanf(after, place, &last.ID, &last.StartsAt, &last.EndsAt) // what is no cursor stands for the start
+		return h.promotions.AgendaAfter(h.db.WithContext(r.ctx), r.actor(), f, last, limit)
+	})
+}
+
 // campaignsPage lists unfinished campaigns by what happens next, those of some
 // days by their start, and any others newest first.
-func (h campaignPages) campaignsPage(r *request) error {
+func (h campaignPages) campaignsPage(r *request) (err error) {
 	// Bounds on the times keep the agenda from reading all of history. They are
 	// loose enough for a campaign whose task is late.
-	f, list := r.filter(), h.promotions.Agenda
+	f := r.filter()
 	switch f.State {
 	case promotion.Scheduled:
 		f.StartsFrom = r.Now - day
 	case promotion.Selling, promotion.Paused:
 		f.From, f.StartsTo = max(f.From, r.Now-day), r.Now+instant.Minute
-	default:
-		if f.From == 0 && f.To == 0 {
-			list = h.promotions.List
-		}
 	}
-	found, err := paged(r, func(s summary) int64 { return s.ID }, func(page database.Page) (all []summary, err error) {
-		campaigns, err := list(h.db.WithContext(r.ctx), r.actor(), f, page)
-		for _, p := range campaigns {
-			all = append(all, summarize(p))
-		}
-		return all, err
-	})
+	var found listing[promotion.Promotion]
+	if f.From != 0 || f.To != 0 || f.StartsFrom != 0 {
+		found, err = h.agenda(r, f)
+	} else {
+		found, err = paged(r, func(p promotion.Promotion) int64 { return p.ID }, func(page database.Page) ([]promotion.Promotion, error) {
+			return h.promotions.List(h.db.WithContext(r.ctx), r.actor(), f, page)
+		})
+	}
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/web"
 )
 
@@ -17,7 +18,9 @@ var files embed.FS
 
 // console is what every request needs before it reaches its page.
 type console struct {
+	db        *database.DB
 	users     auth.Users
+	attention attention
 	now       func() time.Time
 	log       *slog.Logger
 	languages map[string]*language
@@ -40,13 +43,27 @@ type route struct {
 	serve   handler
 }
 
+const (
+	uploadPattern = "POST /import"
+	exportPattern = "GET /export"
+)
+
+func (r route) timeout() time.Duration {
+	if r.pattern == uploadPattern || r.pattern == exportPattern {
+		return web.SheetTimeout
+	}
+	return requestTimeout
+}
+
 func routes(s web.Services) []route {
 	var (
 		signIn    = signInPages{s.Users}
 		campaigns = campaignPages{s.DB, s.Engine, s.Promotions, s.Orders}
 		sheets    = sheetPages{s.Sheets}
-		tasks     = taskPages{s.DB, s.Engine, s.Tasks}
+		tasks     = taskPages{s.DB, s.Engine, s.Tasks, s.Schedules, s.Executors}
 		schedules = schedulePages{s.Schedules, s.Executors}
+		executors = executorPages{s.Executors}
+		search    = searchPages{s.Search}
 		access    = accessPages{s.Keys, s.Users}
 		webhooks  = webhookPages{s.Webhooks}
 	)
@@ -56,13 +73,16 @@ func routes(s web.Services) []route {
 		{"POST /sign-in", anyone, signIn.signIn},
 		{"POST /sign-out", anyone, signIn.signOut},
 		{"GET /language/{tag}", anyone, signIn.chooseLanguage},
+		{"POST /language/{tag}", managers, signIn.chooseLanguage},
 		{"GET /account", managers, signIn.accountPage},
 		{"POST /account", managers, signIn.changePassword},
 
 		{"GET /{$}", managers, campaigns.campaignsPage},
+		{"GET /search", managers, search.searchPage},
 		{"GET /calendar", managers, campaigns.calendarPage},
 		{"GET /campaigns/new", managers, campaigns.newPage},
 		{"POST /campaigns/new", managers, campaigns.create},
+		{"GET /campaigns/shift", managers, campaigns.shift},
 		{"POST /campaigns/shift", managers, campaigns.shift},
 		{"GET /campaigns/{id}", managers, campaigns.campaignPage},
 		{"GET /campaigns/{id}/edit", managers, campaigns.editPage},
@@ -70,13 +90,15 @@ func routes(s web.Services) []route {
 		{"GET /campaigns/{id}/{action}", managers, campaigns.actionPage},
 		{"POST /campaigns/{id}/{action}", managers, campaigns.act},
 		{"GET /campaigns/{id}/teams", managers, campaigns.teamsPage},
-		{"GET /campaigns/{id}/orders", managers, campaigns.ordersPage},
+		{"GET /campaigns/{id}/orders", managers, campaigns.campaignOrdersPage},
 		{"GET /campaigns/{id}/refunds", managers, campaigns.campaignRefundsPage},
 		{"GET /teams/{id}", managers, campaigns.teamPage},
+		{"GET /orders", managers, campaigns.ordersPage},
+		{"GET /order", managers, campaigns.orderPage},
 		{"GET /import", managers, sheets.importPage},
-		{"POST /import", managers, sheets.importSheet},
+		{uploadPattern, managers, sheets.importSheet},
 		{"GET /import/template", managers, sheets.downloadTemplate},
-		{"GET /export", managers, sheets.export},
+		{exportPattern, managers, sheets.export},
 
 		{"POST /teams/{id}", operators, campaigns.decideTeam},
 		{"GET /refunds", operators, campaigns.refundsPage},
@@ -84,11 +106,19 @@ func routes(s web.Services) []route {
 		{"GET /health", operators, tasks.healthPage},
 		{"GET /tasks", operators, tasks.tasksPage},
 		{"POST /tasks", operators, tasks.actOnTask},
+		{"GET /task/edit", operators, tasks.editPage},
+		{"POST /task/edit", operators, tasks.edit},
+		{"POST /task/cancel", operators, tasks.cancel},
 		{"GET /schedules", operators, schedules.schedulesPage},
 		{"GET /schedule", operators, schedules.schedulePage},
 		{"POST /schedule", operators, schedules.actOnSchedule},
-		{"GET /executors", operators, schedules.executorsPage},
+		{"GET /schedule/edit", operators, schedules.editPage},
+		{"POST /schedule/edit", operators, schedules.edit},
+		{"GET /executors", operators, executors.executorsPage},
 
+		{"GET /executor/edit", admins, executors.editPage},
+		{"POST /executor/edit", admins, executors.edit},
+		{"POST /executor/delete", admins, executors.delete},
 		{"GET /keys", admins, access.keysPage},
 		{"POST /keys", admins, access.createKey},
 		{"POST /keys/{id}/revoke", admins, access.revokeKey},
@@ -101,6 +131,7 @@ func routes(s web.Services) []route {
 		{"GET /webhooks/{id}", admins, webhooks.webhookPage},
 		{"POST /webhooks/{id}", admins, webhooks.editWebhook},
 		{"POST /webhooks/{id}/replay", admins, webhooks.replayWebhook},
+		{"POST /webhooks/{id}/resend", admins, webhooks.resend},
 		{"POST /webhooks/{id}/delete", admins, webhooks.deleteWebhook},
 	}
 }
@@ -111,7 +142,7 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // Routes adds the console's to a mux, with the page for any path that has none.
 func Routes(mux *http.ServeMux, s web.Services) {
-	c := &console{users: s.Users, now: s.Engine.Now, log: s.Log, languages: newLanguages(s.Engine.Now)}
+	c := &console{db: s.DB, users: s.Users, attention: attention{s.DB, s.Engine, s.Promotions, s.Orders, s.Webhooks}, now: s.Engine.Now, log: s.Log, languages: newLanguages(s.Engine.Now)}
 	guard := http.NewCrossOriginProtection()
 	guard.SetDenyHandler(c.handle(route{allows: anyone, serve: (*request).crossSite}))
 	add := func(pattern string, page http.Handler) {

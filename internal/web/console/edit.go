@@ -1,15 +1,17 @@
 package console
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/url"
-	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -21,53 +23,78 @@ type editor struct {
 	// Sections are the inputs of the terms, and Lines those of the goods.
 	Sections map[string][]field
 	Lines    [][]field
-	// Theirs is what others did while the form was being filled in.
-	Theirs []entry
-	// Unfinished is set while an earlier end waits to be confirmed.
-	Unfinished *unfinished
+	// Theirs is what others did while the form was being filled in, and Dropped what that has made impossible.
+	Theirs  []entry
+	Dropped []clash
+	// Unfinished is set while an earlier end waits to be confirmed, and NewMerchant while that does.
+	Unfinished  *unfinished
+	NewMerchant string
 }
 
 func (r *request) showEditor(e editor) error {
+	var frozen url.Values
 	e.Opened = e.ID != 0 && e.State != promotion.Scheduled
+	if e.Opened {
+		frozen = draftOf(e.Terms).inputs(false)
+	}
 	e.Sections = map[string][]field{}
 	for _, about := range promotion.Table() {
-		in := r.input(about.Name, about, e.Opened)
+		in := r.input(about.Name, about, frozen)
 		in.Required = about.Required
 		switch {
 		case e.ID != 0 && about.Editable == nil, about.Name == "merchant_id" && !r.Operator():
 			continue
-		case e.ID != 0 && about.Name == "starts_at": // which says what a blank one does to a new campaign
-			in.Hint = ""
+		case e.ID != 0 && about.Name == "starts_at": // which only a new campaign may leave blank
+			in.Hint, in.Required = "", true
 		}
 		e.Sections[about.Section] = append(e.Sections[about.Section], in)
 	}
 	lines := r.goodsCount()
-	if !e.Opened { // one to spare, which the script copies for more
+	if !e.Opened && (lines == 0 || !r.blank(goodsInput(lines-1, "sku"))) { // one to spare, which the script copies for more
 		lines++
 	}
 	e.Lines = make([][]field, lines)
 	for _, about := range promotion.GoodsTable() {
 		for i := range lines {
-			e.Lines[i] = append(e.Lines[i], r.input(goodsInput(i, about.Name), about, e.Opened))
+			e.Lines[i] = append(e.Lines[i], r.input(goodsInput(i, about.Name), about, frozen))
 		}
 	}
 	return r.show("edit", e)
 }
 
 // newPage is an empty form, or one filled in like a campaign but for its times.
-func (h campaignPages) newPage(r *request) error {
+func (h campaignPages) newPage(r *request) (err error) {
 	p := promotion.Promotion{Terms: promotion.Defaults()}
 	p.TimeZone, p.TeamSize = r.Zone, 2
-	if r.Has("like") {
-		var err error
+	if r.Has("like") && !r.filled {
 		if p, err = h.promotions.Get(h.db.WithContext(r.ctx), r.actor(), integer(r.Get("like"))); err != nil {
 			return err
 		}
 	}
-	r.Values = inputsOf(p.Terms)
-	r.Del("starts_at")
-	r.Del("ends_at")
+	p.StartsAt, p.EndsAt = 0, 0
+	r.fill(draftOf(p.Terms).inputs(false))
 	return r.showEditor(editor{})
+}
+
+// try notes all that the rules have against an edit, beside what could not be read, and in the form's own units.
+func (h campaignPages) try(r *request, e promotion.Edit) error {
+	_, err := h.promotions.SaveAll(h.db.WithContext(r.ctx), r.actor(), []promotion.Edit{e}, true)
+	causes := problem.Causes(err)
+	if causes == nil {
+		return err
+	}
+	timesUnread := r.Field("starts_at").Error+r.Field("time_zone").Error != ""
+	var told problem.List
+	for _, c := range causes {
+		if strings.HasSuffix(c.Field, "price") {
+			c = parse.InMajorUnits(c, strings.ToUpper(r.word("currency")))
+		}
+		if c.Code != "version_conflict" && (!timesUnread || c.Code != "sku_conflict") {
+			told.Add(c)
+		}
+	}
+	r.addNew(told...)
+	return nil
 }
 
 func (h campaignPages) save(r *request, e promotion.Edit) (promotion.Promotion, error) {
@@ -75,12 +102,25 @@ func (h campaignPages) save(r *request, e promotion.Edit) (promotion.Promotion, 
 }
 
 func (h campaignPages) create(r *request) error {
-	again := func(*request) error { return r.showEditor(editor{}) }
-	fields := r.terms(promotion.Promotion{})
-	if len(r.causes) > 0 {
+	var page editor
+	again := func(*request) error { return r.showEditor(page) }
+	e := promotion.Edit{Fields: r.draft(draft{}).over(draft{})}
+	if err := h.try(r, e); err != nil {
+		return err
+	}
+	if id := r.word("merchant_id"); r.Operator() && id != "" && id != r.Get("new_merchant") {
+		known, err := h.promotions.List(h.db.WithContext(r.ctx), r.actor(), promotion.Filter{MerchantID: id}, database.Page{Limit: 1})
+		if err != nil {
+			return err
+		}
+		if len(known) == 0 {
+			page.NewMerchant = id
+		}
+	}
+	if len(r.causes) > 0 || page.NewMerchant != "" {
 		return again(r)
 	}
-	p, err := h.save(r, promotion.Edit{Fields: fields})
+	p, err := h.save(r, e)
 	return r.finish(err, campaignPath(p.ID), "created", again)
 }
 
@@ -90,10 +130,12 @@ func (h campaignPages) campaign(r *request) (promotion.Promotion, error) {
 	return h.promotions.Get(h.db.WithContext(r.ctx), r.actor(), r.id())
 }
 
-// baseOn notes in the form what it was filled in from.
-func (r *request) baseOn(p promotion.Promotion) {
-	r.Set("base", inputsOf(p.Terms).Encode())
-	r.Set("version", optional(p.Version))
+// basedOn returns a draft's inputs, with a note of the campaign that they start from.
+func basedOn(p promotion.Promotion, inputs url.Values) url.Values {
+	base, _ := json.Marshal(p.Terms) // it cannot fail
+	inputs.Set("base", string(base))
+	inputs.Set("version", optional(p.Version))
+	return inputs
 }
 
 func (h campaignPages) editPage(r *request) error {
@@ -101,8 +143,10 @@ func (h campaignPages) editPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	r.Values = inputsOf(p.Terms)
-	r.baseOn(p)
+	if p.Over(r.Now) && !r.filled {
+		return r.refuse(problem.Refuse("not_editable", "a campaign that is over cannot be edited; copy it instead"), h.campaignPage)
+	}
+	r.fill(basedOn(p, draftOf(p.Terms).inputs(false)))
 	return r.showEditor(editor{Promotion: p})
 }
 
@@ -111,46 +155,61 @@ func (h campaignPages) edit(r *request) error {
 	if err != nil {
 		return err
 	}
+	var terms promotion.Terms
+	if json.Unmarshal([]byte(r.Get("base")), &terms) != nil {
+		return unreadable()
+	}
 	again := func(*request) error { return r.showEditor(editor{Promotion: p}) }
-	e := promotion.Edit{ID: p.ID, Version: integer(r.Get("version")), Fields: r.terms(p)}
+	if !r.settle() {
+		return again(r)
+	}
+	base, present := draftOf(terms), draftOf(p.Terms)
+	mine := r.draft(base)
+	if len(r.causes) == 0 && !p.Over(r.Now) && integer(r.Get("version")) != p.Version {
+		if m := merge(base, mine, present, p.State); !base.equal(present) || m.dropped != nil {
+			return h.showMerged(r, p, m)
+		}
+	}
+	e := promotion.Edit{ID: p.ID, Version: p.Version, Fields: mine.over(present)}
+	if err := h.try(r, e); err != nil {
+		return err
+	}
 	if len(r.causes) > 0 {
 		return again(r)
 	}
-	end := *e.EndsAt
-	if e.Version == p.Version && p.State != promotion.Scheduled && r.Now < end && end < p.EndsAt && integer(r.Get("confirmed")) != int64(end) {
-		unfinished, err := h.unfinished(r, p, end)
+	if end := e.EndsAt; end != nil && p.State != promotion.Scheduled && *end < p.EndsAt && integer(r.Get("confirmed")) != int64(*end) {
+		unfinished, err := h.unfinished(r, p, *end)
 		if err != nil {
 			return err
 		}
 		return r.showEditor(editor{Promotion: p, Unfinished: unfinished})
 	}
-	_, err = h.save(r, e)
-	if slices.ContainsFunc(problem.Causes(err), func(c problem.Cause) bool { return c.Code == "version_conflict" }) {
-		return h.showConflict(r, e.Version)
+	saved, err := h.save(r, e)
+	switch {
+	case problem.Causes(err).Has("version_conflict"): // just now
+		return h.edit(r)
+	case err == nil && saved.Version == p.Version:
+		return r.finish(err, campaignPath(p.ID), "unchanged", again)
 	}
+	r.state = stateOf(saved, r.Now)
 	return r.finish(err, campaignPath(p.ID), "saved", again)
 }
 
-// showConflict shows what has happened since a version, over a form that holds both sides' changes.
-func (h campaignPages) showConflict(r *request, version int64) error {
-	p, err := h.campaign(r)
-	if err != nil {
-		return err
-	}
+// showMerged shows what has happened meanwhile, over a form that holds both sides' changes.
+func (h campaignPages) showMerged(r *request, p promotion.Promotion, m *merger) error {
 	// Each version has one event.
-	since, err := events.History(h.db.WithContext(r.ctx), events.Subject{PromotionID: p.ID}, database.Page{Newest: true, Limit: int(min(max(p.Version-version, 1), pageSize))})
+	versions := int(min(max(p.Version-integer(r.Get("version")), 1), pageSize))
+	since, err := events.History(h.db.WithContext(r.ctx), events.Subject{PromotionID: p.ID}, database.Page{Newest: true, Limit: versions})
 	if err != nil {
 		return err
 	}
-	base, err := url.ParseQuery(r.Get("base"))
-	if err != nil {
-		return unreadable()
-	}
-	r.Values = rebase(r.Values, base, inputsOf(p.Terms))
-	r.baseOn(p)
 	theirs, err := r.Lang.entries(since, p)
 	if err != nil {
 		return err
 	}
-	return r.showEditor(editor{Promotion: p, Theirs: theirs})
+	merged := basedOn(p, m.inputs(m.inDoubt))
+	merged["reason"], merged["page"] = r.Values["reason"], r.Values["page"]
+	r.Values = merged
+	r.ask(m.clashes)
+	return r.showEditor(editor{Promotion: p, Theirs: theirs, Dropped: m.dropped})
 }

@@ -13,16 +13,14 @@ func (h sheetPages) export(r *request) error {
 	if err := r.causes.Err(); err != nil {
 		return err
 	}
-	ctx, cancel := r.forSheet()
-	defer cancel()
 	return r.download("campaigns", func(w io.Writer, format tabular.Format) error {
-		return h.sheets.Export(ctx, w, r.actor(), filter, format, sheet.Language(r.Lang.Tag))
+		return h.sheets.Export(r.ctx, w, r.actor(), filter, format, sheet.Language(r.Lang.Tag))
 	})
 }
 
 func (sheetPages) downloadTemplate(r *request) error {
 	return r.download("template", func(w io.Writer, format tabular.Format) error {
-		return sheet.Template(w, format, sheet.Language(r.Lang.Tag), r.Now.Std())
+		return sheet.Template(w, format, sheet.Language(r.Lang.Tag), r.Zone, r.Now.Std())
 	})
 }
 

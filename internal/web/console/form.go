@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -21,6 +22,21 @@ type form struct {
 	Lang *language
 	url.Values
 	causes problem.List
+	// filled is set if a person has filled it in, so that it needs no first values.
+	filled  bool
+	clashes []clash // once they have been read
+}
+
+// fill gives the form its first values.
+func (f *form) fill(values url.Values) {
+	if !f.filled {
+		maps.Copy(f.Values, values)
+	}
+}
+
+// Ticked reports whether a box is.
+func (f *form) Ticked(name string, value any) bool {
+	return slices.Contains(f.Values[name], fmt.Sprint(value))
 }
 
 // field is an input as a template draws it.
@@ -41,6 +57,7 @@ func (f *form) Field(name string) field {
 	if i := slices.IndexFunc(f.causes, func(c problem.Cause) bool { return c.Field == name }); i >= 0 {
 		in.Error = capital(f.Lang.words(f.causes[i]))
 	}
+	in.Locked = slices.ContainsFunc(f.Clashes(), func(c clash) bool { return c.Mine.Has(name) }) // the answer fills it in
 	return in
 }
 
@@ -115,6 +132,35 @@ func read[T any](f *form, name string, convert func(string) (T, error)) (value T
 		f.causes.Add(c.At(name))
 	}
 	return value
+}
+
+// text reads an input of several lines, without what a browser does to their ends.
+func (f *form) text(name string) string { return unixLines(f.Get(name)) }
+
+func unixLines(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
+
+// word reads an input without the spaces that were pasted along.
+func (f *form) word(name string) string { return strings.TrimSpace(f.Get(name)) }
+
+// inUnits restates the bounds of a length of time as people write those.
+func (f *form) inUnits(c problem.Cause) problem.Cause {
+	if f.Has(c.Field + ".unit") {
+		return c.WithBounds(f.Lang.length)
+	}
+	return c
+}
+
+// addNew notes the causes at those inputs that have none yet.
+func (f *form) addNew(causes ...problem.Cause) {
+	told := map[string]bool{}
+	for _, c := range f.causes {
+		told[c.Field] = true
+	}
+	for _, c := range causes {
+		if c.Field == "" || !told[c.Field] {
+			f.causes.Add(f.inUnits(c))
+		}
+	}
 }
 
 // require notes each of the inputs that is blank.

@@ -30,7 +30,8 @@ func (l *language) functions() template.FuncMap {
 		"hint":    func(hint string, f field) field { f.Hint = hint; return f },
 		"example": func(example string, f field) field { f.Example = example; return f },
 		"needed":  func(f field) field { f.Required = true; return f },
-		"choices": l.choices,
+		"choices": l.choices, "label": l.label, "summary": summarize,
+		"locked": func(locked bool, f field) field { f.Locked = f.Locked || locked; return f },
 	}
 }
 

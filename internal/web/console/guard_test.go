@@ -28,9 +28,9 @@ func eachRoute(v visitor, check func(pattern string, got reply)) {
 
 func TestEachRoleReachesOnlyItsOwnRoutes(t *testing.T) {
 	var (
-		public   = regexp.MustCompile(` /(sign-in|language)`)
-		forAdmin = regexp.MustCompile(` /(keys|users|webhooks)`)
-		forOps   = regexp.MustCompile(` /(health|tasks|schedule|executors|refunds)|POST /teams`)
+		public   = regexp.MustCompile(` /sign-in|GET /language`)
+		forAdmin = regexp.MustCompile(` /(keys|users|webhooks|executor/)`)
+		forOps   = regexp.MustCompile(` /(health|task|schedule|executors|refunds)|POST /teams`)
 	)
 	s := oneSite(t)
 	eachRoute(s.stranger(), func(pattern string, got reply) {
@@ -79,7 +79,12 @@ func TestAMerchantReachesNothingOfAnothers(t *testing.T) {
 			v.post("/campaigns/1/"+action, nil).is(http.StatusNotFound)
 		}
 		v.get("/campaigns/new?like=1").is(http.StatusNotFound)
-		v.get("/calendar?after=1").is(http.StatusNotFound)
+		v.get("/order?id=1").is(http.StatusNotFound)
+		v.get("/order?no=" + order.OrderNo).is(http.StatusNotFound)
+		v.get("/orders?merchant_id=m-1").says("No orders here")
+		for _, text := range []string{"%231", "secret", order.OrderNo, order.BuyerID, s.Order(order).PaymentID} {
+			v.get("/search?find=" + text).says("Nothing was found")
+		}
 		for _, list := range []string{"/?", "/?state=selling&", "/calendar?", "/export?"} {
 			v.get(list + "sku=" + theirs.Goods[0].SKU).says("Own plan")
 			for _, query := range []string{"merchant_id=m-1", "q=plan", "sku=" + theirs.Goods[0].SKU} {
@@ -89,8 +94,8 @@ func TestAMerchantReachesNothingOfAnothers(t *testing.T) {
 		v.get(s.IDs("/campaigns/{2}/orders?order_no=") + order.OrderNo).says("No orders here")
 		v.get(s.IDs("/campaigns/{2}/orders?buyer_id=") + order.BuyerID).says("No orders here")
 
-		for _, form := range []url.Values{{"id": {"1"}}, {"id": {s.IDs("{2}"), "1"}, "by": {"5"}}, {"id": {"1"}, "by": {"5"}, "confirm": {"300 300 2"}}} {
-			v.post("/campaigns/shift", form).is(http.StatusNotFound)
+		for _, form := range []url.Values{{"id": {"1"}}, {"id": {s.IDs("{2}"), "1"}, "by": {"5"}}, {"id": {"1"}, "by": {"5"}, "confirm": {"300,300 1:2"}}} {
+			assert.NotContains(t, v.post("/campaigns/shift", form).says("are left out: #1").text(), "Secret plan")
 		}
 		require.Equal(t, "Must be your own", v.post("/campaigns/new", campaignForm(v, "merchant_id", "m-1")).find(`Merchant</a>: (.*?)</li>`))
 		confirm := url.Values{"confirm": {""}, "time_zone": {"UTC"}, "merchant_id": {"m-1"}}
@@ -121,6 +126,16 @@ func TestGuessingAPasswordIsCutOffForAWhile(t *testing.T) {
 	s.Jump(5 * time.Minute)
 	try(password)
 	b.sees("h1", "Campaigns")
+}
+
+func TestANewPasswordEndsALockout(t *testing.T) {
+	s := oneSite(t)
+	name, admin := s.user("night-shift", auth.Ops), s.signedIn(auth.Admin)
+	for range 10 {
+		s.stranger().post("/sign-in", url.Values{"user": {name}, "password": {"a guess"}})
+	}
+	s.stranger().post("/sign-in", url.Values{"user": {name}, "password": {password}}).is(http.StatusTooManyRequests)
+	s.signIn(name, admin.next(admin.post("/users/reset", url.Values{"user": {name}})).find(secretPattern))
 }
 
 func TestSigningInLeadsOnlyToOurOwnPages(t *testing.T) {
@@ -160,7 +175,7 @@ func TestNonsenseInAnyQueryBreaksNoPage(t *testing.T) {
 			path, _, _ := strings.Cut(page[1], "?")
 			for _, value := range []string{"-1", "9223372036854775807", "\xff\x00%s"} {
 				query := url.Values{}
-				for name := range strings.FieldsSeq("after limit status q sku merchant_id from to span executor key order_no buyer_id done format") {
+				for name := range strings.FieldsSeq("after limit status q sku merchant_id from to span executor key order_no buyer_id done format find no team_id cron") {
 					query.Set(name, value)
 				}
 				assert.Less(t, admin.get(path+"?"+query.Encode()).Code, http.StatusInternalServerError, "%s with %q", path, value)

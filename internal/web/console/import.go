@@ -1,17 +1,14 @@
 package console
 
 import (
-	"context"
-	"errors"
+	"crypto/rand"
 	"fmt"
-	"io"
 	"net/http"
+	"net/url"
 	"regexp"
-	"strings"
 
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet"
-	"github.com/pintuan/pintuan/internal/web"
 )
 
 // sheetPages are those of import and export.
@@ -24,8 +21,10 @@ const mostPreviewed = 200
 
 // importer is the page of an import: its form, and what came of sending that.
 type importer struct {
-	MaxMB, MaxRows int
-	CellErrors     []cellError
+	MaxMB, MaxRows       int
+	CellErrors, Warnings []cellError
+	// Preview tells this one from an earlier one of the same file, which may be imported again.
+	Preview string
 	// Counts is nil unless the sheet was accepted.
 	Counts map[string]int
 	// Listed are the first of the campaigns that are new or changed.
@@ -45,7 +44,7 @@ type cellError struct {
 }
 
 func (h sheetPages) importPage(r *request) error {
-	r.Set("time_zone", r.Zone)
+	r.fill(url.Values{"time_zone": {r.Zone}})
 	return r.showImport(importer{})
 }
 
@@ -57,24 +56,18 @@ func (r *request) showImport(page importer) error {
 // importSheet previews a sheet, or imports it. The browser sends the file for
 // each, so no node has to keep it in between.
 func (h sheetPages) importSheet(r *request) error {
-	ctx, cancel := r.forSheet()
-	defer cancel()
-	var outcomes []sheet.Outcome
-	file, err := r.upload()
-	if err == nil {
-		outcomes, err = h.sheets.Import(ctx, r.actor(), file, sheet.Options{
-			MerchantID: strings.TrimSpace(r.Get("merchant_id")), TimeZone: strings.TrimSpace(r.Get("time_zone")),
-			Encoding: r.Get("encoding"), Worksheet: r.Get("worksheet"), DryRun: !r.Has("confirm"), Progress: r.progress,
-		})
-	}
+	result, err := h.sheets.Import(r.ctx, r.actor(), r.file, sheet.Options{
+		MerchantID: r.word("merchant_id"), TimeZone: r.word("time_zone"),
+		Encoding: r.Get("encoding"), Worksheet: r.Get("worksheet"), DryRun: !r.Has("confirm"), Progress: r.progress,
+	})
 	if causes := problem.Causes(err); causes != nil {
 		return r.showImport(importer{CellErrors: r.cellErrors(causes)})
 	} else if err != nil {
 		return err
 	}
 
-	page := importer{Counts: map[string]int{}, Saved: r.Has("confirm")}
-	for _, o := range outcomes {
+	page := importer{Counts: map[string]int{}, Saved: r.Has("confirm"), Warnings: r.cellErrors(result.Warnings), Preview: rand.Text()}
+	for _, o := range result.Outcomes {
 		page.Counts[string(o.Effect)]++
 		switch {
 		case o.Effect == sheet.Unchanged:
@@ -86,32 +79,11 @@ func (h sheetPages) importSheet(r *request) error {
 			page.Listed = append(page.Listed, imported{Outcome: o})
 		}
 	}
+	if page.Saved {
+		notice := r.Lang.t("The sheet has been imported: %d new, %d changed.", page.Counts[string(sheet.Created)], page.Counts[string(sheet.Changed)])
+		r.result = &outcome{Next: "/import", Notice: notice}
+	}
 	return r.showImport(page)
-}
-
-// forSheet gives a request the time that a large sheet takes to come or go.
-func (r *request) forSheet() (context.Context, context.CancelFunc) {
-	r.allowBody(web.SheetTimeout)
-	web.AllowReply(r.w)
-	return context.WithTimeout(r.http.Context(), web.SheetTimeout)
-}
-
-// upload reads the form, and returns its file.
-func (r *request) upload() ([]byte, error) {
-	const most = sheet.MaxBytes + maxForm
-	r.http.Body = http.MaxBytesReader(r.w, r.http.Body, most)
-	err := r.http.ParseMultipartForm(most) // all in memory
-	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		return nil, problem.New(problem.TooLarge, "too_large", "the file is larger than %d MB: split it", sheet.MaxBytes>>20)
-	} else if err != nil {
-		return nil, unreadable()
-	}
-	file, _, err := r.http.FormFile("file")
-	if err != nil {
-		return nil, problem.Field("file", "is required")
-	}
-	defer file.Close()
-	return io.ReadAll(file)
 }
 
 // progress sends a comment ahead of the page, which the script shows as a bar.
@@ -119,6 +91,7 @@ func (r *request) progress(p sheet.Progress) {
 	if !r.streaming {
 		r.streaming = true
 		r.w.Header().Set("Content-Type", htmlType)
+		r.w.Header().Set("Cache-Control", afterForm)
 		r.w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the comments back
 	}
 	fmt.Fprintf(r.w, "<!--%d/%d %s-->", p.Done, p.Total, r.Lang.term("stage.", p.Stage))
@@ -131,7 +104,7 @@ var lettersPattern = regexp.MustCompile(`^row \d+, column ([A-Z]+):`)
 func (r *request) cellErrors(causes problem.List) (all []cellError) {
 	for _, c := range r.explain(causes) {
 		f := cellError{complaint: c}
-		if c.Row != 0 {
+		if c.Row != 0 && c.Field != "encoding" {
 			f.Label = sheet.Header(c.Field, sheet.Language(r.Lang.Tag))
 		}
 		if m := lettersPattern.FindStringSubmatch(c.Message); m != nil {

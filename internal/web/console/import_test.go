@@ -17,13 +17,15 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-func TestTheTemplateImportsInEachFormatAndLanguage(t *testing.T) {
+func TestTheTemplateIsInTheUsersZoneAndItsExampleIsNotImported(t *testing.T) {
 	v := oneSite(t).signedIn(auth.Merchant, "m-1")
+	v = v.with("Cookie", v.header.Get("Cookie")+"; pintuan_zone=Asia/Tokyo")
+	require.Contains(t, v.get("/import/template").Body.String(), "Asia/Tokyo")
 	for _, format := range []string{"csv", "xlsx"} {
-		for language, name := range map[string]string{"en": "Example: tea week", "zh": "示例：茶叶周"} {
+		for _, language := range []string{"en", "zh"} {
 			template := v.with("Accept-Language", language).get("/import/template?format=" + format).is(http.StatusOK)
 			require.Contains(t, template.Header().Get("Content-Disposition"), "template."+format)
-			v.upload(template.Body.String(), nil).says("This is a preview", "New 1", name)
+			v.upload(template.Body.String(), nil).says("2 things are allowed", "the template's example", "The sheet changes nothing")
 		}
 	}
 	require.Empty(t, v.Events(""))
@@ -71,7 +73,7 @@ func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 	gbk, err := simplifiedchinese.GBK.NewEncoder().String("活动名称,商品编码,拼团价,成团人数,结束时间\n茶叶,TEA,9.90,2,2041-01-01 10:00\n")
 	require.NoError(t, err)
 	v = v.with("Accept-Language", "zh")
-	v.upload(gbk, nil).says("请选择其编码")
+	v.upload(gbk, nil).says("CSV 文件编码 文件不是")
 	v.upload(gbk, url.Values{"encoding": {"gb18030"}}).says("2 E 结束时间 缺少时区")
 	v.upload(gbk, url.Values{"encoding": {"gb18030"}, "time_zone": {"Asia/Shanghai"}}).says("新建 1", "茶叶")
 }

@@ -1,6 +1,8 @@
 package console_test
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"net/url"
 	"testing"
@@ -20,8 +22,8 @@ func TestAKeyIsShownOnceAndWorksUntilRevoked(t *testing.T) {
 	s := oneSite(t)
 	admin := s.signedIn(auth.Admin)
 	require.Equal(t, "Is required", admin.post("/keys", url.Values{"name": {"erp"}, "role": {"merchant"}}).errorAt("merchant_id"))
-	key := admin.post("/keys", url.Values{"name": {"erp"}, "role": {"shop"}}).find(secretPattern)
-	require.NotContains(t, admin.get("/keys").says("erp").text(), key)
+	key := admin.next(admin.post("/keys", url.Values{"name": {"erp"}, "role": {"shop"}})).find(secretPattern)
+	require.NotContains(t, admin.get("/keys").says(fmt.Sprintf("erp #1 · SHA-256 %.4x", sha256.Sum256([]byte(key)))).text(), key)
 	s.WithKey(key).Do("GET /promotions").Is(http.StatusOK)
 	admin.post("/keys/1/revoke", nil).is(http.StatusSeeOther)
 	s.WithKey(key).Do("GET /promotions").Is(http.StatusUnauthorized)
@@ -31,9 +33,9 @@ func TestAnAdminMakesAndResetsUsersButCannotRemoveThemselves(t *testing.T) {
 	s := oneSite(t)
 	admin := s.signedIn(auth.Admin)
 	form := url.Values{"name": {"night-shift"}, "role": {"ops"}, "user": {"night-shift"}}
-	ops := s.signIn("night-shift", admin.post("/users", form).find(secretPattern))
+	ops := s.signIn("night-shift", admin.next(admin.post("/users", form)).find(secretPattern))
 	ops.get("/health").is(http.StatusOK)
-	require.NotEmpty(t, admin.post("/users/reset", form).find(secretPattern))
+	require.NotEmpty(t, admin.next(admin.post("/users/reset", form)).find(secretPattern))
 	ops.get("/health").is(http.StatusSeeOther)
 	admin.post("/users/remove", url.Values{"user": {"admin"}}).says("You cannot remove yourself")
 }
@@ -44,11 +46,15 @@ func TestAWebhookIsMadeEditedReplayedAndDeleted(t *testing.T) {
 	s.Create(apptest.Campaign(apptest.T(time.Hour), apptest.T(day)))
 	s.At(time.Hour)
 	require.Contains(t, admin.post("/webhooks", url.Values{"url": {"shop"}}).errorAt("url"), "http or https")
-	require.Contains(t, admin.post("/webhooks", url.Values{"url": {address}}).find(secretPattern), "whsec_")
-	admin.post("/webhooks/1", url.Values{"url": {address}, "events": {"promotion.opened"}}).is(http.StatusSeeOther)
+	require.Contains(t, admin.next(admin.post("/webhooks", url.Values{"url": {address}})).find(secretPattern), "whsec_")
+	admin.submit("/webhooks/1", "/webhooks/1", "events", "promotion.opened").is(http.StatusSeeOther)
 	require.Equal(t, []events.Type{events.PromotionOpened}, apptest.Read[webhook.Webhook](s.Do("GET /webhooks/1")).Events)
 
-	admin.post("/webhooks/1/replay", url.Values{"since": {"2040-11-11 00:00"}}).is(http.StatusSeeOther)
+	require.Contains(t, admin.post("/webhooks/1/replay", url.Values{"since": {"2041-11-11 00:00"}}).errorAt("since"), "nothing would be sent")
+	replay := url.Values{"since": {"2040-11-11 00:00"}}
+	replay.Set("confirm", admin.post("/webhooks/1/replay", replay).says("Send 1 event again?").find(`name="confirm" value="(.*?)"`))
+	require.False(t, apptest.Read[webhook.Webhook](s.Do("GET /webhooks/1")).Replaying)
+	admin.post("/webhooks/1/replay", replay).is(http.StatusSeeOther)
 	require.NoError(t, s.Webhooks.Dispatch(t.Context()))
 	s.At(time.Hour)
 	admin.get("/webhooks/1").says("promotion.opened #2 Delivered")

@@ -4,17 +4,18 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"net/http"
-	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet"
 	"github.com/pintuan/pintuan/internal/sheet/parse"
+	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -28,27 +29,43 @@ type request struct {
 	streaming bool
 
 	form
-	User auth.User
-	Now  instant.Time
+	file []byte
+
+	// Before is the outcome that has led here, and result this request's own.
+	Before outcome
+	result *outcome
+	// state is that of what the page shows, for a notice to be held against.
+	state string
+	// page is where to come back to, if that is not where the form came from.
+	page      string
+	attention attention
+
+	signIn string // its token
+	User   auth.User
+	Now    instant.Time
 	// Zone is the browser's, for the times that belong to no campaign.
 	Zone string
 	Data any
 }
 
-// The limits on a request. A sheet's routes have their own.
+// The limits on a request. A sheet's routes have larger ones.
 const (
 	maxForm        = 2 << 20
 	requestTimeout = 30 * time.Second
 )
 
-const htmlType = "text/html; charset=utf-8"
+const (
+	htmlType = "text/html; charset=utf-8"
+	// afterForm lets Back show the reply to a form. With no copy, a browser offers to send the form again.
+	afterForm = "private, no-cache"
+)
 
 func (c *console) handle(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, in *http.Request) {
-		ctx, cancel := context.WithTimeout(in.Context(), requestTimeout)
+		ctx, cancel := context.WithTimeout(in.Context(), route.timeout())
 		defer cancel()
-		r := &request{w: w, http: in, ctx: ctx, Now: instant.Of(c.now()), Zone: "UTC"}
-		r.Lang = c.languages[languageOf(r.cookie(languageCookie), in.Header.Get("Accept-Language"))]
+		r := &request{w: w, http: in, ctx: ctx, Now: instant.Of(c.now()), Zone: "UTC", attention: c.attention}
+		r.Lang, r.signIn = c.languages[languageOf(r.cookie(languageCookie), in.Header.Get("Accept-Language"))], r.cookie(signInCookie)
 		if zone, err := parse.Zone(r.cookie(zoneCookie)); err == nil {
 			r.Zone = zone.String()
 		}
@@ -59,36 +76,58 @@ func (c *console) handle(route route) http.HandlerFunc {
 }
 
 func (c *console) serve(r *request, route route) (err error) {
-	if token := r.cookie(signInCookie); token != "" {
-		if r.User, err = c.users.SignedIn(r.ctx, token); err != nil {
+	if r.signIn != "" {
+		if r.User, err = c.users.SignedIn(r.ctx, r.signIn); err != nil {
 			return err
 		}
 	}
-	switch {
-	case route.allows(r.User):
-	case r.User.ID == 0:
-		return r.redirect("/sign-in?" + url.Values{"next": {r.Here()}}.Encode())
-	default:
-		return problem.New(problem.Forbidden, "forbidden", "your role may not do this")
+	if err := r.readForm(route); err != nil {
+		return err
 	}
-	if err := r.readForm(); err != nil {
+	switch {
+	case !route.allows(r.User) && r.User.ID == 0:
+		return c.askToSignIn(r)
+	case !route.allows(r.User):
+		return problem.New(problem.Forbidden, "forbidden", "your role may not do this")
+	case r.http.Method == http.MethodPost:
+		return c.act(r, route)
+	}
+	if err := c.recall(r); err != nil {
 		return err
 	}
 	return route.serve(r)
 }
 
-func (r *request) readForm() error {
-	body := r.http.Body
-	r.allowBody(requestTimeout)
-	r.http.Body = http.MaxBytesReader(r.w, body, maxForm)
-	err := r.http.ParseForm() // which leaves an upload unread
-	r.http.Body, r.Values = body, r.http.Form
-	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		return problem.New(problem.TooLarge, "too_large", "the form is over %d MiB", maxForm>>20)
-	} else if err != nil {
-		return unreadable()
+// readForm reads a file too, on the route that takes one, from someone who may send it.
+func (r *request) readForm(route route) error {
+	r.allowBody(route.timeout())
+	most, parse := int64(maxForm), r.http.ParseForm
+	upload := route.pattern == uploadPattern && route.allows(r.User)
+	if upload {
+		most += sheet.MaxBytes
+		parse = func() error { return r.http.ParseMultipartForm(most) } // all in memory
+		web.AllowReply(r.w)
 	}
-	return nil
+	r.http.Body = http.MaxBytesReader(r.w, r.http.Body, most)
+	err := parse()
+	r.Values, r.filled = r.http.Form, !r.Fresh()
+	switch _, large := errors.AsType[*http.MaxBytesError](err); {
+	case large && upload:
+		return problem.New(problem.TooLarge, "too_large", "the file is larger than %d MB: split it", sheet.MaxBytes>>20)
+	case large:
+		return problem.New(problem.TooLarge, "too_large", "the form is over %d MiB", maxForm>>20)
+	case err != nil:
+		return unreadable()
+	case !upload:
+		return nil
+	}
+	file, _, err := r.http.FormFile("file")
+	if err != nil {
+		return problem.Field("file", "is required")
+	}
+	defer file.Close()
+	r.file, err = io.ReadAll(file)
+	return err
 }
 
 // allowBody bounds the time that a request's body may take to arrive.
@@ -139,10 +178,13 @@ func (r *request) render(status int, page string, data any) error {
 		return err
 	}
 	if !r.streaming {
+		if !r.Fresh() {
+			r.w.Header().Set("Cache-Control", afterForm)
+		}
 		r.w.Header().Set("Content-Type", htmlType)
 		r.w.WriteHeader(status)
 	}
-	_, _ = html.WriteTo(r.w) // fails only if the browser has gone
+	_, _ = r.w.Write(r.markForms(html.Bytes())) // fails only if the browser has gone
 	return nil
 }
 
@@ -151,25 +193,16 @@ func (r *request) redirect(to string) error {
 	return nil
 }
 
-// finish ends a change: on to the next page with a word of what was done, or
-// back to the form with the causes of a refusal.
-func (r *request) finish(err error, next, done string, again handler) error {
-	if err != nil {
-		return r.refuse(err, again)
-	}
-	if strings.Contains(next, "?") {
-		return r.redirect(next + "&done=" + done)
-	}
-	return r.redirect(next + "?done=" + done)
-}
-
 // refuse shows a page again with the causes of err, if that is a refusal.
 func (r *request) refuse(err error, again handler) error {
+	if other, ok := errors.AsType[changed](err); ok {
+		err = r.mergeWith(other)
+	}
 	causes := problem.Causes(err)
 	if causes == nil {
 		return err
 	}
-	r.causes.Add(causes...)
+	r.addNew(causes...)
 	return again(r)
 }
 
@@ -204,5 +237,5 @@ func (r *request) crossSite() error {
 // Operator reports whether the user may see the pages for ops.
 func (r *request) Operator() bool { return operators(r.User) }
 
-// Done says what the change that led here did.
-func (r *request) Done() string { return r.Lang.lookUp("done."+r.Get("done"), nil) }
+// Admin reports whether the user may see the pages for admins.
+func (r *request) Admin() bool { return admins(r.User) }

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/bcrypt"
@@ -22,7 +23,7 @@ import (
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) { testenv.MainWaiting(m, 6) }
 
 const password = "a long password"
 
@@ -33,12 +34,13 @@ type site struct {
 	t       testing.TB
 	users   auth.Users
 	console http.Handler
+	delay   time.Duration // of the network, for a browser
 }
 
 func newSite(t testing.TB, store testenv.Store) site {
 	n := apptest.New(t, store)
 	n.Users.Cost = bcrypt.MinCost
-	return site{n, t, n.Users, app.Routes(n.Services)}
+	return site{Node: n, t: t, users: n.Users, console: app.Routes(n.Services)}
 }
 
 // eachSite runs a test on each kind of database.
@@ -107,6 +109,18 @@ func (v visitor) post(path string, form url.Values) reply {
 	return v.with("Content-Type", "application/x-www-form-urlencoded").send(http.MethodPost, path, strings.NewReader(form.Encode()))
 }
 
+// next follows a reply's redirect.
+func (v visitor) next(r reply) reply {
+	v.t.Helper()
+	return v.get(r.is(http.StatusSeeOther).Header().Get("Location"))
+}
+
+// submit sends the form of a page, with pairs of a name and a value typed over it.
+func (v visitor) submit(page, action string, typed ...string) reply {
+	v.t.Helper()
+	return v.post(action, v.get(page).is(http.StatusOK).form(typed...))
+}
+
 // upload sends the import's form.
 func (v visitor) upload(file string, form url.Values) reply {
 	var body bytes.Buffer
@@ -123,7 +137,8 @@ func (v visitor) upload(file string, form url.Values) reply {
 
 var (
 	tagPattern   = regexp.MustCompile(`<[^>]*>`)
-	inputPattern = regexp.MustCompile(`<input [^>]*?name="([^"]+)"[^>]*? value="([^"]*)"|(?s)<select [^>]*?name="([^"]+)".*?value="([^"]*)" selected`)
+	unticked     = regexp.MustCompile(`type="(radio|checkbox)"`)
+	inputPattern = regexp.MustCompile(`<input [^>]*?name="([^"]+)"[^>]*? value="([^"]*)"[^>]*|(?s)<select [^>]*?name="([^"]+)"[^>]*>(?:\s*<option value="[^"]*">[^<]*</option>)*\s*<option value="([^"]*)" selected|<textarea [^>]*?name="([^"]+)"[^>]*>\n(.*?)</textarea>`)
 )
 
 // text is the page's main part, as it reads.
@@ -163,8 +178,11 @@ func (r reply) errorAt(name string) string {
 // form returns the inputs as the page fills them in, with pairs of a name and a value typed over them.
 func (r reply) form(typed ...string) url.Values {
 	form := url.Values{}
-	for _, m := range inputPattern.FindAllStringSubmatch(r.Body.String(), -1) {
-		form.Add(m[1]+m[3], html.UnescapeString(m[2]+m[4]))
+	page := r.Body.String()
+	for _, m := range inputPattern.FindAllStringSubmatch(page[max(strings.Index(page, "<main"), 0):], -1) {
+		if !unticked.MatchString(m[0]) || strings.Contains(m[0], " checked") {
+			form.Add(m[1]+m[3]+m[5], html.UnescapeString(m[2]+m[4]+m[6]))
+		}
 	}
 	for i := 0; i < len(typed); i += 2 {
 		form.Set(typed[i], typed[i+1])

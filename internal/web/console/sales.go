@@ -3,12 +3,12 @@ package console
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -42,18 +42,61 @@ func (h campaignPages) teamsPage(r *request) error {
 	})
 }
 
+func (h campaignPages) readOrders(r *request, promotionID int64) func(database.Page) ([]orders.Order, error) {
+	f := orders.OrderFilter{
+		PromotionID: promotionID, TeamID: read(&r.form, "team_id", parse.Count), Status: orders.OrderStatus(r.Get("status")),
+		OrderNo: r.word("order_no"), BuyerID: r.word("buyer_id"),
+	}
+	by := r.actor()
+	by.MerchantID = cmp.Or(by.MerchantID, r.word("merchant_id"))
+	return func(p database.Page) ([]orders.Order, error) { return h.orders.Orders(r.ctx, by, f, p) }
+}
+
+func (h campaignPages) campaignOrdersPage(r *request) error {
+	return showSales(h, r, "orders", orderID, h.readOrders(r, r.id()))
+}
+
+// ordersPage lists the orders of all campaigns.
 func (h campaignPages) ordersPage(r *request) error {
-	f := orders.OrderFilter{PromotionID: r.id(), Status: orders.OrderStatus(r.Get("status")), BuyerID: strings.TrimSpace(r.Get("buyer_id"))}
-	return showSales(h, r, "orders", orderID, func(p database.Page) ([]orders.Order, error) {
-		if r.blank("order_no") {
-			return h.orders.Orders(r.ctx, r.actor(), f, p)
-		}
-		order, err := h.orders.Order(r.ctx, r.actor(), strings.TrimSpace(r.Get("order_no")))
-		if len(problem.Causes(err)) > 0 || err == nil && order.PromotionID != f.PromotionID {
-			return nil, nil
-		}
-		return []orders.Order{order}, err
-	})
+	list, err := paged(r, orderID, h.readOrders(r, 0))
+	if err != nil {
+		return err
+	}
+	return r.show("orders", sales[orders.Order]{List: list, Zone: r.Zone})
+}
+
+// orderPage has all that has happened to an order and its money. It takes the number, or else the id.
+func (h campaignPages) orderPage(r *request) (err error) {
+	var page struct {
+		sales[orders.Refund]
+		Order    orders.Order
+		Team     orders.Team
+		Payments []orders.Received
+		Timeline listing[entry]
+	}
+	f := orders.OrderFilter{OrderNo: r.Get("no"), ID: integer(r.Get("id"))}
+	found, err := h.orders.Orders(r.ctx, r.actor(), f, database.Page{Limit: 1})
+	if err != nil || len(found) == 0 || f == (orders.OrderFilter{}) {
+		return cmp.Or[error](err, problem.NotFound("there is no order %q", cmp.Or(f.OrderNo, r.Get("id"))))
+	}
+	o, db := found[0], h.db.WithContext(r.ctx)
+	if page.Promotion, err = h.promotions.Get(db, r.actor(), o.PromotionID); err != nil {
+		return err
+	}
+	page.Order, page.Zone = o, page.TimeZone
+	if page.Team, err = h.orders.Team(r.ctx, r.actor(), o.TeamID); err != nil {
+		return err
+	}
+	if page.Payments, err = h.orders.Payments(r.ctx, o); err != nil {
+		return err
+	}
+	if page.List.Items, err = h.orders.Refunds(r.ctx, r.actor(), orders.RefundFilter{OrderNo: o.OrderNo}, database.Page{Limit: maxPageSize}); err != nil {
+		return err
+	}
+	if page.Timeline, err = r.timeline(db, page.Promotion, events.Subject{TeamID: o.TeamID, OrderNo: o.OrderNo}); err != nil {
+		return err
+	}
+	return r.show("order", page)
 }
 
 func (h campaignPages) campaignRefundsPage(r *request) error {
@@ -74,13 +117,16 @@ func (h campaignPages) refundsPage(r *request) error {
 
 func (h campaignPages) retryRefund(r *request) error {
 	_, err := h.orders.RetryRefund(r.ctx, r.actor(), integer(r.Get("refund")))
-	return r.finish(err, "/refunds", "requested", h.refundsPage)
+	return r.stay(err, "requested")
 }
 
 func (h campaignPages) teamPage(r *request) (err error) {
 	var page struct {
 		Team     orders.Team
 		Campaign promotion.Promotion
+		// Orders has the cancelled ones too.
+		Orders   []orders.Order
+		More     bool
 		Timeline listing[entry]
 	}
 	if page.Team, err = h.orders.Team(r.ctx, r.actor(), r.id()); err != nil {
@@ -89,9 +135,13 @@ func (h campaignPages) teamPage(r *request) (err error) {
 	if page.Campaign, err = h.promotions.Get(h.db.WithContext(r.ctx), r.actor(), page.Team.PromotionID); err != nil {
 		return err
 	}
-	if page.Timeline, err = r.timeline(h.db.WithContext(r.ctx), page.Campaign, events.Subject{TeamID: page.Team.ID, OrderNo: r.Get("order_no")}); err != nil {
+	if page.Timeline, err = r.timeline(h.db.WithContext(r.ctx), page.Campaign, events.Subject{TeamID: page.Team.ID}); err != nil {
 		return err
 	}
+	if page.Orders, err = h.orders.Orders(r.ctx, r.actor(), orders.OrderFilter{TeamID: page.Team.ID}, database.Page{Limit: maxPageSize}); err != nil {
+		return err
+	}
+	page.More = len(page.Orders) == maxPageSize
 	return r.show("team", page)
 }
 

@@ -1,7 +1,10 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -20,20 +23,31 @@ type move struct {
 }
 
 type shiftPage struct {
-	Moves []move
-	// Seen stands for the shift as previewed. It is empty while that cannot be confirmed.
-	Seen    string
-	Refused bool
+	// Moves has those with conflicts first.
+	Moves             []move
+	Conflicts, Moving int
+	// Gone are the selected campaigns that no longer exist.
+	Gone []int64
+	// Seen stands for the shift as previewed, of the campaigns that can move. It is empty if none can.
+	Seen string
+	Back string
 }
+
+var errNotAsSeen = problem.Refuse("version_conflict", "nothing was moved, since something has changed; look at the new times, and confirm again")
 
 // shift previews a shift, and makes it once that very preview is confirmed.
 func (h campaignPages) shift(r *request) error {
-	s := promotion.Shift{DryRun: !r.Has("confirm")}
-	for _, id := range r.Values["id"] {
+	r.page = r.http.URL.Path
+	r.Set("back", ownPage(cmp.Or(r.Get("back"), r.Get("page"))))
+	var s promotion.Shift
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(r.Values["id"]))) {
 		s.IDs = append(s.IDs, integer(id))
 	}
+	slices.Sort(s.IDs)
 	if len(s.IDs) == 0 || len(s.IDs) > maxPageSize {
-		return problem.New(problem.Invalid, "invalid", "select from 1 to %d campaigns to move", maxPageSize)
+		return r.refuse(problem.Value("select from 1 to %d campaigns to move", maxPageSize), func(r *request) error {
+			return r.show("shift", shiftPage{Back: r.Get("back")})
+		})
 	}
 	by := r.seconds("by")
 	if r.Get("direction") == "earlier" {
@@ -45,64 +59,57 @@ func (h campaignPages) shift(r *request) error {
 	if r.Get("times") != "starts" {
 		s.EndsBySeconds = by
 	}
-	if by == 0 {
-		return h.showShift(r, s, shiftPage{}, nil)
-	}
-
-	var page shiftPage
-	err := h.db.Write(r.ctx, func(tx *gorm.DB) error {
-		outcomes, err := h.promotions.Shift(tx, r.actor(), s)
-		if err != nil {
+	if r.Has("confirm") && !r.Fresh() {
+		err := h.confirmShift(r, s)
+		if problem.Causes(err) == nil {
 			return err
 		}
-		// A shift is relative, so a second click would move everything twice.
-		page.Seen = fingerprint(s, outcomes)
-		if !s.DryRun && page.Seen != r.Get("confirm") {
-			return problem.Refuse("version_conflict", "nothing was moved, since something has changed; look at the new times, and confirm again")
-		}
-		return nil
-	})
-	if err == nil && !s.DryRun {
-		return r.redirect("/?done=shifted")
+		r.causes.Add(errNotAsSeen)
 	}
-	if err != nil && problem.Causes(err) == nil {
+	return h.previewShift(r, s)
+}
+
+// A shift is relative, so it is confirmed with its offsets, and the version of each campaign.
+func offsetsOf(s promotion.Shift) string { return fmt.Sprint(s.StartsBySeconds, ",", s.EndsBySeconds) }
+
+// confirmShift moves those of the previewed campaigns that are still ticked.
+func (h campaignPages) confirmShift(r *request, s promotion.Shift) error {
+	offsets, campaigns, _ := strings.Cut(r.Get("confirm"), " ")
+	seen := map[int64]int64{}
+	for pair := range strings.FieldsSeq(campaigns) {
+		id, version, _ := strings.Cut(pair, ":")
+		seen[integer(id)] = integer(version)
+	}
+	s.IDs = slices.DeleteFunc(slices.Clone(s.IDs), func(id int64) bool { return seen[id] == 0 })
+	err := h.db.Write(r.ctx, func(tx *gorm.DB) error {
+		outcomes, err := h.promotions.Shift(tx, r.actor(), s)
+		if offsets != offsetsOf(s) || slices.ContainsFunc(outcomes, func(o promotion.Outcome) bool { return o.Old.Version != seen[o.ID] }) {
+			return errNotAsSeen
+		}
+		return err
+	})
+	if err != nil {
 		return err
 	}
-	return h.showShift(r, s, page, problem.Causes(err))
+	return r.done(outcome{Next: r.Get("back"), Notice: r.Lang.t("The times of %d campaigns have been moved.", len(s.IDs))})
 }
 
-// fingerprint differs if the offsets do, or any of the campaigns has changed.
-func fingerprint(s promotion.Shift, outcomes []promotion.Outcome) string {
-	var versions int64 // which only ever rise
-	for _, o := range outcomes {
-		versions += o.Old.Version
-	}
-	return fmt.Sprint(s.StartsBySeconds, s.EndsBySeconds, versions)
-}
-
-// showShift works the new times out itself, since a refused shift gives none.
-func (h campaignPages) showShift(r *request, s promotion.Shift, page shiftPage, causes problem.List) error {
-	own := map[int64]problem.List{}
-	for _, c := range causes {
-		switch {
-		case c.PromotionID != 0:
-			own[c.PromotionID], page.Refused = append(own[c.PromotionID], c), true
-		case c.Field == "starts_by_seconds", c.Field == "ends_by_seconds":
-			r.causes = problem.List{problem.Field("by", "must be within ten years")}
-		default:
-			r.causes.Add(c)
-		}
-	}
+// previewShift works the new times out itself, since a refused shift gives none.
+func (h campaignPages) previewShift(r *request, s promotion.Shift) error {
+	page := shiftPage{Back: r.Get("back"), Seen: offsetsOf(s)}
 	found, err := h.promotions.GetAll(h.db.WithContext(r.ctx), r.actor(), s.IDs)
+	if err != nil {
+		return err
+	}
+	page.Gone = slices.DeleteFunc(slices.Clone(s.IDs), func(id int64) bool { return found[id] != nil })
+	s.IDs = slices.DeleteFunc(s.IDs, func(id int64) bool { return found[id] == nil })
+	conflicts, settled, err := h.conflicts(r, s)
 	if err != nil {
 		return err
 	}
 	for _, id := range s.IDs {
 		p := found[id]
-		if p == nil {
-			return problem.NotFound("there is no campaign %d", id)
-		}
-		m := move{Promotion: *p, NewStart: p.StartsAt, NewEnd: p.EndsAt + instant.Time(s.EndsBySeconds)*instant.Second, Conflicts: r.explain(own[id])}
+		m := move{Promotion: *p, NewStart: p.StartsAt, NewEnd: p.EndsAt + instant.Time(s.EndsBySeconds)*instant.Second, Conflicts: r.explain(conflicts[id])}
 		if p.State == promotion.Scheduled {
 			m.NewStart += instant.Time(s.StartsBySeconds) * instant.Second
 		} else if m.NewEnd < p.EndsAt && m.Conflicts == nil {
@@ -110,7 +117,45 @@ func (h campaignPages) showShift(r *request, s promotion.Shift, page shiftPage, 
 				return err
 			}
 		}
+		if m.Conflicts != nil {
+			page.Moves, page.Conflicts = slices.Insert(page.Moves, page.Conflicts, m), page.Conflicts+1
+			continue
+		}
 		page.Moves = append(page.Moves, m)
+		if m.NewStart != p.StartsAt || m.NewEnd != p.EndsAt {
+			page.Moving, page.Seen = page.Moving+1, fmt.Sprintf("%s %d:%d", page.Seen, id, p.Version)
+		}
+	}
+	if page.Moving == 0 || !settled {
+		page.Seen = ""
 	}
 	return r.show("shift", page)
+}
+
+// conflicts finds the campaigns that cannot move. One that stays may be in the way
+// of another, so it tries the rest a few times, and reports whether they then can.
+func (h campaignPages) conflicts(r *request, s promotion.Shift) (of map[int64]problem.List, settled bool, err error) {
+	const rounds = 10
+	of, s.IDs, s.DryRun = map[int64]problem.List{}, slices.Clone(s.IDs), true
+	for range rounds {
+		if len(s.IDs) == 0 {
+			break
+		}
+		_, err := h.promotions.Shift(h.db.WithContext(r.ctx), r.actor(), s)
+		if problem.Causes(err) == nil {
+			return of, true, err
+		}
+		for _, c := range problem.Causes(err) {
+			if strings.HasSuffix(c.Field, "_by_seconds") {
+				c = problem.Field("by", "must be within ten years")
+			}
+			if c.PromotionID == 0 {
+				r.addNew(c)
+				return of, false, nil
+			}
+			of[c.PromotionID] = append(of[c.PromotionID], c)
+		}
+		s.IDs = slices.DeleteFunc(s.IDs, func(id int64) bool { return of[id] != nil })
+	}
+	return of, false, nil
 }

@@ -51,8 +51,9 @@ type shop struct {
 	site
 	mark string
 	// tea is selling, and has a team that is forming and a refund that has failed.
-	tea     promotion.Promotion
-	forming orders.Order
+	tea      promotion.Promotion
+	forming  orders.Order
+	refunded string
 }
 
 // midnight starts 11.11 in Shanghai.
@@ -135,6 +136,7 @@ func (h *shop) sell(teams int) {
 	h.forming = buy(0)
 	place(h.forming.TeamID)
 	refund := apptest.All[orders.Refund](h.Client, "/refunds")[0]
+	h.refunded = refund.OrderNo
 	h.Do(fmt.Sprintf("POST /refunds/%d/result", refund.ID), fmt.Sprintf(`{"succeeded": false, "detail": %q}`, "The card has expired"+h.mark)).Is(http.StatusOK)
 }
 
@@ -157,6 +159,8 @@ func (h *shop) operate() {
 		Timing: schedule.Timing{Cron: "0 30 9 * * ?", TimeZone: "Asia/Shanghai"},
 	})
 	require.NoError(h.t, err)
+	_, _, err = h.Tasks.Put(ctx, "reports", "recount"+h.mark, tasks.DelayedTask{RunAt: apptest.T(midnight + day), Params: json.RawMessage(`{"sku": "TEA-250"}`)})
+	require.NoError(h.t, err)
 	_, err = h.Schedules.Run(ctx, "daily-sales"+h.mark, "night-shift"+h.mark)
 	require.NoError(h.t, err)
 	require.NoError(h.t, h.Publish(ctx))
@@ -174,6 +178,9 @@ func (h *shop) pages() [][2]string {
 		{"owed", "/refunds"}, {"health", "/health"}, {"tasks", "/tasks"}, {"dead", "/tasks?view=dead"}, {"schedules", "/schedules"},
 		{"schedule", "/schedule?name=" + url.QueryEscape("daily-sales"+h.mark)}, {"executors", "/executors"}, {"keys", "/keys"},
 		{"users", "/users"}, {"webhooks", "/webhooks"}, {"webhook", "/webhooks/1"}, {"account", "/account"}, {"import", "/import"},
+		{"all orders", "/orders?limit=8"}, {"order", "/order?no=" + url.QueryEscape(h.refunded)}, {"search", "/search?find=tea"},
+		{"edit schedule", "/schedule/edit?name=" + url.QueryEscape("daily-sales"+h.mark)},
+		{"edit executor", "/executor/edit?name=" + url.QueryEscape("restock"+h.mark)}, {"edit task", "/task/edit?executor=reports&key=" + url.QueryEscape("recount"+h.mark)},
 		{"failure", "/schedule?name=" + url.QueryEscape("weekly"+h.mark)},
 	}
 }

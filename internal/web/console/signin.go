@@ -4,8 +4,8 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"strings"
-	"unicode"
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/instant"
@@ -31,14 +31,8 @@ func (r *request) setCookie(name, value string, life instant.Time) {
 	})
 }
 
-// next is the page of ours to go on to.
-func (r *request) next() string {
-	next := r.Get("next")
-	if !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.ContainsFunc(next, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
-		return "/"
-	}
-	return next
-}
+// next is the page to go on to.
+func (r *request) next() string { return ownPage(r.Get("next")) }
 
 // address is where a request comes from. A peer on a private network is taken
 // for a proxy, or else everyone behind it would share one limit on attempts.
@@ -52,6 +46,24 @@ func (r *request) address() string {
 	return host
 }
 
+// askToSignIn leads to the sign-in, and on from there to the page, with what had been typed.
+func (c *console) askToSignIn(r *request) error {
+	if r.Has("once") { // which may be the very form that ended the sign-in
+		reference := r.reference()
+		if first, err := c.claim(r, reference).Reply(r.ctx); err != nil {
+			return err
+		} else if first != nil {
+			return r.leadTo(*first, reference)
+		}
+	}
+	typed := r.typed()
+	if len(typed) == 0 {
+		return r.redirect("/sign-in?" + url.Values{"next": {r.Here()}}.Encode())
+	}
+	r.Values = url.Values{"typed": {typed.Encode()}}
+	return r.render(http.StatusForbidden, "signin", ownPage(r.http.PostForm.Get("page")))
+}
+
 func (h signInPages) signInPage(r *request) error {
 	if r.User.ID != 0 && r.Fresh() {
 		return r.redirect(r.next())
@@ -60,17 +72,24 @@ func (h signInPages) signInPage(r *request) error {
 }
 
 func (h signInPages) signIn(r *request) error {
+	if !r.Has("user") { // an open page has found its sign-in ended
+		return h.signInPage(r)
+	}
 	token, err := h.users.SignIn(r.ctx, auth.Attempt{Name: r.Get("user"), Password: r.Get("password"), Address: r.address()})
 	if err != nil {
 		return r.refuse(err, h.signInPage)
 	}
 	r.setCookie(signInCookie, token, auth.SignInLife)
+	if r.Has("typed") {
+		r.signIn = token
+		return r.done(outcome{Next: r.next(), Typed: r.typed(), Notice: r.Lang.t("What you had typed is back. It has not been saved yet.")})
+	}
 	return r.redirect(r.next())
 }
 
 func (h signInPages) signOut(r *request) error {
 	if r.User.ID != 0 {
-		if err := h.users.SignOut(r.ctx, r.cookie(signInCookie)); err != nil {
+		if err := h.users.SignOut(r.ctx, r.signIn); err != nil {
 			return err
 		}
 	}
@@ -80,7 +99,10 @@ func (h signInPages) signOut(r *request) error {
 
 func (h signInPages) chooseLanguage(r *request) error {
 	r.setCookie(languageCookie, languageOf(r.http.PathValue("tag"), ""), 365*day)
-	return r.redirect(r.next())
+	if r.Fresh() {
+		return r.redirect(r.next())
+	}
+	return r.done(outcome{Next: r.next(), Typed: r.typed()})
 }
 
 func (h signInPages) accountPage(r *request) error { return r.show("account", nil) }

@@ -2,31 +2,65 @@ package console
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/jobs/tasks"
+	"github.com/pintuan/pintuan/internal/notify/webhook"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
 
 // taskPages are those of tasks, and of the engine's health.
 type taskPages struct {
-	db     *database.DB
-	engine *trigger.TimeTrigger
-	tasks  *tasks.Service
+	db        *database.DB
+	engine    *trigger.TimeTrigger
+	tasks     *tasks.Service
+	schedules *schedule.Service
+	executors *remote.Service
 }
 
 // task is a task as a list shows it.
-type task struct{ events.Task }
+type task struct {
+	events.Task
+	// Purpose says what it is for, and Path leads there.
+	Purpose, Path string
+	// Delayed is set for one that a user or a program has added.
+	Delayed bool
+}
 
-// Campaign is the one that the task is for, if any.
-func (t task) Campaign() int64 {
-	if slices.Contains([]string{promotion.OpenExecutor, promotion.CloseExecutor, promotion.SettleExecutor}, t.Executor) {
-		return integer(t.Key)
+func (h taskPages) describe(r *request, found []trigger.Task) (all []task, err error) {
+	schedules, err := h.schedules.NamesOf(r.ctx, found)
+	if err != nil {
+		return nil, err
 	}
-	return 0
+	for _, stored := range found {
+		t, id := task{Task: events.TaskOf(stored), Purpose: stored.Key}, integer(stored.Key)
+		switch name, hook := schedules[t.ID], webhook.IDOf(t.Executor); {
+		case slices.Contains([]string{promotion.OpenExecutor, promotion.CloseExecutor, promotion.SettleExecutor}, t.Executor):
+			t.Purpose, t.Path = r.Lang.t("See campaign %d", id), campaignPath(id)
+		case t.Executor == orders.TimeoutExecutor:
+			t.Purpose, t.Path = r.Lang.t("An order's time to pay"), fmt.Sprint("/order?id=", id)
+		case t.Executor == orders.ExpiryExecutor:
+			t.Purpose, t.Path = r.Lang.t("The deadline of team %d", id), fmt.Sprint("/teams/", id)
+		case name != "":
+			t.Purpose, t.Path = r.Lang.t("The schedule %s", name), named("/schedule", name)
+		case hook != 0:
+			t.Purpose = r.Lang.t("Delivery %d of webhook %d", id, hook)
+			if r.Admin() {
+				t.Path = fmt.Sprint("/webhooks/", hook)
+			}
+		default:
+			t.Delayed = !h.executors.IsBuiltIn(t.Executor)
+		}
+		all = append(all, t)
+	}
+	return all, nil
 }
 
 func (h taskPages) tasksPage(r *request) error {
@@ -56,8 +90,8 @@ func (h taskPages) tasksPage(r *request) error {
 		return err
 	}
 	page.More = len(found) > most
-	for _, t := range found[:min(len(found), most)] {
-		page.Tasks = append(page.Tasks, task{events.TaskOf(t)})
+	if page.Tasks, err = h.describe(r, found[:min(len(found), most)]); err != nil {
+		return err
 	}
 	backlogs, err := h.engine.Backlogs(h.db.WithContext(r.ctx))
 	if err != nil {
@@ -74,11 +108,10 @@ func (h taskPages) tasksPage(r *request) error {
 
 // actOnTask retries or dismisses a dead task.
 func (h taskPages) actOnTask(r *request) error {
-	r.Set("view", "dead")
 	if r.Has("dismiss") {
 		_, err := h.tasks.Dismiss(r.ctx, r.User.Identity, integer(r.Get("dismiss")))
-		return r.finish(err, "/tasks?view=dead", "dismissed", h.tasksPage)
+		return r.stay(err, "dismissed")
 	}
 	_, err := h.tasks.Retry(r.ctx, r.User.Identity, integer(r.Get("retry")))
-	return r.finish(err, "/tasks?view=dead", "retried", h.tasksPage)
+	return r.stay(err, "retried")
 }

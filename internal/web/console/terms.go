@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -16,41 +15,9 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// inputsOf fills the campaign form in.
-func inputsOf(t promotion.Terms) url.Values {
-	in, zone := url.Values{}, location(t.TimeZone)
-	for _, f := range promotion.Table() {
-		switch value := f.Get(&t); f.Type {
-		case promotion.TimeField:
-			in.Set(f.Name, parse.FormatTime(instant.Time(value.Number), zone))
-		case promotion.SecondsField:
-			setSeconds(in, f.Name, value.Number)
-		case promotion.CountField:
-			in.Set(f.Name, optional(value.Number))
-		case promotion.LongTextField:
-			in.Set(f.Name, unixLines(value.Text))
-		default:
-			in.Set(f.Name, value.Text)
-		}
-	}
-	for i, g := range t.Goods {
-		in.Set(goodsInput(i, "sku"), g.SKU)
-		in.Set(goodsInput(i, "name"), g.Name)
-		in.Set(goodsInput(i, "price"), parse.FormatPrice(g.Price, t.Currency))
-		in.Set(goodsInput(i, "list_price"), "")
-		if g.ListPrice != g.Price {
-			in.Set(goodsInput(i, "list_price"), parse.FormatPrice(g.ListPrice, t.Currency))
-		}
-		in.Set(goodsInput(i, "quota"), optional(g.Quota))
-	}
-	return in
-}
-
-// unixLines undoes what a browser does to the line ends of a text.
-func unixLines(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
-
-// input returns one of the campaign form's. Once that has opened, what it would refuse is locked.
-func (f *form) input(name string, about promotion.Field, opened bool) field {
+// input returns one of the campaign form's. frozen are the inputs of a campaign that has
+// opened. What that would refuse is locked, unless it has yet to be put back.
+func (f *form) input(name string, about promotion.Field, frozen url.Values) field {
 	in := f.Field(name)
 	in.Example = f.Lang.t(about.None)
 	switch about.Type {
@@ -67,7 +34,8 @@ func (f *form) input(name string, about promotion.Field, opened bool) field {
 	case promotion.PriceField:
 		in.Kind, in.Example = "decimal", cmp.Or(in.Example, "9.90")
 	}
-	in.Hint, in.Locked = f.Lang.t(about.Hint), opened && !slices.Contains(about.Editable, promotion.Selling)
+	in.Hint = f.Lang.t(about.Hint)
+	in.Locked = in.Locked || frozen.Has(name) && frozen.Get(name) == in.Value && !slices.Contains(about.Editable, promotion.Selling)
 	return in
 }
 
@@ -97,107 +65,71 @@ func (f *form) dropBlankLines() {
 	}
 }
 
-// term reads one input of the campaign form, and reports whether it gives a value.
-func (f *form) term(about promotion.Field, zone *time.Location) (value promotion.Value, given bool) {
-	switch name := about.Name; about.Type {
+// value reads one input of the campaign form.
+func (f *form) value(name string, about promotion.Field, zone *time.Location, currencyCode string) (v value) {
+	if about.Required {
+		f.require(name)
+	}
+	switch about.Type {
 	case promotion.IDField:
-		return promotion.Value{Text: strings.TrimSpace(f.Get(name))}, f.Has(name)
-	case promotion.LongTextField:
-		f.Set(name, unixLines(f.Get(name)))
-		value.Text = f.Get(name)
+		v.Text = f.word(name)
 	case promotion.CurrencyField:
-		value.Text = strings.ToUpper(strings.TrimSpace(f.Get(name)))
+		v.Text = currencyCode
 	case promotion.ZoneField:
-		return promotion.Value{Text: zone.String()}, zone != nil
+		v.Text = zone.String()
 	case promotion.TimeField:
-		if zone == nil {
-			return value, false
-		}
 		readTime := parse.Time
 		if name == "ends_at" {
 			readTime = parse.End
 		}
-		value.Number = int64(read(f, name, func(s string) (instant.Time, error) { return readTime(s, zone) }))
-		return value, value.Number != 0
+		v.Number = int64(read(f, name, func(s string) (instant.Time, error) { return readTime(s, zone) }))
 	case promotion.CountField:
-		value.Number = read(f, name, parse.Count)
+		v.Number = read(f, name, parse.Count)
 	case promotion.SecondsField:
-		value.Number = f.seconds(name)
+		v.Number = f.seconds(name)
+	case promotion.PriceField:
+		v = priceValue(read(f, name, func(s string) (int64, error) { return parse.Price(s, currencyCode) }), currencyCode)
 	default:
-		value.Text = f.Get(name)
+		v.Text = f.text(name)
 	}
-	return value, true
+	return v
 }
 
-// terms reads the campaign form, and notes what cannot be read. old is what it replaces.
-func (f *form) terms(old promotion.Promotion) promotion.Fields {
+// draft reads the campaign form, and notes what cannot be read. base is what it was filled in from, if anything.
+func (f *form) draft(base draft) draft {
 	f.dropBlankLines()
-	t, zone := promotion.Fields{Goods: []promotion.GoodsFields{}}, read(f, "time_zone", parse.Zone)
-	for _, about := range promotion.Table() {
-		fixed := about.Editable == nil // so only some forms have it
-		if about.Required && !fixed {
-			f.require(about.Name)
-		}
-		if value, given := f.term(about, zone); given && (old.ID == 0 || !fixed) {
-			about.Set(&t, value)
-		}
-	}
-	if f.Get("time_zone") == old.TimeZone { // however it is spelled
-		t.TimeZone = nil
-	}
-
-	if !currency.IsValid(*t.Currency) {
+	zone, currencyCode := cmp.Or(read(f, "time_zone", parse.Zone), time.UTC), strings.ToUpper(f.word("currency"))
+	if !currency.IsValid(currencyCode) || currencyCode == "" {
 		f.causes.Add(problem.Field("currency", "must be an ISO 4217 code, such as CNY"))
-		return t // as no price can be read
+		currencyCode = "CNY"
 	}
-	price := func(s string) (int64, error) { return parse.Price(s, cmp.Or(*t.Currency, "CNY")) }
-	had := map[string]bool{}
-	for _, g := range old.Goods {
-		had[g.SKU] = true
+	d := draft{terms: values{}}
+	for _, about := range promotion.Table() {
+		was, editing := base.terms[about.Name]
+		switch {
+		case editing && about.Editable == nil, editing && about.Type == promotion.ZoneField && f.Get(about.Name) == was.Text: // however it is spelled
+			d.terms[about.Name] = was
+		case about.Editable != nil || f.Has(about.Name):
+			about.Required = about.Required || editing && about.Type == promotion.TimeField
+			d.terms[about.Name] = f.value(about.Name, about, zone, currencyCode)
+		}
 	}
+	had, has := base.linesBySKU(), map[string]bool{}
 	for i := range f.goodsCount() {
-		f.require(goodsInput(i, "sku"), goodsInput(i, "price"))
-		g := promotion.GoodsFields{
-			SKU: f.Get(goodsInput(i, "sku")), Name: f.Get(goodsInput(i, "name")),
-			Price: read(f, goodsInput(i, "price"), price), Quota: read(f, goodsInput(i, "quota"), parse.Count),
+		line := values{}
+		for _, about := range promotion.GoodsTable() {
+			line[about.Name] = f.value(goodsInput(i, about.Name), about, zone, currencyCode)
 		}
-		if !had[g.SKU] { // a space that was pasted along would make another SKU
-			g.SKU = strings.TrimSpace(g.SKU)
+		if sku := f.Get(goodsInput(i, "sku")); had[sku] != nil { // with any spaces that it has
+			line["sku"] = textValue(sku)
 		}
-		if list := goodsInput(i, "list_price"); !f.blank(list) {
-			g.ListPrice = new(read(f, list, price))
+		if list := goodsInput(i, "list_price"); !f.blank(list) && line["list_price"].Number == 0 {
+			f.addNew(problem.Field(list, "must not be below the price"))
 		}
-		t.Goods = append(t.Goods, g)
+		if has[line.sku()] {
+			f.addNew(problem.Field(goodsInput(i, "sku"), "is in the campaign twice"))
+		}
+		has[line.sku()], d.lines = true, append(d.lines, line)
 	}
-	return t
-}
-
-// rebase carries what was typed over base onto the campaign as it is now, so
-// that saving again undoes nothing of the other person's but where both wrote.
-func rebase(typed, base, present url.Values) url.Values {
-	// Inputs that make sense only together go together.
-	group := func(name string) string {
-		name, _, _ = strings.Cut(name, ".")
-		name, _, _ = strings.Cut(name, "[")
-		if base.Get("time_zone") != present.Get("time_zone") || base.Get("time_zone") != typed.Get("time_zone") {
-			return strings.NewReplacer("starts_at", "time_zone", "ends_at", "time_zone").Replace(name)
-		}
-		return name
-	}
-	mine := map[string]bool{}
-	for _, values := range []url.Values{typed, base} {
-		for name := range values {
-			if typed.Get(name) != base.Get(name) && name != "merchant_id" {
-				mine[group(name)] = true
-			}
-		}
-	}
-	merged := maps.Clone(present)
-	maps.DeleteFunc(merged, func(name string, _ []string) bool { return mine[group(name)] })
-	for name, value := range typed {
-		if mine[group(name)] {
-			merged[name] = value
-		}
-	}
-	return merged
+	return d
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/web/console"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 var pictures = flag.String("pictures", "", "a `folder` for a picture of every page, in each language and at each width")
@@ -44,18 +45,24 @@ func (h *shop) tour(b browser, look func(name string)) {
 	require.Equal(h.t, http.StatusUnprocessableEntity, b.follow("#save"))
 	look("refused")
 
+	b.open("/campaigns/6/edit")
+	theirs := h.Promotion(h.ID(6))
+	h.Edit(theirs, promotion.Fields{Title: new(fmt.Sprint("Harvest ", theirs.Version))}).Is(http.StatusOK)
+	b.fill("title", "New rice"+h.mark)
+	b.follow("#save")
+	look("clash")
+
 	quoted := func(text string) string { return `"` + strings.ReplaceAll(text+h.mark, `"`, `""`) + `"` }
 	const header = "id,version,merchant_id,name,sku,price,team_size,starts_at,ends_at\n"
 	b.open("/import")
-	b.preview(header + "6,1,," + quoted("五常大米, 新米") + "," + quoted("RICE-10") + ",95,,,\n" +
+	b.preview(header + fmt.Sprintf("6,%d,,", theirs.Version+1) + quoted("五常大米, 新米") + "," + quoted("RICE-10") + ",95,,,\n" +
 		",," + quoted("orchard") + "," + quoted("Winter pears") + "," + quoted("PEAR-3") + ",19.90,2,2027-12-01 10:00,2027-12-08 10:00\n")
 	require.True(h.t, eval[bool](b, `!!document.getElementById("confirm")`), b.text("#outcome"))
 	look("preview")
 	b.preview(header + ",,orchard,Pears,PEAR-3," + quoted("cheap") + ",2,03/04/2028 10:00,2028-05-01 10:00\n")
 	look("cellErrors")
 
-	eval[bool](b, `document.querySelector("#menu").checkVisibility() || !document.querySelector(".menu").click()`)
-	b.follow(`[action="/sign-out"] button`)
+	b.menu(`[action="/sign-out"] button`)
 	look("sign-in")
 }
 
@@ -68,7 +75,7 @@ func TestTheTourMissesNoPage(t *testing.T) {
 		_, seen := mux.Handler(httptest.NewRequest(http.MethodGet, page[1], nil))
 		missed = slices.DeleteFunc(missed, func(pattern string) bool { return pattern == seen || !strings.HasPrefix(pattern, "GET") })
 	}
-	require.Equal(t, []string{"GET /sign-in", "GET /language/{tag}", "GET /import/template", "GET /export"}, missed)
+	require.Equal(t, []string{"GET /sign-in", "GET /language/{tag}", "GET /campaigns/shift", "GET /import/template", "GET /export"}, missed)
 }
 
 func TestMarkupInNamesStaysTextOnEveryPage(t *testing.T) {

@@ -2,13 +2,14 @@ package console
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
+	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet/parse"
 )
 
@@ -17,62 +18,71 @@ type webhookPages struct {
 	webhooks *webhook.Service
 }
 
-// subscription is a type of event, and whether the form has it ticked.
-type subscription struct {
-	Type   events.Type
-	Ticked bool
-}
-
-// Subscriptions returns the ticks of a webhook's form.
-func (f *form) Subscriptions() (all []subscription) {
-	for _, what := range events.Types {
-		all = append(all, subscription{what, slices.Contains(f.Values["events"], string(what))})
-	}
-	return all
-}
+// EventTypes are those that a webhook's form can have ticked.
+func (*form) EventTypes() []events.Type { return events.Types }
 
 func (r *request) webhookFields() webhook.Fields {
-	f := webhook.Fields{URL: new(strings.TrimSpace(r.Get("url"))), Events: []events.Type{}}
+	f := webhook.Fields{URL: new(r.word("url")), Events: []events.Type{}}
 	for _, what := range r.Values["events"] {
 		f.Events = append(f.Events, events.Type(what))
 	}
 	return f
 }
 
-func (h webhookPages) webhooksPage(r *request) error { return h.showWebhooks(r, secret{}) }
+// webhookInputs has the events in the order of the form.
+func webhookInputs(w webhook.Webhook) url.Values {
+	in := url.Values{"url": {w.URL}, "events": nil}
+	for _, what := range events.Types {
+		if slices.Contains(w.Events, what) {
+			in.Add("events", string(what))
+		}
+	}
+	return in
+}
 
-func (h webhookPages) showWebhooks(r *request, s secret) error {
-	all, err := paged(r, func(w webhook.Webhook) int64 { return w.ID }, func(p database.Page) ([]webhook.Webhook, error) {
+func (h webhookPages) webhooksPage(r *request) (err error) {
+	var page struct {
+		listing[webhook.Webhook]
+		Failing map[int64]string
+	}
+	page.listing, err = paged(r, func(w webhook.Webhook) int64 { return w.ID }, func(p database.Page) ([]webhook.Webhook, error) {
 		return h.webhooks.List(r.ctx, p)
 	})
 	if err != nil {
 		return err
 	}
-	return r.show("webhooks", secrets[webhook.Webhook]{all, s})
+	if page.Failing, err = h.webhooks.Failing(r.ctx); err != nil {
+		return err
+	}
+	return r.show("webhooks", page)
 }
 
 func (h webhookPages) createWebhook(r *request) error {
 	hook, err := h.webhooks.Create(r.ctx, r.webhookFields())
-	if err != nil {
-		return r.refuse(err, h.webhooksPage)
-	}
-	return r.reveal(secret{hook.URL, hook.Secret}, h.showWebhooks)
+	return r.reveal(err, "/webhooks", secret{address(hook.URL), hook.Secret}, h.webhooksPage)
 }
 
-func (h webhookPages) webhookPage(r *request) (err error) {
-	var page struct {
+// replay is one that waits to be confirmed.
+type replay struct {
+	Since  instant.Time
+	Count  int
+	OrMore bool
+}
+
+func (h webhookPages) webhookPage(r *request) error { return h.showWebhook(r, nil) }
+
+func (h webhookPages) showWebhook(r *request, asked *replay) (err error) {
+	page := struct {
 		webhook.Webhook
 		Deliveries listing[webhook.Delivery]
-	}
+		Replay     *replay
+		Open       bool
+	}{Replay: asked, Open: r.filled}
 	if page.Webhook, err = h.webhooks.Get(r.ctx, r.id()); err != nil {
 		return err
 	}
-	if !r.Has("url") {
-		r.Set("url", page.URL)
-		for _, what := range page.Events {
-			r.Add("events", string(what))
-		}
-	}
+	r.filled = r.Has("url") // as the page has another form
+	r.fillToEdit(webhookInputs(page.Webhook))
 	page.Deliveries, err = paged(r, func(d webhook.Delivery) int64 { return d.ID }, func(p database.Page) ([]webhook.Delivery, error) {
 		return h.webhooks.Deliveries(r.ctx, page.ID, webhook.Status(r.Get("status")), p)
 	})
@@ -85,18 +95,37 @@ func (h webhookPages) webhookPage(r *request) (err error) {
 func (r *request) webhookPath() string { return fmt.Sprint("/webhooks/", r.id()) }
 
 func (h webhookPages) editWebhook(r *request) error {
-	_, err := h.webhooks.Edit(r.ctx, r.id(), r.webhookFields())
+	if !r.settle() {
+		return h.webhookPage(r)
+	}
+	_, err := h.webhooks.EditIf(r.ctx, r.id(), r.webhookFields(), func(w webhook.Webhook) error { return r.unchanged("url", webhookInputs(w)) })
 	return r.finish(err, r.webhookPath(), "saved", h.webhookPage)
 }
 
+// replayWebhook first tells how many events that is.
 func (h webhookPages) replayWebhook(r *request) error {
 	r.require("since")
 	since := read(&r.form, "since", func(text string) (instant.Time, error) { return parse.Time(text, location(r.Zone)) })
 	if len(r.causes) > 0 {
 		return h.webhookPage(r)
 	}
-	_, err := h.webhooks.Replay(r.ctx, r.id(), since)
-	return r.finish(err, r.webhookPath(), "replay", h.webhookPage)
+	if r.Has("confirm") && integer(r.Get("confirm")) == int64(since) {
+		_, err := h.webhooks.Replay(r.ctx, r.id(), since)
+		return r.finish(err, r.webhookPath(), "replay", h.webhookPage)
+	}
+	count, err := h.webhooks.CountReplay(r.ctx, r.id(), since)
+	if err == nil && count == 0 {
+		err = problem.Field("since", "is after the last event of this webhook, so nothing would be sent")
+	}
+	if err != nil {
+		return r.refuse(err, h.webhookPage)
+	}
+	return h.showWebhook(r, &replay{since, count, count == webhook.MostCounted})
+}
+
+func (h webhookPages) resend(r *request) error {
+	_, err := h.webhooks.Resend(r.ctx, r.id(), integer(r.Get("delivery")))
+	return r.stay(err, "resent")
 }
 
 func (h webhookPages) deleteWebhook(r *request) error {

@@ -70,11 +70,11 @@ func locale(t *testing.T, tag string) (terms, texts map[string]string) {
 
 func TestEveryMessageIsInBothLanguages(t *testing.T) {
 	// These are the files whose refusals a page can show.
-	used := found(t, `(?:(?:\bNotFound|problem\.Value|\bunreadable|\btooLarge)\(|(?:\bField|Refuse|p\.refuse)\((?:[^,()]|\([^()]*\))+, |problem\.New\(problem\.\w+, "\w+", )\s*`+literal,
+	used := found(t, `(?:(?:\bNotFound|problem\.Value|\bValue|\bunreadable|\btooLarge)\(|\bwarning\("\w+", |(?:\bField|Refuse|p\.refuse)\((?:[^,()]|\([^()]*\))+, |problem\.New\(problem\.\w+, "\w+", )\s*`+literal,
 		"*.go", "../../problem/*.go", "../../instant/*.go", "../../auth/*.go", "../../sheet/*.go", "../../sheet/*/*.go", "../../notify/*/*.go",
-		"../../jobs/tasks/dead.go", "../../../promotion/*.go")
+		"../../jobs/*/*.go", "../../search/*.go", "../../../promotion/*.go")
 	used = append(used, found(t, `(?:NotFound\(|"(?:invalid_transition|task_not_dead|task_running|forbidden)", )`+literal,
-		"../../orders/read.go", "../../orders/refund.go", "../../orders/team.go", "../../jobs/tasks/tasks.go", "../../jobs/schedule/schedule.go")...)
+		"../../orders/read.go", "../../orders/refund.go", "../../orders/team.go")...)
 	used = append(used, inConsole(t, `\bt[ (]`+literal)...)
 	used = append(used, found(t, `(?:Hint|None): `+literal, "../../../promotion/*.go")...)
 
@@ -109,7 +109,7 @@ func TestEveryCodeHasATermInBothLanguages(t *testing.T) {
 	for kind, codes := range map[string][]string{
 		"":        inConsole(t, `\bterm[ (]("[^"]*[^."]")`),
 		"field.":  inConsole(t, `\.(?:Field|Length) `+literal),
-		"done.":   append(inConsole(t, `finish\(.*, ("\w+"), `), actions...),
+		"done.":   slices.Concat(inConsole(t, `finish\(.*, ("\w+"), `), inConsole(t, `stay\(.*, ("\w+")\)`), actions),
 		"action.": actions, "ask.": actions, "effect.": actions,
 		"phase.":    constants("CloseCause", "../../../promotion"),
 		"role.":     constants("Role", "../../auth"),

@@ -16,6 +16,12 @@ nav.admin: Administration
 nav.keys: API keys
 nav.users: Users
 nav.webhooks: Webhooks
+nav.orders: Orders
+
+alert.campaigns: Missed in the last week
+alert.tasks: Dead tasks
+alert.refunds: Failed refunds
+alert.webhooks: Failing webhooks
 
 role.admin: Admin
 role.ops: Ops
@@ -61,17 +67,19 @@ done.pause: Paused.
 done.resume: Resumed.
 done.terminate: The campaign has been terminated.
 done.delete: Deleted.
-done.shifted: The times have been moved.
 done.complete: The team has succeeded.
 done.fail: The team has failed, and its refunds have been requested.
 done.requested: The refund has been requested again.
-done.retried: The task will run again now.
+done.retried: The task has been given another try.
 done.dismissed: The task has been dismissed.
 done.run: A run has been requested.
 done.revoked: The key has been revoked.
 done.removed: The user has been removed.
-done.replay: The events will be sent again.
+done.replay: The replay has been started.
 done.password: Your password has changed. Sign in with the new one.
+done.unchanged: Nothing was changed, so nothing was saved.
+done.cancelled: The task has been cancelled.
+done.resent: The event has been queued to be sent again.
 
 team.PENDING: Awaiting the leader
 team.FORMING: Forming
@@ -195,6 +203,9 @@ direction.earlier: Earlier
 
 field.buyer_id: Buyer
 field.by: By
+field.choice: Which should stay
+field.concurrency: At once, per node
+field.cron: Cron
 field.current_password: Current password
 field.day: First day
 field.direction: Direction
@@ -202,22 +213,33 @@ field.encoding: Encoding of a CSV file
 field.events: Events
 field.executor: Executor
 field.file: File
+field.fixed_delay_seconds: Fixed delay
+field.fixed_rate_seconds: Fixed rate
 field.from: From
 field.goods: Goods
 field.key: Key
 field.limit: Rows
 field.list_price: List price
+field.max_attempts: Attempts
+field.misfire: After downtime
 field.order_no: Order number
+field.overlap: While a run is going
+field.params: Parameters
 field.password: Password
 field.password_again: Password, again
-field.q: Name
+field.q: Name, title, SKU or id
 field.reason: Reason
 field.role: Role
+field.routing: Routing
+field.run_at: Time to run
 field.since: Events since
 field.sku: SKU
+field.team_id: Team
+field.timeout_seconds: Timeout
 field.times: Move
 field.to: To
 field.url: URL
+field.urls: Instances
 field.user: User name
 field.version: Version
 field.worksheet: Worksheet
@@ -239,3 +261,15 @@ word.cancelled: cancelled
 "%d failed attempts":
   one: "%d failed attempt"
   other: "%d failed attempts"
+"%d campaigns cannot move, and are listed first.":
+  one: "%d campaign cannot move, and is listed first."
+  other: "%d campaigns cannot move, and are listed first."
+"%d things are allowed, but may be slips":
+  one: "%d thing is allowed, but may be a slip"
+  other: "%d things are allowed, but may be slips"
+"Send %d events again?":
+  one: "Send %d event again?"
+  other: "Send %d events again?"
+"The times of %d campaigns have been moved.":
+  one: "The times of %d campaign have been moved."
+  other: "The times of %d campaigns have been moved."

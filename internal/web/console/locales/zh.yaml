@@ -15,6 +15,12 @@ nav.admin: 系统管理
 nav.keys: API 密钥
 nav.users: 用户
 nav.webhooks: Webhook
+nav.orders: 订单
+
+alert.campaigns: 近一周错过的活动
+alert.tasks: 重试耗尽的任务
+alert.refunds: 失败的退款
+alert.webhooks: 推送失败的 Webhook
 
 role.admin: 管理员
 role.ops: 运营
@@ -60,17 +66,19 @@ done.pause: 已暂停。
 done.resume: 已恢复。
 done.terminate: 活动已终止。
 done.delete: 已删除。
-done.shifted: 时间已调整。
 done.complete: 已成团。
 done.fail: 拼团已失败，退款已发起。
 done.requested: 已重新发起退款。
-done.retried: 任务即将重新执行。
+done.retried: 任务已重新发起。
 done.dismissed: 任务已忽略。
 done.run: 已发起一次执行。
 done.revoked: 密钥已吊销。
 done.removed: 用户已移除。
-done.replay: 事件将重新推送。
+done.replay: 已开始重新推送。
 done.password: 密码已修改，请用新密码登录。
+done.unchanged: 内容没有变化，未作保存。
+done.cancelled: 任务已取消。
+done.resent: 该事件已加入重新推送队列。
 
 team.PENDING: 待团长支付
 team.FORMING: 拼团中
@@ -194,6 +202,9 @@ direction.earlier: 提前
 
 field.buyer_id: 买家
 field.by: 时长
+field.choice: 保留哪一方
+field.concurrency: 单节点并发数
+field.cron: Cron 表达式
 field.currency: 币种
 field.current_password: 当前密码
 field.day: 起始日期
@@ -204,6 +215,8 @@ field.ends_at: 结束时间
 field.events: 事件
 field.executor: 执行器
 field.file: 文件
+field.fixed_delay_seconds: 固定延迟
+field.fixed_rate_seconds: 固定频率
 field.from: 起始日期
 field.goods: 商品
 field.goods.list_price: 原价
@@ -216,25 +229,34 @@ field.limit: 每页
 field.limit_per_buyer: 每人限购
 field.limit_per_order: 每单限购
 field.list_price: 原价
+field.max_attempts: 尝试次数
 field.merchant_id: 商家
+field.misfire: 停机恢复后
 field.name: 名称
 field.order_no: 订单号
+field.overlap: 上一次未结束时
+field.params: 参数
 field.password: 密码
 field.password_again: 再次输入密码
 field.pay_timeout_seconds: 支付时限
-field.q: 活动名称
+field.q: 名称、标题、商品编码或 ID
 field.reason: 原因
 field.role: 角色
+field.routing: 路由策略
+field.run_at: 执行时间
 field.since: 事件起始时间
 field.sku: 商品编码
 field.starts_at: 开始时间
+field.team_id: 团号
 field.team_size: 成团人数
 field.team_ttl_seconds: 成团时限
 field.time_zone: 时区
+field.timeout_seconds: 超时时间
 field.times: 调整范围
 field.title: 标题
 field.to: 截止日期
 field.url: 地址
+field.urls: 实例
 field.user: 用户名
 field.version: 版本
 field.virtual_fill_min: 虚拟成团最少人数
@@ -255,7 +277,9 @@ word.failed: 已失败
 word.cancelled: 已取消
 
 # Texts, by their English. Each is a Go format.
+"%d campaigns cannot move, and are listed first.": "%d 个活动无法调整，已列在最前。"
 "%d failed attempts": 已失败 %d 次
+"%d things are allowed, but may be slips": "%d 处内容可以导入，但可能有误"
 "%d virtual": 虚拟 %d 人
 "%s after each run": 每次执行结束后 %s
 "%s late": 延迟 %s
@@ -265,14 +289,17 @@ word.cancelled: 已取消
 A CSV or xlsx file, of up to %d MB and %s rows.: CSV 或 xlsx 文件，不超过 %d MB、%s 行。
 A row for each SKU. Rows with an id and a version, as an export has, edit that campaign.: 每个商品一行。带有活动 ID 和版本的行（如导出的文件）会修改对应活动。
 A team's outcome is final. Go on?: 拼团结果一经确定无法更改，是否继续？
+Accepted: 已接受
 Actual: 实际
 Add a line: 添加一行
 Addresses that events are sent to, signed.: 事件经签名后推送到这些地址。
-After downtime: 停机恢复后
+All campaigns that match: 查看所有匹配的活动
 All move together, or none does. A campaign that has opened keeps its start.: 所选活动要么全部调整，要么都不调整。已开始的活动不改变开始时间。
+All the team's orders: 查看该团的全部订单
 Amount: 金额
+An order's time to pay: 订单的支付时限
+Any JSON, or nothing.: 任意 JSON，可不填。
 At least 10 characters. You will be signed out everywhere.: 至少 10 个字符。修改后所有设备都需重新登录。
-At once, per node: 单节点并发数
 Attempt: 次数
 Attempts: 尝试次数
 Both times are in this zone.: 开始和结束时间均按此时区。
@@ -282,6 +309,8 @@ by %s: 操作人：%s
 by the clock: 定时触发
 Campaign: 活动
 Cancel: 取消
+Cancel the task: 取消任务
+Cancel the task %s?: 取消任务 %s？
 Change your password: 修改密码
 Changes: 变更
 Choose the file again, to import it.: 请重新选择文件后再导入。
@@ -290,13 +319,17 @@ Complete the team: 直接成团
 Completing confirms the paid orders. Failing refunds them.: 直接成团会确认已支付的订单，判定失败则会退款。
 Confirm the new times: 确认调整
 Copy: 复制
+Count the events: 统计事件数
 Create: 创建
 Create one: 新建活动
 Create the campaign: 创建活动
 Created: 创建时间
 Decide by hand: 人工处理
+Delete the executor %s? Its delayed tasks will wait for another of that name.: 删除执行器 %s？其延时任务将等待同名的新执行器。
+Delete the schedule %s, and cancel its runs?: 删除定时计划 %s，并取消其执行？
 Delete this webhook, and its deliveries?: 删除该 Webhook 及其推送记录？
 Deliveries: 推送记录
+Delivery %d of webhook %d: Webhook %[2]d 的推送 %[1]d
 Detail: 详情
 Dismiss: 忽略
 Duration: 耗时
@@ -314,22 +347,32 @@ Events. With none ticked, all are sent.: 订阅的事件。不勾选则推送全
 Every %s: 每 %s
 Export %s: 导出 %s
 Fail the team: 判定失败
+Failing: 正在失败
+"Fill in one: a cron expression, a fixed rate or a fixed delay.": Cron 表达式、固定频率、固定延迟，三者填写其一。
 Filter: 筛选
+Find a campaign, SKU, order, buyer, team or payment: 查找活动、商品编码、订单、买家、团或支付单
 First page: 第一页
 For programs that call the API.: 供调用 API 的程序使用。
 For rows that name none.: 用于未填写此项的行。
 For the merchant role only.: 仅商家角色需要填写。
 Found by the sweep: 兜底扫描触发
 found by the sweep: 兜底扫描触发
+From one firing to the next.: 两次触发之间的间隔。
+From the end of one run to the next firing.: 从上一次执行结束到下一次触发。
 From the leader's payment.: 从团长支付时算起。
 Give %s a new password? They will be signed out.: 重置 %s 的密码？该用户将退出登录。
 Go to the campaigns: 返回活动列表
 Healthy: 正常
 Import a spreadsheet: 导入表格
 Import these campaigns: 确认导入
-Instances: 实例
+In %s. A past time means now.: 按 %s 时区。过去的时间表示立即执行。
+It cannot start now: 现在无法开始
 It goes on the timeline.: 将记录在时间线中。
 It has opened, so only its texts, its end and its quotas can change.: 活动已开始，只能修改文案、结束时间和库存。
+It has opened, so these changes of yours cannot be made: 活动已开始，你的以下修改无法生效
+It is spelled right, and is new. If not, correct it below.: 拼写无误，确为新商家。如有误请在下方更正。
+It names the task, for this executor.: 在该执行器下唯一标识此任务。
+It never fires again.: 今后不会再触发。
 Its heartbeat lapses in: 心跳有效期剩余
 Last attempt: 最近尝试
 Last error: 最近错误
@@ -349,11 +392,15 @@ Menu: 菜单
 Missed, with all up to %s: 已错过，含截至 %s 的所有触发
 Money paid: 已付金额
 Money that buyers are owed, and the shop has not yet returned.: 应退给买家、但商城尚未退回的款项。
+Move the others: 调整其余活动
 Move times: 调整时间
 "Need an account, or a new password? Ask an admin, or on the server run:": 需要账号或忘记密码？请联系管理员，或在服务器上运行：
 Never: 不启用
 New campaign: 新建活动
+New delayed task: 新建延时任务
+New executor: 新建执行器
 New key: 新建密钥
+New schedule: 新建定时计划
 New user: 新建用户
 New webhook: 新建 Webhook
 Next firing: 下次触发
@@ -365,22 +412,26 @@ No deliveries here.: 暂无推送记录。
 No limit: 不限
 No orders here.: 暂无订单。
 No orders yet.: 还没有订单。
+No payment has been received.: 尚未收到支付。
 No refunds here.: 暂无退款。
 No runs yet.: 还没有执行记录。
 No schedules here.: 暂无定时计划。
 No task has run yet.: 还没有执行过任务。
 No tasks here.: 暂无任务。
 No teams here.: 暂无拼团。
+none: "无"
 None is live, so its tasks fail.: 没有在线实例，其任务将会失败。
+None of these times would move.: 这些活动的时间都不会改变。
+Not accepted, and to be refunded: 未接受，须退回
 "Not saved: the campaign changed while you were editing": 未保存：编辑期间活动已有变动
-Nothing can move until the conflicts below are resolved.: 解决下列冲突后才能调整。
 Nothing has been imported. Correct the sheet, and try again.: 未导入任何内容。请修正表格后重试。
 Nothing is sold from then on.: 到点即停止售卖。
+Nothing was found. An order number, a buyer or a payment must be given whole.: 未找到结果。订单号、买家和支付单号须完整输入。
 of %s: 共 %s
 of confirmed orders: 按已确认订单统计
 of finished teams: 按已结束拼团统计
 Oldest overdue: 最早逾期
-Only order %s.: 仅显示订单 %s。
+One URL on each line. Instances that send heartbeats need none.: 每行一个地址。发送心跳的实例无需填写。
 Only the first %d are listed.: 仅列出前 %d 个。
 Only where several hold campaigns.: 仅在多个工作表都含活动时填写。
 Opens in: 距开始
@@ -391,11 +442,12 @@ Outcome: 结果
 Pages: 分页
 Paid: 已支付
 Paid orders: 已付订单
-Parameters: 参数
 Past events are being sent again.: 正在重新推送历史事件。
 Pay within: 支付剩余
+Payment: 支付单
 payment %s: 支付单 %s
 "Payments: %s": "%s 笔"
+Payments: 支付记录
 People who sign in here.: 可登录控制台的人员。
 Pick from a calendar: 从日历中选择
 pintuan: 拼团
@@ -406,6 +458,7 @@ Price: 拼团价
 Problem: 问题
 quota %s: 库存 %s
 Reason: 原因
+Received: 收到时间
 "Redis does not answer, so each wake-up is checked in the database:": Redis 无响应，每次唤醒改为查库校验：
 Remove: 移除
 Remove %s? They will be signed out.: 移除 %s？该用户将退出登录。
@@ -418,7 +471,6 @@ Retry: 重试
 Revenue: 成交金额
 Revoke: 吊销
 Revoke the key %s? It stops working at once.: 吊销密钥 %s？吊销后立即失效。
-Routing: 路由策略
 Row: "行"
 Run now: 立即执行
 Running: 运行中
@@ -426,16 +478,19 @@ Same: 同拼团价
 Save: 保存
 Save with the earlier end: 确认提前并保存
 Schedule: 计划名称
+Search: 搜索
 See campaign %d: 查看活动 %d
 See the tasks: 查看任务
 Select %s: 选择%s
 Select all: 全选
 Selected: 已选
+Send %d events again?: 重新推送 %d 个事件？
+Send %s events or more again?: 重新推送至少 %s 个事件？
 Send again: 重新推送
 Sending the file…: 正在上传文件…
-Show the whole team: 查看整个团
 Sign in: 登录
 Sign out: 退出登录
+Six or seven fields as in Quartz, or five as in a crontab.: Quartz 格式的六或七个字段，或 crontab 格式的五个字段。
 Skip to the content: 跳到正文
 Started: 开始执行
 Status: 状态
@@ -448,42 +503,56 @@ teams of %d: "%d 人团"
 "Teams with less time: %s. Money paid in them: %s.": "%s 个团的时限将缩短，涉及已付金额 %s。"
 Template %s: "%s 模板"
 Terms: 活动规则
+That broke off, and may or may not have been done. Look before you try again.: 操作中断，无法确定是否已生效。请先核对再重试。
 That did not work: 操作未成功
 "The connection broke. An import is all or nothing: look at the campaigns before you try again.": 连接已中断。导入要么全部成功，要么都不生效：重试前请先查看活动列表。
+The deadline of team %d: "%d 号团的截止时间"
 The engine and the timer are this node's. The tasks are every node's.: 引擎和定时器为本节点状态，任务数据涵盖所有节点。
+The file has changed since it was chosen. Choose it again.: 文件在选择后已被修改，请重新选择。
 The form now has your changes on top of theirs. Look it over, and save again.: 表单已在最新内容上合并了你的修改，请核对后再次保存。
+The merchant %q has no campaign yet: 商家 %q 还没有任何活动
+The schedule %s: 定时计划 %s
 The secret for %s is shown only this once. Copy it now.: "%s 的凭据仅显示这一次，请立即复制保存。"
 The sheet changes nothing.: 该表格不会带来任何变更。
+"The sheet has been imported: %d new, %d changed.": 表格已导入：新建 %d 个，修改 %d 个。
 The sheet has been imported.: 表格已导入。
 "The timer is unavailable, so the sweep runs tasks a second or two late:": 定时器不可用，任务改由兜底扫描触发，会延迟一两秒：
+The times of %d campaigns have been moved.: 已调整 %d 个活动的时间。
 Their password is made for them, and shown once.: 密码自动生成，仅显示一次。
+Theirs: 对方的
+There is no remote executor yet. An admin can make one.: 还没有远程执行器，可由管理员创建。
+These are all since %s.: 即 %s 以来的全部事件。
 These are the %d nearest in time. Filter to find others.: 仅显示时间最近的 %d 条，其余请通过筛选查找。
+These are the newest.: 仅显示最新的结果。
+"These have been deleted meanwhile, and are left out:": 以下活动已被删除，不在调整之列：
 These teams will have less time to fill. Any that fails is refunded.: 这些团的成团时限将缩短，未能成团的将退款。
 This is a preview. Nothing has been saved yet.: 以下为预览，尚未保存。
 This page has stopped updating. It may be out of date.: 页面已停止更新，内容可能不是最新的。
 Timeline: 时间线
-Timeout: 超时时间
 Timer: 定时器
 Times are in %s.: 时间按 %s 时区显示。
 Today: 今天
 Unavailable: 不可用
 Unfinished teams: 未完成的团
 Unit: 单位
-Units taken: 已占库存
 "Units: %s": 共 %s 件
+Units taken: 已占库存
 Unpaid orders: 未付订单
 Until the end: 至活动结束
 What: 基本信息
 What buyers see, if that differs.: 展示给买家的标题，可不填。
-What runs when a task fires. Remote ones are set up through the API.: 任务触发后由执行器处理。远程执行器通过 API 配置。
+What runs when a task fires. Admins set up the remote ones.: 任务触发后由执行器处理。远程执行器由管理员配置。
+What you had typed is back. It has not been saved yet.: 已恢复你之前填写的内容，尚未保存。
 When: 活动时间
-While a run is going: 上一次未结束时
 Window: 活动时间
 With this many paid, a team succeeds at its deadline.: 截止时支付人数达到此数即算成团。
 Worst: 最大值
+You have both changed these. Which should stay?: 以下内容双方都作了修改，保留哪一方？
+Your sign-in has ended. Nothing was saved, but what you had typed is kept.: 登录已失效。内容尚未保存，但已为你保留。
+Yours: 你的
 "YYYY-MM-DD hh:mm": "年-月-日 时:分"
 
-# Refusals.
+# Refusals and warnings.
 your role may not do this: 你的角色无权执行此操作
 the %s role may not do this: "%s 角色无权执行此操作"
 the form is over %d MiB: 表单超过了 %d MiB
@@ -554,7 +623,6 @@ differs from row %d, which is the same campaign: 与同一活动的第 %d 行不
 must name an encoding, such as utf-8, gbk or windows-1252: 须为编码名称，如 utf-8、gbk 或 windows-1252
 "the file is not %.40s text: choose its encoding, such as gbk, or upload it as xlsx": 文件不是 %.40s 文本：请选择其编码（如 GBK），或另存为 xlsx 后上传
 a quote opens here and never closes: 此处的引号没有闭合
-"has a formula with no saved result: open the file in a spreadsheet, and save it again": 公式没有保存计算结果：请用表格软件打开后重新保存
 has the spreadsheet's error %.40s: 含有表格错误值 %.40s
 must be a campaign's id, or empty for a new campaign: 须为活动 ID，新建活动请留空
 "the file is larger than %d MB: split it": 文件超过 %d MB，请拆分
@@ -598,3 +666,53 @@ is required, as both %.40q and %.40q hold campaigns: 必填，因为 %.40q 和 %
 the task cannot run, as its webhook has been deleted; dismiss it: 该任务无法执行，因为它的 Webhook 已被删除；请忽略它
 the task cannot run, as there is no executor %q; create it again, or dismiss the task: 该任务无法执行，因为执行器 %q 不存在；请重新创建执行器，或忽略该任务
 another task with this key is waiting or running; retry this one once that has finished: 另一个相同任务键的任务正在等待或执行；请在它结束后再重试
+"%d instances have registered already": 已有 %d 个实例注册
+a built-in schedule can be paused, but not deleted: 内置计划可以暂停，但不能删除
+a campaign that is over cannot be edited; copy it instead: 已结束的活动不能编辑，可以复制后新建
+cannot go with %s: 不能与 %s 同时填写
+goes only with cron: 仅在填写 Cron 表达式时可用
+"has a formula with no saved result, %.40s: open the file in a spreadsheet, and save it again": 公式 %.40s 没有保存计算结果：请用表格软件打开后重新保存
+"has what could be a range of times or an offset: give the start and the end each a place of their own, or write UTC before an offset": 无法确定是时间段还是时区偏移：请分别填写开始和结束时间，或在偏移前加上 UTC
+is %.40q, a merchant that has no campaign yet: 商家 %.40q 还没有任何活动
+"is %.40s, the number by which a spreadsheet counts days: format the column as a date and time, and save it again": "%.40s 是表格软件的日期序列号：请将该列设为日期时间格式后重新保存"
+is a hidden column, and is imported all the same: 此列已隐藏，但仍会导入
+is after the last event of this webhook, so nothing would be sent: 晚于该 Webhook 的最后一个事件，不会推送任何内容
+"is at 00:00, so nothing is sold on that day: write 24:00, here and below, if the day is meant to count": 结束于 00:00，当天不会售卖：如需包含当天，请将此处及下方各行写为 24:00
+"is empty or 0, so %.40q sells with no limit: write unlimited if that is meant": 为空或 0，%.40q 将不限量售卖：如确需如此，请填写“不限”
+is in the list twice: 在列表中重复出现
+is read as a time with its offset from UTC, and not as a range of times: 已按带时区偏移的时间读取，而不是时间段
+is required, unless there is fixed_rate_seconds or fixed_delay_seconds: 未填写固定频率或固定延迟时必填
+is shown as %.40s, but holds %.40s, which is what counts: 显示为 %.40s，实际值为 %.40s，以实际值为准
+is skipped, as a sheet cannot set it: 此列不能通过表格设置，已跳过
+"is the template's example: write your own, or delete the row": 这是模板中的示例：请改为自己的内容，或删除此行
+"is wrong: %v": 不正确：%v
+"is wrong: its year field leaves no firing in the future": 不正确：按其年份字段，今后不会再触发
+must be 1 or more: 不能小于 1
+must be JSON: 须为 JSON
+must be a remote executor that exists, or a built-in schedule's: 须为已有的远程执行器，或内置计划的执行器
+must be a time in the years 1 to 9999: 须为公元 1 年至 9999 年之间的时间
+must be fire_once or skip: 须为 fire_once 或 skip
+must be from %s to %s: 须在 %s 至 %s 之间
+must be nested at most %d deep: 最多嵌套 %d 层
+must be round_robin or broadcast: 须为 round_robin 或 broadcast
+must be skip, queue or allow: 须为 skip、queue 或 allow
+must have at most %d bytes: 最多 %d 字节
+must have at most %d items: 最多 %d 项
+must have no colon, which marks the executors that are built in: 不能含冒号，冒号用于标记内置执行器
+must not be below the price: 不能低于拼团价
+must not start with %q, which marks the runs of schedules: 不能以 %q 开头，该前缀用于定时计划的执行记录
+must stay %q in a built-in schedule: 内置计划须保持为 %q
+"not saved: it has gone meanwhile; save again to create it anew": 未保存：该项已不存在，再次保存将重新创建
+"not saved: someone else has changed this meanwhile; the form now holds their changes too, so look it over and save again": 未保存：编辑期间他人已作修改，表单已合并双方的修改，请核对后再次保存
+only a task that waits can be edited: 只能编辑待执行的任务
+the executor %q is built in, and only remote ones and their tasks can be written: 执行器 %q 是内置的，只能修改远程执行器及其任务
+"the row has values, but no name and no SKU: delete it if it holds totals or notes": 此行有数值，但没有活动名称和商品编码：如果是合计或备注，请删除
+the row is hidden, and is imported all the same: 此行已隐藏，但仍会导入
+the row is taken for the columns' units, and not for a SKU: 此行被视为各列的单位，不作为商品导入
+the row is taken for totals, and skipped: 此行被视为合计，已跳过
+the row is the template's example, and is skipped: 此行是模板中的示例，已跳过
+the schedule %q uses this executor: 定时计划 %q 正在使用该执行器
+the task has fired already, and is %s: 任务已经触发，状态为 %s
+there are %d remote executors already: 已有 %d 个远程执行器
+there is no delivery %d: 推送记录 %d 不存在
+there is no remote executor %q: 远程执行器 %q 不存在

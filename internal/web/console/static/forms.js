@@ -16,11 +16,26 @@ document.cookie = `pintuan_zone=${Intl.DateTimeFormat().resolvedOptions().timeZo
 document.getElementById("zones")?.append(...["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone) => new Option(zone)));
 
 // Word of what was done belongs to this visit, not to the address.
+export const arrivedAt = location.href;
 const address = new URL(location);
 if (address.searchParams.has("done")) {
   address.searchParams.delete("done");
   history.replaceState(null, "", address);
 }
+
+// Leaves the page by way of an address that brings back what has been typed and ticked.
+export function leave(action) {
+  const typed = new URLSearchParams();
+  for (const form of document.querySelectorAll("main form[method=post]")) {
+    for (const [name, value] of new FormData(form)) if (typeof value === "string" && !/^(once|page)$|password/.test(name)) typed.append(name, value);
+  }
+  const next = document.body.dataset.page;
+  if (typed.size === 0) return location.assign(`${action}?${new URLSearchParams({ next })}`);
+  const form = Object.assign(document.createElement("form"), { method: "post", action, hidden: true });
+  for (const [name, value] of Object.entries({ typed, next, page: next })) form.append(Object.assign(document.createElement("input"), { name, value }));
+  document.body.appendChild(form).submit();
+}
+on("click", "nav [data-language]", (link, event) => (event.preventDefault(), leave(link.pathname)));
 
 on("submit", "[data-confirm]", (form, event) => confirm(form.dataset.confirm) || event.preventDefault());
 
@@ -45,12 +60,27 @@ on("click", "[data-more]", () => {
   line.querySelector("input").focus();
 });
 
+// A schedule's form shows the next firings as its cron is typed.
+let asking;
+on("input", "#schedule :is([name=cron], [name=time_zone])", async ({ form: { elements } }) => {
+  asking?.abort();
+  asking = new AbortController();
+  const query = new URLSearchParams({ cron: elements.cron.value, time_zone: elements.time_zone.value });
+  try {
+    const reply = await fetch(`/schedule/edit?${query}`, { signal: asking.signal });
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    document.getElementById("firings").replaceChildren(...page.getElementById("firings").childNodes);
+  } catch (error) {
+    if (error.name !== "AbortError") document.getElementById("firings").replaceChildren();
+  }
+});
+
 // An import is sent from here, so that its file stays chosen from the preview to
 // the confirmation. The reply is the page, after a comment for each step of progress.
 on("submit", "#import", async (form, event) => {
   event.preventDefault();
   const body = new FormData(form, event.submitter);
-  const [outcome, progress, broken] = ["outcome", "progress", "broken"].map((id) => document.getElementById(id));
+  const [outcome, progress, broken, edited] = ["outcome", "progress", "broken", "edited"].map((id) => document.getElementById(id));
   const show = (text, done, total) => {
     progress.querySelector("span").textContent = text;
     const bar = progress.querySelector("progress");
@@ -58,10 +88,10 @@ on("submit", "#import", async (form, event) => {
   };
   outcome.replaceChildren();
   show(progress.dataset.sending);
-  [form.inert, progress.hidden, broken.hidden] = [true, false, true];
+  [form.inert, progress.hidden, broken.hidden, edited.hidden] = [true, false, true, true];
   try {
     const reply = await fetch("/import", { method: "POST", body });
-    if (reply.redirected) return location.reload(); // signed out
+    if (reply.redirected) return new URL(reply.url).pathname === "/sign-in" ? leave("/sign-in") : location.assign(reply.url);
     const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
     let html = "";
     for (let part; !(part = await reader.read()).done; ) {
@@ -74,13 +104,13 @@ on("submit", "#import", async (form, event) => {
     page.querySelector("noscript")?.remove();
     outcome.replaceChildren(...(page.getElementById("outcome") ?? page.querySelector("main")).childNodes);
   } catch {
-    broken.hidden = false;
+    // A browser will not read a file that has been edited since it was chosen.
+    await body.get("file").slice(0, 1).text().then(() => (broken.hidden = false), () => (edited.hidden = false));
   }
   [form.inert, progress.hidden] = [false, true];
-  // A browser will not send a file that has been edited since it was chosen.
-  if (!document.getElementById("confirm")) form.elements.file.value = "";
   outcome.focus();
 });
+on("click", "#input-file", (input) => (input.value = "")); // or choosing the same file again would be no change
 // The server's refusal would be lost, as it hangs up on a file that is still being sent.
 on("change", "#input-file", (input) => {
   const large = input.files[0]?.size > input.form.dataset.megabytes << 20;

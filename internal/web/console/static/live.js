@@ -1,7 +1,7 @@
 // Keeps a page current: countdowns run, and a page marked live fetches itself
 // again and takes in what differs.
 
-import { labelCells } from "./forms.js";
+import { arrivedAt, labelCells, leave } from "./forms.js";
 
 const pause = 3000;
 let skew = Number(document.body.dataset.now) - Date.now(); // the server's clock decides
@@ -28,10 +28,11 @@ function patch(old, next) {
     return;
   }
   if (old.hasAttribute("data-keep") || old.isEqualNode(next)) return;
+  if (old.matches("input, select, textarea")) return; // which are the user's
   for (const { name } of [...old.attributes]) if (!next.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of next.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
 
-  const id = (node) => node.getAttribute?.("id"); // a form's .id would be its input of that name
+  const id = (node) => node.getAttribute?.("id") ?? node.getAttribute?.("name"); // a form's .id would be its input of that name
   const spare = Map.groupBy([...old.childNodes], (node) => id(node) ?? node.nodeName);
   const children = [...next.childNodes].map((node) => {
     const match = spare.get(id(node) ?? node.nodeName)?.shift();
@@ -47,13 +48,13 @@ async function refresh() {
   let fresh = false;
   fetching = true;
   try {
-    const reply = await fetch(location.href, { signal: AbortSignal.timeout(15000) });
-    if (reply.redirected) return location.reload(); // signed out
+    const reply = await fetch(arrivedAt, { signal: AbortSignal.timeout(15000) });
+    if (reply.redirected) return leave("/sign-in");
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-    if ((fresh = page.getElementById("live") !== null)) {
+    if ((fresh = page.getElementById("live") !== null || reply.status === 404)) {
       skew = Number(page.body.dataset.now) - began;
       labelCells(page);
-      patch(document.querySelector("main"), page.querySelector("main"));
+      for (const part of ["main", "#menu"]) patch(document.querySelector(part), page.querySelector(part));
       tick();
     }
   } catch {

@@ -1,0 +1,105 @@
+// Package search owns the one search across campaigns, teams and orders.
+package search
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// Most is how many of each thing a search returns.
+const Most = 20
+
+// Service searches.
+type Service struct {
+	DB         *database.DB
+	Promotions *promotion.Service
+	Orders     *orders.Service
+}
+
+// Found is what a search returns, newest first.
+type Found struct {
+	Promotions []promotion.Promotion `json:"promotions"`
+	Teams      []orders.Team         `json:"teams"`
+	Orders     []orders.Order        `json:"orders" doc:"By their number, their buyer, or any of their payments."`
+}
+
+// Find returns what a text stands for, of all that the actor sees. It looks by
+// index first, and reads campaigns' names only if the text is no order's, buyer's, payment's or SKU.
+func (s Service) Find(ctx context.Context, by promotion.Actor, text string) (Found, error) {
+	found := Found{[]promotion.Promotion{}, []orders.Team{}, []orders.Order{}}
+	text = strings.TrimFunc(text, parse.Blank)
+	var causes problem.List
+	causes.Required("q", text, 200)
+	if causes != nil {
+		return found, causes
+	}
+	db, page := s.DB.WithContext(ctx), database.Page{Limit: Most, Newest: true}
+	digits, marked := strings.CutPrefix(text, "#")
+	for _, id := range slices.Compact([]string{text, digits, strings.ToUpper(digits), strings.ToLower(digits)}) {
+		if id == "" || len(found.Orders)+len(found.Promotions) > 0 {
+			break
+		}
+		for _, f := range []orders.OrderFilter{{OrderNo: id}, {PaymentID: id}, {BuyerID: id}} {
+			more, err := s.Orders.Orders(ctx, by, f, page)
+			if err != nil {
+				return found, err
+			}
+			found.Orders = append(found.Orders, more...)
+		}
+		more, err := s.Promotions.List(db, by, promotion.Filter{SKU: id}, page)
+		if err != nil {
+			return found, err
+		}
+		found.Promotions = append(found.Promotions, more...)
+	}
+
+	id, _ := strconv.ParseInt(digits, 10, 64) // what is no number stands for nothing
+	if len(found.Orders)+len(found.Promotions) == 0 && (!marked || id == 0) {
+		more, err := s.Promotions.List(db, by, promotion.Filter{Words: text}, page)
+		if err != nil {
+			return found, err
+		}
+		found.Promotions = append(found.Promotions, more...)
+	}
+	if id > 0 {
+		p, err := s.Promotions.Get(db, by, id)
+		if found.Promotions, err = lead(found.Promotions, p, err); err != nil {
+			return found, err
+		}
+		team, err := s.Orders.Team(ctx, by, id)
+		if found.Teams, err = lead(found.Teams, team, err); err != nil {
+			return found, err
+		}
+	}
+	found.Promotions = distinct(found.Promotions, func(p promotion.Promotion) int64 { return p.ID })
+	found.Orders = distinct(found.Orders, func(o orders.Order) int64 { return o.ID })
+	return found, nil
+}
+
+// lead puts first what was read by its id, if there is such a thing.
+func lead[T any](all []T, read T, err error) ([]T, error) {
+	if err == nil {
+		return slices.Insert(all, 0, read), nil
+	}
+	if problem.Causes(err) != nil {
+		return all, nil
+	}
+	return all, err
+}
+
+func distinct[T any](all []T, id func(T) int64) []T {
+	seen := map[int64]bool{}
+	all = slices.DeleteFunc(all, func(item T) (twice bool) {
+		twice, seen[id(item)] = seen[id(item)], true
+		return twice
+	})
+	return all[:min(len(all), Most)]
+}

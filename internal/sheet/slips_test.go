@@ -1,0 +1,110 @@
+package sheet_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+)
+
+const (
+	teaHeader = "name,sku,price,quota,team_size,starts_at,ends_at\n"
+	teaRow    = "Tea,T1,9.90,100,3,2031-11-11 10:00,2031-11-18 10:00\n"
+	teaWeek   = "Tea 2031-11-11T02:00:00.000Z 2031-11-18T02:00:00.000Z 3"
+	cleanTea  = teaWeek + " [T1 990 990 100]"
+)
+
+func TestACellThatWouldBeMisreadIsRefusedWithItsCause(t *testing.T) {
+	n := reader(t)
+	for file, want := range map[string]string{
+		testdata(t, "dollar-format.xlsx"):        `row 2, column C: price is marked "$", but the campaign's currency is CNY`,
+		testdata(t, "percent-format.xlsx"):       `row 2, column C: price is marked "%"`,
+		testdata(t, "uncalculated-formula.xlsx"): "row 2, column D: quota has a formula with no saved result, =50*2",
+		testdata(t, "a-range-in-one-cell.csv"):   "row 2, column F: starts_at has what could be a range of times",
+
+		teaHeader + "Tea,T1,9.90,100,3,48163.41667,2031-11-18 10:00": "row 2, column F: starts_at is 48163.41667, the number by which a spreadsheet counts days",
+		teaHeader + teaRow + ",,9.90,100":                            "row 3: the row has values, but no name and no SKU",
+		teaHeader + ",,分,件,人\n" + teaRow:                             `row 3, column C: price is marked "分"`,
+		teaHeader + strings.Replace(teaRow, "9.90", "0", 1):          "row 2, column C: price must be from 0.01 to 10000000000.00",
+	} {
+		refusedWith(t, n.Do(previewing, file), want)
+	}
+}
+
+func TestALikelySlipIsImportedWithAWarning(t *testing.T) {
+	n := reader(t)
+	for _, c := range []struct{ file, result, warning string }{
+		{testdata(t, "merged-quota-saved-as-csv.csv"), cleanTea + " [T2 500 500 0]", `row 3, column D: quota is empty or 0, so "T2" sells with no limit`},
+		{testdata(t, "stock-of-0.csv"), teaWeek + " [T1 990 990 0]", `row 2, column D: quota is empty or 0, so "T1"`},
+		{testdata(t, "date-only-end.xlsx"), strings.Replace(cleanTea, "18T02", "17T16", 1), "row 2, column G: ends_at is at 00:00"},
+		{testdata(t, "hidden-row.xlsx"), cleanTea + " [OLD 990 990 100]", "row 3: the row is hidden"},
+		{teaHeader + teaRow + "合计,,9.90,100", cleanTea, "row 3: the row is taken for totals"},
+		{"no," + teaHeader + "1," + teaRow + "Total:,,,,100", cleanTea, "row 3: the row is taken for totals"},
+		{teaHeader + "必填,,（元）,件,人,yyyy-mm-dd hh:mm,\n" + teaRow, cleanTea, "row 2: the row is taken for the columns' units"},
+		{"taken," + teaHeader + "40," + teaRow, cleanTea, "row 2, column A: taken is skipped"},
+		{teaHeader + strings.Replace(teaRow, "11 10:00", "10 22:00-04:00", 1), cleanTea, "row 2, column F: starts_at is read as a time with its offset"},
+	} {
+		assert.Equal(t, []string{c.result}, summary(warnedWith(t, n.Do(previewing, c.file), c.warning)))
+	}
+}
+
+func TestWhatIsPlainlyMeantGetsNoWarning(t *testing.T) {
+	n := reader(t)
+	for _, file := range []string{
+		teaHeader + teaRow,
+		testdata(t, "two-row-header.xlsx"),
+		"活动名称,商品,,,成团人数,活动时间\n,商品编码,拼团价,活动库存,,开始时间,结束时间\n" + teaRow,
+		"name,sku,price,quota,team_size,window\n,,,,,start,end\n" + teaRow,
+		"活动名称,商品编码,拼团价,活动库存,成团人数,开始时间,结束时间\n" + teaHeader + teaRow,
+		teaHeader + strings.Replace(teaRow, "11 10:00", "10T14:00-12:00", 1),
+	} {
+		assert.Equal(t, []string{cleanTea}, summary(warnedWith(t, n.Do(previewing, file))))
+	}
+	warnedWith(t, n.Do(previewing, teaHeader+teaRow+",T2,5,不限"))
+	warnedWith(t, n.Do(previewing, "time_zone,"+teaHeader+"America/New_York,Tea,T1,1,1,2,2031-11-02 01:30-05:00,2031-11-18 10:00"))
+
+	items(n.Do(importing, testdata(t, "clean.csv"))) // with a SKU that has no limit, and an end at midnight
+	for _, query := range downloads {
+		warnedWith(t, n.Do(previewing, export(n, query)))
+	}
+}
+
+func TestAWarningForAWholeColumnIsGivenOnce(t *testing.T) {
+	b := newBook(t, seasonRows[0], seasonRows[3], seasonRows[3])
+	b.set("B3", "CAFE-2", "@")
+	b.set("G2", date(12, 1, 9, 30), "yyyy-mm-dd hh:mm")
+	b.set("G3", date(12, 1, 9, 30), "yyyy-mm-dd hh:mm")
+	for _, ref := range []string{"H2", "H3"} {
+		b.set(ref, date(12, 8, 0, 0), "yyyy-mm-dd hh:mm")
+	}
+	require.NoError(t, b.SetColVisible("Sheet1", "D", false))
+	warnedWith(t, reader(t).Do(previewing, b.bytes()), "row 2, column D: list_price is a hidden column", "row 2, column H: ends_at is at 00:00")
+}
+
+func TestOpsAreWarnedOfAMerchantThatHasNoCampaign(t *testing.T) {
+	n := reader(t)
+	codes := func(r apptest.Reply) (all []string) {
+		for _, w := range apptest.Read[struct{ Warnings []problem.Cause }](r).Warnings {
+			all = append(all, fmt.Sprint(w.Row, w.Field, w.Code))
+		}
+		return all
+	}
+	assert.Empty(t, codes(n.As(auth.Merchant, "m-1").Do(importing, teaHeader+teaRow)))
+	assert.Equal(t, []string{"3merchant_idnew_merchant"},
+		codes(n.Do(previewing, "merchant,"+teaHeader+"m-1,"+strings.Replace(teaRow, "T1", "T2", 1)+"M-1,"+teaRow)))
+}
+
+func TestAClashIsToldAlongWithBadCells(t *testing.T) {
+	n := reader(t)
+	items(n.Do(importing, teaHeader+teaRow))
+	refusedWith(t, n.Do(previewing, teaHeader+strings.NewReplacer("Tea", "Rice", "9.90", "cheap").Replace(teaRow)),
+		"row 2, column C: price must be an amount", `row 2, column B: sku "T1" is in campaign 1`)
+	refusedWith(t, n.Do(previewing, teaHeader+teaRow+"Oil,OIL,1,1,2,2031-11-11,someday"),
+		`row 2, column B: sku "T1" is in campaign 1`, "row 3, column G: ends_at must be a date")
+}

@@ -1,0 +1,170 @@
+package tabular
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// NumberFormat is how a workbook shows a cell's number.
+type NumberFormat struct {
+	form Form
+	// Step is the finest part of a date that is shown.
+	Step time.Duration
+
+	// whole are the parts of the format before the decimals: a text, or a place for a digit.
+	whole           []part
+	after           string
+	fewest, most    int // decimals
+	power           int // of ten, by which the number is scaled
+	grouped, worded bool
+}
+
+type part struct {
+	text  string // for a place, what stands in it when there is no digit
+	place bool
+}
+
+// builtInFormat knows the formats that ECMA-376 numbers, with the East Asian ones.
+// Those for money are shown with the reader's own sign, which says nothing.
+func builtInFormat(id int) *NumberFormat {
+	switch {
+	case id == 18, id == 20, id == 22, id == 32, id == 34, id == 55:
+		return &NumberFormat{form: Moment, Step: time.Minute}
+	case id >= 18 && id <= 22, id >= 32 && id <= 35, id >= 45 && id <= 47, id == 56:
+		return &NumberFormat{form: Moment, Step: time.Second}
+	case id >= 14 && id <= 17, id >= 27 && id <= 36, id >= 50 && id <= 58:
+		return &NumberFormat{form: Day, Step: 24 * time.Hour}
+	case id == 9:
+		return customFormat("0%")
+	case id == 10:
+		return customFormat("0.00%")
+	case id == 1:
+		return customFormat("0")
+	case id == 2:
+		return customFormat("0.00")
+	case slices.Contains([]int{3, 5, 6, 37, 38, 41, 42}, id):
+		return customFormat("#,##0")
+	case slices.Contains([]int{4, 7, 8, 39, 40, 43, 44}, id):
+		return customFormat("#,##0.00")
+	}
+	return nil
+}
+
+var (
+	tokenPattern   = regexp.MustCompile(`(?is)"[^"]*"|\[[^\]]*\]|[\\_*].|;.*|general|g/通用格式|standard|.`)
+	literalPattern = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|;.*|general|standard`)
+	// unreadPattern finds exponents, fractions and text, whose cells are taken as they are held.
+	unreadPattern = regexp.MustCompile(`e[+-]|\?/|@`)
+)
+
+// customFormat reads a format's code for positive numbers. It gives nil for one that adds nothing.
+func customFormat(code string) *NumberFormat {
+	const longest = 255 // that a spreadsheet takes
+	code = code[:min(len(code), longest)]
+	switch bare := literalPattern.ReplaceAllString(strings.ToLower(code), ""); {
+	case strings.Contains(bare, "s.0"):
+		return &NumberFormat{form: Moment, Step: time.Millisecond}
+	case unreadPattern.MatchString(bare):
+		return nil
+	case strings.ContainsAny(bare, "0#"):
+	case strings.Contains(bare, "s"):
+		return &NumberFormat{form: Moment, Step: time.Second}
+	case strings.Contains(bare, "h"):
+		return &NumberFormat{form: Moment, Step: time.Minute}
+	case strings.ContainsAny(bare, "ymd"):
+		return &NumberFormat{form: Day, Step: 24 * time.Hour}
+	}
+	f, fraction, commas := &NumberFormat{form: Number}, false, 0
+	for _, token := range tokenPattern.FindAllString(code, -1) {
+		switch place := strings.Contains("0#?", token); {
+		case place && fraction:
+			f.most, f.fewest, commas = f.most+1, f.fewest+strings.Count(token, "0"), 0
+		case place:
+			f.whole, f.grouped, commas = append(f.whole, part{strings.Trim(token, "#?"), true}), f.grouped || commas > 0, 0
+		case token == ".":
+			fraction = true
+		case token == ",":
+			commas++
+		case slices.Contains([]string{"general", "g/通用格式", "standard"}, strings.ToLower(token)):
+			f.whole, f.most, fraction = append(f.whole, part{"0", true}), Significant, true
+		default:
+			f.addText(token, fraction)
+		}
+	}
+	f.power -= 3 * commas // each that no digit follows stands for a thousand
+	if !slices.ContainsFunc(f.whole, func(p part) bool { return p.place }) || f.most == Significant && !f.worded {
+		return nil
+	}
+	return f
+}
+
+func (f *NumberFormat) addText(token string, afterDecimals bool) {
+	text := token
+	switch token[0] {
+	case '%':
+		f.power += 2
+	case '"':
+		text = strings.Trim(token, `"`)
+	case '\\':
+		text = token[1:]
+	case '[': // a colour or a condition, unless it is a currency, as in [$€-407]
+		text = ""
+		if currency, is := strings.CutPrefix(token, "[$"); is {
+			text, _, _ = strings.Cut(strings.TrimSuffix(currency, "]"), "-")
+		}
+	case '_', '*', ';': // padding, or the formats for other numbers
+		text = ""
+	}
+	f.worded = f.worded || strings.TrimSpace(text) != ""
+	if afterDecimals {
+		f.after += text
+	} else {
+		f.whole = append(f.whole, part{text: text})
+	}
+}
+
+// IsMask reports whether the format only sets a whole number's digits among zeros and text, as in "TEA-"000.
+func (f *NumberFormat) IsMask() bool { return f != nil && f.most == 0 && f.power == 0 && !f.grouped }
+
+// Show returns what a spreadsheet shows of a number, and so saves in CSV.
+func (f *NumberFormat) Show(digits string) string {
+	n, _ := strconv.ParseFloat(digits, 64) // it is a cell's
+	if f == nil || n <= 0 {
+		return digits
+	}
+	scaled := math.Round(significant(n*math.Pow10(f.power+f.most))) / math.Pow10(f.most)
+	whole, fraction, _ := strings.Cut(digitsOf(scaled), ".")
+	fraction += strings.Repeat("0", max(f.fewest-len(fraction), 0))
+	shown := f.after
+	if fraction != "" {
+		shown = "." + fraction + shown
+	}
+	first, placed := slices.IndexFunc(f.whole, func(p part) bool { return p.place }), 0
+	for i, p := range slices.Backward(f.whole) {
+		if !p.place || whole == "" {
+			shown = p.text + shown
+		}
+		for more := p.place; more && whole != ""; more = i == first { // which takes all that are left
+			if f.grouped && placed > 0 && placed%3 == 0 {
+				shown = "," + shown
+			}
+			shown, whole, placed = whole[len(whole)-1:]+shown, whole[:len(whole)-1], placed+1
+		}
+	}
+	return strings.TrimSpace(shown)
+}
+
+// Significant is how many digits of a number a spreadsheet keeps. The rest are
+// the noise of binary fractions, as in 19.989999999999998.
+const Significant = 15
+
+func significant(n float64) float64 {
+	n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'e', Significant-1, 64), 64)
+	return n
+}
+
+func digitsOf(n float64) string { return strconv.FormatFloat(significant(n), 'f', -1, 64) }

@@ -1,0 +1,116 @@
+package sheet
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
+	"github.com/pintuan/pintuan/internal/sheet/tabular"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// warning says that something is allowed, but likely a slip.
+func warning(code, format string, args ...any) problem.Cause {
+	return problem.New(problem.Invalid, code, format, args...)
+}
+
+// once is a warning that a file gets for only the first cell of a column.
+type once struct {
+	code string
+	column
+}
+
+func (t *table) warnOfRow(number int, w problem.Cause) { t.addWarning(tabular.InRow(number, w)) }
+
+func (t *table) warn(number int, col column, w problem.Cause) {
+	t.addWarning(t.located(number, col, w.At(col.String())))
+}
+
+func (t *table) warnOnce(number int, col column, w problem.Cause) {
+	if t.warned == nil {
+		t.warned = map[once]bool{}
+	}
+	if !t.warned[once{w.Code, col}] {
+		t.warned[once{w.Code, col}] = true
+		t.warn(number, col, w)
+	}
+}
+
+// addWarning keeps room for each kind, so that a thousand hidden rows hide no other warning.
+func (t *table) addWarning(w problem.Cause) {
+	if t.warningCounts == nil {
+		t.warningCounts = map[string]int{}
+	}
+	t.warningCounts[w.Code]++
+	if t.warningCounts[w.Code] <= maxWarnings {
+		t.warnings.Add(w)
+	}
+}
+
+func (t *table) warnIfHidden(r *row) {
+	if slices.ContainsFunc(r.cells, func(c cell) bool { return c.HiddenRow }) {
+		t.warnOfRow(r.number, warning("hidden", "the row is hidden, and is imported all the same"))
+	}
+	for _, col := range importedColumns {
+		if r.cells[col].HiddenColumn {
+			t.warnOnce(r.number, col, warning("hidden", "is a hidden column, and is imported all the same"))
+		}
+	}
+}
+
+// review warns of likely slips in a campaign's rows, which are in the order of the edit's goods.
+func (v *values) review(c campaign, edit promotion.Edit, old *promotion.Promotion) {
+	had := map[string]promotion.Goods{}
+	for _, g := range old.Goods {
+		had[g.SKU] = g
+	}
+	limited := slices.ContainsFunc(edit.Goods, func(g promotion.GoodsFields) bool { return g.Quota > 0 })
+	for i, e := range c {
+		if e.endsAtMidnight && *e.EndsAt != old.EndsAt {
+			v.warnOnce(e.number, colEnd, warning("ends_at_midnight", "is at 00:00, so nothing is sold on that day: write 24:00, here and below, if the day is meant to count"))
+		}
+		v.warnIfDiffers(e, colStatus, old.Status)
+		v.warnIfDiffers(e, colOptionStatus, old.OptionStatus)
+		if i >= len(edit.Goods) {
+			continue
+		}
+		g := edit.Goods[i]
+		was, known := had[g.SKU]
+		v.warnIfDiffers(e, colTaken, strconv.FormatInt(was.Taken, 10))
+		switch {
+		case !v.has(colQuota), g.Quota > 0, known && was.Quota == 0, slices.Contains(unlimited, parse.Plain(e.cells[colQuota].Text)):
+		case e.filled(colQuota), limited, known:
+			v.warn(e.number, colQuota, warning("no_limit", "is empty or 0, so %.40q sells with no limit: write unlimited if that is meant", g.SKU))
+		}
+	}
+}
+
+func (t *table) warnIfDiffers(e *entry, col column, stored string) {
+	if e.filled(col) && !strings.EqualFold(e.cells[col].Text, stored) {
+		t.warnOnce(e.number, col, warning("skipped_column", "is skipped, as a sheet cannot set it"))
+	}
+}
+
+// warnOfNewMerchants is for ops, who can mistype a merchant's id.
+func (s Service) warnOfNewMerchants(db *gorm.DB, by promotion.Actor, t *table, edits []promotion.Edit) error {
+	asked := map[string]bool{by.MerchantID: true, "": true}
+	for _, e := range edits {
+		id := orZero(e.MerchantID)
+		if e.ID != 0 || asked[id] || t.warningCounts["new_merchant"] >= maxWarnings {
+			continue
+		}
+		asked[id] = true
+		found, err := s.Promotions.List(db, by, promotion.Filter{MerchantID: id}, promotion.Page{Limit: 1})
+		if err != nil {
+			return err
+		}
+		if len(found) == 0 {
+			t.warn(e.Row, colMerchant, warning("new_merchant", "is %.40q, a merchant that has no campaign yet", id))
+		}
+	}
+	return nil
+}

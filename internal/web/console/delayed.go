@@ -1,0 +1,66 @@
+package console
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/url"
+
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/jobs/tasks"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// taskInputs fills in the form of a delayed task. It gives nil for one that no longer waits.
+func (r *request) taskInputs(t events.Task) url.Values {
+	if t.State != trigger.Scheduled {
+		return nil
+	}
+	return url.Values{"executor": {t.Executor}, "key": {t.Key}, "run_at": {parse.FormatTime(t.RunAt, location(r.Zone))}, "params": {string(t.Params)}}
+}
+
+// editPage is the form of a delayed task, or with no key, of a new one.
+func (h taskPages) editPage(r *request) error {
+	if r.Has("key") && !r.filled {
+		t, err := h.tasks.Get(r.ctx, r.User.Identity, r.Get("executor"), r.Get("key"))
+		if err := cmp.Or(h.executors.RefuseBuiltIn(r.Get("executor")), err); err != nil {
+			return err
+		}
+		if t.State != trigger.Scheduled {
+			return problem.Refuse("task_finished", "only a task that waits can be edited")
+		}
+		r.fillToEdit(r.taskInputs(t))
+	}
+	names, err := remoteNames(r, h.executors)
+	if err != nil {
+		return err
+	}
+	if r.Get("base") != "" {
+		names = []string{r.Get("executor")}
+	}
+	return r.show("taskForm", names)
+}
+
+func (h taskPages) edit(r *request) error {
+	if !r.settle() {
+		return h.editPage(r)
+	}
+	r.require("run_at")
+	t := tasks.DelayedTask{Params: r.params(), RunAt: read(&r.form, "run_at", func(text string) (instant.Time, error) { return parse.Time(text, location(r.Zone)) })}
+	if base, _ := url.ParseQuery(r.Get("base")); t.Params == nil && base.Get("params") != "" {
+		t.Params = json.RawMessage("null") // since none would keep the old ones
+	}
+	executor, key := r.Get("executor"), r.key("key")
+	saved, _, err := h.tasks.PutIf(r.ctx, executor, key, t, func(t events.Task) error { return r.unchanged("key", r.taskInputs(t)) })
+	list := url.Values{"executor": {executor}, "key": {key}}
+	if saved.RunAt <= r.Now {
+		list.Set("view", "done")
+	}
+	return r.finish(err, "/tasks?"+list.Encode(), "saved", h.editPage)
+}
+
+func (h taskPages) cancel(r *request) error {
+	return r.stay(h.tasks.Cancel(r.ctx, r.User.Identity, r.Get("executor"), r.Get("key")), "cancelled")
+}

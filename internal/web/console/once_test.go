@@ -1,0 +1,116 @@
+package console_test
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/app"
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/notify/webhook"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+)
+
+// twice sends a form to two nodes at once and then again, and returns the one page that all lead to.
+func (v visitor) twice(peer http.Handler, action string, form url.Values) reply {
+	v.t.Helper()
+	var replies [2]reply
+	var both sync.WaitGroup
+	for i, node := range []http.Handler{v.console, peer} {
+		at := v
+		at.console = node
+		both.Go(func() { replies[i] = at.post(action, form) })
+	}
+	both.Wait()
+	next := v.post(action, form).is(http.StatusSeeOther).Header().Get("Location")
+	for _, r := range replies {
+		require.Equal(v.t, next, r.is(http.StatusSeeOther).Header().Get("Location"))
+	}
+	return v.get(next)
+}
+
+func TestAFormThatIsSentTwiceActsOnceAndReportsSuccess(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		v, peer := s.signedIn(auth.Admin), app.Routes(s.Peer().Services)
+		twice := func(page, action string, typed ...string) reply {
+			t.Helper()
+			return v.twice(peer, action, v.get(page).form(typed...))
+		}
+		v.twice(peer, "/campaigns/new", campaignForm(v, "merchant_id", "m-1", "new_merchant", "m-1", "starts_at", "2041-01-01")).says("has been created")
+		twice("/campaigns/1/edit", "/campaigns/1/edit", "title", "Fresh").says("Saved.")
+		preview := v.post("/campaigns/shift", url.Values{"id": {"1"}, "by": {"5"}})
+		v.twice(peer, "/campaigns/shift", preview.form("confirm", preview.find(`name="confirm" value="(.*?)"`))).says("1 campaign have been moved")
+		for _, action := range [][2]string{{"start", "has started"}, {"pause", "Paused."}, {"resume", "Resumed."}, {"terminate", "has been terminated"}, {"delete", "Deleted."}} {
+			twice("/campaigns/1/"+action[0], "/campaigns/1/"+action[0]).says(action[1])
+		}
+		require.Len(t, s.Events(""), 8)
+
+		key := twice("/keys", "/keys", "name", "erp", "role", "shop").find(secretPattern)
+		s.WithKey(key).Do("GET /promotions").Is(http.StatusOK)
+		require.Len(t, apptest.All[auth.Key](s.Client, "/keys"), 1)
+		twice("/webhooks", "/webhooks", "url", s.receiver())
+		require.Len(t, apptest.All[webhook.Webhook](s.Client, "/webhooks"), 1)
+		s.signIn("night-shift", twice("/users", "/users/reset", "user", s.user("night-shift", auth.Ops)).find(secretPattern))
+		twice("/account", "/account", "current_password", password, "password", "another password", "password_again", "another password").says("has changed")
+	})
+}
+
+func TestAnImportThatIsSentTwiceActsOnce(t *testing.T) {
+	s := oneSite(t)
+	v := s.signedIn(auth.Merchant, "m-1")
+	const file = "name,sku,price,team_size,ends_at\nTea,TEA,9.90,2,2041-01-01 10:00\n"
+	form := v.get("/import").form("confirm", "")
+	v.upload(file, form).says("has been imported")
+	v.next(v.upload(file, form)).says("has been imported: 1 new, 0 changed")
+	v.upload(file+",CUP,1", form).says("is in campaign 1")
+}
+
+func TestASecretIsKeptSealedForAWhileAndForOneSignIn(t *testing.T) {
+	s := oneSite(t)
+	v := s.signedIn(auth.Admin)
+	next := v.submit("/keys", "/keys", "name", "erp", "role", "shop").Header().Get("Location")
+	key := v.get(next).find(secretPattern)
+	var kept [][]byte
+	require.NoError(t, s.DB.Table("idempotent_replies").Pluck("reply", &kept).Error)
+	require.Len(t, kept, 1)
+	assert.NotContains(t, string(kept[0]), key)
+	assert.NotContains(t, s.signIn("admin", password).get(next).text(), key)
+	s.Jump(10 * time.Minute)
+	assert.NotContains(t, v.get(next).text(), key)
+}
+
+func TestAFormThatBrokeOffIsNotRunAgainBlindly(t *testing.T) {
+	s := oneSite(t)
+	v, tries := s.signedIn(auth.Admin), 0
+	require.NoError(t, s.DB.Callback().Create().Register("break", func(db *gorm.DB) {
+		if db.Statement.Table == "api_keys" {
+			tries++
+			_ = db.AddError(errors.New("the connection broke"))
+		}
+	}))
+	form := v.get("/keys").form("name", "erp", "role", "shop")
+	v.post("/keys", form).is(http.StatusInternalServerError)
+	assert.Equal(t, "erp", v.next(v.post("/keys", form)).says("may or may not have been done").form().Get("name"))
+	assert.Equal(t, 1, tries)
+}
+
+func TestWhatWasTypedComesBackAfterASignIn(t *testing.T) {
+	s := oneSite(t)
+	v := s.signedIn(auth.Merchant, "m-1")
+	form := campaignForm(v, "description", "An hour's work")
+	v.post("/sign-out", nil)
+	asked := v.post("/campaigns/new", form).says("what you had typed is kept")
+	asked = v.post("/sign-in", asked.form("user", "merchantm-1", "password", "a slip"))
+	reply := v.post("/sign-in", asked.form("password", password))
+	cookie, _, _ := strings.Cut(reply.Header().Get("Set-Cookie"), ";")
+	v = v.with("Cookie", cookie)
+	v.next(v.post("/campaigns/new", v.next(reply).says("has not been saved yet").form())).says("has been created", "An hour's work")
+}
