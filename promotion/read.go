@@ -82,8 +82,9 @@ func matching(text string) clause.Expression {
 	const mostWords = 10
 	var words []clause.Expression
 	lower := strings.ToLower(text)
-	for _, word := range strings.SplitN(strings.Join(strings.Fields(lower), " "), " ", mostWords) {
-		words = append(words, gorm.Expr("(INSTR(folded_name, ?) > 0 OR INSTR(LOWER(title), ?) > 0)", word, word))
+	for _, word := range strings.SplitN(strings.Join(strings.Fields(text), " "), " ", mostWords) {
+		// SQLite lowers only A to Z.
+		words = append(words, gorm.Expr("(INSTR(folded_name, ?) > 0 OR INSTR(LOWER(title), ?) > 0 OR INSTR(title, ?) > 0)", strings.ToLower(word), strings.ToLower(word), word))
 	}
 	id, _ := strconv.ParseInt(strings.TrimPrefix(text, "#"), 10, 64) // what is no number stands for nothing
 	// In any mix of cases, a SKU sorts between its capitals and its small letters.

@@ -98,6 +98,9 @@ func (s *Service) Cancel(ctx context.Context, by promotion.Actor, orderNo string
 
 // changeOrder calls fn with an order that is locked, and as the clock has it.
 func (s *Service) changeOrder(ctx context.Context, by promotion.Actor, orderNo string, fn func(*change, *Order) error) (Order, error) {
+	if orderNo == "" { // which as a filter would select all
+		return Order{}, orderNotFound(orderNo)
+	}
 	if err := checkActor(by); err != nil {
 		return Order{}, err
 	}

@@ -159,3 +159,13 @@ func TestARefundIsRetriedUnderOneIDUntilItSucceeds(t *testing.T) {
 		}, apptest.Types(s.Events("order_no=%s", o.OrderNo)))
 	})
 }
+
+func TestNoOrderAnswersToAnEmptyNumber(t *testing.T) {
+	eachSale(t, nil, func(t *testing.T, s sale) {
+		s.Buy(s.p, 0)
+		_, cancelling := s.Orders.Cancel(t.Context(), promotion.Actor{}, "")
+		_, reading := s.Orders.Order(t.Context(), promotion.Actor{}, "")
+		assert.ErrorContains(t, cancelling, "there is no order")
+		assert.ErrorContains(t, reading, "there is no order")
+	})
+}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -32,7 +34,7 @@ type Found struct {
 }
 
 // Find returns what a text stands for, of all that the actor sees. It looks by
-// index first, and reads campaigns' names only if the text is no order's, buyer's, payment's or SKU.
+// index first, and reads campaigns' names only if the text is no id.
 func (s Service) Find(ctx context.Context, by promotion.Actor, text string) (Found, error) {
 	found := Found{[]promotion.Promotion{}, []orders.Team{}, []orders.Order{}}
 	text = strings.TrimFunc(text, parse.Blank)
@@ -42,9 +44,9 @@ func (s Service) Find(ctx context.Context, by promotion.Actor, text string) (Fou
 		return found, causes
 	}
 	db, page := s.DB.WithContext(ctx), database.Page{Limit: Most, Newest: true}
-	digits, marked := strings.CutPrefix(text, "#")
+	digits, marked := strings.CutPrefix(width.Fold.String(text), "#")
 	for _, id := range slices.Compact([]string{text, digits, strings.ToUpper(digits), strings.ToLower(digits)}) {
-		if id == "" || len(found.Orders)+len(found.Promotions) > 0 {
+		if id == "" || len(found.Orders) > 0 {
 			break
 		}
 		for _, f := range []orders.OrderFilter{{OrderNo: id}, {PaymentID: id}, {BuyerID: id}} {
@@ -54,21 +56,18 @@ func (s Service) Find(ctx context.Context, by promotion.Actor, text string) (Fou
 			}
 			found.Orders = append(found.Orders, more...)
 		}
-		more, err := s.Promotions.List(db, by, promotion.Filter{SKU: id}, page)
-		if err != nil {
-			return found, err
-		}
-		found.Promotions = append(found.Promotions, more...)
 	}
 
 	id, _ := strconv.ParseInt(digits, 10, 64) // what is no number stands for nothing
-	if len(found.Orders)+len(found.Promotions) == 0 && (!marked || id == 0) {
-		more, err := s.Promotions.List(db, by, promotion.Filter{Words: text}, page)
-		if err != nil {
-			return found, err
-		}
-		found.Promotions = append(found.Promotions, more...)
+	f := promotion.Filter{Words: text}
+	if len(found.Orders) > 0 || marked && id > 0 {
+		f = promotion.Filter{SKU: text}
 	}
+	more, err := s.Promotions.List(db, by, f, page)
+	if err != nil {
+		return found, err
+	}
+	found.Promotions = append(found.Promotions, more...)
 	if id > 0 {
 		p, err := s.Promotions.Get(db, by, id)
 		if found.Promotions, err = lead(found.Promotions, p, err); err != nil {
@@ -89,8 +88,8 @@ func lead[T any](all []T, read T, err error) ([]T, error) {
 	if err == nil {
 		return slices.Insert(all, 0, read), nil
 	}
-	if problem.Causes(err) != nil {
-		return all, nil
+	if problem.Causes(err).Has("not_found") {
+		err = nil
 	}
 	return all, err
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -61,12 +62,13 @@ func TestAWorkbookAndItsCSVGiveOneResultOrAMessageSaysWhyNot(t *testing.T) {
 		{"C2", 19.99, of(`"¥"#,##0.00`), same}, {"C2", 1299.5, of(`[$¥-804]#,##0.00;[Red]\-#,##0.00`), same}, {"C2", 19.99, of(`0.00"元"`), same},
 		{"C2", 19.99, of(`_ ￥* #,##0.00_ ;_ ￥* \-#,##0.00_ ;_ ￥* "-"??_ ;_ @_ `), same}, {"C2", 19.99, of(`[$CNY]\ 0.00`), same},
 		{"C2", 19.99, of(`General"元"`), same}, {"C2", 19.9, of("0.##"), same}, {"C2", 0.5, of("#.00"), same},
-		{"C2", 19.99, of("@"), same}, {"C2", 19.99, format{builtIn: 39}, same},
+		{"C2", 19.99, of("@"), same}, {"C2", 19.99, of(`[<1]0%;0.00`), same}, {"C2", 19.99, format{builtIn: 39}, same},
 		{"C2", 19.99, of(`"$"#,##0.00`), refused}, {"C2", 19.99, of(`[$$-409]#,##0.00`), refused}, {"C2", 19.99, of(`#,##0.00\ [$€-407]`), refused},
 		{"C2", 19.99, of(`\$0.00`), refused}, {"C2", 19.99, of(`0.00" USD"`), refused}, {"C2", 19.99, of(`0.00"美元"`), refused},
 		{"C2", 19.99, of(`_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)`), refused},
 		{"C2", 0.8, format{builtIn: 9}, refused}, {"C2", 0.8, format{builtIn: 10}, refused}, {"C2", 80, of(`0"%"`), refused},
 		{"C2", 19.99, format{builtIn: 1}, warned}, {"C2", 19.99, of("0.0"), warned}, {"C2", 1299.5, format{builtIn: 3}, warned},
+		{"C2", 19.99, of(`"拼团价¥"0.00`), warned},
 		{"C2", 1200, of("0.0,"), warned}, {"C2", 8, of(`0"折"`), warned}, {"C2", 19.99, of(`0.00"元/件"`), warned},
 		{"C2", 19.99, format{builtIn: 11}, unclear}, {"C2", 19.5, format{builtIn: 12}, unclear}, {"C2", 19.99, of("0.000"), unclear},
 
@@ -74,11 +76,13 @@ func TestAWorkbookAndItsCSVGiveOneResultOrAMessageSaysWhyNot(t *testing.T) {
 		{"E2", 1, format{builtIn: 9}, refused}, {"E2", 40, of(`0"箱"`), warned}, {"E2", 15000, of(`0"."0,"万"`), warned},
 
 		{"B2", 123, of("00000"), same}, {"B2", 12, of(`"TEA-"000`), same}, {"B2", 1234567, of(`000\-0000`), same}, {"B2", 6901234567892, format{builtIn: 1}, same},
+		{"B2", 0, of("00000"), same}, {"B2", 1, of(`"TEA-SUMMER-2031-"000`), same},
 		{"B2", 12345, format{builtIn: 3}, warned}, {"B2", 1.1, format{builtIn: 2}, warned},
 
 		{"H2", end, of("yyyy-mm-dd hh:mm"), same}, {"H2", end, of(`yyyy"年"m"月"d"日" h"时"mm"分"`), same}, {"H2", odd, of("yyyy/m/d h:mm:ss"), same},
 		{"H2", end, of("dd.mm.yyyy hh:mm"), same}, {"H2", end, of("d mmm yyyy h:mm AM/PM"), same},
 		{"H2", date(12, 8, 0, 0), of("yyyy-mm-dd"), refused},
+		{"H2", end, of(`yyyy-mm-dd"T"hh:mm:ss"Z"`), warned},
 		{"H2", odd, of("yyyy-mm-dd hh:mm"), warned}, {"H2", end, of("yyyy-mm-dd"), warned}, {"G2", date(12, 1, 9, 30), of("yyyy-mm-dd"), warned},
 		{"H2", end, of("yyyy-mm-dd hh"), unclear}, {"H2", end, of("m/d/yy h:mm"), unclear}, {"H2", end, of(`m"月"d"日" h:mm`), unclear}, {"H2", 48190.875, of("General"), unclear},
 	}
@@ -109,4 +113,15 @@ func TestAWorkbookAndItsCSVGiveOneResultOrAMessageSaysWhyNot(t *testing.T) {
 		}
 		assert.Equal(t, cases[i].want, got, "%v\n%s", cases[i], csv)
 	}
+}
+
+func TestAnExportThatLibreOfficeSavesAsCSVChangesNothing(t *testing.T) {
+	testenv.Slow(t)
+	n, file := reader(t), header
+	for i := range 48 {
+		file += fmt.Sprintf("Tea %d,T%[1]d,9.90,,5,2,2031-11-11 %d:%d0,2031-11-13 00:00\n", i, i/2, i%2*3)
+	}
+	items(n.Do(importing, file))
+	saved := asCSV(t, [][]byte{export(n, "format=xlsx")})[0]
+	assert.Equal(t, slices.Repeat([]string{"unchanged"}, 48), effects(warnedWith(t, n.Do(previewing, saved))))
 }

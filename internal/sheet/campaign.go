@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -147,7 +146,7 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 		places[g.SKU] = i
 	}
 	place := func(e *entry) int {
-		sku := tabular.Unguard(e.cells[colSKU].Text)
+		sku, _ := v.text(e.cells[colSKU]) // which is refused below
 		if i, had := places[sku]; had {
 			return i
 		} else if i, had := places[blurred(sku)]; had {
@@ -166,6 +165,9 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 			*g = promotion.GoodsFields{SKU: old[at].SKU, Name: old[at].Name, Price: old[at].Price, ListPrice: &old[at].ListPrice, Quota: old[at].Quota}
 		}
 		price := func(col column) *int64 {
+			if format := e.cells[col].Format; format != nil && format.ReadersSign && currencyCode != "USD" {
+				v.warnOnce(e.number, col, warning("shown_otherwise", "is shown with the sign of whatever country the file is opened in, such as $, but is read as %s", currencyCode))
+			}
 			return read(v, e, col, func(c cell) (int64, error) { return v.price(c, col, currencyCode) })
 		}
 		if was := g.Name; v.has(colGoodsName) {

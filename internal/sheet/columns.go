@@ -161,7 +161,7 @@ func headerKey(header string) string {
 
 var (
 	bracketsPattern = regexp.MustCompile(`^(.+?)[(\[【](.+)[)\]】][ *]*$`)
-	hintPattern     = regexp.MustCompile(`^(?:required|optional|必填|选填|yyyy.*|0 ?[=为表].*)$`)
+	hintPattern     = regexp.MustCompile(`^(?:required|optional|必填|选填|文本|text|数字|整数|number|日期.*|date.*|年月日.*|yyyy.*|0 ?[=为表].*)$`)
 )
 
 // readHeader returns the column that a header names. What it adds in brackets

@@ -37,7 +37,7 @@ func read[T comparable](v *values, e *entry, col column, value func(cell) (T, er
 	switch c := e.cells[col]; {
 	case !e.filled(col):
 	case c.Form == tabular.Uncalculated:
-		v.reject(e, col, problem.Value("has a formula with no saved result, %.40s: open the file in a spreadsheet, and save it again", c.Text))
+		v.reject(e, col, problem.Value("has a formula with no saved result, %.40s: recalculate the file in a spreadsheet, and save it again", c.Text))
 	case c.Form == tabular.Failed, tabular.IsFormulaError(c.Text):
 		v.reject(e, col, problem.Value("has the spreadsheet's error %.40s", c.Text))
 	default:
@@ -47,7 +47,7 @@ func read[T comparable](v *values, e *entry, col column, value func(cell) (T, er
 			return nil
 		}
 		// This is what a person sees, and what the same sheet would give as CSV.
-		if shown, differs := v.shown(c); differs {
+		if shown, differs := v.shown(c, col); differs {
 			if seen, err := value(shown); err != nil || seen != got {
 				v.warn(e.number, col, warning("shown_otherwise", "is shown as %.40s, but holds %.40s, which is what counts", shown.Text, v.held(c)))
 			}

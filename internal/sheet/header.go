@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/width"
+
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
@@ -35,36 +37,84 @@ func columnOf(c cell) (col column, known bool) {
 // headerScore is how many columns the cells name, or 0 if they are no header.
 // A title such as "Name: Tea, Version: 2" can name two.
 func headerScore(cells []cell) int {
-	named := map[column]bool{}
-	for _, c := range cells {
-		if col, known := columnOf(c); known && col.imported() {
-			named[col] = true
-		}
-	}
+	has := columnsIn(cells)
+	named := slices.DeleteFunc(slices.Clone(importedColumns), func(col column) bool { return !has(col) })
 	if len(named) < 3 {
 		return 0
 	}
 	return len(named)
 }
 
-// stacked returns the header that two rows make, where the upper one has headings
-// over groups of columns, and those of the columns that have none in the lower.
-// Left of the margin stand titles, and no optional column.
-func stacked(upper, lower []cell, margin int32) []cell {
+// stacked returns the header that two rows make. The upper one has headings over groups
+// of columns, whose units go for the group, and those of the columns that have none below.
+func stacked(upper, lower []cell) []cell {
 	all := slices.Clone(lower)
-	for _, c := range upper {
-		col, known := columnOf(c)
-		taken := slices.ContainsFunc(lower, func(l cell) bool {
-			below, named := columnOf(l)
-			return l.Position == c.Position || named && below == col
-		})
-		inMargin := c.Position < margin && (!col.imported() || !columns[col].Required && columns[col].role != key)
-		if known && !taken && !inMargin {
-			all = append(all, c)
+	for i, above := range upper {
+		first := slices.IndexFunc(lower, func(c cell) bool { return c.Position == above.Position })
+		if first < 0 {
+			all = append(all, above)
+			continue
+		}
+		m := bracketsPattern.FindStringSubmatch(width.Fold.String(above.Text))
+		for j := first; m != nil && j < len(lower) && (i+1 == len(upper) || lower[j].Position < upper[i+1].Position); j++ {
+			all[j] = withUnit(lower[j], m[2])
 		}
 	}
 	slices.SortFunc(all, func(a, b cell) int { return cmp.Compare(a.Position, b.Position) })
 	return all
+}
+
+// withUnit returns a heading with a unit in its brackets. If it has another, it gets both, which no value fits.
+func withUnit(heading cell, unit string) cell {
+	col, own, known := readHeader(heading.Text)
+	if !known || !col.imported() || hintPattern.MatchString(parse.Plain(unit)) {
+		return heading
+	}
+	if own != "" && !strings.EqualFold(own, unit) {
+		unit = own + ", " + unit
+	}
+	heading.Text = col.String() + " (" + unit + ")"
+	return heading
+}
+
+// lacking returns the columns that a sheet needs, besides those that it has.
+func lacking(has func(column) bool) []column {
+	var needed []column
+	if !has(colID) {
+		needed = where(func(a about) bool {
+			return a.Required && a.Default == promotion.Value{} && a.Name != colMerchant.String()
+		})
+	} else if slices.ContainsFunc(where(func(a about) bool { return a.role == ofGoods }), has) {
+		needed = []column{colSKU}
+	}
+	return slices.DeleteFunc(needed, has)
+}
+
+// findHeader takes a row for the header, along with the row above if it needs that, or else for a title.
+func (t *table) findHeader(number int, cells []cell) {
+	header := cells
+	if t.aboveRow == number-1 && (headerScore(cells) > 0 || allHeadings(cells)) {
+		own, both := columnsIn(cells), stacked(t.above, cells)
+		if len(lacking(own)) > len(lacking(columnsIn(both))) {
+			header, t.stacked = both, true
+		}
+	}
+	if headerScore(header) > 0 {
+		t.setHeader(number, header)
+	} else {
+		t.titleRows, t.aboveRow, t.above = t.titleRows+1, number, slices.Clone(cells)
+	}
+}
+
+// columnsIn returns a test of whether cells name a column.
+func columnsIn(cells []cell) func(column) bool {
+	named := map[column]bool{}
+	for _, c := range cells {
+		if col, known := columnOf(c); known {
+			named[col] = true
+		}
+	}
+	return func(col column) bool { return named[col] }
 }
 
 // allHeadings reports whether a row holds several names of columns, and nothing else.
@@ -96,8 +146,8 @@ func unbracketed(text string) string { return strings.Trim(text, "()（）[]【�
 func (t *table) addUnits(number int, units []cell) {
 	header := slices.Clone(t.header)
 	for i, h := range header {
-		if at := slices.IndexFunc(units, func(c cell) bool { return c.Position == h.Position }); at >= 0 && !bracketsPattern.MatchString(h.Text) {
-			header[i].Text += " (" + unbracketed(units[at].Text) + ")"
+		if at := slices.IndexFunc(units, func(c cell) bool { return c.Position == h.Position }); at >= 0 {
+			header[i] = withUnit(h, unbracketed(units[at].Text))
 		}
 	}
 	t.setHeader(t.headerRow, header)
@@ -148,18 +198,8 @@ func (t *table) checkHeader() error {
 	if t.headerRow == 0 {
 		return noHeader()
 	}
-	var needed []column
-	if !t.has(colID) {
-		needed = where(func(a about) bool {
-			return a.Required && a.Default == promotion.Value{} && a.Name != colMerchant.String()
-		})
-	} else if slices.ContainsFunc(where(func(a about) bool { return a.role == ofGoods }), t.has) {
-		needed = []column{colSKU}
-	}
-	for _, c := range needed {
-		if !t.has(c) {
-			t.refuse(t.headerRow, c, problem.Value("is missing from the header"))
-		}
+	for _, c := range lacking(t.has) {
+		t.refuse(t.headerRow, c, problem.Value("is missing from the header"))
 	}
 	return t.refusal()
 }

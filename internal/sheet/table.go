@@ -53,7 +53,13 @@ type table struct {
 	// semicolons part the cells, as they do where the comma is the decimal mark.
 	semicolons bool
 
-	above                []cell // the last filled row before the header
+	// above is the last filled row before the header. stacked is set if that takes two rows.
+	above    []cell
+	aboveRow int
+	stacked  bool
+	// inExample is set while the last campaign is the template's example.
+	inExample bool
+
 	titleRows, textBytes int
 	merged               int // cells that have been filled from another
 }
@@ -74,12 +80,11 @@ func (t *table) add(number int, cells []cell) error {
 	case t.titleRows > maxTitleRows:
 		return errHopeless
 	case len(cells) == 0, slices.Equal(cells, t.header): // sheets that are pasted together repeat it
-	case t.headerRow == 0 && headerScore(cells) > 0, t.headerRow == 0 && allHeadings(cells) && headerScore(stacked(t.above, cells, 0)) > 0:
-		t.setHeader(number, stacked(t.above, cells, cells[0].Position))
 	case t.headerRow == 0:
-		t.titleRows, t.above = t.titleRows+1, slices.Clone(cells)
-	case number == t.headerRow+1 && allHeadings(cells):
-		t.setHeader(number, stacked(t.header, cells, 0))
+		t.findHeader(number, cells)
+	case number == t.headerRow+1 && !t.stacked && allHeadings(cells):
+		t.stacked = true
+		t.setHeader(number, stacked(t.header, cells))
 	case number == t.headerRow+1 && t.allUnits(cells):
 		t.addUnits(number, cells)
 	case t.isTotals(cells):
@@ -92,12 +97,12 @@ func (t *table) add(number int, cells []cell) error {
 
 var totalsPattern = regexp.MustCompile(`^(?:(?:grand |sub ?)?totals?|sum|合 ?计|总 ?计|小 ?计|汇总|合計|總計) ?:?$`)
 
-// isTotals reports whether a row is labelled as a sum, and has no SKU or time of its own.
+// isTotals reports whether a row is labelled as a sum, and has no date of its own.
 func (t *table) isTotals(cells []cell) bool {
-	const longest = 20
+	const longest, shortestDate = 20, 5
 	return len(cells[0].Text) < longest && totalsPattern.MatchString(parse.Plain(cells[0].Text)) && !slices.ContainsFunc(cells[1:], func(c cell) bool {
 		col, known := t.columnAt[c.Position]
-		return known && (col == colSKU || col.kind() == tabular.Times) && !slices.Contains(unlimited, c.Text)
+		return known && col.kind() == tabular.Times && len(c.Text) >= shortestDate
 	})
 }
 

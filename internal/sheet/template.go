@@ -67,9 +67,12 @@ func (t *table) skipsExample(r *row) bool {
 	sku, marked := strings.CutPrefix(r.cells[colSKU].Text, examplePrefix)
 	named, listed := name == exampleNames[English] || name == exampleNames[Chinese], slices.Contains(exampleSKUs, sku)
 	partly := problem.Value("is the template's example: write your own, or delete the row")
+	t.inExample = !r.filled(colID) && (named || marked && listed || t.inExample && name == "")
 	switch {
-	case r.filled(colID), !named && (!marked || !listed):
+	case !t.inExample:
 		return false
+	case name == "" && !marked: // it would join the campaign above the example
+		t.refuse(r.number, colName, problem.Value("is required"))
 	case !named:
 		t.refuse(r.number, colSKU, partly)
 	case !listed:

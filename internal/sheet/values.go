@@ -77,8 +77,8 @@ func (v *values) text(c cell) (string, error) {
 }
 
 // shown returns a workbook's number or date as its format shows it, and whether that is not as it is held.
-func (v *values) shown(c cell) (_ cell, differs bool) {
-	if c.Format == nil {
+func (v *values) shown(c cell, col column) (_ cell, differs bool) {
+	if c.Format == nil || c.Format.IsMask() && col.kind() == tabular.Texts && !strings.Contains(c.Text, ".") {
 		return c, false
 	}
 	if c.Form == tabular.Number {
@@ -90,7 +90,7 @@ func (v *values) shown(c cell) (_ cell, differs bool) {
 	if c.Form == tabular.Day {
 		layout = time.DateOnly
 	}
-	return cell{Text: seen.Format(layout)}, !seen.Equal(w.Shown)
+	return cell{Text: strings.TrimSpace(seen.Format(layout) + " " + c.Format.Offset)}, !seen.Equal(w.Shown) || c.Format.Offset != ""
 }
 
 // held writes what a workbook's number or date is.
@@ -189,7 +189,7 @@ func (v *values) instant(e *entry, c cell, col column, zone *time.Location) (_ i
 	}
 	w, err := v.wallTime(c)
 	if w.MayBeRange(zone) {
-		v.warn(e.number, col, warning("offset_or_range", "is read as a time with its offset from UTC, and not as a range of times"))
+		v.warnOnce(e.number, col, warning("offset_or_range", "is read as a time with its offset from UTC, and not as a range of times"))
 	}
 	switch {
 	case err != nil:

@@ -81,9 +81,8 @@ func (v *values) review(c campaign, edit promotion.Edit, old *promotion.Promotio
 		g := edit.Goods[i]
 		was, known := had[g.SKU]
 		v.warnIfDiffers(e, colTaken, strconv.FormatInt(was.Taken, 10))
-		switch {
-		case !v.has(colQuota), g.Quota > 0, known && was.Quota == 0, slices.Contains(unlimited, parse.Plain(e.cells[colQuota].Text)):
-		case e.filled(colQuota), limited, known:
+		meant := known && was.Quota == 0 || slices.Contains(unlimited, parse.Plain(e.cells[colQuota].Text))
+		if v.has(colQuota) && g.Quota == 0 && !meant && (e.filled(colQuota) || limited || known) {
 			v.warn(e.number, colQuota, warning("no_limit", "is empty or 0, so %.40q sells with no limit: write unlimited if that is meant", g.SKU))
 		}
 	}

@@ -27,12 +27,16 @@ var seasonRows = [][]any{
 
 // rewrite returns a workbook in which text of its worksheet's XML is replaced.
 func rewrite(t *testing.T, file []byte, old, replacement string) []byte {
+	return rewritePart(t, file, "sheet1.xml", old, replacement)
+}
+
+func rewritePart(t *testing.T, file []byte, name, old, replacement string) []byte {
 	archive, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
 	require.NoError(t, err)
 	var result bytes.Buffer
 	out := zip.NewWriter(&result)
 	for _, part := range archive.File {
-		if !strings.HasSuffix(part.Name, "sheet1.xml") {
+		if !strings.HasSuffix(part.Name, name) {
 			require.NoError(t, out.Copy(part))
 			continue
 		}

@@ -64,8 +64,10 @@ type WallTime struct {
 	Shown   time.Time      // as if in UTC
 	DayOnly bool           // no time of day was given
 	zone    *time.Location // if it came with one
-	// until is set if that offset could be the end of a range, as in 10:00-12:00.
-	until time.Duration
+	// until is set if that offset could be the end of a range, and likeRange
+	// if it is written just as one is, with no seconds and no space: 10:00-12:00.
+	until     time.Duration
+	likeRange bool
 }
 
 // End returns the instant as the end of a window, which needs a time of day.
@@ -79,7 +81,7 @@ func (w WallTime) End(zone *time.Location) (instant.Time, error) {
 
 // Start returns the instant in its own zone, or else in the one given.
 func (w WallTime) Start(zone *time.Location) (instant.Time, error) {
-	if w.MayBeRange(zone) && w.Shown.Truncate(24*time.Hour).Add(w.until).After(w.Shown) {
+	if w.likeRange && w.MayBeRange(zone) && w.Shown.Truncate(24*time.Hour).Add(w.until).After(w.Shown) {
 		return 0, problem.Value("has what could be a range of times or an offset: give the start and the end each a place of their own, or write UTC before an offset")
 	}
 	if w.zone != nil {

@@ -45,7 +45,7 @@ const (
 var (
 	// A number may have a sign or a unit on either side.
 	amountPattern = regexp.MustCompile(`^(?:([^\d.,\- ]+)(?:\. | )?)?([\d.,' ]*\d)(?:[.,]-)? ?([^\d.,\- ]*)\.?$`)
-	signPattern   = regexp.MustCompile(`[^\d.,'/()\- ]+`)
+	signPattern   = regexp.MustCompile(`[a-z]{0,2}\p{Sc}|%|[a-z]+|\pL+`)
 	eitherPattern = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 	// The groups are the first digit, the other digits, and the exponent.
 	scientificPattern = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[Ee]([+-]\d\d?)$`)

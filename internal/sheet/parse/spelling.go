@@ -32,7 +32,7 @@ var (
 	monthNamedPattern = regexp.MustCompile(`^([a-z]{3,9})\.?[-/ ]?(\d\d?)(?:st|nd|rd|th)?(?:, ?|[-/ ])(\d{4})` + afterDate)
 
 	offsetPattern       = regexp.MustCompile(` ?\(?(?:(?:utc|gmt)? ?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?(?: utc)?|z|utc|gmt)\)?$`)
-	rangePattern        = regexp.MustCompile(`^[^t\d]*\d\d?(?:[:.]\d\d|[时時点])-\d\d?(?::\d\d)?$`)
+	rangePattern        = regexp.MustCompile(`^[^:]*(?::[^:]*)?[^ :]-\d\d?(?::\d\d)?$`)
 	serialPattern       = regexp.MustCompile(`^[3-9]\d{4}(?:[.,]\d+)?$`)
 	compactClockPattern = regexp.MustCompile(`^(\d\d)(\d\d)(\d\d)?$`)
 	clockPattern        = regexp.MustCompile(`^(?:(凌晨|早上|上午|中午|下午|晚上) ?)?(\d\d?)` +
@@ -62,7 +62,7 @@ func (o Orders) WallTime(text string) (w WallTime, err error) {
 	if w.Shown, rest, err = o.date(text); err != nil {
 		return w, err
 	}
-	ranged := rangePattern.MatchString(rest)
+	iso := strings.HasPrefix(rest, "t")
 	rest = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(rest, " ,"), "at"), " t_")
 	w.DayOnly = rest == ""
 	if w.DayOnly {
@@ -71,8 +71,8 @@ func (o Orders) WallTime(text string) (w WallTime, err error) {
 	if m := offsetPattern.FindStringSubmatch(rest); m != nil {
 		minutes := atoi(m[2])*60 + atoi(m[3])
 		w.zone = time.FixedZone("", atoi(m[1]+"1")*minutes*60)
-		if ranged {
-			w.until = time.Duration(minutes) * time.Minute
+		if !iso && strings.HasPrefix(strings.TrimSpace(m[0]), "-") {
+			w.until, w.likeRange = time.Duration(minutes)*time.Minute, rangePattern.MatchString(rest)
 		}
 		rest = strings.TrimSuffix(rest, m[0])
 	}

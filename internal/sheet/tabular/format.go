@@ -14,6 +14,10 @@ type NumberFormat struct {
 	form Form
 	// Step is the finest part of a date that is shown.
 	Step time.Duration
+	// Offset is the zone that a time is shown with, if any.
+	Offset string
+	// ReadersSign is set for money that is shown with the sign of whatever country it is opened in.
+	ReadersSign bool
 
 	// whole are the parts of the format before the decimals: a text, or a place for a digit.
 	whole           []part
@@ -29,8 +33,7 @@ type part struct {
 }
 
 // builtInFormat knows the formats that ECMA-376 numbers, with the East Asian ones.
-// Those for money are shown with the reader's own sign, which says nothing.
-func builtInFormat(id int) *NumberFormat {
+func builtInFormat(id int) (f *NumberFormat) {
 	switch {
 	case id == 18, id == 20, id == 22, id == 32, id == 34, id == 55:
 		return &NumberFormat{form: Moment, Step: time.Minute}
@@ -47,44 +50,60 @@ func builtInFormat(id int) *NumberFormat {
 	case id == 2:
 		return customFormat("0.00")
 	case slices.Contains([]int{3, 5, 6, 37, 38, 41, 42}, id):
-		return customFormat("#,##0")
+		f = customFormat("#,##0")
 	case slices.Contains([]int{4, 7, 8, 39, 40, 43, 44}, id):
-		return customFormat("#,##0.00")
+		f = customFormat("#,##0.00")
+	default:
+		return nil
 	}
-	return nil
+	f.ReadersSign = id >= 5 && id <= 8 || id == 42 || id == 44
+	return f
 }
 
 var (
 	tokenPattern   = regexp.MustCompile(`(?is)"[^"]*"|\[[^\]]*\]|[\\_*].|;.*|general|g/通用格式|standard|.`)
 	literalPattern = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|;.*|general|standard`)
 	// unreadPattern finds exponents, fractions and text, whose cells are taken as they are held.
-	unreadPattern = regexp.MustCompile(`e[+-]|\?/|@`)
+	unreadPattern    = regexp.MustCompile(`e[+-]|\?/|@`)
+	conditionPattern = regexp.MustCompile(`\[[<>=]`)
+	offsetPattern    = regexp.MustCompile(`(?i)(?:z|utc|gmt|(?:utc|gmt)?\+\d\d?(?::\d\d)?)$`)
 )
 
 // customFormat reads a format's code for positive numbers. It gives nil for one that adds nothing.
 func customFormat(code string) *NumberFormat {
 	const longest = 255 // that a spreadsheet takes
 	code = code[:min(len(code), longest)]
+	offset := offsetPattern.FindString(strings.NewReplacer(`"`, "", `\`, "", ";@", "").Replace(code))
 	switch bare := literalPattern.ReplaceAllString(strings.ToLower(code), ""); {
 	case strings.Contains(bare, "s.0"):
-		return &NumberFormat{form: Moment, Step: time.Millisecond}
+		return &NumberFormat{form: Moment, Step: time.Millisecond, Offset: offset}
 	case unreadPattern.MatchString(bare):
 		return nil
 	case strings.ContainsAny(bare, "0#"):
 	case strings.Contains(bare, "s"):
-		return &NumberFormat{form: Moment, Step: time.Second}
+		return &NumberFormat{form: Moment, Step: time.Second, Offset: offset}
 	case strings.Contains(bare, "h"):
-		return &NumberFormat{form: Moment, Step: time.Minute}
+		return &NumberFormat{form: Moment, Step: time.Minute, Offset: offset}
 	case strings.ContainsAny(bare, "ymd"):
 		return &NumberFormat{form: Day, Step: 24 * time.Hour}
 	}
+	if conditionPattern.MatchString(code) { // so it is not one format
+		return nil
+	}
+	return digitsFormat(code)
+}
+
+func digitsFormat(code string) *NumberFormat {
 	f, fraction, commas := &NumberFormat{form: Number}, false, 0
 	for _, token := range tokenPattern.FindAllString(code, -1) {
 		switch place := strings.Contains("0#?", token); {
 		case place && fraction:
-			f.most, f.fewest, commas = f.most+1, f.fewest+strings.Count(token, "0"), 0
+			f.most++
+			f.fewest += strings.Count(token, "0")
+			commas = 0
 		case place:
-			f.whole, f.grouped, commas = append(f.whole, part{strings.Trim(token, "#?"), true}), f.grouped || commas > 0, 0
+			f.whole = append(f.whole, part{strings.Trim(token, "#?"), true})
+			f.grouped, commas = f.grouped || commas > 0, 0
 		case token == ".":
 			fraction = true
 		case token == ",":
@@ -128,34 +147,42 @@ func (f *NumberFormat) addText(token string, afterDecimals bool) {
 }
 
 // IsMask reports whether the format only sets a whole number's digits among zeros and text, as in "TEA-"000.
-func (f *NumberFormat) IsMask() bool { return f != nil && f.most == 0 && f.power == 0 && !f.grouped }
+func (f *NumberFormat) IsMask() bool {
+	return f != nil && f.form == Number && f.most == 0 && f.power == 0 && !f.grouped
+}
 
 // Show returns what a spreadsheet shows of a number, and so saves in CSV.
 func (f *NumberFormat) Show(digits string) string {
 	n, _ := strconv.ParseFloat(digits, 64) // it is a cell's
-	if f == nil || n <= 0 {
+	if f == nil || n < 0 {
 		return digits
 	}
 	scaled := math.Round(significant(n*math.Pow10(f.power+f.most))) / math.Pow10(f.most)
 	whole, fraction, _ := strings.Cut(digitsOf(scaled), ".")
 	fraction += strings.Repeat("0", max(f.fewest-len(fraction), 0))
-	shown := f.after
 	if fraction != "" {
-		shown = "." + fraction + shown
+		fraction = "." + fraction
 	}
-	first, placed := slices.IndexFunc(f.whole, func(p part) bool { return p.place }), 0
+	return strings.TrimSpace(f.showWhole(whole) + fraction + f.after)
+}
+
+// showWhole sets digits in their places, from the right. The first place takes all that are left.
+func (f *NumberFormat) showWhole(digits string) (shown string) {
+	for end := len(digits) - 3; f.grouped && end > 0; end -= 3 {
+		digits = digits[:end] + "," + digits[end:]
+	}
+	first := slices.IndexFunc(f.whole, func(p part) bool { return p.place })
 	for i, p := range slices.Backward(f.whole) {
-		if !p.place || whole == "" {
+		switch last := len(digits) - 1; {
+		case !p.place, digits == "":
 			shown = p.text + shown
-		}
-		for more := p.place; more && whole != ""; more = i == first { // which takes all that are left
-			if f.grouped && placed > 0 && placed%3 == 0 {
-				shown = "," + shown
-			}
-			shown, whole, placed = whole[len(whole)-1:]+shown, whole[:len(whole)-1], placed+1
+		case i == first:
+			shown, digits = digits+shown, ""
+		default:
+			shown, digits = digits[last:]+shown, digits[:last]
 		}
 	}
-	return strings.TrimSpace(shown)
+	return shown
 }
 
 // Significant is how many digits of a number a spreadsheet keeps. The rest are

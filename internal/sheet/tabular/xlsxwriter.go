@@ -3,8 +3,10 @@ package tabular
 import (
 	"errors"
 	"io"
+	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 
@@ -102,7 +104,7 @@ func (x *xlsxWriter) cell(d Datum, holds Kind) (c excelize.Cell, err error) {
 	case holds == Texts, holds == Times && parse.Repeated(d.Time): // a date cell has no offset to tell the two apart
 		c.Value, format = forXLSX(d.Text), textFormat
 	case holds == Times:
-		c.Value, format = float64(parse.OnClock(d.Time).Sub(epoch1900).Milliseconds())/float64(24*instant.Hour), secondsFormat
+		c.Value, format = daysOf(parse.OnClock(d.Time)), secondsFormat
 		if d.Time.Nanosecond() != 0 {
 			format = millisecondsFormat
 		}
@@ -115,6 +117,17 @@ func (x *xlsxWriter) cell(d Datum, holds Kind) (c excelize.Cell, err error) {
 	}
 	c.StyleID, err = x.style(format)
 	return c, err
+}
+
+// daysOf counts a time as a spreadsheet does. The number is cut to 15 digits when it is
+// written, and LibreOffice would show one that falls short of 10:00 as 09:59:59.
+func daysOf(shown time.Time) float64 {
+	const margin = 1e-9 // under a tenth of a millisecond
+	days := float64(shown.Sub(epoch1900).Milliseconds()) / float64(24*instant.Hour)
+	if days != math.Trunc(days) {
+		days += margin
+	}
+	return days
 }
 
 func (x *xlsxWriter) add(cells []any) error {

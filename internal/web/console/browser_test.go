@@ -148,9 +148,15 @@ func (b browser) leave(script string) {
 	b.t.Helper()
 	eval[bool](b, `addEventListener("pagehide", () => window.before = false), window.before = true`)
 	_, _ = chromedp.Run(b.ctx, chromedp.Evaluate[bool]("{"+script+"; true}")) // the page may go before it answers
-	testenv.Until(b.t, "the next page", func() bool {
-		there, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`!window.before && document.readyState === "complete"`))
-		return err == nil && there
+	b.eventually("!window.before")
+}
+
+// eventually is until, across the pages that the browser goes through by itself.
+func (b browser) eventually(condition string) {
+	b.t.Helper()
+	testenv.Until(b.t, condition, func() bool {
+		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && `+condition))
+		return err == nil && holds
 	})
 }
 

@@ -74,6 +74,7 @@ func routes(s web.Services) []route {
 		{"POST /sign-out", anyone, signIn.signOut},
 		{"GET /language/{tag}", anyone, signIn.chooseLanguage},
 		{"POST /language/{tag}", managers, signIn.chooseLanguage},
+		{"POST /back", managers, (*request).comeBack},
 		{"GET /account", managers, signIn.accountPage},
 		{"POST /account", managers, signIn.changePassword},
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/url"
+	"slices"
 
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
@@ -53,12 +54,13 @@ func (h taskPages) edit(r *request) error {
 		t.Params = json.RawMessage("null") // since none would keep the old ones
 	}
 	executor, key := r.Get("executor"), r.key("key")
-	saved, _, err := h.tasks.PutIf(r.ctx, executor, key, t, func(t events.Task) error { return r.unchanged("key", r.taskInputs(t)) })
-	list := url.Values{"executor": {executor}, "key": {key}}
-	if saved.RunAt <= r.Now {
-		list.Set("view", "done")
-	}
-	return r.finish(err, "/tasks?"+list.Encode(), "saved", h.editPage)
+	_, _, err := h.tasks.PutIf(r.ctx, executor, key, t, func(t events.Task) error {
+		if r.Get("base") != "" && slices.Contains([]trigger.State{trigger.Running, trigger.Done, trigger.Dead}, t.State) {
+			return problem.Refuse("task_finished", "not saved: the task has fired meanwhile; to run it once more, make a new one")
+		}
+		return r.unchanged("key", r.taskInputs(t))
+	})
+	return r.finish(err, "/tasks?"+url.Values{"executor": {executor}, "key": {key}}.Encode(), "saved", h.editPage)
 }
 
 func (h taskPages) cancel(r *request) error {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -151,13 +152,16 @@ func (h campaignPages) editPage(r *request) error {
 }
 
 func (h campaignPages) edit(r *request) error {
-	p, err := h.campaign(r)
-	if err != nil {
-		return err
-	}
 	var terms promotion.Terms
-	if json.Unmarshal([]byte(r.Get("base")), &terms) != nil {
-		return unreadable()
+	unread := json.Unmarshal([]byte(r.Get("base")), &terms)
+	p, err := h.campaign(r)
+	switch {
+	case unread != nil:
+		return cmp.Or[error](err, unreadable())
+	case problem.Causes(err) != nil:
+		return r.offerAsNew(terms)
+	case err != nil:
+		return err
 	}
 	again := func(*request) error { return r.showEditor(editor{Promotion: p}) }
 	if !r.settle() {
@@ -165,7 +169,10 @@ func (h campaignPages) edit(r *request) error {
 	}
 	base, present := draftOf(terms), draftOf(p.Terms)
 	mine := r.draft(base)
-	if len(r.causes) == 0 && !p.Over(r.Now) && integer(r.Get("version")) != p.Version {
+	if !p.Over(r.Now) && integer(r.Get("version")) != p.Version {
+		if len(r.causes) > 0 { // and the rules must wait for the merge
+			return again(r)
+		}
 		if m := merge(base, mine, present, p.State); !base.equal(present) || m.dropped != nil {
 			return h.showMerged(r, p, m)
 		}
@@ -193,6 +200,16 @@ func (h campaignPages) edit(r *request) error {
 	}
 	r.state = stateOf(saved, r.Now)
 	return r.finish(err, campaignPath(p.ID), "saved", again)
+}
+
+// offerAsNew keeps the edit of a campaign that has been deleted, in the form of a new one.
+func (r *request) offerAsNew(old promotion.Terms) error {
+	r.page = "/campaigns/new"
+	r.Set("merchant_id", old.MerchantID)
+	r.Del("base")
+	r.ask(nil)
+	r.causes.Add(problem.NotFound("not saved: it has gone meanwhile; save again to create it anew"))
+	return r.showEditor(editor{})
 }
 
 // showMerged shows what has happened meanwhile, over a form that holds both sides' changes.

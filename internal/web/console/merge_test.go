@@ -129,3 +129,12 @@ func TestOpsAreAskedAboutAMerchantThatHasNoCampaign(t *testing.T) {
 	require.Len(t, s.Events("type=promotion.created"), 2)
 	v.next(v.post("/campaigns/new", asked.form("new_merchant", "M-1"))).says("has been created", "M-1")
 }
+
+func TestTheEditOfADeletedCampaignCanBeSavedAsANewOne(t *testing.T) {
+	s := oneSite(t)
+	s.teas()
+	v := s.signedIn(auth.Merchant, "m-1")
+	mine := v.get("/campaigns/1/edit").form("title", "An hour's work")
+	s.Do("DELETE /promotions/1").Is(http.StatusNoContent)
+	v.next(v.post("/campaigns/new", v.post("/campaigns/1/edit", mine).says("it has gone meanwhile").form())).says("has been created", "An hour's work")
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"html"
 	"maps"
@@ -44,7 +45,8 @@ const (
 var formPattern = regexp.MustCompile(`<form [^>]*method="post"[^>]*`)
 
 // markForms gives every form of a page what makes it act once, and the page to come back to.
-// It also keeps a browser from putting old text into a form of a newer version.
+// It also keeps a browser from putting old text into a form of a newer version, or ticks on
+// other rows. The script brings both back, along with the version that they belong to.
 func (r *request) markForms(page []byte) []byte {
 	marks := fmt.Sprintf(` autocomplete="off"><input type="hidden" name="once" value="%s"><input type="hidden" name="page" value="%s"`,
 		rand.Text(), html.EscapeString(r.Here()))
@@ -57,7 +59,7 @@ func (r *request) reference() string {
 		return rand.Text()
 	}
 	sum := sha256.New()
-	fmt.Fprintln(sum, r.http.URL.Path, r.Values.Encode())
+	fmt.Fprintln(sum, r.http.URL.Path, r.Encode())
 	sum.Write(r.file)
 	return fmt.Sprintf("%.16x", sum.Sum(nil))
 }
@@ -67,38 +69,52 @@ func (c *console) claim(r *request, reference string) idempotency.Claim[outcome]
 	return idempotency.Claim[outcome]{DB: c.db, Key: r.signIn + " " + reference}
 }
 
-// act serves a form once, however often it is sent.
+// act serves a form once, however often it is sent. Those that anyone may send do no harm twice.
 func (c *console) act(r *request, route route) error {
 	// A browser hangs up on the first of two clicks.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.ctx), route.timeout())
 	defer cancel()
-	reference, public := r.reference(), route.allows(auth.User{})
-	if !public {
-		first, err := c.claim(r, reference).Take(r.ctx, r.Now)
-		if err != nil {
-			return err
-		}
-		if first != nil {
-			return r.leadTo(*first, reference)
-		}
-	}
 	r.ctx = ctx
-	err := route.serve(r)
-	if err != nil && problem.Causes(err) == nil && !public { // as when the reply to a commit is lost
-		r.result = &outcome{Next: r.Here(), Bad: true, Typed: r.typed(), Notice: r.Lang.t("That broke off, and may or may not have been done. Look before you try again.")}
+	reference := r.reference()
+	if route.allows(auth.User{}) {
+		return c.conclude(r, reference, route.serve(r))
 	}
+	first, err := c.claim(r, reference).Take(ctx, c.now, route.timeout()+keepTimeout)
+	switch {
+	case errors.Is(err, idempotency.ErrBrokenOff):
+		r.brokeOff()
+		return c.conclude(r, reference, nil)
+	case err != nil:
+		return err
+	case first != nil:
+		return r.leadTo(*first, reference)
+	}
+	r.claimed = true
+	err = route.serve(r)
+	if err != nil && problem.Causes(err) == nil { // as when the reply to a commit is lost
+		r.brokeOff()
+	}
+	return c.conclude(r, reference, err)
+}
 
-	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), keepTimeout)
+func (r *request) brokeOff() {
+	notice := r.Lang.t("That broke off, and may or may not have been done. Look before you try again.")
+	r.result = &outcome{Next: r.Here(), Notice: notice, Bad: true, Typed: r.typed()}
+}
+
+// conclude keeps a form's outcome and leads on. With none, the form may be sent again.
+func (c *console) conclude(r *request, reference string, err error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.ctx), keepTimeout)
 	defer cancel()
 	var unkept error
 	if r.result != nil {
 		r.result.At = instant.Of(c.now())
 		unkept = c.claim(r, reference).Keep(ctx, r.result.At, *r.result)
-	} else if !public {
+	} else if r.claimed {
 		unkept = c.claim(r, reference).Release(ctx)
 	}
 	if unkept != nil {
-		c.log.Warn("a form's outcome is not kept", "route", route.pattern, "error", unkept)
+		c.log.Warn("a form's outcome is not kept", "route", r.http.Pattern, "error", unkept)
 	}
 	if err != nil || r.result == nil || r.streaming {
 		return err
@@ -120,8 +136,11 @@ func (c *console) recall(r *request) error {
 	}
 	o, err := c.claim(r, r.Get("done")).Reply(r.ctx)
 	if o != nil && r.Now < o.At+outcomeLife {
-		r.Before, r.filled = *o, len(o.Typed) > 0
-		maps.Copy(r.Values, o.Typed)
+		r.Before = *o
+	}
+	if r.Fresh() && len(r.Before.Typed) > 0 {
+		r.filled = true
+		maps.Copy(r.Values, r.Before.Typed)
 	}
 	return err
 }
@@ -144,6 +163,11 @@ func (r *request) typed() url.Values {
 		return name == "once" || name == "page" || strings.Contains(name, "password")
 	})
 	return typed
+}
+
+// comeBack leads to a page as it was left: with what had been typed, and any secret that it showed.
+func (r *request) comeBack() error {
+	return r.done(outcome{Next: r.next(), Typed: r.typed(), Secret: r.Before.Secret})
 }
 
 // done ends a change: on to the next page, with word of it.

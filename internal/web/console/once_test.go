@@ -99,6 +99,11 @@ func TestAFormThatBrokeOffIsNotRunAgainBlindly(t *testing.T) {
 	form := v.get("/keys").form("name", "erp", "role", "shop")
 	v.post("/keys", form).is(http.StatusInternalServerError)
 	assert.Equal(t, "erp", v.next(v.post("/keys", form)).says("may or may not have been done").form().Get("name"))
+
+	// So too if the node dies before it can keep an outcome.
+	require.NoError(t, s.DB.Exec("UPDATE idempotent_replies SET reply = ''").Error)
+	s.Jump(time.Minute)
+	v.next(v.post("/keys", form)).says("may or may not have been done")
 	assert.Equal(t, 1, tries)
 }
 

@@ -73,6 +73,30 @@ func TestTwoEditsOfAScheduleAreMerged(t *testing.T) {
 	s.Do("GET /schedules/daily").Is(http.StatusNotFound)
 }
 
+func TestASchedulesZoneStaysAsItWasTyped(t *testing.T) {
+	s, action := oneSite(t), "/schedule/edit"
+	s.Do("PUT /executors/mail", remote.Settings{}).Is(http.StatusCreated)
+	v := s.signedIn(auth.Ops)
+	refused := v.submit(action, action, "name", "daily", "executor", "mail", "time_zone", "Asia/Tokyo")
+	require.Contains(t, refused.errorAt("cron"), "Must be filled in")
+	v.post(action, refused.form("cron", "0 9 * * *")).is(http.StatusSeeOther)
+
+	mine := v.get(action+"?name=daily").form("cron", "0 10 * * *")
+	s.Do("PUT /schedules/daily", `{"executor": "mail", "fixed_rate_seconds": 60}`).Is(http.StatusOK)
+	v.next(v.post(action, v.post(action, mine).form("choice[0]", "mine", "fixed_rate_seconds", ""))).says("0 10 * * * Asia/Tokyo")
+}
+
+func TestATaskThatFiresDuringItsEditIsNotRunAgain(t *testing.T) {
+	s, action := oneSite(t), "/task/edit"
+	s.Do("PUT /executors/mail", remote.Settings{URLs: []string{s.receiver()}}).Is(http.StatusCreated)
+	v := s.signedIn(auth.Ops)
+	v.next(v.submit(action, action, "executor", "mail", "key", "k", "run_at", "2040-11-11 00:00")).says("Saved.", "mail k")
+	mine := v.get(action + "?executor=mail&key=k").form()
+	s.At(0)
+	v.post(action, v.post(action, mine).form()).says("has fired meanwhile")
+	require.Len(t, apptest.All[events.Task](s.Client, "/tasks?executor=mail"), 1)
+}
+
 var alertPattern = regexp.MustCompile(`class="alert" href="(.*?)"`)
 
 func (v visitor) alerts() (paths []string) {

@@ -32,8 +32,9 @@ type request struct {
 	file []byte
 
 	// Before is the outcome that has led here, and result this request's own.
-	Before outcome
-	result *outcome
+	Before  outcome
+	result  *outcome
+	claimed bool // its form, so that no twin acts
 	// state is that of what the page shows, for a notice to be held against.
 	state string
 	// page is where to come back to, if that is not where the form came from.
@@ -89,11 +90,12 @@ func (c *console) serve(r *request, route route) (err error) {
 		return c.askToSignIn(r)
 	case !route.allows(r.User):
 		return problem.New(problem.Forbidden, "forbidden", "your role may not do this")
-	case r.http.Method == http.MethodPost:
-		return c.act(r, route)
 	}
 	if err := c.recall(r); err != nil {
 		return err
+	}
+	if r.http.Method == http.MethodPost {
+		return c.act(r, route)
 	}
 	return route.serve(r)
 }
@@ -193,7 +195,8 @@ func (r *request) redirect(to string) error {
 	return nil
 }
 
-// refuse shows a page again with the causes of err, if that is a refusal.
+// refuse shows a page again with the causes of err, if that is a refusal. If someone else has changed
+// what the form edits, it merges the two first.
 func (r *request) refuse(err error, again handler) error {
 	if other, ok := errors.AsType[changed](err); ok {
 		err = r.mergeWith(other)

@@ -87,8 +87,11 @@ func scheduleInputs(s schedule.Schedule) url.Values {
 		return nil
 	}
 	in := url.Values{
-		"name": {s.Name}, "executor": {s.Executor}, "params": {string(s.Params)}, "cron": {s.Cron}, "time_zone": {s.TimeZone},
+		"name": {s.Name}, "executor": {s.Executor}, "params": {string(s.Params)}, "cron": {s.Cron},
 		"misfire": {string(s.Misfire)}, "overlap": {string(s.Overlap)},
+	}
+	if s.Cron != "" {
+		in.Set("time_zone", s.TimeZone)
 	}
 	setSeconds(in, "fixed_rate_seconds", s.FixedRateSeconds)
 	setSeconds(in, "fixed_delay_seconds", s.FixedDelaySeconds)
@@ -121,7 +124,6 @@ func (h schedulePages) editPage(r *request) (err error) {
 		Firings   []instant.Time
 		Wrong     []complaint
 	}
-	r.filled = r.filled || r.Has("cron")
 	if r.Has("name") && !r.filled {
 		sch, err := h.schedules.Get(r.ctx, r.Get("name"))
 		if err != nil {
@@ -153,8 +155,10 @@ func (h schedulePages) edit(r *request) error {
 	}
 	if spec.Cron != "" {
 		spec.TimeZone = r.word("time_zone")
-	} else {
-		r.Set("time_zone", "") // as it is stored
+	}
+	ways := slices.DeleteFunc([]string{"cron", "fixed_rate_seconds", "fixed_delay_seconds"}, r.blank)
+	if len(ways) != 1 {
+		return r.refuse(problem.Field("cron", "must be filled in, or else one of the fixed rate and the fixed delay, and no two of them"), h.editPage)
 	}
 	name := r.key("name")
 	_, _, err := h.schedules.PutIf(r.ctx, name, spec, func(s schedule.Schedule) error { return r.unchanged("name", scheduleInputs(s)) })

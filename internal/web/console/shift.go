@@ -64,7 +64,7 @@ func (h campaignPages) shift(r *request) error {
 		if problem.Causes(err) == nil {
 			return err
 		}
-		r.causes.Add(errNotAsSeen)
+		r.causes.Add(problem.Causes(err)...)
 	}
 	return h.previewShift(r, s)
 }
@@ -81,9 +81,12 @@ func (h campaignPages) confirmShift(r *request, s promotion.Shift) error {
 		seen[integer(id)] = integer(version)
 	}
 	s.IDs = slices.DeleteFunc(slices.Clone(s.IDs), func(id int64) bool { return seen[id] == 0 })
+	if len(s.IDs) == 0 {
+		return problem.Refuse("invalid", "nothing was moved, since none that can move is ticked")
+	}
 	err := h.db.Write(r.ctx, func(tx *gorm.DB) error {
 		outcomes, err := h.promotions.Shift(tx, r.actor(), s)
-		if offsets != offsetsOf(s) || slices.ContainsFunc(outcomes, func(o promotion.Outcome) bool { return o.Old.Version != seen[o.ID] }) {
+		if offsets != offsetsOf(s) || problem.Causes(err) != nil || slices.ContainsFunc(outcomes, func(o promotion.Outcome) bool { return o.Old.Version != seen[o.ID] }) {
 			return errNotAsSeen
 		}
 		return err

@@ -102,7 +102,7 @@ func (h signInPages) chooseLanguage(r *request) error {
 	if r.Fresh() {
 		return r.redirect(r.next())
 	}
-	return r.done(outcome{Next: r.next(), Typed: r.typed()})
+	return r.comeBack()
 }
 
 func (h signInPages) accountPage(r *request) error { return r.show("account", nil) }

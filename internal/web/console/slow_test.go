@@ -91,6 +91,8 @@ func TestADoubleClickActsOnceAndItsNoticeGoesWhenItStopsBeingTrue(t *testing.T) 
 		b.open("/keys")
 		b.fill("name", "erp")
 		b.twice(`[action="/keys"] button`)
+		b.menu("[data-language]")
+		b.menu("[data-language]")
 		s.WithKey(b.text(".secret")).Do("GET /promotions").Is(http.StatusOK)
 		b.load(chromedp.Reload())
 		require.Empty(t, b.text(".secret"))
@@ -111,6 +113,7 @@ func TestADoubleClickActsOnceAndItsNoticeGoesWhenItStopsBeingTrue(t *testing.T) 
 
 func TestNothingTypedOrTickedIsLost(t *testing.T) {
 	slowly(t, func(t *testing.T, s site, seat func(auth.Role, ...string) browser, say func(en, zh string) string) {
+		const onlyFirstTicked = `[...document.querySelectorAll("[name=id]:checked")].map(box => box.value).join() === "1"`
 		s.teas()
 		b := seat(auth.Ops)
 		b.open("/campaigns/new")
@@ -120,13 +123,24 @@ func TestNothingTypedOrTickedIsLost(t *testing.T) {
 		b.sees("h1", say("新建活动", "New campaign"))
 		require.Equal(t, "An hour's work CUP", b.value("description")+" "+b.value("goods[1].sku"))
 
+		// Back brings it back too, and ticks to their own rows.
+		b.fill("title", "Autumn")
+		b.menu(`[href="/calendar"]`)
+		b.back()
+		b.eventually(`document.querySelector("[name=title]").value === "Autumn"`)
+		require.Equal(t, "CUP", b.value("goods[1].sku"))
 		b.open("/")
 		b.click("[name=id]")
+		b.follow(".selected button")
+		s.Create(apptest.Campaign(apptest.T(time.Hour), apptest.T(day)))
+		b.back()
+		b.eventually(onlyFirstTicked)
+
 		require.NoError(t, s.users.SetPassword(t.Context(), "ops", password))
 		b.do(chromedp.WaitVisible(chromedp.CSS("#kept")))
 		b.fill("user", "ops", "password", password)
 		b.follow("main button")
-		b.until(`document.querySelector("[name=id]").checked`)
+		b.until(onlyFirstTicked)
 	})
 }
 
@@ -147,6 +161,7 @@ func TestSupportFindsARefundFromAnOrderNumber(t *testing.T) {
 		b.sees("#refund-1", "Card expired")
 		b.twice("#refund-1 button")
 		b.sees("h1", order.OrderNo)
+		b.sees("#done", say("has been requested again", "已重新发起退款"))
 		b.sees("#refund-1", say("Pending", "退款中"))
 		require.EqualValues(t, 2, s.Refunds(order)[0].Attempt)
 	})

@@ -80,6 +80,9 @@ func (h taskPages) tasksPage(r *request) error {
 	if !known {
 		return r.noSuchPage()
 	}
+	if r.Get("key") != "" && r.Get("view") == "" { // all that have had it
+		page.View, f = "", trigger.Filter{}
+	}
 	list := h.engine.Nearest
 	f.Executor, f.Limit = r.Get("executor"), most+1
 	if r.Get("key") != "" {

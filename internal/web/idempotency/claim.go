@@ -6,6 +6,7 @@ import (
 	"crypto/cipher"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"gorm.io/gorm"
@@ -28,23 +29,32 @@ func (c Claim[Reply]) row(reply []byte, now instant.Time) *kept {
 	return &kept{ID: hash("claim %s", c.Key), Reply: reply, CreatedAt: now}
 }
 
-// Take gives nil to the one caller that may do the work. The others wait, and get its reply.
-func (c Claim[Reply]) Take(ctx context.Context, now instant.Time) (*Reply, error) {
+// ErrBrokenOff says that the work has been begun, and its reply never kept.
+var ErrBrokenOff = errors.New("the first request broke off")
+
+// Take gives nil to the one caller that may do the work. The others wait
+// for its reply, until the longest that the work can take has passed.
+func (c Claim[Reply]) Take(ctx context.Context, now func() time.Time, longest time.Duration) (*Reply, error) {
 	for {
 		taken, err := database.Change(ctx, c.DB, func(tx *gorm.DB) (bool, error) {
-			result := tx.Clauses(clause.OnConflict{DoNothing: true}).Create(c.row([]byte{}, now))
+			result := tx.Clauses(clause.OnConflict{DoNothing: true}).Create(c.row([]byte{}, instant.Of(now())))
 			return result.RowsAffected == 1, result.Error
 		})
 		if taken || err != nil {
 			return nil, err
 		}
-		if reply, err := c.Reply(ctx); reply != nil || err != nil {
-			return reply, err
+		switch first, err := c.read(ctx); {
+		case err != nil:
+			return nil, err
+		case len(first.Reply) > 0:
+			return c.open(first.Reply)
+		case first.CreatedAt != 0 && now().Sub(first.CreatedAt.Std()) > longest:
+			return nil, ErrBrokenOff
 		}
 		select {
 		case <-time.After(100 * time.Millisecond):
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return nil, ErrBrokenOff
 		}
 	}
 }
@@ -65,12 +75,21 @@ func (c Claim[Reply]) Keep(ctx context.Context, now instant.Time, reply Reply) e
 }
 
 // Reply returns the one that is kept, or nil.
-func (c Claim[Reply]) Reply(ctx context.Context) (reply *Reply, err error) {
-	stored := c.row(nil, 0)
-	if err := c.DB.WithContext(ctx).Find(stored).Error; err != nil || len(stored.Reply) == 0 {
+func (c Claim[Reply]) Reply(ctx context.Context) (*Reply, error) {
+	stored, err := c.read(ctx)
+	if err != nil || len(stored.Reply) == 0 {
 		return nil, err
 	}
-	plain, err := c.cipher().Open(nil, nil, stored.Reply, nil)
+	return c.open(stored.Reply)
+}
+
+func (c Claim[Reply]) read(ctx context.Context) (*kept, error) {
+	stored := c.row(nil, 0)
+	return stored, c.DB.WithContext(ctx).Find(stored).Error
+}
+
+func (c Claim[Reply]) open(sealed []byte) (reply *Reply, err error) {
+	plain, err := c.cipher().Open(nil, nil, sealed, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -671,7 +671,7 @@ a built-in schedule can be paused, but not deleted: 内置计划可以暂停，�
 a campaign that is over cannot be edited; copy it instead: 已结束的活动不能编辑，可以复制后新建
 cannot go with %s: 不能与 %s 同时填写
 goes only with cron: 仅在填写 Cron 表达式时可用
-"has a formula with no saved result, %.40s: open the file in a spreadsheet, and save it again": 公式 %.40s 没有保存计算结果：请用表格软件打开后重新保存
+"has a formula with no saved result, %.40s: recalculate the file in a spreadsheet, and save it again": 公式 %.40s 没有保存计算结果：请用表格软件重新计算后保存
 "has what could be a range of times or an offset: give the start and the end each a place of their own, or write UTC before an offset": 无法确定是时间段还是时区偏移：请分别填写开始和结束时间，或在偏移前加上 UTC
 is %.40q, a merchant that has no campaign yet: 商家 %.40q 还没有任何活动
 "is %.40s, the number by which a spreadsheet counts days: format the column as a date and time, and save it again": "%.40s 是表格软件的日期序列号：请将该列设为日期时间格式后重新保存"
@@ -716,3 +716,7 @@ the task has fired already, and is %s: 任务已经触发，状态为 %s
 there are %d remote executors already: 已有 %d 个远程执行器
 there is no delivery %d: 推送记录 %d 不存在
 there is no remote executor %q: 远程执行器 %q 不存在
+is shown with the sign of whatever country the file is opened in, such as $, but is read as %s: 显示的货币符号随打开文件的地区而变（如 $），此处按 %s 读取
+must be filled in, or else one of the fixed rate and the fixed delay, and no two of them: Cron 表达式、固定频率、固定延迟须填写且只能填写其一
+"not saved: the task has fired meanwhile; to run it once more, make a new one": 未保存：任务已在编辑期间触发，如需再次执行请新建任务
+nothing was moved, since none that can move is ticked: 未勾选任何可调整的活动，本次未作调整

@@ -1,5 +1,7 @@
 // Conveniences for forms and tables. Every page works without them.
 
+import { leave } from "./typed.js";
+
 const on = (type, selector, handle) =>
   document.addEventListener(type, (event) => event.target.matches?.(selector) && handle(event.target, event));
 
@@ -14,28 +16,6 @@ labelCells(document);
 
 document.cookie = `pintuan_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
 document.getElementById("zones")?.append(...["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone) => new Option(zone)));
-
-// Word of what was done belongs to this visit, not to the address.
-export const arrivedAt = location.href;
-const address = new URL(location);
-if (address.searchParams.has("done")) {
-  address.searchParams.delete("done");
-  history.replaceState(null, "", address);
-}
-
-// Leaves the page by way of an address that brings back what has been typed and ticked.
-export function leave(action) {
-  const typed = new URLSearchParams();
-  for (const form of document.querySelectorAll("main form[method=post]")) {
-    for (const [name, value] of new FormData(form)) if (typeof value === "string" && !/^(once|page)$|password/.test(name)) typed.append(name, value);
-  }
-  const next = document.body.dataset.page;
-  if (typed.size === 0) return location.assign(`${action}?${new URLSearchParams({ next })}`);
-  const form = Object.assign(document.createElement("form"), { method: "post", action, hidden: true });
-  for (const [name, value] of Object.entries({ typed, next, page: next })) form.append(Object.assign(document.createElement("input"), { name, value }));
-  document.body.appendChild(form).submit();
-}
-on("click", "nav [data-language]", (link, event) => (event.preventDefault(), leave(link.pathname)));
 
 on("submit", "[data-confirm]", (form, event) => confirm(form.dataset.confirm) || event.preventDefault());
 

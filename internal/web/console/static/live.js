@@ -1,7 +1,8 @@
 // Keeps a page current: countdowns run, and a page marked live fetches itself
 // again and takes in what differs.
 
-import { arrivedAt, labelCells, leave } from "./forms.js";
+import { labelCells } from "./forms.js";
+import { arrivedAt, leave } from "./typed.js";
 
 const pause = 3000;
 let skew = Number(document.body.dataset.now) - Date.now(); // the server's clock decides
