@@ -2,11 +2,9 @@ package promotion
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/database"
 )
@@ -26,7 +24,7 @@ func (s *Service) Get(db *gorm.DB, by Actor, id int64) (Promotion, error) {
 // Filter selects campaigns. A zero field selects all.
 type Filter struct {
 	State
-	MerchantID, SKU string
+	MerchantID, SKU, SKUInAnyCase string
 	// NameHas is looked for in any letter case.
 	NameHas string
 	// Words is what a person searches by: words that are all in the name or the
@@ -61,11 +59,14 @@ func (f Filter) narrow(q *gorm.DB, by Actor) *gorm.DB {
 	if f.SKU != "" {
 		q = q.Where("id IN (SELECT promotion_id FROM goods WHERE sku = ?)", f.SKU)
 	}
+	if f.SKUInAnyCase != "" {
+		q = q.Where(selling(f.SKUInAnyCase))
+	}
 	if f.NameHas != "" {
 		q = q.Where("INSTR(folded_name, ?) > 0", strings.ToLower(f.NameHas))
 	}
 	if f.Words != "" {
-		q = q.Where(matching(f.Words))
+		q = q.Where(matching(q, f.Words))
 	}
 	for _, bound := range []struct {
 		sql string
@@ -76,20 +77,6 @@ func (f Filter) narrow(q *gorm.DB, by Actor) *gorm.DB {
 		}
 	}
 	return q
-}
-
-func matching(text string) clause.Expression {
-	const mostWords = 10
-	var words []clause.Expression
-	lower := strings.ToLower(text)
-	for _, word := range strings.SplitN(strings.Join(strings.Fields(text), " "), " ", mostWords) {
-		// SQLite lowers only A to Z.
-		words = append(words, gorm.Expr("(INSTR(folded_name, ?) > 0 OR INSTR(LOWER(title), ?) > 0 OR INSTR(title, ?) > 0)", strings.ToLower(word), strings.ToLower(word), word))
-	}
-	id, _ := strconv.ParseInt(strings.TrimPrefix(text, "#"), 10, 64) // what is no number stands for nothing
-	// In any mix of cases, a SKU sorts between its capitals and its small letters.
-	return gorm.Expr("(id = ? OR ? OR id IN (SELECT promotion_id FROM goods WHERE sku = ? OR sku BETWEEN ? AND ? AND LOWER(CAST(sku AS CHAR)) = ?))",
-		id, clause.And(words...), text, strings.ToUpper(text), lower, lower)
 }
 
 func (s *Service) find(db, q *gorm.DB) ([]Promotion, error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/width"
 
@@ -59,11 +60,11 @@ func (s Service) Find(ctx context.Context, by promotion.Actor, text string) (Fou
 	}
 
 	id, _ := strconv.ParseInt(digits, 10, 64) // what is no number stands for nothing
-	f := promotion.Filter{Words: text}
-	if len(found.Orders) > 0 || marked && id > 0 {
-		f = promotion.Filter{SKU: text}
+	more, err := s.Promotions.List(db, by, promotion.Filter{SKUInAnyCase: text}, page)
+	isID := len(found.Orders) > 0 || marked && id > 0 || len(more) > 0 && strings.ContainsFunc(text, unicode.IsDigit) // TEA is a word too
+	if err == nil && !isID {
+		more, err = s.Promotions.List(db, by, promotion.Filter{Words: text}, page)
 	}
-	more, err := s.Promotions.List(db, by, f, page)
 	if err != nil {
 		return found, err
 	}

@@ -21,14 +21,14 @@ func TestOneSearchFindsEachThing(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		s.teas()
 		f := apptest.Campaign(apptest.T(0), apptest.T(day))
-		f.Name, f.Title, f.Goods[0].SKU = new("Double 11 Café"), new("Three Friends Été"), "Bean-1K"
+		f.Name, f.Title, f.Goods[0].SKU = new("Double 11 Café"), new("Three Friends Été"), "Bean-Dark-1K"
 		cafe := s.Create(f)
-		order := s.Place(orders.Checkout{OrderNo: "O-77", PromotionID: cafe.ID, SKU: "Bean-1K", Quantity: 1, BuyerID: "b-9"})
+		order := s.Place(orders.Checkout{OrderNo: "O-77", PromotionID: cafe.ID, SKU: "Bean-Dark-1K", Quantity: 1, BuyerID: "b-9"})
 		s.Pay(order)
 		s.Do("POST /orders/O-77/payments", orders.Payment{PaymentID: "second", Amount: 5}).Is(http.StatusOK)
 
 		v := s.signedIn(auth.Merchant, "m-1")
-		for _, text := range []string{s.IDs("#{2}"), s.IDs("{2}"), "friends", "Été", "CAFÉ double", "three  11", "bean-1k", " Bean-1K"} {
+		for _, text := range []string{s.IDs("#{2}"), s.IDs("{2}"), "friends", "Été", "CAFÉ double", "three  11", "bean-dark-1k", " Bean-Dark-1K"} {
 			found := apptest.Read[search.Found](s.Do("GET /search?q=" + url.QueryEscape(text)))
 			require.Len(t, found.Promotions, 1, text)
 			assert.Equal(t, cafe.ID, found.Promotions[0].ID)
@@ -40,7 +40,9 @@ func TestOneSearchFindsEachThing(t *testing.T) {
 		}
 		v.get(fmt.Sprint("/search?find=", order.TeamID)).says(fmt.Sprint("Team ", order.TeamID))
 		v.get("/search?find=" + url.QueryEscape("＃1")).says("Tea #1")
-		v.get("/search?find=double+tea").says("Nothing was found")
+		for _, text := range []string{"double tea", "%", "_", "bean-dark-1", "bean-dork-1k"} {
+			v.get("/search?find=" + url.QueryEscape(text)).says("Nothing was found")
+		}
 		v.get("/order?no=O-77").says(cafe.Name, "Forming", "Accepted CN¥9.90", "second Not accepted", "Second payment", "Refund requested")
 	})
 }
