@@ -29,9 +29,9 @@ func BenchmarkImport(b *testing.B) {
 		for _, format := range []string{"csv", "xlsx"} {
 			for _, rows := range []int{sheet.MaxRows / 10, sheet.MaxRows} {
 				b.Run(fmt.Sprintf("%s/%s/%d", name, format, rows), func(b *testing.B) {
-					plan, moved := exportOf(b, rows, format, "2031-11-12", ""), exportOf(b, rows, format, "2031-11-13", "1")
 					for b.Loop() {
 						n := newNode(b, store(b))
+						plan, moved := exportOf(b, n, rows, format, "2031-11-12", ""), exportOf(b, n, rows, format, "2031-11-13", "1")
 						measure(b, "create", n, plan, `"effect":"new"`, rows)
 						measure(b, "edit", n, moved, `"effect":"changed"`, rows)
 					}
@@ -43,13 +43,13 @@ func BenchmarkImport(b *testing.B) {
 }
 
 // exportOf returns a sheet of new campaigns, or with a version, of edits to them.
-func exportOf(b *testing.B, rows int, format, lastDay, version string) []byte {
+func exportOf(b *testing.B, n *apptest.Node, rows int, format, lastDay, version string) []byte {
 	var text strings.Builder
 	text.WriteString("id,version,merchant_id,name,sku,goods_name,price,list_price,quota,currency,team_size,starts_at,ends_at,time_zone,title,description," +
 		"team_ttl_seconds,pay_timeout_seconds,virtual_fill_min,limit_per_order,limit_per_buyer,status,option_status,taken\n")
 	for i := 1; i <= rows; i++ {
 		if version != "" {
-			fmt.Fprint(&text, i)
+			fmt.Fprint(&text, n.ID(int64(i)))
 		}
 		fmt.Fprintf(&text, ",%s,m-%d,双11 茶叶 %d,TEA-%[3]d,Green tea %[3]d,9.90,15.00,100,CNY,3,2031-11-11 00:00,%s 00:00,Asia/Shanghai,"+
 			"Fresh,From this spring,0,1800,0,0,0,NEW,CAN_STOP,0\n", version, i%100, i, lastDay)
