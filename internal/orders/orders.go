@@ -76,9 +76,20 @@ func (s *Service) write(ctx context.Context, fn func(tx *gorm.DB) error) error {
 	}
 }
 
+// campaignColumns are the state, and the terms but for the texts, which are long and decide nothing.
+var campaignColumns = func() string {
+	columns := "id, status, option_status, close_cause, closed_at"
+	for _, f := range promotion.Table() {
+		if f.Type != promotion.TextField && f.Type != promotion.LongTextField {
+			columns += ", " + f.Name
+		}
+	}
+	return columns
+}()
+
 // campaigns reads some campaigns through q, without the long texts, which no sale goes by.
 func campaigns(q *gorm.DB, ids []int64) (map[int64]*promotion.Promotion, error) {
-	found, err := database.FindIn[*promotion.Promotion](q.Omit("name", "title", "description"), "id", ids)
+	found, err := database.FindIn[*promotion.Promotion](q.Select(campaignColumns), "id", ids)
 	return index(found, func(p *promotion.Promotion) int64 { return p.ID }), err
 }
 
