@@ -14,6 +14,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"gorm.io/gorm"
@@ -78,13 +79,13 @@ func (s *Service) write(ctx context.Context, fn func(tx *gorm.DB) error) error {
 
 // campaignColumns are the state, and the terms but for the texts, which are long and decide nothing.
 var campaignColumns = func() string {
-	columns := "id, status, option_status, close_cause, closed_at"
+	columns := []string{"id", "status", "option_status", "close_cause", "closed_at"}
 	for _, f := range promotion.Table() {
 		if f.Type != promotion.TextField && f.Type != promotion.LongTextField {
-			columns += ", " + f.Name
+			columns = append(columns, f.Name)
 		}
 	}
-	return columns
+	return strings.Join(columns, ", ")
 }()
 
 // campaigns reads some campaigns through q, without the long texts, which no sale goes by.
