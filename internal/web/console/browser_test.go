@@ -124,12 +124,24 @@ func (b browser) open(path string) int {
 // follow clicks what leads to another page.
 func (b browser) follow(selector string) int {
 	b.t.Helper()
-	return b.load(chromedp.Click(chromedp.CSS(selector)))
+	return b.load(b.clickOn(selector))
 }
 
 func (b browser) click(selector string) {
 	b.t.Helper()
-	b.do(chromedp.Click(chromedp.CSS(selector)))
+	b.do(b.clickOn(selector))
+}
+
+// clickOn finds its place by script, as chromedp's ids of nodes go stale when a page moves on by itself.
+func (b browser) clickOn(selector string) chromedp.Action[chromedp.Void] {
+	b.t.Helper()
+	b.eventually(fmt.Sprintf(`document.querySelector(%q)?.checkVisibility() === true`, selector))
+	at := eval[[2]float64](b, `{
+		const node = document.querySelector(%q);
+		node.scrollIntoView({ block: "center" });
+		const box = node.getClientRects()[0];
+		[box.x + box.width / 2, box.y + box.height / 2] }`, selector)
+	return chromedp.MouseClickXY(at[0], at[1])
 }
 
 // twice clicks a button, and again while the reply to that is on its way.
@@ -178,7 +190,12 @@ func input(name string) chromedp.CSS { return chromedp.CSS(fmt.Sprintf("[name=%q
 func (b browser) fill(pairs ...string) {
 	b.t.Helper()
 	for i := 0; i < len(pairs); i += 2 {
-		b.do(chromedp.SetValue(input(pairs[i]), pairs[i+1]))
+		took := eval[string](b, `{
+			const input = document.querySelector(%q);
+			input.value = %q;
+			for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true }));
+			input.value }`, string(input(pairs[i])), pairs[i+1])
+		require.Equal(b.t, pairs[i+1], took)
 	}
 }
 

@@ -180,7 +180,7 @@ func TestAnOpenPageLeavesOnceItsUserIsRemoved(t *testing.T) {
 	b := s.browse().signIn(s.user("leaver", auth.Ops))
 	admin := s.signedIn(auth.Admin)
 	admin.post("/users/remove", admin.get("/users").form("user", "leaver")).is(http.StatusSeeOther)
-	b.do(chromedp.WaitVisible(input("password")))
+	b.eventually(`location.pathname === "/sign-in"`)
 }
 
 // Another port is the same site, so the browser does send the cookie along.

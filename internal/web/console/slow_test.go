@@ -137,7 +137,7 @@ func TestNothingTypedOrTickedIsLost(t *testing.T) {
 		b.eventually(onlyFirstTicked)
 
 		require.NoError(t, s.users.SetPassword(t.Context(), "ops", password))
-		b.do(chromedp.WaitVisible(chromedp.CSS("#kept")))
+		b.eventually(`document.getElementById("kept") !== null`)
 		b.fill("user", "ops", "password", password)
 		b.follow("main button")
 		b.until(onlyFirstTicked)
