@@ -66,11 +66,14 @@ func turnedIntoDate() error {
 	return problem.Value("was turned into a date by the spreadsheet: change the cell's format, and enter it again")
 }
 
+// masked reports whether a cell is a whole number whose format is part of its text, as leading zeros are.
+func masked(c cell) bool { return c.Format.IsMask() && !strings.Contains(c.Text, ".") }
+
 func (v *values) text(c cell) (string, error) {
 	if c.Form == tabular.Day || c.Form == tabular.Moment {
 		return "", turnedIntoDate()
 	}
-	if c.Format.IsMask() && !strings.Contains(c.Text, ".") {
+	if masked(c) {
 		return c.Format.Show(c.Text), nil
 	}
 	return tabular.Unguard(c.Text), nil
@@ -78,7 +81,7 @@ func (v *values) text(c cell) (string, error) {
 
 // shown returns a workbook's number or date as its format shows it, and whether that is not as it is held.
 func (v *values) shown(c cell, col column) (_ cell, differs bool) {
-	if c.Format == nil || c.Format.IsMask() && col.kind() == tabular.Texts && !strings.Contains(c.Text, ".") {
+	if c.Format == nil || masked(c) && col.kind() == tabular.Texts {
 		return c, false
 	}
 	if c.Form == tabular.Number {

@@ -6,26 +6,23 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/promotion"
 )
 
 // filter reads the inputs that select campaigns.
 func (r *request) filter() promotion.Filter {
-	zone := location(r.Zone)
-	dayStart := func(text string) (instant.Time, error) { return parse.Time(text, zone) }
 	f := promotion.Filter{
 		State: map[string]promotion.State{
 			"selling": promotion.Selling, "scheduled": promotion.Scheduled, "paused": promotion.Paused, "final": promotion.Final,
 		}[r.Get("state")],
 		MerchantID: r.word("merchant_id"), SKU: r.word("sku"), Words: r.word("q"),
-		From: read(&r.form, "from", dayStart),
+		From: r.localTime("from"),
 	}
 	if r.Get("state") == string(promotion.Missed) {
 		f.CloseCause = promotion.Missed
 	}
-	if last := read(&r.form, "to", dayStart); last != 0 {
-		f.To = instant.Of(last.Std().In(zone).AddDate(0, 0, 1))
+	if last := r.localTime("to"); last != 0 {
+		f.To = instant.Of(last.Std().In(location(r.Zone)).AddDate(0, 0, 1))
 	}
 	return f
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/pintuan/pintuan/internal/events"
-	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/jobs/tasks"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet/parse"
@@ -49,7 +48,7 @@ func (h taskPages) edit(r *request) error {
 		return h.editPage(r)
 	}
 	r.require("run_at")
-	t := tasks.DelayedTask{Params: r.params(), RunAt: read(&r.form, "run_at", func(text string) (instant.Time, error) { return parse.Time(text, location(r.Zone)) })}
+	t := tasks.DelayedTask{Params: r.params(), RunAt: r.localTime("run_at")}
 	if base, _ := url.ParseQuery(r.Get("base")); t.Params == nil && base.Get("params") != "" {
 		t.Params = json.RawMessage("null") // since none would keep the old ones
 	}

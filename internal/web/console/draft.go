@@ -100,14 +100,14 @@ func (d draft) lineInputs(i int, line values, inDoubt bool) url.Values {
 
 func (d draft) input(name string, f promotion.Field, v value, inDoubt bool) url.Values {
 	in := url.Values{name: {v.Text}}
-	switch zone, at := location(d.terms["time_zone"].Text), instant.Time(v.Number); {
+	switch zone, at := d.terms["time_zone"].Text, instant.Time(v.Number); {
 	case f.Type == promotion.SecondsField:
 		setSeconds(in, name, v.Number)
 	case v.Number == 0:
 	case f.Type == promotion.TimeField && inDoubt:
-		in.Set(name, at.Std().In(zone).Format("2006-01-02 15:04:05.999 -07:00"))
+		in.Set(name, at.Std().In(location(zone)).Format("2006-01-02 15:04:05.999 -07:00"))
 	case f.Type == promotion.TimeField:
-		in.Set(name, parse.FormatTime(at, zone))
+		in.Set(name, parse.FormatTime(at, location(zone)))
 	case f.Type == promotion.PriceField && (inDoubt || v.currency != d.terms["currency"].Text):
 		in.Set(name, parse.FormatPrice(v.Number, v.currency)+" "+v.currency)
 	case f.Type == promotion.PriceField:
@@ -178,7 +178,9 @@ func (m *merger) value(sku, input string, f promotion.Field, base, mine, theirs 
 // line merges a SKU. A side that lacks it has nil.
 func (m *merger) line(sku string, base, mine, theirs values) {
 	i, merged := len(m.lines), theirs
-	c := clash{sku, "goods", m.lineInputs(i, mine, m.inDoubt), m.lineInputs(i, theirs, m.inDoubt)}
+	whole := func() clash {
+		return clash{sku, "goods", m.lineInputs(i, mine, m.inDoubt), m.lineInputs(i, theirs, m.inDoubt)}
+	}
 	switch {
 	case mine != nil && theirs != nil:
 		merged = values{}
@@ -187,11 +189,11 @@ func (m *merger) line(sku string, base, mine, theirs values) {
 		}
 	case maps.Equal(mine, base):
 	case m.state != promotion.Scheduled:
-		m.dropped = append(m.dropped, c)
+		m.dropped = append(m.dropped, whole())
 	case maps.Equal(theirs, base):
 		merged = mine
 	default: // one has removed it, and the other changed it
-		m.clashes = append(m.clashes, c)
+		m.clashes = append(m.clashes, whole())
 		if theirs == nil {
 			merged = mine
 		}

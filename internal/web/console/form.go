@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet/parse"
 )
@@ -132,6 +133,11 @@ func read[T any](f *form, name string, convert func(string) (T, error)) (value T
 		f.causes.Add(c.At(name))
 	}
 	return value
+}
+
+// localTime reads a time as it is in the browser's zone.
+func (r *request) localTime(name string) instant.Time {
+	return read(&r.form, name, func(text string) (instant.Time, error) { return parse.Time(text, location(r.Zone)) })
 }
 
 // text reads an input of several lines, without what a browser does to their ends.

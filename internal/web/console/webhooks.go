@@ -10,7 +10,6 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/internal/sheet/parse"
 )
 
 // webhookPages are those of webhooks.
@@ -105,7 +104,7 @@ func (h webhookPages) editWebhook(r *request) error {
 // replayWebhook first tells how many events that is.
 func (h webhookPages) replayWebhook(r *request) error {
 	r.require("since")
-	since := read(&r.form, "since", func(text string) (instant.Time, error) { return parse.Time(text, location(r.Zone)) })
+	since := r.localTime("since")
 	if len(r.causes) > 0 {
 		return h.webhookPage(r)
 	}
