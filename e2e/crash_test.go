@@ -184,7 +184,8 @@ func formTeams(t *testing.T, db *database.DB, first orders.Order, total int) {
 	}
 	require.NoError(t, db.Create(&teams).Error)
 	require.NoError(t, db.Create(&paid).Error)
-	require.NoError(t, db.Exec("INSERT INTO payments SELECT payment_id, id, amount, paid_at FROM orders WHERE id <> ?", first.ID).Error)
+	require.NoError(t, db.Exec(`INSERT INTO payments (id, order_id, amount, received_at, promotion_id, merchant_id, currency)
+		SELECT payment_id, id, amount, paid_at, promotion_id, merchant_id, currency FROM orders WHERE id <> ?`, first.ID).Error)
 	require.NoError(t, db.Exec("UPDATE goods SET taken = ?", total).Error)
 }
 

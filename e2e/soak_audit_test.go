@@ -82,11 +82,13 @@ func (s *soak) auditCampaigns(db *database.DB, transitions []events.Event) {
 }
 
 func (s *soak) auditMoney(db *database.DB) {
-	confirmed := number(s.t, db, "SELECT COALESCE(SUM(amount), 0) FROM orders WHERE status = 'CONFIRMED'")
+	confirmed := number(s.t, db, "SELECT COALESCE(SUM(amount), 0) FROM orders WHERE status = 'CONFIRMED'") - int(s.ledger.returned)
 	refunded := number(s.t, db, "SELECT COALESCE(SUM(amount), 0) FROM refunds")
 	assert.Equal(s.t, s.ledger.orders, number(s.t, db, "SELECT COUNT(*) FROM orders"), "orders")
 	assert.EqualValues(s.t, s.ledger.money, confirmed+refunded, "what was paid is confirmed or refunded")
-	assert.Positive(s.t, min(confirmed, refunded), "the buyers met both outcomes")
+	assert.Positive(s.t, min(confirmed, refunded, int(s.ledger.returned)), "the buyers met every outcome")
+	b := s.nodes[0].Load().Ledger("")[0]
+	assert.Equal(s.t, []int64{s.ledger.money, 0, int64(confirmed)}, []int64{b.Received, b.Held, b.Earned}, "the service's own ledger")
 	s.t.Logf("%d orders; of %d paid, %d confirmed and %d refunded", s.ledger.orders, s.ledger.money, confirmed, refunded)
 }
 

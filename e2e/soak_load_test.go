@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -26,6 +27,7 @@ type ledger struct {
 	campaigns []*promise
 	orders    int
 	money     int64
+	returned  int64 // of it, after the sale
 }
 
 func (l *ledger) write(entry func()) {
@@ -139,7 +141,7 @@ func (v *visitor) buyer(ctx context.Context) {
 	var unpaid []orders.Order
 	for v.pause(ctx, 150*time.Millisecond) {
 		if len(unpaid) > 10 { // by now it may be late
-			v.pay(unpaid[0], unpaid[0].Amount)
+			v.payCart(unpaid[0], unpaid[1+v.IntN(10)])
 			unpaid = unpaid[5:]
 		}
 		selling, _, _ := ask[apptest.Page[promotion.Promotion]](v, "GET /promotions?status=UNDERWAY&limit=8")
@@ -153,8 +155,13 @@ func (v *visitor) buyer(ctx context.Context) {
 			unpaid = append(unpaid, o)
 		case v.chance(5):
 			v.pay(o, o.Amount+1)
+		case v.chance(10):
+			changed, _, _ := ask[orders.Order](v, "PATCH /orders/"+o.OrderNo, orders.Amounts{ShippingAmount: new(v.Int64N(900))})
+			v.pay(o, cmp.Or(changed.Amount, o.Amount))
 		default:
-			v.pay(o, o.Amount)
+			if paid := v.pay(o, o.Amount); paid.Status == orders.OrderConfirmed && v.chance(40) {
+				v.giveBack(paid)
+			}
 			if v.chance(5) {
 				v.pay(o, o.Amount)
 			}
@@ -167,6 +174,7 @@ func (v *visitor) buyer(ctx context.Context) {
 
 func (v *visitor) place(p promotion.Promotion) (orders.Order, bool) {
 	checkout := apptest.Checkout(p, 0)
+	checkout.ShippingAmount, checkout.DiscountAmount = 800*v.Int64N(2), 500*v.Int64N(2)
 	teams, _, _ := ask[apptest.Page[orders.Team]](v, fmt.Sprint("GET /teams?joinable=true&promotion_id=", p.ID))
 	if len(teams.Items) > 0 && v.chance(80) {
 		checkout.TeamID = teams.Items[0].ID
@@ -178,8 +186,25 @@ func (v *visitor) place(p promotion.Promotion) (orders.Order, bool) {
 	return o, placed
 }
 
-func (v *visitor) pay(o orders.Order, amount int64) {
-	_, taken, _ := ask[orders.Receipt](v, "POST /orders/"+o.OrderNo+"/payments", orders.Payment{PaymentID: v.name(), Amount: amount})
+func (v *visitor) pay(o orders.Order, amount int64) orders.Order {
+	receipt, taken, _ := ask[orders.Receipt](v, "POST /orders/"+o.OrderNo+"/payments", orders.Payment{PaymentID: v.name(), Amount: amount})
 	assert.True(v.t, taken, "a payment for %s was refused", o.OrderNo)
 	v.ledger.write(func() { v.ledger.money += amount })
+	return receipt.Order
+}
+
+func (v *visitor) payCart(a, b orders.Order) {
+	parts := []orders.Part{{OrderNo: a.OrderNo, Amount: a.Amount}, {OrderNo: b.OrderNo, Amount: b.Amount}}
+	_, taken, _ := ask[apptest.Page[orders.Receipt]](v, "POST /payments", orders.CartPayment{PaymentID: v.name(), Parts: parts})
+	assert.True(v.t, taken, "a payment for %v was refused", parts)
+	v.ledger.write(func() { v.ledger.money += a.Amount + b.Amount })
+}
+
+// giveBack returns a confirmed order's unit, and reports on the refund of some of its money.
+func (v *visitor) giveBack(o orders.Order) {
+	asked := orders.Return{RefundNo: v.name(), Amount: v.Int64N(o.Amount + 1), Quantity: 1, Restock: v.chance(50)}
+	refund, made, _ := ask[orders.Refund](v, "POST /orders/"+o.OrderNo+"/refunds", asked)
+	assert.True(v.t, made, "a return of %s was refused", o.OrderNo)
+	v.ledger.write(func() { v.ledger.returned += asked.Amount })
+	ask[orders.Refund](v, fmt.Sprintf("POST /refunds/%d/result", refund.ID), orders.RefundResult{Succeeded: v.chance(70)})
 }

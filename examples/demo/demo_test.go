@@ -41,12 +41,12 @@ func TestTheDemoTellsItsStoryAndLeavesTheServiceRunning(t *testing.T) {
 	require.NoError(t, lines.Err(), told.String())
 
 	require.Regexp(t, "(?s)"+strings.Join([]string{
-		"promotion.opened", "promotion.updated", "team.succeeded #1", `order.cancelled order-5 \(timeout\)`,
+		"promotion.opened", "promotion.updated", "team.succeeded #1", `refund.succeeded order-2 \(after_sale\)`, `order.cancelled order-5 \(timeout\)`,
 		`refund.succeeded order-5 \(late_payment\)`, "promotion.closed", "team.failed #2", `refund.succeeded order-4 \(team_failed\)`,
-		"Sold 3 units for 29.70 CNY, and refunded 2 payments of 19.80", `with the password \S{12}`,
+		"Sold 3 units and earned 43.80 CNY, after 3 refunds of 45.70", `with the password \S{12}`,
 	}, ".*"), told.String())
 	require.Equal(t, 3, strings.Count(told.String(), "packs"))
-	require.Equal(t, 2, strings.Count(told.String(), "returns payment"))
+	require.Equal(t, 3, strings.Count(told.String(), " of payment "))
 	require.Contains(t, told.String(), "gives the courier")
 
 	ready := func() bool {

@@ -26,6 +26,7 @@ func (s *story) play() error {
 		{"A campaign opens by itself", s.open},
 		{"Ops move its end", s.moveEnd},
 		{"A team of three fills, and ships", s.fillTeam},
+		{"One of its buyers sends the tea back", s.giveBack},
 		{"In a second team, an order times out", s.timeOut},
 		{"Its payment comes late, and goes back", s.payLate},
 		{"The campaign closes, and the second team fails", s.end},
@@ -39,8 +40,8 @@ func (s *story) play() error {
 	if err := s.api("merchant", fmt.Sprintf("GET /promotions/%d/stats", s.campaign.ID), "", &stats); err != nil {
 		return err
 	}
-	fmt.Fprintf(s.out, "\nSold %d units for %.2f %s, and refunded %d payments of %.2f in all.\n",
-		stats.Units, float64(stats.Revenue)/100, stats.Currency, stats.Refunds, float64(stats.RefundedAmount)/100)
+	fmt.Fprintf(s.out, "\nSold %d units and earned %.2f %s, after %d refunds of %.2f in all.\n",
+		stats.Units, float64(stats.NetRevenue)/100, stats.Currency, stats.Refunds, float64(stats.RefundSucceededAmount)/100)
 	return nil
 }
 
@@ -79,6 +80,14 @@ func (s *story) fillTeam() error {
 		}
 	}
 	return s.await(`packs 1 x "TEA-250" for "order-1"`, `packs 1 x "TEA-250" for "order-2"`, `packs 1 x "TEA-250" for "order-3"`)
+}
+
+func (s *story) giveBack() error {
+	s.say("buyer-2", "returns it, and gets the 9.90 back, but not the 8.00 for shipping")
+	if err := s.shop("/returned/order-2", `{"refund_no": "return-1", "amount": 990, "quantity": 1, "restock": true}`, nil); err != nil {
+		return err
+	}
+	return s.await("refund.succeeded order-2 (after_sale)")
 }
 
 func (s *story) timeOut() error {
@@ -127,5 +136,5 @@ func (s *story) checkOut(buyer int) error {
 
 // pay is the payment provider's notice.
 func (s *story) pay(buyer int) error {
-	return s.shop("/paid", fmt.Sprintf(`{"order_no": "order-%[1]d", "payment_id": "pay-%[1]d", "amount": 990}`, buyer), nil)
+	return s.shop("/paid", fmt.Sprintf(`{"payment_id": "pay-%[1]d", "parts": [{"order_no": "order-%[1]d", "amount": 1790}]}`, buyer), nil)
 }

@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// cart is what a buyer checks out. It gets its order number when the page is
-// shown, so a second click is the same order.
-type cart struct {
+// item is one line of a buyer's cart, and one order. It gets its number when the
+// page is shown, so a second click is the same order.
+type item struct {
 	OrderNo     string `json:"order_no"`
 	PromotionID int64  `json:"promotion_id"`
 	SKU         string `json:"sku"`
@@ -19,47 +19,92 @@ type cart struct {
 	TeamID      int64  `json:"team_id,omitempty"` // from a friend's link; without it, the buyer opens a team
 }
 
-// bill is what the buyer is then asked to pay.
+// bill is what the buyer is then asked to pay for it.
 type bill struct {
-	OrderNo  string    `json:"order_no"`
-	TeamID   int64     `json:"team_id"`
-	Status   string    `json:"status"`
-	Amount   int64     `json:"amount"`
-	Currency string    `json:"currency"`
-	PayBy    time.Time `json:"pay_by"`
+	OrderNo        string    `json:"order_no"`
+	TeamID         int64     `json:"team_id"`
+	Status         string    `json:"status"`
+	ShippingAmount int64     `json:"shipping_amount"`
+	DiscountAmount int64     `json:"discount_amount"`
+	Amount         int64     `json:"amount"`
+	Currency       string    `json:"currency"`
+	PayBy          time.Time `json:"pay_by"`
 }
+
+// The shop's own prices, in minor units. The buyer names a coupon, and never an amount.
+const shipping = 800
+
+var coupons = map[string]int64{"": 0, "WELCOME": 500}
 
 // checkout reserves the seat and the stock before any money is asked for.
 func (s *shop) checkout(w http.ResponseWriter, r *http.Request) {
-	var c cart
-	if err := json.NewDecoder(r.Body).Decode(&c); err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
+	var asked struct {
+		item
+		Coupon string `json:"coupon"`
+	}
+	if !read(w, r, &asked) {
 		return
 	}
+	discount, known := coupons[asked.Coupon]
+	if !known {
+		http.Error(w, "there is no such coupon", http.StatusUnprocessableEntity)
+		return
+	}
+	order := struct {
+		item
+		ShippingAmount int64 `json:"shipping_amount"`
+		DiscountAmount int64 `json:"discount_amount"`
+	}{asked.item, shipping, discount}
 	var b bill
-	answer(w, &b, s.pintuan.post(r.Context(), "/orders", c, &b))
+	answer(w, &b, s.pintuan.post(r.Context(), "/orders", order, &b))
 }
 
-type payment struct {
-	PaymentID string `json:"payment_id"`
-	Amount    int64  `json:"amount"`
-}
-
-// paid passes on every notice, however late or odd. If the money has to go back,
-// pintuan says so with refund.requested, so there is one place that refunds.
+// paid passes on every notice, however late or odd. One payment has a part for each order
+// of the cart. If money has to go back, pintuan says so with refund.requested, so there is one place that refunds.
 func (s *shop) paid(w http.ResponseWriter, r *http.Request) {
 	var notice struct {
-		OrderNo string `json:"order_no"`
-		payment
+		PaymentID string    `json:"payment_id"`
+		PaidAt    time.Time `json:"paid_at,omitzero"`
+		Parts     []struct {
+			OrderNo string `json:"order_no"`
+			Amount  int64  `json:"amount"`
+		} `json:"parts"`
 	}
-	if err := json.NewDecoder(r.Body).Decode(&notice); err != nil {
+	var receipts struct {
+		Items []struct {
+			Outcome string `json:"outcome"`
+		} `json:"items"`
+	}
+	if read(w, r, &notice) {
+		answer(w, &receipts, s.pintuan.post(r.Context(), "/payments", notice, &receipts))
+	}
+}
+
+// returned is the warehouse's word that a parcel has come back. Its money goes the way of every refund.
+func (s *shop) returned(w http.ResponseWriter, r *http.Request) {
+	var parcel struct {
+		RefundNo string `json:"refund_no"`
+		Amount   int64  `json:"amount"`
+		Quantity int64  `json:"quantity"`
+		Restock  bool   `json:"restock"`
+		Reason   string `json:"reason"`
+	}
+	var refund struct {
+		ID     int64  `json:"id"`
+		Status string `json:"status"`
+	}
+	if read(w, r, &parcel) {
+		answer(w, &refund, s.pintuan.post(r.Context(), "/orders/"+url.PathEscape(r.PathValue("order"))+"/refunds", parcel, &refund))
+	}
+}
+
+// read decodes a request's body, or else answers it.
+func read(w http.ResponseWriter, r *http.Request, body any) bool {
+	err := json.NewDecoder(r.Body).Decode(body)
+	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
 	}
-	var receipt struct {
-		Outcome string `json:"outcome"`
-	}
-	answer(w, &receipt, s.pintuan.post(r.Context(), "/orders/"+url.PathEscape(notice.OrderNo)+"/payments", notice.payment, &receipt))
+	return err == nil
 }
 
 // answer passes on pintuan's. On a 503 the buyer, or the provider, tries again.

@@ -16,6 +16,7 @@ type event struct {
 		SKU       string `json:"sku"`
 		Quantity  int64  `json:"quantity"`
 		PaymentID string `json:"payment_id"`
+		Amount    int64  `json:"amount"`
 		Attempt   int64  `json:"attempt"`
 	} `json:"data"`
 }
@@ -52,12 +53,12 @@ func (s *shop) pack(e event) {
 }
 
 // refund stands for the call to the payment provider, to which a real shop gives
-// the refund's id as the idempotency key.
+// the refund's id as the idempotency key. The amount may be only some of the payment.
 func (s *shop) refund(e event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.refunded[e.RefundID] {
-		s.refunded[e.RefundID] = true
-		log.Printf("returns payment %q", e.Data.PaymentID)
+	if _, done := s.refunded[e.RefundID]; !done {
+		s.refunded[e.RefundID] = e.Data.Amount
+		log.Printf("returns %d of payment %q", e.Data.Amount, e.Data.PaymentID)
 	}
 }

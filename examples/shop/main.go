@@ -1,13 +1,14 @@
 // Shop is the backend of a small shop that sells through pintuan. It uses only
 // the HTTP API and signed calls, as one in any language would:
 //
-//	POST /checkout   from a buyer             places an order       checkout.go
-//	POST /paid       from a payment provider  records a payment     checkout.go
-//	POST /events     from pintuan's webhook   packs and refunds     events.go
-//	POST /courier    from pintuan's schedule  sends the parcels     courier.go
+//	POST /checkout          from a buyer             places an order         checkout.go
+//	POST /paid              from a payment provider  records a cart's money  checkout.go
+//	POST /returned/{order}  from the warehouse       asks for a refund       checkout.go
+//	POST /events            from pintuan's webhook   packs and refunds       events.go
+//	POST /courier           from pintuan's schedule  sends the parcels       courier.go
 //
 // Its warehouse and its payment provider are maps in memory, and it signs in
-// neither buyers nor the provider. docs/integration.md says how to run it.
+// none of its callers but pintuan. docs/integration.md says how to run it.
 package main
 
 import (
@@ -71,11 +72,11 @@ type shop struct {
 
 	mu       sync.Mutex
 	sent     map[string]bool // the parcels that have been packed, by order: has the courier taken it?
-	refunded map[int64]bool  // by the refund's id
+	refunded map[int64]int64 // amounts, by the refund's id
 }
 
 func newShop(pintuan client) *shop {
-	return &shop{pintuan: pintuan, sent: map[string]bool{}, refunded: map[int64]bool{}}
+	return &shop{pintuan: pintuan, sent: map[string]bool{}, refunded: map[int64]int64{}}
 }
 
 func (s *shop) routes(webhookSecret, courierSecret string) (http.Handler, error) {
@@ -87,6 +88,7 @@ func (s *shop) routes(webhookSecret, courierSecret string) (http.Handler, error)
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /checkout", s.checkout)
 	mux.HandleFunc("POST /paid", s.paid)
+	mux.HandleFunc("POST /returned/{order}", s.returned)
 	mux.Handle("POST /events", verified(events, s.onEvent))
 	mux.Handle("POST /courier", verified(courier, s.sendParcels))
 	return http.MaxBytesHandler(mux, 1<<20), nil

@@ -90,6 +90,23 @@ func TestLostRepliesMakeOneOrderAndRefusalsReachTheBuyer(t *testing.T) {
 	require.Contains(t, reply.Body.String(), `"code":"ended"`)
 }
 
+func TestACartWithShippingAndACouponIsPaidAtOnceAndPartlyReturned(t *testing.T) {
+	r := newRig(t)
+	for orderNo, coupon := range map[string]string{"tea": "WELCOME", "cups": ""} {
+		p := r.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
+		require.Equal(t, http.StatusOK, r.post("/checkout", r.secret, json.RawMessage(fmt.Sprintf(
+			`{"order_no": %q, "promotion_id": %d, "sku": %q, "quantity": 1, "buyer_id": "b", "team_id": %d, "coupon": %q}`, orderNo, p.ID, p.Goods[0].SKU, r.Buy(p, 0).TeamID, coupon))))
+	}
+	r.lost.Store(1)
+	require.Equal(t, http.StatusOK, r.post("/paid", r.secret, orders.CartPayment{PaymentID: "cart", Parts: []orders.Part{{OrderNo: "tea", Amount: 1290}, {OrderNo: "cups", Amount: 1790}}}))
+	r.lost.Store(1)
+	require.Equal(t, http.StatusOK, r.post("/returned/cups", r.secret, orders.Return{RefundNo: "R-1", Amount: 990, Quantity: 1}))
+	require.Equal(t, http.StatusOK, r.post("/events", r.secret, r.Events("type=refund.requested")[0]))
+
+	require.Equal(t, map[int64]int64{1: 990}, r.shop.refunded)
+	require.Equal(t, []orders.Balance{{Currency: "CNY", Received: 5060, Earned: 4070, Refunded: 990}}, r.Ledger(""))
+}
+
 func TestTheJobRegistersItselfAndLeaves(t *testing.T) {
 	r := newRig(t)
 	r.Do("PUT /executors/courier", "{}").Is(http.StatusCreated)

@@ -65,6 +65,10 @@ func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
 	meters.Watch(db.DB, engine)
 
 	promotions, sales, remotes := promotion.New(engine), orders.New(db, engine), remote.New(db, engine, schedules.ExecutorDeleted)
+	meters.WatchRefunds(func(ctx context.Context) (int64, int64, error) {
+		stuck, err := sales.Stuck(ctx)
+		return stuck.RefundsFailed, stuck.RefundsOverdue, err
+	})
 	a := &App{Services: web.Services{
 		DB:         db,
 		Engine:     engine,

@@ -5,6 +5,7 @@ package audit
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -31,6 +32,7 @@ var invariants = []invariant{{
 	`SELECT promotion_id AS id, sku AS name, SUM(taken) AS has, SUM(held) AS must FROM (
 		SELECT promotion_id, sku, taken, 0 AS held FROM goods WHERE taken <> 0
 		UNION ALL SELECT promotion_id, sku, 0, quantity FROM orders WHERE status <> 'CANCELLED'
+		UNION ALL SELECT o.promotion_id, o.sku, 0, -r.restocked FROM refunds r JOIN orders o ON o.order_no = r.order_no WHERE r.restocked <> 0
 	) units GROUP BY promotion_id, sku HAVING SUM(taken) <> SUM(held)`,
 }, {
 	"campaign %[1]d, SKU %[2]q: %[3]d units are taken, over its quota of %[4]d",
@@ -58,22 +60,6 @@ var invariants = []invariant{{
 	OR o.status = 'UNPAID' AND t.status NOT IN ('PENDING', 'FORMING')
 	OR o.status = 'PAID' AND t.status <> 'FORMING' OR o.status = 'CONFIRMED' AND t.status <> 'SUCCEEDED'`,
 }, {
-	"order %[2]q counts as paid, but has no payment of %[4]d",
-	`SELECT o.order_no AS name, o.amount AS must FROM orders o LEFT JOIN payments p ON p.id = o.payment_id
-	WHERE o.status IN ('PAID', 'CONFIRMED') AND (p.id IS NULL OR p.order_id <> o.id OR p.amount <> o.amount)`,
-}, {
-	"payment %[2]q of %[3]d belongs to no paid or confirmed order, and has no refund",
-	`SELECT p.id AS name, p.amount AS has FROM payments p WHERE NOT EXISTS (SELECT 1 FROM refunds WHERE payment_id = p.id)
-	AND NOT EXISTS (SELECT 1 FROM orders WHERE id = p.order_id AND payment_id = p.id AND status IN ('PAID', 'CONFIRMED'))`,
-}, {
-	"payment %[2]q belongs to a paid or confirmed order, and yet has refund %[1]d",
-	`SELECT r.id, r.payment_id AS name FROM refunds r JOIN orders o ON o.order_no = r.order_no AND o.payment_id = r.payment_id
-	WHERE o.status IN ('PAID', 'CONFIRMED')`,
-}, {
-	"refund %[1]d returns %[3]d, but payment %[2]q was %[4]d",
-	`SELECT r.id, r.payment_id AS name, r.amount AS has, p.amount AS must FROM refunds r LEFT JOIN payments p ON p.id = r.payment_id
-	WHERE p.id IS NULL OR p.amount <> r.amount`,
-}, {
 	"run %[1]d holds the schedule %[2]q, but has no task that can run",
 	`SELECT r.id, s.name FROM schedule_runs r JOIN schedules s ON s.id = r.schedule_id WHERE r.finished_at = 0 AND r.outcome = 'RUNNING'
 	AND NOT EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = CONCAT('schedule:', s.name, ':', r.id) AND t.executor = r.executor AND t.live = 1
@@ -83,7 +69,7 @@ var invariants = []invariant{{
 // Check names every breach of the invariants, as of one moment. It locks and writes nothing.
 func Check(ctx context.Context, db *database.DB) (breaches []string, err error) {
 	err = db.Snapshot(ctx, func(tx *gorm.DB) error {
-		for _, rule := range invariants {
+		for _, rule := range slices.Concat(invariants, money) {
 			var found []offender
 			if err := tx.Raw(rule.query+" LIMIT ?", Most).Scan(&found).Error; err != nil {
 				return err

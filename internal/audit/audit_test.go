@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/audit"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
@@ -28,9 +29,21 @@ func TestEachBreachIsNamed(t *testing.T) {
 		{"UPDATE teams SET paid_count = 2 WHERE id = {2}", "UPDATE teams SET paid_count = 1 WHERE id = {2}", "team {2} counts 2 members as paid, but has 1"},
 		{"UPDATE teams SET status = 'FAILED' WHERE id = 1", "UPDATE teams SET status = 'SUCCEEDED' WHERE id = 1", "has a status that does not go with that of its team, 1"},
 		{"UPDATE payments SET amount = 1 WHERE id = 'P-1'", "UPDATE payments SET amount = 990", "counts as paid, but has no payment of 990"},
-		{"INSERT INTO payments VALUES ('kept', 1, 5, 0)", "DELETE FROM payments WHERE id = 'kept'", `payment "kept" of 5 belongs to no paid or confirmed order, and has no refund`},
-		{"UPDATE orders SET status = 'PAID' WHERE id = {5}", "UPDATE orders SET status = 'CANCELLED' WHERE id = {5}", `payment "P-{5}" belongs to a paid or confirmed order, and yet has refund 1`},
-		{"UPDATE refunds SET amount = 1", "UPDATE refunds SET amount = 990", `refund 1 returns 1, but payment "P-{5}" was 990`},
+		{"UPDATE orders SET paid_at = paid_at + 1", "UPDATE orders SET paid_at = paid_at - 1", "has no payment of 990 at that time"},
+		{"UPDATE orders SET shipping_amount = 5", "UPDATE orders SET shipping_amount = 0", "is for 990, but its goods, shipping and discount come to 995"},
+		{
+			"INSERT INTO payments (id, order_id, amount, received_at) VALUES ('kept', 1, 5, 0)", "DELETE FROM payments WHERE id = 'kept'",
+			`payment "kept" brought 5 for the order with the id 1, but 0 is held, earned or in refunds`,
+		},
+		{"UPDATE orders SET status = 'PAID' WHERE id = {5}", "UPDATE orders SET status = 'CANCELLED' WHERE id = {5}", `payment "P-{5}" brought 990 for the order with the id {5}, but 1980 is`},
+		{"UPDATE refunds SET amount = 1 WHERE id = 1", "UPDATE refunds SET amount = 990 WHERE id = 1", `payment "P-{5}" brought 990 for the order with the id {5}, but 1 is`},
+		{"UPDATE refunds SET amount = 1 WHERE id = {2}", "UPDATE refunds SET amount = 300 WHERE id = {2}", "counts 300 as refunded, but its after-sale refunds come to 1"},
+		{"UPDATE orders SET returned_quantity = 0", "UPDATE orders SET returned_quantity = 1 WHERE id = 1", "counts 0 units as returned, but its refunds have 1"},
+		{"UPDATE orders SET refunded_amount = 991 WHERE id = 1", "UPDATE orders SET refunded_amount = 300 WHERE id = 1", "has had more refunded or returned than was paid or bought"},
+		{"UPDATE refunds SET restocked = quantity", "UPDATE refunds SET restocked = 0", `campaign 1, SKU "TEA": 4 units are taken, but its live orders hold 3`},
+		{"UPDATE payments SET currency = 'USD'", "UPDATE payments SET currency = 'CNY'", `payment "P-1" is booked to another campaign, merchant or currency`},
+		{"UPDATE refunds SET received_at = received_at + 1", "UPDATE refunds SET received_at = received_at - 1", `refund 1 does not go with its order, or with the payment "P-{5}"`},
+		{"UPDATE refunds SET status = 'LOST'", "UPDATE refunds SET status = 'PENDING'", "refund 1 does not go with its order"},
 		{lose + "'promotion.open'", restore, "campaign {3} has no promotion.open task"},
 		{lose + "'promotion.close'", restore, "campaign 1 has no promotion.close task"},
 		{lose + "'promotion.settle'", restore, "campaign {2} has no promotion.settle task"},
@@ -43,9 +56,11 @@ func TestEachBreachIsNamed(t *testing.T) {
 		f.Goods[0].SKU, f.TeamTTLSeconds, f.LimitPerBuyer = "TEA", new(int64(60)), new(int64(1))
 		p, stopped := n.Create(f), n.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
 		n.Create(apptest.Campaign(apptest.T(time.Minute), apptest.T(time.Hour)))
-		n.Buy(p, n.Buy(p, 0).TeamID)
+		first := n.Buy(p, 0)
+		n.Buy(p, first.TeamID)
 		n.Place(apptest.Checkout(p, n.Buy(p, 0).TeamID))
 		n.Cancel(n.Buy(p, 0)).Is(http.StatusOK)
+		n.Return(first, orders.Return{RefundNo: "R-1", Amount: 300, Quantity: 1}).Is(http.StatusCreated)
 		n.Buy(stopped, 0)
 		n.Act(stopped.ID, promotion.Terminate).Is(http.StatusOK)
 

@@ -53,8 +53,8 @@ func ByIndex(db *gorm.DB, table, index string) *gorm.DB {
 	return hinted(db, table, table+" INDEXED BY "+index)
 }
 
-// InIDOrder starts a query that walks a table by its ids, and so can stop as soon as a page is full.
-func InIDOrder(db *gorm.DB, table string) *gorm.DB {
+// InKeyOrder starts a query that walks a table by its primary key, and so can stop as soon as a page is full.
+func InKeyOrder(db *gorm.DB, table string) *gorm.DB {
 	if db.Name() == "mysql" {
 		return ByKey(db, table)
 	}

@@ -29,6 +29,7 @@ const (
 	TeamFailed       Type = "team.failed"
 	TeamCancelled    Type = "team.cancelled"
 	OrderPlaced      Type = "order.placed"
+	OrderUpdated     Type = "order.updated"
 	OrderPaid        Type = "order.paid"
 	OrderConfirmed   Type = "order.confirmed"
 	OrderCancelled   Type = "order.cancelled"
@@ -41,7 +42,7 @@ const (
 // Types lists them all.
 var Types = []Type{
 	PromotionCreated, PromotionUpdated, PromotionOpened, PromotionPaused, PromotionResumed, PromotionClosed, PromotionDeleted,
-	TeamForming, TeamSucceeded, TeamFailed, TeamCancelled, OrderPlaced, OrderPaid, OrderConfirmed, OrderCancelled,
+	TeamForming, TeamSucceeded, TeamFailed, TeamCancelled, OrderPlaced, OrderUpdated, OrderPaid, OrderConfirmed, OrderCancelled,
 	RefundRequested, RefundSucceeded, RefundFailed, TaskDead,
 }
 
@@ -85,7 +86,7 @@ type Event struct {
 
 // Detail is what an event says beyond its object.
 type Detail struct {
-	Changes map[string]Change `json:"changes,omitempty" doc:"On promotion.updated, by field. Also in data."`
+	Changes map[string]Change `json:"changes,omitempty" doc:"On promotion.updated and order.updated, by field. Also in data."`
 	Cause   string            `json:"cause,omitempty" enum:"ended,terminated,missed" doc:"On promotion.closed. Also in data."`
 }
 
@@ -97,7 +98,7 @@ type Change struct {
 
 // AfterFind is gorm's hook.
 func (e *Event) AfterFind(*gorm.DB) error {
-	if e.Type != PromotionUpdated && e.Type != PromotionClosed {
+	if e.Type != PromotionUpdated && e.Type != PromotionClosed && e.Type != OrderUpdated {
 		return nil
 	}
 	return json.Unmarshal(e.Data, &e.Detail)

@@ -52,8 +52,32 @@ func (m *Metrics) Fired(f trigger.Firing) {
 // Watch adds an engine's health and backlog, which each scrape reads afresh.
 func (m *Metrics) Watch(db *gorm.DB, tasks *trigger.TimeTrigger) { m.MustRegister(engine{db, tasks}) }
 
+// WatchRefunds adds the counts of those that need someone. A scrape that cannot read them leaves them out.
+func (m *Metrics) WatchRefunds(count func(context.Context) (failed, overdue int64, err error)) {
+	m.MustRegister(refunds(count))
+}
+
 // Handler serves the metrics.
 func (m *Metrics) Handler() http.Handler { return promhttp.HandlerFor(m, promhttp.HandlerOpts{}) }
+
+const scrapeTimeout = 3 * time.Second
+
+type refunds func(context.Context) (failed, overdue int64, err error)
+
+// Describe says nothing, so that registering makes no query.
+func (refunds) Describe(chan<- *prometheus.Desc) {}
+
+func (count refunds) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
+	defer cancel()
+	failed, overdue, err := count(ctx)
+	if err != nil {
+		return
+	}
+	stuck := prometheus.NewDesc("pintuan_refunds_stuck", "Refunds that have failed, or are overdue: pending for over a day.", []string{"state"}, nil)
+	out <- prometheus.MustNewConstMetric(stuck, prometheus.GaugeValue, float64(failed), "failed")
+	out <- prometheus.MustNewConstMetric(stuck, prometheus.GaugeValue, float64(overdue), "overdue")
+}
 
 type engine struct {
 	db    *gorm.DB
@@ -82,7 +106,7 @@ func (e engine) Collect(out chan<- prometheus.Metric) {
 		emit(prometheus.CounterValue, "timer_stale_total", "Wake-ups that a marker dropped without a query.", float64(health.Stale), timer)
 	}
 
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
 	backlogs, err := e.tasks.Backlogs(e.db.WithContext(ctx))
 	emit(prometheus.GaugeValue, "database_up", "Whether the database answered this scrape.", up(err), nil)

@@ -123,7 +123,7 @@ func (b *batch) decide(p *request) answer {
 	known, exists := b.numbered[p.OrderNo], b.campaign != nil && p.by.Sees(b.campaign.MerchantID)
 	switch {
 	case known != nil && exists && p.asked(known):
-		known.PayBy = capped(known.Deadline, b.campaign)
+		known.derive(b.campaign)
 		return answer{order: known}
 	case known != nil:
 		return answer{err: problem.Refuse("order_no_taken", "belongs to another order").At("order_no")}
@@ -147,11 +147,14 @@ func (b *batch) decide(p *request) answer {
 func (b *batch) closed(c Checkout) error {
 	p, team := b.campaign, b.teams[c.TeamID]
 	goods, offered := b.goods[c.SKU]
+	_, unpayable := total(goods.Price*c.Quantity, c.ShippingAmount, c.DiscountAmount)
 	switch {
 	case !offered:
 		return problem.Field("sku", "is not in campaign %d", p.ID)
 	case goods.Price*c.Quantity > maxAmount:
 		return problem.Field("quantity", "must be from %d to %d", 1, maxAmount/goods.Price)
+	case unpayable != nil:
+		return unpayable
 	case p.Over(b.now):
 		return problem.Refuse("ended", "the campaign has ended")
 	case p.State == promotion.Scheduled:
@@ -190,9 +193,11 @@ func (b *batch) accept(c Checkout) *Order {
 	p := b.campaign
 	o := &Order{
 		OrderNo: c.OrderNo, PromotionID: p.ID, MerchantID: p.MerchantID, TeamID: c.TeamID, BuyerID: c.BuyerID,
-		SKU: c.SKU, Quantity: c.Quantity, Amount: b.goods[c.SKU].Price * c.Quantity, Currency: p.Currency, Status: OrderUnpaid,
+		SKU: c.SKU, Quantity: c.Quantity, Currency: p.Currency, Status: OrderUnpaid,
+		ShippingAmount: c.ShippingAmount, DiscountAmount: c.DiscountAmount, PlacedShipping: c.ShippingAmount, PlacedDiscount: c.DiscountAmount,
 		CreatedAt: b.now, Deadline: b.now + instant.Time(p.PayTimeoutSeconds)*instant.Second, team: b.teams[c.TeamID],
 	}
+	o.Amount, _ = total(b.goods[c.SKU].Price*c.Quantity, c.ShippingAmount, c.DiscountAmount) // closed has checked it
 	if o.team == nil {
 		o.Founder, o.Leader = true, true
 		o.team = &Team{PromotionID: p.ID, MerchantID: p.MerchantID, Size: p.TeamSize, Standing: Standing{Status: TeamPending}, CreatedAt: b.now}
@@ -203,7 +208,7 @@ func (b *batch) accept(c Checkout) *Order {
 	if o.team.Deadline != 0 {
 		o.Deadline = min(o.Deadline, o.team.Deadline)
 	}
-	o.PayBy = capped(o.Deadline, p)
+	o.derive(p)
 	b.stock[goodsKey{p.ID, c.SKU}] += c.Quantity
 	b.numbered[o.OrderNo], b.holding[o.BuyerID] = o, append(b.holding[o.BuyerID], o)
 	return o

@@ -102,7 +102,7 @@ func (c *change) readOrders(q *gorm.DB, column string, ids []int64) ([]*Order, e
 	return each(found, func(o *Order) *Order {
 		if c.orders[o.ID] == nil {
 			o.team, c.orders[o.ID] = c.teams[o.TeamID], o
-			o.PayBy = capped(o.Deadline, o.team.campaign)
+			o.derive(o.team.campaign)
 		}
 		return c.orders[o.ID]
 	}), err

@@ -47,6 +47,17 @@ func (c *change) timeOut(o *Order) {
 	}
 }
 
+// applyDeadlines does the work of any late tasks, for some orders and the locked teams.
+func (c *change) applyDeadlines(orders []*Order) error {
+	if err := c.expire(); err != nil {
+		return err
+	}
+	for _, o := range orders {
+		c.timeOut(o)
+	}
+	return nil
+}
+
 // Due is the orders or the teams whose tasks fire, by id, each with its task's origin.
 type Due map[int64]events.Origin
 

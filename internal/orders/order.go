@@ -8,6 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -29,7 +30,7 @@ const (
 // Reason is why an order was cancelled, or a payment refunded.
 type Reason string
 
-// The last three are for refunds only.
+// The last four are for refunds only.
 const (
 	Timeout          Reason = "timeout"
 	Requested        Reason = "requested"
@@ -39,28 +40,37 @@ const (
 	LatePayment      Reason = "late_payment"
 	DuplicatePayment Reason = "duplicate_payment"
 	WrongAmount      Reason = "wrong_amount"
+	AfterSale        Reason = "after_sale"
 )
 
 // Order is one buyer's seat in a team. Its JSON is what events and the API show.
 type Order struct {
-	ID           int64        `json:"id"`
-	OrderNo      string       `json:"order_no"`
-	PromotionID  int64        `json:"promotion_id"`
-	MerchantID   string       `json:"merchant_id"`
-	TeamID       int64        `json:"team_id"`
-	BuyerID      string       `json:"buyer_id"`
-	SKU          string       `json:"sku"`
-	Quantity     int64        `json:"quantity"`
-	Amount       int64        `json:"amount" doc:"In the currency's minor units."`
-	Currency     string       `json:"currency"`
-	Status       OrderStatus  `json:"status" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
-	CancelReason Reason       `json:"cancel_reason,omitempty" enum:"timeout,requested,team_failed,team_closed,terminated"`
-	PaymentID    string       `json:"payment_id,omitempty" doc:"The payment that was accepted."`
-	PayBy        instant.Time `json:"pay_by" gorm:"-" doc:"A payment from this instant on is late. It follows the campaign's end."`
-	CreatedAt    instant.Time `json:"created_at"`
-	PaidAt       instant.Time `json:"paid_at"`
-	FinishedAt   instant.Time `json:"finished_at"`
+	ID               int64        `json:"id"`
+	OrderNo          string       `json:"order_no"`
+	PromotionID      int64        `json:"promotion_id"`
+	MerchantID       string       `json:"merchant_id"`
+	TeamID           int64        `json:"team_id"`
+	BuyerID          string       `json:"buyer_id"`
+	SKU              string       `json:"sku"`
+	Quantity         int64        `json:"quantity"`
+	GoodsAmount      int64        `json:"goods_amount" gorm:"-" doc:"The price times the quantity."`
+	ShippingAmount   int64        `json:"shipping_amount"`
+	DiscountAmount   int64        `json:"discount_amount"`
+	Amount           int64        `json:"amount" doc:"What is to be paid: goods + shipping - discount, in the currency's minor units."`
+	Currency         string       `json:"currency"`
+	Status           OrderStatus  `json:"status" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
+	CancelReason     Reason       `json:"cancel_reason,omitempty" enum:"timeout,requested,team_failed,team_closed,terminated"`
+	PaymentID        string       `json:"payment_id,omitempty" doc:"The payment that was accepted."`
+	RefundedAmount   int64        `json:"refunded_amount" doc:"The sum of its after-sale refunds, in any status."`
+	ReturnedQuantity int64        `json:"returned_quantity" doc:"The units of those."`
+	PayBy            instant.Time `json:"pay_by" gorm:"-" doc:"A payment from this instant on is late. It follows the campaign's end."`
+	CreatedAt        instant.Time `json:"created_at"`
+	PaidAt           instant.Time `json:"paid_at"`
+	FinishedAt       instant.Time `json:"finished_at"`
 
+	// PlacedShipping and PlacedDiscount are as the checkout gave them.
+	PlacedShipping int64 `json:"-"`
+	PlacedDiscount int64 `json:"-"`
 	// Deadline is PayBy before the campaign's end caps it.
 	Deadline instant.Time `json:"-"`
 	// Founder opened the team, and Leader leads it now.
@@ -68,6 +78,11 @@ type Order struct {
 	Leader  bool `json:"-"`
 
 	team *Team // in a change
+}
+
+// derive fills in what is not stored.
+func (o *Order) derive(p *promotion.Promotion) {
+	o.GoodsAmount, o.PayBy = o.Amount-o.ShippingAmount+o.DiscountAmount, capped(o.Deadline, p)
 }
 
 func (o *Order) task() trigger.Task {
@@ -98,39 +113,52 @@ func (s *Service) Cancel(ctx context.Context, by promotion.Actor, orderNo string
 
 // changeOrder calls fn with an order that is locked, and as the clock has it.
 func (s *Service) changeOrder(ctx context.Context, by promotion.Actor, orderNo string, fn func(*change, *Order) error) (Order, error) {
-	if orderNo == "" { // which as a filter would select all
-		return Order{}, orderNotFound(orderNo)
-	}
-	if err := checkActor(by); err != nil {
-		return Order{}, err
-	}
 	var o *Order
-	err := s.write(ctx, func(tx *gorm.DB) error {
-		var refs []ref
-		if err := (OrderFilter{OrderNo: orderNo}).of(tx, by).Select(orderRef).Find(&refs).Error; err != nil {
-			return err
+	err := s.changeOrders(ctx, by, []string{orderNo}, func(c *change, found map[string]*Order) error {
+		o = found[orderNo]
+		if o == nil {
+			return orderNotFound(orderNo)
 		}
-		c, orders, err := s.beginOrders(tx, refs)
-		if err != nil || len(orders) == 0 {
-			return cmp.Or[error](err, orderNotFound(orderNo))
-		}
-		o = orders[0]
-		if err := c.expire(); err != nil {
-			return err
-		}
-		c.timeOut(o)
-		o.team.origin = by.Origin()
-		if err := fn(c, o); err != nil {
-			return err
-		}
-		return c.write()
+		return fn(c, o)
 	})
 	if err != nil {
 		return Order{}, err
 	}
-	shown := *o
-	shown.team = nil
-	return shown, nil
+	return o.shown(), nil
+}
+
+// changeOrders is changeOrder for those of several that the actor sees, by number.
+func (s *Service) changeOrders(ctx context.Context, by promotion.Actor, numbers []string, fn func(*change, map[string]*Order) error) error {
+	if err := checkActor(by); err != nil {
+		return err
+	}
+	return s.write(ctx, func(tx *gorm.DB) error {
+		seen := database.ByIndex(tx, "orders", "orders_no").Select(orderRef).Where(&Order{MerchantID: by.MerchantID})
+		refs, err := database.FindIn[ref](seen, "order_no", numbers)
+		if err != nil {
+			return err
+		}
+		c, orders, err := s.beginOrders(tx, refs)
+		if err != nil {
+			return err
+		}
+		if err := c.applyDeadlines(orders); err != nil {
+			return err
+		}
+		for _, t := range c.teams {
+			t.origin = by.Origin()
+		}
+		if err := fn(c, index(orders, func(o *Order) string { return o.OrderNo })); err != nil {
+			return err
+		}
+		return c.write()
+	})
+}
+
+// shown is the order apart from its change.
+func (o Order) shown() Order {
+	o.team = nil
+	return o
 }
 
 func checkActor(by promotion.Actor) error {
@@ -172,7 +200,7 @@ func (c *change) replaceLeader(old *Order) error {
 func (c *change) cancel(o *Order, why Reason) {
 	c.stock[goodsKey{o.PromotionID, o.SKU}] -= o.Quantity
 	if o.Status == OrderPaid {
-		c.refund(o, o.PaymentID, o.Amount, why)
+		c.refund(o, o.accepted(), why)
 	} else {
 		c.dropTask(o.task())
 	}

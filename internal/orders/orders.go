@@ -36,6 +36,7 @@ const (
 	maxID       = 128
 	maxReason   = 500
 	maxDetail   = 2000
+	maxParts    = 100
 	maxQuantity = 1_000_000
 	maxAmount   = 10_000_000_000_000
 )

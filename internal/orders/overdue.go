@@ -86,11 +86,8 @@ func (s *Service) cancelOverdue(ctx context.Context, refused []*request) (found 
 		if err != nil {
 			return err
 		}
-		if err := c.expire(); err != nil {
+		if err := c.applyDeadlines(orders); err != nil {
 			return err
-		}
-		for _, o := range orders {
-			c.timeOut(o)
 		}
 		return c.write()
 	})

@@ -44,7 +44,8 @@ func TestATeamSucceedsWithItsLastPayment(t *testing.T) {
 		s.At(end)
 		assert.Equal(t, orders.Stats{
 			Teams:       map[orders.TeamStatus]int64{"PENDING": 0, "FORMING": 0, "SUCCEEDED": 1, "FAILED": 1, "CANCELLED": 1},
-			SuccessRate: 0.5, Buyers: 2, Units: 4, Revenue: 4 * 990, Refunds: 1, RefundedAmount: 990, Currency: "CNY",
+			SuccessRate: 0.5, Buyers: 2, Units: 4, Revenue: 4 * 990, NetRevenue: 4 * 990, Currency: "CNY",
+			Refunds: 1, RefundedAmount: 990, RefundSums: orders.RefundSums{RefundPendingAmount: 990},
 		}, apptest.Read[orders.Stats](s.Do(fmt.Sprintf("GET /promotions/%d/stats", s.p.ID))))
 		s.Do(fmt.Sprintf("DELETE /promotions/%d", s.p.ID)).Refused(http.StatusConflict, "invalid_transition")
 	})

@@ -23,11 +23,17 @@ type Checkout struct {
 	Quantity    int64  `json:"quantity" minimum:"1" maximum:"1000000"`
 	BuyerID     string `json:"buyer_id" maxLength:"128"`
 	TeamID      int64  `json:"team_id,omitempty" minimum:"0" maximum:"9007199254740991" doc:"The team to join. With none, the order opens one."`
+
+	ShippingAmount int64 `json:"shipping_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"In the currency's minor units."`
+	DiscountAmount int64 `json:"discount_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"Coupons and points, up to the goods and the shipping together."`
 }
 
-// asked reports whether an order is what the checkout asks for.
+// asked reports whether an order is what the checkout asks for, or was when it was placed.
 func (c Checkout) asked(o *Order) bool {
-	return c == Checkout{o.OrderNo, o.PromotionID, o.SKU, o.Quantity, o.BuyerID, c.TeamID} && (c.TeamID == o.TeamID || c.TeamID == 0 && o.Founder)
+	with := func(shipping, discount int64) bool {
+		return c == Checkout{o.OrderNo, o.PromotionID, o.SKU, o.Quantity, o.BuyerID, c.TeamID, shipping, discount}
+	}
+	return (with(o.PlacedShipping, o.PlacedDiscount) || with(o.ShippingAmount, o.DiscountAmount)) && (c.TeamID == o.TeamID || c.TeamID == 0 && o.Founder)
 }
 
 // request is a checkout on its way through a queue.
@@ -61,6 +67,7 @@ func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checko
 	causes.Required("sku", checkout.SKU, maxID)
 	causes.Required("buyer_id", checkout.BuyerID, maxID)
 	causes.Range("quantity", checkout.Quantity, 1, maxQuantity)
+	causes.Add(Amounts{&checkout.ShippingAmount, &checkout.DiscountAmount}.check()...)
 	if causes != nil {
 		return order, false, causes
 	}
@@ -69,9 +76,7 @@ func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checko
 	if p.err != nil {
 		return order, false, p.err
 	}
-	order = *p.order
-	order.team = nil
-	return order, p.created, nil
+	return p.order.shown(), p.created, nil
 }
 
 // serve answers one campaign's checkouts. Those that overdue orders may have

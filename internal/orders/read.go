@@ -3,7 +3,6 @@ package orders
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"gorm.io/gorm"
 
@@ -17,56 +16,40 @@ import (
 func orderNotFound(orderNo string) error { return problem.NotFound("there is no order %q", orderNo) }
 func teamNotFound(id int64) error        { return problem.NotFound("there is no team %d", id) }
 
-// lookup is a column that a filter may narrow by, and the index that serves it.
-type lookup struct {
-	used  bool
-	index string
-}
-
-// through starts a query on the first index that is used. SQLite, which keeps
-// no statistics, would as soon take a status as an order's number.
-func through(db *gorm.DB, table string, lookups ...lookup) *gorm.DB {
-	for _, l := range lookups {
-		if l.used {
-			return database.ByIndex(db, table, table+"_"+l.index)
-		}
-	}
-	return db.Table(table)
-}
-
 // OrderFilter selects orders. A zero field selects all.
 type OrderFilter struct {
-	ID, PromotionID, TeamID     int64
-	OrderNo, BuyerID, PaymentID string
-	Status                      OrderStatus
+	Filter
+	ID, TeamID int64
+	Status     OrderStatus
 }
 
 func (f OrderFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
-	q := database.InIDOrder(db, "orders")
 	live := f.Status == OrderUnpaid || f.Status == OrderPaid // as few are at any time
-	lookups := []lookup{
-		{f.OrderNo != "", "no"}, {f.TeamID != 0, "team"}, {f.BuyerID != "", "buyer"},
-		{live || f.PromotionID != 0 && f.Status != "", "status"}, {f.PromotionID != 0, "promotion"}, {by.MerchantID != "", "merchant"},
-	}
-	if f.ID == 0 && f.PaymentID == "" && slices.ContainsFunc(lookups, func(l lookup) bool { return l.used }) {
-		q = through(db, "orders", lookups...)
-	}
+	campaign, merchant, timed := f.PromotionID != 0, f.oneMerchant(by), f.bounded()
+	q := through(db, "orders",
+		lookup{f.ID != 0 || f.PaymentID != "", primary}, lookup{f.OrderNo != "", "no"}, lookup{f.TeamID != 0, "team"}, lookup{f.BuyerID != "", "buyer"},
+		lookup{live || campaign && f.Status != "" && !timed, "status"}, lookup{campaign && timed, "placed"}, lookup{campaign, "promotion"},
+		lookup{merchant && timed, "merchant_created"}, lookup{merchant, "merchant"}, lookup{timed, "created"}, lookup{true, primary})
 	if f.PaymentID != "" {
-		q = q.Where("id = (SELECT order_id FROM payments WHERE payments.id = ?)", f.PaymentID)
+		q = q.Where("id IN (SELECT order_id FROM payments WHERE payments.id = ?)", f.PaymentID)
 	}
-	return q.Where(&Order{ID: f.ID, OrderNo: f.OrderNo, MerchantID: by.MerchantID, PromotionID: f.PromotionID, TeamID: f.TeamID, BuyerID: f.BuyerID, Status: f.Status})
+	return f.Period.of(f.narrow(q, by), "created_at").Where(&Order{ID: f.ID, OrderNo: f.OrderNo, TeamID: f.TeamID, BuyerID: f.BuyerID, Status: f.Status})
 }
 
 // Orders returns a page of the orders that match f and the actor sees.
 func (s *Service) Orders(ctx context.Context, by promotion.Actor, f OrderFilter, page database.Page) (orders []Order, err error) {
 	db := s.db.WithContext(ctx)
-	if err := page.Of(f.of(db, by)).Find(&orders).Error; err != nil {
+	paged, err := f.page(db, "orders", "created_at", page)
+	if err != nil {
+		return nil, err
+	}
+	if err := paged(f.of(db, by)).Find(&orders).Error; err != nil {
 		return nil, err
 	}
 	found, err := campaigns(db, each(orders, func(o Order) int64 { return o.PromotionID }))
 	for i, o := range orders {
 		if p := found[o.PromotionID]; p != nil {
-			orders[i].PayBy = capped(o.Deadline, p)
+			orders[i].derive(p)
 		}
 	}
 	return orders, err
@@ -74,7 +57,7 @@ func (s *Service) Orders(ctx context.Context, by promotion.Actor, f OrderFilter,
 
 // Order returns an order.
 func (s *Service) Order(ctx context.Context, by promotion.Actor, orderNo string) (Order, error) {
-	orders, err := s.Orders(ctx, by, OrderFilter{OrderNo: orderNo}, database.Page{Limit: 1})
+	orders, err := s.Orders(ctx, by, OrderFilter{Filter: Filter{OrderNo: orderNo}}, database.Page{Limit: 1})
 	if err != nil || len(orders) == 0 || orderNo == "" {
 		return Order{}, cmp.Or(err, orderNotFound(orderNo))
 	}
@@ -160,15 +143,41 @@ func (s *Service) teams(tx *gorm.DB, by promotion.Actor, f TeamFilter, page data
 
 // RefundFilter selects refunds. A zero field selects all.
 type RefundFilter struct {
-	PromotionID int64
-	OrderNo     string
-	Status      RefundStatus
+	Filter
+	Status RefundStatus
+	// Received is when their payments were, as the ledger counts them.
+	Received Period
+}
+
+func (f RefundFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
+	campaign, merchant, timed := f.PromotionID != 0, f.oneMerchant(by), f.bounded()
+	failed := f.Status == RefundFailed // as few are
+	q := through(db, "refunds",
+		lookup{f.PaymentID != "", "part"}, lookup{f.OrderNo != "" || f.BuyerID != "", "order"}, lookup{f.Received.bounded(), "received"},
+		lookup{failed && timed, "status_created"}, lookup{failed, "status"},
+		lookup{campaign && timed, "promotion_created"}, lookup{campaign, "promotion"}, lookup{merchant && timed, "merchant_created"}, lookup{merchant, "merchant"},
+		lookup{f.Status != "" && timed, "status_created"}, lookup{f.Status != "", "status"}, lookup{timed, "created"}, lookup{true, primary})
+	if f.BuyerID != "" {
+		q = q.Where("order_no IN (?)", OrderFilter{Filter: Filter{BuyerID: f.BuyerID}}.of(db, by).Select("order_no"))
+	}
+	q = f.Received.of(f.Period.of(f.narrow(q, by), "created_at"), "received_at")
+	return q.Where(&Refund{OrderNo: f.OrderNo, PaymentID: f.PaymentID, Status: f.Status})
 }
 
 // Refunds returns a page of the refunds that match f and the actor sees.
 func (s *Service) Refunds(ctx context.Context, by promotion.Actor, f RefundFilter, page database.Page) (refunds []Refund, err error) {
-	q := through(s.db.WithContext(ctx), "refunds", lookup{f.OrderNo != "", "order"}, lookup{f.PromotionID != 0, "promotion"})
-	err = page.Of(q.Where(&Refund{MerchantID: by.MerchantID, PromotionID: f.PromotionID, OrderNo: f.OrderNo, Status: f.Status})).Find(&refunds).Error
+	db, period, column := s.db.WithContext(ctx), &f.Period, "created_at"
+	if f.Received.bounded() {
+		period, column = &f.Received, "received_at"
+		if err := s.fillIn(ctx); err != nil {
+			return nil, err
+		}
+	}
+	paged, err := period.page(db, "refunds", column, page)
+	if err != nil {
+		return nil, err
+	}
+	err = paged(f.of(db, by)).Find(&refunds).Error
 	return refunds, err
 }
 

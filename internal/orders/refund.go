@@ -27,8 +27,8 @@ var refundEvents = map[RefundStatus]events.Type{
 	RefundPending: events.RefundRequested, RefundSucceeded: events.RefundSucceeded, RefundFailed: events.RefundFailed,
 }
 
-// Refund asks the shop to return one payment in full. Its JSON is what events
-// and the API show.
+// Refund asks the shop to return an order's part of a payment: in full, or
+// after the sale, in any amount. Its JSON is what events and the API show.
 type Refund struct {
 	ID          int64        `json:"id" doc:"The same on every attempt."`
 	PaymentID   string       `json:"payment_id"`
@@ -38,20 +38,39 @@ type Refund struct {
 	TeamID      int64        `json:"team_id"`
 	Amount      int64        `json:"amount"`
 	Currency    string       `json:"currency"`
-	Reason      Reason       `json:"reason" enum:"requested,team_failed,terminated,late_payment,duplicate_payment,wrong_amount"`
+	Reason      Reason       `json:"reason" enum:"requested,team_failed,terminated,late_payment,duplicate_payment,wrong_amount,after_sale"`
 	Status      RefundStatus `json:"status" enum:"PENDING,SUCCEEDED,FAILED"`
 	Attempt     int64        `json:"attempt" doc:"It starts at 1."`
 	Detail      string       `json:"detail,omitempty" doc:"From the shop's report on this attempt."`
 	CreatedAt   instant.Time `json:"created_at"`
 	FinishedAt  instant.Time `json:"finished_at"`
 
+	// Of an after-sale refund:
+	RefundNo  string `json:"refund_no,omitempty" doc:"The shop's, on an after-sale refund."`
+	Quantity  int64  `json:"quantity" doc:"The units that were returned after the sale."`
+	Restock   bool   `json:"restock"`
+	Restocked int64  `json:"restocked" doc:"The units that went back to the quota: none, if the campaign had finished."`
+	Note      string `json:"note,omitempty" doc:"The reason that an after-sale refund was given."`
+
+	// ReceivedAt is its payment's, which places it in the ledger.
+	ReceivedAt instant.Time `json:"-"`
+
 	origin events.Origin // in a change
 }
 
-func (c *change) refund(o *Order, paymentID string, amount int64, why Reason) *Refund {
+// refund gives back a part in full, unless that is nothing.
+func (c *change) refund(o *Order, part Received, why Reason) *Refund {
+	if part.Amount == 0 {
+		return nil
+	}
+	return c.addRefund(o, part, why)
+}
+
+func (c *change) addRefund(o *Order, part Received, why Reason) *Refund {
 	r := &Refund{
-		PaymentID: paymentID, OrderNo: o.OrderNo, PromotionID: o.PromotionID, MerchantID: o.MerchantID, TeamID: o.TeamID,
-		Amount: amount, Currency: o.Currency, Reason: why, Status: RefundPending, Attempt: 1, CreatedAt: c.now, origin: o.team.origin,
+		PaymentID: part.ID, OrderNo: o.OrderNo, PromotionID: o.PromotionID, MerchantID: o.MerchantID, TeamID: o.TeamID,
+		Amount: part.Amount, Currency: o.Currency, Reason: why, Status: RefundPending, Attempt: 1, CreatedAt: c.now,
+		ReceivedAt: part.ReceivedAt, origin: o.team.origin,
 	}
 	c.refunds = append(c.refunds, r)
 	return r

@@ -18,9 +18,12 @@ type Stats struct {
 	Buyers         int64                `json:"buyers" doc:"Of confirmed orders, as are units and revenue."`
 	Units          int64                `json:"units"`
 	Revenue        int64                `json:"revenue"`
+	NetRevenue     int64                `json:"net_revenue" doc:"The revenue, less after-sale refunds: the ledger's earned."`
 	Refunds        int64                `json:"refunds" doc:"All that have been requested, in any status."`
 	RefundedAmount int64                `json:"refunded_amount" doc:"The sum of those."`
-	Currency       string               `json:"currency"`
+	RefundSums
+	Stuck
+	Currency string `json:"currency"`
 }
 
 // Stats returns a campaign's figures, all as of one moment.
@@ -30,10 +33,12 @@ func (s *Service) Stats(ctx context.Context, by promotion.Actor, promotionID int
 		if err != nil {
 			return err
 		}
-		err = tx.Raw(`SELECT * FROM (?) sold, (?) returned`,
+		err = tx.Raw(`SELECT *, revenue - COALESCE(after_sale, 0) AS net_revenue FROM (?) sold, (?) returned`,
 			database.ByIndex(tx, "orders", "orders_status").Where("status = ? AND promotion_id = ?", OrderConfirmed, p.ID).
 				Select("COUNT(DISTINCT buyer_id) AS buyers, SUM(quantity) AS units, SUM(amount) AS revenue"),
-			tx.Table("refunds").Where("promotion_id = ?", p.ID).Select("COUNT(*) AS refunds, SUM(amount) AS refunded_amount"),
+			database.ByIndex(tx, "refunds", "refunds_promotion").Where("promotion_id = ?", p.ID).
+				Select(`COUNT(*) AS refunds, SUM(amount) AS refunded_amount, SUM(amount * (reason = ?)) AS after_sale, `+sumsByStatus+`,
+					SUM(status = ?) AS refunds_failed, SUM(status = ? AND created_at < ?) AS refunds_overdue`, AfterSale, RefundFailed, RefundPending, s.now()-RefundTime),
 		).Scan(&stats).Error
 		if err != nil {
 			return err

@@ -50,8 +50,8 @@ func (s Service) Find(ctx context.Context, by promotion.Actor, text string) (Fou
 		if id == "" || len(found.Orders) > 0 {
 			break
 		}
-		for _, f := range []orders.OrderFilter{{OrderNo: id}, {PaymentID: id}, {BuyerID: id}} {
-			more, err := s.Orders.Orders(ctx, by, f, page)
+		for _, f := range []orders.Filter{{OrderNo: id}, {PaymentID: id}, {BuyerID: id}} {
+			more, err := s.Orders.Orders(ctx, by, orders.OrderFilter{Filter: f}, page)
 			if err != nil {
 				return found, err
 			}

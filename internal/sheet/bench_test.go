@@ -5,9 +5,6 @@ package sheet_test
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"runtime"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"testing"
@@ -89,19 +86,11 @@ func asEntered(text string) any {
 
 // measure reports an import's time, and the most memory that the process held during it.
 func measure(b *testing.B, name string, n *apptest.Node, file []byte, effect string, rows int) {
-	runtime.GC() // it takes two to empty the pools that the last import filled
-	debug.FreeOSMemory()
-	require.NoError(b, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) // which resets the peak
-	began := time.Now()
-	reply := n.Do(importing, file).Is(http.StatusOK)
-	b.ReportMetric(time.Since(began).Seconds(), name+"-s")
-
-	status, err := os.ReadFile("/proc/self/status")
-	require.NoError(b, err)
-	_, peak, _ := strings.Cut(string(status), "VmHWM:")
-	var kibibytes float64
-	_, err = fmt.Sscan(peak, &kibibytes)
-	require.NoError(b, err)
-	b.ReportMetric(kibibytes/1024, name+"-peak-MB")
+	var reply apptest.Reply
+	b.ReportMetric(testenv.PeakMB(b, func() {
+		began := time.Now()
+		reply = n.Do(importing, file).Is(http.StatusOK)
+		b.ReportMetric(time.Since(began).Seconds(), name+"-s")
+	}), name+"-peak-MB")
 	require.Equal(b, rows, strings.Count(reply.Body.String(), effect))
 }

@@ -68,10 +68,7 @@ func (w writer) headers(lang Language) (all []tabular.Column) {
 	return all
 }
 
-// withOffset writes RFC 3339, which a spreadsheet leaves alone. It would drop a local time's seconds.
-func withOffset(t instant.Time, zone *time.Location) string {
-	return t.Std().In(zone).Format("2006-01-02T15:04:05.999Z07:00")
-}
+func withOffset(t instant.Time, zone *time.Location) string { return tabular.TimeIn(t, zone).Text }
 
 func (w writer) writeCampaign(p promotion.Promotion, zone *time.Location) error {
 	text := func(s string) tabular.Datum { return tabular.Datum{Text: s} }

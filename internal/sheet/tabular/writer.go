@@ -3,6 +3,8 @@ package tabular
 import (
 	"io"
 	"time"
+
+	"github.com/pintuan/pintuan/internal/instant"
 )
 
 // Format is a kind of file, and its extension.
@@ -42,6 +44,16 @@ type Column struct {
 type Datum struct {
 	Text string
 	Time time.Time
+}
+
+// TimeIn is the datum of a time, or of none. Its text is RFC 3339, which a
+// spreadsheet leaves alone. It would drop a local time's seconds.
+func TimeIn(t instant.Time, zone *time.Location) Datum {
+	if t == 0 {
+		return Datum{}
+	}
+	local := t.Std().In(zone)
+	return Datum{local.Format("2006-01-02T15:04:05.999Z07:00"), local}
 }
 
 // Writer writes a file of one format. It must be closed, finished or not.

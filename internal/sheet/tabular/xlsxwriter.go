@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"archive/zip"
 	"errors"
 	"io"
 	"math"
@@ -21,7 +22,15 @@ const (
 	millisecondsFormat = secondsFormat + ".000"
 )
 
-// xlsxWriter gathers rows, past 16 MB in a temporary file, and sends the workbook when it is whole.
+// MaxXLSXRows is how many a worksheet holds under its header.
+const MaxXLSXRows = excelize.TotalRows - 1
+
+// TooManyRows is the refusal of more.
+func TooManyRows() error {
+	return tooLarge("a worksheet holds at most %d rows: filter the export, or choose CSV", excelize.TotalRows)
+}
+
+// xlsxWriter gathers rows, past 16 MB in a temporary file, and sends the workbook once it has them all.
 type xlsxWriter struct {
 	out     io.Writer
 	title   string
@@ -132,8 +141,8 @@ func daysOf(shown time.Time) float64 {
 
 func (x *xlsxWriter) add(cells []any) error {
 	x.number++
-	if x.number > excelize.TotalRows {
-		return tooLarge("a worksheet holds at most %d rows: filter the export, or choose CSV", excelize.TotalRows)
+	if x.number-1 > MaxXLSXRows {
+		return TooManyRows()
 	}
 	return x.rows.SetRow("A"+strconv.Itoa(x.number), cells)
 }
@@ -142,7 +151,8 @@ func (x *xlsxWriter) Finish() error {
 	if err := x.rows.Flush(); err != nil {
 		return err
 	}
-	return x.book.Write(x.out)
+	// Left alone, excelize would put the whole archive in memory first.
+	return x.book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(x.out) }).Write(io.Discard)
 }
 
 func (x *xlsxWriter) Close() error { return x.book.Close() }

@@ -47,6 +47,28 @@ func (c Client) Cancel(o orders.Order) Reply {
 	return c.Do("POST /orders/" + url.PathEscape(o.OrderNo) + "/cancel")
 }
 
+// PayCart asks to record one payment that pays each of some orders in full.
+func (c Client) PayCart(paymentID string, cart ...orders.Order) Reply {
+	c.t.Helper()
+	payment := orders.CartPayment{PaymentID: paymentID}
+	for _, o := range cart {
+		payment.Parts = append(payment.Parts, orders.Part{OrderNo: o.OrderNo, Amount: o.Amount})
+	}
+	return c.Do("POST /payments", payment)
+}
+
+// Return asks for an after-sale refund.
+func (c Client) Return(o orders.Order, asked orders.Return) Reply {
+	c.t.Helper()
+	return c.Do("POST /orders/"+url.PathEscape(o.OrderNo)+"/refunds", asked)
+}
+
+// Ledger reads the balances that match a query.
+func (c Client) Ledger(query string) []orders.Balance {
+	c.t.Helper()
+	return Read[Page[orders.Balance]](c.Do("GET /ledger?" + query)).Items
+}
+
 // Order reads an order again.
 func (c Client) Order(o orders.Order) orders.Order {
 	c.t.Helper()

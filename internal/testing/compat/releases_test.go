@@ -18,6 +18,7 @@ import (
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/serve"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
@@ -69,6 +70,7 @@ func takeOver(t *testing.T, dir, engine string) {
 	require.NoError(t, n.Webhooks.Dispatch(t.Context()))
 
 	readsTheSame(t, n, r)
+	addsUp(t, n, r)
 	letsThemIn(t, n, r)
 	runsToItsEnd(t, n)
 }
@@ -87,6 +89,31 @@ func readsTheSame(t *testing.T, n *apptest.Node, r record) {
 	if r.Shift.Header != "" {
 		again = n.WithHeader("Idempotency-Key", r.Shift.Header).Do("POST /promotions/shift", r.Shift.Body).Is(http.StatusOK)
 		require.True(t, keeps(apptest.Read[any](again), decoded(t, r.Shift.Reply)), "a repeated shift got %s", again.Body)
+	}
+}
+
+// addsUp holds the ledger against the orders and refunds that the release listed.
+func addsUp(t *testing.T, n *apptest.Node, r record) {
+	want := orders.Balance{Currency: "CNY"}
+	for _, item := range r.Lists["/orders"] {
+		var o orders.Order
+		require.NoError(t, json.Unmarshal(item, &o))
+		switch o.Status {
+		case orders.OrderPaid:
+			want.Held += o.Amount
+		case orders.OrderConfirmed:
+			want.Earned += o.Amount - o.RefundedAmount
+		}
+	}
+	for _, item := range r.Lists["/refunds"] {
+		var refund orders.Refund
+		require.NoError(t, json.Unmarshal(item, &refund))
+		want.RefundPending += refund.Amount
+	}
+	want.Received = want.Held + want.Earned + want.RefundPending
+	require.Positive(t, min(want.Held, want.Earned, want.RefundPending))
+	for _, query := range []string{"", "merchant_id=m-1", fmt.Sprintf("from=%s&to=%s", apptest.T(time.Second), apptest.T(2*time.Second))} {
+		assert.Equal(t, []orders.Balance{want}, n.Ledger(query), query)
 	}
 }
 
@@ -163,4 +190,19 @@ func TestANewerReleasesDatabaseIsRefusedAndLeftAlone(t *testing.T) {
 			require.Equal(t, before, dump(t, db))
 		}
 	})
+}
+
+// SQLite commits a migration with its record, so only MySQL can run one twice.
+func TestEveryMigrationCanRunAgainAfterACrash(t *testing.T) {
+	t.Parallel()
+	shop := httptest.NewServer(http.NotFoundHandler())
+	defer shop.Close()
+	n := node(t, testenv.MySQL(t), 0)
+	r := populate(t, n, shop.URL)
+	r.Lists = lists(n)
+	require.NoError(t, n.DB.Exec("DELETE FROM migrations WHERE version_id > 0").Error)
+	require.NoError(t, n.DB.Migrate(t.Context()))
+	readsTheSame(t, n, r)
+	addsUp(t, n, r)
+	letsThemIn(t, n, r)
 }

@@ -141,12 +141,13 @@ func trade(t *testing.T, n *apptest.Node, now time.Duration) {
 	terminated := n.Create(apptest.Campaign(apptest.T(time.Second), apptest.T(3*time.Hour)))
 	n.At(time.Second)
 
-	n.Buy(selling, n.Buy(selling, 0).TeamID)
+	n.Return(n.Buy(selling, n.Buy(selling, 0).TeamID), orders.Return{RefundNo: "R-1", Amount: 90, Quantity: 1, Restock: true, Reason: "破损"}).Is(http.StatusCreated)
 	n.Cancel(n.Buy(selling, 0)).Is(http.StatusOK)
 	n.Place(apptest.Checkout(selling, n.Buy(selling, 0).TeamID))
 	n.Place(apptest.Checkout(selling, 0))
-	n.Buy(paused, 0)
-	n.Buy(terminated, 0)
+	shipped := apptest.Checkout(paused, 0)
+	shipped.ShippingAmount, shipped.DiscountAmount = 800, 500
+	n.PayCart("cart", n.Place(shipped), n.Place(apptest.Checkout(terminated, 0))).Is(http.StatusOK)
 	n.Act(paused.ID, promotion.Pause).Is(http.StatusOK)
 	require.NoError(t, n.Publish(t.Context()))
 	require.NoError(t, n.Webhooks.Dispatch(t.Context()))
@@ -160,7 +161,7 @@ func trade(t *testing.T, n *apptest.Node, now time.Duration) {
 func lists(n *apptest.Node) map[string][]json.RawMessage {
 	all := map[string][]json.RawMessage{}
 	for _, path := range []string{
-		"/promotions", "/teams", "/orders", "/refunds", "/events", "/tasks", "/executors", "/schedules", "/schedules/nightly/runs",
+		"/promotions", "/teams", "/orders", "/payments", "/refunds", "/events", "/tasks", "/executors", "/schedules", "/schedules/nightly/runs",
 		"/webhooks", "/webhooks/1/deliveries", n.IDs("/webhooks/{2}/deliveries"), "/keys",
 	} {
 		all[path] = apptest.All[json.RawMessage](n.Client, path)

@@ -29,6 +29,7 @@ var routesByRoles = map[string][]string{
 	"ops merchant shop": {
 		"GET /promotions", "GET /promotions/{id}", "GET /promotions/{id}/stats", "GET /promotions/export",
 		"GET /orders", "GET /orders/{order_no}", "GET /teams", "GET /teams/{id}", "GET /refunds", "GET /refunds/{id}",
+		"GET /payments", "GET /ledger", "GET /exports/orders", "GET /exports/payments", "GET /exports/refunds",
 		"GET /events", "GET /cron/preview", "GET /search",
 	},
 	"ops merchant": {
@@ -46,7 +47,10 @@ var routesByRoles = map[string][]string{
 		"GET /schedules", "PUT /schedules/{name}", "GET /schedules/{name}", "DELETE /schedules/{name}", "GET /schedules/{name}/runs",
 		"POST /schedules/{name}/pause", "POST /schedules/{name}/resume", "POST /schedules/{name}/run",
 	},
-	"shop": {"POST /orders", "POST /orders/{order_no}/payments", "POST /orders/{order_no}/cancel", "POST /executors/{name}/heartbeat"},
+	"shop": {
+		"POST /orders", "PATCH /orders/{order_no}", "POST /orders/{order_no}/payments", "POST /payments", "POST /orders/{order_no}/cancel",
+		"POST /orders/{order_no}/refunds", "POST /executors/{name}/heartbeat",
+	},
 	"": {
 		"POST /keys", "GET /keys", "DELETE /keys/{id}", "PUT /executors/{name}", "DELETE /executors/{name}",
 		"POST /webhooks", "GET /webhooks", "GET /webhooks/{id}", "PATCH /webhooks/{id}", "DELETE /webhooks/{id}",
@@ -114,11 +118,13 @@ func TestAMerchantNeitherSeesNorTouchesAnothers(t *testing.T) {
 			"GET /orders/" + order.OrderNo, fmt.Sprint("GET /teams/", order.TeamID), fmt.Sprint("GET /refunds/", refund.ID),
 		}
 		campaign, team, number := fmt.Sprint("promotion_id=", p.ID), fmt.Sprint("team_id=", order.TeamID), "order_no="+order.OrderNo
+		sales := []string{"", campaign, number, "merchant_id=m-1", "buyer_id=" + order.BuyerID, "payment_id=" + order.PaymentID, "from=2040-01-01T00:00:00Z"}
 		lists := map[string][]string{
 			"/promotions": {"", "merchant_id=m-1", "sku=" + p.Goods[0].SKU, "q=tea", "status=UNDERWAY", "from=2040-01-01T00:00:00Z"},
-			"/orders":     {"", campaign, team, "buyer_id=" + order.BuyerID, "status=CANCELLED"},
+			"/orders":     append([]string{team, "status=CANCELLED"}, sales...),
 			"/teams":      {"", campaign, "status=FAILED", "joinable=false"},
-			"/refunds":    {"", campaign, number, "status=PENDING"},
+			"/refunds":    append([]string{"status=PENDING", "received_from=2040-01-01T00:00:00Z"}, sales...),
+			"/payments":   sales,
 			"/events":     {"", campaign, team, number, "type=order.paid"},
 		}
 		owner := n.As(auth.Merchant, "m-1")
@@ -132,6 +138,12 @@ func TestAMerchantNeitherSeesNorTouchesAnothers(t *testing.T) {
 				for _, query := range queries {
 					assert.NotEmpty(t, apptest.All[struct{}](owner, path+"?"+query), path+"?"+query)
 					assert.Empty(t, apptest.All[struct{}](other, path+"?"+query), path+"?"+query)
+				}
+			}
+			for _, query := range []string{"", campaign, "merchant_id=m-1"} {
+				for _, path := range []string{"/ledger", "/exports/orders", "/exports/payments", "/exports/refunds"} {
+					assert.Contains(t, owner.Do("GET "+path+"?"+query).Body.String(), "CNY", path)
+					assert.NotContains(t, other.Do("GET "+path+"?"+query).Is(http.StatusOK).Body.String(), "CNY", path)
 				}
 			}
 			assert.Contains(t, owner.Do("GET /promotions/export?merchant_id=m-1").Body.String(), p.Goods[0].SKU)

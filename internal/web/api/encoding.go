@@ -51,9 +51,14 @@ func describeFields(registry huma.Registry) {
 	}
 }
 
-// Paging is the query of every list.
+// PageSize is in the query of every list.
+type PageSize struct {
+	Limit int `query:"limit" default:"50" minimum:"1" maximum:"1000"`
+}
+
+// Paging is the query of a list whose items have ids.
 type Paging struct {
-	Limit  int    `query:"limit" default:"50" minimum:"1" maximum:"1000"`
+	PageSize
 	Cursor string `query:"cursor" maxLength:"20" doc:"The next_cursor of the page before."`
 }
 
@@ -81,10 +86,15 @@ func listed[T any](p Paging, id func(T) int64, read func(database.Page) ([]T, er
 		return list[T]{}, err
 	}
 	items, err := read(database.Page{After: after, Limit: p.Limit + 1})
-	if len(items) <= p.Limit {
-		return list[T]{Items: append([]T{}, items...)}, err
+	return pageOf(items, p.Limit, func(item T) string { return strconv.FormatInt(id(item), 10) }), err
+}
+
+// pageOf takes a page's items, and one more if there is a next page.
+func pageOf[T any](items []T, limit int, cursor func(T) string) list[T] {
+	if len(items) <= limit {
+		return list[T]{Items: append([]T{}, items...)}
 	}
-	return list[T]{items[:p.Limit], strconv.FormatInt(id(items[p.Limit-1]), 10)}, err
+	return list[T]{items[:limit], cursor(items[limit-1])}
 }
 
 // ByID is the path of an object.

@@ -2,12 +2,17 @@ package api
 
 import (
 	"context"
-	"net/http"
+	"io"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/search"
+	"github.com/pintuan/pintuan/internal/sheet/money"
+	"github.com/pintuan/pintuan/internal/web"
 )
 
 func (s *server) saleRoutes() {
@@ -23,59 +28,57 @@ func (s *server) saleRoutes() {
 		})
 	s.orderRoutes()
 	s.teamRoutes()
+	s.paymentRoutes()
 	s.refundRoutes()
 }
 
-// ByOrderNo is the path of an order.
-type ByOrderNo struct {
-	OrderNo string `path:"order_no" maxLength:"128"`
+// LedgerFilter is the query that selects a ledger's payments.
+type LedgerFilter struct {
+	MerchantID  string    `query:"merchant_id" maxLength:"128"`
+	PromotionID int64     `query:"promotion_id" minimum:"1"`
+	From        timeParam `query:"from" doc:"Placed, received or first requested at or after this time."`
+	To          timeParam `query:"to" doc:"The same, before this time."`
 }
 
-func (s *server) orderRoutes() {
-	shop := roles{auth.Shop}
-	register(s, route{pattern: "POST /orders", summary: "Place an order; a repeat answers 200", roles: shop, status: http.StatusCreated}, s.placeOrder)
-	handle(s, route{pattern: "GET /orders", summary: "List orders", roles: everyone}, s.listOrders)
-	handle(s, route{pattern: "GET /orders/{order_no}", summary: "Read an order", roles: everyone},
-		func(ctx context.Context, in *ByOrderNo) (orders.Order, error) {
-			return s.Orders.Order(ctx, actor(ctx, ""), in.OrderNo)
-		})
-	handle(s, route{pattern: "POST /orders/{order_no}/payments", summary: "Record a payment", roles: shop}, s.payOrder)
-	handle(s, route{pattern: "POST /orders/{order_no}/cancel", summary: "Cancel an order", roles: shop}, s.cancelOrder)
-}
-
-func (s *server) placeOrder(ctx context.Context, in *struct{ Body orders.Checkout }) (*reply[orders.Order], error) {
-	order, created, err := s.Orders.Place(ctx, actor(ctx, ""), in.Body)
-	if created {
-		return &reply[orders.Order]{http.StatusCreated, order}, err
+// period reads the parameters that bound one, whose names have a prefix.
+func period(prefix string, from, to timeParam) (orders.Period, error) {
+	if to.Time != 0 && to.Time < from.Time {
+		return orders.Period{}, problem.Field(prefix+"to", "must not be before %sfrom", prefix)
 	}
-	return &reply[orders.Order]{http.StatusOK, order}, err
+	return orders.Period{From: from.Time, To: to.Time}, nil
 }
 
-func (s *server) listOrders(ctx context.Context, in *struct {
-	Paging
-	PromotionID int64              `query:"promotion_id" minimum:"1"`
-	TeamID      int64              `query:"team_id" minimum:"1"`
-	BuyerID     string             `query:"buyer_id" maxLength:"128"`
-	Status      orders.OrderStatus `query:"status" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
-}) (list[orders.Order], error) {
-	f := orders.OrderFilter{PromotionID: in.PromotionID, TeamID: in.TeamID, BuyerID: in.BuyerID, Status: in.Status}
-	return listed(in.Paging, func(o orders.Order) int64 { return o.ID }, func(page database.Page) ([]orders.Order, error) {
-		return s.Orders.Orders(ctx, actor(ctx, ""), f, page)
-	})
+// SalesFilter is the query that selects orders, payments or refunds.
+type SalesFilter struct {
+	LedgerFilter
+	BuyerID   string `query:"buyer_id" maxLength:"128"`
+	OrderNo   string `query:"order_no" maxLength:"128"`
+	PaymentID string `query:"payment_id" maxLength:"128"`
+	Currency  string `query:"currency" pattern:"^[A-Z]{3}$" patternDescription:"an ISO 4217 code in capitals"`
+	Newest    bool   `query:"newest" doc:"Newest first."`
 }
 
-func (s *server) payOrder(ctx context.Context, in *struct {
-	ByOrderNo
-	Body orders.Payment
-}) (orders.Receipt, error) {
-	return s.Orders.Pay(ctx, actor(ctx, ""), in.OrderNo, in.Body)
+func (f SalesFilter) filter() (orders.Filter, error) {
+	during, err := period("", f.From, f.To)
+	return orders.Filter{
+		PromotionID: f.PromotionID, MerchantID: f.MerchantID, BuyerID: f.BuyerID, OrderNo: f.OrderNo, PaymentID: f.PaymentID, Currency: f.Currency, Period: during,
+	}, err
 }
 
-func (s *server) cancelOrder(ctx context.Context, in *struct {
-	ByOrderNo
-	Reasoned
-}) (orders.Order, error) {
-	return s.Orders.Cancel(ctx, actor(ctx, in.reason()), in.OrderNo)
+// SalesFile is the query of an export of them.
+type SalesFile struct {
+	SheetFile
+	TimeZone string `query:"time_zone" maxLength:"64" doc:"An IANA name, for the times. The default is UTC."`
+}
+
+func exportRoute(name string) route {
+	return route{pattern: "GET /exports/" + name, summary: "Download " + name + " as a sheet", roles: everyone, timeout: web.SheetTimeout}
+}
+
+// exportSales answers an [exportRoute].
+func (s *server) exportSales(ctx context.Context, name string, file SalesFile, newest bool, write func(money.Export, io.Writer) error) *huma.StreamResponse {
+	e := money.Export{Service: s.Orders, By: actor(ctx, ""), Format: file.Format, Lang: file.Lang, TimeZone: file.TimeZone, Newest: newest}
+	return s.download(exportRoute(name), name, file.Format, func(w io.Writer) error { return write(e, w) })
 }
 
 func (s *server) teamRoutes() {
@@ -107,37 +110,4 @@ func (s *server) listTeams(ctx context.Context, in *struct {
 	return listed(in.Paging, func(t orders.Team) int64 { return t.ID }, func(page database.Page) ([]orders.Team, error) {
 		return s.Orders.Teams(ctx, actor(ctx, ""), f, page)
 	})
-}
-
-func (s *server) refundRoutes() {
-	payers := roles{auth.Ops, auth.Shop}
-	handle(s, route{pattern: "GET /refunds", summary: "List refunds", roles: everyone}, s.listRefunds)
-	handle(s, route{pattern: "GET /refunds/{id}", summary: "Read a refund", roles: everyone},
-		func(ctx context.Context, in *ByID) (orders.Refund, error) {
-			return s.Orders.Refund(ctx, actor(ctx, ""), in.ID)
-		})
-	handle(s, route{pattern: "POST /refunds/{id}/result", summary: "Report how a refund went", roles: payers}, s.reportRefund)
-	handle(s, route{pattern: "POST /refunds/{id}/retry", summary: "Request a failed refund again", roles: payers},
-		func(ctx context.Context, in *action) (orders.Refund, error) {
-			return s.Orders.RetryRefund(ctx, actor(ctx, in.reason()), in.ID)
-		})
-}
-
-func (s *server) listRefunds(ctx context.Context, in *struct {
-	Paging
-	PromotionID int64               `query:"promotion_id" minimum:"1"`
-	OrderNo     string              `query:"order_no" maxLength:"128"`
-	Status      orders.RefundStatus `query:"status" enum:"PENDING,SUCCEEDED,FAILED"`
-}) (list[orders.Refund], error) {
-	f := orders.RefundFilter{PromotionID: in.PromotionID, OrderNo: in.OrderNo, Status: in.Status}
-	return listed(in.Paging, func(r orders.Refund) int64 { return r.ID }, func(page database.Page) ([]orders.Refund, error) {
-		return s.Orders.Refunds(ctx, actor(ctx, ""), f, page)
-	})
-}
-
-func (s *server) reportRefund(ctx context.Context, in *struct {
-	ByID
-	Body orders.RefundResult
-}) (orders.Refund, error) {
-	return s.Orders.ReportRefund(ctx, actor(ctx, ""), in.ID, in.Body)
 }

@@ -62,7 +62,7 @@ func (s *server) putTask(ctx context.Context, in *struct {
 	return stored(s.Tasks.Put(ctx, in.Executor, in.Key, in.Body))
 }
 
-// stored is the reply to a PUT.
+// stored is the reply to a request that creates something the first time.
 func stored[Body any](body Body, created bool, err error) (*reply[Body], error) {
 	if created {
 		return &reply[Body]{http.StatusCreated, body}, err

@@ -26,7 +26,7 @@ func (r *request) action() (promotion.Action, error) {
 func (h campaignPages) obstacle(r *request, p promotion.Promotion, action promotion.Action) error {
 	switch {
 	case action == deletion && p.State == promotion.Final:
-		sold, err := h.orders.Orders(r.ctx, r.actor(), orders.OrderFilter{PromotionID: p.ID}, database.Page{Limit: 1})
+		sold, err := h.orders.Orders(r.ctx, r.actor(), orders.OrderFilter{Filter: orders.Filter{PromotionID: p.ID}}, database.Page{Limit: 1})
 		if len(sold) > 0 {
 			return problem.Refuse("invalid_transition", "cannot delete a campaign that has orders")
 		}

@@ -40,7 +40,7 @@ func (a attention) alerts(r *request) map[string]alert {
 	if r.Operator() {
 		dead, _ := a.engine.Nearest(db, trigger.Filter{State: trigger.Dead, Limit: mostAlerts})
 		failed, _ := a.orders.Refunds(r.ctx, r.actor(), orders.RefundFilter{Status: orders.RefundFailed}, page)
-		all["tasks"], all["refunds"] = alert{len(dead), "/tasks?view=dead"}, alert{len(failed), "/refunds"}
+		all["tasks"], all["refunds"] = alert{len(dead), "/tasks?view=dead"}, alert{len(failed), "/refunds?status=FAILED"}
 	}
 	if r.Admin() {
 		failing, _ := a.webhooks.Failing(r.ctx)

@@ -39,7 +39,7 @@ func BenchmarkPages(b *testing.B) {
 				{"orders", "/orders"}, {"words", "/search?find=tea+double"}, {"rare scheduled name", "/?state=scheduled&q=wave"}, {"month", "/calendar?span=month"}, {"past month", "/calendar?span=month&day=2027-01-10"},
 			}
 			for _, page := range append(append(h.pages(), lists...), [][2]string{
-				{"campaign of 1% of the orders", "/campaigns/1001"}, {"one merchant", "/?merchant_id=m-1"}, {"unpaid orders", "/campaigns/1/orders?status=UNPAID"},
+				{"a year's ledger", "/ledger?from=2026-11-11"}, {"campaign of 1% of the orders", "/campaigns/1001"}, {"one merchant", "/?merchant_id=m-1"}, {"unpaid orders", "/campaigns/1/orders?status=UNPAID"},
 				{"find an order", "/search?find=O-2000-1"}, {"find a buyer", "/search?find=b-2000-1"}, {"find a payment", "/search?find=P-2000-1"},
 				{"find a SKU", "/search?find=sku-2000"}, {"find an id", "/search?find=%232000"}, {"find words", "/search?find=tea+double"}, {"find nothing", "/search?find=nowhere"},
 				{"all unpaid", "/orders?status=UNPAID"}, {"all confirmed", "/orders?status=CONFIRMED"}, {"all cancelled", "/orders?status=CANCELLED"},
@@ -106,15 +106,16 @@ func (h *shop) grow(campaigns int) {
 			CASE status WHEN 'FAILED' THEN 'CANCELLED' ELSE 'CONFIRMED' END, CASE status WHEN 'FAILED' THEN 'team_failed' ELSE '' END,
 			i, i, CONCAT('P-', id, '-', i), 0, created_at, created_at, finished_at
 		FROM teams CROSS JOIN n WHERE id >= 1000 AND i < 2 ORDER BY id`, `
-		INSERT INTO payments (id, order_id, amount, received_at) SELECT payment_id, id, amount, paid_at FROM orders WHERE team_id >= 1000`, `
-		INSERT INTO refunds (payment_id, order_no, promotion_id, merchant_id, team_id, amount, currency, reason, status, attempt, detail, created_at, finished_at)
-		SELECT payment_id, order_no, promotion_id, merchant_id, team_id, amount, currency, cancel_reason, 'SUCCEEDED', 1, '', finished_at, finished_at
+		INSERT INTO payments (id, order_id, amount, received_at, promotion_id, merchant_id, currency)
+		SELECT payment_id, id, amount, paid_at, promotion_id, merchant_id, currency FROM orders WHERE team_id >= 1000`, `
+		INSERT INTO refunds (payment_id, order_no, promotion_id, merchant_id, team_id, amount, currency, reason, status, attempt, detail, created_at, finished_at, received_at)
+		SELECT payment_id, order_no, promotion_id, merchant_id, team_id, amount, currency, cancel_reason, 'SUCCEEDED', 1, '', finished_at, finished_at, paid_at
 		FROM orders WHERE team_id >= 1000 AND status = 'CANCELLED'`, `
 		INSERT INTO events (seq, type, occurred_at, actor, reason, scheduled_at, woken_by, merchant_id, promotion_id, team_id, order_no, refund_id, data)
 		SELECT 1000 + id, 'order.placed', created_at, 'shop', '', 0, '', merchant_id, promotion_id, team_id, order_no, 0, X'7b7d'
 		FROM orders WHERE team_id >= 1000`)
 	if h.DB.Name() == "mysql" { // as it would by itself, in time
-		statements = append(statements, "ANALYZE TABLE promotions, goods, trigger_tasks, teams, orders, refunds, events")
+		statements = append(statements, "ANALYZE TABLE promotions, goods, trigger_tasks, teams, orders, payments, refunds, events")
 	}
 	for _, statement := range statements {
 		require.NoError(h.t, h.DB.Exec(words.Replace(statement)).Error, statement)

@@ -62,7 +62,10 @@ func (h campaignPages) heading(r *request, tab string) (heading, error) {
 
 type overview struct {
 	heading
-	Stats    orders.Stats
+	Stats   orders.Stats
+	Refunds stuck
+	// Ledger is the address of the days up to its end.
+	Ledger   string
 	Teams    []teamCount
 	Decided  bool
 	Plot     plot
@@ -85,6 +88,8 @@ func (h campaignPages) campaignPage(r *request) (err error) {
 	if page.Stats, err = h.orders.Stats(r.ctx, r.actor(), p.ID); err != nil {
 		return err
 	}
+	page.Refunds = stuck{page.Stats.Stuck, fmt.Sprintf("/campaigns/%d/refunds", p.ID)}
+	page.Ledger = fmt.Sprintf("/ledger?promotion_id=%d&to=%s", p.ID, r.date(min(r.Now, p.EndsAt+day)))
 	var teams int64
 	for _, status := range []orders.TeamStatus{orders.TeamSucceeded, orders.TeamForming, orders.TeamPending, orders.TeamFailed, orders.TeamCancelled} {
 		page.Teams, teams = append(page.Teams, teamCount{status, page.Stats.Teams[status]}), teams+page.Stats.Teams[status]

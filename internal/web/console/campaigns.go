@@ -16,13 +16,10 @@ func (r *request) filter() promotion.Filter {
 			"selling": promotion.Selling, "scheduled": promotion.Scheduled, "paused": promotion.Paused, "final": promotion.Final,
 		}[r.Get("state")],
 		MerchantID: r.word("merchant_id"), SKU: r.word("sku"), Words: r.word("q"),
-		From: r.localTime("from"),
 	}
+	f.From, f.To = r.days("")
 	if r.Get("state") == string(promotion.Missed) {
 		f.CloseCause = promotion.Missed
-	}
-	if last := r.localTime("to"); last != 0 {
-		f.To = instant.Of(last.Std().In(location(r.Zone)).AddDate(0, 0, 1))
 	}
 	return f
 }

@@ -44,12 +44,13 @@ type route struct {
 }
 
 const (
-	uploadPattern = "POST /import"
-	exportPattern = "GET /export"
+	uploadPattern      = "POST /import"
+	exportPattern      = "GET /export"
+	salesExportPattern = "GET /exports/{list}"
 )
 
 func (r route) timeout() time.Duration {
-	if r.pattern == uploadPattern || r.pattern == exportPattern {
+	if r.pattern == uploadPattern || r.pattern == exportPattern || r.pattern == salesExportPattern {
 		return web.SheetTimeout
 	}
 	return requestTimeout
@@ -61,6 +62,7 @@ func routes(s web.Services) []route {
 		campaigns = campaignPages{s.DB, s.Engine, s.Promotions, s.Orders}
 		sheets    = sheetPages{s.Sheets}
 		tasks     = taskPages{s.DB, s.Engine, s.Tasks, s.Schedules, s.Executors}
+		health    = healthPages{s.DB, s.Engine, s.Orders}
 		schedules = schedulePages{s.Schedules, s.Executors}
 		executors = executorPages{s.Executors}
 		search    = searchPages{s.Search}
@@ -91,20 +93,24 @@ func routes(s web.Services) []route {
 		{"GET /campaigns/{id}/{action}", managers, campaigns.actionPage},
 		{"POST /campaigns/{id}/{action}", managers, campaigns.act},
 		{"GET /campaigns/{id}/teams", managers, campaigns.teamsPage},
-		{"GET /campaigns/{id}/orders", managers, campaigns.campaignOrdersPage},
-		{"GET /campaigns/{id}/refunds", managers, campaigns.campaignRefundsPage},
+		{"GET /campaigns/{id}/orders", managers, campaigns.ordersPage},
+		{"GET /campaigns/{id}/payments", managers, campaigns.paymentsPage},
+		{"GET /campaigns/{id}/refunds", managers, campaigns.refundsPage},
 		{"GET /teams/{id}", managers, campaigns.teamPage},
 		{"GET /orders", managers, campaigns.ordersPage},
 		{"GET /order", managers, campaigns.orderPage},
+		{"GET /payments", managers, campaigns.paymentsPage},
+		{"GET /refunds", managers, campaigns.refundsPage},
+		{"GET /ledger", managers, campaigns.ledgerPage},
+		{salesExportPattern, managers, campaigns.exportSales},
 		{"GET /import", managers, sheets.importPage},
 		{uploadPattern, managers, sheets.importSheet},
 		{"GET /import/template", managers, sheets.downloadTemplate},
 		{exportPattern, managers, sheets.export},
 
 		{"POST /teams/{id}", operators, campaigns.decideTeam},
-		{"GET /refunds", operators, campaigns.refundsPage},
 		{"POST /refunds", operators, campaigns.retryRefund},
-		{"GET /health", operators, tasks.healthPage},
+		{"GET /health", operators, health.healthPage},
 		{"GET /tasks", operators, tasks.tasksPage},
 		{"POST /tasks", operators, tasks.actOnTask},
 		{"GET /task/edit", operators, tasks.editPage},
@@ -117,6 +123,10 @@ func routes(s web.Services) []route {
 		{"POST /schedule/edit", operators, schedules.edit},
 		{"GET /executors", operators, executors.executorsPage},
 
+		{"GET /order/amounts", admins, campaigns.amountsPage},
+		{"POST /order/amounts", admins, campaigns.setAmounts},
+		{"GET /order/return", admins, campaigns.returnPage},
+		{"POST /order/return", admins, campaigns.makeReturn},
 		{"GET /executor/edit", admins, executors.editPage},
 		{"POST /executor/edit", admins, executors.edit},
 		{"POST /executor/delete", admins, executors.delete},

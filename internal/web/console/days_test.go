@@ -167,7 +167,7 @@ func TestAnOpsPersonsDay(t *testing.T) {
 		s.At(2 * time.Second)
 
 		s.Do("POST /refunds/1/result", `{"succeeded": false, "detail": "Card expired"}`).Is(http.StatusOK)
-		b.follow(`#menu [href="/refunds"]`)
+		b.follow(`#menu-refunds [href="/refunds"]`)
 		b.sees("tbody", unlucky.OrderNo, "Card expired")
 		b.follow("tbody button")
 		require.Equal(t, orders.RefundPending, s.Refunds(unlucky)[0].Status)

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/sheet/money"
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/internal/web"
 )
@@ -15,6 +16,26 @@ func (h sheetPages) export(r *request) error {
 	}
 	return r.download("campaigns", func(w io.Writer, format tabular.Format) error {
 		return h.sheets.Export(r.ctx, w, r.actor(), filter, format, sheet.Language(r.Lang.Tag))
+	})
+}
+
+// exportSales sends what a list of orders, payments or refunds has on all its pages.
+func (h campaignPages) exportSales(r *request) error {
+	name, placed, paid, refunded := r.http.PathValue("list"), r.orderFilter(), r.paymentFilter(), r.refundFilter()
+	if len(r.causes) > 0 {
+		return r.causes[0]
+	}
+	return r.download(name, func(w io.Writer, format tabular.Format) error {
+		e := money.Export{Service: h.orders, By: r.actor(), Format: format, Lang: sheet.Language(r.Lang.Tag), TimeZone: r.Zone, Newest: true}
+		switch name {
+		case "orders":
+			return e.Orders(r.ctx, w, placed)
+		case "payments":
+			return e.Payments(r.ctx, w, paid)
+		case "refunds":
+			return e.Refunds(r.ctx, w, refunded)
+		}
+		return r.noSuchPage()
 	})
 }
 

@@ -9,3 +9,6 @@ func Patterns() (all []string) {
 	}
 	return all
 }
+
+// ZoneCookie is where the script puts the browser's zone.
+const ZoneCookie = zoneCookie

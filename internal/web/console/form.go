@@ -140,6 +140,23 @@ func (r *request) localTime(name string) instant.Time {
 	return read(&r.form, name, func(text string) (instant.Time, error) { return parse.Time(text, location(r.Zone)) })
 }
 
+// days reads the first and the last day of a list, whose inputs have a prefix. It gives their start and their end.
+func (r *request) days(prefix string) (from, to instant.Time) {
+	from, to = r.localTime(prefix+"from"), r.localTime(prefix+"to")
+	if to != 0 && to < from {
+		r.causes.Add(problem.Field(prefix+"to", "must not be before the first day"))
+	}
+	return from, r.daysAfter(to, 1)
+}
+
+// daysAfter moves a time, unless it is none, by days of the browser's calendar.
+func (r *request) daysAfter(t instant.Time, days int) instant.Time {
+	if t == 0 {
+		return 0
+	}
+	return instant.Of(t.Std().In(location(r.Zone)).AddDate(0, 0, days))
+}
+
 // text reads an input of several lines, without what a browser does to their ends.
 func (f *form) text(name string) string { return unixLines(f.Get(name)) }
 

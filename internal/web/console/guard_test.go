@@ -29,8 +29,8 @@ func eachRoute(v visitor, check func(pattern string, got reply)) {
 func TestEachRoleReachesOnlyItsOwnRoutes(t *testing.T) {
 	var (
 		public   = regexp.MustCompile(` /sign-in|GET /language`)
-		forAdmin = regexp.MustCompile(` /(keys|users|webhooks|executor/)`)
-		forOps   = regexp.MustCompile(` /(health|task|schedule|executors|refunds)|POST /teams`)
+		forAdmin = regexp.MustCompile(` /(keys|users|webhooks|executor/|order/)`)
+		forOps   = regexp.MustCompile(` /(health|task|schedule|executors)|POST /(teams|refunds)`)
 	)
 	s := oneSite(t)
 	eachRoute(s.stranger(), func(pattern string, got reply) {

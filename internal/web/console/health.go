@@ -3,7 +3,9 @@ package console
 import (
 	"slices"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -14,16 +16,27 @@ type punctuality struct {
 	Median, Max  instant.Time
 }
 
-func (h taskPages) healthPage(r *request) error {
+// healthPages say how the service is doing.
+type healthPages struct {
+	db     *database.DB
+	engine *trigger.TimeTrigger
+	orders *orders.Service
+}
+
+func (h healthPages) healthPage(r *request) error {
 	page := struct {
 		trigger.Health
 		Database      string
 		Backlogs      []trigger.Backlog
 		Executors     []string
 		Overdue, Dead int
+		Refunds       stuck
 		punctuality
-	}{Health: h.engine.Health(), Database: h.db.Name(), Executors: []string{""}}
+	}{Health: h.engine.Health(), Database: h.db.Name(), Executors: []string{""}, Refunds: stuck{Path: "/refunds"}}
 	var err error
+	if page.Refunds.Stuck, err = h.orders.Stuck(r.ctx); err != nil {
+		return err
+	}
 	if page.Backlogs, err = h.engine.Backlogs(h.db.WithContext(r.ctx)); err != nil {
 		return err
 	}

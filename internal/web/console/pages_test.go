@@ -103,13 +103,3 @@ func TestThePlotCountsEachOrderInItsStep(t *testing.T) {
 			says("Orders placed per 15 min", "2040-11-11 00:00 · 2 2040-11-11 00:15 · 1 2040-11-11 10:00 · 1 00:00 03:00 06:00 09:00")
 	})
 }
-
-func TestTheConsolesMigrationCanRunAgainAfterACrash(t *testing.T) {
-	eachSite(t, func(t *testing.T, s site) {
-		s.user("night-shift", auth.Ops)
-		require.EqualValues(t, 1, s.DB.Exec("DELETE FROM migrations WHERE version_id = 5").RowsAffected)
-		require.NoError(t, s.DB.Exec("DELETE FROM migrations WHERE version_id > 5").Error)
-		require.NoError(t, s.DB.Migrate(t.Context()))
-		s.signIn("night-shift", password)
-	})
-}

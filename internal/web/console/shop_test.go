@@ -51,9 +51,10 @@ type shop struct {
 	site
 	mark string
 	// tea is selling, and has a team that is forming and a refund that has failed.
-	tea      promotion.Promotion
-	forming  orders.Order
-	refunded string
+	tea     promotion.Promotion
+	forming orders.Order
+	// These are the numbers of orders.
+	refunded, unpaid, returned string
 }
 
 // midnight starts 11.11 in Shanghai.
@@ -113,7 +114,7 @@ func (h *shop) sell(teams int) {
 		placed++
 		return h.Place(orders.Checkout{
 			OrderNo: fmt.Sprintf("1111-%04d%s", placed, h.mark), BuyerID: fmt.Sprintf("buyer-%d%s", 1000+placed*37, h.mark),
-			PromotionID: h.tea.ID, SKU: h.tea.Goods[placed%3/2].SKU, Quantity: 1, TeamID: team,
+			PromotionID: h.tea.ID, SKU: h.tea.Goods[placed%3/2].SKU, Quantity: 1, TeamID: team, ShippingAmount: 800,
 		})
 	}
 	buy := func(team int64) orders.Order {
@@ -134,7 +135,9 @@ func (h *shop) sell(teams int) {
 	}
 	h.At(midnight + 21*time.Hour + 12*time.Minute)
 	h.forming = buy(0)
-	place(h.forming.TeamID)
+	h.unpaid = place(h.forming.TeamID).OrderNo
+	h.returned = apptest.All[orders.Order](h.Client, "/orders?status=CONFIRMED")[0].OrderNo
+	h.Do("POST /orders/"+url.PathEscape(h.returned)+"/refunds", orders.Return{RefundNo: "R-1" + h.mark, Amount: 500, Reason: "A dented tin" + h.mark}).Is(http.StatusCreated)
 	refund := apptest.All[orders.Refund](h.Client, "/refunds")[0]
 	h.refunded = refund.OrderNo
 	h.Do(fmt.Sprintf("POST /refunds/%d/result", refund.ID), fmt.Sprintf(`{"succeeded": false, "detail": %q}`, "The card has expired"+h.mark)).Is(http.StatusOK)
@@ -175,6 +178,8 @@ func (h *shop) pages() [][2]string {
 		{"campaigns", "/"}, {"calendar", "/calendar"}, {"campaign", "/campaigns/1"}, {"copy", "/campaigns/new?like=1"},
 		{"edit", "/campaigns/1/edit"}, {"terminate", "/campaigns/1/terminate"}, {"teams", "/campaigns/1/teams?limit=8"},
 		{"orders", "/campaigns/1/orders?limit=8"}, {"refunds", "/campaigns/1/refunds?limit=8"}, {"team", fmt.Sprint("/teams/", h.forming.TeamID)},
+		{"payments", "/campaigns/1/payments?limit=8"}, {"all payments", "/payments?limit=8"}, {"ledger", "/ledger"},
+		{"amounts", "/order/amounts?no=" + url.QueryEscape(h.unpaid)}, {"return", "/order/return?no=" + url.QueryEscape(h.returned)}, {"returned", "/order?no=" + url.QueryEscape(h.returned)},
 		{"owed", "/refunds"}, {"health", "/health"}, {"tasks", "/tasks"}, {"dead", "/tasks?view=dead"}, {"schedules", "/schedules"},
 		{"schedule", "/schedule?name=" + url.QueryEscape("daily-sales"+h.mark)}, {"executors", "/executors"}, {"keys", "/keys"},
 		{"users", "/users"}, {"webhooks", "/webhooks"}, {"webhook", "/webhooks/1"}, {"account", "/account"}, {"import", "/import"},

@@ -11,6 +11,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -19,6 +20,8 @@ type entry struct {
 	events.Event
 	Zone  string
 	Edits []edit
+	// Refund is what a refund's event shows of it.
+	Refund *orders.Refund
 }
 
 // edit is one field's change, in words.
@@ -36,33 +39,53 @@ func (r *request) timeline(db *gorm.DB, p promotion.Promotion, of events.Subject
 	})
 }
 
-func (l *language) entries(found []events.Event, p promotion.Promotion) ([]entry, error) {
-	all := make([]entry, len(found))
+func (l *language) entries(found []events.Event, p promotion.Promotion) (all []entry, err error) {
+	all = make([]entry, len(found))
 	for i, e := range found {
 		all[i] = entry{Event: e, Zone: p.TimeZone}
-		if len(e.Changes) == 0 {
-			continue
+		switch {
+		case e.RefundID != 0:
+			err = json.Unmarshal(e.Data, &all[i].Refund)
+		case e.Type == events.OrderUpdated:
+			all[i].Edits = l.amountEdits(e, p.Currency)
+		case len(e.Changes) > 0:
+			all[i].Edits, err = l.termEdits(e, p.TimeZone)
 		}
-		// The event has the terms after the edit, and the fields that differ on each side.
-		var sides [2]promotion.Terms
-		for side := range sides {
-			fields := map[string]json.RawMessage{}
-			for name, c := range e.Changes {
-				fields[name] = []json.RawMessage{c.Old, c.New}[side]
-			}
-			changed, err := json.Marshal(fields)
-			for _, data := range [][]byte{e.Data, changed} {
-				if err == nil {
-					err = json.Unmarshal(data, &sides[side])
-				}
-			}
-			if err != nil {
-				return nil, err
-			}
+		if err != nil {
+			return nil, err
 		}
-		all[i].Edits = l.edits(sides[0], sides[1], p.TimeZone)
 	}
 	return all, nil
+}
+
+func (l *language) amountEdits(e events.Event, currency string) (all []edit) {
+	for _, name := range []string{"shipping_amount", "discount_amount", "amount"} {
+		if c, changed := e.Changes[name]; changed {
+			all = append(all, edit{l.label(name), l.money(integer(string(c.Old)), currency), l.money(integer(string(c.New)), currency)})
+		}
+	}
+	return all
+}
+
+// termEdits reads an event that has the terms after an edit, and the fields that differ on each side.
+func (l *language) termEdits(e events.Event, zone string) ([]edit, error) {
+	var sides [2]promotion.Terms
+	for side := range sides {
+		fields := map[string]json.RawMessage{}
+		for name, c := range e.Changes {
+			fields[name] = []json.RawMessage{c.Old, c.New}[side]
+		}
+		changed, err := json.Marshal(fields)
+		for _, data := range [][]byte{e.Data, changed} {
+			if err == nil {
+				err = json.Unmarshal(data, &sides[side])
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return l.edits(sides[0], sides[1], zone), nil
 }
 
 // edits says how a campaign's terms have changed, with times in a zone.

@@ -75,7 +75,7 @@ func TestTheTourMissesNoPage(t *testing.T) {
 		_, seen := mux.Handler(httptest.NewRequest(http.MethodGet, page[1], nil))
 		missed = slices.DeleteFunc(missed, func(pattern string) bool { return pattern == seen || !strings.HasPrefix(pattern, "GET") })
 	}
-	require.Equal(t, []string{"GET /sign-in", "GET /language/{tag}", "GET /campaigns/shift", "GET /import/template", "GET /export"}, missed)
+	require.Equal(t, []string{"GET /sign-in", "GET /language/{tag}", "GET /campaigns/shift", "GET /exports/{list}", "GET /import/template", "GET /export"}, missed)
 }
 
 func TestMarkupInNamesStaysTextOnEveryPage(t *testing.T) {
@@ -84,7 +84,7 @@ func TestMarkupInNamesStaysTextOnEveryPage(t *testing.T) {
 	b := h.browse().signIn(h.user("admin"+mark, auth.Admin))
 	h.tour(b, func(name string) {
 		assert.Zero(t, eval[int](b, `document.querySelectorAll(".leak").length`), name)
-		if !slices.Contains([]string{"health", "tasks", "webhooks", "account", "import", "failure", "cellErrors", "sign-in"}, name) {
+		if !slices.Contains([]string{"health", "tasks", "webhooks", "account", "import", "failure", "cellErrors", "sign-in", "ledger"}, name) {
 			shown := eval[string](b, `[document.querySelector("main").innerText, ...[...document.querySelectorAll("input")].map(i => i.value)].join()`)
 			assert.Contains(t, shown, mark, name)
 		}

@@ -72,7 +72,7 @@ func TestEveryMessageIsInBothLanguages(t *testing.T) {
 	// These are the files whose refusals a page can show.
 	used := found(t, `(?:(?:\bNotFound|problem\.Value|\bValue|\bunreadable|\btooLarge)\(|\bwarning\("\w+", |(?:\bField|Refuse|p\.refuse)\((?:[^,()]|\([^()]*\))+, |problem\.New\(problem\.\w+, "\w+", )\s*`+literal,
 		"*.go", "../../problem/*.go", "../../instant/*.go", "../../auth/*.go", "../../sheet/*.go", "../../sheet/*/*.go", "../../notify/*/*.go",
-		"../../jobs/*/*.go", "../../search/*.go", "../../../promotion/*.go")
+		"../../jobs/*/*.go", "../../search/*.go", "../../orders/aftersale.go", "../../orders/amounts.go", "../../../promotion/*.go")
 	used = append(used, found(t, `(?:NotFound\(|"(?:invalid_transition|task_not_dead|task_running|forbidden)", )`+literal,
 		"../../orders/read.go", "../../orders/refund.go", "../../orders/team.go")...)
 	used = append(used, inConsole(t, `\bt[ (]`+literal)...)
@@ -117,6 +117,7 @@ func TestEveryCodeHasATermInBothLanguages(t *testing.T) {
 		"team.":     constants("TeamStatus", "../../orders"),
 		"order.":    constants("OrderStatus", "../../orders"),
 		"refund.":   constants("RefundStatus", "../../orders"),
+		"outcome.":  constants("Outcome", "../../orders"),
 		"reason.":   constants("Reason", "../../orders"),
 		"routing.":  constants("Routing", "../../jobs/remote"),
 		"run.":      constants("Outcome", "../../jobs/schedule"),

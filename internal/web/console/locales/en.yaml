@@ -11,12 +11,14 @@ nav.health: Health
 nav.tasks: Tasks
 nav.schedules: Schedules
 nav.executors: Executors
-nav.refunds: Refunds
 nav.admin: Administration
 nav.keys: API keys
 nav.users: Users
 nav.webhooks: Webhooks
 nav.orders: Orders
+nav.refunds: Refunds
+nav.payments: Payments
+nav.ledger: Ledger
 
 alert.campaigns: Missed in the last week
 alert.tasks: Dead tasks
@@ -32,6 +34,7 @@ tab.overview: Overview
 tab.teams: Teams
 tab.orders: Orders
 tab.refunds: Refunds
+tab.payments: Payments
 
 phase.scheduled: Scheduled
 phase.selling: Selling
@@ -80,6 +83,7 @@ done.password: Your password has changed. Sign in with the new one.
 done.unchanged: Nothing was changed, so nothing was saved.
 done.cancelled: The task has been cancelled.
 done.resent: The event has been queued to be sent again.
+done.returned: The refund has been recorded.
 
 team.PENDING: Awaiting the leader
 team.FORMING: Forming
@@ -95,6 +99,7 @@ order.CANCELLED: Cancelled
 refund.PENDING: Pending
 refund.SUCCEEDED: Refunded
 refund.FAILED: Failed
+refund.OVERDUE: Pending over a day
 
 reason.timeout: Not paid in time
 reason.requested: On request
@@ -104,6 +109,18 @@ reason.terminated: The campaign was terminated
 reason.late_payment: Late payment
 reason.duplicate_payment: Second payment
 reason.wrong_amount: Wrong amount
+reason.after_sale: After the sale
+
+money.received: Received
+money.held: Held
+money.earned: Earned
+money.refund_pending: Refund pending
+money.refund_failed: Refund failed
+money.refunded: Refunded
+
+outcome.accepted: Accepted
+outcome.refund_requested: Not accepted, and to be refunded
+outcome.not_accepted: Not accepted
 
 event.promotion.created: Created
 event.promotion.updated: Edited
@@ -124,6 +141,7 @@ event.refund.requested: Refund requested
 event.refund.succeeded: Refunded
 event.refund.failed: Refund failed
 event.task.dead: A task gave up
+event.order.updated: Amounts changed
 
 job.promotion.open: Opening
 job.promotion.close: Closing
@@ -243,6 +261,15 @@ field.urls: Instances
 field.user: User name
 field.version: Version
 field.worksheet: Worksheet
+field.amount: Amount
+field.shipping_amount: Shipping
+field.discount_amount: Discount
+field.quantity: Units returned
+field.payment_id: Payment
+field.promotion_id: Campaign id
+field.received_from: Paid from
+field.received_to: Paid to
+field.refund_no: Refund number
 
 word.start: start
 word.pause: pause
@@ -257,6 +284,9 @@ word.forming: forming
 word.succeeded: succeeded
 word.failed: failed
 word.cancelled: cancelled
+word.paid: paid
+word.unpaid: unpaid
+word.confirmed: confirmed
 
 "%d failed attempts":
   one: "%d failed attempt"

@@ -10,12 +10,14 @@ nav.health: 运行状况
 nav.tasks: 任务
 nav.schedules: 定时计划
 nav.executors: 执行器
-nav.refunds: 待处理退款
 nav.admin: 系统管理
 nav.keys: API 密钥
 nav.users: 用户
 nav.webhooks: Webhook
 nav.orders: 订单
+nav.refunds: 退款
+nav.payments: 支付
+nav.ledger: 资金台账
 
 alert.campaigns: 近一周错过的活动
 alert.tasks: 重试耗尽的任务
@@ -31,6 +33,7 @@ tab.overview: 概览
 tab.teams: 拼团
 tab.orders: 订单
 tab.refunds: 退款
+tab.payments: 支付
 
 phase.scheduled: 未开始
 phase.selling: 进行中
@@ -79,6 +82,7 @@ done.password: 密码已修改，请用新密码登录。
 done.unchanged: 内容没有变化，未作保存。
 done.cancelled: 任务已取消。
 done.resent: 该事件已加入重新推送队列。
+done.returned: 售后退款已登记。
 
 team.PENDING: 待团长支付
 team.FORMING: 拼团中
@@ -94,6 +98,7 @@ order.CANCELLED: 已取消
 refund.PENDING: 退款中
 refund.SUCCEEDED: 已退款
 refund.FAILED: 退款失败
+refund.OVERDUE: 超过一天未退
 
 reason.timeout: 支付超时
 reason.requested: 主动取消
@@ -103,6 +108,18 @@ reason.terminated: 活动终止
 reason.late_payment: 逾期支付
 reason.duplicate_payment: 重复支付
 reason.wrong_amount: 金额不符
+reason.after_sale: 售后退款
+
+money.received: 收款
+money.held: 待成团
+money.earned: 已实现收入
+money.refund_pending: 退款中
+money.refund_failed: 退款失败
+money.refunded: 已退款
+
+outcome.accepted: 已接受
+outcome.refund_requested: 未接受，须退回
+outcome.not_accepted: 未接受
 
 event.promotion.created: 创建活动
 event.promotion.updated: 修改活动
@@ -123,6 +140,7 @@ event.refund.requested: 发起退款
 event.refund.succeeded: 退款成功
 event.refund.failed: 退款失败
 event.task.dead: 任务重试耗尽
+event.order.updated: 修改金额
 
 job.promotion.open: 自动开始
 job.promotion.close: 自动结束
@@ -261,6 +279,15 @@ field.user: 用户名
 field.version: 版本
 field.virtual_fill_min: 虚拟成团最少人数
 field.worksheet: 工作表
+field.amount: 金额
+field.shipping_amount: 运费
+field.discount_amount: 优惠
+field.quantity: 退货数量
+field.payment_id: 支付单号
+field.promotion_id: 活动 ID
+field.received_from: 收款起始日
+field.received_to: 收款截止日
+field.refund_no: 售后单号
 
 word.start: 开始
 word.pause: 暂停
@@ -275,6 +302,9 @@ word.forming: 拼团中
 word.succeeded: 已成功
 word.failed: 已失败
 word.cancelled: 已取消
+word.paid: 已支付
+word.unpaid: 待支付
+word.confirmed: 已确认
 
 # Texts, by their English. Each is a Go format.
 "%d campaigns cannot move, and are listed first.": "%d 个活动无法调整，已列在最前。"
@@ -282,17 +312,21 @@ word.cancelled: 已取消
 "%d things are allowed, but may be slips": "%d 处内容可以导入，但可能有误"
 "%d virtual": 虚拟 %d 人
 "%s after each run": 每次执行结束后 %s
+"%s before returns": 售后退款前 %s
+"%s in refunds": 退款 %s
 "%s late": 延迟 %s
 "%s ms": "%s 毫秒"
+"%s still owed": 尚欠买家 %s
 "%s, line %d": 第 %[2]d 行%[1]s
 ": ": "："
 A CSV or xlsx file, of up to %d MB and %s rows.: CSV 或 xlsx 文件，不超过 %d MB、%s 行。
+A refund cannot be taken back. Go on?: 退款发起后无法撤回。是否继续？
 A row for each SKU. Rows with an id and a version, as an export has, edit that campaign.: 每个商品一行。带有活动 ID 和版本的行（如导出的文件）会修改对应活动。
 A team's outcome is final. Go on?: 拼团结果一经确定无法更改，是否继续？
-Accepted: 已接受
 Actual: 实际
 Add a line: 添加一行
 Addresses that events are sent to, signed.: 事件经签名后推送到这些地址。
+After-sale refunds: 已申请售后退款
 All campaigns that match: 查看所有匹配的活动
 All move together, or none does. A campaign that has opened keeps its start.: 所选活动要么全部调整，要么都不调整。已开始的活动不改变开始时间。
 All the team's orders: 查看该团的全部订单
@@ -302,6 +336,7 @@ Any JSON, or nothing.: 任意 JSON，可不填。
 At least 10 characters. You will be signed out everywhere.: 至少 10 个字符。修改后所有设备都需重新登录。
 Attempt: 次数
 Attempts: 尝试次数
+"Back in stock: %s": 退回库存：%s
 Both times are in this zone.: 开始和结束时间均按此时区。
 Built in: 内置
 Buyers: 买家数
@@ -311,6 +346,7 @@ Campaign: 活动
 Cancel: 取消
 Cancel the task: 取消任务
 Cancel the task %s?: 取消任务 %s？
+Change the amounts: 修改金额
 Change your password: 修改密码
 Changes: 变更
 Choose the file again, to import it.: 请重新选择文件后再导入。
@@ -362,6 +398,7 @@ From the end of one run to the next firing.: 从上一次执行结束到下一�
 From the leader's payment.: 从团长支付时算起。
 Give %s a new password? They will be signed out.: 重置 %s 的密码？该用户将退出登录。
 Go to the campaigns: 返回活动列表
+goods %s + shipping %s − discount %s: 商品 %s + 运费 %s − 优惠 %s
 Healthy: 正常
 Import a spreadsheet: 导入表格
 Import these campaigns: 确认导入
@@ -391,10 +428,10 @@ Menu: 菜单
 "Messages dropped because they were not ours: %d": 已丢弃无法识别的消息 %d 条
 Missed, with all up to %s: 已错过，含截至 %s 的所有触发
 Money paid: 已付金额
-Money that buyers are owed, and the shop has not yet returned.: 应退给买家、但商城尚未退回的款项。
 Move the others: 调整其余活动
 Move times: 调整时间
 "Need an account, or a new password? Ask an admin, or on the server run:": 需要账号或忘记密码？请联系管理员，或在服务器上运行：
+Net revenue: 净收入
 Never: 不启用
 New campaign: 新建活动
 New delayed task: 新建延时任务
@@ -410,9 +447,11 @@ Next try in: 距下次重试
 No campaigns here.: 暂无活动。
 No deliveries here.: 暂无推送记录。
 No limit: 不限
+No money was received on these days.: 这些日期内没有收款。
 No orders here.: 暂无订单。
 No orders yet.: 还没有订单。
 No payment has been received.: 尚未收到支付。
+No payments here.: 暂无支付记录。
 No refunds here.: 暂无退款。
 No runs yet.: 还没有执行记录。
 No schedules here.: 暂无定时计划。
@@ -422,13 +461,11 @@ No teams here.: 暂无拼团。
 none: "无"
 None is live, so its tasks fail.: 没有在线实例，其任务将会失败。
 None of these times would move.: 这些活动的时间都不会改变。
-Not accepted, and to be refunded: 未接受，须退回
 "Not saved: the campaign changed while you were editing": 未保存：编辑期间活动已有变动
 Nothing has been imported. Correct the sheet, and try again.: 未导入任何内容。请修正表格后重试。
 Nothing is sold from then on.: 到点即停止售卖。
 Nothing was found. An order number, a buyer or a payment must be given whole.: 未找到结果。订单号、买家和支付单号须完整输入。
 of %s: 共 %s
-of confirmed orders: 按已确认订单统计
 of finished teams: 按已结束拼团统计
 Oldest overdue: 最早逾期
 One URL on each line. Instances that send heartbeats need none.: 每行一个地址。发送心跳的实例无需填写。
@@ -441,12 +478,12 @@ Orders placed per %s: 每 %s的下单量
 Outcome: 结果
 Pages: 分页
 Paid: 已支付
+paid %s: 渠道支付于 %s
 Paid orders: 已付订单
 Past events are being sent again.: 正在重新推送历史事件。
 Pay within: 支付剩余
 Payment: 支付单
 payment %s: 支付单 %s
-"Payments: %s": "%s 笔"
 Payments: 支付记录
 People who sign in here.: 可登录控制台的人员。
 Pick from a calendar: 从日历中选择
@@ -460,15 +497,18 @@ quota %s: 库存 %s
 Reason: 原因
 Received: 收到时间
 "Redis does not answer, so each wake-up is checked in the database:": Redis 无响应，每次唤醒改为查库校验：
+Refund after the sale: 售后退款
+"Refunds pending for over a day: %s": 超过一天仍未退回：%s 笔
+"Refunds that have failed: %s": 退款失败：%s 笔
 Remove: 移除
 Remove %s? They will be signed out.: 移除 %s？该用户将退出登录。
 Repeats: 重复规则
 Reply: 响应
 Request again: 重新发起
+Request the refund: 发起退款
 Requested: 发起时间
 Reset the password: 重置密码
 Retry: 重试
-Revenue: 成交金额
 Revoke: 吊销
 Revoke the key %s? It stops working at once.: 吊销密钥 %s？吊销后立即失效。
 Row: "行"
@@ -484,6 +524,7 @@ See the tasks: 查看任务
 Select %s: 选择%s
 Select all: 全选
 Selected: 已选
+Sell these units again, unless the campaign has finished: 退回活动库存（活动已结束则不退回）
 Send %d events again?: 重新推送 %d 个事件？
 Send %s events or more again?: 重新推送至少 %s 个事件？
 Send again: 重新推送
@@ -510,6 +551,7 @@ The deadline of team %d: "%d 号团的截止时间"
 The engine and the timer are this node's. The tasks are every node's.: 引擎和定时器为本节点状态，任务数据涵盖所有节点。
 The file has changed since it was chosen. Choose it again.: 文件在选择后已被修改，请重新选择。
 The form now has your changes on top of theirs. Look it over, and save again.: 表单已在最新内容上合并了你的修改，请核对后再次保存。
+The goods come to %s. A payment of any other amount than the new one is refunded.: 商品金额为 %s。与新金额不符的支付将被退回。
 The merchant %q has no campaign yet: 商家 %q 还没有任何活动
 The schedule %s: 定时计划 %s
 The secret for %s is shown only this once. Copy it now.: "%s 的凭据仅显示这一次，请立即复制保存。"
@@ -532,6 +574,7 @@ Timeline: 时间线
 Timer: 定时器
 Times are in %s.: 时间按 %s 时区显示。
 Today: 今天
+Total: 合计
 Unavailable: 不可用
 Unfinished teams: 未完成的团
 Unit: 单位
@@ -544,7 +587,9 @@ What buyers see, if that differs.: 展示给买家的标题，可不填。
 What runs when a task fires. Admins set up the remote ones.: 任务触发后由执行器处理。远程执行器由管理员配置。
 What you had typed is back. It has not been saved yet.: 已恢复你之前填写的内容，尚未保存。
 When: 活动时间
+Where the money is now, by the day on which it was received. The first figure is the sum of the others.: 按收款日期列出每笔款项现在的去向。第一个数等于其余各数之和。
 Window: 活动时间
+With 0, only units are returned.: 填 0 表示只退货、不退款。
 With this many paid, a team succeeds at its deadline.: 截止时支付人数达到此数即算成团。
 Worst: 最大值
 You have both changed these. Which should stay?: 以下内容双方都作了修改，保留哪一方？
@@ -720,3 +765,10 @@ is shown with the sign of whatever country the file is opened in, such as $, but
 must be filled in, or else one of the fixed rate and the fixed delay, and no two of them: Cron 表达式、固定频率、固定延迟须填写且只能填写其一
 "not saved: the task has fired meanwhile; to run it once more, make a new one": 未保存：任务已在编辑期间触发，如需再次执行请新建任务
 nothing was moved, since none that can move is ticked: 未勾选任何可调整的活动，本次未作调整
+must not be before the first day: 不能早于起始日期
+must leave at most %d days: 所选范围最多 %d 天
+cannot be 0 unless units are returned: 不退货时不能为 0
+belongs to another refund: 已用于另一笔退款
+cannot make an after-sale refund for an order that is %s: 订单状态为“%s”，无法发起售后退款
+cannot change the amounts of an order that is %s: 订单状态为“%s”，无法修改金额
+"not refunded: someone else has refunded this order meanwhile; look it over, and send the form again if more is owed": 未退款：其他人刚刚为此订单发起了退款。请核对，如仍需退款请再次提交

@@ -1,0 +1,93 @@
+package orders
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// Return asks for some of a confirmed order's money, or takes back some of its units, or both.
+type Return struct {
+	RefundNo string `json:"refund_no" maxLength:"128" doc:"The shop's own, unique across orders."`
+	Amount   int64  `json:"amount" minimum:"0" maximum:"10000000000000" doc:"With 0, only units are returned, and the refund has succeeded at once."`
+	Quantity int64  `json:"quantity,omitempty" minimum:"0" maximum:"1000000"`
+	Restock  bool   `json:"restock,omitempty" doc:"Give the units back to the quota, unless the campaign has finished."`
+	Reason   string `json:"reason,omitempty" maxLength:"500" doc:"It goes into the event, and is the refund's note."`
+}
+
+// Return makes an after-sale refund. The same request again gets that refund as it is now, and is not created.
+func (s *Service) Return(ctx context.Context, by promotion.Actor, orderNo string, asked Return) (refund Refund, created bool, err error) {
+	var causes problem.List
+	causes.Required("refund_no", asked.RefundNo, maxID)
+	causes.Range("amount", asked.Amount, 0, maxAmount)
+	causes.Range("quantity", asked.Quantity, 0, maxQuantity)
+	if asked.Amount == 0 && asked.Quantity == 0 {
+		causes.Add(problem.Field("amount", "cannot be 0 unless units are returned"))
+	}
+	if causes != nil {
+		return refund, false, causes
+	}
+	by.Reason = asked.Reason
+	var r *Refund
+	_, err = s.changeOrder(ctx, by, orderNo, func(c *change, o *Order) (err error) {
+		r = new(Refund)
+		err = c.tx.Where("payment_id = ? AND order_no = ? AND refund_no = ?", o.PaymentID, o.OrderNo, asked.RefundNo).Find(r).Error
+		created = asked != Return{r.RefundNo, r.Amount, r.Quantity, r.Restock, r.Note}
+		if err == nil && created {
+			r, err = c.takeBack(o, asked)
+		}
+		return err
+	})
+	if err != nil {
+		return refund, false, err
+	}
+	return *r, created, nil
+}
+
+func (c *change) takeBack(o *Order, asked Return) (*Refund, error) {
+	err := c.tx.Exec("INSERT INTO refund_numbers (refund_no) VALUES (?)", asked.RefundNo).Error
+	switch {
+	case errors.Is(err, gorm.ErrDuplicatedKey):
+		return nil, problem.Refuse("refund_no_taken", "belongs to another refund").At("refund_no")
+	case err != nil:
+		return nil, err
+	}
+	if err := o.canReturn(asked); err != nil {
+		return nil, err
+	}
+
+	part := o.accepted()
+	part.Amount = asked.Amount
+	r := c.addRefund(o, part, AfterSale)
+	r.RefundNo, r.Quantity, r.Restock, r.Note = asked.RefundNo, asked.Quantity, asked.Restock, asked.Reason
+	if r.Amount == 0 { // which leaves the shop nothing to do
+		r.Status, r.FinishedAt = RefundSucceeded, c.now
+	}
+	if r.Restock && !o.team.campaign.Over(c.now) {
+		r.Restocked = r.Quantity
+		c.stock[goodsKey{o.PromotionID, o.SKU}] -= r.Restocked
+	}
+	o.RefundedAmount += r.Amount
+	o.ReturnedQuantity += r.Quantity
+	return r, database.UpdateIn(c.tx, "orders", []int64{o.ID}, "refunded_amount = ?, returned_quantity = ?", o.RefundedAmount, o.ReturnedQuantity)
+}
+
+func (o *Order) canReturn(asked Return) error {
+	if o.Status != OrderConfirmed {
+		return problem.Refuse("invalid_transition", "cannot make an after-sale refund for an order that is %s", strings.ToLower(string(o.Status)))
+	}
+	var over problem.List
+	over.Range("amount", asked.Amount, 0, o.Amount-o.RefundedAmount)
+	over.Range("quantity", asked.Quantity, 0, o.Quantity-o.ReturnedQuantity)
+	for i := range over {
+		over[i].Kind, over[i].Code = problem.Conflict, "over_refund"
+		over[i].Message += ", which is what earlier refunds leave of the order's"
+	}
+	return over.Err()
+}

@@ -1,0 +1,84 @@
+package orders
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// Amounts are those of an order that the shop decides. One that is nil keeps its value.
+type Amounts struct {
+	ShippingAmount *int64 `json:"shipping_amount,omitempty" minimum:"0" maximum:"10000000000000"`
+	DiscountAmount *int64 `json:"discount_amount,omitempty" minimum:"0" maximum:"10000000000000"`
+}
+
+func (a Amounts) check() (causes problem.List) {
+	if a.ShippingAmount != nil {
+		causes.Range("shipping_amount", *a.ShippingAmount, 0, maxAmount)
+	}
+	if a.DiscountAmount != nil {
+		causes.Range("discount_amount", *a.DiscountAmount, 0, maxAmount)
+	}
+	return causes
+}
+
+// total is what an order costs. It is refused if no payment could be that.
+func total(goods, shipping, discount int64) (int64, error) {
+	var causes problem.List
+	causes.Range("shipping_amount", shipping, 0, maxAmount-goods+discount)
+	causes.Range("discount_amount", discount, 0, goods+shipping)
+	return goods + shipping - discount, causes.Err()
+}
+
+// SetAmounts changes what an unpaid order costs.
+func (s *Service) SetAmounts(ctx context.Context, by promotion.Actor, orderNo string, a Amounts) (Order, error) {
+	return s.SetAmountsIf(ctx, by, orderNo, a, func(Order) error { return nil })
+}
+
+// SetAmountsIf is SetAmounts, unless allow refuses the order as it is under its lock.
+func (s *Service) SetAmountsIf(ctx context.Context, by promotion.Actor, orderNo string, a Amounts, allow func(Order) error) (Order, error) {
+	if err := a.check().Err(); err != nil {
+		return Order{}, err
+	}
+	return s.changeOrder(ctx, by, orderNo, func(c *change, o *Order) error {
+		if o.Status != OrderUnpaid {
+			return problem.Refuse("not_editable", "cannot change the amounts of an order that is %s", strings.ToLower(string(o.Status)))
+		}
+		shipping, discount := *cmp.Or(a.ShippingAmount, &o.ShippingAmount), *cmp.Or(a.DiscountAmount, &o.DiscountAmount)
+		amount, unpayable := total(o.GoodsAmount, shipping, discount)
+		if err := cmp.Or(allow(*o), unpayable); err != nil {
+			return err
+		}
+		return c.setAmounts(o, shipping, discount, amount)
+	})
+}
+
+func (c *change) setAmounts(o *Order, shipping, discount, amount int64) error {
+	changes := map[string]events.Change{}
+	set := func(name string, field *int64, value int64) {
+		if *field != value {
+			changes[name] = events.Change{Old: digits(*field), New: digits(value)}
+			*field = value
+		}
+	}
+	set("shipping_amount", &o.ShippingAmount, shipping)
+	set("discount_amount", &o.DiscountAmount, discount)
+	set("amount", &o.Amount, amount)
+	if len(changes) == 0 {
+		return nil
+	}
+	c.log.Add(events.OrderUpdated, c.now, o.team.origin, o.subject(), struct {
+		*Order
+		events.Detail
+	}{o, events.Detail{Changes: changes}})
+	return database.UpdateIn(c.tx, "orders", []int64{o.ID}, "shipping_amount = ?, discount_amount = ?, amount = ?", shipping, discount, amount)
+}
+
+func digits(n int64) json.RawMessage { return strconv.AppendInt(nil, n, 10) }

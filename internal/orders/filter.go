@@ -1,0 +1,134 @@
+package orders
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// Filter is what orders, payments and refunds are all selected by. A zero field selects all.
+type Filter struct {
+	PromotionID                                       int64
+	MerchantID, BuyerID, OrderNo, PaymentID, Currency string
+	// Period is when they were placed, received or first requested.
+	Period
+}
+
+// Period is the times in [From, To). One that is zero sets no bound.
+type Period struct{ From, To instant.Time }
+
+func (p Period) bounded() bool { return p != Period{} }
+
+func (p Period) of(q *gorm.DB, column string) *gorm.DB {
+	if p.From != 0 {
+		q = q.Where(column+" >= ?", p.From)
+	}
+	if p.To != 0 {
+		q = q.Where(column+" < ?", p.To)
+	}
+	return q
+}
+
+// narrow keeps the rows that the actor sees, and that match in the columns which all three tables have.
+func (f Filter) narrow(q *gorm.DB, by promotion.Actor) *gorm.DB {
+	if f.PromotionID != 0 {
+		q = q.Where("promotion_id = ?", f.PromotionID)
+	}
+	if f.Currency != "" {
+		q = q.Where("currency = ?", f.Currency)
+	}
+	switch merchantID := cmp.Or(f.MerchantID, by.MerchantID); {
+	case !by.Sees(merchantID):
+		return q.Where("FALSE")
+	case merchantID != "":
+		return q.Where("merchant_id = ?", merchantID)
+	}
+	return q
+}
+
+func (f Filter) oneMerchant(by promotion.Actor) bool {
+	return f.MerchantID != "" || by.MerchantID != ""
+}
+
+// lookup is a column that a filter may narrow by, and the index that serves it.
+type lookup struct {
+	used  bool
+	index string
+}
+
+const primary = "" // as an index's name
+
+// through starts a query on the first index that is used. SQLite, which keeps
+// no statistics, would as soon take a status as an order's number.
+func through(db *gorm.DB, table string, lookups ...lookup) *gorm.DB {
+	for _, l := range lookups {
+		if l.used && l.index == primary {
+			return database.InKeyOrder(db, table)
+		} else if l.used {
+			return database.ByIndex(db, table, table+"_"+l.index)
+		}
+	}
+	return db.Table(table)
+}
+
+// scope is a further condition or order for a query.
+type scope = func(*gorm.DB) *gorm.DB
+
+var errCursor error = problem.Field("cursor", "must be a next_cursor from this list")
+
+// page returns the way to read a page of a table. Within a period that is in the order of
+// a column's times, which its index has: ids are given in nearly that order, but not quite.
+func (p *Period) page(db *gorm.DB, table, column string, page database.Page) (scope, error) {
+	if !p.bounded() {
+		return page.Of, nil
+	}
+	var last instant.Time
+	if page.After != 0 {
+		if err := db.Table(table).Where("id = ?", page.After).Pluck(column, (*int64)(&last)).Error; err != nil || last == 0 {
+			return nil, cmp.Or(err, errCursor)
+		}
+	}
+	return p.after(last, gorm.Expr("(?, ?)", last, page.After), page, column, "id"), nil
+}
+
+// after returns the way to read a page in the order of some columns, past a row that has a
+// key in them. The first is a time, and the period narrows to it, so that no index is read twice.
+func (p *Period) after(last instant.Time, key clause.Expr, page database.Page, columns ...string) scope {
+	list := strings.Join(columns, ", ")
+	order, beyond := list, ">"
+	switch {
+	case page.Newest:
+		order, beyond = strings.Join(columns, " DESC, ")+" DESC", "<"
+		if last != 0 {
+			p.To = min(cmp.Or(p.To, last+1), last+1)
+		}
+	case last != 0:
+		p.From = max(p.From, last)
+	}
+	return func(q *gorm.DB) *gorm.DB {
+		if last != 0 {
+			q = q.Where("("+list+") "+beyond+" ?", key)
+		}
+		return q.Order(order).Limit(page.Limit)
+	}
+}
+
+// Selection is an [OrderFilter], a [PaymentFilter] or a [RefundFilter].
+type Selection interface {
+	of(db *gorm.DB, by promotion.Actor) *gorm.DB
+}
+
+// Exceeds reports whether more than n rows match, of those that the actor sees.
+func (s *Service) Exceeds(ctx context.Context, by promotion.Actor, f Selection, n int) (bool, error) {
+	var next []int
+	err := f.of(s.db.WithContext(ctx), by).Select("1").Offset(n).Limit(1).Find(&next).Error
+	return len(next) > 0, err
+}

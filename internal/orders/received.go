@@ -1,0 +1,141 @@
+package orders
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// Received is an order's part of a payment, as it was recorded. Its JSON is what the API shows.
+type Received struct {
+	ID             string       `json:"payment_id" doc:"A payment for several orders has an item for each."`
+	Part           int          `json:"-"`
+	OrderID        int64        `json:"-"`
+	OrderNo        string       `json:"order_no" gorm:"-"`
+	PromotionID    int64        `json:"promotion_id"`
+	MerchantID     string       `json:"merchant_id"`
+	BuyerID        string       `json:"buyer_id" gorm:"-"`
+	Amount         int64        `json:"amount" doc:"It is held_amount + earned_amount + refunded_amount."`
+	HeldAmount     int64        `json:"held_amount" gorm:"-" doc:"While the order's team is forming."`
+	EarnedAmount   int64        `json:"earned_amount" gorm:"-"`
+	RefundedAmount int64        `json:"refunded_amount" gorm:"-" doc:"In refunds of any status."`
+	Currency       string       `json:"currency"`
+	Outcome        Outcome      `json:"outcome" gorm:"-" enum:"accepted,refund_requested,not_accepted" doc:"When it arrived."`
+	ReceivedAt     instant.Time `json:"received_at" doc:"By pintuan."`
+	PaidAt         instant.Time `json:"paid_at" doc:"The provider's time, if the notice gave it."`
+}
+
+// TableName is for gorm.
+func (Received) TableName() string { return "payments" }
+
+func (p Received) outcome(o *Order) Outcome {
+	switch {
+	case p.ID == o.PaymentID:
+		return Accepted
+	case p.Amount == 0:
+		return NotAccepted
+	}
+	return RefundRequested
+}
+
+// derive fills in what the part's order says.
+func (p *Received) derive(o *Order) {
+	p.OrderNo, p.BuyerID, p.Outcome = o.OrderNo, o.BuyerID, p.outcome(o)
+	switch {
+	case p.Outcome == Accepted && o.Status == OrderPaid:
+		p.HeldAmount = p.Amount
+	case p.Outcome == Accepted && o.Status == OrderConfirmed:
+		p.EarnedAmount = p.Amount - o.RefundedAmount
+	}
+	p.RefundedAmount = p.Amount - p.HeldAmount - p.EarnedAmount
+}
+
+// PaymentState is where the money of an accepted payment is.
+type PaymentState string
+
+// It is held while its team forms, and earned, but for any returns, once that succeeds.
+const (
+	Held   PaymentState = "held"
+	Earned PaymentState = "earned"
+)
+
+// PaymentFilter selects the parts of payments. A zero field selects all.
+type PaymentFilter struct {
+	Filter
+	State PaymentState
+}
+
+func (f PaymentFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
+	orders := OrderFilter{
+		Filter: Filter{PromotionID: f.PromotionID, OrderNo: f.OrderNo, BuyerID: f.BuyerID},
+		Status: map[PaymentState]OrderStatus{Held: OrderPaid, Earned: OrderConfirmed}[f.State],
+	}
+	byOrder := f.OrderNo != "" || f.BuyerID != "" || f.State == Held
+	q := db.Table("payments").Where("payments.id = ?", f.PaymentID)
+	if f.PaymentID == "" {
+		q = through(db, "payments", lookup{byOrder, "order"}, lookup{f.PromotionID != 0, "promotion"}, lookup{f.oneMerchant(by), "merchant"}, lookup{true, "received"})
+	}
+	if byOrder {
+		q = q.Where("order_id IN (?)", orders.of(db, promotion.Actor{}).Select("id"))
+	}
+	if f.State != "" {
+		q = q.Where("(SELECT payment_id = payments.id AND status = ? FROM orders WHERE orders.id = order_id)", orders.Status)
+	}
+	return f.Period.of(f.narrow(q, by), "received_at")
+}
+
+// PaymentPage is a stretch of payments, in the order in which they were received.
+type PaymentPage struct {
+	// After is the [Received.Cursor] of the last of the page before.
+	After  string
+	Limit  int
+	Newest bool // first
+}
+
+const cursorFormat = "%d %d %q"
+
+// Cursor is the part's place in a list.
+func (p Received) Cursor() string {
+	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, cursorFormat, p.ReceivedAt, p.Part, p.ID))
+}
+
+func (page PaymentPage) last() (p Received, err error) {
+	if page.After == "" || page.After == "0" { // as every other list starts
+		return p, nil
+	}
+	text, _ := base64.RawURLEncoding.DecodeString(page.After) // what is broken does not scan
+	if _, err := fmt.Sscanf(string(text), cursorFormat, &p.ReceivedAt, &p.Part, &p.ID); err != nil {
+		return p, errCursor
+	}
+	return p, nil
+}
+
+// Payments returns a page of the parts that match f and the actor sees.
+func (s *Service) Payments(ctx context.Context, by promotion.Actor, f PaymentFilter, page PaymentPage) (parts []Received, err error) {
+	last, err := page.last()
+	if err != nil {
+		return nil, err
+	}
+	if err := s.fillIn(ctx); err != nil {
+		return nil, err
+	}
+	db, key := s.db.WithContext(ctx), gorm.Expr("(?, ?, ?)", last.ReceivedAt, last.ID, last.Part)
+	paged := f.after(last.ReceivedAt, key, database.Page{Limit: page.Limit, Newest: page.Newest}, "received_at", "id", "part")
+	if err := paged(f.of(db, by)).Find(&parts).Error; err != nil {
+		return nil, err
+	}
+	found, err := database.FindIn[*Order](db.Select("id, order_no, buyer_id, status, payment_id, refunded_amount"), "id", each(parts, func(p Received) int64 { return p.OrderID }))
+	orders := index(found, func(o *Order) int64 { return o.ID })
+	for i, p := range parts {
+		if o := orders[p.OrderID]; o != nil {
+			parts[i].derive(o)
+		}
+	}
+	return parts, err
+}

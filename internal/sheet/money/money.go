@@ -1,0 +1,106 @@
+// Package money owns the exports of orders, payments and refunds.
+package money
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/sheet/tabular"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// Export writes the rows that match a filter and the actor sees. It reads a page at a time, and
+// holds no connection while it writes. If it cannot read the first page, it has written nothing.
+type Export struct {
+	Service *orders.Service
+	By      promotion.Actor
+	Format  tabular.Format
+	Lang    sheet.Language
+	// TimeZone is that of the times. The default is UTC.
+	TimeZone string
+	Newest   bool // first
+}
+
+const pageSize = 1000
+
+// Orders exports orders.
+func (e Export) Orders(ctx context.Context, w io.Writer, f orders.OrderFilter) error {
+	return write(ctx, w, e, "Orders", orderColumns, f, func(last orders.Order) ([]orders.Order, error) {
+		return e.Service.Orders(ctx, e.By, f, database.Page{After: last.ID, Limit: pageSize, Newest: e.Newest})
+	})
+}
+
+// Payments exports a row for each part of a payment.
+func (e Export) Payments(ctx context.Context, w io.Writer, f orders.PaymentFilter) error {
+	return write(ctx, w, e, "Payments", paymentColumns, f, func(last orders.Received) ([]orders.Received, error) {
+		return e.Service.Payments(ctx, e.By, f, orders.PaymentPage{After: last.Cursor(), Limit: pageSize, Newest: e.Newest})
+	})
+}
+
+// Refunds exports refunds.
+func (e Export) Refunds(ctx context.Context, w io.Writer, f orders.RefundFilter) error {
+	return write(ctx, w, e, "Refunds", refundColumns, f, func(last orders.Refund) ([]orders.Refund, error) {
+		return e.Service.Refunds(ctx, e.By, f, database.Page{After: last.ID, Limit: pageSize, Newest: e.Newest})
+	})
+}
+
+// write takes the way to read the page after a row, or the first page after the zero one.
+func write[T any](ctx context.Context, w io.Writer, e Export, title string, columns []column[T], f orders.Selection, after func(T) ([]T, error)) error {
+	zone, err := e.check(ctx, f)
+	if err != nil {
+		return err
+	}
+	var none T
+	page, err := after(none)
+	if err != nil {
+		return err
+	}
+	headers, row := make([]tabular.Column, len(columns)), make([]tabular.Datum, len(columns))
+	for i, c := range columns {
+		headers[i] = c.header(e.Lang)
+	}
+	out := e.Format.Writer(w, title, headers)
+	defer out.Close()
+	if err := out.Begin(); err != nil {
+		return err
+	}
+	for {
+		for n := range page {
+			for i, c := range columns {
+				row[i] = c.cell(&page[n], zone)
+			}
+			if err := out.Write(row); err != nil {
+				return err
+			}
+		}
+		if len(page) < pageSize {
+			return out.Finish()
+		}
+		if page, err = after(page[pageSize-1]); err != nil {
+			return err
+		}
+	}
+}
+
+// check returns the zone. It refuses what a worksheet cannot hold before a million rows have been written.
+func (e Export) check(ctx context.Context, f orders.Selection) (*time.Location, error) {
+	zone, err := instant.Zone(cmp.Or(e.TimeZone, "UTC"))
+	if err != nil {
+		return nil, problem.Causes(err)[0].At("time_zone")
+	}
+	if e.Format != tabular.XLSX {
+		return zone, nil
+	}
+	over, err := e.Service.Exceeds(ctx, e.By, f, tabular.MaxXLSXRows)
+	if over {
+		return nil, tabular.TooManyRows()
+	}
+	return zone, err
+}

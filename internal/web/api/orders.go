@@ -1,0 +1,91 @@
+package api
+
+import (
+	"context"
+	"io"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/pintuan/pintuan/internal/sheet/money"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/orders"
+)
+
+var shop = roles{auth.Shop}
+
+// ByOrderNo is the path of an order.
+type ByOrderNo struct {
+	OrderNo string `path:"order_no" maxLength:"128"`
+}
+
+func (s *server) orderRoutes() {
+	register(s, route{pattern: "POST /orders", summary: "Place an order; a repeat answers 200", roles: shop, status: http.StatusCreated}, s.placeOrder)
+	handle(s, route{pattern: "GET /orders", summary: "List orders", roles: everyone}, s.listOrders)
+	register(s, exportRoute("orders"), s.exportOrders)
+	handle(s, route{pattern: "GET /orders/{order_no}", summary: "Read an order", roles: everyone},
+		func(ctx context.Context, in *ByOrderNo) (orders.Order, error) {
+			return s.Orders.Order(ctx, actor(ctx, ""), in.OrderNo)
+		})
+	handle(s, route{pattern: "PATCH /orders/{order_no}", summary: "Change an unpaid order's shipping or discount", roles: shop}, s.editOrder)
+	handle(s, route{pattern: "POST /orders/{order_no}/cancel", summary: "Cancel an order", roles: shop}, s.cancelOrder)
+}
+
+func (s *server) placeOrder(ctx context.Context, in *struct{ Body orders.Checkout }) (*reply[orders.Order], error) {
+	return stored(s.Orders.Place(ctx, actor(ctx, ""), in.Body))
+}
+
+// OrderFilter is the query that selects orders.
+type OrderFilter struct {
+	SalesFilter
+	TeamID int64              `query:"team_id" minimum:"1"`
+	Status orders.OrderStatus `query:"status" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
+}
+
+func (f OrderFilter) filter() (orders.OrderFilter, error) {
+	shared, err := f.SalesFilter.filter()
+	return orders.OrderFilter{Filter: shared, TeamID: f.TeamID, Status: f.Status}, err
+}
+
+func (s *server) listOrders(ctx context.Context, in *struct {
+	Paging
+	OrderFilter
+}) (list[orders.Order], error) {
+	f, err := in.filter()
+	if err != nil {
+		return list[orders.Order]{}, err
+	}
+	return listed(in.Paging, func(o orders.Order) int64 { return o.ID }, func(page database.Page) ([]orders.Order, error) {
+		page.Newest = in.Newest
+		return s.Orders.Orders(ctx, actor(ctx, ""), f, page)
+	})
+}
+
+func (s *server) exportOrders(ctx context.Context, in *struct {
+	OrderFilter
+	SalesFile
+}) (*huma.StreamResponse, error) {
+	f, err := in.filter()
+	return s.exportSales(ctx, "orders", in.SalesFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Orders(ctx, w, f) }), err
+}
+
+type orderEdit struct {
+	orders.Amounts
+	Reason string `json:"reason,omitempty" maxLength:"500" doc:"It goes into the event."`
+}
+
+func (s *server) editOrder(ctx context.Context, in *struct {
+	ByOrderNo
+	Body orderEdit
+}) (orders.Order, error) {
+	return s.Orders.SetAmounts(ctx, actor(ctx, in.Body.Reason), in.OrderNo, in.Body.Amounts)
+}
+
+func (s *server) cancelOrder(ctx context.Context, in *struct {
+	ByOrderNo
+	Reasoned
+}) (orders.Order, error) {
+	return s.Orders.Cancel(ctx, actor(ctx, in.reason()), in.OrderNo)
+}

@@ -1,0 +1,76 @@
+package api
+
+import (
+	"context"
+	"io"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/pintuan/pintuan/internal/sheet/money"
+
+	"github.com/pintuan/pintuan/internal/orders"
+)
+
+func (s *server) paymentRoutes() {
+	handle(s, route{pattern: "POST /orders/{order_no}/payments", summary: "Record a payment", roles: shop}, s.payOrder)
+	handle(s, route{pattern: "POST /payments", summary: "Record one payment for several orders", roles: shop}, s.payCart)
+	handle(s, route{pattern: "GET /payments", summary: "List payments, with an item for each of their orders", roles: everyone}, s.listPayments)
+	register(s, exportRoute("payments"), s.exportPayments)
+	handle(s, route{pattern: "GET /ledger", summary: "Say where the money is that was received in some time", roles: everyone}, s.readLedger)
+}
+
+func (s *server) payOrder(ctx context.Context, in *struct {
+	ByOrderNo
+	Body orders.Payment
+}) (orders.Receipt, error) {
+	return s.Orders.Pay(ctx, actor(ctx, ""), in.OrderNo, in.Body)
+}
+
+func (s *server) payCart(ctx context.Context, in *struct{ Body orders.CartPayment }) (list[orders.Receipt], error) {
+	receipts, err := s.Orders.PayCart(ctx, actor(ctx, ""), in.Body)
+	return list[orders.Receipt]{Items: receipts}, err
+}
+
+// PaymentFilter is the query that selects payments.
+type PaymentFilter struct {
+	SalesFilter
+	State orders.PaymentState `query:"state" enum:"held,earned" doc:"Only those that paid for an order which is now PAID, or CONFIRMED."`
+}
+
+func (f PaymentFilter) filter() (orders.PaymentFilter, error) {
+	shared, err := f.SalesFilter.filter()
+	return orders.PaymentFilter{Filter: shared, State: f.State}, err
+}
+
+func (s *server) listPayments(ctx context.Context, in *struct {
+	PageSize
+	Cursor string `query:"cursor" maxLength:"2000" doc:"The next_cursor of the page before."`
+	PaymentFilter
+}) (list[orders.Received], error) {
+	f, err := in.filter()
+	if err != nil {
+		return list[orders.Received]{}, err
+	}
+	items, err := s.Orders.Payments(ctx, actor(ctx, ""), f, orders.PaymentPage{After: in.Cursor, Limit: in.Limit + 1, Newest: in.Newest})
+	return pageOf(items, in.Limit, orders.Received.Cursor), err
+}
+
+func (s *server) exportPayments(ctx context.Context, in *struct {
+	PaymentFilter
+	SalesFile
+}) (*huma.StreamResponse, error) {
+	f, err := in.filter()
+	return s.exportSales(ctx, "payments", in.SalesFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Payments(ctx, w, f) }), err
+}
+
+func (s *server) readLedger(ctx context.Context, in *LedgerFilter) (ledger list[orders.Balance], err error) {
+	during, err := period("", in.From, in.To)
+	if err != nil {
+		return ledger, err
+	}
+	found, err := s.Orders.Ledger(ctx, actor(ctx, ""), orders.LedgerFilter{PromotionID: in.PromotionID, MerchantID: in.MerchantID}, during)
+	if err != nil {
+		return ledger, err
+	}
+	return list[orders.Balance]{Items: found[0]}, nil
+}

@@ -1,0 +1,81 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/pintuan/pintuan/internal/sheet/money"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/orders"
+)
+
+func (s *server) refundRoutes() {
+	payers := roles{auth.Ops, auth.Shop}
+	handle(s, route{pattern: "GET /refunds", summary: "List refunds", roles: everyone}, s.listRefunds)
+	register(s, exportRoute("refunds"), s.exportRefunds)
+	register(s, route{pattern: "POST /orders/{order_no}/refunds", summary: "Refund some of a confirmed order; a repeat answers 200", roles: shop, status: http.StatusCreated},
+		func(ctx context.Context, in *struct {
+			ByOrderNo
+			Body orders.Return
+		}) (*reply[orders.Refund], error) {
+			return stored(s.Orders.Return(ctx, actor(ctx, ""), in.OrderNo, in.Body))
+		})
+	handle(s, route{pattern: "GET /refunds/{id}", summary: "Read a refund", roles: everyone},
+		func(ctx context.Context, in *ByID) (orders.Refund, error) {
+			return s.Orders.Refund(ctx, actor(ctx, ""), in.ID)
+		})
+	handle(s, route{pattern: "POST /refunds/{id}/result", summary: "Report how a refund went", roles: payers}, s.reportRefund)
+	handle(s, route{pattern: "POST /refunds/{id}/retry", summary: "Request a failed refund again", roles: payers},
+		func(ctx context.Context, in *action) (orders.Refund, error) {
+			return s.Orders.RetryRefund(ctx, actor(ctx, in.reason()), in.ID)
+		})
+}
+
+// RefundFilter is the query that selects refunds.
+type RefundFilter struct {
+	SalesFilter
+	Status       orders.RefundStatus `query:"status" enum:"PENDING,SUCCEEDED,FAILED"`
+	ReceivedFrom timeParam           `query:"received_from" doc:"Its payment was received at or after this time, as the ledger counts it."`
+	ReceivedTo   timeParam           `query:"received_to" doc:"The same, before this time."`
+}
+
+func (f RefundFilter) filter() (orders.RefundFilter, error) {
+	shared, err := f.SalesFilter.filter()
+	received, backwards := period("received_", f.ReceivedFrom, f.ReceivedTo)
+	return orders.RefundFilter{Filter: shared, Status: f.Status, Received: received}, cmp.Or(err, backwards)
+}
+
+func (s *server) listRefunds(ctx context.Context, in *struct {
+	Paging
+	RefundFilter
+}) (list[orders.Refund], error) {
+	f, err := in.filter()
+	if err != nil {
+		return list[orders.Refund]{}, err
+	}
+	return listed(in.Paging, func(r orders.Refund) int64 { return r.ID }, func(page database.Page) ([]orders.Refund, error) {
+		page.Newest = in.Newest
+		return s.Orders.Refunds(ctx, actor(ctx, ""), f, page)
+	})
+}
+
+func (s *server) exportRefunds(ctx context.Context, in *struct {
+	RefundFilter
+	SalesFile
+}) (*huma.StreamResponse, error) {
+	f, err := in.filter()
+	return s.exportSales(ctx, "refunds", in.SalesFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Refunds(ctx, w, f) }), err
+}
+
+func (s *server) reportRefund(ctx context.Context, in *struct {
+	ByID
+	Body orders.RefundResult
+}) (orders.Refund, error) {
+	return s.Orders.ReportRefund(ctx, actor(ctx, ""), in.ID, in.Body)
+}
