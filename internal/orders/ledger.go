@@ -3,10 +3,12 @@ package orders
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -46,8 +48,14 @@ func (s *Service) Ledger(ctx context.Context, by promotion.Actor, f LedgerFilter
 		return nil, err
 	}
 	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		b := books{tx: tx, by: by, of: Filter{PromotionID: f.PromotionID, MerchantID: f.MerchantID}}
+		if len(periods) > 1 {
+			if err := b.paidOrders().Select("COALESCE(MIN(paid_at), ?)", int64(math.MaxInt64)).Scan((*int64)(&b.heldSince)).Error; err != nil {
+				return err
+			}
+		}
 		for _, p := range periods {
-			found, err := balances(tx, by, Filter{PromotionID: f.PromotionID, MerchantID: f.MerchantID}, p)
+			found, err := b.balances(p)
 			if err != nil {
 				return err
 			}
@@ -58,29 +66,59 @@ func (s *Service) Ledger(ctx context.Context, by promotion.Actor, f LedgerFilter
 	return ledgers, err
 }
 
+// books are one snapshot of the payments that a ledger selects.
+type books struct {
+	tx *gorm.DB
+	by promotion.Actor
+	of Filter
+	// Nothing is held from before heldSince, so earlier days need not read the paid orders again.
+	heldSince instant.Time
+}
+
+func (b books) paidOrders() *gorm.DB {
+	return OrderFilter{Filter: b.of, Status: OrderPaid}.of(b.tx, b.by)
+}
+
 // balances takes what is earned to be the rest, which spares it a look at every
 // order. Package audit proves that for each payment.
-func balances(tx *gorm.DB, by promotion.Actor, f Filter, p Period) ([]Balance, error) {
-	paid := f
-	paid.Period = p
-	var all []Balance
-	err := PaymentFilter{Filter: paid}.of(tx, by).Select("currency, SUM(amount) AS received").Group("currency").Order("currency").Scan(&all).Error
-	if err != nil || len(all) == 0 {
-		return []Balance{}, err
+func (b books) balances(p Period) ([]Balance, error) {
+	payments := PaymentFilter{Filter: b.of}
+	payments.Period = p
+	all, err := received(payments.of(b.tx, b.by).Session(&gorm.Session{}))
+	if err != nil {
+		return nil, err
 	}
 	for i := range all {
-		b := &all[i]
-		f.Currency = b.Currency
-		err := p.of(OrderFilter{Filter: f, Status: OrderPaid}.of(tx, by), "paid_at").Select("COALESCE(SUM(amount), 0)").Scan(&b.Held).Error
-		if err != nil {
-			return nil, err
+		sum := &all[i]
+		b.of.Currency = sum.Currency
+		if p.To == 0 || p.To > b.heldSince {
+			if err := p.of(b.paidOrders(), "paid_at").Select("COALESCE(SUM(amount), 0)").Scan(&sum.Held).Error; err != nil {
+				return nil, err
+			}
 		}
 		var r RefundSums
-		if err := (RefundFilter{Filter: f, Received: p}).of(tx, by).Select(sumsByStatus).Scan(&r).Error; err != nil {
+		if err := (RefundFilter{Filter: b.of, Received: p}).of(b.tx, b.by).Select(sumsByStatus).Scan(&r).Error; err != nil {
 			return nil, err
 		}
-		b.RefundPending, b.RefundFailed, b.Refunded = r.RefundPendingAmount, r.RefundFailedAmount, r.RefundSucceededAmount
-		b.Earned = b.Received - b.Held - b.RefundPending - b.RefundFailed - b.Refunded
+		sum.RefundPending, sum.RefundFailed, sum.Refunded = r.RefundPendingAmount, r.RefundFailedAmount, r.RefundSucceededAmount
+		sum.Earned = sum.Received - sum.Held - sum.RefundPending - sum.RefundFailed - sum.Refunded
 	}
 	return all, nil
+}
+
+// received sums payments by currency. A shop mostly has one, and grouping would take half as long again.
+func received(payments *gorm.DB) (all []Balance, err error) {
+	var whole struct {
+		Currency, Last string
+		Received       int64
+	}
+	err = payments.Select("MIN(currency) AS currency, MAX(currency) AS last, SUM(amount) AS received").Scan(&whole).Error
+	switch {
+	case err != nil || whole.Currency == "":
+		return []Balance{}, err
+	case whole.Currency == whole.Last:
+		return []Balance{{Currency: whole.Currency, Received: whole.Received}}, nil
+	}
+	err = payments.Select("currency, SUM(amount) AS received").Group("currency").Order("currency").Scan(&all).Error
+	return all, err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
@@ -54,6 +55,13 @@ func BenchmarkMoney(b *testing.B) {
 			} {
 				read(page[0], page[1])
 			}
+			admin := h.signedIn(auth.Admin)
+			b.Run("ledger's page", func(b *testing.B) {
+				for b.Loop() {
+					admin.get("/ledger").is(http.StatusOK)
+				}
+				b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N), "ms/page")
+			})
 			h.benchmarkExports(b)
 		})
 	}
