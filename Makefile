@@ -73,7 +73,7 @@ lint: $(GOLANGCI) $(OASDIFF)
 	GOOS=linux go -C bench vet ./...
 	cd bench && GOOS=linux ../$(GOLANGCI) run
 	for released in internal/testing/compat/testdata/*/openapi.json; do \
-		$(OASDIFF) breaking --fail-on ERR $$released docs/openapi.json || exit; \
+		$(OASDIFF) breaking --fail-on ERR --err-ignore internal/testing/compat/opt-in.txt $$released docs/openapi.json || exit; \
 	done
 
 $(GOLANGCI):
