@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -114,7 +115,7 @@ func (t *trial) sound(ctx context.Context) error {
 	if err := t.process.stop(); err != nil {
 		return err
 	}
-	breaches, err := audit.Check(ctx, t.db)
+	breaches, err := audit.Check(ctx, t.db, time.Now())
 	if len(breaches) > 0 {
 		return fmt.Errorf("%d breaches of the invariants, such as: %s", len(breaches), breaches[0])
 	}

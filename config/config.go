@@ -20,16 +20,17 @@ import (
 // Config is the settings. The one named "sqlite-path" is the flag --sqlite-path,
 // the variable PINTUAN_SQLITE_PATH, and the key sqlite_path of a YAML file.
 type Config struct {
-	File          string        `name:"config" placeholder:"FILE" help:"A YAML file of settings."`
-	Listen        string        `name:"listen" default:"127.0.0.1:8080" help:"The address to serve on."`
-	SQLitePath    string        `name:"sqlite-path" default:"pintuan.db" help:"The embedded database, unless there is a MySQL DSN."`
-	MySQLDSN      string        `name:"mysql-dsn" placeholder:"DSN" help:"MySQL or MariaDB, as in user:pass@tcp(host:3306)/db."`
-	RabbitMQURL   string        `name:"rabbitmq-url" placeholder:"URL" help:"RabbitMQ as the timer, as in amqp://user:pass@host:5672/vhost."`
-	RedisURL      string        `name:"redis-url" placeholder:"URL" help:"Redis as the timer, or for markers beside RabbitMQ, as in redis://:pass@host:6379/0."`
-	Namespace     string        `name:"namespace" default:"pintuan" help:"The prefix of queues and keys, one for each database."`
-	SweepInterval time.Duration `name:"sweep-interval" default:"1s" help:"How often to look for tasks that the timer missed."`
-	Retention     time.Duration `name:"retention" default:"720h" help:"How long to keep finished tasks, runs and deliveries."`
-	AdminKey      string        `name:"admin-key" placeholder:"KEY" help:"An admin key of 24 characters or more."`
+	File            string        `name:"config" placeholder:"FILE" help:"A YAML file of settings."`
+	Listen          string        `name:"listen" default:"127.0.0.1:8080" help:"The address to serve on."`
+	SQLitePath      string        `name:"sqlite-path" default:"pintuan.db" help:"The embedded database, unless there is a MySQL DSN."`
+	MySQLDSN        string        `name:"mysql-dsn" placeholder:"DSN" help:"MySQL or MariaDB, as in user:pass@tcp(host:3306)/db."`
+	RabbitMQURL     string        `name:"rabbitmq-url" placeholder:"URL" help:"RabbitMQ as the timer, as in amqp://user:pass@host:5672/vhost."`
+	RedisURL        string        `name:"redis-url" placeholder:"URL" help:"Redis as the timer, or for markers beside RabbitMQ, as in redis://:pass@host:6379/0."`
+	Namespace       string        `name:"namespace" default:"pintuan" help:"The prefix of queues and keys, one for each database."`
+	SweepInterval   time.Duration `name:"sweep-interval" default:"1s" help:"How often to look for tasks that the timer missed."`
+	Retention       time.Duration `name:"retention" default:"720h" help:"How long to keep finished tasks, runs and deliveries."`
+	ReviewMerchants bool          `name:"review-merchants" help:"Have ops review every campaign that a merchant makes."`
+	AdminKey        string        `name:"admin-key" placeholder:"KEY" help:"An admin key of 24 characters or more."`
 }
 
 // check says what is wrong with one setting. It never repeats a value, which may be a secret.

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -88,8 +89,16 @@ func (c Config) Check() error {
 }
 
 func parse(field reflect.Value, text string) error {
-	if field.Kind() == reflect.String {
+	switch field.Kind() {
+	case reflect.String:
 		field.SetString(text)
+		return nil
+	case reflect.Bool:
+		on, err := strconv.ParseBool(text)
+		if err != nil {
+			return errors.New("must be true or false")
+		}
+		field.SetBool(on)
 		return nil
 	}
 	d, err := time.ParseDuration(text)

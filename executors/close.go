@@ -9,7 +9,7 @@ import (
 
 // close fires at campaigns' ends, whether they are selling or paused.
 func (x executors) close(tx *gorm.DB, tasks []trigger.Task) error {
-	steps, err := campaigns(tx, tasks)
+	steps, err := x.campaigns(tx, tasks)
 	if err != nil {
 		return err
 	}

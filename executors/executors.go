@@ -19,7 +19,7 @@ import (
 
 // Register gives an engine the shop's executors.
 func Register(db *database.DB, tasks *trigger.TimeTrigger) {
-	x := executors{tasks, promotion.New(tasks), orders.New(db, tasks)}
+	x := executors{db, tasks, promotion.New(tasks), orders.New(db, tasks)}
 	tasks.Register(promotion.OpenExecutor, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.open, Retry: forever})
 	tasks.Register(promotion.CloseExecutor, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.close, Retry: forever})
 
@@ -28,12 +28,20 @@ func Register(db *database.DB, tasks *trigger.TimeTrigger) {
 	tasks.Register(promotion.SettleExecutor, trigger.External{Run: x.settle, Workers: 2, Retry: forever})
 	tasks.Register(orders.TimeoutExecutor, trigger.Transactional{Lock: byID(orders.LockOrders), Run: x.timeOut, Batch: 50, Workers: 1, Retry: forever})
 	tasks.Register(orders.ExpiryExecutor, trigger.Transactional{Lock: byID(orders.LockTeams), Run: x.expire, Batch: 50, Workers: 1, Retry: forever})
+	tasks.Register(promotion.CancelUnpaidExecutor, trigger.Transactional{Lock: byID(orders.ShareCampaigns), Run: x.cancelUnpaid, Batch: 1, Workers: 1, Retry: forever})
+	tasks.Register(promotion.FollowExecutor, trigger.External{Run: x.follow, Workers: 2, Retry: forever})
+	for _, reminder := range []string{promotion.AnnounceExecutor, promotion.StartingExecutor, promotion.EndingExecutor} {
+		tasks.Register(reminder, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.remind, Workers: 1, Retry: forever})
+	}
+	tasks.Register(orders.RemindExecutor, trigger.Transactional{Lock: byID(orders.LockTeams), Run: x.remindTeam, Batch: 50, Workers: 1, Retry: forever})
+	tasks.Register(promotion.RemindTeamsExecutor, trigger.Transactional{Lock: byID(orders.ShareCampaigns), Run: x.remindTeams, Batch: 5, Workers: 1, Retry: forever})
 }
 
 // forever is how lifecycle tasks retry: giving up would strand a sale or its money.
 var forever = trigger.RetryPolicy{Attempts: trigger.Forever, Backoff: 200 * time.Millisecond, MaxBackoff: 30 * time.Second}
 
 type executors struct {
+	db         *database.DB
 	tasks      *trigger.TimeTrigger
 	promotions *promotion.Service
 	sales      *orders.Service
@@ -75,13 +83,16 @@ func origins(tasks []trigger.Task) map[int64]events.Origin {
 	return origins
 }
 
-// campaigns reads the tasks' campaigns, which are locked. Any that is gone is left out.
-func campaigns(tx *gorm.DB, tasks []trigger.Task) ([]promotion.Step, error) {
+// campaigns reads the tasks' campaigns, which are locked, and has them catch up with their platform sales. Any that is gone is left out.
+func (x executors) campaigns(tx *gorm.DB, tasks []trigger.Task) ([]promotion.Step, error) {
 	origins := origins(tasks)
 	found, err := database.FindIn[*promotion.Promotion](tx, "id", slices.Collect(maps.Keys(origins)))
+	if err != nil {
+		return nil, err
+	}
 	steps := make([]promotion.Step, len(found))
 	for i, p := range found {
 		steps[i] = promotion.Step{Promotion: p, Origin: origins[p.ID]}
 	}
-	return steps, err
+	return steps, x.promotions.CatchUp(tx, found...)
 }

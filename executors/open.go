@@ -7,10 +7,10 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// open fires at campaigns' starts. The task only says when to look: each
-// campaign's own state and times decide.
+// open fires at the starts of campaigns of every kind. The task only says when to look:
+// each campaign's own state and times decide.
 func (x executors) open(tx *gorm.DB, tasks []trigger.Task) error {
-	steps, err := campaigns(tx, tasks)
+	steps, err := x.campaigns(tx, tasks)
 	if err != nil {
 		return err
 	}
@@ -20,15 +20,15 @@ func (x executors) open(tx *gorm.DB, tasks []trigger.Task) error {
 	for _, c := range steps {
 		switch {
 		case c.State != promotion.Scheduled: // it has opened, and no task undoes a pause
-		case now < c.StartsAt:
-			early = append(early, c.NextTask())
 		case now >= c.EndsAt:
 			missed = append(missed, c)
+		case now < c.StartsAt, c.Held(): // by its review, or its platform sale
+			early = append(early, c.NextTask())
 		default:
 			due = append(due, c)
 		}
 	}
-	if _, err := x.tasks.Add(tx, early...); err != nil {
+	if err := x.tasks.Set(tx, early...); err != nil {
 		return err
 	}
 	if err := x.promotions.Close(tx, now, missed...); err != nil {

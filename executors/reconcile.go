@@ -19,7 +19,7 @@ import (
 func Reconcile(ctx context.Context, db *database.DB, tasks *trigger.TimeTrigger) (repaired int, err error) {
 	for _, needed := range audit.Tasks {
 		var lacking []audit.Object
-		if err := needed.Lacking(db.WithContext(ctx)).Find(&lacking).Error; err != nil {
+		if err := needed.Lacking(db.WithContext(ctx), tasks.Now()).Find(&lacking).Error; err != nil {
 			return repaired, err
 		}
 		for part := range slices.Chunk(lacking, 200) {
@@ -41,7 +41,7 @@ func rearm(tx *gorm.DB, tasks *trigger.TimeTrigger, needed audit.Task, lacking [
 	}
 	ids, err := database.FindIn[int64](database.Exclusive.Rows(tx, needed.Table).Select("id"), "id", ids)
 	if err == nil {
-		lacking, err = database.FindIn[audit.Object](needed.Lacking(tx), "o.id", ids)
+		lacking, err = database.FindIn[audit.Object](needed.Lacking(tx, tasks.Now()), "o.id", ids)
 	}
 	if err != nil {
 		return 0, err

@@ -9,7 +9,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// These three only say when to look. Requests apply the same deadlines, so the
+// These only say when to look. Requests apply the same deadlines, so the
 // rules are in package orders, in deadlines.go.
 
 // timeOut fires at unpaid orders' own deadlines.
@@ -26,4 +26,14 @@ func (x executors) expire(tx *gorm.DB, tasks []trigger.Task) error {
 // lease, as it takes many transactions; each finishes its teams exactly once.
 func (x executors) settle(ctx context.Context, task trigger.Task) error {
 	return x.sales.Settle(ctx, id(task.Key), events.Firing(task))
+}
+
+// cancelUnpaid fires when a campaign that has had orders is rejected, and again for as long as there are more.
+func (x executors) cancelUnpaid(tx *gorm.DB, tasks []trigger.Task) error {
+	task := tasks[0] // of a batch of one
+	more, err := x.sales.CancelUnpaid(tx, id(task.Key), events.Firing(task))
+	if err != nil || !more {
+		return err
+	}
+	return x.tasks.Set(tx, trigger.Task{Executor: task.Executor, Key: task.Key})
 }

@@ -29,6 +29,9 @@ func (s *Service) AgendaAfter(db *gorm.DB, by Actor, f Filter, last Promotion, l
 	if by.MerchantID != "" || f.MerchantID != "" {
 		index = "promotions_agenda"
 	}
+	if f.SeriesID != 0 {
+		index = f.index()
+	}
 	if f.SKU == "" { // which narrows it further than any time
 		q = database.ByIndex(db, "promotions", index)
 	}

@@ -2,6 +2,7 @@ package promotion
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/bojanz/currency"
 
@@ -16,24 +17,58 @@ func (a Actor) check() (causes problem.List) {
 	return causes
 }
 
+// checkOps is check for what no merchant may do.
+func (a Actor) checkOps() problem.List {
+	if a.MerchantID != "" {
+		return problem.List{problem.New(problem.Forbidden, "forbidden", "a merchant may not do this")}
+	}
+	return a.check()
+}
+
 // A rule says what is wrong with one field of terms that are to replace old ones.
 type rule func(t, old *Terms, now Time) problem.List
 
 // check says what is wrong with terms that are to replace old ones.
 func (t *Terms) check(old *Terms, now Time) (causes problem.List) {
-	for _, f := range table {
-		switch v := f.Get(t); {
-		case f.rule != nil:
-			causes.Add(f.rule(t, old, now)...)
-		case v == Value{}, v != f.Get(old): // what is stored stays good, also if the bounds have narrowed since
-			causes.Add(f.checkBounds(f.Name, v)...)
-		}
+	if unknown := checkKind(t.Kind); unknown != nil { // on which the rest depends
+		return unknown
 	}
-	return append(causes, checkGoods(t.Goods)...)
+	for _, f := range table {
+		causes.Add(f.check(t, old, now)...)
+	}
+	return append(causes, checkGoods(t.Kind, t.Goods)...)
+}
+
+func (f Field) check(t, old *Terms, now Time) problem.List {
+	switch v := f.Get(t); {
+	case !f.In(t.Kind) && v != Value{}:
+		return problem.List{meaningless(f.Name, t.Kind)}
+	case !f.In(t.Kind):
+	case f.rule != nil:
+		return f.rule(t, old, now)
+	case v == Value{}, v != f.Get(old): // what is stored stays good, also if the bounds have narrowed since
+		return f.checkBounds(f.Name, v)
+	}
+	return nil
+}
+
+func meaningless(path string, k Kind) problem.Cause {
+	return problem.Field(path, "means nothing for the kind %s: leave it out", k)
+}
+
+func checkKind(k Kind) (causes problem.List) {
+	if !slices.Contains(Kinds(), k) {
+		causes.Add(problem.Field("kind", "must be one of %v", Kinds()))
+	}
+	return causes
 }
 
 func (f Field) checkBounds(path string, v Value) (causes problem.List) {
 	switch {
+	case f.Type == KindField:
+		return checkKind(Kind(v.Text))
+	case f.Type == MetadataField:
+		return Metadata(v.Text).Check(path)
 	case f.Type == ZoneField:
 		if _, err := instant.Zone(v.Text); err != nil {
 			causes.Add(problem.Causes(err)[0].At(path))
@@ -75,6 +110,16 @@ func checkEnd(t, _ *Terms, now Time) (causes problem.List) {
 		causes.Add(problem.Field("ends_at", "must be after the start"))
 	case t.EndsAt > horizon(now):
 		causes.Add(problem.Field("ends_at", "must be within ten years"))
+	}
+	return causes
+}
+
+func checkAnnouncement(t, _ *Terms, _ Time) (causes problem.List) {
+	switch {
+	case t.AnnounceAt > t.StartsAt:
+		causes.Add(problem.Field("announce_at", "must not be after the start"))
+	case t.AnnounceAt != 0 && horizon(t.AnnounceAt) < t.StartsAt:
+		causes.Add(problem.Field("announce_at", "must be within ten years"))
 	}
 	return causes
 }

@@ -1,16 +1,14 @@
 package promotion
 
 import (
-	"fmt"
+	"maps"
 	"slices"
 
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
-	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/trigger"
 )
 
 // Edit sets fields of the campaign with an id, or with none, of a new one.
@@ -23,10 +21,9 @@ type Edit struct {
 	// then name it, and it passes at any version if it changes nothing.
 	Row int
 
-	shift *offsets
+	shift   *offsets
+	repeats *Promotion
 }
-
-type offsets struct{ start, end Time }
 
 // Outcome is a campaign after an edit.
 type Outcome struct {
@@ -44,38 +41,6 @@ func (s *Service) Save(tx *gorm.DB, by Actor, e Edit) (Promotion, error) {
 	return outcomes[0].Promotion, nil
 }
 
-// Shift moves the times of many campaigns. One that has opened keeps its start.
-type Shift struct {
-	IDs             []int64 `json:"ids" minItems:"1" maxItems:"1000"`
-	StartsBySeconds int64   `json:"starts_by_seconds,omitempty" minimum:"-315360000" maximum:"315360000"`
-	EndsBySeconds   int64   `json:"ends_by_seconds,omitempty" minimum:"-315360000" maximum:"315360000"`
-	DryRun          bool    `json:"dry_run,omitempty"`
-}
-
-// Shift is SaveAll for a shift.
-func (s *Service) Shift(tx *gorm.DB, by Actor, shift Shift) ([]Outcome, error) {
-	const maxShifted = 1000
-	var causes problem.List
-	if len(shift.IDs) == 0 || len(shift.IDs) > maxShifted {
-		causes.Add(problem.Field("ids", "must have from 1 to %d items", maxShifted))
-	}
-	causes.Range("starts_by_seconds", shift.StartsBySeconds, -maxSeconds, maxSeconds)
-	causes.Range("ends_by_seconds", shift.EndsBySeconds, -maxSeconds, maxSeconds)
-
-	offsets := &offsets{Time(shift.StartsBySeconds) * instant.Second, Time(shift.EndsBySeconds) * instant.Second}
-	edits := make([]Edit, len(shift.IDs))
-	for i, id := range shift.IDs {
-		edits[i] = (Edit{ID: id, shift: offsets})
-		if id <= 0 {
-			causes.Add(problem.Field(fmt.Sprintf("ids[%d]", i), "must be a campaign's id"))
-		}
-	}
-	if len(causes) > 0 {
-		return nil, causes
-	}
-	return s.SaveAll(tx, by, edits, shift.DryRun)
-}
-
 // SaveAll makes all the edits or none. They are judged on their final state, so
 // campaigns that are back to back can move together, and a refusal lists every
 // offender. A dry run answers the same, but locks and writes nothing, and gives no
@@ -87,10 +52,14 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 			ids = append(ids, e.ID)
 		}
 	}
-	stored, err := load(tx, tx, by, ids)
+	stored, err := load(tx, by, ids)
 	if err == nil && !dryRun {
 		err = s.lockEdited(tx, by, edits, stored)
 	}
+	if err != nil {
+		return nil, err
+	}
+	sales, err := readSales(tx, saleIDs(edits, stored))
 	if err != nil {
 		return nil, err
 	}
@@ -103,16 +72,16 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 		if e.ID != 0 && (old == nil || seen[e.ID]) {
 			cause := notFound(e.ID)
 			if old != nil {
-				cause = problem.New(problem.Invalid, "invalid", "campaign %d is given twice", e.ID)
+				cause = givenTwice(e.ID)
 			}
 			cause.Row, cause.PromotionID = e.Row, e.ID
 			causes.Add(cause)
 			continue
 		}
 		seen[e.ID] = true
-		r := revise(by, e, old, now)
+		r := s.revise(by, e, old, sales[e.saleID(old)], now)
 		all = append(all, r)
-		wrong := r.check(by, e, now)
+		wrong := s.check(by, e, r)
 		causes.Add(r.own(wrong...)...)
 		if slices.ContainsFunc(wrong, concernsSlots) {
 			unplaced = append(unplaced, e.ID)
@@ -120,7 +89,7 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 			touched = append(touched, r)
 		}
 	}
-	conflicts, err := overlaps(tx, where(touched, (*revision).movesSlots), unplaced...)
+	conflicts, err := overlaps(tx, !dryRun, where(touched, (*revision).movesSlots), unplaced...)
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +99,7 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 	}
 
 	if dryRun {
-		for _, r := range where(touched, func(r *revision) bool { return r.next.dueToOpen(now) }) {
+		for _, r := range where(touched, func(r *revision) bool { return r.next.DueToOpen(now) }) {
 			opening.change(r.next, now)
 		}
 	} else if err := s.store(tx, by, now, touched); err != nil {
@@ -144,14 +113,14 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 	return outcomes, nil
 }
 
-// lockEdited locks the edits' merchants and then their campaigns, which it reads
-// again into stored. It passes over a sheet's rows that change nothing:
+// lockEdited locks the edits' merchants, their campaigns, which it reads again
+// into stored, and the terms of their platform sales. It passes over a sheet's rows that change nothing:
 // importing an export must not hold up the sales that are in it.
 func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int64]*Promotion) error {
 	var changing []int64
 	var merchants []string
 	for _, e := range edits {
-		r := revise(by, e, stored[e.ID], s.now())
+		r := s.revise(by, e, stored[e.ID], nil, s.now())
 		var unfit problem.List
 		unfit.Required("merchant_id", r.next.MerchantID, maxID)
 		if e.ID == 0 && unfit == nil {
@@ -163,54 +132,37 @@ func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int
 	if err := lockMerchants(tx, merchants); err != nil {
 		return err
 	}
-	locked, err := load(tx, database.Exclusive.Rows(tx, "promotions"), by, changing)
+	locked, err := loadStored(tx, database.Exclusive.Rows(tx, "promotions"), by, changing)
 	for _, id := range changing {
 		stored[id] = locked[id]
 	}
-	return err
+	if err != nil || len(saleIDs(edits, locked)) == 0 {
+		return err
+	}
+	if err := lockSaleTerms(tx, database.Shared); err != nil {
+		return err
+	}
+	// Catching up holds the sales, which a long import must not do for nothing.
+	campaigns := slices.Collect(maps.Values(locked))
+	if acts, err := actsToFollow(tx, false, campaigns); err != nil || len(acts) == 0 {
+		return err
+	}
+	return s.CatchUp(tx, campaigns...)
 }
 
 // store writes sound revisions, with their goods, slots, events and tasks. It
 // opens those whose start has come, so that the reply shows what a read would.
 func (s *Service) store(tx *gorm.DB, by Actor, now Time, revisions []*revision) error {
-	if err := storeRows(tx, revisions); err != nil {
-		return err
-	}
-	if err := storeGoods(tx, where(revisions, func(r *revision) bool { return r.touches("goods") })); err != nil {
-		return err
-	}
-	if err := takeSlots(tx, where(revisions, (*revision).movesSlots)); err != nil {
-		return err
-	}
-	if err := storeEvents(tx, by, now, revisions); err != nil {
-		return err
-	}
-	var added, moved []trigger.Task
-	var due []Step
-	var overtaken []*Promotion
-	for _, r := range revisions {
-		switch task := r.next.NextTask(); {
-		case r.next.dueToOpen(now):
-			due = append(due, Step{r.next, Origin{Actor: events.System, ScheduledAt: r.next.StartsAt}})
-			if r.old != nil {
-				overtaken = append(overtaken, r.old)
-			}
-		case r.old == nil:
-			added = append(added, task)
-		case !task.Due.Equal(r.old.NextTask().Due):
-			moved = append(moved, task)
-		}
-	}
-	if err := s.tasks.Set(tx, moved...); err != nil {
-		return err
-	}
-	if _, err := s.tasks.Add(tx, added...); err != nil {
-		return err
-	}
-	if err := s.dropTasks(tx, OpenExecutor, overtaken...); err != nil {
-		return err
-	}
-	return s.Open(tx, now, due...)
+	campaigns := nextOf(revisions)
+	return inOrder(
+		func() error { return storeRows(tx, revisions) },
+		func() error { return storeGoods(tx, where(revisions, (*revision).changesGoods)) },
+		func() error { return takeSlots(tx, where(revisions, (*revision).movesSlots)) },
+		func() error { return storeEvents(tx, by, now, revisions) },
+		func() error { return s.schedule(tx, now, revisions) },
+		func() error { return s.CatchUp(tx, campaigns...) }, // with any act on their sales since those were read
+		func() error { return s.openDue(tx, now, campaigns) },
+	)
 }
 
 // storeEvents writes a chunk at a time, since an event is larger than its campaign.
@@ -233,6 +185,14 @@ func storeEvents(tx *gorm.DB, by Actor, now Time, revisions []*revision) error {
 
 func where(revisions []*revision, keep func(*revision) bool) []*revision {
 	return slices.DeleteFunc(slices.Clone(revisions), func(r *revision) bool { return !keep(r) })
+}
+
+func nextOf(revisions []*revision) []*Promotion {
+	campaigns := make([]*Promotion, len(revisions))
+	for i, r := range revisions {
+		campaigns[i] = r.next
+	}
+	return campaigns
 }
 
 // storedIDs are the ids of those of the revisions' campaigns that have one.

@@ -1,6 +1,7 @@
 package promotion
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 )
@@ -18,6 +19,8 @@ type Field struct {
 	Default  Value
 	// Editable are the states in which it may change.
 	Editable []State
+	// FromSale is set if an enrolled campaign has its platform sale's value, and no other.
+	FromSale bool
 
 	// Section is the part of a form that has it. Label, Hint and None, which
 	// says what zero means, are in English.
@@ -26,7 +29,8 @@ type Field struct {
 	// The first is the Chinese one.
 	Headings string
 
-	rule  rule // in place of the bounds
+	only  func(Kind) bool // the kinds that have it, if not all do
+	rule  rule            // in place of the bounds
 	place place
 }
 
@@ -38,12 +42,15 @@ const (
 	IDField FieldType = iota + 1
 	TextField
 	LongTextField
+	KindField
+	MetadataField
 	ZoneField
 	CurrencyField
 	TimeField
 	CountField
 	SecondsField
 	PriceField
+	ReferenceField
 )
 
 // Value is a field's: a text, or a number.
@@ -59,6 +66,9 @@ var (
 
 // Table returns the fields of [Terms], but for the goods.
 func Table() []Field { return slices.Clone(table) }
+
+// In reports whether the field means something for a kind. Where it does not, it is zero.
+func (f Field) In(k Kind) bool { return f.only == nil || f.only(k) }
 
 // Get returns the value of one of the [Table]'s fields.
 func (f Field) Get(t *Terms) Value { return f.place.get(t) }
@@ -78,8 +88,8 @@ type place struct {
 	set     func(*Fields, Value)
 }
 
-func text(at func(*Terms, *Fields) (*string, **string)) place {
-	return placeOf(at, func(s string) Value { return Value{Text: s} }, func(v Value) string { return v.Text })
+func text[S ~string](at func(*Terms, *Fields) (*S, **S)) place {
+	return placeOf(at, func(s S) Value { return Value{Text: string(s)} }, func(v Value) S { return S(v.Text) })
 }
 
 func number[N ~int64](at func(*Terms, *Fields) (*N, **N)) place {
@@ -105,11 +115,14 @@ func placeOf[T any](at func(*Terms, *Fields) (*T, **T), wrap func(T) Value, unwr
 	}
 }
 
-// Defaults returns the terms that a new campaign has unless it is given others.
-func Defaults() (t Terms) {
+// Defaults returns the terms that a new campaign of a kind has unless it is given others.
+func Defaults(k Kind) (t Terms) {
 	for _, f := range table {
-		f.place.put(&t, f.Default)
+		if f.In(k) {
+			f.place.put(&t, f.Default)
+		}
 	}
+	t.Kind, t.Goods = cmp.Or(k, t.Kind), []Goods{}
 	return t
 }
 
@@ -119,6 +132,9 @@ func (f Fields) over(t Terms) Terms {
 		if v, ok := field.Given(&f); ok {
 			field.place.put(&t, v)
 		}
+	}
+	if f.Metadata != nil {
+		t.Metadata = f.Metadata.Normal()
 	}
 	if f.Goods != nil {
 		t.Goods = replaceGoods(t.Goods, f.Goods)

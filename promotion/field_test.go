@@ -25,7 +25,7 @@ func names(table []promotion.Field, more ...string) []string {
 
 func jsonNames[T any]() (all []string) {
 	for _, f := range reflect.VisibleFields(reflect.TypeFor[T]()) {
-		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" {
+		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" && name != "-" {
 			all = append(all, name)
 		}
 	}
@@ -33,7 +33,7 @@ func jsonNames[T any]() (all []string) {
 }
 
 func TestEveryStoredOrSentFieldHasARowInTheTable(t *testing.T) {
-	kept := []string{"id", "version", "status", "option_status", "created_at", "opened_at", "closed_at", "close_cause"} // by the service
+	kept := []string{"id", "version", "status", "option_status", "created_at", "opened_at", "closed_at", "close_cause", "review", "review_reason", "series_id"} // by the service
 	assert.ElementsMatch(t, names(promotion.Table(), "goods"), jsonNames[promotion.Fields]())
 	assert.ElementsMatch(t, names(promotion.Table(), slices.Concat(kept, []string{"goods", "allowed_actions"})...), jsonNames[promotion.Promotion]())
 	assert.ElementsMatch(t, names(promotion.GoodsTable(), "taken"), jsonNames[promotion.GoodsFields]())
@@ -42,7 +42,7 @@ func TestEveryStoredOrSentFieldHasARowInTheTable(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		db := store.Open(t)
 		for table, want := range map[string][]string{
-			"promotions": names(promotion.Table(), slices.Concat(kept, []string{"folded_name"})...),
+			"promotions": names(promotion.Table(), slices.Concat(kept, []string{"folded_name", "rejected_at", "last_act", "sale_paused", "paused_by_sale"})...),
 			"goods":      names(promotion.GoodsTable(), "promotion_id", "position", "taken", "ordered"),
 		} {
 			rows, err := db.Table(table).Rows()
@@ -60,6 +60,9 @@ func TestEachRowOfTheTableLeadsToItsOwnField(t *testing.T) {
 		if f.Type <= promotion.CurrencyField {
 			value = promotion.Value{Text: "x"}
 		}
+		if f.Type == promotion.MetadataField {
+			value.Text = `{"x":1}`
+		}
 		var edit promotion.Fields
 		f.Set(&edit, value)
 		sent, err := json.Marshal(edit)
@@ -69,6 +72,6 @@ func TestEachRowOfTheTableLeadsToItsOwnField(t *testing.T) {
 		var terms promotion.Terms
 		require.NoError(t, json.Unmarshal(sent, &terms))
 		assert.Equal(t, value, f.Get(&terms), f.Name)
-		assert.Contains(t, []string{"what", "when", "teams", "goods"}, f.Section, "the form's section of %s", f.Name)
+		assert.Contains(t, []string{"what", "when", "teams", "orders", "goods", "shop"}, f.Section, "the form's section of %s", f.Name)
 	}
 }

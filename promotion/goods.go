@@ -47,14 +47,14 @@ var goodsTable = []goodsField{{Field{
 	Name: "name", Type: TextField, Most: maxName, Editable: untilOpen, Label: "Name of the goods",
 	Headings: "商品名称 skuname productname itemname 商品名 sku名称 商品名稱",
 }, func(g Goods) Value { return Value{Text: g.Name} }}, {Field{
-	Name: "price", Type: PriceField, Least: 1, Most: maxPrice, Required: true, Editable: untilOpen, Label: "Group price",
-	Headings: "拼团价 goodsprice groupprice 价格 拼团价格 团购价 活动价 拼團價",
+	Name: "price", Type: PriceField, Least: 1, Most: maxPrice, Required: true, Editable: untilOpen, Label: "Price",
+	Headings: "拼团价 goodsprice groupprice 价格 拼团价格 团购价 活动价 秒杀价 saleprice 拼團價",
 }, func(g Goods) Value { return Value{Number: g.Price} }}, {Field{
 	Name: "list_price", Type: PriceField, Least: 1, Most: maxPrice, Editable: untilOpen, Label: "List price", None: "Same",
 	Headings: "原价 goodslistprice originalprice regularprice 划线价 市场价 商品原价 原價",
 }, func(g Goods) Value { return Value{Number: g.ListPrice} }}, {Field{
 	Name: "quota", Type: CountField, Most: maxUnits, Editable: untilFinal, Label: "Quota", None: "No limit",
-	Headings: "活动库存 goodsquota stock 库存 配额 拼团库存 活動庫存",
+	Headings: "活动库存 goodsquota stock 库存 配额 拼团库存 秒杀库存 活動庫存",
 }, func(g Goods) Value { return Value{Number: g.Quota} }}}
 
 // GoodsTable returns the fields that a merchant chooses of each of the [Goods].
@@ -85,8 +85,11 @@ func replaceGoods(old []Goods, given []GoodsFields) []Goods {
 	return all
 }
 
-func checkGoods(all []Goods) (causes problem.List) {
-	if len(all) == 0 || len(all) > maxGoods {
+func checkGoods(k Kind, all []Goods) (causes problem.List) {
+	switch {
+	case !k.Sells() && len(all) > 0:
+		return problem.List{meaningless("goods", k)}
+	case k.Sells() && len(all) == 0, len(all) > maxGoods:
 		return problem.List{problem.Field("goods", "must have from 1 to %d items", maxGoods)}
 	}
 	seen := map[string]bool{}

@@ -1,5 +1,5 @@
-// Package promotion owns campaigns: the table of their terms, their state machine, and the
-// tasks that open and close them.
+// Package promotion owns campaigns: the table of their terms, their state machine, their
+// review, the platform sales that they enrol in, and the tasks that open and close them.
 //
 // Whatever writes takes the caller's transaction, so that it can commit along
 // with other work. The caller rolls back on an error, and retries a deadlock.
@@ -18,12 +18,14 @@ const (
 	OpenExecutor   = "promotion.open"
 	CloseExecutor  = "promotion.close"
 	SettleExecutor = "promotion.settle"
+	// CancelUnpaidExecutor follows a rejection.
+	CancelUnpaidExecutor = "pintuan:promotion.cancel_unpaid"
 )
 
-// Promotion is a group-buy campaign. Its JSON is what events and the API show.
+// Promotion is a campaign. Its JSON is what events and the API show.
 type Promotion struct {
 	ID      int64 `json:"id"`
-	Version int64 `json:"version" doc:"Raised by every edit and transition, but not by sales."`
+	Version int64 `json:"version" doc:"Raised by every edit, review and transition, but not by sales."`
 	Terms
 	State
 	// AllowedActions is as of the moment that the campaign was read.
@@ -31,7 +33,18 @@ type Promotion struct {
 	CreatedAt      Time       `json:"created_at"`
 	OpenedAt       Time       `json:"opened_at"`
 	ClosedAt       Time       `json:"closed_at"`
-	CloseCause     CloseCause `json:"close_cause,omitempty" enum:"ended,terminated,missed"`
+	CloseCause     CloseCause `json:"close_cause,omitempty" enum:"ended,terminated,missed,not_approved"`
+	Review         Review     `json:"review" enum:"APPROVED,PENDING,REJECTED"`
+	ReviewReason   string     `json:"review_reason"`
+	SeriesID       int64      `json:"series_id" doc:"What a campaign shares with its repeats, or 0."`
+
+	// RejectedAt is when it was last rejected, or the campaign that it repeats had been.
+	RejectedAt Time `json:"-"`
+	// LastAct is the last act on its platform sale that it has followed. SalePaused is
+	// whether that left the sale paused, and PausedBySale whether resuming the sale resumes it.
+	LastAct      int64 `json:"-"`
+	SalePaused   bool  `json:"-"`
+	PausedBySale bool  `json:"-"`
 }
 
 // Actor is who asks for something, and why.
@@ -49,21 +62,30 @@ func (a Actor) Sees(merchantID string) bool { return a.MerchantID == "" || a.Mer
 func (a Actor) Origin() Origin { return Origin{Actor: a.Name, Reason: a.Reason} }
 
 // Service runs campaigns on a task engine, by that engine's clock.
-type Service struct{ tasks *trigger.TimeTrigger }
+type Service struct {
+	// ReviewMerchants makes every campaign need review. Set it before the service is used.
+	ReviewMerchants bool
+
+	tasks *trigger.TimeTrigger
+}
 
 // New returns a service that adds its tasks to an engine.
-func New(tasks *trigger.TimeTrigger) *Service { return &Service{tasks} }
+func New(tasks *trigger.TimeTrigger) *Service { return &Service{tasks: tasks} }
 
 func (s *Service) now() Time { return instant.Of(s.tasks.Now()) }
 
 func (p *Promotion) key() string { return strconv.FormatInt(p.ID, 10) }
 
-// NextTask is the task that an unfinished campaign waits for.
+// NextTask is the task that an unfinished campaign waits for. One that is
+// held shut has nothing to do at its start, and waits for its end.
 func (p *Promotion) NextTask() trigger.Task {
-	if p.State == Scheduled {
-		return trigger.Task{Executor: OpenExecutor, Key: p.key(), Due: p.StartsAt.Std()}
+	switch {
+	case p.State != Scheduled:
+		return trigger.Task{Executor: CloseExecutor, Key: p.key(), Due: p.EndsAt.Std()}
+	case p.Held():
+		return trigger.Task{Executor: OpenExecutor, Key: p.key(), Due: p.EndsAt.Std()}
 	}
-	return trigger.Task{Executor: CloseExecutor, Key: p.key(), Due: p.EndsAt.Std()}
+	return trigger.Task{Executor: OpenExecutor, Key: p.key(), Due: p.StartsAt.Std()}
 }
 
 // record adds an event that shows p as it is now.

@@ -2,6 +2,8 @@ package promotion
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -29,8 +31,13 @@ type Filter struct {
 	NameHas string
 	// Words is what a person searches by: words that are all in the name or the
 	// title, a SKU, or an id with or without a #. Letter case does not count.
-	Words      string
-	CloseCause CloseCause
+	Words                    string
+	CloseCause               CloseCause
+	Kind                     Kind
+	Review                   Review
+	PlatformSaleID, SeriesID int64
+	// Unfinished selects those that are not final.
+	Unfinished bool
 	// From and To select windows that overlap [From, To).
 	From, To Time
 	// StartsFrom and StartsTo select starts in [StartsFrom, StartsTo).
@@ -41,12 +48,27 @@ type Filter struct {
 func (s *Service) List(db *gorm.DB, by Actor, f Filter, page Page) ([]Promotion, error) {
 	// A search may pass over every row, which is twice as quick without their long columns.
 	q := db.Model(&Promotion{})
-	if f.CloseCause == Missed { // which few are
-		q = database.ByIndex(q, "promotions", "promotions_cause")
+	if index := f.index(); index != "" {
+		q = database.ByIndex(q, "promotions", index)
 	}
 	ids := page.Of(f.narrow(q.Select("id"), by))
 	order := Page{Limit: page.Limit, Newest: page.Newest}
 	return s.find(db, order.Of(db.Table("(?) AS page", ids).Joins("JOIN promotions USING (id)").Select("promotions.*")))
+}
+
+// index is one that leads to the few campaigns that match, if there is such a one.
+func (f Filter) index() string {
+	switch {
+	case f.CloseCause == Missed:
+		return "promotions_cause"
+	case f.SeriesID != 0:
+		return "promotions_series"
+	case f.Review == Pending, f.Review == Rejected:
+		return "promotions_review"
+	case f.PlatformSaleID != 0:
+		return "promotions_sale"
+	}
+	return ""
 }
 
 // narrow keeps the campaigns that match f and the actor sees.
@@ -55,7 +77,13 @@ func (f Filter) narrow(q *gorm.DB, by Actor) *gorm.DB {
 	if !by.Sees(merchantID) {
 		return q.Where("FALSE")
 	}
-	q = q.Where(&Promotion{State: f.State, CloseCause: f.CloseCause, Terms: Terms{MerchantID: merchantID}})
+	q = q.Where(&Promotion{
+		State: f.State, CloseCause: f.CloseCause, Review: f.Review, SeriesID: f.SeriesID,
+		Terms: Terms{MerchantID: merchantID, Kind: f.Kind, PlatformSaleID: f.PlatformSaleID},
+	})
+	if f.Unfinished {
+		q = q.Where("closed_at = 0")
+	}
 	if f.SKU != "" {
 		q = q.Where("id IN (SELECT promotion_id FROM goods WHERE sku = ?)", f.SKU)
 	}
@@ -84,10 +112,16 @@ func (s *Service) find(db, q *gorm.DB) ([]Promotion, error) {
 	if err := q.Find(&found).Error; err != nil {
 		return nil, err
 	}
-	now, byID := s.now(), make(map[int64]*Promotion, len(found))
+	byID := make(map[int64]*Promotion, len(found))
 	for i := range found {
-		found[i].allow(now)
 		byID[found[i].ID] = &found[i]
+	}
+	if err := Follow(db, false, slices.Collect(maps.Values(byID))...); err != nil {
+		return nil, err
+	}
+	now := s.now()
+	for _, p := range byID {
+		p.allow(now)
 	}
 	return found, loadGoods(db, byID)
 }

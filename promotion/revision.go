@@ -1,6 +1,7 @@
 package promotion
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -9,41 +10,63 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// revision is an edit worked out against the campaign as it stands.
+// revision is a change worked out against the campaign as it stands.
 type revision struct {
+	at        Time
 	row       int
-	old, next *Promotion // old is nil for a new campaign
-	changed   []string   // the fields of old that differ
+	old, next *Promotion    // old is nil for a new campaign
+	changed   []string      // the fields of old that differ
+	sale      *PlatformSale // that it is enrolled in
 }
 
 // revise works an edit out. old is nil if the edit makes a new campaign.
-func revise(by Actor, e Edit, old *Promotion, now Time) *revision {
+func (s *Service) revise(by Actor, e Edit, old *Promotion, sale *PlatformSale, now Time) *revision {
+	r := &revision{at: now, row: e.Row, old: old, sale: sale}
 	if old == nil {
-		terms := Defaults()
-		terms.MerchantID, terms.StartsAt = by.MerchantID, now
-		return &revision{row: e.Row, next: &Promotion{Version: 1, Terms: e.over(terms), State: Scheduled, CreatedAt: now}}
-	}
-	next := *old
-	next.Terms = e.over(old.Terms)
-	if e.shift != nil {
-		next.EndsAt += e.shift.end
-		if old.State == Scheduled {
-			next.StartsAt += e.shift.start
+		r.next = &Promotion{Version: 1, Terms: e.newTerms(by, sale, now), State: Scheduled, CreatedAt: now, Review: Approved}
+		if e.repeats != nil {
+			r.next.SeriesID, r.next.RejectedAt = e.repeats.SeriesID, e.repeats.RejectedAt
 		}
+		if sale != nil {
+			r.next.LastAct, r.next.SalePaused = sale.LastAct, sale.PausedAt != 0
+		}
+	} else {
+		r.next = new(*old)
+		r.next.Terms = e.over(old.Terms)
+		if e.shift != nil {
+			e.shift.move(r.next)
+		}
+		r.compare()
 	}
-	r := &revision{row: e.Row, old: old, next: &next}
+	if s.Reviews(by, r.next) && r.needsReview() {
+		r.next.Review, r.next.ReviewReason = Pending, ""
+	}
+	return r
+}
+
+func (e Edit) newTerms(by Actor, sale *PlatformSale, now Time) Terms {
+	terms := Defaults(*cmp.Or(e.Kind, new(GroupBuy)))
+	terms.StartsAt = now
+	if sale != nil {
+		terms = sale.Defaults()
+	}
+	terms.MerchantID = by.MerchantID
+	return e.over(terms)
+}
+
+// compare finds the changed fields, and raises the version if there are any.
+func (r *revision) compare() {
 	for _, f := range table {
-		if f.Get(&old.Terms) != f.Get(&next.Terms) {
+		if f.Get(&r.old.Terms) != f.Get(&r.next.Terms) {
 			r.changed = append(r.changed, f.Name)
 		}
 	}
-	if !slices.Equal(old.Goods, next.Goods) {
+	if !slices.Equal(r.old.Goods, r.next.Goods) {
 		r.changed = append(r.changed, "goods")
 	}
 	if r.touches() {
-		next.Version++
+		r.next.Version++
 	}
-	return r
 }
 
 // event returns what is recorded of the revision.
@@ -73,38 +96,53 @@ func (r *revision) touches(fields ...string) bool {
 		slices.ContainsFunc(fields, func(name string) bool { return slices.Contains(r.changed, name) })
 }
 
-func (r *revision) movesSlots() bool { return r.touches("starts_at", "ends_at", "goods") }
+func (r *revision) changesGoods() bool { return r.touches("goods") }
+
+func (r *revision) movesSlots() bool {
+	return r.touches("starts_at", "ends_at", "announce_at", "goods")
+}
 
 // check says what stands against the revision, apart from other campaigns.
-func (r *revision) check(by Actor, e Edit, now Time) problem.List {
+func (s *Service) check(by Actor, e Edit, r *revision) problem.List {
+	now := r.at
 	switch {
 	case r.old == nil && !by.Sees(r.next.MerchantID):
 		return problem.List{problem.New(problem.Forbidden, "forbidden", "must be your own").At("merchant_id")}
+	case r.old == nil && r.next.PlatformSaleID != 0:
+		return r.checkEnrolment(by)
 	case r.old == nil:
 		return r.next.check(&Terms{}, now)
 	case e.shift != nil, e.Row != 0 && !r.touches(): // these need no version
 	case e.Version == 0:
 		return problem.List{problem.Field("version", "is required")}
 	case e.Version != r.old.Version:
-		return problem.List{problem.Refuse("version_conflict", "is %d, but the campaign has changed since, to version %d", e.Version, r.old.Version).At("version")}
+		return problem.List{r.old.versionConflict(e.Version)}
 	}
 	if !r.touches() {
 		return nil
 	}
-	if frozen := r.frozen(now); len(frozen) > 0 {
+	if frozen := r.frozen(now, s.Reviews(by, r.old)); len(frozen) > 0 {
 		return frozen
 	}
-	return r.next.check(&r.old.Terms, now)
+	return append(r.next.check(&r.old.Terms, now), r.checkPrices()...)
+}
+
+func (p *Promotion) versionConflict(given int64) problem.Cause {
+	return problem.Refuse("version_conflict", "is %d, but the campaign has changed since, to version %d", given, p.Version).At("version")
 }
 
 // frozen names the changed fields that the campaign's state doesn't let change.
-func (r *revision) frozen(now Time) (causes problem.List) {
+func (r *revision) frozen(now Time, reviewed bool) (causes problem.List) {
 	for _, f := range table {
 		switch {
 		case !r.touches(f.Name):
 		case f.Editable == nil:
 			causes.Add(problem.Refuse("not_editable", "cannot change").At(f.Name))
 		case r.old.Over(now), !slices.Contains(f.Editable, r.old.State):
+			causes.Add(r.old.notEditable(f.Name, now))
+		case f.FromSale && r.old.PlatformSaleID != 0:
+			causes.Add(setBySale(f.Name))
+		case f.Type == MetadataField && f.isTerm(r.old.Kind) && reviewed && r.old.State != Scheduled:
 			causes.Add(r.old.notEditable(f.Name, now))
 		}
 	}

@@ -1,6 +1,7 @@
 package promotion
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -33,9 +34,11 @@ func (goodsRow) TableName() string { return "goods" }
 
 func notFound(id int64) problem.Cause { return problem.NotFound("there is no campaign %d", id) }
 
+func givenTwice(id int64) problem.Cause { return problem.Value("campaign %d is given twice", id) }
+
 // GetAll returns those of some campaigns that exist and the actor sees, by id.
 func (s *Service) GetAll(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
-	found, err := load(db, db, by, ids)
+	found, err := load(db, by, ids)
 	now := s.now()
 	for _, p := range found {
 		p.allow(now)
@@ -43,8 +46,17 @@ func (s *Service) GetAll(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promoti
 	return found, err
 }
 
-// load reads, through q, those of some campaigns that the actor sees, with their goods.
-func load(tx, q *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
+// load reads those of some campaigns that the actor sees, with their goods, as their platform sales have them.
+func load(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
+	found, err := loadStored(db, db, by, ids)
+	if err != nil {
+		return nil, err
+	}
+	return found, Follow(db, false, slices.Collect(maps.Values(found))...)
+}
+
+// loadStored is load for their rows alone, which it reads through q.
+func loadStored(tx, q *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
 	found, err := database.FindIn[*Promotion](q, "id", ids)
 	if err != nil {
 		return nil, err
@@ -60,6 +72,9 @@ func load(tx, q *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
 
 func loadGoods(db *gorm.DB, promotions map[int64]*Promotion) error {
 	goods, err := database.FindIn[goodsRow](db.Order("position"), "promotion_id", slices.Collect(maps.Keys(promotions)))
+	for _, p := range promotions {
+		p.Goods = []Goods{}
+	}
 	for _, g := range goods {
 		p := promotions[g.PromotionID]
 		p.Goods = append(p.Goods, g.Goods)
@@ -67,8 +82,8 @@ func loadGoods(db *gorm.DB, promotions map[int64]*Promotion) error {
 	return err
 }
 
-// lockOne locks a campaign, and before it its merchant.
-func lockOne(tx *gorm.DB, by Actor, id int64) (*Promotion, error) {
+// lockOne locks a campaign, and before it its merchant, and has it catch up with its platform sale.
+func (s *Service) lockOne(tx *gorm.DB, by Actor, id int64) (*Promotion, error) {
 	var merchants []string
 	if err := tx.Model(&Promotion{}).Where("id = ?", id).Pluck("merchant_id", &merchants).Error; err != nil {
 		return nil, err
@@ -79,11 +94,11 @@ func lockOne(tx *gorm.DB, by Actor, id int64) (*Promotion, error) {
 	if err := lockMerchants(tx, merchants); err != nil {
 		return nil, err
 	}
-	found, err := load(tx, database.Exclusive.Rows(tx, "promotions"), by, []int64{id})
-	if err == nil && found[id] == nil {
-		err = notFound(id)
+	found, err := loadStored(tx, database.Exclusive.Rows(tx, "promotions"), by, []int64{id})
+	if err != nil || found[id] == nil {
+		return nil, cmp.Or[error](err, notFound(id))
 	}
-	return found[id], err
+	return found[id], s.CatchUp(tx, found[id])
 }
 
 // withOrders returns those of the campaigns that have ever had an order.

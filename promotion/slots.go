@@ -2,6 +2,7 @@ package promotion
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -17,6 +18,10 @@ type slot struct {
 	PromotionID      int64
 	MerchantID, SKU  string
 	StartsAt, EndsAt Time
+	// ShownAt is when the storefront may first see it.
+	ShownAt Time
+	// PlatformSaleID is the sale that has the slot's times, if the row does not.
+	PlatformSaleID int64
 
 	wanted *revision // unless it is stored
 	index  int       // in that revision's goods
@@ -25,7 +30,7 @@ type slot struct {
 func (r *revision) slots() []slot {
 	p, slots := r.next, make([]slot, len(r.next.Goods))
 	for i, g := range p.Goods {
-		slots[i] = slot{p.ID, p.MerchantID, g.SKU, p.StartsAt, p.EndsAt, r, i}
+		slots[i] = slot{p.ID, p.MerchantID, g.SKU, p.StartsAt, p.EndsAt, cmp.Or(p.AnnounceAt, p.StartsAt), p.PlatformSaleID, r, i}
 	}
 	return slots
 }
@@ -33,7 +38,7 @@ func (r *revision) slots() []slot {
 // concernsSlots reports whether a cause leaves in doubt which slots a revision would take.
 func concernsSlots(c problem.Cause) bool {
 	return c.Kind != problem.Invalid || strings.HasSuffix(c.Field, ".sku") ||
-		slices.Contains([]string{"version", "merchant_id", "starts_at", "ends_at", "goods"}, c.Field)
+		slices.Contains([]string{"version", "merchant_id", "kind", "platform_sale_id", "starts_at", "ends_at", "goods"}, c.Field)
 }
 
 // lockMerchants gives the transaction the sole right to take the merchants'
@@ -50,8 +55,9 @@ func lockMerchants(tx *gorm.DB, ids []string) error {
 
 // overlaps returns a conflict for each of the revisions' goods whose slot is
 // not free, in the table or among the revisions. It overlooks the stored slots
-// of the revisions themselves and of the campaigns to ignore.
-func overlaps(tx *gorm.DB, revisions []*revision, ignore ...int64) (conflicts problem.List, err error) {
+// of the revisions themselves and of the campaigns to ignore. With hold, no platform
+// sale can move into the way before the transaction ends.
+func overlaps(tx *gorm.DB, hold bool, revisions []*revision, ignore ...int64) (conflicts problem.List, err error) {
 	wanted := map[string][]slot{}
 	for _, r := range revisions {
 		wanted[r.next.MerchantID] = append(wanted[r.next.MerchantID], r.slots()...)
@@ -59,6 +65,9 @@ func overlaps(tx *gorm.DB, revisions []*revision, ignore ...int64) (conflicts pr
 	ignore = slices.Sorted(slices.Values(append(ignore, storedIDs(revisions)...)))
 
 	for merchant, slots := range wanted {
+		if len(slots) == 0 {
+			continue
+		}
 		from, to, skus := slots[0].StartsAt, slots[0].EndsAt, make([]string, len(slots))
 		for i, s := range slots {
 			from, to, skus[i] = min(from, s.StartsAt), max(to, s.EndsAt), s.SKU
@@ -69,12 +78,47 @@ func overlaps(tx *gorm.DB, revisions []*revision, ignore ...int64) (conflicts pr
 			return nil, err
 		}
 		stored = slices.DeleteFunc(stored, func(s slot) bool { _, found := slices.BinarySearch(ignore, s.PromotionID); return found })
+		if stored, err = withSaleTimes(tx, hold, stored); err != nil {
+			return nil, err
+		}
 		conflicts.Add(clashes(append(slots, stored...))...)
 	}
 	slices.SortStableFunc(conflicts, func(a, b problem.Cause) int {
 		return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(a.PromotionID, b.PromotionID))
 	})
 	return conflicts, nil
+}
+
+// withSaleTimes gives the stored slots of enrolled campaigns their sales' windows.
+func withSaleTimes(tx *gorm.DB, hold bool, slots []slot) ([]slot, error) {
+	var ids []int64
+	for _, s := range slots {
+		if s.PlatformSaleID != 0 {
+			ids = append(ids, s.PlatformSaleID)
+		}
+	}
+	if hold && ids != nil {
+		if err := lockSaleTerms(tx, database.Shared); err != nil {
+			return nil, err
+		}
+	}
+	sales, err := readSales(tx, ids)
+	var live []slot
+	for _, s := range slots {
+		if sale := sales[s.PlatformSaleID]; sale != nil && sale.TerminatedAt != 0 {
+			continue
+		} else if sale != nil {
+			s.StartsAt, s.EndsAt = sale.StartsAt, sale.EndsAt
+		}
+		live = append(live, s)
+	}
+	return live, err
+}
+
+func skuConflict(sku string, other int64) problem.Cause {
+	cause := problem.Refuse("sku_conflict", "%q is in campaign %d at the same time", sku, other)
+	cause.ConflictsWith = other
+	return cause
 }
 
 // clashes finds the overlaps among one merchant's slots. In order of start, a
@@ -87,11 +131,10 @@ func clashes(slots []slot) (conflicts problem.List) {
 			return
 		}
 		reported[s] = true
-		cause := problem.Refuse("sku_conflict", "%q is in campaign %d at the same time", s.SKU, other.PromotionID)
+		cause := skuConflict(s.SKU, other.PromotionID)
 		if other.PromotionID == 0 {
 			cause = problem.Refuse("sku_conflict", "%q is in the campaign of row %d at the same time", s.SKU, other.wanted.row)
 		}
-		cause.ConflictsWith = other.PromotionID
 		conflicts.Add(s.wanted.own(cause.At(goodsPath(s.index, "sku")))...)
 	}
 	var last *slot
@@ -116,6 +159,11 @@ func takeSlots(tx *gorm.DB, revisions []*revision) error {
 		slots = append(slots, r.slots()...)
 		if r.old != nil {
 			had = append(had, r.old.ID)
+		}
+	}
+	for i, s := range slots {
+		if s.PlatformSaleID != 0 { // so that a move of the sale rewrites none
+			slots[i].StartsAt, slots[i].EndsAt, slots[i].ShownAt = 0, math.MaxInt64, 0
 		}
 	}
 	if err := freeSlots(tx, had); err != nil {

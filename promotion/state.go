@@ -34,11 +34,12 @@ const (
 // CloseCause is why a campaign turned final.
 type CloseCause string
 
-// A campaign is missed when its whole window passes before it can open.
+// A campaign is missed when its whole window passes before it can open, unless it was not approved at its end.
 const (
-	Ended      CloseCause = "ended"
-	Terminated CloseCause = "terminated"
-	Missed     CloseCause = "missed"
+	Ended       CloseCause = "ended"
+	Terminated  CloseCause = "terminated"
+	Missed      CloseCause = "missed"
+	NotApproved CloseCause = "not_approved"
 )
 
 type transition struct {
@@ -57,6 +58,9 @@ var (
 	terminating = transition{Terminate, []State{Scheduled, Selling, Paused}, Final, events.PromotionClosed, Terminated}
 	ending      = transition{"", []State{Selling, Paused}, Final, events.PromotionClosed, Ended}
 	missing     = transition{"", []State{Scheduled}, Final, events.PromotionClosed, Missed}
+	lapsing     = transition{"", []State{Scheduled, Selling, Paused}, Final, events.PromotionClosed, NotApproved}
+	// staying makes the pause of its platform sale a campaign's own.
+	staying = transition{Pause, []State{Paused}, Paused, events.PromotionPaused, ""}
 
 	actions = []transition{opening, pausing, resuming, terminating}
 )
@@ -65,17 +69,44 @@ var (
 // however late the task that will make it final.
 func (p *Promotion) Over(now Time) bool { return p.State == Final || now >= p.EndsAt }
 
-func (p *Promotion) dueToOpen(now Time) bool {
-	return p.State == Scheduled && now >= p.StartsAt && !p.Over(now)
+// Held reports whether the campaign is kept shut, by its review or by a pause of its platform sale.
+func (p *Promotion) Held() bool { return !p.Approved() || p.SalePaused }
+
+// DueToOpen reports whether the campaign is selling by the clock, and has yet to be opened.
+func (p *Promotion) DueToOpen(now Time) bool {
+	return p.State == Scheduled && now >= p.StartsAt && !p.Over(now) && !p.Held()
 }
 
 func (p *Promotion) allow(now Time) {
 	p.AllowedActions = []Action{}
 	for _, t := range actions {
-		if !p.Over(now) && slices.Contains(t.from, p.State) {
+		from := slices.Contains(t.from, p.State) || t.action == Pause && p.PausedBySale
+		shut := t.to == Selling && p.Held() || t.action == Start && p.PlatformSaleID != 0
+		if from && !shut && !p.Over(now) {
 			p.AllowedActions = append(p.AllowedActions, t.action)
 		}
 	}
+}
+
+// Obstacle returns the refusal that an actor's action on a campaign would meet now, apart from other campaigns' SKUs.
+func (s *Service) Obstacle(by Actor, p Promotion, action Action) error {
+	now := s.now()
+	p.allow(now)
+	starts := action == Start && p.State == Scheduled && !p.Over(now)
+	resumes := action == Resume && p.State == Paused && !p.Over(now)
+	switch {
+	case starts && p.PlatformSaleID != 0:
+		return p.refuse("not_editable", "a campaign in a platform sale starts only with its sale")
+	case (starts || resumes) && !p.Approved():
+		return p.refuse("not_approved", "the campaign is not approved")
+	case starts && s.Reviews(by, &p):
+		return p.refuse("not_approved", "starting now changes the times that were approved: edit the start, and wait for the review")
+	case resumes && p.SalePaused:
+		return p.refuse("invalid_transition", "the campaign's platform sale is paused")
+	case !slices.Contains(p.AllowedActions, action):
+		return p.refuse("invalid_transition", "cannot %s a campaign that is %s", action, p.phase(now))
+	}
+	return nil
 }
 
 // phase names the campaign's state for a message.

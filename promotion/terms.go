@@ -2,41 +2,53 @@ package promotion
 
 // Terms are what a merchant chooses. [Table] describes them.
 type Terms struct {
-	MerchantID        string  `json:"merchant_id"`
-	Name              string  `json:"name"`
-	Title             string  `json:"title"`
-	Description       string  `json:"description"`
-	StartsAt          Time    `json:"starts_at"`
-	EndsAt            Time    `json:"ends_at"`
-	TimeZone          string  `json:"time_zone"`
-	TeamSize          int64   `json:"team_size"`
-	TeamTTLSeconds    int64   `json:"team_ttl_seconds"`
-	PayTimeoutSeconds int64   `json:"pay_timeout_seconds"`
-	VirtualFillMin    int64   `json:"virtual_fill_min"`
-	LimitPerOrder     int64   `json:"limit_per_order"`
-	LimitPerBuyer     int64   `json:"limit_per_buyer"`
-	Currency          string  `json:"currency"`
-	Goods             []Goods `json:"goods,omitempty" gorm:"-"`
+	MerchantID        string   `json:"merchant_id"`
+	Kind              Kind     `json:"kind" enum:"group_buy,flash_sale,custom"`
+	PlatformSaleID    int64    `json:"platform_sale_id"`
+	Name              string   `json:"name"`
+	Title             string   `json:"title"`
+	Description       string   `json:"description"`
+	StartsAt          Time     `json:"starts_at"`
+	EndsAt            Time     `json:"ends_at"`
+	TimeZone          string   `json:"time_zone"`
+	AnnounceAt        Time     `json:"announce_at"`
+	RemindSeconds     int64    `json:"remind_seconds"`
+	TeamSize          int64    `json:"team_size"`
+	TeamTTLSeconds    int64    `json:"team_ttl_seconds"`
+	TeamRemindSeconds int64    `json:"team_remind_seconds"`
+	PayTimeoutSeconds int64    `json:"pay_timeout_seconds"`
+	VirtualFillMin    int64    `json:"virtual_fill_min"`
+	LimitPerOrder     int64    `json:"limit_per_order"`
+	LimitPerBuyer     int64    `json:"limit_per_buyer"`
+	Currency          string   `json:"currency"`
+	Metadata          Metadata `json:"metadata"`
+	Goods             []Goods  `json:"goods,omitzero" required:"false" gorm:"-"`
 }
 
 // Fields are terms to set. One that is nil keeps its value, or in a new
 // campaign takes its default.
 type Fields struct {
 	MerchantID        *string       `json:"merchant_id,omitempty" doc:"Required, unless the key has one. It never changes."`
+	Kind              *Kind         `json:"kind,omitempty" enum:"group_buy,flash_sale,custom" doc:"The default is group_buy. It never changes."`
+	PlatformSaleID    *int64        `json:"platform_sale_id,omitempty" doc:"The sale to enrol in, which gives the kind and the times. It never changes."`
 	Name              *string       `json:"name,omitempty" doc:"Required."`
 	Title             *string       `json:"title,omitempty"`
 	Description       *string       `json:"description,omitempty"`
 	StartsAt          *Time         `json:"starts_at,omitempty" doc:"At most a minute ago. The default is now."`
 	EndsAt            *Time         `json:"ends_at,omitempty" doc:"Required. The first instant at which nothing is sold, up to ten years and a month ahead."`
 	TimeZone          *string       `json:"time_zone,omitempty" doc:"An IANA name, for display. The default is UTC."`
-	TeamSize          *int64        `json:"team_size,omitempty" doc:"Required."`
+	AnnounceAt        *Time         `json:"announce_at,omitempty" doc:"From when the storefront may show the coming price; not after the start. An empty string removes it."`
+	RemindSeconds     *int64        `json:"remind_seconds,omitempty" doc:"How long before the start, and the end, to send an event. The default, 0, is never."`
+	TeamSize          *int64        `json:"team_size,omitempty" doc:"Required of a group-buy, from 2."`
 	TeamTTLSeconds    *int64        `json:"team_ttl_seconds,omitempty" doc:"How long a team has from its leader's payment. The default, 0, is until the end."`
+	TeamRemindSeconds *int64        `json:"team_remind_seconds,omitempty" doc:"How long before a forming team expires to send an event. The default, 0, is never."`
 	PayTimeoutSeconds *int64        `json:"pay_timeout_seconds,omitempty" doc:"The default is 1800."`
 	VirtualFillMin    *int64        `json:"virtual_fill_min,omitempty" doc:"A team with this many paid succeeds at its deadline. The default, 0, is never."`
 	LimitPerOrder     *int64        `json:"limit_per_order,omitempty" doc:"In units. The default, 0, is none."`
 	LimitPerBuyer     *int64        `json:"limit_per_buyer,omitempty" doc:"In units. The default, 0, is none."`
 	Currency          *string       `json:"currency,omitempty" doc:"An ISO 4217 code. The default is CNY."`
-	Goods             []GoodsFields `json:"goods,omitempty" maxItems:"1000" doc:"Required. It replaces the whole list."`
+	Metadata          *Metadata     `json:"metadata,omitempty" doc:"The shop's own, of up to 8 KiB. It replaces the whole object."`
+	Goods             []GoodsFields `json:"goods,omitempty" maxItems:"1000" doc:"Required, unless the kind is custom. It replaces the whole list."`
 }
 
 const (
@@ -45,6 +57,7 @@ const (
 	maxTeamSize = 10_000
 	maxSeconds  = 315_360_000 // ten years
 	maxUnits    = 1_000_000_000
+	maxRowID    = 1<<53 - 1 // which any JSON can hold
 )
 
 // table has a row for each of the terms but the goods, in the order of the console's form.
@@ -53,6 +66,16 @@ var table = []Field{{
 	Section: "what", Label: "Merchant",
 	Headings: "商家ID merchant 商家 商家编号 商户 商户id 商户号 商户编号",
 	place:    text(func(t *Terms, f *Fields) (*string, **string) { return &t.MerchantID, &f.MerchantID }),
+}, {
+	Name: "kind", Type: KindField, Required: true, Default: Value{Text: string(GroupBuy)}, FromSale: true,
+	Section: "what", Label: "Kind",
+	Headings: "活动类型 promotionkind campaignkind promotiontype campaigntype 促销类型 活動類型",
+	place:    text(func(t *Terms, f *Fields) (*Kind, **Kind) { return &t.Kind, &f.Kind }),
+}, {
+	Name: "platform_sale_id", Type: ReferenceField, Most: maxRowID,
+	Section: "what", Label: "Platform sale",
+	Headings: "平台活动ID platformsale 平台活动 平台活动编号 场次id 平台活動id",
+	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.PlatformSaleID, &f.PlatformSaleID }),
 }, {
 	Name: "name", Type: TextField, Most: maxName, Required: true, Editable: untilFinal,
 	Section: "what", Label: "Name",
@@ -69,48 +92,63 @@ var table = []Field{{
 	Headings: "活动描述 描述 活动说明 活动介绍",
 	place:    text(func(t *Terms, f *Fields) (*string, **string) { return &t.Description, &f.Description }),
 }, {
-	Name: "starts_at", Type: TimeField, Editable: untilOpen, rule: checkStart,
+	Name: "starts_at", Type: TimeField, Editable: untilOpen, FromSale: true, rule: checkStart,
 	Section: "when", Label: "Start", Hint: "Leave it blank to start now.",
 	Headings: "开始时间 start starts startat starttime startdate 开始 开始日期 活动开始时间 開始時間",
 	place:    number(func(t *Terms, f *Fields) (*Time, **Time) { return &t.StartsAt, &f.StartsAt }),
 }, {
-	Name: "ends_at", Type: TimeField, Required: true, Editable: untilFinal, rule: checkEnd,
+	Name: "ends_at", Type: TimeField, Required: true, Editable: untilFinal, FromSale: true, rule: checkEnd,
 	Section: "when", Label: "End", Hint: "Nothing is sold from then on.",
 	Headings: "结束时间 end ends endat endtime enddate 结束 结束日期 截止时间 活动结束时间 結束時間",
 	place:    number(func(t *Terms, f *Fields) (*Time, **Time) { return &t.EndsAt, &f.EndsAt }),
 }, {
 	Name: "time_zone", Type: ZoneField, Most: 64, Required: true, Default: Value{Text: "UTC"}, Editable: untilOpen,
-	Section: "when", Label: "Time zone", Hint: "Both times are in this zone.",
+	Section: "when", Label: "Time zone", Hint: "The times are in this zone.",
 	Headings: "时区 tz 時區",
 	place:    text(func(t *Terms, f *Fields) (*string, **string) { return &t.TimeZone, &f.TimeZone }),
 }, {
-	Name: "team_size", Type: CountField, Least: 2, Most: maxTeamSize, Required: true, Editable: untilOpen,
+	Name: "announce_at", Type: TimeField, Editable: untilOpen, FromSale: true, rule: checkAnnouncement,
+	Section: "when", Label: "Announcement", None: "Never", Hint: "From then, the storefront may show the coming price.",
+	Headings: "预热时间 announce announcement announcetime 预热开始时间 预告时间 預熱時間",
+	place:    number(func(t *Terms, f *Fields) (*Time, **Time) { return &t.AnnounceAt, &f.AnnounceAt }),
+}, {
+	Name: "remind_seconds", Type: SecondsField, Most: maxSeconds, Editable: untilFinal,
+	Section: "when", Label: "Reminder", None: "Never", Hint: "This long before the start, and before the end.",
+	Headings: "提前提醒秒数 提前提醒秒",
+	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.RemindSeconds, &f.RemindSeconds }),
+}, {
+	Name: "team_size", Type: CountField, only: Kind.HasTeams, Least: 2, Most: maxTeamSize, Required: true, Editable: untilOpen,
 	Section: "teams", Label: "Team size",
 	Headings: "成团人数 groupsize 拼团人数 成團人數",
 	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.TeamSize, &f.TeamSize }),
 }, {
-	Name: "team_ttl_seconds", Type: SecondsField, Most: maxSeconds, Editable: untilOpen,
+	Name: "team_ttl_seconds", Type: SecondsField, only: Kind.HasTeams, Most: maxSeconds, Editable: untilOpen,
 	Section: "teams", Label: "Time to fill a team", None: "Until the end", Hint: "From the leader's payment.",
 	Headings: "成团时限秒数 成团时限秒 成团有效期秒",
 	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.TeamTTLSeconds, &f.TeamTTLSeconds }),
 }, {
-	Name: "pay_timeout_seconds", Type: SecondsField, Least: 1, Most: maxSeconds, Required: true, Default: Value{Number: 1800}, Editable: untilOpen,
-	Section: "teams", Label: "Time to pay",
+	Name: "team_remind_seconds", Type: SecondsField, only: Kind.HasTeams, Most: maxSeconds, Editable: untilOpen,
+	Section: "teams", Label: "Team reminder", None: "Never", Hint: "This long before a forming team expires.",
+	Headings: "成团提醒秒数 成团提醒秒",
+	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.TeamRemindSeconds, &f.TeamRemindSeconds }),
+}, {
+	Name: "pay_timeout_seconds", Type: SecondsField, only: Kind.Sells, Least: 1, Most: maxSeconds, Required: true, Default: Value{Number: 1800}, Editable: untilOpen,
+	Section: "orders", Label: "Time to pay",
 	Headings: "支付时限秒数 支付时限秒 支付超时秒",
 	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.PayTimeoutSeconds, &f.PayTimeoutSeconds }),
 }, {
-	Name: "virtual_fill_min", Type: CountField, Most: maxTeamSize, Editable: untilOpen, rule: checkVirtualFill,
+	Name: "virtual_fill_min", Type: CountField, only: Kind.HasTeams, Most: maxTeamSize, Editable: untilOpen, rule: checkVirtualFill,
 	Section: "teams", Label: "Virtual fill from", None: "Never", Hint: "With this many paid, a team succeeds at its deadline.",
 	Headings: "虚拟成团最少人数 虚拟成团人数 模拟成团人数",
 	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.VirtualFillMin, &f.VirtualFillMin }),
 }, {
-	Name: "limit_per_order", Type: CountField, Most: maxUnits, Editable: untilOpen,
-	Section: "teams", Label: "Units per order", None: "No limit",
+	Name: "limit_per_order", Type: CountField, only: Kind.Sells, Most: maxUnits, Editable: untilOpen,
+	Section: "orders", Label: "Units per order", None: "No limit",
 	Headings: "每单限购 单次限购",
 	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.LimitPerOrder, &f.LimitPerOrder }),
 }, {
-	Name: "limit_per_buyer", Type: CountField, Most: maxUnits, Editable: untilOpen,
-	Section: "teams", Label: "Units per buyer", None: "No limit",
+	Name: "limit_per_buyer", Type: CountField, only: Kind.Sells, Most: maxUnits, Editable: untilOpen,
+	Section: "orders", Label: "Units per buyer", None: "No limit",
 	Headings: "每人限购",
 	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.LimitPerBuyer, &f.LimitPerBuyer }),
 }, {
@@ -118,4 +156,9 @@ var table = []Field{{
 	Section: "goods", Label: "Currency",
 	Headings: "币种 货币 幣種",
 	place:    text(func(t *Terms, f *Fields) (*string, **string) { return &t.Currency, &f.Currency }),
+}, {
+	Name: "metadata", Type: MetadataField, Editable: untilFinal,
+	Section: "shop", Label: "Metadata", Hint: "A JSON object, which the shop gets with every event.",
+	Headings: "元数据 扩展信息 自定义数据 元數據",
+	place:    text(func(t *Terms, f *Fields) (*Metadata, **Metadata) { return &t.Metadata, &f.Metadata }),
 }}

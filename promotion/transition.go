@@ -39,7 +39,7 @@ func (s *Service) Open(tx *gorm.DB, now Time, steps ...Step) error {
 
 // OpenNow is Open for a campaign whose open task has not fired.
 func (s *Service) OpenNow(tx *gorm.DB, now Time, step Step) error {
-	if err := s.dropTask(tx, step.Promotion); err != nil {
+	if err := s.drop(tx, step.NextTask()); err != nil {
 		return err
 	}
 	return s.Open(tx, now, step)
@@ -47,13 +47,19 @@ func (s *Service) OpenNow(tx *gorm.DB, now Time, step Step) error {
 
 // Close makes campaigns final whose ends have come, whether or not they ever opened.
 func (s *Service) Close(tx *gorm.DB, now Time, steps ...Step) error {
-	var ended, missed []Step
+	var lapsed, missed, ended []Step
 	for _, step := range steps {
-		if step.State == Scheduled {
+		switch {
+		case !step.Approved():
+			lapsed = append(lapsed, step)
+		case step.State == Scheduled:
 			missed = append(missed, step)
-		} else {
+		default:
 			ended = append(ended, step)
 		}
+	}
+	if err := s.finish(tx, lapsing, now, lapsed); err != nil {
+		return err
 	}
 	if err := s.finish(tx, missing, now, missed); err != nil {
 		return err
@@ -61,124 +67,34 @@ func (s *Service) Close(tx *gorm.DB, now Time, steps ...Step) error {
 	return s.finish(tx, ending, now, ended)
 }
 
-// finish makes campaigns final, frees their SKUs, and has their teams settled.
-// That is a task of its own, so that a close is punctual however much it sold.
+// finish makes campaigns final.
 func (s *Service) finish(tx *gorm.DB, t transition, now Time, steps []Step) error {
 	if err := t.apply(tx, now, steps); err != nil {
 		return err
 	}
-	if err := freeSlots(tx, stepIDs(steps)); err != nil {
-		return err
-	}
-	sold, err := withOrders(tx, stepIDs(steps))
-	if err != nil {
-		return err
-	}
-	settles := make([]trigger.Task, len(sold))
-	for i, id := range sold {
-		settles[i] = trigger.Task{Executor: SettleExecutor, Key: fmt.Sprint(id)}
-	}
-	return s.tasks.Set(tx, settles...)
+	return s.release(tx, stepIDs(steps))
 }
 
-// Act starts, pauses, resumes or terminates a campaign.
-func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion, error) {
-	if err := by.check().Err(); err != nil {
-		return Promotion{}, err
+// release frees the SKUs of campaigns that have turned final, and has their orders settled.
+// That is a task of its own, so that a close is punctual however much it sold.
+func (s *Service) release(tx *gorm.DB, ids []int64) error {
+	if err := freeSlots(tx, ids); err != nil {
+		return err
 	}
-	p, err := lockOne(tx, by, id)
-	if err != nil {
-		return Promotion{}, err
-	}
-	now := s.now()
-	p.allow(now)
-	if !slices.Contains(p.AllowedActions, action) {
-		return Promotion{}, p.refuse("invalid_transition", "cannot %s a campaign that is %s", action, p.phase(now))
-	}
-
-	steps := []Step{{p, by.Origin()}}
-	switch action {
-	case Start:
-		err = s.start(tx, now, steps[0])
-	case Pause:
-		err = pausing.apply(tx, now, steps)
-	case Resume:
-		err = resuming.apply(tx, now, steps)
-	case Terminate:
-		if err = s.dropTask(tx, p); err == nil {
-			err = s.finish(tx, terminating, now, steps)
-		}
-	}
-	return *p, err
+	return s.followUp(tx, SettleExecutor, ids)
 }
 
-// start opens a campaign by hand, which moves its start to now.
-func (s *Service) start(tx *gorm.DB, now Time, step Step) error {
-	step.StartsAt = now
-	moved := []*revision{{old: step.Promotion, next: step.Promotion}}
-	conflicts, err := overlaps(tx, moved)
-	if err := cmp.Or(err, conflicts.Err()); err != nil {
-		return err
-	}
-	if err := tx.Table("promotions").Where("id = ?", step.ID).Update("starts_at", now).Error; err != nil {
-		return err
-	}
-	if err := takeSlots(tx, moved); err != nil {
-		return err
-	}
-	return s.OpenNow(tx, now, step)
-}
-
-// Delete removes a campaign that is scheduled, or final and never had an order.
-// Its events stay.
-func (s *Service) Delete(tx *gorm.DB, by Actor, id int64) error {
-	p, err := lockOne(tx, by, id)
-	if err != nil {
-		return err
-	}
-	now, ids := s.now(), []int64{id}
-	if p.State != Scheduled && p.State != Final {
-		return p.refuse("invalid_transition", "cannot delete a campaign that has opened and is not final")
-	}
+// followUp gives a task, due at once, to those of some campaigns that have ever had an order.
+func (s *Service) followUp(tx *gorm.DB, executor string, ids []int64) error {
 	sold, err := withOrders(tx, ids)
 	if err != nil {
 		return err
 	}
-	if len(sold) > 0 {
-		return p.refuse("invalid_transition", "cannot delete a campaign that has orders")
+	tasks := make([]trigger.Task, len(sold))
+	for i, id := range sold {
+		tasks[i] = trigger.Task{Executor: executor, Key: fmt.Sprint(id)}
 	}
-
-	if err := s.dropTask(tx, p); err != nil {
-		return err
-	}
-	if err := freeSlots(tx, ids); err != nil {
-		return err
-	}
-	if err := database.DeleteIn(tx, "goods", "promotion_id", ids); err != nil {
-		return err
-	}
-	if err := database.DeleteIn(tx, "promotions", "id", ids); err != nil {
-		return err
-	}
-	var log events.Log
-	p.record(&log, events.PromotionDeleted, now, by.Origin(), events.Detail{})
-	return log.Write(tx)
-}
-
-// dropTask cancels the task that a campaign waits for, if it has one.
-func (s *Service) dropTask(tx *gorm.DB, p *Promotion) error {
-	return s.dropTasks(tx, p.NextTask().Executor, p)
-}
-
-func (s *Service) dropTasks(tx *gorm.DB, executor string, campaigns ...*Promotion) error {
-	keys := make([]string, len(campaigns))
-	for i, p := range campaigns {
-		keys[i] = p.key()
-	}
-	if err := s.tasks.Delete(tx, executor, keys...); !errors.Is(err, trigger.ErrNotFound) {
-		return err
-	}
-	return nil
+	return s.tasks.Set(tx, tasks...)
 }
 
 // times are what the transition sets a campaign's opened_at to, unless that is set, and its closed_at.
@@ -195,7 +111,7 @@ func (t transition) times(now Time) (openedAt, closedAt Time) {
 func (t transition) change(p *Promotion, now Time) {
 	openedAt, closedAt := t.times(now)
 	p.State, p.OpenedAt, p.ClosedAt, p.CloseCause = t.to, cmp.Or(p.OpenedAt, openedAt), closedAt, t.cause
-	p.Version++
+	p.Version, p.PausedBySale = p.Version+1, false
 }
 
 // apply is every transition's write: one update guarded by the stored state, and the events.
@@ -207,7 +123,7 @@ func (t transition) apply(tx *gorm.DB, now Time, steps []Step) error {
 	}
 	for part := range slices.Chunk(steps, database.Chunk) {
 		result := tx.Exec("UPDATE "+database.Keyed(tx, "promotions")+`
-			SET status = ?, option_status = ?, version = version + 1,
+			SET status = ?, option_status = ?, version = version + 1, paused_by_sale = FALSE,
 				opened_at = COALESCE(NULLIF(opened_at, 0), ?), closed_at = ?, close_cause = ?
 			WHERE id IN ? AND (status, option_status) IN ?`, t.to.Status, t.to.OptionStatus, openedAt, closedAt, t.cause, stepIDs(part), from)
 		if result.Error != nil {

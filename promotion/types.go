@@ -6,6 +6,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/metadata"
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
@@ -32,3 +33,6 @@ type ErrorKind = problem.Kind
 
 // Causes returns every cause of a refusal, or none for any other error.
 func Causes(err error) []Error { return problem.Causes(err) }
+
+// Metadata is the text of a JSON object of up to 8 KiB, which is the shop's own. The empty text is the empty object.
+type Metadata = metadata.Object

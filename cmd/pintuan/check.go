@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/app"
@@ -22,7 +23,7 @@ func (checkCmd) Run(ctx context.Context, cfg config.Config) error {
 	if err != nil {
 		return err
 	}
-	breaches, err := audit.Check(ctx, db)
+	breaches, err := audit.Check(ctx, db, time.Now())
 	if err := errors.Join(err, db.Close()); err != nil {
 		return fmt.Errorf("read the database, which must have been migrated: %w", err)
 	}

@@ -1,4 +1,4 @@
-// Pintuan runs the lifecycle of group-buy promotions.
+// Pintuan runs the lifecycle of a mall's timed promotions.
 package main
 
 import (
@@ -41,7 +41,7 @@ func main() {
 		args = []string{"--help"}
 	}
 	parser := kong.Must(&cli{},
-		kong.Name("pintuan"), kong.Description("Runs the lifecycle of group-buy promotions."),
+		kong.Name("pintuan"), kong.Description("Runs the lifecycle of a mall's timed promotions."),
 		kong.ExplicitGroups([]kong.Group{{
 			Key: "settings", Title: "Settings:",
 			Description: "--sqlite-path is also the variable PINTUAN_SQLITE_PATH and the YAML key sqlite_path, and so on.",

@@ -65,6 +65,7 @@ func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
 	meters.Watch(db.DB, engine)
 
 	promotions, sales, remotes := promotion.New(engine), orders.New(db, engine), remote.New(db, engine, schedules.ExecutorDeleted)
+	promotions.ReviewMerchants = cfg.ReviewMerchants
 	meters.WatchRefunds(func(ctx context.Context) (int64, int64, error) {
 		stuck, err := sales.Stuck(ctx)
 		return stuck.RefundsFailed, stuck.RefundsOverdue, err

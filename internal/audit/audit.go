@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -56,7 +57,7 @@ var invariants = []invariant{{
 	FROM teams t WHERE status IN ('PENDING', 'FORMING', 'SUCCEEDED')) counts WHERE has <> must`,
 }, {
 	"order %[2]q has a status that does not go with that of its team, %[1]d",
-	`SELECT o.team_id AS id, o.order_no AS name FROM orders o LEFT JOIN teams t ON t.id = o.team_id WHERE t.id IS NULL
+	`SELECT o.team_id AS id, o.order_no AS name FROM orders o LEFT JOIN teams t ON t.id = o.team_id WHERE t.id IS NULL AND (o.team_id <> 0 OR o.status = 'PAID')
 	OR o.status = 'UNPAID' AND t.status NOT IN ('PENDING', 'FORMING')
 	OR o.status = 'PAID' AND t.status <> 'FORMING' OR o.status = 'CONFIRMED' AND t.status <> 'SUCCEEDED'`,
 }, {
@@ -67,9 +68,9 @@ var invariants = []invariant{{
 }}
 
 // Check names every breach of the invariants, as of one moment. It locks and writes nothing.
-func Check(ctx context.Context, db *database.DB) (breaches []string, err error) {
+func Check(ctx context.Context, db *database.DB, now time.Time) (breaches []string, err error) {
 	err = db.Snapshot(ctx, func(tx *gorm.DB) error {
-		for _, rule := range slices.Concat(invariants, money) {
+		for _, rule := range slices.Concat(invariants, campaigns, money) {
 			var found []offender
 			if err := tx.Raw(rule.query+" LIMIT ?", Most).Scan(&found).Error; err != nil {
 				return err
@@ -80,7 +81,7 @@ func Check(ctx context.Context, db *database.DB) (breaches []string, err error) 
 		}
 		for _, needed := range Tasks {
 			var found []Object
-			if err := needed.Lacking(tx).Limit(Most).Find(&found).Error; err != nil {
+			if err := needed.Lacking(tx, now).Limit(Most).Find(&found).Error; err != nil {
 				return err
 			}
 			for _, s := range found {

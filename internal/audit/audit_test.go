@@ -49,13 +49,33 @@ func TestEachBreachIsNamed(t *testing.T) {
 		{lose + "'promotion.settle'", restore, "campaign {2} has no promotion.settle task"},
 		{lose + "'team.expiry'", restore, "team {2} has no team.expiry task"},
 		{lose + "'order.timeout'", restore, "order {4} has no order.timeout task"},
+		{"UPDATE promotions SET kind = 'flash_sale' WHERE id = 1", "UPDATE promotions SET kind = 'group_buy' WHERE id = 1", "does not go with the kind of campaign 1"},
+		{"UPDATE promotions SET review = 'PENDING' WHERE id = 1", "UPDATE promotions SET review = 'APPROVED' WHERE id = 1", "campaign 1 is selling, but is not approved"},
+		{"UPDATE platform_sales SET paused_at = 1", "UPDATE platform_sales SET paused_at = 0", "campaign {4} does not have the kind, the times or the state of its platform sale, 1"},
+		{"UPDATE platform_sales SET max_price_percent = 49", "UPDATE platform_sales SET max_price_percent = 0", `SKU "TEA": its price is over its platform sale's cap of 49% of`},
+		{"UPDATE platform_sales SET starts_at = starts_at - 1", "UPDATE platform_sales SET starts_at = starts_at + 1", `campaign {4} has the SKU "TEA" at the same time as`},
+		{"UPDATE slots SET shown_at = shown_at + 1", "UPDATE slots SET shown_at = shown_at - 1", `campaign 1 does not hold its SKU "TEA" for its window, or hides it`},
+		{"UPDATE promotions SET last_act = 0", "UPDATE promotions SET last_act = 1 WHERE id = {4}", "act 1 has no pintuan:platform_sale.follow task"},
+		{lose + "'pintuan:promotion.announce'", restore, "campaign {4} has no pintuan:promotion.announce task"},
+		{lose + "'pintuan:promotion.starting'", restore, "campaign {4} has no pintuan:promotion.starting task"},
+		{lose + "'pintuan:promotion.ending'", restore, "campaign 1 has no pintuan:promotion.ending task"},
+		{lose + "'pintuan:promotion.remind_teams'", restore, "campaign 1 has no pintuan:promotion.remind_teams task"},
+		{lose + "'pintuan:team.remind'", restore, "team {2} has no pintuan:team.remind task"},
+		{lose + "'pintuan:promotion.cancel_unpaid'", restore, "campaign {5} has no pintuan:promotion.cancel_unpaid task"},
 		{"UPDATE promotions SET ends_at = ends_at - 1", "UPDATE promotions SET ends_at = ends_at + 1", "campaign 1 has no promotion.close task that will fire in time"},
 	}
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		n, f := apptest.New(t, store), apptest.Campaign(apptest.T(0), apptest.T(time.Hour))
-		f.Goods[0].SKU, f.TeamTTLSeconds, f.LimitPerBuyer = "TEA", new(int64(60)), new(int64(1))
+		f.Goods[0].SKU, f.TeamTTLSeconds, f.LimitPerBuyer = "TEA", new(int64(600)), new(int64(1))
+		f.RemindSeconds, f.TeamRemindSeconds = new(int64(60)), new(int64(60))
 		p, stopped := n.Create(f), n.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
 		n.Create(apptest.Campaign(apptest.T(time.Minute), apptest.T(time.Hour)))
+		sale := n.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(time.Hour), apptest.T(2*time.Hour))).PlatformSale
+		enrolled := apptest.Enrolment(sale)
+		enrolled.Goods[0].SKU, enrolled.RemindSeconds = "TEA", f.RemindSeconds
+		n.Create(enrolled)
+		n.EditSale(sale, promotion.SaleFields{AnnounceAt: new(apptest.T(time.Hour))}).Is(http.StatusOK)
+		n.At(0)
 		first := n.Buy(p, 0)
 		n.Buy(p, first.TeamID)
 		n.Place(apptest.Checkout(p, n.Buy(p, 0).TeamID))
@@ -63,11 +83,14 @@ func TestEachBreachIsNamed(t *testing.T) {
 		n.Return(first, orders.Return{RefundNo: "R-1", Amount: 300, Quantity: 1}).Is(http.StatusCreated)
 		n.Buy(stopped, 0)
 		n.Act(stopped.ID, promotion.Terminate).Is(http.StatusOK)
+		rejected := n.Create(apptest.FlashSale(apptest.T(0), apptest.T(time.Hour)))
+		n.Place(apptest.Checkout(rejected, 0))
+		n.Reject(rejected).Is(http.StatusOK)
 
 		for _, b := range breaches {
 			n.Sound()
 			require.NoError(t, n.DB.Exec(n.IDs(b.damage)).Error)
-			found, err := audit.Check(t.Context(), n.DB)
+			found, err := audit.Check(t.Context(), n.DB, n.Engine.Now())
 			require.NoError(t, err)
 			assert.Contains(t, strings.Join(found, "\n"), n.IDs(b.want))
 			assert.NotContains(t, strings.Join(found, "\n"), "%!")

@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"time"
+
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/instant"
@@ -15,17 +17,33 @@ type Task struct {
 	noun  string
 	where string // selects the objects, as o
 	due   string // when the task must fire at the latest, or with none, at once
+	// ahead says that it is needed only while it is yet to be due, as a reminder is.
+	ahead bool
 }
+
+const (
+	held   = "(o.review <> 'APPROVED' OR o.sale_paused)"
+	unpaid = "SELECT 1 FROM orders WHERE status = 'UNPAID' AND promotion_id = o.id"
+)
 
 // Tasks are all of them. A team with no deadline of its own needs no task: its
 // leader's timeout or its campaign's close finishes it.
 var Tasks = []Task{
-	{promotion.OpenExecutor, "promotions", "campaign", "o.status = 'WAIT'", "o.starts_at"},
-	{promotion.CloseExecutor, "promotions", "campaign", "o.option_status <> 'NOTHING'", "o.ends_at"},
+	{promotion.OpenExecutor, "promotions", "campaign", "o.status = 'WAIT'", "CASE WHEN " + held + " THEN o.ends_at ELSE o.starts_at END", false},
+	{promotion.CloseExecutor, "promotions", "campaign", "o.option_status <> 'NOTHING'", "o.ends_at", false},
 	{promotion.SettleExecutor, "promotions", "campaign", `o.status = 'END' AND o.option_status = 'NOTHING'
-		AND EXISTS (SELECT 1 FROM teams WHERE status IN ('PENDING', 'FORMING') AND promotion_id = o.id)`, ""},
-	{orders.ExpiryExecutor, "teams", "team", "o.status = 'FORMING' AND o.deadline <> 0", "o.deadline"},
-	{orders.TimeoutExecutor, "orders", "order", "o.status = 'UNPAID'", "o.deadline"},
+		AND (EXISTS (SELECT 1 FROM teams WHERE status IN ('PENDING', 'FORMING') AND promotion_id = o.id) OR o.close_cause = 'terminated' AND EXISTS (` + unpaid + `))`, "", false},
+	{promotion.CancelUnpaidExecutor, "promotions", "campaign", "o.rejected_at <> 0 AND EXISTS (" + unpaid + " AND created_at <= o.rejected_at)", "", false},
+	{promotion.FollowExecutor, "platform_sale_acts", "act", `o.id IN (SELECT last_act FROM platform_sales)
+		AND EXISTS (SELECT 1 FROM promotions WHERE platform_sale_id = o.sale_id AND closed_at = 0 AND last_act < o.id)`, "", false},
+	{promotion.AnnounceExecutor, "promotions", "campaign", "o.status = 'WAIT' AND o.review = 'APPROVED'", "o.announce_at", true},
+	{promotion.StartingExecutor, "promotions", "campaign", "o.closed_at = 0 AND o.remind_seconds <> 0", "o.starts_at - 1000 * o.remind_seconds", true},
+	{promotion.EndingExecutor, "promotions", "campaign", "o.closed_at = 0 AND o.remind_seconds <> 0", "o.ends_at - 1000 * o.remind_seconds", true},
+	{promotion.RemindTeamsExecutor, "promotions", "campaign", "o.closed_at = 0 AND o.team_remind_seconds <> 0", "o.ends_at - 1000 * o.team_remind_seconds", true},
+	{orders.ExpiryExecutor, "teams", "team", "o.status = 'FORMING' AND o.deadline <> 0", "o.deadline", false},
+	{orders.RemindExecutor, "teams", "team", "o.status = 'FORMING' AND o.deadline <> 0",
+		"o.deadline - 1000 * (SELECT NULLIF(team_remind_seconds, 0) FROM promotions WHERE id = o.promotion_id)", true},
+	{orders.TimeoutExecutor, "orders", "order", "o.status = 'UNPAID'", "o.deadline", false},
 }
 
 // Object is one that no task will finish in time.
@@ -37,7 +55,7 @@ type Object struct {
 
 // Lacking starts a query for the objects that lack the task. It is one statement, and an object
 // and its task change in one transaction, so it finds none in a healthy database.
-func (t Task) Lacking(db *gorm.DB) *gorm.DB {
+func (t Task) Lacking(db *gorm.DB, now time.Time) *gorm.DB {
 	due, inTime := "0", ""
 	if t.due != "" {
 		due, inTime = t.due, " AND t.scheduled_at <= "+t.due
@@ -46,6 +64,9 @@ func (t Task) Lacking(db *gorm.DB) *gorm.DB {
 	if db.Name() == "mysql" {
 		key = "CAST(o.id AS BINARY)"
 	}
-	return db.Table(t.Table+" o").Select("o.id, "+due+" AS due").Where(t.where).
-		Where("NOT EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = "+key+" AND t.executor = ? AND t.live = 1"+inTime+")", t.Executor)
+	q := db.Table(t.Table + " o").Select("o.id, " + due + " AS due").Where(t.where)
+	if t.ahead {
+		q = q.Where(due+" > ?", instant.Of(now)+instant.Minute) // which allows for a node whose clock is ahead
+	}
+	return q.Where("NOT EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = "+key+" AND t.executor = ? AND t.live = 1"+inTime+")", t.Executor)
 }

@@ -45,12 +45,25 @@ func Keyed(tx *gorm.DB, table string) string {
 // ByKey starts a statement on a [Keyed] table.
 func ByKey(tx *gorm.DB, table string) *gorm.DB { return hinted(tx, table, Keyed(tx, table)) }
 
-// ByIndex starts a query that reads a table through one of its indexes.
-func ByIndex(db *gorm.DB, table, index string) *gorm.DB {
+// Indexed names a table in SQL as reached through one of its indexes.
+func Indexed(db *gorm.DB, table, index string) string {
 	if db.Name() == "mysql" {
-		return hinted(db, table, table+" FORCE INDEX ("+index+")")
+		return table + " FORCE INDEX (" + index + ")"
 	}
-	return hinted(db, table, table+" INDEXED BY "+index)
+	return table + " INDEXED BY " + index
+}
+
+// ByIndex starts a query on an [Indexed] table.
+func ByIndex(db *gorm.DB, table, index string) *gorm.DB {
+	return hinted(db, table, Indexed(db, table, index))
+}
+
+// InOrder is the SQL for a join that reads its tables in the order written.
+func InOrder(db *gorm.DB) string {
+	if db.Name() == "mysql" {
+		return "STRAIGHT_JOIN"
+	}
+	return "CROSS JOIN"
 }
 
 // InKeyOrder starts a query that walks a table by its primary key, and so can stop as soon as a page is full.
@@ -130,4 +143,24 @@ func (p Page) Of(q *gorm.DB) *gorm.DB {
 		q = q.Where(beyond, p.After)
 	}
 	return q.Order(order).Limit(p.Limit)
+}
+
+// Union returns a page of what matches any of some filters: the first of all their own
+// pages, in the order of compare. So each filter goes by its own index, and stops early.
+func Union[F, T any](filters []F, limit int, compare func(a, b T) int, read func(F) ([]T, error)) ([]T, error) {
+	if len(filters) == 1 {
+		return read(filters[0])
+	}
+	var all []T
+	for _, f := range filters {
+		page, err := read(f)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, page...)
+		slices.SortFunc(all, compare)
+		all = slices.CompactFunc(all, func(a, b T) bool { return compare(a, b) == 0 })
+		all = all[:min(len(all), limit)]
+	}
+	return all, nil
 }

@@ -4,6 +4,7 @@ package events
 
 import (
 	"encoding/json"
+	"hash/crc32"
 
 	"gorm.io/gorm"
 
@@ -24,25 +25,42 @@ const (
 	PromotionResumed Type = "promotion.resumed"
 	PromotionClosed  Type = "promotion.closed"
 	PromotionDeleted Type = "promotion.deleted"
-	TeamForming      Type = "team.forming"
-	TeamSucceeded    Type = "team.succeeded"
-	TeamFailed       Type = "team.failed"
-	TeamCancelled    Type = "team.cancelled"
-	OrderPlaced      Type = "order.placed"
-	OrderUpdated     Type = "order.updated"
-	OrderPaid        Type = "order.paid"
-	OrderConfirmed   Type = "order.confirmed"
-	OrderCancelled   Type = "order.cancelled"
-	RefundRequested  Type = "refund.requested"
-	RefundSucceeded  Type = "refund.succeeded"
-	RefundFailed     Type = "refund.failed"
-	TaskDead         Type = "task.dead"
+
+	PromotionApproved  Type = "promotion.approved"
+	PromotionRejected  Type = "promotion.rejected"
+	PromotionAnnounced Type = "promotion.announced"
+	PromotionStarting  Type = "promotion.starting"
+	PromotionEnding    Type = "promotion.ending"
+
+	SaleCreated    Type = "platform_sale.created"
+	SaleUpdated    Type = "platform_sale.updated"
+	SalePaused     Type = "platform_sale.paused"
+	SaleResumed    Type = "platform_sale.resumed"
+	SaleTerminated Type = "platform_sale.terminated"
+	SaleDeleted    Type = "platform_sale.deleted"
+
+	TeamForming     Type = "team.forming"
+	TeamExpiring    Type = "team.expiring"
+	TeamSucceeded   Type = "team.succeeded"
+	TeamFailed      Type = "team.failed"
+	TeamCancelled   Type = "team.cancelled"
+	OrderPlaced     Type = "order.placed"
+	OrderUpdated    Type = "order.updated"
+	OrderPaid       Type = "order.paid"
+	OrderConfirmed  Type = "order.confirmed"
+	OrderCancelled  Type = "order.cancelled"
+	RefundRequested Type = "refund.requested"
+	RefundSucceeded Type = "refund.succeeded"
+	RefundFailed    Type = "refund.failed"
+	TaskDead        Type = "task.dead"
 )
 
 // Types lists them all.
 var Types = []Type{
 	PromotionCreated, PromotionUpdated, PromotionOpened, PromotionPaused, PromotionResumed, PromotionClosed, PromotionDeleted,
-	TeamForming, TeamSucceeded, TeamFailed, TeamCancelled, OrderPlaced, OrderUpdated, OrderPaid, OrderConfirmed, OrderCancelled,
+	PromotionApproved, PromotionRejected, PromotionAnnounced, PromotionStarting, PromotionEnding,
+	SaleCreated, SaleUpdated, SalePaused, SaleResumed, SaleTerminated, SaleDeleted,
+	TeamForming, TeamExpiring, TeamSucceeded, TeamFailed, TeamCancelled, OrderPlaced, OrderUpdated, OrderPaid, OrderConfirmed, OrderCancelled,
 	RefundRequested, RefundSucceeded, RefundFailed, TaskDead,
 }
 
@@ -69,6 +87,21 @@ type Subject struct {
 	TeamID      int64  `json:"team_id,omitempty"`
 	OrderNo     string `json:"order_no,omitempty"`
 	RefundID    int64  `json:"refund_id,omitempty"`
+	// PlatformSaleID is set only on what happens to the sale itself.
+	PlatformSaleID int64 `json:"platform_sale_id,omitempty" gorm:"-"`
+}
+
+// stored is the subject as its row has it. The one index of history is on the campaign and the team. So that
+// it also finds a platform sale, or an order that has no team, each of those has a negative number for a team.
+func (s Subject) stored() Subject {
+	switch {
+	case s.TeamID != 0:
+	case s.PlatformSaleID != 0:
+		s.TeamID = -s.PlatformSaleID
+	case s.OrderNo != "":
+		s.TeamID = -1 - int64(crc32.ChecksumIEEE([]byte(s.OrderNo)))
+	}
+	return s
 }
 
 // Event records one change.
@@ -86,8 +119,8 @@ type Event struct {
 
 // Detail is what an event says beyond its object.
 type Detail struct {
-	Changes map[string]Change `json:"changes,omitempty" doc:"On promotion.updated and order.updated, by field. Also in data."`
-	Cause   string            `json:"cause,omitempty" enum:"ended,terminated,missed" doc:"On promotion.closed. Also in data."`
+	Changes map[string]Change `json:"changes,omitempty" doc:"On each type that ends in updated, by field. Also in data."`
+	Cause   string            `json:"cause,omitempty" enum:"ended,terminated,missed,not_approved" doc:"On promotion.closed. Also in data."`
 }
 
 // Change is one field before and after an edit.
@@ -98,7 +131,11 @@ type Change struct {
 
 // AfterFind is gorm's hook.
 func (e *Event) AfterFind(*gorm.DB) error {
-	if e.Type != PromotionUpdated && e.Type != PromotionClosed && e.Type != OrderUpdated {
+	if e.TeamID < 0 && e.PromotionID == 0 {
+		e.PlatformSaleID = -e.TeamID
+	}
+	e.TeamID = max(e.TeamID, 0)
+	if e.Type != PromotionUpdated && e.Type != PromotionClosed && e.Type != OrderUpdated && e.Type != SaleUpdated {
 		return nil
 	}
 	return json.Unmarshal(e.Data, &e.Detail)
@@ -116,7 +153,7 @@ func (l *Log) Add(what Type, at instant.Time, origin Origin, subject Subject, ob
 	if err != nil {
 		l.err = err
 	}
-	l.events = append(l.events, Event{Type: what, OccurredAt: at, Origin: origin, Subject: subject, Data: data})
+	l.events = append(l.events, Event{Type: what, OccurredAt: at, Origin: origin, Subject: subject.stored(), Data: data})
 }
 
 // Write inserts the events. The transaction must hold their objects' locks,

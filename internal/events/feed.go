@@ -64,25 +64,28 @@ func End(db *gorm.DB) (cursor int64, err error) {
 	return cursor, err
 }
 
-// Read returns up to limit events after a cursor, and the cursor to go on from.
-func Read(db *gorm.DB, f Filter, after int64, limit int) (found []Event, next int64, err error) {
-	end, err := End(db)
-	if err != nil {
-		return nil, 0, err
-	}
+// Between returns up to limit events after a cursor, and up to an [End].
+func Between(db *gorm.DB, f Filter, after, end int64, limit int) (found []Event, err error) {
+	f.Subject = f.stored()
 	index := "events_seq"
-	if f.PromotionID != 0 && end-after > 10*database.Chunk || f.TeamID != 0 && f.PromotionID != 0 {
+	if f.PromotionID != 0 && (end-after > 10*database.Chunk || f.TeamID != 0) || f.PlatformSaleID != 0 {
 		index = "events_subject" // but a poll near the end has less to read there
 	}
 	q := database.ByIndex(db, "events", index).Where(&Event{Subject: f.Subject}).Where("seq > ? AND seq <= ?", after, end)
+	if f.PlatformSaleID != 0 {
+		q = q.Where("promotion_id = 0")
+	}
 	if len(f.Types) > 0 {
 		q = q.Where("type IN ?", f.Types)
 	}
-	if err := q.Order("seq").Limit(limit).Find(&found).Error; err != nil {
-		return nil, 0, err
-	}
+	err = q.Order("seq").Limit(limit).Find(&found).Error
+	return found, err
+}
+
+// Next is the cursor to go on from, after what [Between] has found.
+func Next(found []Event, after, end int64, limit int) int64 {
 	if len(found) == limit {
-		return found, found[limit-1].Seq, nil
+		return found[limit-1].Seq
 	}
-	return found, max(after, end), nil
+	return max(after, end)
 }

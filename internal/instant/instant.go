@@ -52,11 +52,15 @@ func (t Time) MarshalJSON() ([]byte, error) {
 	return []byte(`"` + t.String() + `"`), nil
 }
 
-// UnmarshalJSON reads what [Parse] does, and leaves t alone for null.
+// UnmarshalJSON reads what [Parse] does, and the empty string as no time. It leaves t alone for null.
 func (t *Time) UnmarshalJSON(data []byte) error {
 	var s *string
 	err := json.Unmarshal(data, &s)
-	if err == nil && s != nil {
+	switch {
+	case err != nil, s == nil:
+	case *s == "":
+		*t = 0
+	default:
 		*t, err = Parse(*s)
 	}
 	return err

@@ -69,7 +69,7 @@ func (c *change) takeBack(o *Order, asked Return) (*Refund, error) {
 	if r.Amount == 0 { // which leaves the shop nothing to do
 		r.Status, r.FinishedAt = RefundSucceeded, c.now
 	}
-	if r.Restock && !o.team.campaign.Over(c.now) {
+	if r.Restock && !o.campaign.Over(c.now) {
 		r.Restocked = r.Quantity
 		c.stock[goodsKey{o.PromotionID, o.SKU}] -= r.Restocked
 	}

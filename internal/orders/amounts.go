@@ -74,7 +74,7 @@ func (c *change) setAmounts(o *Order, shipping, discount, amount int64) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	c.log.Add(events.OrderUpdated, c.now, o.team.origin, o.subject(), struct {
+	c.log.Add(events.OrderUpdated, c.now, o.origin, o.subject(), struct {
 		*Order
 		events.Detail
 	}{o, events.Detail{Changes: changes}})

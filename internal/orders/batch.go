@@ -29,14 +29,10 @@ type stock struct {
 	Overdue bool
 }
 
-func dueToOpen(p *promotion.Promotion, now instant.Time) bool {
-	return p.State == promotion.Scheduled && now >= p.StartsAt && !p.Over(now)
-}
-
 // lockBatch takes the locks that the checkouts need, and reads under them.
 func (s *Service) lockBatch(tx *gorm.DB, requests []*request) (*batch, error) {
 	id := requests[0].PromotionID
-	locked, err := campaigns(database.Shared.Rows(tx, "promotions"), []int64{id})
+	locked, err := lockCampaigns(tx, []int64{id}, true)
 	if err != nil {
 		return nil, err
 	}
@@ -61,12 +57,12 @@ func (s *Service) lockBatch(tx *gorm.DB, requests []*request) (*batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	teams, err := lockTeams(tx, locked, refs, true)
+	teams, err := lockWithin(tx, locked, refs, true)
 	if err != nil {
 		return nil, err
 	}
 	b.change = s.newChange(tx, teams)
-	if b.campaign != nil && dueToOpen(b.campaign, b.now) {
+	if b.campaign != nil && b.campaign.DueToOpen(b.now) {
 		return nil, errUnopened
 	}
 	if b.goods, err = s.readStock(tx, b.now, requests); err != nil {
@@ -143,12 +139,25 @@ func (b *batch) decide(p *request) answer {
 	return answer{err: err}
 }
 
+var errNotApproved error = problem.Refuse("not_approved", "the campaign is not approved")
+
+// upcoming and paused are what both a checkout and the storefront go by.
+func upcoming(p *promotion.Promotion, now instant.Time) bool {
+	return p.State == promotion.Scheduled && now < p.StartsAt
+}
+
+func paused(p *promotion.Promotion) bool { return p.State == promotion.Paused || p.SalePaused }
+
 // closed says why a checkout is refused whatever has been sold, if it is.
 func (b *batch) closed(c Checkout) error {
 	p, team := b.campaign, b.teams[c.TeamID]
 	goods, offered := b.goods[c.SKU]
 	_, unpayable := total(goods.Price*c.Quantity, c.ShippingAmount, c.DiscountAmount)
 	switch {
+	case !p.Kind.Sells():
+		return problem.Refuse("not_for_sale", "the campaign has nothing to sell")
+	case c.TeamID != 0 && !p.Kind.HasTeams():
+		return problem.Field("team_id", "means nothing for the kind %s: leave it out", p.Kind)
 	case !offered:
 		return problem.Field("sku", "is not in campaign %d", p.ID)
 	case goods.Price*c.Quantity > maxAmount:
@@ -157,9 +166,11 @@ func (b *batch) closed(c Checkout) error {
 		return unpayable
 	case p.Over(b.now):
 		return problem.Refuse("ended", "the campaign has ended")
-	case p.State == promotion.Scheduled:
+	case upcoming(p, b.now):
 		return problem.Refuse("not_started", "the campaign starts at %s", p.StartsAt)
-	case p.State == promotion.Paused:
+	case !p.Approved():
+		return errNotApproved
+	case paused(p):
 		return problem.Refuse("paused", "the campaign is paused")
 	case c.TeamID != 0 && (team == nil || team.Status != TeamForming || b.now >= team.ExpiresAt):
 		return problem.Refuse("team_not_joinable", "is not a forming team of this campaign").At("team_id")
@@ -195,12 +206,25 @@ func (b *batch) accept(c Checkout) *Order {
 		OrderNo: c.OrderNo, PromotionID: p.ID, MerchantID: p.MerchantID, TeamID: c.TeamID, BuyerID: c.BuyerID,
 		SKU: c.SKU, Quantity: c.Quantity, Currency: p.Currency, Status: OrderUnpaid,
 		ShippingAmount: c.ShippingAmount, DiscountAmount: c.DiscountAmount, PlacedShipping: c.ShippingAmount, PlacedDiscount: c.DiscountAmount,
-		CreatedAt: b.now, Deadline: b.now + instant.Time(p.PayTimeoutSeconds)*instant.Second, team: b.teams[c.TeamID],
+		CreatedAt: max(b.now, p.RejectedAt+1), // which tells it from the orders that the rejection stopped
+		Deadline:  b.now + instant.Time(p.PayTimeoutSeconds)*instant.Second, Metadata: c.Metadata,
 	}
 	o.Amount, _ = total(b.goods[c.SKU].Price*c.Quantity, c.ShippingAmount, c.DiscountAmount) // closed has checked it
+	if p.Kind.HasTeams() {
+		b.seat(o)
+	}
+	o.derive(p)
+	b.stock[goodsKey{p.ID, c.SKU}] += c.Quantity
+	b.numbered[o.OrderNo], b.holding[o.BuyerID] = o, append(b.holding[o.BuyerID], o)
+	return o
+}
+
+// seat puts a new order in the team that it names, or in one of its own.
+func (b *batch) seat(o *Order) {
+	o.team = b.teams[o.TeamID]
 	if o.team == nil {
 		o.Founder, o.Leader = true, true
-		o.team = &Team{PromotionID: p.ID, MerchantID: p.MerchantID, Size: p.TeamSize, Standing: Standing{Status: TeamPending}, CreatedAt: b.now}
+		o.team = &Team{PromotionID: o.PromotionID, MerchantID: o.MerchantID, Size: b.campaign.TeamSize, Standing: Standing{Status: TeamPending}, CreatedAt: b.now}
 	} else {
 		b.touched[o.TeamID] = o.team
 	}
@@ -208,8 +232,4 @@ func (b *batch) accept(c Checkout) *Order {
 	if o.team.Deadline != 0 {
 		o.Deadline = min(o.Deadline, o.team.Deadline)
 	}
-	o.derive(p)
-	b.stock[goodsKey{p.ID, c.SKU}] += c.Quantity
-	b.numbered[o.OrderNo], b.holding[o.BuyerID] = o, append(b.holding[o.BuyerID], o)
-	return o
 }

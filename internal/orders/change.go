@@ -11,7 +11,6 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -21,7 +20,7 @@ type change struct {
 	tasks *trigger.TimeTrigger
 	now   instant.Time // read after locking
 
-	teams  map[int64]*Team
+	locks
 	orders map[int64]*Order // each is read once, so that there is one copy to change
 
 	touched map[int64]*Team
@@ -38,38 +37,10 @@ type goodsKey struct {
 	sku         string
 }
 
-// ref is the way from an order or a team to what must be locked. It never changes.
-type ref struct{ ID, PromotionID, TeamID int64 }
-
-// The columns of a ref, in each table.
-const (
-	orderRef = "id, promotion_id, team_id"
-	teamRef  = "id, promotion_id, id AS team_id"
-)
-
-// lock locks the refs' campaigns and then their teams. Unless told to wait, it
-// leaves out those that someone else holds.
-func lock(tx *gorm.DB, refs []ref, wait bool) (map[int64]*Team, error) {
-	locked, err := campaigns(database.Shared.Waiting(wait).Rows(tx, "promotions"), each(refs, func(r ref) int64 { return r.PromotionID }))
-	if err != nil {
-		return nil, err
-	}
-	return lockTeams(tx, locked, refs, wait)
-}
-
-func lockTeams(tx *gorm.DB, locked map[int64]*promotion.Promotion, refs []ref, wait bool) (map[int64]*Team, error) {
-	refs = slices.DeleteFunc(slices.Clone(refs), func(r ref) bool { return locked[r.PromotionID] == nil })
-	teams, err := database.FindIn[*Team](database.Exclusive.Waiting(wait).Rows(tx, "teams"), "id", each(refs, func(r ref) int64 { return r.TeamID }))
-	for _, t := range teams {
-		t.campaign, t.origin = locked[t.PromotionID], events.Origin{Actor: events.System}
-	}
-	return index(teams, func(t *Team) int64 { return t.ID }), err
-}
-
-// begin locks the refs' teams, to change them.
+// begin locks the refs, to change them.
 func (s *Service) begin(tx *gorm.DB, refs []ref) (*change, error) {
-	teams, err := lock(tx, refs, true)
-	return s.newChange(tx, teams), err
+	locked, err := lock(tx, refs, true)
+	return s.newChange(tx, locked), err
 }
 
 // beginOrders is begin for the refs of orders, which it returns as they are under the lock.
@@ -82,12 +53,12 @@ func (s *Service) beginOrders(tx *gorm.DB, refs []ref) (*change, []*Order, error
 	return c, orders, err
 }
 
-func (s *Service) newChange(tx *gorm.DB, teams map[int64]*Team) *change {
+func (s *Service) newChange(tx *gorm.DB, locked locks) *change {
 	c := &change{
-		tx: tx, tasks: s.tasks, now: s.now(), teams: teams, orders: map[int64]*Order{},
+		tx: tx, tasks: s.tasks, now: s.now(), locks: locked, orders: map[int64]*Order{},
 		touched: map[int64]*Team{}, ended: map[ending][]int64{}, dropped: map[string][]string{}, stock: map[goodsKey]int64{},
 	}
-	for _, t := range teams {
+	for _, t := range c.teams {
 		t.derive(t.campaign, c.now)
 	}
 	return c
@@ -95,14 +66,14 @@ func (s *Service) newChange(tx *gorm.DB, teams map[int64]*Team) *change {
 
 func (c *change) rows(table string) *gorm.DB { return database.ByKey(c.tx, table) }
 
-// readOrders returns those orders of the locked teams whose column is one of the ids.
+// readOrders returns those locked orders whose column is one of the ids.
 func (c *change) readOrders(q *gorm.DB, column string, ids []int64) ([]*Order, error) {
 	found, err := database.FindIn[*Order](q.Order("id"), column, ids)
-	found = slices.DeleteFunc(found, func(o *Order) bool { return c.teams[o.TeamID] == nil })
+	found = slices.DeleteFunc(found, func(o *Order) bool { return c.covering(o.ID, o.TeamID) == nil })
 	return each(found, func(o *Order) *Order {
 		if c.orders[o.ID] == nil {
-			o.team, c.orders[o.ID] = c.teams[o.TeamID], o
-			o.derive(o.team.campaign)
+			o.team, o.scope, c.orders[o.ID] = c.teams[o.TeamID], c.covering(o.ID, o.TeamID), o
+			o.derive(o.campaign)
 		}
 		return c.orders[o.ID]
 	}), err
@@ -139,8 +110,8 @@ func (c *change) writeTeams() error {
 		alike[t.Standing] = append(alike[t.Standing], id)
 	}
 	for s, ids := range alike {
-		err := database.UpdateIn(c.tx, "teams", ids, "status = ?, seats_taken = ?, paid_count = ?, virtual_count = ?, finished_at = ?",
-			s.Status, s.SeatsTaken, s.PaidCount, s.VirtualCount, s.FinishedAt)
+		err := database.UpdateIn(c.tx, "teams", ids, "status = ?, seats_taken = ?, paid_count = ?, virtual_count = ?, finished_at = ?, reminded_of = ?",
+			s.Status, s.SeatsTaken, s.PaidCount, s.VirtualCount, s.FinishedAt, s.RemindedOf)
 		if err != nil {
 			return err
 		}
@@ -158,7 +129,7 @@ func (c *change) writeOrders() error {
 }
 
 func (c *change) writeRefunds() error {
-	err := database.InsertWithIDs(c.tx, "refunds", c.refunds, "team_id IN ?", func(r *Refund) (*int64, int64) { return &r.ID, r.TeamID })
+	err := database.InsertWithIDs(c.tx, "refunds", c.refunds, "order_no IN ?", func(r *Refund) (*int64, string) { return &r.ID, r.OrderNo })
 	if err != nil {
 		return err
 	}

@@ -1,13 +1,9 @@
 package orders
 
 import (
-	"context"
-
 	"gorm.io/gorm"
 
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
-	"github.com/pintuan/pintuan/promotion"
 )
 
 // expire finishes the locked teams whose time is up. The clock decides that, so
@@ -23,7 +19,7 @@ func (c *change) expire() error {
 		return err
 	}
 	for _, t := range due {
-		terminated, enough := t.campaign.CloseCause == promotion.Terminated, t.campaign.VirtualFillMin
+		terminated, enough := cutShort(t.campaign, c.now), t.campaign.VirtualFillMin
 		switch {
 		case terminated && t.Status == TeamPending:
 			c.finish(t, TeamCancelled, Terminated)
@@ -31,7 +27,7 @@ func (c *change) expire() error {
 			c.finish(t, TeamFailed, Terminated)
 		case t.Status == TeamPending:
 			c.finish(t, TeamCancelled, Timeout)
-		case enough > 0 && t.PaidCount >= enough:
+		case enough > 0 && t.PaidCount >= enough && t.campaign.Approved():
 			c.finish(t, TeamSucceeded, TeamClosed)
 		default:
 			c.finish(t, TeamFailed, TeamFailure)
@@ -40,9 +36,13 @@ func (c *change) expire() error {
 	return nil
 }
 
-// timeOut cancels an order that is unpaid past its own time. Its team's time comes first: see expire.
+// timeOut cancels an unpaid order that can no longer be paid. Its team's time comes first: see expire.
 func (c *change) timeOut(o *Order) {
-	if o.Status == OrderUnpaid && c.now >= o.PayBy {
+	switch stopped := o.stoppedAt(o.campaign); {
+	case o.Status != OrderUnpaid:
+	case stopped != 0 && stopped < o.Deadline:
+		c.leave(o, Terminated)
+	case stopped != 0, c.now >= o.PayBy:
 		c.leave(o, Timeout)
 	}
 }
@@ -61,39 +61,6 @@ func (c *change) applyDeadlines(orders []*Order) error {
 // Due is the orders or the teams whose tasks fire, by id, each with its task's origin.
 type Due map[int64]events.Origin
 
-func orderRefs(tx *gorm.DB, ids []int64) ([]ref, error) {
-	return database.FindIn[ref](tx.Table("orders").Select(orderRef), "id", ids)
-}
-
-func teamRefs(tx *gorm.DB, ids []int64) ([]ref, error) {
-	return database.FindIn[ref](tx.Table("teams").Select(teamRef), "id", ids)
-}
-
-// LockOrders locks orders ahead of their tasks, and returns those that it got.
-// Unless told to wait, it leaves out any that someone else holds.
-func LockOrders(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
-	return lockEach(tx, orderRefs, ids, wait)
-}
-
-// LockTeams is LockOrders for teams.
-func LockTeams(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
-	return lockEach(tx, teamRefs, ids, wait)
-}
-
-func lockEach(tx *gorm.DB, find func(*gorm.DB, []int64) ([]ref, error), ids []int64, wait bool) (got []int64, err error) {
-	refs, err := find(tx, ids)
-	if err != nil {
-		return nil, err
-	}
-	teams, err := lock(tx, refs, wait)
-	for _, r := range refs {
-		if teams[r.TeamID] != nil {
-			got = append(got, r.ID)
-		}
-	}
-	return got, err
-}
-
 // TimeOut cancels those of the orders that are unpaid past their time. Any that
 // still has time gets its task again.
 func (s *Service) TimeOut(tx *gorm.DB, due Due) error {
@@ -106,13 +73,13 @@ func (s *Service) TimeOut(tx *gorm.DB, due Due) error {
 		return err
 	}
 	for _, o := range orders {
-		o.team.origin = due[o.ID]
+		o.origin = due[o.ID]
 	}
 	if err := c.expire(); err != nil {
 		return err
 	}
 	for _, o := range orders {
-		o.team.origin = due[o.ID]
+		o.origin = due[o.ID]
 		c.timeOut(o)
 		if o.Status == OrderUnpaid {
 			c.added = append(c.added, o.task())
@@ -144,37 +111,4 @@ func (s *Service) Expire(tx *gorm.DB, due Due) error {
 		}
 	}
 	return c.write()
-}
-
-// Settle finishes every team of a final campaign. It commits a few hundred seats
-// at a time, so it holds nothing for long and can go on after a crash.
-func (s *Service) Settle(ctx context.Context, promotionID int64, origin events.Origin) error {
-	const seatsAtOnce = 400
-	db := s.db.WithContext(ctx)
-	found, err := campaigns(db, []int64{promotionID})
-	p := found[promotionID]
-	if err != nil || p == nil || p.State != promotion.Final {
-		return err
-	}
-	// No team is made or starts forming once its campaign is final, so one pass finds them all.
-	for _, status := range []TeamStatus{TeamForming, TeamPending} {
-		for page := (database.Page{Limit: max(1, seatsAtOnce/int(p.TeamSize))}); ; {
-			var ids []int64
-			q := database.ByIndex(db, "teams", "teams_status").Where("status = ? AND promotion_id = ?", status, promotionID)
-			if err := page.Of(q).Pluck("id", &ids).Error; err != nil {
-				return err
-			}
-			if len(ids) == 0 {
-				break
-			}
-			due := Due{}
-			for _, id := range ids {
-				due[id], page.After = origin, id
-			}
-			if err := s.write(ctx, func(tx *gorm.DB) error { return s.Expire(tx, due) }); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -79,14 +79,14 @@ func through(db *gorm.DB, table string, lookups ...lookup) *gorm.DB {
 	return db.Table(table)
 }
 
-// scope is a further condition or order for a query.
-type scope = func(*gorm.DB) *gorm.DB
+// narrowing is a further condition or order for a query.
+type narrowing = func(*gorm.DB) *gorm.DB
 
 var errCursor error = problem.Field("cursor", "must be a next_cursor from this list")
 
 // page returns the way to read a page of a table. Within a period that is in the order of
 // a column's times, which its index has: ids are given in nearly that order, but not quite.
-func (p *Period) page(db *gorm.DB, table, column string, page database.Page) (scope, error) {
+func (p *Period) page(db *gorm.DB, table, column string, page database.Page) (narrowing, error) {
 	if !p.bounded() {
 		return page.Of, nil
 	}
@@ -101,7 +101,7 @@ func (p *Period) page(db *gorm.DB, table, column string, page database.Page) (sc
 
 // after returns the way to read a page in the order of some columns, past a row that has a
 // key in them. The first is a time, and the period narrows to it, so that no index is read twice.
-func (p *Period) after(last instant.Time, key clause.Expr, page database.Page, columns ...string) scope {
+func (p *Period) after(last instant.Time, key clause.Expr, page database.Page, columns ...string) narrowing {
 	list := strings.Join(columns, ", ")
 	order, beyond := list, ">"
 	switch {

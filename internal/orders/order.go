@@ -43,30 +43,31 @@ const (
 	AfterSale        Reason = "after_sale"
 )
 
-// Order is one buyer's seat in a team. Its JSON is what events and the API show.
+// Order is one buyer's units of a SKU, and in a group-buy a seat in a team. Its JSON is what events and the API show.
 type Order struct {
-	ID               int64        `json:"id"`
-	OrderNo          string       `json:"order_no"`
-	PromotionID      int64        `json:"promotion_id"`
-	MerchantID       string       `json:"merchant_id"`
-	TeamID           int64        `json:"team_id"`
-	BuyerID          string       `json:"buyer_id"`
-	SKU              string       `json:"sku"`
-	Quantity         int64        `json:"quantity"`
-	GoodsAmount      int64        `json:"goods_amount" gorm:"-" doc:"The price times the quantity."`
-	ShippingAmount   int64        `json:"shipping_amount"`
-	DiscountAmount   int64        `json:"discount_amount"`
-	Amount           int64        `json:"amount" doc:"What is to be paid: goods + shipping - discount, in the currency's minor units."`
-	Currency         string       `json:"currency"`
-	Status           OrderStatus  `json:"status" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
-	CancelReason     Reason       `json:"cancel_reason,omitempty" enum:"timeout,requested,team_failed,team_closed,terminated"`
-	PaymentID        string       `json:"payment_id,omitempty" doc:"The payment that was accepted."`
-	RefundedAmount   int64        `json:"refunded_amount" doc:"The sum of its after-sale refunds, in any status."`
-	ReturnedQuantity int64        `json:"returned_quantity" doc:"The units of those."`
-	PayBy            instant.Time `json:"pay_by" gorm:"-" doc:"A payment from this instant on is late. It follows the campaign's end."`
-	CreatedAt        instant.Time `json:"created_at"`
-	PaidAt           instant.Time `json:"paid_at"`
-	FinishedAt       instant.Time `json:"finished_at"`
+	ID               int64              `json:"id"`
+	OrderNo          string             `json:"order_no"`
+	PromotionID      int64              `json:"promotion_id"`
+	MerchantID       string             `json:"merchant_id"`
+	TeamID           int64              `json:"team_id" doc:"0 in a flash sale."`
+	BuyerID          string             `json:"buyer_id"`
+	SKU              string             `json:"sku"`
+	Quantity         int64              `json:"quantity"`
+	GoodsAmount      int64              `json:"goods_amount" gorm:"-" doc:"The price times the quantity."`
+	ShippingAmount   int64              `json:"shipping_amount"`
+	DiscountAmount   int64              `json:"discount_amount"`
+	Amount           int64              `json:"amount" doc:"What is to be paid: goods + shipping - discount, in the currency's minor units."`
+	Currency         string             `json:"currency"`
+	Status           OrderStatus        `json:"status" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
+	CancelReason     Reason             `json:"cancel_reason,omitempty" enum:"timeout,requested,team_failed,team_closed,terminated"`
+	PaymentID        string             `json:"payment_id,omitempty" doc:"The payment that was accepted."`
+	RefundedAmount   int64              `json:"refunded_amount" doc:"The sum of its after-sale refunds, in any status."`
+	ReturnedQuantity int64              `json:"returned_quantity" doc:"The units of those."`
+	PayBy            instant.Time       `json:"pay_by" gorm:"-" doc:"A payment from this instant on is late. In a group-buy, it follows the campaign's end."`
+	CreatedAt        instant.Time       `json:"created_at"`
+	PaidAt           instant.Time       `json:"paid_at"`
+	FinishedAt       instant.Time       `json:"finished_at"`
+	Metadata         promotion.Metadata `json:"metadata"`
 
 	// PlacedShipping and PlacedDiscount are as the checkout gave them.
 	PlacedShipping int64 `json:"-"`
@@ -77,12 +78,29 @@ type Order struct {
 	Founder bool `json:"-"`
 	Leader  bool `json:"-"`
 
-	team *Team // in a change
+	// In a change:
+	*scope
+	team *Team // if it has one
 }
 
 // derive fills in what is not stored.
 func (o *Order) derive(p *promotion.Promotion) {
-	o.GoodsAmount, o.PayBy = o.Amount-o.ShippingAmount+o.DiscountAmount, capped(o.Deadline, p)
+	o.GoodsAmount, o.PayBy = o.Amount-o.ShippingAmount+o.DiscountAmount, o.Deadline
+	if p.Kind.HasTeams() {
+		o.PayBy = capped(o.Deadline, p)
+	}
+	o.PayBy = min(o.PayBy, cmp.Or(o.stoppedAt(p), o.PayBy))
+}
+
+// stoppedAt is when a rejection or a termination of its campaign put an end to paying for the order, if one has.
+func (o *Order) stoppedAt(p *promotion.Promotion) instant.Time {
+	switch {
+	case o.CreatedAt <= p.RejectedAt, !p.Approved():
+		return p.RejectedAt
+	case p.CloseCause == promotion.Terminated:
+		return p.ClosedAt
+	}
+	return 0
 }
 
 func (o *Order) task() trigger.Task {
@@ -145,8 +163,8 @@ func (s *Service) changeOrders(ctx context.Context, by promotion.Actor, numbers 
 		if err := c.applyDeadlines(orders); err != nil {
 			return err
 		}
-		for _, t := range c.teams {
-			t.origin = by.Origin()
+		for _, o := range orders {
+			o.origin = by.Origin()
 		}
 		if err := fn(c, index(orders, func(o *Order) string { return o.OrderNo })); err != nil {
 			return err
@@ -157,7 +175,7 @@ func (s *Service) changeOrders(ctx context.Context, by promotion.Actor, numbers 
 
 // shown is the order apart from its change.
 func (o Order) shown() Order {
-	o.team = nil
+	o.scope, o.team = nil, nil
 	return o
 }
 
@@ -170,6 +188,10 @@ func checkActor(by promotion.Actor) error {
 // leave cancels an order and frees its seat. A pending team goes with its only order.
 func (c *change) leave(o *Order, why Reason) {
 	t := o.team
+	if t == nil {
+		c.cancel(o, why)
+		return
+	}
 	t.SeatsTaken--
 	if o.Status == OrderPaid {
 		t.PaidCount--
@@ -216,5 +238,5 @@ type ending struct {
 func (c *change) end(o *Order, how ending, event events.Type) {
 	o.Status, o.CancelReason, o.FinishedAt = how.status, how.reason, c.now
 	c.ended[how] = append(c.ended[how], o.ID)
-	c.log.Add(event, c.now, o.team.origin, o.subject(), o)
+	c.log.Add(event, c.now, o.origin, o.subject(), o)
 }

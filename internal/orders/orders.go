@@ -1,7 +1,7 @@
 // Package orders owns teams, orders, payments and refunds.
 //
-// A team's lock covers its orders. Whatever changes either holds that lock and
-// a share lock on the campaign, works on a [change] in memory, and writes it
+// A team's lock covers its orders, and an order with no team is locked itself. Whatever
+// changes either holds that lock and a share lock on the campaign, works on a [change] in memory, and writes it
 // with a few set-based statements, however many teams it touches.
 //
 // Teams are no package of their own for that reason: a payment fills a team,
@@ -29,6 +29,7 @@ import (
 const (
 	TimeoutExecutor = "order.timeout"
 	ExpiryExecutor  = "team.expiry"
+	RemindExecutor  = "pintuan:team.remind"
 )
 
 // The bounds that the requests' tags state.
@@ -80,19 +81,37 @@ func (s *Service) write(ctx context.Context, fn func(tx *gorm.DB) error) error {
 
 // campaignColumns are the state, and the terms but for the texts, which are long and decide nothing.
 var campaignColumns = func() string {
-	columns := []string{"id", "status", "option_status", "close_cause", "closed_at"}
+	columns := strings.Fields("id status option_status close_cause closed_at review rejected_at last_act sale_paused paused_by_sale")
 	for _, f := range promotion.Table() {
-		if f.Type != promotion.TextField && f.Type != promotion.LongTextField {
+		if f.Type != promotion.TextField && f.Type != promotion.LongTextField && f.Type != promotion.MetadataField {
 			columns = append(columns, f.Name)
 		}
 	}
-	return strings.Join(columns, ", ")
+	return "promotions." + strings.Join(columns, ", promotions.")
 }()
 
-// campaigns reads some campaigns through q, without the long texts, which no sale goes by.
-func campaigns(q *gorm.DB, ids []int64) (map[int64]*promotion.Promotion, error) {
+// campaigns reads some campaigns as their platform sales have them.
+func campaigns(db *gorm.DB, ids []int64) (map[int64]*promotion.Promotion, error) {
+	return readCampaigns(db, db.Table("promotions"), ids, false)
+}
+
+// lockCampaigns is campaigns with share locks, on their platform sales too. Unless
+// told to wait, it leaves out the campaigns that someone else holds.
+func lockCampaigns(tx *gorm.DB, ids []int64, wait bool) (map[int64]*promotion.Promotion, error) {
+	return readCampaigns(tx, database.Shared.Waiting(wait).Rows(tx, "promotions"), ids, true)
+}
+
+func readCampaigns(db, q *gorm.DB, ids []int64, hold bool) (map[int64]*promotion.Promotion, error) {
 	found, err := database.FindIn[*promotion.Promotion](q.Select(campaignColumns), "id", ids)
-	return index(found, func(p *promotion.Promotion) int64 { return p.ID }), err
+	if err != nil {
+		return nil, err
+	}
+	return index(found, func(p *promotion.Promotion) int64 { return p.ID }), promotion.Follow(db, hold, found...)
+}
+
+// cutShort reports whether a campaign has finished in a way that lets no more teams succeed.
+func cutShort(p *promotion.Promotion, now instant.Time) bool {
+	return p.CloseCause == promotion.Terminated || p.Over(now) && !p.Approved()
 }
 
 // capped is the earlier of a deadline, if there is one, and the campaign's present end.

@@ -24,12 +24,14 @@ type deadline struct {
 	column string
 	status OrderStatus
 	passed string // a condition on the time
+	frees  string // the condition that it is then cancelled
 }
 
 // An unpaid order's own deadline is never after its team's.
 var deadlines = []deadline{
-	{TimeoutExecutor, ordersByID, "id", OrderUnpaid, "deadline <= ?"},
-	{ExpiryExecutor, ordersByTeam, "team_id", OrderPaid, "(SELECT deadline FROM teams WHERE teams.id = team_id) BETWEEN 1 AND ?"},
+	{TimeoutExecutor, ordersByID, "id", OrderUnpaid, "deadline <= ?", "TRUE"},
+	{ExpiryExecutor, ordersByTeam, "team_id", OrderPaid, "(SELECT deadline FROM teams WHERE teams.id = team_id) BETWEEN 1 AND ?",
+		"(SELECT virtual_fill_min NOT BETWEEN 1 AND paid_count FROM teams JOIN promotions ON promotions.id = teams.promotion_id WHERE teams.id = team_id)"},
 }
 
 func ordersByID(db *gorm.DB) *gorm.DB   { return database.ByKey(db, "orders") }
@@ -93,29 +95,65 @@ func (s *Service) cancelOverdue(ctx context.Context, refused []*request) (found 
 	})
 }
 
-// findOverdue goes by the late tasks while those are few, since a SKU can have
-// any number of orders. That spares every order an index on its deadline.
-func (s *Service) findOverdue(db *gorm.DB, d deadline, refused []*request) (all []ref, err error) {
+// late returns the way to overdue orders, or nil if there are none. It goes by the late tasks while those are few,
+// since a SKU can have any number of orders, and else by the query that it is given. That spares every order an index on its deadline.
+func (s *Service) late(db *gorm.DB, d deadline, now instant.Time) (narrowing, error) {
 	var keys []string
-	if err := s.tasks.OverdueAt(db, s.tasks.Now(), d.executor).Limit(overdueAtOnce).Find(&keys).Error; err != nil || len(keys) == 0 {
+	if err := s.tasks.OverdueAt(db, now.Std(), d.executor).Limit(overdueAtOnce).Find(&keys).Error; err != nil || len(keys) == 0 {
 		return nil, err
 	}
-	late := each(keys, func(key string) int64 {
+	ids := each(keys, func(key string) int64 {
 		id, _ := strconv.ParseInt(key, 10, 64) // a key that is no number stands for nothing
 		return id
 	})
-	for h := range index(refused, func(p *request) holders { return *p.heldBy }) {
-		q := through(db, "orders", lookup{h.teamID != 0, "team"}, lookup{h.buyerID != "", "buyer"}, lookup{true, "status"})
-		if len(late) < overdueAtOnce {
-			q = d.orders(db).Where(d.column+" IN ?", late)
+	return func(q *gorm.DB) *gorm.DB {
+		if len(ids) < overdueAtOnce {
+			q = d.orders(db).Where(d.column+" IN ?", ids)
 		}
+		return q.Where("status = ?", d.status).Where(d.passed, now)
+	}, nil
+}
+
+func (s *Service) findOverdue(db *gorm.DB, d deadline, refused []*request) (all []ref, err error) {
+	overdue, err := s.late(db, d, s.now())
+	if err != nil || overdue == nil {
+		return nil, err
+	}
+	for h := range index(refused, func(p *request) holders { return *p.heldBy }) {
+		q := overdue(through(db, "orders", lookup{h.teamID != 0, "team"}, lookup{h.buyerID != "", "buyer"}, lookup{true, "status"}))
 		var refs []ref
-		err := q.Where(&Order{PromotionID: refused[0].PromotionID, Status: d.status, TeamID: h.teamID, BuyerID: h.buyerID, SKU: h.sku}).
-			Where(d.passed, s.now()).Select(orderRef).Limit(overdueAtOnce).Find(&refs).Error
+		err := q.Where(&Order{PromotionID: refused[0].PromotionID, TeamID: h.teamID, BuyerID: h.buyerID, SKU: h.sku}).
+			Select(orderRef).Limit(overdueAtOnce).Find(&refs).Error
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, refs...)
 	}
 	return all, nil
+}
+
+// overdueUnits returns the units of some campaigns that a checkout would get by cancelling overdue orders.
+func (s *Service) overdueUnits(tx *gorm.DB, now instant.Time, promotionIDs []int64) (map[goodsKey]int64, error) {
+	if len(promotionIDs) == 0 {
+		return nil, nil
+	}
+	if maybe, err := s.mayBeOverdue(tx, now); err != nil || !maybe {
+		return nil, err
+	}
+	units := map[goodsKey]int64{}
+	for _, d := range deadlines {
+		var held []Order
+		overdue, err := s.late(tx, d, now)
+		if err == nil && overdue != nil {
+			err = overdue(database.ByIndex(tx, "orders", "orders_status")).Where("promotion_id IN ?", promotionIDs).Where(d.frees).
+				Select("promotion_id, sku, SUM(quantity) AS quantity").Group("promotion_id, sku").Find(&held).Error
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, o := range held {
+			units[goodsKey{o.PromotionID, o.SKU}] += o.Quantity
+		}
+	}
+	return units, nil
 }

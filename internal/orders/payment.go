@@ -198,15 +198,19 @@ func (o *Order) accepted() Received {
 	return Received{ID: o.PaymentID, Amount: o.Amount, ReceivedAt: o.PaidAt}
 }
 
-// accept makes an order paid, which may start its team forming or fill it.
+// accept makes an order paid, which may start its team forming or fill it. With no team, it confirms the order.
 func (c *change) accept(o *Order, paymentID string) error {
-	t := o.team
 	o.Status, o.PaymentID, o.PaidAt = OrderPaid, paymentID, c.now
 	if err := database.UpdateIn(c.tx, "orders", []int64{o.ID}, "status = ?, payment_id = ?, paid_at = ?", o.Status, o.PaymentID, o.PaidAt); err != nil {
 		return err
 	}
 	c.dropTask(o.task())
-	c.log.Add(events.OrderPaid, c.now, t.origin, o.subject(), o)
+	c.log.Add(events.OrderPaid, c.now, o.origin, o.subject(), o)
+	t := o.team
+	if t == nil {
+		c.end(o, ending{status: OrderConfirmed}, events.OrderConfirmed)
+		return nil
+	}
 	t.PaidCount++
 	c.touched[t.ID] = t
 
@@ -231,6 +235,10 @@ func (c *change) form(t *Team) error {
 			return err
 		}
 	}
+	if err := markSoldOut(c.tx, t); err != nil {
+		return err
+	}
 	c.move(t, TeamForming)
+	c.planReminder(t)
 	return nil
 }

@@ -22,16 +22,18 @@ type Checkout struct {
 	SKU         string `json:"sku" maxLength:"128"`
 	Quantity    int64  `json:"quantity" minimum:"1" maximum:"1000000"`
 	BuyerID     string `json:"buyer_id" maxLength:"128"`
-	TeamID      int64  `json:"team_id,omitempty" minimum:"0" maximum:"9007199254740991" doc:"The team to join. With none, the order opens one."`
+	TeamID      int64  `json:"team_id,omitempty" minimum:"0" maximum:"9007199254740991" doc:"The team to join. With none, an order in a group-buy opens one."`
 
 	ShippingAmount int64 `json:"shipping_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"In the currency's minor units."`
 	DiscountAmount int64 `json:"discount_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"Coupons and points, up to the goods and the shipping together."`
+
+	Metadata promotion.Metadata `json:"metadata,omitempty" doc:"The shop's own, of up to 8 KiB."`
 }
 
 // asked reports whether an order is what the checkout asks for, or was when it was placed.
 func (c Checkout) asked(o *Order) bool {
 	with := func(shipping, discount int64) bool {
-		return c == Checkout{o.OrderNo, o.PromotionID, o.SKU, o.Quantity, o.BuyerID, c.TeamID, shipping, discount}
+		return c == Checkout{o.OrderNo, o.PromotionID, o.SKU, o.Quantity, o.BuyerID, c.TeamID, shipping, discount, o.Metadata}
 	}
 	return (with(o.PlacedShipping, o.PlacedDiscount) || with(o.ShippingAmount, o.DiscountAmount)) && (c.TeamID == o.TeamID || c.TeamID == 0 && o.Founder)
 }
@@ -68,6 +70,7 @@ func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checko
 	causes.Required("buyer_id", checkout.BuyerID, maxID)
 	causes.Range("quantity", checkout.Quantity, 1, maxQuantity)
 	causes.Add(Amounts{&checkout.ShippingAmount, &checkout.DiscountAmount}.check()...)
+	causes.Add(checkout.Metadata.Check("metadata")...)
 	if causes != nil {
 		return order, false, causes
 	}
@@ -141,7 +144,10 @@ func (s *Service) open(tx *gorm.DB, id int64) error {
 	if err := database.Exclusive.Rows(tx, "promotions").Where("id = ?", id).Find(&p).Error; err != nil {
 		return err
 	}
-	if now := s.now(); dueToOpen(&p, now) {
+	if err := s.promotions.CatchUp(tx, &p); err != nil {
+		return err
+	}
+	if now := s.now(); p.DueToOpen(now) {
 		return s.promotions.OpenNow(tx, now, promotion.Step{Promotion: &p, Origin: events.Origin{Actor: events.System}})
 	}
 	return nil
@@ -173,9 +179,11 @@ func (s *Service) place(tx *gorm.DB, requests []*request) ([]answer, error) {
 		return nil, err
 	}
 	for _, o := range placed {
-		o.TeamID = o.team.ID
+		if o.Founder {
+			o.TeamID = o.team.ID
+		}
 	}
-	if err := database.InsertWithIDs(tx, "orders", placed, "team_id IN ?", func(o *Order) (*int64, int64) { return &o.ID, o.TeamID }); err != nil {
+	if err := database.InsertWithIDs(tx, "orders", placed, "order_no IN ?", func(o *Order) (*int64, string) { return &o.ID, o.OrderNo }); err != nil {
 		return nil, racedIfTaken(err)
 	}
 	for i, a := range answers {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
-	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -62,83 +61,6 @@ func (s *Service) Order(ctx context.Context, by promotion.Actor, orderNo string)
 		return Order{}, cmp.Or(err, orderNotFound(orderNo))
 	}
 	return orders[0], nil
-}
-
-// TeamFilter selects teams. A zero field selects all.
-type TeamFilter struct {
-	PromotionID int64
-	Status      TeamStatus
-	Joinable    *bool
-
-	id *int64
-}
-
-func (f TeamFilter) of(db *gorm.DB, by promotion.Actor, now instant.Time) *gorm.DB {
-	// This is Team.Joinable, in SQL.
-	const joinable = `status = ? AND seats_taken < size AND (deadline = 0 OR deadline > ?) AND EXISTS (
-		SELECT 1 FROM promotions p WHERE p.id = teams.promotion_id AND p.status = ? AND p.ends_at > ?)`
-	byStatus := f.Status != "" || f.Joinable != nil && *f.Joinable
-	q := through(db, "teams", lookup{f.PromotionID != 0 && byStatus, "status"}, lookup{f.PromotionID != 0, "promotion"})
-	switch {
-	case f.id != nil:
-		q = q.Where("id = ?", *f.id)
-	case f.Joinable != nil && *f.Joinable:
-		q = q.Where(joinable, TeamForming, now, promotion.Selling.Status, now)
-	case f.Joinable != nil:
-		q = q.Where("NOT ("+joinable+")", TeamForming, now, promotion.Selling.Status, now)
-	}
-	return q.Where(&Team{MerchantID: by.MerchantID, PromotionID: f.PromotionID, Standing: Standing{Status: f.Status}})
-}
-
-// Teams returns a page of the teams that match f and the actor sees.
-func (s *Service) Teams(ctx context.Context, by promotion.Actor, f TeamFilter, page database.Page) (teams []Team, err error) {
-	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
-		teams, err = s.teams(tx, by, f, page)
-		return err
-	})
-	return teams, err
-}
-
-// Team returns a team.
-func (s *Service) Team(ctx context.Context, by promotion.Actor, id int64) (team Team, err error) {
-	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
-		team, err = s.team(tx, by, id)
-		return err
-	})
-	return team, err
-}
-
-func (s *Service) team(tx *gorm.DB, by promotion.Actor, id int64) (Team, error) {
-	teams, err := s.teams(tx, by, TeamFilter{id: &id}, database.Page{Limit: 1})
-	if err != nil || len(teams) == 0 {
-		return Team{}, cmp.Or(err, teamNotFound(id))
-	}
-	return teams[0], nil
-}
-
-func (s *Service) teams(tx *gorm.DB, by promotion.Actor, f TeamFilter, page database.Page) (teams []Team, err error) {
-	now := s.now()
-	if err := page.Of(f.of(tx, by, now)).Find(&teams).Error; err != nil {
-		return nil, err
-	}
-	found, err := campaigns(tx, each(teams, func(t Team) int64 { return t.PromotionID }))
-	if err != nil {
-		return nil, err
-	}
-	byID := make(map[int64]*Team, len(teams))
-	for i, t := range teams {
-		byID[t.ID] = &teams[i]
-		if found[t.PromotionID] != nil {
-			teams[i].derive(found[t.PromotionID], now)
-		}
-	}
-	stayed := ordersByTeam(tx).Select("buyer_id, order_no, status, leader, team_id").
-		Where("leader OR cancel_reason NOT IN (?, ?)", Timeout, Requested).Order("id")
-	members, err := database.FindIn[Member](stayed, "team_id", keys(byID))
-	for _, m := range members {
-		byID[m.TeamID].Members = append(byID[m.TeamID].Members, m)
-	}
-	return teams, err
 }
 
 // RefundFilter selects refunds. A zero field selects all.

@@ -70,7 +70,7 @@ func (c *change) addRefund(o *Order, part Received, why Reason) *Refund {
 	r := &Refund{
 		PaymentID: part.ID, OrderNo: o.OrderNo, PromotionID: o.PromotionID, MerchantID: o.MerchantID, TeamID: o.TeamID,
 		Amount: part.Amount, Currency: o.Currency, Reason: why, Status: RefundPending, Attempt: 1, CreatedAt: c.now,
-		ReceivedAt: part.ReceivedAt, origin: o.team.origin,
+		ReceivedAt: part.ReceivedAt, origin: o.origin,
 	}
 	c.refunds = append(c.refunds, r)
 	return r

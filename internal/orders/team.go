@@ -3,11 +3,13 @@ package orders
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -48,10 +50,13 @@ type Team struct {
 	// Deadline is ExpiresAt before the campaign's end caps it, or none.
 	Deadline instant.Time `json:"-"`
 
+	// SortKey is its place in a sorted list, before its id.
+	SortKey int64 `json:"-" gorm:"->"`
+	soldOut bool  // its campaign
+
 	// In a change:
-	campaign *promotion.Promotion
-	members  []*Order      // the live orders, once they have been read
-	origin   events.Origin // of what happens next to the team and its orders
+	*scope
+	members []*Order // the live orders, once they have been read
 }
 
 // Standing is the part of a team that its orders change.
@@ -61,6 +66,8 @@ type Standing struct {
 	PaidCount    int64        `json:"paid_count" doc:"Of a finished team, as it was then."`
 	VirtualCount int64        `json:"virtual_count" doc:"The seats that were empty when it succeeded."`
 	FinishedAt   instant.Time `json:"finished_at"`
+	// RemindedOf is the expiry of which it needs no more reminder.
+	RemindedOf instant.Time `json:"-"`
 }
 
 // Member is an order, as its team shows it.
@@ -80,7 +87,19 @@ func (t *Team) derive(p *promotion.Promotion, now instant.Time) {
 	if t.unfinished() {
 		t.SeatsLeft = t.Size - t.SeatsTaken
 	}
-	t.Joinable = t.Status == TeamForming && t.SeatsLeft > 0 && now < t.ExpiresAt && p.State == promotion.Selling
+	t.Joinable = t.Status == TeamForming && t.SeatsLeft > 0 && now < t.ExpiresAt && p.State == promotion.Selling && !t.soldOut
+}
+
+// unitsLeft is the condition that the row of promotions has something to sell.
+const unitsLeft = "EXISTS (SELECT 1 FROM goods WHERE goods.promotion_id = promotions.id AND (quota = 0 OR taken < quota))"
+
+// markSoldOut comes before [Team.derive], where that is to say whether a team is joinable.
+func markSoldOut(db *gorm.DB, teams ...*Team) error {
+	stocked, err := database.FindIn[int64](db.Table("promotions").Select("id").Where(unitsLeft), "id", each(teams, func(t *Team) int64 { return t.PromotionID }))
+	for _, t := range teams {
+		t.soldOut = !slices.Contains(stocked, t.PromotionID)
+	}
+	return err
 }
 
 func (t *Team) task() trigger.Task {
@@ -117,6 +136,9 @@ func (s *Service) decide(ctx context.Context, by promotion.Actor, id int64, outc
 		if t.Status != TeamForming {
 			return problem.Refuse("invalid_transition", "cannot complete or fail a team that is %s", strings.ToLower(string(t.Status)))
 		}
+		if outcome == TeamSucceeded && !t.campaign.Approved() {
+			return errNotApproved
+		}
 		if err := c.readMembers(t); err != nil {
 			return err
 		}
@@ -136,6 +158,9 @@ func (s *Service) decide(ctx context.Context, by promotion.Actor, id int64, outc
 func (c *change) finish(t *Team, outcome TeamStatus, why Reason) {
 	if t.Deadline != 0 {
 		c.dropTask(t.task())
+		if t.campaign.TeamRemindSeconds != 0 {
+			c.dropTask(t.reminder())
+		}
 	}
 	t.FinishedAt = c.now
 	if outcome == TeamSucceeded {
@@ -158,5 +183,9 @@ func (c *change) finish(t *Team, outcome TeamStatus, why Reason) {
 func (c *change) move(t *Team, to TeamStatus) {
 	t.Status, c.touched[t.ID] = to, t
 	t.derive(t.campaign, c.now)
-	c.log.Add(teamEvents[to], c.now, t.origin, events.Subject{MerchantID: t.MerchantID, PromotionID: t.PromotionID, TeamID: t.ID}, t)
+	c.recordTeam(t, teamEvents[to])
+}
+
+func (c *change) recordTeam(t *Team, what events.Type) {
+	c.log.Add(what, c.now, t.origin, events.Subject{MerchantID: t.MerchantID, PromotionID: t.PromotionID, TeamID: t.ID}, t)
 }

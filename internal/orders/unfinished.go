@@ -20,13 +20,13 @@ type Unfinished struct {
 // Unfinished returns what would have less time if a campaign ended at an instant
 // before its present end. With no instant, it is all that is unfinished.
 func (s *Service) Unfinished(ctx context.Context, promotionID int64, end instant.Time) (unfinished Unfinished, err error) {
-	const cutShort = "deadline = 0 OR deadline > ?"
+	const later = "deadline = 0 OR deadline > ?"
 	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
 		orders := database.ByIndex(tx, "orders", "orders_status").Where("status IN ? AND promotion_id = ?", []OrderStatus{OrderPaid, OrderUnpaid}, promotionID)
 		teams := database.ByIndex(tx, "teams", "teams_status").Where("status IN ? AND promotion_id = ?", []TeamStatus{TeamPending, TeamForming}, promotionID)
 		if end != 0 {
-			teams = teams.Where(cutShort, end)
-			orders = orders.Where("(SELECT "+cutShort+" FROM teams WHERE teams.id = team_id)", end)
+			teams = teams.Where(later, end)
+			orders = orders.Where("(SELECT "+later+" FROM teams WHERE teams.id = team_id)", end)
 		}
 		err := orders.Select("SUM(status = ?) AS paid, SUM(status = ?) AS unpaid, SUM(amount * (status = ?)) AS paid_amount", OrderPaid, OrderUnpaid, OrderPaid).
 			Scan(&unfinished).Error

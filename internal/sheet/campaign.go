@@ -64,6 +64,12 @@ func (c campaign) refused(cols ...column) bool {
 	})
 }
 
+// offers reports whether the campaign's rows are goods. Those of a kind that may have none are not, if those cells are empty.
+func (c campaign) offers(kind promotion.Kind, edit promotion.Edit) bool {
+	unknown := edit.ID == 0 && edit.PlatformSaleID != nil // which has the kind
+	return kind.Sells() && !unknown || slices.ContainsFunc(c, func(e *entry) bool { return slices.ContainsFunc(goodsColumns, e.filled) })
+}
+
 // source is where a campaign stands in the sheet: all that a refusal needs of its rows.
 type source struct {
 	goods    []int   // the row of each
@@ -106,7 +112,7 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 	}
 	old := stored[edit.ID]
 	if edit.ID == 0 {
-		edit.Fields, old = defaults, &promotion.Promotion{Terms: promotion.Defaults()}
+		edit.Fields, old = defaults, &promotion.Promotion{Terms: promotion.Defaults(promotion.GroupBuy)}
 	}
 	for _, col := range termColumns {
 		f := columns[col]
@@ -116,7 +122,7 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 			}
 			return nil
 		})
-		if value == nil && t.has(col) && !f.Required && f.Type != promotion.TimeField { // an empty cell means none
+		if value == nil && t.has(col) && edit.ID != 0 && !f.Required && f.Editable != nil && col != colStart { // an empty cell means none
 			value = &promotion.Value{}
 		}
 		if value != nil && old != nil {
@@ -128,7 +134,7 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 		return edit, c.source("")
 	}
 	currencyCode := cmp.Or(orZero(edit.Currency), old.Currency)
-	if t.has(colSKU) && !c.refused(colCurrency) {
+	if t.has(colSKU) && !c.refused(colCurrency) && c.offers(cmp.Or(orZero(edit.Kind), old.Kind), edit) {
 		edit.Goods = v.goods(c, old.Goods, currencyCode)
 	}
 	v.review(c, edit, old)

@@ -60,6 +60,10 @@ var columns = func() []about {
 		f.Name = goodsColumn(f.Name)
 		all = append(all, about{f, ofGoods})
 	}
+	all = append(all,
+		about{promotion.Field{Name: "series_id", Type: promotion.ReferenceField, Headings: "系列ID"}, readOnly},
+		about{promotion.Field{Name: "review", Type: promotion.TextField, Headings: "审核状态"}, readOnly},
+		about{promotion.Field{Name: "review_reason", Type: promotion.TextField, Headings: "审核意见"}, readOnly})
 	released := strings.Fields(`id version merchant_id name sku goods_name price list_price quota currency team_size starts_at ends_at time_zone
 		title description team_ttl_seconds pay_timeout_seconds virtual_fill_min limit_per_order limit_per_buyer status option_status taken`)
 	place := func(a about) int { return slices.Index(append(released, a.Name), a.Name) }
@@ -82,6 +86,8 @@ var (
 	colSKU, colGoodsName, colPrice          = named("sku"), named("goods_name"), named("price")
 	colListPrice, colQuota, colTaken        = named("list_price"), named("quota"), named("taken")
 	colStatus, colOptionStatus              = named("status"), named("option_status")
+	colKind, colSale, colSeries             = named("kind"), named("platform_sale_id"), named("series_id")
+	colReview, colReviewReason              = named("review"), named("review_reason")
 )
 
 // named returns the column that has a name, or skipped.
@@ -101,6 +107,7 @@ func where(meets func(about) bool) (some []column) {
 
 var (
 	termColumns     = where(func(a about) bool { return a.role == term })
+	goodsColumns    = where(func(a about) bool { return a.role == ofGoods })
 	importedColumns = where(func(a about) bool { return a.role != readOnly })
 )
 

@@ -98,11 +98,12 @@ func (e *entry) continues() bool {
 // identity is what the rows of one new campaign have in common.
 type identity struct {
 	merchantID, name string
+	saleID           int64
 	startsAt, endsAt instant.Time
 }
 
 func (e *entry) identity(merchantID string) identity {
-	return identity{cmp.Or(orZero(e.MerchantID), merchantID), orZero(e.Name), orZero(e.StartsAt), orZero(e.EndsAt)}
+	return identity{cmp.Or(orZero(e.MerchantID), merchantID), orZero(e.Name), orZero(e.PlatformSaleID), orZero(e.StartsAt), orZero(e.EndsAt)}
 }
 
 // orZero returns what p points to, if anything.

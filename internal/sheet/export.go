@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"strconv"
@@ -15,10 +16,10 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Export writes the campaigns that match a filter and the actor sees, a row for
-// each SKU. It reads a page at a time, and holds no connection while it writes.
+// Export writes the campaigns that match any of some filters and the actor sees, a row for
+// each SKU, or one if there is none. It reads a page at a time, and holds no connection while it writes.
 // If it cannot read the first page, it has written nothing.
-func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, filter promotion.Filter, format tabular.Format, lang Language) error {
+func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, format tabular.Format, lang Language, filters ...promotion.Filter) error {
 	out := writer{shown: where(func(about) bool { return true }), formatTime: withOffset}
 	out.Writer = format.Writer(w, worksheetTitle, out.headers(lang))
 	defer out.Close()
@@ -26,7 +27,8 @@ func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, fi
 	for page := (database.Page{Limit: 200}); ; {
 		var found []promotion.Promotion
 		err := s.DB.Snapshot(ctx, func(tx *gorm.DB) (err error) {
-			found, err = s.Promotions.List(tx, by, filter, page)
+			found, err = database.Union(filters, page.Limit, func(a, b promotion.Promotion) int { return cmp.Compare(a.ID, b.ID) },
+				func(f promotion.Filter) ([]promotion.Promotion, error) { return s.Promotions.List(tx, by, f, page) })
 			return err
 		})
 		if err == nil && page.After == 0 {
@@ -77,25 +79,36 @@ func (w writer) writeCampaign(p promotion.Promotion, zone *time.Location) error 
 
 	all := make([]tabular.Datum, len(columns))
 	all[colID], all[colVersion], all[colStatus], all[colOptionStatus] = count(p.ID), count(p.Version), text(p.Status), text(p.OptionStatus)
+	all[colReview], all[colReviewReason] = text(string(p.Review)), text(p.ReviewReason)
+	if p.SeriesID != 0 {
+		all[colSeries] = count(p.SeriesID)
+	}
 	for _, col := range termColumns {
-		switch value := columns[col].Get(&p.Terms); col.kind() {
-		case tabular.Texts:
+		switch f, value := columns[col], columns[col].Get(&p.Terms); {
+		case col.kind() == tabular.Texts:
 			all[col] = text(value.Text)
-		case tabular.Numbers:
+		case value.Number == 0 && (col == colSale || f.Type == promotion.TimeField || !f.In(p.Kind)):
+		case col.kind() == tabular.Numbers:
 			all[col] = count(value.Number)
-		case tabular.Times:
+		default:
 			at := instant.Time(value.Number)
 			all[col] = tabular.Datum{Text: w.formatTime(at, zone), Time: at.Std().In(zone)}
 		}
 	}
 	row := make([]tabular.Datum, len(w.shown))
-	for _, g := range p.Goods {
-		all[colSKU], all[colGoodsName] = text(g.SKU), text(g.Name)
-		all[colPrice], all[colListPrice], all[colQuota], all[colTaken] = price(g.Price), price(g.ListPrice), count(g.Quota), count(g.Taken)
+	write := func() error {
 		for i, col := range w.shown {
 			row[i] = all[col]
 		}
-		if err := w.Write(row); err != nil {
+		return w.Write(row)
+	}
+	if len(p.Goods) == 0 {
+		return write()
+	}
+	for _, g := range p.Goods {
+		all[colSKU], all[colGoodsName] = text(g.SKU), text(g.Name)
+		all[colPrice], all[colListPrice], all[colQuota], all[colTaken] = price(g.Price), price(g.ListPrice), count(g.Quota), count(g.Taken)
+		if err := write(); err != nil {
 			return err
 		}
 	}

@@ -77,15 +77,18 @@ func withUnit(heading cell, unit string) cell {
 	return heading
 }
 
-// lacking returns the columns that a sheet needs, besides those that it has.
+// lacking returns the columns that a sheet needs, besides those that it has. Where
+// the kind may be another than the default, it leaves the rest for each campaign to say.
 func lacking(has func(column) bool) []column {
 	var needed []column
 	if !has(colID) {
 		needed = where(func(a about) bool {
-			return a.Required && a.Default == promotion.Value{} && a.Name != colMerchant.String()
+			excused := has(colSale) && a.FromSale || (has(colKind) || has(colSale)) && (a.role == ofGoods || !a.In(promotion.Custom))
+			return a.Required && !excused && a.Default == promotion.Value{} && a.Name != colMerchant.String()
 		})
-	} else if slices.ContainsFunc(where(func(a about) bool { return a.role == ofGoods }), has) {
-		needed = []column{colSKU}
+	}
+	if slices.ContainsFunc(goodsColumns, has) && !slices.Contains(needed, colSKU) {
+		needed = append(needed, colSKU)
 	}
 	return slices.DeleteFunc(needed, has)
 }
@@ -193,12 +196,12 @@ func (t *table) has(c column) bool {
 	return has
 }
 
-// checkHeader returns what keeps the rows from being read at all.
-func (t *table) checkHeader() error {
+// checkHeader returns what keeps the rows from being read at all. enrols says that the import names a platform sale.
+func (t *table) checkHeader(enrols bool) error {
 	if t.headerRow == 0 {
 		return noHeader()
 	}
-	for _, c := range lacking(t.has) {
+	for _, c := range lacking(func(c column) bool { return t.has(c) || enrols && c == colSale }) {
 		t.refuse(t.headerRow, c, problem.Value("is missing from the header"))
 	}
 	return t.refusal()

@@ -25,6 +25,8 @@ type Service struct {
 type Options struct {
 	// MerchantID is for new campaigns whose rows name none. The default is the actor's.
 	MerchantID string
+	// PlatformSaleID is the sale to enrol those in whose rows name none.
+	PlatformSaleID int64
 	// TimeZone is for rows that name none.
 	TimeZone string
 	// Encoding is a CSV file's, as the web names them. The default is UTF-8.
@@ -107,12 +109,18 @@ func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o 
 	if merchantID := cmp.Or(o.MerchantID, by.MerchantID); merchantID != "" {
 		defaults.MerchantID = &merchantID
 	}
+	if o.PlatformSaleID != 0 {
+		if _, err := s.Promotions.GetSale(s.DB.WithContext(ctx), o.PlatformSaleID); err != nil {
+			return result, err
+		}
+		defaults.PlatformSaleID = &o.PlatformSaleID
+	}
 
 	t, err := readTable(file, o, watch)
 	if err != nil {
 		return result, err
 	}
-	if err := t.checkHeader(); err != nil {
+	if err := t.checkHeader(o.PlatformSaleID != 0); err != nil {
 		return result, err
 	}
 	edits, sources, err := s.edits(ctx, by, t, zone, defaults, watch)
@@ -136,10 +144,12 @@ func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o 
 	if err := t.refusal(); err != nil {
 		return result, err
 	}
-	result = Result{make([]Outcome, len(saved)), fromTheTop(t.warnings)}
+	result.Outcomes = make([]Outcome, len(saved))
 	for i, outcome := range saved {
 		result.Outcomes[i] = Outcome{outcome, edits[i].Row, effectOf(outcome)}
+		t.warnOfTerms(outcome, sources[edits[i].Row])
 	}
+	result.Warnings = fromTheTop(t.warnings)
 	return result, nil
 }
 
@@ -162,7 +172,7 @@ func (s Service) edits(ctx context.Context, by promotion.Actor, t *table, zone *
 	t.leftOut = map[int64]bool{}
 	for _, c := range t.group(entries, orZero(defaults.MerchantID)) {
 		edit, source := v.edit(c, stored, defaults)
-		if c.refused(colID, colVersion, colMerchant, colName, colStart, colEnd, colZone, colCurrency, colSKU) {
+		if c.refused(colID, colVersion, colMerchant, colKind, colSale, colName, colStart, colEnd, colZone, colCurrency, colSKU) {
 			t.leftOut[edit.ID] = true
 		} else {
 			edits, sources[edit.Row] = append(edits, edit), source
@@ -201,6 +211,16 @@ func (s Service) save(ctx context.Context, by promotion.Actor, edits []promotion
 
 var goodsFieldPattern = regexp.MustCompile(`^goods\[(\d+)\]\.(.+)$`)
 
+// goodsCell returns the item and the column of a field of the goods, or for any other field, skipped.
+func goodsCell(field string) (int, column) {
+	m := goodsFieldPattern.FindStringSubmatch(field)
+	if m == nil {
+		return 0, skipped
+	}
+	i, _ := strconv.Atoi(m[1]) // it is digits
+	return i, named(goodsColumn(m[2]))
+}
+
 // locate notes the causes for which campaigns were refused, each at its cell.
 func (t *table) locate(causes problem.List, sources map[int]*source) {
 	type place struct {
@@ -219,13 +239,12 @@ func (t *table) locate(causes problem.List, sources map[int]*source) {
 	for _, cause := range causes {
 		from := sources[cause.Row]
 		col := max(named(cause.Field), colID) // with no field, it is about the id
-		switch m := goodsFieldPattern.FindStringSubmatch(cause.Field); {
+		switch i, ofGoods := goodsCell(cause.Field); {
 		case from == nil:
 			t.addCause(cause)
 		case cause.ConflictsWith != 0 && t.leftOut[cause.ConflictsWith]: // which may make way
-		case m != nil:
-			col = named(goodsColumn(m[2]))
-			i, _ := strconv.Atoi(m[1]) // it is digits
+		case ofGoods != skipped:
+			col = ofGoods
 			if columns[col].Type == promotion.PriceField {
 				cause = parse.InMajorUnits(cause, from.currency)
 			}

@@ -76,7 +76,7 @@ func TestWhatIsPlainlyMeantGetsNoWarning(t *testing.T) {
 		assert.Equal(t, []string{cleanTea}, summary(warnedWith(t, n.Do(previewing, file))))
 	}
 	warnedWith(t, n.Do(previewing, teaHeader+teaRow+",T2,5,不限"))
-	warnedWith(t, n.Do(previewing, "time_zone,"+teaHeader+"America/New_York,Tea,T1,1,1,2,2031-11-02 01:30-05:00,2031-11-18 10:00"))
+	warnedWith(t, n.Do(previewing, "time_zone,"+teaHeader+"America/New_York,Tea,T1,1,2,2,2031-11-02 01:30-05:00,2031-11-18 10:00"))
 
 	items(n.Do(importing, testdata(t, "clean.csv"))) // with a SKU that has no limit, and an end at midnight
 	for _, query := range downloads {

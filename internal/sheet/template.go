@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"context"
 	"io"
 	"slices"
 	"strings"
@@ -21,36 +22,64 @@ var (
 
 const examplePrefix = "EXAMPLE-"
 
-// Template writes a sheet to fill in. Its example is one campaign of two SKUs, a month
-// from now. With no zone it names none, so that an import's own holds.
-func Template(w io.Writer, format tabular.Format, lang Language, zoneName string, now time.Time) (err error) {
-	example, zone := promotion.Defaults(), time.UTC
-	example.Name, example.TeamSize, example.TimeZone = exampleNames[lang], 3, ""
+// Blank says which sheet to fill in.
+type Blank struct {
+	Format tabular.Format
+	Lang   Language
+	// TimeZone is that of its rows. With none they name none, so that an import's own holds.
+	TimeZone string
+	// Kind is that of its campaigns, unless they are to enrol in a platform sale.
+	Kind           promotion.Kind
+	PlatformSaleID int64
+	Now            time.Time
+}
+
+// Template writes a sheet to fill in, with only the columns that its campaigns have.
+// Its example is one campaign of two SKUs, a month from b.Now.
+func (s Service) Template(ctx context.Context, w io.Writer, b Blank) (err error) {
+	example, zone := promotion.Defaults(b.Kind), time.UTC
+	if b.PlatformSaleID != 0 {
+		sale, err := s.Promotions.GetSale(s.DB.WithContext(ctx), b.PlatformSaleID)
+		if err != nil {
+			return err
+		}
+		example = sale.Defaults()
+	}
+	example.Name, example.TeamSize, example.TimeZone = exampleNames[b.Lang], 3, ""
 	example.Goods = []promotion.Goods{
 		{SKU: examplePrefix + exampleSKUs[0], Price: 990, ListPrice: 1500, Quota: 100},
 		{SKU: examplePrefix + exampleSKUs[1], Price: 1850, ListPrice: 2800, Quota: 50},
 	}
-	if zoneName != "" {
-		if zone, err = parse.Zone(zoneName); err != nil {
+	if !example.Kind.Sells() {
+		example.Goods = nil
+	}
+	if b.TimeZone != "" {
+		if zone, err = parse.Zone(b.TimeZone); err != nil {
 			return problem.Causes(err)[0].At("time_zone")
 		}
 		example.TimeZone = zone.String()
 	}
-	start := time.Date(now.Year(), now.Month()+1, now.Day(), 10, 0, 0, 0, zone)
+	start := time.Date(b.Now.Year(), b.Now.Month()+1, b.Now.Day(), 10, 0, 0, 0, zone)
 	example.StartsAt, example.EndsAt = instant.Of(start), instant.Of(start.AddDate(0, 0, 7))
 
 	// The times have no offset, so that they follow the time_zone column. And they are
 	// text, since a date cell would turn a date that is typed alone into its 00:00.
 	out := writer{formatTime: parse.FormatTime, shown: where(func(a about) bool {
-		return a.role == ofGoods || a.role == term && a.Name != colMerchant.String()
+		switch {
+		case a.role != term:
+			return a.role == ofGoods && example.Kind.Sells()
+		case b.PlatformSaleID != 0 && (a.FromSale || a.Type == promotion.ZoneField), b.PlatformSaleID == 0 && a.Name == colSale.String():
+			return false
+		}
+		return a.In(example.Kind) && a.Name != colMerchant.String()
 	})}
-	headers := out.headers(lang)
+	headers := out.headers(b.Lang)
 	for i, h := range headers {
-		if h.Kind == tabular.Times && format == tabular.XLSX {
+		if h.Kind == tabular.Times && b.Format == tabular.XLSX {
 			headers[i].Kind = tabular.Texts
 		}
 	}
-	out.Writer = format.Writer(w, worksheetTitle, headers)
+	out.Writer = b.Format.Writer(w, worksheetTitle, headers)
 	defer out.Close()
 	if err := out.Begin(); err != nil {
 		return err
@@ -75,7 +104,7 @@ func (t *table) skipsExample(r *row) bool {
 		t.refuse(r.number, colName, problem.Value("is required"))
 	case !named:
 		t.refuse(r.number, colSKU, partly)
-	case !listed:
+	case !listed && (sku != "" || t.has(colSKU)):
 		t.refuse(r.number, colName, partly)
 	default:
 		t.warnOfRow(r.number, warning("skipped_row", "the row is the template's example, and is skipped"))

@@ -49,6 +49,11 @@ func (v *values) term(e *entry, c cell, col column, zone *time.Location) (value 
 		value.Text, err = v.identifier(c)
 	case f.Type == promotion.CurrencyField:
 		value.Text, err = v.currency(c)
+	case f.Type == promotion.KindField:
+		value.Text = kindOf(c.Text)
+	case f.Type == promotion.MetadataField:
+		value.Text, err = v.text(c)
+		value.Text = string(promotion.Metadata(value.Text).Normal())
 	case col.kind() == tabular.Texts:
 		value.Text, err = v.words(c)
 	case col.kind() == tabular.Times:
@@ -60,6 +65,23 @@ func (v *values) term(e *entry, c cell, col column, zone *time.Location) (value 
 		value.Number, err = v.count(c)
 	}
 	return value, err
+}
+
+// kindNames are those that people give the kinds, as header keys.
+var kindNames = map[promotion.Kind]string{
+	promotion.GroupBuy:  "groupbuy groupbuying 拼团 拼團 团购 團購",
+	promotion.FlashSale: "flashsale flash seckill 秒杀 秒殺 限时折扣 限時折扣 限时抢购 限时秒杀",
+	promotion.Custom:    "custom 自定义 自定義",
+}
+
+// kindOf returns the kind that a text names, or else the text, which saving refuses.
+func kindOf(text string) string {
+	for kind, names := range kindNames {
+		if slices.Contains(strings.Fields(names), headerKey(text)) {
+			return string(kind)
+		}
+	}
+	return text
 }
 
 func turnedIntoDate() error {

@@ -75,6 +75,8 @@ func (v *values) review(c campaign, edit promotion.Edit, old *promotion.Promotio
 		}
 		v.warnIfDiffers(e, colStatus, old.Status)
 		v.warnIfDiffers(e, colOptionStatus, old.OptionStatus)
+		v.warnIfDiffers(e, colReview, string(old.Review))
+		v.warnIfDiffers(e, colSeries, strconv.FormatInt(old.SeriesID, 10))
 		if i >= len(edit.Goods) {
 			continue
 		}
@@ -91,6 +93,14 @@ func (v *values) review(c campaign, edit promotion.Edit, old *promotion.Promotio
 func (t *table) warnIfDiffers(e *entry, col column, stored string) {
 	if e.filled(col) && !strings.EqualFold(e.cells[col].Text, stored) {
 		t.warnOnce(e.number, col, warning("skipped_column", "is skipped, as a sheet cannot set it"))
+	}
+}
+
+// warnOfTerms places what a campaign's own rules warn of, which is all in its goods.
+func (t *table) warnOfTerms(saved promotion.Outcome, from *source) {
+	for _, w := range saved.NewWarnings() {
+		i, col := goodsCell(w.Field)
+		t.warn(from.goods[min(i, len(from.goods)-1)], col, w)
 	}
 }
 

@@ -33,6 +33,7 @@ var orderColumns = []column[orders.Order]{
 	moment("paid_at", "支付时间", func(o *orders.Order) instant.Time { return o.PaidAt }),
 	moment("finished_at", "完成时间", func(o *orders.Order) instant.Time { return o.FinishedAt }),
 	timeZone[orders.Order](),
+	text("metadata", "元数据", func(o *orders.Order) string { return string(o.Metadata) }),
 }
 
 var paymentColumns = []column[orders.Received]{

@@ -16,7 +16,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Export writes the rows that match a filter and the actor sees. It reads a page at a time, and
+// Export writes the rows that match any of some filters and the actor sees. It reads a page at a time, and
 // holds no connection while it writes. If it cannot read the first page, it has written nothing.
 type Export struct {
 	Service *orders.Service
@@ -31,29 +31,29 @@ type Export struct {
 const pageSize = 1000
 
 // Orders exports orders.
-func (e Export) Orders(ctx context.Context, w io.Writer, f orders.OrderFilter) error {
-	return write(ctx, w, e, "Orders", orderColumns, f, func(last orders.Order) ([]orders.Order, error) {
-		return e.Service.Orders(ctx, e.By, f, database.Page{After: last.ID, Limit: pageSize, Newest: e.Newest})
+func (e Export) Orders(ctx context.Context, w io.Writer, filters ...orders.OrderFilter) error {
+	return write(ctx, w, e, "Orders", orderColumns, filters, func(last orders.Order) ([]orders.Order, error) {
+		return e.Service.AnyOrders(ctx, e.By, filters, database.Page{After: last.ID, Limit: pageSize, Newest: e.Newest})
 	})
 }
 
 // Payments exports a row for each part of a payment.
-func (e Export) Payments(ctx context.Context, w io.Writer, f orders.PaymentFilter) error {
-	return write(ctx, w, e, "Payments", paymentColumns, f, func(last orders.Received) ([]orders.Received, error) {
-		return e.Service.Payments(ctx, e.By, f, orders.PaymentPage{After: last.Cursor(), Limit: pageSize, Newest: e.Newest})
+func (e Export) Payments(ctx context.Context, w io.Writer, filters ...orders.PaymentFilter) error {
+	return write(ctx, w, e, "Payments", paymentColumns, filters, func(last orders.Received) ([]orders.Received, error) {
+		return e.Service.AnyPayments(ctx, e.By, filters, orders.PaymentPage{After: last.Cursor(), Limit: pageSize, Newest: e.Newest})
 	})
 }
 
 // Refunds exports refunds.
-func (e Export) Refunds(ctx context.Context, w io.Writer, f orders.RefundFilter) error {
-	return write(ctx, w, e, "Refunds", refundColumns, f, func(last orders.Refund) ([]orders.Refund, error) {
-		return e.Service.Refunds(ctx, e.By, f, database.Page{After: last.ID, Limit: pageSize, Newest: e.Newest})
+func (e Export) Refunds(ctx context.Context, w io.Writer, filters ...orders.RefundFilter) error {
+	return write(ctx, w, e, "Refunds", refundColumns, filters, func(last orders.Refund) ([]orders.Refund, error) {
+		return e.Service.AnyRefunds(ctx, e.By, filters, database.Page{After: last.ID, Limit: pageSize, Newest: e.Newest})
 	})
 }
 
 // write takes the way to read the page after a row, or the first page after the zero one.
-func write[T any](ctx context.Context, w io.Writer, e Export, title string, columns []column[T], f orders.Selection, after func(T) ([]T, error)) error {
-	zone, err := e.check(ctx, f)
+func write[T any, F orders.Selection](ctx context.Context, w io.Writer, e Export, title string, columns []column[T], filters []F, after func(T) ([]T, error)) error {
+	zone, err := check(ctx, e, filters)
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func write[T any](ctx context.Context, w io.Writer, e Export, title string, colu
 }
 
 // check returns the zone. It refuses what a worksheet cannot hold before a million rows have been written.
-func (e Export) check(ctx context.Context, f orders.Selection) (*time.Location, error) {
+func check[F orders.Selection](ctx context.Context, e Export, filters []F) (*time.Location, error) {
 	zone, err := instant.Zone(cmp.Or(e.TimeZone, "UTC"))
 	if err != nil {
 		return nil, problem.Causes(err)[0].At("time_zone")
@@ -98,9 +98,10 @@ func (e Export) check(ctx context.Context, f orders.Selection) (*time.Location, 
 	if e.Format != tabular.XLSX {
 		return zone, nil
 	}
-	over, err := e.Service.Exceeds(ctx, e.By, f, tabular.MaxXLSXRows)
-	if over {
-		return nil, tabular.TooManyRows()
+	for _, f := range filters { // and the writer refuses what only their sum passes
+		if over, err := e.Service.Exceeds(ctx, e.By, f, tabular.MaxXLSXRows); err != nil || over {
+			return nil, cmp.Or[error](err, tabular.TooManyRows())
+		}
 	}
-	return zone, err
+	return zone, nil
 }

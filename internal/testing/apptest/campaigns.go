@@ -21,6 +21,20 @@ func Campaign(starts, ends instant.Time) promotion.Fields {
 	}
 }
 
+// FlashSale is [Campaign] for that kind.
+func FlashSale(starts, ends instant.Time) promotion.Fields {
+	f := Campaign(starts, ends)
+	f.Kind, f.TeamSize = new(promotion.FlashSale), nil
+	return f
+}
+
+// Custom is [Campaign] for that kind.
+func Custom(starts, ends instant.Time) promotion.Fields {
+	f := FlashSale(starts, ends)
+	f.Kind, f.Goods = new(promotion.Custom), nil
+	return f
+}
+
 // Create creates a campaign.
 func (c Client) Create(f promotion.Fields) promotion.Promotion {
 	c.t.Helper()
@@ -46,6 +60,31 @@ func (c Client) Edit(p promotion.Promotion, f promotion.Fields) Reply {
 func (c Client) Act(id int64, action promotion.Action) Reply {
 	c.t.Helper()
 	return c.Do(fmt.Sprintf("POST /promotions/%d/%s", id, action))
+}
+
+// Decide asks to approve or reject campaigns, at the versions that they have here.
+func (c Client) Decide(verdict promotion.Verdict, reason string, campaigns ...promotion.Promotion) Reply {
+	c.t.Helper()
+	d := promotion.Decision{Verdict: verdict}
+	for _, p := range campaigns {
+		d.Items = append(d.Items, promotion.Reviewed{ID: p.ID, Version: p.Version})
+	}
+	return c.Do("POST /promotions/review", struct {
+		promotion.Decision
+		Reason string `json:"reason"`
+	}{d, reason})
+}
+
+// Approve is Decide for an approval.
+func (c Client) Approve(campaigns ...promotion.Promotion) Reply {
+	c.t.Helper()
+	return c.Decide(promotion.Approve, "", campaigns...)
+}
+
+// Reject is Decide for a rejection.
+func (c Client) Reject(campaigns ...promotion.Promotion) Reply {
+	c.t.Helper()
+	return c.Decide(promotion.Reject, "too cheap", campaigns...)
 }
 
 // Events publishes what has committed, and returns the events that match a query.

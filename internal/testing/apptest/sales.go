@@ -90,7 +90,7 @@ func (c Client) Refunds(o orders.Order) []orders.Refund {
 // Sound requires that every invariant holds.
 func (n *Node) Sound() {
 	n.t.Helper()
-	breaches, err := audit.Check(n.t.Context(), n.DB)
+	breaches, err := audit.Check(n.t.Context(), n.DB, n.Engine.Now())
 	require.NoError(n.t, err)
 	require.Empty(n.t, breaches)
 }

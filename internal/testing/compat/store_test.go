@@ -128,7 +128,18 @@ func populate(t *testing.T, n *apptest.Node, shop string) (r record) {
 
 	r.At = time.Minute
 	trade(t, n, r.At)
+	enrol(n)
 	return r
+}
+
+// enrol leaves a platform sale whose campaign has a flash-sale order, and reminders to come.
+func enrol(n *apptest.Node) {
+	sale := n.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(time.Minute), apptest.T(time.Hour)))
+	f := apptest.Enrolment(sale.PlatformSale)
+	f.RemindSeconds, f.Metadata = new(int64(60)), new(promotion.Metadata(`{"floor": "茶"}`))
+	p := n.Create(f)
+	n.EditSale(sale.PlatformSale, promotion.SaleFields{EndsAt: new(apptest.T(2 * time.Hour))}).Is(http.StatusOK)
+	n.Place(apptest.Checkout(p, 0))
 }
 
 // trade leaves campaigns, teams, orders and refunds in each of their main states.

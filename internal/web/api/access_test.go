@@ -30,11 +30,11 @@ var routesByRoles = map[string][]string{
 		"GET /promotions", "GET /promotions/{id}", "GET /promotions/{id}/stats", "GET /promotions/export",
 		"GET /orders", "GET /orders/{order_no}", "GET /teams", "GET /teams/{id}", "GET /refunds", "GET /refunds/{id}",
 		"GET /payments", "GET /ledger", "GET /exports/orders", "GET /exports/payments", "GET /exports/refunds",
-		"GET /events", "GET /cron/preview", "GET /search",
+		"GET /events", "GET /cron/preview", "GET /search", "GET /platform-sales", "GET /platform-sales/{id}", "POST /offers/lookup",
 	},
 	"ops merchant": {
 		"POST /promotions", "PATCH /promotions/{id}", "DELETE /promotions/{id}",
-		"POST /promotions/shift", "POST /promotions/import", "GET /promotions/template",
+		"POST /promotions/shift", "POST /promotions/import", "GET /promotions/template", "POST /promotions/{id}/repeat",
 		"POST /promotions/{id}/start", "POST /promotions/{id}/pause", "POST /promotions/{id}/resume", "POST /promotions/{id}/terminate",
 	},
 	"ops shop": {
@@ -43,6 +43,8 @@ var routesByRoles = map[string][]string{
 		"PUT /tasks/{executor}/{key}", "GET /tasks/{executor}/{key}", "DELETE /tasks/{executor}/{key}",
 	},
 	"ops": {
+		"POST /promotions/review", "POST /platform-sales", "PATCH /platform-sales/{id}", "DELETE /platform-sales/{id}", "POST /platform-sales/{id}/repeat",
+		"POST /platform-sales/{id}/pause", "POST /platform-sales/{id}/resume", "POST /platform-sales/{id}/terminate",
 		"POST /teams/{id}/complete", "POST /teams/{id}/fail", "GET /executors", "GET /executors/{name}",
 		"GET /schedules", "PUT /schedules/{name}", "GET /schedules/{name}", "DELETE /schedules/{name}", "GET /schedules/{name}/runs",
 		"POST /schedules/{name}/pause", "POST /schedules/{name}/resume", "POST /schedules/{name}/run",

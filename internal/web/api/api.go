@@ -37,6 +37,7 @@ func Routes(mux *http.ServeMux, services web.Services) http.Handler {
 	s.huma = humago.New(s, humaConfig())
 	s.healthRoutes()
 	s.promotionRoutes()
+	s.platformSaleRoutes()
 	s.sheetRoutes()
 	s.saleRoutes()
 	s.eventRoutes()
@@ -51,10 +52,10 @@ func Routes(mux *http.ServeMux, services web.Services) http.Handler {
 
 func humaConfig() huma.Config {
 	config := huma.DefaultConfig("pintuan", "1")
-	config.Info.Description = "The lifecycle of group-buy promotions."
+	config.Info.Description = "The lifecycle of a mall's timed promotions."
 	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""
 	config.RejectUnknownQueryParameters = true // or dryrun=true would run for real
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
-	describeInstants(config.Components.Schemas)
+	describeTypes(config.Components.Schemas)
 	return config
 }

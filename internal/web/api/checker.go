@@ -38,6 +38,7 @@ func (c *checker) value(s *huma.Schema, path string, v gjson.Result) {
 	}
 	switch {
 	case s.Type == "": // any JSON
+	case s.Type == huma.TypeObject && v.IsObject() && s.AdditionalProperties == true: // any object
 	case s.Type == huma.TypeObject && v.IsObject():
 		c.object(s, path, v)
 	case s.Type == huma.TypeArray && v.IsArray():
@@ -88,7 +89,7 @@ func (c *checker) array(s *huma.Schema, path string, array gjson.Result) {
 
 func (c *checker) scalar(s *huma.Schema, path string, v gjson.Result) {
 	if v.Type == gjson.String && s.Format == "date-time" {
-		if _, err := instant.Parse(v.Str); err != nil {
+		if _, err := instant.Parse(v.Str); err != nil && (v.Str != "" || path != "announce_at") { // which is how that is removed
 			c.refuse(path, "%v", err)
 		}
 		return

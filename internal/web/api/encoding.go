@@ -1,7 +1,9 @@
 package api
 
 import (
+	"cmp"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,7 +29,14 @@ func (instantSchema) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{Type: huma.TypeString, Format: "date-time", Nullable: true}
 }
 
-func describeInstants(registry huma.Registry) {
+type objectSchema struct{}
+
+func (objectSchema) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true}
+}
+
+func describeTypes(registry huma.Registry) {
+	registry.RegisterTypeAlias(reflect.TypeFor[promotion.Metadata](), reflect.TypeFor[objectSchema]())
 	registry.RegisterTypeAlias(reflect.TypeFor[instant.Time](), reflect.TypeFor[instantSchema]())
 }
 
@@ -41,6 +50,9 @@ func describeFields(registry huma.Registry) {
 			switch s.Type {
 			case huma.TypeInteger:
 				s.Minimum, s.Maximum = new(float64(f.Least)), new(float64(f.Most))
+				if slices.ContainsFunc(promotion.Kinds(), func(k promotion.Kind) bool { return !f.In(k) }) {
+					s.Minimum = new(0.0)
+				}
 			case huma.TypeString:
 				if f.Most > 0 {
 					s.MaxLength = new(int(f.Most))
@@ -62,13 +74,15 @@ type Paging struct {
 	Cursor string `query:"cursor" maxLength:"20" doc:"The next_cursor of the page before."`
 }
 
+var errCursor error = problem.Field("cursor", "must be a next_cursor from this list")
+
 func (p Paging) after() (int64, error) {
 	if p.Cursor == "" {
 		return 0, nil
 	}
 	after, err := strconv.ParseInt(p.Cursor, 10, 64)
 	if err != nil || after < 0 {
-		return 0, problem.Field("cursor", "must be a next_cursor from this list")
+		return 0, errCursor
 	}
 	return after, nil
 }
@@ -87,6 +101,27 @@ func listed[T any](p Paging, id func(T) int64, read func(database.Page) ([]T, er
 	}
 	items, err := read(database.Page{After: after, Limit: p.Limit + 1})
 	return pageOf(items, p.Limit, func(item T) string { return strconv.FormatInt(id(item), 10) }), err
+}
+
+// either returns the filters that give each of some a field's each value. With no values, they stay as they are.
+func either[F any, V cmp.Ordered](filters []F, values []V, field func(*F) *V) (all []F) {
+	for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {
+		for _, f := range filters {
+			*field(&f) = value
+			all = append(all, f)
+		}
+	}
+	if all == nil {
+		return filters
+	}
+	return all
+}
+
+// listedAny is listed for what matches any of some filters.
+func listedAny[F, T any](p Paging, filters []F, id func(T) int64, read func(F, database.Page) ([]T, error)) (list[T], error) {
+	return listed(p, id, func(page database.Page) ([]T, error) {
+		return database.Union(filters, page.Limit, func(a, b T) int { return cmp.Compare(id(a), id(b)) }, func(f F) ([]T, error) { return read(f, page) })
+	})
 }
 
 // pageOf takes a page's items, and one more if there is a next page.

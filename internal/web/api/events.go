@@ -1,10 +1,12 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/problem"
 )
@@ -15,26 +17,37 @@ func (s *server) eventRoutes() {
 
 func (s *server) listEvents(ctx context.Context, in *struct {
 	Paging
-	PromotionID int64       `query:"promotion_id" minimum:"1"`
-	TeamID      int64       `query:"team_id" minimum:"1"`
-	OrderNo     string      `query:"order_no" maxLength:"128"`
-	Type        events.Type `query:"type" maxLength:"32"`
+	PromotionID    []int64       `query:"promotion_id,explode" minimum:"1"`
+	TeamID         []int64       `query:"team_id,explode" minimum:"1"`
+	OrderNo        []string      `query:"order_no,explode" maxLength:"128"`
+	PlatformSaleID []int64       `query:"platform_sale_id,explode" minimum:"1" doc:"What has happened to the sale itself."`
+	Type           []events.Type `query:"type,explode" maxLength:"32"`
 }) (page list[events.Event], err error) {
 	after, err := in.after()
 	if err != nil {
 		return page, err
 	}
+	if slices.ContainsFunc(in.Type, func(what events.Type) bool { return !slices.Contains(events.Types, what) }) {
+		return page, problem.Field("type", "must be one of %v", events.Types)
+	}
+	type filter = events.Filter
+	asked := []filter{{Subject: events.Subject{MerchantID: caller(ctx).MerchantID}, Types: in.Type}}
+	asked = either(asked, in.PromotionID, func(f *filter) *int64 { return &f.PromotionID })
+	asked = either(asked, in.TeamID, func(f *filter) *int64 { return &f.TeamID })
+	asked = either(asked, in.OrderNo, func(f *filter) *string { return &f.OrderNo })
+	asked = either(asked, in.PlatformSaleID, func(f *filter) *int64 { return &f.PlatformSaleID })
+
+	// The feed's end comes first: whatever is not found after that has no event before it.
 	db := s.DB.WithContext(ctx)
-	f := events.Filter{Subject: events.Subject{MerchantID: caller(ctx).MerchantID, PromotionID: in.PromotionID, TeamID: in.TeamID, OrderNo: in.OrderNo}}
-	if in.Type != "" {
-		f.Types = []events.Type{in.Type}
-		if !slices.Contains(events.Types, in.Type) {
-			return page, problem.Field("type", "must be one of %v", events.Types)
+	end, err := events.End(db)
+	if err != nil {
+		return page, err
+	}
+	found, err := database.Union(asked, in.Limit, func(a, b events.Event) int { return cmp.Compare(a.Seq, b.Seq) }, func(f filter) ([]events.Event, error) {
+		if exists, err := s.Orders.Locate(ctx, &f.Subject); err != nil || !exists {
+			return nil, err
 		}
-	}
-	if exists, err := s.Orders.Locate(ctx, &f.Subject); err != nil || !exists {
-		return list[events.Event]{[]events.Event{}, strconv.FormatInt(after, 10)}, err
-	}
-	found, next, err := events.Read(db, f, after, in.Limit)
-	return list[events.Event]{append([]events.Event{}, found...), strconv.FormatInt(next, 10)}, err
+		return events.Between(db, f, after, end, in.Limit)
+	})
+	return list[events.Event]{append([]events.Event{}, found...), strconv.FormatInt(events.Next(found, after, end, in.Limit), 10)}, err
 }

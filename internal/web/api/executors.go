@@ -15,9 +15,9 @@ type ByName struct {
 }
 
 func (s *server) executorRoutes() {
-	handle(s, route{pattern: "GET /executors", summary: "List executors, with their instances", roles: roles{auth.Ops}}, s.listExecutors)
+	handle(s, route{pattern: "GET /executors", summary: "List executors, with their instances", roles: ops}, s.listExecutors)
 	register(s, route{pattern: "PUT /executors/{name}", summary: "Create or change a remote executor"}, s.putExecutor)
-	handle(s, route{pattern: "GET /executors/{name}", summary: "Read an executor", roles: roles{auth.Ops}},
+	handle(s, route{pattern: "GET /executors/{name}", summary: "Read an executor", roles: ops},
 		func(ctx context.Context, in *ByName) (remote.Executor, error) { return s.Executors.Get(ctx, in.Name) })
 	handleDelete(s, route{pattern: "DELETE /executors/{name}", summary: "Delete a remote executor"},
 		func(ctx context.Context, in *ByName) error { return s.Executors.Delete(ctx, in.Name) })

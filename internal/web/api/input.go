@@ -23,15 +23,27 @@ import (
 // maxCauses keeps a small request from drawing a large reply.
 const maxCauses = 50
 
-// checkQuery refuses a parameter that has two values, of which huma would take the first.
-func checkQuery(raw string) error {
+// maxCombinations bounds the ways to choose one value of each filter, since each way is a query.
+const maxCombinations = 100
+
+// checkQuery refuses a parameter that has several values, of which huma would take the first, unless it is a list's filter.
+func checkQuery(raw string, op *huma.Operation) error {
 	query, err := url.ParseQuery(raw)
 	if err != nil {
 		return problem.New(problem.Unreadable, "unreadable", "the URL is malformed: %v", err)
 	}
+	combinations := 1
 	for _, name := range slices.Sorted(maps.Keys(query)) {
-		if len(slices.Compact(query[name])) > 1 {
-			return problem.Field(fmt.Sprintf("%.200s", name), "is given more than once")
+		values := slices.Compact(slices.Sorted(slices.Values(query[name])))
+		combinations *= len(values)
+		switch field := fmt.Sprintf("%.200s", name); {
+		case len(values) == 1:
+		case !slices.ContainsFunc(op.Parameters, func(p *huma.Param) bool { return p.Name == name && p.Schema.Type == huma.TypeArray }):
+			return problem.Field(field, "is given more than once")
+		case values[0] == "":
+			return problem.Field(field, "is given both with and without a value")
+		case combinations > maxCombinations:
+			return problem.Field(field, "has too many values: the filters may have %d combinations in all", maxCombinations)
 		}
 	}
 	return nil

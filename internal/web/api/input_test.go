@@ -128,7 +128,9 @@ func TestACampaignComesBackInUTCAndCanBeSentBackAsItIs(t *testing.T) {
 			"limit_per_order": 0, "limit_per_buyer": 0, "currency": "CNY",
 			"goods": [{"sku": "A", "name": "", "price": 990, "list_price": 990, "quota": 0, "taken": 0}],
 			"status": "WAIT", "option_status": "NOTHING", "allowed_actions": ["start", "terminate"],
-			"created_at": "2040-11-11T00:00:00.000Z", "opened_at": null, "closed_at": null
+			"created_at": "2040-11-11T00:00:00.000Z", "opened_at": null, "closed_at": null,
+			"kind": "group_buy", "platform_sale_id": 0, "series_id": 0, "review": "APPROVED", "review_reason": "", "metadata": {},
+			"announce_at": null, "remind_seconds": 0, "team_remind_seconds": 0, "warnings": []
 		}`, created)
 		assert.JSONEq(t, created, n.Do("PATCH /promotions/1", created).Body.String())
 		assert.JSONEq(t, created, n.Do("PATCH /promotions/1", `{"version": 1, "name": null, "ends_at": null, "goods": null}`).Body.String())
@@ -164,7 +166,8 @@ func TestNoRouteIgnoresABodyOrASecondValue(t *testing.T) {
 		}
 	}
 	for _, c := range []struct{ request, body, field string }{
-		{"GET /promotions?sku=A&sku=B", "", "sku"},
+		{"GET /promotions?limit=1&limit=2", "", "limit"},
+		{"GET /ledger?merchant_id=a&merchant_id=b", "", "merchant_id"},
 		{"POST /promotions/import?dry_run=false&dry_run=true", "", "dry_run"},
 		{"POST /promotions", strings.Replace(tea, `"Tea"`, `"Tea", "name": "Cups"`, 1), "name"},
 		{"POST /promotions", strings.Replace(tea, `990`, `990, "pric\u0065": 1`, 1), "goods[0].price"},

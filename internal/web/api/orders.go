@@ -7,11 +7,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/pintuan/pintuan/internal/sheet/money"
-
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/sheet/money"
 )
 
 var shop = roles{auth.Shop}
@@ -40,26 +39,28 @@ func (s *server) placeOrder(ctx context.Context, in *struct{ Body orders.Checkou
 // OrderFilter is the query that selects orders.
 type OrderFilter struct {
 	SalesFilter
-	TeamID int64              `query:"team_id" minimum:"1"`
-	Status orders.OrderStatus `query:"status" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
+	TeamID []int64              `query:"team_id,explode" minimum:"1"`
+	Status []orders.OrderStatus `query:"status,explode" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
 }
 
-func (f OrderFilter) filter() (orders.OrderFilter, error) {
-	shared, err := f.SalesFilter.filter()
-	return orders.OrderFilter{Filter: shared, TeamID: f.TeamID, Status: f.Status}, err
+func (q OrderFilter) filters() ([]orders.OrderFilter, error) {
+	type filter = orders.OrderFilter
+	all, err := salesFilters(q.SalesFilter, filter{}, func(f *filter) *orders.Filter { return &f.Filter })
+	all = either(all, q.TeamID, func(f *filter) *int64 { return &f.TeamID })
+	return either(all, q.Status, func(f *filter) *orders.OrderStatus { return &f.Status }), err
 }
 
 func (s *server) listOrders(ctx context.Context, in *struct {
 	Paging
 	OrderFilter
 }) (list[orders.Order], error) {
-	f, err := in.filter()
+	filters, err := in.filters()
 	if err != nil {
 		return list[orders.Order]{}, err
 	}
 	return listed(in.Paging, func(o orders.Order) int64 { return o.ID }, func(page database.Page) ([]orders.Order, error) {
 		page.Newest = in.Newest
-		return s.Orders.Orders(ctx, actor(ctx, ""), f, page)
+		return s.Orders.AnyOrders(ctx, actor(ctx, ""), filters, page)
 	})
 }
 
@@ -67,8 +68,8 @@ func (s *server) exportOrders(ctx context.Context, in *struct {
 	OrderFilter
 	SalesFile
 }) (*huma.StreamResponse, error) {
-	f, err := in.filter()
-	return s.exportSales(ctx, "orders", in.SalesFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Orders(ctx, w, f) }), err
+	filters, err := in.filters()
+	return s.exportSales(ctx, "orders", in.SalesFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Orders(ctx, w, filters...) }), err
 }
 
 type orderEdit struct {

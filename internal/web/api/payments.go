@@ -6,9 +6,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/pintuan/pintuan/internal/sheet/money"
-
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/sheet/money"
 )
 
 func (s *server) paymentRoutes() {
@@ -34,12 +33,13 @@ func (s *server) payCart(ctx context.Context, in *struct{ Body orders.CartPaymen
 // PaymentFilter is the query that selects payments.
 type PaymentFilter struct {
 	SalesFilter
-	State orders.PaymentState `query:"state" enum:"held,earned" doc:"Only those that paid for an order which is now PAID, or CONFIRMED."`
+	State []orders.PaymentState `query:"state,explode" enum:"held,earned" doc:"Only those that paid for an order which is now PAID, or CONFIRMED."`
 }
 
-func (f PaymentFilter) filter() (orders.PaymentFilter, error) {
-	shared, err := f.SalesFilter.filter()
-	return orders.PaymentFilter{Filter: shared, State: f.State}, err
+func (q PaymentFilter) filters() ([]orders.PaymentFilter, error) {
+	type filter = orders.PaymentFilter
+	all, err := salesFilters(q.SalesFilter, filter{}, func(f *filter) *orders.Filter { return &f.Filter })
+	return either(all, q.State, func(f *filter) *orders.PaymentState { return &f.State }), err
 }
 
 func (s *server) listPayments(ctx context.Context, in *struct {
@@ -47,11 +47,11 @@ func (s *server) listPayments(ctx context.Context, in *struct {
 	Cursor string `query:"cursor" maxLength:"2000" doc:"The next_cursor of the page before."`
 	PaymentFilter
 }) (list[orders.Received], error) {
-	f, err := in.filter()
+	filters, err := in.filters()
 	if err != nil {
 		return list[orders.Received]{}, err
 	}
-	items, err := s.Orders.Payments(ctx, actor(ctx, ""), f, orders.PaymentPage{After: in.Cursor, Limit: in.Limit + 1, Newest: in.Newest})
+	items, err := s.Orders.AnyPayments(ctx, actor(ctx, ""), filters, orders.PaymentPage{After: in.Cursor, Limit: in.Limit + 1, Newest: in.Newest})
 	return pageOf(items, in.Limit, orders.Received.Cursor), err
 }
 
@@ -59,11 +59,15 @@ func (s *server) exportPayments(ctx context.Context, in *struct {
 	PaymentFilter
 	SalesFile
 }) (*huma.StreamResponse, error) {
-	f, err := in.filter()
-	return s.exportSales(ctx, "payments", in.SalesFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Payments(ctx, w, f) }), err
+	filters, err := in.filters()
+	return s.exportSales(ctx, "payments", in.SalesFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Payments(ctx, w, filters...) }), err
 }
 
-func (s *server) readLedger(ctx context.Context, in *LedgerFilter) (ledger list[orders.Balance], err error) {
+func (s *server) readLedger(ctx context.Context, in *struct {
+	During
+	MerchantID  string `query:"merchant_id" maxLength:"128"`
+	PromotionID int64  `query:"promotion_id" minimum:"1"`
+}) (ledger list[orders.Balance], err error) {
 	during, err := period("", in.From, in.To)
 	if err != nil {
 		return ledger, err

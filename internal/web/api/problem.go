@@ -93,6 +93,7 @@ func translate(status int, message string, errs ...error) huma.StatusError {
 	for _, err := range errs[:min(len(errs), maxCauses)] {
 		if detail, ok := errors.AsType[*huma.ErrorDetail](err); ok {
 			_, field, _ := strings.Cut(detail.Location, ".") // which starts with query, path or header
+			field, _, _ = strings.Cut(field, "[")            // a filter's values are no list to its caller
 			cause := problem.Field(fmt.Sprintf("%.200s", field), "is wrong: %.200s", detail.Message)
 			cause.Code = code
 			causes.Add(cause)

@@ -1,8 +1,10 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -14,6 +16,7 @@ import (
 )
 
 var (
+	ops      = roles{auth.Ops}
 	managers = roles{auth.Ops, auth.Merchant}
 	everyone = roles{auth.Ops, auth.Merchant, auth.Shop}
 )
@@ -25,47 +28,71 @@ func (s *server) promotionRoutes() {
 	handle(s, route{pattern: "GET /promotions/{id}", summary: "Read a campaign", roles: everyone}, s.getPromotion)
 	handle(s, route{pattern: "PATCH /promotions/{id}", summary: "Edit a campaign", roles: managers}, s.editPromotion)
 	handleDelete(s, route{pattern: "DELETE /promotions/{id}", summary: "Delete a campaign", roles: managers}, s.deletePromotion)
+	handle(s, route{pattern: "POST /promotions/{id}/repeat", summary: "Copy a campaign to each firing of a cron", roles: managers, timeout: time.Minute}, s.repeatPromotion)
+	handle(s, route{pattern: "POST /promotions/review", summary: "Approve or reject campaigns, all or none", roles: ops, timeout: time.Minute}, s.reviewPromotions)
 	s.actionRoute(promotion.Start, "Open a campaign now")
 	s.actionRoute(promotion.Pause, "Refuse new orders")
 	s.actionRoute(promotion.Resume, "Take orders again")
 	s.actionRoute(promotion.Terminate, "Make a campaign final now")
 }
 
+// savedPromotion is the reply to a create or an edit.
+type savedPromotion struct {
+	promotion.Promotion
+	Warnings []problem.Cause `json:"warnings" doc:"What is allowed, but likely a slip."`
+}
+
+func withWarnings(p promotion.Promotion, err error) (savedPromotion, error) {
+	p.Kind, p.Review = cmp.Or(p.Kind, promotion.GroupBuy), cmp.Or(p.Review, promotion.Approved) // in a reply that release 50151c6 kept
+	return savedPromotion{p, p.Warnings()}, err
+}
+
 func (s *server) createPromotion(ctx context.Context, in *struct {
 	Idempotent
 	Body promotion.Fields
-}) (promotion.Promotion, error) {
-	return once(ctx, s, in.Idempotent, createOperation, in.Body, func(tx *gorm.DB) (promotion.Promotion, error) {
+}) (savedPromotion, error) {
+	return withWarnings(once(ctx, s, in.Idempotent, createOperation, in.Body, func(tx *gorm.DB) (promotion.Promotion, error) {
 		return s.Promotions.Save(tx, actor(ctx, ""), promotion.Edit{Fields: in.Body})
-	})
+	}))
 }
 
 // PromotionFilter is the query that selects campaigns.
 type PromotionFilter struct {
-	Status       string    `query:"status" enum:"WAIT,UNDERWAY,END"`
-	OptionStatus string    `query:"option_status" enum:"NOTHING,CAN_CLOSE,CAN_OPEN"`
-	MerchantID   string    `query:"merchant_id" maxLength:"128"`
-	SKU          string    `query:"sku" maxLength:"128"`
-	Q            string    `query:"q" maxLength:"200" doc:"Text in the name, in any letter case."`
-	From         timeParam `query:"from" doc:"The window ends after this time."`
-	To           timeParam `query:"to" doc:"The window starts before this time."`
-	StartsFrom   timeParam `query:"starts_from" doc:"The start is at or after this time."`
-	StartsTo     timeParam `query:"starts_to" doc:"The start is before this time."`
+	Status         []string           `query:"status,explode" enum:"WAIT,UNDERWAY,END"`
+	OptionStatus   []string           `query:"option_status,explode" enum:"NOTHING,CAN_CLOSE,CAN_OPEN"`
+	MerchantID     []string           `query:"merchant_id,explode" maxLength:"128"`
+	SKU            []string           `query:"sku,explode" maxLength:"128"`
+	Q              []string           `query:"q,explode" maxLength:"200" doc:"Text in the name, in any letter case."`
+	Kind           []promotion.Kind   `query:"kind,explode" enum:"group_buy,flash_sale,custom"`
+	Review         []promotion.Review `query:"review,explode" enum:"APPROVED,PENDING,REJECTED"`
+	PlatformSaleID []int64            `query:"platform_sale_id,explode" minimum:"1"`
+	SeriesID       []int64            `query:"series_id,explode" minimum:"1"`
+	From           timeParam          `query:"from" doc:"The window ends after this time."`
+	To             timeParam          `query:"to" doc:"The window starts before this time."`
+	StartsFrom     timeParam          `query:"starts_from" doc:"The start is at or after this time."`
+	StartsTo       timeParam          `query:"starts_to" doc:"The start is before this time."`
 }
 
-func (f PromotionFilter) filter() promotion.Filter {
-	return promotion.Filter{
-		State: promotion.State{Status: f.Status, OptionStatus: f.OptionStatus}, MerchantID: f.MerchantID, SKU: f.SKU, NameHas: f.Q,
-		From: f.From.Time, To: f.To.Time, StartsFrom: f.StartsFrom.Time, StartsTo: f.StartsTo.Time,
-	}
+func (q PromotionFilter) filters() []promotion.Filter {
+	type filter = promotion.Filter
+	all := []filter{{From: q.From.Time, To: q.To.Time, StartsFrom: q.StartsFrom.Time, StartsTo: q.StartsTo.Time}}
+	all = either(all, q.Status, func(f *filter) *string { return &f.Status })
+	all = either(all, q.OptionStatus, func(f *filter) *string { return &f.OptionStatus })
+	all = either(all, q.MerchantID, func(f *filter) *string { return &f.MerchantID })
+	all = either(all, q.SKU, func(f *filter) *string { return &f.SKU })
+	all = either(all, q.Q, func(f *filter) *string { return &f.NameHas })
+	all = either(all, q.Kind, func(f *filter) *promotion.Kind { return &f.Kind })
+	all = either(all, q.Review, func(f *filter) *promotion.Review { return &f.Review })
+	all = either(all, q.PlatformSaleID, func(f *filter) *int64 { return &f.PlatformSaleID })
+	return either(all, q.SeriesID, func(f *filter) *int64 { return &f.SeriesID })
 }
 
 func (s *server) listPromotions(ctx context.Context, in *struct {
 	Paging
 	PromotionFilter
 }) (list[promotion.Promotion], error) {
-	return listed(in.Paging, func(p promotion.Promotion) int64 { return p.ID }, func(page database.Page) ([]promotion.Promotion, error) {
-		return s.Promotions.List(s.DB.WithContext(ctx), actor(ctx, ""), in.filter(), page)
+	return listedAny(in.Paging, in.filters(), func(p promotion.Promotion) int64 { return p.ID }, func(f promotion.Filter, page database.Page) ([]promotion.Promotion, error) {
+		return s.Promotions.List(s.DB.WithContext(ctx), actor(ctx, ""), f, page)
 	})
 }
 
@@ -79,26 +106,30 @@ type promotionEdit struct {
 	Reason string `json:"reason,omitempty" maxLength:"500" doc:"It goes into the event."`
 
 	// These are ignored, so that a client can send back what it read.
-	ID             int64    `json:"id,omitempty" readOnly:"true"`
-	Status         string   `json:"status,omitempty" readOnly:"true"`
-	OptionStatus   string   `json:"option_status,omitempty" readOnly:"true"`
-	AllowedActions []string `json:"allowed_actions,omitempty" readOnly:"true"`
-	CreatedAt      string   `json:"created_at,omitempty" readOnly:"true"`
-	OpenedAt       string   `json:"opened_at,omitempty" readOnly:"true"`
-	ClosedAt       string   `json:"closed_at,omitempty" readOnly:"true"`
-	CloseCause     string   `json:"close_cause,omitempty" readOnly:"true"`
+	ID             int64           `json:"id,omitempty" readOnly:"true"`
+	Status         string          `json:"status,omitempty" readOnly:"true"`
+	OptionStatus   string          `json:"option_status,omitempty" readOnly:"true"`
+	AllowedActions []string        `json:"allowed_actions,omitempty" readOnly:"true"`
+	CreatedAt      string          `json:"created_at,omitempty" readOnly:"true"`
+	OpenedAt       string          `json:"opened_at,omitempty" readOnly:"true"`
+	ClosedAt       string          `json:"closed_at,omitempty" readOnly:"true"`
+	CloseCause     string          `json:"close_cause,omitempty" readOnly:"true"`
+	Review         string          `json:"review,omitempty" readOnly:"true"`
+	ReviewReason   string          `json:"review_reason,omitempty" readOnly:"true"`
+	SeriesID       int64           `json:"series_id,omitempty" readOnly:"true"`
+	Warnings       []problem.Cause `json:"warnings,omitempty" readOnly:"true"`
 }
 
 func (s *server) editPromotion(ctx context.Context, in *struct {
 	ByID
 	Body promotionEdit
-}) (promotion.Promotion, error) {
+}) (savedPromotion, error) {
 	if in.ID == 0 { // to an edit, no id means a new campaign
-		return promotion.Promotion{}, problem.NotFound("there is no campaign %d", in.ID)
+		return savedPromotion{}, problem.NotFound("there is no campaign %d", in.ID)
 	}
-	return database.Change(ctx, s.DB, func(tx *gorm.DB) (promotion.Promotion, error) {
+	return withWarnings(database.Change(ctx, s.DB, func(tx *gorm.DB) (promotion.Promotion, error) {
 		return s.Promotions.Save(tx, actor(ctx, in.Body.Reason), promotion.Edit{ID: in.ID, Version: in.Body.Version, Fields: in.Body.Fields})
-	})
+	}))
 }
 
 func (s *server) deletePromotion(ctx context.Context, in *ByID) error {
@@ -144,5 +175,31 @@ func (s *server) shiftPromotions(ctx context.Context, in *struct {
 			moved.Items = append(moved.Items, shifted{o.ID, o.Version, o.StartsAt, o.EndsAt, o.Old.StartsAt, o.Old.EndsAt})
 		}
 		return moved, err
+	})
+}
+
+// repetition is the request to repeat a campaign or a platform sale.
+type repetition struct {
+	ByID
+	Idempotent
+	Body promotion.Repeat
+}
+
+func (s *server) repeatPromotion(ctx context.Context, in *repetition) (list[promotion.Promotion], error) {
+	return once(ctx, s, in.Idempotent, repeatOperation, in, func(tx *gorm.DB) (copies list[promotion.Promotion], err error) {
+		copies.Items, err = s.Promotions.Repeat(tx, actor(ctx, ""), in.ID, in.Body)
+		return copies, err
+	})
+}
+
+type reviewRequest struct {
+	promotion.Decision
+	Reason string `json:"reason,omitempty" maxLength:"500" doc:"A rejection needs one. The merchant sees it as review_reason."`
+}
+
+func (s *server) reviewPromotions(ctx context.Context, in *struct{ Body reviewRequest }) (list[promotion.Promotion], error) {
+	return database.Change(ctx, s.DB, func(tx *gorm.DB) (decided list[promotion.Promotion], err error) {
+		decided.Items, err = s.Promotions.Decide(tx, actor(ctx, in.Body.Reason), in.Body.Decision)
+		return decided, err
 	})
 }

@@ -8,11 +8,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/pintuan/pintuan/internal/sheet/money"
-
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/sheet/money"
 )
 
 func (s *server) refundRoutes() {
@@ -40,28 +39,29 @@ func (s *server) refundRoutes() {
 // RefundFilter is the query that selects refunds.
 type RefundFilter struct {
 	SalesFilter
-	Status       orders.RefundStatus `query:"status" enum:"PENDING,SUCCEEDED,FAILED"`
-	ReceivedFrom timeParam           `query:"received_from" doc:"Its payment was received at or after this time, as the ledger counts it."`
-	ReceivedTo   timeParam           `query:"received_to" doc:"The same, before this time."`
+	Status       []orders.RefundStatus `query:"status,explode" enum:"PENDING,SUCCEEDED,FAILED"`
+	ReceivedFrom timeParam             `query:"received_from" doc:"Its payment was received at or after this time, as the ledger counts it."`
+	ReceivedTo   timeParam             `query:"received_to" doc:"The same, before this time."`
 }
 
-func (f RefundFilter) filter() (orders.RefundFilter, error) {
-	shared, err := f.SalesFilter.filter()
-	received, backwards := period("received_", f.ReceivedFrom, f.ReceivedTo)
-	return orders.RefundFilter{Filter: shared, Status: f.Status, Received: received}, cmp.Or(err, backwards)
+func (q RefundFilter) filters() ([]orders.RefundFilter, error) {
+	type filter = orders.RefundFilter
+	received, backwards := period("received_", q.ReceivedFrom, q.ReceivedTo)
+	all, err := salesFilters(q.SalesFilter, filter{Received: received}, func(f *filter) *orders.Filter { return &f.Filter })
+	return either(all, q.Status, func(f *filter) *orders.RefundStatus { return &f.Status }), cmp.Or(err, backwards)
 }
 
 func (s *server) listRefunds(ctx context.Context, in *struct {
 	Paging
 	RefundFilter
 }) (list[orders.Refund], error) {
-	f, err := in.filter()
+	filters, err := in.filters()
 	if err != nil {
 		return list[orders.Refund]{}, err
 	}
 	return listed(in.Paging, func(r orders.Refund) int64 { return r.ID }, func(page database.Page) ([]orders.Refund, error) {
 		page.Newest = in.Newest
-		return s.Orders.Refunds(ctx, actor(ctx, ""), f, page)
+		return s.Orders.AnyRefunds(ctx, actor(ctx, ""), filters, page)
 	})
 }
 
@@ -69,8 +69,8 @@ func (s *server) exportRefunds(ctx context.Context, in *struct {
 	RefundFilter
 	SalesFile
 }) (*huma.StreamResponse, error) {
-	f, err := in.filter()
-	return s.exportSales(ctx, "refunds", in.SalesFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Refunds(ctx, w, f) }), err
+	filters, err := in.filters()
+	return s.exportSales(ctx, "refunds", in.SalesFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Refunds(ctx, w, filters...) }), err
 }
 
 func (s *server) reportRefund(ctx context.Context, in *struct {

@@ -87,7 +87,7 @@ func (s *server) admit(r route) func(huma.Context, func(huma.Context)) {
 		}
 		request, w := humago.Unwrap(c)
 		if err == nil {
-			err = cmp.Or(checkQuery(request.URL.RawQuery), s.checkBody(w, request, c.Operation()))
+			err = cmp.Or(checkQuery(request.URL.RawQuery, c.Operation()), s.checkBody(w, request, c.Operation()))
 		}
 		if err != nil {
 			s.problemFor(r, err).write(w)
@@ -119,8 +119,11 @@ type Idempotent struct {
 
 // The operations that honour the header. Kept replies hold a hash of these names.
 const (
-	createOperation = "promotion.Fields"
-	shiftOperation  = "api.shiftRequest"
+	createOperation     = "promotion.Fields"
+	shiftOperation      = "api.shiftRequest"
+	repeatOperation     = "promotion.repeat"
+	createSaleOperation = "platform_sale.create"
+	repeatSaleOperation = "platform_sale.repeat"
 )
 
 // once makes a change in a transaction, or repeats the reply that its key got before.

@@ -6,8 +6,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/pintuan/pintuan/internal/auth"
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/search"
@@ -26,18 +24,20 @@ func (s *server) saleRoutes() {
 		}) (search.Found, error) {
 			return s.Search.Find(ctx, actor(ctx, ""), in.Text)
 		})
+	handle(s, route{pattern: "POST /offers/lookup", summary: "Say what is on offer for some products, now and next", roles: everyone},
+		func(ctx context.Context, in *struct{ Body orders.Lookup }) (orders.Offers, error) {
+			return s.Orders.LookUp(ctx, actor(ctx, ""), in.Body)
+		})
 	s.orderRoutes()
 	s.teamRoutes()
 	s.paymentRoutes()
 	s.refundRoutes()
 }
 
-// LedgerFilter is the query that selects a ledger's payments.
-type LedgerFilter struct {
-	MerchantID  string    `query:"merchant_id" maxLength:"128"`
-	PromotionID int64     `query:"promotion_id" minimum:"1"`
-	From        timeParam `query:"from" doc:"Placed, received or first requested at or after this time."`
-	To          timeParam `query:"to" doc:"The same, before this time."`
+// During is the query that bounds the time of orders, payments or refunds.
+type During struct {
+	From timeParam `query:"from" doc:"Placed, received or first requested at or after this time."`
+	To   timeParam `query:"to" doc:"The same, before this time."`
 }
 
 // period reads the parameters that bound one, whose names have a prefix.
@@ -50,19 +50,25 @@ func period(prefix string, from, to timeParam) (orders.Period, error) {
 
 // SalesFilter is the query that selects orders, payments or refunds.
 type SalesFilter struct {
-	LedgerFilter
-	BuyerID   string `query:"buyer_id" maxLength:"128"`
-	OrderNo   string `query:"order_no" maxLength:"128"`
-	PaymentID string `query:"payment_id" maxLength:"128"`
-	Currency  string `query:"currency" pattern:"^[A-Z]{3}$" patternDescription:"an ISO 4217 code in capitals"`
-	Newest    bool   `query:"newest" doc:"Newest first."`
+	During
+	MerchantID  []string `query:"merchant_id,explode" maxLength:"128"`
+	PromotionID []int64  `query:"promotion_id,explode" minimum:"1"`
+	BuyerID     []string `query:"buyer_id,explode" maxLength:"128"`
+	OrderNo     []string `query:"order_no,explode" maxLength:"128"`
+	PaymentID   []string `query:"payment_id,explode" maxLength:"128"`
+	Currency    []string `query:"currency,explode" pattern:"^[A-Z]{3}$" patternDescription:"an ISO 4217 code in capitals"`
+	Newest      bool     `query:"newest" doc:"Newest first."`
 }
 
-func (f SalesFilter) filter() (orders.Filter, error) {
-	during, err := period("", f.From, f.To)
-	return orders.Filter{
-		PromotionID: f.PromotionID, MerchantID: f.MerchantID, BuyerID: f.BuyerID, OrderNo: f.OrderNo, PaymentID: f.PaymentID, Currency: f.Currency, Period: during,
-	}, err
+// salesFilters returns the filters of one of the three lists, whose shared part shared leads to.
+func salesFilters[F any](q SalesFilter, first F, shared func(*F) *orders.Filter) (all []F, err error) {
+	shared(&first).Period, err = period("", q.From, q.To)
+	all = either([]F{first}, q.MerchantID, func(f *F) *string { return &shared(f).MerchantID })
+	all = either(all, q.PromotionID, func(f *F) *int64 { return &shared(f).PromotionID })
+	all = either(all, q.BuyerID, func(f *F) *string { return &shared(f).BuyerID })
+	all = either(all, q.OrderNo, func(f *F) *string { return &shared(f).OrderNo })
+	all = either(all, q.PaymentID, func(f *F) *string { return &shared(f).PaymentID })
+	return either(all, q.Currency, func(f *F) *string { return &shared(f).Currency }), err
 }
 
 // SalesFile is the query of an export of them.
@@ -79,35 +85,4 @@ func exportRoute(name string) route {
 func (s *server) exportSales(ctx context.Context, name string, file SalesFile, newest bool, write func(money.Export, io.Writer) error) *huma.StreamResponse {
 	e := money.Export{Service: s.Orders, By: actor(ctx, ""), Format: file.Format, Lang: file.Lang, TimeZone: file.TimeZone, Newest: newest}
 	return s.download(exportRoute(name), name, file.Format, func(w io.Writer) error { return write(e, w) })
-}
-
-func (s *server) teamRoutes() {
-	handle(s, route{pattern: "GET /teams", summary: "List teams", roles: everyone}, s.listTeams)
-	handle(s, route{pattern: "GET /teams/{id}", summary: "Read a team", roles: everyone},
-		func(ctx context.Context, in *ByID) (orders.Team, error) {
-			return s.Orders.Team(ctx, actor(ctx, ""), in.ID)
-		})
-	handle(s, route{pattern: "POST /teams/{id}/complete", summary: "Make a forming team succeed", roles: roles{auth.Ops}},
-		func(ctx context.Context, in *action) (orders.Team, error) {
-			return s.Orders.CompleteTeam(ctx, actor(ctx, in.reason()), in.ID)
-		})
-	handle(s, route{pattern: "POST /teams/{id}/fail", summary: "Make a forming team fail", roles: roles{auth.Ops}},
-		func(ctx context.Context, in *action) (orders.Team, error) {
-			return s.Orders.FailTeam(ctx, actor(ctx, in.reason()), in.ID)
-		})
-}
-
-func (s *server) listTeams(ctx context.Context, in *struct {
-	Paging
-	PromotionID int64             `query:"promotion_id" minimum:"1"`
-	Status      orders.TeamStatus `query:"status" enum:"PENDING,FORMING,SUCCEEDED,FAILED,CANCELLED"`
-	Joinable    string            `query:"joinable" enum:"true,false" doc:"Whether an order could take a seat in it now."`
-}) (list[orders.Team], error) {
-	f := orders.TeamFilter{PromotionID: in.PromotionID, Status: in.Status}
-	if in.Joinable != "" {
-		f.Joinable = new(in.Joinable == "true")
-	}
-	return listed(in.Paging, func(t orders.Team) int64 { return t.ID }, func(page database.Page) ([]orders.Team, error) {
-		return s.Orders.Teams(ctx, actor(ctx, ""), f, page)
-	})
 }

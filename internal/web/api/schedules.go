@@ -3,14 +3,12 @@ package api
 import (
 	"context"
 
-	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 )
 
 func (s *server) scheduleRoutes() {
-	ops := roles{auth.Ops}
 	named := func(pattern, summary string, do func(*schedule.Service, context.Context, string) (schedule.Schedule, error)) {
 		handle(s, route{pattern: pattern, summary: summary, roles: ops},
 			func(ctx context.Context, in *ByName) (schedule.Schedule, error) { return do(s.Schedules, ctx, in.Name) })

@@ -26,17 +26,21 @@ func (s *server) sheetRoutes() {
 		SheetFile
 	}) (*huma.StreamResponse, error) {
 		return s.download(export, "campaigns", in.Format, func(w io.Writer) error {
-			return s.Sheets.Export(ctx, w, actor(ctx, ""), in.filter(), in.Format, in.Lang)
+			return s.Sheets.Export(ctx, w, actor(ctx, ""), in.Format, in.Lang, in.filters()...)
 		}), nil
 	})
 
 	template := route{pattern: "GET /promotions/template", summary: "Download a sheet to fill in", roles: managers}
-	register(s, template, func(_ context.Context, in *struct {
+	register(s, template, func(ctx context.Context, in *struct {
 		SheetFile
-		TimeZone string `query:"time_zone" maxLength:"64" doc:"For its rows. With none, they are in the import's."`
+		TimeZone       string         `query:"time_zone" maxLength:"64" doc:"For its rows. With none, they are in the import's."`
+		Kind           promotion.Kind `query:"kind" enum:"group_buy,flash_sale,custom" default:"group_buy"`
+		PlatformSaleID int64          `query:"platform_sale_id" minimum:"1" doc:"A sale to enrol in, which then gives the kind."`
 	}) (*huma.StreamResponse, error) {
 		return s.download(template, "template", in.Format, func(w io.Writer) error {
-			return sheet.Template(w, in.Format, in.Lang, in.TimeZone, s.Engine.Now())
+			return s.Sheets.Template(ctx, w, sheet.Blank{
+				Format: in.Format, Lang: in.Lang, TimeZone: in.TimeZone, Kind: in.Kind, PlatformSaleID: in.PlatformSaleID, Now: s.Engine.Now(),
+			})
 		}), nil
 	})
 }
@@ -53,16 +57,17 @@ type importReply struct {
 }
 
 func (s *server) importPromotions(ctx context.Context, in *struct {
-	MerchantID string `query:"merchant_id" maxLength:"128" doc:"For new campaigns whose rows name none."`
-	TimeZone   string `query:"time_zone" maxLength:"64" doc:"For rows that name none."`
-	Encoding   string `query:"encoding" maxLength:"40" doc:"Of a CSV file with no byte-order mark, such as gbk. The default is UTF-8."`
-	Worksheet  string `query:"worksheet" maxLength:"128" doc:"The one to read, of several that hold campaigns."`
-	Reason     string `query:"reason" maxLength:"500" doc:"It goes into the events."`
-	DryRun     bool   `query:"dry_run" doc:"Answer the same, but change nothing. New campaigns have the id 0."`
-	RawBody    []byte
+	MerchantID     string `query:"merchant_id" maxLength:"128" doc:"For new campaigns whose rows name none."`
+	PlatformSaleID int64  `query:"platform_sale_id" minimum:"1" doc:"The same: the sale to enrol them in."`
+	TimeZone       string `query:"time_zone" maxLength:"64" doc:"For rows that name none."`
+	Encoding       string `query:"encoding" maxLength:"40" doc:"Of a CSV file with no byte-order mark, such as gbk. The default is UTF-8."`
+	Worksheet      string `query:"worksheet" maxLength:"128" doc:"The one to read, of several that hold campaigns."`
+	Reason         string `query:"reason" maxLength:"500" doc:"It goes into the events."`
+	DryRun         bool   `query:"dry_run" doc:"Answer the same, but change nothing. New campaigns have the id 0."`
+	RawBody        []byte
 }) (importReply, error) {
 	result, err := s.Sheets.Import(ctx, actor(ctx, in.Reason), in.RawBody, sheet.Options{
-		MerchantID: in.MerchantID, TimeZone: in.TimeZone, Encoding: in.Encoding, Worksheet: in.Worksheet, DryRun: in.DryRun,
+		MerchantID: in.MerchantID, PlatformSaleID: in.PlatformSaleID, TimeZone: in.TimeZone, Encoding: in.Encoding, Worksheet: in.Worksheet, DryRun: in.DryRun,
 	})
 	items := make([]imported, len(result.Outcomes))
 	for i, o := range result.Outcomes {

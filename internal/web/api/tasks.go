@@ -45,13 +45,15 @@ func (s *server) taskRoutes() {
 
 func (s *server) listTasks(ctx context.Context, in *struct {
 	Paging
-	Executor string        `query:"executor" maxLength:"128"`
-	State    trigger.State `query:"state" enum:"SCHEDULED,RUNNING,DONE,CANCELLED,DEAD"`
-	Overdue  bool          `query:"overdue" doc:"Only those that still wait although their time has come."`
+	Executor []string        `query:"executor,explode" maxLength:"128"`
+	State    []trigger.State `query:"state,explode" enum:"SCHEDULED,RUNNING,DONE,CANCELLED,DEAD"`
+	Overdue  bool            `query:"overdue" doc:"Only those that still wait although their time has come."`
 }) (list[events.Task], error) {
-	return listed(in.Paging, func(t events.Task) int64 { return t.ID }, func(page database.Page) ([]events.Task, error) {
-		filter := trigger.Filter{Executor: in.Executor, State: in.State, Overdue: in.Overdue, AfterID: page.After, Limit: page.Limit}
-		return s.Tasks.List(ctx, caller(ctx).Identity, filter)
+	filters := either([]trigger.Filter{{Overdue: in.Overdue}}, in.Executor, func(f *trigger.Filter) *string { return &f.Executor })
+	filters = either(filters, in.State, func(f *trigger.Filter) *trigger.State { return &f.State })
+	return listedAny(in.Paging, filters, func(t events.Task) int64 { return t.ID }, func(f trigger.Filter, page database.Page) ([]events.Task, error) {
+		f.AfterID, f.Limit = page.After, page.Limit
+		return s.Tasks.List(ctx, caller(ctx).Identity, f)
 	})
 }
 

@@ -61,10 +61,11 @@ func (s *server) editWebhook(ctx context.Context, in *struct {
 func (s *server) listDeliveries(ctx context.Context, in *struct {
 	ByID
 	Paging
-	Status webhook.Status `query:"status" enum:"PENDING,RETRYING,SUCCEEDED,FAILED"`
+	Status []webhook.Status `query:"status,explode" enum:"PENDING,RETRYING,SUCCEEDED,FAILED"`
 }) (list[webhook.Delivery], error) {
-	return listed(in.Paging, func(d webhook.Delivery) int64 { return d.ID }, func(page database.Page) ([]webhook.Delivery, error) {
-		return s.Webhooks.Deliveries(ctx, in.ID, in.Status, page)
+	statuses := either([]webhook.Status{""}, in.Status, func(status *webhook.Status) *webhook.Status { return status })
+	return listedAny(in.Paging, statuses, func(d webhook.Delivery) int64 { return d.ID }, func(status webhook.Status, page database.Page) ([]webhook.Delivery, error) {
+		return s.Webhooks.Deliveries(ctx, in.ID, status, page)
 	})
 }
 

@@ -34,18 +34,14 @@ func (h campaignPages) obstacle(r *request, p promotion.Promotion, action promot
 	case action == deletion && p.State != promotion.Scheduled:
 		return problem.Refuse("invalid_transition", "cannot delete a campaign that has opened and is not final")
 	case action == deletion:
-	case !slices.Contains(p.AllowedActions, action):
-		state := phase(p, r.Now)
-		if p.Over(r.Now) {
-			state = "over"
-		}
-		return problem.Refuse("invalid_transition", "cannot %s a campaign that is %s", action, state)
-	case action == promotion.Start:
-		moved := promotion.Edit{ID: p.ID, Version: p.Version, Fields: promotion.Fields{StartsAt: &r.Now}}
-		_, err := h.promotions.SaveAll(h.db.WithContext(r.ctx), r.actor(), []promotion.Edit{moved}, true)
+		return nil
+	}
+	if err := h.promotions.Obstacle(r.actor(), p, action); err != nil || action != promotion.Start {
 		return err
 	}
-	return nil
+	moved := promotion.Edit{ID: p.ID, Version: p.Version, Fields: promotion.Fields{StartsAt: &r.Now, AnnounceAt: new(min(p.AnnounceAt, r.Now))}}
+	_, err := h.promotions.SaveAll(h.db.WithContext(r.ctx), r.actor(), []promotion.Edit{moved}, true)
+	return err
 }
 
 // actionPage says what an action will do, and asks why.
@@ -66,7 +62,7 @@ func (h campaignPages) actionPage(r *request) error {
 		r.causes = nil // which say the same, if there are any
 		return r.refuse(err, h.campaignPage)
 	}
-	if page.Action == promotion.Terminate {
+	if page.Action == promotion.Terminate && page.Kind.Sells() {
 		if page.Unfinished, err = h.unfinished(r, page.Promotion, 0); err != nil {
 			return err
 		}

@@ -38,6 +38,8 @@ func (a attention) alerts(r *request) map[string]alert {
 	missed, _ := a.promotions.List(db, r.actor(), promotion.Filter{CloseCause: promotion.Missed, From: r.Now - missedFor}, page)
 	all := map[string]alert{"campaigns": {len(missed), "/?state=missed"}}
 	if r.Operator() {
+		pending, _ := a.promotions.List(db, r.actor(), promotion.Filter{Review: promotion.Pending, Unfinished: true}, page)
+		all["review"] = alert{len(pending), "/review"}
 		dead, _ := a.engine.Nearest(db, trigger.Filter{State: trigger.Dead, Limit: mostAlerts})
 		failed, _ := a.orders.Refunds(r.ctx, r.actor(), orders.RefundFilter{Status: orders.RefundFailed}, page)
 		all["tasks"], all["refunds"] = alert{len(dead), "/tasks?view=dead"}, alert{len(failed), "/refunds?status=FAILED"}

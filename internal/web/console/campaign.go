@@ -27,11 +27,25 @@ type campaignPages struct {
 // heading is the top of each of a campaign's pages.
 type heading struct {
 	promotion.Promotion
-	Tab      string
-	Editable bool
+	Tab                  string
+	Editable, Reviewable bool
 	// Actions are those that can work now. Blocked says why starting cannot.
 	Actions []promotion.Action
 	Blocked []complaint
+	// Sale is the platform sale that it is enrolled in, if any.
+	Sale promotion.PlatformSale
+}
+
+// Tabs are the pages that the campaign's kind has.
+func (h heading) Tabs() []string {
+	tabs := []string{"overview"}
+	if h.Kind.HasTeams() {
+		tabs = append(tabs, "teams")
+	}
+	if h.Kind.Sells() {
+		tabs = append(tabs, "orders", "payments", "refunds")
+	}
+	return tabs
 }
 
 // stateOf differs once anything has happened to a campaign.
@@ -45,7 +59,12 @@ func (h campaignPages) heading(r *request, tab string) (heading, error) {
 		return heading{}, err
 	}
 	r.state = stateOf(p, r.Now)
-	top := heading{Promotion: p, Tab: tab, Editable: !p.Over(r.Now)}
+	top := heading{Promotion: p, Tab: tab, Editable: !p.Over(r.Now), Reviewable: !p.Over(r.Now) && r.Operator()}
+	if p.PlatformSaleID != 0 {
+		if top.Sale, err = h.promotions.GetSale(h.db.WithContext(r.ctx), p.PlatformSaleID); err != nil {
+			return top, err
+		}
+	}
 	for _, action := range append(slices.Clone(p.AllowedActions), deletion) {
 		err := h.obstacle(r, p, action)
 		switch causes := problem.Causes(err); {
@@ -95,7 +114,7 @@ func (h campaignPages) campaignPage(r *request) (err error) {
 		page.Teams, teams = append(page.Teams, teamCount{status, page.Stats.Teams[status]}), teams+page.Stats.Teams[status]
 	}
 	page.Decided = page.Stats.Teams[orders.TeamSucceeded]+page.Stats.Teams[orders.TeamFailed] > 0
-	if teams > 0 {
+	if teams > 0 || page.Stats.Units > 0 {
 		if page.Plot, err = h.ordersPlot(r, p); err != nil {
 			return err
 		}
@@ -165,9 +184,10 @@ type unfinished struct {
 	orders.Unfinished
 	End      instant.Time
 	Currency string
+	HasTeams bool
 }
 
 func (h campaignPages) unfinished(r *request, p promotion.Promotion, end instant.Time) (*unfinished, error) {
 	s, err := h.orders.Unfinished(r.ctx, p.ID, end)
-	return &unfinished{s, end, p.Currency}, err
+	return &unfinished{s, end, p.Currency, p.Kind.HasTeams()}, err
 }

@@ -16,6 +16,8 @@ func (r *request) filter() promotion.Filter {
 			"selling": promotion.Selling, "scheduled": promotion.Scheduled, "paused": promotion.Paused, "final": promotion.Final,
 		}[r.Get("state")],
 		MerchantID: r.word("merchant_id"), SKU: r.word("sku"), Words: r.word("q"),
+		Kind: promotion.Kind(r.Get("kind")), Review: promotion.Review(r.Get("review")),
+		PlatformSaleID: read(&r.form, "platform_sale_id", pageID), SeriesID: read(&r.form, "series_id", pageID),
 	}
 	f.From, f.To = r.days("")
 	if r.Get("state") == string(promotion.Missed) {

@@ -60,6 +60,8 @@ func routes(s web.Services) []route {
 	var (
 		signIn    = signInPages{s.Users}
 		campaigns = campaignPages{s.DB, s.Engine, s.Promotions, s.Orders}
+		reviews   = reviewPages{s.DB, s.Promotions}
+		platform  = platformPages{s.DB, s.Promotions}
 		sheets    = sheetPages{s.Sheets}
 		tasks     = taskPages{s.DB, s.Engine, s.Tasks, s.Schedules, s.Executors}
 		health    = healthPages{s.DB, s.Engine, s.Orders}
@@ -90,6 +92,8 @@ func routes(s web.Services) []route {
 		{"GET /campaigns/{id}", managers, campaigns.campaignPage},
 		{"GET /campaigns/{id}/edit", managers, campaigns.editPage},
 		{"POST /campaigns/{id}/edit", managers, campaigns.edit},
+		{"GET /campaigns/{id}/repeat", managers, campaigns.repeat},
+		{"POST /campaigns/{id}/repeat", managers, campaigns.repeat},
 		{"GET /campaigns/{id}/{action}", managers, campaigns.actionPage},
 		{"POST /campaigns/{id}/{action}", managers, campaigns.act},
 		{"GET /campaigns/{id}/teams", managers, campaigns.teamsPage},
@@ -103,11 +107,23 @@ func routes(s web.Services) []route {
 		{"GET /refunds", managers, campaigns.refundsPage},
 		{"GET /ledger", managers, campaigns.ledgerPage},
 		{salesExportPattern, managers, campaigns.exportSales},
+		{"GET /platform-sales", managers, platform.salesPage},
+		{"GET /platform-sales/{id}", managers, platform.salePage},
 		{"GET /import", managers, sheets.importPage},
 		{uploadPattern, managers, sheets.importSheet},
 		{"GET /import/template", managers, sheets.downloadTemplate},
 		{exportPattern, managers, sheets.export},
 
+		{"GET /review", operators, reviews.queuePage},
+		{"POST /review", operators, reviews.decide},
+		{"GET /platform-sales/new", operators, platform.newPage},
+		{"POST /platform-sales/new", operators, platform.create},
+		{"GET /platform-sales/{id}/edit", operators, platform.editPage},
+		{"POST /platform-sales/{id}/edit", operators, platform.edit},
+		{"GET /platform-sales/{id}/repeat", operators, platform.repeat},
+		{"POST /platform-sales/{id}/repeat", operators, platform.repeat},
+		{"GET /platform-sales/{id}/{action}", operators, platform.actionPage},
+		{"POST /platform-sales/{id}/{action}", operators, platform.act},
 		{"POST /teams/{id}", operators, campaigns.decideTeam},
 		{"POST /refunds", operators, campaigns.retryRefund},
 		{"GET /health", operators, health.healthPage},

@@ -26,6 +26,12 @@ type value struct {
 
 func (v values) sku() string { return v["sku"].Text }
 
+// asks reports whether the form has an input for a field. The kind and the platform sale are chosen before it.
+func (v values) asks(f promotion.Field) bool {
+	chosen := f.Type == promotion.KindField || f.Type == promotion.ReferenceField
+	return !chosen && f.In(promotion.Kind(v["kind"].Text)) && (!f.FromSale || v["platform_sale_id"].Number == 0)
+}
+
 func textValue(text string) value { return value{Value: promotion.Value{Text: text}} }
 
 func priceValue(minor int64, currencyCode string) value {
@@ -64,7 +70,7 @@ func (d draft) over(old draft) promotion.Fields {
 	edit := promotion.Fields{Goods: []promotion.GoodsFields{}}
 	for _, f := range promotion.Table() {
 		v, given := d.terms[f.Name]
-		if was, had := old.terms[f.Name]; given && (!had || v != was) && (f.Type != promotion.TimeField || v.Number != 0) {
+		if was, had := old.terms[f.Name]; given && (!had || v != was) && (f.Type != promotion.TimeField || v.Number != 0 || f.None != "") {
 			f.Set(&edit, v.Value)
 		}
 	}

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -16,71 +17,35 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// editor is the page of the campaign form.
-type editor struct {
-	promotion.Promotion
-	// Opened locks the inputs that an opened campaign would refuse.
-	Opened bool
-	// Sections are the inputs of the terms, and Lines those of the goods.
-	Sections map[string][]field
-	Lines    [][]field
-	// Theirs is what others did while the form was being filled in, and Dropped what that has made impossible.
-	Theirs  []entry
-	Dropped []clash
-	// Unfinished is set while an earlier end waits to be confirmed, and NewMerchant while that does.
-	Unfinished  *unfinished
-	NewMerchant string
-}
-
-func (r *request) showEditor(e editor) error {
-	var frozen url.Values
-	e.Opened = e.ID != 0 && e.State != promotion.Scheduled
-	if e.Opened {
-		frozen = draftOf(e.Terms).inputs(false)
-	}
-	e.Sections = map[string][]field{}
-	for _, about := range promotion.Table() {
-		in := r.input(about.Name, about, frozen)
-		in.Required = about.Required
-		switch {
-		case e.ID != 0 && about.Editable == nil, about.Name == "merchant_id" && !r.Operator():
-			continue
-		case e.ID != 0 && about.Name == "starts_at": // which only a new campaign may leave blank
-			in.Hint, in.Required = "", true
-		}
-		e.Sections[about.Section] = append(e.Sections[about.Section], in)
-	}
-	lines := r.goodsCount()
-	if !e.Opened && (lines == 0 || !r.blank(goodsInput(lines-1, "sku"))) { // one to spare, which the script copies for more
-		lines++
-	}
-	e.Lines = make([][]field, lines)
-	for _, about := range promotion.GoodsTable() {
-		for i := range lines {
-			e.Lines[i] = append(e.Lines[i], r.input(goodsInput(i, about.Name), about, frozen))
-		}
-	}
-	return r.show("edit", e)
-}
-
-// newPage is an empty form, or one filled in like a campaign but for its times.
-func (h campaignPages) newPage(r *request) (err error) {
-	p := promotion.Promotion{Terms: promotion.Defaults()}
-	p.TimeZone, p.TeamSize = r.Zone, 2
+// newPage is an empty form for a kind or a platform sale, or one filled in like a campaign but for its times.
+func (h campaignPages) newPage(r *request) error {
+	db, p := h.db.WithContext(r.ctx), promotion.Promotion{Terms: promotion.Defaults(r.kind())}
+	p.TimeZone = r.Zone
+	var err error
 	if r.Has("like") && !r.filled {
-		if p, err = h.promotions.Get(h.db.WithContext(r.ctx), r.actor(), integer(r.Get("like"))); err != nil {
-			return err
-		}
+		p, err = h.promotions.Get(db, r.actor(), integer(r.Get("like")))
+		p.PlatformSaleID = 0
+	} else if id := integer(r.Get("platform_sale_id")); id != 0 {
+		var sale promotion.PlatformSale
+		sale, err = h.promotions.GetSale(db, id)
+		p.Terms = sale.Defaults()
 	}
-	p.StartsAt, p.EndsAt = 0, 0
+	if err != nil {
+		return err
+	}
+	p.StartsAt, p.EndsAt, p.AnnounceAt, p.TeamSize = 0, 0, 0, cmp.Or(p.TeamSize, 2)
 	r.fill(draftOf(p.Terms).inputs(false))
-	return r.showEditor(editor{})
+	return h.showEditor(r, editor{})
 }
 
 // try notes all that the rules have against an edit, beside what could not be read, and in the form's own units.
-func (h campaignPages) try(r *request, e promotion.Edit) error {
-	_, err := h.promotions.SaveAll(h.db.WithContext(r.ctx), r.actor(), []promotion.Edit{e}, true)
+// If that is nothing, it puts on the page any new warnings that have yet to be confirmed.
+func (h campaignPages) try(r *request, e promotion.Edit, page *editor) error {
+	tried, err := h.promotions.SaveAll(h.db.WithContext(r.ctx), r.actor(), []promotion.Edit{e}, true)
 	causes := problem.Causes(err)
+	if err == nil && len(r.causes) == 0 {
+		r.warn(tried[0], page)
+	}
 	if causes == nil {
 		return err
 	}
@@ -98,15 +63,23 @@ func (h campaignPages) try(r *request, e promotion.Edit) error {
 	return nil
 }
 
+// warn asks about a campaign's likely slips, unless these very goods have been confirmed.
+func (r *request) warn(tried promotion.Outcome, page *editor) {
+	warnings, goods := tried.NewWarnings(), fmt.Sprint(tried.TeamSize, r.Lang.offers(tried.Terms))
+	if warned := fmt.Sprintf("%x", sha256.Sum256([]byte(goods))); len(warnings) > 0 && warned != r.Get("warned") {
+		page.Warnings, page.Warned = r.explain(warnings), warned
+	}
+}
+
 func (h campaignPages) save(r *request, e promotion.Edit) (promotion.Promotion, error) {
 	return database.Change(r.ctx, h.db, func(tx *gorm.DB) (promotion.Promotion, error) { return h.promotions.Save(tx, r.actor(), e) })
 }
 
 func (h campaignPages) create(r *request) error {
 	var page editor
-	again := func(*request) error { return r.showEditor(page) }
+	again := func(*request) error { return h.showEditor(r, page) }
 	e := promotion.Edit{Fields: r.draft(draft{}).over(draft{})}
-	if err := h.try(r, e); err != nil {
+	if err := h.try(r, e, &page); err != nil {
 		return err
 	}
 	if id := r.word("merchant_id"); r.Operator() && id != "" && id != r.Get("new_merchant") {
@@ -118,10 +91,13 @@ func (h campaignPages) create(r *request) error {
 			page.NewMerchant = id
 		}
 	}
-	if len(r.causes) > 0 || page.NewMerchant != "" {
+	if len(r.causes) > 0 || page.NewMerchant != "" || page.Warnings != nil {
 		return again(r)
 	}
 	p, err := h.save(r, e)
+	if !p.Approved() {
+		return r.finish(err, campaignPath(p.ID), "submitted", again)
+	}
 	return r.finish(err, campaignPath(p.ID), "created", again)
 }
 
@@ -148,7 +124,7 @@ func (h campaignPages) editPage(r *request) error {
 		return r.refuse(problem.Refuse("not_editable", "a campaign that is over cannot be edited; copy it instead"), h.campaignPage)
 	}
 	r.fill(basedOn(p, draftOf(p.Terms).inputs(false)))
-	return r.showEditor(editor{Promotion: p})
+	return h.showEditor(r, editor{Promotion: p})
 }
 
 func (h campaignPages) edit(r *request) error {
@@ -159,11 +135,12 @@ func (h campaignPages) edit(r *request) error {
 	case unread != nil:
 		return cmp.Or[error](err, unreadable())
 	case problem.Causes(err) != nil:
-		return r.offerAsNew(terms)
+		return h.offerAsNew(r, terms)
 	case err != nil:
 		return err
 	}
-	again := func(*request) error { return r.showEditor(editor{Promotion: p}) }
+	page := editor{Promotion: p}
+	again := func(*request) error { return h.showEditor(r, page) }
 	if !r.settle() {
 		return again(r)
 	}
@@ -178,18 +155,18 @@ func (h campaignPages) edit(r *request) error {
 		}
 	}
 	e := promotion.Edit{ID: p.ID, Version: p.Version, Fields: mine.over(present)}
-	if err := h.try(r, e); err != nil {
+	if err := h.try(r, e, &page); err != nil {
 		return err
 	}
-	if len(r.causes) > 0 {
+	if len(r.causes) > 0 || page.Warnings != nil {
 		return again(r)
 	}
-	if end := e.EndsAt; end != nil && p.State != promotion.Scheduled && *end < p.EndsAt && integer(r.Get("confirmed")) != int64(*end) {
+	if end := e.EndsAt; end != nil && p.Kind.HasTeams() && p.State != promotion.Scheduled && *end < p.EndsAt && integer(r.Get("confirmed")) != int64(*end) {
 		unfinished, err := h.unfinished(r, p, *end)
 		if err != nil {
 			return err
 		}
-		return r.showEditor(editor{Promotion: p, Unfinished: unfinished})
+		return h.showEditor(r, editor{Promotion: p, Unfinished: unfinished})
 	}
 	saved, err := h.save(r, e)
 	switch {
@@ -199,17 +176,20 @@ func (h campaignPages) edit(r *request) error {
 		return r.finish(err, campaignPath(p.ID), "unchanged", again)
 	}
 	r.state = stateOf(saved, r.Now)
+	if saved.Review == promotion.Pending && p.Review != promotion.Pending {
+		return r.finish(err, campaignPath(p.ID), "submitted", again)
+	}
 	return r.finish(err, campaignPath(p.ID), "saved", again)
 }
 
 // offerAsNew keeps the edit of a campaign that has been deleted, in the form of a new one.
-func (r *request) offerAsNew(old promotion.Terms) error {
+func (h campaignPages) offerAsNew(r *request, old promotion.Terms) error {
 	r.page = "/campaigns/new"
 	r.Set("merchant_id", old.MerchantID)
 	r.Del("base")
 	r.ask(nil)
 	r.causes.Add(problem.NotFound("not saved: it has gone meanwhile; save again to create it anew"))
-	return r.showEditor(editor{})
+	return h.showEditor(r, editor{})
 }
 
 // showMerged shows what has happened meanwhile, over a form that holds both sides' changes.
@@ -228,5 +208,5 @@ func (h campaignPages) showMerged(r *request, p promotion.Promotion, m *merger) 
 	merged["reason"], merged["page"] = r.Values["reason"], r.Values["page"]
 	r.Values = merged
 	r.ask(m.clashes)
-	return r.showEditor(editor{Promotion: p, Theirs: theirs, Dropped: m.dropped})
+	return h.showEditor(r, editor{Promotion: p, Theirs: theirs, Dropped: m.dropped})
 }

@@ -15,7 +15,7 @@ func (h sheetPages) export(r *request) error {
 		return err
 	}
 	return r.download("campaigns", func(w io.Writer, format tabular.Format) error {
-		return h.sheets.Export(r.ctx, w, r.actor(), filter, format, sheet.Language(r.Lang.Tag))
+		return h.sheets.Export(r.ctx, w, r.actor(), format, sheet.Language(r.Lang.Tag), filter)
 	})
 }
 
@@ -39,9 +39,11 @@ func (h campaignPages) exportSales(r *request) error {
 	})
 }
 
-func (sheetPages) downloadTemplate(r *request) error {
+func (h sheetPages) downloadTemplate(r *request) error {
 	return r.download("template", func(w io.Writer, format tabular.Format) error {
-		return sheet.Template(w, format, sheet.Language(r.Lang.Tag), r.Zone, r.Now.Std())
+		return h.sheets.Template(r.ctx, w, sheet.Blank{
+			Format: format, Lang: sheet.Language(r.Lang.Tag), TimeZone: r.Zone, Kind: r.kind(), PlatformSaleID: integer(r.Get("platform_sale_id")), Now: r.Now.Std(),
+		})
 	})
 }
 

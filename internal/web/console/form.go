@@ -116,6 +116,21 @@ func (f *form) explain(causes problem.List) (all []complaint) {
 	return all
 }
 
+// offenders takes out of the form's causes those that are about other campaigns or about copies, and no input's.
+func (f *form) offenders() []complaint {
+	var others problem.List
+	f.causes = slices.DeleteFunc(f.causes, func(c problem.Cause) bool {
+		if c.PromotionID != 0 || c.Row != 0 {
+			others.Add(c)
+		}
+		return c.PromotionID != 0 || c.Row != 0
+	})
+	if others != nil {
+		f.causes.Add(problem.Refuse("invalid", "nothing was changed, because of what is listed below"))
+	}
+	return f.explain(others)
+}
+
 func capital(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
 	return string(unicode.ToUpper(first)) + s[size:]

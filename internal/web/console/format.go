@@ -30,7 +30,7 @@ func (l *language) functions() template.FuncMap {
 		"hint":    func(hint string, f field) field { f.Hint = hint; return f },
 		"example": func(example string, f field) field { f.Example = example; return f },
 		"needed":  func(f field) field { f.Required = true; return f },
-		"choices": l.choices, "label": l.label, "summary": summarize,
+		"choices": l.choices, "label": l.label, "summary": summarize, "kinds": kindCodes, "share": priceShare,
 		"locked": func(locked bool, f field) field { f.Locked = f.Locked || locked; return f },
 	}
 }
@@ -45,6 +45,8 @@ func phase(p promotion.Promotion, now instant.Time) string {
 		return string(p.CloseCause)
 	case p.Over(now):
 		return "closing"
+	case p.State == promotion.Scheduled && p.Held() && now >= p.StartsAt:
+		return "held"
 	case p.State == promotion.Scheduled:
 		return "scheduled"
 	case p.State == promotion.Paused:
@@ -81,6 +83,19 @@ func (l *language) number(n any) string { return l.numbers.Sprint(reflect.ValueO
 func (l *language) money(minor int64, code string) string {
 	amount, _ := currency.NewAmountFromInt64(minor, code) // the code was checked before it was stored
 	return l.amounts.Format(amount)
+}
+
+// priceShare writes a price as a share of its list price, rounded up, as a cap is held against it.
+func priceShare(g promotion.Goods) string {
+	return strconv.FormatInt((100*g.Price+g.ListPrice-1)/max(g.ListPrice, 1), 10) + "%"
+}
+
+// kindCodes are those of the kinds, after some others.
+func kindCodes(first ...string) []string {
+	for _, k := range promotion.Kinds() {
+		first = append(first, string(k))
+	}
+	return first
 }
 
 func percent(fraction float64) string { return strconv.FormatFloat(100*fraction, 'f', 0, 64) + "%" }

@@ -56,8 +56,12 @@ func (r *request) showImport(page importer) error {
 // importSheet previews a sheet, or imports it. The browser sends the file for
 // each, so no node has to keep it in between.
 func (h sheetPages) importSheet(r *request) error {
+	saleID := read(&r.form, "platform_sale_id", pageID)
+	if len(r.causes) > 0 {
+		return r.showImport(importer{CellErrors: r.cellErrors(r.causes)})
+	}
 	result, err := h.sheets.Import(r.ctx, r.actor(), r.file, sheet.Options{
-		MerchantID: r.word("merchant_id"), TimeZone: r.word("time_zone"),
+		MerchantID: r.word("merchant_id"), PlatformSaleID: saleID, TimeZone: r.word("time_zone"),
 		Encoding: r.Get("encoding"), Worksheet: r.Get("worksheet"), DryRun: !r.Has("confirm"), Progress: r.progress,
 	})
 	if causes := problem.Causes(err); causes != nil {

@@ -51,7 +51,7 @@ func TestTwoEditsAreMergedByFieldAndBySKUAndColumn(t *testing.T) {
 			result: "03:00 Asia/Tokyo CNY T1:990/0 T2:500/0",
 		},
 		"one price": {
-			theirs: []string{first + "price", "8.80"}, mine: []string{first + "price", "7.70"}, asked: "T1 · Group price Yours: 7.70 Theirs: 8.80",
+			theirs: []string{first + "price", "8.80"}, mine: []string{first + "price", "7.70"}, asked: "T1 · Price Yours: 7.70 Theirs: 8.80",
 			result: "01:00 UTC CNY T1:770/0 T2:500/0", ifTheirs: "01:00 UTC CNY T1:880/0 T2:500/0",
 		},
 		"a removal, and its quota": {

@@ -33,9 +33,9 @@ func (r *request) Menu() []section {
 		}
 		return s
 	}
-	menu := []section{group("sales", "campaigns", "calendar", "orders", "payments", "refunds", "ledger", "import")}
+	menu := []section{group("sales", "campaigns", "platform-sales", "calendar", "orders", "payments", "refunds", "ledger", "import")}
 	if r.Operator() {
-		menu = append(menu, group("ops", "health", "tasks", "schedules", "executors"))
+		menu = append(menu, group("ops", "review", "health", "tasks", "schedules", "executors"))
 	}
 	if r.Admin() {
 		menu = append(menu, group("admin", "keys", "users", "webhooks"))

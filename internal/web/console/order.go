@@ -45,8 +45,10 @@ func (h campaignPages) orderPage(r *request) error {
 		return err
 	}
 	page.Order, page.Zone = o, page.TimeZone
-	if page.Team, err = h.orders.Team(r.ctx, r.actor(), o.TeamID); err != nil {
-		return err
+	if o.TeamID != 0 {
+		if page.Team, err = h.orders.Team(r.ctx, r.actor(), o.TeamID); err != nil {
+			return err
+		}
 	}
 	if page.Payments, err = h.orders.Payments(r.ctx, r.actor(), orders.PaymentFilter{Filter: its}, orders.PaymentPage{Limit: maxPageSize}); err != nil {
 		return err

@@ -39,7 +39,7 @@ func showSales[T any](h campaignPages, r *request, name string, list listing[T],
 // salesFilter reads the inputs that orders, payments and refunds share.
 func (r *request) salesFilter() orders.Filter {
 	f := orders.Filter{
-		PromotionID: cmp.Or(r.id(), read(&r.form, "promotion_id", campaignID)),
+		PromotionID: cmp.Or(r.id(), read(&r.form, "promotion_id", pageID)),
 		MerchantID:  r.word("merchant_id"), BuyerID: r.word("buyer_id"), OrderNo: r.word("order_no"), PaymentID: r.word("payment_id"),
 		Currency: strings.ToUpper(r.word("currency")),
 	}
@@ -47,8 +47,8 @@ func (r *request) salesFilter() orders.Filter {
 	return f
 }
 
-// campaignID reads one with or without the # that pages give it.
-func campaignID(text string) (int64, error) {
+// pageID reads an id with or without the # that pages give it.
+func pageID(text string) (int64, error) {
 	return parse.Count(strings.TrimPrefix(strings.TrimSpace(text), "#"))
 }
 

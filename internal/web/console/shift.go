@@ -20,6 +20,8 @@ type move struct {
 	Conflicts        []complaint
 	// Unfinished is set if a sale is to end earlier.
 	Unfinished *unfinished
+	// Reviewed is set if the move takes its approval away.
+	Reviewed bool
 }
 
 type shiftPage struct {
@@ -115,7 +117,8 @@ func (h campaignPages) previewShift(r *request, s promotion.Shift) error {
 		m := move{Promotion: *p, NewStart: p.StartsAt, NewEnd: p.EndsAt + instant.Time(s.EndsBySeconds)*instant.Second, Conflicts: r.explain(conflicts[id])}
 		if p.State == promotion.Scheduled {
 			m.NewStart += instant.Time(s.StartsBySeconds) * instant.Second
-		} else if m.NewEnd < p.EndsAt && m.Conflicts == nil {
+			m.Reviewed = p.Approved() && m.Conflicts == nil && h.promotions.Reviews(r.actor(), p)
+		} else if m.NewEnd < p.EndsAt && p.Kind.HasTeams() && m.Conflicts == nil {
 			if m.Unfinished, err = h.unfinished(r, *p, m.NewEnd); err != nil {
 				return err
 			}

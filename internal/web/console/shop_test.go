@@ -55,6 +55,8 @@ type shop struct {
 	forming orders.Order
 	// These are the numbers of orders.
 	refunded, unpaid, returned string
+	// These are the ids of campaigns.
+	rejected, coupon int64
 }
 
 // midnight starts 11.11 in Shanghai.
@@ -67,6 +69,7 @@ func (s site) stock(mark string, teams int) *shop {
 	h.plan()
 	h.sell(teams)
 	h.operate()
+	h.enrol()
 	return h
 }
 
@@ -172,6 +175,31 @@ func (h *shop) operate() {
 	h.user("tea-desk"+h.mark, auth.Merchant, "tea-house"+h.mark)
 }
 
+// enrol has merchants enrol in 12.12, and ops start to review them.
+func (h *shop) enrol() {
+	ops, starts := h.as("planning"), midnight+31*day
+	f := apptest.Sale(promotion.FlashSale, apptest.T(starts), apptest.T(starts+2*time.Hour))
+	f.Name, f.Description, f.TimeZone = new("12.12, midnight"+h.mark), new("Two hours, best sellers only."+h.mark), new("Asia/Shanghai")
+	f.AnnounceAt, f.MaxPricePercent = new(apptest.T(starts-day)), new(int64(80))
+	sale := ops.CreateSale(f)
+	var enrolled []promotion.Promotion
+	for i, merchant := range []string{"tea-house", "roastery", "knitworks", "orchard"} {
+		c := apptest.Enrolment(sale.PlatformSale)
+		c.MerchantID, c.Name = nil, new([]string{"Pu'er cake", "Hand grinder", "Merino scarf", "丹东草莓 3 斤"}[i]+h.mark)
+		c.Goods = []promotion.GoodsFields{{SKU: fmt.Sprint("BEST-", i, h.mark), Name: *c.Name, Price: []int64{9900, 19900, 1, 5900}[i], ListPrice: new([]int64{19900, 32900, 25900, 8900}[i]), Quota: 200}}
+		enrolled = append(enrolled, h.As(auth.Merchant, merchant+h.mark).Create(c))
+	}
+	ops.Approve(enrolled[0]).Is(http.StatusOK)
+	dearer := []promotion.GoodsFields{{SKU: enrolled[0].Goods[0].SKU, Name: enrolled[0].Name, Price: 12900, ListPrice: new(int64(19900)), Quota: 200}}
+	h.As(auth.Merchant, "tea-house"+h.mark).Edit(h.Promotion(enrolled[0].ID), promotion.Fields{Goods: dearer}).Is(http.StatusOK)
+	ops.Decide(promotion.Reject, "The list price was raised last week"+h.mark, enrolled[3]).Is(http.StatusOK)
+	ops.EditSale(sale.PlatformSale, promotion.SaleFields{EndsAt: new(apptest.T(starts + 3*time.Hour))}).Is(http.StatusOK)
+
+	coupon := apptest.Custom(apptest.T(starts), apptest.T(starts+day))
+	coupon.Name, coupon.Metadata = new("Spend 300, save 40"+h.mark), new(promotion.Metadata(fmt.Sprintf(`{"spend": 30000, "save": 4000, "code": %q}`, "DEC"+h.mark)))
+	h.rejected, h.coupon = enrolled[3].ID, ops.Create(coupon).ID
+}
+
 // pages are the addresses of every page, by name.
 func (h *shop) pages() [][2]string {
 	return [][2]string{
@@ -186,6 +214,10 @@ func (h *shop) pages() [][2]string {
 		{"all orders", "/orders?limit=8"}, {"order", "/order?no=" + url.QueryEscape(h.refunded)}, {"search", "/search?find=tea"},
 		{"edit schedule", "/schedule/edit?name=" + url.QueryEscape("daily-sales"+h.mark)},
 		{"edit executor", "/executor/edit?name=" + url.QueryEscape("restock"+h.mark)}, {"edit task", "/task/edit?executor=reports&key=" + url.QueryEscape("recount"+h.mark)},
+		{"repeat", "/campaigns/1/repeat"}, {"review", "/review"}, {"platform sales", "/platform-sales"}, {"new platform sale", "/platform-sales/new"},
+		{"platform sale", "/platform-sales/1"}, {"edit platform sale", "/platform-sales/1/edit"}, {"repeat platform sale", "/platform-sales/1/repeat"},
+		{"pause platform sale", "/platform-sales/1/pause"}, {"enrol", "/campaigns/new?platform_sale_id=1"},
+		{"rejected", fmt.Sprint("/campaigns/", h.rejected)}, {"custom", fmt.Sprint("/campaigns/", h.coupon)}, {"edit custom", fmt.Sprintf("/campaigns/%d/edit", h.coupon)},
 		{"failure", "/schedule?name=" + url.QueryEscape("weekly"+h.mark)},
 	}
 }

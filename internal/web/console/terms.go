@@ -21,12 +21,12 @@ func (f *form) input(name string, about promotion.Field, frozen url.Values) fiel
 	in := f.Field(name)
 	in.Example = f.Lang.t(about.None)
 	switch about.Type {
-	case promotion.LongTextField:
+	case promotion.LongTextField, promotion.MetadataField:
 		in.Kind = "textarea"
 	case promotion.ZoneField:
 		in.Kind = "zone"
 	case promotion.TimeField:
-		in.Kind, in.Example = "time", f.Lang.t("YYYY-MM-DD hh:mm")
+		in.Kind, in.Example = "time", cmp.Or(in.Example, f.Lang.t("YYYY-MM-DD hh:mm"))
 	case promotion.CountField:
 		in.Kind = "numeric"
 	case promotion.SecondsField:
@@ -75,6 +75,8 @@ func (f *form) value(name string, about promotion.Field, zone *time.Location, cu
 		v.Text = f.word(name)
 	case promotion.CurrencyField:
 		v.Text = currencyCode
+	case promotion.MetadataField:
+		v.Text = string(promotion.Metadata(f.word(name)).Normal())
 	case promotion.ZoneField:
 		v.Text = zone.String()
 	case promotion.TimeField:
@@ -95,6 +97,22 @@ func (f *form) value(name string, about promotion.Field, zone *time.Location, cu
 	return v
 }
 
+// kind is the one that a form's new campaign is of.
+func (f *form) kind() promotion.Kind {
+	if k := promotion.Kind(f.Get("kind")); slices.Contains(promotion.Kinds(), k) {
+		return k
+	}
+	return promotion.GroupBuy
+}
+
+// chosen are the terms that decide which inputs the form has.
+func (f *form) chosen(base draft) values {
+	if base.terms != nil {
+		return values{"kind": base.terms["kind"], "platform_sale_id": base.terms["platform_sale_id"]}
+	}
+	return values{"kind": textValue(string(f.kind())), "platform_sale_id": {Value: promotion.Value{Number: integer(f.Get("platform_sale_id"))}}}
+}
+
 // draft reads the campaign form, and notes what cannot be read. base is what it was filled in from, if anything.
 func (f *form) draft(base draft) draft {
 	f.dropBlankLines()
@@ -103,14 +121,15 @@ func (f *form) draft(base draft) draft {
 		f.causes.Add(problem.Field("currency", "must be an ISO 4217 code, such as CNY"))
 		currencyCode = "CNY"
 	}
-	d := draft{terms: values{}}
+	d := draft{terms: f.chosen(base)}
 	for _, about := range promotion.Table() {
 		was, editing := base.terms[about.Name]
 		switch {
-		case editing && about.Editable == nil, editing && about.Type == promotion.ZoneField && f.Get(about.Name) == was.Text: // however it is spelled
+		case !editing && !d.terms.asks(about):
+		case editing && (about.Editable == nil || !d.terms.asks(about)), editing && about.Type == promotion.ZoneField && f.Get(about.Name) == was.Text: // however it is spelled
 			d.terms[about.Name] = was
 		case about.Editable != nil || f.Has(about.Name):
-			about.Required = about.Required || editing && about.Type == promotion.TimeField
+			about.Required = about.Required || editing && about.Name == "starts_at"
 			d.terms[about.Name] = f.value(about.Name, about, zone, currencyCode)
 		}
 	}

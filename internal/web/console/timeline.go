@@ -2,6 +2,7 @@ package console
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ type entry struct {
 // edit is one field's change, in words.
 type edit struct{ Label, Old, New string }
 
-// timeline is a page of the history of a campaign, or of something in it.
+// timeline is a page of the history of a campaign, of something in it, or with no campaign's id, of a platform sale.
 func (r *request) timeline(db *gorm.DB, p promotion.Promotion, of events.Subject) (listing[entry], error) {
 	of.PromotionID = p.ID
 	return paged(r, func(e entry) int64 { return e.ID }, func(page database.Page) ([]entry, error) {
@@ -48,8 +49,12 @@ func (l *language) entries(found []events.Event, p promotion.Promotion) (all []e
 			err = json.Unmarshal(e.Data, &all[i].Refund)
 		case e.Type == events.OrderUpdated:
 			all[i].Edits = l.amountEdits(e, p.Currency)
+		case e.Type == events.SaleUpdated:
+			old, next, unread := sides[promotion.SaleTerms](e)
+			all[i].Edits, err = differences(l.describeSale(old), l.describeSale(next)), unread
 		case len(e.Changes) > 0:
-			all[i].Edits, err = l.termEdits(e, p.TimeZone)
+			old, next, unread := sides[promotion.Terms](e)
+			all[i].Edits, err = l.edits(old, next, p.TimeZone), unread
 		}
 		if err != nil {
 			return nil, err
@@ -67,35 +72,52 @@ func (l *language) amountEdits(e events.Event, currency string) (all []edit) {
 	return all
 }
 
-// termEdits reads an event that has the terms after an edit, and the fields that differ on each side.
-func (l *language) termEdits(e events.Event, zone string) ([]edit, error) {
-	var sides [2]promotion.Terms
-	for side := range sides {
-		fields := map[string]json.RawMessage{}
-		for name, c := range e.Changes {
-			fields[name] = []json.RawMessage{c.Old, c.New}[side]
-		}
-		changed, err := json.Marshal(fields)
-		for _, data := range [][]byte{e.Data, changed} {
-			if err == nil {
-				err = json.Unmarshal(data, &sides[side])
-			}
-		}
-		if err != nil {
-			return nil, err
+// fields are an object's JSON.
+type fields map[string]json.RawMessage
+
+// undo gives the fields that an event has changed their old values.
+func (f fields) undo(e events.Event) {
+	for name, c := range e.Changes {
+		f[name] = c.Old
+	}
+}
+
+func decode[T any](f fields) (object T, err error) {
+	text, err := json.Marshal(f)
+	if err == nil {
+		err = json.Unmarshal(text, &object)
+	}
+	return object, err
+}
+
+// sides returns an event's object before and after its edit.
+func sides[T any](e events.Event) (old, next T, err error) {
+	var f fields
+	if err := json.Unmarshal(e.Data, &f); err != nil {
+		return old, next, err
+	}
+	for name, c := range e.Changes { // which has the goods too
+		f[name] = c.New
+	}
+	next, errNext := decode[T](f)
+	f.undo(e)
+	old, err = decode[T](f)
+	return old, next, errors.Join(errNext, err)
+}
+
+// differences pairs two descriptions of one thing.
+func differences(was, is []fact) (all []edit) {
+	for i := range is {
+		if was[i] != is[i] {
+			all = append(all, edit{is[i].Label, was[i].Text, is[i].Text})
 		}
 	}
-	return l.edits(sides[0], sides[1], zone), nil
+	return all
 }
 
 // edits says how a campaign's terms have changed, with times in a zone.
 func (l *language) edits(old, next promotion.Terms, zone string) (all []edit) {
-	was := l.describe(old, zone)
-	for i, is := range l.describe(next, zone) {
-		if was[i] != is {
-			all = append(all, edit{is.Label, was[i].Text, is.Text})
-		}
-	}
+	all = differences(l.describe(old, zone), l.describe(next, zone))
 	had, has := l.offers(old), l.offers(next)
 	skus := slices.Concat(slices.Collect(maps.Keys(had)), slices.Collect(maps.Keys(has)))
 	for _, sku := range slices.Compact(slices.Sorted(slices.Values(skus))) {
@@ -114,7 +136,7 @@ func (l *language) describe(t promotion.Terms, zone string) (facts []fact) {
 	for _, f := range promotion.Table() {
 		value := f.Get(&t)
 		switch {
-		case f.Editable == nil:
+		case f.Editable == nil, !f.In(t.Kind):
 			continue
 		case value == promotion.Value{} && f.None != "":
 			value.Text = l.t(f.None)

@@ -72,7 +72,7 @@ func TestEveryMessageIsInBothLanguages(t *testing.T) {
 	// These are the files whose refusals a page can show.
 	used := found(t, `(?:(?:\bNotFound|problem\.Value|\bValue|\bunreadable|\btooLarge)\(|\bwarning\("\w+", |(?:\bField|Refuse|p\.refuse)\((?:[^,()]|\([^()]*\))+, |problem\.New\(problem\.\w+, "\w+", )\s*`+literal,
 		"*.go", "../../problem/*.go", "../../instant/*.go", "../../auth/*.go", "../../sheet/*.go", "../../sheet/*/*.go", "../../notify/*/*.go",
-		"../../jobs/*/*.go", "../../search/*.go", "../../orders/aftersale.go", "../../orders/amounts.go", "../../../promotion/*.go")
+		"../../jobs/*/*.go", "../../search/*.go", "../../metadata/*.go", "../../orders/aftersale.go", "../../orders/amounts.go", "../../../promotion/*.go")
 	used = append(used, found(t, `(?:NotFound\(|"(?:invalid_transition|task_not_dead|task_running|forbidden)", )`+literal,
 		"../../orders/read.go", "../../orders/refund.go", "../../orders/team.go")...)
 	used = append(used, inConsole(t, `\bt[ (]`+literal)...)
@@ -105,13 +105,17 @@ func TestEveryCodeHasATermInBothLanguages(t *testing.T) {
 	require.ElementsMatch(t, slices.Collect(maps.Keys(inEnglish)), slices.Collect(maps.Keys(chinese)))
 
 	constants := func(of, folder string) []string { return found(t, `(?m)^\s*\w+ +`+of+` += `+literal, folder+"/*.go") }
-	actions := append(constants("Action", "../../../promotion"), string(deletion))
+	actions := append(slices.DeleteFunc(constants("Action", "../../../promotion"), func(a string) bool { return a == "move" }), string(deletion))
+	onSales := []string{"pause", "resume", "terminate"}
 	for kind, codes := range map[string][]string{
 		"":        inConsole(t, `\bterm[ (]("[^"]*[^."]")`),
 		"field.":  inConsole(t, `\.(?:Field|Length) `+literal),
 		"done.":   slices.Concat(inConsole(t, `finish\(.*, ("\w+"), `), inConsole(t, `stay\(.*, ("\w+")\)`), actions),
 		"action.": actions, "ask.": actions, "effect.": actions,
-		"phase.":    constants("CloseCause", "../../../promotion"),
+		"phase.":     append(constants("CloseCause", "../../../promotion"), constants("SaleState", "../../../promotion")...),
+		"done.sale.": onSales, "ask.sale.": onSales, "effect.sale.": onSales,
+		"review.":   constants("Review", "../../../promotion"),
+		"kind.":     constants("Kind", "../../../promotion"),
 		"role.":     constants("Role", "../../auth"),
 		"event.":    constants("Type", "../../events"),
 		"team.":     constants("TeamStatus", "../../orders"),

@@ -19,11 +19,14 @@ nav.orders: Orders
 nav.refunds: Refunds
 nav.payments: Payments
 nav.ledger: Ledger
+nav.platform-sales: Platform sales
+nav.review: Review
 
 alert.campaigns: Missed in the last week
 alert.tasks: Dead tasks
 alert.refunds: Failed refunds
 alert.webhooks: Failing webhooks
+alert.review: Waiting for review
 
 role.admin: Admin
 role.ops: Ops
@@ -44,6 +47,19 @@ phase.final: Finished
 phase.ended: Ended
 phase.terminated: Terminated
 phase.missed: Missed
+phase.held: Held shut
+phase.not_approved: Not approved
+
+kind.group_buy: Group-buy
+kind.flash_sale: Flash sale
+kind.custom: Custom
+
+review.APPROVED: Approved
+review.PENDING: Awaiting review
+review.REJECTED: Rejected
+
+sales.enrolling: Open to enrolment
+sales.unfinished: Unfinished
 
 action.start: Start now
 action.pause: Pause
@@ -56,12 +72,20 @@ ask.pause: Pause this campaign?
 ask.resume: Resume this campaign?
 ask.terminate: Terminate this campaign?
 ask.delete: Delete this campaign?
+ask.sale.pause: Pause this whole sale?
+ask.sale.resume: Resume this sale?
+ask.sale.terminate: Terminate this whole sale?
+ask.sale.delete: Delete this sale?
 
 effect.start: Its start moves to now, and buyers can order at once. Its end stays.
 effect.pause: New orders are refused. Existing ones can still be paid, and deadlines keep running.
 effect.resume: Buyers can order again, until its end.
-effect.terminate: "It ends for good. Every unfinished team fails: its unpaid orders are cancelled, and its paid orders refunded."
+effect.terminate: It ends for good, and its unpaid orders are cancelled.
 effect.delete: It is removed for good. Its events stay in the feed.
+effect.sale.pause: None of its campaigns sells from now, not even one whose start comes meanwhile. Existing orders can still be paid.
+effect.sale.resume: Its campaigns sell again, but for any that were paused or rejected by themselves.
+effect.sale.terminate: All its campaigns end for good. Unpaid orders are cancelled, and the paid orders of unfinished teams refunded.
+effect.sale.delete: It is removed for good. Its events stay in the feed.
 
 done.created: The campaign has been created.
 done.saved: Saved.
@@ -84,6 +108,10 @@ done.unchanged: Nothing was changed, so nothing was saved.
 done.cancelled: The task has been cancelled.
 done.resent: The event has been queued to be sent again.
 done.returned: The refund has been recorded.
+done.submitted: Saved. It now waits for review.
+done.sale.pause: The sale has been paused.
+done.sale.resume: The sale has been resumed.
+done.sale.terminate: The sale has been terminated.
 
 team.PENDING: Awaiting the leader
 team.FORMING: Forming
@@ -105,7 +133,7 @@ reason.timeout: Not paid in time
 reason.requested: On request
 reason.team_failed: The team failed
 reason.team_closed: The team closed without it
-reason.terminated: The campaign was terminated
+reason.terminated: The campaign was stopped
 reason.late_payment: Late payment
 reason.duplicate_payment: Second payment
 reason.wrong_amount: Wrong amount
@@ -142,6 +170,18 @@ event.refund.succeeded: Refunded
 event.refund.failed: Refund failed
 event.task.dead: A task gave up
 event.order.updated: Amounts changed
+event.promotion.approved: Approved
+event.promotion.rejected: Rejected
+event.promotion.announced: Announced
+event.promotion.starting: Reminder of the start
+event.promotion.ending: Reminder of the end
+event.team.expiring: Reminder of the expiry
+event.platform_sale.created: Created
+event.platform_sale.updated: Edited
+event.platform_sale.paused: Paused
+event.platform_sale.resumed: Resumed
+event.platform_sale.terminated: Terminated
+event.platform_sale.deleted: Deleted
 
 job.promotion.open: Opening
 job.promotion.close: Closing
@@ -270,6 +310,13 @@ field.promotion_id: Campaign id
 field.received_from: Paid from
 field.received_to: Paid to
 field.refund_no: Refund number
+field.review: Review
+field.series_id: Series
+field.enrol_until: Enrolment closes
+field.max_price_percent: Highest price
+field.clock_times: Times of day
+field.until: Last day
+field.decision: Decision
 
 word.start: start
 word.pause: pause
@@ -287,6 +334,8 @@ word.cancelled: cancelled
 word.paid: paid
 word.unpaid: unpaid
 word.confirmed: confirmed
+word.ended: ended
+word.terminated: terminated
 
 "%d failed attempts":
   one: "%d failed attempt"
@@ -303,3 +352,15 @@ word.confirmed: confirmed
 "The times of %d campaigns have been moved.":
   one: "The times of %d campaign have been moved."
   other: "The times of %d campaigns have been moved."
+"%d campaigns have been approved.":
+  one: "%d campaign has been approved."
+  other: "%d campaigns have been approved."
+"%d campaigns have been rejected.":
+  one: "%d campaign has been rejected."
+  other: "%d campaigns have been rejected."
+"%d copies have been made.":
+  one: "%d copy has been made."
+  other: "%d copies have been made."
+"This would make %d copies. Nothing has been saved yet.":
+  one: "This would make %d copy. Nothing has been saved yet."
+  other: "This would make %d copies. Nothing has been saved yet."

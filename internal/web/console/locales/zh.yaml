@@ -18,11 +18,14 @@ nav.orders: 订单
 nav.refunds: 退款
 nav.payments: 支付
 nav.ledger: 资金台账
+nav.platform-sales: 平台活动
+nav.review: 审核
 
 alert.campaigns: 近一周错过的活动
 alert.tasks: 重试耗尽的任务
 alert.refunds: 失败的退款
 alert.webhooks: 推送失败的 Webhook
+alert.review: 待审核的活动
 
 role.admin: 管理员
 role.ops: 运营
@@ -43,6 +46,19 @@ phase.final: 已结束
 phase.ended: 已结束
 phase.terminated: 已终止
 phase.missed: 已错过
+phase.held: 未能开始
+phase.not_approved: 未通过审核
+
+kind.group_buy: 拼团
+kind.flash_sale: 秒杀
+kind.custom: 自定义
+
+review.APPROVED: 已通过
+review.PENDING: 待审核
+review.REJECTED: 已驳回
+
+sales.enrolling: 报名中
+sales.unfinished: 未结束
 
 action.start: 立即开始
 action.pause: 暂停
@@ -55,12 +71,20 @@ ask.pause: 暂停该活动？
 ask.resume: 恢复该活动？
 ask.terminate: 终止该活动？
 ask.delete: 删除该活动？
+ask.sale.pause: 暂停整场平台活动？
+ask.sale.resume: 恢复这场平台活动？
+ask.sale.terminate: 终止整场平台活动？
+ask.sale.delete: 删除这场平台活动？
 
 effect.start: 开始时间改为现在，买家可立即下单，结束时间不变。
 effect.pause: 暂停后不再接受新订单。已有订单仍可支付，各项时限照常计时。
 effect.resume: 买家可继续下单，直至活动结束。
-effect.terminate: 终止后无法恢复。未成团的拼团全部失败：未支付的订单取消，已支付的订单退款。
+effect.terminate: 活动将永久结束，未支付的订单会被取消。
 effect.delete: 删除后无法恢复，其事件记录仍会保留。
+effect.sale.pause: 其中所有活动立即停售，期间到点的活动也不会开始。已有订单仍可支付。
+effect.sale.resume: 其中的活动恢复销售，单独暂停或被驳回的活动除外。
+effect.sale.terminate: 其中所有活动永久结束。未支付的订单会被取消，未成团的已支付订单会退款。
+effect.sale.delete: 平台活动将被永久删除，其事件仍保留在事件流中。
 
 done.created: 活动已创建。
 done.saved: 已保存。
@@ -83,6 +107,10 @@ done.unchanged: 内容没有变化，未作保存。
 done.cancelled: 任务已取消。
 done.resent: 该事件已加入重新推送队列。
 done.returned: 售后退款已登记。
+done.submitted: 已保存，等待审核。
+done.sale.pause: 平台活动已暂停。
+done.sale.resume: 平台活动已恢复。
+done.sale.terminate: 平台活动已终止。
 
 team.PENDING: 待团长支付
 team.FORMING: 拼团中
@@ -104,7 +132,7 @@ reason.timeout: 支付超时
 reason.requested: 主动取消
 reason.team_failed: 拼团失败
 reason.team_closed: 成团时仍未支付
-reason.terminated: 活动终止
+reason.terminated: 活动被终止或驳回
 reason.late_payment: 逾期支付
 reason.duplicate_payment: 重复支付
 reason.wrong_amount: 金额不符
@@ -141,6 +169,18 @@ event.refund.succeeded: 退款成功
 event.refund.failed: 退款失败
 event.task.dead: 任务重试耗尽
 event.order.updated: 修改金额
+event.promotion.approved: 审核通过
+event.promotion.rejected: 审核驳回
+event.promotion.announced: 开始预热
+event.promotion.starting: 即将开始提醒
+event.promotion.ending: 即将结束提醒
+event.team.expiring: 即将过期提醒
+event.platform_sale.created: 创建
+event.platform_sale.updated: 修改
+event.platform_sale.paused: 暂停
+event.platform_sale.resumed: 恢复
+event.platform_sale.terminated: 终止
+event.platform_sale.deleted: 删除
 
 job.promotion.open: 自动开始
 job.promotion.close: 自动结束
@@ -239,7 +279,7 @@ field.from: 起始日期
 field.goods: 商品
 field.goods.list_price: 原价
 field.goods.name: 商品名称
-field.goods.price: 拼团价
+field.goods.price: 活动价
 field.goods.quota: 活动库存
 field.goods.sku: 商品编码
 field.key: 任务键
@@ -288,6 +328,19 @@ field.promotion_id: 活动 ID
 field.received_from: 收款起始日
 field.received_to: 收款截止日
 field.refund_no: 售后单号
+field.kind: 类型
+field.platform_sale_id: 平台活动
+field.announce_at: 预热时间
+field.remind_seconds: 提前提醒
+field.team_remind_seconds: 成团提醒
+field.metadata: 元数据
+field.review: 审核状态
+field.series_id: 系列
+field.enrol_until: 报名截止
+field.max_price_percent: 最高价格
+field.clock_times: 每天的开始时间
+field.until: 最后一天
+field.decision: 审核结果
 
 word.start: 开始
 word.pause: 暂停
@@ -305,6 +358,8 @@ word.cancelled: 已取消
 word.paid: 已支付
 word.unpaid: 待支付
 word.confirmed: 已确认
+word.ended: 已结束
+word.terminated: 已终止
 
 # Texts, by their English. Each is a Go format.
 "%d campaigns cannot move, and are listed first.": "%d 个活动无法调整，已列在最前。"
@@ -337,7 +392,6 @@ At least 10 characters. You will be signed out everywhere.: 至少 10 个字符�
 Attempt: 次数
 Attempts: 尝试次数
 "Back in stock: %s": 退回库存：%s
-Both times are in this zone.: 开始和结束时间均按此时区。
 Built in: 内置
 Buyers: 买家数
 by %s: 操作人：%s
@@ -405,7 +459,6 @@ Import these campaigns: 确认导入
 In %s. A past time means now.: 按 %s 时区。过去的时间表示立即执行。
 It cannot start now: 现在无法开始
 It goes on the timeline.: 将记录在时间线中。
-It has opened, so only its texts, its end and its quotas can change.: 活动已开始，只能修改文案、结束时间和库存。
 It has opened, so these changes of yours cannot be made: 活动已开始，你的以下修改无法生效
 It is spelled right, and is new. If not, correct it below.: 拼写无误，确为新商家。如有误请在下方更正。
 It names the task, for this executor.: 在该执行器下唯一标识此任务。
@@ -596,6 +649,54 @@ You have both changed these. Which should stay?: 以下内容双方都作了修�
 Your sign-in has ended. Nothing was saved, but what you had typed is kept.: 登录已失效。内容尚未保存，但已为你保留。
 Yours: 你的
 "YYYY-MM-DD hh:mm": "年-月-日 时:分"
+"%d campaigns have been approved.": 已通过 %d 个活动。
+"%d campaigns have been rejected.": 已驳回 %d 个活动。
+"%d copies have been made.": 已创建 %d 场。
+"%s of the list price": 原价的 %s
+A rejection needs one, and the merchant sees it.: 驳回时必填，商家可见。
+Approve: 通过
+"Campaigns that obey the last change already, and have yet to show it in lists: %s": 最近的改动已对所有活动生效，尚有 %s 个未同步到列表
+Copy %d: 第 %d 场
+"Each copy starts afresh, and is as long as the original:": 每一场的库存重新计算，时长与原场次相同：
+Enrol: 报名
+Every unfinished team fails, and its paid orders are refunded.: 所有未成的团都会失败，其中已支付的订单会退款。
+For the shop: 供商城使用
+In per cent of the list price.: 占原价的百分比。
+It cannot sell until it is approved. An edit by its merchant sends it back for review.: 通过审核前无法销售。商家修改后会重新提交审核。
+It cannot sell until ops approve it.: 运营审核通过前无法销售。
+It goes on the timelines of the sale and its campaigns.: 会记入平台活动及其中各活动的时间线。
+It has never been approved.: 尚未通过过审核。
+It has opened, so only its texts, its end, its reminder and its quotas can change.: 活动已开始，只能修改文案、结束时间、提醒和库存。
+It resumes with the sale, unless you pause it here too.: 除非在此单独暂停，否则会随平台活动一起恢复。
+Its platform sale is paused.: 所属平台活动已暂停。
+Make the copies: 创建这些场次
+Merchants see it before they enrol.: 商家报名前可以看到。
+"Move its campaigns too? Unfinished ones: %s": 同时调整其中 %s 个未结束活动的时间？
+New platform sale: 新建平台活动
+No platform sales here.: 暂无平台活动。
+Nothing has changed.: 没有改动。
+Nothing waits here.: 暂无待处理的活动。
+On these days. With none ticked, on every day.: 重复的日期。都不勾选则为每天。
+Once moved, it waits for review again.: 调整后需要重新审核。
+One of a series: 查看同系列
+Ops review it before it can sell, and again after any change to its goods, times or terms.: 须经运营审核才能销售；修改商品、时间或规则后需重新审核。
+Price against list price: 活动价 / 原价
+Reject: 驳回
+"Rejected: %s": 已驳回：%s
+Repeat: 重复
+Save, and move them all: 保存并全部调整
+Since its last approval: 上次通过后的改动
+Starts in: 距计划开始
+That is meant. If not, correct it below.: 确认无误。如有误，请在下方更正。
+The id of a sale to enrol the new campaigns in.: 新活动要报名的平台活动 ID。
+The start: 同开始时间
+The times are in this zone.: 各时间均按此时区。
+This would make %d copies. Nothing has been saved yet.: 将创建 %d 场，尚未保存。
+Unless you change it, it moves with the start.: 不修改则随开始时间一起移动。
+A JSON object, which the shop gets with every event.: JSON 对象，会随每个事件发给商城。
+From then, the storefront may show the coming price.: 从此刻起，前台可以展示活动价。
+This long before a forming team expires.: 在未成的团过期前多久提醒。
+This long before the start, and before the end.: 在开始前和结束前多久提醒。
 
 # Refusals and warnings.
 your role may not do this: 你的角色无权执行此操作
@@ -772,3 +873,37 @@ belongs to another refund: 已用于另一笔退款
 cannot make an after-sale refund for an order that is %s: 订单状态为“%s”，无法发起售后退款
 cannot change the amounts of an order that is %s: 订单状态为“%s”，无法修改金额
 "not refunded: someone else has refunded this order meanwhile; look it over, and send the form again if more is owed": 未退款：其他人刚刚为此订单发起了退款。请核对，如仍需退款请再次提交
+must be a JSON object, in braces: 必须是用花括号括起的 JSON 对象
+a campaign in a platform sale starts only with its sale: 平台活动中的活动只能随平台活动一起开始
+a campaign of this size can have at most %d copies at a time: 这么大的活动一次最多复制 %d 场
+a merchant may not do this: 商家无权执行此操作
+a sale that is over cannot be edited: 已结束的平台活动无法修改
+cannot %s a sale that is %s: 平台活动%[2]s，无法%[1]s
+cannot change, as it has come for some of the sale's campaigns: 已有活动到达此时间，无法再修改
+cannot delete a sale that has campaigns: 已有活动报名，无法删除
+cannot review a campaign that is over: 活动已结束，无法审核
+comes before the first firing: 早于第一场的开始时间
+has the key %.40q twice: 键 %.40q 重复
+is %d, but the sale has changed since, to version %d: 为 %d，但平台活动已更新到版本 %d
+is more than the %d firings that are left: 超过了剩余的 %d 次
+is set by the platform sale: 由平台活动决定
+is under a tenth of the list price: 低于原价的一折
+"it has changed since you looked: look again, and tick it again": 你查看之后它又有改动，请重新查看并勾选
+leaves too few units to fill one team: 不足以组成一个团
+"means nothing for the kind %s: leave it out": 不适用于 %s 类型，请留空
+must be at most %d%% of the list price in this platform sale: 在此平台活动中不得高于原价的 %d%%
+"must be times of day, as in 10:00, 14:00, 20:30": "须为一天中的时刻，如 10:00, 14:00, 20:30"
+must not be after the end: 不能晚于结束时间
+must not be after the start: 不能晚于开始时间
+names a sale that is over: 该平台活动已结束
+names a sale whose enrolment has closed: 该平台活动的报名已截止
+"names no platform sale: there is no %d": 平台活动 %d 不存在
+nothing was changed, because of what is listed below: 因下列问题，未做任何改动
+nothing was made, since something has changed; look at the copies, and confirm again: 情况有变，未创建任何场次。请核对后再次确认
+or until is required, and not both: 次数与截止时间须且只能填写一项
+"starting now changes the times that were approved: edit the start, and wait for the review": 立即开始会改变已审核的时间，请修改开始时间并等待审核
+the campaign is not approved: 活动尚未通过审核
+the campaign's platform sale is paused: 所属平台活动已暂停
+there is no platform sale %d: 平台活动 %d 不存在
+tick the campaigns to decide on: 请勾选要审核的活动
+would make more than %d copies: 会产生超过 %d 场

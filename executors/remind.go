@@ -1,0 +1,39 @@
+package executors
+
+import (
+	"strconv"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// remind fires at campaigns' announcements, or ahead of their starts, or of their ends.
+func (x executors) remind(tx *gorm.DB, tasks []trigger.Task) error {
+	steps, err := x.campaigns(tx, tasks)
+	if err != nil {
+		return err
+	}
+	return x.promotions.Remind(tx, x.now(), tasks[0].Executor, steps...)
+}
+
+// remindTeam fires ahead of forming teams' own deadlines.
+func (x executors) remindTeam(tx *gorm.DB, tasks []trigger.Task) error {
+	return x.sales.Remind(tx, origins(tasks))
+}
+
+// remindTeams fires ahead of campaigns' ends, and again for as long as one has more teams.
+func (x executors) remindTeams(tx *gorm.DB, tasks []trigger.Task) error {
+	var unfinished []trigger.Task
+	for _, task := range tasks {
+		last, err := x.sales.RemindAll(tx, id(task.Key), id(string(task.Params)), events.Firing(task))
+		if err != nil {
+			return err
+		}
+		if last != 0 {
+			unfinished = append(unfinished, trigger.Task{Executor: task.Executor, Key: task.Key, Due: task.Due, Params: strconv.AppendInt(nil, last, 10)})
+		}
+	}
+	return x.tasks.Set(tx, unfinished...)
+}

@@ -1,0 +1,91 @@
+// Package metadata owns the JSON that a shop keeps on a campaign or an order.
+package metadata
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// The limits of an [Object].
+const (
+	maxBytes = 8 << 10
+	maxDepth = 32
+)
+
+// Object is the text of a JSON object. The empty text is the empty object.
+type Object string
+
+// MarshalJSON writes the object as it is.
+func (o Object) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(o, "{}")), nil }
+
+// UnmarshalJSON keeps the [Object.Normal] text.
+func (o *Object) UnmarshalJSON(data []byte) error {
+	*o = Object(data).Normal()
+	return nil
+}
+
+// Normal is the one spelling of the object: sorted and compact, with each number as it was written.
+// So what has been through another program's JSON and back is no edit. What is unsound stays as it is.
+func (o Object) Normal() Object {
+	if o == "" || o.flaw() != nil {
+		return o
+	}
+	var fields map[string]any
+	decoder := json.NewDecoder(strings.NewReader(string(o)))
+	decoder.UseNumber()
+	if decoder.Decode(&fields) != nil || len(fields) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(fields) // it has just been decoded
+	return Object(strings.TrimSpace(text.String()))
+}
+
+// Check says what is wrong with a field's normal object.
+func (o Object) Check(field string) problem.List {
+	switch flaw := o.flaw(); {
+	case flaw != nil:
+		return problem.List{problem.Causes(flaw)[0].At(field)}
+	case len(o) > maxBytes:
+		return problem.List{problem.Field(field, "must have at most %d bytes", maxBytes)}
+	}
+	return nil
+}
+
+func (o Object) flaw() error {
+	if o == "" {
+		return nil
+	}
+	value := gjson.Parse(string(o))
+	if !value.IsObject() || !json.Valid([]byte(o)) {
+		return problem.Value("must be a JSON object, in braces")
+	}
+	return flawIn(value, 1)
+}
+
+func flawIn(value gjson.Result, depth int) error {
+	if value.Type != gjson.JSON {
+		return nil
+	}
+	if depth > maxDepth {
+		return problem.Value("must be nested at most %d deep", maxDepth)
+	}
+	seen := map[string]bool{}
+	for key, inner := range value.ForEach {
+		if seen[key.Str] {
+			return problem.Value("has the key %.40q twice", key.Str)
+		}
+		seen[key.Str] = value.IsObject()
+		if err := flawIn(inner, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package orders
+
+import (
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// ref is the way from an order or a team to what must be locked. It never changes.
+type ref struct{ ID, PromotionID, TeamID int64 }
+
+// The columns of a ref, in each table.
+const (
+	orderRef = "id, promotion_id, team_id"
+	teamRef  = "id, promotion_id, id AS team_id"
+)
+
+func orderRefs(tx *gorm.DB, ids []int64) ([]ref, error) {
+	return database.FindIn[ref](tx.Table("orders").Select(orderRef), "id", ids)
+}
+
+func teamRefs(tx *gorm.DB, ids []int64) ([]ref, error) {
+	return database.FindIn[ref](tx.Table("teams").Select(teamRef), "id", ids)
+}
+
+// scope is what one lock covers: a team with its orders, or an order that has no team.
+type scope struct {
+	campaign *promotion.Promotion
+	origin   events.Origin // of what happens next in it
+}
+
+func newScope(p *promotion.Promotion) *scope { return &scope{p, events.Origin{Actor: events.System}} }
+
+// locks are what a transaction holds.
+type locks struct {
+	teams map[int64]*Team
+	lone  map[int64]*scope // by order
+}
+
+// covering returns the scope of an order, or nil if that is not locked.
+func (l locks) covering(orderID, teamID int64) *scope {
+	if t := l.teams[teamID]; t != nil {
+		return t.scope
+	}
+	return l.lone[orderID]
+}
+
+// lock locks the refs' campaigns, and then their teams or the orders that have none. Unless
+// told to wait, it leaves out those that someone else holds.
+func lock(tx *gorm.DB, refs []ref, wait bool) (locks, error) {
+	locked, err := lockCampaigns(tx, each(refs, func(r ref) int64 { return r.PromotionID }), wait)
+	if err != nil {
+		return locks{}, err
+	}
+	return lockWithin(tx, locked, refs, wait)
+}
+
+func lockWithin(tx *gorm.DB, locked map[int64]*promotion.Promotion, refs []ref, wait bool) (locks, error) {
+	var teamIDs, orderIDs []int64
+	for _, r := range refs {
+		switch {
+		case locked[r.PromotionID] == nil:
+		case r.TeamID != 0:
+			teamIDs = append(teamIDs, r.TeamID)
+		default:
+			orderIDs = append(orderIDs, r.ID)
+		}
+	}
+	exclusive := database.Exclusive.Waiting(wait)
+	teams, err := database.FindIn[*Team](exclusive.Rows(tx, "teams"), "id", teamIDs)
+	if err != nil {
+		return locks{}, err
+	}
+	l := locks{index(teams, func(t *Team) int64 { return t.ID }), map[int64]*scope{}}
+	for _, t := range teams {
+		t.scope = newScope(locked[t.PromotionID])
+	}
+	lone, err := database.FindIn[ref](exclusive.Rows(tx, "orders").Select(orderRef), "id", orderIDs)
+	for _, r := range lone {
+		l.lone[r.ID] = newScope(locked[r.PromotionID])
+	}
+	return l, err
+}
+
+// LockOrders locks orders ahead of their tasks, and returns those that it got.
+// Unless told to wait, it leaves out any that someone else holds.
+func LockOrders(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
+	return lockEach(tx, orderRefs, ids, wait)
+}
+
+// LockTeams is LockOrders for teams.
+func LockTeams(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
+	return lockEach(tx, teamRefs, ids, wait)
+}
+
+func lockEach(tx *gorm.DB, find func(*gorm.DB, []int64) ([]ref, error), ids []int64, wait bool) (got []int64, err error) {
+	refs, err := find(tx, ids)
+	if err != nil {
+		return nil, err
+	}
+	locked, err := lock(tx, refs, wait)
+	for _, r := range refs {
+		if locked.covering(r.ID, r.TeamID) != nil {
+			got = append(got, r.ID)
+		}
+	}
+	return got, err
+}
+
+// ShareCampaigns is LockOrders for the campaigns of tasks that work through their orders or teams.
+func ShareCampaigns(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
+	locked, err := lockCampaigns(tx, ids, wait)
+	return keys(locked), err
+}

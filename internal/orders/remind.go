@@ -1,0 +1,74 @@
+package orders
+
+import (
+	"strconv"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// A team that expires by its own deadline has a task for its reminder. Those that expire
+// with their campaign share one task of the campaign's, so that moving the end rewrites none of them.
+
+// remindAt is when the reminder of an expiry is due.
+func remindAt(expiry instant.Time, p *promotion.Promotion) instant.Time {
+	return expiry - instant.Time(p.TeamRemindSeconds)*instant.Second
+}
+
+func (t *Team) reminder() trigger.Task {
+	return trigger.Task{Executor: RemindExecutor, Key: strconv.FormatInt(t.ID, 10), Due: remindAt(t.Deadline, t.campaign).Std()}
+}
+
+// planReminder is for a team that has just started forming.
+func (c *change) planReminder(t *Team) {
+	if t.campaign.TeamRemindSeconds == 0 {
+		return
+	}
+	if remindAt(t.ExpiresAt, t.campaign) < c.now {
+		t.RemindedOf = t.ExpiresAt
+	}
+	if t.Deadline != 0 && remindAt(t.Deadline, t.campaign) >= c.now {
+		c.added = append(c.added, t.reminder())
+	}
+}
+
+// Remind reminds of those of the teams that are about to expire, each at the instant that its task was planned for.
+func (s *Service) Remind(tx *gorm.DB, due Due) error {
+	refs, err := teamRefs(tx, keys(due))
+	if err != nil {
+		return err
+	}
+	c, err := s.begin(tx, refs)
+	if err != nil {
+		return err
+	}
+	teams := each(keys(c.teams), func(id int64) *Team { return c.teams[id] })
+	if err := markSoldOut(tx, teams...); err != nil {
+		return err
+	}
+	for _, t := range teams {
+		t.origin = due[t.ID]
+		planned := t.origin.ScheduledAt == remindAt(t.ExpiresAt, t.campaign) && t.RemindedOf != t.ExpiresAt
+		if planned && t.Status == TeamForming && c.now < t.ExpiresAt && t.campaign.Approved() && !t.campaign.Over(c.now) {
+			t.RemindedOf, c.touched[t.ID] = t.ExpiresAt, t
+			t.derive(t.campaign, c.now)
+			c.recordTeam(t, events.TeamExpiring)
+		}
+	}
+	return c.write()
+}
+
+// RemindAll is Remind for the next few of a campaign's forming teams. It returns
+// the id to go on from, or 0 if there are no more.
+func (s *Service) RemindAll(tx *gorm.DB, promotionID, after int64, origin events.Origin) (last int64, err error) {
+	due, last, err := nextTeams(tx, promotionID, TeamForming, database.Page{After: after, Limit: ordersAtOnce}, origin)
+	if err != nil {
+		return 0, err
+	}
+	return last, s.Remind(tx, due)
+}

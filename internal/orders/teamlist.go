@@ -1,0 +1,133 @@
+package orders
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// TeamFilter selects teams. A zero field selects all.
+type TeamFilter struct {
+	PromotionID int64
+	Status      TeamStatus
+	Joinable    *bool
+	// BuyerID is among its members.
+	BuyerID string
+	// Sort is the field that orders the list, before the id. A later page needs the [Team.SortKey] of the last as AfterKey.
+	Sort     TeamSort
+	AfterKey int64
+
+	id *int64
+}
+
+// TeamSort is a field of a team, by which the least come first.
+type TeamSort string
+
+// These say in SQL what [Team.derive] does. A platform sale's own row has its end and its pause, which its campaigns may have yet to follow.
+const (
+	itsCampaign = "FROM promotions LEFT JOIN platform_sales s ON s.id = platform_sale_id AND closed_at = 0 WHERE promotions.id = teams.promotion_id"
+	campaignEnd = "CASE WHEN close_cause = 'terminated' THEN closed_at ELSE COALESCE(NULLIF(s.terminated_at, 0), s.ends_at, promotions.ends_at) END"
+	joinable    = `teams.status = 'FORMING' AND seats_taken < size AND (deadline = 0 OR deadline > ?) AND EXISTS (SELECT 1 ` + itsCampaign + `
+		AND (promotions.status = 'UNDERWAY' OR paused_by_sale) AND COALESCE(s.paused_at + s.terminated_at, 0) = 0 AND ` + campaignEnd + ` > ? AND ` + unitsLeft + `)`
+)
+
+var sortKeys = map[TeamSort]string{
+	"expires_at": "(SELECT CASE WHEN deadline BETWEEN 1 AND " + campaignEnd + " THEN deadline ELSE " + campaignEnd + " END " + itsCampaign + ")",
+	"seats_left": "CASE WHEN status IN ('PENDING', 'FORMING') THEN size - seats_taken ELSE 0 END",
+}
+
+// members narrows orders to those that hold a seat, or held one when their team finished.
+func members(orders *gorm.DB) *gorm.DB {
+	return orders.Where("leader OR cancel_reason NOT IN (?, ?)", Timeout, Requested)
+}
+
+func (f TeamFilter) of(db *gorm.DB, by promotion.Actor, now instant.Time) *gorm.DB {
+	onlyJoinable := f.Joinable != nil && *f.Joinable
+	q := through(db, "teams", lookup{f.BuyerID != "", primary},
+		lookup{f.PromotionID != 0 && f.Status != "" || onlyJoinable && (f.PromotionID != 0 || f.Sort != ""), "status"}, lookup{f.PromotionID != 0, "promotion"})
+	switch {
+	case f.id != nil:
+		q = q.Where("id = ?", *f.id)
+	case onlyJoinable:
+		q = q.Where(joinable, now, now)
+	case f.Joinable != nil:
+		q = q.Where("NOT ("+joinable+")", now, now)
+	}
+	if f.BuyerID != "" {
+		q = q.Where("id IN (?)", members(database.ByIndex(db, "orders", "orders_buyer")).Where("buyer_id = ?", f.BuyerID).Select("team_id"))
+	}
+	return q.Where(&Team{MerchantID: by.MerchantID, PromotionID: f.PromotionID, Standing: Standing{Status: f.Status}})
+}
+
+// page narrows a query to a page, in the filter's order.
+func (f TeamFilter) page(q *gorm.DB, page database.Page) *gorm.DB {
+	key, sorted := sortKeys[f.Sort]
+	if !sorted {
+		return page.Of(q)
+	}
+	if page.After != 0 {
+		q = q.Where("("+key+", id) > (?, ?)", f.AfterKey, page.After)
+	}
+	return q.Select("teams.*, " + key + " AS sort_key").Order("sort_key, id").Limit(page.Limit)
+}
+
+// Teams returns a page of the teams that match f and the actor sees.
+func (s *Service) Teams(ctx context.Context, by promotion.Actor, f TeamFilter, page database.Page) (teams []Team, err error) {
+	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		teams, err = s.teams(tx, by, f, page)
+		return err
+	})
+	return teams, err
+}
+
+// Team returns a team.
+func (s *Service) Team(ctx context.Context, by promotion.Actor, id int64) (team Team, err error) {
+	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		team, err = s.team(tx, by, id)
+		return err
+	})
+	return team, err
+}
+
+func (s *Service) team(tx *gorm.DB, by promotion.Actor, id int64) (Team, error) {
+	teams, err := s.teams(tx, by, TeamFilter{id: &id}, database.Page{Limit: 1})
+	if err != nil || len(teams) == 0 {
+		return Team{}, cmp.Or(err, teamNotFound(id))
+	}
+	return teams[0], nil
+}
+
+func (s *Service) teams(tx *gorm.DB, by promotion.Actor, f TeamFilter, page database.Page) (teams []Team, err error) {
+	now := s.now()
+	if err := f.page(f.of(tx, by, now), page).Find(&teams).Error; err != nil {
+		return nil, err
+	}
+	found, err := campaigns(tx, each(teams, func(t Team) int64 { return t.PromotionID }))
+	if err != nil {
+		return nil, err
+	}
+	byID := make(map[int64]*Team, len(teams))
+	for i, t := range teams {
+		byID[t.ID] = &teams[i]
+	}
+	if err := markSoldOut(tx, slices.Collect(maps.Values(byID))...); err != nil {
+		return nil, err
+	}
+	for _, t := range byID {
+		if found[t.PromotionID] != nil {
+			t.derive(found[t.PromotionID], now)
+		}
+	}
+	seated, err := database.FindIn[Member](members(ordersByTeam(tx)).Select("buyer_id, order_no, status, leader, team_id").Order("id"), "team_id", keys(byID))
+	for _, m := range seated {
+		byID[m.TeamID].Members = append(byID[m.TeamID].Members, m)
+	}
+	return teams, err
+}

@@ -1,0 +1,68 @@
+package orders_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// teamIDs reads a list one team at a time.
+func (s sale) teamIDs(query string) (ids []int64) {
+	for cursor := "0"; cursor != ""; {
+		page := apptest.Read[apptest.Page[orders.Team]](s.Do("GET /teams?limit=1&" + query + "&cursor=" + cursor))
+		for _, team := range page.Items {
+			ids = append(ids, team.ID)
+		}
+		cursor = page.NextCursor
+	}
+	return ids
+}
+
+func TestTeamsAreFoundByAMemberAndSortedForAStorefront(t *testing.T) {
+	eachSale(t, func(f *promotion.Fields) { f.TeamSize, f.TeamTTLSeconds = new(int64(4)), new(int64(3600)) }, func(t *testing.T, s sale) {
+		last, first, tied := s.Place(s.checkout(0)), s.Buy(s.p, 0), s.Buy(s.p, 0)
+		s.Jump(time.Minute)
+		s.Pay(last)
+		joined, left := s.Buy(s.p, tied.TeamID), s.Buy(s.p, first.TeamID)
+		s.Cancel(left).Is(http.StatusOK)
+
+		assert.Equal(t, []int64{first.TeamID, tied.TeamID, last.TeamID}, s.teamIDs("joinable=true&sort=expires_at"))
+		assert.Equal(t, []int64{tied.TeamID, last.TeamID, first.TeamID}, s.teamIDs("promotion_id=1&sort=seats_left"))
+		assert.Equal(t, []int64{tied.TeamID, last.TeamID}, s.teamIDs("sort=seats_left&buyer_id="+last.BuyerID+"&buyer_id="+joined.BuyerID))
+		assert.Empty(t, s.teamIDs("buyer_id="+left.BuyerID))
+		s.Do("GET /teams?sort=seats_left&cursor=1").Refused(http.StatusUnprocessableEntity, "invalid")
+		s.Edit(s.Promotion(s.p.ID), promotion.Fields{EndsAt: new(apptest.T(timeout))}).Is(http.StatusOK)
+		assert.Equal(t, []int64{last.TeamID, first.TeamID, tied.TeamID}, s.teamIDs("sort=expires_at"), "as the end caps them all")
+	})
+}
+
+func TestATeamIsNotJoinableWhileItsCampaignHasNoUnitOrItsSaleIsPaused(t *testing.T) {
+	eachSale(t, nil, func(t *testing.T, s sale) {
+		platform := s.CreateSale(apptest.Sale(promotion.GroupBuy, apptest.T(0), apptest.T(end)))
+		f := apptest.Enrolment(platform.PlatformSale)
+		f.Goods[0].Quota = 2
+		p := s.Create(f)
+		leader := s.Buy(p, 0)
+		joinable := func(want bool) {
+			t.Helper()
+			assert.Equal(t, want, s.Team(leader.TeamID).Joinable)
+			assert.Contains(t, s.teamIDs(fmt.Sprint("joinable=", want)), leader.TeamID)
+			assert.NotContains(t, s.teamIDs(fmt.Sprint("joinable=", !want)), leader.TeamID)
+		}
+		joinable(true)
+		last := s.Buy(p, 0)
+		joinable(false)
+		assert.Contains(t, string(s.Events("team_id=%d&type=team.forming", last.TeamID)[0].Data), `"joinable":false`)
+		s.Cancel(last).Is(http.StatusOK)
+		joinable(true)
+		s.ActOnSale(platform.ID, promotion.Pause).Is(http.StatusOK)
+		joinable(false)
+	})
+}

@@ -1,0 +1,131 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+func (s *server) platformSaleRoutes() {
+	handle(s, route{pattern: "POST /platform-sales", summary: "Create a platform sale", roles: ops, status: http.StatusCreated}, s.createSale)
+	handle(s, route{pattern: "GET /platform-sales", summary: "List platform sales", roles: everyone}, s.listSales)
+	handle(s, route{pattern: "GET /platform-sales/{id}", summary: "Read a platform sale", roles: everyone},
+		func(ctx context.Context, in *ByID) (countedSale, error) {
+			sale, err := s.Promotions.GetSale(s.DB.WithContext(ctx), in.ID)
+			return s.counted(ctx, sale, err)
+		})
+	handle(s, route{pattern: "PATCH /platform-sales/{id}", summary: "Edit a platform sale, which moves its campaigns", roles: ops, timeout: time.Minute}, s.editSale)
+	handleDelete(s, route{pattern: "DELETE /platform-sales/{id}", summary: "Delete a platform sale that has no campaigns", roles: ops},
+		func(ctx context.Context, in *ByID) error {
+			return s.DB.Write(ctx, func(tx *gorm.DB) error { return s.Promotions.DeleteSale(tx, actor(ctx, ""), in.ID) })
+		})
+	handle(s, route{pattern: "POST /platform-sales/{id}/repeat", summary: "Copy a platform sale to each firing of a cron", roles: ops}, s.repeatSale)
+	s.saleActionRoute(promotion.Pause, "Stop all its campaigns selling")
+	s.saleActionRoute(promotion.Resume, "Undo the sale's pause")
+	s.saleActionRoute(promotion.Terminate, "Make all its campaigns final now")
+}
+
+type countedSale struct {
+	promotion.PlatformSale
+	Campaigns promotion.SaleCounts `json:"campaigns" doc:"Of those that the key may read."`
+}
+
+// counted adds the counts to a sale, unless that could not be had. They are read outside its transaction, which holds up orders.
+func (s *server) counted(ctx context.Context, sale promotion.PlatformSale, err error) (countedSale, error) {
+	if err != nil {
+		return countedSale{}, err
+	}
+	counts, err := s.Promotions.CountSale(s.DB.WithContext(ctx), actor(ctx, ""), sale)
+	return countedSale{sale, counts}, err
+}
+
+func (s *server) createSale(ctx context.Context, in *struct {
+	Idempotent
+	Body promotion.SaleFields
+}) (countedSale, error) {
+	return once(ctx, s, in.Idempotent, createSaleOperation, in.Body, func(tx *gorm.DB) (created countedSale, err error) {
+		created.PlatformSale, err = s.Promotions.CreateSale(tx, actor(ctx, ""), in.Body)
+		return created, err
+	})
+}
+
+func (s *server) listSales(ctx context.Context, in *struct {
+	Paging
+	Kind      []promotion.Kind `query:"kind,explode" enum:"group_buy,flash_sale,custom"`
+	SeriesID  []int64          `query:"series_id,explode" minimum:"1"`
+	Enrolling bool             `query:"enrolling" doc:"Only those that a merchant can enrol in now."`
+}) (list[countedSale], error) {
+	type filter = promotion.SaleFilter
+	filters := either([]filter{{Enrolling: in.Enrolling}}, in.Kind, func(f *filter) *promotion.Kind { return &f.Kind })
+	filters = either(filters, in.SeriesID, func(f *filter) *int64 { return &f.SeriesID })
+	found, err := listedAny(in.Paging, filters, func(sale promotion.PlatformSale) int64 { return sale.ID }, func(f filter, page database.Page) ([]promotion.PlatformSale, error) {
+		return s.Promotions.ListSales(s.DB.WithContext(ctx), f, page)
+	})
+	page := list[countedSale]{make([]countedSale, len(found.Items)), found.NextCursor}
+	for i, sale := range found.Items {
+		page.Items[i], err = s.counted(ctx, sale, err)
+	}
+	return page, err
+}
+
+type platformSaleEdit struct {
+	promotion.SaleEdit
+	Reason string `json:"reason,omitempty" maxLength:"500" doc:"It goes into the events."`
+
+	// These are ignored, so that a client can send back what it read.
+	ID           int64           `json:"id,omitempty" readOnly:"true"`
+	State        string          `json:"state,omitempty" readOnly:"true"`
+	Enrolling    bool            `json:"enrolling,omitempty" readOnly:"true"`
+	SeriesID     int64           `json:"series_id,omitempty" readOnly:"true"`
+	CreatedAt    string          `json:"created_at,omitempty" readOnly:"true"`
+	PausedAt     string          `json:"paused_at,omitempty" readOnly:"true"`
+	TerminatedAt string          `json:"terminated_at,omitempty" readOnly:"true"`
+	Campaigns    json.RawMessage `json:"campaigns,omitempty" readOnly:"true"`
+	Moved        int64           `json:"moved,omitempty" readOnly:"true"`
+}
+
+type editedSale struct {
+	promotion.PlatformSale
+	Campaigns promotion.SaleCounts `json:"campaigns"`
+	Moved     int64                `json:"moved" doc:"The campaigns whose times the edit changes."`
+}
+
+func (s *server) editSale(ctx context.Context, in *struct {
+	ByID
+	Body platformSaleEdit
+}) (edited editedSale, err error) {
+	transact := s.DB.Write
+	if in.Body.DryRun { // a preview holds up no writer
+		transact = s.DB.Snapshot
+	}
+	err = transact(ctx, func(tx *gorm.DB) (err error) {
+		edited.PlatformSale, edited.Moved, err = s.Promotions.EditSale(tx, actor(ctx, in.Body.Reason), in.ID, in.Body.SaleEdit)
+		return err
+	})
+	counted, err := s.counted(ctx, edited.PlatformSale, err)
+	edited.Campaigns = counted.Campaigns
+	return edited, err
+}
+
+func (s *server) repeatSale(ctx context.Context, in *repetition) (list[promotion.PlatformSale], error) {
+	return once(ctx, s, in.Idempotent, repeatSaleOperation, in, func(tx *gorm.DB) (copies list[promotion.PlatformSale], err error) {
+		copies.Items, err = s.Promotions.RepeatSale(tx, actor(ctx, ""), in.ID, in.Body)
+		return copies, err
+	})
+}
+
+func (s *server) saleActionRoute(what promotion.Action, summary string) {
+	r := route{pattern: "POST /platform-sales/{id}/" + string(what), summary: summary, roles: ops}
+	handle(s, r, func(ctx context.Context, in *action) (countedSale, error) {
+		sale, err := database.Change(ctx, s.DB, func(tx *gorm.DB) (promotion.PlatformSale, error) {
+			return s.Promotions.ActOnSale(tx, actor(ctx, in.reason()), in.ID, what)
+		})
+		return s.counted(ctx, sale, err)
+	})
+}

@@ -1,0 +1,60 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/orders"
+)
+
+func (s *server) teamRoutes() {
+	handle(s, route{pattern: "GET /teams", summary: "List teams", roles: everyone}, s.listTeams)
+	handle(s, route{pattern: "GET /teams/{id}", summary: "Read a team", roles: everyone},
+		func(ctx context.Context, in *ByID) (orders.Team, error) {
+			return s.Orders.Team(ctx, actor(ctx, ""), in.ID)
+		})
+	handle(s, route{pattern: "POST /teams/{id}/complete", summary: "Make a forming team succeed", roles: ops},
+		func(ctx context.Context, in *action) (orders.Team, error) {
+			return s.Orders.CompleteTeam(ctx, actor(ctx, in.reason()), in.ID)
+		})
+	handle(s, route{pattern: "POST /teams/{id}/fail", summary: "Make a forming team fail", roles: ops},
+		func(ctx context.Context, in *action) (orders.Team, error) {
+			return s.Orders.FailTeam(ctx, actor(ctx, in.reason()), in.ID)
+		})
+}
+
+func (s *server) listTeams(ctx context.Context, in *struct {
+	PageSize
+	Cursor      string              `query:"cursor" maxLength:"40" doc:"The next_cursor of the page before."`
+	PromotionID []int64             `query:"promotion_id,explode" minimum:"1"`
+	Status      []orders.TeamStatus `query:"status,explode" enum:"PENDING,FORMING,SUCCEEDED,FAILED,CANCELLED"`
+	BuyerID     []string            `query:"buyer_id,explode" maxLength:"128" doc:"One of its members."`
+	Joinable    string              `query:"joinable" enum:"true,false" doc:"Whether an order could take a seat in it now."`
+	Sort        orders.TeamSort     `query:"sort" enum:"expires_at,seats_left" doc:"The least come first."`
+}) (list[orders.Team], error) {
+	// A sorted list's cursor has the last team's key after its id.
+	id, key, keyed := strings.Cut(in.Cursor, ".")
+	after, badID := Paging{Cursor: id}.after()
+	afterKey, badKey := Paging{Cursor: key}.after()
+	if badID != nil || badKey != nil || after != 0 && keyed != (in.Sort != "") {
+		return list[orders.Team]{}, errCursor
+	}
+	type filter = orders.TeamFilter
+	filters := []filter{{Sort: in.Sort, AfterKey: afterKey}}
+	if in.Joinable != "" {
+		filters[0].Joinable = new(in.Joinable == "true")
+	}
+	filters = either(filters, in.PromotionID, func(f *filter) *int64 { return &f.PromotionID })
+	filters = either(filters, in.Status, func(f *filter) *orders.TeamStatus { return &f.Status })
+	filters = either(filters, in.BuyerID, func(f *filter) *string { return &f.BuyerID })
+	teams, err := s.Orders.AnyTeams(ctx, actor(ctx, ""), filters, database.Page{After: after, Limit: in.Limit + 1})
+	return pageOf(teams, in.Limit, func(t orders.Team) string {
+		if in.Sort == "" {
+			return strconv.FormatInt(t.ID, 10)
+		}
+		return fmt.Sprintf("%d.%d", t.ID, t.SortKey)
+	}), err
+}

@@ -1,0 +1,101 @@
+package promotion
+
+import (
+	"cmp"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+)
+
+// Act starts, pauses, resumes or terminates a campaign.
+func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion, error) {
+	if err := by.check().Err(); err != nil {
+		return Promotion{}, err
+	}
+	p, err := s.lockOne(tx, by, id)
+	if err != nil {
+		return Promotion{}, err
+	}
+	now := s.now()
+	if err := s.Obstacle(by, *p, action); err != nil {
+		return Promotion{}, err
+	}
+
+	steps := []Step{{p, by.Origin()}}
+	switch {
+	case action == Start:
+		err = s.start(tx, now, steps[0])
+	case action == Pause && p.PausedBySale:
+		err = staying.apply(tx, now, steps)
+	case action == Pause:
+		err = pausing.apply(tx, now, steps)
+	case action == Resume:
+		err = resuming.apply(tx, now, steps)
+	case action == Terminate:
+		if err = s.unschedule(tx, now, p); err == nil {
+			err = s.finish(tx, terminating, now, steps)
+		}
+	}
+	return *p, err
+}
+
+// start opens a campaign by hand, which moves its start to now.
+func (s *Service) start(tx *gorm.DB, now Time, step Step) error {
+	moved := []*revision{{at: now, old: new(*step.Promotion), next: step.Promotion}}
+	step.StartsAt = now
+	if step.AnnounceAt > now { // which will never be
+		step.AnnounceAt = 0
+	}
+	conflicts, err := overlaps(tx, true, moved)
+	if err := cmp.Or(err, conflicts.Err()); err != nil {
+		return err
+	}
+	if err := database.UpdateIn(tx, "promotions", []int64{step.ID}, "starts_at = ?, announce_at = ?", now, step.AnnounceAt); err != nil {
+		return err
+	}
+	if err := takeSlots(tx, moved); err != nil {
+		return err
+	}
+	if err := s.schedule(tx, now, moved); err != nil {
+		return err
+	}
+	return s.OpenNow(tx, now, step)
+}
+
+// Delete removes a campaign that is scheduled, or final and never had an order.
+// Its events stay.
+func (s *Service) Delete(tx *gorm.DB, by Actor, id int64) error {
+	p, err := s.lockOne(tx, by, id)
+	if err != nil {
+		return err
+	}
+	now, ids := s.now(), []int64{id}
+	if p.State != Scheduled && p.State != Final {
+		return p.refuse("invalid_transition", "cannot delete a campaign that has opened and is not final")
+	}
+	sold, err := withOrders(tx, ids)
+	if err != nil {
+		return err
+	}
+	if len(sold) > 0 {
+		return p.refuse("invalid_transition", "cannot delete a campaign that has orders")
+	}
+
+	if err := s.unschedule(tx, now, p); err != nil {
+		return err
+	}
+	if err := freeSlots(tx, ids); err != nil {
+		return err
+	}
+	if err := database.DeleteIn(tx, "goods", "promotion_id", ids); err != nil {
+		return err
+	}
+	if err := database.DeleteIn(tx, "promotions", "id", ids); err != nil {
+		return err
+	}
+	var log events.Log
+	p.record(&log, events.PromotionDeleted, now, by.Origin(), events.Detail{})
+	return log.Write(tx)
+}

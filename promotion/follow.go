@@ -1,0 +1,233 @@
+package promotion
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// A platform sale holds its window, its pause and its end in its own row, so one small
+// transaction changes them for any number of campaigns. It also logs the act. A campaign's
+// row says which act it has followed last: whoever reads the row replays the later ones in memory,
+// whoever writes it stores them first, and a task does so for the rest.
+
+// FollowExecutor has a sale's campaigns catch up with an act, whose id in decimal is the task's key.
+const FollowExecutor = "pintuan:platform_sale.follow"
+
+// move is the act of giving a sale other times.
+const move Action = "move"
+
+// act is something that was done to a platform sale, with the sale's times after it.
+type act struct {
+	ID, SaleID                   int64
+	Action                       Action
+	ActedAt                      Time
+	Actor, Reason                string
+	StartsAt, EndsAt, AnnounceAt Time
+}
+
+func (act) TableName() string { return "platform_sale_acts" }
+
+// apply does to an unfinished campaign what the act asks, and returns the event if that is any change.
+func (a act) apply(p *Promotion) (what events.Type, detail events.Detail, err error) {
+	p.LastAct = a.ID
+	var t transition
+	switch a.Action {
+	case move:
+		r := revision{old: new(*p), next: p}
+		p.StartsAt, p.EndsAt, p.AnnounceAt = a.StartsAt, a.EndsAt, a.AnnounceAt
+		r.compare()
+		return r.event()
+	case Pause:
+		p.SalePaused = true
+		if p.State == Selling {
+			t = pausing
+		}
+	case Resume:
+		p.SalePaused = false
+		if p.PausedBySale {
+			t = resuming
+		}
+	default:
+		t = terminating
+	}
+	if t.event != "" {
+		t.change(p, a.ActedAt)
+		p.PausedBySale = t.to == Paused
+	}
+	return t.event, events.Detail{Cause: string(t.cause)}, nil
+}
+
+// replay applies those of its sale's acts that a campaign has yet to follow, and adds their events to any log.
+// It returns nil if there are none.
+func replay(p *Promotion, acts []act, log *events.Log) (r *revision, err error) {
+	for _, a := range acts {
+		if a.ID <= p.LastAct || p.State == Final {
+			continue
+		}
+		if r == nil {
+			r = &revision{old: new(*p), next: p}
+		}
+		if a.Action == move {
+			r.at = a.ActedAt
+		}
+		what, detail, err := a.apply(p)
+		if err != nil {
+			return nil, err
+		}
+		if what != "" && log != nil {
+			p.record(log, what, a.ActedAt, Origin{Actor: a.Actor, Reason: a.Reason}, detail)
+		}
+	}
+	return r, nil
+}
+
+// actsToFollow returns, by sale and in order, the acts that any of some campaigns has yet to follow.
+// It asks nothing of the database if none is enrolled.
+func actsToFollow(db *gorm.DB, hold bool, campaigns []*Promotion) (map[int64][]act, error) {
+	followed := map[int64]int64{} // by all of a sale's
+	for _, p := range campaigns {
+		if last, seen := followed[p.PlatformSaleID]; p.PlatformSaleID != 0 && p.State != Final && (!seen || p.LastAct < last) {
+			followed[p.PlatformSaleID] = p.LastAct
+		}
+	}
+	if len(followed) == 0 {
+		return nil, nil
+	}
+	q := db.Table("platform_sales")
+	if hold {
+		q = database.Shared.Rows(db, "platform_sales")
+	}
+	sales, err := database.FindIn[struct{ ID, LastAct int64 }](q.Select("id, last_act"), "id", slices.Collect(maps.Keys(followed)))
+	acts := map[int64][]act{}
+	for _, sale := range sales {
+		if err == nil && sale.LastAct > followed[sale.ID] {
+			var found []act
+			err = db.Where("sale_id = ? AND id > ? AND id <= ?", sale.ID, followed[sale.ID], sale.LastAct).Order("id").Find(&found).Error
+			acts[sale.ID] = found
+		}
+	}
+	return acts, err
+}
+
+// Follow makes campaigns that were read from their rows what their platform sales have made them since.
+// It writes nothing. With hold, no further act on those sales can commit before the transaction ends.
+func Follow(db *gorm.DB, hold bool, campaigns ...*Promotion) error {
+	acts, err := actsToFollow(db, hold, campaigns)
+	for _, p := range campaigns {
+		if err == nil {
+			_, err = replay(p, acts[p.PlatformSaleID], nil)
+		}
+	}
+	return err
+}
+
+// CatchUp is [Follow] for campaigns that the transaction has locked, and may write.
+// It holds their sales, and stores what the acts do, with their events and tasks.
+func (s *Service) CatchUp(tx *gorm.DB, campaigns ...*Promotion) error {
+	acts, err := actsToFollow(tx, true, campaigns)
+	if err != nil || len(acts) == 0 {
+		return err
+	}
+	var log events.Log
+	var revisions []*revision
+	for _, p := range campaigns {
+		r, err := replay(p, acts[p.PlatformSaleID], &log)
+		if err != nil {
+			return err
+		}
+		if r != nil {
+			revisions = append(revisions, r)
+		}
+	}
+	now, finished := s.now(), where(revisions, func(r *revision) bool { return r.next.State == Final })
+	return inOrder(
+		func() error { return storeFollowed(tx, revisions) },
+		func() error { return log.Write(tx) },
+		func() error { return s.schedule(tx, now, revisions) },
+		func() error { return s.release(tx, storedIDs(finished)) },
+		func() error { return s.openDue(tx, now, nextOf(revisions)) },
+	)
+}
+
+// storeFollowed writes what acts can change, with one statement for all the campaigns that end up alike.
+func storeFollowed(tx *gorm.DB, revisions []*revision) error {
+	type outcome struct {
+		State
+		startsAt, endsAt, announceAt, closedAt Time
+		cause                                  CloseCause
+		lastAct, versions                      int64
+		salePaused, pausedBySale               bool
+	}
+	alike := map[outcome][]int64{}
+	for _, r := range revisions {
+		p := r.next
+		o := outcome{p.State, p.StartsAt, p.EndsAt, p.AnnounceAt, p.ClosedAt, p.CloseCause, p.LastAct, p.Version - r.old.Version, p.SalePaused, p.PausedBySale}
+		alike[o] = append(alike[o], p.ID)
+	}
+	for o, ids := range alike {
+		err := database.UpdateIn(tx, "promotions", ids, `status = ?, option_status = ?, starts_at = ?, ends_at = ?, announce_at = ?,
+			closed_at = ?, close_cause = ?, last_act = ?, version = version + ?, sale_paused = ?, paused_by_sale = ?`,
+			o.Status, o.OptionStatus, o.startsAt, o.endsAt, o.announceAt, o.closedAt, o.cause, o.lastAct, o.versions, o.salePaused, o.pausedBySale)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// followAtOnce bounds the campaigns that catch up in one transaction.
+const followAtOnce = 500
+
+// behind returns the ids of a sale's next few campaigns that have yet to follow an act.
+func behind(db *gorm.DB, saleID, actID, after int64) (ids []int64, err error) {
+	err = Page{After: after, Limit: followAtOnce}.Of(enrolled(db, saleID).Where("closed_at = 0 AND last_act < ?", actID)).Pluck("id", &ids).Error
+	return ids, err
+}
+
+func (s *Service) lockAndCatchUp(tx *gorm.DB, lock database.Lock, ids []int64) error {
+	campaigns, err := database.FindIn[*Promotion](lock.Rows(tx, "promotions"), "id", ids)
+	if err != nil {
+		return err
+	}
+	return s.CatchUp(tx, campaigns...)
+}
+
+// startFollowing has a small sale's campaigns catch up in the transaction of its last act, and leaves a large one's to a task.
+// It waits for no campaign, since whoever holds one may be waiting for the sale.
+func (s *Service) startFollowing(tx *gorm.DB, sale *PlatformSale) error {
+	ids, err := behind(tx, sale.ID, sale.LastAct, 0)
+	if err == nil && len(ids) < followAtOnce {
+		err = s.lockAndCatchUp(tx, database.Exclusive.Waiting(false), ids)
+	}
+	if err == nil {
+		_, err = s.tasks.Add(tx, trigger.Task{Executor: FollowExecutor, Key: strconv.FormatInt(sale.LastAct, 10)})
+	}
+	return err
+}
+
+// FollowAct has every campaign of a sale catch up with an act on it. It commits a few
+// hundred at a time, so it holds nothing for long and can go on after a crash.
+func (s *Service) FollowAct(ctx context.Context, db *database.DB, actID int64) error {
+	var a act
+	if err := db.WithContext(ctx).Where("id = ?", actID).Find(&a).Error; err != nil || a.ID == 0 {
+		return err
+	}
+	for after := int64(0); ; {
+		ids, err := behind(db.WithContext(ctx), a.SaleID, a.ID, after)
+		if err != nil || len(ids) == 0 {
+			return err
+		}
+		if err := db.Write(ctx, func(tx *gorm.DB) error { return s.lockAndCatchUp(tx, database.Exclusive, ids) }); err != nil {
+			return err
+		}
+		after = ids[len(ids)-1]
+	}
+}

@@ -1,0 +1,118 @@
+package promotion
+
+import (
+	"encoding/json"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// The executors of a campaign's reminders. It has a task only for those that it asks for.
+const (
+	AnnounceExecutor = "pintuan:promotion.announce"
+	StartingExecutor = "pintuan:promotion.starting"
+	EndingExecutor   = "pintuan:promotion.ending"
+	// RemindTeamsExecutor is for the teams that expire with the campaign. Its task's params are the last team's id.
+	RemindTeamsExecutor = "pintuan:promotion.remind_teams"
+)
+
+// reminder is an event that comes ahead of a deadline, once for each value of what it tells of.
+type reminder struct {
+	executor string
+	event    events.Type
+	// times gives when it is due, or none, what it tells of, and the instant from which it is too late.
+	times func(*Terms) (due, of, deadline Time)
+}
+
+var reminders = []reminder{
+	{AnnounceExecutor, events.PromotionAnnounced, func(t *Terms) (due, of, deadline Time) {
+		if t.AnnounceAt == t.StartsAt { // which no task could be ahead of
+			return t.AnnounceAt, t.AnnounceAt, t.EndsAt
+		}
+		return t.AnnounceAt, t.AnnounceAt, t.StartsAt
+	}},
+	{StartingExecutor, events.PromotionStarting, func(t *Terms) (due, of, deadline Time) { return ahead(t.StartsAt, t.RemindSeconds) }},
+	{EndingExecutor, events.PromotionEnding, func(t *Terms) (due, of, deadline Time) { return ahead(t.EndsAt, t.RemindSeconds) }},
+	{RemindTeamsExecutor, events.TeamExpiring, func(t *Terms) (due, of, deadline Time) { return ahead(t.EndsAt, t.TeamRemindSeconds) }},
+}
+
+func ahead(at Time, seconds int64) (due, of, deadline Time) {
+	if seconds == 0 {
+		return 0, at, at
+	}
+	return at - Time(seconds)*instant.Second, at, at
+}
+
+// due is when a campaign wants the reminder's task, or none.
+func (m reminder) due(p *Promotion) Time {
+	if p == nil || p.State == Final || m.warmsUp() && !p.Approved() {
+		return 0
+	}
+	due, _, _ := m.times(&p.Terms)
+	return due
+}
+
+// warmsUp is true of the announcement. The storefront shows the coming price from its time
+// or from the approval, whichever is later, so it also comes if its time has passed.
+func (m reminder) warmsUp() bool { return m.executor == AnnounceExecutor }
+
+func (m reminder) task(p *Promotion) trigger.Task {
+	return trigger.Task{Executor: m.executor, Key: p.key(), Due: m.due(p).Std(), Params: json.RawMessage("0")}
+}
+
+// reminders returns the tasks that the revision moves, and those that it leaves no use for.
+func (r *revision) reminders() (set, unset []trigger.Task) {
+	for _, m := range reminders {
+		switch was, due := m.due(r.old), m.due(r.next); {
+		case due == was:
+		case due != 0 && (due >= r.at || m.warmsUp() && r.at < r.next.StartsAt):
+			set = append(set, m.task(r.next))
+		case was != 0:
+			unset = append(unset, m.task(r.next))
+		}
+	}
+	return set, unset
+}
+
+// Remind writes the events of the announcements, or of one of the reminders, whose tasks have fired for some campaigns.
+func (s *Service) Remind(tx *gorm.DB, now Time, executor string, steps ...Step) error {
+	m := reminders[slices.IndexFunc(reminders, func(m reminder) bool { return m.executor == executor })]
+	told, err := m.told(tx, stepIDs(steps))
+	if err != nil {
+		return err
+	}
+	var log events.Log
+	var early []trigger.Task
+	for _, step := range steps {
+		switch due, of, deadline := m.times(&step.Terms); {
+		case now < m.due(step.Promotion):
+			early = append(early, m.task(step.Promotion))
+		case due != step.Origin.ScheduledAt: // the task was for a time that has moved since
+		case now < deadline && !step.Over(now) && step.Approved() && !slices.Contains(told[step.ID], of):
+			step.record(&log, m.event, now, step.Origin, events.Detail{})
+		}
+	}
+	if err := s.tasks.Set(tx, early...); err != nil {
+		return err
+	}
+	return log.Write(tx)
+}
+
+// told returns, by campaign, the values that the reminder has told of.
+func (m reminder) told(tx *gorm.DB, ids []int64) (map[int64][]Time, error) {
+	sent, err := events.OfType(tx, m.event, ids)
+	told := map[int64][]Time{}
+	for _, e := range sent {
+		var then Terms
+		if err := json.Unmarshal(e.Data, &then); err != nil {
+			return nil, err
+		}
+		_, of, _ := m.times(&then)
+		told[e.PromotionID] = append(told[e.PromotionID], of)
+	}
+	return told, err
+}

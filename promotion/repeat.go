@@ -1,0 +1,141 @@
+package promotion
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/trigger/cron"
+)
+
+// Repeat asks for a copy that starts at each firing of a cron expression, after the original's start and after now.
+type Repeat struct {
+	Cron   string `json:"cron" maxLength:"2000" doc:"Read in the original's time_zone. It may be up to 48 expressions, parted by semicolons."`
+	Count  int64  `json:"count,omitempty" minimum:"1" maximum:"1000" doc:"How many copies. Give this or until."`
+	Until  Time   `json:"until,omitempty" doc:"The latest start of a copy."`
+	DryRun bool   `json:"dry_run,omitempty"`
+}
+
+// The limits of a repeat.
+const (
+	maxCrons       = 48
+	maxCopies      = 1000
+	maxCopiesBytes = 10 << 20
+)
+
+// starts returns those of the copies.
+func (r Repeat) starts(zoneName string, after Time) (starts []Time, err error) {
+	schedules, err := r.schedules(zoneName)
+	if err != nil {
+		return nil, err
+	}
+	most := int(cmp.Or(r.Count, maxCopies+1))
+	for _, schedule := range schedules {
+		at, fires := after.Std(), true
+		for range most {
+			if at, fires = schedule.Next(at); !fires || r.Until != 0 && instant.Of(at) > r.Until {
+				break
+			}
+			starts = append(starts, instant.Of(at))
+		}
+	}
+	starts = slices.Compact(slices.Sorted(slices.Values(starts)))
+	starts = starts[:min(len(starts), most)]
+	switch {
+	case len(starts) > maxCopies:
+		return nil, problem.Field("until", "would make more than %d copies", maxCopies)
+	case len(starts) < int(r.Count):
+		return nil, problem.Field("count", "is more than the %d firings that are left", len(starts))
+	case len(starts) == 0:
+		return nil, problem.Field("until", "comes before the first firing")
+	}
+	return starts, nil
+}
+
+func (r Repeat) schedules(zoneName string) (schedules []*cron.Schedule, err error) {
+	var causes problem.List
+	if (r.Count == 0) == (r.Until == 0) {
+		causes.Add(problem.Field("count", "or until is required, and not both"))
+	}
+	causes.Range("count", r.Count, 0, maxCopies)
+	expressions := strings.Split(r.Cron, ";")
+	if len(expressions) > maxCrons {
+		return nil, problem.Field("cron", "must have from 1 to %d items", maxCrons)
+	}
+	zone, err := time.LoadLocation(zoneName)
+	if err != nil {
+		return nil, err
+	}
+	for _, expression := range expressions {
+		schedule, err := cron.Parse(expression, zone)
+		if err != nil {
+			causes.Add(problem.Field("cron", "is wrong: %v", err))
+		}
+		schedules = append(schedules, schedule)
+	}
+	return schedules, causes.Err()
+}
+
+// Repeat copies a campaign, with fresh quotas: all the copies or none. They join the original's series.
+// A refusal's Row is the number of the copy, from 1.
+func (s *Service) Repeat(tx *gorm.DB, by Actor, id int64, r Repeat) ([]Promotion, error) {
+	original, err := s.Get(tx, by, id)
+	if err == nil && !r.DryRun {
+		original, err = s.joinSeries(tx, by, id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if original.PlatformSaleID != 0 {
+		return nil, original.refuse("not_editable", "a campaign in a platform sale cannot be repeated")
+	}
+	starts, err := r.starts(original.TimeZone, max(original.StartsAt, s.now()))
+	if err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(original)
+	if most := maxCopiesBytes / max(len(text), 1); err != nil || len(starts) > most {
+		return nil, cmp.Or[error](err, problem.Value("a campaign of this size can have at most %d copies at a time", most))
+	}
+
+	original.SeriesID = cmp.Or(original.SeriesID, id)
+	edits := make([]Edit, len(starts))
+	for i, start := range starts {
+		moved := Promotion{Terms: original.Terms, State: Scheduled}
+		offsets{start - original.StartsAt, start - original.StartsAt}.move(&moved)
+		edits[i] = Edit{Fields: moved.fields(), Row: i + 1, repeats: &original}
+	}
+	outcomes, err := s.SaveAll(tx, by, edits, r.DryRun)
+	copies := make([]Promotion, len(outcomes))
+	for i, o := range outcomes {
+		copies[i] = o.Promotion
+	}
+	return copies, err
+}
+
+// joinSeries locks a campaign, and starts a series with it unless it is in one.
+func (s *Service) joinSeries(tx *gorm.DB, by Actor, id int64) (Promotion, error) {
+	p, err := s.lockOne(tx, by, id)
+	if err != nil {
+		return Promotion{}, err
+	}
+	return *p, database.UpdateIn(tx, "promotions", []int64{id}, "series_id = ?", cmp.Or(p.SeriesID, id))
+}
+
+// fields returns the edit that gives a new campaign the terms.
+func (t *Terms) fields() (f Fields) {
+	for _, field := range table {
+		field.Set(&f, field.Get(t))
+	}
+	for _, g := range t.Goods {
+		f.Goods = append(f.Goods, GoodsFields{SKU: g.SKU, Name: g.Name, Price: g.Price, ListPrice: &g.ListPrice, Quota: g.Quota})
+	}
+	return f
+}

@@ -1,0 +1,97 @@
+package promotion_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+func repeat(c apptest.Client, p promotion.Promotion, body any) apptest.Reply {
+	return c.Do(fmt.Sprintf("POST /promotions/%d/repeat", p.ID), body)
+}
+
+func campaignsIn(r apptest.Reply) []promotion.Promotion {
+	return apptest.Read[apptest.Page[promotion.Promotion]](r).Items
+}
+
+func TestARepeatMakesAFreshCopyForEachFiringInItsZone(t *testing.T) {
+	eachNode(t, func(t *testing.T, n *apptest.Node) {
+		f := apptest.FlashSale(at(2*hour), at(3*hour)) // 10:00 in Shanghai
+		f.TimeZone, f.AnnounceAt, f.Metadata, f.Goods[0].Quota = new("Asia/Shanghai"), new(at(hour)), new(promotion.Metadata(`{"a":1}`)), 5
+		p := n.Create(f)
+		n.At(2 * hour)
+		n.Buy(p, 0)
+		asked := promotion.Repeat{Cron: "0 10,14 * * *; 30 20 * * *", Until: at(day + 2*hour), DryRun: true}
+		require.Len(t, campaignsIn(repeat(n.Client, p, asked)), 3)
+		require.Len(t, apptest.All[promotion.Promotion](n.Client, "/promotions"), 1)
+		require.Zero(t, n.Promotion(p.ID).SeriesID)
+
+		asked.DryRun = false
+		once := n.WithHeader("Idempotency-Key", "daily")
+		copies := campaignsIn(repeat(once, p, asked).Is(http.StatusOK))
+		assert.Equal(t, copies, campaignsIn(repeat(once, p, asked)))
+		repeat(once, copies[0], asked).Refused(http.StatusUnprocessableEntity, "idempotency_key_reused")
+		for i, start := range []time.Duration{6 * hour, 12*hour + 30*minute, day + 2*hour} {
+			want := p.Terms
+			want.AnnounceAt, want.StartsAt, want.EndsAt = at(start-hour), at(start), at(start+hour)
+			assert.Equal(t, want, copies[i].Terms)
+		}
+
+		n.At(3 * day) // and a copy of a copy joins the series, from now on
+		assert.Equal(t, at(3*day+2*hour), campaignsIn(repeat(n.Client, copies[2], promotion.Repeat{Cron: "0 10 * * *", Count: 1}))[0].StartsAt)
+		create(n, 4*day, 5*day)
+		assert.Len(t, apptest.All[promotion.Promotion](n.Client, fmt.Sprint("/promotions?series_id=", p.ID)), 5)
+	})
+}
+
+func TestARepeatThatCannotBeWholeMakesNothing(t *testing.T) {
+	eachNode(t, func(t *testing.T, n *apptest.Node) {
+		p := create(n, hour, 2*hour)
+		other := apptest.Campaign(at(2*day), at(3*day))
+		other.Goods[0].SKU = p.Goods[0].SKU
+		inTheWay := n.Create(other)
+		for body, field := range map[string]string{
+			`{"cron": "0 1 * * *"}`: "count", `{"cron": "0 1 * * *", "count": 1, "until": "2041-01-01T00:00:00Z"}`: "count",
+			`{"cron": "0 1 * * *", "count": 1001}`: "count", `{"cron": "0 0 1 1 1 ? 2041", "count": 2}`: "count",
+			`{"cron": "0 1 * * *", "until": "2045-01-01T00:00:00Z"}`: "until", `{"cron": "0 1 * * *", "until": "2040-11-11T05:00:00Z"}`: "until",
+			`{"cron": "daily", "count": 1}`: "cron",
+		} {
+			assert.Equal(t, field, repeat(n.Client, p, body).Refused(http.StatusUnprocessableEntity, "invalid")[0].Field, body)
+		}
+		cause := repeat(n.Client, p, promotion.Repeat{Cron: "0 1 * * *", Count: 3}).Refused(http.StatusConflict, "sku_conflict")[0]
+		assert.Equal(t, [2]int64{2, inTheWay.ID}, [2]int64{int64(cause.Row), cause.ConflictsWith})
+		repeat(n.Client, p, promotion.Repeat{Cron: "*/30 * * * *", Count: 3}).Refused(http.StatusConflict, "sku_conflict")
+		repeat(n.As(auth.Merchant, "m-2"), p, promotion.Repeat{Cron: "0 1 * * *", Count: 1}).Refused(http.StatusNotFound, "not_found")
+		edit(n, p, promotion.Fields{Description: new(strings.Repeat("茶", 10_000))})
+		assert.Contains(t, repeat(n.Client, p, promotion.Repeat{Cron: "0 1 * * *", Count: 1000}).Refused(http.StatusUnprocessableEntity, "invalid")[0].Message, "of this size")
+		assert.Len(t, apptest.All[promotion.Promotion](n.Client, "/promotions"), 2)
+		assert.Zero(t, n.Promotion(p.ID).SeriesID)
+	})
+}
+
+func TestAPlatformSaleRepeatsWithoutItsEnrolments(t *testing.T) {
+	eachNode(t, func(t *testing.T, n *apptest.Node) {
+		f := apptest.Sale(promotion.FlashSale, at(10*hour), at(12*hour))
+		f.AnnounceAt, f.EnrolUntil, f.MaxPricePercent = new(at(9*hour)), new(at(8*hour)), new(int64(80))
+		sale := n.CreateSale(f)
+		repeat(n.Client, n.Create(apptest.Enrolment(sale.PlatformSale)), promotion.Repeat{Cron: "0 10 * * *", Count: 1}).Refused(http.StatusConflict, "not_editable")
+		n.Do("POST /platform-sales/1/repeat", promotion.Repeat{Cron: "0 10 * * *", Count: 2, DryRun: true}).Is(http.StatusOK)
+		n.Do("POST /platform-sales/1/repeat", promotion.Repeat{Cron: "0 10 * * *", Count: 2}).Is(http.StatusOK)
+
+		series := apptest.All[apptest.PlatformSale](n.Client, "/platform-sales?series_id=1")
+		require.Len(t, series, 3)
+		want := sale.SaleTerms
+		want.EnrolUntil, want.AnnounceAt, want.StartsAt, want.EndsAt = at(2*day+8*hour), at(2*day+9*hour), at(2*day+10*hour), at(2*day+12*hour)
+		assert.Equal(t, want, series[2].SaleTerms)
+		assert.Equal(t, [2]int64{1, 0}, [2]int64{series[0].Campaigns.Total, series[2].Campaigns.Total})
+	})
+}

@@ -1,0 +1,180 @@
+package promotion
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// Review is what ops have said of a campaign.
+type Review string
+
+// Only an approved campaign sells. One that needs no review is approved.
+const (
+	Approved Review = "APPROVED"
+	Pending  Review = "PENDING"
+	Rejected Review = "REJECTED"
+)
+
+// Approved reports whether its review lets the campaign sell.
+func (p *Promotion) Approved() bool { return p.Review != Pending && p.Review != Rejected }
+
+// Reviews reports whether what an actor does to a campaign is subject to review.
+func (s *Service) Reviews(by Actor, p *Promotion) bool {
+	return by.MerchantID != "" && (s.ReviewMerchants || p.PlatformSaleID != 0 || p.RejectedAt != 0)
+}
+
+// needsReview reports whether ops must look at the revision, if it is subject to review.
+func (r *revision) needsReview() bool {
+	switch {
+	case r.old == nil, r.old.Review == Rejected:
+		return r.touches()
+	case r.old.State != Scheduled:
+		return false
+	}
+	return r.touches("goods") || slices.ContainsFunc(table, func(f Field) bool { return f.isTerm(r.old.Kind) && r.touches(f.Name) })
+}
+
+// isTerm reports whether a field decides what buyers get, or when. The texts do not.
+func (f Field) isTerm(k Kind) bool {
+	return f.Type != TextField && f.Type != LongTextField && (f.Type != MetadataField || k.traits().ruleInMetadata)
+}
+
+// Decision approves or rejects campaigns.
+type Decision struct {
+	Items   []Reviewed `json:"items" minItems:"1" maxItems:"1000"`
+	Verdict Verdict    `json:"decision" enum:"approve,reject"`
+}
+
+// Reviewed is a campaign as it was looked at.
+type Reviewed struct {
+	ID      int64 `json:"id" minimum:"1" maximum:"9007199254740991"`
+	Version int64 `json:"version" minimum:"1" maximum:"9007199254740991"`
+}
+
+// Verdict is what a [Decision] says.
+type Verdict string
+
+// A rejection needs the actor's reason.
+const (
+	Approve Verdict = "approve"
+	Reject  Verdict = "reject"
+)
+
+func (d Decision) check(by Actor) problem.List {
+	const most = 1000
+	causes := by.checkOps()
+	if len(d.Items) == 0 || len(d.Items) > most {
+		causes.Add(problem.Field("items", "must have from 1 to %d items", most))
+	}
+	if d.Verdict == Reject && causes == nil {
+		causes.Required("reason", by.Reason, maxReason)
+	} else if d.Verdict != Reject && d.Verdict != Approve {
+		causes.Add(problem.Field("decision", "must be one of %v", []Verdict{Approve, Reject}))
+	}
+	return causes
+}
+
+// Decide reviews all the campaigns or none, and returns them in the order given. An approval opens
+// a scheduled one whose start has come. A rejection pauses a selling one, and cancels unpaid orders.
+func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error) {
+	if err := d.check(by).Err(); err != nil {
+		return nil, err
+	}
+	campaigns, err := s.lockReviewed(tx, by, d.Items)
+	if err != nil {
+		return nil, err
+	}
+	now := s.now()
+	var log events.Log
+	var revisions []*revision
+	var selling []Step
+	for _, p := range campaigns {
+		old, what := *p, events.PromotionApproved
+		switch {
+		case d.Verdict == Reject:
+			p.Review, p.RejectedAt, p.PausedBySale, what = Rejected, max(now, p.RejectedAt+1), false, events.PromotionRejected
+		case p.Approved():
+			continue
+		default:
+			p.Review = Approved
+		}
+		p.Version, p.ReviewReason = p.Version+1, by.Reason
+		p.record(&log, what, now, by.Origin(), events.Detail{})
+		revisions = append(revisions, &revision{at: now, old: &old, next: p})
+		if p.State == Selling {
+			selling = append(selling, Step{p, by.Origin()})
+		}
+	}
+	err = inOrder(
+		func() error { return storeRows(tx, revisions) },
+		func() error { return log.Write(tx) },
+		func() error { return pausing.apply(tx, now, selling) },
+		func() error {
+			return s.followUp(tx, CancelUnpaidExecutor, storedIDs(where(revisions, (*revision).rejects)))
+		},
+		func() error { return s.schedule(tx, now, revisions) },
+		func() error { return s.openDue(tx, now, campaigns) },
+	)
+	decided := make([]Promotion, len(campaigns))
+	for i, p := range campaigns {
+		p.allow(now)
+		decided[i] = *p
+	}
+	return decided, err
+}
+
+func (r *revision) rejects() bool { return r.next.Review == Rejected }
+
+// lockReviewed returns the items' campaigns, if each is unfinished and as it was looked at.
+func (s *Service) lockReviewed(tx *gorm.DB, by Actor, items []Reviewed) ([]*Promotion, error) {
+	ids := make([]int64, len(items))
+	for i, item := range items {
+		ids[i] = item.ID
+	}
+	found, err := loadStored(tx, database.Exclusive.Rows(tx, "promotions"), by, ids)
+	if err == nil {
+		err = s.CatchUp(tx, slices.Collect(maps.Values(found))...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	now, campaigns := s.now(), make([]*Promotion, len(items))
+	var causes problem.List
+	for i, item := range items {
+		var cause problem.Cause
+		p := found[item.ID]
+		switch {
+		case p == nil:
+			cause = notFound(item.ID)
+		case slices.Contains(ids[:i], item.ID):
+			cause = givenTwice(item.ID)
+		case p.Over(now):
+			cause = problem.Refuse("invalid_transition", "cannot review a campaign that is over")
+		case p.Version != item.Version:
+			cause = p.versionConflict(item.Version).At(fmt.Sprintf("items[%d].version", i))
+		default:
+			campaigns[i] = p
+			continue
+		}
+		cause.PromotionID = item.ID
+		causes.Add(cause)
+	}
+	return campaigns, causes.Err()
+}
+
+// inOrder runs steps until one fails.
+func inOrder(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

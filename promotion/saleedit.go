@@ -1,0 +1,239 @@
+package promotion
+
+import (
+	"cmp"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// CreateSale creates a platform sale.
+func (s *Service) CreateSale(tx *gorm.DB, by Actor, f SaleFields) (PlatformSale, error) {
+	now, defaults := s.now(), Defaults(GroupBuy)
+	sales := []PlatformSale{{SaleTerms: f.over(SaleTerms{Kind: defaults.Kind, TimeZone: defaults.TimeZone, StartsAt: now})}}
+	err := addSales(tx, by, now, sales, false)
+	return sales[0], err
+}
+
+// RepeatSale is [Service.Repeat] for a platform sale. The copies have no campaigns.
+func (s *Service) RepeatSale(tx *gorm.DB, by Actor, id int64, r Repeat) ([]PlatformSale, error) {
+	original, err := s.GetSale(tx, id)
+	if err != nil {
+		return nil, err
+	}
+	now := s.now()
+	starts, err := r.starts(original.TimeZone, max(original.StartsAt, now))
+	if err != nil {
+		return nil, err
+	}
+	series, copies := cmp.Or(original.SeriesID, id), make([]PlatformSale, len(starts))
+	for i, start := range starts {
+		by := start - original.StartsAt
+		moved := SaleFields{StartsAt: &start, EndsAt: new(original.EndsAt + by), EnrolUntil: new(original.EnrolUntil + by)}
+		copies[i] = PlatformSale{SaleTerms: moved.over(original.SaleTerms), SeriesID: series}
+	}
+	if err := addSales(tx, by, now, copies, r.DryRun); err != nil || r.DryRun || original.SeriesID != 0 {
+		return copies, err
+	}
+	return copies, database.UpdateIn(tx, "platform_sales", []int64{id}, "series_id = ?", series)
+}
+
+// addSales checks new sales, and unless it is a dry run stores them.
+func addSales(tx *gorm.DB, by Actor, now Time, sales []PlatformSale, dryRun bool) error {
+	var log events.Log
+	for i := range sales {
+		sale := &sales[i]
+		if err := append(by.checkOps(), sale.check(SaleTerms{}, now)...).Err(); err != nil {
+			return err
+		}
+		sale.Version, sale.CreatedAt = 1, now
+		if !dryRun {
+			if err := tx.Create(sale).Error; err != nil {
+				return err
+			}
+		}
+		sale.record(&log, events.SaleCreated, now, by, events.Detail{})
+	}
+	if dryRun {
+		return nil
+	}
+	return log.Write(tx)
+}
+
+// SaleEdit sets fields of a platform sale.
+type SaleEdit struct {
+	// Version is the one that the edit was based on.
+	Version int64 `json:"version" minimum:"1" maximum:"9007199254740991" doc:"The one that the edit is based on."`
+	SaleFields
+	DryRun bool `json:"dry_run,omitempty" doc:"Answer the same, but change nothing."`
+}
+
+// EditSale edits a platform sale, and returns how many campaigns that moves: all its unfinished ones, or none.
+// It is judged while the sale's orders go on, and they wait only for the last few writes.
+func (s *Service) EditSale(tx *gorm.DB, by Actor, id int64, e SaleEdit) (sale PlatformSale, moved int64, err error) {
+	if !e.DryRun {
+		if err := lockSaleTerms(tx, database.Exclusive); err != nil {
+			return sale, 0, err
+		}
+	}
+	old, err := s.GetSale(tx, id)
+	if err != nil {
+		return sale, 0, err
+	}
+	sale = old
+	sale.SaleTerms = e.over(old.SaleTerms)
+	if err := s.checkSaleEdit(tx, by, e.Version, &old, sale.SaleTerms); err != nil || sale.SaleTerms == old.SaleTerms {
+		return sale, 0, err
+	}
+	if moved, err = judgeSale(tx, &old, sale.SaleTerms); err != nil {
+		return sale, 0, err
+	}
+	sale.Version++
+	sale.derive(s.now())
+	if e.DryRun {
+		return sale, moved, nil
+	}
+
+	// While that was judged, the sale may have opened, ended or been acted on.
+	if old, err = s.lockSale(tx, id); err == nil {
+		err = s.checkSaleEdit(tx, by, e.Version, &old, sale.SaleTerms)
+	}
+	if err != nil {
+		return sale, 0, err
+	}
+	changes, err := sale.changes(old.SaleTerms)
+	if err != nil {
+		return sale, 0, err
+	}
+	var action Action
+	sale.SeriesID = old.SeriesID
+	if sale.moves(old.SaleTerms) {
+		action = move
+	}
+	err = s.storeSale(tx, by, &sale, action, events.SaleUpdated, events.Detail{Changes: changes})
+	return sale, moved, err
+}
+
+// checkSaleEdit says what stands against a sale's new terms, apart from its campaigns' goods.
+func (s *Service) checkSaleEdit(tx *gorm.DB, by Actor, version int64, old *PlatformSale, next SaleTerms) error {
+	now, causes := s.now(), by.checkOps()
+	switch {
+	case causes != nil:
+		return causes
+	case version != old.Version:
+		return problem.Refuse("version_conflict", "is %d, but the sale has changed since, to version %d", version, old.Version).At("version")
+	case next == old.SaleTerms:
+		return nil
+	case old.Over(now):
+		return problem.Refuse("not_editable", "a sale that is over cannot be edited")
+	case next.Kind != old.Kind:
+		return problem.Refuse("not_editable", "cannot change").At("kind")
+	}
+	// The rows decide what has begun, since another node's clock may be ahead of this one.
+	for _, begun := range []struct {
+		field, condition string
+		matters          bool
+	}{
+		{"starts_at", "opened_at <> 0", next.StartsAt != old.StartsAt},
+		{"announce_at", "opened_at <> 0", next.AnnounceAt != old.AnnounceAt && next.StartsAt == old.StartsAt},
+		{"ends_at", "closed_at >= ends_at", next.EndsAt != old.EndsAt && old.EndsAt < now+instant.Minute},
+	} {
+		if !begun.matters {
+			continue
+		}
+		found, err := exists(enrolled(tx, old.ID).Where(begun.condition))
+		if err != nil || found {
+			return cmp.Or[error](err, problem.Refuse("not_editable", "cannot change, as it has come for some of the sale's campaigns").At(begun.field))
+		}
+	}
+	return next.check(old.SaleTerms, now).Err()
+}
+
+func exists(campaigns *gorm.DB) (bool, error) {
+	var ids []int64
+	err := campaigns.Limit(1).Pluck("id", &ids).Error
+	return len(ids) > 0, err
+}
+
+// lockSale holds up the sale's orders and openings, so it comes as late as it can.
+func (s *Service) lockSale(tx *gorm.DB, id int64) (PlatformSale, error) {
+	return s.GetSale(database.Exclusive.Rows(tx, "platform_sales"), id)
+}
+
+// Actions returns those that can be taken on the sale, as of the moment that it was read.
+func (s *PlatformSale) Actions() []Action {
+	return map[SaleState][]Action{SaleScheduled: {Pause, Terminate}, SaleSelling: {Pause, Terminate}, SalePaused: {Resume, Terminate}}[s.State]
+}
+
+// ActOnSale pauses, resumes or terminates a platform sale, and with it all its campaigns.
+func (s *Service) ActOnSale(tx *gorm.DB, by Actor, id int64, action Action) (PlatformSale, error) {
+	if err := by.checkOps().Err(); err != nil {
+		return PlatformSale{}, err
+	}
+	sale, err := s.lockSale(tx, id)
+	if err != nil {
+		return sale, err
+	}
+	if !slices.Contains(sale.Actions(), action) {
+		return sale, problem.Refuse("invalid_transition", "cannot %s a sale that is %s", action, sale.State)
+	}
+	what := events.SaleResumed
+	switch action {
+	case Pause:
+		sale.PausedAt, what = s.now(), events.SalePaused
+	case Terminate:
+		sale.TerminatedAt, what = s.now(), events.SaleTerminated
+	default:
+		sale.PausedAt = 0
+	}
+	sale.Version++
+	err = s.storeSale(tx, by, &sale, action, what, events.Detail{})
+	return sale, err
+}
+
+// storeSale writes a locked sale and its event, and any action for its campaigns to follow.
+func (s *Service) storeSale(tx *gorm.DB, by Actor, sale *PlatformSale, action Action, what events.Type, detail events.Detail) error {
+	now := s.now()
+	if action != "" {
+		a := act{SaleID: sale.ID, Action: action, ActedAt: now, Actor: by.Name, Reason: by.Reason, StartsAt: sale.StartsAt, EndsAt: sale.EndsAt, AnnounceAt: sale.AnnounceAt}
+		if err := tx.Create(&a).Error; err != nil {
+			return err
+		}
+		sale.LastAct = a.ID
+	}
+	var log events.Log
+	sale.record(&log, what, now, by, detail)
+	if err := tx.Save(sale).Error; err != nil {
+		return err
+	}
+	if err := log.Write(tx); err != nil || action == "" {
+		return err
+	}
+	return s.startFollowing(tx, sale)
+}
+
+// DeleteSale removes a platform sale that has no campaigns. Its events stay.
+func (s *Service) DeleteSale(tx *gorm.DB, by Actor, id int64) error {
+	if err := cmp.Or(by.checkOps().Err(), lockSaleTerms(tx, database.Exclusive)); err != nil {
+		return err
+	}
+	sale, err := s.lockSale(tx, id)
+	if err != nil {
+		return err
+	}
+	if found, err := exists(enrolled(tx, id)); err != nil || found {
+		return cmp.Or[error](err, problem.Refuse("invalid_transition", "cannot delete a sale that has campaigns"))
+	}
+	var log events.Log
+	sale.record(&log, events.SaleDeleted, s.now(), by, events.Detail{})
+	return inOrder(
+		func() error { return tx.Where("sale_id = ?", id).Delete(&act{}).Error },
+		func() error { return database.DeleteIn(tx, "platform_sales", "id", []int64{id}) },
+		func() error { return log.Write(tx) },
+	)
+}

@@ -1,0 +1,70 @@
+package promotion
+
+import (
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// mostOffenders is as many as a refusal lists.
+const mostOffenders = 1000
+
+// judgeSale refuses new terms that some of a sale's campaigns could not have, or else counts those that they move.
+// The database does the work, so that no campaign is read into memory.
+func judgeSale(tx *gorm.DB, old *PlatformSale, next SaleTerms) (moved int64, err error) {
+	var causes problem.List
+	unfinished := enrolled(tx, old.ID).Where("closed_at = 0").Session(&gorm.Session{})
+	if next.StartsAt < old.StartsAt || next.EndsAt > old.EndsAt {
+		if causes, err = inTheWay(unfinished, next); err != nil {
+			return 0, err
+		}
+	}
+	if next.MaxPricePercent != 0 && next.MaxPricePercent != old.MaxPricePercent {
+		dear, err := tooDear(unfinished, next.MaxPricePercent)
+		if err != nil {
+			return 0, err
+		}
+		causes.Add(dear...)
+	}
+	if causes != nil || !next.moves(old.SaleTerms) {
+		return 0, causes.Err()
+	}
+	err = unfinished.Count(&moved).Error
+	return moved, err
+}
+
+// inTheWay returns a conflict for each of some campaigns' goods that another holds in a window.
+func inTheWay(campaigns *gorm.DB, window SaleTerms) (causes problem.List, err error) {
+	var found []struct {
+		ID, Other int64
+		SKU       string
+		Position  int
+	}
+	err = campaigns.Select("promotions.id, other.promotion_id AS other, goods.sku, goods.position").
+		Joins(database.InOrder(campaigns)+" goods ON goods.promotion_id = promotions.id").
+		Joins(database.InOrder(campaigns)+" "+database.Indexed(campaigns, "slots other", "slots_sku")+" ON other.merchant_id = promotions.merchant_id AND other.sku = goods.sku").
+		Where("other.ends_at > ? AND other.starts_at < ? AND other.platform_sale_id <> promotions.platform_sale_id", window.StartsAt, window.EndsAt).
+		Where(`other.platform_sale_id = 0 OR (
+			SELECT s.ends_at > ? AND s.starts_at < ? AND s.terminated_at = 0 FROM platform_sales s WHERE s.id = other.platform_sale_id)`, window.StartsAt, window.EndsAt).
+		Limit(mostOffenders).Scan(&found).Error
+	for _, f := range found {
+		cause := skuConflict(f.SKU, f.Other).At(goodsPath(f.Position, "sku"))
+		cause.PromotionID = f.ID
+		causes.Add(cause)
+	}
+	return causes, err
+}
+
+// tooDear returns a refusal for each of some campaigns' goods whose price is over a cap.
+func tooDear(campaigns *gorm.DB, percent int64) (causes problem.List, err error) {
+	var found []goodsRow
+	err = campaigns.Select("goods.promotion_id, goods.position").Joins(database.InOrder(campaigns)+" goods ON goods.promotion_id = promotions.id").
+		Where("100 * price > ? * list_price", percent).Limit(mostOffenders).Scan(&found).Error
+	for _, g := range found {
+		cause := overCap(g.Position, percent)
+		cause.PromotionID = g.PromotionID
+		causes.Add(cause)
+	}
+	return causes, err
+}

@@ -1,0 +1,89 @@
+package promotion
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// SaleFields are terms of a platform sale to set. One that is nil keeps its value, or in a new sale takes its default.
+type SaleFields struct {
+	Name            *string `json:"name,omitempty" maxLength:"200" doc:"Required."`
+	Description     *string `json:"description,omitempty" maxLength:"10000" doc:"For the merchants."`
+	Kind            *Kind   `json:"kind,omitempty" enum:"group_buy,flash_sale,custom" doc:"Of its campaigns. The default is group_buy. It never changes."`
+	StartsAt        *Time   `json:"starts_at,omitempty" doc:"The default is now. It cannot change once one of its campaigns has opened."`
+	EndsAt          *Time   `json:"ends_at,omitempty" doc:"Required."`
+	TimeZone        *string `json:"time_zone,omitempty" maxLength:"64" doc:"An IANA name. The default is UTC."`
+	AnnounceAt      *Time   `json:"announce_at,omitempty" doc:"Unless it is given, it moves with the start. An empty string removes it."`
+	EnrolUntil      *Time   `json:"enrol_until,omitempty" doc:"When enrolment closes to merchants. The default is the start, which it then follows."`
+	MaxPricePercent *int64  `json:"max_price_percent,omitempty" minimum:"0" maximum:"100" doc:"The highest price, as a share of the list price. The default, 0, is none."`
+}
+
+// over returns t with the fields set.
+func (f SaleFields) over(t SaleTerms) SaleTerms {
+	next := SaleTerms{
+		Name: *cmp.Or(f.Name, &t.Name), Description: *cmp.Or(f.Description, &t.Description), Kind: *cmp.Or(f.Kind, &t.Kind),
+		StartsAt: *cmp.Or(f.StartsAt, &t.StartsAt), EndsAt: *cmp.Or(f.EndsAt, &t.EndsAt), TimeZone: *cmp.Or(f.TimeZone, &t.TimeZone),
+		EnrolUntil: *cmp.Or(f.EnrolUntil, &t.EnrolUntil), MaxPricePercent: *cmp.Or(f.MaxPricePercent, &t.MaxPricePercent),
+	}
+	next.AnnounceAt = *cmp.Or(f.AnnounceAt, new(later(t.AnnounceAt, next.StartsAt-t.StartsAt)))
+	if next.EnrolUntil == 0 || f.EnrolUntil == nil && t.EnrolUntil == t.StartsAt {
+		next.EnrolUntil = next.StartsAt
+	}
+	return next
+}
+
+// saleRows are the fields that a platform sale has in common with a campaign.
+var saleRows = []string{"name", "description", "kind", "starts_at", "ends_at", "time_zone", "announce_at"}
+
+func (t SaleTerms) common() *Terms {
+	return &Terms{Name: t.Name, Description: t.Description, Kind: t.Kind, StartsAt: t.StartsAt, EndsAt: t.EndsAt, TimeZone: t.TimeZone, AnnounceAt: t.AnnounceAt}
+}
+
+// check says what is wrong with terms that are to replace old ones.
+func (t SaleTerms) check(old SaleTerms, now Time) (causes problem.List) {
+	for _, f := range table {
+		if slices.Contains(saleRows, f.Name) {
+			causes.Add(f.check(t.common(), old.common(), now)...)
+		}
+	}
+	causes.Range("max_price_percent", t.MaxPricePercent, 0, 100)
+	if t.MaxPricePercent != 0 && !t.Kind.Sells() {
+		causes.Add(meaningless("max_price_percent", t.Kind))
+	}
+	switch {
+	case t.EnrolUntil == t.StartsAt:
+	case t.EnrolUntil > t.EndsAt && t.EnrolUntil != old.EnrolUntil:
+		causes.Add(problem.Field("enrol_until", "must not be after the end"))
+	case horizon(t.EnrolUntil) < now:
+		causes.Add(problem.Field("enrol_until", "must be within ten years"))
+	}
+	return causes
+}
+
+// moves reports whether t has other times for the campaigns than old.
+func (t SaleTerms) moves(old SaleTerms) bool {
+	return t.StartsAt != old.StartsAt || t.EndsAt != old.EndsAt || t.AnnounceAt != old.AnnounceAt
+}
+
+// changes returns the fields in which t differs from old.
+func (t SaleTerms) changes(old SaleTerms) (map[string]events.Change, error) {
+	var sides [2]map[string]json.RawMessage
+	for i, terms := range []SaleTerms{old, t} {
+		text, err := json.Marshal(terms)
+		if err := errors.Join(err, json.Unmarshal(text, &sides[i])); err != nil {
+			return nil, err
+		}
+	}
+	changes := map[string]events.Change{}
+	for name, was := range sides[0] {
+		if is := sides[1][name]; !slices.Equal(was, is) {
+			changes[name] = events.Change{Old: was, New: is}
+		}
+	}
+	return changes, nil
+}

@@ -1,0 +1,60 @@
+package promotion
+
+import (
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// Shift moves the times of many campaigns. One that has opened keeps its start.
+// An announcement moves with the start.
+type Shift struct {
+	IDs             []int64 `json:"ids" minItems:"1" maxItems:"1000"`
+	StartsBySeconds int64   `json:"starts_by_seconds,omitempty" minimum:"-315360000" maximum:"315360000"`
+	EndsBySeconds   int64   `json:"ends_by_seconds,omitempty" minimum:"-315360000" maximum:"315360000"`
+	DryRun          bool    `json:"dry_run,omitempty"`
+}
+
+// Shift is SaveAll for a shift.
+func (s *Service) Shift(tx *gorm.DB, by Actor, shift Shift) ([]Outcome, error) {
+	const maxShifted = 1000
+	var causes problem.List
+	if len(shift.IDs) == 0 || len(shift.IDs) > maxShifted {
+		causes.Add(problem.Field("ids", "must have from 1 to %d items", maxShifted))
+	}
+	causes.Range("starts_by_seconds", shift.StartsBySeconds, -maxSeconds, maxSeconds)
+	causes.Range("ends_by_seconds", shift.EndsBySeconds, -maxSeconds, maxSeconds)
+
+	offsets := &offsets{Time(shift.StartsBySeconds) * instant.Second, Time(shift.EndsBySeconds) * instant.Second}
+	edits := make([]Edit, len(shift.IDs))
+	for i, id := range shift.IDs {
+		edits[i] = Edit{ID: id, shift: offsets}
+		if id <= 0 {
+			causes.Add(problem.Field(fmt.Sprintf("ids[%d]", i), "must be a campaign's id"))
+		}
+	}
+	if len(causes) > 0 {
+		return nil, causes
+	}
+	return s.SaveAll(tx, by, edits, shift.DryRun)
+}
+
+type offsets struct{ start, end Time }
+
+func (o offsets) move(p *Promotion) {
+	p.EndsAt += o.end
+	if p.State == Scheduled {
+		p.StartsAt, p.AnnounceAt = p.StartsAt+o.start, later(p.AnnounceAt, o.start)
+	}
+}
+
+// later moves a time, unless it is none.
+func later(t, by Time) Time {
+	if t == 0 {
+		return 0
+	}
+	return t + by
+}

@@ -1,0 +1,74 @@
+package promotion
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// schedule puts the tasks of stored revisions where those want them. It passes over
+// the open task of a campaign that is due, so [Service.openDue] must follow.
+func (s *Service) schedule(tx *gorm.DB, now Time, revisions []*revision) error {
+	var added, moved, dropped []trigger.Task
+	for _, r := range revisions {
+		switch task := r.next.NextTask(); {
+		case r.next.State == Final:
+			dropped = append(dropped, r.old.NextTask())
+		case r.next.DueToOpen(now):
+		case r.old == nil:
+			added = append(added, task)
+		case !task.Due.Equal(r.old.NextTask().Due):
+			moved = append(moved, task)
+		}
+		set, unset := r.reminders()
+		moved, dropped = append(moved, set...), append(dropped, unset...)
+	}
+	if err := s.tasks.Set(tx, moved...); err != nil {
+		return err
+	}
+	if _, err := s.tasks.Add(tx, added...); err != nil {
+		return err
+	}
+	return s.drop(tx, dropped...)
+}
+
+// openDue opens those of some locked campaigns whose start has come, ahead of their tasks.
+func (s *Service) openDue(tx *gorm.DB, now Time, campaigns []*Promotion) error {
+	var due []Step
+	var overtaken []trigger.Task
+	for _, p := range campaigns {
+		if p.DueToOpen(now) {
+			due, overtaken = append(due, Step{p, Origin{Actor: events.System, ScheduledAt: p.StartsAt}}), append(overtaken, p.NextTask())
+		}
+	}
+	if err := s.drop(tx, overtaken...); err != nil {
+		return err
+	}
+	return s.Open(tx, now, due...)
+}
+
+// drop cancels those of some tasks that are scheduled.
+func (s *Service) drop(tx *gorm.DB, tasks ...trigger.Task) error {
+	keys := map[string][]string{}
+	for _, task := range tasks {
+		keys[task.Executor] = append(keys[task.Executor], task.Key)
+	}
+	for _, executor := range slices.Sorted(maps.Keys(keys)) {
+		if err := s.tasks.Delete(tx, executor, keys[executor]...); err != nil && !errors.Is(err, trigger.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
+// unschedule cancels the tasks of a campaign that is about to be final, or gone.
+func (s *Service) unschedule(tx *gorm.DB, now Time, p *Promotion) error {
+	final := *p
+	final.State = Final
+	return s.schedule(tx, now, []*revision{{at: now, old: p, next: &final}})
+}

@@ -1,0 +1,36 @@
+package promotion
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// Warnings returns what is allowed in the terms, but likely a slip.
+func (t *Terms) Warnings() []Error { return t.warningsSince(&Terms{}) }
+
+// NewWarnings returns those that the edit brings.
+func (o Outcome) NewWarnings() []Error { return o.warningsSince(&cmp.Or(o.Old, &Promotion{}).Terms) }
+
+func (t *Terms) warningsSince(old *Terms) []Error {
+	warnings, had := []Error{}, bySKU(old.Goods)
+	for i, g := range t.Goods {
+		if was := had[g.SKU]; 10*g.Price < g.ListPrice && (g.Price != was.Price || g.ListPrice != was.ListPrice) {
+			warnings = append(warnings, problem.New(problem.Invalid, "low_price", "is under a tenth of the list price").At(goodsPath(i, "price")))
+		}
+	}
+	if t.fillsNoTeam() && !old.fillsNoTeam() {
+		warnings = append(warnings, problem.New(problem.Invalid, "small_quota", "leaves too few units to fill one team").At(goodsPath(0, "quota")))
+	}
+	return warnings
+}
+
+// fillsNoTeam counts the quotas together, since a team's members may buy different goods.
+func (t *Terms) fillsNoTeam() bool {
+	var units int64
+	for _, g := range t.Goods {
+		units += g.Quota
+	}
+	return units < cmp.Or(t.VirtualFillMin, t.TeamSize) && !slices.ContainsFunc(t.Goods, func(g Goods) bool { return g.Quota == 0 })
+}
