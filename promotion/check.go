@@ -7,6 +7,7 @@ import (
 	"github.com/bojanz/currency"
 
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/metadata"
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
@@ -68,7 +69,7 @@ func (f Field) checkBounds(path string, v Value) (causes problem.List) {
 	case f.Type == KindField:
 		return checkKind(Kind(v.Text))
 	case f.Type == MetadataField:
-		return Metadata(v.Text).Check(path)
+		return metadata.Check(path, Metadata(v.Text))
 	case f.Type == ZoneField:
 		if _, err := instant.Zone(v.Text); err != nil {
 			causes.Add(problem.Causes(err)[0].At(path))

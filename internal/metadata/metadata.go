@@ -49,7 +49,7 @@ func (o Object) Normal() Object {
 }
 
 // Check says what is wrong with a field's normal object.
-func (o Object) Check(field string) problem.List {
+func Check(field string, o Object) problem.List {
 	switch flaw := o.flaw(); {
 	case flaw != nil:
 		return problem.List{problem.Causes(flaw)[0].At(field)}

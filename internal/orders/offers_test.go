@@ -64,8 +64,8 @@ func TestALookupSaysWhatSellsNowAndWhatIsAnnounced(t *testing.T) {
 	})
 }
 
-// mall is a few SKUs, each with waves of campaigns, to which random things happen while tasks run late.
-type mall struct {
+// storefront is a few SKUs, each with waves of campaigns, to which random things happen while tasks run late.
+type storefront struct {
 	sale
 	random *rand.Rand
 	now    time.Duration
@@ -75,17 +75,17 @@ type mall struct {
 	seen   map[string]int
 }
 
-func pick[T any](m *mall, from ...T) T { return from[m.random.IntN(len(from))] }
+func oneOf[T any](m *storefront, from ...T) T { return from[m.random.IntN(len(from))] }
 
-func (m *mall) open() {
+func (m *storefront) open() {
 	for wave := range time.Duration(3) {
 		starts, ends := apptest.T((1+wave*20)*time.Minute), apptest.T((16+wave*20)*time.Minute)
-		platform := m.CreateSale(apptest.Sale(pick(m, promotion.GroupBuy, promotion.FlashSale), starts, ends)).PlatformSale
+		platform := m.CreateSale(apptest.Sale(oneOf(m, promotion.GroupBuy, promotion.FlashSale), starts, ends)).PlatformSale
 		m.sales = append(m.sales, platform.ID)
 		for sku, f := range []promotion.Fields{apptest.Enrolment(platform), apptest.Campaign(starts, ends), apptest.FlashSale(starts, ends)} {
 			f.Goods[0].SKU, f.Goods[0].Quota, f.PayTimeoutSeconds = fmt.Sprint("SKU-", sku), 4, new(int64(60))
 			if f.TeamSize != nil {
-				f.TeamTTLSeconds, f.VirtualFillMin = new(int64(120)), new(pick[int64](m, 0, 1))
+				f.TeamTTLSeconds, f.VirtualFillMin = new(int64(120)), new(oneOf[int64](m, 0, 1))
 			}
 			m.all = append(m.all, m.Create(f))
 		}
@@ -93,24 +93,24 @@ func (m *mall) open() {
 }
 
 // stir does something, which may be refused.
-func (m *mall) stir() {
+func (m *storefront) stir() {
 	wave := min(int(m.now/(20*time.Minute)), 2)
 	p, platform := m.Promotion(m.all[3*wave+m.random.IntN(3)].ID), m.Sale(m.sales[wave]).PlatformSale
 	by := instant.Time(m.random.IntN(240)-120) * instant.Second
 	switch n := m.random.IntN(100); {
 	case n < 35 && len(m.placed) > 0:
-		m.Pay(pick(m, m.placed[max(len(m.placed)-4, 0):]...))
+		m.Pay(oneOf(m, m.placed[max(len(m.placed)-4, 0):]...))
 	case n < 40 && len(m.placed) > 0:
-		m.Cancel(pick(m, m.placed...))
+		m.Cancel(oneOf(m, m.placed...))
 	case n < 50:
-		m.Act(p.ID, pick(m, promotion.Pause, promotion.Resume, promotion.Resume, promotion.Resume))
+		m.Act(p.ID, oneOf(m, promotion.Pause, promotion.Resume, promotion.Resume, promotion.Resume))
 	case n < 60:
-		m.Decide(pick(m, promotion.Reject, promotion.Approve, promotion.Approve, promotion.Approve), "looked at", p)
+		m.Decide(oneOf(m, promotion.Reject, promotion.Approve, promotion.Approve, promotion.Approve), "looked at", p)
 	case n < 72:
-		m.behind(p, func() { m.ActOnSale(platform.ID, pick(m, promotion.Pause, promotion.Resume, promotion.Resume)) })
+		m.behind(p, func() { m.ActOnSale(platform.ID, oneOf(m, promotion.Pause, promotion.Resume, promotion.Resume)) })
 	case n < 84:
 		m.behind(p, func() {
-			m.EditSale(platform, pick(m, promotion.SaleFields{EndsAt: new(platform.EndsAt + by)}, promotion.SaleFields{StartsAt: new(platform.StartsAt + by)}))
+			m.EditSale(platform, oneOf(m, promotion.SaleFields{EndsAt: new(platform.EndsAt + by)}, promotion.SaleFields{StartsAt: new(platform.StartsAt + by)}))
 		})
 	case n < 85:
 		m.behind(p, func() { m.ActOnSale(platform.ID, promotion.Terminate) })
@@ -122,7 +122,7 @@ func (m *mall) stir() {
 }
 
 // behind acts on a sale while a campaign is locked, which leaves that one to follow later. SQLite has no such moment.
-func (m *mall) behind(p promotion.Promotion, act func()) {
+func (m *storefront) behind(p promotion.Promotion, act func()) {
 	if m.DB.Name() != "mysql" {
 		act()
 		return
@@ -134,7 +134,7 @@ func (m *mall) behind(p promotion.Promotion, act func()) {
 }
 
 // compare looks a SKU up, and holds the answer against checkouts in each of its campaigns.
-func (m *mall) compare(sku int) {
+func (m *storefront) compare(sku int) {
 	offer := m.LookUp(m.all[sku])[0].Current
 	for i := sku; i < len(m.all); i += 3 {
 		checkout := apptest.Checkout(m.all[i], 0)
@@ -152,7 +152,7 @@ func (m *mall) compare(sku int) {
 		}
 		m.Do("POST /orders", checkout).Refused(http.StatusConflict, want)
 		if offer.State == orders.OfferSelling {
-			checkout.Quantity = pick(m, 1, *offer.Left)
+			checkout.Quantity = oneOf(m, 1, *offer.Left)
 			o := m.Place(checkout)
 			require.Equal(m.t, offer.Price*checkout.Quantity, o.Amount)
 			m.placed = append(m.placed, o)
@@ -164,7 +164,7 @@ func TestALookupAndACheckoutNeverDisagree(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			eachSale(t, nil, func(t *testing.T, s sale) {
-				m := &mall{sale: s, random: rand.New(rand.NewPCG(seed, 1111)), seen: map[string]int{}}
+				m := &storefront{sale: s, random: rand.New(rand.NewPCG(seed, 1111)), seen: map[string]int{}}
 				m.open()
 				for m.now < time.Hour {
 					m.stir()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/metadata"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -70,7 +71,7 @@ func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checko
 	causes.Required("buyer_id", checkout.BuyerID, maxID)
 	causes.Range("quantity", checkout.Quantity, 1, maxQuantity)
 	causes.Add(Amounts{&checkout.ShippingAmount, &checkout.DiscountAmount}.check()...)
-	causes.Add(checkout.Metadata.Check("metadata")...)
+	causes.Add(metadata.Check("metadata", checkout.Metadata)...)
 	if causes != nil {
 		return order, false, causes
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -18,32 +17,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pintuan/pintuan/internal/testing/chromium"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
-
-// chromium is the package's one browser.
-type chromium struct {
-	ctx  context.Context
-	stop context.CancelFunc
-}
-
-func (c chromium) Kill() { c.stop() }
-
-var sharedChromium = testenv.Shared(func(dir string) (chromium, error) {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.UserDataDir(dir), chromedp.DisableGPU,
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("hide-scrollbars", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(testenv.Timeout))
-	if shell, err := exec.LookPath("chromium-headless-shell"); err == nil { // Debian's, which takes half the time of a whole browser
-		options = append(options, chromedp.ExecPath(shell))
-	}
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, _ := chromedp.NewContext(allocator)
-	if err := chromedp.Do(ctx); err != nil {
-		stop()
-		return chromium{}, fmt.Errorf("start Chromium, which `make deps` installs: %w", err)
-	}
-	return chromium{ctx, stop}, nil
-})
 
 // browser is a window in Shanghai, with cookies of its own. It says yes to every
 // question. An error in a script, or a breach of the policy, fails the test.
@@ -63,7 +39,7 @@ func (s site) browse(expected ...string) browser {
 		proxy.Delay(s.delay)
 		origin = "http://" + proxy.Addr
 	}
-	ctx, closeWindow := chromedp.NewContext(sharedChromium(s.t).ctx, chromedp.WithNewBrowserContext())
+	ctx, closeWindow := chromedp.NewContext(chromium.Context(s.t), chromedp.WithNewBrowserContext())
 	var listeners sync.WaitGroup
 	s.t.Cleanup(func() { closeWindow(); listeners.Wait() })
 

@@ -44,7 +44,7 @@ func TestAMerchantsDay(t *testing.T) {
 		b.comesToSee("#status", "Selling")
 		require.True(t, eval[bool](b, "window.sameDocument === true"))
 		b.sees(".timeline", "Planned 2040-11-11 09:00:00.000", "Actual 2040-11-11 09:00:00.007", "7 ms late")
-		require.Equal(t, "Edit Copy Pause Terminate", b.text(".top .buttons"))
+		require.Equal(t, "Edit Copy Repeat Pause Terminate", b.text(".top .buttons"))
 
 		s.Buy(tea, s.Buy(tea, 0).TeamID)
 		s.Buy(tea, 0)
@@ -64,7 +64,7 @@ func TestAMerchantsDay(t *testing.T) {
 		b.follow("#pause")
 		b.follow("main button.primary")
 		require.Equal(t, promotion.Paused, s.Promotion(1).State)
-		require.Equal(t, "Edit Copy Resume Terminate", b.text(".top .buttons"))
+		require.Equal(t, "Edit Copy Repeat Resume Terminate", b.text(".top .buttons"))
 
 		// A sheet is refused at its cell, then previewed, then imported.
 		const sheet = "活动名称,商品编码,拼团价,成团人数,开始时间,结束时间\nSpring,TEA-250,8.80,3,2041/3/1 10:00,2041/3/8 10:00\nSummer,TEA-250,%s,3,2041/6/1 10:00,2041/6/8 10:00\n"

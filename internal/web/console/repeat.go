@@ -86,7 +86,8 @@ func (r *request) repeat(db *database.DB, page repeater) error {
 	}
 	r.require("clock_times", "until")
 	asked := promotion.Repeat{Cron: read(&r.form, "clock_times", r.daily), DryRun: true}
-	asked.Until = read(&r.form, "until", func(text string) (instant.Time, error) { return parse.End(text, zone) }) - 1
+	lastDay := read(&r.form, "until", func(text string) (instant.Time, error) { return parse.Time(text, zone) })
+	asked.Until = instant.Of(lastDay.Std().In(zone).AddDate(0, 0, 1)) - 1
 	if len(r.causes) > 0 {
 		return show(r)
 	}
