@@ -43,14 +43,16 @@ func TestTheDemoTellsItsStoryAndLeavesTheServiceRunning(t *testing.T) {
 	require.Regexp(t, "(?s)"+strings.Join([]string{
 		"promotion.opened", "promotion.updated", "team.succeeded #1", `refund.succeeded order-2 \(after_sale\)`, `order.cancelled order-5 \(timeout\)`,
 		`refund.succeeded order-5 \(late_payment\)`, "promotion.closed", "team.failed #2", `refund.succeeded order-4 \(team_failed\)`,
-		"Sold 3 units and earned 43.80 CNY, after 3 refunds of 45.70", `with the password \S{12}`,
+		"Sold 3 units and earned 43.80 CNY, after 3 refunds of 45.70",
+		"under a tenth", "platform_sale.created", "promotion.rejected", "promotion.approved", "promotion.announced", "59.00, upcoming",
+		`promotion.opened "Gaiwan rush"`, "59.00, selling", "order.confirmed order-6", "59.00, paused", "59.00, selling", `with the password \S{12}`,
 	}, ".*"), told.String())
-	require.Equal(t, 3, strings.Count(told.String(), "packs"))
+	require.Equal(t, 4, strings.Count(told.String(), "packs"))
 	require.Equal(t, 3, strings.Count(told.String(), " of payment "))
 	require.Contains(t, told.String(), "gives the courier")
 
 	ready := func() bool {
-		reply, err := http.Get(regexp.MustCompile(`http://\S+`).FindString(told.String()) + "/readyz")
+		reply, err := http.Get(regexp.MustCompile(`this: (http://\S+)`).FindStringSubmatch(told.String())[1] + "/readyz")
 		return err == nil && reply.Body.Close() == nil && reply.StatusCode == http.StatusOK
 	}
 	require.True(t, ready())

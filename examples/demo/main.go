@@ -1,6 +1,6 @@
 // Demo starts pintuan and the example shop on a new SQLite database, plays a
-// group-buy from its opening to its close, and tells it as it happens. It then
-// leaves the console running until it is interrupted.
+// group-buy and a platform sale, and tells them as they happen. It then leaves
+// the console and the storefront running until it is interrupted.
 package main
 
 import (
@@ -36,7 +36,11 @@ func run(ctx context.Context, bin string, out io.Writer) error {
 		return err
 	}
 	n := &narrator{stage: s, out: out, start: time.Now()}
+	fmt.Fprintf(out, "Watch the storefront meanwhile: %s\n", s.shopURL)
 	if err := (&story{narrator: n}).play(); err != nil {
+		return err
+	}
+	if err := (&platformStory{narrator: n}).play(); err != nil {
 		return err
 	}
 
@@ -45,6 +49,7 @@ func run(ctx context.Context, bin string, out io.Writer) error {
 		return err
 	}
 	fmt.Fprintf(out, "\nThe console has all of this: %s\nSign in as demo, with the password %s\n", s.serviceURL, password)
+	fmt.Fprintf(out, "The storefront has a team to join, and a flash sale: %s\n", s.shopURL)
 	fmt.Fprint(out, "What you do there is told here. Ctrl-C stops everything and deletes the data.\n\n")
 	return n.follow(func() bool { return false })
 }

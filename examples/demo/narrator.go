@@ -27,6 +27,21 @@ func (n *narrator) say(who, format string, args ...any) {
 	fmt.Fprintf(n.out, "%5.1fs  %-8s  %s\n", time.Since(n.start).Seconds(), who, fmt.Sprintf(format, args...))
 }
 
+type scene struct {
+	title string
+	play  func() error
+}
+
+func (n *narrator) perform(scenes []scene) error {
+	for _, s := range scenes {
+		fmt.Fprintf(n.out, "\n%s\n", s.title)
+		if err := s.play(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // await follows until a line with each of the beginnings has been told.
 func (n *narrator) await(beginnings ...string) error {
 	watchdog := time.AfterFunc(time.Minute, func() { n.stop(fmt.Errorf("gave up waiting for %q", beginnings)) })
@@ -76,6 +91,7 @@ func (n *narrator) describe(e events.Event) (string, error) {
 	var data struct {
 		Name, Reason string
 		CancelReason string       `json:"cancel_reason"`
+		StartsAt     instant.Time `json:"starts_at"`
 		EndsAt       instant.Time `json:"ends_at"`
 	}
 	if err := json.Unmarshal(e.Data, &data); err != nil {
@@ -87,16 +103,19 @@ func (n *narrator) describe(e events.Event) (string, error) {
 		line += " " + e.OrderNo
 	case e.TeamID != 0:
 		line += fmt.Sprintf(" #%d", e.TeamID)
-	case e.PromotionID != 0:
+	case e.PromotionID != 0, e.PlatformSaleID != 0:
 		line += fmt.Sprintf(" %q", data.Name)
 	}
-	if why := cmp.Or(e.Cause, data.CancelReason, data.Reason); why != "" {
+	if why := cmp.Or(e.Cause, data.CancelReason, data.Reason, e.Reason); why != "" {
 		line += " (" + why + ")"
+	}
+	if _, moved := e.Changes["starts_at"]; moved {
+		line += fmt.Sprintf(", now starts at %.1fs", data.StartsAt.Std().Sub(n.start).Seconds())
 	}
 	if _, moved := e.Changes["ends_at"]; moved {
 		line += fmt.Sprintf(", now ends at %.1fs", data.EndsAt.Std().Sub(n.start).Seconds())
 	}
-	if e.WokenBy != "" && e.RefundID == 0 {
+	if e.WokenBy != "" && e.RefundID == 0 && e.Type != events.PromotionAnnounced { // which may wait for an approval
 		line += fmt.Sprintf(", %d ms after it was due", e.OccurredAt-e.ScheduledAt)
 	}
 	return line, nil

@@ -19,10 +19,7 @@ type story struct {
 }
 
 func (s *story) play() error {
-	for _, scene := range []struct {
-		title string
-		play  func() error
-	}{
+	err := s.perform([]scene{
 		{"A campaign opens by itself", s.open},
 		{"Ops move its end", s.moveEnd},
 		{"A team of three fills, and ships", s.fillTeam},
@@ -30,11 +27,9 @@ func (s *story) play() error {
 		{"In a second team, an order times out", s.timeOut},
 		{"Its payment comes late, and goes back", s.payLate},
 		{"The campaign closes, and the second team fails", s.end},
-	} {
-		fmt.Fprintf(s.out, "\n%s\n", scene.title)
-		if err := scene.play(); err != nil {
-			return err
-		}
+	})
+	if err != nil {
+		return err
 	}
 	var stats orders.Stats
 	if err := s.api("merchant", fmt.Sprintf("GET /promotions/%d/stats", s.campaign.ID), "", &stats); err != nil {

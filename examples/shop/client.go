@@ -22,17 +22,21 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.Code + ": " + r.Detail }
 
-// post sends a request until it has an answer, for up to five seconds. A lost
-// reply does no harm: each request that a shop makes is safe to repeat.
 func (c client) post(ctx context.Context, path string, request, reply any) error {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return err
 	}
+	return c.send(ctx, http.MethodPost, path, body, reply)
+}
+
+// send repeats a request until it has an answer, for up to five seconds. A lost
+// reply does no harm: each request that a shop makes is safe to repeat.
+func (c client) send(ctx context.Context, method, path string, body []byte, reply any) error {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	for wait := 100 * time.Millisecond; ; wait *= 2 {
-		err := c.try(ctx, path, body, reply)
+		err := c.try(ctx, method, path, body, reply)
 		if _, refused := errors.AsType[*refusal](err); refused || err == nil {
 			return err
 		}
@@ -44,8 +48,8 @@ func (c client) post(ctx context.Context, path string, request, reply any) error
 	}
 }
 
-func (c client) try(ctx context.Context, path string, body []byte, reply any) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url+"/api/v1"+path, bytes.NewReader(body))
+func (c client) try(ctx context.Context, method, path string, body []byte, reply any) error {
+	request, err := http.NewRequestWithContext(ctx, method, c.url+"/api/v1"+path, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}

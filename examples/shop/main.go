@@ -1,6 +1,7 @@
 // Shop is the backend of a small shop that sells through pintuan. It uses only
 // the HTTP API and signed calls, as one in any language would:
 //
+//	GET  /                  from a buyer             shows the storefront    storefront.go
 //	POST /checkout          from a buyer             places an order         checkout.go
 //	POST /paid              from a payment provider  records a cart's money  checkout.go
 //	POST /returned/{order}  from the warehouse       asks for a refund       checkout.go
@@ -32,23 +33,24 @@ import (
 func main() {
 	listen := flag.String("listen", "127.0.0.1:9000", "the address to serve on, which pintuan must be able to reach")
 	service := flag.String("pintuan", "http://127.0.0.1:8080", "where pintuan is")
+	merchant := flag.String("merchant", "tea-house", "whose products the storefront shows")
 	flag.Parse()
 	log.SetFlags(0)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if err := run(ctx, *listen, *service); err != nil {
+	if err := run(ctx, *listen, *service, *merchant); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, listen, service string) error {
+func run(ctx context.Context, listen, service, merchant string) error {
 	for _, name := range []string{"SHOP_KEY", "SHOP_WEBHOOK_SECRET", "SHOP_COURIER_SECRET"} {
 		if os.Getenv(name) == "" {
 			return fmt.Errorf("%s is not set", name)
 		}
 	}
-	s := newShop(client{service, os.Getenv("SHOP_KEY")})
+	s := newShop(client{service, os.Getenv("SHOP_KEY")}, merchant)
 	routes, err := s.routes(os.Getenv("SHOP_WEBHOOK_SECRET"), os.Getenv("SHOP_COURIER_SECRET"))
 	if err != nil {
 		return err
@@ -68,15 +70,16 @@ func run(ctx context.Context, listen, service string) error {
 }
 
 type shop struct {
-	pintuan client
+	pintuan  client
+	merchant string
 
 	mu       sync.Mutex
 	sent     map[string]bool // the parcels that have been packed, by order: has the courier taken it?
 	refunded map[int64]int64 // amounts, by the refund's id
 }
 
-func newShop(pintuan client) *shop {
-	return &shop{pintuan: pintuan, sent: map[string]bool{}, refunded: map[int64]int64{}}
+func newShop(pintuan client, merchant string) *shop {
+	return &shop{pintuan: pintuan, merchant: merchant, sent: map[string]bool{}, refunded: map[int64]int64{}}
 }
 
 func (s *shop) routes(webhookSecret, courierSecret string) (http.Handler, error) {
@@ -86,6 +89,8 @@ func (s *shop) routes(webhookSecret, courierSecret string) (http.Handler, error)
 		return nil, fmt.Errorf("a secret is not as pintuan gave it: %w", err)
 	}
 	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", storefront)
+	mux.HandleFunc("GET /products", s.products)
 	mux.HandleFunc("POST /checkout", s.checkout)
 	mux.HandleFunc("POST /paid", s.paid)
 	mux.HandleFunc("POST /returned/{order}", s.returned)

@@ -21,6 +21,8 @@ import (
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
+func TestMain(m *testing.M) { testenv.Main(m) }
+
 // rig is a shop on a real node, which can lose its replies.
 type rig struct {
 	*apptest.Node
@@ -42,7 +44,7 @@ func newRig(t *testing.T) *rig {
 	t.Cleanup(service.Close)
 	key, err := r.Keys.Create(t.Context(), auth.Identity{Name: "shop", Role: auth.Shop})
 	require.NoError(t, err)
-	r.shop = newShop(client{service.URL, key.Secret})
+	r.shop = newShop(client{service.URL, key.Secret}, "m-1")
 	routes, err := r.shop.routes(r.secret, r.secret)
 	require.NoError(t, err)
 	server := httptest.NewServer(routes)

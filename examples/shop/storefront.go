@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+//go:embed storefront.html
+var page []byte
+
+func storefront(w http.ResponseWriter, _ *http.Request) {
+	_, _ = w.Write(page) // it fails only if the caller has gone
+}
+
+// product is one of the shop's own, with its everyday price in minor units, and what pintuan offers for it.
+type product struct {
+	SKU     string `json:"sku"`
+	Name    string `json:"name"`
+	Price   int64  `json:"price"`
+	Current *offer `json:"current"`
+	Next    *offer `json:"next"`
+	Teams   []team `json:"teams"`
+}
+
+func catalogue() []product {
+	return []product{{SKU: "TEA-250", Name: "Longjing, 250 g", Price: 1500}, {SKU: "GAIWAN", Name: "Porcelain gaiwan", Price: 12900}, {SKU: "OOLONG-100", Name: "Oolong, 100 g", Price: 3900}}
+}
+
+type offer struct {
+	PromotionID int64     `json:"promotion_id"`
+	Name        string    `json:"name"`
+	State       string    `json:"state"`
+	Price       int64     `json:"price"`
+	Left        *int64    `json:"left"`
+	TeamSize    int64     `json:"team_size"`
+	StartsAt    time.Time `json:"starts_at"`
+	EndsAt      time.Time `json:"ends_at"`
+}
+
+// team is what a stranger may know of one: not who is in it.
+type team struct {
+	ID        int64     `json:"id"`
+	SeatsLeft int64     `json:"seats_left"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// products asks about the whole list in one call. It passes on pintuan's clock and the next
+// offer, so that the page changes its price on the second, whatever the buyer's clock or network.
+func (s *shop) products(w http.ResponseWriter, r *http.Request) {
+	type item struct {
+		MerchantID string `json:"merchant_id"`
+		SKU        string `json:"sku"`
+	}
+	var lookup struct {
+		Items []item `json:"items"`
+	}
+	for _, p := range catalogue() {
+		lookup.Items = append(lookup.Items, item{s.merchant, p.SKU})
+	}
+	var list struct {
+		Now   time.Time `json:"now"`
+		Items []product `json:"items"`
+	}
+	err := s.pintuan.post(r.Context(), "/offers/lookup", lookup, &list)
+	for i := 0; i < len(list.Items) && err == nil; i++ { // which are in the order asked
+		p := &list.Items[i]
+		p.Name, p.Price = catalogue()[i].Name, catalogue()[i].Price
+		if p.Current != nil && p.Current.TeamSize > 0 {
+			p.Teams, err = s.teams(r.Context(), p.Current.PromotionID)
+		}
+	}
+	answer(w, &list, err)
+}
+
+// teams returns the few that are nearest to full.
+func (s *shop) teams(ctx context.Context, promotionID int64) ([]team, error) {
+	var page struct{ Items []team }
+	err := s.pintuan.send(ctx, http.MethodGet, fmt.Sprint("/teams?joinable=true&sort=seats_left&limit=3&promotion_id=", promotionID), nil, &page)
+	return page.Items, err
+}
