@@ -30,13 +30,14 @@ const reconciler = "reconcile"
 // audit lets every campaign run to its end, and compares the database with the ledger.
 func (s *soak) audit() {
 	db := s.store.Open(s.t)
-	testenv.Until(s.t, "every campaign and team has finished", func() bool {
+	testenv.Until(s.t, "every campaign, team and order has finished", func() bool {
 		return number(s.t, db, `SELECT (SELECT COUNT(*) FROM promotions WHERE closed_at = 0) +
-			(SELECT COUNT(*) FROM teams WHERE status IN ('PENDING', 'FORMING'))`) == 0
+			(SELECT COUNT(*) FROM teams WHERE status IN ('PENDING', 'FORMING')) + (SELECT COUNT(*) FROM orders WHERE status = 'UNPAID')`) == 0
 	})
 	var transitions []events.Event
-	require.NoError(s.t, db.Where("type IN ?", []events.Type{events.PromotionOpened, events.PromotionClosed}).Order("id").Find(&transitions).Error)
+	require.NoError(s.t, db.Where("type IN ? AND merchant_id <> ?", []events.Type{events.PromotionOpened, events.PromotionClosed}, enroller).Order("id").Find(&transitions).Error)
 	s.auditCampaigns(db, transitions)
+	s.auditPlatform(db)
 	s.auditMoney(db)
 	s.auditReconciler()
 	s.sound()
@@ -52,7 +53,7 @@ func (s *soak) auditCampaigns(db *database.DB, transitions []events.Event) {
 		history[e.PromotionID] = append(history[e.PromotionID], e)
 	}
 	require.NotEmpty(s.t, s.ledger.campaigns)
-	assert.Equal(s.t, len(s.ledger.campaigns), number(s.t, db, "SELECT COUNT(*) FROM promotions"), "campaigns")
+	assert.Equal(s.t, len(s.ledger.campaigns)+len(s.ledger.enrolled), number(s.t, db, "SELECT COUNT(*) FROM promotions"), "campaigns")
 	missed := 0
 	for _, promised := range s.ledger.campaigns {
 		var p promotion.Promotion

@@ -25,6 +25,7 @@ import (
 type ledger struct {
 	mu        sync.Mutex
 	campaigns []*promise
+	enrolled  []int64 // the campaigns of platform sales
 	orders    int
 	money     int64
 	returned  int64 // of it, after the sale
@@ -104,6 +105,10 @@ func (v *visitor) merchant(ctx context.Context) {
 		f.MerchantID, f.Goods[0].Quota = new(fmt.Sprint("m-", v.id)), v.Int64N(12)
 		f.TeamSize, f.VirtualFillMin = new(2+v.Int64N(2)), new(v.Int64N(2))
 		f.TeamTTLSeconds, f.PayTimeoutSeconds = new(v.Int64N(5)), new(1+v.Int64N(3))
+		f.RemindSeconds, f.TeamRemindSeconds, f.AnnounceAt = new(v.Int64N(3)), new(v.Int64N(2)), new(min(in(0), starts))
+		if v.chance(30) {
+			f.Kind, f.TeamSize, f.VirtualFillMin, f.TeamTTLSeconds, f.TeamRemindSeconds = new(promotion.FlashSale), nil, nil, nil, nil
+		}
 		if p, created, _ := ask[promotion.Promotion](v, "POST /promotions", f); created {
 			promised := &promise{p.ID, []window{{*f.StartsAt, *f.EndsAt}}}
 			mine = append(mine, promised)
@@ -144,7 +149,7 @@ func (v *visitor) buyer(ctx context.Context) {
 			v.payCart(unpaid[0], unpaid[1+v.IntN(10)])
 			unpaid = unpaid[5:]
 		}
-		selling, _, _ := ask[apptest.Page[promotion.Promotion]](v, "GET /promotions?status=UNDERWAY&limit=8")
+		selling, _, _ := ask[apptest.Page[promotion.Promotion]](v, "GET /promotions?status=UNDERWAY&limit=8"+[]string{"", "", "&merchant_id=" + enroller}[v.IntN(3)])
 		if len(selling.Items) == 0 {
 			continue
 		}
@@ -174,6 +179,10 @@ func (v *visitor) buyer(ctx context.Context) {
 
 func (v *visitor) place(p promotion.Promotion) (orders.Order, bool) {
 	checkout := apptest.Checkout(p, 0)
+	offers, _, _ := ask[orders.Offers](v, "POST /offers/lookup", orders.Lookup{Items: []orders.Product{{MerchantID: p.MerchantID, SKU: checkout.SKU}}})
+	if current := offers.Items[0].Current; current != nil {
+		assert.True(v.t, current.PromotionID == p.ID && offers.Now < current.EndsAt, "at %s the storefront shows %+v for campaign %d", offers.Now, current, p.ID)
+	}
 	checkout.ShippingAmount, checkout.DiscountAmount = 800*v.Int64N(2), 500*v.Int64N(2)
 	teams, _, _ := ask[apptest.Page[orders.Team]](v, fmt.Sprint("GET /teams?joinable=true&promotion_id=", p.ID))
 	if len(teams.Items) > 0 && v.chance(80) {

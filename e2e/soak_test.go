@@ -124,6 +124,9 @@ func (s *soak) run() {
 		load.Go(func() { s.visitor(2*i + 1).merchant(ctx) })
 		load.Go(func() { s.visitor(2*i + 2).buyer(ctx) })
 	}
+	for i := range uint64(2) {
+		load.Go(func() { s.visitor(9 + i).ops(ctx) })
+	}
 
 	r := rand.New(rand.NewPCG(*soakSeed, 0))
 	var pack []int
