@@ -67,14 +67,17 @@ func (m mall) create(n int, fields func(i int) promotion.Fields) {
 	m.settle()
 }
 
-// settle waits until no campaign is behind its sale, and the feed has every event.
+// settle waits until no campaign is behind its sale, and the feed has every event so far.
 func (m mall) settle() {
-	for _, waiting := range []string{"trigger_tasks WHERE live = 1 AND executor = '" + promotion.FollowExecutor + "'", "events WHERE seq = 0"} {
-		for left := []int{1}; len(left) > 0; time.Sleep(20 * time.Millisecond) {
-			left = nil
-			require.NoError(m.b, m.DB.Raw("SELECT 1 FROM "+waiting+" LIMIT 1").Scan(&left).Error)
+	untilNone := func(rows *gorm.DB) {
+		for left := []int64{1}; len(left) > 0; time.Sleep(20 * time.Millisecond) {
+			require.NoError(m.b, rows.Session(&gorm.Session{}).Limit(1).Pluck("id", &left).Error)
 		}
 	}
+	untilNone(m.DB.Table("trigger_tasks").Where("state IN ('SCHEDULED', 'RUNNING') AND executor = ?", promotion.FollowExecutor))
+	var last int64
+	require.NoError(m.b, m.DB.Table("events").Pluck("MAX(id)", &last).Error)
+	untilNone(m.DB.Table("events").Where("seq = 0 AND id <= ?", last))
 }
 
 // meanwhile does something every 20 ms during some work.
