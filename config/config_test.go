@@ -21,10 +21,11 @@ func file(t *testing.T, yaml string) string {
 func TestAFlagBeatsAVariableWhichBeatsTheFile(t *testing.T) {
 	path := file(t, "\ufefflisten: :1\r\nsqlite_path: file.db\r\nSweep-Interval: 3s\r\nmysql_dsn:\r\n")
 	cfg, err := config.Load(map[string]string{"listen": ":3"}, []string{
-		"PINTUAN_CONFIG=" + path, "PINTUAN_LISTEN=:2", "PINTUAN_SQLITE_PATH=env.db", "PINTUAN_SWEEP_INTERVAL=", "HOME=/",
+		"PINTUAN_CONFIG=" + path, "PINTUAN_LISTEN=:2", "PINTUAN_SQLITE_PATH=env.db", "PINTUAN_SWEEP_INTERVAL=", "PINTUAN_REVIEW_MERCHANTS=true", "HOME=/",
 		"PINTUAN_SERVICE_HOST=x", "PINTUAN_PORT=tcp://x:80", "PINTUAN_PORT_80_TCP_ADDR=x",
 	})
 	require.NoError(t, err)
+	require.True(t, cfg.ReviewMerchants)
 	require.Equal(t, ":3", cfg.Listen)
 	require.Equal(t, "env.db", cfg.SQLitePath)
 	require.Equal(t, 3*time.Second, cfg.SweepInterval)
@@ -38,7 +39,7 @@ func TestABadSettingIsNamedAndItsValueIsNot(t *testing.T) {
 		"PINTUAN_MYSQL_DSN=root:hunter2@tcp(db)/", "PINTUAN_MYSQL_DNS=hunter2", "PINTUAN_PORT=9090", "PINTUAN_SQLITE_PATH=:memory:",
 		"PINTUAN_RABBITMQ_URL=redis://:hunter2@mq", "PINTUAN_RABBITMQ_URL=amqp://me:12/hunter2@mq", "PINTUAN_RABBITMQ_URL=amqp:mq",
 		"PINTUAN_REDIS_URL=cache:6379", "PINTUAN_REDIS_URL=redis://:hunter2@cache/first", "PINTUAN_REDIS_URL=redis://:12#hunter2@cache",
-		"PINTUAN_NAMESPACE=my shop", "PINTUAN_NAMESPACE=amq",
+		"PINTUAN_NAMESPACE=my shop", "PINTUAN_NAMESPACE=amq", "PINTUAN_REVIEW_MERCHANTS=yes",
 	} {
 		name, value, _ := strings.Cut(variable, "=")
 		_, err := config.Load(nil, []string{variable})

@@ -12,7 +12,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Reconcile gives a task to every campaign, team and unpaid order that has lost
+// Reconcile gives a task to every campaign, platform sale, team and unpaid order that has lost
 // its own or whose task would come too late, as after a hand edit or a partial
 // restore, and returns how many. Those that are overdue then fire at once, and
 // go through the same guards as any other.

@@ -29,7 +29,7 @@ func (a *App) registerJobs(retention time.Duration, meters *metrics.Metrics) {
 	}})
 
 	repairs := prometheus.NewCounter(prometheus.CounterOpts{
-		Name: "pintuan_reconciler_repairs_total", Help: "Campaigns, teams and unpaid orders that had no task to finish them in time.",
+		Name: "pintuan_reconciler_repairs_total", Help: "Campaigns, platform sales, teams and unpaid orders that had no task to finish them in time.",
 	})
 	meters.MustRegister(repairs)
 	a.Schedules.Register(reconcileJob, schedule.Job{Workers: 1, Run: func(ctx context.Context) (schedule.Counts, error) {
