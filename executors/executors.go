@@ -86,7 +86,7 @@ func origins(tasks []trigger.Task) map[int64]events.Origin {
 // campaigns reads the tasks' campaigns, which are locked, and has them catch up with their platform sales. Any that is gone is left out.
 func (x executors) campaigns(tx *gorm.DB, tasks []trigger.Task) ([]promotion.Step, error) {
 	origins := origins(tasks)
-	found, err := database.FindIn[*promotion.Promotion](tx, "id", slices.Collect(maps.Keys(origins)))
+	found, err := database.ScanIn[promotion.Promotion](tx, slices.Collect(maps.Keys(origins)))
 	if err != nil {
 		return nil, err
 	}
