@@ -43,13 +43,14 @@ func BenchmarkImport(b *testing.B) {
 func exportOf(b *testing.B, n *apptest.Node, rows int, format, lastDay, version string) []byte {
 	var text strings.Builder
 	text.WriteString("id,version,merchant_id,name,sku,goods_name,price,list_price,quota,currency,team_size,starts_at,ends_at,time_zone,title,description," +
-		"team_ttl_seconds,pay_timeout_seconds,virtual_fill_min,limit_per_order,limit_per_buyer,status,option_status,taken\n")
+		"team_ttl_seconds,pay_timeout_seconds,virtual_fill_min,limit_per_order,limit_per_buyer,status,option_status,taken," +
+		"kind,platform_sale_id,announce_at,remind_seconds,team_remind_seconds,metadata,series_id,review,review_reason\n")
 	for i := 1; i <= rows; i++ {
 		if version != "" {
 			fmt.Fprint(&text, n.ID(int64(i)))
 		}
 		fmt.Fprintf(&text, ",%s,m-%d,双11 茶叶 %d,TEA-%[3]d,Green tea %[3]d,9.90,15.00,100,CNY,3,2031-11-11 00:00,%s 00:00,Asia/Shanghai,"+
-			"Fresh,From this spring,0,1800,0,0,0,NEW,CAN_STOP,0\n", version, i%100, i, lastDay)
+			"Fresh,From this spring,0,1800,0,0,0,NEW,CAN_STOP,0,group_buy,,,0,0,,,APPROVED,\n", version, i%100, i, lastDay)
 	}
 	if format == "csv" {
 		return []byte(text.String())

@@ -127,7 +127,6 @@ func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o 
 	if err != nil {
 		return result, err
 	}
-	t.rows = nil // saving needs the memory
 
 	if err := watch(Saving, 0, 0); err != nil {
 		return result, err
@@ -163,19 +162,23 @@ func (s Service) edits(ctx context.Context, by promotion.Actor, t *table, zone *
 			return nil, nil, err
 		}
 	}
+	campaigns := t.group(entries, orZero(defaults.MerchantID))
 	stored, err := s.stored(ctx, by, entries)
 	if err != nil {
 		return nil, nil, err
 	}
-	var edits []promotion.Edit
+	edits := make([]promotion.Edit, 0, len(campaigns))
 	sources := map[int]*source{}
 	t.leftOut = map[int64]bool{}
-	for _, c := range t.group(entries, orZero(defaults.MerchantID)) {
+	for _, c := range campaigns {
 		edit, source := v.edit(c, stored, defaults)
 		if c.refused(colID, colVersion, colMerchant, colKind, colSale, colName, colStart, colEnd, colZone, colCurrency, colSKU) {
 			t.leftOut[edit.ID] = true
 		} else {
 			edits, sources[edit.Row] = append(edits, edit), source
+		}
+		for _, e := range c { // the edits, and then saving, need the memory
+			e.cells, e.Fields = nil, promotion.Fields{}
 		}
 	}
 	return edits, sources, nil

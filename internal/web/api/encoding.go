@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"io"
 	"reflect"
 	"slices"
 	"strconv"
@@ -14,6 +15,14 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 )
+
+// marshal writes a reply. The only one that can be tens of megabytes is not gathered in memory first.
+func marshal(w io.Writer, reply any) error {
+	if large, ok := reply.(importReply); ok {
+		return large.write(w)
+	}
+	return huma.DefaultJSONFormat.Marshal(w, reply)
+}
 
 // timeParam is an instant in a query.
 type timeParam struct{ instant.Time }

@@ -1,7 +1,10 @@
 package api
 
 import (
+	"bufio"
+	"cmp"
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -54,6 +57,23 @@ type imported struct {
 type importReply struct {
 	Items    []imported      `json:"items"`
 	Warnings []problem.Cause `json:"warnings" doc:"What is allowed, but likely a slip."`
+}
+
+func (r importReply) write(w io.Writer) error {
+	out := bufio.NewWriter(w) // which keeps the first error
+	fmt.Fprint(out, `{"items":[`)
+	for i := range r.Items {
+		if i > 0 {
+			fmt.Fprint(out, ",")
+		}
+		if err := marshal(out, &r.Items[i]); err != nil {
+			return err
+		}
+	}
+	fmt.Fprint(out, `],"warnings":`)
+	err := marshal(out, r.Warnings)
+	fmt.Fprint(out, "}")
+	return cmp.Or(err, out.Flush())
 }
 
 func (s *server) importPromotions(ctx context.Context, in *struct {
