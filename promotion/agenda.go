@@ -39,5 +39,5 @@ func (s *Service) AgendaAfter(db *gorm.DB, by Actor, f Filter, last Promotion, l
 	if last.ID != 0 {
 		q = q.Where("("+order+") > (?, ?, ?)", first, second, last.ID)
 	}
-	return s.find(db, q.Order(order).Limit(limit))
+	return s.find(db, by, q.Order(order).Limit(limit))
 }

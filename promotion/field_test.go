@@ -42,7 +42,7 @@ func TestEveryStoredOrSentFieldHasARowInTheTable(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		db := store.Open(t)
 		for table, want := range map[string][]string{
-			"promotions": names(promotion.Table(), slices.Concat(kept, []string{"folded_name", "rejected_at", "last_act", "sale_paused", "paused_by_sale"})...),
+			"promotions": names(promotion.Table(), slices.Concat(kept, []string{"folded_name", "repeats_id", "rejected_at", "once_rejected", "last_act", "sale_paused", "paused_by_sale"})...),
 			"goods":      names(promotion.GoodsTable(), "promotion_id", "position", "taken", "ordered"),
 		} {
 			rows, err := db.Table(table).Rows()

@@ -38,8 +38,11 @@ type Promotion struct {
 	ReviewReason   string     `json:"review_reason"`
 	SeriesID       int64      `json:"series_id" doc:"What a campaign shares with its repeats, or 0."`
 
-	// RejectedAt is when it was last rejected, or the campaign that it repeats had been.
-	RejectedAt Time `json:"-"`
+	// RepeatsID is the campaign that it is a copy of, if any.
+	RepeatsID int64 `json:"-"`
+	// RejectedAt is when it was last rejected. OnceRejected is whether it, or the one that it repeats, ever was.
+	RejectedAt   Time `json:"-"`
+	OnceRejected bool `json:"-"`
 	// LastAct is the last act on its platform sale that it has followed. SalePaused is
 	// whether that left the sale paused, and PausedBySale whether resuming the sale resumes it.
 	LastAct      int64 `json:"-"`

@@ -13,7 +13,7 @@ import (
 
 // Get returns a campaign.
 func (s *Service) Get(db *gorm.DB, by Actor, id int64) (Promotion, error) {
-	found, err := s.find(db, db.Where("id = ?", id).Where(&Promotion{Terms: Terms{MerchantID: by.MerchantID}}))
+	found, err := s.find(db, by, db.Where("id = ?", id).Where(&Promotion{Terms: Terms{MerchantID: by.MerchantID}}))
 	if err != nil {
 		return Promotion{}, err
 	}
@@ -53,7 +53,7 @@ func (s *Service) List(db *gorm.DB, by Actor, f Filter, page Page) ([]Promotion,
 	}
 	ids := page.Of(f.narrow(q.Select("id"), by))
 	order := Page{Limit: page.Limit, Newest: page.Newest}
-	return s.find(db, order.Of(db.Table("(?) AS page", ids).Joins("JOIN promotions USING (id)").Select("promotions.*")))
+	return s.find(db, by, order.Of(db.Table("(?) AS page", ids).Joins("JOIN promotions USING (id)").Select("promotions.*")))
 }
 
 // index is one that leads to the few campaigns that match, if there is such a one.
@@ -107,7 +107,7 @@ func (f Filter) narrow(q *gorm.DB, by Actor) *gorm.DB {
 	return q
 }
 
-func (s *Service) find(db, q *gorm.DB) ([]Promotion, error) {
+func (s *Service) find(db *gorm.DB, by Actor, q *gorm.DB) ([]Promotion, error) {
 	var found []Promotion
 	if err := q.Find(&found).Error; err != nil {
 		return nil, err
@@ -121,7 +121,7 @@ func (s *Service) find(db, q *gorm.DB) ([]Promotion, error) {
 	}
 	now := s.now()
 	for _, p := range byID {
-		p.allow(now)
+		s.allowTo(by, p, now)
 	}
 	return found, loadGoods(db, byID)
 }

@@ -69,6 +69,7 @@ func (r *revision) reminders() (set, unset []trigger.Task) {
 	for _, m := range reminders {
 		switch was, due := m.due(r.old), m.due(r.next); {
 		case due == was:
+		case m.warmsUp() && min(was, due) != 0 && max(was, due) < r.at: // the storefront shows it throughout
 		case due != 0 && (due >= r.at || m.warmsUp() && r.at < r.next.StartsAt):
 			set = append(set, m.task(r.next))
 		case was != 0:
@@ -91,7 +92,7 @@ func (s *Service) Remind(tx *gorm.DB, now Time, executor string, steps ...Step) 
 		switch due, of, deadline := m.times(&step.Terms); {
 		case now < m.due(step.Promotion):
 			early = append(early, m.task(step.Promotion))
-		case due != step.Origin.ScheduledAt: // the task was for a time that has moved since
+		case due == 0, due != step.Origin.ScheduledAt && !m.warmsUp(): // the task was for a time that has moved since
 		case now < deadline && !step.Over(now) && step.Approved() && !slices.Contains(told[step.ID], of):
 			step.record(&log, m.event, now, step.Origin, events.Detail{})
 		}

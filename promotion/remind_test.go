@@ -89,6 +89,8 @@ func TestAnAnnouncementWhoseTimeHasPassedComesWithTheApproval(t *testing.T) {
 			decide(n.Promotion(p.ID)).Is(http.StatusOK)
 			n.At(9 * hour)
 		}
+		n.Do("POST /promotions/shift", promotion.Shift{IDs: []int64{p.ID}, StartsBySeconds: 60}).Is(http.StatusOK)
+		n.At(9 * hour)
 		assert.Equal(t, "announced 09:00", reminders(n, p))
 	})
 }

@@ -38,12 +38,14 @@ func (r Repeat) starts(zoneName string, after Time) (starts []Time, err error) {
 	}
 	most := int(cmp.Or(r.Count, maxCopies+1))
 	for _, schedule := range schedules {
-		at, fires := after.Std(), true
+		last := after
 		for range most {
-			if at, fires = schedule.Next(at); !fires || r.Until != 0 && instant.Of(at) > r.Until {
+			next, fires := schedule.Next(last.Std())
+			last = instant.Of(next)
+			if !fires || r.Until != 0 && last > r.Until {
 				break
 			}
-			starts = append(starts, instant.Of(at))
+			starts = append(starts, last)
 		}
 	}
 	starts = slices.Compact(slices.Sorted(slices.Values(starts)))
@@ -57,6 +59,15 @@ func (r Repeat) starts(zoneName string, after Time) (starts []Time, err error) {
 		return nil, problem.Field("until", "comes before the first firing")
 	}
 	return starts, nil
+}
+
+// checkSize keeps the copies small enough for their reply to be stored.
+func checkSize[T Promotion | PlatformSale](original T, copies int) error {
+	text, err := json.Marshal(original)
+	if most := maxCopiesBytes / max(len(text), 1); err == nil && copies > most {
+		return problem.Value("an original of this size can have at most %d copies at a time", most)
+	}
+	return err
 }
 
 func (r Repeat) schedules(zoneName string) (schedules []*cron.Schedule, err error) {
@@ -97,12 +108,8 @@ func (s *Service) Repeat(tx *gorm.DB, by Actor, id int64, r Repeat) ([]Promotion
 		return nil, original.refuse("not_editable", "a campaign in a platform sale cannot be repeated")
 	}
 	starts, err := r.starts(original.TimeZone, max(original.StartsAt, s.now()))
-	if err != nil {
+	if err := cmp.Or(err, checkSize(original, len(starts))); err != nil {
 		return nil, err
-	}
-	text, err := json.Marshal(original)
-	if most := maxCopiesBytes / max(len(text), 1); err != nil || len(starts) > most {
-		return nil, cmp.Or[error](err, problem.Value("a campaign of this size can have at most %d copies at a time", most))
 	}
 
 	original.SeriesID = cmp.Or(original.SeriesID, id)

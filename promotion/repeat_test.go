@@ -93,5 +93,11 @@ func TestAPlatformSaleRepeatsWithoutItsEnrolments(t *testing.T) {
 		want.EnrolUntil, want.AnnounceAt, want.StartsAt, want.EndsAt = at(2*day+8*hour), at(2*day+9*hour), at(2*day+10*hour), at(2*day+12*hour)
 		assert.Equal(t, want, series[2].SaleTerms)
 		assert.Equal(t, [2]int64{1, 0}, [2]int64{series[0].Campaigns.Total, series[2].Campaigns.Total})
+
+		earlier := window(hour, 2*hour)
+		earlier.Description = new(strings.Repeat("茶", 6000))
+		assert.Equal(t, at(hour), apptest.Read[apptest.PlatformSale](moveSale(n, sale.ID, earlier)).EnrolUntil)
+		cause := n.Do("POST /platform-sales/1/repeat", promotion.Repeat{Cron: "0 10 * * *", Count: 1000}).Refused(http.StatusUnprocessableEntity, "invalid")[0]
+		assert.Contains(t, cause.Message, "of this size")
 	})
 }

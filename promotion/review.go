@@ -27,7 +27,7 @@ func (p *Promotion) Approved() bool { return p.Review != Pending && p.Review != 
 
 // Reviews reports whether what an actor does to a campaign is subject to review.
 func (s *Service) Reviews(by Actor, p *Promotion) bool {
-	return by.MerchantID != "" && (s.ReviewMerchants || p.PlatformSaleID != 0 || p.RejectedAt != 0)
+	return by.MerchantID != "" && (s.ReviewMerchants || p.PlatformSaleID != 0 || p.OnceRejected)
 }
 
 // needsReview reports whether ops must look at the revision, if it is subject to review.
@@ -99,7 +99,8 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 		old, what := *p, events.PromotionApproved
 		switch {
 		case d.Verdict == Reject:
-			p.Review, p.RejectedAt, p.PausedBySale, what = Rejected, max(now, p.RejectedAt+1), false, events.PromotionRejected
+			p.Review, p.OnceRejected, p.PausedBySale, what = Rejected, true, false, events.PromotionRejected
+			p.RejectedAt = max(now, p.RejectedAt+1) // which is after every order so far
 		case p.Approved():
 			continue
 		default:
@@ -112,12 +113,14 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 			selling = append(selling, Step{p, by.Origin()})
 		}
 	}
+	rejected := where(revisions, func(r *revision) bool { return r.next.Review == Rejected })
 	err = inOrder(
 		func() error { return storeRows(tx, revisions) },
+		func() error { return markCopies(tx, rejected) },
 		func() error { return log.Write(tx) },
 		func() error { return pausing.apply(tx, now, selling) },
 		func() error {
-			return s.followUp(tx, CancelUnpaidExecutor, storedIDs(where(revisions, (*revision).rejects)))
+			return s.followUp(tx, CancelUnpaidExecutor, storedIDs(rejected))
 		},
 		func() error { return s.schedule(tx, now, revisions) },
 		func() error { return s.openDue(tx, now, campaigns) },
@@ -130,7 +133,21 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 	return decided, err
 }
 
-func (r *revision) rejects() bool { return r.next.Review == Rejected }
+// markCopies makes the copies that rejected campaigns have already need review too.
+func markCopies(tx *gorm.DB, rejected []*revision) error {
+	var series []int64
+	for _, r := range rejected {
+		if r.next.SeriesID != 0 {
+			series = append(series, r.next.SeriesID)
+		}
+	}
+	unmarked := database.ByIndex(tx, "promotions", "promotions_series").Select("id").Where("repeats_id IN ? AND NOT once_rejected", storedIDs(rejected))
+	copies, err := database.FindIn[int64](unmarked, "series_id", series)
+	if err != nil {
+		return err
+	}
+	return database.UpdateIn(tx, "promotions", copies, "once_rejected = TRUE")
+}
 
 // lockReviewed returns the items' campaigns, if each is unfinished and as it was looked at.
 func (s *Service) lockReviewed(tx *gorm.DB, by Actor, items []Reviewed) ([]*Promotion, error) {

@@ -48,12 +48,18 @@ func TestOnlyWhatAMerchantMakesWhereReviewIsNeededStartsPending(t *testing.T) {
 		assert.Equal(t, promotion.Approved, byOps.Review)
 		assert.Equal(t, promotion.Pending, campaignsIn(repeat(merchant, byOps, daily))[0].Review)
 
+		original := own()
+		earlier := campaignsIn(repeat(merchant, original, daily))[0]
+		n.Reject(original).Is(http.StatusOK)
+		assert.Equal(t, []promotion.Action{promotion.Terminate}, merchant.Promotion(earlier.ID).AllowedActions)
+		assert.Equal(t, promotion.Pending, apptest.Read[promotion.Promotion](merchant.Edit(earlier, promotion.Fields{LimitPerOrder: new(int64(1))})).Review)
+
 		n.Promotions.ReviewMerchants = true
 		assert.Equal(t, promotion.Pending, own().Review)
 		assert.Equal(t, promotion.Approved, create(n, hour, 2*hour).Review)
 		imported := merchant.Do("POST /promotions/import?time_zone=UTC", "name,sku,price,team_size,ends_at\nTea,T,1,2,2040-11-12 10:00")
 		assert.Equal(t, [2]any{promotion.Pending, promotion.Scheduled}, [2]any{campaignsIn(imported)[0].Review, campaignsIn(imported)[0].State})
-		assert.Len(t, apptest.All[promotion.Promotion](n.Client, "/promotions?review=PENDING"), 4)
+		assert.Len(t, apptest.All[promotion.Promotion](n.Client, "/promotions?review=PENDING"), 5)
 	})
 }
 

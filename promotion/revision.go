@@ -25,7 +25,7 @@ func (s *Service) revise(by Actor, e Edit, old *Promotion, sale *PlatformSale, n
 	if old == nil {
 		r.next = &Promotion{Version: 1, Terms: e.newTerms(by, sale, now), State: Scheduled, CreatedAt: now, Review: Approved}
 		if e.repeats != nil {
-			r.next.SeriesID, r.next.RejectedAt = e.repeats.SeriesID, e.repeats.RejectedAt
+			r.next.SeriesID, r.next.RepeatsID, r.next.OnceRejected = e.repeats.SeriesID, e.repeats.ID, e.repeats.OnceRejected
 		}
 		if sale != nil {
 			r.next.LastAct, r.next.SalePaused = sale.LastAct, sale.PausedAt != 0

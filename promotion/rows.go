@@ -41,7 +41,7 @@ func (s *Service) GetAll(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promoti
 	found, err := load(db, by, ids)
 	now := s.now()
 	for _, p := range found {
-		p.allow(now)
+		s.allowTo(by, p, now)
 	}
 	return found, err
 }

@@ -28,7 +28,7 @@ func (s *Service) RepeatSale(tx *gorm.DB, by Actor, id int64, r Repeat) ([]Platf
 	}
 	now := s.now()
 	starts, err := r.starts(original.TimeZone, max(original.StartsAt, now))
-	if err != nil {
+	if err := cmp.Or(err, checkSize(original, len(starts))); err != nil {
 		return nil, err
 	}
 	series, copies := cmp.Or(original.SeriesID, id), make([]PlatformSale, len(starts))

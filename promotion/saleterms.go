@@ -31,8 +31,13 @@ func (f SaleFields) over(t SaleTerms) SaleTerms {
 		EnrolUntil: *cmp.Or(f.EnrolUntil, &t.EnrolUntil), MaxPricePercent: *cmp.Or(f.MaxPricePercent, &t.MaxPricePercent),
 	}
 	next.AnnounceAt = *cmp.Or(f.AnnounceAt, new(later(t.AnnounceAt, next.StartsAt-t.StartsAt)))
-	if next.EnrolUntil == 0 || f.EnrolUntil == nil && t.EnrolUntil == t.StartsAt {
+	switch {
+	case next.EnrolUntil == 0, f.EnrolUntil == nil && t.EnrolUntil == t.StartsAt:
 		next.EnrolUntil = next.StartsAt
+	case f.EnrolUntil == nil && t.EnrolUntil < t.StartsAt: // so it still closes before the sale opens
+		next.EnrolUntil = min(t.EnrolUntil, next.StartsAt)
+	case f.EnrolUntil == nil:
+		next.EnrolUntil = min(t.EnrolUntil, next.EndsAt)
 	}
 	return next
 }
@@ -57,7 +62,7 @@ func (t SaleTerms) check(old SaleTerms, now Time) (causes problem.List) {
 	}
 	switch {
 	case t.EnrolUntil == t.StartsAt:
-	case t.EnrolUntil > t.EndsAt && t.EnrolUntil != old.EnrolUntil:
+	case t.EnrolUntil > t.EndsAt:
 		causes.Add(problem.Field("enrol_until", "must not be after the end"))
 	case horizon(t.EnrolUntil) < now:
 		causes.Add(problem.Field("enrol_until", "must be within ten years"))

@@ -88,6 +88,14 @@ func (p *Promotion) allow(now Time) {
 	}
 }
 
+// allowTo is allow for what one actor is shown.
+func (s *Service) allowTo(by Actor, p *Promotion, now Time) {
+	p.allow(now)
+	if s.Reviews(by, p) {
+		p.AllowedActions = slices.DeleteFunc(p.AllowedActions, func(a Action) bool { return a == Start })
+	}
+}
+
 // Obstacle returns the refusal that an actor's action on a campaign would meet now, apart from other campaigns' SKUs.
 func (s *Service) Obstacle(by Actor, p Promotion, action Action) error {
 	now := s.now()

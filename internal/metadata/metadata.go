@@ -23,9 +23,11 @@ type Object string
 // MarshalJSON writes the object as it is.
 func (o Object) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(o, "{}")), nil }
 
-// UnmarshalJSON keeps the [Object.Normal] text.
+// UnmarshalJSON keeps the [Object.Normal] text, and leaves o alone for null.
 func (o *Object) UnmarshalJSON(data []byte) error {
-	*o = Object(data).Normal()
+	if string(data) != "null" {
+		*o = Object(data).Normal()
+	}
 	return nil
 }
 

@@ -29,6 +29,8 @@ func TestAFlashSaleOrderHasNoTeamAndIsConfirmedByItsPayment(t *testing.T) {
 		s.Do("POST /orders", checkout).Refused(http.StatusConflict, "order_no_taken")
 		assert.Equal(t, "team_id", s.Do("POST /orders", s.checkout(1)).Refused(http.StatusUnprocessableEntity, "invalid")[0].Field)
 
+		s.Do("POST /orders", fmt.Sprintf(`{"order_no": %q, "promotion_id": 1, "sku": %q, "quantity": 1, "buyer_id": %q, "metadata": null}`, other.OrderNo, other.SKU, other.BuyerID)).Is(http.StatusOK)
+
 		s.Return(o, orders.Return{RefundNo: "R-1", Amount: 90}).Is(http.StatusCreated)
 		history := s.Events("order_no=%s", o.OrderNo)
 		assert.Equal(t, []events.Type{events.OrderPlaced, events.OrderPaid, events.OrderConfirmed, events.RefundRequested}, apptest.Types(history))

@@ -7,9 +7,11 @@ ALTER TABLE promotions ADD COLUMN announce_at         INTEGER NOT NULL DEFAULT 0
 ALTER TABLE promotions ADD COLUMN remind_seconds      INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE promotions ADD COLUMN team_remind_seconds INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE promotions ADD COLUMN series_id           INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE promotions ADD COLUMN repeats_id          INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE promotions ADD COLUMN review              TEXT    NOT NULL DEFAULT 'APPROVED';
 ALTER TABLE promotions ADD COLUMN review_reason       TEXT    NOT NULL DEFAULT '';
 ALTER TABLE promotions ADD COLUMN rejected_at         INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE promotions ADD COLUMN once_rejected       INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE promotions ADD COLUMN platform_sale_id    INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE promotions ADD COLUMN last_act            INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE promotions ADD COLUMN sale_paused         INTEGER NOT NULL DEFAULT 0;

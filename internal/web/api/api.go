@@ -57,7 +57,8 @@ func humaConfig() huma.Config {
 	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""
 	config.RejectUnknownQueryParameters = true // or dryrun=true would run for real
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
-	config.Formats = map[string]huma.Format{"application/json": {Marshal: marshal, Unmarshal: json.Unmarshal}}
+	format := huma.Format{Marshal: marshal, Unmarshal: json.Unmarshal}
+	config.Formats = map[string]huma.Format{"application/json": format, "json": format} // the second is for +json, as a refusal is
 	describeTypes(config.Components.Schemas)
 	return config
 }

@@ -82,7 +82,7 @@ func (h platformPages) salePage(r *request) (err error) {
 	}
 	r.state, page.Allowed = fmt.Sprint(page.Version), page.Actions()
 	page.Facts = slices.DeleteFunc(r.Lang.describeSale(page.SaleTerms), func(f fact) bool { return f.Name == "name" || f.Text == "" })
-	if r.Operator() { // whose reasons are not for merchants
+	if r.Operator() { // as in the feed, merchants see only what reaches their campaigns
 		zoned := promotion.Promotion{Terms: promotion.Terms{TimeZone: page.TimeZone}}
 		if page.Timeline, err = r.timeline(h.db.WithContext(r.ctx), zoned, events.Subject{PlatformSaleID: page.ID}); err != nil {
 			return err

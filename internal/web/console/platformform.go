@@ -48,7 +48,7 @@ func saleInputs(t promotion.SaleTerms) url.Values {
 	return in
 }
 
-// saleFields reads the form. It leaves out an announcement that is as it was, so that it moves with the start.
+// saleFields reads the form. It leaves out the announcement and the close of enrolment if they are as they were, so that they can follow the window.
 func (r *request) saleFields(old promotion.SaleTerms) promotion.SaleFields {
 	r.require("name", "starts_at", "ends_at", "time_zone")
 	zone := cmp.Or(read(&r.form, "time_zone", parse.Zone), time.UTC)
@@ -62,6 +62,9 @@ func (r *request) saleFields(old promotion.SaleTerms) promotion.SaleFields {
 	}
 	if *f.AnnounceAt == old.AnnounceAt {
 		f.AnnounceAt = nil
+	}
+	if *f.EnrolUntil == old.EnrolUntil {
+		f.EnrolUntil = nil
 	}
 	return f
 }

@@ -664,7 +664,7 @@ For the shop: 供商城使用
 In per cent of the list price.: 占原价的百分比。
 It cannot sell until it is approved. An edit by its merchant sends it back for review.: 通过审核前无法销售。商家修改后会重新提交审核。
 It cannot sell until ops approve it.: 运营审核通过前无法销售。
-It goes on the timelines of the sale and its campaigns.: 会记入平台活动及其中各活动的时间线。
+It goes on every campaign's timeline, so each enrolled merchant sees it.: 会记入其中每个活动的时间线，所有报名商家都能看到。
 It has never been approved.: 尚未通过过审核。
 It has opened, so only its texts, its end, its reminder and its quotas can change.: 活动已开始，只能修改文案、结束时间、提醒和库存。
 It resumes with the sale, unless you pause it here too.: 除非在此单独暂停，否则会随平台活动一起恢复。
@@ -875,7 +875,7 @@ cannot change the amounts of an order that is %s: 订单状态为“%s”，无�
 "not refunded: someone else has refunded this order meanwhile; look it over, and send the form again if more is owed": 未退款：其他人刚刚为此订单发起了退款。请核对，如仍需退款请再次提交
 must be a JSON object, in braces: 必须是用花括号括起的 JSON 对象
 a campaign in a platform sale starts only with its sale: 平台活动中的活动只能随平台活动一起开始
-a campaign of this size can have at most %d copies at a time: 这么大的活动一次最多复制 %d 场
+an original of this size can have at most %d copies at a time: 这么大的活动一次最多复制 %d 场
 a merchant may not do this: 商家无权执行此操作
 a sale that is over cannot be edited: 已结束的平台活动无法修改
 cannot %s a sale that is %s: 平台活动%[2]s，无法%[1]s
