@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
@@ -42,12 +43,14 @@ func (h taskPages) describe(r *request, found []trigger.Task) (all []task, err e
 	for _, stored := range found {
 		t, id := task{Task: events.TaskOf(stored), Purpose: stored.Key}, integer(stored.Key)
 		switch name, hook := schedules[t.ID], webhook.IDOf(t.Executor); {
-		case slices.Contains([]string{promotion.OpenExecutor, promotion.CloseExecutor, promotion.SettleExecutor}, t.Executor):
+		case strings.HasPrefix(t.Executor, "pintuan:promotion."), slices.Contains([]string{promotion.OpenExecutor, promotion.CloseExecutor, promotion.SettleExecutor}, t.Executor):
 			t.Purpose, t.Path = r.Lang.t("See campaign %d", id), campaignPath(id)
 		case t.Executor == orders.TimeoutExecutor:
 			t.Purpose, t.Path = r.Lang.t("An order's time to pay"), fmt.Sprint("/order?id=", id)
-		case t.Executor == orders.ExpiryExecutor:
+		case t.Executor == orders.ExpiryExecutor, t.Executor == orders.RemindExecutor:
 			t.Purpose, t.Path = r.Lang.t("The deadline of team %d", id), fmt.Sprint("/teams/", id)
+		case t.Executor == promotion.FollowExecutor:
+			t.Purpose, t.Path = r.Lang.t("A platform sale's campaigns catch up with it"), "/platform-sales"
 		case name != "":
 			t.Purpose, t.Path = r.Lang.t("The schedule %s", name), named("/schedule", name)
 		case hook != 0:

@@ -2,7 +2,7 @@
 all: 全部
 
 nav.sales: 营销
-nav.campaigns: 拼团活动
+nav.campaigns: 促销活动
 nav.calendar: 活动日历
 nav.import: 批量导入
 nav.ops: 运维
@@ -544,7 +544,7 @@ pintuan: 拼团
 Placed: 下单时间
 Planned: 计划
 Preview: 预览
-Price: 拼团价
+Price: 活动价
 Problem: 问题
 quota %s: 库存 %s
 Reason: 原因
@@ -567,7 +567,7 @@ Revoke the key %s? It stops working at once.: 吊销密钥 %s？吊销后立即�
 Row: "行"
 Run now: 立即执行
 Running: 运行中
-Same: 同拼团价
+Same: 同活动价
 Save: 保存
 Save with the earlier end: 确认提前并保存
 Schedule: 计划名称
@@ -697,6 +697,7 @@ A JSON object, which the shop gets with every event.: JSON 对象，会随每个
 From then, the storefront may show the coming price.: 从此刻起，前台可以展示活动价。
 This long before a forming team expires.: 在未成的团过期前多久提醒。
 This long before the start, and before the end.: 在开始前和结束前多久提醒。
+A platform sale's campaigns catch up with it: 将平台活动的改动同步到其中的活动
 
 # Refusals and warnings.
 your role may not do this: 你的角色无权执行此操作
@@ -845,7 +846,7 @@ must be skip, queue or allow: 须为 skip、queue 或 allow
 must have at most %d bytes: 最多 %d 字节
 must have at most %d items: 最多 %d 项
 must have no colon, which marks the executors that are built in: 不能含冒号，冒号用于标记内置执行器
-must not be below the price: 不能低于拼团价
+must not be below the price: 不能低于活动价
 must not start with %q, which marks the runs of schedules: 不能以 %q 开头，该前缀用于定时计划的执行记录
 must stay %q in a built-in schedule: 内置计划须保持为 %q
 "not saved: it has gone meanwhile; save again to create it anew": 未保存：该项已不存在，再次保存将重新创建
