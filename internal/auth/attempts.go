@@ -7,6 +7,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
 )
@@ -55,7 +56,12 @@ func (t tally) row(tx *gorm.DB) *gorm.DB {
 
 // add counts the attempt, or refuses it if that goes past a limit.
 func (c charge) add(tx *gorm.DB) error {
-	if err := tx.Where("ends_at <= ?", c.now).Delete(&tally{}).Error; err != nil {
+	// Deleting a range would also lock the live row after it, out of order, and deadlock attempts that come together.
+	var past []instant.Time
+	if err := tx.Model(&tally{}).Where("ends_at <= ?", c.now).Distinct().Pluck("ends_at", &past).Error; err != nil {
+		return err
+	}
+	if err := database.DeleteIn(tx, "sign_in_attempts", "ends_at", past); err != nil {
 		return err
 	}
 	again := clause.OnConflict{DoUpdates: clause.Assignments(map[string]any{"tries": gorm.Expr("tries + 1")})}

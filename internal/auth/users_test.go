@@ -96,6 +96,9 @@ func TestGuessesAreLimitedEvenWhenTheyComeAtOnce(t *testing.T) {
 		require.Empty(t, refusal(t, users, elsewhere))
 		clock.Advance(5 * time.Minute)
 		require.Empty(t, refusal(t, users, right))
+		var tallies int64
+		require.NoError(t, users.DB.Table("sign_in_attempts").Count(&tallies).Error)
+		require.EqualValues(t, 3, tallies, "those of the period before are gone")
 	})
 }
 
