@@ -86,11 +86,11 @@ func replaceGoods(old []Goods, given []GoodsFields) []Goods {
 }
 
 func checkGoods(k Kind, all []Goods) (causes problem.List) {
-	switch {
+	switch count := problem.Items("goods", len(all), maxGoods); {
 	case !k.Sells() && len(all) > 0:
 		return problem.List{meaningless("goods", k)}
-	case k.Sells() && len(all) == 0, len(all) > maxGoods:
-		return problem.List{problem.Field("goods", "must have from 1 to %d items", maxGoods)}
+	case k.Sells() && count != nil:
+		return count
 	}
 	seen := map[string]bool{}
 	for i, g := range all {

@@ -77,8 +77,8 @@ func (r Repeat) schedules(zoneName string) (schedules []*cron.Schedule, err erro
 	}
 	causes.Range("count", r.Count, 0, maxCopies)
 	expressions := strings.Split(r.Cron, ";")
-	if len(expressions) > maxCrons {
-		return nil, problem.Field("cron", "must have from 1 to %d items", maxCrons)
+	if tooMany := problem.Items("cron", len(expressions), maxCrons); tooMany != nil {
+		return nil, tooMany
 	}
 	zone, err := time.LoadLocation(zoneName)
 	if err != nil {

@@ -69,10 +69,7 @@ const (
 
 func (d Decision) check(by Actor) problem.List {
 	const most = 1000
-	causes := by.checkOps()
-	if len(d.Items) == 0 || len(d.Items) > most {
-		causes.Add(problem.Field("items", "must have from 1 to %d items", most))
-	}
+	causes := append(by.checkOps(), problem.Items("items", len(d.Items), most)...)
 	if d.Verdict == Reject && causes == nil {
 		causes.Required("reason", by.Reason, maxReason)
 	} else if d.Verdict != Reject && d.Verdict != Approve {

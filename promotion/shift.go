@@ -21,10 +21,7 @@ type Shift struct {
 // Shift is SaveAll for a shift.
 func (s *Service) Shift(tx *gorm.DB, by Actor, shift Shift) ([]Outcome, error) {
 	const maxShifted = 1000
-	var causes problem.List
-	if len(shift.IDs) == 0 || len(shift.IDs) > maxShifted {
-		causes.Add(problem.Field("ids", "must have from 1 to %d items", maxShifted))
-	}
+	causes := problem.Items("ids", len(shift.IDs), maxShifted)
 	causes.Range("starts_by_seconds", shift.StartsBySeconds, -maxSeconds, maxSeconds)
 	causes.Range("ends_by_seconds", shift.EndsBySeconds, -maxSeconds, maxSeconds)
 

@@ -94,12 +94,11 @@ func (s *platformStory) lookUp() error {
 
 // order has a buyer check one unit out, and pay.
 func (s *platformStory) order(buyer int, promotionID int64, sku string) error {
-	var order orders.Order
-	err := s.shop("/checkout", fmt.Sprintf(`{"order_no": "order-%[1]d", "buyer_id": "buyer-%[1]d", "promotion_id": %d, "sku": %q, "quantity": 1}`, buyer, promotionID, sku), &order)
+	order, err := s.checkOut(buyer, promotionID, sku, 0)
 	if err != nil {
 		return err
 	}
-	return s.shop("/paid", fmt.Sprintf(`{"payment_id": "pay-%d", "parts": [{"order_no": %q, "amount": %d}]}`, buyer, order.OrderNo, order.Amount), nil)
+	return s.pay(buyer, order.Amount)
 }
 
 func (s *platformStory) buy() error {

@@ -91,7 +91,7 @@ func (s *story) timeOut() error {
 		return err
 	}
 	s.say("buyer-5", "joins team #%d, and does not pay", s.team)
-	if err := s.checkOut(5); err != nil {
+	if err := s.orderTea(5); err != nil {
 		return err
 	}
 	return s.await("order.cancelled order-5 (timeout)")
@@ -99,7 +99,7 @@ func (s *story) timeOut() error {
 
 func (s *story) payLate() error {
 	s.say("buyer-5", "pays after all")
-	if err := s.pay(5); err != nil {
+	if err := s.pay(5, teaWithShipping); err != nil {
 		return err
 	}
 	return s.await("refund.succeeded order-5 (late_payment)")
@@ -115,21 +115,29 @@ func (s *story) buy(buyer int) error {
 	} else {
 		s.say(name, "joins team #%d, and pays", s.team)
 	}
-	if err := cmp.Or(s.checkOut(buyer), s.pay(buyer)); err != nil {
+	if err := cmp.Or(s.orderTea(buyer), s.pay(buyer, teaWithShipping)); err != nil {
 		return err
 	}
 	return s.await(fmt.Sprint("order.paid order-", buyer))
 }
 
-func (s *story) checkOut(buyer int) error {
-	var order orders.Order
-	err := s.shop("/checkout", fmt.Sprintf(`{"order_no": "order-%[1]d", "buyer_id": "buyer-%[1]d", "promotion_id": %d,
-		"sku": "TEA-250", "quantity": 1, "team_id": %d}`, buyer, s.campaign.ID, s.team), &order)
+// teaWithShipping is what each of its orders comes to.
+const teaWithShipping = 1790
+
+func (s *story) orderTea(buyer int) error {
+	order, err := s.checkOut(buyer, s.campaign.ID, "TEA-250", s.team)
 	s.team = order.TeamID
 	return err
 }
 
+// checkOut orders one unit at the shop.
+func (s *stage) checkOut(buyer int, promotionID int64, sku string, team int64) (order orders.Order, err error) {
+	err = s.shop("/checkout", fmt.Sprintf(`{"order_no": "order-%[1]d", "buyer_id": "buyer-%[1]d", "promotion_id": %d,
+		"sku": %q, "quantity": 1, "team_id": %d}`, buyer, promotionID, sku, team), &order)
+	return order, err
+}
+
 // pay is the payment provider's notice.
-func (s *story) pay(buyer int) error {
-	return s.shop("/paid", fmt.Sprintf(`{"payment_id": "pay-%[1]d", "parts": [{"order_no": "order-%[1]d", "amount": 1790}]}`, buyer), nil)
+func (s *stage) pay(buyer int, amount int64) error {
+	return s.shop("/paid", fmt.Sprintf(`{"payment_id": "pay-%[1]d", "parts": [{"order_no": "order-%[1]d", "amount": %d}]}`, buyer, amount), nil)
 }

@@ -53,6 +53,19 @@ func (s *Service) beginOrders(tx *gorm.DB, refs []ref) (*change, []*Order, error
 	return c, orders, err
 }
 
+// beginTeams is begin for teams whose tasks fire, each with its task's origin.
+func (s *Service) beginTeams(tx *gorm.DB, due Due) (*change, error) {
+	refs, err := teamRefs(tx, keys(due))
+	if err != nil {
+		return nil, err
+	}
+	c, err := s.begin(tx, refs)
+	for id, t := range c.teams {
+		t.origin = due[id]
+	}
+	return c, err
+}
+
 func (s *Service) newChange(tx *gorm.DB, locked locks) *change {
 	c := &change{
 		tx: tx, tasks: s.tasks, now: s.now(), locks: locked, orders: map[int64]*Order{},

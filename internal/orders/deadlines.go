@@ -91,16 +91,9 @@ func (s *Service) TimeOut(tx *gorm.DB, due Due) error {
 // Expire finishes those of the teams that are past their time. Any that still
 // has time gets its task again.
 func (s *Service) Expire(tx *gorm.DB, due Due) error {
-	refs, err := teamRefs(tx, keys(due))
+	c, err := s.beginTeams(tx, due)
 	if err != nil {
 		return err
-	}
-	c, err := s.begin(tx, refs)
-	if err != nil {
-		return err
-	}
-	for id, t := range c.teams {
-		t.origin = due[id]
 	}
 	if err := c.expire(); err != nil {
 		return err

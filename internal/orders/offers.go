@@ -74,11 +74,11 @@ const (
 
 // LookUp says what is on offer for some products. The clock decides, as it does for a checkout, so no task need have run.
 func (s *Service) LookUp(ctx context.Context, by promotion.Actor, asked Lookup) (Offers, error) {
-	if len(asked.Items) == 0 || len(asked.Items) > maxLookedUp {
-		return Offers{}, problem.Field("items", "must have from 1 to %d items", maxLookedUp)
+	causes := problem.Items("items", len(asked.Items), maxLookedUp)
+	if causes != nil {
+		return Offers{}, causes
 	}
 	offers, seen := Offers{Now: s.now(), Items: make([]ProductOffers, len(asked.Items))}, map[Product]*ProductOffers{}
-	var causes problem.List
 	for i, p := range asked.Items {
 		p.MerchantID = cmp.Or(p.MerchantID, by.MerchantID)
 		causes.Required(fmt.Sprintf("items[%d].merchant_id", i), p.MerchantID, maxID)

@@ -92,10 +92,10 @@ func (s *Service) PayCart(ctx context.Context, by promotion.Actor, p CartPayment
 func partPath(i int, name string) string { return fmt.Sprintf("parts[%d].%s", i, name) }
 
 func (p CartPayment) check() error {
-	if len(p.Parts) == 0 || len(p.Parts) > maxParts {
-		return problem.Field("parts", "must have from 1 to %d items", maxParts)
+	causes := problem.Items("parts", len(p.Parts), maxParts)
+	if causes != nil {
+		return causes
 	}
-	var causes problem.List
 	causes.Required("payment_id", p.PaymentID, maxID)
 	named := map[string]bool{}
 	for i, part := range p.Parts {

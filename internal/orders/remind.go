@@ -39,11 +39,7 @@ func (c *change) planReminder(t *Team) {
 
 // Remind reminds of those of the teams that are about to expire, each at the instant that its task was planned for.
 func (s *Service) Remind(tx *gorm.DB, due Due) error {
-	refs, err := teamRefs(tx, keys(due))
-	if err != nil {
-		return err
-	}
-	c, err := s.begin(tx, refs)
+	c, err := s.beginTeams(tx, due)
 	if err != nil {
 		return err
 	}
@@ -52,7 +48,6 @@ func (s *Service) Remind(tx *gorm.DB, due Due) error {
 		return err
 	}
 	for _, t := range teams {
-		t.origin = due[t.ID]
 		planned := t.origin.ScheduledAt == remindAt(t.ExpiresAt, t.campaign) && t.RemindedOf != t.ExpiresAt
 		if planned && t.Status == TeamForming && c.now < t.ExpiresAt && t.campaign.Approved() && !t.campaign.Over(c.now) {
 			t.RemindedOf, c.touched[t.ID] = t.ExpiresAt, t

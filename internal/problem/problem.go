@@ -143,6 +143,14 @@ func (l *List) Required(field, value string, longest int) {
 	l.Text(field, value, longest)
 }
 
+// Items says what is wrong with a field that has n items, and needs at least one.
+func Items(field string, n, most int) List {
+	if n == 0 || n > most {
+		return List{Field(field, "must have from 1 to %d items", most)}
+	}
+	return nil
+}
+
 // Range checks that a number is within bounds, both included.
 func (l *List) Range(field string, value, least, most int64) {
 	if value < least || value > most {

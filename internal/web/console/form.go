@@ -120,10 +120,11 @@ func (f *form) explain(causes problem.List) (all []complaint) {
 func (f *form) offenders() []complaint {
 	var others problem.List
 	f.causes = slices.DeleteFunc(f.causes, func(c problem.Cause) bool {
-		if c.PromotionID != 0 || c.Row != 0 {
+		other := c.PromotionID != 0 || c.Row != 0
+		if other {
 			others.Add(c)
 		}
-		return c.PromotionID != 0 || c.Row != 0
+		return other
 	})
 	if others != nil {
 		f.causes.Add(problem.Refuse("invalid", "nothing was changed, because of what is listed below"))
