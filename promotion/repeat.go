@@ -97,10 +97,11 @@ func (r Repeat) schedules(zoneName string) (schedules []*cron.Schedule, err erro
 // Repeat copies a campaign, with fresh quotas: all the copies or none. They join the original's series.
 // A refusal's Row is the number of the copy, from 1.
 func (s *Service) Repeat(tx *gorm.DB, by Actor, id int64, r Repeat) ([]Promotion, error) {
-	original, err := s.Get(tx, by, id)
-	if err == nil && !r.DryRun {
-		original, err = s.joinSeries(tx, by, id)
+	read := s.joinSeries
+	if r.DryRun {
+		read = s.Get
 	}
+	original, err := read(tx, by, id)
 	if err != nil {
 		return nil, err
 	}

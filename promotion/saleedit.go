@@ -219,7 +219,10 @@ func (s *Service) storeSale(tx *gorm.DB, by Actor, sale *PlatformSale, action Ac
 
 // DeleteSale removes a platform sale that has no campaigns. Its events stay.
 func (s *Service) DeleteSale(tx *gorm.DB, by Actor, id int64) error {
-	if err := cmp.Or(by.checkOps().Err(), lockSaleTerms(tx, database.Exclusive)); err != nil {
+	if err := by.checkOps().Err(); err != nil {
+		return err
+	}
+	if err := lockSaleTerms(tx, database.Exclusive); err != nil {
 		return err
 	}
 	sale, err := s.lockSale(tx, id)

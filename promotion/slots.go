@@ -64,6 +64,7 @@ func overlaps(tx *gorm.DB, hold bool, revisions []*revision, ignore ...int64) (c
 	}
 	ignore = slices.Sorted(slices.Values(append(ignore, storedIDs(revisions)...)))
 
+	var others []slot
 	for merchant, slots := range wanted {
 		if len(slots) == 0 {
 			continue
@@ -77,11 +78,16 @@ func overlaps(tx *gorm.DB, hold bool, revisions []*revision, ignore ...int64) (c
 		if err != nil {
 			return nil, err
 		}
-		stored = slices.DeleteFunc(stored, func(s slot) bool { _, found := slices.BinarySearch(ignore, s.PromotionID); return found })
-		if stored, err = withSaleTimes(tx, hold, stored); err != nil {
-			return nil, err
-		}
-		conflicts.Add(clashes(append(slots, stored...))...)
+		others = append(others, slices.DeleteFunc(stored, func(s slot) bool { _, found := slices.BinarySearch(ignore, s.PromotionID); return found })...)
+	}
+	if others, err = withSaleTimes(tx, hold, others); err != nil {
+		return nil, err
+	}
+	for _, s := range others {
+		wanted[s.MerchantID] = append(wanted[s.MerchantID], s)
+	}
+	for _, slots := range wanted {
+		conflicts.Add(clashes(slots)...)
 	}
 	slices.SortStableFunc(conflicts, func(a, b problem.Cause) int {
 		return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(a.PromotionID, b.PromotionID))
