@@ -54,12 +54,14 @@ func (s *soak) auditCampaigns(db *database.DB, transitions []events.Event) {
 	}
 	require.NotEmpty(s.t, s.ledger.campaigns)
 	assert.Equal(s.t, len(s.ledger.campaigns)+len(s.ledger.enrolled), number(s.t, db, "SELECT COUNT(*) FROM promotions"), "campaigns")
+	assert.Positive(s.t, number(s.t, db, "SELECT COUNT(*) FROM promotions WHERE repeats_id <> 0"), "copies")
 	missed := 0
 	for _, promised := range s.ledger.campaigns {
 		var p promotion.Promotion
 		require.NoError(s.t, db.Take(&p, promised.id).Error)
 		about := fmt.Sprintf("campaign %d, from %s to %s", p.ID, p.StartsAt, p.EndsAt)
 		assert.Contains(s.t, promised.windows, window{p.StartsAt, p.EndsAt}, about)
+		assert.Equal(s.t, p.Kind == promotion.Custom, p.Metadata == couponRule, "%s: its metadata is %s", about, p.Metadata)
 
 		want := []events.Type{events.PromotionOpened, events.PromotionClosed}
 		if p.CloseCause == promotion.Missed {

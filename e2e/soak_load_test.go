@@ -96,9 +96,17 @@ func ask[T any](v *visitor, request string, body ...any) (answer T, granted, dou
 	return answer, false, doubtful
 }
 
-// merchant creates campaigns, and moves the times of its recent ones.
+// couponRule is the metadata of every custom campaign.
+const couponRule promotion.Metadata = `{"save":40}`
+
+// merchant creates campaigns of every kind, repeats those that hold no SKU, and moves the times of its recent ones.
 func (v *visitor) merchant(ctx context.Context) {
 	var mine []*promise
+	expect := func(id int64, w window) {
+		promised := &promise{id, []window{w}}
+		mine = append(mine, promised)
+		v.ledger.write(func() { v.ledger.campaigns = append(v.ledger.campaigns, promised) })
+	}
 	for v.pause(ctx, 200*time.Millisecond) {
 		starts := in(0) + v.upTo(20*instant.Second)
 		f := apptest.Campaign(starts, starts+shortestWindow+v.upTo(10*instant.Second))
@@ -106,13 +114,21 @@ func (v *visitor) merchant(ctx context.Context) {
 		f.TeamSize, f.VirtualFillMin = new(2+v.Int64N(2)), new(v.Int64N(2))
 		f.TeamTTLSeconds, f.PayTimeoutSeconds = new(v.Int64N(5)), new(1+v.Int64N(3))
 		f.RemindSeconds, f.TeamRemindSeconds, f.AnnounceAt = new(v.Int64N(3)), new(v.Int64N(2)), new(min(in(0), starts))
-		if v.chance(30) {
+		if v.chance(40) {
 			f.Kind, f.TeamSize, f.VirtualFillMin, f.TeamTTLSeconds, f.TeamRemindSeconds = new(promotion.FlashSale), nil, nil, nil, nil
+			if v.chance(25) {
+				f.Kind, f.Goods, f.PayTimeoutSeconds, f.Metadata = new(promotion.Custom), nil, nil, new(couponRule)
+			}
 		}
-		if p, created, _ := ask[promotion.Promotion](v, "POST /promotions", f); created {
-			promised := &promise{p.ID, []window{{*f.StartsAt, *f.EndsAt}}}
-			mine = append(mine, promised)
-			v.ledger.write(func() { v.ledger.campaigns = append(v.ledger.campaigns, promised) })
+		p, created, _ := ask[promotion.Promotion](v, "POST /promotions", f)
+		if created {
+			expect(p.ID, window{*f.StartsAt, *f.EndsAt})
+		}
+		if created && !p.Kind.Sells() {
+			copies, _, _ := ask[apptest.Page[promotion.Promotion]](v, fmt.Sprintf("POST /promotions/%d/repeat", p.ID), promotion.Repeat{Cron: "* * * * * ?", Count: 2})
+			for _, c := range copies.Items {
+				expect(c.ID, window{c.StartsAt, c.StartsAt + *f.EndsAt - *f.StartsAt})
+			}
 		}
 		if len(mine) > 0 {
 			v.move(mine[len(mine)-1-v.IntN(min(len(mine), 60))])
@@ -149,7 +165,7 @@ func (v *visitor) buyer(ctx context.Context) {
 			v.payCart(unpaid[0], unpaid[1+v.IntN(10)])
 			unpaid = unpaid[5:]
 		}
-		selling, _, _ := ask[apptest.Page[promotion.Promotion]](v, "GET /promotions?status=UNDERWAY&limit=8"+[]string{"", "", "&merchant_id=" + enroller}[v.IntN(3)])
+		selling, _, _ := ask[apptest.Page[promotion.Promotion]](v, "GET /promotions?status=UNDERWAY&kind=group_buy&kind=flash_sale&limit=8"+[]string{"", "", "&merchant_id=" + enroller}[v.IntN(3)])
 		if len(selling.Items) == 0 {
 			continue
 		}
