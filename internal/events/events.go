@@ -54,9 +54,14 @@ const (
 	RefundSucceeded Type = "refund.succeeded"
 	RefundFailed    Type = "refund.failed"
 
+	HoldStarted Type = "deadline_hold.started"
+	HoldEnded   Type = "deadline_hold.ended"
+
 	TaskDead          Type = "task.dead"
 	ScheduleFailing   Type = "schedule.failing"
 	ScheduleRecovered Type = "schedule.recovered"
+	WebhookFailing    Type = "webhook.failing"
+	WebhookRecovered  Type = "webhook.recovered"
 )
 
 // Types lists them all.
@@ -65,7 +70,8 @@ var Types = []Type{
 	PromotionApproved, PromotionRejected, PromotionAnnounced, PromotionStarting, PromotionEnding,
 	SaleCreated, SaleUpdated, SalePaused, SaleResumed, SaleTerminated, SaleDeleted,
 	TeamForming, TeamExpiring, TeamSucceeded, TeamFailed, TeamCancelled, OrderPlaced, OrderUpdated, OrderPaid, OrderConfirmed, OrderCancelled,
-	RefundRequested, RefundSucceeded, RefundFailed, TaskDead, ScheduleFailing, ScheduleRecovered,
+	RefundRequested, RefundSucceeded, RefundFailed, HoldStarted, HoldEnded,
+	TaskDead, ScheduleFailing, ScheduleRecovered, WebhookFailing, WebhookRecovered,
 }
 
 // System is the actor of what no person or program asked for.
