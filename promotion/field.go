@@ -32,6 +32,8 @@ type Field struct {
 	only  func(Kind) bool // the kinds that have it, if not all do
 	rule  rule            // in place of the bounds
 	place place
+	// derive works the default out from the terms above it in the table, in place of Default.
+	derive func(*Terms) Value
 }
 
 // FieldType says what a field holds, and so how it is typed and shown.
@@ -69,6 +71,9 @@ func Table() []Field { return slices.Clone(table) }
 
 // In reports whether the field means something for a kind. Where it does not, it is zero.
 func (f Field) In(k Kind) bool { return f.only == nil || f.only(k) }
+
+// Derived reports whether the field's default depends on the other terms. To leave such a field blank is not to give it zero.
+func (f Field) Derived() bool { return f.derive != nil }
 
 // Get returns the value of one of the [Table]'s fields.
 func (f Field) Get(t *Terms) Value { return f.place.get(t) }
@@ -123,6 +128,17 @@ func Defaults(k Kind) (t Terms) {
 		}
 	}
 	t.Kind, t.Goods = cmp.Or(k, t.Kind), []Goods{}
+	return Fields{}.overDefaults(t)
+}
+
+// overDefaults is over for a new campaign. It also works out the derived fields that are not given.
+func (f Fields) overDefaults(t Terms) Terms {
+	t = f.over(t)
+	for _, field := range table {
+		if _, given := field.Given(&f); !given && field.Derived() && field.In(t.Kind) {
+			field.place.put(&t, field.derive(&t))
+		}
+	}
 	return t
 }
 

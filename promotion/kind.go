@@ -25,11 +25,13 @@ type traits struct {
 	teams bool
 	// ruleInMetadata makes the metadata a term, which is reviewed as a price is.
 	ruleInMetadata bool
+	// payTimeoutSeconds is the default. It is short where stock is scarce, since unpaid orders hold it.
+	payTimeoutSeconds int64
 }
 
 var kinds = []traits{
-	{kind: GroupBuy, sells: true, teams: true},
-	{kind: FlashSale, sells: true},
+	{kind: GroupBuy, sells: true, teams: true, payTimeoutSeconds: 1800},
+	{kind: FlashSale, sells: true, payTimeoutSeconds: 300},
 	{kind: Custom, ruleInMetadata: true},
 }
 

@@ -51,7 +51,7 @@ func (s *Service) newTerms(by Actor, e Edit, sale *PlatformSale, now Time) Terms
 		terms = sale.Defaults()
 	}
 	terms.MerchantID = by.MerchantID
-	return e.over(terms)
+	return e.overDefaults(terms)
 }
 
 // compare finds the changed fields, and raises the version if there are any.

@@ -17,6 +17,7 @@ type Terms struct {
 	TeamTTLSeconds    int64    `json:"team_ttl_seconds"`
 	TeamRemindSeconds int64    `json:"team_remind_seconds"`
 	PayTimeoutSeconds int64    `json:"pay_timeout_seconds"`
+	PayGraceSeconds   int64    `json:"pay_grace_seconds"`
 	VirtualFillMin    int64    `json:"virtual_fill_min"`
 	LimitPerOrder     int64    `json:"limit_per_order"`
 	LimitPerBuyer     int64    `json:"limit_per_buyer"`
@@ -42,7 +43,8 @@ type Fields struct {
 	TeamSize          *int64        `json:"team_size,omitempty" doc:"Required of a group-buy, from 2."`
 	TeamTTLSeconds    *int64        `json:"team_ttl_seconds,omitempty" doc:"How long a team has from its leader's payment. The default, 0, is until the end."`
 	TeamRemindSeconds *int64        `json:"team_remind_seconds,omitempty" doc:"How long before a forming team expires to send an event. The default, 0, is never."`
-	PayTimeoutSeconds *int64        `json:"pay_timeout_seconds,omitempty" doc:"The default is 1800."`
+	PayTimeoutSeconds *int64        `json:"pay_timeout_seconds,omitempty" doc:"The default is 1800, or 300 in a flash sale. An edit holds for new orders."`
+	PayGraceSeconds   *int64        `json:"pay_grace_seconds,omitempty" doc:"How long after pay_by an unpaid order waits for the notice of a payment that was made in time. The default is a fifth of pay_timeout_seconds, and at most 60. An edit holds for new orders."`
 	VirtualFillMin    *int64        `json:"virtual_fill_min,omitempty" doc:"A team with this many paid succeeds at its deadline. The default, 0, is never."`
 	LimitPerOrder     *int64        `json:"limit_per_order,omitempty" doc:"In units. The default, 0, is none."`
 	LimitPerBuyer     *int64        `json:"limit_per_buyer,omitempty" doc:"In units. The default, 0, is none."`
@@ -132,10 +134,17 @@ var table = []Field{{
 	Headings: "成团提醒秒数 成团提醒秒",
 	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.TeamRemindSeconds, &f.TeamRemindSeconds }),
 }, {
-	Name: "pay_timeout_seconds", Type: SecondsField, only: Kind.Sells, Least: 1, Most: maxSeconds, Required: true, Default: Value{Number: 1800}, Editable: untilOpen,
+	Name: "pay_timeout_seconds", Type: SecondsField, only: Kind.Sells, Least: 1, Most: maxSeconds, Required: true, Default: Value{Number: 1800}, Editable: untilFinal,
 	Section: "orders", Label: "Time to pay",
 	Headings: "支付时限秒数 支付时限秒 支付超时秒",
 	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.PayTimeoutSeconds, &f.PayTimeoutSeconds }),
+	derive:   func(t *Terms) Value { return Value{Number: t.Kind.traits().payTimeoutSeconds} },
+}, {
+	Name: "pay_grace_seconds", Type: SecondsField, only: Kind.Sells, Most: 3600, Editable: untilFinal,
+	Section: "orders", Label: "Grace for payment notices", Hint: "How long an overdue order waits to hear of a payment that was made in time. Leave it blank for a fifth of the time to pay, up to a minute.",
+	Headings: "支付宽限秒数 支付宽限秒 支付宽限期秒",
+	place:    number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.PayGraceSeconds, &f.PayGraceSeconds }),
+	derive:   func(t *Terms) Value { return Value{Number: min(60, max(t.PayTimeoutSeconds, 0)/5)} },
 }, {
 	Name: "virtual_fill_min", Type: CountField, only: Kind.HasTeams, Most: maxTeamSize, Editable: untilOpen, rule: checkVirtualFill,
 	Section: "teams", Label: "Virtual fill from", None: "Never", Hint: "With this many paid, a team succeeds at its deadline.",

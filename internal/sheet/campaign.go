@@ -122,7 +122,7 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 			}
 			return nil
 		})
-		if value == nil && t.has(col) && edit.ID != 0 && !f.Required && f.Editable != nil && col != colStart { // an empty cell means none
+		if value == nil && t.has(col) && edit.ID != 0 && !f.Required && !f.Derived() && f.Editable != nil && col != colStart { // an empty cell means none
 			value = &promotion.Value{}
 		}
 		if value != nil && old != nil {

@@ -88,6 +88,7 @@ func (w writer) writeCampaign(p promotion.Promotion, zone *time.Location) error 
 		case col.kind() == tabular.Texts:
 			all[col] = text(value.Text)
 		case value.Number == 0 && (col == colSale || f.Type == promotion.TimeField || !f.In(p.Kind)):
+		case p.ID == 0 && f.Derived() && !f.Required: // so that in a template it follows what is typed beside it
 		case col.kind() == tabular.Numbers:
 			all[col] = count(value.Number)
 		default:
