@@ -107,7 +107,7 @@ func TestEachRouteAdmitsItsRolesAndNoOthers(t *testing.T) {
 			}
 		}
 	}
-	for _, path := range []string{"healthz", "metrics", "openapi.json"} {
+	for _, path := range []string{"healthz", "openapi.json"} {
 		n.WithKey("").Do("GET //" + path).Is(http.StatusOK)
 	}
 }

@@ -19,6 +19,7 @@ type server struct {
 	mux      *http.ServeMux
 	observed http.Handler // the mux
 	huma     huma.API
+	scrapers scrapers
 }
 
 // huma takes these settings only as globals.
@@ -34,7 +35,7 @@ func Routes(mux *http.ServeMux, services web.Services) http.Handler {
 	for _, path := range []string{prefix, "/healthz", "/readyz", "/metrics", "/openapi.json"} {
 		s.HandleFunc(path, s.noRoute)
 	}
-	s.HandleFunc("GET /metrics", s.Metrics.Handler().ServeHTTP)
+	s.HandleFunc("GET /metrics", s.scrape)
 
 	s.huma = humago.New(s, humaConfig())
 	s.healthRoutes()
