@@ -4,7 +4,6 @@ package metrics
 import (
 	"cmp"
 	"context"
-	"math"
 	"net/http"
 	"time"
 
@@ -66,23 +65,47 @@ func (m *Metrics) WatchRefunds(count func(context.Context) (failed, overdue int6
 	m.MustRegister(refunds(count))
 }
 
-// WatchWebhooks adds the count of those that are disabled. A scrape that cannot read it has no number.
+// WatchWebhooks adds the count of those that are disabled.
 func (m *Metrics) WatchWebhooks(disabled func(context.Context) (int64, error)) {
-	m.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "pintuan_webhooks_disabled", Help: "Webhooks that are sent nothing."}, func() float64 {
-		ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
-		defer cancel()
-		count, err := disabled(ctx)
-		if err != nil {
-			return math.NaN()
+	m.MustRegister(stored{"webhooks_disabled", "Webhooks that are sent nothing.", disabled})
+}
+
+// WatchFailingWebhooks adds the count of those that have failed for over a minute.
+func (m *Metrics) WatchFailingWebhooks(failing func(context.Context) (int64, error)) {
+	m.MustRegister(stored{"webhooks_failing", "Webhooks that have failed for over a minute, with no success since.", failing})
+}
+
+// WatchHold adds whether deadlines are held.
+func (m *Metrics) WatchHold(held func(context.Context) (bool, error)) {
+	m.MustRegister(stored{"deadline_hold", "Whether deadlines are held.", func(ctx context.Context) (int64, error) {
+		if yes, err := held(ctx); !yes {
+			return 0, err
 		}
-		return float64(count)
-	}))
+		return 1, nil
+	}})
 }
 
 // Handler serves the metrics.
 func (m *Metrics) Handler() http.Handler { return promhttp.HandlerFor(m, promhttp.HandlerOpts{}) }
 
 const scrapeTimeout = 3 * time.Second
+
+// stored is a gauge that each scrape reads from the database. A scrape that cannot read it leaves it out.
+type stored struct {
+	name, help string
+	read       func(context.Context) (int64, error)
+}
+
+// Describe says nothing, so that registering makes no query.
+func (stored) Describe(chan<- *prometheus.Desc) {}
+
+func (g stored) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
+	defer cancel()
+	if value, err := g.read(ctx); err == nil {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("pintuan_"+g.name, g.help, nil, nil), prometheus.GaugeValue, float64(value))
+	}
+}
 
 type refunds func(context.Context) (failed, overdue int64, err error)
 
