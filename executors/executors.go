@@ -11,6 +11,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
@@ -18,8 +19,8 @@ import (
 )
 
 // Register gives an engine the shop's executors.
-func Register(db *database.DB, tasks *trigger.TimeTrigger) {
-	x := executors{db, tasks, promotion.New(tasks), orders.New(db, tasks)}
+func Register(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion.Service, sales *orders.Service, h *holds.Service) {
+	x := executors{db, tasks, promotions, sales, h}
 
 	// An order waits for the batch that is opening its campaign. Larger batches, or more at once, end a burst no sooner on two cores.
 	tasks.Register(promotion.OpenExecutor, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.open, Batch: 250, Workers: 2, Retry: forever})
@@ -31,6 +32,7 @@ func Register(db *database.DB, tasks *trigger.TimeTrigger) {
 	tasks.Register(orders.TimeoutExecutor, trigger.Transactional{Lock: byID(orders.LockOrders), Run: x.timeOut, Batch: 70, Workers: 2, Retry: forever})
 	tasks.Register(orders.ExpiryExecutor, trigger.Transactional{Lock: byID(orders.LockTeams), Run: x.expire, Batch: 50, Workers: 1, Retry: forever})
 	tasks.Register(promotion.CancelUnpaidExecutor, trigger.Transactional{Lock: byID(orders.ShareCampaigns), Run: x.cancelUnpaid, Batch: 1, Workers: 1, Retry: forever})
+	tasks.Register(holds.EndExecutor, trigger.Transactional{Lock: byID(holds.Lock), Run: x.endHold, Batch: 1, Workers: 1, Retry: forever})
 	tasks.Register(promotion.FollowExecutor, trigger.External{Run: x.follow, Workers: 2, Retry: forever})
 	for _, reminder := range []string{promotion.AnnounceExecutor, promotion.StartingExecutor, promotion.EndingExecutor} {
 		tasks.Register(reminder, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.remind, Workers: 1, Retry: forever})
@@ -47,6 +49,7 @@ type executors struct {
 	tasks      *trigger.TimeTrigger
 	promotions *promotion.Service
 	sales      *orders.Service
+	holds      *holds.Service
 }
 
 func (x executors) now() instant.Time { return instant.Of(x.tasks.Now()) }

@@ -6,18 +6,19 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/trigger"
 )
 
 // These only say when to look. Requests apply the same deadlines, so the
 // rules are in package orders, in deadlines.go.
 
-// timeOut fires at unpaid orders' own deadlines.
+// timeOut fires when the grace of unpaid orders ends.
 func (x executors) timeOut(tx *gorm.DB, tasks []trigger.Task) error {
 	return x.sales.TimeOut(tx, origins(tasks))
 }
 
-// expire fires at forming teams' own deadlines.
+// expire fires at forming teams' own deadlines, and when teams have waited for a grace or a hold.
 func (x executors) expire(tx *gorm.DB, tasks []trigger.Task) error {
 	return x.sales.Expire(tx, origins(tasks))
 }
@@ -36,4 +37,10 @@ func (x executors) cancelUnpaid(tx *gorm.DB, tasks []trigger.Task) error {
 		return err
 	}
 	return x.tasks.Set(tx, trigger.Task{Executor: task.Executor, Key: task.Key})
+}
+
+// endHold fires when a deadline hold ends, and again for as long as it has more timeouts and expiries to wake.
+func (x executors) endHold(tx *gorm.DB, tasks []trigger.Task) error {
+	task := tasks[0] // of a batch of one
+	return x.holds.Finish(tx, id(task.Key), events.Firing(task), orders.TimeoutExecutor, orders.ExpiryExecutor)
 }

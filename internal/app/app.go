@@ -16,10 +16,12 @@ import (
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/jobs/tasks"
 	"github.com/pintuan/pintuan/internal/metrics"
+	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/search"
@@ -70,10 +72,12 @@ func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
 	engine := trigger.New(db.DB, options)
 	schedules = schedule.New(db, engine, cmp.Or(cfg.TimeZone, "UTC"))
 	remotes = remote.New(db, engine, schedules, cfg.XXLAccessToken, meters.Failed)
-	executors.Register(db, engine)
 	meters.Watch(db, engine)
 
-	promotions, sales := promotion.New(engine), orders.New(db, engine)
+	promotions, deadlineHolds := promotion.New(engine), holds.New(db, engine)
+	node := nodes.New(db, engine, deadlineHolds)
+	sales := orders.New(db, engine, promotions, node)
+	executors.Register(db, engine, promotions, sales, deadlineHolds)
 	promotions.ReviewMerchants, promotions.TimeZone = cfg.ReviewMerchants, cfg.TimeZone
 	meters.WatchRefunds(func(ctx context.Context) (int64, int64, error) {
 		stuck, err := sales.Stuck(ctx)
@@ -84,6 +88,8 @@ func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
 		Engine:     engine,
 		Promotions: promotions,
 		Orders:     sales,
+		Holds:      deadlineHolds,
+		Node:       node,
 		Search:     search.Service{DB: db, Promotions: promotions, Orders: sales},
 		Sheets:     sheet.New(db, promotions),
 		Webhooks:   webhook.New(db, engine, cfg.PublicURL, meters),
@@ -98,6 +104,10 @@ func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
 		Settings:   cfg,
 	}}
 	meters.WatchWebhooks(a.Webhooks.CountDisabled)
+	meters.WatchHold(func(ctx context.Context) (bool, error) {
+		hold, err := deadlineHolds.Current(ctx)
+		return hold.Until != 0, err
+	})
 	a.registerJobs()
 	a.Handler = Routes(a.Services)
 	return a
@@ -105,11 +115,17 @@ func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
 
 // Run does the node's background work until ctx ends.
 func (a *App) Run(ctx context.Context) error {
-	if err := WaitForDatabase(ctx, a.Log, func() error { return a.Prepare(ctx) }); err != nil && ctx.Err() == nil {
-		return err
+	for _, step := range []func(context.Context) error{a.Node.Heartbeat, a.Prepare} {
+		if err := WaitForDatabase(ctx, a.Log, func() error { return step(ctx) }); err != nil && ctx.Err() == nil {
+			return err
+		}
 	}
 	var wg sync.WaitGroup
 	defer wg.Wait()
+	wg.Go(func() {
+		a.repeat(ctx, "writing the heartbeat", nodes.HeartbeatEvery, a.Node.Heartbeat)
+		_ = a.Node.Stop(ctx) // if this fails, the other nodes wait a few seconds for this one
+	})
 	wg.Go(func() {
 		a.repeat(ctx, "writing to the database", database.CheckEvery, func(ctx context.Context) error { return database.Check(ctx, a.DB) })
 	})

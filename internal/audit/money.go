@@ -17,18 +17,20 @@ var money = []invariant{{
 		(SELECT COALESCE(SUM(r.amount), 0) FROM refunds r WHERE r.payment_id = p.id AND r.order_no = o.order_no) AS must
 	FROM payments p LEFT JOIN orders o ON o.id = p.order_id) parts WHERE has <> must`,
 }, {
-	// In this and the next, a 0 is left by a node of release 50151c6, and filled in before the ledger is read.
 	"payment %[2]q is booked to another campaign, merchant or currency than the order with the id %[1]d",
 	`SELECT o.id, p.id AS name FROM payments p JOIN orders o ON o.id = p.order_id
-	WHERE p.promotion_id <> 0 AND (p.promotion_id, p.merchant_id, p.currency) <> (o.promotion_id, o.merchant_id, o.currency)`,
+	WHERE (p.promotion_id, p.merchant_id, p.currency) <> (o.promotion_id, o.merchant_id, o.currency)`,
 }, {
 	"refund %[1]d does not go with its order, or with the payment %[2]q",
 	`SELECT r.id, r.payment_id AS name FROM refunds r WHERE r.amount < 0 OR r.restocked NOT IN (0, r.quantity)
 	OR r.status NOT IN ('PENDING', 'FAILED', 'SUCCEEDED') OR NOT EXISTS (
 		SELECT 1 FROM orders o JOIN payments p ON p.order_id = o.id
-		WHERE o.order_no = r.order_no AND p.id = r.payment_id AND r.received_at IN (0, p.received_at)
+		WHERE o.order_no = r.order_no AND p.id = r.payment_id AND r.received_at = p.received_at
 		AND (r.promotion_id, r.merchant_id, r.currency) = (o.promotion_id, o.merchant_id, o.currency)
 		AND (r.reason = 'after_sale') = (o.status = 'CONFIRMED' AND o.payment_id = p.id))`,
+}, {
+	"refund %[1]d counts as pending or succeeded on an attempt that has been reversed",
+	`SELECT id FROM refunds WHERE status <> 'FAILED' AND reversed_attempt >= COALESCE(NULLIF(succeeded_attempt, 0), attempt)`,
 }, {
 	"order %[2]q counts %[3]d as refunded, but its after-sale refunds come to %[4]d",
 	`SELECT * FROM (SELECT order_no AS name, refunded_amount AS has,

@@ -1,10 +1,13 @@
 package audit
 
 import (
+	"cmp"
+	"fmt"
 	"time"
 
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
@@ -32,7 +35,8 @@ var Tasks = []Task{
 	{promotion.OpenExecutor, "promotions", "campaign", "o.status = 'WAIT'", "CASE WHEN " + held + " THEN o.ends_at ELSE o.starts_at END", false},
 	{promotion.CloseExecutor, "promotions", "campaign", "o.option_status <> 'NOTHING'", "o.ends_at", false},
 	{promotion.SettleExecutor, "promotions", "campaign", `o.status = 'END' AND o.option_status = 'NOTHING'
-		AND (EXISTS (SELECT 1 FROM teams WHERE status IN ('PENDING', 'FORMING') AND promotion_id = o.id) OR o.close_cause = 'terminated' AND EXISTS (` + unpaid + `))`, "", false},
+		AND (EXISTS (SELECT 1 FROM teams WHERE status IN ('PENDING', 'FORMING') AND promotion_id = o.id AND NOT ` + hasTask("teams", orders.ExpiryExecutor, "") + `)
+		OR o.close_cause = 'terminated' AND EXISTS (` + unpaid + `))`, "", false},
 	{promotion.CancelUnpaidExecutor, "promotions", "campaign", "o.rejected_at <> 0 AND EXISTS (" + unpaid + " AND created_at <= o.rejected_at)", "", false},
 	{promotion.FollowExecutor, "platform_sale_acts", "act", `o.id IN (SELECT last_act FROM platform_sales)
 		AND EXISTS (SELECT 1 FROM promotions WHERE platform_sale_id = o.sale_id AND closed_at = 0 AND last_act < o.id)`, "", false},
@@ -43,7 +47,20 @@ var Tasks = []Task{
 	{orders.ExpiryExecutor, "teams", "team", "o.status = 'FORMING' AND o.deadline <> 0", "o.deadline", false},
 	{orders.RemindExecutor, "teams", "team", "o.status = 'FORMING' AND o.deadline <> 0",
 		"o.deadline - 1000 * (SELECT NULLIF(team_remind_seconds, 0) FROM promotions WHERE id = o.promotion_id)", true},
-	{orders.TimeoutExecutor, "orders", "order", "o.status = 'UNPAID'", "o.deadline", false},
+	{orders.TimeoutExecutor, "orders", "order", "o.status = 'UNPAID'", "o.deadline + o.grace", false},
+	{holds.EndExecutor, "deadline_holds", "hold", "TRUE", "o.ends_at", true},
+}
+
+// waits has the executors whose tasks may also wait for payment notices: for a moment, for a hold, or until the time given here.
+var waits = map[string]string{
+	orders.TimeoutExecutor: "0",
+	orders.ExpiryExecutor:  "(SELECT COALESCE(MAX(deadline + grace), 0) FROM orders WHERE team_id = o.id)",
+}
+
+// hasTask is the condition that a table's row has an executor's unfinished task, as t, which meets any more conditions.
+// A task's key is the row's id as text, which is what both databases make of it in CONCAT.
+func hasTask(table, executor, more string) string {
+	return "EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = CONCAT(" + table + ".id) AND t.executor = '" + executor + "' AND t.live = 1" + more + ")"
 }
 
 // Object is one that no task will finish in time.
@@ -56,17 +73,17 @@ type Object struct {
 // Lacking starts a query for the objects that lack the task. It is one statement, and an object
 // and its task change in one transaction, so it finds none in a healthy database.
 func (t Task) Lacking(db *gorm.DB, now time.Time) *gorm.DB {
-	due, inTime := "0", ""
-	if t.due != "" {
-		due, inTime = t.due, " AND t.scheduled_at <= "+t.due
-	}
-	key := "CAST(o.id AS TEXT)"
-	if db.Name() == "mysql" {
-		key = "CAST(o.id AS BINARY)"
+	soon := instant.Of(now) + instant.Minute // which allows for a node whose clock is ahead
+	due, inTime := cmp.Or(t.due, "0"), ""
+	if until, ok := waits[t.Executor]; ok {
+		inTime = fmt.Sprintf(" AND (t.scheduled_at <= %s OR t.scheduled_at <= %d OR t.scheduled_at <= %s OR t.scheduled_at IN (SELECT planned_end FROM deadline_holds WHERE %s))",
+			due, soon, until, hasTask("deadline_holds", holds.EndExecutor, ""))
+	} else if t.due != "" {
+		inTime = " AND t.scheduled_at <= " + due
 	}
 	q := db.Table(t.Table + " o").Select("o.id, " + due + " AS due").Where(t.where)
 	if t.ahead {
-		q = q.Where(due+" > ?", instant.Of(now)+instant.Minute) // which allows for a node whose clock is ahead
+		q = q.Where(due+" > ?", soon)
 	}
-	return q.Where("NOT EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = "+key+" AND t.executor = ? AND t.live = 1"+inTime+")", t.Executor)
+	return q.Where("NOT " + hasTask("o", t.Executor, inTime))
 }

@@ -207,7 +207,8 @@ func (b *batch) accept(c Checkout) *Order {
 		SKU: c.SKU, Quantity: c.Quantity, Currency: p.Currency, Status: OrderUnpaid,
 		ShippingAmount: c.ShippingAmount, DiscountAmount: c.DiscountAmount, PlacedShipping: c.ShippingAmount, PlacedDiscount: c.DiscountAmount,
 		CreatedAt: max(b.now, p.RejectedAt+1), // which tells it from the orders that the rejection stopped
-		Deadline:  b.now + instant.Time(p.PayTimeoutSeconds)*instant.Second, Metadata: c.Metadata,
+		Deadline:  b.now + instant.Time(p.PayTimeoutSeconds)*instant.Second,
+		Grace:     instant.Time(p.PayGraceSeconds) * instant.Second, Metadata: c.Metadata,
 	}
 	o.Amount, _ = total(b.goods[c.SKU].Price*c.Quantity, c.ShippingAmount, c.DiscountAmount) // closed has checked it
 	if p.Kind.HasTeams() {

@@ -12,6 +12,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -19,17 +20,21 @@ import (
 type change struct {
 	tx    *gorm.DB
 	tasks *trigger.TimeTrigger
+	node  *nodes.Node
 	now   instant.Time // read after locking
 
 	locks
-	orders map[int64]*Order // each is read once, so that there is one copy to change
+	orders  map[int64]*Order // each is read once, so that there is one copy to change
+	delays  delays
+	reviews map[int64][]events.Event // by campaign, in order
 
 	touched  map[int64]*Team
 	changed  map[int64]*Order // paid for, or ended
 	payments []*Received
 	refunds  []*Refund
 	added    []trigger.Task
-	dropped  map[string][]string // keys, by executor
+	waiting  map[int64]instant.Time // expired teams, and when to look at each again
+	dropped  map[string][]string    // keys, by executor
 	log      events.Log
 	stock    map[goodsKey]int64 // units taken, or given back
 }
@@ -70,7 +75,7 @@ func (s *Service) beginTeams(tx *gorm.DB, due Due) (*change, error) {
 
 func (s *Service) newChange(tx *gorm.DB, locked locks) *change {
 	c := &change{
-		tx: tx, tasks: s.tasks, now: s.now(), locks: locked, orders: map[int64]*Order{},
+		tx: tx, tasks: s.tasks, node: s.node, now: s.now(), locks: locked, orders: map[int64]*Order{}, reviews: map[int64][]events.Event{}, waiting: map[int64]instant.Time{},
 		touched: map[int64]*Team{}, changed: map[int64]*Order{}, dropped: map[string][]string{}, stock: map[goodsKey]int64{},
 	}
 	for _, t := range c.teams {
@@ -97,12 +102,16 @@ func (c *change) readOrders(q *gorm.DB, column string, ids []int64) ([]*Order, e
 // readMembers is for teams that are about to finish or change hands. Nothing
 // else needs the members, so an order costs the same in a team of any size.
 func (c *change) readMembers(teams ...*Team) error {
+	teams = slices.DeleteFunc(slices.Clone(teams), func(t *Team) bool { return t.members != nil })
 	live := ordersByTeam(c.tx).Where("status <> ?", OrderCancelled)
 	orders, err := c.readOrders(live, "team_id", each(teams, func(t *Team) int64 { return t.ID }))
+	if err != nil {
+		return err
+	}
 	for _, o := range orders {
 		o.team.members = append(o.team.members, o)
 	}
-	return err
+	return c.readDelaysOf(orders)
 }
 
 func (c *change) dropTask(task trigger.Task) {
@@ -175,6 +184,7 @@ func (c *change) writeRefunds() error {
 		return err
 	}
 	for _, r := range c.refunds {
+		r.deriveKey()
 		r.record(&c.log, c.now, r.origin)
 	}
 	return nil
@@ -187,8 +197,14 @@ func (c *change) writeTasks() error {
 			return err
 		}
 	}
-	_, err := c.tasks.Add(c.tx, c.added...)
-	return err
+	if _, err := c.tasks.Add(c.tx, c.added...); err != nil {
+		return err
+	}
+	return c.tasks.Set(c.tx, each(keys(c.waiting), func(id int64) trigger.Task {
+		task := c.teams[id].task()
+		task.Due = c.waiting[id].Std()
+		return task
+	})...)
 }
 
 func (c *change) writeEvents() error { return c.log.Write(c.tx) }

@@ -1,55 +1,88 @@
 package orders
 
 import (
+	"slices"
+
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/holds"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/nodes"
 )
 
-// expire finishes the locked teams whose time is up. The clock decides that, so
-// requests call it as well as tasks, and a late task changes no outcome.
-func (c *change) expire() error {
-	var due []*Team
-	for _, id := range keys(c.teams) {
-		if t := c.teams[id]; t.unfinished() && (c.now >= t.ExpiresAt || t.campaign.Over(c.now)) {
-			due = append(due, t)
-		}
+// The clock decides what has timed out or expired, so requests apply deadlines as well as tasks.
+// Every rule here and in expiry.go works from stored times, so a late task changes no outcome.
+
+// delays are what can put a deadline off. A change reads them only if one of its deadlines has come.
+type delays struct {
+	since instant.Time // they are known for the deadlines from then on
+	holds holds.List
+	nodes.Status
+}
+
+func (c *change) readDelays(since instant.Time) (err error) {
+	if c.delays.since != 0 && c.delays.since <= since {
+		return nil
 	}
-	if err := c.readMembers(due...); err != nil {
+	c.delays.since = since
+	// The nodes come first. A heartbeat that commits between the two reads then cannot hide an outage from both.
+	if c.delays.Status, err = c.node.Status(c.tx, c.now); err != nil {
 		return err
 	}
-	for _, t := range due {
-		terminated, enough := cutShort(t.campaign, c.now), t.campaign.VirtualFillMin
-		switch {
-		case terminated && t.Status == TeamPending:
-			c.finish(t, TeamCancelled, Terminated)
-		case terminated:
-			c.finish(t, TeamFailed, Terminated)
-		case t.Status == TeamPending:
-			c.finish(t, TeamCancelled, Timeout)
-		case enough > 0 && t.PaidCount >= enough && t.campaign.Approved():
-			c.finish(t, TeamSucceeded, TeamClosed)
-		default:
-			c.finish(t, TeamFailed, TeamFailure)
-		}
-	}
-	return nil
+	c.delays.holds, err = holds.LockSince(c.tx, since, c.now)
+	c.delays.holds = append(c.delays.holds, c.delays.Outage...)
+	return err
 }
 
-// timeOut cancels an unpaid order that can no longer be paid. Its team's time comes first: see expire.
-func (c *change) timeOut(o *Order) {
-	switch stopped := o.stoppedAt(o.campaign); {
-	case o.Status != OrderUnpaid:
-	case stopped != 0 && stopped < o.Deadline:
-		c.leave(o, Terminated)
-	case stopped != 0, c.now >= o.PayBy:
-		c.leave(o, Timeout)
+// readDelaysOf reads the delays if any of some orders is unpaid past its pay_by.
+func (c *change) readDelaysOf(orders []*Order) error {
+	past := slices.DeleteFunc(slices.Clone(orders), func(o *Order) bool { return o.Status != OrderUnpaid || c.now < o.PayBy })
+	if len(past) == 0 {
+		return nil
 	}
+	return c.readDelays(slices.Min(each(past, func(o *Order) instant.Time { return o.PayBy })))
 }
 
-// applyDeadlines does the work of any late tasks, for some orders and the locked teams.
+// nextLook returns when a task should fire for a deadline that could not be applied.
+func (c *change) nextLook(deadline instant.Time) instant.Time {
+	if deadline <= c.now || c.delays.Outage != nil { // so it waits for a notice, or for a hold whose end is not known yet
+		return c.now + c.delays.Lag
+	}
+	return deadline
+}
+
+// graceEnd returns when an order's grace ends, which a hold puts off.
+func (c *change) graceEnd(o *Order) instant.Time {
+	return c.delays.holds.Extend(o.deadline(o.campaign)+o.Grace, o.CreatedAt)
+}
+
+// lapse returns when an order is cancelled if it stays unpaid, and why.
+func (c *change) lapse(o *Order) (instant.Time, Reason) {
+	if stopped := o.stoppedAt(o.campaign); stopped != 0 && stopped < c.graceEnd(o) {
+		return stopped, Terminated
+	}
+	return c.graceEnd(o), Timeout
+}
+
+// inTime reports whether a notice can pay for an unpaid order. It is judged by when it reached the node.
+func (c *change) inTime(o *Order, arrivedAt, paidAt instant.Time) bool {
+	if arrivedAt < o.PayBy {
+		return true
+	}
+	end := c.graceEnd(o)
+	if t := o.team; t != nil && c.expired(t) {
+		end = min(end, c.judge(t).at)
+	}
+	return arrivedAt < end && paidAt < o.PayBy
+}
+
+// applyDeadlines does the work of any late tasks, for the locked teams and then for some orders.
 func (c *change) applyDeadlines(orders []*Order) error {
-	if err := c.expire(); err != nil {
+	if err := c.readDelaysOf(orders); err != nil {
+		return err
+	}
+	if err := c.expire(each(keys(c.teams), func(id int64) *Team { return c.teams[id] })...); err != nil {
 		return err
 	}
 	for _, o := range orders {
@@ -58,10 +91,17 @@ func (c *change) applyDeadlines(orders []*Order) error {
 	return nil
 }
 
+// timeOut cancels an unpaid order that no notice can pay for any more. A rejection or a termination waits for no notice.
+func (c *change) timeOut(o *Order) {
+	if at, why := c.lapse(o); o.Status == OrderUnpaid && (at <= c.delays.ClearUntil || o.stoppedAt(o.campaign) != 0) {
+		c.leave(o, why)
+	}
+}
+
 // Due is the orders or the teams whose tasks fire, by id, each with its task's origin.
 type Due map[int64]events.Origin
 
-// TimeOut cancels those of the orders that are unpaid past their time. Any that
+// TimeOut cancels those of the orders that are unpaid past their grace. Any that
 // still has time gets its task again.
 func (s *Service) TimeOut(tx *gorm.DB, due Due) error {
 	refs, err := orderRefs(tx, keys(due))
@@ -75,14 +115,19 @@ func (s *Service) TimeOut(tx *gorm.DB, due Due) error {
 	for _, o := range orders {
 		o.origin = due[o.ID]
 	}
-	if err := c.expire(); err != nil {
+	if err := c.applyDeadlines(nil); err != nil {
+		return err
+	}
+	if err := c.readDelaysOf(orders); err != nil {
 		return err
 	}
 	for _, o := range orders {
-		o.origin = due[o.ID]
+		o.origin = due[o.ID] // which the orders of a team share
 		c.timeOut(o)
 		if o.Status == OrderUnpaid {
-			c.added = append(c.added, o.task())
+			task := o.task()
+			task.Due = c.nextLook(c.graceEnd(o)).Std()
+			c.added = append(c.added, task)
 		}
 	}
 	return c.write()
@@ -95,11 +140,11 @@ func (s *Service) Expire(tx *gorm.DB, due Due) error {
 	if err != nil {
 		return err
 	}
-	if err := c.expire(); err != nil {
+	if err := c.applyDeadlines(nil); err != nil {
 		return err
 	}
 	for _, t := range c.teams {
-		if t.unfinished() && t.Deadline != 0 {
+		if t.unfinished() && !c.expired(t) && t.Deadline != 0 {
 			c.added = append(c.added, t.task())
 		}
 	}

@@ -44,9 +44,6 @@ type LedgerFilter struct {
 
 // Ledger returns the balances of the payments received in each period, all as of one moment.
 func (s *Service) Ledger(ctx context.Context, by promotion.Actor, f LedgerFilter, periods ...Period) (ledgers [][]Balance, err error) {
-	if err := s.fillIn(ctx); err != nil {
-		return nil, err
-	}
 	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
 		b := books{tx: tx, by: by, of: Filter{PromotionID: f.PromotionID, MerchantID: f.MerchantID}}
 		if len(periods) > 1 {

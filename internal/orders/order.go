@@ -62,7 +62,8 @@ type Order struct {
 	PaymentID        string             `json:"payment_id,omitempty" doc:"The payment that was accepted."`
 	RefundedAmount   int64              `json:"refunded_amount" doc:"The sum of its after-sale refunds, in any status."`
 	ReturnedQuantity int64              `json:"returned_quantity" doc:"The units of those."`
-	PayBy            instant.Time       `json:"pay_by" gorm:"-" doc:"A payment from this instant on is late. In a group-buy, it follows the campaign's end."`
+	PayBy            instant.Time       `json:"pay_by" gorm:"-" doc:"Charge the buyer only before this instant. In a group-buy, it follows the campaign's end."`
+	GraceEndsAt      instant.Time       `json:"grace_ends_at" gorm:"-" doc:"Until then, or the end of a deadline hold, the notice of a payment made before pay_by is accepted."`
 	CreatedAt        instant.Time       `json:"created_at"`
 	PaidAt           instant.Time       `json:"paid_at"`
 	FinishedAt       instant.Time       `json:"finished_at"`
@@ -73,6 +74,8 @@ type Order struct {
 	PlacedDiscount int64 `json:"-"`
 	// Deadline is PayBy before the campaign's end caps it.
 	Deadline instant.Time `json:"-"`
+	// Grace is its campaign's when it was placed, in milliseconds.
+	Grace instant.Time `json:"-"`
 	// Founder opened the team, and Leader leads it now.
 	Founder bool `json:"-"`
 	Leader  bool `json:"-"`
@@ -84,11 +87,19 @@ type Order struct {
 
 // derive fills in what is not stored.
 func (o *Order) derive(p *promotion.Promotion) {
-	o.GoodsAmount, o.PayBy = o.Amount-o.ShippingAmount+o.DiscountAmount, o.Deadline
-	if p.Kind.HasTeams() {
-		o.PayBy = capped(o.Deadline, p)
+	o.GoodsAmount = o.Amount - o.ShippingAmount + o.DiscountAmount
+	o.PayBy, o.GraceEndsAt = o.deadline(p), o.deadline(p)+o.Grace
+	if stopped := o.stoppedAt(p); stopped != 0 {
+		o.PayBy, o.GraceEndsAt = min(o.PayBy, stopped), min(o.GraceEndsAt, stopped)
 	}
-	o.PayBy = min(o.PayBy, cmp.Or(o.stoppedAt(p), o.PayBy))
+}
+
+// deadline is PayBy, unless a rejection or a termination comes first.
+func (o *Order) deadline(p *promotion.Promotion) instant.Time {
+	if p.Kind.HasTeams() {
+		return min(o.Deadline, p.EndsAt)
+	}
+	return o.Deadline
 }
 
 // stoppedAt is when a rejection or a termination of its campaign put an end to paying for the order, if one has.
@@ -103,7 +114,7 @@ func (o *Order) stoppedAt(p *promotion.Promotion) instant.Time {
 }
 
 func (o *Order) task() trigger.Task {
-	return trigger.Task{Executor: TimeoutExecutor, Key: strconv.FormatInt(o.ID, 10), Due: o.Deadline.Std()}
+	return trigger.Task{Executor: TimeoutExecutor, Key: strconv.FormatInt(o.ID, 10), Due: (o.Deadline + o.Grace).Std()}
 }
 
 func (o *Order) subject() events.Subject {
@@ -122,9 +133,11 @@ func (s *Service) Cancel(ctx context.Context, by promotion.Actor, orderNo string
 		}
 		c.leave(o, Requested)
 		if o.Leader && o.team.Status == TeamForming {
-			return c.replaceLeader(o)
+			if err := c.replaceLeader(o); err != nil {
+				return err
+			}
 		}
-		return nil
+		return c.expire(o.team) // which may have been waiting for this order
 	})
 }
 

@@ -21,6 +21,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/together"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
@@ -48,14 +49,15 @@ type Service struct {
 	db         *database.DB
 	tasks      *trigger.TimeTrigger
 	promotions *promotion.Service
+	node       *nodes.Node
 	checkouts  together.Queues[int64, *request] // by campaign
 	payments   together.Queues[struct{}, *notice]
 	lastCheck  atomic.Pointer[overdueCheck]
 }
 
 // New returns a service that adds its tasks to an engine, and goes by its clock.
-func New(db *database.DB, tasks *trigger.TimeTrigger) *Service {
-	return &Service{db: db, tasks: tasks, promotions: promotion.New(tasks)}
+func New(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion.Service, node *nodes.Node) *Service {
+	return &Service{db: db, tasks: tasks, promotions: promotions, node: node}
 }
 
 func (s *Service) now() instant.Time { return instant.Of(s.tasks.Now()) }

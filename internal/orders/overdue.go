@@ -2,11 +2,14 @@ package orders
 
 import (
 	"context"
+	"database/sql"
+	"slices"
 	"strconv"
 
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/instant"
 )
 
@@ -22,16 +25,18 @@ type deadline struct {
 	// orders and column lead by index from the keys of the executor's tasks to the orders.
 	orders func(*gorm.DB) *gorm.DB
 	column string
-	status OrderStatus
-	passed string // a condition on the time
-	frees  string // the condition that it is then cancelled
+	// passed is the condition that the deadline has come by @now, for an order or a team that was made after @held.
+	passed string
+	frees  string // the condition that the order is then cancelled
 }
 
-// An unpaid order's own deadline is never after its team's.
+// No order is selected twice. A team fails if it has too few seats that are paid or still in their grace.
 var deadlines = []deadline{
-	{TimeoutExecutor, ordersByID, "id", OrderUnpaid, "deadline <= ?", "TRUE"},
-	{ExpiryExecutor, ordersByTeam, "team_id", OrderPaid, "(SELECT deadline FROM teams WHERE teams.id = team_id) BETWEEN 1 AND ?",
-		"(SELECT virtual_fill_min NOT BETWEEN 1 AND paid_count FROM teams JOIN promotions ON promotions.id = teams.promotion_id WHERE teams.id = team_id)"},
+	{TimeoutExecutor, ordersByID, "id", "status = 'UNPAID' AND deadline + grace <= @now AND created_at > @held", "TRUE"},
+	{ExpiryExecutor, ordersByTeam, "team_id", `status IN ('PAID', 'UNPAID') AND (status = 'PAID' OR deadline + grace > @now)
+		AND (SELECT deadline BETWEEN 1 AND @now AND created_at > @held FROM teams WHERE teams.id = team_id)`,
+		`(SELECT paid_count + (SELECT COUNT(*) FROM orders seat WHERE seat.team_id = teams.id AND seat.status = 'UNPAID' AND seat.deadline + seat.grace > @now)
+		< COALESCE(NULLIF(virtual_fill_min, 0), size) FROM teams JOIN promotions ON promotions.id = teams.promotion_id WHERE teams.id = orders.team_id)`},
 }
 
 func ordersByID(db *gorm.DB) *gorm.DB     { return database.ByKey(db, "orders") }
@@ -84,7 +89,7 @@ func (s *Service) cancelOverdue(ctx context.Context, refused []*request) (found 
 	if len(refs) == 0 {
 		return false, nil
 	}
-	return true, s.write(ctx, func(tx *gorm.DB) error {
+	err = s.write(ctx, func(tx *gorm.DB) error {
 		c, orders, err := s.beginOrders(tx, refs, true)
 		if err != nil {
 			return err
@@ -92,13 +97,15 @@ func (s *Service) cancelOverdue(ctx context.Context, refused []*request) (found 
 		if err := c.applyDeadlines(orders); err != nil {
 			return err
 		}
+		found = slices.ContainsFunc(orders, func(o *Order) bool { return o.FinishedAt != 0 }) // the others wait for notices
 		return c.write()
 	})
+	return found, err
 }
 
-// late returns the way to overdue orders, or nil if there are none. It goes by the late tasks while those are few,
+// late returns the way to the overdue orders that meet a condition, or nil if there are none. It goes by the late tasks while those are few,
 // since a SKU can have any number of orders, and else by the query that it is given. That spares every order an index on its deadline.
-func (s *Service) late(db *gorm.DB, d deadline, now instant.Time) (narrowing, error) {
+func (s *Service) late(db *gorm.DB, d deadline, condition string, now instant.Time) (narrowing, error) {
 	var keys []string
 	if err := s.tasks.OverdueAt(db, now.Std(), d.executor).Limit(overdueAtOnce).Find(&keys).Error; err != nil || len(keys) == 0 {
 		return nil, err
@@ -107,16 +114,24 @@ func (s *Service) late(db *gorm.DB, d deadline, now instant.Time) (narrowing, er
 		id, _ := strconv.ParseInt(key, 10, 64) // a key that is no number stands for nothing
 		return id
 	})
+	status, err := s.node.Status(db, now)
+	if err != nil {
+		return nil, err
+	}
+	inForce, err := holds.Since(db, now)
+	if err != nil {
+		return nil, err
+	}
 	return func(q *gorm.DB) *gorm.DB {
 		if len(ids) < overdueAtOnce {
 			q = d.orders(db).Where(d.column+" IN ?", ids)
 		}
-		return q.Where("status = ?", d.status).Where(d.passed, now)
+		return q.Where(condition, sql.Named("now", status.ClearUntil), sql.Named("held", append(inForce, status.Outage...).Covers()))
 	}, nil
 }
 
 func (s *Service) findOverdue(db *gorm.DB, d deadline, refused []*request) (all []ref, err error) {
-	overdue, err := s.late(db, d, s.now())
+	overdue, err := s.late(db, d, d.passed, s.now())
 	if err != nil || overdue == nil {
 		return nil, err
 	}
@@ -144,9 +159,9 @@ func (s *Service) overdueUnits(tx *gorm.DB, now instant.Time, promotionIDs []int
 	units := map[goodsKey]int64{}
 	for _, d := range deadlines {
 		var held []Order
-		overdue, err := s.late(tx, d, now)
+		overdue, err := s.late(tx, d, d.passed+" AND "+d.frees, now)
 		if err == nil && overdue != nil {
-			err = overdue(database.ByIndex(tx, "orders", "orders_status")).Where("promotion_id IN ?", promotionIDs).Where(d.frees).
+			err = overdue(database.ByIndex(tx, "orders", "orders_status")).Where("promotion_id IN ?", promotionIDs).
 				Select("promotion_id, sku, SUM(quantity) AS quantity").Group("promotion_id, sku").Find(&held).Error
 		}
 		if err != nil {

@@ -13,13 +13,13 @@ import (
 type Payment struct {
 	PaymentID string       `json:"payment_id" maxLength:"128" doc:"The payment provider's. Each is recorded once."`
 	Amount    int64        `json:"amount" minimum:"0" maximum:"10000000000000" doc:"In the currency's minor units. It is 0 only for an order of 0."`
-	PaidAt    instant.Time `json:"paid_at,omitempty" doc:"The provider's time. It decides nothing."`
+	PaidAt    instant.Time `json:"paid_at,omitempty" doc:"The provider's time. A notice in the grace is late if this is not before pay_by."`
 }
 
 // CartPayment is the notice of one payment for several orders.
 type CartPayment struct {
 	PaymentID string       `json:"payment_id" maxLength:"128" doc:"The payment provider's. Each is recorded once."`
-	PaidAt    instant.Time `json:"paid_at,omitempty" doc:"The provider's time. It decides nothing."`
+	PaidAt    instant.Time `json:"paid_at,omitempty" doc:"The provider's time. A notice in the grace is late if this is not before pay_by."`
 	Parts     []Part       `json:"parts" minItems:"1" maxItems:"100" doc:"Of any campaigns and merchants, in one currency."`
 }
 

@@ -91,9 +91,6 @@ func (s *Service) Refunds(ctx context.Context, by promotion.Actor, f RefundFilte
 	db, period, column := s.db.WithContext(ctx), &f.Period, "created_at"
 	if f.Received.bounded() {
 		period, column = &f.Received, "received_at"
-		if err := s.fillIn(ctx); err != nil {
-			return nil, err
-		}
 	}
 	paged, err := period.page(db, "refunds", column, page)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -18,7 +19,8 @@ import (
 // notice is a payment on its way through the queue.
 type notice struct {
 	CartPayment
-	by promotion.Actor
+	by        promotion.Actor
+	arrivedAt instant.Time // at the node
 	// checkOrders takes each part's order, or nil where the actor sees none.
 	checkOrders func([]*Order) error
 
@@ -34,6 +36,9 @@ func (s *Service) receive(ctx context.Context, n *notice) ([]Receipt, error) {
 	if err := checkActor(n.by); err != nil {
 		return nil, err
 	}
+	ctx, answered := s.node.Receive(ctx)
+	defer answered()
+	n.arrivedAt = nodes.Arrival(ctx)
 	err := s.payments.Join(ctx, struct{}{}, n, func(ctx context.Context, notices []*notice) error {
 		return s.write(ctx, func(tx *gorm.DB) error { return s.receiveAll(tx, notices, false) })
 	})
@@ -79,7 +84,7 @@ func (s *Service) receiveAll(tx *gorm.DB, notices []*notice, wait bool) error {
 			continue
 		}
 		parts := n.received(orders, c.now)
-		if n.receipts, err = c.receive(parts, orders, recorded[n.PaymentID] != nil); err != nil {
+		if n.receipts, err = c.receive(parts, orders, n.arrivedAt, recorded[n.PaymentID] != nil); err != nil {
 			return err
 		}
 		recorded[n.PaymentID] = parts
@@ -132,10 +137,11 @@ func (p CartPayment) received(orders []*Order, now instant.Time) []*Received {
 }
 
 // receive records a payment's parts unless they are a repeat, and answers for each.
-func (c *change) receive(parts []*Received, orders []*Order, repeat bool) (receipts []Receipt, err error) {
+func (c *change) receive(parts []*Received, orders []*Order, arrivedAt instant.Time, repeat bool) (receipts []Receipt, err error) {
 	decide := c.refundOf
 	if !repeat {
-		c.payments, decide = append(c.payments, parts...), c.take
+		c.payments = append(c.payments, parts...)
+		decide = func(part Received, o *Order) (*Refund, error) { return c.take(part, o, arrivedAt) }
 	}
 	receipts = make([]Receipt, len(parts))
 	for i, part := range parts {
@@ -150,9 +156,9 @@ func (c *change) receive(parts []*Received, orders []*Order, repeat bool) (recei
 }
 
 // take accepts a new part, or returns its refund.
-func (c *change) take(part Received, o *Order) (*Refund, error) {
+func (c *change) take(part Received, o *Order, arrivedAt instant.Time) (*Refund, error) {
 	switch {
-	case o.Status == OrderCancelled: // as it is by now, if its time is up
+	case o.Status == OrderCancelled, o.Status == OrderUnpaid && !c.inTime(o, arrivedAt, part.PaidAt):
 		return c.refund(o, part, LatePayment), nil
 	case o.Status != OrderUnpaid:
 		return c.refund(o, part, DuplicatePayment), nil
@@ -195,19 +201,21 @@ func (c *change) accept(o *Order, paymentID string) error {
 
 	switch {
 	case t.Status == TeamPending:
-		return c.form(t)
+		if err := c.form(t); err != nil {
+			return err
+		}
 	case t.PaidCount == t.Size:
 		if err := c.readMembers(t); err != nil {
 			return err
 		}
 		c.finish(t, TeamSucceeded, TeamClosed)
 	}
-	return nil
+	return c.expire(t) // which may have been waiting for this payment
 }
 
 // form opens a team to others, and starts its time.
 func (c *change) form(t *Team) error {
-	if ttl := t.campaign.TeamTTLSeconds; ttl > 0 {
+	if ttl := t.campaign.TeamTTLSeconds; ttl > 0 && !c.expired(t) {
 		t.Deadline = c.now + instant.Time(ttl)*instant.Second
 		c.added = append(c.added, t.task())
 		if err := database.UpdateIn(c.tx, "teams", []int64{t.ID}, "deadline = ?", t.Deadline); err != nil {

@@ -122,9 +122,6 @@ func (s *Service) Payments(ctx context.Context, by promotion.Actor, f PaymentFil
 	if err != nil {
 		return nil, err
 	}
-	if err := s.fillIn(ctx); err != nil {
-		return nil, err
-	}
 	db, key := s.db.WithContext(ctx), gorm.Expr("(?, ?, ?)", last.ReceivedAt, last.ID, last.Part)
 	paged := f.after(last.ReceivedAt, key, database.Page{Limit: page.Limit, Newest: page.Newest}, "received_at", "id", "part")
 	if err := paged(f.of(db, by)).Find(&parts).Error; err != nil {

@@ -1,22 +1,20 @@
 package orders
 
 import (
-	"context"
-	"strings"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 
 	"gorm.io/gorm"
 
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/promotion"
 )
 
 // RefundStatus is what the shop has reported of a refund.
 type RefundStatus string
 
-// A failed refund can be requested again. Success is final.
+// A failed refund can be requested again. Success is final, unless the provider reverses it.
 const (
 	RefundPending   RefundStatus = "PENDING"
 	RefundSucceeded RefundStatus = "SUCCEEDED"
@@ -31,6 +29,7 @@ var refundEvents = map[RefundStatus]events.Type{
 // after the sale, in any amount. Its JSON is what events and the API show.
 type Refund struct {
 	ID          int64        `json:"id" doc:"The same on every attempt."`
+	Key         string       `json:"key" gorm:"-" doc:"The idempotency key for the payment provider. A restore from a backup leaves it the same, and only a reversal changes it."`
 	PaymentID   string       `json:"payment_id"`
 	OrderNo     string       `json:"order_no"`
 	PromotionID int64        `json:"promotion_id"`
@@ -41,6 +40,7 @@ type Refund struct {
 	Reason      Reason       `json:"reason" enum:"requested,team_failed,terminated,late_payment,duplicate_payment,wrong_amount,after_sale"`
 	Status      RefundStatus `json:"status" enum:"PENDING,SUCCEEDED,FAILED"`
 	Attempt     int64        `json:"attempt" doc:"It starts at 1."`
+	Reversals   int64        `json:"reversals" doc:"How often the provider has taken back its success."`
 	Detail      string       `json:"detail,omitempty" doc:"From the shop's report on this attempt."`
 	CreatedAt   instant.Time `json:"created_at"`
 	FinishedAt  instant.Time `json:"finished_at"`
@@ -55,7 +55,28 @@ type Refund struct {
 	// ReceivedAt is its payment's, which places it in the ledger.
 	ReceivedAt instant.Time `json:"-"`
 
+	// Reports on the attempts up to ReversedAttempt are out of date. SucceededAttempt is for [Refund.PaidBy].
+	ReversedAttempt  int64 `json:"-"`
+	SucceededAttempt int64 `json:"-"`
+
 	origin events.Origin // in a change
+}
+
+// deriveKey goes only by what the shop has named, so a refund that is made again after a restore gets the same key.
+// Providers keep these keys, so the formula can never change.
+func (r *Refund) deriveKey() {
+	var text []byte
+	for _, name := range []string{r.PaymentID, r.OrderNo, r.RefundNo} {
+		text = fmt.Appendf(text, "%d:%s", len(name), name)
+	}
+	sum := sha256.Sum256(fmt.Appendf(text, ":%d", r.Reversals))
+	r.Key = hex.EncodeToString(sum[:16])
+}
+
+// AfterFind is gorm's hook.
+func (r *Refund) AfterFind(*gorm.DB) error {
+	r.deriveKey()
+	return nil
 }
 
 // refund gives back a part in full, unless that is nothing.
@@ -79,67 +100,4 @@ func (c *change) addRefund(o *Order, part Received, why Reason) *Refund {
 func (r *Refund) record(log *events.Log, now instant.Time, origin events.Origin) {
 	subject := events.Subject{MerchantID: r.MerchantID, PromotionID: r.PromotionID, TeamID: r.TeamID, OrderNo: r.OrderNo, RefundID: r.ID}
 	log.Add(refundEvents[r.Status], now, origin, subject, r)
-}
-
-// RefundResult is the shop's report on an attempt at a refund.
-type RefundResult struct {
-	Succeeded bool   `json:"succeeded"`
-	Attempt   int64  `json:"attempt,omitempty" minimum:"1" maximum:"1000000" doc:"The default is the present one."`
-	Detail    string `json:"detail,omitempty" maxLength:"2000"`
-}
-
-// ReportRefund records a result. Reports can repeat and come out of order, so
-// one that is no news changes nothing, and is no error.
-func (s *Service) ReportRefund(ctx context.Context, by promotion.Actor, id int64, result RefundResult) (Refund, error) {
-	return s.changeRefund(ctx, by, id, func(r *Refund, now instant.Time) error {
-		var causes problem.List
-		causes.Text("detail", result.Detail, maxDetail)
-		if result.Attempt != 0 {
-			causes.Range("attempt", result.Attempt, 1, r.Attempt)
-		}
-		switch {
-		case causes != nil:
-			return causes
-		case r.Status == RefundSucceeded:
-		case result.Succeeded: // on whichever attempt, the money has gone back
-			r.Status, r.Detail, r.FinishedAt = RefundSucceeded, result.Detail, now
-		case r.Status == RefundPending && (result.Attempt == 0 || result.Attempt == r.Attempt):
-			r.Status, r.Detail, r.FinishedAt = RefundFailed, result.Detail, now
-		}
-		return nil
-	})
-}
-
-// RetryRefund requests a failed refund again.
-func (s *Service) RetryRefund(ctx context.Context, by promotion.Actor, id int64) (Refund, error) {
-	return s.changeRefund(ctx, by, id, func(r *Refund, _ instant.Time) error {
-		if r.Status != RefundFailed {
-			return problem.Refuse("invalid_transition", "cannot retry a refund that is %s", strings.ToLower(string(r.Status)))
-		}
-		r.Status, r.Attempt, r.Detail, r.FinishedAt = RefundPending, r.Attempt+1, "", 0
-		return nil
-	})
-}
-
-// changeRefund calls fn with a locked refund, and stores it if its status has changed.
-func (s *Service) changeRefund(ctx context.Context, by promotion.Actor, id int64, fn func(*Refund, instant.Time) error) (Refund, error) {
-	if err := checkActor(by); err != nil {
-		return Refund{}, err
-	}
-	return database.Change(ctx, s.db, func(tx *gorm.DB) (Refund, error) {
-		r, err := findRefund(database.Exclusive.Rows(tx, "refunds"), by, id)
-		if err != nil {
-			return r, err
-		}
-		was, now := r.Status, s.now()
-		if err := fn(&r, now); err != nil || r.Status == was {
-			return r, err
-		}
-		if err := tx.Select("status", "attempt", "detail", "finished_at").Updates(&r).Error; err != nil {
-			return r, err
-		}
-		var log events.Log
-		r.record(&log, now, by.Origin())
-		return r, log.Write(tx)
-	})
 }

@@ -15,8 +15,8 @@ import (
 // ordersAtOnce bounds what one transaction does of a whole campaign's work.
 const ordersAtOnce = 200
 
-// Settle finishes every team of a final campaign, and cancels the unpaid orders that it cut short. It
-// commits a few hundred seats at a time, so it holds nothing for long and can go on after a crash.
+// Settle finishes every team of a final campaign, and cancels the unpaid orders that it cut short. A team that must wait for a grace
+// or a hold gets a task of its own. Settle commits a few hundred seats at a time, so it holds nothing for long and can go on after a crash.
 func (s *Service) Settle(ctx context.Context, promotionID int64, origin events.Origin) error {
 	found, err := campaigns(s.db.WithContext(ctx), []int64{promotionID})
 	p := found[promotionID]
@@ -36,7 +36,7 @@ func (s *Service) Settle(ctx context.Context, promotionID int64, origin events.O
 }
 
 // settleTeams has two transactions in hand, so that the node prepares one while the database writes the other.
-// No team is made or starts forming once its campaign is final, so one pass finds them all.
+// No team is made once its campaign is final, and one that starts forming then gets its own task, so one pass is enough.
 func (s *Service) settleTeams(ctx context.Context, p *promotion.Promotion, origin events.Origin) error {
 	writing, ctx := errgroup.WithContext(ctx)
 	writing.SetLimit(2)
@@ -67,8 +67,8 @@ func nextTeams(db *gorm.DB, promotionID int64, status TeamStatus, page database.
 	return due, last, err
 }
 
-// CancelUnpaid cancels the next few unpaid orders that a rejection or a
-// termination of their campaign has stopped, and reports whether there may be more.
+// CancelUnpaid cancels the next few unpaid orders that a rejection or a termination of their campaign has stopped, and
+// then finishes the teams that were waiting past their deadlines when it was rejected. It reports whether there may be more.
 func (s *Service) CancelUnpaid(tx *gorm.DB, promotionID int64, origin events.Origin) (more bool, err error) {
 	found, err := lockCampaigns(tx, []int64{promotionID}, true)
 	p := found[promotionID]
@@ -83,12 +83,21 @@ func (s *Service) CancelUnpaid(tx *gorm.DB, promotionID int64, origin events.Ori
 	if err := unpaid.Select(orderRef).Limit(ordersAtOnce).Find(&refs).Error; err != nil {
 		return false, err
 	}
+	if len(refs) < ordersAtOnce && p.RejectedAt != 0 {
+		var waiting []ref
+		err := database.ByIndex(tx, "teams", "teams_status").Where("status = ? AND promotion_id = ? AND deadline BETWEEN 1 AND ?", TeamForming, promotionID, p.RejectedAt).
+			Select("promotion_id, id AS team_id").Limit(ordersAtOnce - len(refs)).Find(&waiting).Error
+		if err != nil {
+			return false, err
+		}
+		refs = append(refs, waiting...)
+	}
 	c, orders, err := s.beginOrders(tx, refs, true)
 	if err != nil {
 		return false, err
 	}
-	for _, o := range orders {
-		o.origin = origin
+	for _, r := range refs {
+		c.covering(r.ID, r.TeamID).origin = origin
 	}
 	if err := c.applyDeadlines(orders); err != nil {
 		return false, err

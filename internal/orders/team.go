@@ -130,7 +130,7 @@ func (s *Service) decide(ctx context.Context, by promotion.Actor, id int64, outc
 			return cmp.Or[error](err, teamNotFound(id))
 		}
 		t := c.teams[id]
-		if err := c.expire(); err != nil {
+		if err := c.expire(t); err != nil {
 			return err
 		}
 		if t.Status != TeamForming {
@@ -156,6 +156,13 @@ func (s *Service) decide(ctx context.Context, by promotion.Actor, id int64, outc
 // finish gives a team its outcome, and its members theirs. why is the reason
 // for those that are cancelled.
 func (c *change) finish(t *Team, outcome TeamStatus, why Reason) {
+	c.finishAt(t, outcome, why, c.now+1)
+}
+
+// finishAt is finish for an outcome that was due at a time. An unpaid order that
+// had lapsed before then is cancelled as it would have been, had its own task been on time.
+func (c *change) finishAt(t *Team, outcome TeamStatus, why Reason, at instant.Time) {
+	delete(c.waiting, t.ID)
 	if t.Deadline != 0 {
 		c.dropTask(t.task())
 		if t.campaign.TeamRemindSeconds != 0 {
@@ -168,12 +175,12 @@ func (c *change) finish(t *Team, outcome TeamStatus, why Reason) {
 	}
 	c.move(t, outcome)
 	for _, o := range t.members {
-		switch {
+		switch lapsedAt, reason := c.lapse(o); {
 		case o.Status == OrderCancelled:
 		case o.Status == OrderPaid && outcome == TeamSucceeded:
 			c.end(o, OrderConfirmed, "", events.OrderConfirmed)
-		case o.Status == OrderUnpaid && o.PayBy <= c.now && o.PayBy < t.ExpiresAt: // as it would have been, had its task been on time
-			c.cancel(o, Timeout)
+		case o.Status == OrderUnpaid && (lapsedAt < at || reason == Terminated && lapsedAt == at):
+			c.cancel(o, reason)
 		default:
 			c.cancel(o, why)
 		}

@@ -7,10 +7,12 @@ import (
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/jobs/tasks"
 	"github.com/pintuan/pintuan/internal/metrics"
+	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/search"
@@ -26,6 +28,8 @@ type Services struct {
 	Engine     *trigger.TimeTrigger
 	Promotions *promotion.Service
 	Orders     *orders.Service
+	Holds      *holds.Service
+	Node       *nodes.Node
 	Sheets     sheet.Service
 	Search     search.Service
 	Webhooks   *webhook.Service

@@ -72,6 +72,8 @@ var refundColumns = []column[orders.Refund]{
 	moment("created_at", "发起时间", func(r *orders.Refund) instant.Time { return r.CreatedAt }),
 	moment("finished_at", "完成时间", func(r *orders.Refund) instant.Time { return r.FinishedAt }),
 	timeZone[orders.Refund](),
+	text("key", "退款幂等键", func(r *orders.Refund) string { return r.Key }),
+	count("reversals", "冲正次数", func(r *orders.Refund) int64 { return r.Reversals }),
 }
 
 // column is one of an export. Its name is the API's.

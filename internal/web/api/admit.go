@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +34,12 @@ func (s *server) admit(r route) func(huma.Context, func(huma.Context)) {
 	allowed, timeout := r.allowed(), web.Timeout(s.DB, r.work, cmp.Or(r.timeout, requestTimeout))
 	return func(c huma.Context, next func(huma.Context)) {
 		in, w := humago.Unwrap(c)
+		ctx := c.Context()
+		if r.notice { // before its key is checked, which may wait for the database too
+			var answered func()
+			ctx, answered = s.Node.Receive(ctx)
+			defer answered()
+		}
 		key, done, err := s.enter(in, allowed, r.work, func() error {
 			return cmp.Or(checkQuery(in.URL.RawQuery, c.Operation()), s.checkBody(w, in, c.Operation()))
 		})
@@ -41,7 +48,7 @@ func (s *server) admit(r route) func(huma.Context, func(huma.Context)) {
 			problemFor(w, err).write(w)
 			return
 		}
-		ctx, cancel := context.WithTimeout(c.Context(), timeout)
+		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 		ctx = auditlog.By(ctx, auditlog.Author{Actor: key.Name, KeyID: key.ID, RequestID: web.RequestID(w)})
 		next(huma.WithContext(c, context.WithValue(ctx, requestKey{}, request{key, w})))
@@ -58,7 +65,7 @@ func (s *server) enter(r *http.Request, allowed roles, work limits.Work, receive
 	if err != nil {
 		return key, func() {}, err
 	}
-	if who.Role == auth.Merchant {
+	if who.Role == auth.Merchant && slices.Contains(allowed, who.Role) { // a payment notice that waited to be refused would hold up timeouts
 		done, err = s.Limits.Admit(r.Context(), who, work, func() (err error) {
 			if key, err = s.authorize(r.Context(), words[1], allowed); err != nil {
 				return err

@@ -11,11 +11,12 @@ import (
 )
 
 func (s *server) paymentRoutes() {
-	handle(s, route{pattern: "POST /orders/{order_no}/payments", summary: "Record a payment", roles: shop}, s.payOrder)
-	handle(s, route{pattern: "POST /payments", summary: "Record one payment for several orders", roles: shop}, s.payCart)
+	handle(s, route{pattern: "POST /orders/{order_no}/payments", summary: "Record a payment", roles: shop, notice: true}, s.payOrder)
+	handle(s, route{pattern: "POST /payments", summary: "Record one payment for several orders", roles: shop, notice: true}, s.payCart)
 	handle(s, route{pattern: "GET /payments", summary: "List payments, with an item for each of their orders", roles: everyone}, s.listPayments)
 	register(s, exportRoute("payments"), s.exportPayments)
 	handle(s, route{pattern: "GET /ledger", summary: "Say where the money is that was received in some time", roles: everyone}, s.readLedger)
+	s.holdRoutes()
 }
 
 func (s *server) payOrder(ctx context.Context, in *struct {

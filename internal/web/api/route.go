@@ -35,6 +35,7 @@ type route struct {
 	summary string
 	roles   roles
 	reads   bool        // although it is no GET
+	notice  bool        // of a payment, which is judged by the time at which it arrived
 	work    limits.Work // whose places it waits for; the default is Other
 
 	status   int           // the default is 200, or 204 with no body

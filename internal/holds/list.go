@@ -1,0 +1,59 @@
+package holds
+
+import (
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+)
+
+// List is some holds, in the order of their starts.
+type List []DeadlineHold
+
+// Since reads the holds that can put off a deadline at or after a time.
+func Since(db *gorm.DB, since instant.Time) (all List, err error) {
+	err = db.Where("ends_at > ?", since).Order("started_at, id").Find(&all).Error
+	return all, err
+}
+
+// LockSince is [Since] for a transaction that may make tasks wait for a hold's end. No hold
+// that is in force can then be cut short until it commits, so the waking of tasks misses none.
+func LockSince(tx *gorm.DB, since, now instant.Time) (List, error) {
+	all, err := Since(tx, since)
+	if err != nil || all.last().Until <= now {
+		return all, err
+	}
+	if err := lock(tx, database.Shared); err != nil {
+		return nil, err
+	}
+	return Since(tx, since)
+}
+
+// Extend returns when a deadline passes, for an order or a team that was made at a time. One that
+// falls within a hold passes when the hold ends. One that had passed before a hold started stays passed.
+func (l List) Extend(deadline, createdAt instant.Time) instant.Time {
+	for _, h := range l {
+		if createdAt <= h.Covers && h.StartedAt <= deadline && deadline < h.Until {
+			return l.Extend(h.Until, createdAt)
+		}
+	}
+	return deadline
+}
+
+// Covers returns the latest time at which something that they hold can have been made.
+func (l List) Covers() (latest instant.Time) {
+	for _, h := range l {
+		latest = max(latest, h.Covers)
+	}
+	return latest
+}
+
+// last returns the hold that ends last.
+func (l List) last() (last DeadlineHold) {
+	for _, h := range l {
+		if h.Until >= last.Until {
+			last = h
+		}
+	}
+	return last
+}

@@ -1,0 +1,120 @@
+// Package nodes owns what the nodes tell each other through the database: that they can write,
+// and which payment notices they have yet to record. Both decide when a deadline may be applied.
+package nodes
+
+import (
+	"context"
+	"crypto/rand"
+	"sync"
+	"sync/atomic"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/holds"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// Node is this process, among the others.
+type Node struct {
+	id    string
+	db    *database.DB
+	tasks *trigger.TimeTrigger
+	holds *holds.Service
+
+	running atomic.Bool
+	silent  map[row]int // for how many of this node's heartbeats each other node's row has stayed the same
+
+	mu      sync.Mutex
+	waiting map[instant.Time]int // the notices in hand, by the time of their arrival
+}
+
+// row is what a node last said of itself.
+type row struct {
+	ID     string
+	SeenAt instant.Time
+	// ClearUntil is a time before which it has answered every notice that reached it. It is zero once the node has stopped.
+	ClearUntil instant.Time
+}
+
+func (row) TableName() string { return "nodes" }
+
+// New returns a node that goes by an engine's clock.
+func New(db *database.DB, tasks *trigger.TimeTrigger, h *holds.Service) *Node {
+	return &Node{id: rand.Text(), db: db, tasks: tasks, holds: h, waiting: map[instant.Time]int{}}
+}
+
+func (n *Node) now() instant.Time { return instant.Of(n.tasks.Now()) }
+
+type arrivalKey struct{}
+
+// Receive notes that a payment notice has reached the node, unless ctx says that this has been done. Until
+// answered is called, no node cancels an order for a deadline that was still ahead when the notice arrived.
+func (n *Node) Receive(ctx context.Context) (_ context.Context, answered func()) {
+	if Arrival(ctx) != 0 {
+		return ctx, func() {}
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	at := n.now()
+	n.waiting[at]++
+	return context.WithValue(ctx, arrivalKey{}, at), func() {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		if n.waiting[at]--; n.waiting[at] == 0 {
+			delete(n.waiting, at)
+		}
+	}
+}
+
+// Arrival returns when the notice arrived for which [Node.Receive] made a context.
+func Arrival(ctx context.Context) instant.Time {
+	at, _ := ctx.Value(arrivalKey{}).(instant.Time)
+	return at
+}
+
+// clearUntil returns the arrival of the oldest notice in hand, if that is before now.
+func (n *Node) clearUntil(now instant.Time) instant.Time {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for at := range n.waiting {
+		now = min(now, at)
+	}
+	return now
+}
+
+// Status is how far the nodes have come with their notices.
+type Status struct {
+	// ClearUntil is a time before which every notice that reached any node has been answered.
+	ClearUntil instant.Time
+	// Lag is about how long it takes for ClearUntil to reach the present.
+	Lag instant.Time
+	// Outage has the hold for an outage that has just ended, if no heartbeat has started that yet.
+	Outage holds.List
+}
+
+// Status reads that as of now.
+func (n *Node) Status(db *gorm.DB, now instant.Time) (Status, error) {
+	s := Status{ClearUntil: n.clearUntil(now), Lag: instant.Second / 10}
+	var all []row
+	if err := db.Find(&all).Error; err != nil {
+		return s, err
+	}
+	for _, r := range all {
+		if r.ID != n.id && r.ClearUntil != 0 {
+			s.ClearUntil, s.Lag = min(s.ClearUntil, r.ClearUntil), instant.Time(HeartbeatEvery.Milliseconds())+instant.Second/10
+		}
+	}
+	if h, due := holds.AfterOutage(lastSeen(all), now); due && n.running.Load() {
+		s.Outage = holds.List{h}
+	}
+	return s, nil
+}
+
+func lastSeen(all []row) (last instant.Time) {
+	for _, r := range all {
+		last = max(last, r.SeenAt)
+	}
+	return last
+}
