@@ -24,9 +24,14 @@ type GoodsFields struct {
 	Name      string `json:"name,omitempty"`
 	Price     int64  `json:"price" doc:"In the currency's minor units."`
 	ListPrice *int64 `json:"list_price,omitempty" doc:"The default is the price."`
-	Quota     int64  `json:"quota,omitempty" doc:"In units. The default, 0, is none."`
-	// Taken is ignored, so that a client can send back what it read.
+	// Quota is not given if it is 0: the SKU keeps the one that it has, and a new SKU has no limit.
+	Quota int64 `json:"quota,omitempty" doc:"In units. Without it, the SKU keeps its quota, and a new SKU has no limit. A quota cannot be changed to 0."`
+	// Unlimited lifts the SKU's limit.
+	Unlimited bool `json:"unlimited,omitempty" doc:"Lifts the limit. Send it without a quota."`
+	// Taken is here so that a client can send back what it read. It is refused before the campaign has opened.
 	Taken int64 `json:"taken,omitempty" readOnly:"true"`
+
+	zeroQuota bool // JSON has given 0
 }
 
 const (
@@ -80,7 +85,7 @@ func bySKU(all []Goods) map[string]Goods {
 func replaceGoods(old []Goods, given []GoodsFields) []Goods {
 	had, all := bySKU(old), make([]Goods, len(given))
 	for i, g := range given {
-		all[i] = Goods{g.SKU, g.Name, g.Price, *cmp.Or(g.ListPrice, &g.Price), g.Quota, had[g.SKU].Taken}
+		all[i] = Goods{g.SKU, g.Name, g.Price, *cmp.Or(g.ListPrice, &g.Price), g.quota(had[g.SKU].Quota), had[g.SKU].Taken}
 	}
 	return all
 }

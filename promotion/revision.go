@@ -104,14 +104,14 @@ func (r *revision) movesSlots() bool {
 
 // check says what stands against the revision, apart from other campaigns.
 func (s *Service) check(by Actor, e Edit, r *revision) problem.List {
-	now := r.at
+	now, units := r.at, checkUnits(e.Goods, r.old)
 	switch {
 	case r.old == nil && !by.Sees(r.next.MerchantID):
 		return problem.List{problem.New(problem.Forbidden, "forbidden", "must be your own").At("merchant_id")}
 	case r.old == nil && r.next.PlatformSaleID != 0:
-		return r.checkEnrolment(by)
+		return append(r.checkEnrolment(by), units...)
 	case r.old == nil:
-		return r.next.check(&Terms{}, now)
+		return append(r.next.check(&Terms{}, now), units...)
 	case e.shift != nil, e.Row != 0 && !r.touches(): // these need no version
 	case e.Version == 0:
 		return problem.List{problem.Field("version", "is required")}
@@ -119,12 +119,12 @@ func (s *Service) check(by Actor, e Edit, r *revision) problem.List {
 		return problem.List{r.old.versionConflict(e.Version)}
 	}
 	if !r.touches() {
-		return nil
+		return units
 	}
 	if frozen := r.frozen(now, s.Reviews(by, r.old)); len(frozen) > 0 {
-		return frozen
+		return append(frozen, units...)
 	}
-	return append(r.next.check(&r.old.Terms, now), r.checkPrices()...)
+	return slices.Concat(r.next.check(&r.old.Terms, now), r.checkPrices(), units)
 }
 
 func (p *Promotion) versionConflict(given int64) problem.Cause {

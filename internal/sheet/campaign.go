@@ -167,8 +167,12 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 	for i, e := range c {
 		g := &all[i]
 		g.SKU = orZero(read(v, e, colSKU, v.identifier))
+		var had *promotion.Goods
 		if at := place(e); at < len(old) {
-			*g = promotion.GoodsFields{SKU: old[at].SKU, Name: old[at].Name, Price: old[at].Price, ListPrice: &old[at].ListPrice, Quota: old[at].Quota}
+			had = &old[at]
+			*g = promotion.GoodsFields{SKU: had.SKU, Name: had.Name, Price: had.Price, ListPrice: &had.ListPrice}
+		} else {
+			g.Taken, _ = v.count(e.cells[colTaken]) // which saving refuses; what is no count gets a warning
 		}
 		price := func(col column) *int64 {
 			if format := e.cells[col].Format; format != nil && format.ReadersSign && currencyCode != "USD" {
@@ -188,8 +192,8 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 		if v.has(colListPrice) {
 			g.ListPrice = price(colListPrice)
 		}
-		if v.has(colQuota) {
-			g.Quota = orZero(read(v, e, colQuota, v.limit))
+		if quota := read(v, e, colQuota, func(c cell) (int64, error) { return v.quota(c, had) }); quota != nil {
+			g.Quota, g.Unlimited = *quota, *quota == 0
 		}
 	}
 	return all

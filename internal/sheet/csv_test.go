@@ -35,7 +35,7 @@ func TestASheetReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"titles":            "\"Plan\" for 27\" screens; draft\nName:,November,Version:,2\n\n" + clean,
 		"header repeated":   lines[0] + lines[1] + lines[2] + lines[0] + lines[3],
 		"rows apart":        lines[0] + lines[1] + lines[3] + lines[2],
-		"merged cells":      swap("双11 茶叶,TEA-500,1299.50,1500.00,0,3,"+window, ",TEA-500,1299.50,1500.00,不限"),
+		"merged cells":      swap("双11 茶叶,TEA-500,1299.50,1500.00,unlimited,3,"+window, ",TEA-500,1299.50,1500.00,不限"),
 		"notes":             swap("ends_at\n", "ends_at,备注,# owner\n", "21:00\n", "21:00,ask first,buying\n"),
 		"other headers":     swap(header, "活动名称 (name),ＳＫＵ *,拼团价（元）,ListPrice,Stock,team-size,Start (UTC+8),End time (yyyy-mm-dd hh:mm)\n"),
 		"protected zeros":   swap("00123", `"=""00123"""`),

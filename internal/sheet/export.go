@@ -20,7 +20,10 @@ import (
 // each SKU, or one if there is none. It reads a page at a time, and holds no connection while it writes.
 // If it cannot read the first page, it has written nothing.
 func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, format tabular.Format, lang Language, filters ...promotion.Filter) error {
-	out := writer{shown: where(func(about) bool { return true }), formatTime: withOffset}
+	out := writer{shown: where(func(about) bool { return true }), formatTime: withOffset, noLimit: "unlimited"}
+	if lang == Chinese {
+		out.noLimit = "不限"
+	}
 	out.Writer = format.Writer(w, worksheetTitle, out.headers(lang))
 	defer out.Close()
 	zones := map[string]*time.Location{}
@@ -59,6 +62,7 @@ type writer struct {
 	tabular.Writer
 	shown      []column
 	formatTime func(instant.Time, *time.Location) string
+	noLimit    string
 }
 
 const worksheetTitle = "Campaigns"
@@ -109,6 +113,9 @@ func (w writer) writeCampaign(p promotion.Promotion, zone *time.Location) error 
 	for _, g := range p.Goods {
 		all[colSKU], all[colGoodsName] = text(g.SKU), text(g.Name)
 		all[colPrice], all[colListPrice], all[colQuota], all[colTaken] = price(g.Price), price(g.ListPrice), count(g.Quota), count(g.Taken)
+		if g.Quota == 0 { // so that the row can be copied as a new one, where 0 is refused
+			all[colQuota] = tabular.Datum{Text: w.noLimit, Word: true}
+		}
 		if err := write(); err != nil {
 			return err
 		}

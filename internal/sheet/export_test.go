@@ -109,7 +109,7 @@ func TestExportedTextStaysTextInASpreadsheet(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "\ufeffid", records[0][0])
 	assert.Equal(t, []string{
-		"'=HYPERLINK(A1)", "'00123", "'+1", "9.90", "9.90", "0", "CNY", "2",
+		"'=HYPERLINK(A1)", "'00123", "'+1", "9.90", "9.90", "unlimited", "CNY", "2",
 		"2031-11-11T08:00:00+08:00", "2031-11-11T08:00:01.5+08:00", "Asia/Shanghai", "'-50%", "'@all\nnow",
 	}, records[1][3:16])
 	assert.Equal(t, []string{"unchanged"}, effects(n.Do(importing, bytes.ReplaceAll(export(n, ""), []byte("\r"), nil))))

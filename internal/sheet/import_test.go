@@ -73,7 +73,7 @@ func TestAnAbsentColumnChangesNothingAndAnEmptyCellMeansNone(t *testing.T) {
 		want.Name = "Tea week"
 		edit("name", "Tea week")
 		want.Goods[0].Quota, want.Goods[1].Quota = 0, 25
-		edit("sku,quota", "B,25", "A,")
+		edit("sku,quota", "B,25", "A,unlimited")
 		want.Title, want.LimitPerBuyer = "", 0
 		edit("title,limit_per_buyer,starts_at", ",,")
 		want.Goods = []promotion.Goods{{SKU: "A", Name: "Green", Price: 800, ListPrice: 1500}, {SKU: "C", Price: 70, ListPrice: 70}}

@@ -45,8 +45,7 @@ func TestACellThatWouldBeMisreadIsRefusedWithItsCause(t *testing.T) {
 func TestALikelySlipIsImportedWithAWarning(t *testing.T) {
 	n := reader(t)
 	for _, c := range []struct{ file, result, warning string }{
-		{testdata(t, "merged-quota-saved-as-csv.csv"), cleanTea + " [T2 500 500 0]", `row 3, column D: quota is empty or 0, so "T2" sells with no limit`},
-		{testdata(t, "stock-of-0.csv"), teaWeek + " [T1 990 990 0]", `row 2, column D: quota is empty or 0, so "T1"`},
+		{testdata(t, "merged-quota-saved-as-csv.csv"), cleanTea + " [T2 500 500 0]", `row 3, column D: quota is empty, so "T2" sells with no limit`},
 		{testdata(t, "date-only-end.xlsx"), strings.Replace(cleanTea, "18T02", "17T16", 1), "row 2, column G: ends_at is at 00:00"},
 		{testdata(t, "hidden-row.xlsx"), cleanTea + " [OLD 990 990 100]", "row 3: the row is hidden"},
 		{teaHeader + teaRow + "合计,,9.90,100", cleanTea, "row 3: the row is taken for totals"},
@@ -54,7 +53,7 @@ func TestALikelySlipIsImportedWithAWarning(t *testing.T) {
 		{teaHeader + strings.Replace(teaRow, "11 10:00", "10 14:00:00-12:00", 1), cleanTea, "row 2, column F: starts_at is read as a time with its offset"},
 		{"no," + teaHeader + "1," + teaRow + "Total:,,,,100", cleanTea, "row 3: the row is taken for totals"},
 		{teaHeader + "必填,,（元）,件,人,yyyy-mm-dd hh:mm,\n" + teaRow, cleanTea, "row 2: the row is taken for the columns' units"},
-		{"taken," + teaHeader + "40," + teaRow, cleanTea, "row 2, column A: taken is skipped"},
+		{"status," + teaHeader + "END," + teaRow, cleanTea, "row 2, column A: status is skipped"},
 		{teaHeader + strings.Replace(teaRow, "11 10:00", "10 22:00-04:00", 1), cleanTea, "row 2, column F: starts_at is read as a time with its offset"},
 	} {
 		assert.Equal(t, []string{c.result}, summary(warnedWith(t, n.Do(previewing, c.file), c.warning)))

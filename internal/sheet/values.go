@@ -184,14 +184,31 @@ func (v *values) count(c cell) (int64, error) {
 	return marks.Count(text)
 }
 
-// unlimited are the ways to write a limit of 0.
-var unlimited = []string{"-", "–", "—", "∞", "none", "unlimited", "no limit", "无", "不限", "不限量", "不限购", "无限制"}
+// The ways to write that there is no limit. As a quota, those of nothing could also mean that there is no stock.
+var (
+	unlimited = []string{"∞", "unlimited", "no limit", "不限", "不限量", "不限购", "无限制"}
+	nothing   = []string{"-", "–", "—", "none", "无"}
+)
 
 func (v *values) limit(c cell) (int64, error) {
-	if slices.Contains(unlimited, parse.Plain(c.Text)) {
+	if text := parse.Plain(c.Text); slices.Contains(unlimited, text) || slices.Contains(nothing, text) {
 		return 0, nil
 	}
 	return v.count(c)
+}
+
+// quota is limit for a SKU's units. had is nil if the SKU is new. Only a plain word lifts a limit.
+func (v *values) quota(c cell, had *promotion.Goods) (int64, error) {
+	quota, err := v.limit(c)
+	switch text := parse.Plain(c.Text); {
+	case err != nil, quota != 0, slices.Contains(unlimited, text):
+	case had != nil && had.Quota == 0: // as older exports write no limit
+	case !slices.Contains(nothing, text):
+		err = promotion.ZeroQuota()
+	case had != nil:
+		err = problem.Value("could mean no limit or no stock: write unlimited to lift the limit, or leave it empty to keep the quota")
+	}
+	return quota, err
 }
 
 func (v *values) price(c cell, col column, currencyCode string) (int64, error) {

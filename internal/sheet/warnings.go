@@ -8,7 +8,6 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -68,30 +67,44 @@ func (v *values) review(c campaign, edit promotion.Edit, old *promotion.Promotio
 	for _, g := range old.Goods {
 		had[g.SKU] = g
 	}
-	limited := slices.ContainsFunc(edit.Goods, func(g promotion.GoodsFields) bool { return g.Quota > 0 })
+	limited := slices.ContainsFunc(edit.Goods, func(g promotion.GoodsFields) bool { return g.Quota > 0 }) ||
+		slices.ContainsFunc(old.Goods, func(g promotion.Goods) bool { return g.Quota > 0 })
+	skip := v.warnIfDiffers
+	if edit.ID != 0 && edit.Version == old.Version { // so a person has changed what the export wrote
+		skip = v.refuseIfDiffers
+	}
 	for i, e := range c {
 		if e.endsAtMidnight && *e.EndsAt != old.EndsAt {
 			v.warnOnce(e.number, colEnd, warning("ends_at_midnight", "is at 00:00, so nothing is sold on that day: write 24:00, here and below, if the day is meant to count"))
 		}
-		v.warnIfDiffers(e, colStatus, old.Status)
-		v.warnIfDiffers(e, colOptionStatus, old.OptionStatus)
-		v.warnIfDiffers(e, colReview, string(old.Review))
-		v.warnIfDiffers(e, colSeries, strconv.FormatInt(old.SeriesID, 10))
+		skip(e, colStatus, old.Status)
+		skip(e, colOptionStatus, old.OptionStatus)
+		skip(e, colReview, string(old.Review))
+		skip(e, colSeries, strconv.FormatInt(old.SeriesID, 10))
 		if i >= len(edit.Goods) {
 			continue
 		}
 		g := edit.Goods[i]
 		was, known := had[g.SKU]
 		v.warnIfDiffers(e, colTaken, strconv.FormatInt(was.Taken, 10))
-		meant := known && was.Quota == 0 || slices.Contains(unlimited, parse.Plain(e.cells[colQuota].Text))
-		if v.has(colQuota) && g.Quota == 0 && !meant && (e.filled(colQuota) || limited || known) {
-			v.warn(e.number, colQuota, warning("no_limit", "is empty or 0, so %.40q sells with no limit: write unlimited if that is meant", g.SKU))
+		if v.has(colQuota) && !e.filled(colQuota) && !known && limited {
+			v.warn(e.number, colQuota, warning("no_limit", "is empty, so %.40q sells with no limit: write unlimited if that is meant", g.SKU))
 		}
 	}
 }
 
+func (e *entry) differs(col column, stored string) bool {
+	return e.filled(col) && !strings.EqualFold(e.cells[col].Text, stored)
+}
+
+func (t *table) refuseIfDiffers(e *entry, col column, stored string) {
+	if e.differs(col, stored) {
+		t.reject(e, col, problem.Value("is not the campaign's, and a sheet cannot set it: leave it empty"))
+	}
+}
+
 func (t *table) warnIfDiffers(e *entry, col column, stored string) {
-	if e.filled(col) && !strings.EqualFold(e.cells[col].Text, stored) {
+	if e.differs(col, stored) {
 		t.warnOnce(e.number, col, warning("skipped_column", "is skipped, as a sheet cannot set it"))
 	}
 }

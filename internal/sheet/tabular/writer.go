@@ -44,6 +44,8 @@ type Column struct {
 type Datum struct {
 	Text string
 	Time time.Time
+	// Word is set for a text in a column of numbers.
+	Word bool
 }
 
 // TimeIn is the datum of a time, or of none. Its text is RFC 3339, which a
@@ -53,7 +55,7 @@ func TimeIn(t instant.Time, zone *time.Location) Datum {
 		return Datum{}
 	}
 	local := t.Std().In(zone)
-	return Datum{local.Format("2006-01-02T15:04:05.999Z07:00"), local}
+	return Datum{Text: local.Format("2006-01-02T15:04:05.999Z07:00"), Time: local}
 }
 
 // Writer writes a file of one format. It must be closed, finished or not.

@@ -112,6 +112,8 @@ func (x *xlsxWriter) cell(d Datum, holds Kind) (c excelize.Cell, err error) {
 	switch {
 	case holds == Texts, holds == Times && parse.Repeated(d.Time): // a date cell has no offset to tell the two apart
 		c.Value, format = forXLSX(d.Text), textFormat
+	case d.Word: // a number that is typed over it must be one
+		c.Value, format = d.Text, "General"
 	case holds == Times:
 		c.Value, format = daysOf(parse.OnClock(d.Time)), secondsFormat
 		if d.Time.Nanosecond() != 0 {

@@ -136,7 +136,7 @@ func TestACampaignComesBackInUTCAndCanBeSentBackAsItIs(t *testing.T) {
 		assert.JSONEq(t, created, n.Do("PATCH /promotions/1", `{"version": 1, "name": null, "ends_at": null, "goods": null}`).Body.String())
 
 		n.At(time.Hour)
-		edited := strings.NewReplacer("Tea", "Green tea", "UNDERWAY", "WAIT").Replace(n.Do("GET /promotions/1").Body.String())
+		edited := strings.ReplaceAll(n.Do("GET /promotions/1").Body.String(), "Tea", "Green tea")
 		p := apptest.Read[promotion.Promotion](n.Do("PATCH /promotions/1", edited))
 		assert.Equal(t, "Green tea", p.Name)
 		assert.Equal(t, promotion.Selling, p.State)

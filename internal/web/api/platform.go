@@ -1,9 +1,11 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -79,16 +81,33 @@ type platformSaleEdit struct {
 	promotion.SaleEdit
 	Reason string `json:"reason,omitempty" maxLength:"500" doc:"It goes into the events."`
 
-	// These are ignored, so that a client can send back what it read.
+	// These are here so that a client can send back what it read.
 	ID           int64           `json:"id,omitempty" readOnly:"true"`
 	State        string          `json:"state,omitempty" readOnly:"true"`
-	Enrolling    bool            `json:"enrolling,omitempty" readOnly:"true"`
+	Enrolling    *bool           `json:"enrolling,omitempty" readOnly:"true"`
 	SeriesID     int64           `json:"series_id,omitempty" readOnly:"true"`
 	CreatedAt    string          `json:"created_at,omitempty" readOnly:"true"`
 	PausedAt     string          `json:"paused_at,omitempty" readOnly:"true"`
 	TerminatedAt string          `json:"terminated_at,omitempty" readOnly:"true"`
 	Campaigns    json.RawMessage `json:"campaigns,omitempty" readOnly:"true"`
 	Moved        int64           `json:"moved,omitempty" readOnly:"true"`
+}
+
+// checkReadOnly refuses the read-only fields that differ from a sale's, unless the clock or another version explains that.
+func (e platformSaleEdit) checkReadOnly(sale promotion.PlatformSale) error {
+	const act = "use pause, resume or terminate, or edit the times"
+	causes, state := unchanged("id", e.ID, sale.ID, "the path names the sale"), promotion.SaleState(e.State)
+	if e.Version != sale.Version {
+		return causes.Err()
+	}
+	if sale.State == promotion.SaleEnded || sale.State == promotion.SaleSelling && state == promotion.SaleScheduled {
+		state = sale.State
+	}
+	return slices.Concat(causes,
+		unchanged("state", state, sale.State, act), unchanged("enrolling", e.Enrolling != nil && !*e.Enrolling, !sale.Enrolling, "edit enrol_until"),
+		unchanged("series_id", e.SeriesID, sale.SeriesID, "only a repeat adds to a series"), unchangedTime("created_at", e.CreatedAt, sale.CreatedAt, leaveOut),
+		unchangedTime("paused_at", e.PausedAt, sale.PausedAt, act), unchangedTime("terminated_at", e.TerminatedAt, sale.TerminatedAt, act),
+	).Err()
 }
 
 type editedSale struct {
@@ -101,6 +120,10 @@ func (s *server) editSale(ctx context.Context, in *struct {
 	ByID
 	Body platformSaleEdit
 }) (edited editedSale, err error) {
+	stored, err := s.Promotions.GetSale(s.DB.WithContext(ctx), in.ID)
+	if err := cmp.Or(err, in.Body.checkReadOnly(stored)); err != nil {
+		return edited, err
+	}
 	transact := s.DB.Write
 	if in.Body.DryRun { // a preview holds up no writer
 		transact = s.DB.Snapshot

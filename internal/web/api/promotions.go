@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -99,7 +100,7 @@ type promotionEdit struct {
 	promotion.Fields
 	Reason string `json:"reason,omitempty" maxLength:"500" doc:"It goes into the event."`
 
-	// These are ignored, so that a client can send back what it read.
+	// These are here so that a client can send back what it read.
 	ID             int64           `json:"id,omitempty" readOnly:"true"`
 	Status         string          `json:"status,omitempty" readOnly:"true"`
 	OptionStatus   string          `json:"option_status,omitempty" readOnly:"true"`
@@ -114,12 +115,29 @@ type promotionEdit struct {
 	Warnings       []problem.Cause `json:"warnings,omitempty" readOnly:"true"`
 }
 
+// checkReadOnly refuses the read-only fields that differ from a campaign's. At another version they may, and the edit is refused for that.
+func (e promotionEdit) checkReadOnly(p promotion.Promotion) error {
+	const act, review = "use start, pause, resume or terminate", "ops use POST /promotions/review"
+	causes := unchanged("id", e.ID, p.ID, "the path names the campaign")
+	if e.Version != p.Version {
+		return causes.Err()
+	}
+	return slices.Concat(causes,
+		unchanged("status", e.Status, p.Status, act), unchanged("option_status", e.OptionStatus, p.OptionStatus, act),
+		unchangedTime("created_at", e.CreatedAt, p.CreatedAt, leaveOut), unchangedTime("opened_at", e.OpenedAt, p.OpenedAt, act),
+		unchangedTime("closed_at", e.ClosedAt, p.ClosedAt, act), unchanged("close_cause", e.CloseCause, string(p.CloseCause), act),
+		unchanged("review", e.Review, string(p.Review), review), unchanged("review_reason", e.ReviewReason, p.ReviewReason, review),
+		unchanged("series_id", e.SeriesID, p.SeriesID, "only a repeat adds to a series"),
+	).Err()
+}
+
 func (s *server) editPromotion(ctx context.Context, in *struct {
 	ByID
 	Body promotionEdit
 }) (savedPromotion, error) {
-	if in.ID == 0 { // to an edit, no id means a new campaign
-		return savedPromotion{}, problem.NotFound("there is no campaign %d", in.ID)
+	stored, err := s.getPromotion(ctx, &in.ByID)
+	if err := cmp.Or(err, in.Body.checkReadOnly(stored)); err != nil {
+		return savedPromotion{}, err
 	}
 	return withWarnings(database.Change(ctx, s.DB, func(tx *gorm.DB) (promotion.Promotion, error) {
 		return s.Promotions.Save(tx, actor(ctx, in.Body.Reason), promotion.Edit{ID: in.ID, Version: in.Body.Version, Fields: in.Body.Fields})

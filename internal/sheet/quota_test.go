@@ -1,0 +1,68 @@
+package sheet_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// stocked imports a campaign whose SKU A has a quota of 100 and B none, and returns the way to try an edit of it.
+func stocked(t *testing.T) (n *apptest.Node, try func(columns string, rows ...string) apptest.Reply) {
+	n = reader(t)
+	p := items(n.Do(importing, header+"Tea,A,5,,100,2,"+window+"\n,B,5"))[0]
+	return n, func(columns string, rows ...string) apptest.Reply {
+		prefix := fmt.Sprintf("\n%d,%d,", p.ID, p.Version)
+		return n.Do(previewing, "id,version,"+columns+prefix+strings.Join(rows, prefix))
+	}
+}
+
+func TestOnlyAWordLiftsALimit(t *testing.T) {
+	_, try := stocked(t)
+	for cell, want := range map[string]int64{"": 100, "7": 7, "Unlimited": 0, "不限": 0} {
+		assert.Equal(t, want, items(warnedWith(t, try("sku,quota", "A,"+cell, "B,")))[0].Goods[0].Quota, cell)
+	}
+	for cell, want := range map[string]string{"0": "must not be 0", "0.00": "must not be 0", "-": "could mean", "无": "could mean"} {
+		refusedWith(t, try("sku,quota", "A,"+cell, "B,").Is(http.StatusUnprocessableEntity), "row 2, column D: quota "+want)
+	}
+	assert.Equal(t, []string{"unchanged"}, effects(try("sku,quota", "A,100", "B,0")), "as older exports have it")
+	warnedWith(t, try("sku,price,quota", "A2,5,"), `row 2, column E: quota is empty, so "A2" sells with no limit`)
+}
+
+func TestANewRowHasNoQuotaOfZeroAndNothingTaken(t *testing.T) {
+	n, try := stocked(t)
+	refusedWith(t, n.Do(previewing, testdata(t, "stock-of-0.csv")), "row 2, column D: quota must not be 0")
+	refusedWith(t, try("sku,price,quota", "A,5,", "C,5,0"), "row 3, column E: quota must not be 0")
+	refusedWith(t, n.Do(previewing, "taken,"+teaHeader+"40,"+teaRow), "row 2, column A: taken cannot be set")
+	refusedWith(t, try("sku,price,taken", "A,5,0", "C,5,3"), "row 3, column E: taken cannot be set")
+}
+
+func TestAnEditCannotSetAStatusOrAReview(t *testing.T) {
+	_, try := stocked(t)
+	refusedWith(t, try("status,review,name", "END,REJECTED,Tea"), "row 2, column C: status is not the campaign's", "row 2, column D: review is not the campaign's")
+	assert.Equal(t, []string{"unchanged"}, effects(try("status,review,name", "WAIT,APPROVED,Tea")))
+}
+
+func TestAnEmptyGraceIsTheDefaultInANewRowAndNoChangeInAnEdit(t *testing.T) {
+	n, try := stocked(t)
+	graces := func(r apptest.Reply) (all []int64) {
+		for _, p := range items(r) {
+			all = append(all, p.PayGraceSeconds)
+		}
+		return all
+	}
+	assert.Equal(t, []int64{60}, graces(try("pay_grace_seconds", "")))
+	assert.Equal(t, []int64{20, 0}, graces(n.Do(importing, "pay_timeout_seconds,pay_grace_seconds,"+header+"100,,Rice,R,5,,,2,"+window+"\n100,0,Oats,O,5,,,2,"+window)))
+	for _, query := range downloads {
+		assert.Equal(t, []int64{60, 20, 0}, graces(n.Do(previewing, export(n, query))), query)
+	}
+
+	template := n.Do("GET /promotions/template?kind=" + string(promotion.FlashSale)).Body.String()
+	typedOver := strings.NewReplacer("Example: tea week", "Rush", "EXAMPLE-", "", ",300,", ",50,").Replace(template)
+	assert.Equal(t, []int64{10}, graces(n.Do(previewing, typedOver)))
+}

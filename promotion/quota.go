@@ -1,0 +1,55 @@
+package promotion
+
+import (
+	"encoding/json"
+
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// UnmarshalJSON tells a quota of 0 from none.
+func (g *GoodsFields) UnmarshalJSON(text []byte) error {
+	type plain GoodsFields
+	sent := struct {
+		*plain
+		Quota *int64 `json:"quota"`
+	}{plain: (*plain)(g)}
+	err := json.Unmarshal(text, &sent)
+	if sent.Quota != nil {
+		g.Quota, g.zeroQuota = *sent.Quota, *sent.Quota == 0
+	}
+	return err
+}
+
+// ZeroQuota is the refusal of a quota of 0, which is stored for no limit, but which a person types to sell nothing.
+func ZeroQuota() Error {
+	return problem.Value(`must not be 0. To stop a SKU, lower its quota to the units that are taken, or pause the campaign; before the start, remove the SKU. To sell with no limit, send "unlimited": true, tick "No limit" in the form, or write unlimited in a sheet`)
+}
+
+// quota returns the one that a SKU has after the edit.
+func (g GoodsFields) quota(had int64) int64 {
+	if g.Quota == 0 && !g.Unlimited {
+		return had
+	}
+	return g.Quota
+}
+
+// checkUnits refuses what an edit says of its goods' units that saving would not keep. old is nil for a new campaign.
+func checkUnits(given []GoodsFields, old *Promotion) (causes problem.List) {
+	var had map[string]Goods
+	if old != nil && given != nil {
+		had = bySKU(old.Goods)
+	}
+	for i, g := range given {
+		switch {
+		case g.Unlimited && g.Quota != 0:
+			causes.Add(problem.Field(goodsPath(i, "unlimited"), "cannot be true beside a quota: give one of the two"))
+		case g.zeroQuota && g.Quota == 0 && !g.Unlimited && had[g.SKU].Quota != 0:
+			causes.Add(ZeroQuota().At(goodsPath(i, "quota")))
+		}
+		// Once a campaign sells, any count may be one that was read a moment ago.
+		if g.Taken != 0 && (old == nil || old.State == Scheduled) {
+			causes.Add(problem.Field(goodsPath(i, "taken"), "cannot be set, since only orders take units: leave it out, and give the units that are left as the quota"))
+		}
+	}
+	return causes
+}
