@@ -33,7 +33,8 @@ func readGoAPI(t *testing.T) goAPI {
 	api := goAPI{map[string]bool{}, map[*types.TypeName]bool{}, map[*types.TypeName]bool{}}
 	for _, p := range loaded {
 		require.Empty(t, p.Errors)
-		if p.Name == "main" || strings.Contains(p.PkgPath, "/internal") {
+		// Package executors is only the service's own wiring, which no manual offers to a program.
+		if p.Name == "main" || strings.Contains(p.PkgPath, "/internal") || p.PkgPath == module+"/executors" {
 			continue
 		}
 		for _, name := range p.Types.Scope().Names() {

@@ -13,7 +13,7 @@ CREATE TABLE `api_keys` (
 ) ENGINE=InnoDB AUTO_INCREMENT=8 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 INSERT INTO api_keys VALUES
-('1', '6639524dcb07a27052142b923c29d3fd175ea8cffda505ccff302f39a06a3f6a', 'checkout', 'shop', '', '2236204800000', NULL, '0', '0');
+('1', '188498b74d457abce786ab3f06e0af9531afaa67de07057494933e00ef478a40', 'checkout', 'shop', '', '2236204800000', NULL, '0', '0');
 
 CREATE TABLE `audit_log` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
@@ -30,17 +30,17 @@ CREATE TABLE `audit_log` (
 ) ENGINE=InnoDB AUTO_INCREMENT=78 DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO audit_log VALUES
-('1', '2236204800000', 'admin', '0', 'DEFEVN2PEKTBVOZCNDDVLICO7A', 'key', 'checkout (#1)', 'created', '{"name":{"old":null,"new":"checkout"},"role":{"old":null,"new":"shop"}}'),
+('1', '2236204800000', 'admin', '0', '7LIS2UZL7WXCCUMQPL66QP74AJ', 'key', 'checkout (#1)', 'created', '{"name":{"old":null,"new":"checkout"},"role":{"old":null,"new":"shop"}}'),
 ('8', '2236204800000', 'system', '0', '', 'user', '运营', 'created', '{"name":{"old":null,"new":"运营"},"role":{"old":null,"new":"ops"}}'),
-('15', '2236204800000', 'admin', '0', 'XTRXJKMEPDAU26C3R4PN4V7DBA', 'webhook', 'http://shop.invalid/... (#1)', 'created', '{"disabled":{"old":null,"new":false},"events":{"old":null,"new":["team.succeeded"]},"format":{"old":null,"new":"standard"},"url":{"old":null,"new":"(hidden)"}}'),
-('22', '2236204800000', 'admin', '0', 'TCSS4SE4HM4XNCRQYLQPAW2GLG', 'webhook', 'http://shop.invalid/... (#8)', 'created', '{"disabled":{"old":null,"new":false},"events":{"old":null,"new":["team.succeeded"]},"format":{"old":null,"new":"standard"},"url":{"old":null,"new":"(hidden)"}}'),
-('29', '2236204800000', 'admin', '0', '7WRNYMIQEICE7FXDJK33YZ64LU', 'executor', 'reindex', 'created', '{"completion":{"old":null,"new":"reply"},"concurrency":{"old":null,"new":16},"max_attempts":{"old":null,"new":10},"protocol":{"old":null,"new":"standard"},"routing":{"old":null,"new":"broadcast"},"timeout_seconds":{"old":null,"new":30},"urls":{"old":null,"new":"(hidden)"}}'),
-('36', '2236204800000', 'admin', '0', 'WOZEKUNZUSN2ILNXZFADSS3IS4', 'executor', 'remind', 'created', '{"completion":{"old":null,"new":"reply"},"concurrency":{"old":null,"new":16},"max_attempts":{"old":null,"new":1},"protocol":{"old":null,"new":"standard"},"routing":{"old":null,"new":"round_robin"},"timeout_seconds":{"old":null,"new":30},"urls":{"old":null,"new":"(hidden)"}}'),
-('43', '2236204800000', 'admin', '0', 'THIMEPBTFIB62MEX43C3QWNUBR', 'schedule', 'nightly', 'created', '{"cron":{"old":null,"new":"0 0 3 * * ?"},"executor":{"old":null,"new":"reindex"},"misfire":{"old":null,"new":"fire_once"},"overlap":{"old":null,"new":"skip"},"paused":{"old":null,"new":false},"time_zone":{"old":null,"new":"Asia/Shanghai"}}'),
-('50', '2236204800000', 'admin', '0', '23ID2LDQQOLXA3VFKE35VHHRMH', 'schedule', 'nightly', 'ran', NULL),
-('57', '2236204800000', 'admin', '0', '7YMSTNL5C3AKSLVNOZK6XOSYQW', 'executor', 'billing', 'created', '{"completion":{"old":null,"new":"callback"},"concurrency":{"old":null,"new":16},"max_attempts":{"old":null,"new":10},"protocol":{"old":null,"new":"standard"},"routing":{"old":null,"new":"round_robin"},"timeout_seconds":{"old":null,"new":600},"urls":{"old":null,"new":"(hidden)"}}'),
-('64', '2236204800000', 'admin', '0', 'QXE7FN6PH6RHZO7KA23D6GIZTE', 'schedule', 'retired', 'created', '{"executor":{"old":null,"new":"remind"},"manual":{"old":null,"new":true},"misfire":{"old":null,"new":"fire_once"},"overlap":{"old":null,"new":"skip"},"paused":{"old":null,"new":false},"then":{"old":null,"new":["nightly"]}}'),
-('71', '2236204800000', 'admin', '0', 'NJD5ETG7LAKEA2CCGXGWPRHQ2E', 'schedule', 'retired', 'deleted', '{"executor":{"old":"remind","new":null},"manual":{"old":true,"new":null},"misfire":{"old":"fire_once","new":null},"overlap":{"old":"skip","new":null},"paused":{"old":false,"new":null},"then":{"old":["nightly"],"new":null}}');
+('15', '2236204800000', 'admin', '0', '3VULCTETFMADHE5UJLXVAW57A2', 'webhook', 'http://shop.invalid/... (#1)', 'created', '{"disabled":{"old":null,"new":false},"events":{"old":null,"new":["team.succeeded"]},"format":{"old":null,"new":"standard"},"url":{"old":null,"new":"(hidden)"}}'),
+('22', '2236204800000', 'admin', '0', 'ZLKMUZKX3Q7IKBOSIUITTMHU6X', 'webhook', 'http://shop.invalid/... (#8)', 'created', '{"disabled":{"old":null,"new":false},"events":{"old":null,"new":["team.succeeded"]},"format":{"old":null,"new":"standard"},"url":{"old":null,"new":"(hidden)"}}'),
+('29', '2236204800000', 'admin', '0', 'HYR2MLRAGCNXIX26ATU423RQUR', 'executor', 'reindex', 'created', '{"completion":{"old":null,"new":"reply"},"concurrency":{"old":null,"new":16},"max_attempts":{"old":null,"new":10},"protocol":{"old":null,"new":"standard"},"routing":{"old":null,"new":"broadcast"},"timeout_seconds":{"old":null,"new":30},"urls":{"old":null,"new":"(hidden)"}}'),
+('36', '2236204800000', 'admin', '0', '4QZ2QDO5KVPJXXTV2DDUKI7GE4', 'executor', 'remind', 'created', '{"completion":{"old":null,"new":"reply"},"concurrency":{"old":null,"new":16},"max_attempts":{"old":null,"new":1},"protocol":{"old":null,"new":"standard"},"routing":{"old":null,"new":"round_robin"},"timeout_seconds":{"old":null,"new":30},"urls":{"old":null,"new":"(hidden)"}}'),
+('43', '2236204800000', 'admin', '0', 'APCRJSKX462VW5OE4QYQYRJW5O', 'schedule', 'nightly', 'created', '{"cron":{"old":null,"new":"0 0 3 * * ?"},"executor":{"old":null,"new":"reindex"},"misfire":{"old":null,"new":"fire_once"},"overlap":{"old":null,"new":"skip"},"paused":{"old":null,"new":false},"time_zone":{"old":null,"new":"Asia/Shanghai"}}'),
+('50', '2236204800000', 'admin', '0', '2GRK4SPNZMFBVOLZ6FEDJIB6HZ', 'schedule', 'nightly', 'ran', NULL),
+('57', '2236204800000', 'admin', '0', '3ZQ77ANAMNCYOY2CQJIIY5URTI', 'executor', 'billing', 'created', '{"completion":{"old":null,"new":"callback"},"concurrency":{"old":null,"new":16},"max_attempts":{"old":null,"new":10},"protocol":{"old":null,"new":"standard"},"routing":{"old":null,"new":"round_robin"},"timeout_seconds":{"old":null,"new":600},"urls":{"old":null,"new":"(hidden)"}}'),
+('64', '2236204800000', 'admin', '0', 'V2FSF3LXLBDS257K63NWJCFSPT', 'schedule', 'retired', 'created', '{"executor":{"old":null,"new":"remind"},"manual":{"old":null,"new":true},"misfire":{"old":null,"new":"fire_once"},"overlap":{"old":null,"new":"skip"},"paused":{"old":null,"new":false},"then":{"old":null,"new":["nightly"]}}'),
+('71', '2236204800000', 'admin', '0', 'BSFFCA3KHW2FWHTBMWOT4373XK', 'schedule', 'retired', 'deleted', '{"executor":{"old":"remind","new":null},"manual":{"old":true,"new":null},"misfire":{"old":"fire_once","new":null},"overlap":{"old":"skip","new":null},"paused":{"old":false,"new":null},"then":{"old":["nightly"],"new":null}}');
 
 CREATE TABLE `buyers` (
   `promotion_id` bigint(20) NOT NULL,
@@ -49,12 +49,12 @@ CREATE TABLE `buyers` (
 ) ENGINE=InnoDB DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO buyers VALUES
-('8', 'B-AYAMCXVXLNHA'),
-('8', 'B-BB26GF4M56UU'),
-('8', 'B-N2KVASV63MRJ'),
-('8', 'B-RX3ZKEWM6NZ3'),
-('8', 'B-RYEFIADS3XXH'),
-('8', 'B-YGBWYVF7FD3M');
+('8', 'B-DFGPSPEPTVKT'),
+('8', 'B-G7KXL55BLEMY'),
+('8', 'B-K4B36ZEEB5IA'),
+('8', 'B-LUWVIO5CBPO6'),
+('8', 'B-UVCWJFJFRAFL'),
+('8', 'B-VKGDPA2U7RNO');
 
 CREATE TABLE `counters` (
   `name` varbinary(32) NOT NULL,
@@ -132,33 +132,33 @@ INSERT INTO events VALUES
 ('36', '36', 'promotion.opened', '2236204801000', 'system', '', '2236204801000', 'timer', 'm-1', '8', '0', '', '0', '{"id":8,"version":2,"merchant_id":"m-1","kind":"group_buy","platform_sale_id":0,"name":"双十一 \'tea\' 🍵","title":"","description":"","starts_at":"2040-11-11T00:00:01.000Z","ends_at":"2040-11-11T02:00:00.000Z","time_zone":"UTC","announce_at":null,"remind_seconds":0,"team_size":2,"team_ttl_seconds":3600,"team_remind_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":2,"currency":"CNY","metadata":{},"status":"UNDERWAY","option_status":"CAN_CLOSE","allowed_actions":["pause","terminate"],"created_at":"2040-11-11T00:00:00.000Z","opened_at":"2040-11-11T00:00:01.000Z","closed_at":null,"review":"APPROVED","review_reason":"","series_id":0}'),
 ('43', '43', 'promotion.opened', '2236204801000', 'system', '', '2236204801000', 'timer', 'm-1', '15', '0', '', '0', '{"id":15,"version":2,"merchant_id":"m-1","kind":"group_buy","platform_sale_id":0,"name":"Tea","title":"","description":"","starts_at":"2040-11-11T00:00:01.000Z","ends_at":"2040-11-11T03:00:00.000Z","time_zone":"UTC","announce_at":null,"remind_seconds":0,"team_size":2,"team_ttl_seconds":0,"team_remind_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","metadata":{},"status":"UNDERWAY","option_status":"CAN_CLOSE","allowed_actions":["pause","terminate"],"created_at":"2040-11-11T00:00:00.000Z","opened_at":"2040-11-11T00:00:01.000Z","closed_at":null,"review":"APPROVED","review_reason":"","series_id":0}'),
 ('50', '50', 'promotion.opened', '2236204801000', 'system', '', '2236204801000', 'timer', 'm-1', '22', '0', '', '0', '{"id":22,"version":2,"merchant_id":"m-1","kind":"group_buy","platform_sale_id":0,"name":"Tea","title":"","description":"","starts_at":"2040-11-11T00:00:01.000Z","ends_at":"2040-11-11T03:00:00.000Z","time_zone":"UTC","announce_at":null,"remind_seconds":0,"team_size":2,"team_ttl_seconds":0,"team_remind_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","metadata":{},"status":"UNDERWAY","option_status":"CAN_CLOSE","allowed_actions":["pause","terminate"],"created_at":"2040-11-11T00:00:00.000Z","opened_at":"2040-11-11T00:00:01.000Z","closed_at":null,"review":"APPROVED","review_reason":"","series_id":0}'),
-('57', '57', 'schedule.failing', '2236204801000', 'system', '', '2236204800000', 'timer', '', '0', '0', '', '0', '{"name":"nightly","executor":"reindex","run_id":1,"error":"shard 1: 127.0.0.1:34529: HTTP 502","failing_since":"2040-11-11T00:00:01.000Z"}'),
-('64', '64', 'task.dead', '2236204801000', 'system', '', '2236204801000', 'timer', '', '0', '0', '', '0', '{"id":36,"executor":"remind","key":"dead","state":"DEAD","run_at":"2040-11-11T00:00:01.000Z","params":null,"failures":1,"last_error":"127.0.0.1:34529: HTTP 502","retry_at":null,"started_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z","woken_by":"timer","node":"node-1"}'),
-('71', '65', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', 'O-BB26GF4M56UU', '0', '{"id":1,"order_no":"O-BB26GF4M56UU","promotion_id":8,"merchant_id":"m-1","team_id":1,"buyer_id":"B-BB26GF4M56UU","sku":"SKU-RWAJRMQI","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
-('78', '72', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', 'O-BB26GF4M56UU', '0', '{"id":1,"order_no":"O-BB26GF4M56UU","promotion_id":8,"merchant_id":"m-1","team_id":1,"buyer_id":"B-BB26GF4M56UU","sku":"SKU-RWAJRMQI","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-1","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null,"metadata":{}}'),
+('57', '57', 'schedule.failing', '2236204801000', 'system', '', '2236204800000', 'timer', '', '0', '0', '', '0', '{"name":"nightly","executor":"reindex","run_id":1,"error":"shard 1: 127.0.0.1:46315: HTTP 502","failing_since":"2040-11-11T00:00:01.000Z"}'),
+('64', '64', 'task.dead', '2236204801000', 'system', '', '2236204801000', 'timer', '', '0', '0', '', '0', '{"id":36,"executor":"remind","key":"dead","state":"DEAD","run_at":"2040-11-11T00:00:01.000Z","params":null,"failures":1,"last_error":"127.0.0.1:46315: HTTP 502","retry_at":null,"started_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z","woken_by":"timer","node":"node-1"}'),
+('71', '65', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', 'O-UVCWJFJFRAFL', '0', '{"id":1,"order_no":"O-UVCWJFJFRAFL","promotion_id":8,"merchant_id":"m-1","team_id":1,"buyer_id":"B-UVCWJFJFRAFL","sku":"SKU-HXAGNFSA","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
+('78', '72', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', 'O-UVCWJFJFRAFL', '0', '{"id":1,"order_no":"O-UVCWJFJFRAFL","promotion_id":8,"merchant_id":"m-1","team_id":1,"buyer_id":"B-UVCWJFJFRAFL","sku":"SKU-HXAGNFSA","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-1","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null,"metadata":{}}'),
 ('85', '79', 'team.forming', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', '', '0', '{"id":1,"promotion_id":8,"merchant_id":"m-1","size":2,"status":"FORMING","paid_count":1,"virtual_count":0,"finished_at":null,"seats_left":1,"joinable":true,"expires_at":"2040-11-11T01:00:01.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
-('92', '86', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', 'O-RYEFIADS3XXH', '0', '{"id":8,"order_no":"O-RYEFIADS3XXH","promotion_id":8,"merchant_id":"m-1","team_id":1,"buyer_id":"B-RYEFIADS3XXH","sku":"SKU-RWAJRMQI","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
-('99', '93', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', 'O-RYEFIADS3XXH', '0', '{"id":8,"order_no":"O-RYEFIADS3XXH","promotion_id":8,"merchant_id":"m-1","team_id":1,"buyer_id":"B-RYEFIADS3XXH","sku":"SKU-RWAJRMQI","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-8","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null,"metadata":{}}'),
+('92', '86', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', 'O-LUWVIO5CBPO6', '0', '{"id":8,"order_no":"O-LUWVIO5CBPO6","promotion_id":8,"merchant_id":"m-1","team_id":1,"buyer_id":"B-LUWVIO5CBPO6","sku":"SKU-HXAGNFSA","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
+('99', '93', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', 'O-LUWVIO5CBPO6', '0', '{"id":8,"order_no":"O-LUWVIO5CBPO6","promotion_id":8,"merchant_id":"m-1","team_id":1,"buyer_id":"B-LUWVIO5CBPO6","sku":"SKU-HXAGNFSA","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-8","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null,"metadata":{}}'),
 ('106', '100', 'team.succeeded', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', '', '0', '{"id":1,"promotion_id":8,"merchant_id":"m-1","size":2,"status":"SUCCEEDED","paid_count":2,"virtual_count":0,"finished_at":"2040-11-11T00:00:01.000Z","seats_left":0,"joinable":false,"expires_at":"2040-11-11T01:00:01.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
-('113', '107', 'order.confirmed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', 'O-BB26GF4M56UU', '0', '{"id":1,"order_no":"O-BB26GF4M56UU","promotion_id":8,"merchant_id":"m-1","team_id":1,"buyer_id":"B-BB26GF4M56UU","sku":"SKU-RWAJRMQI","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"CONFIRMED","payment_id":"P-1","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z","metadata":{}}'),
-('120', '114', 'order.confirmed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', 'O-RYEFIADS3XXH', '0', '{"id":8,"order_no":"O-RYEFIADS3XXH","promotion_id":8,"merchant_id":"m-1","team_id":1,"buyer_id":"B-RYEFIADS3XXH","sku":"SKU-RWAJRMQI","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"CONFIRMED","payment_id":"P-8","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z","metadata":{}}'),
-('127', '121', 'refund.requested', '2236204801000', 'admin', '破损', '0', '', 'm-1', '8', '1', 'O-RYEFIADS3XXH', '1', '{"id":1,"payment_id":"P-8","order_no":"O-RYEFIADS3XXH","promotion_id":8,"merchant_id":"m-1","team_id":1,"amount":90,"currency":"CNY","reason":"after_sale","status":"PENDING","attempt":1,"created_at":"2040-11-11T00:00:01.000Z","finished_at":null,"refund_no":"R-1","quantity":1,"restock":true,"restocked":1,"note":"破损"}'),
-('134', '128', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '8', 'O-AYAMCXVXLNHA', '0', '{"id":15,"order_no":"O-AYAMCXVXLNHA","promotion_id":8,"merchant_id":"m-1","team_id":8,"buyer_id":"B-AYAMCXVXLNHA","sku":"SKU-RWAJRMQI","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
-('141', '135', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '8', 'O-AYAMCXVXLNHA', '0', '{"id":15,"order_no":"O-AYAMCXVXLNHA","promotion_id":8,"merchant_id":"m-1","team_id":8,"buyer_id":"B-AYAMCXVXLNHA","sku":"SKU-RWAJRMQI","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-15","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null,"metadata":{}}'),
+('113', '107', 'order.confirmed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', 'O-UVCWJFJFRAFL', '0', '{"id":1,"order_no":"O-UVCWJFJFRAFL","promotion_id":8,"merchant_id":"m-1","team_id":1,"buyer_id":"B-UVCWJFJFRAFL","sku":"SKU-HXAGNFSA","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"CONFIRMED","payment_id":"P-1","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z","metadata":{}}'),
+('120', '114', 'order.confirmed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '1', 'O-LUWVIO5CBPO6', '0', '{"id":8,"order_no":"O-LUWVIO5CBPO6","promotion_id":8,"merchant_id":"m-1","team_id":1,"buyer_id":"B-LUWVIO5CBPO6","sku":"SKU-HXAGNFSA","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"CONFIRMED","payment_id":"P-8","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z","metadata":{}}'),
+('127', '121', 'refund.requested', '2236204801000', 'admin', '破损', '0', '', 'm-1', '8', '1', 'O-LUWVIO5CBPO6', '1', '{"id":1,"payment_id":"P-8","order_no":"O-LUWVIO5CBPO6","promotion_id":8,"merchant_id":"m-1","team_id":1,"amount":90,"currency":"CNY","reason":"after_sale","status":"PENDING","attempt":1,"created_at":"2040-11-11T00:00:01.000Z","finished_at":null,"refund_no":"R-1","quantity":1,"restock":true,"restocked":1,"note":"破损"}'),
+('134', '128', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '8', 'O-VKGDPA2U7RNO', '0', '{"id":15,"order_no":"O-VKGDPA2U7RNO","promotion_id":8,"merchant_id":"m-1","team_id":8,"buyer_id":"B-VKGDPA2U7RNO","sku":"SKU-HXAGNFSA","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
+('141', '135', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '8', 'O-VKGDPA2U7RNO', '0', '{"id":15,"order_no":"O-VKGDPA2U7RNO","promotion_id":8,"merchant_id":"m-1","team_id":8,"buyer_id":"B-VKGDPA2U7RNO","sku":"SKU-HXAGNFSA","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-15","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null,"metadata":{}}'),
 ('148', '142', 'team.forming', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '8', '', '0', '{"id":8,"promotion_id":8,"merchant_id":"m-1","size":2,"status":"FORMING","paid_count":1,"virtual_count":0,"finished_at":null,"seats_left":1,"joinable":true,"expires_at":"2040-11-11T01:00:01.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
-('155', '149', 'order.cancelled', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '8', 'O-AYAMCXVXLNHA', '0', '{"id":15,"order_no":"O-AYAMCXVXLNHA","promotion_id":8,"merchant_id":"m-1","team_id":8,"buyer_id":"B-AYAMCXVXLNHA","sku":"SKU-RWAJRMQI","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"CANCELLED","cancel_reason":"requested","payment_id":"P-15","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z","metadata":{}}'),
+('155', '149', 'order.cancelled', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '8', 'O-VKGDPA2U7RNO', '0', '{"id":15,"order_no":"O-VKGDPA2U7RNO","promotion_id":8,"merchant_id":"m-1","team_id":8,"buyer_id":"B-VKGDPA2U7RNO","sku":"SKU-HXAGNFSA","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"CANCELLED","cancel_reason":"requested","payment_id":"P-15","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":"2040-11-11T00:00:01.000Z","metadata":{}}'),
 ('162', '156', 'team.failed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '8', '', '0', '{"id":8,"promotion_id":8,"merchant_id":"m-1","size":2,"status":"FAILED","paid_count":0,"virtual_count":0,"finished_at":"2040-11-11T00:00:01.000Z","seats_left":0,"joinable":false,"expires_at":"2040-11-11T01:00:01.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
-('169', '163', 'refund.requested', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '8', 'O-AYAMCXVXLNHA', '8', '{"id":8,"payment_id":"P-15","order_no":"O-AYAMCXVXLNHA","promotion_id":8,"merchant_id":"m-1","team_id":8,"amount":990,"currency":"CNY","reason":"requested","status":"PENDING","attempt":1,"created_at":"2040-11-11T00:00:01.000Z","finished_at":null,"quantity":0,"restock":false,"restocked":0}'),
-('176', '170', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '15', 'O-RX3ZKEWM6NZ3', '0', '{"id":22,"order_no":"O-RX3ZKEWM6NZ3","promotion_id":8,"merchant_id":"m-1","team_id":15,"buyer_id":"B-RX3ZKEWM6NZ3","sku":"SKU-RWAJRMQI","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
-('183', '177', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '15', 'O-RX3ZKEWM6NZ3', '0', '{"id":22,"order_no":"O-RX3ZKEWM6NZ3","promotion_id":8,"merchant_id":"m-1","team_id":15,"buyer_id":"B-RX3ZKEWM6NZ3","sku":"SKU-RWAJRMQI","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-22","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null,"metadata":{}}'),
+('169', '163', 'refund.requested', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '8', 'O-VKGDPA2U7RNO', '8', '{"id":8,"payment_id":"P-15","order_no":"O-VKGDPA2U7RNO","promotion_id":8,"merchant_id":"m-1","team_id":8,"amount":990,"currency":"CNY","reason":"requested","status":"PENDING","attempt":1,"created_at":"2040-11-11T00:00:01.000Z","finished_at":null,"quantity":0,"restock":false,"restocked":0}'),
+('176', '170', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '15', 'O-G7KXL55BLEMY', '0', '{"id":22,"order_no":"O-G7KXL55BLEMY","promotion_id":8,"merchant_id":"m-1","team_id":15,"buyer_id":"B-G7KXL55BLEMY","sku":"SKU-HXAGNFSA","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
+('183', '177', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '15', 'O-G7KXL55BLEMY', '0', '{"id":22,"order_no":"O-G7KXL55BLEMY","promotion_id":8,"merchant_id":"m-1","team_id":15,"buyer_id":"B-G7KXL55BLEMY","sku":"SKU-HXAGNFSA","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"PAID","payment_id":"P-22","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null,"metadata":{}}'),
 ('190', '184', 'team.forming', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '15', '', '0', '{"id":15,"promotion_id":8,"merchant_id":"m-1","size":2,"status":"FORMING","paid_count":1,"virtual_count":0,"finished_at":null,"seats_left":1,"joinable":true,"expires_at":"2040-11-11T01:00:01.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
-('197', '191', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '15', 'O-YGBWYVF7FD3M', '0', '{"id":29,"order_no":"O-YGBWYVF7FD3M","promotion_id":8,"merchant_id":"m-1","team_id":15,"buyer_id":"B-YGBWYVF7FD3M","sku":"SKU-RWAJRMQI","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
-('204', '198', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '22', 'O-N2KVASV63MRJ', '0', '{"id":36,"order_no":"O-N2KVASV63MRJ","promotion_id":8,"merchant_id":"m-1","team_id":22,"buyer_id":"B-N2KVASV63MRJ","sku":"SKU-RWAJRMQI","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
-('211', '205', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '15', '29', 'O-BA2BB5EZYABK', '0', '{"id":43,"order_no":"O-BA2BB5EZYABK","promotion_id":15,"merchant_id":"m-1","team_id":29,"buyer_id":"B-BA2BB5EZYABK","sku":"SKU-N6PIIX3E","quantity":1,"goods_amount":990,"shipping_amount":800,"discount_amount":500,"amount":1290,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
-('218', '212', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '22', '36', 'O-VYNCOZSNNNY7', '0', '{"id":50,"order_no":"O-VYNCOZSNNNY7","promotion_id":22,"merchant_id":"m-1","team_id":36,"buyer_id":"B-VYNCOZSNNNY7","sku":"SKU-JJL3L7UP","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
-('225', '219', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '15', '29', 'O-BA2BB5EZYABK', '0', '{"id":43,"order_no":"O-BA2BB5EZYABK","promotion_id":15,"merchant_id":"m-1","team_id":29,"buyer_id":"B-BA2BB5EZYABK","sku":"SKU-N6PIIX3E","quantity":1,"goods_amount":990,"shipping_amount":800,"discount_amount":500,"amount":1290,"currency":"CNY","status":"PAID","payment_id":"cart","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null,"metadata":{}}'),
+('197', '191', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '15', 'O-DFGPSPEPTVKT', '0', '{"id":29,"order_no":"O-DFGPSPEPTVKT","promotion_id":8,"merchant_id":"m-1","team_id":15,"buyer_id":"B-DFGPSPEPTVKT","sku":"SKU-HXAGNFSA","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
+('204', '198', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '8', '22', 'O-K4B36ZEEB5IA', '0', '{"id":36,"order_no":"O-K4B36ZEEB5IA","promotion_id":8,"merchant_id":"m-1","team_id":22,"buyer_id":"B-K4B36ZEEB5IA","sku":"SKU-HXAGNFSA","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
+('211', '205', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '15', '29', 'O-ILJMT63GOPRQ', '0', '{"id":43,"order_no":"O-ILJMT63GOPRQ","promotion_id":15,"merchant_id":"m-1","team_id":29,"buyer_id":"B-ILJMT63GOPRQ","sku":"SKU-2E5DC5BC","quantity":1,"goods_amount":990,"shipping_amount":800,"discount_amount":500,"amount":1290,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
+('218', '212', 'order.placed', '2236204801000', 'admin', '', '0', '', 'm-1', '22', '36', 'O-RN3LK7UKIIBV', '0', '{"id":50,"order_no":"O-RN3LK7UKIIBV","promotion_id":22,"merchant_id":"m-1","team_id":36,"buyer_id":"B-RN3LK7UKIIBV","sku":"SKU-IOPOBDWO","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":null,"finished_at":null,"metadata":{}}'),
+('225', '219', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '15', '29', 'O-ILJMT63GOPRQ', '0', '{"id":43,"order_no":"O-ILJMT63GOPRQ","promotion_id":15,"merchant_id":"m-1","team_id":29,"buyer_id":"B-ILJMT63GOPRQ","sku":"SKU-2E5DC5BC","quantity":1,"goods_amount":990,"shipping_amount":800,"discount_amount":500,"amount":1290,"currency":"CNY","status":"PAID","payment_id":"cart","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null,"metadata":{}}'),
 ('232', '226', 'team.forming', '2236204801000', 'admin', '', '0', '', 'm-1', '15', '29', '', '0', '{"id":29,"promotion_id":15,"merchant_id":"m-1","size":2,"status":"FORMING","paid_count":1,"virtual_count":0,"finished_at":null,"seats_left":1,"joinable":true,"expires_at":"2040-11-11T03:00:00.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
-('239', '233', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '22', '36', 'O-VYNCOZSNNNY7', '0', '{"id":50,"order_no":"O-VYNCOZSNNNY7","promotion_id":22,"merchant_id":"m-1","team_id":36,"buyer_id":"B-VYNCOZSNNNY7","sku":"SKU-JJL3L7UP","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"PAID","payment_id":"cart","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null,"metadata":{}}'),
+('239', '233', 'order.paid', '2236204801000', 'admin', '', '0', '', 'm-1', '22', '36', 'O-RN3LK7UKIIBV', '0', '{"id":50,"order_no":"O-RN3LK7UKIIBV","promotion_id":22,"merchant_id":"m-1","team_id":36,"buyer_id":"B-RN3LK7UKIIBV","sku":"SKU-IOPOBDWO","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"PAID","payment_id":"cart","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:30:01.000Z","created_at":"2040-11-11T00:00:01.000Z","paid_at":"2040-11-11T00:00:01.000Z","finished_at":null,"metadata":{}}'),
 ('246', '240', 'team.forming', '2236204801000', 'admin', '', '0', '', 'm-1', '22', '36', '', '0', '{"id":36,"promotion_id":22,"merchant_id":"m-1","size":2,"status":"FORMING","paid_count":1,"virtual_count":0,"finished_at":null,"seats_left":1,"joinable":true,"expires_at":"2040-11-11T03:00:00.000Z","created_at":"2040-11-11T00:00:01.000Z"}'),
 ('253', '247', 'promotion.paused', '2236204801000', 'admin', '', '0', '', 'm-1', '15', '0', '', '0', '{"id":15,"version":3,"merchant_id":"m-1","kind":"group_buy","platform_sale_id":0,"name":"Tea","title":"","description":"","starts_at":"2040-11-11T00:00:01.000Z","ends_at":"2040-11-11T03:00:00.000Z","time_zone":"UTC","announce_at":null,"remind_seconds":0,"team_size":2,"team_ttl_seconds":0,"team_remind_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","metadata":{},"status":"END","option_status":"CAN_OPEN","allowed_actions":["resume","terminate"],"created_at":"2040-11-11T00:00:00.000Z","opened_at":"2040-11-11T00:00:01.000Z","closed_at":null,"review":"APPROVED","review_reason":"","series_id":0}'),
 ('260', '248', 'promotion.closed', '2236204860000', 'admin', '', '0', '', 'm-1', '22', '0', '', '0', '{"id":22,"version":3,"merchant_id":"m-1","kind":"group_buy","platform_sale_id":0,"name":"Tea","title":"","description":"","starts_at":"2040-11-11T00:00:01.000Z","ends_at":"2040-11-11T03:00:00.000Z","time_zone":"UTC","announce_at":null,"remind_seconds":0,"team_size":2,"team_ttl_seconds":0,"team_remind_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","metadata":{},"status":"END","option_status":"NOTHING","allowed_actions":[],"created_at":"2040-11-11T00:00:00.000Z","opened_at":"2040-11-11T00:00:01.000Z","closed_at":"2040-11-11T00:01:00.000Z","close_cause":"terminated","review":"APPROVED","review_reason":"","series_id":0,"cause":"terminated"}'),
@@ -167,7 +167,7 @@ INSERT INTO events VALUES
 ('281', '0', 'promotion.opened', '2236204860000', 'system', '', '2236204860000', '', 'm-1', '29', '0', '', '0', '{"id":29,"version":2,"merchant_id":"m-1","kind":"flash_sale","platform_sale_id":1,"name":"Tea","title":"","description":"","starts_at":"2040-11-11T00:01:00.000Z","ends_at":"2040-11-11T01:00:00.000Z","time_zone":"UTC","announce_at":null,"remind_seconds":60,"team_size":0,"team_ttl_seconds":0,"team_remind_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","metadata":{"floor":"茶"},"status":"UNDERWAY","option_status":"CAN_CLOSE","allowed_actions":["pause","terminate"],"created_at":"2040-11-11T00:01:00.000Z","opened_at":"2040-11-11T00:01:00.000Z","closed_at":null,"review":"APPROVED","review_reason":"","series_id":0}'),
 ('288', '0', 'platform_sale.updated', '2236204860000', 'admin', '', '0', '', '', '0', '-1', '', '0', '{"id":1,"version":2,"name":"Double 11","description":"","kind":"flash_sale","starts_at":"2040-11-11T00:01:00.000Z","ends_at":"2040-11-11T02:00:00.000Z","time_zone":"UTC","announce_at":null,"enrol_until":"2040-11-11T00:01:00.000Z","max_price_percent":0,"state":"selling","enrolling":false,"series_id":0,"created_at":"2040-11-11T00:01:00.000Z","paused_at":null,"terminated_at":null,"changes":{"ends_at":{"old":"2040-11-11T01:00:00.000Z","new":"2040-11-11T02:00:00.000Z"}}}'),
 ('295', '0', 'promotion.updated', '2236204860000', 'admin', '', '0', '', 'm-1', '29', '0', '', '0', '{"id":29,"version":3,"merchant_id":"m-1","kind":"flash_sale","platform_sale_id":1,"name":"Tea","title":"","description":"","starts_at":"2040-11-11T00:01:00.000Z","ends_at":"2040-11-11T02:00:00.000Z","time_zone":"UTC","announce_at":null,"remind_seconds":60,"team_size":0,"team_ttl_seconds":0,"team_remind_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","metadata":{"floor":"茶"},"status":"UNDERWAY","option_status":"CAN_CLOSE","allowed_actions":["pause","terminate"],"created_at":"2040-11-11T00:01:00.000Z","opened_at":"2040-11-11T00:01:00.000Z","closed_at":null,"review":"APPROVED","review_reason":"","series_id":0,"changes":{"ends_at":{"old":"2040-11-11T01:00:00.000Z","new":"2040-11-11T02:00:00.000Z"}}}'),
-('302', '0', 'order.placed', '2236204860000', 'admin', '', '0', '', 'm-1', '29', '-1919222285', 'O-WALSGJSOQ5KA', '0', '{"id":57,"order_no":"O-WALSGJSOQ5KA","promotion_id":29,"merchant_id":"m-1","team_id":0,"buyer_id":"B-WALSGJSOQ5KA","sku":"SKU-K7MHYF2G","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:31:00.000Z","created_at":"2040-11-11T00:01:00.000Z","paid_at":null,"finished_at":null,"metadata":{}}');
+('302', '0', 'order.placed', '2236204860000', 'admin', '', '0', '', 'm-1', '29', '-1076007676', 'O-KQWS5F3MX62N', '0', '{"id":57,"order_no":"O-KQWS5F3MX62N","promotion_id":29,"merchant_id":"m-1","team_id":0,"buyer_id":"B-KQWS5F3MX62N","sku":"SKU-NMKBWEDU","quantity":1,"goods_amount":990,"shipping_amount":0,"discount_amount":0,"amount":990,"currency":"CNY","status":"UNPAID","refunded_amount":0,"returned_quantity":0,"pay_by":"2040-11-11T00:31:00.000Z","created_at":"2040-11-11T00:01:00.000Z","paid_at":null,"finished_at":null,"metadata":{}}');
 
 CREATE TABLE `goods` (
   `promotion_id` bigint(20) NOT NULL,
@@ -184,11 +184,11 @@ CREATE TABLE `goods` (
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 INSERT INTO goods VALUES
-('1', 'SKU-N3NOYBSS', '0', '', '990', '990', '0', '0', '0'),
-('8', 'SKU-RWAJRMQI', '0', '', '990', '990', '0', '4', '1'),
-('15', 'SKU-N6PIIX3E', '0', '', '990', '990', '0', '1', '1'),
-('22', 'SKU-JJL3L7UP', '0', '', '990', '990', '0', '1', '1'),
-('29', 'SKU-K7MHYF2G', '0', '', '990', '1980', '0', '1', '1');
+('1', 'SKU-VMGNVZ6G', '0', '', '990', '990', '0', '0', '0'),
+('8', 'SKU-HXAGNFSA', '0', '', '990', '990', '0', '4', '1'),
+('15', 'SKU-2E5DC5BC', '0', '', '990', '990', '0', '1', '1'),
+('22', 'SKU-IOPOBDWO', '0', '', '990', '990', '0', '1', '1'),
+('29', 'SKU-NMKBWEDU', '0', '', '990', '1980', '0', '1', '1');
 
 CREATE TABLE `idempotent_replies` (
   `id` varbinary(64) NOT NULL,
@@ -200,7 +200,7 @@ CREATE TABLE `idempotent_replies` (
 ) ENGINE=InnoDB DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO idempotent_replies VALUES
-('8fc464a3a7d7e62775e2e0a2fe26247b1a0e3dca93f4d085e97572ab2692ef4c', 'c01553b03f4092a50c0250c1adbbe5c52c1b0514ed1702c217fecfc53870873c', '{"id":1,"version":1,"merchant_id":"m-1","kind":"group_buy","platform_sale_id":0,"name":"Tea","title":"","description":"","starts_at":"2040-11-12T00:00:00.000Z","ends_at":"2040-11-12T01:00:00.000Z","time_zone":"UTC","announce_at":null,"remind_seconds":0,"team_size":2,"team_ttl_seconds":0,"team_remind_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","metadata":{},"goods":[{"sku":"SKU-N3NOYBSS","name":"","price":990,"list_price":990,"quota":0,"taken":0}],"status":"WAIT","option_status":"NOTHING","allowed_actions":["start","terminate"],"created_at":"2040-11-11T00:00:00.000Z","opened_at":null,"closed_at":null,"review":"APPROVED","review_reason":"","series_id":0}', '2236204800000'),
+('8fc464a3a7d7e62775e2e0a2fe26247b1a0e3dca93f4d085e97572ab2692ef4c', 'ca1e7dc8b12a2a262f8757932f34fd7e2620ff8a2f6288d7ea12eee3ac2e9edc', '{"id":1,"version":1,"merchant_id":"m-1","kind":"group_buy","platform_sale_id":0,"name":"Tea","title":"","description":"","starts_at":"2040-11-12T00:00:00.000Z","ends_at":"2040-11-12T01:00:00.000Z","time_zone":"UTC","announce_at":null,"remind_seconds":0,"team_size":2,"team_ttl_seconds":0,"team_remind_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY","metadata":{},"goods":[{"sku":"SKU-VMGNVZ6G","name":"","price":990,"list_price":990,"quota":0,"taken":0}],"status":"WAIT","option_status":"NOTHING","allowed_actions":["start","terminate"],"created_at":"2040-11-11T00:00:00.000Z","opened_at":null,"closed_at":null,"review":"APPROVED","review_reason":"","series_id":0}', '2236204800000'),
 ('f6e9857201f51d55cb220314a6c942fdf3e817a193d2c92e437a12c26f2dc2e9', 'ac616a77206cfa8abdca5f0d36e2634b757b7b7ece3614f8ad4abde17cea6ac6', '{"items":[{"id":1,"version":2,"starts_at":"2040-11-12T00:00:00.000Z","ends_at":"2040-11-12T01:01:00.000Z","old_starts_at":"2040-11-12T00:00:00.000Z","old_ends_at":"2040-11-12T01:00:00.000Z"}]}', '2236204800000');
 
 CREATE TABLE `merchants` (
@@ -220,17 +220,17 @@ CREATE TABLE `migrations` (
 ) ENGINE=InnoDB AUTO_INCREMENT=78 DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO migrations VALUES
-('1', '0', '1', '2026-12-29 16:31:30'),
-('8', '1', '1', '2026-12-29 16:31:30'),
-('15', '2', '1', '2026-12-29 16:31:30'),
-('22', '3', '1', '2026-12-29 16:31:30'),
-('29', '4', '1', '2026-12-29 16:31:30'),
-('36', '5', '1', '2026-12-29 16:31:30'),
-('43', '6', '1', '2026-12-29 16:31:30'),
-('50', '7', '1', '2026-12-29 16:31:30'),
-('57', '8', '1', '2026-12-29 16:31:30'),
-('64', '9', '1', '2026-12-29 16:31:30'),
-('71', '10', '1', '2026-12-29 16:31:30');
+('1', '0', '1', '2026-12-30 19:03:07'),
+('8', '1', '1', '2026-12-30 19:03:07'),
+('15', '2', '1', '2026-12-30 19:03:07'),
+('22', '3', '1', '2026-12-30 19:03:07'),
+('29', '4', '1', '2026-12-30 19:03:07'),
+('36', '5', '1', '2026-12-30 19:03:07'),
+('43', '6', '1', '2026-12-30 19:03:07'),
+('50', '7', '1', '2026-12-30 19:03:07'),
+('57', '8', '1', '2026-12-30 19:03:07'),
+('64', '9', '1', '2026-12-30 19:03:07'),
+('71', '10', '1', '2026-12-30 19:03:07');
 
 CREATE TABLE `orders` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
@@ -272,15 +272,15 @@ CREATE TABLE `orders` (
 ) ENGINE=InnoDB AUTO_INCREMENT=64 DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO orders VALUES
-('1', 'O-BB26GF4M56UU', '8', 'm-1', '1', 'B-BB26GF4M56UU', 'SKU-RWAJRMQI', '1', '990', 'CNY', 'CONFIRMED', '', '1', '1', 'P-1', '2236206601000', '2236204801000', '2236204801000', '2236204801000', '0', '0', '0', '0', '0', '0', ''),
-('8', 'O-RYEFIADS3XXH', '8', 'm-1', '1', 'B-RYEFIADS3XXH', 'SKU-RWAJRMQI', '1', '990', 'CNY', 'CONFIRMED', '', '0', '0', 'P-8', '2236206601000', '2236204801000', '2236204801000', '2236204801000', '0', '0', '0', '0', '90', '1', ''),
-('15', 'O-AYAMCXVXLNHA', '8', 'm-1', '8', 'B-AYAMCXVXLNHA', 'SKU-RWAJRMQI', '1', '990', 'CNY', 'CANCELLED', 'requested', '1', '1', 'P-15', '2236206601000', '2236204801000', '2236204801000', '2236204801000', '0', '0', '0', '0', '0', '0', ''),
-('22', 'O-RX3ZKEWM6NZ3', '8', 'm-1', '15', 'B-RX3ZKEWM6NZ3', 'SKU-RWAJRMQI', '1', '990', 'CNY', 'PAID', '', '1', '1', 'P-22', '2236206601000', '2236204801000', '2236204801000', '0', '0', '0', '0', '0', '0', '0', ''),
-('29', 'O-YGBWYVF7FD3M', '8', 'm-1', '15', 'B-YGBWYVF7FD3M', 'SKU-RWAJRMQI', '1', '990', 'CNY', 'UNPAID', '', '0', '0', '', '2236206601000', '2236204801000', '0', '0', '0', '0', '0', '0', '0', '0', ''),
-('36', 'O-N2KVASV63MRJ', '8', 'm-1', '22', 'B-N2KVASV63MRJ', 'SKU-RWAJRMQI', '1', '990', 'CNY', 'UNPAID', '', '1', '1', '', '2236206601000', '2236204801000', '0', '0', '0', '0', '0', '0', '0', '0', ''),
-('43', 'O-BA2BB5EZYABK', '15', 'm-1', '29', 'B-BA2BB5EZYABK', 'SKU-N6PIIX3E', '1', '1290', 'CNY', 'PAID', '', '1', '1', 'cart', '2236206601000', '2236204801000', '2236204801000', '0', '800', '500', '800', '500', '0', '0', ''),
-('50', 'O-VYNCOZSNNNY7', '22', 'm-1', '36', 'B-VYNCOZSNNNY7', 'SKU-JJL3L7UP', '1', '990', 'CNY', 'PAID', '', '1', '1', 'cart', '2236206601000', '2236204801000', '2236204801000', '0', '0', '0', '0', '0', '0', '0', ''),
-('57', 'O-WALSGJSOQ5KA', '29', 'm-1', '0', 'B-WALSGJSOQ5KA', 'SKU-K7MHYF2G', '1', '990', 'CNY', 'UNPAID', '', '0', '0', '', '2236206660000', '2236204860000', '0', '0', '0', '0', '0', '0', '0', '0', '');
+('1', 'O-UVCWJFJFRAFL', '8', 'm-1', '1', 'B-UVCWJFJFRAFL', 'SKU-HXAGNFSA', '1', '990', 'CNY', 'CONFIRMED', '', '1', '1', 'P-1', '2236206601000', '2236204801000', '2236204801000', '2236204801000', '0', '0', '0', '0', '0', '0', ''),
+('8', 'O-LUWVIO5CBPO6', '8', 'm-1', '1', 'B-LUWVIO5CBPO6', 'SKU-HXAGNFSA', '1', '990', 'CNY', 'CONFIRMED', '', '0', '0', 'P-8', '2236206601000', '2236204801000', '2236204801000', '2236204801000', '0', '0', '0', '0', '90', '1', ''),
+('15', 'O-VKGDPA2U7RNO', '8', 'm-1', '8', 'B-VKGDPA2U7RNO', 'SKU-HXAGNFSA', '1', '990', 'CNY', 'CANCELLED', 'requested', '1', '1', 'P-15', '2236206601000', '2236204801000', '2236204801000', '2236204801000', '0', '0', '0', '0', '0', '0', ''),
+('22', 'O-G7KXL55BLEMY', '8', 'm-1', '15', 'B-G7KXL55BLEMY', 'SKU-HXAGNFSA', '1', '990', 'CNY', 'PAID', '', '1', '1', 'P-22', '2236206601000', '2236204801000', '2236204801000', '0', '0', '0', '0', '0', '0', '0', ''),
+('29', 'O-DFGPSPEPTVKT', '8', 'm-1', '15', 'B-DFGPSPEPTVKT', 'SKU-HXAGNFSA', '1', '990', 'CNY', 'UNPAID', '', '0', '0', '', '2236206601000', '2236204801000', '0', '0', '0', '0', '0', '0', '0', '0', ''),
+('36', 'O-K4B36ZEEB5IA', '8', 'm-1', '22', 'B-K4B36ZEEB5IA', 'SKU-HXAGNFSA', '1', '990', 'CNY', 'UNPAID', '', '1', '1', '', '2236206601000', '2236204801000', '0', '0', '0', '0', '0', '0', '0', '0', ''),
+('43', 'O-ILJMT63GOPRQ', '15', 'm-1', '29', 'B-ILJMT63GOPRQ', 'SKU-2E5DC5BC', '1', '1290', 'CNY', 'PAID', '', '1', '1', 'cart', '2236206601000', '2236204801000', '2236204801000', '0', '800', '500', '800', '500', '0', '0', ''),
+('50', 'O-RN3LK7UKIIBV', '22', 'm-1', '36', 'B-RN3LK7UKIIBV', 'SKU-IOPOBDWO', '1', '990', 'CNY', 'PAID', '', '1', '1', 'cart', '2236206601000', '2236204801000', '2236204801000', '0', '0', '0', '0', '0', '0', '0', ''),
+('57', 'O-KQWS5F3MX62N', '29', 'm-1', '0', 'B-KQWS5F3MX62N', 'SKU-NMKBWEDU', '1', '990', 'CNY', 'UNPAID', '', '0', '0', '', '2236206660000', '2236204860000', '0', '0', '0', '0', '0', '0', '0', '0', '');
 
 CREATE TABLE `payments` (
   `id` varbinary(512) NOT NULL,
@@ -454,8 +454,8 @@ CREATE TABLE `refunds` (
 ) ENGINE=InnoDB AUTO_INCREMENT=15 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 INSERT INTO refunds VALUES
-('1', 'P-8', 'O-RYEFIADS3XXH', '8', 'm-1', '1', '90', 'CNY', 'after_sale', 'PENDING', '1', '', '2236204801000', '0', '2236204801000', 'R-1', '1', '1', '1', '破损'),
-('8', 'P-15', 'O-AYAMCXVXLNHA', '8', 'm-1', '8', '990', 'CNY', 'requested', 'PENDING', '1', '', '2236204801000', '0', '2236204801000', '', '0', '0', '0', '');
+('1', 'P-8', 'O-LUWVIO5CBPO6', '8', 'm-1', '1', '90', 'CNY', 'after_sale', 'PENDING', '1', '', '2236204801000', '0', '2236204801000', 'R-1', '1', '1', '1', '破损'),
+('8', 'P-15', 'O-VKGDPA2U7RNO', '8', 'm-1', '8', '990', 'CNY', 'requested', 'PENDING', '1', '', '2236204801000', '0', '2236204801000', '', '0', '0', '0', '');
 
 CREATE TABLE `remote_calls` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
@@ -506,9 +506,9 @@ CREATE TABLE `remote_executors` (
 ) ENGINE=InnoDB AUTO_INCREMENT=22 DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO remote_executors VALUES
-('1', 'reindex', '["http://shop.invalid/up","http://shop.invalid/down"]', '{}', 'broadcast', '30', '10', '16', 'whsec_oi1gz0G4+VkeGlwJA71PPv4R4pznQMrxXtlcWoIowHU=', '2236204800000', 'standard', 'reply', NULL),
-('8', 'remind', '["http://shop.invalid/down"]', '{}', 'round_robin', '30', '1', '16', 'whsec_YLIl9h0zmEFIoG2JdsGZTwv7V2NidmqVGqgCZzrwCxs=', '2236204800000', 'standard', 'reply', NULL),
-('15', 'billing', '["http://shop.invalid/up"]', '{}', 'round_robin', '600', '10', '16', 'whsec_+brmLcZCdlkRpiFQM25YydRdqPBdKXnRfyUvS6i4G9A=', '2236204800000', 'standard', 'callback', NULL);
+('1', 'reindex', '["http://shop.invalid/up","http://shop.invalid/down"]', '{}', 'broadcast', '30', '10', '16', 'whsec_z7QZrlxKUdRz72hv5p1lHfVDY3gOULQd8Zu/Cq6z26g=', '2236204800000', 'standard', 'reply', NULL),
+('8', 'remind', '["http://shop.invalid/down"]', '{}', 'round_robin', '30', '1', '16', 'whsec_ZFLt8rOyC69sz4XNf9YnVCePPAKKnYn88uPWNYdksvU=', '2236204800000', 'standard', 'reply', NULL),
+('15', 'billing', '["http://shop.invalid/up"]', '{}', 'round_robin', '600', '10', '16', 'whsec_RMURnHb11C/X2iTPD9WTEKWbMHPYyzx+FY8YeOo9RU8=', '2236204800000', 'standard', 'callback', NULL);
 
 CREATE TABLE `remote_handlers` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
@@ -604,9 +604,9 @@ CREATE TABLE `sign_in_attempts` (
 ) ENGINE=InnoDB DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO sign_in_attempts VALUES
-('2236205100000', '3e3009d0638cee529b62026fd8b09850c7fe51c70f735771b6347788579935db', '0'),
-('2236205100000', '77b04b5b00be047efcf1152c2c0bde62f9c548b62c0f2157e613c7c9101a8e2e', '0'),
+('2236205100000', '5d3105be90580f4271c69738a706a8bdba4008f6a5fe5e65ef85500d1f3f3b00', '0'),
 ('2236205100000', '80d07fe1bb070cf80bd8b39bc8f407de6370c568268fb45a13de0d7193684a62', '1'),
+('2236205100000', 'b3d7b9d36765e75264f89d630666aeeff47c5b18b1eca4ad38904d82c5abc49b', '0'),
 ('2236205100000', 'b773bbbc5141b5023db63e9213b9768ffc4f842d99a38c70e799b83f7faa84dc', '1'),
 ('2236205100000', 'e0f3744cf59b46331875bfab9d4dd9e13db8fdb9daae9ac5307c02a3f71d697e', '1');
 
@@ -619,7 +619,7 @@ CREATE TABLE `sign_ins` (
 ) ENGINE=InnoDB DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO sign_ins VALUES
-('dc12c7c694eef1fc74a83c31abe7be23406c8a3527d14c37c702ab78e3a37132', '1', '2236809600000');
+('ff5c123f5ab9b21cbc4c5e1c1de599cd61c1ea51d8e3f3dd96c2a5f9f85e7b1e', '1', '2236809600000');
 
 CREATE TABLE `slots` (
   `promotion_id` bigint(20) NOT NULL,
@@ -635,10 +635,10 @@ CREATE TABLE `slots` (
 ) ENGINE=InnoDB DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO slots VALUES
-('1', 'SKU-N3NOYBSS', 'm-1', '2236291200000', '2236294860000', '0', '2236291200000'),
-('8', 'SKU-RWAJRMQI', 'm-1', '2236204801000', '2236212000000', '0', '2236204801000'),
-('15', 'SKU-N6PIIX3E', 'm-1', '2236204801000', '2236215600000', '0', '2236204801000'),
-('29', 'SKU-K7MHYF2G', 'm-1', '0', '9223372036854775807', '1', '0');
+('1', 'SKU-VMGNVZ6G', 'm-1', '2236291200000', '2236294860000', '0', '2236291200000'),
+('8', 'SKU-HXAGNFSA', 'm-1', '2236204801000', '2236212000000', '0', '2236204801000'),
+('15', 'SKU-2E5DC5BC', 'm-1', '2236204801000', '2236215600000', '0', '2236204801000'),
+('29', 'SKU-NMKBWEDU', 'm-1', '0', '9223372036854775807', '1', '0');
 
 CREATE TABLE `task_handlers` (
   `task_id` bigint(20) NOT NULL,
@@ -685,8 +685,8 @@ CREATE TABLE `trigger_migrations` (
 ) ENGINE=InnoDB AUTO_INCREMENT=15 DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO trigger_migrations VALUES
-('1', '0', '1', '2026-12-29 16:31:30'),
-('8', '1', '1', '2026-12-29 16:31:30');
+('1', '0', '1', '2026-12-30 19:03:07'),
+('8', '1', '1', '2026-12-30 19:03:07');
 
 CREATE TABLE `trigger_tasks` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
@@ -712,9 +712,9 @@ INSERT INTO trigger_tasks VALUES
 ('1', 'schedule.fire', '1', '1', 'SCHEDULED', '1', '2236205100000', '2236205100000', '', '0', '', '', 'node-1', '0'),
 ('8', 'schedule.fire', '8', '1', 'SCHEDULED', '1', '2236205100000', '2236205100000', '', '0', '', '', 'node-1', '0'),
 ('15', 'schedule.fire', '15', '1', 'SCHEDULED', '1', '2236273200000', '2236273200000', '', '0', '', '', 'node-1', '0'),
-('22', 'reindex', 'schedule:nightly:1', '1', 'RETRYING', '5', '2236204800000', '2236204862249', '', '2', 'shard 1: 127.0.0.1:34529: HTTP 502', 'timer', 'node-1', '2236204860000'),
+('22', 'reindex', 'schedule:nightly:1', '1', 'RETRYING', '5', '2236204800000', '2236204862076', '', '2', 'shard 1: 127.0.0.1:46315: HTTP 502', 'timer', 'node-1', '2236204860000'),
 ('29', 'billing', 'waiting', '1', 'AWAITING', '3', '2236204801000', '2236205401000', '', '0', '', 'timer', 'node-1', '2236204801000'),
-('36', 'remind', 'dead', NULL, 'DEAD', '3', '2236204801000', '2236204801000', '', '1', '127.0.0.1:34529: HTTP 502', 'timer', 'node-1', '2236204801000'),
+('36', 'remind', 'dead', NULL, 'DEAD', '3', '2236204801000', '2236204801000', '', '1', '127.0.0.1:46315: HTTP 502', 'timer', 'node-1', '2236204801000'),
 ('43', 'remind', 'later', '1', 'SCHEDULED', '1', '2236208400000', '2236208400000', '{"text":"it\'s 开团"}', '0', '', '', 'node-1', '0'),
 ('50', 'promotion.open', '1', '1', 'SCHEDULED', '1', '2236291200000', '2236291200000', '', '0', '', '', 'node-1', '0'),
 ('57', 'promotion.open', '8', NULL, 'DONE', '1', '2236204801000', '2236204801000', '', '0', '', 'timer', 'node-1', '2236204801000'),
@@ -735,7 +735,7 @@ INSERT INTO trigger_tasks VALUES
 ('162', 'order.timeout', '43', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', 'node-1', '0'),
 ('169', 'order.timeout', '50', NULL, 'CANCELLED', '2', '2236206601000', '2236204801000', '', '0', '', '', 'node-1', '0'),
 ('176', 'webhook:1', '1', NULL, 'DONE', '2', '2236204801000', '2236204860000', '', '0', '', 'timer', 'node-1', '2236204860000'),
-('183', 'webhook:8', '8', '1', 'RETRYING', '3', '2236204801000', '2236204861023', '', '1', 'HTTP 502', 'timer', 'node-1', '2236204860000'),
+('183', 'webhook:8', '8', '1', 'RETRYING', '3', '2236204801000', '2236204861105', '', '1', 'HTTP 502', 'timer', 'node-1', '2236204860000'),
 ('190', 'promotion.settle', '22', '1', 'SCHEDULED', '1', '2236204860000', '2236204860000', '', '0', '', '', 'node-1', '0'),
 ('197', 'pintuan:promotion.ending', '29', '1', 'SCHEDULED', '2', '2236211940000', '2236211940000', '0', '0', '', '', 'node-1', '0'),
 ('204', 'promotion.close', '29', '1', 'SCHEDULED', '2', '2236212000000', '2236212000000', '', '0', '', '', 'node-1', '0'),
@@ -754,7 +754,7 @@ CREATE TABLE `users` (
 ) ENGINE=InnoDB AUTO_INCREMENT=8 DEFAULT CHARSET=latin1 COLLATE=latin1_swedish_ci;
 
 INSERT INTO users VALUES
-('1', '运营', 'ops', '', '$2a$04$px1PSN.bIUWXdCGB4LBbrOk7vyHrdNbCJJKosnuZvgFqDHc8lM0/C', '2236204800000');
+('1', '运营', 'ops', '', '$2a$04$eqqgXd9h1S99QHrFblBsfO6mP5yrQNiMRq4uMluTlJtn77CfKVIvi', '2236204800000');
 
 CREATE TABLE `webhooks` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
@@ -778,5 +778,5 @@ CREATE TABLE `webhooks` (
 ) ENGINE=InnoDB AUTO_INCREMENT=15 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 INSERT INTO webhooks VALUES
-('1', 'http://shop.invalid/up', '["team.succeeded"]', 'whsec_RPKiNf1iBH3MhBBkDrtHSPito/HlnrfGBs4ximNm1vM=', '2236204800000', '0', '247', '0', '0', '0', 'standard', '', '', '0', '0', NULL, '0'),
-('8', 'http://shop.invalid/down', '["team.succeeded"]', 'whsec_d4SV9txFZ1XP11KnTovWR0aSC7wSz0wdHUpHJ1e1yM4=', '2236204800000', '0', '247', '0', '0', '0', 'standard', '', '', '0', '0', NULL, '0');
+('1', 'http://shop.invalid/up', '["team.succeeded"]', 'whsec_q+Woqu9m5d8iQ/gQZ1KchfL9SsZgT94jw4u2Uj61GEI=', '2236204800000', '0', '247', '0', '0', '0', 'standard', '', '', '0', '0', NULL, '0'),
+('8', 'http://shop.invalid/down', '["team.succeeded"]', 'whsec_lJf6kRvXFSocxlFhur0hUgBIRvquSArUmZi/Sj4nvt4=', '2236204800000', '0', '247', '0', '0', '0', 'standard', '', '', '0', '0', NULL, '0');
