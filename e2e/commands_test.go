@@ -47,10 +47,102 @@ func TestVersionTellsTheBuild(t *testing.T) {
 	require.Regexp(t, `^pintuan \S+, built with `+runtime.Version(), spawn(t, nil, "", "pintuan", "version").succeeds())
 }
 
-func TestCheckWantsAMigratedDatabaseAndNamesEachBreach(t *testing.T) {
+func TestOnlyServeAndMigrateCreateOrMigrateTheDatabase(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		s := newSite(t, store)
-		require.Regexp(t, "PINTUAN_SQLITE_PATH|must have been migrated", s.run("check").fails())
+		allSay := func(pattern string) {
+			for _, command := range []string{"check", "key list", "key create --name x --role ops", "user create --name x --role ops", "import xxl-job --from x"} {
+				require.Regexp(t, pattern, s.run(strings.Fields(command)...).fails(), command)
+			}
+		}
+		if store.SQLitePath != "" {
+			allSay("there is no database at " + store.SQLitePath + ".*pintuan migrate")
+			require.NoFileExists(t, store.SQLitePath)
+			require.NoError(t, os.WriteFile(store.SQLitePath, nil, 0o600))
+		}
+		allSay("PINTUAN_.* has none of pintuan's tables.*pintuan migrate")
+
+		db := store.Open(t)
+		require.NoError(t, db.Exec("DELETE FROM migrations WHERE version_id > 9").Error)
+		allSay("schema is version 9, .*pintuan migrate")
+		require.Equal(t, 9, number(t, db, "SELECT MAX(version_id) FROM migrations"))
+
+		require.NoError(t, db.Exec("INSERT INTO migrations (version_id, is_applied) VALUES (9999, TRUE)").Error)
+		allSay("newer release: its schema is version 9999")
+		require.Zero(t, number(t, db, "SELECT (SELECT COUNT(*) FROM api_keys) + (SELECT COUNT(*) FROM users)"))
+	})
+}
+
+// requirePrivate requires that only their owner can read the files that a pattern matches, and that there are so many.
+func requirePrivate(t *testing.T, pattern string, count int) (files []string) {
+	t.Helper()
+	files, err := filepath.Glob(pattern)
+	require.NoError(t, err)
+	require.Len(t, files, count)
+	for _, file := range files {
+		info, err := os.Stat(file)
+		require.NoError(t, err)
+		require.EqualValues(t, 0o600, info.Mode(), file)
+	}
+	return files
+}
+
+func TestOnlyItsOwnerCanReadTheSQLiteDatabase(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, testenv.SQLite(t))
+	n := s.serve()
+	files := requirePrivate(t, s.store.SQLitePath+"*", 3)
+	n.kill() // which leaves the side files
+	for _, file := range files {
+		require.NoError(t, os.Chmod(file, 0o644)) // as an earlier release made them
+	}
+	s.serve()
+	requirePrivate(t, s.store.SQLitePath+"*", 3)
+}
+
+func TestBackupCopiesALiveSQLiteDatabaseToANewPrivateFile(t *testing.T) {
+	t.Parallel()
+	s, file := newSite(t, testenv.SQLite(t)), filepath.Join(t.TempDir(), "it's a copy.db")
+	require.Contains(t, s.run("backup", file).fails(), "there is no database at")
+	require.Contains(t, s.with(settings{"MYSQL_DSN": "root@tcp(127.0.0.1:1)/shop"}).run("backup", file).fails(), "mysqldump")
+
+	n := s.serve()
+	p := n.Create(apptest.FlashSale(in(0), in(time.Hour)))
+	before := n.Buy(p, 0)
+	s.run("backup", file).succeeds()
+	after := n.Buy(p, 0)
+	for _, taken := range []string{file, s.store.SQLitePath} {
+		require.Contains(t, s.run("backup", taken).fails(), "exists already")
+	}
+	require.Contains(t, s.run("backup", filepath.Join(file+"s", "copy.db")).fails(), "no such file or directory")
+	requirePrivate(t, filepath.Join(filepath.Dir(file), "*"), 1)
+
+	copied := newSite(t, testenv.Store{SQLitePath: file})
+	copied.sound()
+	restored := copied.serve()
+	require.Equal(t, before, restored.Order(before))
+	restored.Do("GET /orders/" + after.OrderNo).Is(http.StatusNotFound)
+}
+
+func TestCheckReportsEachSettingByWhichCommitsAreNotDurable(t *testing.T) {
+	t.Parallel()
+	server := testenv.PrivateMySQL(t, "--log-bin=log", "--sync-binlog=0")
+	require.NoError(t, server.Exec(t.Context(), "CREATE DATABASE shop"))
+	s := newSite(t, testenv.Store{MySQLDSN: server.DSN("shop")})
+	s.run("migrate").succeeds()
+	reported := func() string {
+		check := s.run("check")
+		check.succeeds()
+		return check.log.String()
+	}
+	require.Regexp(t, "not durable: with innodb_flush_log_at_trx_commit = 2.*\n.*not durable: with sync_binlog = 0", reported())
+	require.NoError(t, server.Exec(t.Context(), "SET GLOBAL innodb_flush_log_at_trx_commit = 1, GLOBAL sync_binlog = 1"))
+	require.Empty(t, reported())
+}
+
+func TestCheckNamesEachBreach(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		s := newSite(t, store)
 		for range 2 {
 			require.Equal(t, "The database is up to date.", s.run("migrate").succeeds())
 			s.sound()

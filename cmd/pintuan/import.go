@@ -22,11 +22,11 @@ type importXXLCmd struct {
 }
 
 func (c importXXLCmd) Run(ctx context.Context, cfg config.Config) error {
-	source, err := xxlimport.Read(ctx, c.From)
-	if err != nil {
-		return fmt.Errorf("--from: %w", err)
-	}
 	return withDatabase(ctx, cfg, func(db *database.DB) error {
+		source, err := xxlimport.Read(ctx, c.From)
+		if err != nil {
+			return fmt.Errorf("--from: %w", err)
+		}
 		node := app.New(db, cfg, trigger.Options{})
 		move := xxlimport.Import{Executors: node.Executors, Schedules: node.Schedules, TimeZone: cfg.TimeZone, Resume: c.Resume, DryRun: c.DryRun}
 		groups, jobs, err := move.Run(ctx, source)

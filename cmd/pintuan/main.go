@@ -27,6 +27,7 @@ type cli struct {
 	Serve   serveCmd   `cmd:"" help:"Run the API, the console and the engine."`
 	Migrate migrateCmd `cmd:"" help:"Create or upgrade the tables, as serve does when it starts."`
 	Check   checkCmd   `cmd:"" help:"Verify the invariants on a live database, and name each breach."`
+	Backup  backupCmd  `cmd:"" help:"Copy a live SQLite database to a new file."`
 	Import  importCmd  `cmd:"" help:"Bring in another scheduler's jobs."`
 	Key     keyCmd     `cmd:"" help:"Manage API keys."`
 	User    userCmd    `cmd:"" help:"Manage the people who sign in to the console."`
@@ -70,13 +71,17 @@ func settings(command *kong.Context) (config.Config, error) {
 	return config.Load(flags, os.Environ())
 }
 
-// withDatabase calls fn with the database open and migrated.
+// withDatabase calls fn with a database that has this release's tables. It neither
+// creates nor migrates one, so a forgotten flag cannot pass for an empty shop.
 func withDatabase(ctx context.Context, cfg config.Config, fn func(*database.DB) error) error {
-	db, err := app.Open(ctx, cfg)
+	db, err := app.OpenExisting(ctx, cfg)
 	if err != nil {
 		return err
 	}
-	return errors.Join(fn(db), db.Close())
+	if err = database.RequireSchema(ctx, db); err == nil {
+		err = fn(db)
+	}
+	return errors.Join(err, db.Close())
 }
 
 type serveCmd struct{}
@@ -89,10 +94,12 @@ func (serveCmd) Run(ctx context.Context, cfg config.Config) error {
 type migrateCmd struct{}
 
 func (migrateCmd) Run(ctx context.Context, cfg config.Config) error {
-	return withDatabase(ctx, cfg, func(*database.DB) error {
-		fmt.Println("The database is up to date.")
-		return nil
-	})
+	db, err := app.Open(ctx, cfg)
+	if err != nil {
+		return err
+	}
+	fmt.Println("The database is up to date.")
+	return db.Close()
 }
 
 // version is set by the linker in a release's archives.

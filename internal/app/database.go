@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/pintuan/pintuan/config"
@@ -13,7 +16,7 @@ import (
 
 // Open opens the database that the settings name, and migrates it.
 func Open(ctx context.Context, cfg config.Config) (*database.DB, error) {
-	db, err := Connect(ctx, cfg)
+	db, err := connect(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -23,8 +26,36 @@ func Open(ctx context.Context, cfg config.Config) (*database.DB, error) {
 	return db, nil
 }
 
-// Connect opens the database that the settings name, as it is.
-func Connect(ctx context.Context, cfg config.Config) (*database.DB, error) {
+// OpenExisting opens the database that the settings name, which some release must have created. It migrates nothing.
+func OpenExisting(ctx context.Context, cfg config.Config) (*database.DB, error) {
+	const remedy = "give this command the settings of your nodes, or create a new database with `pintuan migrate`"
+	name := "the database of PINTUAN_MYSQL_DSN"
+	if cfg.MySQLDSN == "" {
+		path, err := filepath.Abs(cfg.SQLitePath)
+		if err == nil {
+			_, err = os.Stat(path)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("there is no database at %s (PINTUAN_SQLITE_PATH), and PINTUAN_MYSQL_DSN is not set: %s", path, remedy)
+		}
+		name = path + " (PINTUAN_SQLITE_PATH)"
+	}
+	db, err := connect(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	version, err := database.Version(ctx, db)
+	if err == nil && version == 0 {
+		err = fmt.Errorf("%s has none of pintuan's tables: %s", name, remedy)
+	}
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// connect opens the database that the settings name, as it is. It creates a SQLite file that is missing.
+func connect(ctx context.Context, cfg config.Config) (*database.DB, error) {
 	if cfg.MySQLDSN == "" {
 		db, err := database.Open(ctx, "", cfg.SQLitePath)
 		if err != nil {

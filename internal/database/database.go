@@ -13,7 +13,6 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
-	migrations "github.com/pintuan/pintuan/sql"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -33,7 +32,7 @@ func Open(ctx context.Context, mysqlDSN, sqlitePath string) (*DB, error) {
 	if mysqlDSN != "" {
 		return OpenMySQL(ctx, mysqlDSN, 0)
 	}
-	return openSQLite(sqlitePath)
+	return openSQLite(ctx, sqlitePath)
 }
 
 func open(dialector gorm.Dialector, p pool, writers int) (*DB, error) {
@@ -46,11 +45,6 @@ func open(dialector gorm.Dialector, p pool, writers int) (*DB, error) {
 	h := &health{checking: make(chan struct{}, 1)}
 	h.wrote.Store(1) // long ago
 	return &DB{DB: db, pool: p, gate: make(chan struct{}, writers), health: h}, nil
-}
-
-// Migrate brings the engine's tables and the shop's up to date.
-func (db *DB) Migrate(ctx context.Context) error {
-	return trigger.Migrate(ctx, db.DB, trigger.Migrations{Table: "migrations", Files: migrations.Files})
 }
 
 // Write runs fn in a transaction, and again if that loses a deadlock.

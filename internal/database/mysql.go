@@ -151,6 +151,11 @@ var outages = []uint16{
 }
 
 func mysqlUnavailable(err error) bool {
+	return errors.Is(err, mysql.ErrInvalidConn) || mysqlError(err, outages...)
+}
+
+// mysqlError reports whether err is from the server, and has one of the numbers.
+func mysqlError(err error, numbers ...uint16) bool {
 	e, ok := errors.AsType[*mysql.MySQLError](err)
-	return errors.Is(err, mysql.ErrInvalidConn) || ok && slices.Contains(outages, e.Number)
+	return ok && slices.Contains(numbers, e.Number)
 }
