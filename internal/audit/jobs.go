@@ -31,6 +31,10 @@ var jobs = []invariant{{
 	`SELECT d.id, d.event_id AS has FROM webhooks w JOIN deliveries d ON d.webhook_id = w.id
 	WHERE NOT w.deleted AND w.format = 'standard' AND d.status IN ('PENDING', 'RETRYING', 'FAILED') AND d.event_id <> 0
 	AND NOT EXISTS (SELECT 1 FROM events e WHERE e.id = d.event_id)`,
+}, {
+	"delivery %[1]d has yet to reach webhook %[3]d, but has no task to send it",
+	`SELECT d.id, w.id AS has FROM webhooks w JOIN deliveries d ON d.webhook_id = w.id WHERE NOT w.deleted AND d.status IN ('PENDING', 'RETRYING')
+	AND NOT EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = CONCAT(d.id, '') AND t.executor = CONCAT('webhook:', w.id) AND t.live = 1)`,
 }}
 
 // checkChains names the schedules whose "then" leads to one that does not exist, or into a cycle.

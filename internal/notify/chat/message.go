@@ -35,10 +35,12 @@ type tally struct {
 func (m *Message) Add(e events.Event) {
 	n := newsOf(e)
 	i := slices.IndexFunc(m.topics, func(t *tally) bool { return t.topic == n.topic })
-	if i < 0 {
-		i, m.topics = len(m.topics), append(m.topics, &tally{})
+	t := &tally{}
+	if i >= 0 {
+		t = m.topics[i]
+		m.topics = slices.Delete(m.topics, i, i+1)
 	}
-	t := m.topics[i]
+	m.topics = append(m.topics, t) // last, so that a failure after a recovery is the last word
 	n.delay = max(n.delay, t.delay)
 	t.news = n
 	t.count++
@@ -78,9 +80,12 @@ func (t *tally) text(l Language, console string) string {
 	if len(t.names) > 1 {
 		path = t.topic.list
 	}
-	text := fmt.Sprintf(sentence.in(l), strings.Join(names, phrase{", ", "、"}.in(l)), t.count)
+	text := fmt.Sprintf(sentence.in(l), strings.Join(names, phrase{", ", "、"}.in(l)), t.count, t.at.Std().Format(time.DateTime+" UTC"))
 	if t.delay != 0 {
 		text += fmt.Sprintf(phrase{" The longest delay: %v.", "最长延迟：%v。"}.in(l), (time.Duration(t.delay) * time.Millisecond).Round(time.Second))
+	}
+	if t.reason != "" {
+		text += fmt.Sprintf(phrase{" The reason: %s", "原因：%s"}.in(l), inert(t.reason, 150))
 	}
 	if t.cause != "" {
 		text += fmt.Sprintf(cause.in(l), inert(t.cause, 150))

@@ -33,3 +33,37 @@ func TestAMessageOfEveryKindOfEventFitsEveryBotAndCountsWhatItLeavesOut(t *testi
 		require.NotContains(t, text, "%!")
 	}
 }
+
+func hold(what events.Type, cause string) events.Event {
+	return events.Event{Type: what, Data: []byte(`{"until": "2030-11-11T02:00:00.000Z", "reason": "notices are late @all", "cause": "` + cause +
+		`", "started_at": "2030-11-11T01:00:00.000Z", "actor": "night shift"}`)}
+}
+
+func TestAHoldIsToldByItsCause(t *testing.T) {
+	for _, c := range []struct {
+		event            events.Event
+		english, chinese string
+	}{
+		{hold(events.HoldStarted, "ops"), "“night shift” has held the deadlines until 2030-11-11 02:00:00 UTC.* The reason: notices are late ＠all", "至 2030-11-11 02:00:00 UTC.*原因：notices"},
+		{hold(events.HoldStarted, "outage"), "After an outage.* until 2030-11-11 02:00:00 UTC", "服务中断后.*至 2030-11-11 02:00:00 UTC"},
+		{hold(events.HoldStarted, "restore"), "restored.* since 2030-11-11 01:00:00 UTC.* end the hold", "从备份恢复.*自 2030-11-11 01:00:00 UTC"},
+		{hold(events.HoldEnded, "restore"), "began at 2030-11-11 01:00:00 UTC has ended", "已结束"},
+	} {
+		for language, want := range map[chat.Language]string{chat.English: c.english, chat.Chinese: c.chinese} {
+			var m chat.Message
+			m.Add(c.event)
+			require.Regexp(t, want+".*\nhttps://console.example/deadline-hold$", m.Text(language, "https://console.example"))
+			m.Add(c.event)
+			require.NotContains(t, m.Text(language, ""), "%!")
+			require.Equal(t, 1, strings.Count(m.Text(language, ""), "UTC"))
+		}
+	}
+}
+
+func TestTheLatestNewsIsTheLastWord(t *testing.T) {
+	var m chat.Message
+	for _, what := range []events.Type{events.WebhookFailing, events.WebhookRecovered, events.WebhookFailing} {
+		m.Add(events.Event{Type: what, Data: []byte(`{"id": 1, "host": "shop"}`)})
+	}
+	require.Regexp(t, "works again.*\n.*have failed", m.Text(chat.English, ""))
+}

@@ -33,7 +33,7 @@ func (p phrase) in(l Language) string {
 }
 
 // A topic is the events that one sentence can tell of. Its formats have the names of what they
-// are about as %[1]s, and their count as %[2]d. list is the console's page for many.
+// are about as %[1]s, their count as %[2]d, and the time that the latest names as %[3]s. list is the console's page for many.
 type topic struct {
 	one, many phrase
 	list      string
@@ -78,19 +78,26 @@ const late = 5 * instant.Second
 // Trouble narrows a query of events to those that a chat gets unless it asks for others.
 func Trouble(q *gorm.DB) *gorm.DB {
 	return q.Where(`type IN ? OR type IN ? AND woken_by <> '' AND occurred_at - scheduled_at > ? OR type = ? AND data LIKE '%"cause":"missed"%'`,
-		[]events.Type{events.TaskDead, events.ScheduleFailing, events.ScheduleRecovered, events.RefundFailed},
+		[]events.Type{events.TaskDead, events.ScheduleFailing, events.ScheduleRecovered, events.RefundFailed,
+			events.WebhookFailing, events.WebhookRecovered, events.HoldStarted, events.HoldEnded},
 		[]events.Type{events.PromotionOpened, events.PromotionClosed}, late, events.PromotionClosed)
 }
 
 // news is as much of an event as is told.
 type news struct {
-	topic       topic
-	name, cause string // users' text
-	delay       instant.Time
-	path        string // in the console
+	topic               topic
+	name, cause, reason string // users' text
+	delay, at           instant.Time
+	path                string // in the console
 }
 
 func newsOf(e events.Event) news {
+	switch e.Type {
+	case events.WebhookFailing, events.WebhookRecovered:
+		return webhookNews(e)
+	case events.HoldStarted, events.HoldEnded:
+		return holdNews(e)
+	}
 	var data struct {
 		Name, Executor, Key, Error, Detail string
 		LastError                          string `json:"last_error"`

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/url"
-	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -45,27 +43,27 @@ func (w Webhook) wanted(q *gorm.DB) *gorm.DB {
 // tell makes one delivery of all that a chat has not been told, unless it has just been told
 // something or has a message on the way. The feed is read under no lock. The cursors then move
 // with the delivery, and only if no other node has moved them.
-func (s *Service) tell(ctx context.Context, r row, end int64, chats map[int64]bool) error {
-	db := s.db.WithContext(ctx)
-	if busy, err := unfinished(db, r.ID); busy || err != nil || s.now() < r.NextMessageAt {
+func (s *Service) tell(ctx context.Context, r row, chats map[int64]bool) error {
+	if busy, err := unfinished(s.db.WithContext(ctx), r.ID); busy || err != nil || s.now() < r.NextMessageAt {
 		return err
 	}
-	next := r
-	q := feed(db, r.FeedCursor)
-	if r.replaying() {
-		next.ReplayCursor = min(r.ReplayEnd, r.ReplayCursor+stretch)
-		q = feed(db, r.ReplayCursor).Where("seq <= ? AND occurred_at >= ?", next.ReplayCursor, r.ReplaySince)
-	} else {
-		next.FeedCursor = min(end, r.FeedCursor+stretch)
-		q = q.Where("seq <= ?", next.FeedCursor)
-	}
-	message, first, err := gather(r.wanted(q), chats)
+	var (
+		next    = r
+		message chat.Message
+		first   events.Event
+	)
+	err := s.db.Snapshot(ctx, func(tx *gorm.DB) error { // so that no cursor passes an event that the reading could not see
+		end, err := events.End(tx)
+		if err == nil {
+			message, first, err = r.gather(r.wanted(next.nextStretch(tx, end)), chats)
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}
 	return s.db.Write(ctx, func(tx *gorm.DB) error {
-		var now row
-		err := database.Exclusive.Rows(tx, "webhooks").Where("id = ? AND NOT deleted", r.ID).Find(&now).Error
+		now, err := lock(tx, r.ID)
 		if err != nil || now.ID == 0 || now.FeedCursor != r.FeedCursor || now.ReplayCursor != r.ReplayCursor {
 			return err
 		}
@@ -82,14 +80,26 @@ func (s *Service) tell(ctx context.Context, r row, end int64, chats map[int64]bo
 	})
 }
 
+// nextStretch moves a cursor over the part of the feed that the next message covers, and starts a query of that.
+func (r *row) nextStretch(db *gorm.DB, end int64) *gorm.DB {
+	cursor := &r.FeedCursor
+	if r.replaying() {
+		cursor, end, db = &r.ReplayCursor, min(end, r.ReplayEnd), db.Where("occurred_at >= ?", r.ReplaySince)
+	}
+	after := *cursor
+	*cursor = max(after, min(end, after+stretch))
+	return feed(db, after).Where("seq <= ?", *cursor)
+}
+
 func unfinished(db *gorm.DB, webhookID int64) (bool, error) {
 	var count int64
 	err := deliveriesThatAre(db, webhookID, Pending, Retrying).Count(&count).Error
 	return count > 0, err
 }
 
-// gather puts a query's events into a message. It leaves out that a chat could not be reached, which could go round for ever.
-func gather(q *gorm.DB, chats map[int64]bool) (message chat.Message, first events.Event, err error) {
+// gather puts a query's events into a message. It leaves out the chat's own failing,
+// and that a message to any chat was given up, which could go round for ever.
+func (r row) gather(q *gorm.DB, chats map[int64]bool) (message chat.Message, first events.Event, err error) {
 	q = q.Session(&gorm.Session{})
 	for after := int64(0); ; {
 		var found []events.Event
@@ -97,7 +107,7 @@ func gather(q *gorm.DB, chats map[int64]bool) (message chat.Message, first event
 			return message, first, err
 		}
 		for _, e := range found {
-			if e.Type == events.TaskDead && chats[IDOf(e.Executor())] {
+			if e.Type == events.TaskDead && chats[IDOf(e.Executor())] || e.Webhook().ID == r.ID {
 				continue
 			}
 			if message.Count == 0 {
@@ -134,17 +144,4 @@ func (s *Service) say(ctx context.Context, r row, text string) (signed.Reply, er
 		err = errors.New(withoutSecrets(err.Error(), request.URL))
 	}
 	return reply, err
-}
-
-// withoutSecrets takes out of an error what could be a token in a bot's URL, as a gateway's refusal may quote that.
-func withoutSecrets(text, address string) string {
-	const shortest = 8
-	parts := strings.FieldsFunc(address, func(r rune) bool { return strings.ContainsRune("/?&=", r) })
-	for _, part := range parts[min(len(parts), 2):] {
-		plain, err := url.QueryUnescape(part)
-		if len(part) >= shortest && err == nil {
-			text = strings.NewReplacer(part, "...", plain, "...").Replace(text)
-		}
-	}
-	return text
 }

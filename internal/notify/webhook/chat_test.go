@@ -290,3 +290,14 @@ func TestAChatThatIsAwayIsWaitedForAndItsSilenceIsNoNewsToChats(t *testing.T) {
 	texts, _ := b.heard()
 	require.Equal(t, []string{b.log("")[0].Message}, texts)
 }
+
+func TestAChatIsToldOfHoldsByDefault(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	b := newBot(t, n, "slack", "")
+	emit(t, n, "deadline_hold.started", 1)
+	emit(t, n, "deadline_hold.ended", 1)
+	deliverAt(t, n, 0)
+	texts, _ := b.heard()
+	require.Regexp(t, "(?s)has held the deadlines.*has ended", texts)
+}

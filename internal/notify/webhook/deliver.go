@@ -28,9 +28,32 @@ const (
 // retry doubles its wait from a second to 18 hours, which makes 36 hours in all.
 var retry = trigger.RetryPolicy{Attempts: 18, Backoff: time.Second, MaxBackoff: 24 * time.Hour}
 
+// A row that cannot be found fails the attempt, and no more: a replica that lags may not have it yet.
+var (
+	errNoDelivery = errors.New("the delivery cannot be found in the database")
+	errNoEvent    = errors.New("the delivery's event cannot be found in the database")
+)
+
 // A delivery's task has its webhook's executor, and its own id as the key.
 func executor(webhookID int64) string { return executorPrefix + key(webhookID) }
 func key(id int64) string             { return strconv.FormatInt(id, 10) }
+
+func keys(ids []int64) []string {
+	all := make([]string, len(ids))
+	for i, id := range ids {
+		all[i] = key(id)
+	}
+	return all
+}
+
+// tasksOf returns the tasks of a webhook's deliveries, due now.
+func tasksOf(webhookID int64, deliveryIDs []int64) []trigger.Task {
+	tasks := make([]trigger.Task, len(deliveryIDs))
+	for i, id := range deliveryIDs {
+		tasks[i] = trigger.Task{Executor: executor(webhookID), Key: key(id)}
+	}
+	return tasks
+}
 
 // IsExecutor reports whether an executor's name is that of a webhook's.
 func IsExecutor(name string) bool { return strings.HasPrefix(name, executorPrefix) }
@@ -76,9 +99,6 @@ func (s *Service) register(hooks []row) {
 // deliver is every webhook's executor.
 func (s *Service) deliver(ctx context.Context, task trigger.Task) error {
 	answer, err := s.attempt(ctx, task)
-	if errors.Is(err, gorm.ErrRecordNotFound) { // someone has deleted its event, which waiting cannot mend
-		return trigger.Abort(err)
-	}
 	return cmp.Or(trigger.Postpone(err), answer)
 }
 
@@ -86,65 +106,82 @@ func (s *Service) deliver(ctx context.Context, task trigger.Task) error {
 func (s *Service) attempt(ctx context.Context, task trigger.Task) (answer, err error) {
 	db := s.db.WithContext(ctx)
 	d, r, err := findDelivery(db, task.Key)
-	if err != nil || r.ID == 0 {
-		return nil, err
-	}
 	switch {
+	case err != nil, r.Deleted:
+		return nil, err
+	case d.ID == 0:
+		return errNoDelivery, nil
 	case r.Disabled: // and this node has yet to notice
 		return trigger.Again(task.Due), nil
 	case s.now() < r.NextCallAt:
 		return trigger.Again(r.NextCallAt.Std()), nil
 	}
 	var reply signed.Reply
+	var failure error
 	d.AttemptedAt = s.now()
 	if r.bot() != nil {
 		if wait, err := s.takeTurn(ctx, r); wait != 0 || err != nil {
 			return trigger.Again(wait.Std()), err
 		}
-		reply, answer = s.say(ctx, r, d.Message)
+		reply, failure = s.say(ctx, r, d.Message)
 	} else {
 		call, err := r.call(db, d)
-		if err != nil {
+		switch {
+		case errors.Is(err, gorm.ErrRecordNotFound):
+			failure = errNoEvent
+		case err != nil:
 			return nil, err
+		default:
+			reply, failure = s.client.Post(ctx, call)
 		}
-		reply, answer = s.client.Post(ctx, call)
 	}
-	answer = d.conclude(task, reply.Status, answer)
+	d.conclude(task, reply.Status, failure)
 	s.meters.Delivered(strings.ToLower(string(d.Status)))
 	if err := s.obey(ctx, r, reply); err != nil {
-		return answer, err
+		return nil, err
 	}
-	return answer, s.db.Write(ctx, d.logAttempt)
+	return s.finish(ctx, task, r, d, public(failure, reply.Status, r.URL))
 }
 
-// findDelivery reads what a delivery sends, and its webhook. That has no id if either has been deleted.
+// finish stores the outcome of a call, and returns the answer for the engine.
+func (s *Service) finish(ctx context.Context, task trigger.Task, r row, d Delivery, failure error) (answer, err error) {
+	outdated, err := database.Change(ctx, s.db, func(tx *gorm.DB) (bool, error) {
+		if err := d.logAttempt(tx); err != nil {
+			return false, err
+		}
+		return s.track(tx, r, d, failure)
+	})
+	switch {
+	case d.EventType == testEvent: // which has shown what it was to show
+		return nil, err
+	case d.Status == Retrying && (outdated || d.ResponseStatus == http.StatusGone): // it goes with the rest
+		return trigger.Again(task.Due), err
+	}
+	return failure, err
+}
+
+// findDelivery reads what a delivery sends, and its webhook. They have no ids if either cannot be found.
 func findDelivery(db *gorm.DB, key string) (Delivery, row, error) {
 	var found struct {
 		Delivery Delivery `gorm:"embedded;embeddedPrefix:d_"`
 		Webhook  row      `gorm:"embedded"`
 	}
-	err := db.Raw(`SELECT w.*, d.id AS d_id, d.event_id AS d_event_id, d.event_type AS d_event_type, d.message AS d_message, d.created_at AS d_created_at
-		FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id WHERE d.id = ? AND NOT w.deleted`, key).Scan(&found).Error
+	err := db.Raw(`SELECT w.*, d.id AS d_id, d.event_id AS d_event_id, d.event_type AS d_event_type, d.message AS d_message,
+		d.created_at AS d_created_at, d.attempts AS d_attempts
+		FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id WHERE d.id = ?`, key).Scan(&found).Error
 	return found.Delivery, found.Webhook, err
 }
 
-// conclude notes what came of an attempt, and returns the answer for the engine.
-func (d *Delivery) conclude(task trigger.Task, status int, failure error) error {
+// conclude notes what came of an attempt.
+func (d *Delivery) conclude(task trigger.Task, status int, failure error) {
 	d.Status, d.ResponseStatus, d.Error = Succeeded, status, ""
 	if failure == nil {
-		return nil
+		return
 	}
 	d.Status, d.Error = Retrying, fmt.Sprintf("%.1000s", failure)
-	switch {
-	case d.EventType == testEvent: // which has shown what it was to show
-		d.Status = Failed
-		return nil
-	case status == http.StatusGone: // it waits with the rest
-		return trigger.Again(task.Due)
-	case task.Failures+1 >= retry.Attempts:
+	if d.EventType == testEvent || status != http.StatusGone && task.Failures+1 >= retry.Attempts {
 		d.Status = Failed
 	}
-	return failure
 }
 
 // obey does as a receiver asks, for all its deliveries on all nodes: it stops at a 410, and slows down at a sign of overload.

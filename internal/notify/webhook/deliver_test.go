@@ -178,9 +178,11 @@ func TestPruningTakesOnlyOldFinishedDeliveries(t *testing.T) {
 		age("id BETWEEN {301} AND {800}", webhook.Succeeded, 0)
 		age("id BETWEEN {801} AND {898}", webhook.Failed, time.Hour-time.Millisecond)
 		age("id > {898}", webhook.Succeeded, time.Hour)
+		// The first of those that have failed keeps its task, as one does that someone has retried.
+		require.NoError(t, n.DB.Exec(n.IDs("UPDATE trigger_tasks SET live = NULL WHERE id > {801}")).Error)
 
 		require.NoError(t, n.Webhooks.Prune(t.Context(), apptest.Epoch.Add(time.Hour)))
-		for status, left := range map[webhook.Status]int{webhook.Pending: 1, webhook.Retrying: 299, webhook.Succeeded: 2, webhook.Failed: 0} {
+		for status, left := range map[webhook.Status]int{webhook.Pending: 1, webhook.Retrying: 299, webhook.Succeeded: 2, webhook.Failed: 1} {
 			require.Len(t, r.log(status), left, status)
 		}
 	})

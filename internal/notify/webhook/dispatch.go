@@ -26,37 +26,46 @@ const (
 	feedBacklog, replayBacklog = 2000, 500
 )
 
-// Dispatch follows the feed, and turns its new events into deliveries. It does a
-// bounded amount of work, so every node should call it often.
+// Dispatch follows the feed, and turns its new events into deliveries. It also announces the webhooks that fail, and
+// sends the backlogs of those that have recovered. It does a bounded amount of work, so every node should call it often.
 func (s *Service) Dispatch(ctx context.Context) error {
-	db := s.db.WithContext(ctx)
 	var hooks []row
-	if err := db.Find(&hooks).Error; err != nil {
+	if err := s.db.WithContext(ctx).Find(&hooks).Error; err != nil {
 		return err
 	}
+	var failures error // One webhook's does not hold up the others.
 	chats := map[int64]bool{}
 	for _, r := range hooks {
 		chats[r.ID] = r.bot() != nil
+		if r.dueToBeAnnounced(s.now()) {
+			failures = errors.Join(failures, s.db.Write(ctx, func(tx *gorm.DB) error { return s.announce(tx, r.ID) }))
+		}
+		failures = errors.Join(failures, s.sendBacklog(ctx, r))
 	}
 	hooks = slices.DeleteFunc(hooks, func(r row) bool { return r.Disabled && !r.Deleted }) // their tasks wait, and so does their cursor
 	s.register(hooks)
+	return errors.Join(failures, s.follow(ctx, hooks, chats))
+}
+
+// follow moves webhooks on through the feed.
+func (s *Service) follow(ctx context.Context, hooks []row, chats map[int64]bool) error {
 	if len(hooks) == 0 {
 		return nil
 	}
-	end, err := events.End(db)
+	end, err := events.End(s.db.WithContext(ctx))
 	if err != nil {
 		return err
 	}
 	hooks = slices.DeleteFunc(hooks, func(r row) bool {
 		telling := r.behind(end) && chats[r.ID] && !r.Deleted
 		if telling {
-			err = errors.Join(err, s.tell(ctx, r, end, chats))
+			err = errors.Join(err, s.tell(ctx, r, chats))
 		}
 		return telling || !r.behind(end)
 	})
 	for range rounds {
 		hooks = slices.DeleteFunc(hooks, func(r row) bool {
-			more, failure := database.Change(ctx, s.db, func(tx *gorm.DB) (bool, error) { return s.step(tx, r.ID, end) })
+			more, failure := database.Change(ctx, s.db, func(tx *gorm.DB) (bool, error) { return s.step(tx, r.ID) })
 			err = errors.Join(err, failure)
 			return !more || failure != nil
 		})
@@ -69,7 +78,7 @@ func (r row) behind(end int64) bool { return r.FeedCursor < end || r.replaying()
 // step does a chunk of one webhook's work, and reports whether another could
 // follow at once. The cursors move with the deliveries, under the webhook's
 // lock, so each event is dispatched once however many nodes try.
-func (s *Service) step(tx *gorm.DB, id, end int64) (more bool, err error) {
+func (s *Service) step(tx *gorm.DB, id int64) (more bool, err error) {
 	var r row
 	if err := database.Exclusive.Waiting(false).Rows(tx, "webhooks").Where("id = ?", id).Find(&r).Error; err != nil || r.ID == 0 {
 		return false, err
@@ -79,6 +88,10 @@ func (s *Service) step(tx *gorm.DB, id, end int64) (more bool, err error) {
 	}
 	var backlog int64
 	if err := deliveries(tx, id, Pending).Count(&backlog).Error; err != nil {
+		return false, err
+	}
+	end, err := events.End(tx) // here, so that no cursor passes an event that this transaction cannot see
+	if err != nil {
 		return false, err
 	}
 	switch {
@@ -121,7 +134,7 @@ func (s *Service) queue(tx *gorm.DB, w Webhook, after, end int64, since instant.
 }
 
 func (w Webhook) takes(e headline, since instant.Time) bool {
-	return e.OccurredAt >= since && (len(w.Events) == 0 || slices.Contains(w.Events, e.Type)) && !e.deadDelivery()
+	return e.OccurredAt >= since && (len(w.Events) == 0 || slices.Contains(w.Events, e.Type)) && !w.spared(e)
 }
 
 // send stores deliveries and adds their tasks, for a webhook that is locked.
@@ -134,17 +147,18 @@ func (s *Service) send(tx *gorm.DB, webhookID int64, queued ...*Delivery) error 
 	if err != nil {
 		return err
 	}
-	tasks := make([]trigger.Task, len(queued))
+	ids := make([]int64, len(queued))
 	for i, d := range queued {
-		tasks[i] = trigger.Task{Executor: executor(webhookID), Key: key(d.ID)}
+		ids[i] = d.ID
 	}
-	_, err = s.tasks.Add(tx, tasks...)
+	_, err = s.tasks.Add(tx, tasksOf(webhookID, ids)...)
 	return err
 }
 
 // headlines starts a query of the feed in (after, end].
 func headlines(db *gorm.DB, after, end int64) *gorm.DB {
-	return feed(db, after).Where("seq <= ?", end).Select("id, seq, type, occurred_at, CASE WHEN type = ? THEN data END AS dead_task", events.TaskDead)
+	return feed(db, after).Where("seq <= ?", end).
+		Select("id, seq, type, occurred_at, CASE WHEN type = ? OR type IN ? THEN data END AS data", events.TaskDead, aboutWebhooks)
 }
 
 // feed starts a query of the events after a cursor, in order.
@@ -157,12 +171,15 @@ type headline struct {
 	ID, Seq    int64
 	Type       events.Type
 	OccurredAt instant.Time
-	DeadTask   []byte
+	Data       []byte // only of an event that may be about a delivery or a webhook
 }
 
-// deadDelivery reports whether the event says that a delivery was given up. Sent
-// on, it could die in its turn, for ever.
-func (e headline) deadDelivery() bool { return IsExecutor(events.Event{Data: e.DeadTask}.Executor()) }
+// spared reports whether an event is kept from the webhook. One that says that a delivery was given
+// up could die in its turn, for ever. One about the webhook itself would arrive when it is no longer news.
+func (w Webhook) spared(e headline) bool {
+	event := events.Event{Type: e.Type, Data: e.Data}
+	return e.Data != nil && (IsExecutor(event.Executor()) || event.Webhook().ID == w.ID)
+}
 
 // clearAway removes a chunk of a deleted webhook's deliveries, and at last the webhook.
 func (s *Service) clearAway(tx *gorm.DB, id int64) (more bool, err error) {
@@ -173,11 +190,7 @@ func (s *Service) clearAway(tx *gorm.DB, id int64) (more bool, err error) {
 	if len(ids) == 0 {
 		return false, tx.Delete(&row{}, id).Error
 	}
-	keys := make([]string, len(ids))
-	for i, id := range ids {
-		keys[i] = key(id)
-	}
-	switch err := s.tasks.Delete(tx, executor(id), keys...); {
+	switch err := s.tasks.Delete(tx, executor(id), keys(ids)...); {
 	case errors.Is(err, trigger.ErrRunning): // it may fail and wait again, and would then need its executor
 		return false, nil
 	case err != nil && !errors.Is(err, trigger.ErrNotFound):

@@ -3,7 +3,6 @@ package webhook
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"slices"
 
 	"github.com/pintuan/pintuan/internal/events"
@@ -77,13 +76,4 @@ func (r *row) setFormat(f Fields) problem.List {
 		causes.Add(problem.Field("language", "goes only with a chat's format"))
 	}
 	return causes
-}
-
-// masked leaves a bot's URL only its host, since whoever has the rest can post.
-func masked(address string) string {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" {
-		return ""
-	}
-	return u.Scheme + "://" + u.Host + "/..."
 }

@@ -40,10 +40,10 @@ type Delivery struct {
 	RetryAt        instant.Time `json:"retry_at" gorm:"-"`
 }
 
-// logAttempt stores the outcome of the delivery's latest attempt.
+// logAttempt stores the outcome of the delivery's latest attempt. A success stands, even if a slower attempt fails after it.
 func (d Delivery) logAttempt(tx *gorm.DB) error {
-	return tx.Exec("UPDATE deliveries SET attempts = attempts + 1, status = ?, attempted_at = ?, response_status = ?, error = ? WHERE id = ?",
-		d.Status, d.AttemptedAt, d.ResponseStatus, d.Error, d.ID).Error
+	return tx.Exec("UPDATE deliveries SET attempts = attempts + 1, status = ?, attempted_at = ?, response_status = ?, error = ? WHERE id = ? AND status <> ?",
+		d.Status, d.AttemptedAt, d.ResponseStatus, d.Error, d.ID, Succeeded).Error
 }
 
 // deliveries starts a query of a webhook's deliveries with a status, or with any.
@@ -59,8 +59,10 @@ func deliveriesThatAre(db *gorm.DB, webhookID int64, statuses ...Status) *gorm.D
 }
 
 // CountDisabled counts the webhooks that are.
-func (s *Service) CountDisabled(ctx context.Context) (count int64, err error) {
-	err = s.db.WithContext(ctx).Model(&row{}).Where("disabled AND NOT deleted").Count(&count).Error
+func (s *Service) CountDisabled(ctx context.Context) (int64, error) { return s.count(ctx, "disabled") }
+
+func (s *Service) count(ctx context.Context, condition string) (count int64, err error) {
+	err = s.db.WithContext(ctx).Model(&row{}).Where("NOT deleted").Where(condition).Count(&count).Error
 	return count, err
 }
 
@@ -73,24 +75,30 @@ func (s *Service) Deliveries(ctx context.Context, id int64, status Status, page 
 	if err := page.Of(deliveries(db, id, status)).Find(&log).Error; err != nil {
 		return nil, err
 	}
-	var keys []string
+	var retrying []int64
 	for _, d := range log {
 		if d.Status == Retrying {
-			keys = append(keys, key(d.ID))
+			retrying = append(retrying, d.ID)
 		}
 	}
-	if keys == nil {
-		return log, nil
-	}
-	tasks, err := s.tasks.List(db, trigger.Filter{Executor: executor(id), Keys: keys})
-	retryAt := make(map[string]instant.Time, len(tasks))
-	for _, task := range tasks {
-		retryAt[task.Key] = instant.Of(task.RetryAt)
-	}
+	retryAt, err := s.retryTimes(db, id, retrying)
 	for i, d := range log {
 		log[i].RetryAt = retryAt[key(d.ID)]
 	}
 	return log, err
+}
+
+// retryTimes returns, by the key of its task, when each of a webhook's deliveries that waits for a retry gets it.
+func (s *Service) retryTimes(db *gorm.DB, webhookID int64, ids []int64) (map[string]instant.Time, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	tasks, err := s.tasks.List(db, trigger.Filter{Executor: executor(webhookID), Keys: keys(ids)})
+	retryAt := make(map[string]instant.Time, len(tasks))
+	for _, task := range tasks {
+		retryAt[task.Key] = instant.Of(task.RetryAt)
+	}
+	return retryAt, err
 }
 
 // Failing returns, by webhook, the error of a delivery that is being tried again, or has died and not been dealt with.
@@ -137,7 +145,7 @@ func (s *Service) Prune(ctx context.Context, before time.Time) error {
 			}
 		}
 		if ids != nil {
-			if err := s.db.Write(ctx, func(tx *gorm.DB) error { return database.DeleteIn(tx, "deliveries", "id", ids) }); err != nil {
+			if err := s.db.Write(ctx, func(tx *gorm.DB) error { return deleteFinished(tx, ids) }); err != nil {
 				return err
 			}
 		}
@@ -146,4 +154,14 @@ func (s *Service) Prune(ctx context.Context, before time.Time) error {
 			return nil
 		}
 	}
+}
+
+// deleteFinished deletes those of the deliveries that are finished now. One that had failed may have been retried since it was read.
+func deleteFinished(tx *gorm.DB, ids []int64) error {
+	finished := database.Exclusive.Rows(tx, "deliveries").Select("id").Where("status = ? OR status = ? AND "+hasNoTask, Succeeded, Failed)
+	ids, err := database.FindIn[int64](finished, "id", ids)
+	if err != nil {
+		return err
+	}
+	return database.DeleteIn(tx, "deliveries", "id", ids)
 }

@@ -63,7 +63,7 @@ func (s *Service) CountReplay(ctx context.Context, id int64, since instant.Time)
 	if len(found) == MostCounted {
 		return MostCounted, err
 	}
-	return len(slices.DeleteFunc(found, headline.deadDelivery)), err
+	return len(slices.DeleteFunc(found, r.spared)), err
 }
 
 // Resend sends a delivery's event again, as a new delivery. One that is still being tried is instead tried now.
@@ -128,15 +128,11 @@ func (s *Service) dismissFailed(tx *gorm.DB, id int64, again ...*Delivery) error
 	for i, d := range again {
 		eventIDs[i] = d.EventID
 	}
-	failed, err := database.FindIn[Delivery](deliveries(tx, id, Failed).Select("id"), "event_id", eventIDs)
+	failed, err := database.FindIn[int64](deliveries(tx, id, Failed).Select("id"), "event_id", eventIDs)
 	if err != nil || len(failed) == 0 {
 		return err
 	}
-	keys := make([]string, len(failed))
-	for i, d := range failed {
-		keys[i] = key(d.ID)
-	}
-	dead, err := s.tasks.List(tx, trigger.Filter{Executor: executor(id), Keys: keys, State: trigger.Dead})
+	dead, err := s.tasks.List(tx, trigger.Filter{Executor: executor(id), Keys: keys(failed), State: trigger.Dead})
 	for _, task := range dead {
 		if err := s.tasks.Dismiss(tx, task.ID); err != nil && !errors.Is(err, trigger.ErrNotDead) {
 			return err

@@ -13,28 +13,34 @@ import (
 
 // PruneEvents deletes the events from before a time that no webhook has yet to get, and returns how many.
 func (s *Service) PruneEvents(ctx context.Context, before time.Time) (int, error) {
-	db, cutoff := s.db.WithContext(ctx), instant.Of(before)
-	upTo, err := seek(db, cutoff+disorder)
+	cutoff := instant.Of(before)
+	upTo, err := seek(s.db.WithContext(ctx), cutoff+disorder)
 	if err != nil {
 		return 0, err
 	}
-	var hooks []row // first: what their cursors have passed by then has its delivery
-	if err := db.Where("NOT deleted").Find(&hooks).Error; err != nil {
-		return 0, err
-	}
 	undelivered := map[int64]bool{}
-	for _, r := range hooks {
-		upTo = min(upTo, r.FeedCursor)
-		if r.replaying() {
-			upTo = min(upTo, r.ReplayCursor)
+	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error { // in which whatever a cursor has passed has its delivery
+		var hooks []row
+		if err := tx.Where("NOT deleted").Find(&hooks).Error; err != nil {
+			return err
 		}
-		var ids []int64
-		if err := deliveriesThatAre(db, r.ID, Pending, Retrying, Failed).Pluck("event_id", &ids).Error; err != nil {
-			return 0, err
+		for _, r := range hooks {
+			upTo = min(upTo, r.FeedCursor)
+			if r.replaying() {
+				upTo = min(upTo, r.ReplayCursor)
+			}
+			var ids []int64
+			if err := deliveriesThatAre(tx, r.ID, Pending, Retrying, Failed).Pluck("event_id", &ids).Error; err != nil {
+				return err
+			}
+			for _, id := range ids {
+				undelivered[id] = true
+			}
 		}
-		for _, id := range ids {
-			undelivered[id] = true
-		}
+		return nil
+	})
+	if err != nil {
+		return 0, err
 	}
 	return events.Prune(ctx, s.db, cutoff, upTo, undelivered)
 }

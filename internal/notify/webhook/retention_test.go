@@ -72,13 +72,13 @@ func TestNoUndeliveredEventIsPruned(t *testing.T) {
 		disabled.do("PATCH", "", `{"disabled": true}`).Is(http.StatusOK)
 		emit(t, n, events.TeamFailed, 1)
 		pruneAt(t, n, 2*day)
-		require.Equal(t, []events.Type{events.OrderPaid, events.TeamFailed}, apptest.Types(n.Events("")))
+		require.Equal(t, []events.Type{events.OrderPaid, events.TeamFailed, events.WebhookFailing}, apptest.Types(n.Events("")))
 		require.Equal(t, "since", failing.do("POST", "/replay", `{"since": "2020-01-01T00:00:00Z"}`).Refused(http.StatusUnprocessableEntity, "invalid")[0].Field)
 
 		failing.status.Store(http.StatusNoContent)
 		disabled.do("PATCH", "", `{"disabled": false}`).Is(http.StatusOK)
 		pruneAt(t, n, 4*day)
 		require.Len(t, append(failing.log(webhook.Succeeded), disabled.log(webhook.Succeeded)...), 2)
-		require.Empty(t, n.Events(""))
+		require.Equal(t, []events.Type{events.WebhookRecovered}, apptest.Types(n.Events("")))
 	})
 }

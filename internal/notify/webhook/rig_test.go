@@ -35,6 +35,7 @@ type receiver struct {
 	admin      apptest.Client
 	status     atomic.Int64 // of its answers; the default is 204
 	retryAfter atomic.Int64 // in seconds, if it asks for that
+	refused    atomic.Value // an events.Type that it answers with 422
 	hold       sync.RWMutex // while it is locked, calls hang
 
 	mu     sync.Mutex
@@ -49,7 +50,9 @@ func listen(t testing.TB, n *apptest.Node, types ...events.Type) *receiver {
 	r.status.Store(http.StatusNoContent)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, call *http.Request) {
 		status := r.status.Load()
-		r.receive(t, call)
+		if r.receive(t, call) == r.refused.Load() {
+			status = http.StatusUnprocessableEntity
+		}
 		r.hold.RLock()
 		defer r.hold.RUnlock()
 		if wait := r.retryAfter.Load(); wait != 0 {
@@ -64,10 +67,10 @@ func listen(t testing.TB, n *apptest.Node, types ...events.Type) *receiver {
 	return r
 }
 
-func (r *receiver) receive(t testing.TB, call *http.Request) {
+func (r *receiver) receive(t testing.TB, call *http.Request) events.Type {
 	body, err := io.ReadAll(call.Body)
 	if err != nil { // its node has stopped
-		return
+		return ""
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -77,8 +80,11 @@ func (r *receiver) receive(t testing.TB, call *http.Request) {
 	r.header = call.Header
 	var event events.Event
 	assert.NoError(t, json.Unmarshal(body, &event))
-	assert.Equal(t, strconv.FormatInt(event.ID, 10), call.Header.Get("webhook-id"))
+	if event.Type != "webhook.test" {
+		assert.Equal(t, strconv.FormatInt(event.ID, 10), call.Header.Get("webhook-id"))
+	}
 	r.ids, r.bodies = append(r.ids, event.ID), append(r.bodies, string(body))
+	return event.Type
 }
 
 // got returns the event id of each call so far, in ascending order.

@@ -68,6 +68,7 @@ type row struct {
 	ReplaySince, NextCallAt, NextMessageAt instant.Time
 	Retired                                signed.Retired `gorm:"serializer:json"`
 	BotSecret                              string
+	Health
 }
 
 func (row) TableName() string { return "webhooks" }

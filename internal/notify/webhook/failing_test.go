@@ -1,0 +1,274 @@
+package webhook_test
+
+import (
+	"encoding/base64"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/notify/webhook"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
+)
+
+const (
+	failing   = events.WebhookFailing
+	recovered = events.WebhookRecovered
+)
+
+// changes returns the events about webhooks.
+func changes(n *apptest.Node) []events.Event { return n.Events("type=%s&type=%s", failing, recovered) }
+
+// during dispatches and delivers at each step from one time to another.
+func during(t *testing.T, n *apptest.Node, from, to, step time.Duration) {
+	for d := from; d <= to; d += step {
+		deliverAt(t, n, d)
+	}
+}
+
+func TestChatsHearOnceOfAMinuteOfFailuresAndOfTheRecovery(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n := apptest.New(t, store)
+		nodes := []*apptest.Node{n, n.Peer(), n.Peer()}
+		r, watcher := listen(t, n), listen(t, n, failing, recovered)
+		english, chinese := newBot(t, n, "slack", ""), newBot(t, n, "wecom", `, "language": "zh"`)
+		r.status.Store(http.StatusServiceUnavailable)
+		emit(t, n, events.OrderConfirmed, 1)
+		during(t, n, 0, 59*time.Second, 59*time.Second)
+		require.Empty(t, changes(n))
+
+		live(t, time.Minute, time.Minute+2*time.Second, nodes...)
+		during(t, n, time.Hour, 3*time.Hour, time.Hour)
+		require.Equal(t, []events.Type{failing}, apptest.Types(changes(n)))
+		host := strings.TrimPrefix(r.URL, "http://")
+		require.Equal(t, apptest.T(time.Minute), changes(n)[0].OccurredAt)
+		require.Equal(t, events.Webhook{ID: r.ID, Host: host, Format: "standard", Error: "HTTP 503", FailingSince: apptest.T(0)}, changes(n)[0].Webhook())
+		count, err := n.Webhooks.CountFailing(t.Context())
+		require.NoError(t, err)
+		require.EqualValues(t, 1, count)
+
+		r.status.Store(http.StatusNoContent)
+		emit(t, n, events.OrderConfirmed, 5)
+		live(t, 4*time.Hour, 4*time.Hour+2*time.Second, nodes...)
+		require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
+		require.Equal(t, ids(changes(n)), watcher.got())
+		require.Len(t, r.log(""), 6, "it is not told of itself")
+		count, err = n.Webhooks.CountFailing(t.Context())
+		require.NoError(t, err)
+		require.Zero(t, count)
+
+		name, link := "“#1 "+strings.ReplaceAll(host, ".", "․")+"”", "\nhttps://pintuan.example/webhooks/1"
+		texts, _ := english.heard()
+		require.Equal(t, []string{
+			"[pintuan]\nThe webhook " + name + " has failed for a minute, so its events wait. Look at its receiver. The error: HTTP 503" + link,
+			"[pintuan]\nThe webhook " + name + " works again, and is being sent the events that waited." + link,
+		}, texts)
+		texts, _ = chinese.heard()
+		require.Equal(t, []string{
+			"[pintuan]\nWebhook " + name + " 已持续失败一分钟，事件正在积压，请检查其接收方。错误：HTTP 503" + link,
+			"[pintuan]\nWebhook " + name + " 已恢复正常，正在补发积压的事件。" + link,
+		}, texts)
+	})
+}
+
+func TestAShortOutageAndAFailedTestAreNoNews(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	r := listen(t, n)
+	r.status.Store(http.StatusServiceUnavailable)
+	emit(t, n, events.OrderConfirmed, 1)
+	deliverAt(t, n, 0)
+	r.status.Store(http.StatusNoContent)
+	during(t, n, 59*time.Second, 5*time.Minute, time.Minute)
+
+	gone := httptest.NewServer(http.NotFoundHandler())
+	defer gone.Close()
+	r.do("PATCH", "", webhook.Fields{URL: &gone.URL}).Is(http.StatusOK)
+	r.do("POST", "/test").Is(http.StatusOK)
+	during(t, n, 10*time.Minute, 15*time.Minute, time.Minute)
+	require.Len(t, r.log(webhook.Failed), 1)
+	require.Empty(t, changes(n))
+}
+
+func TestAChatHearsOfAWebhookThatA410HasDisabled(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n := apptest.New(t, store)
+		r, b := listen(t, n), newBot(t, n, "slack", "")
+		r.status.Store(http.StatusGone)
+		emit(t, n, events.OrderConfirmed, 1)
+		during(t, n, 0, 3*time.Minute, time.Minute)
+		texts, _ := b.heard()
+		require.Len(t, texts, 1)
+		require.Contains(t, texts[0], "is disabled, so its events wait. Mend its receiver, and enable it. The error: HTTP 410")
+
+		r.status.Store(http.StatusNoContent)
+		r.do("PATCH", "", `{"disabled": false}`).Is(http.StatusOK)
+		deliverAt(t, n, time.Hour)
+		require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
+	})
+}
+
+func TestAChatThatFailsIsNewsToTheOtherChatsOnly(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	down, other := newBot(t, n, "slack", ""), newBot(t, n, "slack", "")
+	down.status.Store(http.StatusInternalServerError)
+	emit(t, n, events.RefundFailed, 1)
+	during(t, n, 0, 2*time.Minute, time.Minute)
+	down.status.Store(0)
+	during(t, n, 3*time.Minute, 6*time.Minute, time.Minute)
+	texts, _ := down.heard()
+	require.Len(t, texts, 1)
+	texts, _ = other.heard()
+	require.Len(t, texts, 3)
+	require.NotContains(t, strings.Join(texts, ""), "bot-token")
+}
+
+func TestNoEventNoTaskAndNoChatShowsASecretOfAURL(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, call *http.Request) {
+		http.Error(w, call.RequestURI+" "+call.Header.Get("Authorization"), http.StatusNotFound)
+	}))
+	defer echo.Close()
+	r, b := listen(t, n), newBot(t, n, "slack", "")
+	r.do("PATCH", "", webhook.Fields{URL: new(strings.Replace(echo.URL, "//", "//shop:hush@", 1) + "/hush?token=hush")}).Is(http.StatusOK)
+	emit(t, n, events.OrderConfirmed, 1)
+	during(t, n, 0, 2*time.Minute, time.Minute)
+	exhaust(n, r)
+	deliverAt(t, n, 100*time.Hour)
+
+	texts, _ := b.heard()
+	require.Len(t, texts, 2, "one of the failing, and one of the dead task")
+	for _, shown := range append(texts, n.Do("GET /events").Body.String(), n.Do("GET /tasks").Body.String()) {
+		require.Contains(t, shown, "HTTP 404")
+		require.NotRegexp(t, "hush|"+base64.StdEncoding.EncodeToString([]byte("shop:hush")), shown)
+	}
+	require.Contains(t, r.log("")[0].Error, "/hush", "an admin, who may see the URL, sees the whole reply")
+}
+
+// backlog leaves a receiver mended, with deliveries whose next attempts are over ten seconds after the time that it returns.
+func backlog(t *testing.T, n *apptest.Node, r *receiver, what events.Type, count int) time.Duration {
+	r.status.Store(http.StatusServiceUnavailable)
+	emit(t, n, what, count)
+	dispatch(t, n)
+	require.NoError(t, n.DB.Exec("UPDATE trigger_tasks SET failures = 6 WHERE id > 0").Error)
+	during(t, n, 0, 61*time.Second, 61*time.Second)
+	require.Len(t, r.got(), count)
+	r.status.Store(http.StatusNoContent)
+	return 61 * time.Second
+}
+
+func TestTheFirstSuccessSendsTheBacklog(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		const waiting = 260 // which is more than one transaction takes
+		n := apptest.New(t, store)
+		r := listen(t, n)
+		now := backlog(t, n, r, events.OrderConfirmed, waiting)
+		r.do("POST", "/test").Is(http.StatusOK)
+		n.At(now)
+		deliverAt(t, n.Peer(), now)
+		require.Equal(t, waiting+1, len(r.log(webhook.Succeeded)))
+		require.Equal(t, 2*waiting+1, r.calls())
+		n.Sound()
+	})
+}
+
+func TestACallThatFailsAfterTheOutageHasEndedGoesWithTheBacklog(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n := apptest.New(t, store)
+		r, peer := listen(t, n), n.Peer()
+		backlog(t, n, r, events.OrderConfirmed, 1)
+		arrived, release := make(chan struct{}), make(chan struct{})
+		slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			close(arrived)
+			<-release
+			w.WriteHeader(http.StatusGatewayTimeout)
+		}))
+		defer slow.Close()
+		r.do("PATCH", "", webhook.Fields{URL: &slow.URL}).Is(http.StatusOK)
+		var attempt sync.WaitGroup
+		attempt.Go(func() { n.At(2 * time.Minute) })
+		testenv.Receive(t, arrived)
+
+		r.do("PATCH", "", webhook.Fields{URL: &r.URL}).Is(http.StatusOK)
+		emit(t, n, events.OrderConfirmed, 1)
+		deliverAt(t, peer, 2*time.Minute)
+		close(release)
+		attempt.Wait()
+		deliverAt(t, n, 2*time.Minute+time.Second)
+		require.Len(t, r.log(webhook.Succeeded), 2)
+	})
+}
+
+func TestAnEventThatIsAlwaysRefusedKeepsItsAttemptsAndRaisesNoSecondAlarm(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n := apptest.New(t, store)
+		r := listen(t, n)
+		r.refused.Store(events.RefundRequested)
+		now := backlog(t, n, r, events.RefundRequested, 1)
+		for range 30 {
+			emit(t, n, events.OrderConfirmed, 1)
+			deliverAt(t, n, now)
+		}
+		require.Equal(t, 4, r.log(webhook.Retrying)[0].Attempts)
+
+		for range 4 { // a quiet night
+			during(t, n, now, now+4*time.Minute, 2*time.Minute)
+			now += time.Hour
+			emit(t, n, events.OrderConfirmed, 1)
+		}
+		require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
+		exhaust(n, r)
+		require.Greater(t, r.log(webhook.Failed)[0].AttemptedAt, apptest.T(36*time.Hour))
+	})
+}
+
+func TestABacklogThatFailsAgainIsNewsButOneRefusedEventOfItIsNot(t *testing.T) {
+	t.Parallel()
+	for refused, want := range map[int][]events.Type{1: {failing, recovered}, 5: {failing, recovered, failing}} {
+		n := apptest.New(t, testenv.SQLite(t))
+		r := listen(t, n)
+		r.refused.Store(events.OrderConfirmed)
+		now := backlog(t, n, r, events.OrderConfirmed, refused)
+		emit(t, n, events.OrderPaid, 1)
+		during(t, n, now, now+10*time.Minute, time.Minute)
+		assert.Equal(t, want, apptest.Types(changes(n)), refused)
+	}
+}
+
+func TestAReceiverThatRefusesNewsOfWebhooksMakesNoMore(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	down, strict := listen(t, n), listen(t, n)
+	strict.refused.Store(failing)
+	down.status.Store(http.StatusServiceUnavailable)
+	emit(t, n, events.OrderConfirmed, 1)
+	during(t, n, 0, 10*time.Minute, time.Minute)
+	require.Len(t, strict.log(webhook.Retrying), 1)
+	require.Len(t, changes(n), 1)
+}
+
+func TestADeliveryToAHealthyWebhookReadsItOnceAndNeverWritesIt(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	r := listen(t, n)
+	emit(t, n, events.OrderConfirmed, 3)
+	dispatch(t, n)
+	statements, hooks := 0, n.DB.Callback()
+	count := func(db *gorm.DB) { statements += strings.Count(db.Statement.SQL.String(), "webhooks") }
+	require.NoError(t, errors.Join(
+		hooks.Query().Register("count", count), hooks.Row().Register("count", count), hooks.Raw().Register("count", count), hooks.Update().Register("count", count)))
+	require.NoError(t, n.Engine.RunDue(t.Context()))
+	require.Len(t, r.got(), 3)
+	require.Equal(t, 3, statements)
+}
