@@ -12,6 +12,9 @@ import (
 // PublishEvery is how often a node should call [Publish].
 const PublishEvery = 250 * time.Millisecond
 
+// FeedIndex is the index of the events by their places in the feed.
+const FeedIndex = "events_seq"
+
 // Publish gives committed events their places in the feed, and tells the type of each.
 //
 // Ids can't be the feed's cursor: they commit out of order, so a reader would
@@ -38,7 +41,7 @@ func Publish(ctx context.Context, db *database.DB, published func(Type)) error {
 
 // unplaced reads only the ids and types of the events that are waiting.
 func unplaced(db *gorm.DB, limit int) ([]*Event, error) {
-	return database.Scan[Event](database.ByIndex(db, "events", "events_seq").Select("id, type").Where("seq = 0").Order("id").Limit(limit))
+	return database.Scan[Event](database.ByIndex(db, "events", FeedIndex).Select("id, type").Where("seq = 0").Order("id").Limit(limit))
 }
 
 func place(tx *gorm.DB) (placed []*Event, err error) {
@@ -78,7 +81,7 @@ func End(db *gorm.DB) (cursor int64, err error) {
 // Between returns up to limit events after a cursor, and up to an [End].
 func Between(db *gorm.DB, f Filter, after, end int64, limit int) (found []Event, err error) {
 	f.Subject = f.stored()
-	index := "events_seq"
+	index := FeedIndex
 	if f.PromotionID != 0 && (end-after > 10*database.Chunk || f.TeamID != 0) || f.PlatformSaleID != 0 {
 		index = "events_subject" // but a poll near the end has less to read there
 	}

@@ -34,7 +34,7 @@ func Prune(ctx context.Context, db *database.DB, before instant.Time, upTo int64
 	}
 	for after := int64(0); ; {
 		var old []place
-		err := database.ByIndex(db.WithContext(ctx), "events", "events_seq").Select("id, seq, occurred_at").
+		err := database.ByIndex(db.WithContext(ctx), "events", FeedIndex).Select("id, seq, occurred_at").
 			Where("seq > ? AND seq <= ? AND occurred_at < ?", after, upTo, before).Where("NOT ("+inUse+")", before).Order("seq").Limit(500).Find(&old).Error
 		if err != nil || len(old) == 0 {
 			return pruned, err
