@@ -1,14 +1,23 @@
 # Prometheus rules for nodes that are scraped as the job "pintuan".
 # Every node reports the same for what it reads from the database, hence max and not sum.
+# A node that cannot read such a gauge leaves it out. last_over_time keeps a short outage from ending the alert, or restarting its wait.
 groups:
   - name: pintuan
     rules:
+      # A node that service discovery has dropped has no "up" at all, so the next rule cannot see it.
+      - alert: PintuanNoNodes
+        expr: absent(up{job="pintuan"} == 1) and absent(pintuan_database_up)
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: No node can be scraped. Either all are gone and nothing sells, or they refuse the key of Prometheus.
+
       - alert: PintuanNodeCannotSell
         expr: up{job="pintuan"} == 0 or pintuan_database_up == 0
         for: 1m
         labels: {severity: page}
         annotations:
-          summary: "{{ $labels.instance }} is down, or cannot write to its database. Its log has the cause."
+          summary: "{{ $labels.instance }} is down, cannot write to its database, or refuses the key of Prometheus. Look at its log."
 
       - alert: PintuanCampaignsLate
         expr: max(pintuan_task_oldest_overdue_seconds{executor=~"promotion.(open|close)"}) > 10
@@ -45,28 +54,44 @@ groups:
           summary: Over 10% of payments are not accepted. The shop may be sending them late, or with wrong amounts.
 
       - alert: PintuanRefundsStuck
-        expr: max by (state) (pintuan_refunds_stuck) > 0
+        expr: max by (state) (last_over_time(pintuan_refunds_stuck[5m])) > 0
         for: 1h
         labels: {severity: warning}
         annotations:
           summary: "Buyers are owed money: refunds are {{ $labels.state }}. Look at the console's Refunds."
 
+      - alert: PintuanDeadlinesHeld
+        expr: max(last_over_time(pintuan_deadline_hold[5m])) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: Deadlines have been held for over an hour, so unpaid orders keep their stock and teams do not expire. End the hold once payment notices arrive again.
+
+      - alert: PintuanWebhookDown
+        expr: max(last_over_time(pintuan_webhooks_failing[5m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A webhook has failed for over a minute, with no success since. If it is the shop's, nothing ships. Look at the console's Webhooks.
+
+      # Retries soon come hours apart. The second condition holds between them, and also sees one event that is always refused.
       - alert: PintuanWebhooksFailing
-        expr: sum(rate(pintuan_webhook_attempts_total{status!="succeeded"}[10m])) / sum(rate(pintuan_webhook_attempts_total[10m])) > 0.25
+        expr: |
+          sum(rate(pintuan_webhook_attempts_total{status!="succeeded"}[10m])) / sum(rate(pintuan_webhook_attempts_total[10m])) > 0.25
+          or max(last_over_time(pintuan_task_oldest_overdue_seconds{executor=~"webhook:.*"}[5m])) > 300
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: Over 25% of calls to webhooks fail. Each delivery has its error.
+          summary: Over 25% of calls to webhooks fail, or a delivery has waited for 20 minutes. Each delivery has its error.
 
       - alert: PintuanWebhookDisabled
-        expr: max(pintuan_webhooks_disabled) > 0
+        expr: max(last_over_time(pintuan_webhooks_disabled[5m])) > 0
         for: 15m
         labels: {severity: warning}
         annotations:
           summary: A webhook is disabled, by someone or by a reply of 410. Enable or delete it.
 
       - alert: PintuanTasksDead
-        expr: max by (executor) (pintuan_tasks_dead) > 0
+        expr: max by (executor) (last_over_time(pintuan_tasks_dead[5m])) > 0
         labels: {severity: warning}
         annotations:
           summary: "Tasks of {{ $labels.executor }} have failed for good. Mend the receiver, and retry or dismiss them."
@@ -85,8 +110,11 @@ groups:
         annotations:
           summary: The sweep runs over 10% of tasks. Two installations may share a namespace, or the nodes cannot keep up.
 
+      # The second condition sees the repairs that a new node made before its first scrape.
       - alert: PintuanReconcilerRepaired
-        expr: increase(pintuan_reconciler_repairs_total[1h]) > 0
+        expr: |
+          increase(pintuan_reconciler_repairs_total[1h]) > 0
+          or (pintuan_reconciler_repairs_total > 0 unless last_over_time(pintuan_reconciler_repairs_total[1h] offset 1h))
         labels: {severity: warning}
         annotations:
-          summary: Someone has changed the database by hand. Run pintuan check.
+          summary: Something had lost its task, as when someone changes the database by hand. Run pintuan check.

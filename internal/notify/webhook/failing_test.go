@@ -52,9 +52,7 @@ func TestChatsHearOnceOfAMinuteOfFailuresAndOfTheRecovery(t *testing.T) {
 		host := strings.TrimPrefix(r.URL, "http://")
 		require.Equal(t, apptest.T(time.Minute), changes(n)[0].OccurredAt)
 		require.Equal(t, events.Webhook{ID: r.ID, Host: host, Format: "standard", Error: "HTTP 503", FailingSince: apptest.T(0)}, changes(n)[0].Webhook())
-		count, err := n.Webhooks.CountFailing(t.Context())
-		require.NoError(t, err)
-		require.EqualValues(t, 1, count)
+		require.Contains(t, n.Peer().Do("GET //metrics").Body.String(), "\npintuan_webhooks_failing 1\n")
 
 		r.status.Store(http.StatusNoContent)
 		emit(t, n, events.OrderConfirmed, 5)
@@ -62,9 +60,7 @@ func TestChatsHearOnceOfAMinuteOfFailuresAndOfTheRecovery(t *testing.T) {
 		require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
 		require.Equal(t, ids(changes(n)), watcher.got())
 		require.Len(t, r.log(""), 6, "it is not told of itself")
-		count, err = n.Webhooks.CountFailing(t.Context())
-		require.NoError(t, err)
-		require.Zero(t, count)
+		require.Contains(t, n.Do("GET //metrics").Body.String(), "\npintuan_webhooks_failing 0\n")
 
 		name, link := "“#1 "+strings.ReplaceAll(host, ".", "․")+"”", "\nhttps://pintuan.example/webhooks/1"
 		texts, _ := english.heard()

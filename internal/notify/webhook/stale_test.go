@@ -130,11 +130,10 @@ func TestADeliveryWithNoTaskIsFlaggedAndThenSent(t *testing.T) {
 		}, breaches)
 
 		r.status.Store(http.StatusNoContent)
-		repaired, err := n.Webhooks.Repair(t.Context())
-		require.NoError(t, err)
-		require.Equal(t, 2, repaired)
-		n.Sound()
-		n.At(0)
+		require.NoError(t, n.Prepare(t.Context()))
+		n.At(6 * time.Minute)
 		require.Len(t, r.log(webhook.Succeeded), 3)
+		require.Contains(t, n.Do("GET //metrics").Body.String(), "\npintuan_reconciler_repairs_total 2\n")
+		n.Sound()
 	})
 }

@@ -62,11 +62,13 @@ func TestPrometheusTakesTheRulesAndTheDashboardsQueries(t *testing.T) {
 	run(t, dir, "promtool", "check", "rules", "--lint-fatal", "alerts.yml", "dashboard.yml")
 }
 
-func TestTheAlertsThatPageFireWhenTheyShould(t *testing.T) {
+func TestTheAlertsFireWhenTheyShouldAndForAsLong(t *testing.T) {
 	t.Parallel()
 	read(t, "deploy/alerts.yml") // which has go test forget its cached result when they change
-	read(t, "internal/testing/manual/testdata/pages.yml")
-	run(t, "testdata", "promtool", "test", "rules", "pages.yml")
+	for _, file := range []string{"pages.yml", "warnings.yml"} {
+		read(t, "internal/testing/manual/testdata/"+file)
+		run(t, "testdata", "promtool", "test", "rules", file)
+	}
 }
 
 // scrape returns the metrics of a node that has done a little of everything.
@@ -111,6 +113,8 @@ func TestTrafficIsCounted(t *testing.T) {
 		`pintuan_refunds_total{event="requested"} 1`,
 		`pintuan_webhook_attempts_total{status="retrying"} 1`,
 		`pintuan_webhooks_disabled 1`,
+		`pintuan_webhooks_failing 0`,
+		`pintuan_deadline_hold 0`,
 	})
 }
 

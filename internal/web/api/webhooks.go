@@ -49,7 +49,7 @@ func (s *server) listWebhooks(ctx context.Context, in *Paging) (list[webhook.Web
 type webhookEdit struct {
 	webhook.Fields
 
-	// These are ignored, so that a client can send back what it read.
+	// These change nothing, and are here so that a client can send back what it read.
 	ID        int64  `json:"id,omitempty" readOnly:"true"`
 	CreatedAt string `json:"created_at,omitempty" readOnly:"true"`
 	Replaying bool   `json:"replaying,omitempty" readOnly:"true"`
@@ -59,6 +59,9 @@ func (s *server) editWebhook(ctx context.Context, in *struct {
 	ByID
 	Body webhookEdit
 }) (webhook.Webhook, error) {
+	if err := unchanged("id", in.Body.ID, in.ID, "the path names the webhook").Err(); err != nil {
+		return webhook.Webhook{}, err
+	}
 	return s.Webhooks.Edit(ctx, in.ID, in.Body.Fields)
 }
 

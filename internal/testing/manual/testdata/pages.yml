@@ -28,3 +28,17 @@ tests:
       - expr: count_over_time(ALERTS{alertstate="firing"}[20m])
         eval_time: 20m
         exp_samples: []
+
+  - name: the loss of the last node pages, although it leaves no series
+    interval: 1m
+    input_series:
+      - {series: 'up{job="pintuan", instance="a"}', values: 1x5 stale}
+      - {series: 'pintuan_database_up{job="pintuan", instance="a"}', values: 1x5 stale}
+      - {series: 'up{job="pintuan", instance="b"}', values: 1x10 stale}
+      - {series: 'pintuan_database_up{job="pintuan", instance="b"}', values: 1x10 stale}
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 10m, exp_samples: []}
+      - expr: &firing count by (alertname) (ALERTS{alertstate="firing", severity="page"})
+        eval_time: 12m
+        exp_samples: &noNodes [{labels: '{alertname="PintuanNoNodes"}', value: 1}]
+      - {expr: *firing, eval_time: 3h, exp_samples: *noNodes}
