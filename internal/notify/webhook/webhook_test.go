@@ -78,6 +78,7 @@ func TestBadInputNamesItsFieldAndChangesNothing(t *testing.T) {
 		refused(r.do("PATCH", "", body), field)
 	}
 	refused(n.Do("POST /webhooks", "{}"), "url")
+	refused(r.do("PATCH", "", `{"id": 99, "disabled": true}`), "id")
 	for _, body := range []string{`{}`, `{"since": null}`, `{"since": "2040-11-11T00:00:00"}`, `{"since": 5}`} {
 		refused(r.do("POST", "/replay", body), "since")
 	}
