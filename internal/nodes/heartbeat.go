@@ -74,10 +74,7 @@ func (n *Node) forgetDead(tx *gorm.DB, all []row, before map[row]int) (map[row]i
 
 // Stop tells the other nodes that they need not wait for this one, unless it still has a notice in hand.
 func (n *Node) Stop(ctx context.Context) error {
-	n.mu.Lock()
-	busy := len(n.waiting) > 0
-	n.mu.Unlock()
-	if busy {
+	if n.Waiting() > 0 {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)

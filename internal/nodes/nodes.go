@@ -3,7 +3,6 @@
 package nodes
 
 import (
-	"context"
 	"crypto/rand"
 	"sync"
 	"sync/atomic"
@@ -46,43 +45,6 @@ func New(db *database.DB, tasks *trigger.TimeTrigger, h *holds.Service) *Node {
 }
 
 func (n *Node) now() instant.Time { return instant.Of(n.tasks.Now()) }
-
-type arrivalKey struct{}
-
-// Receive notes that a payment notice has reached the node, unless ctx says that this has been done. Until
-// answered is called, no node cancels an order for a deadline that was still ahead when the notice arrived.
-func (n *Node) Receive(ctx context.Context) (_ context.Context, answered func()) {
-	if Arrival(ctx) != 0 {
-		return ctx, func() {}
-	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	at := n.now()
-	n.waiting[at]++
-	return context.WithValue(ctx, arrivalKey{}, at), func() {
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		if n.waiting[at]--; n.waiting[at] == 0 {
-			delete(n.waiting, at)
-		}
-	}
-}
-
-// Arrival returns when the notice arrived for which [Node.Receive] made a context.
-func Arrival(ctx context.Context) instant.Time {
-	at, _ := ctx.Value(arrivalKey{}).(instant.Time)
-	return at
-}
-
-// clearUntil returns the arrival of the oldest notice in hand, if that is before now.
-func (n *Node) clearUntil(now instant.Time) instant.Time {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for at := range n.waiting {
-		now = min(now, at)
-	}
-	return now
-}
 
 // Status is how far the nodes have come with their notices.
 type Status struct {

@@ -25,7 +25,7 @@ func TestAReturnIsRefundedOnceAndGoesTheWayOfEveryRefund(t *testing.T) {
 		o, asked := s.sold(3), orders.Return{RefundNo: "R-1", Amount: 2000, Quantity: 2, Reason: "Dented"}
 		team, refund := s.Team(o.TeamID), apptest.Read[orders.Refund](s.Return(o, asked).Is(http.StatusCreated))
 		assert.Equal(t, orders.Refund{
-			ID: 1, PaymentID: o.PaymentID, OrderNo: o.OrderNo, PromotionID: s.p.ID, MerchantID: "m-1", TeamID: o.TeamID, Amount: 2000, Currency: "CNY",
+			ID: 1, Key: refund.Key, PaymentID: o.PaymentID, OrderNo: o.OrderNo, PromotionID: s.p.ID, MerchantID: "m-1", TeamID: o.TeamID, Amount: 2000, Currency: "CNY",
 			Reason: orders.AfterSale, Status: orders.RefundPending, Attempt: 1, CreatedAt: apptest.T(0), RefundNo: "R-1", Quantity: 2, Note: "Dented",
 		}, refund)
 

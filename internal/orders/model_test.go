@@ -21,8 +21,9 @@ type (
 		refunds []*modelRefund
 	}
 	modelRefund struct {
-		amount int64
-		status orders.RefundStatus
+		amount   int64
+		status   orders.RefundStatus
+		reversed bool // on its present attempt
 	}
 )
 

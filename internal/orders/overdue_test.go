@@ -43,9 +43,9 @@ func TestAnOverdueOrderShutsNobodyOutHoweverLateItsTask(t *testing.T) {
 					s.fallBehind(backlog)
 					held, next := s.Place(s.checkout(s.Buy(s.p, 0).TeamID)), s.checkout(0)
 					c.want(&next, held)
-					s.Jump(timeout - ms)
+					s.Jump(timeout + grace - ms)
 					s.Do("POST /orders", next).Refused(http.StatusConflict, code)
-					s.Jump(timeout)
+					s.Jump(timeout + grace)
 					s.Place(next)
 					s.cancelled(held, orders.Timeout)
 					assert.Len(t, s.Events("type=order.cancelled"), 1)
@@ -71,12 +71,12 @@ func TestAnOverdueTeamGivesItsUnitsBackOnlyIfItFails(t *testing.T) {
 func TestACrowdGetsEveryOverdueUnitWhileTheTimeoutsRun(t *testing.T) {
 	eachSale(t, quota(120), func(t *testing.T, s sale) {
 		s.rush(120, func() orders.Checkout { return s.checkout(0) })
-		s.Jump(timeout)
+		s.Jump(timeout + grace)
 		var placed []orders.Order
 		var refused map[string]int
 		s.together(2, func(i int, node *apptest.Node) {
 			if i == 0 {
-				node.At(timeout)
+				node.At(timeout + grace)
 			} else {
 				placed, refused = s.rush(130, func() orders.Checkout { return s.checkout(0) })
 			}
@@ -97,7 +97,7 @@ func TestARealRefusalLooksForNoOverdueOrderAndCancelsNoOther(t *testing.T) {
 		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")
 		assert.EqualValues(t, 3, sent.Load(), "the campaign, its goods and the order's number")
 
-		s.Jump(timeout)
+		s.Jump(timeout + grace)
 		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")
 		assert.Equal(t, orders.OrderUnpaid, s.Order(other).Status)
 	})

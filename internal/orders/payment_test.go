@@ -78,7 +78,7 @@ func TestNoticesRacingTheTimeoutPayOnceOrRefundOnce(t *testing.T) {
 func TestALatePaymentTakesNothingFromTheNextBuyer(t *testing.T) {
 	eachSale(t, quota(1), func(t *testing.T, s sale) {
 		slow := s.Place(s.checkout(0))
-		s.At(timeout)
+		s.At(timeout + grace)
 		next := s.Place(s.checkout(0))
 		receipt := s.Pay(slow)
 		assert.Equal(t, orders.RefundRequested, receipt.Outcome)
@@ -89,8 +89,8 @@ func TestALatePaymentTakesNothingFromTheNextBuyer(t *testing.T) {
 	})
 }
 
-func TestAPaymentIsLateFromPayByWithTheEngineStopped(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+func TestWithNoGraceAPaymentIsLateFromPayByWithTheEngineStopped(t *testing.T) {
+	eachSale(t, func(f *promotion.Fields) { f.PayGraceSeconds = new(int64(0)) }, func(t *testing.T, s sale) {
 		a, b := s.Place(s.checkout(0)), s.Place(s.checkout(0))
 		assert.Equal(t, apptest.T(timeout), a.PayBy)
 		s.Jump(timeout - ms)
@@ -151,7 +151,8 @@ func TestARefundIsRetriedUnderOneIDUntilItSucceeds(t *testing.T) {
 		expect("retry", ``, orders.RefundPending, 2)
 		expect("result", `{"succeeded": false, "attempt": 1}`, orders.RefundPending, 2)
 		expect("result", `{"succeeded": true, "attempt": 1}`, orders.RefundSucceeded, 2)
-		expect("result", `{"succeeded": false}`, orders.RefundSucceeded, 2)
+		expect("result", `{"succeeded": false, "attempt": 2}`, orders.RefundSucceeded, 2)
+		s.Do(path+"result", `{"succeeded": false}`).Refused(http.StatusConflict, "already_succeeded")
 		s.Do(path+"retry").Refused(http.StatusConflict, "invalid_transition")
 
 		assert.Equal(t, []events.Type{

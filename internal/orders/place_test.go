@@ -45,9 +45,9 @@ func TestOneOfACrowdGetsTheLastSeatUntilItsTimeout(t *testing.T) {
 		require.Len(t, placed, 1)
 		assert.Equal(t, map[string]int{"team_full": 49}, refused)
 
-		s.At(timeout - ms)
+		s.At(timeout + grace - ms)
 		assert.Zero(t, s.Team(team).SeatsLeft)
-		s.At(timeout)
+		s.At(timeout + grace)
 		s.cancelled(placed[0], orders.Timeout)
 		assert.EqualValues(t, 1, s.Team(team).SeatsLeft)
 		assert.Equal(t, orders.OrderConfirmed, s.Buy(s.p, team).Status)

@@ -106,7 +106,7 @@ func (m *mall) change() {
 	o := pick(m, m.orders, 3)
 	shipping, discount := m.charges(o.GoodsAmount)
 	amount := o.GoodsAmount + shipping - discount
-	allowed := o.is(orders.OrderUnpaid) && amount >= 0
+	allowed := o.is(orders.OrderUnpaid) && amount >= 0 && m.now() < o.PayBy
 	require.Equal(m.t, allowed, m.Do("PATCH /orders/"+o.OrderNo, orders.Amounts{ShippingAmount: &shipping, DiscountAmount: &discount}).OK())
 	if allowed {
 		o.Amount = amount
@@ -172,7 +172,7 @@ func (m *mall) giveBack() {
 	}
 }
 
-// report has a refund succeed, fail or be requested again.
+// report has a refund succeed, fail, be reversed or be requested again.
 func (m *mall) report() {
 	refunded := slices.DeleteFunc(slices.Clone(m.parts), func(p *modelPart) bool { return len(p.refunds) == 0 })
 	if len(refunded) == 0 {
@@ -187,10 +187,14 @@ func (m *mall) report() {
 	switch succeeded := m.IntN(3) == 0; {
 	case r.status == orders.RefundFailed && m.IntN(2) == 0:
 		m.Do(path + "/retry").Is(http.StatusOK)
-		r.status = orders.RefundPending
+		r.status, r.reversed = orders.RefundPending, false
+	case r.status == orders.RefundSucceeded && m.IntN(3) == 0:
+		m.Do(path+"/result", orders.RefundResult{Reversed: true, Attempt: listed[i].Attempt}).Is(http.StatusOK)
+		r.status, r.reversed = orders.RefundFailed, true
 	default:
-		m.Do(path+"/result", orders.RefundResult{Succeeded: succeeded}).Is(http.StatusOK)
-		if succeeded {
+		reply := m.Do(path+"/result", orders.RefundResult{Succeeded: succeeded})
+		require.Equal(m.t, succeeded || r.status != orders.RefundSucceeded, reply.OK())
+		if succeeded && !r.reversed {
 			r.status = orders.RefundSucceeded
 		} else if r.status == orders.RefundPending {
 			r.status = orders.RefundFailed
@@ -205,7 +209,7 @@ func (m *mall) wait() {
 		require.NoError(m.t, m.Engine.RunDue(m.t.Context()))
 	}
 	for _, o := range m.orders {
-		if o.is(orders.OrderUnpaid) && m.now() >= o.PayBy {
+		if o.is(orders.OrderUnpaid) && m.now() >= o.GraceEndsAt {
 			o.cancel()
 		}
 	}

@@ -39,12 +39,15 @@ func (s *Service) receive(ctx context.Context, n *notice) ([]Receipt, error) {
 	ctx, answered := s.node.Receive(ctx)
 	defer answered()
 	n.arrivedAt = nodes.Arrival(ctx)
-	err := s.payments.Join(ctx, struct{}{}, n, func(ctx context.Context, notices []*notice) error {
-		return s.write(ctx, func(tx *gorm.DB) error { return s.receiveAll(tx, notices, false) })
+	err := nodes.Persist(ctx, func() error {
+		err := s.payments.Join(ctx, struct{}{}, n, func(ctx context.Context, notices []*notice) error {
+			return s.write(ctx, func(tx *gorm.DB) error { return s.receiveAll(tx, notices, false) })
+		})
+		if err == nil && errors.Is(n.refusal, errLocked) {
+			err = s.write(ctx, func(tx *gorm.DB) error { return s.receiveAll(tx, []*notice{n}, true) })
+		}
+		return err
 	})
-	if err == nil && errors.Is(n.refusal, errLocked) {
-		err = s.write(ctx, func(tx *gorm.DB) error { return s.receiveAll(tx, []*notice{n}, true) })
-	}
 	if err := cmp.Or(err, n.refusal); err != nil {
 		return nil, err
 	}

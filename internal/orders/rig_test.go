@@ -15,10 +15,11 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// A sale's campaign ends at end, and its orders time out after timeout.
+// A sale's campaign ends at end. Its orders are to be paid within timeout, and their notices may take grace longer.
 const (
 	end     = 24 * time.Hour
 	timeout = 30 * time.Minute
+	grace   = time.Minute
 	ms      = time.Millisecond
 )
 

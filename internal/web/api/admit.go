@@ -13,6 +13,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/auditlog"
 	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/limits"
@@ -40,7 +41,7 @@ func (s *server) admit(r route) func(huma.Context, func(huma.Context)) {
 			ctx, answered = s.Node.Receive(ctx)
 			defer answered()
 		}
-		key, done, err := s.enter(in, allowed, r.work, func() error {
+		key, done, err := s.enter(in.WithContext(ctx), allowed, r.work, func() error {
 			return cmp.Or(checkQuery(in.URL.RawQuery, c.Operation()), s.checkBody(w, in, c.Operation()))
 		})
 		defer done()
@@ -81,10 +82,13 @@ func (s *server) enter(r *http.Request, allowed roles, work limits.Work, receive
 	return key, done, err
 }
 
-func (s *server) authorize(ctx context.Context, secret string, allowed roles) (auth.Key, error) {
+func (s *server) authorize(ctx context.Context, secret string, allowed roles) (key auth.Key, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	key, err := s.Keys.Check(ctx, secret)
+	err = nodes.Persist(ctx, func() (err error) {
+		key, err = s.Keys.Check(ctx, secret)
+		return err
+	})
 	if problem.Causes(err) != nil { // a failure of the database says nothing of the key
 		s.Limits.Forget(key.Hash)
 	}
