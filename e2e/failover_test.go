@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"database/sql"
 	"flag"
 	"slices"
 	"testing"
@@ -25,9 +26,9 @@ var (
 // target bounds the time from a promotion to the first order, and a task's lateness while a broker fails over.
 const target = 3 * time.Second
 
-// TestFailover puts the soak's nodes, load and audit on real clusters. No node is ever restarted.
+// TestFailover puts the soak's nodes, load and audit on real clusters. No node is restarted for a failover.
 func TestFailover(t *testing.T) {
-	t.Run("mysql sells again after a promotion", failMySQL)
+	t.Run("mysql sells again after a stall, a promotion and a restart", failMySQL)
 	t.Run("galera changes its size with no error", resizeGalera)
 	t.Run("redis sentinel keeps tasks on time", failRedisSentinel)
 	t.Run("redis cluster keeps tasks on time", failRedisCluster)
@@ -53,7 +54,9 @@ func (s *soak) rounds(faults ...failover) time.Duration {
 			mend = fault()
 		}
 		testenv.Until(s.t, "the buyers have done enough for the audit", func() (enough bool) {
-			s.ledger.write(func() { enough = len(s.ledger.orders) >= 40 && s.ledger.returned > 0 })
+			s.ledger.write(func() {
+				enough = len(s.ledger.orders) >= 40 && s.ledger.returned > 0 && slices.ContainsFunc(s.ledger.charges, charge.cameInGrace)
+			})
 			return enough
 		})
 	}()
@@ -94,7 +97,21 @@ func failMySQL(t *testing.T) {
 			return func() error { return pair.Mend(t.Context()) }
 		}
 	}
-	s.rounds(
+	stall := func() func() error {
+		s.suffer("mysql stalled", func() {
+			root, err := sql.Open("mysql", pair.Primary.DSN("")+"?multiStatements=true")
+			require.NoError(t, err)
+			defer root.Close()
+			_, err = root.ExecContext(t.Context(), "FLUSH TABLES WITH READ LOCK; DO SLEEP(3); UNLOCK TABLES")
+			require.NoError(t, err)
+		})
+		return nil
+	}
+	restart := func() func() error {
+		s.suffer(allRestarted, func() { s.killAll()() })
+		return nil
+	}
+	s.rounds(stall, restart,
 		promoteAfter("mysql primary killed", func() { pair.Primary.Kill() }),
 		promoteAfter("mysql primary demoted", func() { require.NoError(t, pair.Demote(t.Context())) }))
 }

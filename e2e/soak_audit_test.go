@@ -36,11 +36,13 @@ func (s *soak) audit() time.Duration {
 		return number(s.t, db, `SELECT (SELECT COUNT(*) FROM promotions WHERE closed_at = 0) +
 			(SELECT COUNT(*) FROM teams WHERE status IN ('PENDING', 'FORMING')) + (SELECT COUNT(*) FROM orders WHERE status = 'UNPAID')`) == 0
 	})
+	s.notices.Wait()
 	var transitions []events.Event
 	require.NoError(s.t, db.Where("type IN ? AND merchant_id <> ?", []events.Type{events.PromotionOpened, events.PromotionClosed}, enroller).Order("id").Find(&transitions).Error)
 	s.auditCampaigns(db, transitions)
 	s.auditPlatform(db)
 	s.auditMoney(db)
+	s.auditNotices(db)
 	s.auditReconciler()
 	s.sound()
 	worst := s.printLateness(transitions)
@@ -69,7 +71,8 @@ func (s *soak) auditCampaigns(db *database.DB, transitions []events.Event) {
 		want := []events.Type{events.PromotionOpened, events.PromotionClosed}
 		if p.CloseCause == promotion.Missed {
 			missed, want = missed+1, want[1:]
-			assert.True(s.t, strings.HasPrefix(s.faultDuring(p.StartsAt, p.EndsAt), "mysql"), "%s: missed with the database up", about)
+			fault := s.faultDuring(p.StartsAt, p.EndsAt)
+			assert.True(s.t, strings.HasPrefix(fault, "mysql") || fault == allRestarted, "%s: missed with the database and a node up", about)
 		}
 		assert.Equal(s.t, want, apptest.Types(history[p.ID]), about)
 		for _, e := range history[p.ID] {
@@ -83,7 +86,7 @@ func (s *soak) auditCampaigns(db *database.DB, transitions []events.Event) {
 			}
 		}
 	}
-	s.t.Logf("%d campaigns, of which %d had their whole window while MySQL was away; %d edits", len(s.ledger.campaigns), missed,
+	s.t.Logf("%d campaigns, of which %d had their whole window in an outage; %d edits", len(s.ledger.campaigns), missed,
 		number(s.t, db, "SELECT COUNT(*) FROM events WHERE type = ?", events.PromotionUpdated))
 }
 

@@ -29,6 +29,7 @@ type ledger struct {
 	money     int64
 	returned  int64 // of it, after the sale
 	orders    []placement
+	charges   []charge
 	failures  []failure
 }
 
@@ -125,12 +126,12 @@ func (v *visitor) merchant(ctx context.Context) {
 		f := apptest.Campaign(starts, starts+shortestWindow+v.upTo(10*instant.Second))
 		f.MerchantID, f.Goods[0].Quota = new(fmt.Sprint("m-", v.id)), v.Int64N(12)
 		f.TeamSize, f.VirtualFillMin = new(2+v.Int64N(2)), new(v.Int64N(2))
-		f.TeamTTLSeconds, f.PayTimeoutSeconds = new(v.Int64N(5)), new(1+v.Int64N(3))
+		f.TeamTTLSeconds, f.PayTimeoutSeconds, f.PayGraceSeconds = new(v.Int64N(5)), new(1+v.Int64N(3)), new(min(v.Int64N(5), 1)*soakGrace)
 		f.RemindSeconds, f.TeamRemindSeconds, f.AnnounceAt = new(v.Int64N(3)), new(v.Int64N(2)), new(min(in(0), starts))
 		if v.chance(40) {
 			f.Kind, f.TeamSize, f.VirtualFillMin, f.TeamTTLSeconds, f.TeamRemindSeconds = new(promotion.FlashSale), nil, nil, nil, nil
 			if v.chance(25) {
-				f.Kind, f.Goods, f.PayTimeoutSeconds, f.Metadata = new(promotion.Custom), nil, nil, new(couponRule)
+				f.Kind, f.Goods, f.PayTimeoutSeconds, f.PayGraceSeconds, f.Metadata = new(promotion.Custom), nil, nil, nil, new(couponRule)
 			}
 		}
 		p, created, _ := ask[promotion.Promotion](v, "POST /promotions", f)

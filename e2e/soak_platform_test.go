@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -34,6 +36,7 @@ func (v *visitor) ops(ctx context.Context) {
 		for range 8 {
 			e := apptest.Enrolment(sale)
 			e.MerchantID, e.PayTimeoutSeconds, e.RemindSeconds = new(enroller), new(1+v.Int64N(3)), new(int64(1))
+			e.PayGraceSeconds = new(soakGrace)
 			if p, enrolled, _ := ask[promotion.Promotion](v, "POST /promotions", e); enrolled {
 				campaigns = append(campaigns, p.ID)
 			}
@@ -75,11 +78,19 @@ func (s *soak) auditPlatform(db *database.DB) {
 		require.NoError(s.t, db.Take(&p, id).Error)
 		require.NoError(s.t, db.Where("promotion_id = ?", id).Order("id").Find(&history).Error)
 		count, approved := map[events.Type]int{}, true
+		var rejectedAt instant.Time
 		for _, e := range history {
 			count[e.Type]++
+			if approved && e.Type == events.PromotionRejected {
+				rejectedAt = e.OccurredAt
+			}
 			approved = e.Type == events.PromotionApproved || approved && e.Type != events.PromotionRejected
 			switch e.Type {
-			case events.PromotionOpened, events.OrderPlaced, events.TeamSucceeded:
+			case events.TeamSucceeded: // which is judged as it stood at its deadline
+				var team orders.Team
+				require.NoError(s.t, json.Unmarshal(e.Data, &team))
+				assert.True(s.t, approved || team.ExpiresAt <= rejectedAt, "campaign %d: team %d succeeded at %s", id, team.ID, e.OccurredAt)
+			case events.PromotionOpened, events.OrderPlaced:
 				assert.True(s.t, approved && count[events.PromotionOpened] == 1 && e.OccurredAt >= p.StartsAt, "campaign %d: %s at %s", id, e.Type, e.OccurredAt)
 			}
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/testing/servers"
@@ -34,6 +35,7 @@ type soak struct {
 	faults  []fault
 	periods []period
 	ledger  ledger
+	notices sync.WaitGroup // that the provider is still sending
 }
 
 // fault is a kind of failure. begin starts one, and returns the way to end it.
@@ -64,6 +66,7 @@ func newSoak(t *testing.T, timer string) *soak {
 	s := &soak{}
 	s.addNodeFault("node killed", (*node).kill)
 	s.addNodeFault("node stopped", (*node).stop)
+	s.faults = append(s.faults, fault{allRestarted, func(*rand.Rand) func() { return s.killAll() }})
 
 	var proxy *testenv.Proxy
 	mysql := testenv.Own(t, servers.StartTestMySQL)
@@ -100,6 +103,22 @@ func (s *soak) addNodeFault(name string, halt func(*node)) {
 		halt(slot.Load())
 		return func() { slot.Store(s.serve()) }
 	}})
+}
+
+const allRestarted = "all nodes restarted"
+
+// killAll kills every node, and returns the way to start them again once that has become an outage.
+func (s *soak) killAll() (restart func()) {
+	for i := range s.nodes {
+		s.nodes[i].Load().kill()
+	}
+	outage := (in(time.Second) + holds.ShortestOutage).Std()
+	return func() {
+		time.Sleep(time.Until(outage))
+		for i, n := range s.cluster() {
+			s.nodes[i].Store(n)
+		}
+	}
 }
 
 func (s *soak) addServerFaults(name string, server *servers.Server, proxy *testenv.Proxy) {
@@ -150,6 +169,8 @@ func (s *soak) load() (stop func()) {
 	for i := range uint64(2) {
 		load.Go(func() { s.visitor(9 + i).ops(ctx) })
 	}
+	load.Go(func() { s.visitor(11).payer(ctx) })
+	load.Go(func() { s.visitor(12).holder(ctx) })
 	time.Sleep(2 * calm)
 	return func() {
 		cancel()

@@ -15,6 +15,7 @@ type event struct {
 	Data     struct {
 		SKU       string `json:"sku"`
 		Quantity  int64  `json:"quantity"`
+		Key       string `json:"key"`
 		PaymentID string `json:"payment_id"`
 		Amount    int64  `json:"amount"`
 		Attempt   int64  `json:"attempt"`
@@ -53,12 +54,12 @@ func (s *shop) pack(e event) {
 }
 
 // refund stands for the call to the payment provider, to which a real shop gives
-// the refund's id as the idempotency key. The amount may be only some of the payment.
+// the refund's key as the idempotency key. The amount may be only some of the payment.
 func (s *shop) refund(e event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, done := s.refunded[e.RefundID]; !done {
-		s.refunded[e.RefundID] = e.Data.Amount
+	if _, done := s.refunded[e.Data.Key]; !done {
+		s.refunded[e.Data.Key] = e.Data.Amount
 		log.Printf("returns %d of payment %q", e.Data.Amount, e.Data.PaymentID)
 	}
 }

@@ -74,12 +74,12 @@ type shop struct {
 	merchant string
 
 	mu       sync.Mutex
-	sent     map[string]bool // the parcels that have been packed, by order: has the courier taken it?
-	refunded map[int64]int64 // amounts, by the refund's id
+	sent     map[string]bool  // the parcels that have been packed, by order: has the courier taken it?
+	refunded map[string]int64 // amounts, by the refund's key
 }
 
 func newShop(pintuan client, merchant string) *shop {
-	return &shop{pintuan: pintuan, merchant: merchant, sent: map[string]bool{}, refunded: map[int64]int64{}}
+	return &shop{pintuan: pintuan, merchant: merchant, sent: map[string]bool{}, refunded: map[string]int64{}}
 }
 
 func (s *shop) routes(webhookSecret, courierSecret string) (http.Handler, error) {

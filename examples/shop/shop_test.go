@@ -105,7 +105,7 @@ func TestACartWithShippingAndACouponIsPaidAtOnceAndPartlyReturned(t *testing.T) 
 	require.Equal(t, http.StatusOK, r.post("/returned/cups", r.secret, orders.Return{RefundNo: "R-1", Amount: 990, Quantity: 1}))
 	require.Equal(t, http.StatusOK, r.post("/events", r.secret, r.Events("type=refund.requested")[0]))
 
-	require.Equal(t, map[int64]int64{1: 990}, r.shop.refunded)
+	require.Equal(t, map[string]int64{apptest.All[orders.Refund](r.Client, "/refunds")[0].Key: 990}, r.shop.refunded)
 	require.Equal(t, []orders.Balance{{Currency: "CNY", Received: 5060, Earned: 4070, Refunded: 990}}, r.Ledger(""))
 }
 

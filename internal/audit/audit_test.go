@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/audit"
+	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/orders"
@@ -47,6 +48,9 @@ func TestEachBreachIsNamed(t *testing.T) {
 		{"UPDATE payments SET currency = 'USD'", "UPDATE payments SET currency = 'CNY'", `payment "P-1" is booked to another campaign, merchant or currency`},
 		{"UPDATE refunds SET received_at = received_at + 1", "UPDATE refunds SET received_at = received_at - 1", `refund 1 does not go with its order, or with the payment "P-{5}"`},
 		{"UPDATE refunds SET status = 'LOST'", "UPDATE refunds SET status = 'PENDING'", "refund 1 does not go with its order"},
+		{"UPDATE refunds SET reversed_attempt = 1", "UPDATE refunds SET reversed_attempt = 0", "refund 1 counts as pending or succeeded on an attempt that has been reversed"},
+		{lose + "'pintuan:deadline_hold.end'", restore, "hold 1 has no pintuan:deadline_hold.end task"},
+		{"UPDATE orders SET grace = 0", "UPDATE orders SET grace = 60000", "order {4} has no order.timeout task that will fire in time"},
 		{lose + "'promotion.open'", restore, "campaign {3} has no promotion.open task"},
 		{lose + "'promotion.close'", restore, "campaign 1 has no promotion.close task"},
 		{lose + "'promotion.settle'", restore, "campaign {2} has no promotion.settle task"},
@@ -99,6 +103,7 @@ func TestEachBreachIsNamed(t *testing.T) {
 		n.Place(apptest.Checkout(rejected, 0))
 		n.Do("POST /webhooks", webhook.Fields{URL: new(apptest.NewXXLInstance(t).URL)}).Is(http.StatusCreated)
 		n.Reject(rejected).Is(http.StatusOK)
+		n.Do("PUT /deadline-hold", holds.Request{Until: apptest.T(time.Hour)}).Is(http.StatusOK)
 		require.NoError(t, errors.Join(n.Publish(t.Context()), n.Webhooks.Dispatch(t.Context())))
 
 		for _, b := range breaches {

@@ -71,7 +71,7 @@ func TestAPaymentOfNothingPaysAFreeOrderAndIsNeverRefunded(t *testing.T) {
 	})
 }
 
-func TestTheProvidersTimeShowsOnThePaymentAndDecidesNothing(t *testing.T) {
+func TestTheProvidersTimeShowsOnThePaymentAndDecidesNothingOutsideTheGrace(t *testing.T) {
 	eachSale(t, nil, func(t *testing.T, s sale) {
 		o, late := s.Place(s.checkout(0)), s.Place(s.checkout(0))
 		pay := func(o orders.Order, at time.Duration) orders.Receipt {
@@ -79,7 +79,7 @@ func TestTheProvidersTimeShowsOnThePaymentAndDecidesNothing(t *testing.T) {
 		}
 		assert.Equal(t, apptest.T(0), pay(o, 2*end).Order.PaidAt)
 		assert.Equal(t, orders.Accepted, pay(o, -end).Outcome)
-		s.Jump(timeout)
+		s.Jump(timeout + grace)
 		assert.Equal(t, orders.RefundRequested, pay(late, 0).Outcome)
 		assert.Equal(t, []orders.Received{{
 			ID: o.OrderNo, OrderNo: o.OrderNo, PromotionID: s.p.ID, MerchantID: "m-1", BuyerID: o.BuyerID, Amount: 990, HeldAmount: 990,

@@ -38,7 +38,7 @@ func (s sale) elsewhere() promotion.Promotion {
 func TestEachPartOfACartIsJudgedAloneAndARepeatAlike(t *testing.T) {
 	eachSale(t, nil, func(t *testing.T, s sale) {
 		other, late := s.elsewhere(), s.Place(s.checkout(0))
-		s.Jump(timeout)
+		s.Jump(timeout + grace)
 		short, free := s.Place(apptest.Checkout(other, 0)), s.Place(s.checkout(0))
 		short.Amount, free.Amount = 1, 0
 		cart := []orders.Order{s.Place(s.charged(800, 0)), late, s.Place(apptest.Checkout(other, 0)), short, s.Buy(s.p, 0), free}

@@ -9,6 +9,7 @@ import (
 	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/nodes"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 // The clock decides what has timed out or expired, so requests apply deadlines as well as tasks.
@@ -35,11 +36,14 @@ func (c *change) readDelays(since instant.Time) (err error) {
 	return err
 }
 
-// readDelaysOf reads the delays if any of some orders is unpaid past its pay_by.
+// readDelaysOf reads the delays and the reviews if any of some orders is unpaid past its pay_by.
 func (c *change) readDelaysOf(orders []*Order) error {
 	past := slices.DeleteFunc(slices.Clone(orders), func(o *Order) bool { return o.Status != OrderUnpaid || c.now < o.PayBy })
 	if len(past) == 0 {
 		return nil
+	}
+	if err := c.readReviews(each(past, func(o *Order) *promotion.Promotion { return o.campaign })); err != nil {
+		return err
 	}
 	return c.readDelays(slices.Min(each(past, func(o *Order) instant.Time { return o.PayBy })))
 }
@@ -59,7 +63,7 @@ func (c *change) graceEnd(o *Order) instant.Time {
 
 // lapse returns when an order is cancelled if it stays unpaid, and why.
 func (c *change) lapse(o *Order) (instant.Time, Reason) {
-	if stopped := o.stoppedAt(o.campaign); stopped != 0 && stopped < c.graceEnd(o) {
+	if stopped := c.stoppedAt(o); stopped != 0 && stopped < c.graceEnd(o) {
 		return stopped, Terminated
 	}
 	return c.graceEnd(o), Timeout

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -35,7 +34,7 @@ func (c *change) expire(teams ...*Team) error {
 	if err := c.readMembers(teams...); err != nil {
 		return err
 	}
-	if err := c.readReviews(teams); err != nil {
+	if err := c.readReviews(each(teams, func(t *Team) *promotion.Promotion { return t.campaign })); err != nil {
 		return err
 	}
 	for _, t := range teams {
@@ -99,7 +98,7 @@ func (t *Team) unpaid() []*Order {
 func (c *change) waitUntil(t *Team, deadline instant.Time) instant.Time {
 	var graceEnds []instant.Time
 	for _, o := range t.unpaid() {
-		if stopped := o.stoppedAt(t.campaign); stopped == 0 || stopped >= deadline {
+		if stopped := c.stoppedAt(o); stopped == 0 || stopped >= deadline {
 			graceEnds = append(graceEnds, c.graceEnd(o))
 		}
 	}
@@ -112,43 +111,4 @@ func (c *change) waitUntil(t *Team, deadline instant.Time) instant.Time {
 		deadline = max(deadline, slices.Max(each(t.members, func(o *Order) instant.Time { return o.PaidAt })))
 	}
 	return c.delays.holds.Extend(deadline, t.CreatedAt)
-}
-
-// readReviews reads the approvals and rejections of those of the teams' campaigns that have ever been rejected.
-func (c *change) readReviews(teams []*Team) error {
-	var rejected []int64
-	for _, t := range teams {
-		if _, read := c.reviews[t.PromotionID]; !read && t.campaign.RejectedAt != 0 {
-			rejected, c.reviews[t.PromotionID] = append(rejected, t.PromotionID), nil
-		}
-	}
-	for _, what := range []events.Type{events.PromotionApproved, events.PromotionRejected} {
-		found, err := events.OfType(c.tx, what, rejected)
-		if err != nil {
-			return err
-		}
-		for _, e := range found {
-			c.reviews[e.PromotionID] = append(c.reviews[e.PromotionID], e)
-		}
-	}
-	for _, id := range rejected {
-		slices.SortFunc(c.reviews[id], func(a, b events.Event) int { return cmp.Compare(a.ID, b.ID) })
-	}
-	return nil
-}
-
-// reviewAt reports whether a campaign was approved when a time came, and when it was first rejected from then on, if it was.
-func (c *change) reviewAt(p *promotion.Promotion, at instant.Time) (approved bool, rejectedAt instant.Time) {
-	approved = p.Approved() || p.RejectedAt >= at // which must do if its events have been pruned
-	for _, e := range c.reviews[p.ID] {
-		if e.OccurredAt < at {
-			approved = e.Type == events.PromotionApproved
-		} else if e.Type == events.PromotionRejected {
-			return approved, e.OccurredAt
-		}
-	}
-	if p.RejectedAt >= at {
-		return approved, p.RejectedAt
-	}
-	return approved, 0
 }

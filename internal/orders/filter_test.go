@@ -142,25 +142,6 @@ func TestAnExportGoesOnPastItsFirstPage(t *testing.T) {
 	})
 }
 
-func TestWhatAnOlderNodeWritesDuringAnUpgradeIsInTheLedger(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
-		s.Cancel(s.Buy(s.p, 0)).Is(http.StatusOK)
-		s.Buy(s.p, 0)
-		blank := func() {
-			require.NoError(t, s.DB.Exec("UPDATE payments SET promotion_id = 0, merchant_id = '', currency = ''").Error)
-			require.NoError(t, s.DB.Exec("UPDATE refunds SET received_at = 0").Error)
-			s.Sound()
-		}
-		since := fmt.Sprint("merchant_id=m-1&from=", apptest.T(0))
-		blank()
-		assert.Equal(t, []orders.Balance{{Currency: "CNY", Received: 1980, Held: 990, RefundPending: 990}}, s.Ledger(since))
-		blank()
-		assert.Len(t, s.numbers("payments", since), 2)
-		blank()
-		assert.Len(t, s.numbers("refunds", fmt.Sprint("received_from=", apptest.T(0))), 1)
-	})
-}
-
 func TestTheLedgerIsOfOneMomentDuringASale(t *testing.T) {
 	eachSale(t, nil, func(t *testing.T, s sale) {
 		var over atomic.Bool

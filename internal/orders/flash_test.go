@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -46,13 +47,14 @@ func TestAFlashSaleOrderHasNoTeamAndIsConfirmedByItsPayment(t *testing.T) {
 
 func TestAFlashSaleOrderOfTheLastSecondKeepsItsWholeTimeToPay(t *testing.T) {
 	eachSale(t, flash, func(t *testing.T, s sale) {
+		const timeout = 5 * time.Minute
 		s.At(end - ms)
 		paid, unpaid := s.Place(s.checkout(0)), s.Place(s.checkout(0))
 		s.At(end + timeout - 2*ms)
 		require.Equal(t, promotion.Final, s.Promotion(s.p.ID).State)
 		assert.Equal(t, apptest.T(end+timeout-ms), s.Order(paid).PayBy)
 		assert.Equal(t, orders.OrderConfirmed, s.Pay(paid).Order.Status)
-		s.At(end + timeout - ms)
+		s.At(end + timeout + grace - ms)
 		s.cancelled(unpaid, orders.Timeout)
 	})
 }

@@ -33,7 +33,7 @@ func (t *modelTeam) forming() bool { return t.leader.is(orders.OrderPaid) }
 
 func (p *modelPart) refund(amount int64) {
 	if amount > 0 {
-		p.refunds = append(p.refunds, &modelRefund{amount, orders.RefundPending})
+		p.refunds = append(p.refunds, &modelRefund{amount: amount, status: orders.RefundPending})
 	}
 }
 

@@ -55,7 +55,7 @@ func TestNoticesRacingTheTimeoutPayOnceOrRefundOnce(t *testing.T) {
 	eachSale(t, nil, func(t *testing.T, s sale) {
 		seen := map[orders.Outcome]bool{}
 		for round := range 15 {
-			o, due := s.Place(s.checkout(0)), timeout*time.Duration(round+1)
+			o, due := s.Place(s.checkout(0)), (timeout+grace)*time.Duration(round+1)
 			s.Jump(due - ms)
 			outcomes := make([]orders.Outcome, 3)
 			testenv.Race(round, func() {

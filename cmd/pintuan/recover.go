@@ -1,0 +1,26 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/pintuan/pintuan/config"
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/holds"
+	"github.com/pintuan/pintuan/internal/restore"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+type recoverCmd struct{}
+
+func (recoverCmd) Run(ctx context.Context, cfg config.Config) error {
+	return withDatabase(ctx, cfg, func(db *database.DB) error {
+		if err := restore.Recover(ctx, db, holds.New(db, trigger.New(db.DB, trigger.Options{})), "command line", time.Now()); err != nil {
+			return err
+		}
+		fmt.Println("The used ids are skipped, and deadlines are held. Start the nodes.")
+		fmt.Println("Once the shop has sent again what happened after the backup, end the hold in the console, or with DELETE /api/v1/deadline-hold.")
+		return nil
+	})
+}
