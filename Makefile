@@ -8,7 +8,8 @@ build:
 
 # Serves from .run/, with an admin key that is kept there for the next time.
 run: build .run/admin.key
-	@test -e .run/pintuan.db || bin/pintuan user create --name admin --role admin --password-stdin --sqlite-path .run/pintuan.db <.run/admin.key
+	@test -e .run/pintuan.db || { bin/pintuan migrate --sqlite-path .run/pintuan.db && \
+		bin/pintuan user create --name admin --role admin --password-stdin --sqlite-path .run/pintuan.db <.run/admin.key; }
 	@echo "Admin key, and first console password of the user admin: $$(cat .run/admin.key) (also in .run/admin.key)"
 	@PINTUAN_ADMIN_KEY=$$(cat .run/admin.key) exec bin/pintuan serve --sqlite-path .run/pintuan.db
 
@@ -56,7 +57,7 @@ test-rest:
 
 # The tests of the database again, on MySQL 8.4 in place of MariaDB.
 ON_MYSQL := ./executors ./promotion ./trigger ./internal/app ./internal/audit ./internal/auth ./internal/database ./internal/jobs/... \
-	./internal/notify/webhook ./internal/orders ./internal/sheet ./internal/testing/compat ./internal/testing/manual ./internal/web/api
+	./internal/notify/webhook ./internal/orders ./internal/restore ./internal/sheet ./internal/testing/compat ./internal/testing/manual ./internal/web/api
 
 test-mysql:
 	@scripts/install mysql-8.4 rabbitmq redis

@@ -29,7 +29,7 @@ func TestTheReconcilerRearmsWhatHasLostItsTask(t *testing.T) {
 					return repaired
 				}
 				f := apptest.Campaign(apptest.T(0), apptest.T(time.Minute))
-				f.TeamTTLSeconds, f.PayTimeoutSeconds = new(int64(20)), new(int64(10))
+				f.TeamTTLSeconds, f.PayTimeoutSeconds, f.PayGraceSeconds = new(int64(20)), new(int64(8)), new(int64(2))
 				selling, stopped := n.Create(f), n.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Minute)))
 				waiting := n.Create(apptest.Campaign(apptest.T(5*time.Second), apptest.T(time.Hour)))
 				unpaid, forming, unsettled := n.Place(apptest.Checkout(selling, 0)), n.Buy(selling, 0), n.Buy(stopped, 0)
@@ -67,7 +67,7 @@ func TestATaskThatFiresTooEarlyWaitsOn(t *testing.T) {
 		n.At(0)
 		assert.Equal(t, before, n.Events(""))
 		n.Sound()
-		n.At(time.Minute)
+		n.At(2 * time.Minute) // the team's time, and the grace
 		assert.Equal(t, orders.OrderCancelled, n.Order(unpaid).Status)
 	})
 }

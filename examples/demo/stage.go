@@ -74,6 +74,9 @@ func (s *stage) setUp() error {
 }
 
 func (s *stage) startService() (err error) {
+	if _, err := s.pintuan("migrate"); err != nil {
+		return err
+	}
 	for _, role := range []string{"admin", "ops", "shop", "merchant"} {
 		args := []string{"key", "create", "--name", role, "--role", role}
 		if role == "merchant" {

@@ -104,6 +104,7 @@ func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
 		Settings:   cfg,
 	}}
 	meters.WatchWebhooks(a.Webhooks.CountDisabled)
+	meters.WatchFailingWebhooks(a.Webhooks.CountFailing)
 	meters.WatchHold(func(ctx context.Context) (bool, error) {
 		hold, err := deadlineHolds.Current(ctx)
 		return hold.Until != 0, err

@@ -27,13 +27,14 @@ func (a *App) registerJobs() {
 	}})
 
 	repairs := prometheus.NewCounter(prometheus.CounterOpts{
-		Name: "pintuan_reconciler_repairs_total", Help: "Campaigns, platform sales, teams and unpaid orders that had no task to finish them in time.",
+		Name: "pintuan_reconciler_repairs_total", Help: "Campaigns, platform sales, teams, unpaid orders and deliveries that had no task to finish them in time.",
 	})
 	a.Metrics.MustRegister(repairs)
 	a.Schedules.Register(reconcileJob, schedule.Job{Workers: 1, Run: func(ctx context.Context) (schedule.Counts, error) {
-		repaired, err := executors.Reconcile(ctx, a.DB, a.Engine)
-		repairs.Add(float64(repaired))
-		return schedule.Counts{"repaired": repaired}, trigger.Postpone(err)
+		objects, objectsErr := executors.Reconcile(ctx, a.DB, a.Engine)
+		deliveries, deliveriesErr := a.Webhooks.Repair(ctx)
+		repairs.Add(float64(objects + deliveries))
+		return schedule.Counts{"repaired": objects + deliveries}, trigger.Postpone(errors.Join(objectsErr, deliveriesErr))
 	}})
 }
 
