@@ -19,7 +19,12 @@ func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion
 		return Promotion{}, err
 	}
 	now := s.now()
-	if err := s.Obstacle(by, *p, action); err != nil {
+	err = inOrder(
+		func() error { return s.openDue(tx, now, []*Promotion{p}) },
+		func() error { return s.readFlags(tx, by, now, p) },
+		func() error { return s.obstacle(by, *p, action, now) },
+	)
+	if err != nil {
 		return Promotion{}, err
 	}
 
@@ -27,7 +32,7 @@ func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion
 	switch {
 	case action == Start:
 		err = s.start(tx, now, steps[0])
-	case action == Pause && p.PausedBySale:
+	case action == Pause && p.State == Paused:
 		err = staying.apply(tx, now, steps)
 	case action == Pause:
 		err = pausing.apply(tx, now, steps)
@@ -38,7 +43,27 @@ func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion
 			err = s.finish(tx, terminating, now, steps)
 		}
 	}
+	if err == nil && by.isOps() {
+		err = uphold(tx, now, p, action)
+	}
+	s.allowTo(by, p, now)
 	return *p, err
+}
+
+// uphold keeps a campaign's merchant from undoing an action by ops.
+func uphold(tx *gorm.DB, now Time, p *Promotion, action Action) error {
+	switch action {
+	case Start:
+		return nil
+	case Resume:
+		return clearFlags(tx, p)
+	case Pause:
+		p.PausedByOps = true
+		if err := database.UpdateIn(tx, "promotions", []int64{p.ID}, "paused_by_ops = TRUE"); err != nil {
+			return err
+		}
+	}
+	return flagSKUs(tx, now, p)
 }
 
 // start opens a campaign by hand, which moves its start to now.
@@ -48,7 +73,7 @@ func (s *Service) start(tx *gorm.DB, now Time, step Step) error {
 	if step.AnnounceAt > now { // which will never be
 		step.AnnounceAt = 0
 	}
-	conflicts, err := overlaps(tx, true, moved)
+	conflicts, err := overlaps(tx, now, true, moved)
 	if err := cmp.Or(err, conflicts.Err()); err != nil {
 		return err
 	}
@@ -72,6 +97,9 @@ func (s *Service) Delete(tx *gorm.DB, by Actor, id int64) error {
 		return err
 	}
 	now, ids := s.now(), []int64{id}
+	if err := s.overtakeTask(tx, now, p); err != nil {
+		return err
+	}
 	if p.State != Scheduled && p.State != Final {
 		return p.refuse("invalid_transition", "cannot delete a campaign that has opened and is not final")
 	}
@@ -83,6 +111,11 @@ func (s *Service) Delete(tx *gorm.DB, by Actor, id int64) error {
 		return p.refuse("invalid_transition", "cannot delete a campaign that has orders")
 	}
 
+	if by.isOps() && p.State == Scheduled { // which is to terminate it
+		if err := flagSKUs(tx, now, p); err != nil {
+			return err
+		}
+	}
 	if err := s.unschedule(tx, now, p); err != nil {
 		return err
 	}

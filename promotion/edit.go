@@ -89,7 +89,10 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 			touched = append(touched, r)
 		}
 	}
-	conflicts, err := overlaps(tx, !dryRun, where(touched, (*revision).movesSlots), unplaced...)
+	conflicts, err := overlaps(tx, now, !dryRun, where(touched, (*revision).movesSlots), unplaced...)
+	if err == nil {
+		err = s.submit(tx, by, now, all)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +157,19 @@ func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int
 // opens those whose start has come, so that the reply shows what a read would.
 func (s *Service) store(tx *gorm.DB, by Actor, now Time, revisions []*revision) error {
 	campaigns := nextOf(revisions)
+	var unopened []*Promotion
+	for _, r := range revisions {
+		if r.unopened != nil {
+			unopened = append(unopened, r.unopened)
+		}
+	}
+	if by.isOps() {
+		if err := flagStopped(tx, now, revisions); err != nil {
+			return err
+		}
+	}
 	return inOrder(
+		func() error { return s.openDue(tx, now, unopened) },
 		func() error { return storeRows(tx, revisions) },
 		func() error { return storeGoods(tx, where(revisions, (*revision).changesGoods)) },
 		func() error { return takeSlots(tx, where(revisions, (*revision).movesSlots)) },

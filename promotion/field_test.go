@@ -42,8 +42,8 @@ func TestEveryStoredOrSentFieldHasARowInTheTable(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		db := store.Open(t)
 		for table, want := range map[string][]string{
-			"promotions": names(promotion.Table(), slices.Concat(kept, []string{"folded_name", "repeats_id", "rejected_at", "once_rejected", "last_act", "sale_paused", "paused_by_sale"})...),
-			"goods":      names(promotion.GoodsTable(), "promotion_id", "position", "taken", "ordered"),
+			"promotions": names(promotion.Table(), slices.Concat(kept, []string{"folded_name", "repeats_id", "rejected_at", "once_rejected", "last_act", "sale_paused", "paused_by_sale", "paused_by_ops", "once_flagged", "zone_assumed"})...),
+			"goods":      names(promotion.GoodsTable(), "promotion_id", "position", "taken", "ordered", "stopped_by_ops"),
 		} {
 			rows, err := db.Table(table).Rows()
 			require.NoError(t, err)

@@ -78,6 +78,13 @@ func replay(p *Promotion, acts []act, log *events.Log) (r *revision, err error) 
 		if a.Action == move {
 			r.at = a.ActedAt
 		}
+		// The act finds it as it would have, had no task been late. A move of the start was judged before that came.
+		if p.DueToOpen(a.ActedAt) && a.StartsAt == p.StartsAt {
+			opening.change(p, a.ActedAt)
+			if log != nil {
+				p.record(log, opening.event, a.ActedAt, Origin{Actor: events.System, ScheduledAt: p.StartsAt}, events.Detail{})
+			}
+		}
 		what, detail, err := a.apply(p)
 		if err != nil {
 			return nil, err
@@ -161,21 +168,25 @@ func (s *Service) CatchUp(tx *gorm.DB, campaigns ...*Promotion) error {
 func storeFollowed(tx *gorm.DB, revisions []*revision) error {
 	type outcome struct {
 		State
-		startsAt, endsAt, announceAt, closedAt Time
-		cause                                  CloseCause
-		lastAct, versions                      int64
-		salePaused, pausedBySale               bool
+		startsAt, endsAt, announceAt, openedAt, closedAt Time
+		cause                                            CloseCause
+		lastAct, versions                                int64
+		salePaused, pausedBySale, pausedByOps            bool
 	}
 	alike := map[outcome][]int64{}
 	for _, r := range revisions {
 		p := r.next
-		o := outcome{p.State, p.StartsAt, p.EndsAt, p.AnnounceAt, p.ClosedAt, p.CloseCause, p.LastAct, p.Version - r.old.Version, p.SalePaused, p.PausedBySale}
+		o := outcome{p.State, p.StartsAt, p.EndsAt, p.AnnounceAt, 0, p.ClosedAt, p.CloseCause, p.LastAct, p.Version - r.old.Version, p.SalePaused, p.PausedBySale, p.PausedByOps}
+		if r.old.OpenedAt == 0 { // the others keep theirs, which differ
+			o.openedAt = p.OpenedAt
+		}
 		alike[o] = append(alike[o], p.ID)
 	}
 	for o, ids := range alike {
 		err := database.UpdateIn(tx, "promotions", ids, `status = ?, option_status = ?, starts_at = ?, ends_at = ?, announce_at = ?,
-			closed_at = ?, close_cause = ?, last_act = ?, version = version + ?, sale_paused = ?, paused_by_sale = ?`,
-			o.Status, o.OptionStatus, o.startsAt, o.endsAt, o.announceAt, o.closedAt, o.cause, o.lastAct, o.versions, o.salePaused, o.pausedBySale)
+			opened_at = COALESCE(NULLIF(opened_at, 0), ?), closed_at = ?, close_cause = ?, last_act = ?, version = version + ?,
+			sale_paused = ?, paused_by_sale = ?, paused_by_ops = ?`,
+			o.Status, o.OptionStatus, o.startsAt, o.endsAt, o.announceAt, o.openedAt, o.closedAt, o.cause, o.lastAct, o.versions, o.salePaused, o.pausedBySale, o.pausedByOps)
 		if err != nil {
 			return err
 		}

@@ -16,6 +16,8 @@ type Goods struct {
 	ListPrice int64  `json:"list_price"`
 	Quota     int64  `json:"quota"`
 	Taken     int64  `json:"taken" doc:"Units in orders that are not cancelled."`
+	// StoppedByOps is whether ops have lowered the quota to what was taken, so that only they can raise it.
+	StoppedByOps bool `json:"-"`
 }
 
 // GoodsFields is one SKU to offer.
@@ -85,7 +87,8 @@ func bySKU(all []Goods) map[string]Goods {
 func replaceGoods(old []Goods, given []GoodsFields) []Goods {
 	had, all := bySKU(old), make([]Goods, len(given))
 	for i, g := range given {
-		all[i] = Goods{g.SKU, g.Name, g.Price, *cmp.Or(g.ListPrice, &g.Price), g.quota(had[g.SKU].Quota), had[g.SKU].Taken}
+		was := had[g.SKU]
+		all[i] = Goods{g.SKU, g.Name, g.Price, *cmp.Or(g.ListPrice, &g.Price), g.quota(was.Quota), was.Taken, was.StoppedByOps}
 	}
 	return all
 }
@@ -116,7 +119,7 @@ func checkGoods(k Kind, all []Goods) (causes problem.List) {
 }
 
 // frozenGoods names the first field of each of the goods that has changed and may not.
-func (r *revision) frozenGoods(now Time) (causes problem.List) {
+func (r *revision) frozenGoods(now Time, by Actor, asApproved bool) (causes problem.List) {
 	if len(r.next.Goods) != len(r.old.Goods) {
 		return problem.List{r.old.notEditable("goods", now)}
 	}
@@ -125,9 +128,14 @@ func (r *revision) frozenGoods(now Time) (causes problem.List) {
 		frozen := slices.IndexFunc(goodsTable, func(f goodsField) bool {
 			return f.get(g) != f.get(had[g.SKU]) && !slices.Contains(f.Editable, r.old.State)
 		})
-		if frozen >= 0 {
+		switch was := had[g.SKU]; {
+		case frozen >= 0:
 			causes.Add(r.old.notEditable(goodsPath(i, goodsTable[frozen].Name), now))
-		} else if g.Quota > 0 && g.Quota < g.Taken {
+		case was.StoppedByOps && !by.isOps() && fewer(was.Quota, g.Quota):
+			causes.Add(problem.Refuse("not_editable", "was lowered by ops to stop the SKU, so only ops can raise it").At(goodsPath(i, "quota")))
+		case asApproved && fewer(g.Quota, was.Quota):
+			causes.Add(onlyOpsChange(goodsPath(i, "quota")))
+		case g.Quota > 0 && g.Quota < g.Taken:
 			causes.Add(problem.Refuse("not_editable", "cannot go below the %d taken", g.Taken).At(goodsPath(i, "quota")))
 		}
 	}

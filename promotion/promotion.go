@@ -48,6 +48,14 @@ type Promotion struct {
 	LastAct      int64 `json:"-"`
 	SalePaused   bool  `json:"-"`
 	PausedBySale bool  `json:"-"`
+	// PausedByOps is whether only ops can resume it.
+	PausedByOps bool `json:"-"`
+	// OnceFlagged is whether it has been sent to review for a flagged SKU.
+	OnceFlagged bool `json:"-"`
+	// ZoneAssumed is whether its TimeZone is a default that may not be meant, so that a repeat must name one.
+	ZoneAssumed bool `json:"-"`
+
+	hasFlaggedSKU bool // as of the moment that its merchant read it
 }
 
 // Actor is who asks for something, and why.
@@ -60,6 +68,8 @@ type Actor struct {
 
 // Sees reports whether a merchant's campaigns exist, as far as the actor knows.
 func (a Actor) Sees(merchantID string) bool { return a.MerchantID == "" || a.MerchantID == merchantID }
+
+func (a Actor) isOps() bool { return a.MerchantID == "" }
 
 // Origin is how the actor's changes are recorded.
 func (a Actor) Origin() Origin { return Origin{Actor: a.Name, Reason: a.Reason} }

@@ -116,12 +116,10 @@ func (s *Service) find(db *gorm.DB, by Actor, q *gorm.DB) ([]Promotion, error) {
 	for i := range found {
 		byID[found[i].ID] = &found[i]
 	}
-	if err := Follow(db, false, slices.Collect(maps.Values(byID))...); err != nil {
-		return nil, err
-	}
-	now := s.now()
-	for _, p := range byID {
-		s.allowTo(by, p, now)
-	}
-	return found, loadGoods(db, byID)
+	campaigns := slices.Collect(maps.Values(byID))
+	return found, inOrder(
+		func() error { return Follow(db, false, campaigns...) },
+		func() error { return loadGoods(db, byID) },
+		func() error { return s.show(db, by, campaigns) },
+	)
 }

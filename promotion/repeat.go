@@ -16,11 +16,13 @@ import (
 )
 
 // Repeat asks for a copy that starts at each firing of a cron expression, after the original's start and after now.
+// It skips the starts that the original's series has already.
 type Repeat struct {
-	Cron   string `json:"cron" maxLength:"2000" doc:"Read in the original's time_zone. It may be up to 48 expressions, parted by semicolons."`
-	Count  int64  `json:"count,omitempty" minimum:"1" maximum:"1000" doc:"How many copies. Give this or until."`
-	Until  Time   `json:"until,omitempty" doc:"The latest start of a copy."`
-	DryRun bool   `json:"dry_run,omitempty"`
+	Cron     string `json:"cron" maxLength:"2000" doc:"Read in the time_zone. It may be up to 48 expressions, parted by semicolons."`
+	Count    int64  `json:"count,omitempty" minimum:"1" maximum:"1000" doc:"How many firings, with any that are skipped. Give this or until."`
+	Until    Time   `json:"until,omitempty" doc:"The latest start of a copy."`
+	DryRun   bool   `json:"dry_run,omitempty"`
+	TimeZone string `json:"time_zone,omitempty" maxLength:"64" doc:"An IANA name, for the cron and the copies. The default is the original's, unless that is itself a default that may not be meant."`
 }
 
 // The limits of a repeat.
@@ -30,7 +32,7 @@ const (
 	maxCopiesBytes = 10 << 20
 )
 
-// starts returns those of the copies.
+// starts returns the firings.
 func (r Repeat) starts(zoneName string, after Time) (starts []Time, err error) {
 	schedules, err := r.schedules(zoneName)
 	if err != nil {
@@ -59,6 +61,16 @@ func (r Repeat) starts(zoneName string, after Time) (starts []Time, err error) {
 		return nil, problem.Field("until", "comes before the first firing")
 	}
 	return starts, nil
+}
+
+// newStarts parts the firings into those that no row of a series starts at, and the rest.
+func (r Repeat) newStarts(series *gorm.DB, zoneName string, after Time) (starts, skipped []Time, err error) {
+	if starts, err = r.starts(zoneName, after); err != nil {
+		return nil, nil, err
+	}
+	skipped = []Time{}
+	err = series.Where("starts_at IN ?", starts).Distinct().Order("starts_at").Pluck("starts_at", &skipped).Error
+	return slices.DeleteFunc(starts, func(start Time) bool { return slices.Contains(skipped, start) }), skipped, err
 }
 
 // checkSize keeps the copies small enough for their reply to be stored.
@@ -97,23 +109,33 @@ func (r Repeat) schedules(zoneName string) (schedules []*cron.Schedule, err erro
 // Repeat copies a campaign, with fresh quotas: all the copies or none. They join the original's series.
 // A refusal's Row is the number of the copy, from 1.
 func (s *Service) Repeat(tx *gorm.DB, by Actor, id int64, r Repeat) ([]Promotion, error) {
+	copies, _, err := s.RepeatWithSkipped(tx, by, id, r)
+	return copies, err
+}
+
+// RepeatWithSkipped is Repeat, and also returns the starts that the series had already.
+func (s *Service) RepeatWithSkipped(tx *gorm.DB, by Actor, id int64, r Repeat) (copies []Promotion, skipped []Time, err error) {
 	read := s.joinSeries
 	if r.DryRun {
 		read = s.Get
 	}
 	original, err := read(tx, by, id)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if original.PlatformSaleID != 0 {
-		return nil, original.refuse("not_editable", "a campaign in a platform sale cannot be repeated")
+		return nil, nil, original.refuse("not_editable", "a campaign in a platform sale cannot be repeated")
 	}
-	starts, err := r.starts(original.TimeZone, max(original.StartsAt, s.now()))
+	if original.TimeZone, err = r.zone(original.TimeZone, original.ZoneAssumed); err != nil {
+		return nil, nil, err
+	}
+	original.SeriesID = cmp.Or(original.SeriesID, id)
+	series := database.ByIndex(tx, "promotions", "promotions_series").Where("series_id = ?", original.SeriesID)
+	starts, skipped, err := r.newStarts(series, original.TimeZone, max(original.StartsAt, s.now()))
 	if err := cmp.Or(err, checkSize(original, len(starts))); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 
-	original.SeriesID = cmp.Or(original.SeriesID, id)
 	edits := make([]Edit, len(starts))
 	for i, start := range starts {
 		moved := Promotion{Terms: original.Terms, State: Scheduled}
@@ -121,11 +143,11 @@ func (s *Service) Repeat(tx *gorm.DB, by Actor, id int64, r Repeat) ([]Promotion
 		edits[i] = Edit{Fields: moved.fields(), Row: i + 1, repeats: &original}
 	}
 	outcomes, err := s.SaveAll(tx, by, edits, r.DryRun)
-	copies := make([]Promotion, len(outcomes))
+	copies = make([]Promotion, len(outcomes))
 	for i, o := range outcomes {
 		copies[i] = o.Promotion
 	}
-	return copies, err
+	return copies, skipped, err
 }
 
 // joinSeries locks a campaign, and starts a series with it unless it is in one.

@@ -101,3 +101,75 @@ func TestAPlatformSaleRepeatsWithoutItsEnrolments(t *testing.T) {
 		assert.Contains(t, cause.Message, "of this size")
 	})
 }
+
+type repeated struct {
+	Items []struct {
+		ID       int64
+		StartsAt promotion.Time `json:"starts_at"`
+		TimeZone string         `json:"time_zone"`
+	}
+	Skipped []promotion.Time
+}
+
+// eachRepeatable runs a test for campaigns and for platform sales. add creates one with some more fields, and returns its path.
+func eachRepeatable(t *testing.T, test func(t *testing.T, n *apptest.Node, add func(c apptest.Client, fields string) string)) {
+	eachNode(t, func(t *testing.T, n *apptest.Node) {
+		for path, own := range map[string]string{"/promotions": `"merchant_id": "m-1", `, "/platform-sales": ""} {
+			test(t, n, func(c apptest.Client, fields string) string {
+				reply := c.Do("POST "+path, fmt.Sprintf(`{"name": "Tea", "kind": "custom", %s%s}`, own, fields))
+				return fmt.Sprint(path, "/", apptest.Read[struct{ ID int64 }](reply).ID)
+			})
+		}
+	})
+}
+
+func TestARepeatAsksForAZoneIfTheTimesWereNotWrittenInTheDefault(t *testing.T) {
+	const inBeijing = `"starts_at": "2040-11-11T10:00:00+08:00", "ends_at": "2040-11-11T11:00:00+08:00"`
+	eachRepeatable(t, func(t *testing.T, n *apptest.Node, add func(apptest.Client, string) string) {
+		ask := func(path, more string) apptest.Reply {
+			return n.Do("POST "+path+"/repeat", `{"cron": "0 10,14,20 * * *", "count": 1`+more+`}`)
+		}
+		next := func(r apptest.Reply) string {
+			first := apptest.Read[repeated](r).Items[0]
+			return fmt.Sprint(first.StartsAt.Std().Format("15:04Z "), first.TimeZone)
+		}
+		path := add(n.Client, inBeijing)
+		n.Do("PATCH "+path, `{"version": 1, "name": "Sent back", "time_zone": "UTC"}`).Is(http.StatusOK)
+		assert.Equal(t, "time_zone", invalidField(ask(path, "")))
+		assert.Equal(t, "time_zone", invalidField(ask(path, `, "time_zone": "Beijing"`)))
+		assert.Equal(t, "06:00Z Asia/Shanghai", next(ask(path, `, "time_zone": "Asia/Shanghai", "dry_run": true`)))
+		n.Do("PATCH "+path, `{"version": 2, "time_zone": "Asia/Shanghai"}`).Is(http.StatusOK)
+		assert.Equal(t, "06:00Z Asia/Shanghai", next(ask(path, "")))
+
+		assert.Equal(t, "06:00Z Asia/Shanghai", next(ask(add(n.Peer("time-zone", "Asia/Shanghai").Client, inBeijing), "")))
+		assert.Equal(t, "time_zone", invalidField(ask(add(n.Peer("time-zone", "Asia/Tokyo").Client, inBeijing), "")))
+		assert.Equal(t, "10:00Z UTC", next(ask(add(n.Client, inBeijing+`, "time_zone": "UTC"`), "")))
+		assert.Equal(t, "10:00Z UTC", next(ask(add(n.Client, `"ends_at": "2040-11-11T03:00:00Z"`), "")))
+	})
+}
+
+func TestARepeatAsksForAZoneIfASheetGaveOnlyOffsets(t *testing.T) {
+	eachNode(t, func(t *testing.T, n *apptest.Node) {
+		p := campaignsIn(n.Do("POST /promotions/import?merchant_id=m-1", "name,sku,price,team_size,ends_at\nTea,T,1,2,2040-11-11T11:00:00+08:00"))[0]
+		assert.Equal(t, "time_zone", invalidField(repeat(n.Client, p, promotion.Repeat{Cron: "0 10 * * *", Count: 1})))
+	})
+}
+
+func TestARepeatSkipsTheStartsThatItsSeriesHas(t *testing.T) {
+	eachRepeatable(t, func(t *testing.T, n *apptest.Node, add func(apptest.Client, string) string) {
+		path := add(n.Client, fmt.Sprintf(`"ends_at": %q`, at(hour)))
+		ask := func(count int64, dryRun bool) repeated {
+			return apptest.Read[repeated](n.Do("POST "+path+"/repeat", promotion.Repeat{Cron: "@daily", Count: count, DryRun: dryRun}))
+		}
+		var twins [2]repeated
+		together(func() { twins[0] = ask(2, false) }, func() { twins[1] = ask(2, false) })
+		assert.ElementsMatch(t, [][]promotion.Time{{}, {at(day), at(2 * day)}}, [][]promotion.Time{twins[0].Skipped, twins[1].Skipped})
+		assert.Len(t, append(twins[0].Items, twins[1].Items...), 2)
+		for _, dryRun := range []bool{true, false} {
+			more := ask(3, dryRun)
+			require.Len(t, more.Items, 1)
+			assert.Equal(t, []promotion.Time{at(day), at(2 * day), at(3 * day)}, append(more.Skipped, more.Items[0].StartsAt))
+		}
+		assert.Contains(t, n.Do("POST "+path+"/repeat", `{"cron": "@daily", "count": 3}`).Body.String(), `"items":[]`)
+	})
+}

@@ -27,7 +27,18 @@ func (p *Promotion) Approved() bool { return p.Review != Pending && p.Review != 
 
 // Reviews reports whether what an actor does to a campaign is subject to review.
 func (s *Service) Reviews(by Actor, p *Promotion) bool {
-	return by.MerchantID != "" && (s.ReviewMerchants || p.PlatformSaleID != 0 || p.OnceRejected)
+	return by.MerchantID != "" && (s.ReviewMerchants || p.PlatformSaleID != 0 || p.OnceRejected || p.OnceFlagged || p.hasFlaggedSKU)
+}
+
+// submit makes those of an actor's revisions pending that ops must look at.
+func (s *Service) submit(db *gorm.DB, by Actor, now Time, revisions []*revision) error {
+	err := s.readFlags(db, by, now, nextOf(revisions)...)
+	for _, r := range revisions {
+		if p := r.next; s.Reviews(by, p) && r.needsReview() {
+			p.Review, p.ReviewReason, p.OnceFlagged = Pending, "", p.OnceFlagged || p.hasFlaggedSKU
+		}
+	}
+	return err
 }
 
 // needsReview reports whether ops must look at the revision, if it is subject to review.
@@ -41,10 +52,8 @@ func (r *revision) needsReview() bool {
 	return r.touches("goods") || slices.ContainsFunc(table, func(f Field) bool { return f.isTerm(r.old.Kind) && r.touches(f.Name) })
 }
 
-// isTerm reports whether a field decides what buyers get, or when. The texts do not.
-func (f Field) isTerm(k Kind) bool {
-	return f.Type != TextField && f.Type != LongTextField && (f.Type != MetadataField || k.traits().ruleInMetadata)
-}
+// isTerm reports whether a field decides what buyers see or get.
+func (f Field) isTerm(k Kind) bool { return f.Type != MetadataField || k.traits().ruleInMetadata }
 
 // Decision approves or rejects campaigns.
 type Decision struct {
@@ -89,6 +98,9 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 		return nil, err
 	}
 	now := s.now()
+	if err := s.openDue(tx, now, campaigns); err != nil {
+		return nil, err
+	}
 	var log events.Log
 	var revisions []*revision
 	var selling []Step
@@ -114,6 +126,12 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 	err = inOrder(
 		func() error { return storeRows(tx, revisions) },
 		func() error { return markCopies(tx, rejected) },
+		func() error {
+			if d.Verdict == Reject {
+				return flagSKUs(tx, now, campaigns...)
+			}
+			return clearFlags(tx, campaigns...)
+		},
 		func() error { return log.Write(tx) },
 		func() error { return pausing.apply(tx, now, selling) },
 		func() error {
@@ -124,13 +142,13 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 	)
 	decided := make([]Promotion, len(campaigns))
 	for i, p := range campaigns {
-		p.allow(now)
+		s.allowTo(by, p, now)
 		decided[i] = *p
 	}
 	return decided, err
 }
 
-// markCopies makes the copies that rejected campaigns have already need review too.
+// markCopies requires review for the existing copies of rejected campaigns.
 func markCopies(tx *gorm.DB, rejected []*revision) error {
 	var series []int64
 	for _, r := range rejected {

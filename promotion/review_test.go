@@ -162,7 +162,9 @@ func TestAMerchantsChangeOfTermsTakesTheApprovalAway(t *testing.T) {
 			{apptest.Campaign, promotion.Fields{LimitPerBuyer: new(int64(9))}, promotion.Pending},
 			{apptest.Custom, rule, promotion.Pending},
 			{apptest.Campaign, rule, promotion.Approved},
-			{apptest.Campaign, promotion.Fields{Name: new("Green tea"), Description: new("Fresh")}, promotion.Approved},
+			{apptest.Campaign, promotion.Fields{Name: new("Green tea")}, promotion.Pending},
+			{apptest.Campaign, promotion.Fields{Title: new("Green tea")}, promotion.Pending},
+			{apptest.Campaign, promotion.Fields{Description: new("Fresh")}, promotion.Pending},
 			{apptest.Campaign, promotion.Fields{}, promotion.Approved},
 		} {
 			assert.Equal(t, c.want, apptest.Read[promotion.Promotion](merchant.Edit(n.Create(c.of(at(hour), at(day))), c.edit)).Review, i)
@@ -212,12 +214,16 @@ func TestAnApprovalThatRacesTheStartOpensOnce(t *testing.T) {
 }
 
 func TestARejectionThatRacesTheStartEitherKeepsItShutOrIsToldOfTheOpening(t *testing.T) {
-	race(t, []string{"200 [rejected]", "409 [opened]"}, func(_ *testing.T, i int, today time.Duration, a, b *apptest.Node) string {
+	race(t, []string{"200 [rejected]", "told"}, func(_ *testing.T, i int, today time.Duration, a, b *apptest.Node) string {
 		p := create(a, today+hour, today+2*hour)
 		var reply apptest.Reply
 		testenv.Race(i, func() { reply = a.Reject(p) }, func() { b.At(today + hour) })
 		a.At(today + hour)
-		return fmt.Sprint(reply.Code, " ", history(a, p))
+		outcome := fmt.Sprint(reply.Code, " ", history(a, p))
+		if outcome == "409 [opened]" || outcome == "200 [opened rejected paused]" { // after the task, or between the start and the task
+			return "told"
+		}
+		return outcome
 	})
 }
 

@@ -17,6 +17,8 @@ type revision struct {
 	old, next *Promotion    // old is nil for a new campaign
 	changed   []string      // the fields of old that differ
 	sale      *PlatformSale // that it is enrolled in
+	// unopened is the stored campaign, if its open task is late. old is then what that task would make of it.
+	unopened *Promotion
 }
 
 // revise works an edit out. old is nil if the edit makes a new campaign.
@@ -24,23 +26,29 @@ func (s *Service) revise(by Actor, e Edit, old *Promotion, sale *PlatformSale, n
 	r := &revision{at: now, row: e.Row, old: old, sale: sale}
 	if old == nil {
 		r.next = &Promotion{Version: 1, Terms: s.newTerms(by, e, sale, now), State: Scheduled, CreatedAt: now, Review: Approved}
+		r.next.ZoneAssumed = r.next.assumesZone(e.TimeZone, e.UTCOffset)
 		if e.repeats != nil {
 			r.next.SeriesID, r.next.RepeatsID, r.next.OnceRejected = e.repeats.SeriesID, e.repeats.ID, e.repeats.OnceRejected
 		}
 		if sale != nil {
 			r.next.LastAct, r.next.SalePaused = sale.LastAct, sale.PausedAt != 0
 		}
-	} else {
-		r.next = new(*old)
-		r.next.Terms = e.over(old.Terms)
-		if e.shift != nil {
-			e.shift.move(r.next)
-		}
-		r.compare()
+		return r
 	}
-	if s.Reviews(by, r.next) && r.needsReview() {
-		r.next.Review, r.next.ReviewReason = Pending, ""
+	if old.DueToOpen(now) {
+		r.unopened, r.old = old, new(*old)
+		opening.change(r.old, now)
 	}
+	r.next = new(*r.old)
+	r.next.Terms = e.over(old.Terms)
+	if e.shift != nil {
+		e.shift.move(r.next)
+	}
+	if by.isOps() && e.Goods != nil && r.old.State != Scheduled {
+		r.markStopped()
+	}
+	r.compare()
+	r.next.ZoneAssumed = old.ZoneAssumed && !r.touches("time_zone")
 	return r
 }
 
@@ -115,13 +123,13 @@ func (s *Service) check(by Actor, e Edit, r *revision) problem.List {
 	case e.shift != nil, e.Row != 0 && !r.touches(): // these need no version
 	case e.Version == 0:
 		return problem.List{problem.Field("version", "is required")}
-	case e.Version != r.old.Version:
+	case e.Version != r.old.Version && e.Version != cmp.Or(r.unopened, r.old).Version:
 		return problem.List{r.old.versionConflict(e.Version)}
 	}
 	if !r.touches() {
 		return units
 	}
-	if frozen := r.frozen(now, s.Reviews(by, r.old)); len(frozen) > 0 {
+	if frozen := r.frozen(now, by, s.Reviews(by, r.old)); len(frozen) > 0 {
 		return append(frozen, units...)
 	}
 	return slices.Concat(r.next.check(&r.old.Terms, now), r.checkPrices(), units)
@@ -132,7 +140,9 @@ func (p *Promotion) versionConflict(given int64) problem.Cause {
 }
 
 // frozen names the changed fields that the campaign's state doesn't let change.
-func (r *revision) frozen(now Time, reviewed bool) (causes problem.List) {
+func (r *revision) frozen(now Time, by Actor, reviewed bool) (causes problem.List) {
+	// No review will see the changes of one that has opened and is approved.
+	asApproved := reviewed && r.old.State != Scheduled && r.old.Approved()
 	for _, f := range table {
 		switch {
 		case !r.touches(f.Name):
@@ -142,8 +152,8 @@ func (r *revision) frozen(now Time, reviewed bool) (causes problem.List) {
 			causes.Add(r.old.notEditable(f.Name, now))
 		case f.FromSale && r.old.PlatformSaleID != 0:
 			causes.Add(setBySale(f.Name))
-		case f.Type == MetadataField && f.isTerm(r.old.Kind) && reviewed && r.old.State != Scheduled:
-			causes.Add(r.old.notEditable(f.Name, now))
+		case asApproved && (f.Name != "ends_at" || r.next.EndsAt > r.old.EndsAt):
+			causes.Add(onlyOpsChange(f.Name))
 		}
 	}
 	switch {
@@ -151,13 +161,17 @@ func (r *revision) frozen(now Time, reviewed bool) (causes problem.List) {
 	case r.old.Over(now):
 		causes.Add(r.old.notEditable("goods", now))
 	case r.old.State != Scheduled:
-		causes.Add(r.frozenGoods(now)...)
+		causes.Add(r.frozenGoods(now, by, asApproved)...)
 	}
 	return causes
 }
 
 func (p *Promotion) notEditable(path string, now Time) problem.Cause {
 	return problem.Refuse("not_editable", "cannot change in a campaign that is %s", p.phase(now)).At(path)
+}
+
+func onlyOpsChange(path string) problem.Cause {
+	return problem.Refuse("not_editable", "is as ops approved it: once the campaign has opened, its merchant can only raise a quota or end it sooner, and ops can change the rest").At(path)
 }
 
 // own marks causes as the revision's.

@@ -39,11 +39,20 @@ func givenTwice(id int64) problem.Cause { return problem.Value("campaign %d is g
 // GetAll returns those of some campaigns that exist and the actor sees, by id.
 func (s *Service) GetAll(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
 	found, err := load(db, by, ids)
+	if err != nil {
+		return nil, err
+	}
+	return found, s.show(db, by, slices.Collect(maps.Values(found)))
+}
+
+// show fills in what an actor may do with campaigns that have been read with their goods.
+func (s *Service) show(db *gorm.DB, by Actor, campaigns []*Promotion) error {
 	now := s.now()
-	for _, p := range found {
+	err := s.readFlags(db, by, now, campaigns...)
+	for _, p := range campaigns {
 		s.allowTo(by, p, now)
 	}
-	return found, err
+	return err
 }
 
 // load reads those of some campaigns that the actor sees, with their goods, as their platform sales have them.

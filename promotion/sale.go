@@ -25,6 +25,8 @@ type PlatformSale struct {
 
 	// LastAct is the last that its campaigns are to follow.
 	LastAct int64 `json:"-"`
+	// ZoneAssumed is as in a [Promotion].
+	ZoneAssumed bool `json:"-"`
 }
 
 // SaleTerms are what ops choose of a platform sale.

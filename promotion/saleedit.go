@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
@@ -16,31 +17,47 @@ import (
 func (s *Service) CreateSale(tx *gorm.DB, by Actor, f SaleFields) (PlatformSale, error) {
 	now, defaults := s.now(), Defaults(GroupBuy)
 	sales := []PlatformSale{{SaleTerms: f.over(SaleTerms{Kind: defaults.Kind, TimeZone: cmp.Or(s.TimeZone, defaults.TimeZone), StartsAt: now})}}
+	sales[0].ZoneAssumed = sales[0].common().assumesZone(f.TimeZone, f.UTCOffset)
 	err := addSales(tx, by, now, sales, false)
 	return sales[0], err
 }
 
 // RepeatSale is [Service.Repeat] for a platform sale. The copies have no campaigns.
 func (s *Service) RepeatSale(tx *gorm.DB, by Actor, id int64, r Repeat) ([]PlatformSale, error) {
-	original, err := s.GetSale(tx, id)
+	copies, _, err := s.RepeatSaleWithSkipped(tx, by, id, r)
+	return copies, err
+}
+
+// RepeatSaleWithSkipped is RepeatSale, and also returns the starts that the series had already.
+func (s *Service) RepeatSaleWithSkipped(tx *gorm.DB, by Actor, id int64, r Repeat) (copies []PlatformSale, skipped []Time, err error) {
+	if err = by.checkOps().Err(); err == nil && !r.DryRun {
+		err = lockSaleTerms(tx, database.Exclusive) // so that a repeat sees the copies of the one before it
+	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	now := s.now()
-	starts, err := r.starts(original.TimeZone, max(original.StartsAt, now))
+	original, err := s.GetSale(tx, id)
+	if err == nil {
+		original.TimeZone, err = r.zone(original.TimeZone, original.ZoneAssumed)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	now, series := s.now(), cmp.Or(original.SeriesID, id)
+	starts, skipped, err := r.newStarts(tx.Table("platform_sales").Where("series_id = ?", series), original.TimeZone, max(original.StartsAt, now))
 	if err := cmp.Or(err, checkSize(original, len(starts))); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	series, copies := cmp.Or(original.SeriesID, id), make([]PlatformSale, len(starts))
+	copies = make([]PlatformSale, len(starts))
 	for i, start := range starts {
 		by := start - original.StartsAt
 		moved := SaleFields{StartsAt: &start, EndsAt: new(original.EndsAt + by), EnrolUntil: new(original.EnrolUntil + by)}
 		copies[i] = PlatformSale{SaleTerms: moved.over(original.SaleTerms), SeriesID: series}
 	}
 	if err := addSales(tx, by, now, copies, r.DryRun); err != nil || r.DryRun || original.SeriesID != 0 {
-		return copies, err
+		return copies, skipped, err
 	}
-	return copies, database.UpdateIn(tx, "platform_sales", []int64{id}, "series_id = ?", series)
+	return copies, skipped, database.UpdateIn(tx, "platform_sales", []int64{id}, "series_id = ?", series)
 }
 
 // addSales checks new sales, and unless it is a dry run stores them.
@@ -87,10 +104,11 @@ func (s *Service) EditSale(tx *gorm.DB, by Actor, id int64, e SaleEdit) (sale Pl
 	}
 	sale = old
 	sale.SaleTerms = e.over(old.SaleTerms)
+	sale.ZoneAssumed = old.ZoneAssumed && sale.TimeZone == old.TimeZone
 	if err := s.checkSaleEdit(tx, by, e.Version, &old, sale.SaleTerms); err != nil || sale.SaleTerms == old.SaleTerms {
 		return sale, 0, err
 	}
-	if moved, err = judgeSale(tx, &old, sale.SaleTerms); err != nil {
+	if moved, err = judgeSale(tx, s.now(), &old, sale.SaleTerms); err != nil {
 		return sale, 0, err
 	}
 	sale.Version++
@@ -134,14 +152,18 @@ func (s *Service) checkSaleEdit(tx *gorm.DB, by Actor, version int64, old *Platf
 	case next.Kind != old.Kind:
 		return problem.Refuse("not_editable", "cannot change").At("kind")
 	}
-	// The rows decide what has begun, since another node's clock may be ahead of this one.
+	// The rows decide what has begun, since another node's clock may be ahead of this one. An approved campaign has
+	// also opened if only its task is late, or if it has yet to follow a pause that came after the start.
+	opened := gorm.Expr("(opened_at <> 0 OR review = ? AND closed_at = 0 AND (? OR ? AND last_act < ?))",
+		Approved, old.PausedAt == 0 && old.StartsAt <= now, old.PausedAt >= old.StartsAt, old.LastAct)
 	for _, begun := range []struct {
-		field, condition string
-		matters          bool
+		field     string
+		condition clause.Expr
+		matters   bool
 	}{
-		{"starts_at", "opened_at <> 0", next.StartsAt != old.StartsAt},
-		{"announce_at", "opened_at <> 0", next.AnnounceAt != old.AnnounceAt && next.StartsAt == old.StartsAt},
-		{"ends_at", "closed_at >= ends_at", next.EndsAt != old.EndsAt && old.EndsAt < now+instant.Minute},
+		{"starts_at", opened, next.StartsAt != old.StartsAt},
+		{"announce_at", opened, next.AnnounceAt != old.AnnounceAt && next.StartsAt == old.StartsAt},
+		{"ends_at", gorm.Expr("closed_at >= ends_at"), next.EndsAt != old.EndsAt && old.EndsAt < now+instant.Minute},
 	} {
 		if !begun.matters {
 			continue

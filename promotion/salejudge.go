@@ -12,11 +12,11 @@ const mostOffenders = 1000
 
 // judgeSale refuses new terms that some of a sale's campaigns could not have, or else counts those that they move.
 // The database does the work, so that no campaign is read into memory.
-func judgeSale(tx *gorm.DB, old *PlatformSale, next SaleTerms) (moved int64, err error) {
+func judgeSale(tx *gorm.DB, now Time, old *PlatformSale, next SaleTerms) (moved int64, err error) {
 	var causes problem.List
 	unfinished := enrolled(tx, old.ID).Where("closed_at = 0").Session(&gorm.Session{})
 	if next.StartsAt < old.StartsAt || next.EndsAt > old.EndsAt {
-		if causes, err = inTheWay(unfinished, next); err != nil {
+		if causes, err = inTheWay(unfinished, max(next.StartsAt, now), next.EndsAt); err != nil {
 			return 0, err
 		}
 	}
@@ -35,7 +35,7 @@ func judgeSale(tx *gorm.DB, old *PlatformSale, next SaleTerms) (moved int64, err
 }
 
 // inTheWay returns a conflict for each of some campaigns' goods that another holds in a window.
-func inTheWay(campaigns *gorm.DB, window SaleTerms) (causes problem.List, err error) {
+func inTheWay(campaigns *gorm.DB, from, to Time) (causes problem.List, err error) {
 	var found []struct {
 		ID, Other int64
 		SKU       string
@@ -44,9 +44,9 @@ func inTheWay(campaigns *gorm.DB, window SaleTerms) (causes problem.List, err er
 	err = campaigns.Select("promotions.id, other.promotion_id AS other, goods.sku, goods.position").
 		Joins(database.InOrder(campaigns)+" goods ON goods.promotion_id = promotions.id").
 		Joins(database.InOrder(campaigns)+" "+database.Indexed(campaigns, "slots other", "slots_sku")+" ON other.merchant_id = promotions.merchant_id AND other.sku = goods.sku").
-		Where("other.ends_at > ? AND other.starts_at < ? AND other.platform_sale_id <> promotions.platform_sale_id", window.StartsAt, window.EndsAt).
+		Where("other.ends_at > ? AND other.starts_at < ? AND other.platform_sale_id <> promotions.platform_sale_id", from, to).
 		Where(`other.platform_sale_id = 0 OR (
-			SELECT s.ends_at > ? AND s.starts_at < ? AND s.terminated_at = 0 FROM platform_sales s WHERE s.id = other.platform_sale_id)`, window.StartsAt, window.EndsAt).
+			SELECT s.ends_at > ? AND s.starts_at < ? AND s.terminated_at = 0 FROM platform_sales s WHERE s.id = other.platform_sale_id)`, from, to).
 		Limit(mostOffenders).Scan(&found).Error
 	for _, f := range found {
 		cause := skuConflict(f.SKU, f.Other).At(goodsPath(f.Position, "sku"))

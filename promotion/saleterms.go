@@ -21,6 +21,8 @@ type SaleFields struct {
 	AnnounceAt      *Time   `json:"announce_at,omitempty" doc:"Unless it is given, it moves with the start. An empty string removes it."`
 	EnrolUntil      *Time   `json:"enrol_until,omitempty" doc:"When enrolment closes to merchants. The default is the start, which it then follows."`
 	MaxPricePercent *int64  `json:"max_price_percent,omitempty" minimum:"0" maximum:"100" doc:"The highest price, as a share of the list price. The default, 0, is none."`
+	// UTCOffset is as in [Fields].
+	UTCOffset int `json:"-"`
 }
 
 // over returns t with the fields set.

@@ -57,7 +57,7 @@ func lockMerchants(tx *gorm.DB, ids []string) error {
 // not free, in the table or among the revisions. It overlooks the stored slots
 // of the revisions themselves and of the campaigns to ignore. With hold, no platform
 // sale can move into the way before the transaction ends.
-func overlaps(tx *gorm.DB, hold bool, revisions []*revision, ignore ...int64) (conflicts problem.List, err error) {
+func overlaps(tx *gorm.DB, now Time, hold bool, revisions []*revision, ignore ...int64) (conflicts problem.List, err error) {
 	wanted := map[string][]slot{}
 	for _, r := range revisions {
 		wanted[r.next.MerchantID] = append(wanted[r.next.MerchantID], r.slots()...)
@@ -84,7 +84,9 @@ func overlaps(tx *gorm.DB, hold bool, revisions []*revision, ignore ...int64) (c
 		return nil, err
 	}
 	for _, s := range others {
-		wanted[s.MerchantID] = append(wanted[s.MerchantID], s)
+		if s.EndsAt > now { // or else it is free, however late its close task
+			wanted[s.MerchantID] = append(wanted[s.MerchantID], s)
+		}
 	}
 	for _, slots := range wanted {
 		conflicts.Add(clashes(slots)...)

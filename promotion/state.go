@@ -59,7 +59,7 @@ var (
 	ending      = transition{"", []State{Selling, Paused}, Final, events.PromotionClosed, Ended}
 	missing     = transition{"", []State{Scheduled}, Final, events.PromotionClosed, Missed}
 	lapsing     = transition{"", []State{Scheduled, Selling, Paused}, Final, events.PromotionClosed, NotApproved}
-	// staying makes the pause of its platform sale a campaign's own.
+	// staying makes a pause someone else's: that of a platform sale the campaign's own, or a merchant's that of ops.
 	staying = transition{Pause, []State{Paused}, Paused, events.PromotionPaused, ""}
 
 	actions = []transition{opening, pausing, resuming, terminating}
@@ -79,8 +79,12 @@ func (p *Promotion) DueToOpen(now Time) bool {
 
 func (p *Promotion) allow(now Time) {
 	p.AllowedActions = []Action{}
+	state := p.State
+	if p.DueToOpen(now) { // an action opens it first
+		state = Selling
+	}
 	for _, t := range actions {
-		from := slices.Contains(t.from, p.State) || t.action == Pause && p.PausedBySale
+		from := slices.Contains(t.from, state) || t.action == Pause && p.PausedBySale
 		shut := t.to == Selling && p.Held() || t.action == Start && p.PlatformSaleID != 0
 		if from && !shut && !p.Over(now) {
 			p.AllowedActions = append(p.AllowedActions, t.action)
@@ -91,15 +95,24 @@ func (p *Promotion) allow(now Time) {
 // allowTo is allow for what one actor is shown.
 func (s *Service) allowTo(by Actor, p *Promotion, now Time) {
 	p.allow(now)
-	if s.Reviews(by, p) {
-		p.AllowedActions = slices.DeleteFunc(p.AllowedActions, func(a Action) bool { return a == Start })
+	if by.isOps() && p.State == Paused && !p.PausedByOps && !p.PausedBySale && !p.Over(now) {
+		p.AllowedActions = slices.Insert(p.AllowedActions, 0, Pause)
 	}
+	p.AllowedActions = slices.DeleteFunc(p.AllowedActions, func(a Action) bool {
+		return a == Start && s.Reviews(by, p) || a == Resume && p.PausedByOps && !by.isOps()
+	})
 }
 
 // Obstacle returns the refusal that an actor's action on a campaign would meet now, apart from other campaigns' SKUs.
 func (s *Service) Obstacle(by Actor, p Promotion, action Action) error {
-	now := s.now()
-	p.allow(now)
+	return s.obstacle(by, p, action, s.now())
+}
+
+func (s *Service) obstacle(by Actor, p Promotion, action Action, now Time) error {
+	if p.DueToOpen(now) {
+		opening.change(&p, now)
+	}
+	s.allowTo(by, &p, now)
 	starts := action == Start && p.State == Scheduled && !p.Over(now)
 	resumes := action == Resume && p.State == Paused && !p.Over(now)
 	switch {
@@ -109,6 +122,8 @@ func (s *Service) Obstacle(by Actor, p Promotion, action Action) error {
 		return p.refuse("not_approved", "the campaign is not approved")
 	case starts && s.Reviews(by, &p):
 		return p.refuse("not_approved", "starting now changes the times that were approved: edit the start, and wait for the review")
+	case resumes && p.PausedByOps && !by.isOps():
+		return p.refuse("paused_by_ops", "ops have paused the campaign, so only ops can resume it")
 	case resumes && p.SalePaused:
 		return p.refuse("invalid_transition", "the campaign's platform sale is paused")
 	case !slices.Contains(p.AllowedActions, action):

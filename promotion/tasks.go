@@ -22,6 +22,8 @@ func (s *Service) schedule(tx *gorm.DB, now Time, revisions []*revision) error {
 		case r.next.DueToOpen(now):
 		case r.old == nil:
 			added = append(added, task)
+		case task.Executor != r.old.NextTask().Executor: // it has opened on its way through its sale's acts
+			moved, dropped = append(moved, task), append(dropped, r.old.NextTask())
 		case !task.Due.Equal(r.old.NextTask().Due):
 			moved = append(moved, task)
 		}
@@ -50,6 +52,17 @@ func (s *Service) openDue(tx *gorm.DB, now Time, campaigns []*Promotion) error {
 		return err
 	}
 	return s.Open(tx, now, due...)
+}
+
+// overtakeTask opens or closes a locked campaign whose task is late.
+func (s *Service) overtakeTask(tx *gorm.DB, now Time, p *Promotion) error {
+	if p.State == Final || !p.Over(now) {
+		return s.openDue(tx, now, []*Promotion{p})
+	}
+	if err := s.unschedule(tx, now, p); err != nil {
+		return err
+	}
+	return s.Close(tx, now, Step{p, Origin{Actor: events.System, ScheduledAt: p.EndsAt}})
 }
 
 // drop cancels those of some tasks that are scheduled.

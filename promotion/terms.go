@@ -37,7 +37,7 @@ type Fields struct {
 	Description       *string       `json:"description,omitempty"`
 	StartsAt          *Time         `json:"starts_at,omitempty" doc:"At most a minute ago. The default is now."`
 	EndsAt            *Time         `json:"ends_at,omitempty" doc:"Required. The first instant at which nothing is sold, up to ten years and a month ahead."`
-	TimeZone          *string       `json:"time_zone,omitempty" doc:"An IANA name, for display. The default is PINTUAN_TIME_ZONE."`
+	TimeZone          *string       `json:"time_zone,omitempty" doc:"An IANA name, for display and for repeats. The default is PINTUAN_TIME_ZONE."`
 	AnnounceAt        *Time         `json:"announce_at,omitempty" doc:"From when the storefront may show the coming price; not after the start. An empty string removes it."`
 	RemindSeconds     *int64        `json:"remind_seconds,omitempty" doc:"How long before the start, and the end, to send an event. The default, 0, is never."`
 	TeamSize          *int64        `json:"team_size,omitempty" doc:"Required of a group-buy, from 2."`
@@ -51,6 +51,9 @@ type Fields struct {
 	Currency          *string       `json:"currency,omitempty" doc:"An ISO 4217 code. The default is CNY."`
 	Metadata          *Metadata     `json:"metadata,omitempty" doc:"The shop's own, of up to 8 KiB. It replaces the whole object."`
 	Goods             []GoodsFields `json:"goods,omitempty" maxItems:"1000" doc:"Required, unless the kind is custom. It replaces the whole list."`
+	// UTCOffset is the one that a new campaign's times were written with, in seconds. If no TimeZone
+	// is given and the default has another offset, a repeat asks for the zone.
+	UTCOffset int `json:"-"`
 }
 
 const (

@@ -111,7 +111,7 @@ func (t transition) times(now Time) (openedAt, closedAt Time) {
 func (t transition) change(p *Promotion, now Time) {
 	openedAt, closedAt := t.times(now)
 	p.State, p.OpenedAt, p.ClosedAt, p.CloseCause = t.to, cmp.Or(p.OpenedAt, openedAt), closedAt, t.cause
-	p.Version, p.PausedBySale = p.Version+1, false
+	p.Version, p.PausedBySale, p.PausedByOps = p.Version+1, false, false
 }
 
 // apply is every transition's write: one update guarded by the stored state, and the events.
@@ -123,7 +123,7 @@ func (t transition) apply(tx *gorm.DB, now Time, steps []Step) error {
 	}
 	for part := range slices.Chunk(steps, database.Chunk) {
 		result := tx.Exec("UPDATE "+database.Keyed(tx, "promotions")+`
-			SET status = ?, option_status = ?, version = version + 1, paused_by_sale = FALSE,
+			SET status = ?, option_status = ?, version = version + 1, paused_by_sale = FALSE, paused_by_ops = FALSE,
 				opened_at = COALESCE(NULLIF(opened_at, 0), ?), closed_at = ?, close_cause = ?
 			WHERE id IN ? AND (status, option_status) IN ?`, t.to.Status, t.to.OptionStatus, openedAt, closedAt, t.cause, stepIDs(part), from)
 		if result.Error != nil {

@@ -1,8 +1,10 @@
 package audit
 
 // windows are the slots that are in force, each with its own times or its platform sale's.
+// A slot that had ended by the last event is free, though a late close task has yet to delete it.
 const windows = `SELECT l.promotion_id, l.merchant_id, l.sku, COALESCE(s.starts_at, l.starts_at) AS starts_at, COALESCE(s.ends_at, l.ends_at) AS ends_at
-	FROM slots l LEFT JOIN platform_sales s ON s.id = l.platform_sale_id WHERE COALESCE(s.terminated_at, 0) = 0`
+	FROM slots l LEFT JOIN platform_sales s ON s.id = l.platform_sale_id WHERE COALESCE(s.terminated_at, 0) = 0
+	AND COALESCE(s.ends_at, l.ends_at) > COALESCE((SELECT occurred_at FROM events ORDER BY id DESC LIMIT 1), 0)`
 
 // campaigns are the rules of kinds, of review and of platform sales.
 var campaigns = []invariant{{
@@ -12,6 +14,12 @@ var campaigns = []invariant{{
 }, {
 	"campaign %[1]d is selling, but is not approved or its platform sale is paused",
 	`SELECT id FROM promotions WHERE status = 'UNDERWAY' AND (review <> 'APPROVED' OR sale_paused)`,
+}, {
+	"campaign %[1]d is paused by ops, but sells or would resume with its platform sale",
+	`SELECT id FROM promotions WHERE paused_by_ops AND (option_status <> 'CAN_OPEN' OR paused_by_sale)`,
+}, {
+	"campaign %[1]d, SKU %[2]q: ops have stopped it, but it has no limit",
+	`SELECT promotion_id AS id, sku AS name FROM goods WHERE stopped_by_ops AND quota = 0`,
 }, {
 	"campaign %[1]d does not have the kind, the times or the state of its platform sale, %[3]d",
 	`SELECT p.id, p.platform_sale_id AS has FROM promotions p LEFT JOIN platform_sales s ON s.id = p.platform_sale_id

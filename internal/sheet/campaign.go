@@ -113,6 +113,7 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 	old := stored[edit.ID]
 	if edit.ID == 0 {
 		edit.Fields, old = defaults, &promotion.Promotion{Terms: promotion.Defaults(promotion.GroupBuy)}
+		edit.UTCOffset = c[0].UTCOffset
 	}
 	for _, col := range termColumns {
 		f := columns[col]

@@ -223,7 +223,7 @@ func (v *values) price(c cell, col column, currencyCode string) (int64, error) {
 }
 
 // instant reads a start or an end. A zone in the column's header comes before the row's.
-func (v *values) instant(e *entry, c cell, col column, zone *time.Location) (_ instant.Time, err error) {
+func (v *values) instant(e *entry, c cell, col column, zone *time.Location) (at instant.Time, err error) {
 	if unit := v.headings[col].unit; unit != "" {
 		if zone, err = v.zone(cell{Text: unit}); err != nil {
 			return 0, problem.Value("has %.40q in its header, which is not a time zone such as Asia/Shanghai", unit)
@@ -237,10 +237,12 @@ func (v *values) instant(e *entry, c cell, col column, zone *time.Location) (_ i
 	case err != nil:
 		return 0, err
 	case col == colEnd:
-		return w.End(zone)
+		at, err = w.End(zone)
 	default:
-		return w.Start(zone)
+		at, err = w.Start(zone)
 	}
+	e.UTCOffset = cmp.Or(e.UTCOffset, int(w.Shown.Sub(at.Std()).Round(time.Second).Seconds()))
+	return at, err
 }
 
 func (v *values) wallTime(c cell) (parse.WallTime, error) {

@@ -89,6 +89,8 @@ func (objectSchema) Schema(huma.Registry) *huma.Schema {
 }
 
 func describeTypes(registry huma.Registry) {
+	registry.RegisterTypeAlias(reflect.TypeFor[written[promotion.Fields]](), reflect.TypeFor[promotion.Fields]())
+	registry.RegisterTypeAlias(reflect.TypeFor[written[promotion.SaleFields]](), reflect.TypeFor[promotion.SaleFields]())
 	registry.RegisterTypeAlias(reflect.TypeFor[promotion.Metadata](), reflect.TypeFor[objectSchema]())
 	registry.RegisterTypeAlias(reflect.TypeFor[instant.Time](), reflect.TypeFor[instantSchema]())
 }

@@ -50,10 +50,12 @@ func (s *server) counted(ctx context.Context, sale promotion.PlatformSale, err e
 
 func (s *server) createSale(ctx context.Context, in *struct {
 	Idempotent
-	Body promotion.SaleFields
+	Body written[promotion.SaleFields]
 }) (countedSale, error) {
-	return once(ctx, s, in.Idempotent, createSaleOperation, in.Body, func(tx *gorm.DB) (created countedSale, err error) {
-		created.PlatformSale, err = s.Promotions.CreateSale(tx, actor(ctx, ""), in.Body)
+	fields := in.Body.fields
+	fields.UTCOffset = in.Body.offset
+	return once(ctx, s, in.Idempotent, createSaleOperation, fields, func(tx *gorm.DB) (created countedSale, err error) {
+		created.PlatformSale, err = s.Promotions.CreateSale(tx, actor(ctx, ""), fields)
 		return created, err
 	})
 }
@@ -137,9 +139,9 @@ func (s *server) editSale(ctx context.Context, in *struct {
 	return edited, err
 }
 
-func (s *server) repeatSale(ctx context.Context, in *repetition) (list[promotion.PlatformSale], error) {
-	return once(ctx, s, in.Idempotent, repeatSaleOperation, in, func(tx *gorm.DB) (copies list[promotion.PlatformSale], err error) {
-		copies.Items, err = s.Promotions.RepeatSale(tx, actor(ctx, ""), in.ID, in.Body)
+func (s *server) repeatSale(ctx context.Context, in *repetition) (repeated[promotion.PlatformSale], error) {
+	return once(ctx, s, in.Idempotent, repeatSaleOperation, in, func(tx *gorm.DB) (copies repeated[promotion.PlatformSale], err error) {
+		copies.Items, copies.Skipped, err = s.Promotions.RepeatSaleWithSkipped(tx, actor(ctx, ""), in.ID, in.Body)
 		return copies, err
 	})
 }

@@ -44,10 +44,12 @@ func withWarnings(p promotion.Promotion, err error) (savedPromotion, error) {
 
 func (s *server) createPromotion(ctx context.Context, in *struct {
 	Idempotent
-	Body promotion.Fields
+	Body written[promotion.Fields]
 }) (savedPromotion, error) {
-	return withWarnings(once(ctx, s, in.Idempotent, createOperation, in.Body, func(tx *gorm.DB) (promotion.Promotion, error) {
-		return s.Promotions.Save(tx, actor(ctx, ""), promotion.Edit{Fields: in.Body})
+	fields := in.Body.fields
+	fields.UTCOffset = in.Body.offset
+	return withWarnings(once(ctx, s, in.Idempotent, createOperation, fields, func(tx *gorm.DB) (promotion.Promotion, error) {
+		return s.Promotions.Save(tx, actor(ctx, ""), promotion.Edit{Fields: fields})
 	}))
 }
 
@@ -191,9 +193,14 @@ type repetition struct {
 	Body promotion.Repeat
 }
 
-func (s *server) repeatPromotion(ctx context.Context, in *repetition) (list[promotion.Promotion], error) {
-	return once(ctx, s, in.Idempotent, repeatOperation, in, func(tx *gorm.DB) (copies list[promotion.Promotion], err error) {
-		copies.Items, err = s.Promotions.Repeat(tx, actor(ctx, ""), in.ID, in.Body)
+type repeated[T any] struct {
+	Items   []T            `json:"items"`
+	Skipped []instant.Time `json:"skipped" doc:"The starts that the series had already."`
+}
+
+func (s *server) repeatPromotion(ctx context.Context, in *repetition) (repeated[promotion.Promotion], error) {
+	return once(ctx, s, in.Idempotent, repeatOperation, in, func(tx *gorm.DB) (copies repeated[promotion.Promotion], err error) {
+		copies.Items, copies.Skipped, err = s.Promotions.RepeatWithSkipped(tx, actor(ctx, ""), in.ID, in.Body)
 		return copies, err
 	})
 }

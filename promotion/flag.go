@@ -1,0 +1,100 @@
+package promotion
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+)
+
+// When ops stop a campaign, its SKUs are flagged, so that its merchant cannot simply list them again.
+// A flag belongs to the merchant's SKU, and so outlives the campaign.
+
+const flagLifetime = 30 * 24 * instant.Hour
+
+type flag struct {
+	MerchantID, SKU string
+	ExpiresAt       Time
+}
+
+func (flag) TableName() string { return "flagged_skus" }
+
+// flagSKUs flags the goods of some campaigns.
+func flagSKUs(tx *gorm.DB, now Time, campaigns ...*Promotion) error {
+	var flags []flag
+	for _, p := range campaigns {
+		for _, g := range p.Goods {
+			flags = append(flags, flag{p.MerchantID, g.SKU, now + flagLifetime})
+		}
+	}
+	slices.SortFunc(flags, func(a, b flag) int { return cmp.Or(cmp.Compare(a.MerchantID, b.MerchantID), cmp.Compare(a.SKU, b.SKU)) })
+	renew := clause.OnConflict{Columns: []clause.Column{{Name: "merchant_id"}, {Name: "sku"}}, DoUpdates: clause.AssignmentColumns([]string{"expires_at"})}
+	return database.Insert(tx.Clauses(renew), slices.Compact(flags))
+}
+
+// clearFlags undoes flagSKUs.
+func clearFlags(tx *gorm.DB, campaigns ...*Promotion) error {
+	skus := map[string][]string{}
+	for _, p := range campaigns {
+		skus[p.MerchantID] = appendSKUs(skus[p.MerchantID], p)
+	}
+	merchants, err := database.FindIn[string](tx.Model(&flag{}).Distinct("merchant_id").Order("merchant_id"), "merchant_id", slices.Collect(maps.Keys(skus)))
+	for _, id := range merchants {
+		if err == nil {
+			err = database.EachIn(tx.Where("merchant_id = ?", id), "sku", skus[id], func(q *gorm.DB) *gorm.DB { return q.Delete(&flag{}) })
+		}
+	}
+	return err
+}
+
+func appendSKUs(skus []string, p *Promotion) []string {
+	for _, g := range p.Goods {
+		skus = append(skus, g.SKU)
+	}
+	return skus
+}
+
+// readFlags notes which of a merchant's scheduled campaigns have a flagged SKU. It asks the database
+// only where the answer decides whether the actor's changes need review.
+func (s *Service) readFlags(db *gorm.DB, by Actor, now Time, campaigns ...*Promotion) error {
+	var skus []string
+	for _, p := range campaigns {
+		if !by.isOps() && p.State == Scheduled && !s.Reviews(by, p) {
+			skus = appendSKUs(skus, p)
+		}
+	}
+	flagged, err := database.FindIn[string](db.Model(&flag{}).Select("sku").Where("merchant_id = ? AND expires_at > ?", by.MerchantID, now), "sku", skus)
+	slices.Sort(flagged)
+	for _, p := range campaigns {
+		p.hasFlaggedSKU = p.State == Scheduled && slices.ContainsFunc(p.Goods, func(g Goods) bool { _, found := slices.BinarySearch(flagged, g.SKU); return found })
+	}
+	return err
+}
+
+// markStopped notes the SKUs that an edit by ops stops, or lets sell again. As no quota is 0, the lowest is 1 while nothing is taken.
+func (r *revision) markStopped() {
+	had := bySKU(r.old.Goods)
+	for i, g := range r.next.Goods {
+		if was := had[g.SKU]; g.Quota != was.Quota {
+			r.next.Goods[i].StoppedByOps = fewer(g.Quota, was.Quota) && (was.StoppedByOps || g.Quota <= max(g.Taken, 1))
+		}
+	}
+}
+
+// flagStopped flags the campaigns in which edits by ops stop a SKU, and the SKUs that they remove before the start.
+func flagStopped(tx *gorm.DB, now Time, revisions []*revision) error {
+	var stopped []*Promotion
+	for _, r := range where(revisions, func(r *revision) bool { return r.old != nil && r.changesGoods() }) {
+		p, has := *r.old, bySKU(r.next.Goods)
+		if !slices.ContainsFunc(p.Goods, func(g Goods) bool { return has[g.SKU].StoppedByOps && !g.StoppedByOps }) {
+			p.Goods = slices.DeleteFunc(slices.Clone(p.Goods), func(g Goods) bool { _, kept := has[g.SKU]; return kept })
+		}
+		stopped = append(stopped, &p)
+	}
+	return flagSKUs(tx, now, stopped...)
+}
