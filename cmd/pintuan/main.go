@@ -28,6 +28,7 @@ type cli struct {
 	Migrate migrateCmd `cmd:"" help:"Create or upgrade the tables, as serve does when it starts."`
 	Check   checkCmd   `cmd:"" help:"Verify the invariants on a live database, and name each breach."`
 	Backup  backupCmd  `cmd:"" help:"Copy a live SQLite database to a new file."`
+	Recover recoverCmd `cmd:"" help:"Make a restored database safe to serve: skip the used ids, and hold the deadlines."`
 	Import  importCmd  `cmd:"" help:"Bring in another scheduler's jobs."`
 	Key     keyCmd     `cmd:"" help:"Manage API keys."`
 	User    userCmd    `cmd:"" help:"Manage the people who sign in to the console."`
