@@ -66,12 +66,13 @@ func sale(ctx context.Context, t *trial) (sample, error) {
 	return got, t.sound(ctx)
 }
 
-// timeOutAt moves the deadlines of the n orders that [trial.fill] made, with their tasks.
+// timeOutAt moves the ends of the graces of the n orders that [trial.fill] made, with their tasks.
 func (t *trial) timeOutAt(ctx context.Context, deadline time.Time, n int) error {
 	db := t.db.WithContext(ctx)
 	err := errors.Join(
 		t.process.stop(),
-		db.Exec("UPDATE orders SET deadline = ?", instant.Of(deadline)).Error,
+		db.Exec("DELETE FROM nodes").Error, // or the time that this takes would be an outage, and hold the timeouts
+		db.Exec("UPDATE orders SET deadline = ? - grace", instant.Of(deadline)).Error,
 		db.Exec("DELETE FROM trigger_tasks WHERE executor = ?", orders.TimeoutExecutor).Error)
 	if err != nil {
 		return err
