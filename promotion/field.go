@@ -75,6 +75,14 @@ func (f Field) In(k Kind) bool { return f.only == nil || f.only(k) }
 // Derived reports whether the field's default depends on the other terms. To leave such a field blank is not to give it zero.
 func (f Field) Derived() bool { return f.derive != nil }
 
+// DefaultIn returns the value that the field takes among some terms, if a new campaign leaves it out.
+func (f Field) DefaultIn(t *Terms) Value {
+	if f.derive == nil {
+		return f.Default
+	}
+	return f.derive(t)
+}
+
 // Get returns the value of one of the [Table]'s fields.
 func (f Field) Get(t *Terms) Value { return f.place.get(t) }
 
@@ -136,7 +144,7 @@ func (f Fields) overDefaults(t Terms) Terms {
 	t = f.over(t)
 	for _, field := range table {
 		if _, given := field.Given(&f); !given && field.Derived() && field.In(t.Kind) {
-			field.place.put(&t, field.derive(&t))
+			field.place.put(&t, field.DefaultIn(&t))
 		}
 	}
 	return t
