@@ -163,7 +163,7 @@ func headlines(db *gorm.DB, after, end int64) *gorm.DB {
 
 // feed starts a query of the events after a cursor, in order.
 func feed(db *gorm.DB, after int64) *gorm.DB {
-	return database.ByIndex(db, "events", "events_seq").Where("seq > ?", after).Order("seq")
+	return database.ByIndex(db, "events", events.FeedIndex).Where("seq > ?", after).Order("seq")
 }
 
 // headline is as much of an event as decides who gets it.
