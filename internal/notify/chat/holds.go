@@ -11,17 +11,17 @@ const holdPage = "/deadline-hold"
 
 var (
 	heldByOps = topic{
-		phrase{"%[1]s has held the deadlines until %[3]s. Unpaid orders do not time out meanwhile, and teams do not expire.", "%[1]s 已暂缓截止时间至 %[3]s，期间未支付订单不会超时，拼团不会到期。"},
-		phrase{"The deadlines have been held %[2]d times by %[1]s, the last time until %[3]s.", "%[1]s %[2]d 次暂缓截止时间，最近一次至 %[3]s。"}, holdPage}
+		phrase{"%[1]s has held the deadlines until %[3]s. Unpaid orders do not time out meanwhile, and teams do not expire.", "%[1]s 已暂缓到期，直至 %[3]s，期间未支付订单不会超时，拼团不会到期。"},
+		phrase{"The deadlines have been held %[2]d times by %[1]s, the last time until %[3]s.", "%[1]s %[2]d 次暂缓到期，最近一次至 %[3]s。"}, holdPage}
 	heldAfterOutage = topic{
-		phrase{"After an outage, the deadlines of earlier orders and teams are held until %[3]s, so that delayed payment notices still count.", "服务中断后，此前的订单和拼团的截止时间已暂缓至 %[3]s，以便延迟的支付通知仍然有效。"},
-		phrase{"After %[2]d outages, the deadlines of earlier orders and teams are held until %[3]s.", "服务 %[2]d 次中断后，此前的订单和拼团的截止时间已暂缓至 %[3]s。"}, holdPage}
+		phrase{"After an outage, the deadlines of earlier orders and teams are held until %[3]s, so that delayed payment notices still count.", "服务中断后，此前的订单和拼团已暂缓到期，直至 %[3]s，以便延迟的支付通知仍然有效。"},
+		phrase{"After %[2]d outages, the deadlines of earlier orders and teams are held until %[3]s.", "服务 %[2]d 次中断后，此前的订单和拼团已暂缓到期，直至 %[3]s。"}, holdPage}
 	heldAfterRestore = topic{
-		phrase{"The database was restored, and the deadlines have been held since %[3]s. Compare its payments with the shop's, and then end the hold.", "数据库已从备份恢复，截止时间自 %[3]s 起暂缓，请与商城核对支付记录后结束暂缓。"},
-		phrase{"The database was restored %[2]d times, and the deadlines have been held since %[3]s. Compare its payments with the shop's, and then end the hold.", "数据库已 %[2]d 次从备份恢复，截止时间自 %[3]s 起暂缓，请与商城核对支付记录后结束暂缓。"}, holdPage}
+		phrase{"The database was restored, and the deadlines have been held since %[3]s. Compare its payments with the shop's, and then end the hold.", "数据库已从备份恢复，自 %[3]s 起暂缓到期，请与商城核对支付记录后结束暂缓。"},
+		phrase{"The database was restored %[2]d times, and the deadlines have been held since %[3]s. Compare its payments with the shop's, and then end the hold.", "数据库已 %[2]d 次从备份恢复，自 %[3]s 起暂缓到期，请与商城核对支付记录后结束暂缓。"}, holdPage}
 	holdEnded = topic{
-		phrase{"The hold on deadlines that began at %[3]s has ended.", "自 %[3]s 开始的截止时间暂缓已结束。"},
-		phrase{"%[2]d holds on deadlines have ended. The last began at %[3]s.", "%[2]d 次截止时间暂缓已结束，最近一次开始于 %[3]s。"}, holdPage}
+		phrase{"The hold on deadlines that began at %[3]s has ended.", "自 %[3]s 开始的暂缓到期已结束。"},
+		phrase{"%[2]d holds on deadlines have ended. The last began at %[3]s.", "%[2]d 次暂缓到期已结束，最近一次开始于 %[3]s。"}, holdPage}
 )
 
 func holdNews(e events.Event) news {
