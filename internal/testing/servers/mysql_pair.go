@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // MySQLPair is a primary and its semi-synchronous replica: no commit shows, or
@@ -36,6 +37,16 @@ func StartMySQLPair(dir string) (*MySQLPair, error) {
 		return nil, err
 	}
 	return p, p.Mend(ctx)
+}
+
+// StartLaggingPair is [StartMySQLPair] with a replica that applies each commit only after a lag.
+func StartLaggingPair(dir string, lag time.Duration) (*MySQLPair, error) {
+	p, err := StartMySQLPair(dir)
+	if err != nil {
+		return nil, err
+	}
+	delay := p.other.words(fmt.Sprint("CHANGE REPLICATION SOURCE TO SOURCE_DELAY = ", int(lag.Seconds())))
+	return p, p.other.Exec(context.Background(), "STOP REPLICA", delay, "START REPLICA")
 }
 
 // startOther starts an empty server, read-only to all but root.
@@ -114,10 +125,7 @@ func (p *MySQLPair) Mend(ctx context.Context) error {
 	if err := p.other.Exec(ctx, p.other.words(source), "START REPLICA"); err != nil {
 		return err
 	}
-	done, err := p.Primary.row(ctx, map[bool]string{true: "SELECT @@gtid_binlog_pos AS done", false: "SELECT @@gtid_executed AS done"}[p.Primary.mariaDB])
-	if err == nil {
-		err = p.other.applies(ctx, done["done"])
-	}
+	err := p.CatchUp(ctx)
 	if err == nil {
 		err = p.Primary.Exec(ctx, p.Primary.words("SET GLOBAL rpl_semi_sync_source_enabled = ON"))
 	}
@@ -129,6 +137,18 @@ func (p *MySQLPair) Mend(ctx context.Context) error {
 	}
 	return err
 }
+
+// CatchUp waits until the replica has applied all that the primary has committed so far.
+func (p *MySQLPair) CatchUp(ctx context.Context) error {
+	done, err := p.Primary.row(ctx, map[bool]string{true: "SELECT @@gtid_binlog_pos AS done", false: "SELECT @@gtid_executed AS done"}[p.Primary.mariaDB])
+	if err != nil {
+		return err
+	}
+	return p.other.applies(ctx, done["done"])
+}
+
+// Replica returns the server that is not the primary.
+func (p *MySQLPair) Replica() *MySQL { return p.other }
 
 // Kill ends them both.
 func (p *MySQLPair) Kill() {
