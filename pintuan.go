@@ -31,6 +31,7 @@ type Service struct {
 
 // Open connects to the database, migrates it and wires a node. Start the settings
 // from those of [config.Load], which has the defaults. It waits for no broker.
+// It refuses to migrate while nodes of an earlier release are running.
 func Open(ctx context.Context, cfg config.Config) (*Service, error) {
 	if err := cfg.Check(); err != nil {
 		return nil, err

@@ -25,7 +25,7 @@ var openInSQL = []string{
 	`UPDATE trigger_tasks FORCE INDEX (PRIMARY) SET live = NULL, state = 'DONE', due_at = @now, woken_by = 'timer', started_at = @now
 	WHERE id BETWEEN @firstTask AND @lastTask AND executor = 'promotion.open' AND live = 1`,
 
-	`INSERT INTO events (type, occurred_at, actor, reason, scheduled_at, woken_by, merchant_id, promotion_id, team_id, order_no, refund_id, data)
+	`INSERT INTO events (type, occurred_at, actor, reason, scheduled_at, woken_by, merchant_id, promotion_id, team_id, order_no, refund, data)
 	SELECT 'promotion.opened', @now, 'system', '', starts_at, 'timer', merchant_id, id, 0, '', 0,
 		CONCAT('{"id":', id, ',"version":', version, ',"merchant_id":"', merchant_id, '","kind":"', kind, '","platform_sale_id":0,"name":', JSON_QUOTE(name),
 		',"title":"","description":"","starts_at":"', @time, '","ends_at":"', @time, '","time_zone":"UTC","announce_at":null,"remind_seconds":0,"team_size":3,',
@@ -34,7 +34,7 @@ var openInSQL = []string{
 		'","closed_at":null,"review":"APPROVED","review_reason":"","series_id":0}')
 	FROM promotions WHERE id BETWEEN @first AND @last`,
 
-	`INSERT INTO trigger_tasks (executor, task_key, live, state, version, scheduled_at, due_at, params, failures, last_error, woken_by, node, started_at)
+	`INSERT INTO trigger_tasks (executor, task_key, live, state, version, scheduled_at, due_at, params, failures, error, woken_by, node, started_at)
 	SELECT 'promotion.close', id, 1, 'SCHEDULED', 1, ends_at, ends_at, '', 0, '', '', 'a-host-name:12345', 0
 	FROM promotions WHERE id BETWEEN @first AND @last`,
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -15,67 +16,72 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
-	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// lastRelease is the commit that docs/operations.md tells how to upgrade from.
-const lastRelease = "50151c6"
+// The releases, by their commits.
+const firstRelease, lastRelease = "50151c6", "8c5c5a6"
 
-// buildRelease builds a commit of this repository, and returns the binary.
-func buildRelease(t *testing.T, commit string) string {
-	if exec.Command("git", "cat-file", "-e", commit+"^{commit}").Run() != nil {
-		t.Skipf("THE UPGRADE IS NOT TESTED: git finds no commit %s to build the last release from; run `git fetch --unshallow`, or test in a full clone", commit)
+// buildWith runs a script that builds pintuan into the folder "$1".
+func buildWith(script string) func(testing.TB) programs {
+	return testenv.Shared(func(dir string) (programs, error) {
+		if said, err := exec.Command("sh", "-ec", script, "sh", dir).CombinedOutput(); err != nil {
+			return "", fmt.Errorf("%w\n%s", err, said)
+		}
+		return programs(dir), nil
+	})
+}
+
+func buildCommit(commit string) func(testing.TB) programs {
+	build := buildWith(`git -C .. archive ` + commit + ` | tar -x -C "$1" && go -C "$1" build -buildvcs=false -o pintuan ./cmd/pintuan`)
+	return func(t testing.TB) programs {
+		if exec.Command("git", "cat-file", "-e", commit+"^{commit}").Run() != nil {
+			t.Skipf("THE UPGRADE IS NOT TESTED: git finds no commit %s to build that release from; run `git fetch --unshallow`, or test in a full clone", commit)
+		}
+		return build(t)
 	}
-	dir := t.TempDir()
-	const script = `git -C .. archive "$1" | tar -x -C "$2" && go -C "$2" build -buildvcs=false -o pintuan ./cmd/pintuan`
-	said, err := exec.Command("sh", "-c", script, "sh", commit, dir).CombinedOutput()
-	require.NoError(t, err, "%s", said)
-	return filepath.Join(dir, "pintuan")
 }
 
-// till counts what buyers have paid, as the ledger should.
-type till struct {
-	t    *testing.T
-	want orders.Balance
+// The builds of other releases. The next one is the present code with one more migration.
+var (
+	firstBuild, lastBuild = buildCommit(firstRelease), buildCommit(lastRelease)
+	nextBuild             = buildWith(`cd ..
+		printf -- '-- +goose Up\nALTER TABLE orders ADD COLUMN gift BOOLEAN;\n' >"$1/next.sql"
+		printf '{"Replace": {"sql/mysql/09999_next.sql": "%s", "sql/sqlite/09999_next.sql": "%s"}}' "$1/next.sql" "$1/next.sql" >"$1/overlay.json"
+		go build -overlay "$1/overlay.json" -o "$1" ./cmd/pintuan`)
+)
+
+// runOther starts a command of another release.
+func (s site) runOther(build func(testing.TB) programs, args ...string) *process {
+	return launch(s.t, s.settings, "", append([]string{filepath.Join(string(build(s.t)), "pintuan")}, args...)...)
 }
 
-// team fills one. Each order is placed on one node and paid on the other, and every request is repeated across them.
-func (s *till) team(p promotion.Promotion, a, b *node) {
-	var team int64
-	for _, pair := range [][2]*node{{a, b}, {b, a}} {
-		checkout := apptest.Checkout(p, team)
-		o := pair[0].Place(checkout)
-		pair[1].Do("POST /orders", checkout).Is(http.StatusOK)
-		require.Equal(s.t, orders.Accepted, pair[1].Pay(o).Outcome)
-		require.Equal(s.t, orders.Accepted, pair[0].Pay(o).Outcome)
-		team = o.TeamID
-		s.want.Received += o.Amount
-		s.want.Earned += o.Amount
+// unmigrated opens the site's database as it is.
+func (s site) unmigrated() *database.DB {
+	db, err := database.Open(s.t.Context(), s.store.MySQLDSN, s.store.SQLitePath)
+	require.NoError(s.t, err)
+	s.t.Cleanup(func() { require.NoError(s.t, db.Close()) })
+	return db
+}
+
+// contents returns every row of every table.
+func contents(t *testing.T, db *database.DB) map[string]string {
+	tables, err := db.Migrator().GetTables()
+	require.NoError(t, err)
+	all := map[string]string{}
+	for _, table := range tables {
+		var rows []map[string]any
+		require.NoError(t, db.Table(table).Find(&rows).Error)
+		text, err := json.Marshal(rows)
+		require.NoError(t, err)
+		all[table] = string(text)
 	}
-	require.EqualValues(s.t, "SUCCEEDED", a.Team(team).Status)
-}
-
-// late lets an order of one node time out, and pays it on the other.
-func (s *till) late(a, b *node) {
-	f := apptest.Campaign(in(0), in(time.Hour))
-	f.PayTimeoutSeconds = new(int64(1))
-	p := a.Create(f)
-	b.opening(p)
-	o := a.Place(apptest.Checkout(p, 0))
-	testenv.Until(s.t, "the order times out", func() bool { return b.Order(o).CancelReason == "timeout" })
-	require.Equal(s.t, orders.RefundRequested, b.Pay(o).Outcome)
-	require.Equal(s.t, orders.RefundRequested, a.Pay(o).Outcome)
-	require.Len(s.t, a.Refunds(o), 1)
-	s.want.Received += o.Amount
-	s.want.RefundPending += o.Amount
+	return all
 }
 
 // webhook creates one, and returns the way to ask whether it has been sent an event.
@@ -92,111 +98,142 @@ func (n *node) webhook() (heard func(events.Event) bool) {
 	return func(e events.Event) bool { _, ok := ids.Load(e.ID); return ok }
 }
 
-// The steps are those of "Upgrade" in docs/operations.md.
-func TestTheLastReleaseIsUpgradedWhileItSells(t *testing.T) {
+func TestARunningNodeOfTheLastReleaseCannotWriteToAMigratedDatabase(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		s := newSite(t, store)
+		old, db := listening(s.runOther(lastBuild, "serve")).healthy(), s.unmigrated()
+		heard := old.webhook()
+		old.executor("tick", func(*http.Request) {})
+		old.Do("PUT /schedules/every-second", `{"executor": "tick", "cron": "* * * * * ?"}`).Is(http.StatusCreated)
+		p := old.campaign(0)
+		leader, leaver := old.Buy(p, 0), old.Buy(p, 0)
+		unpaid := old.Place(apptest.Checkout(p, leader.TeamID))
+		old.Cancel(leaver).Is(http.StatusOK)
+		refund := old.Refunds(leaver)[0]
+
+		t.Log("A new node does not migrate beside it, and a backup does not migrate at all.")
+		require.Regexp(t, "from version 10 to .* nodes of an earlier release are running on it: stop them .* `pintuan migrate`", s.run("serve").fails())
+		if store.SQLitePath != "" {
+			s.run("backup", filepath.Join(t.TempDir(), "backup.db")).succeeds()
+		}
+		require.Equal(t, 10, number(t, db, "SELECT MAX(version_id) FROM migrations"))
+		second := old.Place(apptest.Checkout(p, 0))
+
+		t.Log("After migrate it writes nothing, whatever it is asked.")
+		s.run("migrate").succeeds()
+		migrated := time.Now()
+		testenv.Until(t, "the old node is not ready", func() bool { return old.Do("GET //readyz").Code == http.StatusServiceUnavailable })
+		before := contents(t, db)
+		for request, body := range map[string]any{
+			"POST /orders": apptest.Checkout(p, 0),
+			"POST /orders/" + second.OrderNo + "/cancel":      "",
+			"POST /orders/" + unpaid.OrderNo + "/payments":    fmt.Sprintf(`{"payment_id": "p-1", "amount": %d}`, unpaid.Amount),
+			fmt.Sprintf("POST /refunds/%d/result", refund.ID): `{"succeeded": true}`,
+			"POST /promotions": apptest.Campaign(in(time.Hour), in(2*time.Hour)),
+			fmt.Sprintf("POST /promotions/%d/pause", p.ID): "",
+			"POST /platform-sales":                         apptest.Sale(promotion.FlashSale, in(time.Hour), in(2*time.Hour)),
+			"POST /keys":                                   `{"name": "x", "role": "ops"}`,
+			"POST /webhooks":                               `{"url": "http://127.0.0.1:1"}`,
+			"DELETE /webhooks/1":                           "",
+			"PUT /executors/other":                         `{}`,
+			"POST /executors/tick/heartbeat":               `{"url": "http://127.0.0.1:1"}`,
+			"PUT /schedules/by-hand":                       `{"executor": "tick", "manual": true}`,
+			"POST /schedules/every-second/run":             "",
+			"PUT /tasks/tick/later":                        `{"run_at": "2099-01-01T00:00:00Z"}`,
+		} {
+			assert.Equal(t, http.StatusInternalServerError, old.Do(request, body).Code, request)
+		}
+		signIn, err := http.PostForm("http://"+old.address+"/sign-in", url.Values{"user": {"admin"}, "password": {"a guess"}})
+		require.NoError(t, err)
+		require.NoError(t, signIn.Body.Close())
+		require.Equal(t, before, contents(t, db))
+		require.Contains(t, s.runOther(lastBuild, "serve").fails(), "written by a newer release")
+
+		t.Log("A new node finishes what the old one began.")
+		testenv.Until(t, "the gap is long enough for a hold", func() bool { return time.Since(migrated) > 11*time.Second })
+		fresh := s.serve()
+		require.Equal(t, 1, number(t, db, "SELECT COUNT(*) FROM deadline_holds WHERE cause = 'outage'"))
+		require.Equal(t, orders.Accepted, fresh.Pay(unpaid).Outcome)
+		fresh.Do(fmt.Sprintf("POST /refunds/%d/result", refund.ID), `{"succeeded": true}`).Is(http.StatusOK)
+		require.Equal(t, []orders.Balance{{Currency: "CNY", Received: 3 * leader.Amount, Earned: 2 * leader.Amount, Refunded: leaver.Amount}}, fresh.Ledger(""))
+		var written []events.Event
+		require.NoError(t, db.Find(&written).Error)
+		testenv.Until(t, "the webhook has every event", func() bool {
+			return !slices.ContainsFunc(written, func(e events.Event) bool { return !heard(e) })
+		})
+		s.sound()
+	})
+}
+
+func TestNodesThatStartTogetherUpgradeTheDatabaseOfAStoppedRelease(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		s := newSite(t, store)
+		old := listening(s.runOther(lastBuild, "serve")).healthy()
+		unpaid := old.Place(apptest.Checkout(old.campaign(0), 0))
+		old.kill()
+		for _, n := range s.cluster() {
+			require.Equal(t, orders.Accepted, n.Pay(unpaid).Outcome)
+		}
+		require.Zero(t, number(t, s.unmigrated(), "SELECT COUNT(*) FROM webhooks"))
+		s.sound()
+	})
+}
+
+func TestNothingMigratesBesideARunningNodeOfTheFirstRelease(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		s := newSite(t, store)
+		if store.MySQLDSN != "" {
+			s = s.with(settings{"MYSQL_DSN": store.MySQLDSN + "?auto_increment_increment=1"}) // which that release needs
+		}
+		old := listening(s.runOther(firstBuild, "serve")).healthy()
+		for _, command := range []string{"serve", "migrate"} {
+			require.Contains(t, s.run(command).fails(), "nodes of an earlier release are running on it: stop them")
+		}
+		leader := old.Buy(old.campaign(0), 0)
+		old.stop()
+		s.run("migrate").succeeds()
+		require.Equal(t, []orders.Balance{{Currency: "CNY", Received: leader.Amount, Held: leader.Amount}}, s.serve().Ledger(""))
+		s.sound()
+	})
+}
+
+func TestTheNextReleasesMigrationPutsARunningNodeOutOfService(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		s := newSite(t, store)
+		n := s.serve()
+		p := n.campaign(0)
+		require.Contains(t, s.runOther(nextBuild, "serve").fails(), "nodes of an earlier release are running on it")
+		unpaid := n.Place(apptest.Checkout(p, 0))
+
+		s.runOther(nextBuild, "migrate").succeeds()
+		n.Do("POST /orders", apptest.Checkout(p, 0)).Refused(http.StatusServiceUnavailable, "unavailable")
+		n.Do("GET /orders").Refused(http.StatusServiceUnavailable, "unavailable")
+		n.Do("GET //readyz").Is(http.StatusServiceUnavailable)
+		n.Do("GET //healthz").Is(http.StatusOK)
+		n.logs("this node is out of service: the database was written by a newer release")
+		require.Contains(t, s.run("serve").fails(), "written by a newer release")
+
+		next := listening(s.runOther(nextBuild, "serve")).healthy()
+		require.Equal(t, orders.Accepted, next.Pay(unpaid).Outcome)
+		n.stop()
+	})
+}
+
+func TestAWaitForTheMigrationLockIsLoggedAndEnds(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, testenv.MySQL(t))
-	released, before := buildRelease(t, lastRelease), s.with(settings{"MYSQL_DSN": s.store.MySQLDSN + "?auto_increment_increment=1"})
-	db, err := database.Open(t.Context(), s.store.MySQLDSN, "") // which does not migrate
+	pool, err := s.unmigrated().DB.DB()
 	require.NoError(t, err)
-	defer db.Close()
-	sold := till{t, orders.Balance{Currency: "CNY"}}
+	holder, err := pool.Conn(t.Context())
+	require.NoError(t, err)
+	defer holder.Close()
+	var id int
+	require.NoError(t, holder.QueryRowContext(t.Context(), "SELECT CONNECTION_ID(), GET_LOCK(CONCAT('trigger:', CRC32(DATABASE())), 0)").Scan(&id, new(int)))
 
-	t.Log("The old node serves alone.")
-	old := listening(launch(t, before.settings, "", released, "serve")).healthy()
-	heard, ticks := old.webhook(), old.executor("tick", func(*http.Request) {})
-	spec := schedule.Spec{Executor: "tick", Timing: schedule.Timing{Cron: "* * * * * ?"}, Overlap: schedule.Allow}
-	old.Do("PUT /schedules/every-second", spec).Is(http.StatusCreated)
-	firings := map[instant.Time]string{}
-	ticking := func() {
-		for now, last := in(0), instant.Time(0); last <= now; {
-			c := testenv.Receive(t, ticks)
-			require.Contains(t, []string{"", c.id}, firings[c.ScheduledAt], "a second firing for %s", c.ScheduledAt)
-			firings[c.ScheduledAt], last = c.id, c.ScheduledAt
-		}
-	}
-	first := old.campaign(0)
-	old.opening(first)
-	sold.team(first, old, old)
-	sold.late(old, old)
-	leader := old.Buy(first, 0)
-	unpaid := old.Place(apptest.Checkout(first, leader.TeamID))
-	ticking()
-
-	t.Log("It sells throughout the migration, and could not start again after it.")
-	migration := s.run("migrate")
-	for migrating := true; migrating; {
-		select {
-		case <-migration.exited:
-			migrating = false
-		default:
-		}
-		sold.team(first, old, old)
-	}
-	migration.succeeds()
-	require.Contains(t, launch(t, before.settings, "", released, "serve").fails(), "written by a newer release")
-
-	t.Log("Both serve.")
-	fresh := s.serve()
-	for _, pair := range [][2]*node{{old, fresh}, {fresh, old}} {
-		a, b := pair[0], pair[1]
-		var p promotion.Promotion
-		testenv.Until(t, "the node opens a campaign of its own", func() bool {
-			p = a.campaign(time.Second)
-			return b.opening(p).WokenBy != "" && a.ran(opener(t, db, p.ID)) // a slow create opens it with no task
-		})
-		sold.team(p, a, b)
-		sold.late(a, b)
-	}
-	ticking()
-	s.sound()
-
-	old.executor("by-old", func(*http.Request) {})
-	fresh.executor("by-new", func(*http.Request) {})
-	require.Equal(t, []struct{ Name string }{{"by-new"}}, apptest.All[struct{ Name string }](fresh.Client, "/audit-log"))
-
-	t.Log("The old node stops, and the new one finishes what it began.")
-	inherited := old.campaign(2 * time.Second)
-	old.stop()
-	fresh.opening(inherited)
-	require.Equal(t, orders.Accepted, fresh.Pay(unpaid).Outcome)
-	ticking()
-
-	t.Log("What is new may now be used.")
-	flash := fresh.Create(apptest.FlashSale(in(0), in(time.Hour)))
-	fresh.opening(flash)
-	sale := fresh.CreateSale(apptest.Sale(promotion.FlashSale, in(30*time.Minute), in(time.Hour))).PlatformSale
-	merchant := fresh.WithKey(apptest.Read[auth.Key](
-		fresh.Do("POST /keys", `{"name": "tea", "role": "merchant", "merchant_id": "m-1"}`)).Secret)
-	approved, unreviewed := merchant.Create(apptest.Enrolment(sale)), merchant.Create(apptest.Enrolment(sale))
-	fresh.Approve(approved).Is(http.StatusOK)
-	fresh.EditSale(fresh.Sale(sale.ID).PlatformSale, promotion.SaleFields{StartsAt: new(in(time.Second))}).Is(http.StatusOK)
-	fresh.opening(fresh.Promotion(approved.ID))
-	fresh.Do("POST /orders", apptest.Checkout(unreviewed, 0)).Is(http.StatusConflict)
-	for _, o := range []orders.Order{leader, unpaid, fresh.Buy(flash, 0), fresh.Buy(approved, 0)} {
-		sold.want.Received += o.Amount
-		sold.want.Earned += o.Amount
-	}
-
-	t.Log("Nothing is lost or doubled.")
-	require.Equal(t, []orders.Balance{sold.want}, fresh.Ledger(""))
-	s.sound()
-	testenv.Until(t, "every event is in the feed", func() bool { return number(t, db, "SELECT COUNT(*) FROM events WHERE seq = 0") == 0 })
-	feed := apptest.All[events.Event](fresh.Client, "/events")
-	testenv.Until(t, "the webhook has every event", func() bool {
-		return !slices.ContainsFunc(feed, func(e events.Event) bool { return !heard(e) })
-	})
-	count := func(from string, args ...any) int {
-		return number(t, db, "SELECT COUNT(*) FROM "+fmt.Sprintf(from, args...))
-	}
-	for what, rows := range map[events.Type]string{
-		events.PromotionOpened: "promotions WHERE status = 'UNDERWAY'",
-		events.OrderPlaced:     "orders",
-		events.OrderConfirmed:  "orders WHERE status = 'CONFIRMED'",
-		events.OrderCancelled:  "orders WHERE status = 'CANCELLED'",
-		events.RefundRequested: "refunds",
-	} {
-		assert.Equal(t, count("%s", rows), count("events WHERE type = '%s'", what), what)
-	}
-	assert.Equal(t, len(feed), count("deliveries"))
+	impatient := s.with(settings{"MYSQL_DSN": s.store.MySQLDSN + "?lock_wait_timeout=2"})
+	require.Contains(t, impatient.run("migrate").fails(), fmt.Sprintf("migration lock: the server's connection %d still holds it after 2 s", id))
+	patient := s.run("serve")
+	patient.logs(fmt.Sprintf(`"waiting for the migration lock" held_by_connection=%d`, id))
+	require.NoError(t, holder.QueryRowContext(t.Context(), "SELECT RELEASE_ALL_LOCKS()").Scan(new(int)))
+	listening(patient).healthy()
 }

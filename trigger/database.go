@@ -114,14 +114,14 @@ func lock(tx *gorm.DB, ids []int64, wait bool) ([]row, error) {
 
 // scan reads whole rows. gorm's own scan would be a sixth of the node's work in a burst.
 func scan(q *gorm.DB) (all []row, err error) {
-	rows, err := q.Select("id, executor, task_key, live, state, version, scheduled_at, due_at, params, failures, last_error, woken_by, node, started_at").Rows()
+	rows, err := q.Select("id, executor, task_key, live, state, version, scheduled_at, due_at, params, failures, error, woken_by, node, started_at").Rows()
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
 	var r row
 	fields := []any{&r.ID, &r.Executor, &r.TaskKey, &r.Live, (*string)(&r.State), &r.Version, &r.ScheduledAt, &r.DueAt,
-		&r.Params, &r.Failures, &r.LastError, (*string)(&r.WokenBy), &r.Node, &r.StartedAt}
+		&r.Params, &r.Failures, &r.Error, (*string)(&r.WokenBy), &r.Node, &r.StartedAt}
 	for rows.Next() {
 		if err := rows.Scan(fields...); err != nil {
 			return nil, err

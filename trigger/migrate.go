@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 
 	"github.com/pressly/goose/v3"
 	"gorm.io/gorm"
@@ -30,7 +31,9 @@ type Migrations struct {
 
 // Migrate creates or upgrades the engine's tables, whose names start with
 // "trigger_", and then applies the caller's own series, if any. Each migration
-// is applied once, however many processes call it together.
+// is applied once, however many processes call it together. On MySQL they take
+// turns by a lock. A wait for it is logged to [slog.Default], and fails after two
+// minutes, or after the session's lock_wait_timeout if that is shorter.
 func Migrate(ctx context.Context, db *gorm.DB, more ...Migrations) error {
 	pool, err := db.DB()
 	if err != nil {
@@ -63,7 +66,7 @@ func (m Migrations) apply(ctx context.Context, db *gorm.DB, pool *sql.DB) error 
 		// then refuse the database for ever.
 		var versions int64
 		if db.Migrator().HasTable(m.Table) && db.Table(m.Table).Count(&versions).Error == nil && versions == 0 {
-			if err := db.Migrator().DropTable(m.Table); err != nil {
+			if err := db.Exec("INSERT INTO ? (version_id, is_applied) VALUES (0, TRUE)", clause.Table{Name: m.Table}).Error; err != nil {
 				return err
 			}
 		}
@@ -107,22 +110,42 @@ func (m Migrations) apply(ctx context.Context, db *gorm.DB, pool *sql.DB) error 
 	}
 }
 
-// lockSchema takes a lock that the server drops if this process dies. Such
-// locks are server-wide, hence the database in the name.
+// schemaLock names the lock. Such locks are server-wide, hence the database in the name.
+const schemaLock = "CONCAT('trigger:', CRC32(DATABASE()))"
+
+// lockSchema takes a lock that the server drops if this process dies.
 func lockSchema(ctx context.Context, pool *sql.DB) (unlock func(), err error) {
-	const name = "CONCAT('trigger:', CRC32(DATABASE()))"
 	conn, err := pool.Conn(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for locked := false; !locked; {
-		if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK("+name+", 5)").Scan(&locked); err != nil {
-			return nil, errors.Join(err, conn.Close())
-		}
+	if err := awaitLock(ctx, conn); err != nil {
+		return nil, errors.Join(err, conn.Close())
 	}
 	return func() {
-		// This fails only on a broken connection, which has lost the lock anyway.
-		_, _ = conn.ExecContext(context.WithoutCancel(ctx), "DO RELEASE_LOCK("+name+")")
+		// This is a SELECT, so that a proxy sends it where it sent GET_LOCK.
+		// It fails only on a broken connection, which has lost the lock anyway.
+		_ = conn.QueryRowContext(context.WithoutCancel(ctx), "SELECT RELEASE_LOCK("+schemaLock+")").Scan(new(sql.NullBool))
 		_ = conn.Close()
 	}, nil
+}
+
+func awaitLock(ctx context.Context, conn *sql.Conn) error {
+	const try = "SELECT GET_LOCK(" + schemaLock + ", 1), IS_USED_LOCK(" + schemaLock + "), LEAST(@@lock_wait_timeout, 120)"
+	for seconds := 1; ; seconds++ {
+		var (
+			locked   bool
+			holder   sql.NullInt64
+			patience int
+		)
+		if err := conn.QueryRowContext(ctx, try).Scan(&locked, &holder, &patience); err != nil || locked {
+			return err
+		}
+		if seconds == 1 {
+			slog.InfoContext(ctx, "waiting for the migration lock", "held_by_connection", holder.Int64, "at_most_seconds", patience)
+		}
+		if seconds >= patience {
+			return fmt.Errorf("the server's connection %d still holds it after %d s: try again when that migration has ended, or KILL %[1]d if its process is gone", holder.Int64, seconds)
+		}
+	}
 }

@@ -123,7 +123,7 @@ func (res result) after(policy RetryPolicy, now int64) row {
 		return r
 	}
 	text := res.err.Error()
-	r.LastError = strings.ToValidUTF8(text[:min(len(text), maxError)], "")
+	r.Error = strings.ToValidUTF8(text[:min(len(text), maxError)], "")
 	if is[postponed](res.err) {
 		r.State, r.DueAt = retrying, now+postponement.Milliseconds()
 		return r
@@ -147,8 +147,8 @@ func (t *TimeTrigger) record(tx *gorm.DB, policy RetryPolicy, results []result) 
 			continue
 		}
 		err := update(tx, []row{r}, `live = ?, state = ?, version = version + 1, scheduled_at = ?, due_at = ?,
-			failures = ?, last_error = ?, woken_by = ?, node = ?, started_at = ?`,
-			r.Live, r.State, r.ScheduledAt, r.DueAt, r.Failures, r.LastError, r.WokenBy, r.Node, r.StartedAt)
+			failures = ?, error = ?, woken_by = ?, node = ?, started_at = ?`,
+			r.Live, r.State, r.ScheduledAt, r.DueAt, r.Failures, r.Error, r.WokenBy, r.Node, r.StartedAt)
 		if err != nil {
 			return err
 		}

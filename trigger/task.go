@@ -120,7 +120,7 @@ type row struct {
 	DueAt       int64
 	Params      string
 	Failures    int
-	LastError   string
+	Error       string
 	WokenBy     Source
 	Node        string
 	StartedAt   int64
@@ -141,7 +141,7 @@ func (r row) wakeup() Wakeup {
 func (r row) task() Task {
 	t := Task{
 		Executor: r.Executor, Key: r.TaskKey, Due: instant(r.ScheduledAt),
-		ID: r.ID, State: r.State, Failures: r.Failures, Error: r.LastError, WokenBy: r.WokenBy,
+		ID: r.ID, State: r.State, Failures: r.Failures, Error: r.Error, WokenBy: r.WokenBy,
 	}
 	if r.Params != "" {
 		t.Params = json.RawMessage(r.Params)

@@ -142,7 +142,7 @@ func (t *TimeTrigger) insert(tx *gorm.DB, tasks []Task) error {
 				near = append(near, task)
 			}
 		}
-		err := tx.Exec(`INSERT INTO trigger_tasks (executor, task_key, scheduled_at, due_at, params, node, live, state, version, failures, last_error, woken_by, started_at)
+		err := tx.Exec(`INSERT INTO trigger_tasks (executor, task_key, scheduled_at, due_at, params, node, live, state, version, failures, error, woken_by, started_at)
 			VALUES `+values+strings.Repeat(","+values, len(part)-1), args...).Error
 		switch {
 		case isDuplicate(tx, err) && len(part) == 1:
@@ -180,7 +180,7 @@ func (t *TimeTrigger) reschedule(tx *gorm.DB, rows []row, tasks []Task) error {
 		rows[i].DueAt = min(r.DueAt, to.dueAt) // the timer must hear of it if either time is near
 	}
 	for to, rows := range moves {
-		err := update(tx, rows, "state = ?, version = version + 1, scheduled_at = ?, due_at = ?, params = ?, failures = 0, last_error = ''",
+		err := update(tx, rows, "state = ?, version = version + 1, scheduled_at = ?, due_at = ?, params = ?, failures = 0, error = ''",
 			Scheduled, to.scheduledAt, to.dueAt, to.params)
 		if err != nil {
 			return err

@@ -25,7 +25,7 @@ type cli struct {
 	Settings config.Config `embed:"" group:"settings"`
 
 	Serve   serveCmd   `cmd:"" help:"Run the API, the console and the engine."`
-	Migrate migrateCmd `cmd:"" help:"Create or upgrade the tables, as serve does when it starts."`
+	Migrate migrateCmd `cmd:"" help:"Create or upgrade the tables. Running nodes of an earlier release go out of service."`
 	Check   checkCmd   `cmd:"" help:"Verify the invariants on a live database, and name each breach."`
 	Backup  backupCmd  `cmd:"" help:"Copy a live SQLite database to a new file."`
 	Recover recoverCmd `cmd:"" help:"Make a restored database safe to serve: skip the used ids, and hold the deadlines."`
@@ -39,6 +39,8 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
 
 	args := os.Args[1:]
 	if len(args) == 0 {
@@ -88,19 +90,17 @@ func withDatabase(ctx context.Context, cfg config.Config, fn func(*database.DB) 
 type serveCmd struct{}
 
 func (serveCmd) Run(ctx context.Context, cfg config.Config) error {
-	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
 	return serve.Run(ctx, cfg, os.Stdout)
 }
 
 type migrateCmd struct{}
 
 func (migrateCmd) Run(ctx context.Context, cfg config.Config) error {
-	db, err := app.Open(ctx, cfg)
-	if err != nil {
+	if err := app.Migrate(ctx, cfg); err != nil {
 		return err
 	}
 	fmt.Println("The database is up to date.")
-	return db.Close()
+	return nil
 }
 
 // version is set by the linker in a release's archives.

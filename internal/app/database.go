@@ -14,16 +14,26 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 )
 
-// Open opens the database that the settings name, and migrates it.
+// Open opens the database that the settings name, for a node. It creates or
+// migrates the tables, unless nodes of an earlier release are running on them.
 func Open(ctx context.Context, cfg config.Config) (*database.DB, error) {
 	db, err := connect(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
-	if err := db.Migrate(ctx); err != nil {
+	if err := database.MigrateAlone(ctx, db); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
+}
+
+// Migrate creates or migrates the database that the settings name, which puts the nodes of an earlier release out of service.
+func Migrate(ctx context.Context, cfg config.Config) error {
+	db, err := connect(ctx, cfg)
+	if err != nil {
+		return err
+	}
+	return errors.Join(db.Migrate(ctx), db.Close())
 }
 
 // OpenExisting opens the database that the settings name, which some release must have created. It migrates nothing.
@@ -63,12 +73,12 @@ func connect(ctx context.Context, cfg config.Config) (*database.DB, error) {
 		}
 		return db, nil
 	}
+	if err := database.CheckServer(ctx, cfg.MySQLDSN); err != nil {
+		return nil, fmt.Errorf("PINTUAN_MYSQL_DSN: %w", err)
+	}
 	db, err := database.OpenMySQL(ctx, cfg.MySQLDSN, cfg.MySQLConnections)
 	if err != nil {
 		return nil, fmt.Errorf("PINTUAN_MYSQL_DSN: %w", err)
-	}
-	if err := database.CheckVersion(ctx, db); err != nil {
-		return nil, errors.Join(fmt.Errorf("PINTUAN_MYSQL_DSN: %w", err), db.Close())
 	}
 	return db, nil
 }

@@ -44,7 +44,7 @@ const (
 // Author is who makes a change.
 type Author struct {
 	Actor     string `json:"actor"`
-	KeyID     int64  `json:"key_id,omitempty" doc:"If it was made with a stored key, since several may have one name."`
+	KeyID     int64  `json:"key_id,omitempty" gorm:"column:api_key_id" doc:"If it was made with a stored key, since several may have one name."`
 	RequestID string `json:"request_id,omitempty"`
 }
 

@@ -23,7 +23,7 @@ const (
 // tally counts one subject's failed attempts in one period. It is a row, so
 // that the limits hold across nodes and restarts.
 type tally struct {
-	Subject string       `gorm:"primaryKey"`
+	Subject string       `gorm:"primaryKey;column:subject_hash"`
 	EndsAt  instant.Time `gorm:"primaryKey"`
 	Tries   int
 	limit   int
@@ -51,7 +51,7 @@ func tallies(a Attempt, user User, now instant.Time) charge {
 }
 
 func (t tally) row(tx *gorm.DB) *gorm.DB {
-	return tx.Model(&tally{}).Where("subject = ? AND ends_at = ?", t.Subject, t.EndsAt)
+	return tx.Model(&tally{}).Where("subject_hash = ? AND ends_at = ?", t.Subject, t.EndsAt)
 }
 
 // add counts the attempt, or refuses it if that goes past a limit.

@@ -19,7 +19,7 @@ const SignInLife = 7 * 24 * instant.Hour
 
 // signIn is a browser that has given a user's password. Only its token's hash is stored.
 type signIn struct {
-	Hash      string
+	TokenHash string
 	UserID    int64
 	ExpiresAt instant.Time
 }
@@ -79,12 +79,12 @@ func (u Users) SignIn(ctx context.Context, a Attempt) (token string, err error) 
 // SignedIn returns the user that a token stands for, or else one with no id.
 func (u Users) SignedIn(ctx context.Context, token string) (user User, err error) {
 	err = u.DB.WithContext(ctx).
-		Where("id = (SELECT user_id FROM sign_ins WHERE hash = ? AND expires_at > ?)", Hash(token), instant.Of(u.Now())).
+		Where("id = (SELECT user_id FROM sign_ins WHERE token_hash = ? AND expires_at > ?)", Hash(token), instant.Of(u.Now())).
 		Find(&user).Error
 	return user, err
 }
 
 // SignOut ends a token at once, on every node.
 func (u Users) SignOut(ctx context.Context, token string) error {
-	return u.DB.Write(ctx, func(tx *gorm.DB) error { return tx.Where("hash = ?", Hash(token)).Delete(&signIn{}).Error })
+	return u.DB.Write(ctx, func(tx *gorm.DB) error { return tx.Where("token_hash = ?", Hash(token)).Delete(&signIn{}).Error })
 }

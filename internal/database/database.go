@@ -86,7 +86,7 @@ func (db *DB) Close() error { return db.pool.Close() }
 // Unavailable reports whether err means that the database is away, overloaded,
 // read-only or full, so that the same request may work later.
 func Unavailable(err error) bool {
-	for _, away := range []error{driver.ErrBadConn, sql.ErrConnDone, sql.ErrTxDone, io.EOF, io.ErrUnexpectedEOF, context.Canceled, errReadOnly} {
+	for _, away := range []error{driver.ErrBadConn, sql.ErrConnDone, sql.ErrTxDone, io.EOF, io.ErrUnexpectedEOF, context.Canceled, errReadOnly, errOutOfService} {
 		if errors.Is(err, away) {
 			return true
 		}
@@ -100,6 +100,8 @@ func Unavailable(err error) bool {
 type pool struct {
 	*sql.DB
 	writers *sql.DB
+	watcher *sql.DB // for [Check], which must wait behind neither
+	fence   *fence
 	server  *server // nil for SQLite
 }
 
@@ -110,24 +112,40 @@ func connections(connector driver.Connector, n int) *sql.DB {
 	return db
 }
 
+func (p pool) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	if err := p.fence.err(); err != nil {
+		return nil, err
+	}
+	return p.DB.QueryContext(ctx, query, args...)
+}
+
 func (p pool) BeginTx(ctx context.Context, opts *sql.TxOptions) (*sql.Tx, error) {
+	if err := p.fence.err(); err != nil {
+		return nil, err
+	}
 	if opts != nil && opts.ReadOnly {
 		return p.DB.BeginTx(ctx, opts)
 	}
 	if p.server != nil && p.server.readOnly.Load() { // which would not stop a privileged user
 		return nil, errReadOnly
 	}
-	return p.writers.BeginTx(ctx, opts)
+	tx, err := p.writers.BeginTx(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.fence.pass(ctx, tx); err != nil {
+		_ = tx.Rollback() // if this fails, the connection is closed
+		return nil, err
+	}
+	return tx, nil
 }
 
 func (p pool) GetDBConn() (*sql.DB, error) { return p.DB, nil }
 
 func (p pool) Close() error {
-	err := errors.Join(p.DB.Close(), p.writers.Close())
+	err := errors.Join(p.DB.Close(), p.writers.Close(), p.watcher.Close())
 	if p.server == nil {
 		return err
 	}
-	// MySQL's driver fails only to say goodbye, as on a connection that a failover has dropped.
-	_ = p.server.watcher.Close()
-	return nil
+	return nil // MySQL's driver fails only to say goodbye, as on a connection that a failover has dropped
 }

@@ -21,6 +21,18 @@ type health struct {
 	wrote atomic.Int64
 }
 
+// begin waits until nobody else is looking at the server.
+func (h *health) begin(ctx context.Context) error {
+	select {
+	case h.checking <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (h *health) end() { <-h.checking }
+
 func (h *health) note(err error) {
 	if last := h.wrote.Load(); err == nil && last != 0 {
 		h.wrote.CompareAndSwap(last, time.Now().UnixNano())
@@ -30,21 +42,24 @@ func (h *health) note(err error) {
 }
 
 // Check says why the database takes no writes, if it takes none: answering is not enough, as a demoted
-// or full one does that. It also drops the connections to a server that the address no longer leads to.
+// or full one does that, and one that a later release has migrated. It also drops the connections to a server that the address no longer leads to.
 func Check(ctx context.Context, db *DB) error {
 	const timeout, quiet = 2 * time.Second, 10 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	select {
-	case db.health.checking <- struct{}{}:
-		defer func() { <-db.health.checking }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := db.health.begin(ctx); err != nil {
+		return err
 	}
+	defer db.health.end()
 	if db.pool.server != nil {
-		if err := db.pool.server.look(ctx); err != nil {
+		if err := db.pool.server.look(ctx); errors.Is(err, errSplitsTransaction) {
+			return db.pool.fence.close(err)
+		} else if err != nil {
 			return err
 		}
+	}
+	if err := db.pool.fence.look(ctx, db.pool.watcher); err != nil {
+		return err
 	}
 	wrote := db.health.wrote.Load()
 	if time.Since(time.Unix(0, wrote)) < quiet || db.pool.server == nil && db.pool.writers.Stats().InUse > 0 && wrote != 0 { // SQLite's one writer is at work
@@ -65,7 +80,9 @@ func probe(db *gorm.DB, large bool) error {
 	if large {
 		ballast = make([]byte, 256<<10)
 	}
-	err := db.Transaction(func(tx *gorm.DB) error { return tx.Exec("INSERT INTO probes VALUES (?, ?)", id, ballast).Error })
+	err := db.Transaction(func(tx *gorm.DB) error {
+		return tx.Exec("INSERT INTO probes (id, ballast) VALUES (?, ?)", id, ballast).Error
+	})
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -23,29 +22,36 @@ const (
 	defaultConnections = 44
 )
 
-// OpenMySQL opens a database with up to so many connections, or with 0, the default.
-func OpenMySQL(ctx context.Context, dsn string, most int) (*DB, error) {
+func mysqlConfig(dsn string) (*mysql.Config, error) {
 	cfg, err := mysql.ParseDSN(dsn)
 	if err != nil {
 		return nil, err
 	}
 	cfg.InterpolateParams = true // one round trip for a statement, not three
 	cfg.MaxAllowedPacket = 0     // ask the server
-	cfg.RejectReadOnly = true    // after a failover, reconnect to find the new primary
+	cfg.RejectReadOnly = false   // the watcher must hear that error
 	cfg.ClientFoundRows = false
 	cfg.ParseTime = true // for the migrations' own table
 	cfg.Timeout = cmp.Or(cfg.Timeout, 3*time.Second)
 	cfg.Logger = &mysql.NopLogger{}
-	if err := cfg.Apply(mysql.Charset("utf8mb4", "utf8mb4_bin")); err != nil {
+	return cfg, cfg.Apply(mysql.Charset("utf8mb4", "utf8mb4_bin"))
+}
+
+// OpenMySQL opens a database with up to so many connections, or with 0, the default.
+func OpenMySQL(ctx context.Context, dsn string, most int) (*DB, error) {
+	cfg, err := mysqlConfig(dsn)
+	if err != nil {
 		return nil, err
 	}
+	s := &server{fence: new(fence), sockets: map[*socket]bool{}}
+	cfg.DialFunc = s.dial
 	watcher, err := mysql.NewConnector(cfg)
 	if err != nil {
 		return nil, err
 	}
-	s := &server{watcher: connections(sessionConnector{watcher, session}, 1), sockets: map[*socket]bool{}}
+	s.watcher = connections(primaryConnector{sessionConnector{watcher, session}, s}, 1)
 	s.watcher.SetConnMaxLifetime(10 * time.Second) // the address may move while the old server stays as it was
-	cfg.DialFunc = s.dial
+	cfg.RejectReadOnly = true                      // after a failover, reconnect to find the new primary
 	connector, err := mysql.NewConnector(cfg)
 	if err != nil {
 		return nil, err
@@ -64,7 +70,7 @@ func OpenMySQL(ctx context.Context, dsn string, most int) (*DB, error) {
 	// for hours. So the server drops a silent writer, and we drop an idle one first.
 	writers := connections(sessionConnector{connector, session + ", wait_timeout = CAST(LEAST(@@wait_timeout, 60) AS UNSIGNED)"}, most-readers-1)
 	writers.SetConnMaxIdleTime(50 * time.Second)
-	p := pool{connections(sessionConnector{connector, session}, readers), writers, s}
+	p := pool{DB: connections(primaryConnector{sessionConnector{connector, session}, s}, readers), writers: writers, watcher: s.watcher, fence: s.fence, server: s}
 
 	db, err := open(gormmysql.New(gormmysql.Config{Conn: p, SkipInitializeWithVersion: true}), p, (most-readers-1)/2)
 	if err != nil || !strings.Contains(version, "MariaDB") {
@@ -72,26 +78,6 @@ func OpenMySQL(ctx context.Context, dsn string, most int) (*DB, error) {
 	}
 	db.ClauseBuilders["FOR"] = mariaDBLocking
 	return db, allowReturning(db.DB)
-}
-
-// CheckVersion refuses a server that is too old for our SQL, which would take campaigns and never open them.
-func CheckVersion(ctx context.Context, db *DB) error {
-	if db.pool.server == nil {
-		return nil
-	}
-	var version string
-	if err := db.pool.QueryRowContext(ctx, "SELECT VERSION()").Scan(&version); err != nil {
-		return err
-	}
-	has, needed := make([]int, 3), []int{8, 0, 17}
-	_, _ = fmt.Sscanf(version, "%d.%d.%d", &has[0], &has[1], &has[2]) // what is missing is 0
-	if strings.Contains(version, "MariaDB") {
-		needed = []int{10, 6, 0}
-	}
-	if slices.Compare(has, needed) < 0 {
-		return fmt.Errorf("the server is version %s, and pintuan needs MySQL 8.0.17 or MariaDB 10.6, or later", version)
-	}
-	return nil
 }
 
 // allowReturning lets an insert ask MariaDB for its ids. gorm's own way would have every insert ask.
@@ -126,7 +112,11 @@ type sessionConnector struct {
 
 // MySQL compares two values asked of one binary column by the connection's collation,
 // so under utf8mb4_bin `id = 'a' AND id = 'a '` finds 'a'. MariaDB doesn't, and skips the comment.
-const session = "SET SESSION innodb_lock_wait_timeout = 5, autocommit = 1 /*!80017 , collation_connection = utf8mb4_0900_bin */"
+//
+// sql_safe_updates guards people at a prompt, and would refuse a migration that updates every row.
+// lock_wait_timeout ends a migration's wait for a table, which by default lasts a day or more.
+const session = "SET SESSION innodb_lock_wait_timeout = 5, autocommit = 1, sql_safe_updates = 0, " +
+	"lock_wait_timeout = CAST(LEAST(@@lock_wait_timeout, 120) AS UNSIGNED) /*!80017 , collation_connection = utf8mb4_0900_bin */"
 
 func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	conn, err := c.Connector.Connect(ctx)
@@ -146,12 +136,13 @@ var outages = []uint16{
 	1040, 1203, 1226, 1135, 1041, // too many connections or requests, or no thread or memory
 	1047, 1053, 1317, 1927, 4031, // no quorum in Galera, shutting down, interrupted, killed, dropped as idle
 	1205, 1213, 1020, 1180, 3101, // a lock or a commit was lost
-	1290, 1792, 1836, // read-only
 	3, 1021, 1026, 1030, 1114, 1598, // the disk is full, or has failed
 }
 
+var readOnlyErrors = []uint16{1290, 1792, 1836}
+
 func mysqlUnavailable(err error) bool {
-	return errors.Is(err, mysql.ErrInvalidConn) || mysqlError(err, outages...)
+	return errors.Is(err, mysql.ErrInvalidConn) || mysqlError(err, outages...) || mysqlError(err, readOnlyErrors...)
 }
 
 // mysqlError reports whether err is from the server, and has one of the numbers.

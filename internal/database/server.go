@@ -5,15 +5,17 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
-	"maps"
-	"net"
-	"slices"
+	"log/slog"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
-	"syscall"
 )
 
-var errReadOnly = errors.New("the MySQL server is read-only")
+var (
+	errReadOnly          = errors.New("the MySQL server is read-only")
+	errSplitsTransaction = errors.New("a proxy sends reads to a replica even after their transaction has written: " +
+		"have it keep each transaction on the primary, or put the primary's own address in PINTUAN_MYSQL_DSN, and start the node again")
+)
 
 // server is whichever MySQL server the address leads to.
 //
@@ -21,8 +23,13 @@ var errReadOnly = errors.New("the MySQL server is read-only")
 // answer reads with stale rows, take writes from a privileged user, or say nothing.
 type server struct {
 	watcher  *sql.DB // one connection, which does not last
+	fence    *fence
 	seen     identity
 	readOnly atomic.Bool
+	// splits is set once a read on a connection that seemed direct has been answered by another server.
+	splits atomic.Bool
+	// unusable is set for good, since a proxy that splits only some transactions would pass the next look.
+	unusable bool
 
 	mu      sync.Mutex
 	sockets map[*socket]bool
@@ -33,23 +40,42 @@ type identity struct {
 	readOnly bool
 }
 
-// look asks the server who it is, and drops every other connection if that has changed.
-// It asks in a transaction, which a proxy sends where it sends writes, and of a table, which a Galera node with no quorum refuses.
+const serverName = "CONCAT_WS(' ', @@server_id, @@hostname, @@port)"
+
+// examine looks many times at the start, since a proxy may send only some reads to a replica.
+func (s *server) examine(ctx context.Context) error {
+	const looks = 20
+	for range looks {
+		if err := s.look(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// look asks the server who it is, and drops every connection if that has changed. Calls must not overlap.
 func (s *server) look(ctx context.Context) error {
+	if s.unusable {
+		return errSplitsTransaction
+	}
 	conn, err := s.watcher.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
 	now, err := identify(ctx, conn)
+	if err == nil && !now.readOnly {
+		err = s.noticeSplitting(ctx, conn, now)
+	}
 	if err != nil || now.readOnly {
 		_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // so that the next look follows the address
 	}
 	if err != nil {
+		s.unusable = errors.Is(err, errSplitsTransaction)
 		return err
 	}
 	s.readOnly.Store(now.readOnly)
-	if now != s.seen && s.seen.name != "" {
+	if now != s.seen && s.seen != (identity{}) {
 		s.dropAll()
 	}
 	s.seen = now
@@ -59,53 +85,36 @@ func (s *server) look(ctx context.Context) error {
 	return nil
 }
 
+// identify asks of a row that it has written and never commits, so only the primary can answer.
 func identify(ctx context.Context, conn *sql.Conn) (who identity, err error) {
+	mark := -1 - rand.Int64() // no release has such a version
 	tx, err := conn.BeginTx(ctx, nil)
+	if err == nil {
+		defer func() { err = errors.Join(err, tx.Rollback()) }()
+		_, err = tx.ExecContext(ctx, "INSERT INTO upgrades VALUES (?)", mark)
+	}
+	if mysqlError(err, readOnlyErrors...) {
+		return identity{readOnly: true}, nil
+	}
 	if err != nil {
 		return who, err
 	}
-	err = tx.QueryRowContext(ctx, "SELECT CONCAT_WS(' ', @@server_id, @@hostname, @@port), CONCAT(@@read_only) NOT IN ('0', 'OFF') FROM counters LIMIT 1").Scan(&who.name, &who.readOnly)
-	return who, errors.Join(err, tx.Rollback())
-}
-
-// socket is a connection that its server can drop. The driver needs its descriptor, to notice that.
-type socket struct {
-	net.Conn
-	descriptor
-	server *server
-}
-
-type descriptor interface {
-	SyscallConn() (syscall.RawConn, error)
-}
-
-func (s *server) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, network, address)
-	if err != nil {
-		return nil, err
+	err = tx.QueryRowContext(ctx, "SELECT "+serverName+", CONCAT(@@read_only) NOT IN ('0', 'OFF') FROM upgrades WHERE version = ?", mark).Scan(&who.name, &who.readOnly)
+	if errors.Is(err, sql.ErrNoRows) || noTable(err) {
+		return who, errSplitsTransaction
 	}
-	opened := &socket{conn, conn.(descriptor), s}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.sockets[opened] = true
-	return opened, nil
+	return who, err
 }
 
-func (c *socket) Close() error {
-	c.server.mu.Lock()
-	delete(c.server.sockets, c)
-	c.server.mu.Unlock()
-	if err := c.Conn.Close(); !errors.Is(err, net.ErrClosed) {
+// noticeSplitting is the net under [isDirect], for a proxy that passes on both our port and the server's greeting.
+func (s *server) noticeSplitting(ctx context.Context, conn *sql.Conn, primary identity) error {
+	var name string
+	err := conn.QueryRowContext(ctx, "SELECT "+serverName+", COUNT(*) FROM upgrades").Scan(&name, new(int))
+	if err != nil && !noTable(err) { // a replica may not have the table yet
 		return err
 	}
-	return nil
-}
-
-func (s *server) dropAll() {
-	s.mu.Lock()
-	all := slices.Collect(maps.Keys(s.sockets))
-	s.mu.Unlock()
-	for _, c := range all {
-		_ = c.Close() // it is closed either way
+	if name != primary.name && !s.splits.Swap(true) {
+		slog.InfoContext(ctx, "a proxy sends reads to a replica, so this node binds each of its reads to the primary")
 	}
+	return nil
 }

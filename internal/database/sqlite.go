@@ -36,7 +36,7 @@ func openSQLite(ctx context.Context, path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := pool{DB: connections(connector, 8), writers: connections(connector, 1)}
+	p := pool{DB: connections(connector, 8), writers: connections(connector, 1), watcher: connections(connector, 1), fence: new(fence)}
 	db, err := open(gormsqlite.New(gormsqlite.Config{Conn: p}), p, 1)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)

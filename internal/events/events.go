@@ -96,7 +96,7 @@ type Subject struct {
 	PromotionID int64  `json:"promotion_id,omitempty"`
 	TeamID      int64  `json:"team_id,omitempty"`
 	OrderNo     string `json:"order_no,omitempty"`
-	RefundID    int64  `json:"refund_id,omitempty"`
+	RefundID    int64  `json:"refund_id,omitempty" gorm:"column:refund"`
 	// PlatformSaleID is set only on what happens to the sale itself.
 	PlatformSaleID int64 `json:"platform_sale_id,omitempty" gorm:"-"`
 }
@@ -180,7 +180,7 @@ func (l *Log) Write(tx *gorm.DB) error {
 			args = append(args, string(e.Type), int64(e.OccurredAt), e.Actor, e.Reason, int64(e.ScheduledAt), string(e.WokenBy),
 				e.MerchantID, e.PromotionID, e.TeamID, e.OrderNo, e.RefundID, []byte(e.Data))
 		}
-		err := tx.Exec(`INSERT INTO events (type, occurred_at, actor, reason, scheduled_at, woken_by, merchant_id, promotion_id, team_id, order_no, refund_id, data)
+		err := tx.Exec(`INSERT INTO events (type, occurred_at, actor, reason, scheduled_at, woken_by, merchant_id, promotion_id, team_id, order_no, refund, data)
 			VALUES `+row+strings.Repeat(","+row, len(part)-1), args...).Error
 		if err != nil {
 			return err

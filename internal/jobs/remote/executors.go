@@ -23,7 +23,7 @@ type stored struct {
 	ID   int64
 	Name string
 	Settings
-	Heartbeats map[string]instant.Time `gorm:"serializer:json"`
+	Heartbeats map[string]instant.Time `gorm:"column:registered;serializer:json"`
 	Secret     string
 	Retired    signed.Retired `gorm:"serializer:json"`
 	CreatedAt  instant.Time
@@ -195,7 +195,7 @@ func (s *Service) Delete(ctx context.Context, name string) error {
 
 // Find returns the settings of the remote executor of a name, or nil if there is none.
 func Find(db *gorm.DB, name string) (*Settings, error) {
-	x, err := find(db.Omit("heartbeats", "urls"), name)
+	x, err := find(db.Omit("registered", "urls"), name)
 	if missing(err) {
 		return nil, nil
 	}

@@ -82,6 +82,6 @@ func (s *Service) Beat(ctx context.Context, protocol Protocol, name string, beat
 		if len(x.Heartbeats) > maxInstances {
 			return Instance{}, problem.Refuse("too_many_instances", "%d instances have registered already", maxInstances)
 		}
-		return instance, tx.Select("heartbeats").Updates(&x).Error
+		return instance, tx.Select("registered").Updates(&x).Error
 	})
 }

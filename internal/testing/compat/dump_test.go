@@ -60,7 +60,7 @@ func literals(t *testing.T, db *database.DB, table string) (rows []string) {
 }
 
 // load runs a dump in an empty database, and migrates nothing.
-func load(t *testing.T, store testenv.Store, dump string) {
+func load(t testing.TB, store testenv.Store, dump string) {
 	t.Helper()
 	db, err := database.Open(t.Context(), store.MySQLDSN, store.SQLitePath)
 	require.NoError(t, err)

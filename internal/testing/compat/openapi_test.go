@@ -33,7 +33,7 @@ func TestTheOpenAPIDocumentIsTheOneServed(t *testing.T) {
 	}
 }
 
-func read(t *testing.T, path string) string {
+func read(t testing.TB, path string) string {
 	t.Helper()
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)

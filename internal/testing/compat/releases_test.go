@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,6 +19,7 @@ import (
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/serve"
@@ -49,13 +52,26 @@ func TestAReleasedMigrationIsUnchanged(t *testing.T) {
 		for path, sum := range r.Migrations {
 			assert.Equal(t, sum, present[path], "%s has been released; put the change in a new migration", path)
 		}
+		added := func(dir string) bool {
+			return slices.ContainsFunc(slices.Collect(maps.Keys(present)), func(path string) bool { return strings.HasPrefix(path, dir) && r.Migrations[path] == "" })
+		}
+		assert.True(t, added("sql/") || !added("trigger/"), "a migration of the engine needs one in sql too, since nodes go by that number")
 	})
 }
 
-func TestAReleasesDatabaseReadsTheSameAndRunsToItsEnd(t *testing.T) { eachRelease(t, takeOver) }
+func TestAReleasesDatabaseReadsTheSameAndRunsToItsEnd(t *testing.T) {
+	eachRelease(t, func(t *testing.T, dir, engine string) { takeOver(t, dir, engine, testenv.Stores[engine](t)) })
+}
 
-// takeOver starts the present code on a stored database.
-func takeOver(t *testing.T, dir, engine string) {
+func TestEveryMigrationAndAWholeDayRunUnderSafeUpdates(t *testing.T) {
+	t.Parallel()
+	server := testenv.PrivateMySQL(t)
+	require.NoError(t, server.Exec(t.Context(), "CREATE DATABASE shop", "SET GLOBAL sql_safe_updates = 1"))
+	takeOver(t, "testdata/50151c6", "mysql", testenv.Store{MySQLDSN: server.DSN("shop")})
+}
+
+// takeOver starts the present code on a stored database, which it loads into an empty store.
+func takeOver(t *testing.T, dir, engine string, store testenv.Store) {
 	shop := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer shop.Close()
 	stored := func(extension string) string {
@@ -63,7 +79,6 @@ func takeOver(t *testing.T, dir, engine string) {
 	}
 	var r record
 	require.NoError(t, json.Unmarshal([]byte(stored(".json")), &r))
-	store := testenv.Stores[engine](t)
 	load(t, store, stored(".sql"))
 	n := node(t, store, r.At)
 	require.NoError(t, n.Prepare(t.Context()))
@@ -71,6 +86,7 @@ func takeOver(t *testing.T, dir, engine string) {
 
 	readsTheSame(t, n, r)
 	addsUp(t, n, r)
+	hasGracesAndKeys(t, n)
 	letsThemIn(t, n, r)
 	runsToItsEnd(t, n)
 }
@@ -89,6 +105,39 @@ func readsTheSame(t *testing.T, n *apptest.Node, r record) {
 	if r.Shift.Header != "" {
 		again = n.WithHeader("Idempotency-Key", r.Shift.Header).Do("POST /promotions/shift", r.Shift.Body).Is(http.StatusOK)
 		require.True(t, keeps(apptest.Read[any](again), decoded(t, r.Shift.Reply)), "a repeated shift got %s", again.Body)
+	}
+}
+
+// A node of 50151c6 could sell on beside 8c5c5a6, and left out the columns that it did not know.
+func TestWhatMixedReleasesLeftBlankIsFilledIn(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		engine := map[bool]string{true: "mysql", false: "sqlite"}[store.MySQLDSN != ""]
+		var r record
+		require.NoError(t, json.Unmarshal([]byte(read(t, "testdata/8c5c5a6/"+engine+".json")), &r))
+		load(t, store, strings.Join([]string{
+			strings.TrimSuffix(read(t, "testdata/8c5c5a6/"+engine+".sql"), ";\n"),
+			"UPDATE payments SET promotion_id = 0, merchant_id = '', currency = ''",
+			"UPDATE refunds SET received_at = 0",
+		}, statementEnd))
+		n := node(t, store, r.At)
+		addsUp(t, n, r)
+		n.Sound()
+	})
+}
+
+// hasGracesAndKeys requires that stored orders and refunds have what new ones are given.
+func hasGracesAndKeys(t *testing.T, n *apptest.Node) {
+	unpaid := apptest.All[orders.Order](n.Client, "/orders?status=UNPAID")
+	require.NotEmpty(t, unpaid)
+	for _, o := range unpaid {
+		grace := min(60, n.Promotion(o.PromotionID).PayTimeoutSeconds/5)
+		require.Positive(t, grace)
+		assert.Equal(t, o.PayBy+instant.Time(grace)*instant.Second, o.GraceEndsAt, o.OrderNo)
+	}
+	pending := apptest.All[orders.Refund](n.Client, "/refunds?status=PENDING")
+	require.NotEmpty(t, pending)
+	for _, refund := range pending {
+		assert.Regexp(t, "^[A-Za-z0-9]{1,64}$", refund.Key)
 	}
 }
 

@@ -81,7 +81,7 @@ func TestAStoredDatabaseHasRowsInEveryTable(t *testing.T) {
 			content = moveShop(content, shop.Listener.Addr().String(), shopHost)
 			require.NoError(t, os.WriteFile(filepath.Join(dir, n.DB.Name()+extension), []byte(content), 0o644))
 		}
-		takeOver(t, dir, n.DB.Name())
+		takeOver(t, dir, n.DB.Name(), testenv.Stores[n.DB.Name()](t))
 	})
 }
 
@@ -135,6 +135,7 @@ func populate(t *testing.T, n *apptest.Node, shop string) (r record) {
 	r.Shift = answered{Header: "later", Body: []byte(`{"ids": [1], "ends_by_seconds": 60, "reason": "一分钟"}`)}
 	r.Shift.Reply = n.WithHeader("Idempotency-Key", r.Shift.Header).Do("POST /promotions/shift", r.Shift.Body).Is(http.StatusOK).Body.Bytes()
 
+	n.Do("PUT /deadline-hold", fmt.Sprintf(`{"until": %q, "reason": "通知延迟"}`, apptest.T(time.Second))).Is(http.StatusOK)
 	r.At = time.Minute
 	trade(t, n, r.At)
 	enrol(n)

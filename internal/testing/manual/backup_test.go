@@ -3,6 +3,7 @@ package manual
 import (
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/restore"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
@@ -51,7 +53,7 @@ func run(t *testing.T, dir, program string, args ...string) string {
 }
 
 // requireRestored sells before and after a backup, and requires that the restored database goes on from the backup with ids of its own.
-func requireRestored(t *testing.T, store testenv.Store, backUp, restore func()) {
+func requireRestored(t *testing.T, store testenv.Store, backUp, load func()) {
 	n := apptest.New(t, store)
 	require.NoError(t, n.Prepare(t.Context()))
 	f := apptest.Campaign(apptest.T(0), apptest.T(time.Hour))
@@ -65,8 +67,10 @@ func requireRestored(t *testing.T, store testenv.Store, backUp, restore func()) 
 	seen, lostRefund := apptest.Read[apptest.Page[events.Event]](n.Do("GET /events?limit=1000")), n.Refunds(lost)[0]
 	require.NoError(t, n.DB.Close())
 
-	restore()
+	load()
 	n = apptest.New(t, store)
+	require.NoError(t, restore.Recover(t.Context(), n.DB, n.Holds, "operator", n.Clock.Now())) // `pintuan recover`, on the test's clock
+	n.Do("DELETE /deadline-hold").Is(http.StatusNoContent)
 	n.Sound()
 	require.Equal(t, *f.Name, n.Promotion(p.ID).Name)
 	require.Equal(t, []orders.Order{kept}, apptest.All[orders.Order](n.Client, "/orders"))
@@ -75,7 +79,7 @@ func requireRestored(t *testing.T, store testenv.Store, backUp, restore func()) 
 	require.Greater(t, n.Refunds(kept)[0].ID, lostRefund.ID)
 	next := apptest.Read[apptest.Page[events.Event]](n.Do("GET /events?cursor=" + seen.NextCursor)).Items
 	require.NotEmpty(t, next)
-	require.Equal(t, events.OrderPlaced, next[0].Type, "a reader of the feed misses nothing")
+	require.Equal(t, events.HoldStarted, next[0].Type, "a reader of the feed misses nothing")
 	require.Greater(t, next[0].ID, seen.Items[len(seen.Items)-1].ID)
 	n.Sound()
 }
@@ -102,8 +106,12 @@ func TestMySQLIsServedBackedUpAndRestoredWithTheDocumentedPrivileges(t *testing.
 func TestSQLiteIsBackedUpAndRestoredAsDocumented(t *testing.T) {
 	t.Parallel()
 	store := testenv.SQLite(t)
+	bin := t.TempDir()
+	run(t, ".", "go", "build", "-o", bin, "../../../cmd/pintuan")
 	shell := func(text string) func() {
-		return func() { run(t, filepath.Dir(store.SQLitePath), "sh", "-ec", documented(t, text)) }
+		return func() {
+			run(t, filepath.Dir(store.SQLitePath), "sh", "-ec", `PATH="$0:$PATH"`+"\n"+documented(t, text), bin)
+		}
 	}
-	requireRestored(t, store, shell("VACUUM INTO"), shell("cp backup.db"))
+	requireRestored(t, store, shell("pintuan backup"), shell("cp backup.db"))
 }
