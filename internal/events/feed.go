@@ -13,7 +13,7 @@ import (
 const PublishEvery = 250 * time.Millisecond
 
 // FeedIndex is the index of the events by their places in the feed.
-const FeedIndex = "events_seq"
+const FeedIndex = "events_feed"
 
 // Publish gives committed events their places in the feed, and tells the type of each.
 //

@@ -6,9 +6,9 @@
 -- +goose NO TRANSACTION
 -- +goose Up
 
--- Every change to a campaign, a team, an order or a refund writes an event.
+-- Every change to a campaign, a team, an order or a refund writes an event. Webhooks are dispatched through the index.
 SET @statement = IF(EXISTS (SELECT 1 FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = 'events' AND column_name = 'refund'),
-    'DO 0', 'ALTER TABLE events RENAME COLUMN refund_id TO refund');
+    'DO 0', 'ALTER TABLE events RENAME COLUMN refund_id TO refund, RENAME INDEX events_seq TO events_feed');
 PREPARE change_table FROM @statement;
 EXECUTE change_table;
 

@@ -19,12 +19,7 @@ func BenchmarkMigration(b *testing.B) {
 		b.Run(engine, func(b *testing.B) {
 			for b.Loop() {
 				b.StopTimer()
-				store := testenv.Stores[engine](b)
-				load(b, store, read(b, "testdata/8c5c5a6/"+engine+".sql"))
-				db, err := database.Open(b.Context(), store.MySQLDSN, store.SQLitePath)
-				require.NoError(b, err)
-				b.Cleanup(func() { require.NoError(b, db.Close()) })
-				grow(b, db, *orderCount)
+				db := grown(b, engine, *orderCount)
 				b.StartTimer()
 				require.NoError(b, db.Migrate(b.Context()))
 			}
@@ -33,9 +28,28 @@ func BenchmarkMigration(b *testing.B) {
 	}
 }
 
-// grow adds orders in teams of two, each with its timeout task and three events.
-// One in a hundred is unpaid, and one in ten has been refunded.
-func grow(b *testing.B, db *database.DB, orders int) {
+func TestTheBenchmarksDatabaseMigratesWithAllItsOrders(t *testing.T) {
+	t.Parallel()
+	for engine := range testenv.Stores {
+		t.Run(engine, func(t *testing.T) {
+			db := grown(t, engine, 200)
+			require.NoError(t, db.Migrate(t.Context()))
+			var orders int64
+			require.NoError(t, db.Table("orders").Where("id >= 1000").Count(&orders).Error)
+			require.EqualValues(t, 200, orders)
+		})
+	}
+}
+
+// grown returns a database of 8c5c5a6 with so many more orders, in teams of two, each with its
+// timeout task and three events. One in a hundred is unpaid, and one in ten has been refunded.
+func grown(t testing.TB, engine string, orders int) *database.DB {
+	store := testenv.Stores[engine](t)
+	load(t, store, read(t, "testdata/8c5c5a6/"+engine+".sql"))
+	db, err := database.Open(t.Context(), store.MySQLDSN, store.SQLitePath)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+
 	statements := []string{"CREATE TABLE n (i BIGINT PRIMARY KEY)", "INSERT INTO n VALUES (0)"}
 	for have := 1; have < orders; have *= 2 {
 		statements = append(statements, fmt.Sprintf("INSERT INTO n SELECT i + %d FROM n WHERE i + %[1]d < %d", have, orders))
@@ -58,6 +72,7 @@ func grow(b *testing.B, db *database.DB, orders int) {
 		SELECT 3 * o.id + step.i, e.type, o.created_at, e.actor, '', 0, '', o.merchant_id, o.promotion_id, o.team_id, o.order_no, 0, e.data
 		FROM orders o, n step, (SELECT type, actor, data FROM events WHERE type = 'order.placed' LIMIT 1) e WHERE o.id >= 1000 AND step.i < 3`)
 	for _, statement := range statements {
-		require.NoError(b, db.Exec(statement).Error, statement)
+		require.NoError(t, db.Exec(statement).Error, statement)
 	}
+	return db
 }
