@@ -3,11 +3,13 @@ package console_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
@@ -27,11 +29,20 @@ type browser struct {
 	t      testing.TB
 	ctx    context.Context
 	origin string
+	// losing is set while the replies to its forms are lost.
+	losing *atomic.Bool
 }
 
 // browse opens a window. expected are the patterns of other complaints that the test will cause.
 func (s site) browse(expected ...string) browser {
-	server := httptest.NewServer(s.console)
+	losing := new(atomic.Bool)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost && losing.Load() { // as is the browser's own second try
+			s.console.ServeHTTP(httptest.NewRecorder(), r)
+			panic(http.ErrAbortHandler)
+		}
+		s.console.ServeHTTP(w, r)
+	}))
 	s.t.Cleanup(server.Close)
 	origin := server.URL
 	if s.delay > 0 {
@@ -58,7 +69,7 @@ func (s site) browse(expected ...string) browser {
 	})
 	_, err := chromedp.Call(ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Shanghai"})
 	require.NoError(s.t, err)
-	b := browser{s.t, ctx, origin}
+	b := browser{s.t, ctx, origin, losing}
 	b.do(chromedp.EmulateViewport(1280, 800))
 	return b
 }
@@ -124,6 +135,15 @@ func (b browser) clickOn(selector string) chromedp.Action[chromedp.Void] {
 func (b browser) twice(selector string) {
 	b.t.Helper()
 	b.leave(fmt.Sprintf(`const button = document.querySelector(%q); button.click(); setTimeout(() => button.click(), 130)`, selector))
+}
+
+// loseReply clicks a button whose form reaches the console. The connection then breaks, and the browser shows its own error page.
+func (b browser) loseReply(selector string) {
+	b.t.Helper()
+	b.losing.Store(true)
+	defer b.losing.Store(false)
+	b.click(selector)
+	b.eventually(`location.protocol === "chrome-error:"`)
 }
 
 func (b browser) back() {

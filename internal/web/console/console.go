@@ -26,7 +26,7 @@ type console struct {
 	attention attention
 	now       func() time.Time
 	log       *slog.Logger
-	languages map[string]*language
+	languages languages
 	// zone is for a browser that has not told its own.
 	zone string
 }

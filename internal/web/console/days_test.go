@@ -149,9 +149,9 @@ func TestAnOpsPersonsDay(t *testing.T) {
 		s.killTask("mail", "k", address+"/broken")
 		s.Do("DELETE /executors/mail").Is(http.StatusNoContent)
 		b.open("/tasks?view=dead")
-		b.follow(`[name="retry"]`)
+		b.follow(`[action*="retry"] button`)
 		b.sees("main", `there is no executor "mail"`, "1 failed attempt")
-		b.follow(`[name="dismiss"]`)
+		b.follow(`[action*="dismiss"] button`)
 		b.sees("main", "has been dismissed", "No tasks here")
 
 		// One team is completed by hand, and terminating says what it will cost.

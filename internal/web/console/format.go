@@ -1,6 +1,7 @@
 package console
 
 import (
+	"crypto/rand"
 	"fmt"
 	"html/template"
 	"net/url"
@@ -22,7 +23,7 @@ const day = 24 * instant.Hour
 func (l *language) functions() template.FuncMap {
 	return template.FuncMap{
 		"t": l.t, "term": l.term, "number": l.number, "money": l.money, "length": l.length, "late": l.late, "countdown": l.countdown,
-		"when": when, "exact": exact, "instant": instant.Of, "percent": percent, "address": address, "lower": strings.ToLower,
+		"when": when, "exact": exact, "instant": instant.Of, "percent": percent, "address": address, "lower": strings.ToLower, "random": rand.Text,
 		"phase":   func(p promotion.Promotion) string { return phase(p, instant.Of(l.now())) },
 		"list":    func(items ...string) []string { return items },
 		"badge":   func(kind string, code any) badge { return badge{fmt.Sprint(code), l.term(kind, ".", code)} },

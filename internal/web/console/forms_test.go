@@ -92,7 +92,9 @@ func TestAShiftIsMadeOnlyOnceAndOnlyAsPreviewed(t *testing.T) {
 		s.Buy(tea, 0)
 		v := s.signedIn(auth.Ops)
 		form := url.Values{"id": {"1"}, "by": {"2"}, "by.unit": {"hours"}, "direction": {"earlier"}}
-		form.Set("confirm", v.post("/campaigns/shift", form).says("Teams with less time: 1. Money paid in them: CN¥9.90.").find(`name="confirm" value="(.*?)"`))
+		preview := v.post("/campaigns/shift", form).says("Teams with less time: 1. Money paid in them: CN¥9.90.")
+		form.Set("confirm", preview.find(`name="confirm" value="(.*?)"`))
+		form.Set("opened", preview.form().Get("opened"))
 
 		form.Set("by", "3")
 		v.post("/campaigns/shift", form).says("Nothing was moved")

@@ -23,8 +23,6 @@ const mostPreviewed = 200
 type importer struct {
 	MaxMB, MaxRows       int
 	CellErrors, Warnings []cellError
-	// Preview tells this one from an earlier one of the same file, which may be imported again.
-	Preview string
 	// Counts is nil unless the sheet was accepted.
 	Counts map[string]int
 	// Listed are the first of the campaigns that are new or changed.
@@ -70,7 +68,7 @@ func (h sheetPages) importSheet(r *request) error {
 		return err
 	}
 
-	page := importer{Counts: map[string]int{}, Saved: r.Has("confirm"), Warnings: r.cellErrors(result.Warnings), Preview: rand.Text()}
+	page := importer{Counts: map[string]int{}, Saved: r.Has("confirm"), Warnings: r.cellErrors(result.Warnings)}
 	for _, o := range result.Outcomes {
 		page.Counts[string(o.Effect)]++
 		switch {
@@ -84,8 +82,9 @@ func (h sheetPages) importSheet(r *request) error {
 		}
 	}
 	if page.Saved {
-		notice := r.Lang.t("The sheet has been imported: %d new, %d changed.", page.Counts[string(sheet.Created)], page.Counts[string(sheet.Changed)])
+		notice := r.languages.t("The sheet has been imported: %d new, %d changed.", page.Counts[string(sheet.Created)], page.Counts[string(sheet.Changed)])
 		r.result = &outcome{Next: "/import", Notice: notice}
+		r.Mark = rand.Text() // since the page that says so has the form for the next sheet
 	}
 	return r.showImport(page)
 }

@@ -64,8 +64,27 @@ func labels() (all []*i18n.Message) {
 	return all
 }
 
-func newLanguages(now func() time.Time) map[string]*language {
-	return map[string]*language{english: newLanguage(english, now), chinese: newLanguage(chinese, now)}
+// languages are the console's, by tag.
+type languages map[string]*language
+
+func newLanguages(now func() time.Time) languages {
+	return languages{english: newLanguage(english, now), chinese: newLanguage(chinese, now)}
+}
+
+// translations are one text in each language, by tag, for a page whose language is not known yet.
+type translations map[string]string
+
+func (all languages) each(say func(*language) string) translations {
+	texts := translations{}
+	for tag, l := range all {
+		texts[tag] = say(l)
+	}
+	return texts
+}
+
+// t is [language.t] in each language.
+func (all languages) t(format string, args ...any) translations {
+	return all.each(func(l *language) string { return l.t(format, args...) })
 }
 
 func newLanguage(tag string, now func() time.Time) *language {

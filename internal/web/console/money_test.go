@@ -112,6 +112,7 @@ func TestTwoAdminsChangeOneOrderAndAnswerOneComplaint(t *testing.T) {
 		a.follow("#save")
 		a.sees("main", say("someone else has refunded", "其他人刚刚"))
 		a.sees("#so-far", "9.00")
+		a.click("[name=meant]")
 		a.follow("#save")
 		a.sees("#about-amount", "0.90")
 		a.fill("amount", "0.9")

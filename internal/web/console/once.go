@@ -1,14 +1,12 @@
 package console
 
 import (
+	"bytes"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"html"
-	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,53 +18,73 @@ import (
 	"github.com/pintuan/pintuan/internal/web/idempotency"
 )
 
-// outcome is what came of sending a form. It is kept, for the page that follows
-// and for the same form sent again, by a double click or a reload.
-type outcome struct {
-	Next string // the page
-	At   instant.Time
-	// Notice says what happened. With a State, it is shown only while the page is still in that.
-	Notice, State string
-	Bad           bool
-	Secret        secret
-	// Typed fills the page's forms in.
-	Typed url.Values
+// A form acts once. A page gets a random mark when it is opened, and keeps it however often it is drawn
+// again: after a refusal, a preview, a sign-in, a change of language, a reload or Back. The mark and
+// a form's action name that form, whatever is typed into it and whoever sends it.
+
+// receipt is what is kept of a form that has acted. It holds no secret, since it outlasts the sign-in.
+type receipt struct {
+	Action string // the form's
+	At     instant.Time
+	// Notice says what it did, and Next is the page that shows that.
+	Notice translations
+	Next   string
+	// Reference finds its outcome, while that is kept.
+	Reference string
+	// BrokeOff is set if nobody knows whether it was done.
+	BrokeOff bool
 }
 
-// secret is shown once, on the page after the form that made it.
-type secret struct{ Of, Value string }
+// Result is the address of what the form did, with any secret that it made.
+func (first receipt) Result() string { return withOutcome(first.Next, first.Reference) }
 
 const (
-	noticeLife  = instant.Minute
-	outcomeLife = 10 * instant.Minute
+	receiptLife = 90 * day
+	// doubleClick is how soon the very same form may come again, and be answered like the first.
+	doubleClick = 10 * instant.Second
 	keepTimeout = 5 * time.Second
 )
 
 var formPattern = regexp.MustCompile(`<form [^>]*method="post"[^>]*`)
 
-// markForms gives every form of a page what makes it act once, and the page to come back to.
+// markForms gives every form of a page the mark, and the page to come back to.
 // It also keeps a browser from putting old text into a form of a newer version, or ticks on
 // other rows. The script brings both back, along with the version that they belong to.
 func (r *request) markForms(page []byte) []byte {
+	if r.Sent != nil {
+		page = disableForms(page, r.Sent.Action)
+	}
 	marks := fmt.Sprintf(` autocomplete="off"><input type="hidden" name="once" value="%s"><input type="hidden" name="page" value="%s"`,
-		rand.Text(), html.EscapeString(r.Here()))
+		html.EscapeString(r.Mark), html.EscapeString(r.Here()))
 	return formPattern.ReplaceAllFunc(page, func(tag []byte) []byte { return slices.Concat(tag, []byte(marks)) })
 }
 
-// reference stands for this form of this page, filled in this way.
-func (r *request) reference() string {
-	if !r.Has("once") {
-		return rand.Text()
+// disableForms disables the buttons of a page's forms that have an action.
+func disableForms(page []byte, action string) []byte {
+	parts := bytes.SplitAfter(page, []byte("</form>"))
+	for i, part := range parts {
+		if at := formPattern.FindIndex(part); at != nil && strings.Contains(html.UnescapeString(string(part[at[0]:at[1]])), `action="`+action+`"`) {
+			parts[i] = slices.Concat(part[:at[1]], bytes.ReplaceAll(part[at[1]:], []byte("<button"), []byte("<button disabled")))
+		}
 	}
-	sum := sha256.New()
-	fmt.Fprintln(sum, r.http.URL.Path, r.Encode())
-	sum.Write(r.file)
-	return fmt.Sprintf("%.16x", sum.Sum(nil))
+	return bytes.Join(parts, nil)
 }
 
-// claim is tied to the sign-in, so a reference in an address is of no use to anyone else.
-func (c *console) claim(r *request, reference string) idempotency.Claim[outcome] {
-	return idempotency.Claim[outcome]{DB: c.db, Key: r.signIn + " " + reference}
+func digest(parts ...string) string {
+	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
+}
+
+// reference stands for the form that is being sent, and can be put in an address.
+func (r *request) reference() string { return digest(r.sentMark, r.http.URL.RequestURI()) }
+
+// receiptOf is the claim on the form that is being sent.
+func (c *console) receiptOf(r *request) idempotency.Claim[receipt] {
+	return idempotency.Claim[receipt]{DB: c.db, Key: "form " + r.sentMark + " " + r.http.URL.RequestURI(), Life: receiptLife}
+}
+
+// lastReceipt is that of the form that has acted last, of all that have a mark.
+func (c *console) lastReceipt(mark string) idempotency.Claim[receipt] {
+	return idempotency.Claim[receipt]{DB: c.db, Key: "page " + mark, Life: receiptLife}
 }
 
 // act serves a form once, however often it is sent. Those that anyone may send do no harm twice.
@@ -75,119 +93,71 @@ func (c *console) act(r *request, route route) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.ctx), c.timeout(route))
 	defer cancel()
 	r.ctx = ctx
-	reference := r.reference()
+	contents := digest(r.Encode(), string(r.file))
 	if route.allows(auth.User{}) {
-		return c.conclude(r, reference, route.serve(r))
+		return c.conclude(r, route.serve(r))
 	}
-	first, err := c.claim(r, reference).Take(ctx, c.now, c.timeout(route)+keepTimeout)
+	first, err := c.receiptOf(r).Take(ctx, c.now, c.timeout(route)+keepTimeout)
 	switch {
 	case errors.Is(err, idempotency.ErrBrokenOff):
-		r.brokeOff()
-		return c.conclude(r, reference, nil)
+		r.claimed, r.brokeOff = true, true
+		return c.conclude(r, r.backTo(r.Here()))
 	case err != nil:
 		return err
 	case first != nil:
-		return r.leadTo(*first, reference)
+		return c.answerAgain(r, *first, contents)
 	}
 	r.claimed = true
 	err = route.serve(r)
-	if err != nil && problem.Causes(err) == nil { // as when the reply to a commit is lost
-		r.brokeOff()
+	r.brokeOff = err != nil && problem.Causes(err) == nil // as when the reply to a commit is lost
+	if r.result != nil {
+		r.result.Contents = contents
 	}
-	return c.conclude(r, reference, err)
+	return c.conclude(r, err)
 }
 
-func (r *request) brokeOff() {
-	notice := r.Lang.t("That broke off, and may or may not have been done. Look before you try again.")
-	r.result = &outcome{Next: r.Here(), Notice: notice, Bad: true, Typed: r.typed()}
+// answerAgain leads a form that has acted to where it led then, and says that it has not acted again.
+func (c *console) answerAgain(r *request, first receipt, contents string) error {
+	if first.BrokeOff {
+		return c.conclude(r, r.backTo(r.Here()))
+	}
+	o, err := c.outcomeOf(r, first.Reference)
+	switch {
+	case err != nil:
+		return err
+	case o.Contents == contents && r.Now < o.At+doubleClick:
+		return r.redirect(first.Result())
+	case o.Secret.Value == "": // which must not outstay its time
+		o.At = 0
+	}
+	return c.conclude(r, r.done(outcome{Next: first.Next, At: o.At, Secret: o.Secret, Repeated: &first}))
 }
 
-// conclude keeps a form's outcome and leads on. With none, the form may be sent again.
-func (c *console) conclude(r *request, reference string, err error) error {
+// conclude keeps what came of a form, and leads on.
+func (c *console) conclude(r *request, err error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.ctx), keepTimeout)
 	defer cancel()
-	var unkept error
-	if r.result != nil {
-		r.result.At = instant.Of(c.now())
-		unkept = c.claim(r, reference).Keep(ctx, r.result.At, *r.result)
-	} else if r.claimed {
-		unkept = c.claim(r, reference).Release(ctx)
-	}
-	if unkept != nil {
+	// A twin waits for the receipt, and then reads the outcome, so that comes first.
+	if unkept := errors.Join(c.keepOutcome(ctx, r), c.keepReceipt(ctx, r)); unkept != nil {
 		c.log.Warn("a form's outcome is not kept", "route", r.http.Pattern, "error", unkept)
 	}
 	if err != nil || r.result == nil || r.streaming {
 		return err
 	}
-	return r.leadTo(*r.result, reference)
+	return r.redirect(withOutcome(r.result.Next, r.reference()))
 }
 
-func (r *request) leadTo(o outcome, reference string) error {
-	if strings.Contains(o.Next, "?") {
-		return r.redirect(o.Next + "&done=" + reference)
-	}
-	return r.redirect(o.Next + "?done=" + reference)
-}
-
-// recall gives a page the outcome that has led to it.
-func (c *console) recall(r *request) error {
-	if !r.Has("done") {
+// keepReceipt ends the claim on a form. One that has not acted may be sent again.
+func (c *console) keepReceipt(ctx context.Context, r *request) error {
+	kept := receipt{Action: r.http.URL.RequestURI(), At: instant.Of(c.now()), Reference: r.reference(), BrokeOff: r.brokeOff}
+	switch o := r.result; {
+	case !r.claimed:
 		return nil
+	case r.brokeOff:
+	case o == nil, o.Refused, o.Mark != "":
+		return c.receiptOf(r).Release(ctx)
+	default:
+		kept.Notice, kept.Next = o.Notice, o.Next
 	}
-	o, err := c.claim(r, r.Get("done")).Reply(r.ctx)
-	if o != nil && r.Now < o.At+outcomeLife {
-		r.Before = *o
-	}
-	if r.Fresh() && len(r.Before.Typed) > 0 {
-		r.filled = true
-		maps.Copy(r.Values, r.Before.Typed)
-	}
-	return err
-}
-
-// Notice says what the form that led here did, for as long as that holds.
-func (r *request) Notice() string {
-	if o := r.Before; r.Now < o.At+noticeLife && (o.State == "" || o.State == r.state) {
-		return o.Notice
-	}
-	return ""
-}
-
-// typed is what the form holds that is worth carrying to another page.
-func (r *request) typed() url.Values {
-	typed := maps.Clone(r.http.PostForm)
-	if typed.Has("typed") { // by the script, from all of a page's forms
-		typed, _ = url.ParseQuery(typed.Get("typed")) // which keeps what it can read
-	}
-	maps.DeleteFunc(typed, func(name string, _ []string) bool {
-		return name == "once" || name == "page" || strings.Contains(name, "password")
-	})
-	return typed
-}
-
-// comeBack leads to a page as it was left: with what had been typed, and any secret that it showed.
-func (r *request) comeBack() error {
-	return r.done(outcome{Next: r.next(), Typed: r.typed(), Secret: r.Before.Secret})
-}
-
-// done ends a change: on to the next page, with word of it.
-func (r *request) done(o outcome) error {
-	r.result = &o
-	return nil
-}
-
-// finish is done, or else back to the form with the causes of a refusal.
-func (r *request) finish(err error, next, done string, again handler) error {
-	if err != nil {
-		return r.refuse(err, again)
-	}
-	return r.done(outcome{Next: next, Notice: r.Lang.term("done.", done), State: r.state})
-}
-
-// stay ends a change that a button of any page can ask for, on that page.
-func (r *request) stay(err error, done string) error {
-	if causes := problem.Causes(err); causes != nil {
-		return r.done(outcome{Next: r.Here(), Notice: r.explain(causes)[0].Text, Bad: true})
-	}
-	return r.finish(err, r.Here(), done, nil)
+	return errors.Join(c.lastReceipt(r.sentMark).Keep(ctx, kept.At, kept), c.receiptOf(r).Keep(ctx, kept.At, kept))
 }

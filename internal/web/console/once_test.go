@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -70,7 +71,8 @@ func TestAnImportThatIsSentTwiceActsOnce(t *testing.T) {
 	form := v.get("/import").form("confirm", "")
 	v.upload(file, form).says("has been imported")
 	v.next(v.upload(file, form)).says("has been imported: 1 new, 0 changed")
-	v.upload(file+",CUP,1", form).says("is in campaign 1")
+	v.next(v.upload(file+",CUP,1", form)).says("has already been sent")
+	v.upload(file, v.get("/import").form("confirm", "")).says("is in campaign 1")
 }
 
 func TestASecretIsKeptSealedForAWhileAndForOneSignIn(t *testing.T) {
@@ -80,8 +82,8 @@ func TestASecretIsKeptSealedForAWhileAndForOneSignIn(t *testing.T) {
 	key := v.get(next).find(secretPattern)
 	var kept [][]byte
 	require.NoError(t, s.DB.Table("idempotent_replies").Pluck("reply", &kept).Error)
-	require.Len(t, kept, 1)
-	assert.NotContains(t, string(kept[0]), key)
+	require.NotEmpty(t, kept)
+	assert.NotContains(t, string(slices.Concat(kept...)), key)
 	assert.NotContains(t, s.signIn("admin", password).get(next).text(), key)
 	s.Jump(10 * time.Minute)
 	assert.NotContains(t, v.get(next).text(), key)
@@ -112,7 +114,7 @@ func TestWhatWasTypedComesBackAfterASignIn(t *testing.T) {
 	v := s.signedIn(auth.Merchant, "m-1")
 	form := campaignForm(v, "description", "An hour's work")
 	v.post("/sign-out", nil)
-	asked := v.post("/campaigns/new", form).says("what you had typed is kept")
+	asked := v.post("/campaigns/new", form).says("with what you had typed")
 	asked = v.post("/sign-in", asked.form("user", "merchantm-1", "password", "a slip"))
 	reply := v.post("/sign-in", asked.form("password", password))
 	cookie, _, _ := strings.Cut(reply.Header().Get("Set-Cookie"), ";")

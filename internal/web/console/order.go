@@ -110,13 +110,34 @@ func returnNumber(o orders.Order) string {
 	return fmt.Sprintf("console-%d-%d-%d", o.ID, o.RefundedAmount, o.ReturnedQuantity)
 }
 
-func (h campaignPages) returnPage(r *request) error {
-	o, err := h.order(r)
+// returnPage keeps the number that its form was opened with, however often it is drawn again.
+func (h campaignPages) returnPage(r *request) (err error) {
+	var page struct {
+		orders.Order
+		// Earlier are the requests of the refunds that it has had.
+		Earlier []entry
+		// Overtaken is the number of its next refund, if it has had one since the form was opened.
+		Overtaken string
+	}
+	if page.Order, err = h.order(r); err != nil {
+		return err
+	}
+	db := h.db.WithContext(r.ctx)
+	p, err := h.promotions.Get(db, r.actor(), page.PromotionID)
 	if err != nil {
 		return err
 	}
-	r.Set("refund_no", returnNumber(o))
-	return r.show("return", o)
+	r.Zone = p.TimeZone
+	timeline, err := r.timeline(db, p, events.Subject{TeamID: page.TeamID, OrderNo: page.OrderNo})
+	if err != nil {
+		return err
+	}
+	page.Earlier = slices.DeleteFunc(timeline.Items, func(e entry) bool { return e.Type != events.RefundRequested || e.OrderNo != page.OrderNo })
+	r.fill(url.Values{"refund_no": {returnNumber(page.Order)}})
+	if next := returnNumber(page.Order); next != r.Get("refund_no") {
+		page.Overtaken = next
+	}
+	return r.show("return", page)
 }
 
 func (h campaignPages) makeReturn(r *request) error {
@@ -126,7 +147,7 @@ func (h campaignPages) makeReturn(r *request) error {
 	}
 	r.require("amount")
 	asked := orders.Return{
-		RefundNo: r.Get("refund_no"), Amount: r.amount("amount", o), Quantity: read(&r.form, "quantity", parse.Count),
+		RefundNo: cmp.Or(r.Get("meant"), r.Get("refund_no")), Amount: r.amount("amount", o), Quantity: read(&r.form, "quantity", parse.Count),
 		Restock: r.Has("restock"), Reason: r.Get("reason"),
 	}
 	if len(r.causes) > 0 {
@@ -137,7 +158,7 @@ func (h campaignPages) makeReturn(r *request) error {
 		_, created, err = h.orders.Return(r.ctx, r.actor(), o.OrderNo, asked)
 	}
 	if err == nil && !created || problem.Causes(err).Has("refund_no_taken") {
-		err = problem.Refuse("version_conflict", "not refunded: someone else has refunded this order meanwhile; look it over, and send the form again if more is owed")
+		err = problem.Refuse("version_conflict", "not refunded: someone else has refunded this order meanwhile; if more is owed, tick the box and send the form again")
 	}
 	return r.finish(inMajorUnits(err, o), orderPath(o), "returned", h.returnPage)
 }

@@ -107,7 +107,7 @@ func (r *request) repeat(db *database.DB, page repeater) error {
 	if err != nil {
 		return r.refuse(err, show)
 	}
-	return r.done(outcome{Next: fmt.Sprint(page.series, copies[0].series), Notice: r.Lang.t("%d copies have been made.", len(copies))})
+	return r.done(outcome{Next: fmt.Sprint(page.series, copies[0].series), Notice: r.languages.t("%d copies have been made.", len(copies))})
 }
 
 var clockPattern = regexp.MustCompile(`^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$`)

@@ -2,10 +2,13 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"strconv"
 	"time"
 
@@ -33,19 +36,27 @@ type request struct {
 	file []byte
 
 	// Before is the outcome that has led here, and result this request's own.
-	Before  outcome
-	result  *outcome
-	claimed bool // its form, so that no twin acts
+	Before outcome
+	result *outcome
+	// Mark is for the forms of the page that is drawn. It is sentMark, which came with the form, unless they are new ones.
+	Mark, sentMark string
+	// Sent is set if a form with that mark has acted.
+	Sent *receipt
+	// subject is what a form is about, where its address does not say.
+	subject url.Values
+	// claimed is set once no twin of its form can act, and brokeOff if nobody knows whether the form has.
+	claimed, brokeOff bool
 	// state is that of what the page shows, for a notice to be held against.
 	state string
 	// page is where to come back to, if that is not where the form came from.
 	page      string
 	attention attention
+	languages languages
 
 	signIn string // its token
 	User   auth.User
 	Now    instant.Time
-	// Zone is the browser's, for the times that belong to no campaign.
+	// Zone is that of the page's times. It is the browser's, unless the page is about one campaign.
 	Zone string
 	Data any
 }
@@ -70,7 +81,7 @@ func (c *console) handle(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, in *http.Request) {
 		ctx, cancel := context.WithTimeout(in.Context(), c.timeout(route))
 		defer cancel()
-		r := &request{w: w, http: in, ctx: ctx, Now: instant.Of(c.now()), Zone: c.zone, attention: c.attention}
+		r := &request{w: w, http: in, ctx: ctx, Now: instant.Of(c.now()), Zone: c.zone, attention: c.attention, languages: c.languages}
 		r.Lang, r.signIn = c.languages[languageOf(r.cookie(languageCookie), in.Header.Get("Accept-Language"))], r.cookie(signInCookie)
 		if zone, err := parse.Zone(r.cookie(zoneCookie)); err == nil {
 			r.Zone = zone.String()
@@ -93,6 +104,8 @@ func (c *console) serve(r *request, route route) (err error) {
 	}
 	done, err := c.limits.Admit(r.ctx, r.User.Identity, work, func() error { return r.readForm(route) })
 	defer done()
+	r.sentMark = cmp.Or(r.http.PostForm.Get("once"), rand.Text())
+	r.Mark = r.sentMark
 	r.ctx = auditlog.By(r.ctx, auditlog.Author{Actor: r.User.Name, RequestID: r.ID()})
 	switch {
 	case err != nil:

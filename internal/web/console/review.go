@@ -129,9 +129,9 @@ func (h reviewPages) decide(r *request) error {
 	if err != nil {
 		return r.refuse(cmp.Or(causes.Err(), err), h.queuePage)
 	}
-	next, notice := r.Here(), r.Lang.t("%d campaigns have been approved.", len(d.Items))
+	next, notice := r.Here(), r.languages.t("%d campaigns have been approved.", len(d.Items))
 	if d.Verdict == promotion.Reject {
-		notice = r.Lang.t("%d campaigns have been rejected.", len(d.Items))
+		notice = r.languages.t("%d campaigns have been rejected.", len(d.Items))
 	}
 	if r.Get("campaign") != "" {
 		next = campaignPath(d.Items[0].ID)

@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -22,6 +23,28 @@ type move struct {
 	Unfinished *unfinished
 	// Reviewed is set if the move takes its approval away.
 	Reviewed bool
+	// Opened is its window when the form was opened, if someone has changed that since.
+	Opened *window
+}
+
+type window struct{ StartsAt, EndsAt instant.Time }
+
+// openedWindows reads the windows, by campaign, that the form had when it was opened.
+func (f *form) openedWindows() map[int64]window {
+	all := map[int64]window{}
+	for text := range strings.FieldsSeq(f.Get("opened")) {
+		var id int64
+		var w window
+		_, _ = fmt.Sscanf(text, windowFormat, &id, &w.StartsAt, &w.EndsAt) // what cannot be read counts as changed
+		all[id] = w
+	}
+	return all
+}
+
+const windowFormat = "%d:%d:%d "
+
+func windowOf(p *promotion.Promotion) string {
+	return fmt.Sprintf(windowFormat, p.ID, p.StartsAt, p.EndsAt)
 }
 
 type shiftPage struct {
@@ -32,15 +55,21 @@ type shiftPage struct {
 	Gone []int64
 	// Seen stands for the shift as previewed, of the campaigns that can move. It is empty if none can.
 	Seen string
-	Back string
+	// Overtaken stands for the windows that someone has changed since the form was opened. It is empty if there are none.
+	Overtaken string
+	Back      string
 }
 
-var errNotAsSeen = problem.Refuse("version_conflict", "nothing was moved, since something has changed; look at the new times, and confirm again")
+var (
+	errNotAsSeen = problem.Refuse("version_conflict", "nothing was moved, since something has changed; look at the new times, and confirm again")
+	errOvertaken = problem.Refuse("version_conflict", "nothing was moved, since someone else has moved these times meanwhile; to move them further, tick the box and confirm again")
+)
 
 // shift previews a shift, and makes it once that very preview is confirmed.
 func (h campaignPages) shift(r *request) error {
 	r.page = r.http.URL.Path
 	r.Set("back", ownPage(cmp.Or(r.Get("back"), r.Get("page"))))
+	r.subject = url.Values{"id": r.Values["id"], "back": r.Values["back"]}
 	var s promotion.Shift
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(r.Values["id"]))) {
 		s.IDs = append(s.IDs, integer(id))
@@ -86,17 +115,21 @@ func (h campaignPages) confirmShift(r *request, s promotion.Shift) error {
 	if len(s.IDs) == 0 {
 		return problem.Refuse("invalid", "nothing was moved, since none that can move is ticked")
 	}
+	opened := r.openedWindows()
 	err := h.db.Write(r.ctx, func(tx *gorm.DB) error {
 		outcomes, err := h.promotions.Shift(tx, r.actor(), s)
 		if offsets != offsetsOf(s) || problem.Causes(err) != nil || slices.ContainsFunc(outcomes, func(o promotion.Outcome) bool { return o.Old.Version != seen[o.ID] }) {
 			return errNotAsSeen
+		}
+		if !r.Has("meant") && slices.ContainsFunc(outcomes, func(o promotion.Outcome) bool { return opened[o.ID] != window{o.Old.StartsAt, o.Old.EndsAt} }) {
+			return errOvertaken
 		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return r.done(outcome{Next: r.Get("back"), Notice: r.Lang.t("The times of %d campaigns have been moved.", len(s.IDs))})
+	return r.done(outcome{Next: r.Get("back"), Notice: r.languages.t("The times of %d campaigns have been moved.", len(s.IDs))})
 }
 
 // previewShift works the new times out itself, since a refused shift gives none.
@@ -112,9 +145,16 @@ func (h campaignPages) previewShift(r *request, s promotion.Shift) error {
 	if err != nil {
 		return err
 	}
+	var present, overtaken strings.Builder
+	opened := r.openedWindows()
 	for _, id := range s.IDs {
 		p := found[id]
 		m := move{Promotion: *p, NewStart: p.StartsAt, NewEnd: p.EndsAt + instant.Time(s.EndsBySeconds)*instant.Second, Conflicts: r.explain(conflicts[id])}
+		present.WriteString(windowOf(p))
+		if then := opened[id]; r.Has("opened") && then != (window{p.StartsAt, p.EndsAt}) {
+			m.Opened = &then
+			overtaken.WriteString(windowOf(p))
+		}
 		if p.State == promotion.Scheduled {
 			m.NewStart += instant.Time(s.StartsBySeconds) * instant.Second
 			m.Reviewed = p.Approved() && m.Conflicts == nil && h.promotions.Reviews(r.actor(), p)
@@ -134,6 +174,11 @@ func (h campaignPages) previewShift(r *request, s promotion.Shift) error {
 	}
 	if page.Moving == 0 || !settled {
 		page.Seen = ""
+	}
+	if !r.Has("opened") {
+		r.Set("opened", present.String())
+	} else if overtaken.Len() > 0 {
+		page.Overtaken = digest(overtaken.String())
 	}
 	return r.show("shift", page)
 }

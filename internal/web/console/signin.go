@@ -49,15 +49,14 @@ func (r *request) address() string {
 // askToSignIn leads to the sign-in, and on from there to the page, with what had been typed.
 func (c *console) askToSignIn(r *request) error {
 	if r.Has("once") { // which may be the very form that ended the sign-in
-		reference := r.reference()
-		if first, err := c.claim(r, reference).Reply(r.ctx); err != nil {
+		if first, err := c.outcomeOf(r, r.reference()); err != nil {
 			return err
-		} else if first != nil {
-			return r.leadTo(*first, reference)
+		} else if first.Next == "/sign-in" {
+			return r.redirect(withOutcome(first.Next, r.reference()))
 		}
 	}
 	typed := r.typed()
-	if len(typed) == 0 {
+	if len(typed) == 0 && !r.http.PostForm.Has("once") {
 		return r.redirect("/sign-in?" + url.Values{"next": {r.Here()}}.Encode())
 	}
 	r.Values = url.Values{"typed": {typed.Encode()}}
@@ -82,7 +81,11 @@ func (h signInPages) signIn(r *request) error {
 	r.setCookie(signInCookie, token, auth.SignInLife)
 	if r.Has("typed") {
 		r.signIn = token
-		return r.done(outcome{Next: r.next(), Typed: r.typed(), Notice: r.Lang.t("What you had typed is back. It has not been saved yet.")})
+		back := outcome{Next: r.next(), Mark: r.Mark, Typed: r.typed()}
+		if len(back.Typed) > 0 {
+			back.Notice = r.languages.t("What you had typed is back. It has not been saved yet.")
+		}
+		return r.done(back)
 	}
 	return r.redirect(r.next())
 }

@@ -23,10 +23,13 @@ import (
 type Claim[Reply any] struct {
 	DB  *database.DB
 	Key string
+	// Life is how long it is kept, at least.
+	Life instant.Time
 }
 
+// row is dated so that [Prune], which gives all rows one lifetime, deletes it when its own has passed.
 func (c Claim[Reply]) row(reply []byte, now instant.Time) *kept {
-	return &kept{ID: hash("claim %s", c.Key), Reply: reply, CreatedAt: now}
+	return &kept{ID: hash("claim %s", c.Key), Reply: reply, CreatedAt: now + c.Life - lifetime}
 }
 
 // ErrBrokenOff says that the work has been begun, and its reply never kept.
@@ -48,7 +51,7 @@ func (c Claim[Reply]) Take(ctx context.Context, now func() time.Time, longest ti
 			return nil, err
 		case len(first.Reply) > 0:
 			return c.open(first.Reply)
-		case first.CreatedAt != 0 && now().Sub(first.CreatedAt.Std()) > longest:
+		case first.ID != "" && first.CreatedAt < c.row(nil, instant.Of(now().Add(-longest))).CreatedAt:
 			return nil, ErrBrokenOff
 		}
 		select {
@@ -84,8 +87,8 @@ func (c Claim[Reply]) Reply(ctx context.Context) (*Reply, error) {
 }
 
 func (c Claim[Reply]) read(ctx context.Context) (*kept, error) {
-	stored := c.row(nil, 0)
-	return stored, c.DB.WithContext(ctx).Find(stored).Error
+	stored := new(kept)
+	return stored, c.DB.WithContext(ctx).Where("id = ?", c.row(nil, 0).ID).Find(stored).Error
 }
 
 func (c Claim[Reply]) open(sealed []byte) (reply *Reply, err error) {

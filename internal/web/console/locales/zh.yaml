@@ -742,6 +742,15 @@ What: 基本信息
 What buyers see, if that differs.: 展示给买家的标题，可不填。
 What runs when a task fires. Admins set up the remote ones.: 任务触发后由执行器处理。远程执行器由管理员配置。
 What you had typed is back. It has not been saved yet.: 已恢复你之前填写的内容，尚未保存。
+Your sign-in has ended. Sign in again, and the page comes back with what you had typed.: 登录已失效。重新登录后将回到原页面，已填写的内容会保留。
+That form has already been sent, and does not act twice.: 该表单已提交过，不会重复执行。
+See the result: 查看结果
+Open a new form: 打开新表单
+This order has had a refund since you opened this form: 你打开此表单后，该订单已有新的退款
+I have seen the refunds below, and more is owed.: 我已核对下列退款，确认仍需再退一笔。
+Some of these times have been moved since you opened this form: 你打开此表单后，部分活动的时间已被调整
+I have seen their present times below, and want to move them further.: 我已核对下方的当前时间，确认要在此基础上继续调整。
+"When you opened this form: %s → %s": "你打开此表单时：%s → %s"
 When: 活动时间
 Where the money is now, by the day on which it was received. The first figure is the sum of the others.: 按收款日期列出每笔款项现在的去向。第一个数等于其余各数之和。
 Window: 活动时间
@@ -749,7 +758,6 @@ With 0, only units are returned.: 填 0 表示只退货、不退款。
 With this many paid, a team succeeds at its deadline.: 截止时支付人数达到此数即算成团。
 Worst: 最大值
 You have both changed these. Which should stay?: 以下内容双方都作了修改，保留哪一方？
-Your sign-in has ended. Nothing was saved, but what you had typed is kept.: 登录已失效。内容尚未保存，但已为你保留。
 Yours: 你的
 "YYYY-MM-DD hh:mm": "年-月-日 时:分"
 "%d campaigns have been approved.": 已通过 %d 个活动。
@@ -1000,7 +1008,6 @@ cannot be 0 unless units are returned: 不退货时不能为 0
 belongs to another refund: 已用于另一笔退款
 cannot make an after-sale refund for an order that is %s: 订单状态为“%s”，无法发起售后退款
 cannot change the amounts of an order that is %s: 订单状态为“%s”，无法修改金额
-"not refunded: someone else has refunded this order meanwhile; look it over, and send the form again if more is owed": 未退款：其他人刚刚为此订单发起了退款。请核对，如仍需退款请再次提交
 must be a JSON object, in braces: 必须是用花括号括起的 JSON 对象
 a campaign in a platform sale starts only with its sale: 平台活动中的活动只能随平台活动一起开始
 an original of this size can have at most %d copies at a time: 这么大的活动一次最多复制 %d 场
@@ -1035,3 +1042,5 @@ the campaign's platform sale is paused: 所属平台活动已暂停
 there is no platform sale %d: 平台活动 %d 不存在
 tick the campaigns to decide on: 请勾选要审核的活动
 would make more than %d copies: 会产生超过 %d 场
+"not refunded: someone else has refunded this order meanwhile; if more is owed, tick the box and send the form again": 未退款：其他人刚刚为此订单发起了退款。如仍需退款，请勾选确认后再次提交
+nothing was moved, since someone else has moved these times meanwhile; to move them further, tick the box and confirm again: 未作调整：其他人刚刚调整过这些时间。如需继续调整，请勾选后再次确认

@@ -1,6 +1,6 @@
 // Conveniences for forms and tables. Every page works without them.
 
-import { leave } from "./typed.js";
+import { leave, renew } from "./typed.js";
 
 const on = (type, selector, handle) =>
   document.addEventListener(type, (event) => event.target.matches?.(selector) && handle(event.target, event));
@@ -80,6 +80,7 @@ on("submit", "#import", async (form, event) => {
       if (step) show(step[3], step[1], step[2]);
     }
     const page = new DOMParser().parseFromString(html, "text/html");
+    if (page.getElementById("imported")) renew(page.body.dataset.mark), (form.elements.file.value = ""); // for the next sheet
     labelCells(page);
     page.querySelector("noscript")?.remove();
     outcome.replaceChildren(...(page.getElementById("outcome") ?? page.querySelector("main")).childNodes);

@@ -1,20 +1,56 @@
-// Brings back what has been typed and ticked: after Back, a change of language or a sign-in.
-// The server fills the page in, since it may need more lines, and holds the version that was edited.
+// Brings a form back as it was left: after Back, a reload, a change of language or a sign-in. It keeps its mark, by which
+// the server knows whether it has acted. The server fills the page in, since it may need more lines, and holds the version that was edited.
 
 // Word of what was done belongs to this visit, not to the address.
 export const arrivedAt = location.href;
 const address = new URL(location);
 const done = address.searchParams.get("done") ?? "";
 address.searchParams.delete("done");
-// Back shows the stored copy of a reply to a form, with the same mark, unless its history is touched.
-const visit = history.state?.visit ?? `typed ${document.querySelector("[name=once]")?.value}`;
-if ("fresh" in document.body.dataset) history.replaceState({ visit }, "", address);
 
-const next = document.body.dataset.page;
+const page = document.body.dataset;
+const [next, fresh, resumed] = [page.page, "fresh" in page, "resumed" in page];
+const arrival = performance.getEntriesByType("navigation")[0].type;
+const signedIn = document.getElementById("menu") !== null;
+const ownForms = "main form[method=post]:not(#sent *)";
+const forms = () => [...document.querySelectorAll(ownForms)];
+
+// The last form that was sent from this tab, until the person has been told what came of it.
+const unanswered = JSON.parse(sessionStorage.unanswered ?? "{}");
+const [acted, told] = [done && !resumed, document.getElementById("sent") !== null];
+if (acted) sessionStorage.removeItem(unanswered.visit);
+if (acted || told || (!fresh && arrival === "navigate" && signedIn && forms().length)) sessionStorage.removeItem("unanswered");
+
+// A page that the server has drawn anew takes the mark that it had before: in this tab's history, or when its reply was lost.
+// Back is not the only way here then, since a browser's error page may have taken the form's place in the history.
+const before = fresh && arrival !== "navigate" ? history.state : null;
+const lost = fresh && !resumed && sessionStorage.unanswered && forms().some((form) => form.getAttribute("action") === unanswered.action);
+const visit = before?.visit ?? `typed ${page.visit}`;
+let mark;
+function useMark(given) {
+  mark = given;
+  // Back shows the stored copy of a reply to a form, with the same mark, unless its history is touched.
+  if (fresh) history.replaceState({ visit, mark }, "", address);
+}
+useMark(before?.mark ?? (lost ? unanswered.mark : page.mark));
+const wasSent = () => sessionStorage.getItem(`sent ${mark}`) !== null;
+
+// Makes new forms of the page's, once a script has shown what the old ones did.
+export function renew(given) {
+  sessionStorage.removeItem("unanswered");
+  useMark(given);
+}
+
+document.addEventListener("formdata", ({ formData }) => formData.has("once") && formData.set("once", mark));
+document.addEventListener("submit", ({ target: form }) => {
+  if (!signedIn || !form.matches(ownForms)) return;
+  keep();
+  sessionStorage.setItem(`sent ${mark}`, "");
+  sessionStorage.unanswered = JSON.stringify({ visit, mark, next, action: form.getAttribute("action") });
+});
 
 function typed() {
   const all = new URLSearchParams();
-  for (const form of document.querySelectorAll("main form[method=post]")) {
+  for (const form of forms()) {
     for (const [name, value] of new FormData(form)) if (typeof value === "string" && !/^(once|page)$|password/.test(name)) all.append(name, value);
   }
   return all.toString();
@@ -22,9 +58,9 @@ function typed() {
 
 // Leaves the page by way of an address that leads back to it.
 export function leave(action) {
-  if (!typed() && !done) return location.assign(`${action}?${new URLSearchParams({ next })}`);
+  if (!typed() && !done && !wasSent()) return location.assign(`${action}?${new URLSearchParams({ next })}`);
   const form = Object.assign(document.createElement("form"), { method: "post", action, hidden: true });
-  for (const [name, value] of Object.entries({ typed: typed(), next, page: next, done })) form.append(Object.assign(document.createElement("input"), { name, value }));
+  for (const [name, value] of Object.entries({ typed: typed(), once: mark, next, page: next, done })) form.append(Object.assign(document.createElement("input"), { name, value }));
   document.body.appendChild(form).submit();
 }
 
@@ -36,13 +72,18 @@ document.addEventListener("click", (event) => {
 
 // A visit's work is kept until one of its forms has done something.
 const keep = () => sessionStorage.setItem(visit, typed());
-const wasTyped = "typed" in document.body.dataset;
-if (done && !wasTyped) sessionStorage.removeItem(sessionStorage.sent);
-document.addEventListener("submit", () => (sessionStorage.sent = visit));
-for (const type of ["input", "change"]) document.addEventListener(type, ({ target }) => target.closest("main form[method=post]") && keep());
+for (const type of ["input", "change"]) document.addEventListener(type, ({ target }) => target.closest(ownForms) && keep());
+if (resumed) keep();
 
-const kept = sessionStorage.getItem(visit);
-if (wasTyped) keep();
-else if (kept && kept !== typed() && document.getElementById("menu") && performance.getEntriesByType("navigation")[0].type === "back_forward") {
-  fetch("/back", { method: "POST", body: new URLSearchParams({ typed: kept, next }) }).then((reply) => reply.redirected && location.replace(reply.url));
+// Has the page drawn again if it has lost what was typed, or if one of its forms has acted.
+async function resume(kept) {
+  const emptied = kept !== typed();
+  if (!signedIn || !(emptied || (wasSent() && !told))) return;
+  const reply = await fetch("/back", { method: "POST", body: new URLSearchParams({ typed: kept, once: mark, next }) });
+  const drawn = new DOMParser().parseFromString(await reply.text(), "text/html");
+  if (reply.redirected && (emptied || drawn.getElementById("sent"))) location.replace(reply.url);
 }
+if (arrival === "back_forward") resume(sessionStorage.getItem(visit) ?? typed());
+else if (!before && lost && unanswered.next === next) resume(sessionStorage.getItem(unanswered.visit) ?? typed());
+else if (mark !== page.mark) resume(typed());
+addEventListener("pageshow", ({ persisted }) => persisted && resume(typed())); // from the browser's memory, with no script run again
