@@ -146,6 +146,17 @@ func (b browser) loseReply(selector string) {
 	b.eventually(`location.protocol === "chrome-error:"`)
 }
 
+// download clicks a link or a form's button, and returns the file that it asks for.
+func (b browser) download(selector string) string {
+	b.t.Helper()
+	eval[bool](b, `window.file = null, !navigation.addEventListener("navigate", async (event) => {
+		event.preventDefault();
+		file = await (await fetch(event.destination.url)).text() }, { once: true })`)
+	b.click(selector)
+	b.until("file")
+	return eval[string](b, "file")
+}
+
 func (b browser) back() {
 	b.t.Helper()
 	b.leave("history.back()")

@@ -121,7 +121,10 @@ func (h campaignPages) campaignPage(r *request) (err error) {
 		return err
 	}
 	page.Refunds = stuck{page.Stats.Stuck, fmt.Sprintf("/campaigns/%d/refunds", p.ID)}
-	page.Ledger = fmt.Sprintf("/ledger?promotion_id=%d&to=%s", p.ID, r.date(min(r.Now, p.EndsAt+day)))
+	page.Ledger = fmt.Sprint("/ledger?promotion_id=", p.ID)
+	if last := p.EndsAt + 2*day; last < r.Now { // which leaves a day for late payments, in any zone
+		page.Ledger += "&to=" + r.date(last)
+	}
 	var teams int64
 	for _, status := range []orders.TeamStatus{orders.TeamSucceeded, orders.TeamForming, orders.TeamPending, orders.TeamFailed, orders.TeamCancelled} {
 		page.Teams, teams = append(page.Teams, teamCount{status, page.Stats.Teams[status]}), teams+page.Stats.Teams[status]

@@ -103,8 +103,13 @@ func (h campaignPages) create(r *request) error {
 
 func campaignPath(id int64) string { return fmt.Sprint("/campaigns/", id) }
 
-func (h campaignPages) campaign(r *request) (promotion.Promotion, error) {
-	return h.promotions.Get(h.db.WithContext(r.ctx), r.actor(), r.id())
+func (h campaignPages) campaign(r *request) (promotion.Promotion, error) { return h.about(r, r.id()) }
+
+// about reads the campaign that a page is about, and puts the page in its zone.
+func (h campaignPages) about(r *request, id int64) (promotion.Promotion, error) {
+	p, err := h.promotions.Get(h.db.WithContext(r.ctx), r.actor(), id)
+	r.Zone = cmp.Or(p.TimeZone, r.Zone)
+	return p, err
 }
 
 // basedOn returns a draft's inputs, with a note of the campaign that they start from.

@@ -19,8 +19,13 @@ func (h sheetPages) export(r *request) error {
 	})
 }
 
-// exportSales sends what a list of orders, payments or refunds has on all its pages.
+// exportSales sends what a list of orders, payments or refunds has on all its pages, in that list's zone.
 func (h campaignPages) exportSales(r *request) error {
+	if r.http.PathValue("id") != "" {
+		if _, err := h.campaign(r); err != nil {
+			return err
+		}
+	}
 	name, placed, paid, refunded := r.http.PathValue("list"), r.orderFilter(), r.paymentFilter(), r.refundFilter()
 	if len(r.causes) > 0 {
 		return r.causes[0]

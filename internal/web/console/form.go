@@ -151,7 +151,7 @@ func read[T any](f *form, name string, convert func(string) (T, error)) (value T
 	return value
 }
 
-// localTime reads a time as it is in the browser's zone.
+// localTime reads a time as it is in the page's zone.
 func (r *request) localTime(name string) instant.Time {
 	return read(&r.form, name, func(text string) (instant.Time, error) { return parse.Time(text, location(r.Zone)) })
 }
@@ -165,7 +165,7 @@ func (r *request) days(prefix string) (from, to instant.Time) {
 	return from, r.daysAfter(to, 1)
 }
 
-// daysAfter moves a time, unless it is none, by days of the browser's calendar.
+// daysAfter moves a time, unless it is none, by days of the page's zone.
 func (r *request) daysAfter(t instant.Time, days int) instant.Time {
 	if t == 0 {
 		return 0

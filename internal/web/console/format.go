@@ -73,6 +73,17 @@ func when(t instant.Time, zone string) string {
 	return parse.FormatTime(t-t%instant.Second, location(zone))
 }
 
+// zonedWindow is a start and an end, with the zone to write them in.
+type zonedWindow struct {
+	window
+	TimeZone string
+}
+
+// Window puts one in the page's zone.
+func (r *request) Window(start, end instant.Time) zonedWindow {
+	return zonedWindow{window{start, end}, r.Zone}
+}
+
 // exact writes a time to the millisecond.
 func exact(t instant.Time, zone string) string {
 	return t.Std().In(location(zone)).Format("2006-01-02 15:04:05.000")

@@ -50,8 +50,7 @@ func TestTheLedgerHasTheViewersDaysAndEachFigureLeadsToItsRows(t *testing.T) {
 		for _, link := range regexp.MustCompile(`href="(/(?:payments|refunds)\?[^"]+)"`).FindAllStringSubmatch(page.Body.String(), -1) {
 			list := merchant.get(html.UnescapeString(link[1])).is(http.StatusOK)
 			rows = append(rows, strings.Count(list.Body.String(), "<tr id="))
-			exported := merchant.get(list.find(`id="export-csv" href="([^"]+)"`)).is(http.StatusOK)
-			assert.Equal(t, rows[len(rows)-1], strings.Count(exported.Body.String(), "Asia/Shanghai"), link[1])
+			assert.Equal(t, rows[len(rows)-1], strings.Count(merchant.export(list), "Asia/Shanghai"), link[1])
 		}
 		assert.Equal(t, []int{4, 1, 2, 2, 1, 1, 1, 1, 3, 1, 2, 1, 1, 1}, rows)
 

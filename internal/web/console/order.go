@@ -41,10 +41,10 @@ func (h campaignPages) orderPage(r *request) error {
 		return err
 	}
 	db, its := h.db.WithContext(r.ctx), orders.Filter{OrderNo: o.OrderNo}
-	if page.Promotion, err = h.promotions.Get(db, r.actor(), o.PromotionID); err != nil {
+	if page.Promotion, err = h.about(r, o.PromotionID); err != nil {
 		return err
 	}
-	page.Order, page.Zone = o, page.TimeZone
+	page.Order = o
 	if o.TeamID != 0 {
 		if page.Team, err = h.orders.Team(r.ctx, r.actor(), o.TeamID); err != nil {
 			return err
@@ -122,13 +122,11 @@ func (h campaignPages) returnPage(r *request) (err error) {
 	if page.Order, err = h.order(r); err != nil {
 		return err
 	}
-	db := h.db.WithContext(r.ctx)
-	p, err := h.promotions.Get(db, r.actor(), page.PromotionID)
+	p, err := h.about(r, page.PromotionID)
 	if err != nil {
 		return err
 	}
-	r.Zone = p.TimeZone
-	timeline, err := r.timeline(db, p, events.Subject{TeamID: page.TeamID, OrderNo: page.OrderNo})
+	timeline, err := r.timeline(h.db.WithContext(r.ctx), p, events.Subject{TeamID: page.TeamID, OrderNo: page.OrderNo})
 	if err != nil {
 		return err
 	}

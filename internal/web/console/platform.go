@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,8 +21,11 @@ type platformPages struct {
 
 func salePath(id int64) string { return fmt.Sprint("/platform-sales/", id) }
 
+// sale reads the one that a page is about, and puts the page in its zone.
 func (h platformPages) sale(r *request) (promotion.PlatformSale, error) {
-	return h.promotions.GetSale(h.db.WithContext(r.ctx), r.id())
+	sale, err := h.promotions.GetSale(h.db.WithContext(r.ctx), r.id())
+	r.Zone = cmp.Or(sale.TimeZone, r.Zone)
+	return sale, err
 }
 
 // countedSale has the counts of those of its campaigns that the user sees.

@@ -56,7 +56,7 @@ type request struct {
 	signIn string // its token
 	User   auth.User
 	Now    instant.Time
-	// Zone is that of the page's times. It is the browser's, unless the page is about one campaign.
+	// Zone is that of the page's times. It is the browser's, unless the page is about one campaign, platform sale or cron.
 	Zone string
 	Data any
 }

@@ -68,10 +68,10 @@ func (h reviewPages) queuePage(r *request) (err error) {
 
 func (r *request) submission(db *gorm.DB, p promotion.Promotion) (submission, error) {
 	s := submission{Promotion: p, Seen: fmt.Sprintf("%d:%d", p.ID, p.Version), Warnings: r.explain(p.Warnings())}
-	s.Facts = underHeading(r.Lang.describe(p.Terms, p.TimeZone))
+	s.Facts = underHeading(r.Lang.describe(p.Terms, r.Zone))
 	approved, err := lastApproved(db, p)
 	if approved != nil {
-		s.WasApproved, s.Edits = true, r.Lang.edits(*approved, p.Terms, p.TimeZone)
+		s.WasApproved, s.Edits = true, r.Lang.edits(*approved, p.Terms, r.Zone)
 	}
 	return s, err
 }

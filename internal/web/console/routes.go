@@ -70,6 +70,7 @@ func routes(s web.Services) []route {
 		{"GET /campaigns/{id}/orders", readers, limits.Other, campaigns.ordersPage},
 		{"GET /campaigns/{id}/payments", readers, limits.Other, campaigns.paymentsPage},
 		{"GET /campaigns/{id}/refunds", readers, limits.Other, campaigns.refundsPage},
+		{"GET /campaigns/{id}/exports/{list}", readers, limits.Sheet, campaigns.exportSales},
 		{"GET /teams/{id}", readers, limits.Other, campaigns.teamPage},
 		{"GET /orders", readers, limits.Other, campaigns.ordersPage},
 		{"GET /order", readers, limits.Other, campaigns.orderPage},

@@ -31,6 +31,11 @@ func (h schedulePages) runPage(r *request) error {
 	if err != nil {
 		return err
 	}
+	of, err := h.schedules.Get(r.ctx, page.Schedule)
+	if err != nil && problem.Causes(err) == nil { // a run outlasts its schedule
+		return err
+	}
+	r.useZoneOf(of)
 	return r.show("run", page)
 }
 

@@ -13,26 +13,23 @@ import (
 type sales[T any] struct {
 	heading // if it is a campaign's tab
 	List    listing[T]
-	Zone    string
-	// Export is the address of the whole list as a sheet, but for the format.
+	// Export is the path of the whole list as a sheet.
 	Export string
 }
 
-// showSales shows a list, unless it could not be read: as a tab of the campaign in the path, or on its own.
-func showSales[T any](h campaignPages, r *request, name string, list listing[T], err error) error {
-	if err != nil {
-		return err
-	}
-	page, query := sales[T]{heading: heading{Tab: name}, List: list, Zone: r.Zone}, r.http.URL.Query()
-	if id := r.http.PathValue("id"); id != "" {
+// showSales shows a list: as a tab of the campaign in the path, or on its own. It reads the list
+// last, since the days of a tab's filter are in the campaign's zone.
+func showSales[T any](h campaignPages, r *request, name string, read func() (listing[T], error)) (err error) {
+	page := sales[T]{heading: heading{Tab: name}, Export: "/exports/" + name}
+	if r.http.PathValue("id") != "" {
 		if page.heading, err = h.heading(r, name); err != nil {
 			return err
 		}
-		page.Zone = page.TimeZone
-		query.Set("promotion_id", id)
+		page.Export = campaignPath(page.ID) + page.Export
 	}
-	query.Del("format")
-	page.Export = "/exports/" + name + "?" + query.Encode()
+	if page.List, err = read(); err != nil {
+		return err
+	}
 	return r.show(name, page)
 }
 
@@ -70,27 +67,30 @@ func (r *request) refundFilter() orders.RefundFilter {
 }
 
 func (h campaignPages) ordersPage(r *request) error {
-	f := r.orderFilter()
-	list, err := paged(r, func(o orders.Order) int64 { return o.ID }, func(p database.Page) ([]orders.Order, error) {
-		return h.orders.Orders(r.ctx, r.actor(), f, p)
+	return showSales(h, r, "orders", func() (listing[orders.Order], error) {
+		f := r.orderFilter()
+		return paged(r, func(o orders.Order) int64 { return o.ID }, func(p database.Page) ([]orders.Order, error) {
+			return h.orders.Orders(r.ctx, r.actor(), f, p)
+		})
 	})
-	return showSales(h, r, "orders", list, err)
 }
 
 func (h campaignPages) paymentsPage(r *request) error {
-	f := r.paymentFilter()
-	list, err := pagedBy(r, orders.Received.Cursor, func(after string, limit int) ([]orders.Received, error) {
-		return h.orders.Payments(r.ctx, r.actor(), f, orders.PaymentPage{After: after, Limit: limit, Newest: true})
+	return showSales(h, r, "payments", func() (listing[orders.Received], error) {
+		f := r.paymentFilter()
+		return pagedBy(r, orders.Received.Cursor, func(after string, limit int) ([]orders.Received, error) {
+			return h.orders.Payments(r.ctx, r.actor(), f, orders.PaymentPage{After: after, Limit: limit, Newest: true})
+		})
 	})
-	return showSales(h, r, "payments", list, err)
 }
 
 func (h campaignPages) refundsPage(r *request) error {
-	f := r.refundFilter()
-	list, err := paged(r, func(r orders.Refund) int64 { return r.ID }, func(p database.Page) ([]orders.Refund, error) {
-		return h.orders.Refunds(r.ctx, r.actor(), f, p)
+	return showSales(h, r, "refunds", func() (listing[orders.Refund], error) {
+		f := r.refundFilter()
+		return paged(r, func(r orders.Refund) int64 { return r.ID }, func(p database.Page) ([]orders.Refund, error) {
+			return h.orders.Refunds(r.ctx, r.actor(), f, p)
+		})
 	})
-	return showSales(h, r, "refunds", list, err)
 }
 
 // stuck is the refunds that need someone, and the path of their list.

@@ -49,6 +49,13 @@ func (h schedulePages) schedulesPage(r *request) error {
 	}{all, deleted})
 }
 
+// useZoneOf puts a page in the zone of a schedule's cron, if it has one.
+func (r *request) useZoneOf(s schedule.Schedule) {
+	if s.Cron != "" {
+		r.Zone = s.TimeZone
+	}
+}
+
 func (h schedulePages) schedulePage(r *request) (err error) {
 	var page struct {
 		schedule.Schedule
@@ -59,6 +66,7 @@ func (h schedulePages) schedulePage(r *request) (err error) {
 			return err
 		}
 	}
+	r.useZoneOf(page.Schedule)
 	page.Name = r.Get("name") // one that has been deleted has only that, and its runs
 	r.state = strconv.FormatBool(page.Paused)
 	page.Runs, err = paged(r, func(r schedule.Run) int64 { return r.ID }, func(p database.Page) ([]schedule.Run, error) {

@@ -10,11 +10,12 @@ import (
 )
 
 func (h campaignPages) teamsPage(r *request) error {
-	f := orders.TeamFilter{PromotionID: r.id(), Status: orders.TeamStatus(r.Get("status"))}
-	list, err := paged(r, func(t orders.Team) int64 { return t.ID }, func(p database.Page) ([]orders.Team, error) {
-		return h.orders.Teams(r.ctx, r.actor(), f, p)
+	return showSales(h, r, "teams", func() (listing[orders.Team], error) {
+		f := orders.TeamFilter{PromotionID: r.id(), Status: orders.TeamStatus(r.Get("status"))}
+		return paged(r, func(t orders.Team) int64 { return t.ID }, func(p database.Page) ([]orders.Team, error) {
+			return h.orders.Teams(r.ctx, r.actor(), f, p)
+		})
 	})
-	return showSales(h, r, "teams", list, err)
 }
 
 func (h campaignPages) teamPage(r *request) (err error) {
@@ -29,7 +30,7 @@ func (h campaignPages) teamPage(r *request) (err error) {
 	if page.Team, err = h.orders.Team(r.ctx, r.actor(), r.id()); err != nil {
 		return err
 	}
-	if page.Campaign, err = h.promotions.Get(h.db.WithContext(r.ctx), r.actor(), page.Team.PromotionID); err != nil {
+	if page.Campaign, err = h.about(r, page.Team.PromotionID); err != nil {
 		return err
 	}
 	if page.Timeline, err = r.timeline(h.db.WithContext(r.ctx), page.Campaign, events.Subject{TeamID: page.Team.ID}); err != nil {

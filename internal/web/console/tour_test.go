@@ -75,7 +75,7 @@ func TestTheTourMissesNoPage(t *testing.T) {
 		_, seen := mux.Handler(httptest.NewRequest(http.MethodGet, page[1], nil))
 		missed = slices.DeleteFunc(missed, func(pattern string) bool { return pattern == seen || !strings.HasPrefix(pattern, "GET") })
 	}
-	require.Equal(t, []string{"GET /sign-in", "GET /language/{tag}", "GET /campaigns/shift", "GET /exports/{list}", "GET /import/template", "GET /export"}, missed)
+	require.Equal(t, []string{"GET /sign-in", "GET /language/{tag}", "GET /campaigns/shift", "GET /campaigns/{id}/exports/{list}", "GET /exports/{list}", "GET /import/template", "GET /export"}, missed)
 }
 
 func TestMarkupInNamesStaysTextOnEveryPage(t *testing.T) {
