@@ -31,7 +31,7 @@ func (h campaignPages) obstacle(r *request, p promotion.Promotion, action promot
 			return problem.Refuse("invalid_transition", "cannot delete a campaign that has orders")
 		}
 		return err
-	case action == deletion && p.State != promotion.Scheduled:
+	case action == deletion && stateAt(p, r.Now) != promotion.Scheduled:
 		return problem.Refuse("invalid_transition", "cannot delete a campaign that has opened and is not final")
 	case action == deletion:
 		return nil

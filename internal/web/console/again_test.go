@@ -196,7 +196,7 @@ func TestOfTwoPeopleWhoOpenOneMoveTheSecondIsToldOfTheFirst(t *testing.T) {
 			b.follow("#confirm")
 			require.Equal(t, 2*time.Hour, moved())
 		}
-		b.sees("#campaign-1", say("When you opened this form", "你打开此表单时"), "2040-11-11 01:00")
+		b.sees("#campaign-1", say("When you opened this form", "你打开此表单时"), "2040-11-11 09:00")
 		b.click("[name=meant]")
 		b.follow("#confirm")
 		require.Equal(t, 4*time.Hour, moved())

@@ -2,6 +2,7 @@ package console
 
 import (
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/orders"
@@ -17,6 +18,7 @@ type attention struct {
 	orders     *orders.Service
 	webhooks   *webhook.Service
 	schedules  *schedule.Service
+	holds      *holds.Service
 }
 
 // alert is a count in the menu, and the list behind it.

@@ -92,7 +92,7 @@ func (h *shop) grow(campaigns int) {
 		SELECT id, CONCAT('SKU-', id), 0, '', 990, 1500, 0, 0, 0 FROM promotions WHERE id >= 1000`, `
 		INSERT INTO slots (promotion_id, sku, merchant_id, starts_at, ends_at)
 		SELECT id, CONCAT('SKU-', id), merchant_id, starts_at, ends_at FROM promotions WHERE id >= 1000 AND closed_at = 0`, `
-		INSERT INTO trigger_tasks (executor, task_key, live, state, version, scheduled_at, due_at, params, failures, last_error, woken_by, node, started_at)
+		INSERT INTO trigger_tasks (executor, task_key, live, state, version, scheduled_at, due_at, params, failures, error, woken_by, node, started_at)
 		SELECT 'promotion.open', id, NULLIF(opened_at = 0, 0), CASE WHEN opened_at = 0 THEN 'SCHEDULED' ELSE 'DONE' END, 1, starts_at, starts_at,
 			'', 0, '', 'timer', '', opened_at FROM promotions WHERE id >= 1000`, `
 		INSERT INTO teams (id, promotion_id, merchant_id, status, size, seats_taken, paid_count, virtual_count, deadline, created_at, finished_at)
@@ -111,7 +111,7 @@ func (h *shop) grow(campaigns int) {
 		INSERT INTO refunds (payment_id, order_no, promotion_id, merchant_id, team_id, amount, currency, reason, status, attempt, detail, created_at, finished_at, received_at)
 		SELECT payment_id, order_no, promotion_id, merchant_id, team_id, amount, currency, cancel_reason, 'SUCCEEDED', 1, '', finished_at, finished_at, paid_at
 		FROM orders WHERE team_id >= 1000 AND status = 'CANCELLED'`, `
-		INSERT INTO events (seq, type, occurred_at, actor, reason, scheduled_at, woken_by, merchant_id, promotion_id, team_id, order_no, refund_id, data)
+		INSERT INTO events (seq, type, occurred_at, actor, reason, scheduled_at, woken_by, merchant_id, promotion_id, team_id, order_no, refund, data)
 		SELECT 1000 + id, 'order.placed', created_at, 'shop', '', 0, '', merchant_id, promotion_id, team_id, order_no, 0, X'7b7d'
 		FROM orders WHERE team_id >= 1000`)
 	if h.DB.Name() == "mysql" { // as it would by itself, in time

@@ -38,7 +38,7 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 // Routes adds the console's to a mux, with the page for any path that has none.
 func Routes(mux *http.ServeMux, s web.Services) {
 	c := &console{
-		db: s.DB, users: s.Users, limits: s.Limits, attention: attention{s.DB, s.Engine, s.Promotions, s.Orders, s.Webhooks, s.Schedules},
+		db: s.DB, users: s.Users, limits: s.Limits, attention: attention{s.DB, s.Engine, s.Promotions, s.Orders, s.Webhooks, s.Schedules, s.Holds},
 		now: s.Engine.Now, log: s.Log, languages: newLanguages(s.Engine.Now), zone: cmp.Or(s.Settings.TimeZone, "UTC"),
 	}
 	guard := http.NewCrossOriginProtection()

@@ -116,7 +116,7 @@ func TestAnOpsPersonsDay(t *testing.T) {
 		b.follow(".selected button")
 		b.fill("by", "30")
 		b.follow("#preview")
-		b.sees(s.IDs("#campaign-{2}"), "UTC", "2040-11-11 02:00 2040-11-11 02:30", s.IDs(`"TEA" is in campaign {3} at the same time`))
+		b.sees(s.IDs("#campaign-{2}"), "2040-11-11 10:00 2040-11-11 10:30", s.IDs(`"TEA" is in campaign {3} at the same time`))
 		require.Empty(t, b.text("#confirm")+b.text(s.IDs("#campaign-{4}")))
 		b.open("/?state=scheduled")
 		b.click("[data-all]")

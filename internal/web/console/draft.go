@@ -65,6 +65,11 @@ func (d draft) equal(other draft) bool {
 	return maps.Equal(d.terms, other.terms) && slices.EqualFunc(d.goods, other.goods, maps.Equal)
 }
 
+// defaultOf returns the default of a derived field, which depends on the kind and the time to pay.
+func (d draft) defaultOf(f promotion.Field) value {
+	return value{Value: f.DefaultIn(&promotion.Terms{Kind: promotion.Kind(d.terms["kind"].Text), PayTimeoutSeconds: d.terms["pay_timeout_seconds"].Number})}
+}
+
 // over returns the edit that makes old into d. A new campaign has no old.
 func (d draft) over(old draft) promotion.Fields {
 	edit := promotion.Fields{Goods: []promotion.GoodsFields{}}
@@ -76,6 +81,7 @@ func (d draft) over(old draft) promotion.Fields {
 	}
 	for _, line := range d.goods {
 		g := promotion.GoodsFields{SKU: line.sku(), Name: line["name"].Text, Price: line["price"].Number, Quota: line["quota"].Number}
+		g.Unlimited = g.Quota == 0
 		if list := line["list_price"].Number; list != 0 {
 			g.ListPrice = &list
 		}
@@ -101,12 +107,19 @@ func (d draft) lineInputs(i int, line values, inDoubt bool) url.Values {
 	for _, f := range promotion.GoodsTable() {
 		maps.Copy(all, d.input(goodsInput(i, f.Name), f, line[f.Name], inDoubt))
 	}
+	if line == nil {
+		all.Set(goodsInput(i, "unlimited"), "")
+	}
 	return all
 }
 
 func (d draft) input(name string, f promotion.Field, v value, inDoubt bool) url.Values {
 	in := url.Values{name: {v.Text}}
 	switch zone, at := d.terms["time_zone"].Text, instant.Time(v.Number); {
+	case f.Name == "quota":
+		return quotaInputs(name, v.Number)
+	case f.Type == promotion.SecondsField && f.Derived() && v.Number == 0: // since a blank is its default
+		return url.Values{name: {"0"}, name + ".unit": {"seconds"}}
 	case f.Type == promotion.SecondsField:
 		setSeconds(in, name, v.Number)
 	case v.Number == 0:

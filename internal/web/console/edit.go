@@ -34,7 +34,12 @@ func (h campaignPages) newPage(r *request) error {
 		return err
 	}
 	p.StartsAt, p.EndsAt, p.AnnounceAt, p.TeamSize = 0, 0, 0, cmp.Or(p.TeamSize, 2)
-	r.fill(draftOf(p.Terms).inputs(false))
+	inputs := draftOf(p.Terms).inputs(false)
+	if !r.Has("like") { // so that it follows the time to pay
+		inputs.Set("pay_grace_seconds", "")
+		inputs.Set("pay_grace_seconds.unit", "seconds")
+	}
+	r.fill(inputs)
 	return h.showEditor(r, editor{})
 }
 
@@ -155,7 +160,7 @@ func (h campaignPages) edit(r *request) error {
 		if len(r.causes) > 0 { // and the rules must wait for the merge
 			return again(r)
 		}
-		if m := merge(base, mine, present, p.State); !base.equal(present) || m.dropped != nil {
+		if m := merge(base, mine, present, stateAt(p, r.Now)); !base.equal(present) || m.dropped != nil {
 			return h.showMerged(r, p, m)
 		}
 	}
@@ -166,7 +171,7 @@ func (h campaignPages) edit(r *request) error {
 	if len(r.causes) > 0 || page.Warnings != nil {
 		return again(r)
 	}
-	if end := e.EndsAt; end != nil && p.Kind.HasTeams() && p.State != promotion.Scheduled && *end < p.EndsAt && integer(r.Get("confirmed")) != int64(*end) {
+	if end := e.EndsAt; end != nil && p.Kind.HasTeams() && stateAt(p, r.Now) != promotion.Scheduled && *end < p.EndsAt && integer(r.Get("confirmed")) != int64(*end) {
 		unfinished, err := h.unfinished(r, p, *end)
 		if err != nil {
 			return err

@@ -9,8 +9,8 @@ import (
 // editor is the page of the campaign form.
 type editor struct {
 	promotion.Promotion
-	// Opened locks the inputs that an opened campaign would refuse.
-	Opened bool
+	// Opened locks the inputs that an opened campaign would refuse. AsApproved locks all that only ops can still change.
+	Opened, AsApproved bool
 	// Sections are the inputs of the terms, and Lines those of the goods.
 	Sections map[string][]field
 	Lines    [][]field
@@ -36,9 +36,9 @@ func (h campaignPages) showEditor(r *request, e editor) (err error) {
 	} else {
 		base = draftOf(e.Terms)
 	}
-	e.Opened, e.Reviewed = e.ID != 0 && e.State != promotion.Scheduled, h.promotions.Reviews(r.actor(), &e.Promotion)
+	e.Opened, e.Reviewed = e.ID != 0 && stateAt(e.Promotion, r.Now) != promotion.Scheduled, h.promotions.Reviews(r.actor(), &e.Promotion)
 	if e.Opened {
-		frozen = base.inputs(false)
+		frozen, e.AsApproved = base.inputs(false), e.Reviewed && e.Approved()
 	}
 	if e.PlatformSaleID != 0 {
 		if e.Sale, err = h.promotions.GetSale(h.db.WithContext(r.ctx), e.PlatformSaleID); err != nil {
@@ -48,6 +48,9 @@ func (h campaignPages) showEditor(r *request, e editor) (err error) {
 	chosen := r.chosen(base)
 	e.Sections = map[string][]field{}
 	for _, about := range promotion.Table() {
+		if e.AsApproved && about.Name != "ends_at" && about.Editable != nil {
+			about.Editable = []promotion.State{promotion.Scheduled}
+		}
 		in := r.input(about.Name, about, frozen)
 		in.Required = about.Required
 		switch {
@@ -65,7 +68,11 @@ func (h campaignPages) showEditor(r *request, e editor) (err error) {
 	e.Lines = make([][]field, lines)
 	for _, about := range promotion.GoodsTable() {
 		for i := range lines {
-			e.Lines[i] = append(e.Lines[i], r.input(goodsInput(i, about.Name), about, frozen))
+			in := r.input(goodsInput(i, about.Name), about, frozen)
+			if about.Name == "quota" && e.ID != 0 {
+				in = r.quotaInput(i, in, e.Goods)
+			}
+			e.Lines[i] = append(e.Lines[i], in)
 		}
 	}
 	return r.show("edit", e)

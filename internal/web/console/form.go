@@ -48,6 +48,8 @@ type field struct {
 	// Choices are a list's, or the units of a length of time.
 	Choices []choice
 	Unit    string
+	// Unlimited is the box that lifts a limit, if the input has one.
+	Unlimited *field
 }
 
 type choice struct{ Value, Text string }

@@ -25,6 +25,7 @@ func (l *language) functions() template.FuncMap {
 		"t": l.t, "term": l.term, "number": l.number, "money": l.money, "length": l.length, "late": l.late, "countdown": l.countdown,
 		"when": when, "exact": exact, "instant": instant.Of, "percent": percent, "address": address, "lower": strings.ToLower, "random": rand.Text,
 		"phase":   func(p promotion.Promotion) string { return phase(p, instant.Of(l.now())) },
+		"past":    func(t instant.Time) bool { return t <= instant.Of(l.now()) },
 		"list":    func(items ...string) []string { return items },
 		"badge":   func(kind string, code any) badge { return badge{fmt.Sprint(code), l.term(kind, ".", code)} },
 		"kind":    func(kind string, f field) field { f.Kind = kind; return f },
@@ -55,6 +56,14 @@ func phase(p promotion.Promotion, now instant.Time) string {
 	default:
 		return "selling"
 	}
+}
+
+// stateAt is the state by which a change is judged. A campaign whose start has come has opened, however late its task is.
+func stateAt(p promotion.Promotion, now instant.Time) promotion.State {
+	if p.DueToOpen(now) {
+		return promotion.Selling
+	}
+	return p.State
 }
 
 // location loads a zone that was checked before it was stored.

@@ -30,8 +30,8 @@ func TestEachRoleReachesOnlyItsOwnRoutes(t *testing.T) {
 	var (
 		public   = regexp.MustCompile(` /sign-in|GET /language`)
 		forAdmin = regexp.MustCompile(` /(keys|users|webhooks|audit-log|executor/|order/)`)
-		forOps   = regexp.MustCompile(` /(health|task|schedule|run|executors)|POST /(teams|refunds)| /review| /platform-sales/(new|{id}/)`)
-		acting   = regexp.MustCompile(`POST /(campaigns|platform-sales|teams|refunds|review|task|schedule|run)|/(new|edit|repeat|shift|import|{action})`)
+		forOps   = regexp.MustCompile(` /(health|task|schedule|run|executors|deadline-hold|refunds/)|POST /(teams|refunds)| /review| /platform-sales/(new|{id}/)`)
+		acting   = regexp.MustCompile(`POST /(campaigns|platform-sales|teams|refunds|review|task|schedule|run|deadline-hold)|/(new|edit|reverse|repeat|shift|import|{action})`)
 	)
 	s := oneSite(t)
 	eachRoute(s.stranger(), func(pattern string, got reply) {

@@ -26,7 +26,9 @@ type healthPages struct {
 func (h healthPages) healthPage(r *request) error {
 	page := struct {
 		trigger.Health
-		Database      string
+		Database string
+		// NotDurable are the settings by which the database can lose a commit.
+		NotDurable    []string
 		Backlogs      []trigger.Backlog
 		Executors     []string
 		Overdue, Dead int
@@ -35,6 +37,9 @@ func (h healthPages) healthPage(r *request) error {
 	}{Health: h.engine.Health(), Database: h.db.Name(), Executors: []string{""}, Refunds: stuck{Path: "/refunds"}}
 	var err error
 	if page.Refunds.Stuck, err = h.orders.Stuck(r.ctx); err != nil {
+		return err
+	}
+	if page.NotDurable, err = database.NotDurable(r.ctx, h.db); err != nil {
 		return err
 	}
 	if page.Backlogs, err = h.engine.Backlogs(h.db.WithContext(r.ctx)); err != nil {

@@ -54,6 +54,8 @@ func (f *form) Shown(inputs url.Values) string {
 		switch {
 		case text == "", strings.HasSuffix(name, ".unit"):
 			continue
+		case strings.HasSuffix(name, ".unlimited"):
+			text = f.Lang.t("No limit")
 		case inputs.Has(name + ".unit"):
 			text += " " + f.Lang.term("unit.", inputs.Get(name+".unit"))
 		case len(inputs) > 1:

@@ -135,6 +135,6 @@ func TestTheEditOfADeletedCampaignCanBeSavedAsANewOne(t *testing.T) {
 	s.teas()
 	v := s.signedIn(auth.Merchant, "m-1")
 	mine := v.get("/campaigns/1/edit").form("title", "An hour's work")
-	s.Do("DELETE /promotions/1").Is(http.StatusNoContent)
+	s.As(auth.Merchant, "m-1").Do("DELETE /promotions/1").Is(http.StatusNoContent)
 	v.next(v.post("/campaigns/new", v.post("/campaigns/1/edit", mine).says("it has gone meanwhile").form())).says("has been created", "An hour's work")
 }

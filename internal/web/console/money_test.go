@@ -121,3 +121,23 @@ func TestTwoAdminsChangeOneOrderAndAnswerOneComplaint(t *testing.T) {
 		s.Sound()
 	})
 }
+
+func TestOpsReportAReversalOnceAndTheRefundIsOwedUnderANewKey(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		sold, _ := s.trade()
+		paid, v := s.Refunds(sold)[1], s.signedIn(auth.Ops)
+		path := v.get("/order?no=" + sold.OrderNo).says(paid.Key).find(`href="(/refunds/\d+/reverse)"`)
+		second := v.get(path).says("CN¥2.00", paid.Key).form()
+		page := v.next(v.submit(path, path, "detail", "The account is closed"))
+		owed := s.Refunds(sold)[1]
+		require.NotEqual(t, paid.Key, owed.Key)
+		page.says("is owed again", owed.Key, "Reversals by the provider: 1", "The account is closed")
+
+		// A second person's form is about the attempt that was reversed, and not about the one that has succeeded since.
+		s.Do(fmt.Sprintf("POST /refunds/%d/retry", paid.ID)).Is(http.StatusOK)
+		s.Do(fmt.Sprintf("POST /refunds/%d/result", paid.ID), `{"succeeded": true}`).Is(http.StatusOK)
+		v.post(path, second).says("has been reported already")
+		require.Equal(t, orders.RefundSucceeded, s.Refunds(sold)[1].Status)
+		v.get("/refunds/1/reverse").says("Only a refund that has paid money back")
+	})
+}

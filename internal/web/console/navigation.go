@@ -39,7 +39,7 @@ func (r *request) Menu() []section {
 	}
 	menu := []section{group("sales", sales...)}
 	if r.Operator() {
-		menu = append(menu, group("ops", "review", "health", "tasks", "schedules", "executors"))
+		menu = append(menu, group("ops", "review", "health", "deadline-hold", "tasks", "schedules", "executors"))
 	}
 	if r.Admin() {
 		menu = append(menu, group("admin", "keys", "users", "webhooks", "audit-log"))

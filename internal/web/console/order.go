@@ -87,6 +87,9 @@ func (h campaignPages) amountsPage(r *request) error {
 	if err != nil {
 		return err
 	}
+	if o.PayBy <= r.Now && !r.filled {
+		return r.refuse(problem.Refuse("invalid_transition", "cannot change the amounts of an order whose time to pay has passed"), h.orderPage)
+	}
 	r.fillToEdit(amountInputs(o))
 	return r.show("amounts", o)
 }

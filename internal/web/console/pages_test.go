@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -101,5 +102,25 @@ func TestThePlotCountsEachOrderInItsStep(t *testing.T) {
 		}
 		s.signedIn(auth.Ops).get("/campaigns/1").
 			says("Orders placed per 15 min", "2040-11-11 00:00 · 2 2040-11-11 00:15 · 1 2040-11-11 10:00 · 1 00:00 03:00 06:00 09:00")
+	})
+}
+
+func TestAWebhooksPageSaysThatItIsFailing(t *testing.T) {
+	s := oneSite(t)
+	admin := s.signedIn(auth.Admin)
+	admin.post("/webhooks", url.Values{"url": {s.receiver() + "/broken"}}).is(http.StatusSeeOther)
+	require.NotContains(t, admin.get("/webhooks/1").text(), "It is failing")
+	s.teas()
+	require.NoError(t, s.Publish(t.Context()))
+	require.NoError(t, s.Webhooks.Dispatch(t.Context()))
+	s.At(0)
+	require.Contains(t, admin.get("/webhooks/1").find(`id="failing">(.*?)</p>`), "the warehouse is closed")
+}
+
+func TestHealthNamesTheSettingsByWhichACommitCanBeLost(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) { // The tests' MySQL does not wait for its disk.
+		page := s.signedIn(auth.Viewer).get("/health").is(http.StatusOK).text()
+		require.Equal(t, s.DB.Name() == "mysql", strings.Contains(page, "not durable"))
+		require.Equal(t, s.DB.Name() == "mysql", strings.Contains(page, "innodb_flush_log_at_trx_commit = 2"))
 	})
 }

@@ -3,6 +3,7 @@ package console_test
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"testing"
 	"time"
 
@@ -145,4 +146,24 @@ func TestAMoveThatIsRefusedListsItsOffenders(t *testing.T) {
 	v.submit("/platform-sales/1/edit", "/platform-sales/1/edit", "ends_at", "2040-11-11 04:00").says("Nothing was changed", "#1 · SKU", "See campaign 2")
 	v.next(v.submit("/platform-sales/1/edit", "/platform-sales/1/edit", "description", "Tea only")).says("Saved.", "Tea only")
 	v.post("/platform-sales/1/delete", v.get("/platform-sales/1/delete").form()).says("Cannot delete a sale that has campaigns")
+}
+
+func TestARepeatIsInTheZoneThatItsFormNamesAndSkipsWhatItsSeriesHas(t *testing.T) {
+	s := oneSite(t)
+	const withNoZone = `"name": "Morning", "kind": "custom", "starts_at": "2040-11-11T10:00:00+08:00", "ends_at": "2040-11-11T11:00:00+08:00"}`
+	s.Do("POST /promotions", `{"merchant_id": "m-1", `+withNoZone).Is(http.StatusCreated)
+	s.Do("POST /platform-sales", "{"+withNoZone).Is(http.StatusCreated)
+	v := s.signedIn(auth.Ops).inShanghai()
+	confirm := func(preview reply) url.Values {
+		return preview.form("confirm", preview.find(`name="confirm" value="([^"]*)"`))
+	}
+	for _, path := range []string{"/campaigns/1/repeat", "/platform-sales/1/repeat"} {
+		require.Equal(t, "10:00", v.get(path).says("Times are in Asia/Shanghai.").form().Get("clock_times"))
+		second := confirm(v.submit(path, path, "until", "2040-11-13"))
+		v.next(v.post(path, confirm(v.submit(path, path, "until", "2040-11-13")))).says("2 copies have been made", "2040-11-13 10:00")
+		v.post(path, second).says("Nothing was made", "2 starts are skipped", "There is nothing to make")
+		v.submit(path, path, "until", "2040-11-14").says("2 starts are skipped", "This would make 1 copy")
+		v.submit(path, path, "until", "2040-11-12", "time_zone", "Asia/Tokyo", "clock_times", "11:00").says("1 start is skipped", "2040-11-12 11:00")
+		require.Contains(t, v.submit(path, path, "time_zone", "Beijing").errorAt("time_zone"), "IANA")
+	}
 }

@@ -40,6 +40,7 @@ func routes(s web.Services) []route {
 		search    = searchPages{s.Search}
 		access    = accessPages{s.DB, s.Keys, s.Users}
 		webhooks  = webhookPages{s.Webhooks}
+		hold      = holdPages{s.Holds}
 	)
 	return []route{
 		{"/", anyone, limits.Other, (*request).noSuchPage},
@@ -97,6 +98,11 @@ func routes(s web.Services) []route {
 		{"POST /platform-sales/{id}/{action}", operators, limits.Edit, platform.act},
 		{"POST /teams/{id}", operators, limits.Other, campaigns.decideTeam},
 		{"POST /refunds", operators, limits.Other, campaigns.retryRefund},
+		{"GET /refunds/{id}/reverse", operators, limits.Other, campaigns.reversalPage},
+		{"POST /refunds/{id}/reverse", operators, limits.Other, campaigns.reverse},
+		{"GET /deadline-hold", watchers, limits.Other, hold.holdPage},
+		{"POST /deadline-hold", operators, limits.Other, hold.set},
+		{"POST /deadline-hold/end", operators, limits.Other, hold.end},
 		{"GET /health", watchers, limits.Other, health.healthPage},
 		{"GET /tasks", watchers, limits.Other, tasks.tasksPage},
 		{"POST /tasks", operators, limits.Other, tasks.actOnTask},

@@ -155,7 +155,7 @@ func (h campaignPages) previewShift(r *request, s promotion.Shift) error {
 			m.Opened = &then
 			overtaken.WriteString(windowOf(p))
 		}
-		if p.State == promotion.Scheduled {
+		if stateAt(*p, r.Now) == promotion.Scheduled {
 			m.NewStart += instant.Time(s.StartsBySeconds) * instant.Second
 			m.Reviewed = p.Approved() && m.Conflicts == nil && h.promotions.Reviews(r.actor(), p)
 		} else if m.NewEnd < p.EndsAt && p.Kind.HasTeams() && m.Conflicts == nil {

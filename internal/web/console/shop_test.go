@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
@@ -56,8 +57,8 @@ type shop struct {
 	refunded, unpaid, returned string
 	// These are the ids of campaigns.
 	rejected, coupon int64
-	// These are the ids of a run that is going, and of a webhook.
-	run, chat int64
+	// These are the ids of a run that is going, of a webhook, and of a refund that has succeeded.
+	run, chat, paidBack int64
 }
 
 // midnight starts 11.11 in Shanghai.
@@ -71,6 +72,7 @@ func (s site) stock(mark string, teams int) *shop {
 	h.sell(teams)
 	h.operate()
 	h.enrol()
+	h.as("night-shift").Do("PUT /deadline-hold", holds.Request{Until: apptest.T(midnight + 22*time.Hour), Reason: "WeChat Pay is slow"}).Is(http.StatusOK)
 	return h
 }
 
@@ -142,7 +144,10 @@ func (h *shop) sell(teams int) {
 	h.unpaid = place(h.forming.TeamID).OrderNo
 	h.returned = apptest.All[orders.Order](h.Client, "/orders?status=CONFIRMED")[0].OrderNo
 	h.Do("POST /orders/"+url.PathEscape(h.returned)+"/refunds", orders.Return{RefundNo: "R-1" + h.mark, Amount: 500, Reason: "A dented tin" + h.mark}).Is(http.StatusCreated)
-	refund := apptest.All[orders.Refund](h.Client, "/refunds")[0]
+	refunds := apptest.All[orders.Refund](h.Client, "/refunds")
+	refund := refunds[0]
+	h.paidBack = refunds[len(refunds)-1].ID
+	h.Do(fmt.Sprintf("POST /refunds/%d/result", h.paidBack), `{"succeeded": true}`).Is(http.StatusOK)
 	h.refunded = refund.OrderNo
 	h.Do(fmt.Sprintf("POST /refunds/%d/result", refund.ID), fmt.Sprintf(`{"succeeded": false, "detail": %q}`, "The card has expired"+h.mark)).Is(http.StatusOK)
 }
@@ -239,7 +244,8 @@ func (h *shop) pages() [][2]string {
 		{"rejected", fmt.Sprint("/campaigns/", h.rejected)}, {"custom", fmt.Sprint("/campaigns/", h.coupon)}, {"edit custom", fmt.Sprintf("/campaigns/%d/edit", h.coupon)},
 		{"run", fmt.Sprint("/run?name=xxl-12&id=", h.run)}, {"log", fmt.Sprint("/run/log?name=xxl-12&id=", h.run)}, {"chat", fmt.Sprint("/webhooks/", h.chat)},
 		{"java schedule", "/schedule?name=xxl-12"}, {"deleted schedule", "/schedule?name=" + url.QueryEscape("old-invoices"+h.mark)},
-		{"key", "/keys/1"}, {"audit log", "/audit-log"},
+		{"key", "/keys/1"}, {"audit log", "/audit-log"}, {"hold", "/deadline-hold"},
+		{"unpaid", "/order?no=" + url.QueryEscape(h.unpaid)}, {"reversal", fmt.Sprintf("/refunds/%d/reverse", h.paidBack)},
 		{"failure", "/schedule?name=" + url.QueryEscape("weekly"+h.mark)},
 	}
 }

@@ -186,7 +186,7 @@ func TestAnImportKeepsItsFileThroughARefusalAndShowsWarningsBeforeItSaves(t *tes
 	slowly(t, func(t *testing.T, s site, browserOf func(auth.Role, ...string) browser, say func(en, zh string) string) {
 		b := browserOf(auth.Merchant, "m-1")
 		b.open("/import")
-		b.preview("name,sku,price,stock,team_size,ends_at\n\xb2\xe8,TEA,9.90,0,2,2041-01-01 10:00\n")
+		b.preview("name,sku,price,stock,team_size,ends_at\n\xb2\xe8,TEA,9.90,,2,2041-01-01 10:00\n,CUP,5,30\n")
 		b.sees("#outcome", say("Encoding of a CSV file", "CSV 文件编码"))
 		b.fill("encoding", "gb18030")
 		b.click("#preview")

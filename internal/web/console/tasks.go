@@ -8,6 +8,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/jobs/tasks"
@@ -55,6 +56,8 @@ func (h taskPages) describe(r *request, found []trigger.Task) (all []task, err e
 			t.Purpose, t.Path = r.Lang.t("The deadline of team %d", id), fmt.Sprint("/teams/", id)
 		case t.Executor == promotion.FollowExecutor:
 			t.Purpose, t.Path = r.Lang.t("A platform sale's campaigns catch up with it"), "/platform-sales"
+		case t.Executor == holds.EndExecutor:
+			t.Purpose, t.Path = r.Lang.t("The end of a deadline hold"), holdPath
 		case name != "":
 			t.Purpose, t.Path = r.Lang.t("The schedule %s", name), named("/schedule", name)
 		case hook != 0:

@@ -52,7 +52,7 @@ func (f *form) dropBlankLines() {
 	kept, columns := 0, promotion.GoodsTable()
 	for i := range f.goodsCount() {
 		blank := !slices.ContainsFunc(columns, func(c promotion.Field) bool { return !f.blank(goodsInput(i, c.Name)) })
-		for _, c := range columns {
+		for _, c := range append(columns, promotion.Field{Name: "unlimited"}) {
 			value := f.Get(goodsInput(i, c.Name))
 			f.Del(goodsInput(i, c.Name))
 			if !blank {
@@ -131,6 +131,9 @@ func (f *form) draft(base draft) draft {
 		case about.Editable != nil || f.Has(about.Name):
 			about.Required = about.Required || editing && about.Name == "starts_at"
 			d.terms[about.Name] = f.value(about.Name, about, zone, currencyCode)
+			if about.Derived() && f.blank(about.Name) { // which is not 0
+				d.terms[about.Name] = d.defaultOf(about)
+			}
 		}
 	}
 	had, has := base.goodsBySKU(), map[string]bool{}
@@ -142,6 +145,7 @@ func (f *form) draft(base draft) draft {
 		if sku := f.Get(goodsInput(i, "sku")); had[sku] != nil { // with any spaces that it has
 			line["sku"] = textValue(sku)
 		}
+		line["quota"] = f.quota(i, line["quota"], had[line.sku()])
 		if list := goodsInput(i, "list_price"); !f.blank(list) && line["list_price"].Number == 0 {
 			f.addNew(problem.Field(list, "must not be below the price"))
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,9 +40,19 @@ func (h *shop) tour(b browser, look func(name string)) {
 	b.fill("by", "90", "reason", "Stock is late"+h.mark)
 	b.follow("#preview")
 	look("shift")
+	h.Do("POST /promotions/shift", `{"ids": [1], "ends_by_seconds": -1}`).Is(http.StatusOK)
+	b.follow("#preview")
+	look("overtaken")
+
+	b.open("/order/return?no=" + url.QueryEscape(h.returned))
+	b.fill("amount", "0.01")
+	b.loseReply("#save")
+	b.back()
+	b.eventually(`!!document.getElementById("sent")`)
+	look("sent")
 
 	b.open("/campaigns/7/edit")
-	b.fill("starts_at", "2027-11-11 23:00")
+	b.fill("starts_at", "2027-11-11 23:00", "goods[0].quota", "0")
 	require.Equal(h.t, http.StatusUnprocessableEntity, b.follow("#save"))
 	look("refused")
 

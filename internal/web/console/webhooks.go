@@ -96,10 +96,16 @@ func (h webhookPages) showWebhook(r *request, asked *replay) (err error) {
 		Deliveries listing[webhook.Delivery]
 		Replay     *replay
 		Open       bool
+		Failure    string
 	}{Replay: asked, Open: r.filled}
 	if page.Webhook, err = h.webhooks.Get(r.ctx, r.id()); err != nil {
 		return err
 	}
+	failing, err := h.webhooks.Failing(r.ctx)
+	if err != nil {
+		return err
+	}
+	page.Failure = failing[page.ID]
 	r.filled = r.Has("url") // as the page has another form
 	r.fillToEdit(webhookInputs(page.Webhook))
 	page.Deliveries, err = paged(r, func(d webhook.Delivery) int64 { return d.ID }, func(p database.Page) ([]webhook.Delivery, error) {

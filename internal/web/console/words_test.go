@@ -19,7 +19,7 @@ import (
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 )
 
-const literal = `("(?:[^"\\]|\\.)*")`
+const literal = `("(?:[^"\\]|\\.)*"|\x60[^\x60]*\x60)`
 
 // found returns the strings that a pattern's group matches in the files, but for tests.
 func found(t *testing.T, pattern string, globs ...string) (all []string) {
@@ -74,9 +74,9 @@ func TestEveryMessageIsInBothLanguages(t *testing.T) {
 	// These are the files whose refusals a page can show.
 	used := found(t, `(?:(?:\bNotFound|problem\.Value|\bValue|\bunreadable|\btooLarge)\(|\bwarning\("\w+", |(?:\bField|Refuse|p\.refuse)\((?:[^,()]|\([^()]*\))+, |problem\.New\(problem\.\w+, "\w+", )\s*`+literal,
 		"*.go", "../../problem/*.go", "../../instant/*.go", "../../auth/*.go", "../../sheet/*.go", "../../sheet/*/*.go", "../../notify/*/*.go",
-		"../observe.go", "../limits/limits.go", "../../jobs/*/*.go", "../../search/*.go", "../../metadata/*.go", "../../orders/aftersale.go", "../../orders/amounts.go", "../../../promotion/*.go")
+		"../observe.go", "../limits/limits.go", "../../jobs/*/*.go", "../../search/*.go", "../../metadata/*.go", "../../orders/aftersale.go", "../../orders/amounts.go", "../../holds/*.go", "../../../promotion/*.go")
 	used = append(used, found(t, `(?:NotFound\(|"(?:invalid_transition|task_not_dead|task_running|forbidden)", )`+literal,
-		"../../orders/read.go", "../../orders/refund.go", "../../orders/team.go")...)
+		"../../orders/read.go", "../../orders/refundresult.go", "../../orders/team.go")...)
 	used = append(used, inConsole(t, `\bt[ (]`+literal)...)
 	used = append(used, found(t, `(?:Hint|None): `+literal, "../../../promotion/*.go")...)
 

@@ -22,6 +22,7 @@ nav.ledger: Ledger
 nav.platform-sales: Platform sales
 nav.review: Review
 nav.audit-log: Audit log
+nav.deadline-hold: Deadline hold
 
 alert.campaigns: Missed in the last week
 alert.tasks: Dead tasks
@@ -117,6 +118,9 @@ done.sale.resume: The sale has been resumed.
 done.sale.terminate: The sale has been terminated.
 done.killed: The run has been killed.
 done.tested: A test is on its way. Its outcome shows below.
+done.held: The deadlines are on hold.
+done.released: The hold has ended.
+done.reversed: The reversal has been recorded, and the refund is owed again.
 
 team.PENDING: Awaiting the leader
 team.FORMING: Forming
@@ -189,6 +193,10 @@ event.platform_sale.terminated: Terminated
 event.platform_sale.deleted: Deleted
 event.schedule.failing: A schedule began to fail
 event.schedule.recovered: A schedule recovered
+event.deadline_hold.started: Deadlines held
+event.deadline_hold.ended: Deadline hold ended
+event.webhook.failing: Webhook failing
+event.webhook.recovered: Webhook recovered
 
 job.promotion.open: Opening
 job.promotion.close: Closing
@@ -371,6 +379,8 @@ field.protocol: Protocol
 field.rate_limit: Requests a second
 field.secret: The bot's secret
 field.then: Then run
+field.hold_until: Until
+field.detail: What the provider said
 
 word.start: start
 word.pause: pause
@@ -421,3 +431,6 @@ word.terminated: terminated
 "This would make %d copies. Nothing has been saved yet.":
   one: "This would make %d copy. Nothing has been saved yet."
   other: "This would make %d copies. Nothing has been saved yet."
+"%d starts are skipped, since the series has them already.":
+  one: "%d start is skipped, since the series has it already."
+  other: "%d starts are skipped, since the series has them already."

@@ -21,6 +21,7 @@ nav.ledger: 资金台账
 nav.platform-sales: 平台活动
 nav.review: 审核
 nav.audit-log: 审计日志
+nav.deadline-hold: 暂缓到期
 
 alert.campaigns: 近一周错过的活动
 alert.tasks: 重试耗尽的任务
@@ -116,6 +117,9 @@ done.sale.resume: 平台活动已恢复。
 done.sale.terminate: 平台活动已终止。
 done.killed: 已终止本次执行。
 done.tested: 测试消息已加入队列，结果见下方。
+done.held: 已暂缓到期。
+done.released: 暂缓已结束。
+done.reversed: 已登记退款被退回，这笔退款重新计为应退。
 
 team.PENDING: 待团长支付
 team.FORMING: 拼团中
@@ -188,6 +192,10 @@ event.platform_sale.terminated: 终止
 event.platform_sale.deleted: 删除
 event.schedule.failing: 定时计划开始失败
 event.schedule.recovered: 定时计划恢复正常
+event.deadline_hold.started: 开始暂缓到期
+event.deadline_hold.ended: 暂缓到期结束
+event.webhook.failing: Webhook 持续失败
+event.webhook.recovered: Webhook 已恢复
 
 job.promotion.open: 自动开始
 job.promotion.close: 自动结束
@@ -395,6 +403,9 @@ field.protocol: 协议
 field.rate_limit: 每秒请求数
 field.secret: 机器人加签密钥
 field.then: 后续计划
+field.hold_until: 暂缓至
+field.detail: 支付渠道的说明
+field.pay_grace_seconds: 支付通知宽限期
 
 word.start: 开始
 word.pause: 暂停
@@ -751,6 +762,52 @@ I have seen the refunds below, and more is owed.: 我已核对下列退款，确
 Some of these times have been moved since you opened this form: 你打开此表单后，部分活动的时间已被调整
 I have seen their present times below, and want to move them further.: 我已核对下方的当前时间，确认要在此基础上继续调整。
 "When you opened this form: %s → %s": "你打开此表单时：%s → %s"
+Hold the deadlines while the payment provider's notices are delayed. No unpaid order then times out, and no team is decided by its deadline. Campaigns open and close as ever.: 支付渠道的通知延迟时，可暂缓到期。期间未支付订单不会超时，拼团也不会因到期而成团或失败；活动照常开始和结束。
+Started by: 发起方
+An outage: 服务中断
+Since: 开始于
+Before you end it, compare the orders, payments and refunds with the shop's, and send the payment notices that the backup lacks.: 结束前，请先与商城核对订单、支付和退款，并补发备份中缺少的支付通知。
+End the hold? Overdue orders are cancelled and overdue teams are decided at once.: 确定结束暂缓？已超时的订单将立即取消，已到期的拼团将立即判定结果。
+End the hold now: 立即结束暂缓
+No hold is in force.: 当前没有暂缓。
+Change the hold: 修改暂缓
+Start a hold: 开始暂缓
+Your hold takes the place of the one in force, and so ends at the time that you give.: 你设置的暂缓将取代当前的暂缓，并在你填写的时间结束。
+Up to a day from now.: 最长为从现在起一天。
+Every page shows it, to merchants too.: 会显示在每个页面上，商家也能看到。
+Hold the deadlines: 暂缓到期
+Deadlines are on hold until ops end the hold.: 已暂缓到期，直至运营手动结束。
+"Deadlines are on hold until %s (%s).": "已暂缓到期，直至 %s（%s）。"
+There has been an outage, so the orders and teams from before it wait for their payment notices.: 服务曾中断，中断前的订单和拼团将继续等待支付通知。
+No unpaid order times out, and no team is decided by its deadline.: 未支付订单不会超时，拼团也不会因到期而判定结果。
+The database has been restored from a backup.: 数据库已从备份恢复。
+See the hold: 查看暂缓
+The end of a deadline hold: 暂缓到期的结束
+Its time to pay is over. It waits for a payment notice.: 支付时限已过，正在等待支付通知。
+Its deadline has passed. It waits for payment notices.: 已到期，正在等待支付通知。
+Pay by: 支付截止
+Its grace ends: 宽限期截止
+A hold on deadlines puts this off.: 暂缓到期期间顺延。
+"key %s": "幂等键 %s"
+Key for the provider: 支付渠道幂等键
+"Reversals by the provider: %s": "被支付渠道退回 %s 次"
+Report a reversal: 登记被退回
+Has the provider reversed this refund?: 这笔退款被支付渠道退回了吗？
+Report it only if the money has come back to you, and the buyer does not have it. The refund is then owed again, and requesting it again pays it under a new key.: 仅当款项已退回商户、买家并未收到时才登记。登记后这笔退款重新计为应退，再次发起时将使用新的幂等键付款。
+"The database's commits are not durable, so a crash of its machine can lose orders and payments. Set each of these to 1:": 数据库的提交未持久化，所在机器宕机时可能丢失订单和支付记录。请将以下各项设为 1：
+It is failing.: 推送正在失败。
+Its deliveries are tried again, and the first that succeeds sends all that wait.: 系统会持续重试；一旦有一次成功，积压的推送将立即发出。
+Stopped by ops: 已被运营停售
+It has opened as ops approved it, so you can only raise a quota or end it sooner. Ops can change the rest.: 活动已按审核通过的内容开始，你只能增加库存或提前结束；其余内容须由运营修改。
+It has opened, so only its texts, its end, its reminders, its time to pay and its quotas can change. A new time to pay or grace holds for new orders.: 活动已开始，只能修改文案、结束时间、提醒、支付时限和库存。新的支付时限和宽限期只对新订单生效。
+Ops review it before it can sell, and again after any change to its texts, goods, times or terms.: 须经运营审核才能销售；修改文案、商品、时间或规则后需重新审核。
+A SKU whose quota is left blank keeps the one that it has.: 库存留空的商品将保持原有库存不变。
+Ops have paused it, so only ops can resume it.: 活动已被运营暂停，只有运营可以恢复。
+Its merchant cannot resume it.: 商家无法自行恢复。
+For 30 days, the merchant's new campaigns with any of its SKUs need review. An approval or a resume by ops clears that.: 此后 30 天内，该商家含有其中任一商品的新活动都须审核；运营审核通过或恢复活动后即解除。
+"%d starts are skipped, since the series has them already.": "系列中已有 %d 个场次，将跳过。"
+There is nothing to make.: 没有需要新建的场次。
+How long an overdue order waits to hear of a payment that was made in time. Leave it blank for a fifth of the time to pay, up to a minute.: 订单超过支付时限后，继续等待按时付款的支付通知的时长。留空则为支付时限的五分之一，最长一分钟。
 When: 活动时间
 Where the money is now, by the day on which it was received. The first figure is the sum of the others.: 按收款日期列出每笔款项现在的去向。第一个数等于其余各数之和。
 Window: 活动时间
@@ -777,7 +834,6 @@ It cannot sell until it is approved. An edit by its merchant sends it back for r
 It cannot sell until ops approve it.: 运营审核通过前无法销售。
 It goes on every campaign's timeline, so each enrolled merchant sees it.: 会记入其中每个活动的时间线，所有报名商家都能看到。
 It has never been approved.: 尚未通过过审核。
-It has opened, so only its texts, its end, its reminder and its quotas can change.: 活动已开始，只能修改文案、结束时间、提醒和库存。
 It resumes with the sale, unless you pause it here too.: 除非在此单独暂停，否则会随平台活动一起恢复。
 Its platform sale is paused.: 所属平台活动已暂停。
 Make the copies: 创建这些场次
@@ -790,7 +846,6 @@ Nothing waits here.: 暂无待处理的活动。
 On these days. With none ticked, on every day.: 重复的日期。都不勾选则为每天。
 Once moved, it waits for review again.: 调整后需要重新审核。
 One of a series: 查看同系列
-Ops review it before it can sell, and again after any change to its goods, times or terms.: 须经运营审核才能销售；修改商品、时间或规则后需重新审核。
 Price against list price: 活动价 / 原价
 Reject: 驳回
 "Rejected: %s": 已驳回：%s
@@ -965,7 +1020,6 @@ is %.40q, a merchant that has no campaign yet: 商家 %.40q 还没有任何活�
 is a hidden column, and is imported all the same: 此列已隐藏，但仍会导入
 is after the last event of this webhook, so nothing would be sent: 晚于该 Webhook 的最后一个事件，不会推送任何内容
 "is at 00:00, so nothing is sold on that day: write 24:00, here and below, if the day is meant to count": 结束于 00:00，当天不会售卖：如需包含当天，请将此处及下方各行写为 24:00
-"is empty or 0, so %.40q sells with no limit: write unlimited if that is meant": 为空或 0，%.40q 将不限量售卖：如确需如此，请填写“不限”
 is in the list twice: 在列表中重复出现
 is read as a time with its offset from UTC, and not as a range of times: 已按带时区偏移的时间读取，而不是时间段
 is shown as %.40s, but holds %.40s, which is what counts: 显示为 %.40s，实际值为 %.40s，以实际值为准
@@ -1044,3 +1098,19 @@ tick the campaigns to decide on: 请勾选要审核的活动
 would make more than %d copies: 会产生超过 %d 场
 "not refunded: someone else has refunded this order meanwhile; if more is owed, tick the box and send the form again": 未退款：其他人刚刚为此订单发起了退款。如仍需退款，请勾选确认后再次提交
 nothing was moved, since someone else has moved these times meanwhile; to move them further, tick the box and confirm again: 未作调整：其他人刚刚调整过这些时间。如需继续调整，请勾选后再次确认
+nothing was changed, since another hold has started meanwhile; look at it, and send the form again if that is still meant: 未作修改：其间已有新的暂缓生效。请先查看，如仍需操作请再次提交
+that reversal has been reported already: 这次退回已登记过
+only a refund that has paid money back can be reversed: 只有已成功退回款项的退款才能登记为被退回
+"cannot be given beside a tick for no limit: remove one of the two": 不能同时填写数量并勾选“不限”，请二选一
+must be within a day: 须在一天之内
+"cannot be set, since only orders take units: leave it out, and give the units that are left as the quota": 不能设置，只有订单会占用库存：请去掉此项，并把剩余数量填为库存
+"cannot be true beside a quota: give one of the two": 不能与库存同时给出，请二选一
+cannot change the amounts of an order whose time to pay has passed: 订单已过支付时限，不能再修改金额
+"could mean no limit or no stock: write unlimited to lift the limit, or leave it empty to keep the quota": 无法确定是不限量还是无库存：如要不限量请填写 unlimited，如要保持原库存请留空
+"is empty, so %.40q sells with no limit: write unlimited if that is meant": "为空，%.40q 将不限量销售：如确实如此，请填写 unlimited"
+"is not the campaign's, and a sheet cannot set it: leave it empty": 与活动当前的值不符，且不能通过表格设置：请留空
+ops have paused the campaign, so only ops can resume it: 活动已被运营暂停，只有运营可以恢复
+was lowered by ops to stop the SKU, so only ops can raise it: 已被运营调低以停售该商品，只有运营可以调高
+"is as ops approved it: once the campaign has opened, its merchant can only raise a quota or end it sooner, and ops can change the rest": 已经运营审核：活动开始后，商家只能增加库存或提前结束，其余内容须由运营修改
+"is required, since the original may have %s only by default: name the zone of the cron's hours, such as Asia/Shanghai": "必填，原活动的时区 %s 可能只是默认值：请指定场次时间所在的时区，如 Asia/Shanghai"
+"must not be 0. To stop a SKU, lower its quota to the units that are taken, or pause the campaign; before the start, remove the SKU. To sell with no limit, send \"unlimited\": true, tick \"No limit\" in the form, or write unlimited in a sheet": 不能为 0。要停售商品，请把库存调低到已占用的数量或暂停活动；活动开始前可直接移除该商品。要不限量销售，请在表单中勾选“不限”（新商品留空即可），或在表格中填写 unlimited

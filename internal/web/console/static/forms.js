@@ -34,11 +34,15 @@ on("click", "[data-more]", () => {
   const line = lines.lastElementChild.cloneNode(true);
   for (const node of line.querySelectorAll("input, label")) {
     for (const attribute of node.attributes) attribute.value = attribute.value.replace(/\[\d+\]/, `[${lines.children.length}]`);
-    node.value = "";
+    node.type === "checkbox" ? (node.checked = false) : (node.value = "");
   }
   lines.append(line);
   line.querySelector("input").focus();
 });
+
+// A quota is a number or no limit, and never both.
+on("input", "[name$='.quota']", (quota) => quota.value && quota.parentNode.querySelectorAll(":checked").forEach((box) => (box.checked = false)));
+on("input", "[name$='.unlimited']", (box) => box.checked && (box.closest(".field").querySelector("input").value = ""));
 
 // A schedule's form shows the next firings as its cron is typed.
 let asking;

@@ -1,0 +1,88 @@
+package console_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/holds"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/testing/apptest"
+)
+
+func TestOpsStartChangeAndEndAHoldThatEveryOpenPageShows(t *testing.T) {
+	slowly(t, func(t *testing.T, s site, browserOf func(auth.Role, ...string) browser, say func(en, zh string) string) {
+		unpaid := s.Place(apptest.Checkout(s.Create(apptest.Campaign(apptest.T(0), apptest.T(day))), 0))
+		ops, merchant := browserOf(auth.Ops), browserOf(auth.Merchant, "m-1")
+		merchant.open("/order?no=" + unpaid.OrderNo)
+		ops.menu(`[href="/deadline-hold"]`)
+		ops.fill("hold_until", "2040-11-13 08:00", "reason", "WeChat Pay is slow")
+		ops.follow("#save")
+		ops.sees("#about-hold_until", say("within a day", "一天之内"))
+		ops.fill("hold_until", "2040-11-11 09:00")
+		ops.follow("#save")
+		ops.sees("#hold", "2040-11-11 09:00", "Asia/Shanghai")
+		ops.fill("hold_until", "2040-11-11 10:00")
+		ops.follow("#save")
+
+		s.At(90 * time.Minute)
+		merchant.comesToSee("#hold", "2040-11-11 02:00") // in the campaign's zone, as is all of that page
+		merchant.sees("#hold", "WeChat Pay is slow")
+		merchant.comesToSee(".status", say("waits for a payment notice", "正在等待支付通知"))
+
+		ops.follow("#end")
+		ops.sees("#done", say("The hold has ended.", "暂缓已结束。"))
+		s.At(90 * time.Minute)
+		require.Equal(t, orders.OrderCancelled, s.Order(unpaid).Status)
+		merchant.until(`!document.getElementById("hold")`)
+	})
+}
+
+func TestAFormNeitherReplacesNorEndsAHoldThatItDidNotShow(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		const page = "/deadline-hold"
+		v := s.signedIn(auth.Ops)
+		short := v.get(page).form()
+		end := v.next(v.post(page, v.get(page).form())).find(`action="(/deadline-hold/end[^"]*)"`)
+		require.NoError(t, s.Holds.StartAfterRestore(t.Context(), "recover"))
+
+		v.next(v.post(end, nil)).says("another hold has started")
+		told := v.post(page, short).says("another hold has started", "on hold until ops end the hold", "restored from a backup")
+		assert.NotContains(t, told.text(), "2050")
+		inForce := func() holds.Cause { return apptest.Read[holds.DeadlineHold](s.Do("GET /deadline-hold")).Cause }
+		require.Equal(t, holds.Restore, inForce())
+		v.next(v.post(page, told.form())).says("on hold until 2040-11-11 00:30 (UTC)")
+		require.Equal(t, holds.Ops, inForce())
+	})
+}
+
+func TestOnlyThoseWhoAreSignedInSeeAHold(t *testing.T) {
+	s := oneSite(t)
+	s.Do("PUT /deadline-hold", holds.Request{Until: apptest.T(time.Hour), Reason: "WeChat Pay is slow"}).Is(http.StatusOK)
+	assert.NotContains(t, s.stranger().get("/sign-in").text(), "WeChat")
+	viewer := s.signedIn(auth.Viewer)
+	assert.NotContains(t, viewer.get("/deadline-hold").says("WeChat").text(), "End the hold")
+	viewer.get("/no-such-page").says("WeChat")
+	viewer.get("/tasks").says("The end of a deadline hold")
+	s.Jump(time.Hour)
+	assert.NotContains(t, viewer.get("/").text(), "WeChat")
+}
+
+func TestAnOrderInItsGraceSaysSoAndOffersNoChangeOfAmounts(t *testing.T) {
+	s := oneSite(t)
+	f := apptest.Campaign(apptest.T(0), apptest.T(day))
+	f.TeamTTLSeconds = new(int64(1800))
+	p := s.Create(f)
+	unpaid := s.Place(apptest.Checkout(p, s.Buy(p, 0).TeamID))
+	v, page := s.signedIn(auth.Admin), "/order?no="+unpaid.OrderNo
+	v.get(page).says("Pay by 2040-11-11 00:30 Its grace ends 2040-11-11 00:31", "Change the amounts")
+	s.At(30 * time.Minute)
+	assert.NotContains(t, v.get(page).says("waits for a payment notice").text(), "Change the amounts")
+	v.get(strings.Replace(page, "?", "/amounts?", 1)).says("whose time to pay has passed")
+	v.get("/teams/1").says("Its deadline has passed. It waits for payment notices.")
+}
