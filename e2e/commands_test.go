@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -138,6 +139,16 @@ func TestCheckReportsEachSettingByWhichCommitsAreNotDurable(t *testing.T) {
 	require.Regexp(t, "not durable: with innodb_flush_log_at_trx_commit = 2.*\n.*not durable: with sync_binlog = 0", reported())
 	require.NoError(t, server.Exec(t.Context(), "SET GLOBAL innodb_flush_log_at_trx_commit = 1, GLOBAL sync_binlog = 1"))
 	require.Empty(t, reported())
+}
+
+func TestCheckNeedsOnlyAnAccountThatReads(t *testing.T) {
+	t.Parallel()
+	store := testenv.MySQL(t)
+	db, name := store.Open(t), path.Base(store.MySQLDSN)
+	require.NoError(t, db.Exec("CREATE USER "+name+"@'127.0.0.1'").Error)
+	require.NoError(t, db.Exec("GRANT SELECT ON "+name+".* TO "+name+"@'127.0.0.1'").Error)
+	proxied, _ := testenv.Store{MySQLDSN: strings.Replace(store.MySQLDSN, "root", name, 1)}.Proxied(t)
+	newSite(t, proxied).sound()
 }
 
 func TestCheckNamesEachBreach(t *testing.T) {

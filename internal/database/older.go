@@ -14,7 +14,7 @@ import (
 // But a running node of every release clears away deleted webhooks four times a second.
 // So this leaves one, and watches whether it goes.
 func olderNodesRun(ctx context.Context, db *DB) (running bool, err error) {
-	const patience, every = 3 * time.Second, 50 * time.Millisecond
+	const patience, every = 5 * time.Second, 50 * time.Millisecond
 	id := -1 - rand.Int64N(1<<53) // a negative id uses up none of the real ones
 	err = db.Write(ctx, func(tx *gorm.DB) error {
 		return tx.Exec(`INSERT INTO webhooks (id, url, events, secret, created_at, deleted, feed_cursor, replay_cursor, replay_end, replay_since)

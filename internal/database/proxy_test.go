@@ -157,3 +157,20 @@ func TestAProxyThatSplitsAfterAWriteIsRefusedWithItsRemedy(t *testing.T) {
 	n.Do("GET /orders").Refused(http.StatusServiceUnavailable, "unavailable")
 	n.Do("POST /promotions", apptest.Campaign(apptest.T(0), apptest.T(time.Hour))).Refused(http.StatusServiceUnavailable, "unavailable")
 }
+
+func TestBehindABalancerAReadOnlyServerStillAnswersReads(t *testing.T) {
+	t.Parallel()
+	server := testenv.PrivateMySQL(t)
+	require.NoError(t, server.Exec(t.Context(), "CREATE DATABASE shop", "CREATE USER plain", "GRANT ALL ON shop.* TO plain"))
+	store, _ := testenv.Store{MySQLDSN: strings.Replace(server.DSN("shop"), "root", "plain", 1)}.Proxied(t)
+	n := apptest.New(t, store)
+
+	require.NoError(t, server.Exec(t.Context(), "SET GLOBAL read_only = ON"))
+	require.ErrorContains(t, database.Check(t.Context(), n.DB), "read-only")
+	n.Do("GET /promotions").Is(http.StatusOK)
+	n.Peer().Do("GET /promotions").Is(http.StatusOK)
+
+	require.NoError(t, server.Exec(t.Context(), "SET GLOBAL read_only = OFF"))
+	require.NoError(t, database.Check(t.Context(), n.DB))
+	n.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
+}
