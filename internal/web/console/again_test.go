@@ -290,3 +290,19 @@ func TestWithNoScriptAFormActsOnceWhateverIsTypedAndWhoeverSignsIn(t *testing.T)
 		v.next(v.post("/schedule?name=prune&action=pause", mark)).says("has already been sent", "Pause")
 	})
 }
+
+func TestAFormThatHasNotActedComesBackFilledInAfterALostReply(t *testing.T) {
+	s := oneSite(t)
+	b := s.browse().signIn(s.user("merchant", auth.Merchant, "m-1"))
+	b.open("/campaigns/new")
+	b.fill("name", "An hour's work", "ends_at", "next week", "goods[0].sku", "TEA", "goods[0].price", "9.90")
+	b.loseReply("#save")
+	b.open("/campaigns/new")
+	b.eventually(`document.querySelector("[name=name]").value === "An hour's work"`)
+	b.fill("ends_at", "2041-01-01 10:00")
+	b.follow("#save")
+	b.sees("#done", "has been created")
+
+	b.open("/campaigns/new")
+	require.Empty(t, b.value("name")+b.text("#sent"))
+}

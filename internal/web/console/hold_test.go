@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/holds"
@@ -85,4 +86,13 @@ func TestAnOrderInItsGraceSaysSoAndOffersNoChangeOfAmounts(t *testing.T) {
 	assert.NotContains(t, v.get(page).says("waits for a payment notice").text(), "Change the amounts")
 	v.get(strings.Replace(page, "?", "/amounts?", 1)).says("whose time to pay has passed")
 	v.get("/teams/1").says("Its deadline has passed. It waits for payment notices.")
+}
+
+func TestAHoldAfterAnOutageGivesItsReasonInTheUsersLanguage(t *testing.T) {
+	s := oneSite(t)
+	s.Jump(time.Minute)
+	hold, _ := holds.AfterOutage(apptest.T(0), apptest.T(time.Minute))
+	require.NoError(t, s.DB.Write(t.Context(), func(tx *gorm.DB) error { return s.Holds.StartAfterOutage(tx, hold) }))
+	page := s.signedIn(auth.Ops).with("Accept-Language", "zh").get("/deadline-hold").says("直至 2040-11-11 00:02", "服务曾中断", "将取代当前的暂缓")
+	assert.NotContains(t, page.text(), hold.Reason)
 }
