@@ -41,6 +41,5 @@ func (x executors) cancelUnpaid(tx *gorm.DB, tasks []trigger.Task) error {
 
 // endHold fires when a deadline hold ends, and again for as long as it has more timeouts and expiries to wake.
 func (x executors) endHold(tx *gorm.DB, tasks []trigger.Task) error {
-	task := tasks[0] // of a batch of one
-	return x.holds.Finish(tx, id(task.Key), events.Firing(task), orders.TimeoutExecutor, orders.ExpiryExecutor)
+	return x.holds.Finish(tx, tasks[0], orders.TimeoutExecutor, orders.ExpiryExecutor) // of a batch of one
 }

@@ -1,7 +1,6 @@
 package holds
 
 import (
-	"errors"
 	"strconv"
 
 	"gorm.io/gorm"
@@ -25,32 +24,29 @@ func Lock(tx *gorm.DB, ids []int64, _ bool) ([]int64, error) {
 
 // Finish does what follows a hold's end. If the hold has run its full time and no other goes on, it records that. If the
 // hold was cut short, it wakes the next few of the executors' tasks that wait for its planned end, and fires again if there were any.
-func (s *Service) Finish(tx *gorm.DB, id int64, origin events.Origin, executors ...string) error {
+func (s *Service) Finish(tx *gorm.DB, task trigger.Task, executors ...string) error {
 	var h DeadlineHold
+	id, _ := strconv.ParseInt(task.Key, 10, 64) // a key that is no number stands for nothing
 	if err := tx.Where("id = ?", id).Find(&h).Error; err != nil || h.ID == 0 {
 		return err
 	}
 	if h.Until < h.PlannedEnd {
-		return s.wake(tx, h, executors)
+		return s.wake(tx, h, task, executors)
 	}
 	var others int64
 	err := tx.Model(&h).Where("started_at <= ? AND (ends_at, id) > (?, ?)", h.Until, h.Until, h.ID).Count(&others).Error
 	if err != nil || others > 0 {
 		return err
 	}
-	return h.record(tx, events.HoldEnded, s.now(), origin)
+	return h.record(tx, events.HoldEnded, s.now(), events.Firing(task))
 }
 
-// wake makes the tasks due at the hold's real end, which is before its planned end, so none is found twice.
-func (s *Service) wake(tx *gorm.DB, h DeadlineHold, executors []string) error {
+func (s *Service) wake(tx *gorm.DB, h DeadlineHold, own trigger.Task, executors []string) error {
 	const atOnce = 500
-	inForce, err := Since(tx, s.now())
-	if err != nil || inForce.last().Until == h.PlannedEnd { // so they have another reason to wait for that time
-		return err
-	}
+	newest, _ := strconv.ParseInt(string(own.Params), 10, 64) // as cutShort has written it
 	for _, executor := range executors {
 		var keys []string
-		if err := s.tasks.OverdueAt(tx, h.PlannedEnd.Std(), executor).Where("due_at = ?", h.PlannedEnd).Limit(atOnce).Find(&keys).Error; err != nil {
+		if err := s.tasks.OverdueAt(tx, h.PlannedEnd.Std(), executor).Where("due_at = ? AND id <= ?", h.PlannedEnd, newest).Limit(atOnce).Find(&keys).Error; err != nil {
 			return err
 		}
 		waiting := make([]trigger.Task, len(keys))
@@ -58,7 +54,7 @@ func (s *Service) wake(tx *gorm.DB, h DeadlineHold, executors []string) error {
 			waiting[i] = trigger.Task{Executor: executor, Key: key, Due: h.Until.Std()}
 		}
 		if len(waiting) > 0 {
-			return errors.Join(s.tasks.Set(tx, waiting...), s.tasks.Set(tx, h.task()))
+			return s.tasks.Set(tx, append(waiting, trigger.Task{Executor: own.Executor, Key: own.Key, Params: own.Params})...)
 		}
 	}
 	return nil

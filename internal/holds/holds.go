@@ -7,6 +7,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strconv"
 
 	"gorm.io/gorm"
 
@@ -184,12 +185,18 @@ func (s *Service) start(tx *gorm.DB, h *DeadlineHold, now instant.Time) error {
 
 // cutShort ends holds now, and has their tasks wake what they were holding.
 func (s *Service) cutShort(tx *gorm.DB, all List, now instant.Time) error {
+	var newest int64 // of all tasks. One that is woken and set again comes after it, and so is woken only once.
+	if err := tx.Table("trigger_tasks").Select("COALESCE(MAX(id), 0)").Scan(&newest).Error; err != nil {
+		return err
+	}
 	for _, h := range all {
 		h.Until = now
+		task := h.task()
+		task.Params = strconv.AppendInt(nil, newest, 10)
 		if err := database.UpdateIn(tx, "deadline_holds", []int64{h.ID}, "ends_at = ?", now); err != nil {
 			return err
 		}
-		if err := s.tasks.Set(tx, h.task()); err != nil {
+		if err := s.tasks.Set(tx, task); err != nil {
 			return err
 		}
 	}
