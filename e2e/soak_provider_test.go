@@ -113,7 +113,7 @@ func (s *soak) auditNotices(db *database.DB) {
 		o := s.nodes[0].Load().Order(c.receipt.Order)
 		limit := o.GraceEndsAt
 		for _, h := range all {
-			if o.CreatedAt <= h.Covers && h.StartedAt <= limit {
+			if o.CreatedAt <= h.Covers && h.StartedAt < limit {
 				limit = max(limit, h.Until)
 			}
 		}

@@ -39,6 +39,13 @@ func (c *campaign) tick(now instant.Time) {
 	}
 }
 
+// onTime returns the campaign as a request finds it, however late its task.
+func (c *campaign) onTime(now instant.Time) campaign {
+	found := *c
+	found.tick(now)
+	return found
+}
+
 // world is a node, the model beside it, and the dice that drive both.
 type world struct {
 	*apptest.Node
@@ -101,17 +108,20 @@ func (w *world) move() {
 	} else {
 		ends = w.soon(0, 40)
 	}
-	same := starts == c.StartsAt && ends == c.EndsAt
-	allowed := same || !c.over(w.now()) && ends > max(starts, w.now()) && (starts == c.StartsAt || c.State == promotion.Scheduled)
+	found, same := c.onTime(w.now()), starts == c.StartsAt && ends == c.EndsAt
+	allowed := same || !c.over(w.now()) && ends > max(starts, w.now()) && (starts == c.StartsAt || found.State == promotion.Scheduled)
 	require.Equal(w.t, allowed, w.Edit(w.Promotion(c.ID), promotion.Fields{StartsAt: &starts, EndsAt: &ends}).OK())
-	if allowed {
+	if allowed && !same {
+		*c = found
 		c.StartsAt, c.EndsAt = starts, ends
+		c.tick(w.now())
 	}
 }
 
 func (w *world) act() {
-	c, now := recent(w, w.campaigns, 3), w.now()
-	action, next := []promotion.Action{promotion.Start, promotion.Pause, promotion.Resume, promotion.Terminate}[w.IntN(4)], *c
+	stored, now := recent(w, w.campaigns, 3), w.now()
+	c := stored.onTime(now)
+	action, next := []promotion.Action{promotion.Start, promotion.Pause, promotion.Resume, promotion.Terminate}[w.IntN(4)], c
 	switch {
 	case c.over(now):
 	case action == promotion.Start && c.State == promotion.Scheduled:
@@ -124,12 +134,14 @@ func (w *world) act() {
 		next.State, next.ClosedAt = promotion.Final, now
 	}
 	require.Equal(w.t, next.State != c.State, w.Act(c.ID, action).OK())
-	*c = next
+	if next.State != c.State {
+		*stored = next
+	}
 }
 
 func (w *world) remove() {
 	i := w.IntN(len(w.campaigns))
-	c := w.campaigns[i]
+	c := w.campaigns[i].onTime(w.now())
 	allowed := c.State == promotion.Scheduled || c.State == promotion.Final && !c.ordered
 	require.Equal(w.t, allowed, w.Do(fmt.Sprintf("DELETE /promotions/%d", c.ID)).OK())
 	if allowed {

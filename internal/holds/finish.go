@@ -34,7 +34,7 @@ func (s *Service) Finish(tx *gorm.DB, task trigger.Task, executors ...string) er
 		return s.wake(tx, h, task, executors)
 	}
 	var others int64
-	err := tx.Model(&h).Where("started_at <= ? AND (ends_at, id) > (?, ?)", h.Until, h.Until, h.ID).Count(&others).Error
+	err := tx.Model(&h).Where("started_at < ? AND (ends_at, id) > (?, ?)", h.Until, h.Until, h.ID).Count(&others).Error
 	if err != nil || others > 0 {
 		return err
 	}

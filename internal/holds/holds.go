@@ -91,6 +91,9 @@ func (s *Service) Set(ctx context.Context, by promotion.Actor, asked Request) (D
 			return DeadlineHold{}, err
 		}
 		h := DeadlineHold{Until: asked.Until, Reason: asked.Reason, Cause: Ops, Actor: by.Name, StartedAt: now, Covers: math.MaxInt64}
+		if len(inForce) > 0 { // It overlaps those that it replaces, so that no deadline passes between them.
+			h.StartedAt = max(now-1, inForce[0].StartedAt)
+		}
 		err = s.start(tx, &h, now)
 		return h, err
 	})

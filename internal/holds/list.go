@@ -30,22 +30,29 @@ func LockSince(tx *gorm.DB, since, now instant.Time) (List, error) {
 }
 
 // Extend returns when a deadline passes, for an order or a team that was made at a time. One that
-// falls within a hold passes when the hold ends. One that had passed before a hold started stays passed.
+// falls within a hold passes when the hold ends. One that had passed when a hold started stays passed.
 func (l List) Extend(deadline, createdAt instant.Time) instant.Time {
 	for _, h := range l {
-		if createdAt <= h.Covers && h.StartedAt <= deadline && deadline < h.Until {
+		if createdAt <= h.Covers && h.StartedAt < deadline && deadline < h.Until {
 			return l.Extend(h.Until, createdAt)
 		}
 	}
 	return deadline
 }
 
-// Covers returns the latest time at which something that they hold can have been made.
-func (l List) Covers() (latest instant.Time) {
-	for _, h := range l {
-		latest = max(latest, h.Covers)
+// Span bounds what is held now, by the stored holds and any more. No deadline up to from is held, and nothing that was made after covers.
+func Span(db *gorm.DB, now instant.Time, more List) (from, covers instant.Time, err error) {
+	for from = now; ; {
+		all, err := Since(db, from)
+		earliest := from
+		for _, h := range append(all, more...) {
+			earliest, covers = min(earliest, h.StartedAt), max(covers, h.Covers)
+		}
+		if err != nil || earliest == from {
+			return from, covers, err
+		}
+		from = earliest // an earlier hold may have led into that one
 	}
-	return latest
 }
 
 // last returns the hold that ends last.

@@ -10,6 +10,7 @@ import (
 
 // verdict is what becomes of a team whose time is up, unless one of its orders is paid or cancelled first.
 type verdict struct {
+	// at is when it is due. An unpaid order that lapses before then has a reason of its own.
 	at      instant.Time
 	succeed bool
 	why     Reason // for the orders that are cancelled
@@ -45,6 +46,9 @@ func (c *change) expire(teams ...*Team) error {
 		switch {
 		case v.at > asOf && !v.stopped:
 			c.waiting[t.ID] = c.nextLook(v.at)
+			for _, o := range t.unpaid() {
+				c.timeOut(o)
+			}
 		case v.succeed:
 			c.finishAt(t, TeamSucceeded, TeamClosed, v.at)
 		case t.Status == TeamForming:
@@ -68,7 +72,7 @@ func (c *change) judge(t *Team) verdict {
 	approved, rejectedAt := c.reviewAt(p, deadline)
 	switch {
 	case terminatedAt != 0 && terminatedAt < deadline:
-		return verdict{at: terminatedAt, why: Terminated, stopped: true}
+		return verdict{at: terminatedAt + 1, why: Terminated, stopped: true}
 	case !approved && deadline == p.EndsAt:
 		return verdict{at: deadline, why: Terminated, stopped: true}
 	case !approved:
@@ -79,7 +83,7 @@ func (c *change) judge(t *Team) verdict {
 		if rejectedAt == 0 && stop < v.at {
 			v.why = Terminated
 		}
-		v.at, v.stopped = min(v.at, stop), true
+		v.at, v.stopped = min(v.at, stop+1), true
 	}
 	return v
 }

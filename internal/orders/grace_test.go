@@ -264,8 +264,11 @@ func TestTheLookupCountsNoUnitThatAGraceOrAHoldKeeps(t *testing.T) {
 		assert.EqualValues(t, 0, left(expiry-ms))
 		assert.EqualValues(t, 2, left(expiry), "of the team that cannot fill")
 		assert.EqualValues(t, 5, left(expiry+grace))
+		s.Jump(expiry + time.Second)
 		s.hold(time.Hour)
-		assert.EqualValues(t, 0, left(expiry+grace))
+		assert.EqualValues(t, 2, left(expiry+grace), "of the team that had failed before the hold")
+		s.Place(s.checkout(0))
+		s.Place(s.checkout(0))
 		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")
 	})
 }

@@ -89,7 +89,7 @@ func TestEndingAHoldAppliesWhatItHeldAtOnce(t *testing.T) {
 func TestAHoldRevivesNothingThatHadPassedBeforeIt(t *testing.T) {
 	eachPace(t, nil, func(t *testing.T, s sale, at func(time.Duration)) {
 		o := s.Place(s.checkout(0))
-		at(timeout + grace + ms)
+		at(timeout + grace)
 		s.hold(time.Hour)
 		s.late(s.paidAt(o, 0))
 	})

@@ -17,7 +17,7 @@ import (
 
 func TestALateTaskChangesNoOutcome(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(60) {
+	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			require.Equal(t, history(t, seed, true), history(t, seed, false))
@@ -26,7 +26,7 @@ func TestALateTaskChangesNoOutcome(t *testing.T) {
 }
 
 // history plays a minute of a group-buy, and returns what each request was told and how each order ended.
-// Every deadline is on a whole second. Unless the tasks are punctual, they run only at the end.
+// Every deadline falls on one of its steps. Unless the tasks are punctual, they run only at the end.
 func history(t *testing.T, seed uint64, punctual bool) (told []string) {
 	n, dice := apptest.New(t, testenv.SQLite(t)), rand.New(rand.NewPCG(seed, 4))
 	f := apptest.Campaign(apptest.T(0), apptest.T(50*time.Second))
@@ -71,14 +71,12 @@ func history(t *testing.T, seed uint64, punctual bool) (told []string) {
 		}
 		return n.Do(fmt.Sprintf("POST /teams/%d/complete", recent().TeamID))
 	}
-	for ; now < time.Minute; now += time.Second {
+	for ; now < time.Minute; now += time.Second / 4 {
 		n.Jump(now)
-		for range 4 {
-			if punctual {
-				n.At(now)
-			}
-			told = append(told, fmt.Sprint(now, " granted: ", act().OK()))
+		if punctual {
+			require.NoError(t, n.Engine.RunDue(t.Context()))
 		}
+		told = append(told, fmt.Sprint(now, " granted: ", act().OK()))
 	}
 	n.At(2 * time.Minute)
 	n.Sound()

@@ -7,10 +7,12 @@ import (
 	"strconv"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 // holders selects the orders that hold a team's seats, a buyer's limit or a SKU's units.
@@ -25,20 +27,30 @@ type deadline struct {
 	// orders and column lead by index from the keys of the executor's tasks to the orders.
 	orders func(*gorm.DB) *gorm.DB
 	column string
-	// passed is the condition that the deadline has come by @now, for an order or a team that was made after @held.
+	// passed is the condition that the deadline has come by @now.
 	passed string
 	frees  string // the condition that the order is then cancelled
 }
 
-// No order is selected twice. A team fails if it has too few seats that are paid or still in their grace.
+// The parts of the conditions. A deadline is held if it is after @heldFrom, and its order or team was made by @covers.
+const (
+	rejectedAt = "(SELECT rejected_at FROM promotions WHERE promotions.id = promotion_id)"
+	lapsed     = "(deadline + grace <= @now AND (deadline + grace <= @heldFrom OR created_at > @covers))"
+	// payable is for an order that no late task will cancel alone.
+	payable = "(status = 'UNPAID' AND NOT " + lapsed + " AND created_at > " + rejectedAt + ")"
+)
+
+// No order is selected twice. An expired team fails if it has too few seats that are paid or payable.
 var deadlines = []deadline{
-	{TimeoutExecutor, ordersByID, "id", "status = 'UNPAID' AND deadline + grace <= @now AND created_at > @held", "TRUE"},
-	{ExpiryExecutor, ordersByTeam, "team_id", `status IN ('PAID', 'UNPAID') AND (status = 'PAID' OR deadline + grace > @now)
-		AND (SELECT deadline BETWEEN 1 AND @now AND created_at > @held FROM teams WHERE teams.id = team_id)`,
-		`(SELECT paid_count + (SELECT COUNT(*) FROM orders seat WHERE seat.team_id = teams.id AND seat.status = 'UNPAID' AND seat.deadline + seat.grace > @now)
+	{TimeoutExecutor, ordersByID, "id", "status = 'UNPAID' AND " + lapsed + " AND created_at > " + rejectedAt, "TRUE"},
+	{promotion.CancelUnpaidExecutor, ordersByStatus, "promotion_id", "status = 'UNPAID' AND created_at <= " + rejectedAt, "TRUE"},
+	{ExpiryExecutor, ordersByTeam, "team_id", "status IN ('PAID', 'UNPAID') AND (status = 'PAID' OR " + payable + `)
+		AND (SELECT deadline BETWEEN 1 AND @now AND (deadline <= @heldFrom OR created_at > @covers) FROM teams WHERE teams.id = team_id)`,
+		`(SELECT paid_count + (SELECT COUNT(*) FROM orders seat WHERE team_id = teams.id AND ` + payable + `)
 		< COALESCE(NULLIF(virtual_fill_min, 0), size) FROM teams JOIN promotions ON promotions.id = teams.promotion_id WHERE teams.id = orders.team_id)`},
 }
 
+func ordersByStatus(db *gorm.DB) *gorm.DB { return database.ByIndex(db, "orders", "orders_status") }
 func ordersByID(db *gorm.DB) *gorm.DB     { return database.ByKey(db, "orders") }
 func ordersByNumber(db *gorm.DB) *gorm.DB { return database.ByIndex(db, "orders", "orders_no") }
 func ordersByTeam(db *gorm.DB) *gorm.DB   { return database.ByIndex(db, "orders", "orders_team") }
@@ -66,7 +78,7 @@ func (s *Service) mayBeOverdue(tx *gorm.DB, now instant.Time) (bool, error) {
 }
 
 func (s *Service) overdueAt(tx *gorm.DB, at instant.Time) *gorm.DB {
-	return s.tasks.OverdueAt(tx, at.Std(), TimeoutExecutor, ExpiryExecutor)
+	return s.tasks.OverdueAt(tx, at.Std(), TimeoutExecutor, ExpiryExecutor, promotion.CancelUnpaidExecutor)
 }
 
 // overdueAtOnce bounds what one search for overdue orders reads, and what it then cancels.
@@ -118,7 +130,7 @@ func (s *Service) late(db *gorm.DB, d deadline, condition string, now instant.Ti
 	if err != nil {
 		return nil, err
 	}
-	inForce, err := holds.Since(db, now)
+	heldFrom, covers, err := holds.Span(db, now, status.Outage)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +138,7 @@ func (s *Service) late(db *gorm.DB, d deadline, condition string, now instant.Ti
 		if len(ids) < overdueAtOnce {
 			q = d.orders(db).Where(d.column+" IN ?", ids)
 		}
-		return q.Where(condition, sql.Named("now", status.ClearUntil), sql.Named("held", append(inForce, status.Outage...).Covers()))
+		return q.Where(clause.NamedExpr{SQL: condition, Vars: []any{sql.Named("now", status.ClearUntil), sql.Named("heldFrom", heldFrom), sql.Named("covers", covers)}})
 	}, nil
 }
 
@@ -161,7 +173,7 @@ func (s *Service) overdueUnits(tx *gorm.DB, now instant.Time, promotionIDs []int
 		var held []Order
 		overdue, err := s.late(tx, d, d.passed+" AND "+d.frees, now)
 		if err == nil && overdue != nil {
-			err = overdue(database.ByIndex(tx, "orders", "orders_status")).Where("promotion_id IN ?", promotionIDs).
+			err = overdue(ordersByStatus(tx)).Where("promotion_id IN ?", promotionIDs).
 				Select("promotion_id, sku, SUM(quantity) AS quantity").Group("promotion_id, sku").Find(&held).Error
 		}
 		if err != nil {

@@ -68,6 +68,18 @@ func TestAnOverdueTeamGivesItsUnitsBackOnlyIfItFails(t *testing.T) {
 	})
 }
 
+func TestAnOrderThatARejectionStoppedShutsNobodyOutHoweverLateItsTask(t *testing.T) {
+	eachSale(t, quota(1), func(t *testing.T, s sale) {
+		stopped := s.Place(s.checkout(0))
+		s.Reject(s.Promotion(s.p.ID)).Is(http.StatusOK)
+		s.Approve(s.Promotion(s.p.ID)).Is(http.StatusOK)
+		s.Act(s.p.ID, promotion.Resume).Is(http.StatusOK)
+		s.Jump(time.Second)
+		s.Place(s.checkout(0))
+		s.cancelled(stopped, orders.Terminated)
+	})
+}
+
 func TestACrowdGetsEveryOverdueUnitWhileTheTimeoutsRun(t *testing.T) {
 	eachSale(t, quota(120), func(t *testing.T, s sale) {
 		s.rush(120, func() orders.Checkout { return s.checkout(0) })

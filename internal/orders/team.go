@@ -179,7 +179,7 @@ func (c *change) finishAt(t *Team, outcome TeamStatus, why Reason, at instant.Ti
 		case o.Status == OrderCancelled:
 		case o.Status == OrderPaid && outcome == TeamSucceeded:
 			c.end(o, OrderConfirmed, "", events.OrderConfirmed)
-		case o.Status == OrderUnpaid && (lapsedAt < at || reason == Terminated && lapsedAt == at):
+		case o.Status == OrderUnpaid && lapsedAt < at:
 			c.cancel(o, reason)
 		default:
 			c.cancel(o, why)

@@ -30,7 +30,7 @@ var routesByRoles = map[string][]string{
 		"GET /promotions", "GET /promotions/{id}", "GET /promotions/{id}/stats", "GET /promotions/export",
 		"GET /orders", "GET /orders/{order_no}", "GET /teams", "GET /teams/{id}", "GET /refunds", "GET /refunds/{id}",
 		"GET /payments", "GET /ledger", "GET /exports/orders", "GET /exports/payments", "GET /exports/refunds",
-		"GET /events", "GET /cron/preview", "GET /search", "GET /platform-sales", "GET /platform-sales/{id}", "POST /offers/lookup",
+		"GET /events", "GET /cron/preview", "GET /search", "GET /platform-sales", "GET /platform-sales/{id}", "POST /offers/lookup", "GET /deadline-hold",
 	},
 	"ops merchant": {
 		"POST /promotions", "PATCH /promotions/{id}", "DELETE /promotions/{id}",
@@ -45,7 +45,7 @@ var routesByRoles = map[string][]string{
 	"ops": {
 		"POST /promotions/review", "POST /platform-sales", "PATCH /platform-sales/{id}", "DELETE /platform-sales/{id}", "POST /platform-sales/{id}/repeat",
 		"POST /platform-sales/{id}/pause", "POST /platform-sales/{id}/resume", "POST /platform-sales/{id}/terminate",
-		"POST /teams/{id}/complete", "POST /teams/{id}/fail", "GET /executors", "GET /executors/{name}",
+		"POST /teams/{id}/complete", "POST /teams/{id}/fail", "PUT /deadline-hold", "DELETE /deadline-hold", "GET /executors", "GET /executors/{name}",
 		"GET /schedules", "PUT /schedules/{name}", "GET /schedules/{name}", "DELETE /schedules/{name}", "GET /schedules/{name}/runs",
 		"POST /schedules/{name}/pause", "POST /schedules/{name}/resume", "POST /schedules/{name}/run",
 		"GET /schedules/{name}/runs/{id}", "POST /schedules/{name}/runs/{id}/kill", "GET /schedules/{name}/runs/{id}/log",
@@ -209,5 +209,5 @@ func TestAShopSeesNoTaskOfTheLifecycle(t *testing.T) {
 	assert.Empty(t, apptest.All[events.Task](shop, "/tasks"))
 	assert.False(t, shop.Do("GET "+task).OK())
 	assert.False(t, ops.Do("DELETE "+task).OK())
-	assert.Equal(t, order.PayBy, apptest.Read[events.Task](ops.Do("GET "+task)).RunAt)
+	assert.Equal(t, order.GraceEndsAt, apptest.Read[events.Task](ops.Do("GET "+task)).RunAt)
 }
