@@ -44,7 +44,9 @@ func Open(ctx context.Context, cfg config.Config) (*Service, error) {
 	if err != nil {
 		return nil, errors.Join(err, closeTimer())
 	}
-	return &Service{app.New(db, cfg, options), closeTimer}, nil
+	node := app.New(db, cfg, options)
+	_ = node.Node.Heartbeat(ctx) // so that not even the first request misses an outage; Run repeats it, and reports a failure
+	return &Service{node, closeTimer}, nil
 }
 
 // Handler serves the API, the console, health and metrics. The console's links

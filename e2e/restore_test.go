@@ -99,6 +99,7 @@ func TestARestorePaysNoRefundTwiceAndRefundsNothingThatHasShipped(t *testing.T) 
 		n.Do(fmt.Sprintf("POST /teams/%d/fail", lonely.TeamID)).Is(http.StatusOK)
 		paid := provider.paidAfter(t, 4)
 		cursor := apptest.Read[apptest.Page[events.Event]](n.Do("GET /events?limit=1000")).NextCursor
+		assert.Contains(t, s.run("recover").fails(), "nodes are running")
 		n.stop()
 
 		restore()

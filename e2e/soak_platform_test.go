@@ -86,10 +86,10 @@ func (s *soak) auditPlatform(db *database.DB) {
 			}
 			approved = e.Type == events.PromotionApproved || approved && e.Type != events.PromotionRejected
 			switch e.Type {
-			case events.TeamSucceeded: // which is judged as it stood at its deadline
+			case events.TeamSucceeded: // which is judged as it stood at its deadline, and filled by notices as they arrived
 				var team orders.Team
 				require.NoError(s.t, json.Unmarshal(e.Data, &team))
-				assert.True(s.t, approved || team.ExpiresAt <= rejectedAt, "campaign %d: team %d succeeded at %s", id, team.ID, e.OccurredAt)
+				assert.True(s.t, approved || team.ExpiresAt <= rejectedAt || team.VirtualCount == 0, "campaign %d: team %d succeeded at %s", id, team.ID, e.OccurredAt)
 			case events.PromotionOpened, events.OrderPlaced:
 				assert.True(s.t, approved && count[events.PromotionOpened] == 1 && e.OccurredAt >= p.StartsAt, "campaign %d: %s at %s", id, e.Type, e.OccurredAt)
 			}

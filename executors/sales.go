@@ -32,11 +32,11 @@ func (x executors) settle(ctx context.Context, task trigger.Task) error {
 // cancelUnpaid fires when a campaign that has had orders is rejected, and again for as long as there are more.
 func (x executors) cancelUnpaid(tx *gorm.DB, tasks []trigger.Task) error {
 	task := tasks[0] // of a batch of one
-	more, err := x.sales.CancelUnpaid(tx, id(task.Key), events.Firing(task))
-	if err != nil || !more {
+	again, err := x.sales.CancelUnpaid(tx, id(task.Key), events.Firing(task))
+	if err != nil || again == 0 {
 		return err
 	}
-	return x.tasks.Set(tx, trigger.Task{Executor: task.Executor, Key: task.Key})
+	return x.tasks.Set(tx, trigger.Task{Executor: task.Executor, Key: task.Key, Due: again.Std()})
 }
 
 // endHold fires when a deadline hold ends, and again for as long as it has more timeouts and expiries to wake.

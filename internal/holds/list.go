@@ -55,6 +55,11 @@ func Span(db *gorm.DB, now instant.Time, more List) (from, covers instant.Time, 
 	}
 }
 
+// Restoring reports whether the hold that follows a restore is in force.
+func (l List) Restoring(now instant.Time) bool {
+	return l.last().Cause == Restore && now < l.last().Until
+}
+
 // last returns the hold that ends last.
 func (l List) last() (last DeadlineHold) {
 	for _, h := range l {

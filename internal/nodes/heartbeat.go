@@ -53,6 +53,7 @@ func (n *Node) Heartbeat(ctx context.Context) error {
 		}
 		return tx.Create(&own).Error
 	})
+	n.writing.Store(err == nil)
 	if err == nil {
 		n.silent = silent
 	}

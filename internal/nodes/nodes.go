@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -23,10 +24,12 @@ type Node struct {
 	holds *holds.Service
 
 	running atomic.Bool
+	writing atomic.Bool // whether its last heartbeat was written
 	silent  map[row]int // for how many of this node's heartbeats each other node's row has stayed the same
 
 	mu      sync.Mutex
 	waiting map[instant.Time]int // the notices in hand, by the time of their arrival
+	pause   pause
 }
 
 // row is what a node last said of itself.
@@ -71,7 +74,19 @@ func (n *Node) Status(db *gorm.DB, now instant.Time) (Status, error) {
 	if h, due := holds.AfterOutage(lastSeen(all), now); due && n.running.Load() {
 		s.Outage = holds.List{h}
 	}
+	s.Lag = max(s.Lag, min((now-s.ClearUntil)/2, 2*instant.Second)) // a notice that has waited long may wait longer
 	return s, nil
+}
+
+// AnyRunning reports whether a node is writing heartbeats to a database. If one has lately, it takes a moment to see whether that goes on.
+func AnyRunning(db *gorm.DB, now instant.Time) (bool, error) {
+	var before, after []row
+	if err := db.Find(&before).Error; err != nil || lastSeen(before) < now-holds.ShortestOutage {
+		return false, err
+	}
+	time.Sleep(4 * HeartbeatEvery)
+	err := db.Find(&after).Error
+	return lastSeen(after) > lastSeen(before), err
 }
 
 func lastSeen(all []row) (last instant.Time) {

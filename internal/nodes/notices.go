@@ -20,7 +20,7 @@ func (n *Node) Receive(ctx context.Context) (_ context.Context, answered func())
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	at := n.now()
+	at := n.earliestArrival(n.now())
 	n.waiting[at]++
 	return context.WithValue(context.WithoutCancel(ctx), arrivalKey{}, at), func() {
 		n.mu.Lock()
@@ -41,6 +41,7 @@ func Arrival(ctx context.Context) instant.Time {
 func (n *Node) clearUntil(now instant.Time) instant.Time {
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	now = n.earliestArrival(now)
 	for at := range n.waiting {
 		now = min(now, at)
 	}
@@ -57,13 +58,21 @@ func (n *Node) Waiting() (notices int) {
 	return notices
 }
 
-// Persist runs a step of a request. If that is a payment notice, it repeats the step for as long as the database is
-// away, up to the length of outage that starts a hold. So a notice keeps its time of arrival through a shorter outage.
-func Persist(ctx context.Context, step func() error) error {
-	const pause, longest = 100 * time.Millisecond, time.Duration(holds.ShortestOutage) * time.Millisecond
+// LongestWait bounds a notice's request. It outlasts the row locks that a dead machine leaves behind.
+const LongestWait = 90 * time.Second
+
+// Persist runs a step of a request. If that is a payment notice, it repeats the step until the database takes it, so that the notice keeps
+// its time of arrival. It gives up once an outage has lasted long enough to start a hold, which then protects the notice's next attempt.
+func (n *Node) Persist(ctx context.Context, step func(context.Context) error) error {
+	const pause, outage = 100 * time.Millisecond, time.Duration(holds.ShortestOutage) * time.Millisecond
+	if Arrival(ctx) == 0 {
+		return step(ctx)
+	}
 	for began := time.Now(); ; {
-		err := step()
-		if err == nil || Arrival(ctx) == 0 || !database.Unavailable(err) || time.Since(began) > longest {
+		bounded, cancel := context.WithTimeout(ctx, outage)
+		err := step(bounded)
+		cancel()
+		if err == nil || !database.Unavailable(err) || time.Since(began) > outage && !n.writing.Load() {
 			return err
 		}
 		select {

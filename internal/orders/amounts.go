@@ -51,7 +51,7 @@ func (s *Service) SetAmountsIf(ctx context.Context, by promotion.Actor, orderNo 
 		if o.Status != OrderUnpaid {
 			return problem.Refuse("not_editable", "cannot change the amounts of an order that is %s", strings.ToLower(string(o.Status)))
 		}
-		if c.now >= o.PayBy {
+		if c.now >= o.PayBy && !c.delays.holds.Restoring(c.now) { // when the shop sends again what the backup lacks
 			return problem.Refuse("not_editable", "cannot change the amounts of an order whose time to pay has passed")
 		}
 		shipping, discount := *cmp.Or(a.ShippingAmount, &o.ShippingAmount), *cmp.Or(a.DiscountAmount, &o.DiscountAmount)

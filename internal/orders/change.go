@@ -103,8 +103,8 @@ func (c *change) readOrders(q *gorm.DB, column string, ids []int64) ([]*Order, e
 // else needs the members, so an order costs the same in a team of any size.
 func (c *change) readMembers(teams ...*Team) error {
 	teams = slices.DeleteFunc(slices.Clone(teams), func(t *Team) bool { return t.members != nil })
-	live := ordersByTeam(c.tx).Where("status <> ?", OrderCancelled)
-	orders, err := c.readOrders(live, "team_id", each(teams, func(t *Team) int64 { return t.ID }))
+	members := ordersByTeam(c.tx).Where("status <> ? OR paid_at <> 0", OrderCancelled)
+	orders, err := c.readOrders(members, "team_id", each(teams, func(t *Team) int64 { return t.ID }))
 	if err != nil {
 		return err
 	}

@@ -36,9 +36,9 @@ func (c *change) readDelays(since instant.Time) (err error) {
 	return err
 }
 
-// readDelaysOf reads the delays and the reviews if any of some orders is unpaid past its pay_by.
+// readDelaysOf reads the delays and the reviews if any of some orders is unpaid past its pay_by, or stopped.
 func (c *change) readDelaysOf(orders []*Order) error {
-	past := slices.DeleteFunc(slices.Clone(orders), func(o *Order) bool { return o.Status != OrderUnpaid || c.now < o.PayBy })
+	past := slices.DeleteFunc(slices.Clone(orders), func(o *Order) bool { return o.Status != OrderUnpaid || c.now < o.PayBy && o.stoppedAt(o.campaign) == 0 })
 	if len(past) == 0 {
 		return nil
 	}
@@ -46,6 +46,12 @@ func (c *change) readDelaysOf(orders []*Order) error {
 		return err
 	}
 	return c.readDelays(slices.Min(each(past, func(o *Order) instant.Time { return o.PayBy })))
+}
+
+// cleared reports whether a time has come, and every notice from before it has been answered.
+// The time of a stop, which is a rejection or a termination, has come whatever this node's clock says.
+func (c *change) cleared(at instant.Time, stop bool) bool {
+	return at <= c.delays.ClearUntil || stop && c.now <= c.delays.ClearUntil
 }
 
 // nextLook returns when a task should fire for a deadline that could not be applied.
@@ -71,14 +77,11 @@ func (c *change) lapse(o *Order) (instant.Time, Reason) {
 
 // inTime reports whether a notice can pay for an unpaid order. It is judged by when it reached the node.
 func (c *change) inTime(o *Order, arrivedAt, paidAt instant.Time) bool {
-	if arrivedAt < o.PayBy {
-		return true
-	}
-	end := c.graceEnd(o)
+	end, _ := c.lapse(o)
 	if t := o.team; t != nil && c.expired(t) {
 		end = min(end, c.judge(t).at)
 	}
-	return arrivedAt < end && paidAt < o.PayBy
+	return arrivedAt < end && (arrivedAt < o.PayBy || paidAt < o.PayBy)
 }
 
 // applyDeadlines does the work of any late tasks, for the locked teams and then for some orders.
@@ -95,9 +98,9 @@ func (c *change) applyDeadlines(orders []*Order) error {
 	return nil
 }
 
-// timeOut cancels an unpaid order that no notice can pay for any more. A rejection or a termination waits for no notice.
+// timeOut cancels an unpaid order that no notice can pay for any more.
 func (c *change) timeOut(o *Order) {
-	if at, why := c.lapse(o); o.Status == OrderUnpaid && (at <= c.delays.ClearUntil || o.stoppedAt(o.campaign) != 0) {
+	if at, why := c.lapse(o); o.Status == OrderUnpaid && c.cleared(at, why == Terminated) {
 		c.leave(o, why)
 	}
 }
@@ -130,7 +133,8 @@ func (s *Service) TimeOut(tx *gorm.DB, due Due) error {
 		c.timeOut(o)
 		if o.Status == OrderUnpaid {
 			task := o.task()
-			task.Due = c.nextLook(c.graceEnd(o)).Std()
+			at, _ := c.lapse(o)
+			task.Due = c.nextLook(at).Std()
 			c.added = append(c.added, task)
 		}
 	}

@@ -10,12 +10,10 @@ import (
 
 // verdict is what becomes of a team whose time is up, unless one of its orders is paid or cancelled first.
 type verdict struct {
-	// at is when it is due. An unpaid order that lapses before then has a reason of its own.
 	at      instant.Time
 	succeed bool
 	why     Reason // for the orders that are cancelled
-	// stopped says that a rejection or a termination has put an end to waiting for notices.
-	stopped bool
+	stop    bool   // it is a rejection or a termination that brings it about
 }
 
 // expired reports whether an unfinished team's time is up. It may still be waiting for notices.
@@ -39,24 +37,25 @@ func (c *change) expire(teams ...*Team) error {
 		return err
 	}
 	for _, t := range teams {
-		v, asOf := c.judge(t), c.now
-		if len(t.unpaid()) > 0 {
-			asOf = c.delays.ClearUntil
+		v := c.judge(t)
+		lapsedBefore := v.at
+		if v.stop { // which comes after whatever was due at the same instant
+			lapsedBefore++
 		}
-		switch {
-		case v.at > asOf && !v.stopped:
+		switch unpaid := t.unpaid(); {
+		case len(unpaid) > 0 && !c.cleared(v.at, v.stop), v.at > c.now && !v.stop:
 			c.waiting[t.ID] = c.nextLook(v.at)
-			for _, o := range t.unpaid() {
+			for _, o := range unpaid {
 				c.timeOut(o)
 			}
 		case v.succeed:
-			c.finishAt(t, TeamSucceeded, TeamClosed, v.at)
+			c.finishAt(t, TeamSucceeded, TeamClosed, lapsedBefore)
 		case t.Status == TeamForming:
-			c.finishAt(t, TeamFailed, v.why, v.at)
+			c.finishAt(t, TeamFailed, v.why, lapsedBefore)
 		case v.why == Terminated:
-			c.finishAt(t, TeamCancelled, Terminated, v.at)
+			c.finishAt(t, TeamCancelled, Terminated, lapsedBefore)
 		default:
-			c.finishAt(t, TeamCancelled, Timeout, v.at)
+			c.finishAt(t, TeamCancelled, Timeout, lapsedBefore)
 		}
 	}
 	return nil
@@ -72,25 +71,35 @@ func (c *change) judge(t *Team) verdict {
 	approved, rejectedAt := c.reviewAt(p, deadline)
 	switch {
 	case terminatedAt != 0 && terminatedAt < deadline:
-		return verdict{at: terminatedAt + 1, why: Terminated, stopped: true}
+		return verdict{at: terminatedAt, why: Terminated, stop: true}
 	case !approved && deadline == p.EndsAt:
-		return verdict{at: deadline, why: Terminated, stopped: true}
+		return verdict{at: deadline, why: Terminated}
 	case !approved:
-		return verdict{at: deadline, why: TeamFailure, stopped: true}
+		return verdict{at: deadline, why: TeamFailure}
 	}
-	v := verdict{at: c.waitUntil(t, deadline), succeed: t.qualifies(), why: TeamFailure}
-	if stop := cmp.Or(rejectedAt, terminatedAt); stop != 0 {
-		if rejectedAt == 0 && stop < v.at {
+	v := verdict{at: c.waitUntil(t, deadline), succeed: t.qualifies(deadline), why: TeamFailure}
+	if stop := cmp.Or(rejectedAt, terminatedAt); stop != 0 && stop < v.at {
+		if v.at, v.stop = stop, true; rejectedAt == 0 {
 			v.why = Terminated
 		}
-		v.at, v.stopped = min(v.at, stop+1), true
 	}
 	return v
 }
 
 // qualifies reports whether enough have paid for the team's empty seats to be filled virtually.
-func (t *Team) qualifies() bool {
-	return t.campaign.VirtualFillMin > 0 && t.PaidCount >= t.campaign.VirtualFillMin
+func (t *Team) qualifies(deadline instant.Time) bool {
+	return t.campaign.VirtualFillMin > 0 && t.paid(deadline) >= t.campaign.VirtualFillMin
+}
+
+// paid counts the members who have paid. One who has left since the deadline still counts towards a virtual fill.
+func (t *Team) paid(deadline instant.Time) int64 {
+	count := t.PaidCount
+	for _, o := range t.members {
+		if t.campaign.VirtualFillMin > 0 && o.Status == OrderCancelled && o.PaidAt != 0 && o.FinishedAt >= deadline {
+			count++
+		}
+	}
+	return count
 }
 
 func (t *Team) unpaid() []*Order {
@@ -107,11 +116,11 @@ func (c *change) waitUntil(t *Team, deadline instant.Time) instant.Time {
 		}
 	}
 	slices.Sort(graceEnds)
-	needed := int(max(cmp.Or(t.campaign.VirtualFillMin, t.Size)-t.PaidCount, 1))
+	needed := int(max(cmp.Or(t.campaign.VirtualFillMin, t.Size)-t.paid(deadline), 1))
 	switch {
 	case needed <= len(graceEnds):
 		deadline = max(deadline, graceEnds[len(graceEnds)-needed])
-	case t.qualifies(): // and it may have waited for its last payment
+	case t.qualifies(deadline): // and it may have waited for its last payment
 		deadline = max(deadline, slices.Max(each(t.members, func(o *Order) instant.Time { return o.PaidAt })))
 	}
 	return c.delays.holds.Extend(deadline, t.CreatedAt)

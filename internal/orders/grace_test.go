@@ -127,9 +127,33 @@ func TestNoNodeTimesOutAnOrderWhoseNoticeWaitsOnAnother(t *testing.T) {
 		assert.Equal(t, orders.Accepted, receipt.Outcome)
 		answered()
 		require.NoError(t, other.Node.Heartbeat(t.Context()))
-		s.At(timeout + grace + 3*time.Second)
+		s.At(timeout + grace + 4*time.Second)
 		s.cancelled(never, orders.Timeout)
 	})
+}
+
+func TestNoticesThatWaitGoBeforeARejectionOrATermination(t *testing.T) {
+	for name, terms := range map[string]func(*promotion.Fields){"group-buy": nil, "flash sale": flash} {
+		t.Run(name, func(t *testing.T) {
+			eachSale(t, terms, func(t *testing.T, s sale) {
+				paid, never := s.Place(s.checkout(0)), s.Place(s.checkout(0))
+				arrived, answered := s.Node.Node.Receive(t.Context())
+				s.Jump(time.Second)
+				s.Reject(s.Promotion(s.p.ID)).Is(http.StatusOK)
+				s.At(2 * time.Second)
+				s.Act(s.p.ID, promotion.Terminate).Is(http.StatusOK)
+				s.late(s.Pay(never))
+				s.Sound()
+
+				receipt, err := s.Orders.Pay(arrived, promotion.Actor{}, paid.OrderNo, orders.Payment{PaymentID: "p", Amount: paid.Amount})
+				require.NoError(t, err)
+				assert.Equal(t, orders.Accepted, receipt.Outcome)
+				answered()
+				s.At(5 * time.Second)
+				s.cancelled(never, orders.Terminated)
+			})
+		})
+	}
 }
 
 func TestANoticeKeepsItsArrivalThroughAShortOutage(t *testing.T) {
@@ -200,6 +224,18 @@ func TestATeamIsFilledAsSoonAsItsLastUnpaidSeatIsPaid(t *testing.T) {
 		at(expiry + time.Second)
 		assert.Equal(t, orders.OrderConfirmed, s.Pay(members[1]).Order.Status)
 		assert.EqualValues(t, 1, s.Team(members[0].TeamID).VirtualCount)
+	})
+}
+
+func TestATeamThatQualifiedAtItsDeadlineSucceedsAlthoughAMemberLeavesWhileItWaits(t *testing.T) {
+	eachPace(t, closing, func(t *testing.T, s sale, at func(time.Duration)) {
+		members := s.seats(2)
+		s.Pay(members[1])
+		at(expiry + time.Second)
+		s.Cancel(members[1]).Is(http.StatusOK)
+		s.At(expiry + grace)
+		assert.Equal(t, orders.OrderConfirmed, s.Order(members[0]).Status)
+		s.cancelled(members[1], orders.Requested)
 	})
 }
 

@@ -204,7 +204,7 @@ func TestANodeThatHasStoppedOrDiedHoldsUpNoTimeout(t *testing.T) {
 			assert.Equal(t, orders.OrderUnpaid, s.Order(second).Status)
 			require.NoError(t, s.Node.Node.Heartbeat(t.Context()))
 		}
-		s.At(16 * time.Second)
+		s.At(18 * time.Second)
 		s.cancelled(second, orders.Timeout)
 	})
 }

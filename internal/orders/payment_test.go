@@ -151,7 +151,6 @@ func TestARefundIsRetriedUnderOneIDUntilItSucceeds(t *testing.T) {
 		expect("retry", ``, orders.RefundPending, 2)
 		expect("result", `{"succeeded": false, "attempt": 1}`, orders.RefundPending, 2)
 		expect("result", `{"succeeded": true, "attempt": 1}`, orders.RefundSucceeded, 2)
-		expect("result", `{"succeeded": false, "attempt": 2}`, orders.RefundSucceeded, 2)
 		s.Do(path+"result", `{"succeeded": false}`).Refused(http.StatusConflict, "already_succeeded")
 		s.Do(path+"retry").Refused(http.StatusConflict, "invalid_transition")
 

@@ -39,7 +39,7 @@ func (s *Service) receive(ctx context.Context, n *notice) ([]Receipt, error) {
 	ctx, answered := s.node.Receive(ctx)
 	defer answered()
 	n.arrivedAt = nodes.Arrival(ctx)
-	err := nodes.Persist(ctx, func() error {
+	err := s.node.Persist(ctx, func(ctx context.Context) error {
 		err := s.payments.Join(ctx, struct{}{}, n, func(ctx context.Context, notices []*notice) error {
 			return s.write(ctx, func(tx *gorm.DB) error { return s.receiveAll(tx, notices, false) })
 		})

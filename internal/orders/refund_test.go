@@ -95,20 +95,28 @@ func TestAReversalThatOvertakesItsSuccessStands(t *testing.T) {
 	})
 }
 
-func TestTheReversalOfAnEarlierAttemptNeverUndoesALaterOne(t *testing.T) {
+func TestTheReversalOfAnEarlierAttemptCountsInWhicheverOrderItComes(t *testing.T) {
 	eachSale(t, nil, func(t *testing.T, s sale) {
-		pending, first := s.reporter()
-		paid, _ := s.reporter()
-		for _, r := range []reporter{pending, paid} {
+		first, second, reversal := orders.RefundResult{Succeeded: true, Attempt: 1}, orders.RefundResult{Succeeded: true, Attempt: 2}, orders.RefundResult{Reversed: true, Attempt: 1}
+		for _, reports := range [][]orders.RefundResult{{first, reversal, second}, {reversal, first, second}, {second, first, reversal}, {first, second, reversal}} {
+			r, requested := s.reporter()
 			r.report(orders.RefundResult{Attempt: 1}, orders.RefundFailed)
 			r.retry()
+			for _, result := range reports {
+				s.Do(r.path+"result", result).Is(http.StatusOK)
+			}
+			assert.NotEqual(t, requested.Key, r.retry().Key)
 		}
-		assert.Equal(t, first.Key, pending.report(orders.RefundResult{Reversed: true, Attempt: 1}, orders.RefundPending).Key)
-		pending.report(orders.RefundResult{Succeeded: true, Attempt: 1}, orders.RefundPending)
-		pending.report(orders.RefundResult{Succeeded: true, Attempt: 2}, orders.RefundSucceeded)
+	})
+}
 
-		paid.report(orders.RefundResult{Succeeded: true, Attempt: 2}, orders.RefundSucceeded)
-		paid.report(orders.RefundResult{Attempt: 1}, orders.RefundSucceeded)
-		s.Do(paid.path+"result", orders.RefundResult{Reversed: true, Attempt: 1}).Refused(http.StatusConflict, "already_succeeded")
+func TestAnAttemptThatFailedCannotUndoALaterSuccess(t *testing.T) {
+	eachSale(t, nil, func(t *testing.T, s sale) {
+		r, _ := s.reporter()
+		r.report(orders.RefundResult{Attempt: 1}, orders.RefundFailed)
+		r.retry()
+		r.report(orders.RefundResult{Succeeded: true, Attempt: 2}, orders.RefundSucceeded)
+		r.report(orders.RefundResult{Attempt: 1}, orders.RefundSucceeded)
+		s.Do(r.path+"result", orders.RefundResult{Reversed: true, Attempt: 1}).Refused(http.StatusConflict, "already_succeeded")
 	})
 }

@@ -54,10 +54,8 @@ func (s *Service) ReportRefund(ctx context.Context, by promotion.Actor, id int64
 			return r.contradict(result, attempt, now)
 		case result.Succeeded: // on whichever attempt, the money has gone back
 			r.Status, r.SucceededAttempt, r.Detail, r.FinishedAt = RefundSucceeded, attempt, result.Detail, now
-		case result.Reversed && attempt == r.Attempt: // which has overtaken the report of its success
+		case result.Reversed: // which has overtaken the report of its success
 			r.reverse(result.Detail, now)
-		case result.Reversed: // a later attempt has the same key, and its own report will say what became of that
-			r.ReversedAttempt = attempt
 		case r.Status == RefundPending && attempt == r.Attempt:
 			r.Status, r.Detail, r.FinishedAt = RefundFailed, result.Detail, now
 		}
@@ -65,15 +63,17 @@ func (s *Service) ReportRefund(ctx context.Context, by promotion.Actor, id int64
 	})
 }
 
-// PaidBy returns the attempt by which a refund has succeeded.
+// PaidBy returns the first attempt by which a refund has succeeded.
 func (r Refund) PaidBy() int64 { return cmp.Or(r.SucceededAttempt, r.Attempt) }
 
-// contradict takes a report on a refund that has succeeded. Only a reversal of the attempt that succeeded undoes that.
+// contradict takes a report on a refund that has succeeded. Later attempts had the same key, and so share that success. Only a reversal undoes it.
 func (r *Refund) contradict(result RefundResult, attempt int64, now instant.Time) error {
 	switch {
-	case result.Reversed && attempt == r.PaidBy():
+	case result.Succeeded:
+		r.SucceededAttempt = min(attempt, r.PaidBy())
+	case result.Reversed && attempt >= r.PaidBy():
 		r.reverse(result.Detail, now)
-	case result.Reversed, !result.Succeeded && (attempt == r.PaidBy() || result.Attempt == 0):
+	case result.Reversed, attempt >= r.PaidBy():
 		return problem.Refuse("already_succeeded", "attempt %d has succeeded; if the provider has reversed it, report that attempt as reversed", r.PaidBy())
 	}
 	return nil

@@ -3,12 +3,15 @@ package orders
 import (
 	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -26,13 +29,22 @@ func (s *Service) Settle(ctx context.Context, promotionID int64, origin events.O
 	if err := s.settleTeams(ctx, p, origin); err != nil {
 		return err
 	}
-	for more := cutShort(p, s.now()); more && err == nil; {
-		err = s.write(ctx, func(tx *gorm.DB) (err error) {
-			more, err = s.CancelUnpaid(tx, promotionID, origin)
+	for cutShort(p, s.now()) {
+		var again instant.Time
+		err := s.write(ctx, func(tx *gorm.DB) (err error) {
+			again, err = s.CancelUnpaid(tx, promotionID, origin)
 			return err
 		})
+		if err != nil || again == 0 {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(again.Std().Sub(s.tasks.Now())):
+		}
 	}
-	return err
+	return nil
 }
 
 // settleTeams has two transactions in hand, so that the node prepares one while the database writes the other.
@@ -68,12 +80,12 @@ func nextTeams(db *gorm.DB, promotionID int64, status TeamStatus, page database.
 }
 
 // CancelUnpaid cancels the next few unpaid orders that a rejection or a termination of their campaign has stopped, and
-// then finishes the teams that were waiting past their deadlines when it was rejected. It reports whether there may be more.
-func (s *Service) CancelUnpaid(tx *gorm.DB, promotionID int64, origin events.Origin) (more bool, err error) {
+// then finishes the teams that were waiting past their deadlines when it was rejected. It returns when to go on, or 0 if there are no more.
+func (s *Service) CancelUnpaid(tx *gorm.DB, promotionID int64, origin events.Origin) (again instant.Time, err error) {
 	found, err := lockCampaigns(tx, []int64{promotionID}, true)
 	p := found[promotionID]
 	if err != nil || p == nil {
-		return false, err
+		return 0, err
 	}
 	unpaid := database.ByIndex(tx, "orders", "orders_status").Where("status = ? AND promotion_id = ?", OrderUnpaid, promotionID)
 	if p.Approved() && p.CloseCause != promotion.Terminated { // so it may be selling again
@@ -81,26 +93,31 @@ func (s *Service) CancelUnpaid(tx *gorm.DB, promotionID int64, origin events.Ori
 	}
 	var refs []ref
 	if err := unpaid.Select(orderRef).Limit(ordersAtOnce).Find(&refs).Error; err != nil {
-		return false, err
+		return 0, err
 	}
 	if len(refs) < ordersAtOnce && p.RejectedAt != 0 {
 		var waiting []ref
 		err := database.ByIndex(tx, "teams", "teams_status").Where("status = ? AND promotion_id = ? AND deadline BETWEEN 1 AND ?", TeamForming, promotionID, p.RejectedAt).
 			Select("promotion_id, id AS team_id").Limit(ordersAtOnce - len(refs)).Find(&waiting).Error
 		if err != nil {
-			return false, err
+			return 0, err
 		}
 		refs = append(refs, waiting...)
 	}
 	c, orders, err := s.beginOrders(tx, refs, true)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
 	for _, r := range refs {
 		c.covering(r.ID, r.TeamID).origin = origin
 	}
 	if err := c.applyDeadlines(orders); err != nil {
-		return false, err
+		return 0, err
 	}
-	return len(refs) == ordersAtOnce, c.write()
+	if slices.ContainsFunc(orders, func(o *Order) bool { return o.Status == OrderUnpaid }) { // it waits for the notices from before the stop
+		again = c.nextLook(c.now)
+	} else if len(refs) == ordersAtOnce {
+		again = c.now
+	}
+	return again, c.write()
 }

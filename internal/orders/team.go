@@ -56,7 +56,7 @@ type Team struct {
 
 	// In a change:
 	*scope
-	members []*Order // the live orders, once they have been read
+	members []*Order // the orders that are live or were paid, once they have been read
 }
 
 // Standing is the part of a team that its orders change.

@@ -31,7 +31,8 @@ var tables = []struct {
 	{"teams", many}, {"orders", many}, {"refunds", many}, {"events", many}, {"remote_calls", many}, {"trigger_tasks", many},
 }
 
-// Recover holds every deadline until ops end the hold, and skips the ids and the places in the feed that may have been used. It is safe to run again.
+// Recover holds every deadline until ops end the hold, and skips the ids and the places in the feed that may have been used.
+// It ends every sign-in, since the backup may have some that were ended later. It is safe to run again.
 func Recover(ctx context.Context, db *database.DB, h *holds.Service, actor string, now time.Time) error {
 	seconds := int64(now.Sub(since).Seconds())
 	for _, table := range tables {
@@ -49,6 +50,10 @@ func Recover(ctx context.Context, db *database.DB, h *holds.Service, actor strin
 	})
 	if err != nil {
 		return fmt.Errorf("skip the places in the feed: %w", err)
+	}
+	err = db.Write(ctx, func(tx *gorm.DB) error { return tx.Exec("DELETE FROM sign_ins WHERE token_hash > ''").Error })
+	if err != nil {
+		return fmt.Errorf("end the console's sign-ins: %w", err)
 	}
 	return h.StartAfterRestore(ctx, actor)
 }

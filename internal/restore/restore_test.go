@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/orders"
@@ -41,12 +42,28 @@ func TestDeadlinesThatPassedSinceTheBackupAreHeldUntilOpsEndTheHold(t *testing.T
 		assert.Equal(t, holds.Restore, apptest.Read[holds.DeadlineHold](n.Do("GET /deadline-hold")).Cause)
 		assert.Len(t, n.Events("type=%s", events.HoldStarted), 1)
 		assert.Empty(t, n.Refunds(failed))
+		member = apptest.Read[orders.Order](n.Do("PATCH /orders/"+member.OrderNo, `{"shipping_amount": 800}`))
 		assert.Equal(t, orders.OrderConfirmed, n.Pay(member).Order.Status)
 
 		n.Do("DELETE /deadline-hold").Is(http.StatusNoContent)
 		n.At(30 * day)
 		assert.Len(t, n.Refunds(failed), 1)
 		n.Sound()
+	})
+}
+
+func TestRecoverSignsEveryoneOut(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n := apptest.New(t, store)
+		password, err := n.Users.CreateFirst(t.Context())
+		require.NoError(t, err)
+		token, err := n.Users.SignIn(t.Context(), auth.Attempt{Name: "admin", Password: password})
+		require.NoError(t, err)
+		before, err := n.Users.SignedIn(t.Context(), token)
+		require.NoError(t, err)
+		recoverAt(t, n, 0)
+		after, _ := n.Users.SignedIn(t.Context(), token) // whichever way it says that nobody is
+		assert.Equal(t, []string{"admin", ""}, []string{before.Name, after.Name})
 	})
 }
 

@@ -13,7 +13,6 @@ import (
 
 	"github.com/pintuan/pintuan/internal/auditlog"
 	"github.com/pintuan/pintuan/internal/auth"
-	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/limits"
@@ -85,7 +84,7 @@ func (s *server) enter(r *http.Request, allowed roles, work limits.Work, receive
 func (s *server) authorize(ctx context.Context, secret string, allowed roles) (key auth.Key, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	err = nodes.Persist(ctx, func() (err error) {
+	err = s.Node.Persist(ctx, func(ctx context.Context) (err error) {
 		key, err = s.Keys.Check(ctx, secret)
 		return err
 	})

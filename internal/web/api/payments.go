@@ -6,13 +6,14 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/sheet/money"
 )
 
 func (s *server) paymentRoutes() {
-	handle(s, route{pattern: "POST /orders/{order_no}/payments", summary: "Record a payment", roles: shop, notice: true}, s.payOrder)
-	handle(s, route{pattern: "POST /payments", summary: "Record one payment for several orders", roles: shop, notice: true}, s.payCart)
+	handle(s, route{pattern: "POST /orders/{order_no}/payments", summary: "Record a payment", roles: shop, notice: true, timeout: nodes.LongestWait}, s.payOrder)
+	handle(s, route{pattern: "POST /payments", summary: "Record one payment for several orders", roles: shop, notice: true, timeout: nodes.LongestWait}, s.payCart)
 	handle(s, route{pattern: "GET /payments", summary: "List payments, with an item for each of their orders", roles: everyone}, s.listPayments)
 	register(s, exportRoute("payments"), s.exportPayments)
 	handle(s, route{pattern: "GET /ledger", summary: "Say where the money is that was received in some time", roles: everyone}, s.readLedger)
