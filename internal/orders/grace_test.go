@@ -105,7 +105,7 @@ func TestNoticesThatWaitForTheDatabaseGoBeforeTimeouts(t *testing.T) {
 		wg.Go(func() { s.At(timeout + time.Second) })
 		end()
 		wg.Wait()
-		s.At(timeout + 2*time.Second)
+		s.At(timeout + 4*time.Second)
 		s.cancelled(never, orders.Timeout)
 	})
 }
