@@ -71,7 +71,7 @@ groups:
         expr: max(last_over_time(pintuan_webhooks_failing[5m])) > 0
         labels: {severity: warning}
         annotations:
-          summary: A webhook has failed for over a minute, with no success since. If it is the shop's, nothing ships. Look at the console's Webhooks.
+          summary: A webhook has failed at some or all types of event for over a minute, and has not recovered. If it is the shop's, orders may not ship. Look at the console's Webhooks.
 
       # Retries soon come hours apart. The second condition holds between them, and also sees one event that is always refused.
       - alert: PintuanWebhooksFailing

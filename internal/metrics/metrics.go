@@ -72,7 +72,7 @@ func (m *Metrics) WatchWebhooks(disabled func(context.Context) (int64, error)) {
 
 // WatchFailingWebhooks adds the count of those that have failed for over a minute.
 func (m *Metrics) WatchFailingWebhooks(failing func(context.Context) (int64, error)) {
-	m.MustRegister(stored{"webhooks_failing", "Webhooks that have failed for over a minute, with no success since.", failing})
+	m.MustRegister(stored{"webhooks_failing", "Webhooks that have failed at some type of event for over a minute, and have not recovered.", failing})
 }
 
 // WatchHold adds whether deadlines are held.

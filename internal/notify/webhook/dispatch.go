@@ -37,7 +37,7 @@ func (s *Service) Dispatch(ctx context.Context) error {
 	chats := map[int64]bool{}
 	for _, r := range hooks {
 		chats[r.ID] = r.bot() != nil
-		if r.dueToBeAnnounced(s.now()) {
+		if len(r.dueToBeAnnounced(s.now())) > 0 {
 			failures = errors.Join(failures, s.db.Write(ctx, func(tx *gorm.DB) error { return s.announce(tx, r.ID) }))
 		}
 		failures = errors.Join(failures, s.sendBacklog(ctx, r))

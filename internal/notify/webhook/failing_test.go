@@ -207,26 +207,31 @@ func TestACallThatFailsAfterTheOutageHasEndedGoesWithTheBacklog(t *testing.T) {
 }
 
 func TestAnEventThatIsAlwaysRefusedKeepsItsAttemptsAndRaisesNoSecondAlarm(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		r := listen(t, n)
-		r.refused.Store(events.RefundRequested)
-		now := backlog(t, n, r, events.RefundRequested, 1)
-		for range 30 {
-			emit(t, n, events.OrderConfirmed, 1)
-			deliverAt(t, n, now)
-		}
-		require.Equal(t, 4, r.log(webhook.Retrying)[0].Attempts)
+	for _, others := range []events.Type{events.RefundRequested, events.OrderConfirmed} {
+		t.Run(string(others), func(t *testing.T) {
+			testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+				n := apptest.New(t, store)
+				r := listen(t, n)
+				now := backlog(t, n, r, events.RefundRequested, 1)
+				r.refusedTo.Store(r.got()[0])
+				for range 10 {
+					emit(t, n, others, 1)
+					deliverAt(t, n, now)
+				}
+				require.LessOrEqual(t, r.log(webhook.Retrying)[0].Attempts, 4)
 
-		for range 4 { // a quiet night
-			during(t, n, now, now+4*time.Minute, 2*time.Minute)
-			now += time.Hour
-			emit(t, n, events.OrderConfirmed, 1)
-		}
-		require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
-		exhaust(n, r)
-		require.Greater(t, r.log(webhook.Failed)[0].AttemptedAt, apptest.T(36*time.Hour))
-	})
+				for range 4 { // a quiet night
+					during(t, n, now, now+4*time.Minute, 2*time.Minute)
+					now += time.Hour
+					emit(t, n, others, 1)
+				}
+				exhaust(n, r)
+				require.Greater(t, r.log(webhook.Failed)[0].AttemptedAt, apptest.T(36*time.Hour))
+				deliverAt(t, n, 100*time.Hour)
+				require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
+			})
+		})
+	}
 }
 
 func TestABacklogThatFailsAgainIsNewsButOneRefusedEventOfItIsNot(t *testing.T) {
@@ -234,12 +239,116 @@ func TestABacklogThatFailsAgainIsNewsButOneRefusedEventOfItIsNot(t *testing.T) {
 	for refused, want := range map[int][]events.Type{1: {failing, recovered}, 5: {failing, recovered, failing}} {
 		n := apptest.New(t, testenv.SQLite(t))
 		r := listen(t, n)
-		r.refused.Store(events.OrderConfirmed)
 		now := backlog(t, n, r, events.OrderConfirmed, refused)
-		emit(t, n, events.OrderPaid, 1)
+		r.refusedTo.Store(r.got()[refused-1])
+		emit(t, n, events.OrderConfirmed, 1)
 		during(t, n, now, now+10*time.Minute, time.Minute)
 		assert.Equal(t, want, apptest.Types(changes(n)), refused)
 	}
+}
+
+// cannotShip pays an order every 10 s until the time that it returns, while a receiver refuses only their confirmations.
+func cannotShip(t *testing.T, n *apptest.Node, r *receiver) time.Duration {
+	const end = 150 * time.Second
+	r.refused.Store(events.OrderConfirmed)
+	for d := time.Duration(0); d <= end; d += 10 * time.Second {
+		for _, what := range []events.Type{events.OrderConfirmed, events.OrderPlaced} {
+			emit(t, n, what, 1)
+			deliverAt(t, n, d)
+		}
+	}
+	return end
+}
+
+func TestATypeThatFailsAmongSuccessesIsNewsOnceUntilItSucceeds(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n := apptest.New(t, store)
+		r := listen(t, n)
+		now := cannotShip(t, n, r)
+		r.do("POST", "/test").Is(http.StatusOK)
+		during(t, n, now, now+2*time.Minute, time.Minute)
+		require.Equal(t, []events.Type{failing}, apptest.Types(changes(n)))
+		require.Equal(t, apptest.T(time.Minute), changes(n)[0].OccurredAt)
+		require.Equal(t, "order.confirmed: HTTP 422", changes(n)[0].Webhook().Error)
+		require.Contains(t, n.Do("GET //metrics").Body.String(), "\npintuan_webhooks_failing 1\n")
+
+		r.refused.Store(events.Type("none"))
+		emit(t, n, events.OrderConfirmed, 1)
+		during(t, n, now+2*time.Minute, now+4*time.Minute, time.Minute)
+		require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
+		require.Equal(t, apptest.T(0), changes(n)[1].Webhook().FailingSince)
+	})
+}
+
+func TestTheFirstSuccessOfATypeSendsItsBacklogWhateverOtherTypesHaveDone(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n := apptest.New(t, store)
+		r := listen(t, n)
+		now := cannotShip(t, n, r)
+		for range 4 { // short outages, each of which ends with a success of another type
+			for _, status := range []int64{http.StatusServiceUnavailable, http.StatusNoContent} {
+				r.status.Store(status)
+				emit(t, n, events.OrderPlaced, 1)
+				deliverAt(t, n, now)
+			}
+		}
+		r.refused.Store(events.Type("none"))
+		emit(t, n, events.OrderConfirmed, 1)
+		deliverAt(t, n, now)
+		require.Zero(t, len(r.log(webhook.Retrying)))
+		n.Sound()
+	})
+}
+
+func TestASuccessfulTestAlwaysSendsTheBacklog(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n := apptest.New(t, store)
+		r := listen(t, n)
+		now := backlog(t, n, r, events.OrderConfirmed, 2)
+		r.refusedTo.Store(r.got()[1])
+		for range 4 {
+			emit(t, n, events.OrderConfirmed, 1)
+			r.do("POST", "/test").Is(http.StatusOK)
+			deliverAt(t, n, now)
+		}
+		r.refusedTo.Store(0)
+		r.do("POST", "/test").Is(http.StatusOK)
+		deliverAt(t, n, now)
+		require.Zero(t, len(r.log(webhook.Retrying)))
+	})
+}
+
+func TestAnOutageOfManyTypesIsNewsOnceAndAnySuccessEndsIt(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n := apptest.New(t, store)
+		r := listen(t, n)
+		r.status.Store(http.StatusServiceUnavailable)
+		emit(t, n, events.OrderPaid, 1)
+		for i, what := range []events.Type{events.OrderConfirmed, events.RefundRequested, events.RefundFailed} {
+			emit(t, n, what, 1)
+			deliverAt(t, n, time.Duration(i)*time.Minute)
+		}
+		deliverAt(t, n, 3*time.Minute)
+		r.status.Store(http.StatusNoContent)
+		emit(t, n, events.OrderPlaced, 1)
+		deliverAt(t, n, 3*time.Minute)
+		require.Empty(t, r.log(webhook.Retrying))
+		require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
+		require.Equal(t, apptest.T(0), changes(n)[1].Webhook().FailingSince)
+	})
+}
+
+func TestOneFailingTypeDoesNotHideAnOutageOfAll(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n := apptest.New(t, store)
+		r := listen(t, n)
+		now := cannotShip(t, n, r)
+		r.status.Store(http.StatusServiceUnavailable)
+		emit(t, n, events.OrderPlaced, 1)
+		during(t, n, now, now+3*time.Minute, time.Minute)
+		require.Equal(t, []events.Type{failing, failing}, apptest.Types(changes(n)))
+		require.Equal(t, "HTTP 503", changes(n)[1].Webhook().Error)
+	})
 }
 
 func TestAReceiverThatRefusesNewsOfWebhooksMakesNoMore(t *testing.T) {

@@ -36,6 +36,7 @@ type receiver struct {
 	status     atomic.Int64 // of its answers; the default is 204
 	retryAfter atomic.Int64 // in seconds, if it asks for that
 	refused    atomic.Value // an events.Type that it answers with 422
+	refusedTo  atomic.Int64 // it answers the events up to this id with 422 too
 	hold       sync.RWMutex // while it is locked, calls hang
 
 	mu     sync.Mutex
@@ -50,7 +51,7 @@ func listen(t testing.TB, n *apptest.Node, types ...events.Type) *receiver {
 	r.status.Store(http.StatusNoContent)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, call *http.Request) {
 		status := r.status.Load()
-		if r.receive(t, call) == r.refused.Load() {
+		if e := r.receive(t, call); e.Type == r.refused.Load() || e.ID != 0 && e.ID <= r.refusedTo.Load() {
 			status = http.StatusUnprocessableEntity
 		}
 		r.hold.RLock()
@@ -67,10 +68,10 @@ func listen(t testing.TB, n *apptest.Node, types ...events.Type) *receiver {
 	return r
 }
 
-func (r *receiver) receive(t testing.TB, call *http.Request) events.Type {
+func (r *receiver) receive(t testing.TB, call *http.Request) events.Event {
 	body, err := io.ReadAll(call.Body)
 	if err != nil { // its node has stopped
-		return ""
+		return events.Event{}
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -84,7 +85,7 @@ func (r *receiver) receive(t testing.TB, call *http.Request) events.Type {
 		assert.Equal(t, strconv.FormatInt(event.ID, 10), call.Header.Get("webhook-id"))
 	}
 	r.ids, r.bodies = append(r.ids, event.ID), append(r.bodies, string(body))
-	return event.Type
+	return event
 }
 
 // got returns the event id of each call so far, in ascending order.
