@@ -116,13 +116,13 @@ func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
 
 // Run does the node's background work until ctx ends.
 func (a *App) Run(ctx context.Context) error {
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	for _, step := range []func(context.Context) error{a.Node.Heartbeat, a.Prepare} {
+	for _, step := range []func(context.Context) error{a.Node.Heartbeat, a.Prepare, a.Node.Watch} {
 		if err := WaitForDatabase(ctx, a.Log, func() error { return step(ctx) }); err != nil && ctx.Err() == nil {
 			return err
 		}
 	}
+	var wg sync.WaitGroup
+	defer wg.Wait()
 	wg.Go(func() { a.repeat(ctx, "watching for pauses", nodes.WatchEvery, a.Node.Watch) })
 	wg.Go(func() {
 		a.repeat(ctx, "writing the heartbeat", nodes.HeartbeatEvery, a.Node.Heartbeat)

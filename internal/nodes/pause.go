@@ -27,8 +27,11 @@ type pause struct {
 func (n *Node) Watch(context.Context) error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	wall := time.Now().Round(0) // first, so that a pause between these lines is not missed
 	n.earliestArrival(n.now())
-	n.pause.awakeAt = time.Now().Round(0)
+	if wall.After(n.pause.awakeAt) {
+		n.pause.awakeAt = wall
+	}
 	return nil
 }
 
