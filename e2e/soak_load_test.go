@@ -218,6 +218,10 @@ func (v *visitor) place(p promotion.Promotion) (orders.Order, bool) {
 	if len(teams.Items) > 0 && v.chance(80) {
 		checkout.TeamID = teams.Items[0].ID
 	}
+	return v.order(checkout)
+}
+
+func (v *visitor) order(checkout orders.Checkout) (orders.Order, bool) {
 	o, placed, _ := ask[orders.Order](v, "POST /orders", checkout)
 	if placed {
 		v.ledger.write(func() { v.ledger.orders = append(v.ledger.orders, placement{o.CreatedAt, in(0)}) })

@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -39,19 +40,40 @@ func (c charge) cameInGrace() bool {
 	return c.receipt.Outcome == orders.Accepted && c.receipt.Order.PayBy <= c.cameAt && c.cameAt < c.receipt.Order.GraceEndsAt
 }
 
-// payer buys through the provider, and pays at any time before pay_by.
+// payer buys through the provider from the campaigns that the other buyers use.
 func (v *visitor) payer(ctx context.Context) {
 	for v.pause(ctx, 150*time.Millisecond) {
 		selling, _, _ := ask[apptest.Page[promotion.Promotion]](v, "GET /promotions?status=UNDERWAY&kind=group_buy&kind=flash_sale&limit=12")
-		if len(selling.Items) == 0 {
+		if len(selling.Items) > 0 {
+			v.charge(v.place(selling.Items[v.IntN(len(selling.Items))]))
+		}
+	}
+}
+
+// crowd buys through the provider from flash sales of its own, so that every fault meets notices on their way.
+func (v *visitor) crowd(ctx context.Context) {
+	for ctx.Err() == nil {
+		f := apptest.FlashSale(in(0), in(15*time.Second))
+		f.MerchantID, f.PayTimeoutSeconds, f.PayGraceSeconds = new("m-crowd"), new(int64(2)), new(soakGrace)
+		p, created, _ := ask[promotion.Promotion](v, "POST /promotions", f)
+		if !created {
 			continue
 		}
-		o, placed := v.place(selling.Items[v.IntN(len(selling.Items))])
-		if now := in(0); placed && now < o.PayBy {
-			c := charge{orderNo: o.OrderNo, Payment: orders.Payment{PaymentID: v.name(), Amount: o.Amount, PaidAt: now + v.upTo(o.PayBy-now)}}
-			provider := v.visitor(v.Uint64())
-			v.notices.Go(func() { provider.notify(c) })
+		v.ledger.write(func() {
+			v.ledger.campaigns = append(v.ledger.campaigns, &promise{p.ID, []window{{p.StartsAt, p.EndsAt}}})
+		})
+		for in(0) < p.EndsAt && v.pause(ctx, 70*time.Millisecond) {
+			v.charge(v.order(apptest.Checkout(p, 0)))
 		}
+	}
+}
+
+// charge has the provider take an order's payment at any time before its pay_by.
+func (v *visitor) charge(o orders.Order, placed bool) {
+	if now := in(0); placed && now < o.PayBy {
+		c := charge{orderNo: o.OrderNo, Payment: orders.Payment{PaymentID: v.name(), Amount: o.Amount, PaidAt: now + v.upTo(o.PayBy-now)}}
+		provider := v.visitor(v.Uint64())
+		v.notices.Go(func() { provider.notify(c) })
 	}
 }
 
@@ -131,6 +153,9 @@ func (s *soak) auditNotices(db *database.DB) {
 		}
 	}
 	assert.Positive(s.t, inGrace)
+	if slices.ContainsFunc(s.periods, func(p period) bool { return p.fault == allRestarted }) {
+		assert.Positive(s.t, inHold)
+	}
 	s.t.Logf("%d payments by the provider: %d accepted in the grace, %d in one of %d holds, %d late, and %d for a campaign that was stopped or a team that could not succeed",
 		len(s.ledger.charges), inGrace, inHold, len(all), late, overtaken)
 }

@@ -171,6 +171,7 @@ func (s *soak) load() (stop func()) {
 	}
 	load.Go(func() { s.visitor(11).payer(ctx) })
 	load.Go(func() { s.visitor(12).holder(ctx) })
+	load.Go(func() { s.visitor(13).crowd(ctx) })
 	time.Sleep(2 * calm)
 	return func() {
 		cancel()
