@@ -20,6 +20,8 @@ type Edit struct {
 	// Row is where the edit stands in a sheet, if it comes from one. Refusals
 	// then name it, and it passes at any version if it changes nothing.
 	Row int
+	// ZoneAssumed says that a new campaign's TimeZone was copied from one that may have had it only by default.
+	ZoneAssumed bool
 
 	shift   *offsets
 	repeats *Promotion
@@ -65,7 +67,7 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 	}
 	now, causes := s.now(), by.check()
 	var all, touched []*revision
-	var unplaced []int64
+	var unplaced, confirmed []int64
 	seen := map[int64]bool{}
 	for _, e := range edits {
 		old := stored[e.ID]
@@ -87,6 +89,8 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 			unplaced = append(unplaced, e.ID)
 		} else if r.touches() {
 			touched = append(touched, r)
+		} else if e.confirmsZone() { // which changes no term, and so no version
+			confirmed = append(confirmed, e.ID)
 		}
 	}
 	conflicts, err := overlaps(tx, now, !dryRun, where(touched, (*revision).movesSlots), unplaced...)
@@ -106,6 +110,8 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 			opening.change(r.next, now)
 		}
 	} else if err := s.store(tx, by, now, touched); err != nil {
+		return nil, err
+	} else if err := database.UpdateIn(tx, "promotions", confirmed, "zone_assumed = FALSE"); err != nil {
 		return nil, err
 	}
 	outcomes := make([]Outcome, len(all))

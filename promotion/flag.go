@@ -76,25 +76,35 @@ func (s *Service) readFlags(db *gorm.DB, by Actor, now Time, campaigns ...*Promo
 	return err
 }
 
-// markStopped notes the SKUs that an edit by ops stops, or lets sell again. As no quota is 0, the lowest is 1 while nothing is taken.
+// markStopped notes the quotas that an edit by ops lowers or raises. Any lowering counts as a stop,
+// since orders change the units that are taken between the time that ops read them and the edit.
 func (r *revision) markStopped() {
 	had := bySKU(r.old.Goods)
 	for i, g := range r.next.Goods {
-		if was := had[g.SKU]; g.Quota != was.Quota {
-			r.next.Goods[i].StoppedByOps = fewer(g.Quota, was.Quota) && (was.StoppedByOps || g.Quota <= max(g.Taken, 1))
+		if was, known := had[g.SKU]; known && g.Quota != was.Quota {
+			r.next.Goods[i].StoppedByOps = fewer(g.Quota, was.Quota)
 		}
 	}
 }
 
-// flagStopped flags the campaigns in which edits by ops stop a SKU, and the SKUs that they remove before the start.
+// flagStopped flags the campaigns in which edits by ops lower a quota, and the SKUs that they remove before the start.
+// It clears the flags of a campaign once they have raised every such quota, unless a pause or a review still stops it.
 func flagStopped(tx *gorm.DB, now Time, revisions []*revision) error {
-	var stopped []*Promotion
+	var stopped, freed []*Promotion
+	isStopped := func(g Goods) bool { return g.StoppedByOps }
 	for _, r := range where(revisions, func(r *revision) bool { return r.old != nil && r.changesGoods() }) {
 		p, has := *r.old, bySKU(r.next.Goods)
-		if !slices.ContainsFunc(p.Goods, func(g Goods) bool { return has[g.SKU].StoppedByOps && !g.StoppedByOps }) {
+		raised := slices.ContainsFunc(p.Goods, func(g Goods) bool { next, kept := has[g.SKU]; return kept && isStopped(g) && !isStopped(next) })
+		if raised && !slices.ContainsFunc(r.next.Goods, isStopped) && p.Approved() && !p.PausedByOps {
+			freed = append(freed, r.next)
+		}
+		if !slices.ContainsFunc(p.Goods, func(g Goods) bool { return fewer(has[g.SKU].Quota, g.Quota) }) {
 			p.Goods = slices.DeleteFunc(slices.Clone(p.Goods), func(g Goods) bool { _, kept := has[g.SKU]; return kept })
 		}
 		stopped = append(stopped, &p)
+	}
+	if err := clearFlags(tx, freed...); err != nil {
+		return err
 	}
 	return flagSKUs(tx, now, stopped...)
 }

@@ -16,7 +16,7 @@ type Goods struct {
 	ListPrice int64  `json:"list_price"`
 	Quota     int64  `json:"quota"`
 	Taken     int64  `json:"taken" doc:"Units in orders that are not cancelled."`
-	// StoppedByOps is whether ops have lowered the quota to what was taken, so that only they can raise it.
+	// StoppedByOps is whether ops have lowered the quota, so that only they can raise it.
 	StoppedByOps bool `json:"-"`
 }
 
@@ -119,7 +119,7 @@ func checkGoods(k Kind, all []Goods) (causes problem.List) {
 }
 
 // frozenGoods names the first field of each of the goods that has changed and may not.
-func (r *revision) frozenGoods(now Time, by Actor, asApproved bool) (causes problem.List) {
+func (r *revision) frozenGoods(now Time, asApproved bool) (causes problem.List) {
 	if len(r.next.Goods) != len(r.old.Goods) {
 		return problem.List{r.old.notEditable("goods", now)}
 	}
@@ -131,12 +131,21 @@ func (r *revision) frozenGoods(now Time, by Actor, asApproved bool) (causes prob
 		switch was := had[g.SKU]; {
 		case frozen >= 0:
 			causes.Add(r.old.notEditable(goodsPath(i, goodsTable[frozen].Name), now))
-		case was.StoppedByOps && !by.isOps() && fewer(was.Quota, g.Quota):
-			causes.Add(problem.Refuse("not_editable", "was lowered by ops to stop the SKU, so only ops can raise it").At(goodsPath(i, "quota")))
 		case asApproved && fewer(g.Quota, was.Quota):
 			causes.Add(onlyOpsChange(goodsPath(i, "quota")))
 		case g.Quota > 0 && g.Quota < g.Taken:
 			causes.Add(problem.Refuse("not_editable", "cannot go below the %d taken", g.Taken).At(goodsPath(i, "quota")))
+		}
+	}
+	return causes
+}
+
+// raisesStopped names the quotas that ops have lowered and the revision raises.
+func (r *revision) raisesStopped() (causes problem.List) {
+	had := bySKU(r.old.Goods)
+	for i, g := range r.next.Goods {
+		if was := had[g.SKU]; was.StoppedByOps && fewer(was.Quota, g.Quota) {
+			causes.Add(problem.Refuse("not_editable", "was lowered by ops, so only ops can raise it").At(goodsPath(i, "quota")))
 		}
 	}
 	return causes

@@ -92,7 +92,7 @@ func TestASKUThatOpsHaveStoppedNeedsReviewForThirtyDays(t *testing.T) {
 		}
 		own, cut := merchant.Create(apptest.Campaign(at(0), at(day))), merchant.Create(apptest.Campaign(at(0), at(day)))
 		merchant.Act(own.ID, promotion.Terminate).Is(http.StatusOK)
-		edit(n, cut, withQuota(cut, 50))
+		merchant.Edit(cut, withQuota(cut, 50)).Is(http.StatusOK)
 		assert.Equal(t, promotion.Approved, merchant.Create(listAgain(own, day)).Review)
 		assert.Equal(t, promotion.Approved, merchant.Create(listAgain(cut, day)).Review)
 		theirs := listAgain(stopped[0], day)
@@ -154,6 +154,84 @@ func TestOnlyOpsRaiseTheQuotaOfASKUThatOpsHaveStopped(t *testing.T) {
 		}
 		n.Sound()
 		merchant.Edit(edit(n, p, withQuota(p, 3)), withQuota(p, 4)).Is(http.StatusOK)
+	})
+}
+
+func TestAnyLoweringOfAQuotaByOpsStandsUntilOpsRaiseIt(t *testing.T) {
+	withMerchant(t, func(t *testing.T, n *apptest.Node, merchant apptest.Client) {
+		for _, starts := range []time.Duration{0, hour} {
+			for _, quota := range []int64{100, 0} {
+				f := apptest.FlashSale(at(starts), at(day))
+				f.Goods[0].Quota = quota
+				p := merchant.Create(f)
+				p = edit(n, p, withQuota(p, 5))
+				merchant.Edit(p, withQuota(p, 5000)).Refused(http.StatusConflict, "not_editable")
+				merchant.Edit(p, withQuota(p, 0)).Refused(http.StatusConflict, "not_editable")
+				assert.Equal(t, promotion.Pending, merchant.Create(listAgain(p, 2*day)).Review)
+
+				p = edit(n, p, withQuota(p, 6))
+				assert.Equal(t, promotion.Approved, campaignIn(merchant.Edit(p, withQuota(p, 5000))).Review)
+				assert.Equal(t, promotion.Approved, merchant.Create(listAgain(p, 3*day)).Review)
+			}
+		}
+
+		paused := merchant.Create(apptest.FlashSale(at(0), at(day)))
+		n.Act(edit(n, paused, withQuota(paused, 5)).ID, promotion.Pause).Is(http.StatusOK)
+		edit(n, n.Promotion(paused.ID), withQuota(paused, 6))
+		assert.Equal(t, promotion.Pending, merchant.Create(listAgain(paused, 2*day)).Review, "the pause still stands")
+
+		added := merchant.Create(apptest.FlashSale(at(hour), at(day)))
+		goods := append(withQuota(added, added.Goods[0].Quota).Goods, promotion.GoodsFields{SKU: "added", Price: 5, Quota: 5})
+		added = edit(n, added, promotion.Fields{Goods: goods})
+		goods[1].Quota = 6
+		assert.Equal(t, promotion.Approved, campaignIn(merchant.Edit(added, promotion.Fields{Goods: goods})).Review, "a new SKU's quota lowers nothing")
+	})
+}
+
+func TestAnApprovalThatChangesNothingClearsNoFlag(t *testing.T) {
+	withMerchant(t, func(t *testing.T, n *apptest.Node, merchant apptest.Client) {
+		p := merchant.Create(apptest.Campaign(at(0), at(hour)))
+		later := merchant.Create(listAgain(p, day))
+		n.Reject(p).Is(http.StatusOK)
+		n.Approve(later).Is(http.StatusOK)
+		assert.Equal(t, promotion.Pending, merchant.Create(listAgain(p, 2*day)).Review)
+	})
+}
+
+func TestARejectionSendsTheScheduledCopiesToReview(t *testing.T) {
+	withMerchant(t, func(t *testing.T, n *apptest.Node, merchant apptest.Client) {
+		p := merchant.Create(apptest.Campaign(at(0), at(hour)))
+		copies := campaignsIn(repeat(merchant, p, promotion.Repeat{Cron: "@daily", Count: 3}))
+		copies = append(copies, campaignsIn(repeat(merchant, copies[2], promotion.Repeat{Cron: "@daily", Count: 1}))...)
+		n.Reject(p, copies[2]).Is(http.StatusOK)
+		assert.Equal(t, promotion.Rejected, n.Promotion(copies[2].ID).Review)
+		for _, c := range []promotion.Promotion{copies[0], copies[1], copies[3]} {
+			sent := n.Promotion(c.ID)
+			assert.Equal(t, [2]any{promotion.Pending, c.Version + 1}, [2]any{sent.Review, sent.Version})
+			told := n.Events("promotion_id=%d", c.ID)
+			assert.Contains(t, string(told[len(told)-1].Data), `"changes":{"review":{"old":"APPROVED","new":"PENDING"}}`)
+		}
+		n.Sound()
+		n.Approve(n.Promotion(copies[1].ID)).Is(http.StatusOK)
+		n.At(day)
+		assert.Equal(t, promotion.Scheduled, n.Promotion(copies[0].ID).State)
+		n.At(2 * day)
+		assert.Equal(t, promotion.Selling, n.Promotion(copies[1].ID).State)
+	})
+}
+
+func TestARejectionReachesCopiesOfCopiesAndNoneWhoseStartHasCome(t *testing.T) {
+	withMerchant(t, func(t *testing.T, n *apptest.Node, merchant apptest.Client) {
+		p := merchant.Create(apptest.Campaign(at(0), at(hour)))
+		next := promotion.Repeat{Cron: "@daily", Count: 1}
+		first := campaignsIn(repeat(merchant, p, next))[0]
+		second := campaignsIn(repeat(merchant, first, next))[0]
+		first = edit(n, first, promotion.Fields{Goods: apptest.Campaign(0, 0).Goods, StartsAt: new(at(hour / 2))})
+		n.Jump(hour / 2) // so its open task is late
+		n.Reject(p).Is(http.StatusOK)
+		first = n.Promotion(first.ID)
+		assert.Equal(t, [2]any{promotion.Approved, promotion.Selling}, [2]any{first.Review, first.State})
+		assert.Equal(t, promotion.Pending, n.Promotion(second.ID).Review)
 	})
 }
 

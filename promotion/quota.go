@@ -22,7 +22,7 @@ func (g *GoodsFields) UnmarshalJSON(text []byte) error {
 
 // ZeroQuota is the refusal of a quota of 0, which is stored for no limit, but which a person types to sell nothing.
 func ZeroQuota() Error {
-	return problem.Value(`must not be 0. To stop a SKU, lower its quota to the units that are taken, or pause the campaign; before the start, remove the SKU. To sell with no limit, send "unlimited": true, tick "No limit" in the form, or write unlimited in a sheet`)
+	return problem.Value(`must not be 0. To stop a SKU that is selling, pause the campaign; if some units are taken, ops can instead lower the quota to that number. Before the start, leave the SKU out, or delete the campaign if it has no other. To sell with no limit, send "unlimited": true, tick "No limit" in the form, or write unlimited in a sheet`)
 }
 
 // quota returns the one that a SKU has after the edit.

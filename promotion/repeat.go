@@ -23,6 +23,8 @@ type Repeat struct {
 	Until    Time   `json:"until,omitempty" doc:"The latest start of a copy."`
 	DryRun   bool   `json:"dry_run,omitempty"`
 	TimeZone string `json:"time_zone,omitempty" maxLength:"64" doc:"An IANA name, for the cron and the copies. The default is the original's, unless that is itself a default that may not be meant."`
+	// UTCOffset is the one that Until was written with, as in [Fields].
+	UTCOffset int `json:"-"`
 }
 
 // The limits of a repeat.
@@ -126,7 +128,7 @@ func (s *Service) RepeatWithSkipped(tx *gorm.DB, by Actor, id int64, r Repeat) (
 	if original.PlatformSaleID != 0 {
 		return nil, nil, original.refuse("not_editable", "a campaign in a platform sale cannot be repeated")
 	}
-	if original.TimeZone, err = r.zone(original.TimeZone, original.ZoneAssumed); err != nil {
+	if original.TimeZone, err = s.repeatZone(r, original.TimeZone, original.ZoneAssumed); err != nil {
 		return nil, nil, err
 	}
 	original.SeriesID = cmp.Or(original.SeriesID, id)

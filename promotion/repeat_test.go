@@ -148,6 +148,47 @@ func TestARepeatAsksForAZoneIfTheTimesWereNotWrittenInTheDefault(t *testing.T) {
 	})
 }
 
+func TestARepeatAsksForAZoneIfLaterTimesAreNotWrittenInTheDefault(t *testing.T) {
+	const inUTC, until = `"starts_at": "2040-11-11T10:00:00Z", "ends_at": "2040-11-11T11:00:00Z"`, `"until": "2040-11-12T23:59:59+08:00"`
+	eachRepeatable(t, func(t *testing.T, n *apptest.Node, add func(apptest.Client, string) string) {
+		ask := func(path, end string) apptest.Reply {
+			return n.Do("POST "+path+"/repeat", `{"cron": "0 10 * * *", "dry_run": true, `+end+`}`)
+		}
+		path, chosen := add(n.Client, inUTC), add(n.Client, inUTC+`, "time_zone": "Asia/Tokyo"`)
+		assert.Equal(t, "time_zone", invalidField(ask(path, until)))
+		ask(path, until+`, "time_zone": "UTC"`).Is(http.StatusOK)
+
+		for _, edited := range []string{path, chosen} {
+			n.Do("PATCH "+edited, `{"version": 1, "ends_at": "2040-11-11T20:00:00+08:00"}`).Is(http.StatusOK)
+		}
+		assert.Equal(t, "time_zone", invalidField(ask(path, `"count": 1`)))
+		ask(chosen, until).Is(http.StatusOK)
+	})
+}
+
+func TestAnEditOfTheZoneAloneConfirmsIt(t *testing.T) {
+	eachRepeatable(t, func(t *testing.T, n *apptest.Node, add func(apptest.Client, string) string) {
+		path, daily := add(n.Client, `"ends_at": "2040-11-11T11:00:00+08:00"`), promotion.Repeat{Cron: "@daily", Count: 1}
+		sendBack(t, n, path)("").Is(http.StatusOK)
+		assert.Equal(t, "time_zone", invalidField(n.Do("POST "+path+"/repeat", daily)))
+		version := apptest.Read[struct{ Version int64 }](n.Do("GET " + path)).Version
+		n.Do("PATCH "+path, fmt.Sprintf(`{"version": %d, "time_zone": "UTC"}`, version)).Is(http.StatusOK)
+		n.Do("POST "+path+"/repeat", daily).Is(http.StatusOK)
+	})
+}
+
+func TestAnExportDoesNotMakeUTCAChosenZone(t *testing.T) {
+	eachNode(t, func(t *testing.T, n *apptest.Node) {
+		p := campaignIn(n.Do("POST /promotions", `{"merchant_id": "m-1", "name": "Tea", "kind": "custom", "ends_at": "2040-11-11T11:00:00+08:00"}`))
+		file := n.Do("GET /promotions/export").Body.String()
+		n.Do("POST /promotions/import", file).Is(http.StatusOK)
+		copied := campaignsIn(n.Do("POST /promotions/import", strings.Replace(file, "id,", "#id,", 1)))[0]
+		for _, original := range []promotion.Promotion{p, copied} {
+			assert.Equal(t, "time_zone", invalidField(repeat(n.Client, original, promotion.Repeat{Cron: "0 10 * * *", Count: 1})))
+		}
+	})
+}
+
 func TestARepeatAsksForAZoneIfASheetGaveOnlyOffsets(t *testing.T) {
 	eachNode(t, func(t *testing.T, n *apptest.Node) {
 		p := campaignsIn(n.Do("POST /promotions/import?merchant_id=m-1", "name,sku,price,team_size,ends_at\nTea,T,1,2,2040-11-11T11:00:00+08:00"))[0]

@@ -88,17 +88,18 @@ func (d Decision) check(by Actor) problem.List {
 }
 
 // Decide reviews all the campaigns or none, and returns them in the order given. An approval opens
-// a scheduled one whose start has come. A rejection pauses a selling one, and cancels unpaid orders.
+// a scheduled one whose start has come. A rejection pauses a selling one, cancels unpaid orders,
+// and sends its scheduled copies to review.
 func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error) {
 	if err := d.check(by).Err(); err != nil {
 		return nil, err
 	}
-	campaigns, err := s.lockReviewed(tx, by, d.Items)
+	campaigns, copies, err := s.lockReviewed(tx, by, d)
 	if err != nil {
 		return nil, err
 	}
 	now := s.now()
-	if err := s.openDue(tx, now, campaigns); err != nil {
+	if err := s.openDue(tx, now, slices.Concat(campaigns, copies)); err != nil {
 		return nil, err
 	}
 	var log events.Log
@@ -123,14 +124,14 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 		}
 	}
 	rejected := where(revisions, func(r *revision) bool { return r.next.Review == Rejected })
+	revisions = append(revisions, markCopies(&log, by, now, copies)...)
 	err = inOrder(
 		func() error { return storeRows(tx, revisions) },
-		func() error { return markCopies(tx, rejected) },
 		func() error {
 			if d.Verdict == Reject {
 				return flagSKUs(tx, now, campaigns...)
 			}
-			return clearFlags(tx, campaigns...)
+			return clearFlags(tx, nextOf(revisions)...)
 		},
 		func() error { return log.Write(tx) },
 		func() error { return pausing.apply(tx, now, selling) },
@@ -148,38 +149,34 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 	return decided, err
 }
 
-// markCopies requires review for the existing copies of rejected campaigns.
-func markCopies(tx *gorm.DB, rejected []*revision) error {
-	var series []int64
-	for _, r := range rejected {
-		if r.next.SeriesID != 0 {
-			series = append(series, r.next.SeriesID)
-		}
-	}
-	unmarked := database.ByIndex(tx, "promotions", "promotions_series").Select("id").Where("repeats_id IN ? AND NOT once_rejected", storedIDs(rejected))
-	copies, err := database.FindIn[int64](unmarked, "series_id", series)
-	if err != nil {
-		return err
-	}
-	return database.UpdateIn(tx, "promotions", copies, "once_rejected = TRUE")
-}
-
-// lockReviewed returns the items' campaigns, if each is unfinished and as it was looked at.
-func (s *Service) lockReviewed(tx *gorm.DB, by Actor, items []Reviewed) ([]*Promotion, error) {
-	ids := make([]int64, len(items))
-	for i, item := range items {
+// lockReviewed returns the decision's campaigns, if each is unfinished and as it was looked at, and for
+// a rejection also their other copies. It locks both together, which keeps the locks in the order of the ids.
+func (s *Service) lockReviewed(tx *gorm.DB, by Actor, d Decision) (campaigns, copies []*Promotion, err error) {
+	ids := make([]int64, len(d.Items))
+	for i, item := range d.Items {
 		ids[i] = item.ID
 	}
-	found, err := loadStored(tx, database.Exclusive.Rows(tx, "promotions"), by, ids)
+	var copyIDs []int64
+	if d.Verdict == Reject {
+		if copyIDs, err = findCopies(tx, ids); err != nil {
+			return nil, nil, err
+		}
+	}
+	found, err := loadStored(tx, database.Exclusive.Rows(tx, "promotions"), by, slices.Concat(ids, copyIDs))
 	if err == nil {
 		err = s.CatchUp(tx, slices.Collect(maps.Values(found))...)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	now, campaigns := s.now(), make([]*Promotion, len(items))
+	for _, id := range copyIDs {
+		if p := found[id]; p != nil {
+			copies = append(copies, p)
+		}
+	}
+	now, campaigns := s.now(), make([]*Promotion, len(d.Items))
 	var causes problem.List
-	for i, item := range items {
+	for i, item := range d.Items {
 		var cause problem.Cause
 		p := found[item.ID]
 		switch {
@@ -198,7 +195,7 @@ func (s *Service) lockReviewed(tx *gorm.DB, by Actor, items []Reviewed) ([]*Prom
 		cause.PromotionID = item.ID
 		causes.Add(cause)
 	}
-	return campaigns, causes.Err()
+	return campaigns, copies, causes.Err()
 }
 
 // inOrder runs steps until one fails.

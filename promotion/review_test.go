@@ -51,6 +51,7 @@ func TestOnlyWhatAMerchantMakesWhereReviewIsNeededStartsPending(t *testing.T) {
 		original := own()
 		earlier := campaignsIn(repeat(merchant, original, daily))[0]
 		n.Reject(original).Is(http.StatusOK)
+		earlier = campaignsIn(n.Approve(n.Promotion(earlier.ID)))[0]
 		assert.Equal(t, []promotion.Action{promotion.Terminate}, merchant.Promotion(earlier.ID).AllowedActions)
 		assert.Equal(t, promotion.Pending, apptest.Read[promotion.Promotion](merchant.Edit(earlier, promotion.Fields{LimitPerOrder: new(int64(1))})).Review)
 

@@ -26,7 +26,7 @@ func (s *Service) revise(by Actor, e Edit, old *Promotion, sale *PlatformSale, n
 	r := &revision{at: now, row: e.Row, old: old, sale: sale}
 	if old == nil {
 		r.next = &Promotion{Version: 1, Terms: s.newTerms(by, e, sale, now), State: Scheduled, CreatedAt: now, Review: Approved}
-		r.next.ZoneAssumed = r.next.assumesZone(e.TimeZone, e.UTCOffset)
+		r.next.ZoneAssumed = e.ZoneAssumed || e.TimeZone == nil && s.doubtsZone(r.next.TimeZone, e.UTCOffset, r.next.StartsAt, r.next.EndsAt)
 		if e.repeats != nil {
 			r.next.SeriesID, r.next.RepeatsID, r.next.OnceRejected = e.repeats.SeriesID, e.repeats.ID, e.repeats.OnceRejected
 		}
@@ -44,11 +44,11 @@ func (s *Service) revise(by Actor, e Edit, old *Promotion, sale *PlatformSale, n
 	if e.shift != nil {
 		e.shift.move(r.next)
 	}
-	if by.isOps() && e.Goods != nil && r.old.State != Scheduled {
+	if by.isOps() && e.Goods != nil {
 		r.markStopped()
 	}
 	r.compare()
-	r.next.ZoneAssumed = old.ZoneAssumed && !r.touches("time_zone")
+	r.next.ZoneAssumed = !e.confirmsZone() && s.assumesZone(old.ZoneAssumed, &old.Terms, &r.next.Terms, e.UTCOffset)
 	return r
 }
 
@@ -161,7 +161,10 @@ func (r *revision) frozen(now Time, by Actor, reviewed bool) (causes problem.Lis
 	case r.old.Over(now):
 		causes.Add(r.old.notEditable("goods", now))
 	case r.old.State != Scheduled:
-		causes.Add(r.frozenGoods(now, by, asApproved)...)
+		causes.Add(r.frozenGoods(now, asApproved)...)
+	}
+	if !by.isOps() && r.changesGoods() {
+		causes.Add(r.raisesStopped()...)
 	}
 	return causes
 }

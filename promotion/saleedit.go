@@ -17,7 +17,7 @@ import (
 func (s *Service) CreateSale(tx *gorm.DB, by Actor, f SaleFields) (PlatformSale, error) {
 	now, defaults := s.now(), Defaults(GroupBuy)
 	sales := []PlatformSale{{SaleTerms: f.over(SaleTerms{Kind: defaults.Kind, TimeZone: cmp.Or(s.TimeZone, defaults.TimeZone), StartsAt: now})}}
-	sales[0].ZoneAssumed = sales[0].common().assumesZone(f.TimeZone, f.UTCOffset)
+	sales[0].ZoneAssumed = f.TimeZone == nil && s.doubtsZone(sales[0].TimeZone, f.UTCOffset, sales[0].StartsAt, sales[0].EndsAt)
 	err := addSales(tx, by, now, sales, false)
 	return sales[0], err
 }
@@ -38,7 +38,7 @@ func (s *Service) RepeatSaleWithSkipped(tx *gorm.DB, by Actor, id int64, r Repea
 	}
 	original, err := s.GetSale(tx, id)
 	if err == nil {
-		original.TimeZone, err = r.zone(original.TimeZone, original.ZoneAssumed)
+		original.TimeZone, err = s.repeatZone(r, original.TimeZone, original.ZoneAssumed)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -104,8 +104,15 @@ func (s *Service) EditSale(tx *gorm.DB, by Actor, id int64, e SaleEdit) (sale Pl
 	}
 	sale = old
 	sale.SaleTerms = e.over(old.SaleTerms)
-	sale.ZoneAssumed = old.ZoneAssumed && sale.TimeZone == old.TimeZone
-	if err := s.checkSaleEdit(tx, by, e.Version, &old, sale.SaleTerms); err != nil || sale.SaleTerms == old.SaleTerms {
+	confirmsZone := e.TimeZone != nil && e.SaleFields == SaleFields{TimeZone: e.TimeZone}
+	sale.ZoneAssumed = !confirmsZone && s.assumesZone(old.ZoneAssumed, old.common(), sale.common(), e.UTCOffset)
+	if err := s.checkSaleEdit(tx, by, e.Version, &old, sale.SaleTerms); err != nil {
+		return sale, 0, err
+	}
+	if sale.SaleTerms == old.SaleTerms {
+		if confirmsZone && !e.DryRun {
+			err = database.UpdateIn(tx, "platform_sales", []int64{id}, "zone_assumed = FALSE")
+		}
 		return sale, 0, err
 	}
 	if moved, err = judgeSale(tx, s.now(), &old, sale.SaleTerms); err != nil {

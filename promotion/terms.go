@@ -51,7 +51,7 @@ type Fields struct {
 	Currency          *string       `json:"currency,omitempty" doc:"An ISO 4217 code. The default is CNY."`
 	Metadata          *Metadata     `json:"metadata,omitempty" doc:"The shop's own, of up to 8 KiB. It replaces the whole object."`
 	Goods             []GoodsFields `json:"goods,omitempty" maxItems:"1000" doc:"Required, unless the kind is custom. It replaces the whole list."`
-	// UTCOffset is the one that a new campaign's times were written with, in seconds. If no TimeZone
+	// UTCOffset is the one that the times were written with, in seconds. If no TimeZone
 	// is given and the default has another offset, a repeat asks for the zone.
 	UTCOffset int `json:"-"`
 }

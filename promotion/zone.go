@@ -1,6 +1,8 @@
 package promotion
 
 import (
+	"cmp"
+	"reflect"
 	"slices"
 	"time"
 
@@ -8,28 +10,39 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// assumesZone reports whether new terms have a zone that nobody named, and that is not the one of their times.
-// offset is what those were written with. Programs write UTC wherever they are, so that tells nothing.
-func (t *Terms) assumesZone(named *string, offset int) bool {
-	if named != nil || offset == 0 {
+// doubtsZone reports whether a zone is the default, and some times were written with an offset that it does not have.
+// Programs write UTC wherever they are, so that offset tells nothing.
+func (s *Service) doubtsZone(name string, offset int, times ...Time) bool {
+	if offset == 0 || name != cmp.Or(s.TimeZone, "UTC") {
 		return false
 	}
-	zone, err := time.LoadLocation(t.TimeZone)
-	return err != nil || !slices.ContainsFunc([]Time{t.StartsAt, t.EndsAt}, func(at Time) bool {
+	zone, err := time.LoadLocation(name)
+	return err != nil || !slices.ContainsFunc(times, func(at Time) bool {
 		_, own := at.Std().In(zone).Zone()
 		return own == offset
 	})
 }
 
-// zone returns the one that the cron is read in. An offset cannot stand in for it, since the clocks may change.
-func (r Repeat) zone(original string, assumed bool) (string, error) {
+// assumesZone reports whether a zone may not be meant after an edit that does not confirm it.
+func (s *Service) assumesZone(assumed bool, old, next *Terms, offset int) bool {
+	moved := next.StartsAt != old.StartsAt || next.EndsAt != old.EndsAt
+	return next.TimeZone == old.TimeZone && (assumed || moved && s.doubtsZone(next.TimeZone, offset, next.StartsAt, next.EndsAt))
+}
+
+// confirmsZone reports whether an edit gives the zone and nothing else. Beside other fields, or in a sheet, the zone may only have been sent back.
+func (e Edit) confirmsZone() bool {
+	return e.Row == 0 && e.TimeZone != nil && reflect.DeepEqual(e.Fields, Fields{TimeZone: e.TimeZone})
+}
+
+// repeatZone returns the zone that a repeat's cron is read in. An offset cannot stand in for it, since the clocks may change.
+func (s *Service) repeatZone(r Repeat, original string, assumed bool) (string, error) {
 	switch {
 	case r.TimeZone != "":
 		if err := instant.CheckNewZone(r.TimeZone); err != nil {
 			return "", problem.At("time_zone", err)
 		}
 		return r.TimeZone, nil
-	case assumed:
+	case assumed, s.doubtsZone(original, r.UTCOffset, r.Until):
 		return "", problem.Field("time_zone", "is required, since the original may have %s only by default: name the zone of the cron's hours, such as Asia/Shanghai", original)
 	}
 	return original, nil

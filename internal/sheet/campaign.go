@@ -113,8 +113,8 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 	old := stored[edit.ID]
 	if edit.ID == 0 {
 		edit.Fields, old = defaults, &promotion.Promotion{Terms: promotion.Defaults(promotion.GroupBuy)}
-		edit.UTCOffset = c[0].UTCOffset
 	}
+	edit.UTCOffset = c[0].UTCOffset
 	for _, col := range termColumns {
 		f := columns[col]
 		value := agreed(t, c, col, func(e *entry) *promotion.Value {
@@ -131,7 +131,8 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 			f.Set(&edit.Fields, *value)
 		}
 	}
-	if old == nil { // which saving refuses
+	edit.ZoneAssumed = t.isExport() && orZero(edit.TimeZone) == "UTC" // which an export writes whether or not it was chosen
+	if old == nil {                                                   // which saving refuses
 		return edit, c.source("")
 	}
 	currencyCode := cmp.Or(orZero(edit.Currency), old.Currency)
@@ -173,7 +174,7 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 			had = &old[at]
 			*g = promotion.GoodsFields{SKU: had.SKU, Name: had.Name, Price: had.Price, ListPrice: &had.ListPrice}
 		} else {
-			g.Taken, _ = v.count(e.cells[colTaken]) // which saving refuses; what is no count gets a warning
+			g.Taken = orZero(read(v, e, colTaken, v.count)) // which saving refuses, unless it is 0
 		}
 		price := func(col column) *int64 {
 			if format := e.cells[col].Format; format != nil && format.ReadersSign && currencyCode != "USD" {

@@ -88,6 +88,7 @@ var (
 	colStatus, colOptionStatus              = named("status"), named("option_status")
 	colKind, colSale, colSeries             = named("kind"), named("platform_sale_id"), named("series_id")
 	colReview, colReviewReason              = named("review"), named("review_reason")
+	colGrace                                = named("pay_grace_seconds")
 )
 
 // named returns the column that has a name, or skipped.

@@ -30,8 +30,7 @@ func TestOnlyAWordLiftsALimit(t *testing.T) {
 	for cell, want := range map[string]string{"0": "must not be 0", "0.00": "must not be 0", "-": "could mean", "无": "could mean"} {
 		refusedWith(t, try("sku,quota", "A,"+cell, "B,").Is(http.StatusUnprocessableEntity), "row 2, column D: quota "+want)
 	}
-	assert.Equal(t, []string{"unchanged"}, effects(try("sku,quota", "A,100", "B,0")), "as older exports have it")
-	warnedWith(t, try("sku,price,quota", "A2,5,"), `row 2, column E: quota is empty, so "A2" sells with no limit`)
+	warnedWith(t, try("sku,price,quota", "A2,5,", "A,5,", "B,5,"), `row 2, column E: quota is empty, so "A2" sells with no limit`)
 }
 
 func TestANewRowHasNoQuotaOfZeroAndNothingTaken(t *testing.T) {
@@ -65,4 +64,36 @@ func TestAnEmptyGraceIsTheDefaultInANewRowAndNoChangeInAnEdit(t *testing.T) {
 	template := n.Do("GET /promotions/template?kind=" + string(promotion.FlashSale)).Body.String()
 	typedOver := strings.NewReplacer("Example: tea week", "Rush", "EXAMPLE-", "", ",300,", ",50,").Replace(template)
 	assert.Equal(t, []int64{10}, graces(n.Do(previewing, typedOver)))
+}
+
+func TestOnlyAnOlderExportHasZeroForNoLimit(t *testing.T) {
+	n, try := stocked(t)
+	typedOver := strings.Replace(string(export(n, "format=csv")), "unlimited", "0", 1)
+	refusedWith(t, n.Do(previewing, typedOver), "row 3, column I: quota must not be 0")
+	refusedWith(t, try("sku,quota", "A,100", "B,0"), "row 3, column D: quota must not be 0")
+	older := strings.Replace(typedOver, "pay_grace_seconds", "#", 1)
+	assert.Equal(t, []string{"unchanged"}, effects(n.Do(previewing, older)))
+}
+
+func TestAWordForNothingIsNoQuota(t *testing.T) {
+	n, try := stocked(t)
+	for _, word := range []string{"无", "none", "-"} {
+		refusedWith(t, n.Do(previewing, header+"Rice,R,5,,"+word+",2,"+window), "row 2, column E: quota could mean")
+		refusedWith(t, try("sku,quota", "A,100", "B,"+word), "row 3, column D: quota could mean")
+	}
+}
+
+func TestANewRowCannotSayThatItDoesNotSell(t *testing.T) {
+	n := reader(t)
+	for _, c := range [][2]string{{"status", "END"}, {"status", "暂停"}, {"option_status", "CAN_OPEN"}, {"review", "PENDING"}, {"review", "rejected"}, {"taken", "30.5"}} {
+		refusedWith(t, n.Do(previewing, c[0]+","+teaHeader+c[1]+","+teaRow), "row 2, column A: "+c[0])
+	}
+	assert.Equal(t, []string{"new"}, effects(n.Do(previewing, "status,option_status,review,taken,"+teaHeader+"UNDERWAY,CAN_CLOSE,APPROVED,0,"+teaRow)))
+}
+
+func TestADeletedRowIsWarnedOf(t *testing.T) {
+	_, try := stocked(t)
+	warnedWith(t, try("sku", "B"), `row 2, column C: sku "A" has no row`)
+	warnedWith(t, try("sku", "B", "A"))
+	warnedWith(t, try("name", "Green tea"))
 }

@@ -53,7 +53,7 @@ func TestALikelySlipIsImportedWithAWarning(t *testing.T) {
 		{teaHeader + strings.Replace(teaRow, "11 10:00", "10 14:00:00-12:00", 1), cleanTea, "row 2, column F: starts_at is read as a time with its offset"},
 		{"no," + teaHeader + "1," + teaRow + "Total:,,,,100", cleanTea, "row 3: the row is taken for totals"},
 		{teaHeader + "必填,,（元）,件,人,yyyy-mm-dd hh:mm,\n" + teaRow, cleanTea, "row 2: the row is taken for the columns' units"},
-		{"status," + teaHeader + "END," + teaRow, cleanTea, "row 2, column A: status is skipped"},
+		{"status," + teaHeader + "UNDERWAY," + teaRow, cleanTea, "row 2, column A: status is skipped"},
 		{teaHeader + strings.Replace(teaRow, "11 10:00", "10 22:00-04:00", 1), cleanTea, "row 2, column F: starts_at is read as a time with its offset"},
 	} {
 		assert.Equal(t, []string{c.result}, summary(warnedWith(t, n.Do(previewing, c.file), c.warning)))

@@ -64,6 +64,9 @@ type table struct {
 	merged               int // cells that have been filled from another
 }
 
+// isExport reports whether the sheet began as an export, since nothing else writes that column.
+func (t *table) isExport() bool { return t.has(colOptionStatus) }
+
 func tooLarge(format string, args ...any) problem.Cause {
 	return problem.New(problem.TooLarge, "too_large", format, args...)
 }

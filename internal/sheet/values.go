@@ -197,16 +197,16 @@ func (v *values) limit(c cell) (int64, error) {
 	return v.count(c)
 }
 
-// quota is limit for a SKU's units. had is nil if the SKU is new. Only a plain word lifts a limit.
+// quota is limit for a SKU's units. had is nil if the SKU is new. Only a plain word means no limit.
 func (v *values) quota(c cell, had *promotion.Goods) (int64, error) {
 	quota, err := v.limit(c)
 	switch text := parse.Plain(c.Text); {
 	case err != nil, quota != 0, slices.Contains(unlimited, text):
-	case had != nil && had.Quota == 0: // as older exports write no limit
-	case !slices.Contains(nothing, text):
+	case slices.Contains(nothing, text):
+		err = problem.Value("could mean no limit or no stock: write unlimited or a number of units, or in an edit leave it empty to keep the quota")
+	case had != nil && had.Quota == 0 && v.isExport() && !v.has(colGrace): // an older release's, which writes no limit as 0
+	default:
 		err = promotion.ZeroQuota()
-	case had != nil:
-		err = problem.Value("could mean no limit or no stock: write unlimited to lift the limit, or leave it empty to keep the quota")
 	}
 	return quota, err
 }

@@ -77,6 +77,9 @@ func (v *values) review(c campaign, edit promotion.Edit, old *promotion.Promotio
 		if e.endsAtMidnight && *e.EndsAt != old.EndsAt {
 			v.warnOnce(e.number, colEnd, warning("ends_at_midnight", "is at 00:00, so nothing is sold on that day: write 24:00, here and below, if the day is meant to count"))
 		}
+		if edit.ID == 0 {
+			v.refuseUnlessSelling(e)
+		}
 		skip(e, colStatus, old.Status)
 		skip(e, colOptionStatus, old.OptionStatus)
 		skip(e, colReview, string(old.Review))
@@ -90,7 +93,25 @@ func (v *values) review(c campaign, edit promotion.Edit, old *promotion.Promotio
 		if v.has(colQuota) && !e.filled(colQuota) && !known && limited {
 			v.warn(e.number, colQuota, warning("no_limit", "is empty, so %.40q sells with no limit: write unlimited if that is meant", g.SKU))
 		}
+		delete(had, g.SKU)
 	}
+	for _, g := range old.Goods {
+		if _, removed := had[g.SKU]; removed && edit.Goods != nil {
+			v.warn(edit.Row, colSKU, warning("sku_removed", "%.40q has no row, so it is removed from the campaign", g.SKU))
+		}
+	}
+}
+
+// refuseUnlessSelling refuses a new row whose status or review is not that of a campaign that sells in its window.
+func (t *table) refuseUnlessSelling(e *entry) {
+	refuse := func(col column, scheduled, selling string) {
+		if e.differs(col, scheduled) && e.differs(col, selling) {
+			t.reject(e, col, problem.Value("cannot be set, and the new campaign would sell all the same: leave it empty, or delete the row"))
+		}
+	}
+	refuse(colStatus, promotion.Scheduled.Status, promotion.Selling.Status)
+	refuse(colOptionStatus, promotion.Scheduled.OptionStatus, promotion.Selling.OptionStatus)
+	refuse(colReview, string(promotion.Approved), string(promotion.Approved))
 }
 
 func (e *entry) differs(col column, stored string) bool {

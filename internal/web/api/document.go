@@ -88,9 +88,16 @@ func (objectSchema) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true}
 }
 
+func describeWritten[T any](registry huma.Registry) {
+	registry.RegisterTypeAlias(reflect.TypeFor[written[T]](), reflect.TypeFor[T]())
+}
+
 func describeTypes(registry huma.Registry) {
-	registry.RegisterTypeAlias(reflect.TypeFor[written[promotion.Fields]](), reflect.TypeFor[promotion.Fields]())
-	registry.RegisterTypeAlias(reflect.TypeFor[written[promotion.SaleFields]](), reflect.TypeFor[promotion.SaleFields]())
+	describeWritten[promotion.Fields](registry)
+	describeWritten[promotionEdit](registry)
+	describeWritten[promotion.SaleFields](registry)
+	describeWritten[platformSaleEdit](registry)
+	describeWritten[promotion.Repeat](registry)
 	registry.RegisterTypeAlias(reflect.TypeFor[promotion.Metadata](), reflect.TypeFor[objectSchema]())
 	registry.RegisterTypeAlias(reflect.TypeFor[instant.Time](), reflect.TypeFor[instantSchema]())
 }

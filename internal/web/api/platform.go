@@ -120,18 +120,20 @@ type editedSale struct {
 
 func (s *server) editSale(ctx context.Context, in *struct {
 	ByID
-	Body platformSaleEdit
+	Body written[platformSaleEdit]
 }) (edited editedSale, err error) {
+	e := in.Body.fields
+	e.UTCOffset = in.Body.offset
 	stored, err := s.Promotions.GetSale(s.DB.WithContext(ctx), in.ID)
-	if err := cmp.Or(err, in.Body.checkReadOnly(stored)); err != nil {
+	if err := cmp.Or(err, e.checkReadOnly(stored)); err != nil {
 		return edited, err
 	}
 	transact := s.DB.Write
-	if in.Body.DryRun { // a preview holds up no writer
+	if e.DryRun { // a preview holds up no writer
 		transact = s.DB.Snapshot
 	}
 	err = transact(ctx, func(tx *gorm.DB) (err error) {
-		edited.PlatformSale, edited.Moved, err = s.Promotions.EditSale(tx, actor(ctx, in.Body.Reason), in.ID, in.Body.SaleEdit)
+		edited.PlatformSale, edited.Moved, err = s.Promotions.EditSale(tx, actor(ctx, e.Reason), in.ID, e.SaleEdit)
 		return err
 	})
 	counted, err := s.counted(ctx, edited.PlatformSale, err)
@@ -141,7 +143,7 @@ func (s *server) editSale(ctx context.Context, in *struct {
 
 func (s *server) repeatSale(ctx context.Context, in *repetition) (repeated[promotion.PlatformSale], error) {
 	return once(ctx, s, in.Idempotent, repeatSaleOperation, in, func(tx *gorm.DB) (copies repeated[promotion.PlatformSale], err error) {
-		copies.Items, copies.Skipped, err = s.Promotions.RepeatSaleWithSkipped(tx, actor(ctx, ""), in.ID, in.Body)
+		copies.Items, copies.Skipped, err = s.Promotions.RepeatSaleWithSkipped(tx, actor(ctx, ""), in.ID, in.repeat())
 		return copies, err
 	})
 }

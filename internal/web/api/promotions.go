@@ -135,14 +135,16 @@ func (e promotionEdit) checkReadOnly(p promotion.Promotion) error {
 
 func (s *server) editPromotion(ctx context.Context, in *struct {
 	ByID
-	Body promotionEdit
+	Body written[promotionEdit]
 }) (savedPromotion, error) {
+	e := in.Body.fields
+	e.UTCOffset = in.Body.offset
 	stored, err := s.getPromotion(ctx, &in.ByID)
-	if err := cmp.Or(err, in.Body.checkReadOnly(stored)); err != nil {
+	if err := cmp.Or(err, e.checkReadOnly(stored)); err != nil {
 		return savedPromotion{}, err
 	}
 	return withWarnings(database.Change(ctx, s.DB, func(tx *gorm.DB) (promotion.Promotion, error) {
-		return s.Promotions.Save(tx, actor(ctx, in.Body.Reason), promotion.Edit{ID: in.ID, Version: in.Body.Version, Fields: in.Body.Fields})
+		return s.Promotions.Save(tx, actor(ctx, e.Reason), promotion.Edit{ID: in.ID, Version: e.Version, Fields: e.Fields})
 	}))
 }
 
@@ -190,7 +192,13 @@ func (s *server) shiftPromotions(ctx context.Context, in *struct {
 type repetition struct {
 	ByID
 	Idempotent
-	Body promotion.Repeat
+	Body written[promotion.Repeat]
+}
+
+func (in *repetition) repeat() promotion.Repeat {
+	r := in.Body.fields
+	r.UTCOffset = in.Body.offset
+	return r
 }
 
 type repeated[T any] struct {
@@ -200,7 +208,7 @@ type repeated[T any] struct {
 
 func (s *server) repeatPromotion(ctx context.Context, in *repetition) (repeated[promotion.Promotion], error) {
 	return once(ctx, s, in.Idempotent, repeatOperation, in, func(tx *gorm.DB) (copies repeated[promotion.Promotion], err error) {
-		copies.Items, copies.Skipped, err = s.Promotions.RepeatWithSkipped(tx, actor(ctx, ""), in.ID, in.Body)
+		copies.Items, copies.Skipped, err = s.Promotions.RepeatWithSkipped(tx, actor(ctx, ""), in.ID, in.repeat())
 		return copies, err
 	})
 }

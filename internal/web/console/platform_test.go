@@ -167,3 +167,11 @@ func TestARepeatIsInTheZoneThatItsFormNamesAndSkipsWhatItsSeriesHas(t *testing.T
 		require.Contains(t, v.submit(path, path, "time_zone", "Beijing").errorAt("time_zone"), "IANA")
 	}
 }
+
+func TestACopysTimelineShowsThatARejectionSentItToReview(t *testing.T) {
+	s := oneSite(t)
+	tea := s.Create(apptest.Campaign(apptest.T(0), apptest.T(day)))
+	s.Do("POST /promotions/1/repeat", promotion.Repeat{Cron: "@daily", Count: 1}).Is(http.StatusOK)
+	s.Reject(tea).Is(http.StatusOK)
+	s.signedIn(auth.Ops).get("/campaigns/2").says("Approved → Awaiting review")
+}

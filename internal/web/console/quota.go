@@ -18,7 +18,7 @@ func (r *request) quotaInput(line int, in field, stored []promotion.Goods) field
 	if i := slices.IndexFunc(stored, func(g promotion.Goods) bool { return g.SKU == r.Get(goodsInput(line, "sku")) }); i >= 0 {
 		in.Example = ""
 		if stored[i].StoppedByOps && !r.Operator() {
-			in.Hint = r.Lang.t("Stopped by ops")
+			in.Hint = r.Lang.t("Quota lowered by ops")
 		}
 	}
 	return in

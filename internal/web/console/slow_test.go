@@ -63,6 +63,9 @@ func TestTwoPeopleEditOneCampaign(t *testing.T) {
 		a.follow("#save")
 		require.Equal(t, "Fresh leaves", s.Promotion(1).Description)
 
+		// Ops have set a quota, so the merchant's later edits have sent it to review.
+		s.Approve(s.Promotion(1)).Is(http.StatusOK)
+
 		// It opens while its price is being edited.
 		b.open("/campaigns/1/edit")
 		b.fill("goods[0].price", "7.70", "goods[0].quota", "9")

@@ -52,6 +52,8 @@ func (l *language) entries(found []events.Event, p promotion.Promotion) (all []e
 		case e.Type == events.SaleUpdated:
 			old, next, unread := sides[promotion.SaleTerms](e)
 			all[i].Edits, err = differences(l.describeSale(old), l.describeSale(next)), unread
+		case e.Changes["review"].New != nil: // a copy that a rejection has sent to review
+			all[i].Edits = []edit{{l.label("review"), l.term("review.", promotion.Approved), l.term("review.", promotion.Pending)}}
 		case len(e.Changes) > 0:
 			old, next, unread := sides[promotion.Terms](e)
 			all[i].Edits, err = l.edits(old, next, p.TimeZone), unread

@@ -797,7 +797,7 @@ Report it only if the money has come back to you, and the buyer does not have it
 "The database's commits are not durable, so a crash of its machine can lose orders and payments. Set each of these to 1:": 数据库的提交未持久化，所在机器宕机时可能丢失订单和支付记录。请将以下各项设为 1：
 It is failing.: 推送正在失败。
 Its deliveries are tried again, and the first that succeeds sends all that wait.: 系统会持续重试；一旦有一次成功，积压的推送将立即发出。
-Stopped by ops: 已被运营停售
+Quota lowered by ops: 库存已被运营调低
 It has opened as ops approved it, so you can only raise a quota or end it sooner. Ops can change the rest.: 活动已按审核通过的内容开始，你只能增加库存或提前结束；其余内容须由运营修改。
 It has opened, so only its texts, its end, its reminders, its time to pay and its quotas can change. A new time to pay or grace holds for new orders.: 活动已开始，只能修改文案、结束时间、提醒、支付时限和库存。新的支付时限和宽限期只对新订单生效。
 Ops review it before it can sell, and again after any change to its texts, goods, times or terms.: 须经运营审核才能销售；修改文案、商品、时间或规则后需重新审核。
@@ -1106,11 +1106,13 @@ must be within a day: 须在一天之内
 "cannot be set, since only orders take units: leave it out, and give the units that are left as the quota": 不能设置，只有订单会占用库存：请去掉此项，并把剩余数量填为库存
 "cannot be true beside a quota: give one of the two": 不能与库存同时给出，请二选一
 cannot change the amounts of an order whose time to pay has passed: 订单已过支付时限，不能再修改金额
-"could mean no limit or no stock: write unlimited to lift the limit, or leave it empty to keep the quota": 无法确定是不限量还是无库存：如要不限量请填写 unlimited，如要保持原库存请留空
+"could mean no limit or no stock: write unlimited or a number of units, or in an edit leave it empty to keep the quota": 无法确定是不限量还是无库存：请填写 unlimited 或具体数量，修改活动时如要保持原库存请留空
+"cannot be set, and the new campaign would sell all the same: leave it empty, or delete the row": 不能设置，新活动仍会照常销售：请留空或删除此行
+"%.40q has no row, so it is removed from the campaign": "%.40q 没有对应的行，将从活动中移除"
 "is empty, so %.40q sells with no limit: write unlimited if that is meant": "为空，%.40q 将不限量销售：如确实如此，请填写 unlimited"
 "is not the campaign's, and a sheet cannot set it: leave it empty": 与活动当前的值不符，且不能通过表格设置：请留空
 ops have paused the campaign, so only ops can resume it: 活动已被运营暂停，只有运营可以恢复
-was lowered by ops to stop the SKU, so only ops can raise it: 已被运营调低以停售该商品，只有运营可以调高
+was lowered by ops, so only ops can raise it: 已被运营调低，只有运营可以调高
 "is as ops approved it: once the campaign has opened, its merchant can only raise a quota or end it sooner, and ops can change the rest": 已经运营审核：活动开始后，商家只能增加库存或提前结束，其余内容须由运营修改
 "is required, since the original may have %s only by default: name the zone of the cron's hours, such as Asia/Shanghai": "必填，原活动的时区 %s 可能只是默认值：请指定场次时间所在的时区，如 Asia/Shanghai"
-"must not be 0. To stop a SKU, lower its quota to the units that are taken, or pause the campaign; before the start, remove the SKU. To sell with no limit, send \"unlimited\": true, tick \"No limit\" in the form, or write unlimited in a sheet": 不能为 0。要停售商品，请把库存调低到已占用的数量或暂停活动；活动开始前可直接移除该商品。要不限量销售，请在表单中勾选“不限”（新商品留空即可），或在表格中填写 unlimited
+"must not be 0. To stop a SKU that is selling, pause the campaign; if some units are taken, ops can instead lower the quota to that number. Before the start, leave the SKU out, or delete the campaign if it has no other. To sell with no limit, send \"unlimited\": true, tick \"No limit\" in the form, or write unlimited in a sheet": 不能为 0。要停售在售的商品，请暂停活动；如已有库存被占用，也可由运营把库存调低到已占用的数量。活动开始前请移除该商品，如活动没有其他商品则请删除活动。要不限量销售，请在表单中勾选“不限”（新商品留空即可），或在表格中填写 unlimited
