@@ -100,7 +100,7 @@ func TestEachRouteAdmitsItsRolesAndNoOthers(t *testing.T) {
 			}
 			for role, client := range clients {
 				if reply := client.Do(request); strings.Contains(admitted, role) {
-					assert.Contains(t, []int{200, 400, 404, 422}, reply.Code, "%s as %s", route, role)
+					assert.Contains(t, []int{200, 204, 400, 404, 422}, reply.Code, "%s as %s", route, role)
 				} else {
 					reply.Refused(http.StatusForbidden, "forbidden")
 				}
