@@ -17,21 +17,20 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/holds"
-	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// dueAt returns the unpaid last seat of a team, whose time to pay ends with no grace at a time.
-func (n *node) dueAt(at instant.Time) orders.Order {
+// dueSoon returns the unpaid last seat of a team, whose time to pay ends in a few seconds, with no grace.
+func (n *node) dueSoon() orders.Order {
 	f := apptest.Campaign(in(0), in(time.Hour))
 	f.PayGraceSeconds = new(int64(0))
 	p := n.Create(f)
 	o := n.Place(apptest.Checkout(p, n.Buy(p, 0).TeamID))
-	n.Edit(n.Promotion(p.ID), promotion.Fields{EndsAt: &at}).Is(http.StatusOK)
-	return o
+	n.Edit(n.Promotion(p.ID), promotion.Fields{EndsAt: new(in(8 * time.Second))}).Is(http.StatusOK)
+	return n.Order(o)
 }
 
 // sendNotice returns once a payment's notice is in the node's socket. The function that it returns reads the outcome.
@@ -56,11 +55,11 @@ func (n *node) sendNotice(o orders.Order) func() orders.Outcome {
 
 func TestANoticeThatReachesAPausedNodeInTimeIsAccepted(t *testing.T) {
 	t.Parallel()
-	n, due := newSite(t, testenv.SQLite(t)).serve(), in(6*time.Second)
-	o := n.dueAt(due)
+	n := newSite(t, testenv.SQLite(t)).serve()
+	o := n.dueSoon()
 	n.signal(syscall.SIGSTOP)
 	outcome := n.sendNotice(o)
-	time.Sleep(time.Until(due.Std()) + time.Second)
+	time.Sleep(time.Until(o.PayBy.Std()) + time.Second)
 	n.signal(syscall.SIGCONT)
 	assert.Equal(t, orders.Accepted, outcome())
 }
@@ -69,7 +68,7 @@ func TestANoticeOutlastsARowLockThatStartsNoHold(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, testenv.MySQL(t))
 	n, db := s.serve(), s.store.Open(t)
-	o := n.dueAt(in(8 * time.Second))
+	o := n.dueSoon()
 	var outcome func() orders.Outcome
 	require.NoError(t, db.Transaction(func(tx *gorm.DB) error {
 		err := database.Exclusive.Rows(tx, "teams").Where("id = ?", o.TeamID).Pluck("id", new([]int64)).Error
@@ -84,7 +83,7 @@ func TestAfterEveryNodeWasDownANoticeIsStillAccepted(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		s := newSite(t, store)
 		n := s.serve()
-		o := n.dueAt(in(8 * time.Second))
+		o := n.dueSoon()
 		n.kill()
 		time.Sleep(time.Until((in(time.Second) + holds.ShortestOutage).Std()))
 		n = s.serve()
