@@ -20,7 +20,7 @@ func (a Actor) check() (causes problem.List) {
 
 // checkOps is check for what no merchant may do.
 func (a Actor) checkOps() problem.List {
-	if a.MerchantID != "" {
+	if !a.isOps() {
 		return problem.List{problem.New(problem.Forbidden, "forbidden", "a merchant may not do this")}
 	}
 	return a.check()

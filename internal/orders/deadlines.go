@@ -69,10 +69,11 @@ func (c *change) graceEnd(o *Order) instant.Time {
 
 // lapse returns when an order is cancelled if it stays unpaid, and why.
 func (c *change) lapse(o *Order) (instant.Time, Reason) {
-	if stopped := c.stoppedAt(o); stopped != 0 && stopped < c.graceEnd(o) {
+	end := c.graceEnd(o)
+	if stopped := c.stoppedAt(o); stopped != 0 && stopped < end {
 		return stopped, Terminated
 	}
-	return c.graceEnd(o), Timeout
+	return end, Timeout
 }
 
 // inTime reports whether a notice can pay for an unpaid order. It is judged by when it reached the node.

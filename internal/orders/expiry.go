@@ -27,10 +27,10 @@ func (c *change) expire(teams ...*Team) error {
 	if len(teams) == 0 {
 		return nil
 	}
-	if err := c.readDelays(slices.Min(each(teams, func(t *Team) instant.Time { return t.ExpiresAt }))); err != nil {
+	if err := c.readMembers(teams...); err != nil { // first, since the delays of unpaid members reach further back
 		return err
 	}
-	if err := c.readMembers(teams...); err != nil {
+	if err := c.readDelays(slices.Min(each(teams, func(t *Team) instant.Time { return t.ExpiresAt }))); err != nil {
 		return err
 	}
 	if err := c.readReviews(each(teams, func(t *Team) *promotion.Promotion { return t.campaign })); err != nil {

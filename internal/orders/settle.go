@@ -87,7 +87,7 @@ func (s *Service) CancelUnpaid(tx *gorm.DB, promotionID int64, origin events.Ori
 	if err != nil || p == nil {
 		return 0, err
 	}
-	unpaid := database.ByIndex(tx, "orders", "orders_status").Where("status = ? AND promotion_id = ?", OrderUnpaid, promotionID)
+	unpaid := ordersByStatus(tx).Where("status = ? AND promotion_id = ?", OrderUnpaid, promotionID)
 	if p.Approved() && p.CloseCause != promotion.Terminated { // so it may be selling again
 		unpaid = unpaid.Where("created_at <= ?", p.RejectedAt)
 	}

@@ -68,7 +68,7 @@ type sold struct{ Buyers, Units, Revenue, LongestBuyer int64 }
 // takes twice as long over a whole column, for each value of which it keeps 512 bytes.
 func confirmed(tx *gorm.DB, promotionID int64) (sum sold, err error) {
 	for width := int64(36); ; width = sum.LongestBuyer {
-		err = database.ByIndex(tx, "orders", "orders_status").Where("status = ? AND promotion_id = ?", OrderConfirmed, promotionID).
+		err = ordersByStatus(tx).Where("status = ? AND promotion_id = ?", OrderConfirmed, promotionID).
 			Select("COUNT(DISTINCT SUBSTR(buyer_id, 1, ?)) AS buyers, MAX(LENGTH(buyer_id)) AS longest_buyer, SUM(quantity) AS units, SUM(amount) AS revenue", width).
 			Scan(&sum).Error
 		if err != nil || sum.LongestBuyer <= width {

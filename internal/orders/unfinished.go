@@ -22,7 +22,7 @@ type Unfinished struct {
 func (s *Service) Unfinished(ctx context.Context, promotionID int64, end instant.Time) (unfinished Unfinished, err error) {
 	const later = "deadline = 0 OR deadline > ?"
 	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
-		orders := database.ByIndex(tx, "orders", "orders_status").Where("status IN ? AND promotion_id = ?", []OrderStatus{OrderPaid, OrderUnpaid}, promotionID)
+		orders := ordersByStatus(tx).Where("status IN ? AND promotion_id = ?", []OrderStatus{OrderPaid, OrderUnpaid}, promotionID)
 		teams := database.ByIndex(tx, "teams", "teams_status").Where("status IN ? AND promotion_id = ?", []TeamStatus{TeamPending, TeamForming}, promotionID)
 		if end != 0 {
 			teams = teams.Where(later, end)
