@@ -23,7 +23,7 @@ linters:
             - pkg: github.com/pintuan/pintuan/internal/serve
             - pkg: github.com/pintuan/pintuan/executors
         services:
-          files: ["**/internal/sheet/**", "**/internal/jobs/**", "**/internal/notify/**", "**/internal/orders/**", "**/internal/holds/**", "**/internal/nodes/**", "**/internal/restore/**", "**/internal/search/**", "**/executors/**", "**/internal/audit/**", "!$test"]
+          files: ["**/internal/sheet/**", "**/internal/jobs/**", "**/internal/notify/**", "**/internal/orders/**", "**/internal/holds/**", "**/internal/nodes/**", "**/internal/restore/**", "**/internal/search/**", "**/executors/**", "**/internal/invariants/**", "!$test"]
           deny:
             - pkg: github.com/pintuan/pintuan/internal/web
             - pkg: github.com/pintuan/pintuan/internal/app

@@ -56,7 +56,7 @@ test-rest:
 	nice -n 5 $(GOTEST) $$(go list ./... | grep -vxF "$$(go list $(WAITING))")
 
 # The tests of the database again, on MySQL 8.4 in place of MariaDB.
-ON_MYSQL := ./executors ./promotion ./trigger ./internal/app ./internal/audit ./internal/auth ./internal/database ./internal/jobs/... \
+ON_MYSQL := ./executors ./promotion ./trigger ./internal/app ./internal/invariants ./internal/auth ./internal/database ./internal/jobs/... \
 	./internal/notify/webhook ./internal/orders ./internal/restore ./internal/sheet ./internal/testing/compat ./internal/testing/manual ./internal/web/api
 
 test-mysql:

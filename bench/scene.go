@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pintuan/pintuan/internal/audit"
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/invariants"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
@@ -115,7 +115,7 @@ func (t *trial) sound(ctx context.Context) error {
 	if err := t.process.stop(); err != nil {
 		return err
 	}
-	breaches, err := audit.Check(ctx, t.db, time.Now())
+	breaches, err := invariants.Check(ctx, t.db, time.Now())
 	if len(breaches) > 0 {
 		return fmt.Errorf("%d breaches of the invariants, such as: %s", len(breaches), breaches[0])
 	}

@@ -7,8 +7,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/pintuan/pintuan/internal/audit"
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/invariants"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -17,8 +17,8 @@ import (
 // restore, and returns how many. Those that are overdue then fire at once, and
 // go through the same guards as any other.
 func Reconcile(ctx context.Context, db *database.DB, tasks *trigger.TimeTrigger) (repaired int, err error) {
-	for _, needed := range audit.Tasks {
-		var lacking []audit.Object
+	for _, needed := range invariants.Tasks {
+		var lacking []invariants.Object
 		if err := needed.Lacking(db.WithContext(ctx), tasks.Now()).Find(&lacking).Error; err != nil {
 			return repaired, err
 		}
@@ -34,14 +34,14 @@ func Reconcile(ctx context.Context, db *database.DB, tasks *trigger.TimeTrigger)
 }
 
 // rearm looks again under the objects' locks, so that it undoes no edit.
-func rearm(tx *gorm.DB, tasks *trigger.TimeTrigger, needed audit.Task, lacking []audit.Object) (int, error) {
+func rearm(tx *gorm.DB, tasks *trigger.TimeTrigger, needed invariants.Task, lacking []invariants.Object) (int, error) {
 	ids := make([]int64, len(lacking))
 	for i, s := range lacking {
 		ids[i] = s.ID
 	}
 	ids, err := database.FindIn[int64](database.Exclusive.Rows(tx, needed.Table).Select("id"), "id", ids)
 	if err == nil {
-		lacking, err = database.FindIn[audit.Object](needed.Lacking(tx, tasks.Now()), "o.id", ids)
+		lacking, err = database.FindIn[invariants.Object](needed.Lacking(tx, tasks.Now()), "o.id", ids)
 	}
 	if err != nil {
 		return 0, err

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/pintuan/pintuan/config"
-	"github.com/pintuan/pintuan/internal/audit"
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/invariants"
 )
 
 type checkCmd struct{}
@@ -22,7 +22,7 @@ func (checkCmd) Run(ctx context.Context, cfg config.Config) error {
 		for _, setting := range unsafe {
 			fmt.Fprintf(os.Stderr, "The server's commits are not durable: with %s, a crash of its machine can lose orders and payments. Set it to 1.\n", setting)
 		}
-		breaches, err := audit.Check(ctx, db, time.Now())
+		breaches, err := invariants.Check(ctx, db, time.Now())
 		if err != nil {
 			return err
 		}
@@ -30,7 +30,7 @@ func (checkCmd) Run(ctx context.Context, cfg config.Config) error {
 			fmt.Println(breach)
 		}
 		if len(breaches) > 0 {
-			return fmt.Errorf("breaches found: %d (at most %d of each kind are named)", len(breaches), audit.Most)
+			return fmt.Errorf("breaches found: %d (at most %d of each kind are named)", len(breaches), invariants.Most)
 		}
 		fmt.Println("Every invariant holds.")
 		return nil

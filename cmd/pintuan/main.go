@@ -15,7 +15,7 @@ import (
 
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/app"
-	"github.com/pintuan/pintuan/internal/auditlog"
+	"github.com/pintuan/pintuan/internal/auth/auditlog"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/serve"
 )

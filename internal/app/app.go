@@ -14,6 +14,7 @@ import (
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/executors"
 	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/batch"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/holds"
@@ -26,7 +27,6 @@ import (
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/search"
 	"github.com/pintuan/pintuan/internal/sheet"
-	"github.com/pintuan/pintuan/internal/together"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/limits"
 	"github.com/pintuan/pintuan/promotion"
@@ -96,7 +96,7 @@ func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
 		Executors:  remotes,
 		Schedules:  schedules,
 		Tasks:      tasks.New(db, engine, remotes),
-		Keys:       auth.Keys{DB: db, Now: engine.Now, AdminKey: cfg.AdminKey, Checks: new(together.Queues[string, *auth.Key])},
+		Keys:       auth.Keys{DB: db, Now: engine.Now, AdminKey: cfg.AdminKey, Checks: new(batch.Queues[string, *auth.Key])},
 		Users:      auth.Users{DB: db, Now: engine.Now},
 		Metrics:    meters,
 		Limits:     limits.New(database.Writers(db)),

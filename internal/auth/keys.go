@@ -14,11 +14,11 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/pintuan/pintuan/internal/auditlog"
+	"github.com/pintuan/pintuan/internal/auth/auditlog"
+	"github.com/pintuan/pintuan/internal/batch"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/internal/together"
 )
 
 // Role is a set of rights. Each route says which roles have it.
@@ -114,7 +114,7 @@ type Keys struct {
 	AdminKey string
 
 	// Checks are the calls of [Keys.Check] in hand, by hash. Only that needs them.
-	Checks *together.Queues[string, *Key]
+	Checks *batch.Queues[string, *Key]
 }
 
 // Hash is how a secret is stored. It needs no salt and no slowness, since keys are long and random.

@@ -12,9 +12,9 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// batch is all that one campaign's checkouts are decided against. Each that it
+// checkoutBatch is all that one campaign's checkouts are decided against. Each that it
 // accepts counts against the next.
-type batch struct {
+type checkoutBatch struct {
 	*change
 	campaign *promotion.Promotion // nil if there is none
 	goods    map[string]stock
@@ -30,13 +30,13 @@ type stock struct {
 }
 
 // lockBatch takes the locks that the checkouts need, and reads under them.
-func (s *Service) lockBatch(tx *gorm.DB, requests []*request) (*batch, error) {
+func (s *Service) lockBatch(tx *gorm.DB, requests []*request) (*checkoutBatch, error) {
 	id := requests[0].PromotionID
 	locked, err := lockCampaigns(tx, []int64{id}, true)
 	if err != nil {
 		return nil, err
 	}
-	b := &batch{campaign: locked[id], holding: map[string][]*Order{}}
+	b := &checkoutBatch{campaign: locked[id], holding: map[string][]*Order{}}
 	limited := b.campaign != nil && b.campaign.LimitPerBuyer > 0
 	var buyers []string
 	var joined []int64
@@ -97,7 +97,7 @@ func (s *Service) readStock(tx *gorm.DB, now instant.Time, requests []*request) 
 }
 
 // readPlaced reads the orders that the buyers hold, and those that have the checkouts' numbers.
-func (b *batch) readPlaced(requests []*request, buyers []string) error {
+func (b *checkoutBatch) readPlaced(requests []*request, buyers []string) error {
 	id := requests[0].PromotionID
 	live := database.ByIndex(b.tx, "orders", "orders_buyer").Select("buyer_id, team_id, quantity").Where("promotion_id = ? AND status <> ?", id, OrderCancelled)
 	held, err := database.ScanIn[Order](live, "buyer_id", buyers)
@@ -115,7 +115,7 @@ func (b *batch) readPlaced(requests []*request, buyers []string) error {
 }
 
 // decide answers a checkout. A new order has no ids yet.
-func (b *batch) decide(p *request) answer {
+func (b *checkoutBatch) decide(p *request) answer {
 	known, exists := b.numbered[p.OrderNo], b.campaign != nil && p.by.Sees(b.campaign.MerchantID)
 	switch {
 	case known != nil && exists && p.asked(known):
@@ -149,7 +149,7 @@ func upcoming(p *promotion.Promotion, now instant.Time) bool {
 func paused(p *promotion.Promotion) bool { return p.State == promotion.Paused || p.SalePaused }
 
 // closed says why a checkout is refused whatever has been sold, if it is.
-func (b *batch) closed(c Checkout) error {
+func (b *checkoutBatch) closed(c Checkout) error {
 	p, team := b.campaign, b.teams[c.TeamID]
 	goods, offered := b.goods[c.SKU]
 	_, unpayable := total(goods.Price*c.Quantity, c.ShippingAmount, c.DiscountAmount)
@@ -179,7 +179,7 @@ func (b *batch) closed(c Checkout) error {
 }
 
 // shortage says what there is too little of for a checkout, if anything, and which orders hold it.
-func (b *batch) shortage(c Checkout) (*holders, error) {
+func (b *checkoutBatch) shortage(c Checkout) (*holders, error) {
 	p, team, goods := b.campaign, b.teams[c.TeamID], b.goods[c.SKU]
 	bought, seated := c.Quantity, false
 	for _, o := range b.holding[c.BuyerID] {
@@ -200,7 +200,7 @@ func (b *batch) shortage(c Checkout) (*holders, error) {
 	return nil, nil
 }
 
-func (b *batch) accept(c Checkout) *Order {
+func (b *checkoutBatch) accept(c Checkout) *Order {
 	p := b.campaign
 	o := &Order{
 		OrderNo: c.OrderNo, PromotionID: p.ID, MerchantID: p.MerchantID, TeamID: c.TeamID, BuyerID: c.BuyerID,
@@ -221,7 +221,7 @@ func (b *batch) accept(c Checkout) *Order {
 }
 
 // seat puts a new order in the team that it names, or in one of its own.
-func (b *batch) seat(o *Order) {
+func (b *checkoutBatch) seat(o *Order) {
 	o.team = b.teams[o.TeamID]
 	if o.team == nil {
 		o.Founder, o.Leader = true, true

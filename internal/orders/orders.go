@@ -19,10 +19,10 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/batch"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/nodes"
-	"github.com/pintuan/pintuan/internal/together"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -50,8 +50,8 @@ type Service struct {
 	tasks      *trigger.TimeTrigger
 	promotions *promotion.Service
 	node       *nodes.Node
-	checkouts  together.Queues[int64, *request] // by campaign
-	payments   together.Queues[struct{}, *notice]
+	checkouts  batch.Queues[int64, *request] // by campaign
+	payments   batch.Queues[struct{}, *notice]
 	lastCheck  atomic.Pointer[overdueCheck]
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/internal/audit"
+	"github.com/pintuan/pintuan/internal/invariants"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 )
@@ -70,7 +70,7 @@ func TestAStoredRunWithNoExecutorFailsTheCheckUntilItIsRepaired(t *testing.T) {
 		r.put(tenAfter)
 		require.NoError(t, r.DB.Exec("DELETE FROM remote_executors").Error)
 		r.restart()
-		breaches, err := audit.Check(t.Context(), r.DB, r.Engine.Now())
+		breaches, err := invariants.Check(t.Context(), r.DB, r.Engine.Now())
 		require.NoError(t, err)
 		require.Equal(t, []string{`run 1 holds the schedule "s", but has no task that can run`}, breaches)
 

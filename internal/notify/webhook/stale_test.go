@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 
-	"github.com/pintuan/pintuan/internal/audit"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/invariants"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
@@ -122,7 +122,7 @@ func TestADeliveryWithNoTaskIsFlaggedAndThenSent(t *testing.T) {
 		require.NoError(t, n.DB.Exec("UPDATE trigger_tasks SET state = 'DONE', live = NULL WHERE id > 0").Error)
 		emit(t, n, events.OrderConfirmed, 1)
 		dispatch(t, n)
-		breaches, err := audit.Check(t.Context(), n.DB, n.Engine.Now())
+		breaches, err := invariants.Check(t.Context(), n.DB, n.Engine.Now())
 		require.NoError(t, err)
 		require.ElementsMatch(t, []string{
 			"delivery 1 has yet to reach webhook 1, but has no task to send it",

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/internal/audit"
+	"github.com/pintuan/pintuan/internal/invariants"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -90,7 +90,7 @@ func (c Client) Refunds(o orders.Order) []orders.Refund {
 // Sound requires that every invariant holds.
 func (n *Node) Sound() {
 	n.t.Helper()
-	breaches, err := audit.Check(n.t.Context(), n.DB, n.Engine.Now())
+	breaches, err := invariants.Check(n.t.Context(), n.DB, n.Engine.Now())
 	require.NoError(n.t, err)
 	require.Empty(n.t, breaches)
 }

@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"github.com/pintuan/pintuan/internal/auditlog"
+	"github.com/pintuan/pintuan/internal/auth/auditlog"
 	"github.com/pintuan/pintuan/internal/database"
 )
 

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/pintuan/pintuan/internal/auditlog"
 	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/auth/auditlog"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet"

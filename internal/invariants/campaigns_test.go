@@ -1,4 +1,4 @@
-package audit_test
+package invariants_test
 
 import (
 	"testing"
@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/internal/audit"
+	"github.com/pintuan/pintuan/internal/invariants"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
@@ -19,7 +19,7 @@ func TestWhatSellsThoughOpsHaveStoppedItIsNamed(t *testing.T) {
 		n.Create(f)
 		require.NoError(t, n.DB.Exec("UPDATE promotions SET paused_by_ops = TRUE").Error)
 		require.NoError(t, n.DB.Exec("UPDATE goods SET stopped_by_ops = TRUE").Error)
-		found, err := audit.Check(t.Context(), n.DB, n.Engine.Now())
+		found, err := invariants.Check(t.Context(), n.DB, n.Engine.Now())
 		require.NoError(t, err)
 		assert.Equal(t, []string{
 			"campaign 1 is paused by ops, but sells or would resume with its platform sale",

@@ -1,4 +1,4 @@
-package audit
+package invariants
 
 // windows are the slots that are in force, each with its own times or its platform sale's.
 // A slot that had ended by the last event is free, though a late close task has yet to delete it.

@@ -1,4 +1,4 @@
-package audit
+package invariants
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package audit
+package invariants
 
 // money is the proof that every unit received is held, earned or in one refund, and that the ledger counts it so.
 var money = []invariant{{

@@ -1,4 +1,4 @@
-package together_test
+package batch_test
 
 import (
 	"context"
@@ -8,12 +8,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/pintuan/pintuan/internal/together"
+	"github.com/pintuan/pintuan/internal/batch"
 )
 
 // counter is a queue whose work ends when the test says how.
 type counter struct {
-	queues together.Queues[string, int]
+	queues batch.Queues[string, int]
 	served chan []int
 	end    chan func(context.Context) error
 }

@@ -1,6 +1,6 @@
-// Package together lets the requests that arrive while one piece of database work is under way share the next.
+// Package batch lets the requests that arrive while one piece of database work is under way share the next.
 // A hot row is then locked, and the disk waited for, once for a crowd. A lone request waits for nothing.
-package together
+package batch
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package audit_test
+package invariants_test
 
 import (
 	"errors"
@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/internal/audit"
 	"github.com/pintuan/pintuan/internal/holds"
+	"github.com/pintuan/pintuan/internal/invariants"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/orders"
@@ -109,7 +109,7 @@ func TestEachBreachIsNamed(t *testing.T) {
 		for _, b := range breaches {
 			n.Sound()
 			require.NoError(t, n.DB.Exec(n.IDs(b.damage)).Error)
-			found, err := audit.Check(t.Context(), n.DB, n.Engine.Now())
+			found, err := invariants.Check(t.Context(), n.DB, n.Engine.Now())
 			require.NoError(t, err)
 			assert.Contains(t, strings.Join(found, "\n"), n.IDs(b.want))
 			assert.NotContains(t, strings.Join(found, "\n"), "%!")

@@ -1,6 +1,6 @@
-// Package audit owns the invariants, and their check on a live database. It
+// Package invariants owns the invariants, and their check on a live database. It
 // reads the tables by itself, so that it shares no mistake with what writes them.
-package audit
+package invariants
 
 import (
 	"context"
