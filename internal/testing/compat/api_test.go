@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -99,9 +100,6 @@ func (a goAPI) spell(t types.Type) string {
 
 func (a goAPI) describe(t *types.Named) {
 	name := types.TypeString(t, short)
-	if types.Comparable(t) {
-		a.add("comparable %s", name)
-	}
 	switch under := t.Underlying().(type) {
 	case *types.Struct:
 		for f := range under.Fields() {
@@ -127,14 +125,33 @@ func (a goAPI) describe(t *types.Named) {
 	}
 }
 
-func TestTheGoAPIKeepsWhatEachReleaseHadAndNamesAllItsTypes(t *testing.T) {
+// documented returns the lines about the names that documented.txt lists.
+func (a goAPI) documented(t *testing.T) []string {
+	found := map[string]bool{}
+	for pattern := range strings.Lines(read(t, "documented.txt")) {
+		if pattern = strings.TrimSpace(pattern); pattern == "" || pattern[0] == '#' {
+			continue
+		}
+		about, matched := regexp.MustCompile(`^\w+ \*?(`+pattern+`) `), false
+		for line := range a.lines {
+			if about.MatchString(line) {
+				found[line], matched = true, true
+			}
+		}
+		assert.True(t, matched, "documented.txt lists %s, which matches no exported name", pattern)
+	}
+	return slices.Sorted(maps.Keys(found))
+}
+
+func TestTheGoAPIKeepsWhatEachReleaseDocumentedAndNamesAllItsTypes(t *testing.T) {
 	testenv.Slow(t)
 	t.Parallel()
 	api := readGoAPI(t)
+	documented := api.documented(t)
 	if *release != "" {
 		dir := filepath.Join("testdata", *release)
 		require.NoError(t, os.MkdirAll(dir, 0o755))
-		require.NoError(t, os.WriteFile(filepath.Join(dir, "api.txt"), []byte(strings.Join(slices.Sorted(maps.Keys(api.lines)), "\n")+"\n"), 0o644))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "api.txt"), []byte(strings.Join(documented, "\n")+"\n"), 0o644))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "openapi.json"), []byte(read(t, document)), 0o644))
 	}
 	released, err := filepath.Glob("testdata/*/api.txt")
