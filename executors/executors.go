@@ -19,8 +19,8 @@ import (
 )
 
 // Register gives an engine the shop's executors.
-func Register(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion.Service, sales *orders.Service, h *holds.Service) {
-	x := executors{db, tasks, promotions, sales, h}
+func Register(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion.Service, o *orders.Service, h *holds.Service) {
+	x := executors{db, tasks, promotions, o, h}
 
 	// An order waits for the batch that is opening its campaign. Larger batches, or more at once, end a burst no sooner on two cores.
 	tasks.Register(promotion.OpenExecutor, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.open, Batch: 250, Workers: 2, Retry: forever})
@@ -48,7 +48,7 @@ type executors struct {
 	db         *database.DB
 	tasks      *trigger.TimeTrigger
 	promotions *promotion.Service
-	sales      *orders.Service
+	orders     *orders.Service
 	holds      *holds.Service
 }
 

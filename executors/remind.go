@@ -20,14 +20,14 @@ func (x executors) remind(tx *gorm.DB, tasks []trigger.Task) error {
 
 // remindTeam fires ahead of forming teams' own deadlines.
 func (x executors) remindTeam(tx *gorm.DB, tasks []trigger.Task) error {
-	return x.sales.Remind(tx, origins(tasks))
+	return x.orders.Remind(tx, origins(tasks))
 }
 
 // remindTeams fires ahead of campaigns' ends, and again for as long as one has more teams.
 func (x executors) remindTeams(tx *gorm.DB, tasks []trigger.Task) error {
 	var unfinished []trigger.Task
 	for _, task := range tasks {
-		last, err := x.sales.RemindAll(tx, id(task.Key), id(string(task.Params)), events.Firing(task))
+		last, err := x.orders.RemindAll(tx, id(task.Key), id(string(task.Params)), events.Firing(task))
 		if err != nil {
 			return err
 		}

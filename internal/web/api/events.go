@@ -37,10 +37,10 @@ func (s *server) listEvents(ctx context.Context, in *struct {
 	}
 	type filter = events.Filter
 	asked := []filter{{Subject: events.Subject{MerchantID: caller(ctx).MerchantID}, Types: in.Type}}
-	asked = either(asked, in.PromotionID, func(f *filter) *int64 { return &f.PromotionID })
-	asked = either(asked, in.TeamID, func(f *filter) *int64 { return &f.TeamID })
-	asked = either(asked, in.OrderNo, func(f *filter) *string { return &f.OrderNo })
-	asked = either(asked, in.PlatformSaleID, func(f *filter) *int64 { return &f.PlatformSaleID })
+	asked = perValue(asked, in.PromotionID, func(f *filter) *int64 { return &f.PromotionID })
+	asked = perValue(asked, in.TeamID, func(f *filter) *int64 { return &f.TeamID })
+	asked = perValue(asked, in.OrderNo, func(f *filter) *string { return &f.OrderNo })
+	asked = perValue(asked, in.PlatformSaleID, func(f *filter) *int64 { return &f.PlatformSaleID })
 
 	// The feed's end comes first: whatever is not found after that has no event before it.
 	db := s.DB.WithContext(ctx)

@@ -50,16 +50,16 @@ func (s *server) placeOrder(ctx context.Context, in *struct{ Body orders.Checkou
 
 // OrderFilter is the query that selects orders.
 type OrderFilter struct {
-	SalesFilter
+	SharedFilter
 	TeamID []int64              `query:"team_id,explode" minimum:"1"`
 	Status []orders.OrderStatus `query:"status,explode" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
 }
 
 func (q OrderFilter) filters() ([]orders.OrderFilter, error) {
 	type filter = orders.OrderFilter
-	all, err := salesFilters(q.SalesFilter, filter{}, func(f *filter) *orders.Filter { return &f.Filter })
-	all = either(all, q.TeamID, func(f *filter) *int64 { return &f.TeamID })
-	return either(all, q.Status, func(f *filter) *orders.OrderStatus { return &f.Status }), err
+	all, err := sharedFilters(q.SharedFilter, filter{}, func(f *filter) *orders.Filter { return &f.Filter })
+	all = perValue(all, q.TeamID, func(f *filter) *int64 { return &f.TeamID })
+	return perValue(all, q.Status, func(f *filter) *orders.OrderStatus { return &f.Status }), err
 }
 
 func (s *server) listOrders(ctx context.Context, in *struct {
@@ -78,10 +78,10 @@ func (s *server) listOrders(ctx context.Context, in *struct {
 
 func (s *server) exportOrders(ctx context.Context, in *struct {
 	OrderFilter
-	SalesFile
+	ExportFile
 }) (*huma.StreamResponse, error) {
 	filters, err := in.filters()
-	return s.exportSales(ctx, "orders", in.SalesFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Orders(ctx, w, filters...) }), err
+	return s.exportList(ctx, "orders", in.ExportFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Orders(ctx, w, filters...) }), err
 }
 
 type orderEdit struct {

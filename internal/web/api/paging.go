@@ -49,8 +49,9 @@ func listed[T any](p Paging, id func(T) int64, read func(database.Page) ([]T, er
 	return pageOf(items, p.Limit, func(item T) string { return strconv.FormatInt(id(item), 10) }), err
 }
 
-// either returns the filters that give each of some a field's each value. With no values, they stay as they are.
-func either[F any, V cmp.Ordered](filters []F, values []V, field func(*F) *V) (all []F) {
+// perValue returns a copy of every filter for each of the values, with the field set to that value.
+// With no values, it returns the filters as they are.
+func perValue[F any, V cmp.Ordered](filters []F, values []V, field func(*F) *V) (all []F) {
 	for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {
 		for _, f := range filters {
 			*field(&f) = value

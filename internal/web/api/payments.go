@@ -17,7 +17,6 @@ func (s *server) paymentRoutes() {
 	handle(s, route{pattern: "GET /payments", summary: "List payments, with an item for each of their orders", roles: everyone}, s.listPayments)
 	register(s, exportRoute("payments"), s.exportPayments)
 	handle(s, route{pattern: "GET /ledger", summary: "Say where the money is that was received in some time", roles: everyone}, s.readLedger)
-	s.holdRoutes()
 }
 
 func (s *server) payOrder(ctx context.Context, in *struct {
@@ -45,14 +44,14 @@ func (s *server) countPaid(err error, receipts ...orders.Receipt) error {
 
 // PaymentFilter is the query that selects payments.
 type PaymentFilter struct {
-	SalesFilter
+	SharedFilter
 	State []orders.PaymentState `query:"state,explode" enum:"held,earned" doc:"Only those that paid for an order which is now PAID, or CONFIRMED."`
 }
 
 func (q PaymentFilter) filters() ([]orders.PaymentFilter, error) {
 	type filter = orders.PaymentFilter
-	all, err := salesFilters(q.SalesFilter, filter{}, func(f *filter) *orders.Filter { return &f.Filter })
-	return either(all, q.State, func(f *filter) *orders.PaymentState { return &f.State }), err
+	all, err := sharedFilters(q.SharedFilter, filter{}, func(f *filter) *orders.Filter { return &f.Filter })
+	return perValue(all, q.State, func(f *filter) *orders.PaymentState { return &f.State }), err
 }
 
 func (s *server) listPayments(ctx context.Context, in *struct {
@@ -70,10 +69,10 @@ func (s *server) listPayments(ctx context.Context, in *struct {
 
 func (s *server) exportPayments(ctx context.Context, in *struct {
 	PaymentFilter
-	SalesFile
+	ExportFile
 }) (*huma.StreamResponse, error) {
 	filters, err := in.filters()
-	return s.exportSales(ctx, "payments", in.SalesFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Payments(ctx, w, filters...) }), err
+	return s.exportList(ctx, "payments", in.ExportFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Payments(ctx, w, filters...) }), err
 }
 
 func (s *server) readLedger(ctx context.Context, in *struct {

@@ -67,8 +67,8 @@ func (s *server) listSales(ctx context.Context, in *struct {
 	Enrolling bool             `query:"enrolling" doc:"Only those that a merchant can enrol in now."`
 }) (list[countedSale], error) {
 	type filter = promotion.SaleFilter
-	filters := either([]filter{{Enrolling: in.Enrolling}}, in.Kind, func(f *filter) *promotion.Kind { return &f.Kind })
-	filters = either(filters, in.SeriesID, func(f *filter) *int64 { return &f.SeriesID })
+	filters := perValue([]filter{{Enrolling: in.Enrolling}}, in.Kind, func(f *filter) *promotion.Kind { return &f.Kind })
+	filters = perValue(filters, in.SeriesID, func(f *filter) *int64 { return &f.SeriesID })
 	found, err := listedAny(in.Paging, filters, func(sale promotion.PlatformSale) int64 { return sale.ID }, func(f filter, page database.Page) ([]promotion.PlatformSale, error) {
 		return s.Promotions.ListSales(s.DB.WithContext(ctx), f, page)
 	})

@@ -73,15 +73,15 @@ type PromotionFilter struct {
 func (q PromotionFilter) filters() []promotion.Filter {
 	type filter = promotion.Filter
 	all := []filter{{From: q.From.Time, To: q.To.Time, StartsFrom: q.StartsFrom.Time, StartsTo: q.StartsTo.Time}}
-	all = either(all, q.Status, func(f *filter) *string { return &f.Status })
-	all = either(all, q.OptionStatus, func(f *filter) *string { return &f.OptionStatus })
-	all = either(all, q.MerchantID, func(f *filter) *string { return &f.MerchantID })
-	all = either(all, q.SKU, func(f *filter) *string { return &f.SKU })
-	all = either(all, q.Q, func(f *filter) *string { return &f.NameHas })
-	all = either(all, q.Kind, func(f *filter) *promotion.Kind { return &f.Kind })
-	all = either(all, q.Review, func(f *filter) *promotion.Review { return &f.Review })
-	all = either(all, q.PlatformSaleID, func(f *filter) *int64 { return &f.PlatformSaleID })
-	return either(all, q.SeriesID, func(f *filter) *int64 { return &f.SeriesID })
+	all = perValue(all, q.Status, func(f *filter) *string { return &f.Status })
+	all = perValue(all, q.OptionStatus, func(f *filter) *string { return &f.OptionStatus })
+	all = perValue(all, q.MerchantID, func(f *filter) *string { return &f.MerchantID })
+	all = perValue(all, q.SKU, func(f *filter) *string { return &f.SKU })
+	all = perValue(all, q.Q, func(f *filter) *string { return &f.NameHas })
+	all = perValue(all, q.Kind, func(f *filter) *promotion.Kind { return &f.Kind })
+	all = perValue(all, q.Review, func(f *filter) *promotion.Review { return &f.Review })
+	all = perValue(all, q.PlatformSaleID, func(f *filter) *int64 { return &f.PlatformSaleID })
+	return perValue(all, q.SeriesID, func(f *filter) *int64 { return &f.SeriesID })
 }
 
 func (s *server) listPromotions(ctx context.Context, in *struct {

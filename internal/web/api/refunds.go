@@ -36,7 +36,7 @@ func (s *server) refundRoutes() {
 
 // RefundFilter is the query that selects refunds.
 type RefundFilter struct {
-	SalesFilter
+	SharedFilter
 	Status       []orders.RefundStatus `query:"status,explode" enum:"PENDING,SUCCEEDED,FAILED"`
 	ReceivedFrom timeParam             `query:"received_from" doc:"Its payment was received at or after this time, as the ledger counts it."`
 	ReceivedTo   timeParam             `query:"received_to" doc:"The same, before this time."`
@@ -45,8 +45,8 @@ type RefundFilter struct {
 func (q RefundFilter) filters() ([]orders.RefundFilter, error) {
 	type filter = orders.RefundFilter
 	received, backwards := period("received_", q.ReceivedFrom, q.ReceivedTo)
-	all, err := salesFilters(q.SalesFilter, filter{Received: received}, func(f *filter) *orders.Filter { return &f.Filter })
-	return either(all, q.Status, func(f *filter) *orders.RefundStatus { return &f.Status }), cmp.Or(err, backwards)
+	all, err := sharedFilters(q.SharedFilter, filter{Received: received}, func(f *filter) *orders.Filter { return &f.Filter })
+	return perValue(all, q.Status, func(f *filter) *orders.RefundStatus { return &f.Status }), cmp.Or(err, backwards)
 }
 
 func (s *server) listRefunds(ctx context.Context, in *struct {
@@ -65,10 +65,10 @@ func (s *server) listRefunds(ctx context.Context, in *struct {
 
 func (s *server) exportRefunds(ctx context.Context, in *struct {
 	RefundFilter
-	SalesFile
+	ExportFile
 }) (*huma.StreamResponse, error) {
 	filters, err := in.filters()
-	return s.exportSales(ctx, "refunds", in.SalesFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Refunds(ctx, w, filters...) }), err
+	return s.exportList(ctx, "refunds", in.ExportFile, in.Newest, func(e money.Export, w io.Writer) error { return e.Refunds(ctx, w, filters...) }), err
 }
 
 func (s *server) reportRefund(ctx context.Context, in *struct {

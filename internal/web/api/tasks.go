@@ -51,8 +51,8 @@ func (s *server) listTasks(ctx context.Context, in *struct {
 	State    []trigger.State `query:"state,explode" enum:"SCHEDULED,RUNNING,DONE,CANCELLED,DEAD"`
 	Overdue  bool            `query:"overdue" doc:"Only those that still wait although their time has come."`
 }) (list[events.Task], error) {
-	filters := either([]trigger.Filter{{Overdue: in.Overdue}}, in.Executor, func(f *trigger.Filter) *string { return &f.Executor })
-	filters = either(filters, in.State, func(f *trigger.Filter) *trigger.State { return &f.State })
+	filters := perValue([]trigger.Filter{{Overdue: in.Overdue}}, in.Executor, func(f *trigger.Filter) *string { return &f.Executor })
+	filters = perValue(filters, in.State, func(f *trigger.Filter) *trigger.State { return &f.State })
 	return listedAny(in.Paging, filters, func(t events.Task) int64 { return t.ID }, func(f trigger.Filter, page database.Page) ([]events.Task, error) {
 		f.AfterID, f.Limit = page.After, page.Limit
 		return s.Tasks.List(ctx, caller(ctx).Grant, f)

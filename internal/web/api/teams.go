@@ -48,9 +48,9 @@ func (s *server) listTeams(ctx context.Context, in *struct {
 	if in.Joinable != "" {
 		filters[0].Joinable = new(in.Joinable == "true")
 	}
-	filters = either(filters, in.PromotionID, func(f *filter) *int64 { return &f.PromotionID })
-	filters = either(filters, in.Status, func(f *filter) *orders.TeamStatus { return &f.Status })
-	filters = either(filters, in.BuyerID, func(f *filter) *string { return &f.BuyerID })
+	filters = perValue(filters, in.PromotionID, func(f *filter) *int64 { return &f.PromotionID })
+	filters = perValue(filters, in.Status, func(f *filter) *orders.TeamStatus { return &f.Status })
+	filters = perValue(filters, in.BuyerID, func(f *filter) *string { return &f.BuyerID })
 	teams, err := s.Orders.AnyTeams(ctx, actor(ctx, ""), filters, database.Page{After: after, Limit: in.Limit + 1})
 	return pageOf(teams, in.Limit, func(t orders.Team) string {
 		if in.Sort == "" {

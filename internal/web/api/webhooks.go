@@ -70,7 +70,7 @@ func (s *server) listDeliveries(ctx context.Context, in *struct {
 	Paging
 	Status []webhook.Status `query:"status,explode" enum:"PENDING,RETRYING,SUCCEEDED,FAILED"`
 }) (list[webhook.Delivery], error) {
-	statuses := either([]webhook.Status{""}, in.Status, func(status *webhook.Status) *webhook.Status { return status })
+	statuses := perValue([]webhook.Status{""}, in.Status, func(status *webhook.Status) *webhook.Status { return status })
 	return listedAny(in.Paging, statuses, func(d webhook.Delivery) int64 { return d.ID }, func(status webhook.Status, page database.Page) ([]webhook.Delivery, error) {
 		return s.Webhooks.Deliveries(ctx, in.ID, status, page)
 	})

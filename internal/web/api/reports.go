@@ -13,7 +13,7 @@ import (
 	"github.com/pintuan/pintuan/internal/web/limits"
 )
 
-func (s *server) saleRoutes() {
+func (s *server) reportRoutes() {
 	handle(s, route{pattern: "GET /promotions/{id}/stats", summary: "Say how a campaign has sold", roles: everyone},
 		func(ctx context.Context, in *ByID) (orders.Stats, error) {
 			return s.Orders.Stats(ctx, actor(ctx, ""), in.ID)
@@ -28,10 +28,6 @@ func (s *server) saleRoutes() {
 		func(ctx context.Context, in *struct{ Body orders.Lookup }) (orders.Offers, error) {
 			return s.Orders.LookUp(ctx, actor(ctx, ""), in.Body)
 		})
-	s.orderRoutes()
-	s.teamRoutes()
-	s.paymentRoutes()
-	s.refundRoutes()
 }
 
 // During is the query that bounds the time of orders, payments or refunds.
@@ -48,8 +44,8 @@ func period(prefix string, from, to timeParam) (orders.Period, error) {
 	return orders.Period{From: from.Time, To: to.Time}, nil
 }
 
-// SalesFilter is the query that selects orders, payments or refunds.
-type SalesFilter struct {
+// SharedFilter is the query that selects orders, payments or refunds.
+type SharedFilter struct {
 	During
 	MerchantID  []string `query:"merchant_id,explode" maxLength:"128"`
 	PromotionID []int64  `query:"promotion_id,explode" minimum:"1"`
@@ -60,19 +56,19 @@ type SalesFilter struct {
 	Newest      bool     `query:"newest" doc:"Newest first."`
 }
 
-// salesFilters returns the filters of one of the three lists, whose shared part shared leads to.
-func salesFilters[F any](q SalesFilter, first F, shared func(*F) *orders.Filter) (all []F, err error) {
+// sharedFilters returns the filters of one of the three lists, whose shared part shared leads to.
+func sharedFilters[F any](q SharedFilter, first F, shared func(*F) *orders.Filter) (all []F, err error) {
 	shared(&first).Period, err = period("", q.From, q.To)
-	all = either([]F{first}, q.MerchantID, func(f *F) *string { return &shared(f).MerchantID })
-	all = either(all, q.PromotionID, func(f *F) *int64 { return &shared(f).PromotionID })
-	all = either(all, q.BuyerID, func(f *F) *string { return &shared(f).BuyerID })
-	all = either(all, q.OrderNo, func(f *F) *string { return &shared(f).OrderNo })
-	all = either(all, q.PaymentID, func(f *F) *string { return &shared(f).PaymentID })
-	return either(all, q.Currency, func(f *F) *string { return &shared(f).Currency }), err
+	all = perValue([]F{first}, q.MerchantID, func(f *F) *string { return &shared(f).MerchantID })
+	all = perValue(all, q.PromotionID, func(f *F) *int64 { return &shared(f).PromotionID })
+	all = perValue(all, q.BuyerID, func(f *F) *string { return &shared(f).BuyerID })
+	all = perValue(all, q.OrderNo, func(f *F) *string { return &shared(f).OrderNo })
+	all = perValue(all, q.PaymentID, func(f *F) *string { return &shared(f).PaymentID })
+	return perValue(all, q.Currency, func(f *F) *string { return &shared(f).Currency }), err
 }
 
-// SalesFile is the query of an export of them.
-type SalesFile struct {
+// ExportFile is the query of an export of them.
+type ExportFile struct {
 	SheetFile
 	TimeZone string `query:"time_zone" maxLength:"64" doc:"An IANA name, for the times. The default is UTC."`
 }
@@ -81,8 +77,8 @@ func exportRoute(name string) route {
 	return route{pattern: "GET /exports/" + name, summary: "Download " + name + " as a sheet", roles: everyone, work: limits.Sheet}
 }
 
-// exportSales answers an [exportRoute].
-func (s *server) exportSales(ctx context.Context, name string, file SalesFile, newest bool, write func(money.Export, io.Writer) error) *huma.StreamResponse {
+// exportList answers an [exportRoute].
+func (s *server) exportList(ctx context.Context, name string, file ExportFile, newest bool, write func(money.Export, io.Writer) error) *huma.StreamResponse {
 	e := money.Export{Service: s.Orders, By: actor(ctx, ""), Format: file.Format, Lang: file.Lang, TimeZone: file.TimeZone, Newest: newest}
 	return download(name, file.Format, func(w io.Writer) error { return write(e, w) })
 }

@@ -15,24 +15,24 @@ import (
 
 // timeOut fires when the grace of unpaid orders ends.
 func (x executors) timeOut(tx *gorm.DB, tasks []trigger.Task) error {
-	return x.sales.TimeOut(tx, origins(tasks))
+	return x.orders.TimeOut(tx, origins(tasks))
 }
 
 // expire fires at forming teams' own deadlines, and when teams have waited for a grace or a hold.
 func (x executors) expire(tx *gorm.DB, tasks []trigger.Task) error {
-	return x.sales.Expire(tx, origins(tasks))
+	return x.orders.Expire(tx, origins(tasks))
 }
 
 // settle fires when a campaign that has had orders turns final. It runs under a
 // lease, as it takes many transactions; each finishes its teams exactly once.
 func (x executors) settle(ctx context.Context, task trigger.Task) error {
-	return x.sales.Settle(ctx, id(task.Key), events.Firing(task))
+	return x.orders.Settle(ctx, id(task.Key), events.Firing(task))
 }
 
 // cancelUnpaid fires when a campaign that has had orders is rejected, and again for as long as there are more.
 func (x executors) cancelUnpaid(tx *gorm.DB, tasks []trigger.Task) error {
 	task := tasks[0] // of a batch of one
-	again, err := x.sales.CancelUnpaid(tx, id(task.Key), events.Firing(task))
+	again, err := x.orders.CancelUnpaid(tx, id(task.Key), events.Firing(task))
 	if err != nil || again == 0 {
 		return err
 	}
