@@ -1,10 +1,12 @@
 # Prometheus rules for nodes that are scraped as the job "pintuan".
-# Every node reports the same for what it reads from the database, hence max and not sum.
-# A node that cannot read such a gauge leaves it out. last_over_time keeps a short outage from ending the alert, or restarting its wait.
+#
+# Some gauges are read from the database, so every node reports the same value. The rules take their max, not their sum.
+# A node leaves such a gauge out while it cannot read the database. The rules use last_over_time,
+# so that a short outage neither ends an alert nor restarts its "for" period.
 groups:
   - name: pintuan
     rules:
-      # A node that service discovery has dropped has no "up" at all, so the next rule cannot see it.
+      # If service discovery drops a node, the node has no "up" series, so PintuanNodeCannotSell cannot fire for it.
       - alert: PintuanNoNodes
         expr: absent(up{job="pintuan"} == 1) and absent(pintuan_database_up)
         for: 1m
@@ -26,7 +28,7 @@ groups:
         annotations:
           summary: A campaign is not opening or closing. Look for a long transaction, and at the task's error.
 
-      # The second condition keeps one failure on a quiet night from paging.
+      # The second condition keeps a single failure on a quiet night from paging anyone.
       - alert: PintuanRequestsFailing
         expr: |
           sum(rate(pintuan_http_requests_total{status=~"5..", route!~"GET /(healthz|readyz|metrics)"}[5m]))
@@ -73,7 +75,8 @@ groups:
         annotations:
           summary: A webhook has failed at some or all types of event for over a minute, and has not recovered. If it is the shop's, orders may not ship. Look at the console's Webhooks.
 
-      # Retries soon come hours apart. The second condition holds between them, and also sees one event that is always refused.
+      # Later retries come hours apart, and the first condition sees no failures between them. The second condition
+      # keeps the alert firing meanwhile. It also catches a single event that the receiver always refuses.
       - alert: PintuanWebhooksFailing
         expr: |
           sum(rate(pintuan_webhook_attempts_total{status!="succeeded"}[10m])) / sum(rate(pintuan_webhook_attempts_total[10m])) > 0.25
@@ -110,7 +113,7 @@ groups:
         annotations:
           summary: The sweep runs over 10% of tasks. Two installations may share a namespace, or the nodes cannot keep up.
 
-      # The second condition sees the repairs that a new node made before its first scrape.
+      # increase() misses the repairs that a new node made before its first scrape. The second condition catches those.
       - alert: PintuanReconcilerRepaired
         expr: |
           increase(pintuan_reconciler_repairs_total[1h]) > 0
