@@ -17,7 +17,7 @@ type backupCmd struct {
 // Run takes a database of any release, since an upgrade begins with a backup.
 func (c backupCmd) Run(ctx context.Context, cfg config.Config) error {
 	if cfg.MySQLDSN != "" {
-		return errors.New(`backup copies only SQLite, and PINTUAN_MYSQL_DSN is set: use mysqldump, as under "Backup" in docs/operations.md`)
+		return errors.New(`backup copies only SQLite, and PINTUAN_MYSQL_DSN is set: use mysqldump, as docs/backup.md shows`)
 	}
 	db, err := app.OpenExisting(ctx, cfg)
 	if err != nil {

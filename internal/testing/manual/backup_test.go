@@ -29,10 +29,10 @@ func read(t *testing.T, path string) string {
 	return string(content)
 }
 
-// documented returns the block of code in docs/operations.md that has a text.
+// documented returns the block of code in docs/operations.md or docs/backup.md that has a text.
 func documented(t *testing.T, text string) string {
 	t.Helper()
-	for _, block := range regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindAllStringSubmatch(read(t, "docs/operations.md"), -1) {
+	for _, block := range regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindAllStringSubmatch(read(t, "docs/operations.md")+read(t, "docs/backup.md"), -1) {
 		if strings.Contains(block[1], text) {
 			return block[1]
 		}

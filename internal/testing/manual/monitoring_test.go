@@ -159,6 +159,6 @@ func TestTheRulesAndTheDashboardAskOnlyForWhatANodeExposes(t *testing.T) {
 		}
 	}
 	for name := range exposed {
-		assert.Contains(t, read(t, "docs/operations.md"), "`"+regexp.MustCompile(`^pintuan_|_(bucket|sum|count)$`).ReplaceAllString(name, "")+"`")
+		assert.Contains(t, read(t, "docs/monitoring.md"), "`"+regexp.MustCompile(`^pintuan_|_(bucket|sum|count)$`).ReplaceAllString(name, "")+"`")
 	}
 }
