@@ -18,7 +18,7 @@ import (
 
 func TestNodesThatStartTogetherMigrateOnceAndMakeOneAdminKey(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		nodes := newSite(t, store).with(settings{"ADMIN_KEY": ""}).cluster()
+		nodes := emptySite(t, store).with(settings{"ADMIN_KEY": ""}).cluster()
 		shown := func(pattern string) (secrets []string) {
 			for _, n := range nodes {
 				testenv.Until(t, "the node has said how to get in", func() bool { return n.printed(`(user create|user admin)`) != "" })
@@ -42,9 +42,10 @@ func TestNodesThatStartTogetherMigrateOnceAndMakeOneAdminKey(t *testing.T) {
 
 func TestThreeNodesOpenABurstOnceWhileCreatesGoOn(t *testing.T) {
 	eachTimer(t, func(t *testing.T, s site) {
-		nodes, due := s.cluster(), in(5*time.Second)
-		importCampaigns(nodes[0].Client, slices.Repeat([]instant.Time{due}, 1000))
-		time.Sleep(time.Until(due.Std()) - 100*time.Millisecond)
+		due := in(4 * time.Second)
+		db, middle, release := s.stalledBurst(slices.Repeat([]instant.Time{due}, 1000))
+		nodes := s.cluster()
+		opener(t, db, middle)
 		const each = 40
 		var creating sync.WaitGroup
 		for _, n := range nodes {
@@ -54,8 +55,9 @@ func TestThreeNodesOpenABurstOnceWhileCreatesGoOn(t *testing.T) {
 				}
 			})
 		}
+		release()
 		creating.Wait()
-		allOpenOnce(t, s.store.Open(t), 1000+len(nodes)*each)
+		allOpenOnce(t, db, 1000+len(nodes)*each)
 		s.sound()
 	})
 }

@@ -50,7 +50,7 @@ func TestVersionTellsTheBuild(t *testing.T) {
 
 func TestOnlyServeAndMigrateCreateOrMigrateTheDatabase(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		s := newSite(t, store)
+		s := emptySite(t, store)
 		allSay := func(pattern string) {
 			for _, command := range []string{"check", "key list", "key create --name x --role ops", "user create --name x --role ops", "import xxl-job --from x"} {
 				require.Regexp(t, pattern, s.run(strings.Fields(command)...).fails(), command)
@@ -90,7 +90,7 @@ func requirePrivate(t *testing.T, pattern string, count int) (files []string) {
 
 func TestOnlyItsOwnerCanReadTheSQLiteDatabase(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testenv.SQLite(t))
+	s := emptySite(t, testenv.SQLite(t))
 	n := s.serve()
 	files := requirePrivate(t, s.store.SQLitePath+"*", 3)
 	n.kill() // which leaves the side files
@@ -103,7 +103,7 @@ func TestOnlyItsOwnerCanReadTheSQLiteDatabase(t *testing.T) {
 
 func TestBackupCopiesALiveSQLiteDatabaseToANewPrivateFile(t *testing.T) {
 	t.Parallel()
-	s, file := newSite(t, testenv.SQLite(t)), filepath.Join(t.TempDir(), "it's a copy.db")
+	s, file := emptySite(t, testenv.SQLite(t)), filepath.Join(t.TempDir(), "it's a copy.db")
 	require.Contains(t, s.run("backup", file).fails(), "there is no database at")
 	require.Contains(t, s.with(settings{"MYSQL_DSN": "root@tcp(127.0.0.1:1)/shop"}).run("backup", file).fails(), "mysqldump")
 
@@ -153,7 +153,7 @@ func TestCheckNeedsOnlyAnAccountThatReads(t *testing.T) {
 
 func TestCheckNamesEachBreach(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		s := newSite(t, store)
+		s := emptySite(t, store)
 		for range 2 {
 			require.Equal(t, "The database is up to date.", s.run("migrate").succeeds())
 			s.sound()
@@ -186,7 +186,7 @@ func TestAKeyFromTheCommandLineWorksUntilItIsRevoked(t *testing.T) {
 
 func TestABadSettingStopsTheStartWithItsNameAndWithoutItsValue(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testenv.SQLite(t))
+	s := emptySite(t, testenv.SQLite(t))
 	for name, value := range map[string]string{
 		"LISTEN": "hunter2", "MYSQL_DSN": "root:hunter2", "RABBITMQ_URL": "hunter2", "REDIS_URL": "hunter2", "NAMESPACE": "hunter2 *",
 		"SWEEP_INTERVAL": "hunter2", "RETENTION": "hunter2", "ADMIN_KEY": "hunter2", "MYSQL_DNS": "hunter2",

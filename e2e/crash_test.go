@@ -47,6 +47,15 @@ func stall(t *testing.T, db *database.DB, condition string) (release func()) {
 	}
 }
 
+// stalledBurst imports a campaign for each of the starts. The opening of the 700th, whose id it returns, is stalled until release.
+func (s site) stalledBurst(starts []instant.Time) (db *database.DB, middle int64, release func()) {
+	// This clock stands still before the first start, so a slow import cannot open the campaigns itself.
+	setUp := apptest.Wire(s.t, s.store, trigger.Options{Now: triggertest.NewClock(starts[0].Std().Add(-time.Second)).Now})
+	importCampaigns(setUp.Client, starts)
+	db, middle = setUp.DB, setUp.ID(700)
+	return db, middle, stall(s.t, db, fmt.Sprint("NEW.type = 'promotion.opened' AND NEW.promotion_id = ", middle))
+}
+
 // opener waits until a node has claimed a campaign's open task, committed or not, and returns its name.
 func opener(t *testing.T, db *database.DB, campaign int64) (name string) {
 	t.Helper()
@@ -69,15 +78,12 @@ func killNamed(nodes []*node, name string) (survivor *node) {
 
 func TestTheOthersFinishABurstWhoseNodeIsKilled(t *testing.T) {
 	eachTimer(t, func(t *testing.T, s site) {
-		// By a clock that stands still, the import cannot be so slow that it opens them itself.
-		setUp := apptest.Wire(t, s.store, trigger.Options{Now: triggertest.NewClock(time.Now()).Now})
-		due, db, middle := in(8*time.Second), setUp.DB, setUp.ID(700)
+		due := in(4 * time.Second)
 		starts := slices.Repeat([]instant.Time{due}, 1000)
 		for i := range instant.Time(100) { // these are the wake-ups that nodes hold at the kill
 			starts = append(starts, due+i*25)
 		}
-		importCampaigns(setUp.Client, starts)
-		release := stall(t, db, fmt.Sprint("NEW.type = 'promotion.opened' AND NEW.promotion_id = ", middle))
+		db, middle, release := s.stalledBurst(starts)
 		nodes := s.cluster()
 
 		survivor := killNamed(nodes, opener(t, db, middle))

@@ -31,7 +31,7 @@ func (n *node) unavailable(until instant.Time) {
 
 func TestANodeWaitsForADatabaseThatIsAwayAtItsStart(t *testing.T) {
 	t.Parallel()
-	s, proxy := newSite(t, testenv.MySQL(t)).proxied()
+	s, proxy := emptySite(t, testenv.MySQL(t)).proxied()
 	proxy.Set(testenv.Cut)
 	n := listening(s.run("serve"))
 	listening(s.run("serve")).stop()

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,16 +24,13 @@ type programs string
 func (programs) Kill() {}
 
 var built = testenv.Shared(func(dir string) (programs, error) {
-	commands := []string{"../cmd/pintuan", "../internal/testing/stack"}
+	commands := []string{"cmd/pintuan", "internal/testing/stack"}
 	for _, folder := range commands {
-		if _, err := os.ReadDir(folder); err != nil { // which has go test forget its cached result when they change
+		if _, err := os.ReadDir("../" + folder); err != nil { // so that go test forgets its cached result when they change
 			return "", err
 		}
 	}
-	if said, err := exec.Command("go", append([]string{"build", "-race", "-o", dir}, commands...)...).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, said)
-	}
-	return programs(dir), nil
+	return programs(dir), testenv.BuildIn(dir, commands...)
 })
 
 // settings are variables, by name without PINTUAN_.

@@ -28,7 +28,11 @@ type site struct {
 	settings settings
 }
 
-func newSite(t *testing.T, store testenv.Store) site {
+// newSite returns a site whose database has been migrated.
+func newSite(t *testing.T, store testenv.Store) site { return emptySite(t, store.Fill(t)) }
+
+// emptySite returns a site whose database is left as it is.
+func emptySite(t *testing.T, store testenv.Store) site {
 	return site{t, store, settings{
 		"LISTEN": "127.0.0.1:0", "ADMIN_KEY": apptest.AdminKey, "NAMESPACE": testenv.Namespace(),
 		"MYSQL_DSN": store.MySQLDSN, "SQLITE_PATH": store.SQLitePath,

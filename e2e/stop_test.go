@@ -13,16 +13,6 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// stopsInTime sends SIGTERM, and requires an exit before a supervisor that is
-// set up as the manual says would kill the process.
-func (n *node) stopsInTime() (code int) {
-	n.t.Helper()
-	began := time.Now()
-	code = n.signal(syscall.SIGTERM).wait()
-	require.Less(n.t, time.Since(began), 15*time.Second)
-	return code
-}
-
 func TestAStopFinishesTheRequestsAndTasksInHand(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, testenv.MySQL(t))
@@ -59,7 +49,7 @@ func TestAStopHandsOnATaskThatHangs(t *testing.T) {
 	calls := n.executor("mail", hangsOnce())
 	n.sendMail()
 	testenv.Receive(t, calls)
-	require.Zero(t, n.stopsInTime())
+	n.stop()
 	require.Zero(t, s.serve().mailSent().Failures)
 }
 
@@ -70,8 +60,8 @@ func TestAStopGivesUpOnACommitThatGetsNoAnswer(t *testing.T) {
 	n.Do("PUT /schedules/prune", `{"executor": "prune", "fixed_rate_seconds": 1}`).Is(http.StatusOK) // so that commits keep coming
 	testenv.Receive(t, proxy.SilenceAfter(testenv.Commit))
 	require.False(t, n.readiness().Ready)
-	require.Positive(t, n.stopsInTime())
-	require.Contains(t, n.log.String(), "gave up")
+	// The manual has a supervisor wait 15 s before it kills the process.
+	require.Contains(t, n.signal(syscall.SIGTERM).fails(), "gave up after 12s")
 }
 
 func TestASecondSignalStopsANodeAtOnce(t *testing.T) {

@@ -27,34 +27,38 @@ import (
 // The releases, by their commits.
 const firstRelease, lastRelease = "50151c6", "8c5c5a6"
 
-// buildWith runs a script that builds pintuan into the folder "$1".
-func buildWith(script string) func(testing.TB) programs {
+// buildRelease builds a release from the git history. The program is kept in .tools, since a release never changes.
+func buildRelease(commit string) func(testing.TB) programs {
 	return testenv.Shared(func(dir string) (programs, error) {
-		if said, err := exec.Command("sh", "-ec", script, "sh", dir).CombinedOutput(); err != nil {
-			return "", fmt.Errorf("%w\n%s", err, said)
+		kept, err := filepath.Abs(filepath.Join("..", ".tools", commit))
+		if err != nil {
+			return "", err
 		}
-		return programs(dir), nil
+		const script = `test ! -x "$3/pintuan" || exit 0
+			git cat-file -e "$2^{commit}" || { echo "this clone lacks the release $2; run: git fetch --unshallow"; exit 1; }
+			git -C .. archive "$2" | tar -x -C "$1"
+			GOFLAGS= go -C "$1" build -buildvcs=false -ldflags=-w -o "$3/pintuan" ./cmd/pintuan`
+		return programs(kept), shell(script, dir, commit, kept)
 	})
 }
 
-func buildCommit(commit string) func(testing.TB) programs {
-	build := buildWith(`git -C .. archive ` + commit + ` | tar -x -C "$1" && go -C "$1" build -buildvcs=false -o pintuan ./cmd/pintuan`)
-	return func(t testing.TB) programs {
-		if exec.Command("git", "cat-file", "-e", commit+"^{commit}").Run() != nil {
-			t.Skipf("THE UPGRADE IS NOT TESTED: git finds no commit %s to build that release from; run `git fetch --unshallow`, or test in a full clone", commit)
-		}
-		return build(t)
-	}
-}
-
-// The builds of other releases. The next one is the present code with one more migration.
+// The builds of other releases. The next release is the present code with one more migration.
 var (
-	firstBuild, lastBuild = buildCommit(firstRelease), buildCommit(lastRelease)
-	nextBuild             = buildWith(`cd ..
-		printf -- '-- +goose Up\nALTER TABLE orders ADD COLUMN gift BOOLEAN;\n' >"$1/next.sql"
-		printf '{"Replace": {"sql/mysql/09999_next.sql": "%s", "sql/sqlite/09999_next.sql": "%s"}}' "$1/next.sql" "$1/next.sql" >"$1/overlay.json"
-		go build -overlay "$1/overlay.json" -o "$1" ./cmd/pintuan`)
+	firstBuild, lastBuild = buildRelease(firstRelease), buildRelease(lastRelease)
+	nextBuild             = testenv.Shared(func(dir string) (programs, error) {
+		return programs(dir), shell(`cd ..
+			printf -- '-- +goose Up\nALTER TABLE orders ADD COLUMN gift BOOLEAN;\n' >"$1/next.sql"
+			printf '{"Replace": {"sql/mysql/09999_next.sql": "%s", "sql/sqlite/09999_next.sql": "%s"}}' "$1/next.sql" "$1/next.sql" >"$1/overlay.json"
+			go run -overlay "$1/overlay.json" -exec cp ./cmd/pintuan "$1/pintuan"`, dir)
+	})
 )
+
+func shell(script string, args ...string) error {
+	if said, err := exec.Command("sh", append([]string{"-ec", script, "sh"}, args...)...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, said)
+	}
+	return nil
+}
 
 // runOther starts a command of another release.
 func (s site) runOther(build func(testing.TB) programs, args ...string) *process {
@@ -100,7 +104,7 @@ func (n *node) webhook() (heard func(events.Event) bool) {
 
 func TestARunningNodeOfTheLastReleaseCannotWriteToAMigratedDatabase(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		s := newSite(t, store)
+		s := emptySite(t, store)
 		old, db := listening(s.runOther(lastBuild, "serve")).healthy(), s.unmigrated()
 		heard := old.webhook()
 		old.executor("tick", func(*http.Request) {})
@@ -165,9 +169,9 @@ func TestARunningNodeOfTheLastReleaseCannotWriteToAMigratedDatabase(t *testing.T
 	})
 }
 
-func TestNodesThatStartTogetherUpgradeTheDatabaseOfAStoppedRelease(t *testing.T) {
+func TestNodesThatStartTogetherUpgradeTheDatabaseOfTheLastRelease(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		s := newSite(t, store)
+		s := emptySite(t, store)
 		old := listening(s.runOther(lastBuild, "serve")).healthy()
 		unpaid := old.Place(apptest.Checkout(old.campaign(0), 0))
 		old.kill()
@@ -181,7 +185,7 @@ func TestNodesThatStartTogetherUpgradeTheDatabaseOfAStoppedRelease(t *testing.T)
 
 func TestNothingMigratesBesideARunningNodeOfTheFirstRelease(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		s := newSite(t, store)
+		s := emptySite(t, store)
 		if store.MySQLDSN != "" {
 			s = s.with(settings{"MYSQL_DSN": store.MySQLDSN + "?auto_increment_increment=1"}) // which that release needs
 		}
@@ -221,7 +225,7 @@ func TestTheNextReleasesMigrationPutsARunningNodeOutOfService(t *testing.T) {
 
 func TestAWaitForTheMigrationLockIsLoggedAndEnds(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testenv.MySQL(t))
+	s := emptySite(t, testenv.MySQL(t))
 	pool, err := s.unmigrated().DB.DB()
 	require.NoError(t, err)
 	holder, err := pool.Conn(t.Context())

@@ -5,15 +5,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pintuan/pintuan/internal/testing/servers"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 func TestAServerThatIsTooOldOrLocksDifferentlyIsRefusedAtTheStart(t *testing.T) {
 	t.Parallel()
-	server := testenv.PrivateMySQL(t)
-	if server.Exec(t.Context(), "DO @@aria_block_size") != nil {
-		t.Skip("only MariaDB can be told which version to report")
-	}
+	server := testenv.Own(t, servers.StartTestMariaDB) // MySQL cannot be told which version to report
 	require.NoError(t, server.Exec(t.Context(), "CREATE DATABASE shop"))
 	s := newSite(t, testenv.Store{MySQLDSN: server.DSN("shop")})
 	for _, version := range []string{"5.7.44", "8.0.16", "10.5.27-MariaDB"} {

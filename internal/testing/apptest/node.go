@@ -147,3 +147,6 @@ func (n *Node) IDs(text string) string {
 		return strconv.FormatInt(n.ID(nth), 10)
 	})
 }
+
+// Race runs a round of a race between two users of the node's database. See [testenv.Store.Race].
+func (n *Node) Race(round int, first, second func()) { n.store.Race(n.t, round, first, second) }

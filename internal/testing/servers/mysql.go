@@ -33,6 +33,11 @@ func StartTestMySQL(dir string) (*MySQL, error) {
 	return startMySQL("mysqld", "root", dir, forTests()...)
 }
 
+// StartTestMariaDB is [StartTestMySQL] for a test that needs MariaDB, whichever mysqld is first on PATH.
+func StartTestMariaDB(dir string) (*MySQL, error) {
+	return startMySQL("mariadbd", "root", dir, forTests()...)
+}
+
 func forTests(options ...string) []string {
 	return append([]string{fmt.Sprint("--auto-increment-increment=", IDStep), "--max-connections=2000",
 		"--innodb-flush-log-at-trx-commit=2", "--innodb-file-per-table=OFF", "--loose-debug-no-sync"}, options...)

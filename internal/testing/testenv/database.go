@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -15,20 +16,31 @@ import (
 
 var sharedMySQL = sharedByRun(servers.MySQLVariable, servers.StartTestMySQL, func(s servers.Server) *servers.MySQL { return &servers.MySQL{Server: s} })
 
-// Store is where an empty database is. One of its fields is set.
-type Store struct{ MySQLDSN, SQLitePath string }
+// Store says where a database is, by either MySQLDSN or SQLitePath. A new one is empty until [Store.Open] or [Store.Fill].
+type Store struct {
+	MySQLDSN, SQLitePath string
+
+	// fill copies in the migrated tables, if the database is still empty.
+	fill func() error
+	race *referee
+}
 
 // SQLite returns a new SQLite database.
-func SQLite(t testing.TB) Store { return Store{SQLitePath: filepath.Join(t.TempDir(), "pintuan.db")} }
+func SQLite(t testing.TB) Store {
+	path := filepath.Join(t.TempDir(), "pintuan.db")
+	return Store{SQLitePath: path, fill: sync.OnceValue(func() error { return fillSQLite(path) }), race: new(referee)}
+}
 
 // MySQL returns a new database on the shared server.
 func MySQL(t testing.TB) Store {
 	t.Helper()
-	server, name := sharedMySQL(t), "t"+strings.ToLower(rand.Text())
+	server, name := sharedMySQL(t), databaseName()
 	require.NoError(t, server.Exec(t.Context(), "CREATE DATABASE "+name))
 	t.Cleanup(func() { require.NoError(t, server.Exec(context.Background(), "DROP DATABASE "+name)) })
-	return Store{MySQLDSN: server.DSN(name)}
+	return Store{MySQLDSN: server.DSN(name), fill: sync.OnceValue(func() error { return fillMySQL(server, name) }), race: new(referee)}
 }
+
+func databaseName() string { return "t" + strings.ToLower(rand.Text()) }
 
 // Stores are the kinds of database, by name.
 var Stores = map[string]func(testing.TB) Store{"sqlite": SQLite, "mysql": MySQL}
@@ -44,12 +56,25 @@ func EachStore(t *testing.T, test func(t *testing.T, store Store)) {
 	}
 }
 
-// Open connects as one more node would, and migrates.
+// Fill gives an empty database the tables of a migrated one, which is far quicker than migrating it.
+func (s Store) Fill(t testing.TB) Store {
+	t.Helper()
+	if s.fill != nil {
+		require.NoError(t, s.fill())
+	}
+	return s
+}
+
+// Open connects as one more node would. It fills an empty database, and migrates any other.
 func (s Store) Open(t testing.TB) *database.DB {
 	t.Helper()
+	s.Fill(t)
 	db, err := database.Open(t.Context(), s.MySQLDSN, s.SQLitePath)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	require.NoError(t, db.Migrate(t.Context()))
+	if s.race != nil {
+		require.NoError(t, s.race.watch(db.DB))
+	}
 	return db
 }

@@ -91,7 +91,8 @@ func (s Store) Proxied(t testing.TB) (Store, *Proxy) {
 	require.NoError(t, err)
 	p := NewProxy(t, cfg.Addr)
 	cfg.Addr = p.Addr
-	return Store{MySQLDSN: cfg.FormatDSN()}, p
+	s.MySQLDSN = cfg.FormatDSN()
+	return s, p
 }
 
 // Set starts a fault, or with None ends it.
