@@ -46,7 +46,7 @@ func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion
 	if err == nil && by.isOps() {
 		err = uphold(tx, now, p, action)
 	}
-	s.allowTo(by, p, now)
+	s.deriveFor(by, p, now)
 	return *p, err
 }
 

@@ -116,7 +116,7 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 	}
 	outcomes := make([]Outcome, len(all))
 	for i, r := range all {
-		s.allowTo(by, r.next, now)
+		s.deriveFor(by, r.next, now)
 		outcomes[i] = Outcome{*r.next, r.old}
 	}
 	return outcomes, nil

@@ -28,6 +28,7 @@ type Promotion struct {
 	Version int64 `json:"version" doc:"Raised by every edit, review and transition, but not by sales."`
 	Terms
 	State
+	StateName StateName `json:"state" gorm:"-" enum:"scheduled,selling,paused,final" doc:"One word for the pair of status and option_status."`
 	// AllowedActions is as of the moment that the campaign was read.
 	AllowedActions []Action   `json:"allowed_actions" gorm:"-" enum:"start,pause,resume,terminate"`
 	CreatedAt      Time       `json:"created_at"`
@@ -105,7 +106,7 @@ func (p *Promotion) NextTask() trigger.Task {
 
 // record adds an event that shows p as it is now.
 func (p *Promotion) record(log *events.Log, what events.Type, now Time, origin Origin, detail events.Detail) {
-	p.allow(now)
+	p.derive(now)
 	data := struct {
 		Promotion
 		events.Detail

@@ -26,6 +26,7 @@ func (s *Service) Get(db *gorm.DB, by Actor, id int64) (Promotion, error) {
 // Filter selects campaigns. A zero field selects all.
 type Filter struct {
 	State
+	StateName                     StateName
 	MerchantID, SKU, SKUInAnyCase string
 	// NameHas is looked for in any letter case.
 	NameHas string
@@ -81,6 +82,10 @@ func (f Filter) narrow(q *gorm.DB, by Actor) *gorm.DB {
 		State: f.State, CloseCause: f.CloseCause, Review: f.Review, SeriesID: f.SeriesID,
 		Terms: Terms{MerchantID: merchantID, Kind: f.Kind, PlatformSaleID: f.PlatformSaleID},
 	})
+	if f.StateName != "" {
+		state := f.StateName.State()
+		q = q.Where("status = ? AND option_status = ?", state.Status, state.OptionStatus)
+	}
 	if f.Unfinished {
 		q = q.Where("closed_at = 0")
 	}

@@ -143,7 +143,7 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 	)
 	decided := make([]Promotion, len(campaigns))
 	for i, p := range campaigns {
-		s.allowTo(by, p, now)
+		s.deriveFor(by, p, now)
 		decided[i] = *p
 	}
 	return decided, err

@@ -50,7 +50,7 @@ func (s *Service) show(db *gorm.DB, by Actor, campaigns []*Promotion) error {
 	now := s.now()
 	err := s.readFlags(db, by, now, campaigns...)
 	for _, p := range campaigns {
-		s.allowTo(by, p, now)
+		s.deriveFor(by, p, now)
 	}
 	return err
 }

@@ -20,6 +20,21 @@ var (
 	Final     = State{"END", "NOTHING"}
 )
 
+// StateName is the one word for a [State]. The API shows it as `state`.
+type StateName string
+
+var stateNames = map[State]StateName{Scheduled: "scheduled", Selling: "selling", Paused: "paused", Final: "final"}
+
+// State returns the state that has this name, or the zero State if none has.
+func (n StateName) State() State {
+	for state, name := range stateNames {
+		if name == n {
+			return state
+		}
+	}
+	return State{}
+}
+
 // Action is a transition that can be asked for.
 type Action string
 
@@ -77,8 +92,9 @@ func (p *Promotion) DueToOpen(now Time) bool {
 	return p.State == Scheduled && now >= p.StartsAt && !p.Over(now) && !p.Held()
 }
 
-func (p *Promotion) allow(now Time) {
-	p.AllowedActions = []Action{}
+// derive fills in the fields that are not stored: StateName and AllowedActions.
+func (p *Promotion) derive(now Time) {
+	p.StateName, p.AllowedActions = stateNames[p.State], []Action{}
 	state := p.State
 	if p.DueToOpen(now) { // an action opens it first
 		state = Selling
@@ -92,9 +108,9 @@ func (p *Promotion) allow(now Time) {
 	}
 }
 
-// allowTo is allow for what one actor is shown.
-func (s *Service) allowTo(by Actor, p *Promotion, now Time) {
-	p.allow(now)
+// deriveFor is [Promotion.derive], with the actions that one actor may take.
+func (s *Service) deriveFor(by Actor, p *Promotion, now Time) {
+	p.derive(now)
 	if by.isOps() && p.State == Paused && !p.PausedByOps && !p.PausedBySale && !p.Over(now) {
 		p.AllowedActions = slices.Insert(p.AllowedActions, 0, Pause)
 	}
@@ -112,7 +128,7 @@ func (s *Service) obstacle(by Actor, p Promotion, action Action, now Time) error
 	if p.DueToOpen(now) {
 		opening.change(&p, now)
 	}
-	s.allowTo(by, &p, now)
+	s.deriveFor(by, &p, now)
 	starts := action == Start && p.State == Scheduled && !p.Over(now)
 	resumes := action == Resume && p.State == Paused && !p.Over(now)
 	switch {
@@ -134,14 +150,8 @@ func (s *Service) obstacle(by Actor, p Promotion, action Action, now Time) error
 
 // phase names the campaign's state for a message.
 func (p *Promotion) phase(now Time) string {
-	switch {
-	case p.Over(now):
+	if p.Over(now) {
 		return "over"
-	case p.State == Scheduled:
-		return "scheduled"
-	case p.State == Paused:
-		return "paused"
-	default:
-		return "selling"
 	}
+	return string(stateNames[p.State])
 }

@@ -1,7 +1,9 @@
 package promotion_test
 
 import (
+	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -68,5 +70,30 @@ func TestStoredCampaignsGetTheirGraceAndKeepWhatOpsHadDecided(t *testing.T) {
 		}
 		n.At(30 * day)
 		assert.Equal(t, promotion.Approved, merchant.Create(listAgain(paused, 32*day)).Review)
+	})
+}
+
+func TestKeptRepliesGainTheFieldsThatEarlierReleasesLacked(t *testing.T) {
+	eachNode(t, func(t *testing.T, n *apptest.Node) {
+		selling, original := apptest.Campaign(at(0), at(hour)), create(n, hour, 2*hour)
+		selling.Name = new("茶 🍵")
+		ask := func() []string {
+			return []string{
+				n.WithHeader("Idempotency-Key", "a").Do("POST /promotions", selling).Is(http.StatusCreated).Body.String(),
+				n.WithHeader("Idempotency-Key", "b").Do(fmt.Sprintf("POST /promotions/%d/repeat", original.ID),
+					promotion.Repeat{Cron: "@daily", Count: 2, TimeZone: "UTC"}).Is(http.StatusOK).Body.String(),
+			}
+		}
+		first := ask()
+
+		var kept []struct{ ID, Reply string }
+		require.NoError(t, n.DB.Table("idempotent_replies").Select("id, reply").Scan(&kept).Error)
+		for _, k := range kept {
+			older := regexp.MustCompile(`,"state":"\w+"|,"skipped":\[]`).ReplaceAll([]byte(k.Reply), nil)
+			require.NoError(t, n.DB.Table("idempotent_replies").Where("id = ?", k.ID).Update("reply", older).Error)
+		}
+		require.NotEqual(t, first, ask())
+		upgrade(t, n)
+		assert.Equal(t, first, ask())
 	})
 }

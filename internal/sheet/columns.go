@@ -63,7 +63,8 @@ var columns = func() []about {
 	all = append(all,
 		about{promotion.Field{Name: "series_id", Type: promotion.ReferenceField, Headings: "系列ID"}, readOnly},
 		about{promotion.Field{Name: "review", Type: promotion.TextField, Headings: "审核状态"}, readOnly},
-		about{promotion.Field{Name: "review_reason", Type: promotion.TextField, Headings: "审核意见"}, readOnly})
+		about{promotion.Field{Name: "review_reason", Type: promotion.TextField, Headings: "审核意见"}, readOnly},
+		about{promotion.Field{Name: "state", Type: promotion.TextField, Headings: "当前状态"}, readOnly})
 	released := strings.Fields(`id version merchant_id name sku goods_name price list_price quota currency team_size starts_at ends_at time_zone
 		title description team_ttl_seconds pay_timeout_seconds virtual_fill_min limit_per_order limit_per_buyer status option_status taken`)
 	place := func(a about) int { return slices.Index(append(released, a.Name), a.Name) }
@@ -88,7 +89,7 @@ var (
 	colStatus, colOptionStatus              = named("status"), named("option_status")
 	colKind, colSale, colSeries             = named("kind"), named("platform_sale_id"), named("series_id")
 	colReview, colReviewReason              = named("review"), named("review_reason")
-	colGrace                                = named("pay_grace_seconds")
+	colState, colGrace                      = named("state"), named("pay_grace_seconds")
 )
 
 // named returns the column that has a name, or skipped.

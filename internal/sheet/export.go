@@ -83,7 +83,7 @@ func (w writer) writeCampaign(p promotion.Promotion, zone *time.Location) error 
 
 	all := make([]tabular.Datum, len(columns))
 	all[colID], all[colVersion], all[colStatus], all[colOptionStatus] = count(p.ID), count(p.Version), text(p.Status), text(p.OptionStatus)
-	all[colReview], all[colReviewReason] = text(string(p.Review)), text(p.ReviewReason)
+	all[colState], all[colReview], all[colReviewReason] = text(string(p.StateName)), text(string(p.Review)), text(p.ReviewReason)
 	if p.SeriesID != 0 {
 		all[colSeries] = count(p.SeriesID)
 	}

@@ -139,6 +139,29 @@ func TestAnExportCanBeEditedAndImported(t *testing.T) {
 	})
 }
 
+func TestAnExportEndsWithTheStateAndImportsWithOrWithoutIt(t *testing.T) {
+	n := reader(t)
+	made := items(n.Do(importing, header+"Tea,A,5,,,2,"+window+"\nRice,B,5,,,2,"+window))
+	n.Act(made[1].ID, promotion.Start).Is(http.StatusOK)
+	n.Act(made[1].ID, promotion.Pause).Is(http.StatusOK)
+	for query, want := range map[string][]string{"": {"state", "scheduled", "paused"}, "lang=zh&state=paused": {"当前状态", "paused"}} {
+		file := export(n, query)
+		records, err := csv.NewReader(bytes.NewReader(file)).ReadAll()
+		require.NoError(t, err)
+		var states []string
+		var older bytes.Buffer
+		for _, record := range records {
+			last := len(record) - 1
+			states = append(states, record[last])
+			fmt.Fprintln(&older, strings.Join(record[:last], ","))
+		}
+		assert.Equal(t, want, states)
+		for _, file := range [][]byte{file, older.Bytes()} {
+			assert.Equal(t, slices.Repeat([]string{"unchanged"}, len(want)-1), effects(warnedWith(t, n.Do(importing, file))))
+		}
+	}
+}
+
 func TestAnExportHoldsEveryMatchAndNoOther(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		n, file := newNode(t, store), header+"Other,X,1,,,2,"+window

@@ -44,7 +44,8 @@ func TestANewRowHasNoQuotaOfZeroAndNothingTaken(t *testing.T) {
 func TestAnEditCannotSetAStatusOrAReview(t *testing.T) {
 	_, try := stocked(t)
 	refusedWith(t, try("status,review,name", "END,REJECTED,Tea"), "row 2, column C: status is not the campaign's", "row 2, column D: review is not the campaign's")
-	assert.Equal(t, []string{"unchanged"}, effects(try("status,review,name", "WAIT,APPROVED,Tea")))
+	refusedWith(t, try("state,name", "paused,Tea"), "row 2, column C: state is not the campaign's")
+	assert.Equal(t, []string{"unchanged"}, effects(try("state,status,review,name", "scheduled,WAIT,APPROVED,Tea")))
 }
 
 func TestAnEmptyGraceIsTheDefaultInANewRowAndNoChangeInAnEdit(t *testing.T) {
@@ -85,10 +86,10 @@ func TestAWordForNothingIsNoQuota(t *testing.T) {
 
 func TestANewRowCannotSayThatItDoesNotSell(t *testing.T) {
 	n := reader(t)
-	for _, c := range [][2]string{{"status", "END"}, {"status", "暂停"}, {"option_status", "CAN_OPEN"}, {"review", "PENDING"}, {"review", "rejected"}, {"taken", "30.5"}} {
+	for _, c := range [][2]string{{"state", "paused"}, {"state", "final"}, {"status", "END"}, {"status", "暂停"}, {"option_status", "CAN_OPEN"}, {"review", "PENDING"}, {"review", "rejected"}, {"taken", "30.5"}} {
 		refusedWith(t, n.Do(previewing, c[0]+","+teaHeader+c[1]+","+teaRow), "row 2, column A: "+c[0])
 	}
-	assert.Equal(t, []string{"new"}, effects(n.Do(previewing, "status,option_status,review,taken,"+teaHeader+"UNDERWAY,CAN_CLOSE,APPROVED,0,"+teaRow)))
+	assert.Equal(t, []string{"new"}, effects(n.Do(previewing, "state,status,option_status,review,taken,"+teaHeader+"selling,UNDERWAY,CAN_CLOSE,APPROVED,0,"+teaRow)))
 }
 
 func TestADeletedRowIsWarnedOf(t *testing.T) {

@@ -80,6 +80,7 @@ func (v *values) review(c campaign, edit promotion.Edit, old *promotion.Promotio
 		if edit.ID == 0 {
 			v.refuseUnlessSelling(e)
 		}
+		skip(e, colState, string(old.StateName))
 		skip(e, colStatus, old.Status)
 		skip(e, colOptionStatus, old.OptionStatus)
 		skip(e, colReview, string(old.Review))
@@ -109,6 +110,7 @@ func (t *table) refuseUnlessSelling(e *entry) {
 			t.reject(e, col, problem.Value("cannot be set, and the new campaign would sell all the same: leave it empty, or delete the row"))
 		}
 	}
+	refuse(colState, "scheduled", "selling")
 	refuse(colStatus, promotion.Scheduled.Status, promotion.Selling.Status)
 	refuse(colOptionStatus, promotion.Scheduled.OptionStatus, promotion.Selling.OptionStatus)
 	refuse(colReview, string(promotion.Approved), string(promotion.Approved))

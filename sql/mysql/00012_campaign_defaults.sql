@@ -63,3 +63,17 @@ SELECT stops.merchant_id, g.sku, MAX(stops.stopped_at) + 30 * 24 * 3600 * 1000 F
     AND NOT EXISTS (SELECT 1 FROM users u WHERE u.name = e.actor AND u.merchant_id = e.merchant_id)
     AND NOT EXISTS (SELECT 1 FROM platform_sale_acts a WHERE a.sale_id = p.platform_sale_id AND a.acted_at = e.occurred_at AND a.actor = e.actor)
 ) stops JOIN goods g ON g.promotion_id = stops.id GROUP BY stops.merchant_id, g.sku;
+
+-- A request with an Idempotency-Key has its reply kept for a day. These statements add the fields that earlier releases
+-- did not write: a campaign's kind and review, a campaign's state, and the starts that a repeat has skipped.
+UPDATE idempotent_replies SET reply = CONCAT('{"kind":"group_buy","review":"APPROVED",', SUBSTRING(reply, 2))
+WHERE id > '' AND reply LIKE '{"id":%"option_status":%' AND reply NOT LIKE '%"review":%';
+
+UPDATE idempotent_replies SET reply = REPLACE(REPLACE(REPLACE(REPLACE(reply,
+    '"WAIT","option_status":"NOTHING","allowed_actions"',       '"WAIT","option_status":"NOTHING","state":"scheduled","allowed_actions"'),
+    '"UNDERWAY","option_status":"CAN_CLOSE","allowed_actions"', '"UNDERWAY","option_status":"CAN_CLOSE","state":"selling","allowed_actions"'),
+    '"END","option_status":"CAN_OPEN","allowed_actions"',       '"END","option_status":"CAN_OPEN","state":"paused","allowed_actions"'),
+    '"END","option_status":"NOTHING","allowed_actions"',        '"END","option_status":"NOTHING","state":"final","allowed_actions"')
+WHERE id > '' AND reply LIKE '{"%"merchant_id":%"option_status":%';
+
+UPDATE idempotent_replies SET reply = CONCAT('{"skipped":[],', SUBSTRING(reply, 2)) WHERE id > '' AND reply LIKE '{"items":%"series_id":%}]}';

@@ -40,3 +40,15 @@ SELECT stops.merchant_id, g.sku, MAX(stops.stopped_at) + 30 * 24 * 3600 * 1000 F
     AND NOT EXISTS (SELECT 1 FROM users u WHERE u.name = e.actor AND u.merchant_id = e.merchant_id)
     AND NOT EXISTS (SELECT 1 FROM platform_sale_acts a WHERE a.sale_id = p.platform_sale_id AND a.acted_at = e.occurred_at AND a.actor = e.actor)
 ) stops JOIN goods g ON g.promotion_id = stops.id GROUP BY stops.merchant_id, g.sku;
+
+UPDATE idempotent_replies SET reply = CAST('{"kind":"group_buy","review":"APPROVED",' || SUBSTR(CAST(reply AS TEXT), 2) AS BLOB)
+WHERE CAST(reply AS TEXT) LIKE '{"id":%"option_status":%' AND CAST(reply AS TEXT) NOT LIKE '%"review":%';
+
+UPDATE idempotent_replies SET reply = CAST(REPLACE(REPLACE(REPLACE(REPLACE(CAST(reply AS TEXT),
+    '"WAIT","option_status":"NOTHING","allowed_actions"',       '"WAIT","option_status":"NOTHING","state":"scheduled","allowed_actions"'),
+    '"UNDERWAY","option_status":"CAN_CLOSE","allowed_actions"', '"UNDERWAY","option_status":"CAN_CLOSE","state":"selling","allowed_actions"'),
+    '"END","option_status":"CAN_OPEN","allowed_actions"',       '"END","option_status":"CAN_OPEN","state":"paused","allowed_actions"'),
+    '"END","option_status":"NOTHING","allowed_actions"',        '"END","option_status":"NOTHING","state":"final","allowed_actions"') AS BLOB)
+WHERE CAST(reply AS TEXT) LIKE '{"%"merchant_id":%"option_status":%';
+
+UPDATE idempotent_replies SET reply = CAST('{"skipped":[],' || SUBSTR(CAST(reply AS TEXT), 2) AS BLOB) WHERE CAST(reply AS TEXT) LIKE '{"items":%"series_id":%}]}';

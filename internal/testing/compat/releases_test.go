@@ -102,6 +102,7 @@ func readsTheSame(t *testing.T, n *apptest.Node, r record) {
 	}
 	again := n.WithHeader("Idempotency-Key", r.Repeat.Header).Do("POST /promotions", r.Repeat.Body).Is(http.StatusCreated)
 	require.True(t, keeps(apptest.Read[any](again), decoded(t, r.Repeat.Reply)), "a repeated request got %s", again.Body)
+	assert.Subset(t, apptest.Read[map[string]any](again), map[string]any{"kind": "group_buy", "review": "APPROVED", "state": "scheduled"})
 	if r.Shift.Header != "" {
 		again = n.WithHeader("Idempotency-Key", r.Shift.Header).Do("POST /promotions/shift", r.Shift.Body).Is(http.StatusOK)
 		require.True(t, keeps(apptest.Read[any](again), decoded(t, r.Shift.Reply)), "a repeated shift got %s", again.Body)

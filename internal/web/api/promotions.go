@@ -38,7 +38,6 @@ type savedPromotion struct {
 }
 
 func withWarnings(p promotion.Promotion, err error) (savedPromotion, error) {
-	p.Kind, p.Review = cmp.Or(p.Kind, promotion.GroupBuy), cmp.Or(p.Review, promotion.Approved) // in a reply that release 50151c6 kept
 	return savedPromotion{p, p.Warnings()}, err
 }
 
@@ -55,24 +54,26 @@ func (s *server) createPromotion(ctx context.Context, in *struct {
 
 // PromotionFilter is the query that selects campaigns.
 type PromotionFilter struct {
-	Status         []string           `query:"status,explode" enum:"WAIT,UNDERWAY,END"`
-	OptionStatus   []string           `query:"option_status,explode" enum:"NOTHING,CAN_CLOSE,CAN_OPEN"`
-	MerchantID     []string           `query:"merchant_id,explode" maxLength:"128"`
-	SKU            []string           `query:"sku,explode" maxLength:"128"`
-	Q              []string           `query:"q,explode" maxLength:"200" doc:"Text in the name, in any letter case."`
-	Kind           []promotion.Kind   `query:"kind,explode" enum:"group_buy,flash_sale,custom"`
-	Review         []promotion.Review `query:"review,explode" enum:"APPROVED,PENDING,REJECTED"`
-	PlatformSaleID []int64            `query:"platform_sale_id,explode" minimum:"1"`
-	SeriesID       []int64            `query:"series_id,explode" minimum:"1"`
-	From           timeParam          `query:"from" doc:"The window ends after this time."`
-	To             timeParam          `query:"to" doc:"The window starts before this time."`
-	StartsFrom     timeParam          `query:"starts_from" doc:"The start is at or after this time."`
-	StartsTo       timeParam          `query:"starts_to" doc:"The start is before this time."`
+	State          []promotion.StateName `query:"state,explode" enum:"scheduled,selling,paused,final"`
+	Status         []string              `query:"status,explode" enum:"WAIT,UNDERWAY,END"`
+	OptionStatus   []string              `query:"option_status,explode" enum:"NOTHING,CAN_CLOSE,CAN_OPEN"`
+	MerchantID     []string              `query:"merchant_id,explode" maxLength:"128"`
+	SKU            []string              `query:"sku,explode" maxLength:"128"`
+	Q              []string              `query:"q,explode" maxLength:"200" doc:"Text in the name, in any letter case."`
+	Kind           []promotion.Kind      `query:"kind,explode" enum:"group_buy,flash_sale,custom"`
+	Review         []promotion.Review    `query:"review,explode" enum:"APPROVED,PENDING,REJECTED"`
+	PlatformSaleID []int64               `query:"platform_sale_id,explode" minimum:"1"`
+	SeriesID       []int64               `query:"series_id,explode" minimum:"1"`
+	From           timeParam             `query:"from" doc:"The window ends after this time."`
+	To             timeParam             `query:"to" doc:"The window starts before this time."`
+	StartsFrom     timeParam             `query:"starts_from" doc:"The start is at or after this time."`
+	StartsTo       timeParam             `query:"starts_to" doc:"The start is before this time."`
 }
 
 func (q PromotionFilter) filters() []promotion.Filter {
 	type filter = promotion.Filter
 	all := []filter{{From: q.From.Time, To: q.To.Time, StartsFrom: q.StartsFrom.Time, StartsTo: q.StartsTo.Time}}
+	all = perValue(all, q.State, func(f *filter) *promotion.StateName { return &f.StateName })
 	all = perValue(all, q.Status, func(f *filter) *string { return &f.Status })
 	all = perValue(all, q.OptionStatus, func(f *filter) *string { return &f.OptionStatus })
 	all = perValue(all, q.MerchantID, func(f *filter) *string { return &f.MerchantID })
@@ -104,6 +105,7 @@ type promotionEdit struct {
 
 	// These are here so that a client can send back what it read.
 	ID             int64           `json:"id,omitempty" readOnly:"true"`
+	State          string          `json:"state,omitempty" readOnly:"true"`
 	Status         string          `json:"status,omitempty" readOnly:"true"`
 	OptionStatus   string          `json:"option_status,omitempty" readOnly:"true"`
 	AllowedActions []string        `json:"allowed_actions,omitempty" readOnly:"true"`
@@ -125,6 +127,7 @@ func (e promotionEdit) checkReadOnly(p promotion.Promotion) error {
 		return causes.Err()
 	}
 	return slices.Concat(causes,
+		unchanged("state", e.State, string(p.StateName), act),
 		unchanged("status", e.Status, p.Status, act), unchanged("option_status", e.OptionStatus, p.OptionStatus, act),
 		unchangedTime("created_at", e.CreatedAt, p.CreatedAt, leaveOut), unchangedTime("opened_at", e.OpenedAt, p.OpenedAt, act),
 		unchangedTime("closed_at", e.ClosedAt, p.ClosedAt, act), unchanged("close_cause", e.CloseCause, string(p.CloseCause), act),
