@@ -9,13 +9,13 @@ import (
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
 )
 
-// AllowReply gives a reply a sheet's time. A context cannot end a write to a client that has stopped reading.
+// AllowReply gives the client [SheetTimeout] to read the reply. A context cannot end a write to a client that has stopped reading.
 func AllowReply(w http.ResponseWriter) {
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(SheetTimeout)) // fails only if there is no connection
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(SheetTimeout)) // It fails only if there is no connection
 }
 
-// Download sends a file as it is written. If that fails before it has begun, the
-// caller can still answer. Later it breaks off, so that half a file cannot pass for the whole.
+// Download sends a file while write produces it. If write fails before the first byte, the caller can still send an error.
+// If it fails later, Download breaks the connection, so that half a file cannot pass for the whole.
 func Download(w http.ResponseWriter, name string, format tabular.Format, write func(io.Writer) error) (begun bool, err error) {
 	w.Header().Set("Content-Type", format.ContentType())
 	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s.%s"`, name, format))
@@ -23,11 +23,16 @@ func Download(w http.ResponseWriter, name string, format tabular.Format, write f
 	file := &watchedWriter{Writer: w}
 	err = write(file)
 	if err != nil && file.begun {
-		_ = http.NewResponseController(w).SetWriteDeadline(time.Unix(0, 1))
+		breakOff(w)
 	} else if err != nil {
 		w.Header().Del("Content-Disposition")
 	}
 	return file.begun, err
+}
+
+// breakOff makes the client see that a reply which has begun is incomplete.
+func breakOff(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Unix(0, 1)) // It fails only if there is no connection.
 }
 
 type watchedWriter struct {

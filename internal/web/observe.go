@@ -1,86 +1,103 @@
 package web
 
 import (
-	"cmp"
 	"crypto/rand"
+	"fmt"
 	"net/http"
 	"regexp"
+	"runtime/debug"
 	"time"
 
+	"github.com/gin-gonic/gin"
 	"golang.org/x/time/rate"
-
-	"github.com/pintuan/pintuan/internal/database"
-	"github.com/pintuan/pintuan/internal/problem"
 )
 
 const (
 	requestIDHeader = "X-Request-Id"
-	// hungUp is nginx's status for a caller who did not wait, which is no fault of the node's.
+	// hungUp is nginx's status for a caller who did not wait for the reply. That is no fault of the node's.
 	hungUp = 499
 )
 
-// requestIDPattern is what a caller or a proxy may choose, since it goes into the log.
+// requestIDPattern limits the ids that a caller or a proxy may choose, because they go into the log.
 var requestIDPattern = regexp.MustCompile(`^[\w.:=-]{1,64}$`)
 
-// Identify gives a request its id: the one that it has brought, or else a new one.
-func Identify(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set(requestIDHeader, cmp.Or(requestIDPattern.FindString(r.Header.Get(requestIDHeader)), rand.Text()))
+// SetRequestID gives a reply the id that its request has brought, or else a new one.
+func SetRequestID(w http.ResponseWriter, r *http.Request) {
+	id := r.Header.Get(requestIDHeader)
+	if !requestIDPattern.MatchString(id) {
+		id = rand.Text()
+	}
+	w.Header().Set(requestIDHeader, id)
 }
 
 // RequestID returns the id of the request that w answers.
 func RequestID(w http.ResponseWriter) string { return w.Header().Get(requestIDHeader) }
 
-// Observe returns a mux whose requests have ids, and are counted by route.
-func (s Services) Observe(mux *http.ServeMux) http.Handler {
-	logged := rate.NewLimiter(10, 100) // an outage fails them all
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		Identify(w, r)
-		began, reply := time.Now(), &observed{ResponseWriter: w}
-		mux.ServeHTTP(reply, r)
-		if reply.status == http.StatusServiceUnavailable && r.Context().Err() != nil {
-			reply.status, reply.cause = hungUp, nil
+// observe is the middleware that gives each request an id, counts it under its route, and logs why it failed.
+func (s *Services) observe() gin.HandlerFunc {
+	warnings := rate.NewLimiter(10, 100) // An outage turns every request away, which would flood the log.
+	return func(c *gin.Context) {
+		began, ctx, w := time.Now(), c.Request.Context(), &writer{ResponseWriter: c.Writer}
+		c.Writer = w
+		SetRequestID(w, c.Request)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		c.Next()
+
+		route, status := c.Request.Pattern, w.Status()
+		switch {
+		case status == http.StatusServiceUnavailable && ctx.Err() != nil:
+			status = hungUp
+		case w.cause == nil:
+		case status != http.StatusServiceUnavailable:
+			s.Log.Error("request failed", "request_id", RequestID(w), "route", route, "error", w.cause)
+		case warnings.Allow():
+			s.Log.Warn("request turned away", "request_id", RequestID(w), "route", route, "error", w.cause)
 		}
-		s.Metrics.Served(r.Pattern, cmp.Or(reply.status, http.StatusOK), time.Since(began))
-		if reply.status == http.StatusServiceUnavailable && reply.cause != nil && logged.Allow() {
-			s.Log.Warn("request turned away", "request_id", RequestID(w), "route", r.Pattern, "error", reply.cause)
-		} else if reply.status != http.StatusServiceUnavailable && reply.cause != nil {
-			s.Log.Error("request failed", "request_id", RequestID(w), "route", r.Pattern, "error", reply.cause)
-		}
-	})
+		s.Metrics.Served(route, status, time.Since(began))
+	}
 }
 
-// Failed has the log say why a request has failed, through no fault of its own.
+// Failed records for the log why a request has failed, when that is not the caller's fault.
 func Failed(w http.ResponseWriter, cause error) {
-	if reply, ok := w.(*observed); ok {
-		reply.cause = cause
+	if w, ok := w.(*writer); ok {
+		w.cause = cause
 	}
 }
 
-// Causes returns what a caller may be told of err, or none if it is internal. What is no fault of theirs goes to the log.
-func Causes(w http.ResponseWriter, err error) problem.List {
-	causes := problem.Causes(err)
-	if causes == nil && database.Unavailable(err) {
-		causes.Add(problem.New(problem.Unavailable, "unavailable", "the database is unavailable; try again"))
+func answerPanic(c *gin.Context, value any) {
+	c.Abort()
+	cause := fmt.Errorf("panic: %v\n%s", value, debug.Stack())
+	if c.Writer.Written() {
+		Failed(c.Writer, cause)
+		breakOff(c.Writer)
+		return
 	}
-	if causes == nil || causes.Main().Kind == problem.Unavailable {
-		Failed(w, err)
-	}
-	return causes
+	WriteProblem(c.Writer, cause)
 }
 
-type observed struct {
-	http.ResponseWriter
-	status int
-	cause  error
+// writer is the Writer of every [gin.Context].
+type writer struct {
+	gin.ResponseWriter
+	cause error
 }
 
-func (o *observed) WriteHeader(status int) {
+func (w *writer) WriteHeader(status int) {
+	if w.Written() { // gin would ignore the status too, but print a warning.
+		return
+	}
 	if status == http.StatusServiceUnavailable {
-		o.Header().Set("Retry-After", "2")
+		w.Header().Set("Retry-After", "2")
 	}
-	o.status = cmp.Or(o.status, status)
-	o.ResponseWriter.WriteHeader(status)
+	w.ResponseWriter.WriteHeader(status)
 }
 
-// Unwrap is for [http.ResponseController].
-func (o *observed) Unwrap() http.ResponseWriter { return o.ResponseWriter }
+// Unwrap returns the writer under gin's, on which [http.ResponseController] sets deadlines.
+func (w *writer) Unwrap() http.ResponseWriter {
+	return w.ResponseWriter.(interface{ Unwrap() http.ResponseWriter }).Unwrap()
+}
+
+// FlushError is for [http.ResponseController]. gin's Flush does nothing if an embedding program has wrapped the writer.
+func (w *writer) FlushError() error {
+	w.WriteHeaderNow()
+	return http.NewResponseController(w.Unwrap()).Flush()
+}

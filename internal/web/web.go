@@ -1,4 +1,4 @@
-// Package web owns what the API and the console share.
+// Package web owns the gin engine and its middleware, which the API, the console and XXL-JOB's routes share.
 package web
 
 import (
@@ -22,7 +22,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Services are what routes and pages call.
+// Services are what the routes and the pages call.
 type Services struct {
 	DB         *database.DB
 	Engine     *trigger.TimeTrigger

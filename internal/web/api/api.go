@@ -1,5 +1,5 @@
-// Package api owns the HTTP interface: routes, roles and JSON. The rules are
-// elsewhere.
+// Package api declares the routes of the HTTP API: their roles, their requests and their replies.
+// The rules are in the services that the routes call.
 package api
 
 import (
@@ -7,37 +7,28 @@ import (
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/danielgtaylor/huma/v2/adapters/humagin"
+	"github.com/gin-gonic/gin"
 
+	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/web"
 )
 
-const prefix = "/api/"
-
 type server struct {
 	web.Services
-	mux      *http.ServeMux
-	observed http.Handler // the mux
-	huma     huma.API
-	scrapers scrapers
+	huma huma.API
 }
 
-// huma takes these settings only as globals.
-func init() {
-	huma.NewError = translate
-	huma.DefaultArrayNullable = false
-}
-
-// Routes adds to a mux those of the API, health, readiness and metrics. The mux
-// must be served through the handler that it returns.
-func Routes(mux *http.ServeMux, services web.Services) http.Handler {
-	s := &server{Services: services, mux: mux, observed: services.Observe(mux)}
-	for _, path := range []string{prefix, "/healthz", "/readyz", "/metrics", "/openapi.json"} {
-		s.HandleFunc(path, s.noRoute)
+// Routes adds the routes of the API, health, readiness and metrics.
+func Routes(root web.Group, services web.Services) {
+	group := root.Group(func(c *gin.Context) {
+		c.Request.Header.Del("Content-Type") // A body is JSON, even if curl calls it a form.
+	})
+	s := &server{services, huma.NewAPI(humaConfig(), adapter{group: group})}
+	for _, pattern := range []string{"/api/", "/healthz", "/readyz", "/metrics", "/openapi.json"} {
+		group.NoRoute(pattern, noRoute)
 	}
-	s.HandleFunc("GET /metrics", s.scrape)
-
-	s.huma = humago.New(s, humaConfig())
+	group.Handle("GET /metrics", s.RequireScraper(), func(c *gin.Context) { s.Metrics.Handler().ServeHTTP(c.Writer, c.Request) })
 	s.healthRoutes()
 	s.promotionRoutes()
 	s.platformSaleRoutes()
@@ -57,18 +48,43 @@ func Routes(mux *http.ServeMux, services web.Services) http.Handler {
 	s.auditLogRoutes()
 	describeFields(s.huma.OpenAPI().Components.Schemas)
 	suitGenerators(s.huma.OpenAPI())
-	return s
 }
 
+func noRoute(c *gin.Context) {
+	if c.Writer.Header().Get("Allow") == "" {
+		web.WriteProblem(c.Writer, problem.NotFound("there is no such route"))
+		return
+	}
+	web.WriteProblem(c.Writer, web.NewProblem(http.StatusMethodNotAllowed, problem.Cause{Code: "method_not_allowed", Message: "this route has no such method"}))
+}
+
+// humaConfig holds all our settings of huma. Its global settings belong to the program that embeds the service.
 func humaConfig() huma.Config {
 	config := huma.DefaultConfig("pintuan", "1")
 	config.Info.Description = "The lifecycle of a mall's timed promotions."
 	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""
-	config.Transformers = []huma.Transformer{identify}
-	config.RejectUnknownQueryParameters = true // or dryrun=true would run for real
+	config.RejectUnknownQueryParameters = true // Otherwise a misspelt dry_run would import for real.
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
 	format := huma.Format{Marshal: marshal, Unmarshal: json.Unmarshal}
-	config.Formats = map[string]huma.Format{"application/json": format, "json": format} // the second is for +json, as a refusal is
+	config.Formats = map[string]huma.Format{"application/json": format, "json": format} // The second is for application/problem+json.
 	describeTypes(config.Components.Schemas)
 	return config
+}
+
+// adapter puts huma's operations on a group. humagin.New would put them on gin directly, with no route labels,
+// no HEAD and no gin middleware for a single route.
+type adapter struct {
+	http.Handler // It is nil, because requests come through the engine.
+	group        web.Group
+}
+
+// middlewareKey is where an operation's Metadata has the function that returns its gin middleware.
+const middlewareKey = "middleware"
+
+func (a adapter) Handle(op *huma.Operation, handler func(huma.Context)) {
+	var chain gin.HandlersChain
+	if middleware, ok := op.Metadata[middlewareKey].(func(*huma.Operation) gin.HandlersChain); ok {
+		chain = middleware(op)
+	}
+	a.group.Handle(op.Method+" "+op.Path, append(chain, func(c *gin.Context) { handler(humagin.NewContext(op, c)) })...)
 }

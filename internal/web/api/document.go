@@ -11,6 +11,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
+	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -60,6 +61,9 @@ func suitGenerators(document *huma.OpenAPI) {
 	}
 	for _, path := range document.Paths {
 		for _, op := range operations(path) {
+			for _, parameter := range op.Parameters {
+				forbidNullLists(parameter.Schema)
+			}
 			for _, response := range op.Responses {
 				for _, media := range response.Content {
 					open(media.Schema)
@@ -69,10 +73,18 @@ func suitGenerators(document *huma.OpenAPI) {
 	}
 	for _, s := range schemas.Map() {
 		for name, property := range s.Properties {
+			forbidNullLists(property)
 			if !inReplies[s] && (property.Type == huma.TypeArray || property.Type == huma.TypeObject) && !slices.Contains(s.Required, name) {
 				property.Nullable = true
 			}
 		}
+	}
+}
+
+// forbidNullLists undoes huma's default, by which any list may be null. Only a global setting would change that default.
+func forbidNullLists(s *huma.Schema) {
+	for ; s != nil && s.Type == huma.TypeArray; s = s.Items {
+		s.Nullable = false
 	}
 }
 
@@ -93,6 +105,8 @@ func describeWritten[T any](registry huma.Registry) {
 }
 
 func describeTypes(registry huma.Registry) {
+	humaError := reflect.Indirect(reflect.ValueOf(huma.NewError(0, ""))).Type()
+	registry.RegisterTypeAlias(humaError, reflect.TypeFor[web.ProblemReply]())
 	describeWritten[promotion.Fields](registry)
 	describeWritten[promotionEdit](registry)
 	describeWritten[promotion.SaleFields](registry)

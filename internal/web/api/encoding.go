@@ -1,21 +1,10 @@
 package api
 
 import (
-	"io"
 	"strings"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/pintuan/pintuan/internal/instant"
 )
-
-// marshal writes a reply. The only one that can be tens of megabytes is not gathered in memory first.
-func marshal(w io.Writer, reply any) error {
-	if large, ok := reply.(importReply); ok {
-		return large.write(w)
-	}
-	return huma.DefaultJSONFormat.Marshal(w, reply)
-}
 
 // timeParam is an instant in a query.
 type timeParam struct{ instant.Time }

@@ -59,9 +59,9 @@ func (s *server) ready(ctx context.Context, _ *struct{}) (*reply[readiness], err
 
 // Starting answers for a node that has not reached and migrated its database yet.
 func Starting(w http.ResponseWriter, r *http.Request) {
-	web.Identify(w, r)
+	web.SetRequestID(w, r)
 	if r.URL.Path != "/healthz" {
-		writeProblem(w, problem.New(problem.Unavailable, "unavailable", "the service is starting, and waits for its database"))
+		web.WriteProblem(w, problem.New(problem.Unavailable, "unavailable", "the service is starting, and waits for its database"))
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/gin-gonic/gin"
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/auth"
@@ -16,7 +17,9 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/idempotency"
+	"github.com/pintuan/pintuan/internal/web/input"
 	"github.com/pintuan/pintuan/internal/web/limits"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 // roles are who may use a route, besides admins.
@@ -94,12 +97,12 @@ func register[In, Out any](s *server, r route, handler func(context.Context, *In
 		Method: method, Path: "/api/v1" + path, DefaultStatus: r.status, MaxBodyBytes: r.maxBytes, BodyReadTimeout: bodyTimeout,
 		OperationID: strings.ToLower(strings.NewReplacer(" /", "-", "/", "-", "{", "by-", "}", "", "_", "-").Replace(r.pattern)),
 		Summary:     r.summary, Description: "Roles: " + strings.Join(allowed, ", ") + ".", Tags: []string{strings.Split(path, "/")[1]},
-		Security:    []map[string][]string{{"key": {}}},
-		Middlewares: huma.Middlewares{s.admit(r)}, SkipValidateBody: true,
+		Security: []map[string][]string{{"key": {}}},
+		Metadata: map[string]any{middlewareKey: s.middleware(r)}, SkipValidateBody: true,
 	}, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handler(ctx, in)
 		if err != nil {
-			return nil, problemFor(requestOf(ctx).w, err)
+			return nil, handlerError{err}
 		}
 		return out, nil
 	})
@@ -110,6 +113,26 @@ func register[In, Out any](s *server, r route, handler func(context.Context, *In
 	if _, file := any(new(Out)).(*huma.StreamResponse); file {
 		declareSheet(op)
 	}
+}
+
+// middleware returns the function that gives a route's middleware, once huma has completed its operation.
+func (s *server) middleware(r route) func(*huma.Operation) gin.HandlersChain {
+	return func(op *huma.Operation) (chain gin.HandlersChain) {
+		if r.notice {
+			chain = append(chain, s.StampArrival)
+		}
+		schemas := s.huma.OpenAPI().Components.Schemas
+		return append(chain,
+			s.RequireKey(r.allowed(), r.work, func(c *gin.Context) error { return input.Check(c.Writer, c.Request, op, schemas) }),
+			web.Deadline(web.Timeout(s.DB, r.work, cmp.Or(r.timeout, web.APITimeout))))
+	}
+}
+
+func caller(ctx context.Context) auth.Key { return web.Caller(ctx) }
+
+func actor(ctx context.Context, reason string) promotion.Actor {
+	key := caller(ctx)
+	return promotion.Actor{Name: key.Name, MerchantID: key.MerchantID, Reason: reason}
 }
 
 // Idempotent is the header of a request that is safe to repeat.

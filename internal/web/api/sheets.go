@@ -8,12 +8,10 @@ import (
 	"io"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet"
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
-	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/limits"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -101,19 +99,4 @@ func (s *server) importPromotions(ctx context.Context, in *struct {
 type SheetFile struct {
 	Format tabular.Format `query:"format" enum:"csv,xlsx" default:"csv"`
 	Lang   sheet.Language `query:"lang" enum:"en,zh" default:"en" doc:"Of the headers."`
-}
-
-// download sends a file as it is written.
-func download(name string, format tabular.Format, write func(io.Writer) error) *huma.StreamResponse {
-	return &huma.StreamResponse{Body: func(c huma.Context) {
-		_, w := humago.Unwrap(c)
-		begun, err := web.Download(w, name, format, write)
-		if err == nil {
-			return
-		}
-		reply := problemFor(w, err) // which logs it
-		if !begun {
-			reply.write(w)
-		}
-	}}
 }

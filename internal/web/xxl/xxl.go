@@ -1,4 +1,4 @@
-// Package xxl owns the routes by which XXL-JOB's executors register and report, as they do to its admin.
+// Package xxl declares the routes at which XXL-JOB's executors register and report their results. They are those of XXL-JOB's admin.
 package xxl
 
 import (
@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gin-gonic/gin"
+
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/web"
@@ -22,9 +24,9 @@ import (
 
 const (
 	prefix = "/xxl-job-admin/api/"
-	// maxBytes holds 400 results with the longest message in Chinese, or a million with none.
+	// maxBytes is enough for 400 results that each have the longest message in Chinese, or for a million with no message.
 	maxBytes = 64 << 20
-	// chunk bounds the results that are in memory at once.
+	// chunk is the most results that are in memory at once.
 	chunk   = 200
 	timeout = time.Minute
 )
@@ -35,59 +37,66 @@ type server struct {
 	log       *slog.Logger
 }
 
-// Routes adds them to a mux, if there is a token.
-func Routes(mux *http.ServeMux, services web.Services) {
-	if token := services.Settings.XXLAccessToken; token != "" {
-		mux.Handle(prefix, server{services.Executors, sha256.Sum256([]byte(token)), services.Log})
+// Routes adds the routes, but only if an access token is set.
+func Routes(root web.Group, services web.Services) {
+	token := services.Settings.XXLAccessToken
+	if token == "" {
+		return
 	}
+	s := server{services.Executors, sha256.Sum256([]byte(token)), services.Log}
+	group := root.Group(s.requireToken)
+	group.Handle("POST "+prefix+"registry", s.handle(func(ctx context.Context, body io.ReadCloser) error { return s.register(ctx, body, false) }))
+	group.Handle("POST "+prefix+"registryRemove", s.handle(func(ctx context.Context, body io.ReadCloser) error { return s.register(ctx, body, true) }))
+	group.Handle("POST "+prefix+"callback", s.handle(s.callback))
+	group.NoRoute(prefix, func(c *gin.Context) { fail(c, "there is no such route") })
 }
 
-// reply always has the status 200.
+// reply is sent with the status 200 even for a failure, as XXL-JOB's admin does.
 type reply struct {
 	Code    int    `json:"code"`
 	Message string `json:"msg,omitempty"`
 }
 
-func (s server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	// An executor waits only three seconds. What it has sent is worth finishing, or it would send it all again.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), timeout)
-	defer cancel()
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(timeout)) // only a real connection has one
+func fail(c *gin.Context, message string) {
+	c.AbortWithStatusJSON(http.StatusOK, reply{remote.XXLFailure, message})
+}
 
-	answer := reply{Code: remote.XXLSuccess}
-	switch err := s.serve(ctx, r); {
-	case err == nil:
-	case errors.As(err, new(*http.MaxBytesError)): // A refusal would bring the same batch again, for ever.
-		answer.Message = fmt.Sprintf("what came after the first %d MiB has been ignored", maxBytes>>20)
-		s.log.Warn("an XXL-JOB executor's results were cut short, and the rest will time out", "from", r.RemoteAddr)
-		_, _ = io.Copy(io.Discard, r.Body) // or it would not hear the reply
-	case problem.Causes(err) != nil:
-		answer = reply{remote.XXLFailure, err.Error()}
-	default:
-		web.Failed(w, err)
-		answer = reply{remote.XXLFailure, "the database has failed; try again"}
+func (s server) requireToken(c *gin.Context) {
+	c.Request.Pattern = prefix                   // The metrics count all these routes under one label.
+	c.Header("Content-Type", "application/json") // gin would add a charset.
+	switch token := sha256.Sum256([]byte(c.GetHeader(remote.XXLTokenHeader))); {
+	case c.Request.Method != http.MethodPost:
+		fail(c, "only POST is taken here")
+	case subtle.ConstantTimeCompare(token[:], s.token[:]) != 1:
+		fail(c, "the access token is wrong")
 	}
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	_ = json.NewEncoder(w).Encode(answer) // fails only if the client has gone
+}
+
+func (s server) handle(serve func(context.Context, io.ReadCloser) error) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		// An executor hangs up after three seconds. The work goes on without it, or it would send everything again.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Request.Context()), timeout)
+		defer cancel()
+		_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(timeout)) // It fails only if there is no connection.
+
+		switch err := serve(ctx, c.Request.Body); {
+		case err == nil:
+			c.JSON(http.StatusOK, reply{Code: remote.XXLSuccess})
+		case errors.As(err, new(*http.MaxBytesError)): // After a refusal, the executor would send the same batch for ever.
+			s.log.Warn("an XXL-JOB executor's results were cut short, and the rest will time out", "from", c.Request.RemoteAddr)
+			_, _ = io.Copy(io.Discard, c.Request.Body) // The executor reads no reply until it has sent everything.
+			c.JSON(http.StatusOK, reply{remote.XXLSuccess, fmt.Sprintf("what came after the first %d MiB has been ignored", maxBytes>>20)})
+		case problem.Causes(err) != nil:
+			fail(c, err.Error())
+		default:
+			web.Failed(c.Writer, err)
+			fail(c, "the database has failed; try again")
+		}
+	}
 }
 
 func refuse(format string, args ...any) error {
 	return problem.New(problem.Unreadable, "refused", format, args...)
-}
-
-func (s server) serve(ctx context.Context, r *http.Request) error {
-	switch token, action := sha256.Sum256([]byte(r.Header.Get(remote.XXLTokenHeader))), r.URL.Path[len(prefix):]; {
-	case r.Method != http.MethodPost:
-		return refuse("only POST is taken here")
-	case subtle.ConstantTimeCompare(token[:], s.token[:]) != 1:
-		return refuse("the access token is wrong")
-	case action == "registry", action == "registryRemove":
-		return s.register(ctx, r.Body, action == "registryRemove")
-	case action == "callback":
-		return s.callback(ctx, json.NewDecoder(http.MaxBytesReader(nil, r.Body, maxBytes)))
-	}
-	return refuse("there is no such route")
 }
 
 func (s server) register(ctx context.Context, body io.Reader, leaving bool) error {
@@ -109,8 +118,9 @@ func (s server) register(ctx context.Context, body io.Reader, leaving bool) erro
 	return err
 }
 
-// callback records results as far as they can be read.
-func (s server) callback(ctx context.Context, body *json.Decoder) error {
+// callback records the results of calls. If the body is broken, the results before that point still count.
+func (s server) callback(ctx context.Context, raw io.ReadCloser) error {
+	body := json.NewDecoder(http.MaxBytesReader(nil, raw, maxBytes))
 	if start, _ := body.Token(); start != json.Delim('[') {
 		return refuse("the body must be an array of results")
 	}
@@ -124,7 +134,7 @@ func (s server) callback(ctx context.Context, body *json.Decoder) error {
 	return unreadable(err)
 }
 
-// unwrapped returns a trace from what its handler threw, which the executor's own exceptions and frames would hide.
+// unwrapped cuts the executor's own exceptions off the start of a Java stack trace, so that it begins with what the job threw.
 func unwrapped(trace string) string {
 	for strings.HasPrefix(trace, "java.util.concurrent.ExecutionException") || strings.HasPrefix(trace, "java.lang.reflect.InvocationTargetException") {
 		_, cause, found := strings.Cut(trace, "\nCaused by: ")
@@ -136,7 +146,7 @@ func unwrapped(trace string) string {
 	return trace
 }
 
-// readResults reads a chunk, and returns each call's first result by the call's id.
+// readResults reads one chunk of results, and returns them by the call's id. If a call has several, the first counts.
 func readResults(body *json.Decoder) (map[int64]remote.Result, error) {
 	results := map[int64]remote.Result{}
 	for len(results) < chunk && body.More() {
@@ -159,7 +169,7 @@ func readResults(body *json.Decoder) (map[int64]remote.Result, error) {
 	return results, nil
 }
 
-// unreadable makes a refusal of a decoder's error, unless the body is too large.
+// unreadable turns a decoder's error into a refusal, unless the body is too large.
 func unreadable(err error) error {
 	if err == nil || errors.As(err, new(*http.MaxBytesError)) {
 		return err

@@ -1,7 +1,9 @@
-package api
+// Package input checks the query and the body of a request to the API against the OpenAPI document, where huma is too lenient.
+package input
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,13 +20,19 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/web"
 )
 
-// maxCauses keeps a small request from drawing a large reply.
-const maxCauses = 50
+// MaxCauses keeps a small request from drawing a large reply.
+const MaxCauses = 50
 
 // maxCombinations bounds the ways to choose one value of each filter, since each way is a query.
 const maxCombinations = 100
+
+// Check refuses a request whose query or body does not fit its operation. It leaves the body for huma to read again.
+func Check(w http.ResponseWriter, r *http.Request, op *huma.Operation, schemas huma.Registry) error {
+	return cmp.Or(checkQuery(r.URL.RawQuery, op), checkBody(w, r, op, schemas))
+}
 
 // checkQuery refuses a parameter that has several values, of which huma would take the first, unless it is a list's filter.
 func checkQuery(raw string, op *huma.Operation) error {
@@ -52,7 +60,7 @@ func checkQuery(raw string, op *huma.Operation) error {
 // checkBody checks a JSON body against its route's schema, in place of huma,
 // whose errors name some fields only in their text. It leaves the body to be read again.
 // A route that takes none has the schema of an empty object.
-func (s *server) checkBody(w http.ResponseWriter, r *http.Request, op *huma.Operation) error {
+func checkBody(w http.ResponseWriter, r *http.Request, op *huma.Operation, schemas huma.Registry) error {
 	schema := &huma.Schema{Type: huma.TypeObject}
 	if op.RequestBody != nil {
 		media := op.RequestBody.Content["application/json"]
@@ -78,7 +86,7 @@ func (s *server) checkBody(w http.ResponseWriter, r *http.Request, op *huma.Oper
 	if err != nil {
 		return problem.New(problem.Unreadable, "unreadable", "the body is wrong: %.200v", err)
 	}
-	c := checker{schemas: s.huma.OpenAPI().Components.Schemas}
+	c := checker{schemas: schemas}
 	c.value(schema, "", gjson.ParseBytes(body))
 	return c.causes.Err()
 }
@@ -96,7 +104,7 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	case large:
 		return nil, problem.New(problem.TooLarge, "too_large", "the body is over %d bytes", maxBytes)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, newProblem(http.StatusRequestTimeout, problem.List{{Code: "unreadable", Message: "the body did not arrive in time"}})
+		return nil, web.NewProblem(http.StatusRequestTimeout, problem.Cause{Code: "unreadable", Message: "the body did not arrive in time"})
 	case err != nil:
 		return nil, problem.New(problem.Unreadable, "unreadable", "the body broke off")
 	}

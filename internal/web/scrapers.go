@@ -1,4 +1,4 @@
-package api
+package web
 
 import (
 	"context"
@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/gin-gonic/gin"
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/instant"
@@ -16,43 +18,44 @@ import (
 const (
 	// scraperMemory is how long after its last scrape a key is trusted without the database.
 	scraperMemory = 10 * instant.Minute
-	// scraperPatience is how long such a key waits for the database. The rest of Prometheus's 10 s is for the metrics.
+	// scraperPatience is how long a trusted key waits for the database. Prometheus allows 10 s, and the metrics need the rest.
 	scraperPatience = 2 * time.Second
 )
 
-// scrape serves the metrics to a viewer, ops or an admin.
-func (s *server) scrape(w http.ResponseWriter, r *http.Request) {
-	if err := s.admitScraper(r); err != nil {
-		problemFor(w, err).write(w)
-		return
+// RequireScraper is the middleware that lets a viewer, ops or an admin read the metrics. It checks the key on every scrape.
+// If the database does not answer, a key that has scraped lately still passes, because the metrics are how Prometheus learns of the outage.
+func (s *Services) RequireScraper() gin.HandlerFunc {
+	var recent scrapers
+	return func(c *gin.Context) {
+		if err := s.checkScraper(c.Request, &recent); err != nil {
+			c.Abort()
+			WriteProblem(c.Writer, err)
+		}
 	}
-	s.Metrics.Handler().ServeHTTP(w, r)
 }
 
-// admitScraper checks the key on every scrape. Only if the database gives no answer does it admit
-// a key for having scraped lately, since the metrics are how Prometheus learns of that outage.
-func (s *server) admitScraper(r *http.Request) error {
+func (s *Services) checkScraper(r *http.Request, recent *scrapers) error {
 	hash, now := auth.Hash(r.Header.Get("Authorization")), instant.Of(s.Engine.Now())
 	r = r.Clone(context.WithoutCancel(r.Context()))
 	checked := make(chan error, 1)
-	go func() { // It ends by the check's own timeout. A late answer still counts for the next scrape.
-		key, done, err := s.enter(r, roles{auth.Ops, auth.Viewer}, limits.Other, func() error { return nil })
+	go func() { // The check's own timeout ends this goroutine. A late answer still counts for the next scrape.
+		key, done, err := s.checkKeyAndWait(r, []auth.Role{auth.Ops, auth.Viewer}, limits.Other, func() error { return nil })
 		done()
 		if err == nil {
-			s.scrapers.remember(hash, scraper{seenAt: now, expiresAt: key.ExpiresAt})
+			recent.remember(hash, scraper{seenAt: now, expiresAt: key.ExpiresAt})
 		} else if causes := problem.Causes(err); causes != nil && causes.Main().Kind == problem.Unauthorized {
-			s.scrapers.forget(hash)
+			recent.forget(hash)
 		}
 		checked <- err
 	}()
 	select {
 	case err := <-checked:
-		if err != nil && problem.Causes(err) == nil && s.scrapers.renew(hash, now) {
+		if err != nil && problem.Causes(err) == nil && recent.renew(hash, now) {
 			return nil
 		}
 		return err
 	case <-time.After(scraperPatience):
-		if s.scrapers.renew(hash, now) {
+		if recent.renew(hash, now) {
 			return nil
 		}
 		return <-checked
@@ -87,7 +90,7 @@ func (s *scrapers) forget(hash string) {
 	delete(s.byHash, hash)
 }
 
-// renew reports whether a key is trusted. If so, the scrape counts as its last, so the trust lasts through any outage.
+// renew reports whether a key is trusted. If it is, this scrape renews the trust, which therefore outlasts any outage.
 func (s *scrapers) renew(hash string, now instant.Time) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -1,4 +1,4 @@
-package api
+package input
 
 import (
 	"cmp"
@@ -24,7 +24,7 @@ type checker struct {
 
 func (c *checker) refuse(path, format string, args ...any) {
 	switch {
-	case len(c.causes) == maxCauses:
+	case len(c.causes) == MaxCauses:
 	case path == "":
 		c.causes.Add(problem.Value("the body "+format, args...))
 	default:
@@ -54,7 +54,7 @@ func (c *checker) object(s *huma.Schema, path string, object gjson.Result) {
 	at := func(name string) string { return strings.TrimPrefix(path+"."+name, ".") }
 	seen := map[string]bool{}
 	for key, v := range object.ForEach {
-		if len(c.causes) == maxCauses {
+		if len(c.causes) == MaxCauses {
 			return
 		}
 		name := key.Str

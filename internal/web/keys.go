@@ -1,0 +1,94 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/auth/auditlog"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/web/limits"
+)
+
+// StampArrival is the middleware that records when a payment notice arrived.
+// It goes before [Services.RequireKey], because the check of the key may wait for the database.
+func (s *Services) StampArrival(c *gin.Context) {
+	ctx, answered := s.Node.Receive(c.Request.Context())
+	defer answered()
+	c.Request = c.Request.WithContext(ctx)
+	c.Next()
+}
+
+type callerKey struct{}
+
+// Caller returns the key of a request that has passed [Services.RequireKey].
+func Caller(ctx context.Context) auth.Key { return *ctx.Value(callerKey{}).(*auth.Key) }
+
+// RequireKey is the middleware that checks a request's key, its rate limit and its role, and waits for its turn.
+// An admin passes whatever the roles are. readInput runs at the point where a slow sender holds up nobody else.
+func (s *Services) RequireKey(roles []auth.Role, work limits.Work, readInput func(*gin.Context) error) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		key, done, err := s.checkKeyAndWait(c.Request, roles, work, func() error { return readInput(c) })
+		defer done()
+		if err != nil {
+			c.Abort()
+			WriteProblem(c.Writer, err)
+			return
+		}
+		ctx := auditlog.By(c.Request.Context(), auditlog.Author{Actor: key.Name, KeyID: key.ID, RequestID: RequestID(c.Writer)})
+		c.Request = c.Request.WithContext(context.WithValue(ctx, callerKey{}, &key))
+		c.Next()
+	}
+}
+
+// checkKeyAndWait returns a request's key once it is the request's turn. Call done to end the turn, even after an error.
+func (s *Services) checkKeyAndWait(r *http.Request, roles []auth.Role, work limits.Work, readInput func() error) (key auth.Key, done func(), err error) {
+	words := strings.Fields(r.Header.Get("Authorization"))
+	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
+		return key, func() {}, problem.New(problem.Unauthorized, "unauthorized", "send a key, as in Authorization: Bearer KEY")
+	}
+	who, err := s.Limits.Take(auth.Hash(words[1]), s.Engine.Now())
+	if err != nil {
+		return key, func() {}, err
+	}
+	// A merchant waits before its key is read, so that its flood costs no queries. It does not wait on a route that
+	// will refuse it, because a payment notice that waits holds up the timeouts of orders.
+	if who.Role == auth.Merchant && slices.Contains(roles, who.Role) {
+		done, err = s.Limits.Admit(r.Context(), who, work, func() (err error) {
+			if key, err = s.checkKey(r.Context(), words[1], roles); err != nil {
+				return err
+			}
+			return readInput()
+		})
+		return key, done, err
+	}
+	if key, err = s.checkKey(r.Context(), words[1], roles); err != nil {
+		return key, func() {}, err
+	}
+	done, err = s.Limits.Admit(r.Context(), key.Identity, work, readInput)
+	return key, done, err
+}
+
+// checkKey reads a key from the database, and refuses it unless it has one of the roles.
+func (s *Services) checkKey(ctx context.Context, secret string, roles []auth.Role) (key auth.Key, err error) {
+	ctx, cancel := context.WithTimeout(ctx, APITimeout)
+	defer cancel()
+	err = s.Node.Persist(ctx, func(ctx context.Context) (err error) {
+		key, err = s.Keys.Check(ctx, secret)
+		return err
+	})
+	if problem.Causes(err) != nil { // A failure of the database says nothing about the key.
+		s.Limits.Forget(key.Hash)
+	}
+	if err != nil {
+		return key, err
+	}
+	if err := s.Limits.Learn(key, s.Engine.Now()); err != nil || key.Has(roles...) {
+		return key, err
+	}
+	return key, problem.New(problem.Forbidden, "forbidden", "the %s role may not do this", key.Role)
+}
