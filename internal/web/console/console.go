@@ -1,60 +1,40 @@
-// Package console owns the web pages for merchants, ops and admins. They call
-// the same functions as the API, so the rules are elsewhere.
+// Package console assembles the web pages for merchants, ops and admins. Each area has a folder of its own.
+// The pages call the same services as the API, so the rules are in those services and not here.
 package console
 
 import (
-	"cmp"
 	"embed"
-	"log/slog"
 	"net/http"
-	"time"
 
-	"github.com/pintuan/pintuan/internal/auth"
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/web"
-	"github.com/pintuan/pintuan/internal/web/limits"
+	"github.com/pintuan/pintuan/internal/web/console/access"
+	"github.com/pintuan/pintuan/internal/web/console/campaigns"
+	"github.com/pintuan/pintuan/internal/web/console/health"
+	"github.com/pintuan/pintuan/internal/web/console/jobs"
+	"github.com/pintuan/pintuan/internal/web/console/orders"
+	"github.com/pintuan/pintuan/internal/web/console/page"
+	"github.com/pintuan/pintuan/internal/web/console/platform"
+	"github.com/pintuan/pintuan/internal/web/console/review"
+	"github.com/pintuan/pintuan/internal/web/console/search"
+	"github.com/pintuan/pintuan/internal/web/console/sheets"
+	"github.com/pintuan/pintuan/internal/web/console/webhooks"
 )
 
-//go:embed templates static locales
+//go:embed static */templates
 var files embed.FS
 
-// console is what every request needs before it reaches its page.
-type console struct {
-	db        *database.DB
-	users     auth.Users
-	limits    *limits.Limits
-	attention attention
-	now       func() time.Time
-	log       *slog.Logger
-	languages languages
-	// zone is for a browser that has not told its own.
-	zone string
-}
-
-// policy lets a page use our own files and nothing else, not even its own inline code.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-
-// Routes adds the console's to a mux, with the page for any path that has none.
-func Routes(mux *http.ServeMux, s web.Services) {
-	c := &console{
-		db: s.DB, users: s.Users, limits: s.Limits, attention: attention{s.DB, s.Engine, s.Promotions, s.Orders, s.Webhooks, s.Schedules, s.Holds},
-		now: s.Engine.Now, log: s.Log, languages: newLanguages(s.Engine.Now), zone: cmp.Or(s.Settings.TimeZone, "UTC"),
-	}
-	guard := http.NewCrossOriginProtection()
-	guard.SetDenyHandler(c.handle(route{allows: anyone, serve: (*request).crossSite}))
-	add := func(pattern string, page http.Handler) {
-		guarded := guard.Handler(page)
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("Content-Security-Policy", policy)
-			w.Header().Set("X-Content-Type-Options", "nosniff")
-			w.Header().Set("Referrer-Policy", "same-origin")
-			w.Header().Set("Cache-Control", "no-store")
-			guarded.ServeHTTP(w, r)
-		})
-	}
-	add("GET /static/{file}", http.FileServerFS(files))
-	for _, r := range routes(s) {
-		add(r.pattern, c.handle(r))
-	}
+// Routes adds the console's routes to a mux, and returns their patterns.
+func Routes(mux *http.ServeMux, s web.Services) []string {
+	site := page.NewSite(mux, s, files)
+	access.Routes(site, s)
+	campaigns.Routes(site, s)
+	search.Routes(site, s)
+	orders.Routes(site, s)
+	platform.Routes(site, s)
+	sheets.Routes(site, s)
+	review.Routes(site, s)
+	health.Routes(site, s)
+	jobs.Routes(site, s)
+	webhooks.Routes(site, s)
+	return site.Patterns
 }

@@ -14,12 +14,11 @@ import (
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
-	"github.com/pintuan/pintuan/internal/web/console"
 )
 
 // eachRoute asks for every route, with 1 for an id, and an empty form.
 func eachRoute(v visitor, check func(pattern string, got reply)) {
-	for _, pattern := range console.Patterns() {
+	for _, pattern := range v.routes() {
 		if method, path, found := strings.Cut(pattern, " "); found && path != "/sign-out" {
 			check(pattern, v.send(method, strings.NewReplacer("{$}", "", "{id}", "1", "{action}", "pause", "{tag}", "en").Replace(path), nil))
 		}

@@ -15,7 +15,6 @@ import (
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
-	"github.com/pintuan/pintuan/internal/web/console"
 )
 
 // trade has money in every column of the ledger. It came at 23:00 and at 01:00 in Shanghai.
@@ -35,7 +34,7 @@ func (s site) trade() (sold, unpaid orders.Order) {
 }
 
 func (v visitor) inShanghai() visitor {
-	return v.with("Cookie", v.header.Get("Cookie")+"; "+console.ZoneCookie+"=Asia/Shanghai")
+	return v.with("Cookie", v.header.Get("Cookie")+"; pintuan_zone=Asia/Shanghai")
 }
 
 func TestTheLedgerHasTheViewersDaysAndEachFigureLeadsToItsRows(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
+	"github.com/pintuan/pintuan/internal/web/console"
 )
 
 func TestMain(m *testing.M) { testenv.MainWaiting(m, 6) }
@@ -42,6 +43,9 @@ func newSite(t testing.TB, store testenv.Store) site {
 	n.Users.Cost = bcrypt.MinCost
 	return site{Node: n, t: t, users: n.Users, console: app.Routes(n.Services)}
 }
+
+// routes returns every route, so that a test can tell that it has missed none.
+func (s site) routes() []string { return console.Routes(http.NewServeMux(), s.Services) }
 
 // eachSite runs a test on each kind of database.
 func eachSite(t *testing.T, test func(*testing.T, site)) {

@@ -18,7 +18,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/auth"
-	"github.com/pintuan/pintuan/internal/web/console"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -78,7 +77,7 @@ func (h *shop) tour(b browser, look func(name string)) {
 }
 
 func TestTheTourMissesNoPage(t *testing.T) {
-	mux, missed := http.NewServeMux(), console.Patterns()
+	mux, missed := http.NewServeMux(), oneSite(t).routes()
 	for _, pattern := range missed {
 		mux.Handle(pattern, http.NotFoundHandler())
 	}

@@ -1,0 +1,96 @@
+package access
+
+import (
+	"crypto/rand"
+	"net"
+	"net/netip"
+	"strings"
+
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/web/console/page"
+)
+
+// nextPage is the page to go on to.
+func nextPage(r *page.Request) string { return page.OwnPage(r.Get("next")) }
+
+// clientAddress is where a request comes from. A peer on a private network is taken
+// for a proxy, or else everyone behind it would share one limit on attempts.
+func clientAddress(r *page.Request) string {
+	host, _, _ := net.SplitHostPort(r.HTTP.RemoteAddr) // the server wrote it
+	peer, _ := netip.ParseAddr(host)
+	forwarded := strings.Join(r.HTTP.Header.Values("X-Forwarded-For"), ",")
+	if forwarded != "" && (peer.IsLoopback() || peer.IsPrivate()) {
+		return strings.TrimSpace(forwarded[strings.LastIndex(forwarded, ",")+1:])
+	}
+	return host
+}
+
+func (h pages) signInPage(r *page.Request) error {
+	if r.User.ID != 0 && r.Fresh() {
+		return r.Redirect(nextPage(r))
+	}
+	return r.Show("signin", nextPage(r))
+}
+
+func (h pages) signIn(r *page.Request) error {
+	if !r.Has("user") { // an open page has found its sign-in ended
+		return h.signInPage(r)
+	}
+	token, err := h.Users.SignIn(r.Ctx, auth.Attempt{Name: r.Get("user"), Password: r.Get("password"), Address: clientAddress(r)})
+	if err != nil {
+		return r.Refuse(err, h.signInPage)
+	}
+	r.SetCookie(page.SignInCookie, token, auth.SignInLife)
+	if r.Has("typed") {
+		r.Token = token
+		back := page.Outcome{Next: nextPage(r), Mark: r.Mark, Typed: r.Typed()}
+		if len(back.Typed) > 0 {
+			back.Notice = r.Languages.T("What you had typed is back. It has not been saved yet.")
+		}
+		return r.Done(back)
+	}
+	return r.Redirect(nextPage(r))
+}
+
+func (h pages) signOut(r *page.Request) error {
+	if r.User.ID != 0 {
+		if err := h.Users.SignOut(r.Ctx, r.Token); err != nil {
+			return err
+		}
+	}
+	r.SetCookie(page.SignInCookie, "", -page.Day)
+	return r.Redirect("/sign-in")
+}
+
+func (h pages) chooseLanguage(r *page.Request) error {
+	r.SetCookie(page.LanguageCookie, page.LanguageOf(r.Param("tag"), ""), 365*page.Day)
+	if r.Fresh() {
+		return r.Redirect(nextPage(r))
+	}
+	return h.comeBack(r)
+}
+
+func (h pages) accountPage(r *page.Request) error { return r.Show("account", nil) }
+
+func (h pages) changePassword(r *page.Request) error {
+	_, err := h.Users.Verify(r.Ctx, auth.Attempt{Name: r.User.Name, Password: r.Get("current_password"), Address: clientAddress(r)})
+	switch causes := problem.Causes(err); {
+	case causes != nil && causes.Main().Kind == problem.Unauthorized:
+		err = problem.Field("current_password", "is wrong")
+	case err != nil:
+	case r.Get("password") != r.Get("password_again"):
+		err = problem.Field("password_again", "is not the same")
+	default:
+		err = h.Users.SetPassword(r.Ctx, r.User.Name, r.Get("password"))
+	}
+	return r.Finish(err, "/sign-in", "password", h.accountPage)
+}
+
+// comeBack draws a page again for the script, or with a new mark for a person who means to act once more.
+func (h pages) comeBack(r *page.Request) error {
+	if r.Has("afresh") {
+		r.Mark = rand.Text()
+	}
+	return r.BackTo(nextPage(r))
+}

@@ -1,0 +1,78 @@
+package campaigns
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/web/console/page"
+	"github.com/pintuan/pintuan/internal/web/console/plot"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// calendar is some days, with a row for each campaign whose window meets them.
+type calendar struct {
+	page.Listing[promotion.Promotion]
+	Span                  string
+	FirstDay, LastDay     string
+	Earlier, Later, Today string
+	Ticks                 []plot.Tick
+	from, to, now         instant.Time
+}
+
+// Bar is where a campaign's window lies.
+func (c calendar) Bar(p promotion.Promotion) plot.Bar {
+	from, to := max(p.StartsAt, c.from), min(p.EndsAt, c.to)
+	thinnest := (c.to - c.from) / 200
+	return plot.Bar{X: plot.Share(min(from, c.to-thinnest)-c.from, c.to-c.from), Width: plot.Share(max(to-from, thinnest), c.to-c.from)}
+}
+
+// Present is where now lies, if it does.
+func (c calendar) Present() string {
+	if c.now < c.from || c.now >= c.to {
+		return ""
+	}
+	return plot.Share(c.now-c.from, c.to-c.from)
+}
+
+func (h Pages) calendarPage(r *page.Request) error {
+	zone := page.Location(r.Zone)
+	c := calendar{Span: r.Get("span"), now: r.Now}
+	days, known := map[string]int{"day": 1, "week": 7, "month": 28}[c.Span]
+	if !known {
+		c.Span, days = "week", 7
+	}
+	r.Set("span", c.Span)
+	c.Today = r.Now.Std().In(zone).Format(time.DateOnly)
+	first, err := time.ParseInLocation(time.DateOnly, cmp.Or(r.Get("day"), c.Today), zone)
+	if err != nil {
+		return page.NotFound()
+	}
+	date := func(after int) string { return first.AddDate(0, 0, after).Format(time.DateOnly) }
+	c.FirstDay, c.LastDay, c.Earlier, c.Later = date(0), date(days-1), date(-days), date(days)
+	c.from, c.to = instant.Of(first), instant.Of(first.AddDate(0, 0, days))
+
+	for hour := 0; hour < 24*days; hour += map[int]int{1: 3, 7: 24, 28: 96}[days] {
+		at := time.Date(first.Year(), first.Month(), first.Day(), hour, 0, 0, 0, zone)
+		t := plot.Tick{At: plot.Share(instant.Of(at)-c.from, c.to-c.from), Text: at.Format("15:04")}
+		if days > 1 {
+			t.Text, t.Note = at.Format("01-02"), r.Lang.Term("weekday.", at.Weekday())
+		}
+		c.Ticks = append(c.Ticks, t)
+	}
+
+	f := Filter(r)
+	f.State, f.From, f.To = promotion.State{}, c.from, c.to
+	if c.Listing, err = h.agenda(r, f); err != nil {
+		return err
+	}
+	// A terminated campaign is drawn as it ran, which may be not in these days, or not at all.
+	for i, p := range c.Items {
+		if p.CloseCause == promotion.Terminated {
+			c.Items[i].EndsAt = p.ClosedAt
+		}
+	}
+	c.Items = slices.DeleteFunc(c.Items, func(p promotion.Promotion) bool { return p.EndsAt < p.StartsAt || p.EndsAt <= c.from })
+	return r.Show("calendar", c)
+}

@@ -1,0 +1,216 @@
+package campaigns
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/web/console/history"
+	"github.com/pintuan/pintuan/internal/web/console/page"
+	"github.com/pintuan/pintuan/internal/web/console/plot"
+	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
+)
+
+// Heading is the top of each of a campaign's pages.
+type Heading struct {
+	promotion.Promotion
+	Tab                  string
+	Editable, Reviewable bool
+	// Acts is false for a viewer, who gets no buttons.
+	Acts bool
+	// Actions are those that can work now. Blocked says why starting cannot.
+	Actions []promotion.Action
+	Blocked []page.Complaint
+	// Sale is the platform sale that it is enrolled in, if any.
+	Sale promotion.PlatformSale
+}
+
+// Tabs are the pages that the campaign's kind has.
+func (h Heading) Tabs() []string {
+	tabs := []string{"overview"}
+	if h.Kind.HasTeams() {
+		tabs = append(tabs, "teams")
+	}
+	if h.Kind.Sells() {
+		tabs = append(tabs, "orders", "payments", "refunds")
+	}
+	return tabs
+}
+
+func (h Pages) Heading(r *page.Request, tab string) (Heading, error) {
+	p, err := h.Find(r, r.ID())
+	if err != nil {
+		return Heading{}, err
+	}
+	r.State = stateOf(p, r.Now)
+	top := Heading{Promotion: p, Tab: tab, Editable: !p.Over(r.Now), Reviewable: !p.Over(r.Now) && r.Operator(), Acts: r.Acts()}
+	if p.PlatformSaleID != 0 {
+		if top.Sale, err = h.Promotions.GetSale(h.DB.WithContext(r.Ctx), p.PlatformSaleID); err != nil {
+			return top, err
+		}
+	}
+	for _, action := range append(slices.Clone(p.AllowedActions), Deletion) {
+		err := h.obstacle(r, p, action)
+		switch causes := problem.Causes(err); {
+		case err == nil:
+			top.Actions = append(top.Actions, action)
+		case causes == nil:
+			return top, err
+		case action == promotion.Start:
+			top.Blocked = r.Explain(causes[:1])
+		}
+	}
+	return top, nil
+}
+
+type overview struct {
+	Heading
+	Stats   orders.Stats
+	Refunds StuckRefunds
+	// Ledger is the address of the days up to its end.
+	Ledger   string
+	Teams    []teamCount
+	Decided  bool
+	Plot     plot.Chart
+	Facts    []history.Fact
+	Next     events.Task
+	Timeline page.Listing[history.Entry]
+}
+
+// StuckRefunds counts the refunds that need someone's attention, and links to their list.
+type StuckRefunds struct {
+	orders.Stuck
+	Path string
+}
+
+type teamCount struct {
+	Status orders.TeamStatus
+	Count  int64
+}
+
+func (h Pages) campaignPage(r *page.Request) (err error) {
+	var data overview
+	if data.Heading, err = h.Heading(r, "overview"); err != nil {
+		return err
+	}
+	p := data.Promotion
+	var placed plot.Chart
+	var reading errgroup.Group // each of these reads all the campaign's orders
+	reading.Go(func() (err error) {
+		if p.OpenedAt != 0 {
+			placed, err = h.ordersPlot(r, p)
+		}
+		return err
+	})
+	data.Stats, err = h.Orders.Stats(r.Ctx, r.Actor(), p.ID)
+	if err := cmp.Or(reading.Wait(), err); err != nil {
+		return err
+	}
+	data.Refunds = StuckRefunds{data.Stats.Stuck, fmt.Sprintf("/campaigns/%d/refunds", p.ID)}
+	data.Ledger = fmt.Sprint("/ledger?promotion_id=", p.ID)
+	if last := p.EndsAt + 2*page.Day; last < r.Now { // which leaves a day for late payments, in any zone
+		data.Ledger += "&to=" + r.Date(last)
+	}
+	var teams int64
+	for _, status := range []orders.TeamStatus{orders.TeamSucceeded, orders.TeamForming, orders.TeamPending, orders.TeamFailed, orders.TeamCancelled} {
+		data.Teams, teams = append(data.Teams, teamCount{status, data.Stats.Teams[status]}), teams+data.Stats.Teams[status]
+	}
+	data.Decided = data.Stats.Teams[orders.TeamSucceeded]+data.Stats.Teams[orders.TeamFailed] > 0
+	if teams > 0 || data.Stats.Units > 0 {
+		data.Plot = placed
+	}
+	if data.Timeline, err = history.Timeline(r, h.DB.WithContext(r.Ctx), p, events.Subject{}); err != nil {
+		return err
+	}
+	if data.Next, err = h.nextTask(r, p); err != nil {
+		return err
+	}
+	data.Facts = history.UnderHeading(history.Describe(r.Lang, p.Terms, p.TimeZone))
+	return r.Show("campaign", data)
+}
+
+// nextTask is the stored task that opens, closes or settles a campaign, if there is one.
+func (h Pages) nextTask(r *page.Request, p promotion.Promotion) (events.Task, error) {
+	next := p.NextTask()
+	if p.State == promotion.Final {
+		next.Executor = promotion.SettleExecutor
+	}
+	stored, err := h.Engine.Get(h.DB.WithContext(r.Ctx), next.Executor, next.Key)
+	if errors.Is(err, trigger.ErrNotFound) {
+		return events.Task{}, nil
+	}
+	return events.TaskOf(stored), err
+}
+
+// ordersPlot covers the time that a campaign has sold, in steps that are round on its clock.
+func (h Pages) ordersPlot(r *page.Request, p promotion.Promotion) (plot.Chart, error) {
+	const fewest, most = 24, 60
+	from, to := min(p.StartsAt, p.OpenedAt), min(p.EndsAt-1, cmp.Or(p.ClosedAt, r.Now))
+	var step instant.Time
+	for _, seconds := range []instant.Time{1, 5, 15, 60, 300, 900, 1800, 3600, 3 * 3600, 6 * 3600, 86400, 7 * 86400, 70 * 86400} {
+		step = seconds * instant.Second
+		if (to-from)/step < most {
+			break
+		}
+	}
+	zone := page.Location(p.TimeZone)
+	_, offset := from.Std().In(zone).Zone()
+	from -= (from + instant.Time(offset)*instant.Second) % min(step, page.Day)
+	counts, err := h.Orders.OrdersOverTime(r.Ctx, p.ID, from, step, max(int((to-from)/step)+1, fewest))
+	if err != nil {
+		return plot.Chart{}, err
+	}
+
+	layout := "15:04"
+	switch {
+	case step < instant.Minute:
+		layout = time.TimeOnly
+	case step >= page.Day:
+		layout = time.DateOnly
+	case step >= instant.Hour:
+		layout = "01-02 15:04"
+	}
+	columns := make([]plot.Column, len(counts))
+	for i, count := range counts {
+		at := from + instant.Time(i)*step
+		columns[i] = plot.Column{Value: count, Label: at.Std().In(zone).Format(layout), Title: page.When(at, p.TimeZone) + " · " + r.Lang.Number(count)}
+	}
+	title := r.Lang.T("Orders placed per %s", r.Lang.Length(int64(step/instant.Second)))
+	return plot.New(title, columns, linear(slices.Max(counts)), func(n int64) string { return r.Lang.Number(n) }), nil
+}
+
+// unfinished is what an end cuts short, ready to show.
+type unfinished struct {
+	orders.Unfinished
+	End      instant.Time
+	Currency string
+	HasTeams bool
+}
+
+func (h Pages) unfinished(r *page.Request, p promotion.Promotion, end instant.Time) (*unfinished, error) {
+	s, err := h.Orders.Unfinished(r.Ctx, p.ID, end)
+	return &unfinished{s, end, p.Currency, p.Kind.HasTeams()}, err
+}
+
+func percent(fraction float64) string { return strconv.FormatFloat(100*fraction, 'f', 0, 64) + "%" }
+
+// linear returns levels that end at the least round number that is at least n.
+func linear(n int64) []int64 {
+	for scale := int64(1); ; scale *= 10 {
+		for _, step := range []int64{1, 2, 3, 5} {
+			if 2*step*scale >= n {
+				return []int64{0, step * scale, 2 * step * scale}
+			}
+		}
+	}
+}

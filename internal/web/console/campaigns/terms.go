@@ -1,0 +1,165 @@
+package campaigns
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bojanz/currency"
+
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
+	"github.com/pintuan/pintuan/internal/web/console/page"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// form is the campaign form.
+type form struct{ *page.Form }
+
+// input returns one of the campaign form's. frozen are the inputs of a campaign that has
+// opened. What that would refuse is locked, unless it has yet to be put back.
+func (f form) input(name string, about promotion.Field, frozen url.Values) page.Field {
+	in := f.Field(name)
+	in.Example = f.Lang.T(about.None)
+	switch about.Type {
+	case promotion.LongTextField, promotion.MetadataField:
+		in.Kind = "textarea"
+	case promotion.ZoneField:
+		in.Kind = "zone"
+	case promotion.TimeField:
+		in.Kind, in.Example = "time", cmp.Or(in.Example, f.Lang.T("YYYY-MM-DD hh:mm"))
+	case promotion.CountField:
+		in.Kind = "numeric"
+	case promotion.SecondsField:
+		in = f.WithUnits(in)
+	case promotion.PriceField:
+		in.Kind, in.Example = "decimal", cmp.Or(in.Example, "9.90")
+	}
+	in.Hint = f.Lang.T(about.Hint)
+	in.Locked = in.Locked || frozen.Has(name) && frozen.Get(name) == in.Value && !slices.Contains(about.Editable, promotion.Selling)
+	return in
+}
+
+// goodsCount counts the form's lines of goods.
+func (f form) goodsCount() (n int) {
+	for f.Has(goodsInput(n, "sku")) {
+		n++
+	}
+	return n
+}
+
+// dropBlankLines closes the gaps among the goods, so that a refusal's index is its line's.
+func (f form) dropBlankLines() {
+	kept, columns := 0, promotion.GoodsTable()
+	for i := range f.goodsCount() {
+		blank := !slices.ContainsFunc(columns, func(c promotion.Field) bool { return !f.Blank(goodsInput(i, c.Name)) })
+		for _, c := range append(columns, promotion.Field{Name: "unlimited"}) {
+			value := f.Get(goodsInput(i, c.Name))
+			f.Del(goodsInput(i, c.Name))
+			if !blank {
+				f.Set(goodsInput(kept, c.Name), value)
+			}
+		}
+		if !blank {
+			kept++
+		}
+	}
+}
+
+// value reads one input of the campaign form.
+func (f form) value(name string, about promotion.Field, zone *time.Location, currencyCode string) (v value) {
+	if about.Required {
+		f.Require(name)
+	}
+	switch about.Type {
+	case promotion.IDField:
+		v.Text = f.Word(name)
+	case promotion.CurrencyField:
+		v.Text = currencyCode
+	case promotion.MetadataField:
+		v.Text = string(promotion.Metadata(f.Word(name)).Normal())
+	case promotion.ZoneField:
+		v.Text = zone.String()
+	case promotion.TimeField:
+		readTime := parse.Time
+		if name == "ends_at" {
+			readTime = parse.End
+		}
+		v.Number = int64(page.Read(f.Form, name, func(s string) (instant.Time, error) { return readTime(s, zone) }))
+	case promotion.CountField:
+		v.Number = page.Read(f.Form, name, parse.Count)
+	case promotion.SecondsField:
+		v.Number = f.Seconds(name)
+	case promotion.PriceField:
+		v = priceValue(page.Read(f.Form, name, func(s string) (int64, error) { return parse.Price(s, currencyCode) }), currencyCode)
+	default:
+		v.Text = f.Text(name)
+	}
+	return v
+}
+
+// Kind is the one that a form's new campaign is of.
+func Kind(f *page.Form) promotion.Kind {
+	if k := promotion.Kind(f.Get("kind")); slices.Contains(promotion.Kinds(), k) {
+		return k
+	}
+	return promotion.GroupBuy
+}
+
+// chosen are the terms that decide which inputs the form has.
+func (f form) chosen(base draft) values {
+	if base.terms != nil {
+		return values{"kind": base.terms["kind"], "platform_sale_id": base.terms["platform_sale_id"]}
+	}
+	return values{"kind": textValue(string(Kind(f.Form))), "platform_sale_id": {Value: promotion.Value{Number: page.Integer(f.Get("platform_sale_id"))}}}
+}
+
+// draft reads the campaign form, and notes what cannot be read. base is what it was filled in from, if anything.
+func (f form) draft(base draft) draft {
+	f.dropBlankLines()
+	zone, currencyCode := cmp.Or(page.Read(f.Form, "time_zone", parse.Zone), time.UTC), strings.ToUpper(f.Word("currency"))
+	if !currency.IsValid(currencyCode) || currencyCode == "" {
+		f.Causes.Add(problem.Field("currency", "must be an ISO 4217 code, such as CNY"))
+		currencyCode = "CNY"
+	}
+	d := draft{terms: f.chosen(base)}
+	for _, about := range promotion.Table() {
+		was, editing := base.terms[about.Name]
+		switch {
+		case !editing && !d.terms.asks(about):
+		case editing && (about.Editable == nil || !d.terms.asks(about)), editing && about.Type == promotion.ZoneField && f.Get(about.Name) == was.Text: // however it is spelled
+			d.terms[about.Name] = was
+		case about.Editable != nil || f.Has(about.Name):
+			about.Required = about.Required || editing && about.Name == "starts_at"
+			d.terms[about.Name] = f.value(about.Name, about, zone, currencyCode)
+			if about.Derived() && f.Blank(about.Name) { // which is not 0
+				d.terms[about.Name] = d.defaultOf(about)
+			}
+		}
+	}
+	had, has := base.goodsBySKU(), map[string]bool{}
+	for i := range f.goodsCount() {
+		line := values{}
+		for _, about := range promotion.GoodsTable() {
+			line[about.Name] = f.value(goodsInput(i, about.Name), about, zone, currencyCode)
+		}
+		if sku := f.Get(goodsInput(i, "sku")); had[sku] != nil { // with any spaces that it has
+			line["sku"] = textValue(sku)
+		}
+		line["quota"] = f.quota(i, line["quota"], had[line.sku()])
+		if list := goodsInput(i, "list_price"); !f.Blank(list) && line["list_price"].Number == 0 {
+			f.AddNew(problem.Field(list, "must not be below the price"))
+		}
+		if has[line.sku()] {
+			f.AddNew(problem.Field(goodsInput(i, "sku"), "is in the campaign twice"))
+		}
+		has[line.sku()], d.goods = true, append(d.goods, line)
+	}
+	return d
+}
+
+func goodsInput(i int, name string) string { return fmt.Sprintf("goods[%d].%s", i, name) }

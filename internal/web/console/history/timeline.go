@@ -1,0 +1,229 @@
+// Package history puts events, and the terms that they change, into words.
+package history
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/web/console/page"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// Entry is an event as a timeline shows it.
+type Entry struct {
+	events.Event
+	Zone  string
+	Edits []Edit
+	// Refund is what a refund's event shows of it.
+	Refund *orders.Refund
+}
+
+// Edit is one field's change, in words.
+type Edit struct{ Label, Old, New string }
+
+// Timeline is a page of the history of a campaign, of something in it, or with no campaign's id, of a platform sale.
+func Timeline(r *page.Request, db *gorm.DB, p promotion.Promotion, of events.Subject) (page.Listing[Entry], error) {
+	of.PromotionID = p.ID
+	return page.Paged(r, func(e Entry) int64 { return e.ID }, func(part database.Page) ([]Entry, error) {
+		found, err := events.History(db, of, part)
+		if err != nil {
+			return nil, err
+		}
+		return Entries(r.Lang, found, p)
+	})
+}
+
+func Entries(l *page.Language, found []events.Event, p promotion.Promotion) (all []Entry, err error) {
+	all = make([]Entry, len(found))
+	for i, e := range found {
+		all[i] = Entry{Event: e, Zone: p.TimeZone}
+		switch {
+		case e.RefundID != 0:
+			err = json.Unmarshal(e.Data, &all[i].Refund)
+		case e.Type == events.OrderUpdated:
+			all[i].Edits = amountEdits(l, e, p.Currency)
+		case e.Type == events.SaleUpdated:
+			old, next, unread := sides[promotion.SaleTerms](e)
+			all[i].Edits, err = Differences(DescribePlatformSale(l, old), DescribePlatformSale(l, next)), unread
+		case e.Changes["review"].New != nil: // a copy that a rejection has sent to review
+			all[i].Edits = []Edit{{l.Label("review"), l.Term("review.", promotion.Approved), l.Term("review.", promotion.Pending)}}
+		case len(e.Changes) > 0:
+			old, next, unread := sides[promotion.Terms](e)
+			all[i].Edits, err = Edits(l, old, next, p.TimeZone), unread
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func amountEdits(l *page.Language, e events.Event, currency string) (all []Edit) {
+	for _, name := range []string{"shipping_amount", "discount_amount", "amount"} {
+		if c, changed := e.Changes[name]; changed {
+			all = append(all, Edit{l.Label(name), l.Money(page.Integer(string(c.Old)), currency), l.Money(page.Integer(string(c.New)), currency)})
+		}
+	}
+	return all
+}
+
+// fields are an object's JSON.
+type fields map[string]json.RawMessage
+
+// undo gives the fields that an event has changed their old values.
+func (f fields) undo(e events.Event) {
+	for name, c := range e.Changes {
+		f[name] = c.Old
+	}
+}
+
+func decode[T any](f fields) (object T, err error) {
+	text, err := json.Marshal(f)
+	if err == nil {
+		err = json.Unmarshal(text, &object)
+	}
+	return object, err
+}
+
+// sides returns an event's object before and after its edit.
+func sides[T any](e events.Event) (old, next T, err error) {
+	var f fields
+	if err := json.Unmarshal(e.Data, &f); err != nil {
+		return old, next, err
+	}
+	for name, c := range e.Changes { // which has the goods too
+		f[name] = c.New
+	}
+	next, errNext := decode[T](f)
+	f.undo(e)
+	old, err = decode[T](f)
+	return old, next, errors.Join(errNext, err)
+}
+
+// Differences pairs two descriptions of one thing.
+func Differences(was, is []Fact) (all []Edit) {
+	for i := range is {
+		if was[i] != is[i] {
+			all = append(all, Edit{is[i].Label, was[i].Text, is[i].Text})
+		}
+	}
+	return all
+}
+
+// Edits says how a campaign's terms have changed, with times in a zone.
+func Edits(l *page.Language, old, next promotion.Terms, zone string) (all []Edit) {
+	all = Differences(Describe(l, old, zone), Describe(l, next, zone))
+	had, has := Offers(l, old), Offers(l, next)
+	skus := slices.Concat(slices.Collect(maps.Keys(had)), slices.Collect(maps.Keys(has)))
+	for _, sku := range slices.Compact(slices.Sorted(slices.Values(skus))) {
+		if had[sku] != has[sku] {
+			all = append(all, Edit{sku, had[sku], has[sku]})
+		}
+	}
+	return all
+}
+
+// Fact is one of a campaign's terms, in words.
+type Fact struct{ Name, Label, Text string }
+
+// UnderHeading leaves out the name, which a page's heading has, and what is empty.
+func UnderHeading(facts []Fact) []Fact {
+	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Name == "name" || f.Text == "" })
+}
+
+// Describe puts into words those of a campaign's terms that can change, but for its goods.
+func Describe(l *page.Language, t promotion.Terms, zone string) (facts []Fact) {
+	for _, f := range promotion.Table() {
+		value := f.Get(&t)
+		switch {
+		case f.Editable == nil, !f.In(t.Kind):
+			continue
+		case value == promotion.Value{} && f.None != "":
+			value.Text = l.T(f.None)
+		case f.Type == promotion.TimeField:
+			value.Text = page.When(instant.Time(value.Number), zone)
+		case f.Type == promotion.SecondsField:
+			value.Text = l.Length(value.Number)
+		case f.Type == promotion.CountField:
+			value.Text = l.Number(value.Number)
+		}
+		facts = append(facts, Fact{f.Name, l.Label(f.Name), value.Text})
+	}
+	return facts
+}
+
+// Offers puts each of a campaign's goods into words, by SKU.
+func Offers(l *page.Language, t promotion.Terms) map[string]string {
+	offers := map[string]string{}
+	for _, g := range t.Goods {
+		parts := []string{g.Name, l.Money(g.Price, t.Currency)}
+		if g.ListPrice != g.Price {
+			parts = append(parts, l.T("list price %s", l.Money(g.ListPrice, t.Currency)))
+		}
+		if g.Quota > 0 {
+			parts = append(parts, l.T("quota %s", l.Number(g.Quota)))
+		}
+		offers[g.SKU] = strings.TrimPrefix(strings.Join(parts, " · "), " · ")
+	}
+	return offers
+}
+
+// DescribePlatformSale puts into words those of a platform sale's terms that can change.
+func DescribePlatformSale(l *page.Language, t promotion.SaleTerms) []Fact {
+	announced, limit := l.T("Never"), l.T("No limit")
+	if t.AnnounceAt != 0 {
+		announced = page.When(t.AnnounceAt, t.TimeZone)
+	}
+	if t.MaxPricePercent != 0 {
+		limit = l.T("%s of the list price", fmt.Sprint(t.MaxPricePercent, "%"))
+	}
+	var facts []Fact
+	for _, f := range [][2]string{
+		{"name", t.Name}, {"description", t.Description}, {"starts_at", page.When(t.StartsAt, t.TimeZone)}, {"ends_at", page.When(t.EndsAt, t.TimeZone)},
+		{"time_zone", t.TimeZone}, {"announce_at", announced}, {"enrol_until", page.When(t.EnrolUntil, t.TimeZone)}, {"max_price_percent", limit},
+	} {
+		facts = append(facts, Fact{f[0], l.Label(f[0]), f[1]})
+	}
+	return facts
+}
+
+// LastApproved undoes a campaign's edits, back to the terms that it last had while approved. It gives nil if it never was.
+func LastApproved(db *gorm.DB, p promotion.Promotion) (*promotion.Terms, error) {
+	var terms fields
+	text, err := json.Marshal(p.Terms)
+	if err := cmp.Or(err, json.Unmarshal(text, &terms)); err != nil {
+		return nil, err
+	}
+	for part := (database.Page{Newest: true, Limit: page.PageSize}); ; {
+		history, err := events.History(db, events.Subject{PromotionID: p.ID}, part)
+		if err != nil || len(history) == 0 {
+			return nil, err
+		}
+		for _, e := range history {
+			var then promotion.Promotion
+			if err := json.Unmarshal(e.Data, &then); err != nil {
+				return nil, err
+			}
+			if then.Version > p.Version { // which the page does not show
+				continue
+			}
+			if then.Approved() {
+				approved, err := decode[promotion.Terms](terms)
+				return &approved, err
+			}
+			terms.undo(e)
+		}
+		part.After = history[len(history)-1].ID
+	}
+}

@@ -1,0 +1,125 @@
+package orders
+
+import (
+	"cmp"
+	"io"
+	"strings"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/sheet/money"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
+	"github.com/pintuan/pintuan/internal/sheet/tabular"
+	"github.com/pintuan/pintuan/internal/web/console/campaigns"
+	"github.com/pintuan/pintuan/internal/web/console/page"
+)
+
+// sales is a list of things that have been sold, with what its table needs.
+type sales[T any] struct {
+	campaigns.Heading // if it is a campaign's tab
+	List              page.Listing[T]
+	// Export is the path of the whole list as a sheet.
+	Export string
+}
+
+// showSales shows a list: as a tab of the campaign in the path, or on its own. It reads the list
+// last, since the days of a tab's filter are in the campaign's zone.
+func showSales[T any](h pages, r *page.Request, name string, read func() (page.Listing[T], error)) (err error) {
+	data := sales[T]{Heading: campaigns.Heading{Tab: name}, Export: "/exports/" + name}
+	if r.Param("id") != "" {
+		if data.Heading, err = h.campaigns.Heading(r, name); err != nil {
+			return err
+		}
+		data.Export = campaigns.Path(data.ID) + data.Export
+	}
+	if data.List, err = read(); err != nil {
+		return err
+	}
+	return r.Show(name, data)
+}
+
+// commonFilter reads the inputs that orders, payments and refunds share.
+func commonFilter(r *page.Request) orders.Filter {
+	f := orders.Filter{
+		PromotionID: cmp.Or(r.ID(), page.Read(r.Form, "promotion_id", page.ParseID)),
+		MerchantID:  r.Word("merchant_id"), BuyerID: r.Word("buyer_id"), OrderNo: r.Word("order_no"), PaymentID: r.Word("payment_id"),
+		Currency: strings.ToUpper(r.Word("currency")),
+	}
+	f.From, f.To = r.Days("")
+	return f
+}
+
+func orderFilter(r *page.Request) orders.OrderFilter {
+	return orders.OrderFilter{Filter: commonFilter(r), TeamID: page.Read(r.Form, "team_id", parse.Count), Status: orders.OrderStatus(r.Get("status"))}
+}
+
+func paymentFilter(r *page.Request) orders.PaymentFilter {
+	return orders.PaymentFilter{Filter: commonFilter(r), State: orders.PaymentState(r.Get("state"))}
+}
+
+func refundFilter(r *page.Request) orders.RefundFilter {
+	f := orders.RefundFilter{Filter: commonFilter(r), Status: orders.RefundStatus(r.Get("status"))}
+	f.Received.From, f.Received.To = r.Days("received_")
+	if f.Status == "OVERDUE" {
+		f.Status, f.To = orders.RefundPending, min(cmp.Or(f.To, r.Now), r.Now-orders.RefundTime)
+	}
+	return f
+}
+
+func (h pages) ordersPage(r *page.Request) error {
+	return showSales(h, r, "orders", func() (page.Listing[orders.Order], error) {
+		f := orderFilter(r)
+		return page.Paged(r, func(o orders.Order) int64 { return o.ID }, func(p database.Page) ([]orders.Order, error) {
+			return h.Orders.Orders(r.Ctx, r.Actor(), f, p)
+		})
+	})
+}
+
+func (h pages) paymentsPage(r *page.Request) error {
+	return showSales(h, r, "payments", func() (page.Listing[orders.Received], error) {
+		f := paymentFilter(r)
+		return page.PagedBy(r, orders.Received.Cursor, func(after string, limit int) ([]orders.Received, error) {
+			return h.Orders.Payments(r.Ctx, r.Actor(), f, orders.PaymentPage{After: after, Limit: limit, Newest: true})
+		})
+	})
+}
+
+func (h pages) refundsPage(r *page.Request) error {
+	return showSales(h, r, "refunds", func() (page.Listing[orders.Refund], error) {
+		f := refundFilter(r)
+		return page.Paged(r, func(r orders.Refund) int64 { return r.ID }, func(p database.Page) ([]orders.Refund, error) {
+			return h.Orders.Refunds(r.Ctx, r.Actor(), f, p)
+		})
+	})
+}
+
+func (h pages) retryRefund(r *page.Request) error {
+	_, err := h.Orders.RetryRefund(r.Ctx, r.Actor(), page.Integer(r.Get("refund")))
+	return r.Stay(err, "requested")
+}
+
+// exportSales sends what a list of orders, payments or refunds has on all its pages, in that list's zone.
+func (h pages) exportSales(r *page.Request) error {
+	if r.Param("id") != "" {
+		if _, err := h.campaigns.Find(r, r.ID()); err != nil {
+			return err
+		}
+	}
+	name, placed, paid, refunded := r.Param("list"), orderFilter(r), paymentFilter(r), refundFilter(r)
+	if len(r.Causes) > 0 {
+		return r.Causes[0]
+	}
+	return r.Download(name, func(w io.Writer, format tabular.Format) error {
+		e := money.Export{Service: h.Orders, By: r.Actor(), Format: format, Lang: sheet.Language(r.Lang.Tag), TimeZone: r.Zone, Newest: true}
+		switch name {
+		case "orders":
+			return e.Orders(r.Ctx, w, placed)
+		case "payments":
+			return e.Payments(r.Ctx, w, paid)
+		case "refunds":
+			return e.Refunds(r.Ctx, w, refunded)
+		}
+		return page.NotFound()
+	})
+}

@@ -1,0 +1,147 @@
+package page
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/pintuan/pintuan/internal/problem"
+)
+
+// Pick is the rule of every merge: whoever changed a value wins, and if both did, they clash.
+func Pick[V comparable](base, mine, theirs V) (merged V, clashes bool) {
+	switch {
+	case mine == base, mine == theirs:
+		return theirs, false
+	case theirs == base:
+		return mine, false
+	}
+	return theirs, true
+}
+
+// Clash is something that two people have changed differently, as the inputs that each would have.
+type Clash struct {
+	SKU, Field   string
+	Mine, Theirs url.Values
+}
+
+// Ask puts clashes in the form, which carries them until they are answered.
+func (f *Form) Ask(clashes []Clash) {
+	f.clashes = clashes
+	f.Del("clashes")
+	if len(clashes) > 0 {
+		encoded, _ := json.Marshal(clashes) // it is all strings
+		f.Set("clashes", string(encoded))
+	}
+}
+
+// Clashes returns those that wait for an answer.
+func (f *Form) Clashes() []Clash {
+	if f.clashes == nil && f.Has("clashes") && json.Unmarshal([]byte(f.Get("clashes")), &f.clashes) != nil {
+		f.Del("clashes")
+	}
+	return f.clashes
+}
+
+// Shown puts one side of a clash into words.
+func (f *Form) Shown(inputs url.Values) string {
+	var words []string
+	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+		text := strings.Join(inputs[name], ", ")
+		switch {
+		case text == "", strings.HasSuffix(name, ".unit"):
+			continue
+		case strings.HasSuffix(name, ".unlimited"):
+			text = f.Lang.T("No limit")
+		case inputs.Has(name + ".unit"):
+			text += " " + f.Lang.Term("unit.", inputs.Get(name+".unit"))
+		case len(inputs) > 1:
+			text = f.Lang.Label(name) + f.Lang.T(": ") + text
+		}
+		words = append(words, text)
+	}
+	return strings.Join(words, " · ")
+}
+
+// Settle fills the answers to the clashes in, and reports whether each has one.
+func (f *Form) Settle() bool {
+	for i, c := range f.Clashes() {
+		name := fmt.Sprintf("choice[%d]", i)
+		f.Require(name)
+		maps.Copy(f.Values, map[string]url.Values{"mine": c.Mine, "theirs": c.Theirs}[f.Get(name)])
+	}
+	if len(f.Causes) > 0 {
+		return false
+	}
+	for i := range f.Clashes() {
+		f.Del(fmt.Sprintf("choice[%d]", i))
+	}
+	f.Ask(nil)
+	return true
+}
+
+// FillToEdit is fill for settings that have no version. The form notes what it was filled in from.
+func (f *Form) FillToEdit(stored url.Values) {
+	f.Fill(stored)
+	f.Fill(url.Values{"base": {stored.Encode()}})
+}
+
+// changed is the refusal of a form whose settings are no longer those that it was filled in from.
+type changed struct{ present url.Values }
+
+func (changed) Error() string { return "changed by someone else" }
+
+// Unchanged holds a form against its settings as they stand, which are nil if there
+// are none. key is the input that names them.
+func (f *Form) Unchanged(key string, present url.Values) error {
+	switch {
+	case len(f.Causes) > 0: // in what could not be read
+		return f.Causes
+	case f.Get("base") == present.Encode():
+		return nil
+	case f.Get("base") == "":
+		return problem.Refuse("name_taken", "is taken").At(key)
+	}
+	return changed{present}
+}
+
+// mergeWith puts someone else's changes into the form, and returns the refusal that says so.
+func (f *Form) mergeWith(other changed) error {
+	base, err := url.ParseQuery(f.Get("base"))
+	if err != nil {
+		return Unreadable()
+	}
+	f.Set("base", other.present.Encode())
+	if other.present == nil {
+		return problem.Refuse("version_conflict", "not saved: it has gone meanwhile; save again to create it anew")
+	}
+	var clashes []Clash
+	for _, name := range slices.Sorted(maps.Keys(other.present)) {
+		if strings.HasSuffix(name, ".unit") {
+			continue
+		}
+		of := func(all url.Values) url.Values {
+			some := url.Values{name: nil}
+			for _, value := range all[name] {
+				some.Add(name, UnixLines(value))
+			}
+			if other.present.Has(name + ".unit") {
+				some[name+".unit"] = all[name+".unit"]
+			}
+			return some
+		}
+		mine, theirs := of(f.Values), of(other.present)
+		merged, both := Pick(of(base).Encode(), mine.Encode(), theirs.Encode())
+		if merged == theirs.Encode() {
+			maps.Copy(f.Values, theirs)
+		}
+		if both {
+			clashes = append(clashes, Clash{Field: name, Mine: mine, Theirs: theirs})
+		}
+	}
+	f.Ask(clashes)
+	return problem.Refuse("version_conflict", "not saved: someone else has changed this meanwhile; the form now holds their changes too, so look it over and save again")
+}

@@ -1,0 +1,156 @@
+package platform
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
+	"github.com/pintuan/pintuan/internal/web/console/campaigns"
+	"github.com/pintuan/pintuan/internal/web/console/history"
+	"github.com/pintuan/pintuan/internal/web/console/page"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// saleEditor is the page of a platform sale's form.
+type saleEditor struct {
+	promotion.PlatformSale
+	// Moving is how many campaigns the Edits would move, while that waits to be confirmed. Seen stands for it.
+	Moving    int64
+	Edits     []history.Edit
+	Seen      string
+	Offenders []page.Complaint
+}
+
+func showSaleEditor(r *page.Request, data saleEditor) error {
+	data.Offenders = r.Offenders()
+	return r.Show("platformForm", data)
+}
+
+func saleInputs(t promotion.SaleTerms) url.Values {
+	in := url.Values{
+		"name": {t.Name}, "description": {page.UnixLines(t.Description)}, "kind": {string(t.Kind)}, "time_zone": {t.TimeZone},
+		"max_price_percent": {page.Optional(t.MaxPricePercent)},
+	}
+	if t.EnrolUntil == t.StartsAt { // which it follows
+		t.EnrolUntil = 0
+	}
+	for name, at := range map[string]instant.Time{"starts_at": t.StartsAt, "ends_at": t.EndsAt, "announce_at": t.AnnounceAt, "enrol_until": t.EnrolUntil} {
+		in.Set(name, "")
+		if at != 0 {
+			in.Set(name, parse.FormatTime(at, page.Location(t.TimeZone)))
+		}
+	}
+	return in
+}
+
+// saleFields reads the form. It leaves out the announcement and the close of enrolment if they are as they were, so that they can follow the window.
+func saleFields(r *page.Request, old promotion.SaleTerms) promotion.SaleFields {
+	r.Require("name", "starts_at", "ends_at", "time_zone")
+	zone := cmp.Or(page.Read(r.Form, "time_zone", parse.Zone), time.UTC)
+	at := func(name string, convert func(string, *time.Location) (instant.Time, error)) *instant.Time {
+		return new(page.Read(r.Form, name, func(text string) (instant.Time, error) { return convert(text, zone) }))
+	}
+	percent := page.Read(r.Form, "max_price_percent", func(text string) (int64, error) { return parse.Count(strings.TrimRight(text, " %％")) })
+	f := promotion.SaleFields{
+		Name: new(r.Get("name")), Description: new(r.Text("description")), Kind: new(campaigns.Kind(r.Form)), TimeZone: new(zone.String()), MaxPricePercent: &percent,
+		StartsAt: at("starts_at", parse.Time), EndsAt: at("ends_at", parse.End), AnnounceAt: at("announce_at", parse.Time), EnrolUntil: at("enrol_until", parse.End),
+	}
+	if *f.AnnounceAt == old.AnnounceAt {
+		f.AnnounceAt = nil
+	}
+	if *f.EnrolUntil == old.EnrolUntil {
+		f.EnrolUntil = nil
+	}
+	return f
+}
+
+func (h pages) newPage(r *page.Request) error {
+	r.Fill(saleInputs(promotion.SaleTerms{Kind: promotion.FlashSale, TimeZone: r.Zone}))
+	return showSaleEditor(r, saleEditor{})
+}
+
+func (h pages) create(r *page.Request) error {
+	f := saleFields(r, promotion.SaleTerms{})
+	if len(r.Causes) > 0 {
+		return h.newPage(r)
+	}
+	sale, err := database.Change(r.Ctx, h.DB, func(tx *gorm.DB) (promotion.PlatformSale, error) { return h.Promotions.CreateSale(tx, r.Actor(), f) })
+	return r.Finish(err, salePath(sale.ID), "saved", h.newPage)
+}
+
+func (h pages) editPage(r *page.Request) error {
+	sale, err := h.sale(r)
+	if err != nil {
+		return err
+	}
+	if sale.Over(r.Now) && !r.Filled {
+		return r.Refuse(problem.Refuse("not_editable", "a sale that is over cannot be edited"), h.salePage)
+	}
+	r.FillToEdit(saleInputs(sale.SaleTerms))
+	return showSaleEditor(r, saleEditor{PlatformSale: sale})
+}
+
+// edit asks before it moves any campaign.
+func (h pages) edit(r *page.Request) error {
+	sale, err := h.sale(r)
+	if err != nil {
+		return err
+	}
+	if !r.Settle() {
+		return h.editPage(r)
+	}
+	e := promotion.SaleEdit{Version: sale.Version, SaleFields: saleFields(r, sale.SaleTerms), DryRun: true}
+	if err := r.Unchanged("name", saleInputs(sale.SaleTerms)); err != nil {
+		return r.Refuse(err, h.editPage)
+	}
+	next, moving, err := h.Promotions.EditSale(h.DB.WithContext(r.Ctx), r.Actor(), sale.ID, e)
+	seen := fmt.Sprint(int64(next.StartsAt), int64(next.EndsAt), int64(next.AnnounceAt))
+	if err == nil && moving > 0 && r.Get("confirmed") != seen {
+		edits := history.Differences(history.DescribePlatformSale(r.Lang, sale.SaleTerms), history.DescribePlatformSale(r.Lang, next.SaleTerms))
+		return showSaleEditor(r, saleEditor{PlatformSale: sale, Moving: moving, Edits: edits, Seen: seen})
+	}
+	if err == nil {
+		e.DryRun = false
+		err = h.DB.Write(r.Ctx, func(tx *gorm.DB) (err error) {
+			next, _, err = h.Promotions.EditSale(tx, r.Actor(), sale.ID, e)
+			return err
+		})
+	}
+	switch {
+	case problem.Causes(err).Has("version_conflict"): // just now
+		return h.edit(r)
+	case next.Version == sale.Version:
+		return r.Finish(err, salePath(sale.ID), "unchanged", h.editPage)
+	}
+	r.State = fmt.Sprint(next.Version)
+	return r.Finish(err, salePath(sale.ID), "saved", h.editPage)
+}
+
+func (h pages) repeat(r *page.Request) error {
+	browsers := r.Zone
+	sale, err := h.sale(r)
+	if err != nil {
+		return err
+	}
+	if sale.ZoneAssumed {
+		r.Zone = browsers
+	}
+	return campaigns.Repeat(r, h.DB, campaigns.Repeater{
+		Name: sale.Name, Path: salePath(sale.ID), Version: sale.Version, StartsAt: sale.StartsAt, EndsAt: sale.EndsAt, Series: "/platform-sales?series_id=",
+		Make: func(tx *gorm.DB, asked promotion.Repeat) (all []campaigns.Copy, skipped []instant.Time, err error) {
+			copies, skipped, err := h.Promotions.RepeatSaleWithSkipped(tx, r.Actor(), sale.ID, asked)
+			for _, c := range copies {
+				all = append(all, campaigns.Copy{StartsAt: c.StartsAt, EndsAt: c.EndsAt, SeriesID: c.SeriesID})
+			}
+			return all, skipped, err
+		},
+	})
+}

@@ -1,0 +1,57 @@
+// Package plot lays out bar charts as inline SVG. Positions are percentages, so a chart fits any width while its text keeps its size.
+package plot
+
+import (
+	"slices"
+	"strconv"
+)
+
+// Bar is a rectangle in a plot.
+type Bar struct{ X, Y, Width, Height, Title string }
+
+// Tick is a labelled line across a plot.
+type Tick struct{ At, Text, Note string }
+
+// Chart is a bar chart.
+type Chart struct {
+	Title      string
+	Bars       []Bar
+	Across, Up []Tick
+}
+
+// Column is one value to plot, and what to say of it.
+type Column struct {
+	Value int64
+	// Label goes on the axis, at the column's left edge.
+	Label, Title string
+}
+
+// New draws columns side by side. The levels rise from 0 and are evenly
+// spaced, whatever their values; a column above the last is cut off there.
+func New(title string, columns []Column, levels []int64, name func(level int64) string) Chart {
+	const band = 1000 // the height from one level to the next
+	p, top, n := Chart{Title: title}, band*int64(len(levels)-1), int64(len(columns))
+	for i, level := range levels {
+		p.Up = append(p.Up, Tick{At: Share(top-band*int64(i), top), Text: name(level)})
+	}
+	for i, c := range columns {
+		if c.Label != "" && i%((len(columns)+23)/24*6) == 0 { // at most four, at steps that are round on a clock
+			p.Across = append(p.Across, Tick{At: Share(int64(i), n), Text: c.Label})
+		}
+		if c.Value <= 0 {
+			continue
+		}
+		height := top
+		if above, _ := slices.BinarySearch(levels, c.Value); above < len(levels) {
+			floor := levels[above-1]
+			height = max(band*int64(above-1)+band*(c.Value-floor)/(levels[above]-floor), top/100) // so that the least still shows
+		}
+		p.Bars = append(p.Bars, Bar{Share(10*int64(i)+1, 10*n), Share(top-height, top), Share(8, 10*n), Share(height, top), c.Title})
+	}
+	return p
+}
+
+// Share is a place or a width in a plot, as SVG takes it.
+func Share[T ~int64](part, whole T) string {
+	return strconv.FormatFloat(100*float64(part)/float64(max(whole, 1)), 'f', 2, 64) + "%"
+}

@@ -1,0 +1,125 @@
+// Package review serves the page on which ops approve and reject campaigns.
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"strconv"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/web"
+	"github.com/pintuan/pintuan/internal/web/console/campaigns"
+	"github.com/pintuan/pintuan/internal/web/console/history"
+	"github.com/pintuan/pintuan/internal/web/console/page"
+	"github.com/pintuan/pintuan/internal/web/limits"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+type pages struct{ web.Services }
+
+// Routes adds this package's pages to the site.
+func Routes(site *page.Site, s web.Services) {
+	h := pages{s}
+	site.Watchers.GET("/review", h.queuePage)
+	site.Operators.Limit(limits.Edit).POST("/review", h.decide)
+	site.AddFuncs(template.FuncMap{"share": priceShare})
+}
+
+// submission is a campaign as its reviewer sees it.
+type submission struct {
+	promotion.Promotion
+	// Seen stands for it at this version.
+	Seen  string
+	Facts []history.Fact
+	// Edits are what has changed since it was last approved, if it ever was.
+	Edits       []history.Edit
+	WasApproved bool
+	Warnings    []page.Complaint
+}
+
+type queue struct {
+	page.Listing[submission]
+	// Offenders are the ticked campaigns that stood against a decision.
+	Offenders []page.Complaint
+}
+
+// queuePage lists the campaigns that wait, oldest first, or shows the one that is asked for.
+// It does not update itself, since what is approved must be what was looked at.
+func (h pages) queuePage(r *page.Request) (err error) {
+	data, db := queue{Offenders: r.Offenders()}, h.DB.WithContext(r.Ctx)
+	f := promotion.Filter{
+		Review: promotion.Review(cmp.Or(r.Get("review"), string(promotion.Pending))), Unfinished: true,
+		MerchantID: r.Word("merchant_id"), PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID),
+	}
+	cursor := func(s submission) string { return fmt.Sprint(s.ID) }
+	data.Listing, err = page.PagedBy(r, cursor, func(after string, limit int) (all []submission, err error) {
+		found := make([]promotion.Promotion, 1)
+		if one := r.Get("campaign"); one != "" {
+			found[0], err = h.Promotions.Get(db, r.Actor(), page.Integer(one))
+		} else {
+			found, err = h.Promotions.List(db, r.Actor(), f, database.Page{After: page.Integer(after), Limit: limit})
+		}
+		all = make([]submission, len(found))
+		for i := 0; i < len(found) && err == nil; i++ {
+			all[i], err = readSubmission(r, db, found[i])
+		}
+		return all, err
+	})
+	if err != nil {
+		return err
+	}
+	return r.Show("review", data)
+}
+
+func readSubmission(r *page.Request, db *gorm.DB, p promotion.Promotion) (submission, error) {
+	s := submission{Promotion: p, Seen: fmt.Sprintf("%d:%d", p.ID, p.Version), Warnings: r.Explain(p.Warnings())}
+	s.Facts = history.UnderHeading(history.Describe(r.Lang, p.Terms, r.Zone))
+	approved, err := history.LastApproved(db, p)
+	if approved != nil {
+		s.WasApproved, s.Edits = true, history.Edits(r.Lang, *approved, p.Terms, r.Zone)
+	}
+	return s, err
+}
+
+func (h pages) decide(r *page.Request) error {
+	d := promotion.Decision{Verdict: promotion.Verdict(r.Get("decision"))}
+	for _, seen := range r.Values["id"] {
+		id, version, _ := strings.Cut(seen, ":")
+		d.Items = append(d.Items, promotion.Reviewed{ID: page.Integer(id), Version: page.Integer(version)})
+	}
+	if len(d.Items) == 0 {
+		return r.Refuse(problem.Value("tick the campaigns to decide on"), h.queuePage)
+	}
+	err := h.DB.Write(r.Ctx, func(tx *gorm.DB) error {
+		_, err := h.Promotions.Decide(tx, r.Actor(), d)
+		return err
+	})
+	causes := problem.Causes(err)
+	for i, c := range causes {
+		if c.Code == "version_conflict" {
+			causes[i] = problem.Refuse(c.Code, "it has changed since you looked: look again, and tick it again")
+			causes[i].PromotionID = c.PromotionID
+		}
+	}
+	if err != nil {
+		return r.Refuse(cmp.Or(causes.Err(), err), h.queuePage)
+	}
+	next, notice := r.Here(), r.Languages.T("%d campaigns have been approved.", len(d.Items))
+	if d.Verdict == promotion.Reject {
+		notice = r.Languages.T("%d campaigns have been rejected.", len(d.Items))
+	}
+	if r.Get("campaign") != "" {
+		next = campaigns.Path(d.Items[0].ID)
+	}
+	return r.Done(page.Outcome{Next: next, Notice: notice})
+}
+
+// priceShare writes a price as a share of its list price, rounded up, as a cap is held against it.
+func priceShare(g promotion.Goods) string {
+	return strconv.FormatInt((100*g.Price+g.ListPrice-1)/max(g.ListPrice, 1), 10) + "%"
+}
