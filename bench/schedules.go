@@ -65,6 +65,7 @@ func (c *Child) Repeat(r Repetition, firings *[]Firing) error {
 	// A job is not told its firing's time, so its executor is replaced by one that is. The time
 	// that the engine reports would leave out the wait for the firing's own transaction.
 	c.node.Schedules.Register(job, schedule.Job{Workers: 1})
+	c.node.Engine.Unregister(job)
 	c.node.Engine.Register(job, trigger.External{Workers: 500, Run: func(_ context.Context, task trigger.Task) error {
 		lateness := time.Since(task.Due)
 		mu.Lock()

@@ -84,6 +84,7 @@ func TestATaskWhoseOnFinishFailsWaitsAlone(t *testing.T) {
 					return nil
 				}})
 				once := trigger.RetryPolicy{Attempts: 1}
+				r.Unregister("note")
 				r.Register("note", trigger.Transactional{Run: r.note, Retry: once})
 				r.Register("x", trigger.External{Run: func(context.Context, trigger.Task) error { calls.Add(1); return nil }, Retry: once})
 				r.Register("dies", trigger.Transactional{Run: func(*gorm.DB, []trigger.Task) error { return errBroken }, Retry: once})
@@ -153,6 +154,7 @@ func TestANodeNeverTakesOverFromItself(t *testing.T) {
 		testenv.Receive(t, started)
 
 		// Nor does an executor that has replaced the first.
+		r.Unregister("x")
 		r.Register("x", trigger.External{Run: func(context.Context, trigger.Task) error { t.Error("it was called again"); return nil }})
 		r.clock.Advance(2 * time.Hour)
 		require.NoError(t, r.Deliver(t.Context(), trigger.Wakeup{ID: r.task("x", "a").ID, Executor: "x", Key: "a"}))

@@ -3,6 +3,7 @@ package trigger
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -69,36 +70,37 @@ func (x External) bind(t *TimeTrigger) worker {
 	return &leaser{t, x}
 }
 
-// Register gives a name to an executor, with workers of its own, before or
-// while the engine runs. One that had the name finishes what it has begun.
-// Tasks whose executor no node has registered stay where they are.
+// Register gives an executor a name and workers of its own. The engine may be running already.
+// A task waits for as long as no node has registered its executor.
+//
+// Register panics if the name is taken. To replace an executor, call [TimeTrigger.Unregister] first.
 func (t *TimeTrigger) Register(name string, x Executor) {
-	t.replace(name, newLane(name, x.bind(t)))
-	t.window.changed.raise()
-}
-
-// Unregister stops this node from taking an executor's tasks.
-func (t *TimeTrigger) Unregister(name string) { t.replace(name, nil) }
-
-// Executors names those that are registered on this node, in order.
-func (t *TimeTrigger) Executors() []string {
-	return each(t.allLanes(), func(l *lane) string { return l.executor })
-}
-
-func (t *TimeTrigger) replace(name string, l *lane) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if old := t.lanes[name]; old != nil && old.stop != nil {
-		old.stop()
+	if t.lanes[name] != nil {
+		panic(fmt.Sprintf("trigger: an executor named %q is registered already", name))
 	}
-	if l == nil {
-		delete(t.lanes, name)
-		return
-	}
+	l := newLane(name, x.bind(t))
 	t.lanes[name] = l
 	if t.start != nil {
 		t.start(l)
 	}
+	t.window.changed.raise()
+}
+
+// Unregister stops this node from taking an executor's tasks. The executor finishes those that it has begun.
+func (t *TimeTrigger) Unregister(name string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if l := t.lanes[name]; l != nil && l.stop != nil {
+		l.stop()
+	}
+	delete(t.lanes, name)
+}
+
+// Executors returns the names that are registered on this node, sorted.
+func (t *TimeTrigger) Executors() []string {
+	return each(t.allLanes(), func(l *lane) string { return l.executor })
 }
 
 func (t *TimeTrigger) lane(executor string) *lane {

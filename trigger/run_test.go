@@ -84,6 +84,22 @@ func TestAnExecutorRegisteredLaterGetsItsTasks(t *testing.T) {
 	})
 }
 
+func TestRegisterPanicsAtATakenNameAndKeepsTheFirstExecutor(t *testing.T) {
+	t.Parallel()
+	r := stillRig(t, testenv.SQLite(t))
+	second := trigger.External{Run: func(context.Context, trigger.Task) error { return nil }}
+	require.PanicsWithValue(t, `trigger: an executor named "note" is registered already`, func() { r.Register("note", second) })
+	r.add("note", "first", epoch)
+	r.at(0)
+
+	r.Unregister("note")
+	r.Register("note", second)
+	r.add("note", "second", epoch)
+	r.at(0)
+	require.Equal(t, trigger.Done, r.task("note", "second").State)
+	require.Equal(t, []string{"first"}, r.effects())
+}
+
 func TestAHungExecutorDelaysNoOther(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		r := newRig(t, store, trigger.Options{SweepInterval: sweepOff, Grace: time.Millisecond})

@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -26,6 +27,23 @@ func TestANewBuiltInExecutorTakesNoNameThatAUserCouldHave(t *testing.T) {
 	released := []string{"order.timeout", "promotion.close", "promotion.open", "promotion.settle", "prune", "reconcile", "schedule.fire", "team.expiry"}
 	names := apptest.New(t, testenv.SQLite(t)).Engine.Executors()
 	assert.Equal(t, released, slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, "pintuan:") }))
+}
+
+func TestARemoteExecutorDoesNotReplaceTheProgramsOwn(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	embedding, ran := n.Peer(), false
+	embedding.Engine.Register("mail", trigger.External{Run: func(context.Context, trigger.Task) error { ran = true; return nil }})
+	n.Do("PUT /executors/mail", "{}").Is(http.StatusCreated)
+	n.Do("PUT /executors/mail", `{"concurrency": 3}`).Is(http.StatusOK) // which registers it anew
+	n.Do("PUT /executors/other", "{}").Is(http.StatusCreated)
+
+	require.ErrorContains(t, embedding.Prepare(t.Context()), `"mail" names both a remote executor and an executor of this program`)
+	require.Contains(t, embedding.Engine.Executors(), "other")
+	_, err := embedding.Engine.Add(n.DB.DB, trigger.Task{Executor: "mail"})
+	require.NoError(t, err)
+	embedding.At(0)
+	require.True(t, ran)
 }
 
 func TestNoRefusalByOurOwnDatabaseUsesAnAttempt(t *testing.T) {

@@ -8,6 +8,7 @@ package remote
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -64,23 +65,30 @@ func New(db *database.DB, tasks *trigger.TimeTrigger, schedules Schedules, xxlTo
 
 func (s *Service) now() instant.Time { return instant.Of(s.tasks.Now()) }
 
-// Sync brings the engine in line with the stored executors, which any node may have changed.
-func (s *Service) Sync(ctx context.Context) error {
+// Sync registers the stored executors with this node's engine, since any node may have changed them.
+// If the program that embeds us has an executor of the same name as a stored one, Sync keeps the program's and returns an error.
+func (s *Service) Sync(ctx context.Context) (err error) {
 	s.syncing.Lock()
 	defer s.syncing.Unlock()
 	var rows []stored
 	if err := s.db.WithContext(ctx).Select("name, concurrency").Find(&rows).Error; err != nil {
 		return err
 	}
+	builtIn := s.builtIn()
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	old := s.registered
 	s.registered = make(map[string]int64, len(rows))
 	for _, x := range rows {
+		if slices.Contains(builtIn, x.Name) {
+			err = fmt.Errorf("%q names both a remote executor and an executor of this program: give the program's a name with a colon", x.Name)
+			continue
+		}
 		s.registered[x.Name] = x.Concurrency
 		if old[x.Name] != x.Concurrency {
 			c := &caller{Service: s, router: router{failures: map[string]failure{}}}
+			s.tasks.Unregister(x.Name)
 			s.tasks.Register(x.Name, trigger.External{Run: c.run, Workers: int(x.Concurrency), Retry: retry})
 		}
 		delete(old, x.Name)
@@ -88,7 +96,7 @@ func (s *Service) Sync(ctx context.Context) error {
 	for name := range old {
 		s.tasks.Unregister(name)
 	}
-	return nil
+	return err
 }
 
 // isRemote reports whether this node has a remote executor of a name.

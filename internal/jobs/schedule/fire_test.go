@@ -198,6 +198,7 @@ func TestThreeNodesRunEachSecondOnce(t *testing.T) {
 		var calls atomic.Int64
 		nodes := []*apptest.Node{r.Node, r.Peer(), r.Peer()}
 		for _, n := range nodes {
+			n.Engine.Unregister("job")
 			n.Schedules.Register("job", schedule.Job{Run: func(context.Context) (schedule.Counts, error) { calls.Add(1); return nil, nil }})
 		}
 		for i := range schedules - 1 {
