@@ -7,9 +7,7 @@ package pintuan
 
 import (
 	"context"
-	"errors"
 	"net/http"
-	_ "time/tzdata" // zones must mean the same on every machine, even one that has none
 
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/app"
@@ -24,10 +22,7 @@ import (
 type DB = database.DB
 
 // Service is one node.
-type Service struct {
-	node       *app.App
-	closeTimer func() error
-}
+type Service struct{ node *app.App }
 
 // Open connects to the database, migrates it and wires a node. Start the settings
 // from those of [config.Load], which has the defaults. It waits for no broker.
@@ -36,17 +31,11 @@ func Open(ctx context.Context, cfg config.Config) (*Service, error) {
 	if err := cfg.Check(); err != nil {
 		return nil, err
 	}
-	options, closeTimer, err := app.Timer(cfg)
+	node, err := app.Open(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
-	db, err := app.Open(ctx, cfg)
-	if err != nil {
-		return nil, errors.Join(err, closeTimer())
-	}
-	node := app.New(db, cfg, options)
-	_ = node.Node.Heartbeat(ctx) // so that not even the first request misses an outage; Run repeats it, and reports a failure
-	return &Service{node, closeTimer}, nil
+	return &Service{node}, nil
 }
 
 // Handler serves the API, the console, health and metrics. The console's links
@@ -58,10 +47,7 @@ func (s *Service) Handler() http.Handler { return s.node.Handler }
 func (s *Service) Run(ctx context.Context) error { return s.node.Run(ctx) }
 
 // Close closes the connections. Call it once [Service.Run] has returned.
-func (s *Service) Close() error {
-	_ = s.closeTimer() // a broker holds nothing that the database lacks
-	return s.node.DB.Close()
-}
+func (s *Service) Close() error { return s.node.Close() }
 
 // DB returns the database.
 func (s *Service) DB() *DB { return s.node.DB }

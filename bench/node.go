@@ -24,7 +24,7 @@ func (c *Child) Node(settings map[string]string, addr *string) error {
 	if err != nil {
 		return err
 	}
-	db, err := app.Open(ctx, cfg)
+	db, err := app.Database(cfg).Open(ctx)
 	if err != nil {
 		return err
 	}

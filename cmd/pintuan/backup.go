@@ -19,7 +19,7 @@ func (c backupCmd) Run(ctx context.Context, cfg config.Config) error {
 	if cfg.MySQLDSN != "" {
 		return errors.New(`backup copies only SQLite, and PINTUAN_MYSQL_DSN is set: use mysqldump, as docs/backup.md shows`)
 	}
-	db, err := app.OpenExisting(ctx, cfg)
+	db, err := app.Database(cfg).OpenExisting(ctx)
 	if err != nil {
 		return err
 	}

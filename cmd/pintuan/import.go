@@ -5,10 +5,8 @@ import (
 	"fmt"
 
 	"github.com/pintuan/pintuan/config"
-	"github.com/pintuan/pintuan/internal/app"
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/jobs/xxlimport"
-	"github.com/pintuan/pintuan/trigger"
+	"github.com/pintuan/pintuan/internal/web"
 )
 
 type importCmd struct {
@@ -22,13 +20,12 @@ type importXXLCmd struct {
 }
 
 func (c importXXLCmd) Run(ctx context.Context, cfg config.Config) error {
-	return withDatabase(ctx, cfg, func(db *database.DB) error {
+	return withServices(ctx, cfg, func(s web.Services) error {
 		source, err := xxlimport.Read(ctx, c.From)
 		if err != nil {
 			return fmt.Errorf("--from: %w", err)
 		}
-		node := app.New(db, cfg, trigger.Options{})
-		move := xxlimport.Import{Executors: node.Executors, Schedules: node.Schedules, TimeZone: cfg.TimeZone, Resume: c.Resume, DryRun: c.DryRun}
+		move := xxlimport.Import{Executors: s.Executors, Schedules: s.Schedules, TimeZone: cfg.TimeZone, Resume: c.Resume, DryRun: c.DryRun}
 		groups, jobs, err := move.Run(ctx, source)
 		if err != nil {
 			return err

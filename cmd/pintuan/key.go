@@ -11,16 +11,13 @@ import (
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/web"
 )
 
 type keyCmd struct {
 	Create keyCreateCmd `cmd:"" help:"Make a key, and print it this once."`
 	List   keyListCmd   `cmd:"" help:"List the keys."`
 	Revoke keyRevokeCmd `cmd:"" help:"Revoke a key."`
-}
-
-func withKeys(ctx context.Context, cfg config.Config, fn func(auth.Keys) error) error {
-	return withDatabase(ctx, cfg, func(db *database.DB) error { return fn(auth.Keys{DB: db, Now: time.Now}) })
 }
 
 type keyCreateCmd struct {
@@ -33,8 +30,8 @@ type keyCreateCmd struct {
 }
 
 func (c keyCreateCmd) Run(ctx context.Context, cfg config.Config) error {
-	return withKeys(ctx, cfg, func(keys auth.Keys) error {
-		key, err := keys.Create(ctx, auth.Grant{
+	return withServices(ctx, cfg, func(s web.Services) error {
+		key, err := s.Keys.Create(ctx, auth.Grant{
 			Identity: auth.Identity{Name: c.Name, Role: c.Role, MerchantID: c.MerchantID}, Executors: c.Executor,
 			Limits: auth.Limits{RateLimit: c.RateLimit, ExpiresAt: instant.Of(c.ExpiresAt)},
 		})
@@ -48,8 +45,8 @@ func (c keyCreateCmd) Run(ctx context.Context, cfg config.Config) error {
 type keyListCmd struct{}
 
 func (keyListCmd) Run(ctx context.Context, cfg config.Config) error {
-	return withKeys(ctx, cfg, func(keys auth.Keys) error {
-		all, err := keys.List(ctx, database.Page{Limit: -1})
+	return withServices(ctx, cfg, func(s web.Services) error {
+		all, err := s.Keys.List(ctx, database.Page{Limit: -1})
 		if err != nil {
 			return err
 		}
@@ -71,5 +68,5 @@ type keyRevokeCmd struct {
 }
 
 func (c keyRevokeCmd) Run(ctx context.Context, cfg config.Config) error {
-	return withKeys(ctx, cfg, func(keys auth.Keys) error { return keys.Revoke(ctx, c.ID) })
+	return withServices(ctx, cfg, func(s web.Services) error { return s.Keys.Revoke(ctx, c.ID) })
 }

@@ -12,12 +12,14 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/app"
 	"github.com/pintuan/pintuan/internal/auth/auditlog"
 	"github.com/pintuan/pintuan/internal/database"
-	"github.com/pintuan/pintuan/internal/serve"
+	"github.com/pintuan/pintuan/internal/web"
+	"github.com/pintuan/pintuan/trigger"
 )
 
 type cli struct {
@@ -41,6 +43,7 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	logging.Disable() // go-redis would log every failed dial, and the engine reports an outage once
 
 	args := os.Args[1:]
 	if len(args) == 0 {
@@ -63,7 +66,7 @@ func main() {
 	parser.FatalIfErrorf(command.Run())
 }
 
-// settings loads the settings, with those that are on the command line.
+// settings passes the settings on the command line to [config.Load].
 func settings(command *kong.Context) (config.Config, error) {
 	flags := map[string]string{}
 	for _, step := range command.Path {
@@ -74,29 +77,23 @@ func settings(command *kong.Context) (config.Config, error) {
 	return config.Load(flags, os.Environ())
 }
 
-// withDatabase calls fn with a database that has this release's tables. It neither
-// creates nor migrates one, so a forgotten flag cannot pass for an empty shop.
-func withDatabase(ctx context.Context, cfg config.Config, fn func(*database.DB) error) error {
-	db, err := app.OpenExisting(ctx, cfg)
+// withServices calls fn with the services, on a database that has this release's tables.
+// It never creates a database: with a forgotten flag, the command would then report on an empty shop.
+func withServices(ctx context.Context, cfg config.Config, fn func(web.Services) error) error {
+	db, err := app.Database(cfg).OpenExisting(ctx)
 	if err != nil {
 		return err
 	}
 	if err = database.RequireSchema(ctx, db); err == nil {
-		err = fn(db)
+		err = fn(app.Services(db, cfg, trigger.Options{}))
 	}
 	return errors.Join(err, db.Close())
-}
-
-type serveCmd struct{}
-
-func (serveCmd) Run(ctx context.Context, cfg config.Config) error {
-	return serve.Run(ctx, cfg, os.Stdout)
 }
 
 type migrateCmd struct{}
 
 func (migrateCmd) Run(ctx context.Context, cfg config.Config) error {
-	if err := app.Migrate(ctx, cfg); err != nil {
+	if err := app.Database(cfg).Migrate(ctx); err != nil {
 		return err
 	}
 	fmt.Println("The database is up to date.")

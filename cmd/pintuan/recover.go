@@ -7,26 +7,24 @@ import (
 	"time"
 
 	"github.com/pintuan/pintuan/config"
-	"github.com/pintuan/pintuan/internal/database"
-	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/restore"
-	"github.com/pintuan/pintuan/trigger"
+	"github.com/pintuan/pintuan/internal/web"
 )
 
 type recoverCmd struct{}
 
 func (recoverCmd) Run(ctx context.Context, cfg config.Config) error {
-	return withDatabase(ctx, cfg, func(db *database.DB) error {
-		running, err := nodes.AnyRunning(db.WithContext(ctx), instant.Of(time.Now()))
+	return withServices(ctx, cfg, func(s web.Services) error {
+		running, err := nodes.AnyRunning(s.DB.WithContext(ctx), instant.Of(time.Now()))
 		if err != nil {
 			return err
 		}
 		if running {
 			return errors.New("nodes are running on this database: if it is the one that you have restored, stop them first")
 		}
-		if err := restore.Recover(ctx, db, holds.New(db, trigger.New(db.DB, trigger.Options{})), "command line", time.Now()); err != nil {
+		if err := restore.Recover(ctx, s.DB, s.Holds, "command line", time.Now()); err != nil {
 			return err
 		}
 		fmt.Println("The used ids are skipped, and deadlines are held. Start the nodes.")

@@ -7,11 +7,11 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/web"
 )
 
 type userCmd struct {
@@ -21,16 +21,12 @@ type userCmd struct {
 	Remove userRemoveCmd `cmd:"" help:"Remove a user, and end their sign-ins."`
 }
 
-func withUsers(ctx context.Context, cfg config.Config, fn func(auth.Users) error) error {
-	return withDatabase(ctx, cfg, func(db *database.DB) error { return fn(auth.Users{DB: db, Now: time.Now}) })
-}
-
-// passwordFlag takes no password itself, since a command line is no secret.
+// passwordFlag does not take the password as its value, since other users can read a command line.
 type passwordFlag struct {
 	PasswordStdin bool `help:"Read the password from standard input, instead of making one."`
 }
 
-// use gives fn the password, and prints one that it made up.
+// use calls fn with the password from standard input, or else with a random one, which it then prints.
 func (f passwordFlag) use(fn func(password string) error) error {
 	if f.PasswordStdin {
 		given, err := io.ReadAll(io.LimitReader(os.Stdin, 1024))
@@ -55,9 +51,9 @@ type userCreateCmd struct {
 }
 
 func (c userCreateCmd) Run(ctx context.Context, cfg config.Config) error {
-	return withUsers(ctx, cfg, func(users auth.Users) error {
+	return withServices(ctx, cfg, func(s web.Services) error {
 		return c.use(func(password string) error {
-			_, err := users.Create(ctx, auth.Identity{Name: c.Name, Role: c.Role, MerchantID: c.MerchantID}, password)
+			_, err := s.Users.Create(ctx, auth.Identity{Name: c.Name, Role: c.Role, MerchantID: c.MerchantID}, password)
 			return err
 		})
 	})
@@ -66,8 +62,8 @@ func (c userCreateCmd) Run(ctx context.Context, cfg config.Config) error {
 type userListCmd struct{}
 
 func (userListCmd) Run(ctx context.Context, cfg config.Config) error {
-	return withUsers(ctx, cfg, func(users auth.Users) error {
-		all, err := users.List(ctx, database.Page{Limit: -1})
+	return withServices(ctx, cfg, func(s web.Services) error {
+		all, err := s.Users.List(ctx, database.Page{Limit: -1})
 		if err != nil {
 			return err
 		}
@@ -86,8 +82,8 @@ type userResetCmd struct {
 }
 
 func (c userResetCmd) Run(ctx context.Context, cfg config.Config) error {
-	return withUsers(ctx, cfg, func(users auth.Users) error {
-		return c.use(func(password string) error { return users.SetPassword(ctx, c.Name, password) })
+	return withServices(ctx, cfg, func(s web.Services) error {
+		return c.use(func(password string) error { return s.Users.SetPassword(ctx, c.Name, password) })
 	})
 }
 
@@ -96,5 +92,5 @@ type userRemoveCmd struct {
 }
 
 func (c userRemoveCmd) Run(ctx context.Context, cfg config.Config) error {
-	return withUsers(ctx, cfg, func(users auth.Users) error { return users.Remove(ctx, c.Name) })
+	return withServices(ctx, cfg, func(s web.Services) error { return s.Users.Remove(ctx, c.Name) })
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"sync"
 	"time"
 
 	"gorm.io/gorm"
@@ -14,10 +13,10 @@ import (
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/executors"
 	"github.com/pintuan/pintuan/internal/auth"
-	"github.com/pintuan/pintuan/internal/batch"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/holds"
+	"github.com/pintuan/pintuan/internal/housekeeping"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/jobs/tasks"
@@ -40,11 +39,19 @@ const Grace = 10 * time.Second
 type App struct {
 	web.Services
 	Handler http.Handler
+
+	closeTimer func() error // set by [Open]
 }
 
-// New wires a node on a migrated database. options may bring a timer, a clock, a
-// logger, and an OnFire to call besides the node's own.
+// New wires a node on a migrated database.
 func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
+	services := Services(db, cfg, options)
+	return &App{Services: services, Handler: Routes(services)}
+}
+
+// Services builds each service once, for a node or for a command. The options may
+// bring a timer, a clock, a logger, and an OnFire to call besides the node's own.
+func Services(db *database.DB, cfg config.Config, options trigger.Options) web.Services {
 	meters := metrics.New()
 	watcher := options.OnFire
 	options.OnFire = func(f trigger.Firing) {
@@ -83,7 +90,7 @@ func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
 		stuck, err := sales.Stuck(ctx)
 		return stuck.RefundsFailed, stuck.RefundsOverdue, err
 	})
-	a := &App{Services: web.Services{
+	s := web.Services{
 		DB:         db,
 		Engine:     engine,
 		Promotions: promotions,
@@ -96,72 +103,21 @@ func New(db *database.DB, cfg config.Config, options trigger.Options) *App {
 		Executors:  remotes,
 		Schedules:  schedules,
 		Tasks:      tasks.New(db, engine, remotes),
-		Keys:       auth.Keys{DB: db, Now: engine.Now, AdminKey: cfg.AdminKey, Checks: new(batch.Queues[string, *auth.Key])},
+		Keys:       auth.NewKeys(db, engine.Now, cfg.AdminKey),
 		Users:      auth.Users{DB: db, Now: engine.Now},
 		Metrics:    meters,
 		Limits:     limits.New(database.Writers(db)),
 		Log:        options.Logger,
 		Settings:   cfg,
-	}}
-	meters.WatchWebhooks(a.Webhooks.CountDisabled)
-	meters.WatchFailingWebhooks(a.Webhooks.CountFailing)
+	}
+	meters.WatchWebhooks(s.Webhooks.CountDisabled)
+	meters.WatchFailingWebhooks(s.Webhooks.CountFailing)
 	meters.WatchHold(func(ctx context.Context) (bool, error) {
 		hold, err := deadlineHolds.Current(ctx)
 		return hold.Until != 0, err
 	})
-	a.registerJobs()
-	a.Handler = Routes(a.Services)
-	return a
-}
-
-// Run does the node's background work until ctx ends.
-func (a *App) Run(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{a.Node.Heartbeat, a.Prepare, a.Node.Watch} {
-		if err := WaitForDatabase(ctx, a.Log, func() error { return step(ctx) }); err != nil && ctx.Err() == nil {
-			return err
-		}
-	}
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	wg.Go(func() { a.repeat(ctx, "watching for pauses", nodes.WatchEvery, a.Node.Watch) })
-	wg.Go(func() {
-		a.repeat(ctx, "writing the heartbeat", nodes.HeartbeatEvery, a.Node.Heartbeat)
-		_ = a.Node.Stop(ctx) // if this fails, the other nodes wait a few seconds for this one
-	})
-	wg.Go(func() {
-		a.repeat(ctx, "writing to the database", database.CheckEvery, func(ctx context.Context) error { return database.Check(ctx, a.DB) })
-	})
-	wg.Go(func() { a.repeat(ctx, "publishing events", events.PublishEvery, a.Publish) })
-	wg.Go(func() { a.repeat(ctx, "dispatching webhooks", events.PublishEvery, a.Webhooks.Dispatch) })
-	wg.Go(func() { a.repeat(ctx, "reading remote executors", time.Second, a.Executors.Sync) })
-	wg.Go(func() { a.repeat(ctx, "watching remote calls", remote.WatchEvery, a.Executors.Watch) })
-	wg.Go(func() { a.repeat(ctx, "repairing schedules", time.Minute, a.Schedules.Repair) })
-	return a.Engine.Run(ctx)
-}
-
-// Publish puts committed events into the feed.
-func (a *App) Publish(ctx context.Context) error {
-	return events.Publish(ctx, a.DB, a.Metrics.Published)
-}
-
-// repeat does some work until ctx ends, and logs when it starts and stops failing.
-func (a *App) repeat(ctx context.Context, what string, every time.Duration, work func(context.Context) error) {
-	ticker := time.NewTicker(every)
-	defer ticker.Stop()
-	for failing := false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		bounded, cancel := context.WithTimeout(ctx, time.Minute)
-		err := work(bounded)
-		cancel()
-		if err != nil && !failing && ctx.Err() == nil {
-			a.Log.Error(what+" fails", "error", err)
-		} else if err == nil && failing {
-			a.Log.Info(what + " works again")
-		}
-		failing = err != nil
-	}
+	housekeeping.Jobs{
+		DB: db, Engine: engine, Schedules: schedules, Executors: remotes, Webhooks: s.Webhooks, Retention: cfg.Retention, EventRetention: cfg.EventRetention,
+	}.Register(meters)
+	return s
 }

@@ -107,14 +107,16 @@ func (Key) TableName() string { return "api_keys" }
 
 // Keys makes and checks API keys.
 type Keys struct {
-	DB  *database.DB
-	Now func() time.Time
-	// AdminKey is the one from the settings, if any. It is not stored, so
-	// changing the setting revokes it.
-	AdminKey string
+	db       *database.DB
+	clock    func() time.Time
+	adminKey string
+	checks   *batch.Queues[string, *Key] // the running calls of [Keys.Check], by the hash of the secret
+}
 
-	// Checks are the calls of [Keys.Check] in hand, by hash. Only that needs them.
-	Checks *batch.Queues[string, *Key]
+// NewKeys takes the admin key from the settings, which may be empty.
+// That key is not stored, so changing the setting revokes it.
+func NewKeys(db *database.DB, now func() time.Time, adminKey string) Keys {
+	return Keys{db, now, adminKey, new(batch.Queues[string, *Key])}
 }
 
 // Hash is how a secret is stored. It needs no salt and no slowness, since keys are long and random.
@@ -123,7 +125,7 @@ func Hash(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func (k Keys) now() instant.Time { return instant.Of(k.Now()) }
+func (k Keys) now() instant.Time { return instant.Of(k.clock()) }
 
 func (k Keys) subject(key Key) auditlog.Subject {
 	return auditlog.Subject{Kind: auditlog.Key, Name: fmt.Sprintf("%s (#%d)", key.Name, key.ID), At: k.now()}
@@ -132,13 +134,13 @@ func (k Keys) subject(key Key) auditlog.Subject {
 // Check returns the key that has a secret.
 func (k Keys) Check(ctx context.Context, secret string) (Key, error) {
 	key := Key{Hash: Hash(secret)}
-	if k.AdminKey != "" && subtle.ConstantTimeCompare([]byte(key.Hash), []byte(Hash(k.AdminKey))) == 1 {
+	if k.adminKey != "" && subtle.ConstantTimeCompare([]byte(key.Hash), []byte(Hash(k.adminKey))) == 1 {
 		key.Identity = Identity{Name: "admin", Role: Admin}
 		return key, nil
 	}
 	// A crowd with one key shares a query, and none of them is answered by one that began before it came.
-	err := k.Checks.Join(ctx, key.Hash, &key, func(ctx context.Context, asked []*Key) error {
-		err := k.DB.WithContext(ctx).Where("hash = ?", key.Hash).Find(asked[0]).Error
+	err := k.checks.Join(ctx, key.Hash, &key, func(ctx context.Context, asked []*Key) error {
+		err := k.db.WithContext(ctx).Where("hash = ?", key.Hash).Find(asked[0]).Error
 		for _, other := range asked[1:] {
 			*other = *asked[0]
 		}
@@ -157,13 +159,13 @@ func (k Keys) Create(ctx context.Context, who Grant) (Key, error) {
 	if err := who.check(Grant{}, k.now()).Err(); err != nil {
 		return Key{}, err
 	}
-	return database.Change(ctx, k.DB, func(tx *gorm.DB) (Key, error) { return k.insert(tx, who) })
+	return database.Change(ctx, k.db, func(tx *gorm.DB) (Key, error) { return k.insert(tx, who) })
 }
 
 // CreateFirst makes an admin key for the first caller ever, on any node, and
 // gives the others none.
 func (k Keys) CreateFirst(ctx context.Context) (secret string, err error) {
-	return database.Change(ctx, k.DB, func(tx *gorm.DB) (string, error) {
+	return database.Change(ctx, k.db, func(tx *gorm.DB) (string, error) {
 		first := tx.Table("counters").Where("name = 'first_key' AND value = 0").Update("value", 1)
 		if first.Error != nil || first.RowsAffected == 0 {
 			return "", first.Error
@@ -184,18 +186,18 @@ func (k Keys) insert(tx *gorm.DB, who Grant) (Key, error) {
 
 // List returns a page of the keys.
 func (k Keys) List(ctx context.Context, page database.Page) (keys []Key, err error) {
-	err = page.Of(k.DB.WithContext(ctx)).Find(&keys).Error
+	err = page.Of(k.db.WithContext(ctx)).Find(&keys).Error
 	return keys, err
 }
 
 // Get returns a key.
 func (k Keys) Get(ctx context.Context, id int64) (Key, error) {
-	return findKey(k.DB.WithContext(ctx), id)
+	return findKey(k.db.WithContext(ctx), id)
 }
 
 // Limit changes a key's limits.
 func (k Keys) Limit(ctx context.Context, id int64, change func(Limits) (Limits, error)) (Key, error) {
-	return database.Change(ctx, k.DB, func(tx *gorm.DB) (Key, error) {
+	return database.Change(ctx, k.db, func(tx *gorm.DB) (Key, error) {
 		key, err := findKey(database.Exclusive.Rows(tx, "api_keys"), id)
 		if err != nil {
 			return key, err
@@ -214,7 +216,7 @@ func (k Keys) Limit(ctx context.Context, id int64, change func(Limits) (Limits, 
 
 // Revoke ends a key at once, on every node.
 func (k Keys) Revoke(ctx context.Context, id int64) error {
-	return k.DB.Write(ctx, func(tx *gorm.DB) error {
+	return k.db.Write(ctx, func(tx *gorm.DB) error {
 		key, err := findKey(database.Exclusive.Rows(tx, "api_keys"), id)
 		if err != nil {
 			return err

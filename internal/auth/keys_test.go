@@ -10,13 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/auth"
-	"github.com/pintuan/pintuan/internal/batch"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 func TestACrowdThatSharesAKeyIsRefusedAsSoonAsItIsRevoked(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		keys := auth.Keys{DB: store.Open(t), Now: time.Now, Checks: new(batch.Queues[string, *auth.Key])}
+		keys := auth.NewKeys(store.Open(t), time.Now, "")
 		key, err := keys.Create(t.Context(), auth.Grant{Identity: auth.Identity{Name: "checkout", Role: auth.Shop}})
 		require.NoError(t, err)
 		var revoked atomic.Bool

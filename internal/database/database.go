@@ -7,8 +7,6 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
-	"io"
-	"net"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
@@ -30,7 +28,7 @@ type DB struct {
 // Open opens MySQL if there is a DSN, and otherwise the SQLite file.
 func Open(ctx context.Context, mysqlDSN, sqlitePath string) (*DB, error) {
 	if mysqlDSN != "" {
-		return OpenMySQL(ctx, mysqlDSN, 0)
+		return openMySQL(ctx, mysqlDSN, 0)
 	}
 	return openSQLite(ctx, sqlitePath)
 }
@@ -77,23 +75,8 @@ func (db *DB) Snapshot(ctx context.Context, fn func(tx *gorm.DB) error) error {
 	return db.WithContext(ctx).Transaction(fn, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead})
 }
 
-// Ping reports whether the database answers.
-func (db *DB) Ping(ctx context.Context) error { return db.pool.PingContext(ctx) }
-
 // Close closes every connection.
 func (db *DB) Close() error { return db.pool.Close() }
-
-// Unavailable reports whether err means that the database is away, overloaded,
-// read-only or full, so that the same request may work later.
-func Unavailable(err error) bool {
-	for _, away := range []error{driver.ErrBadConn, sql.ErrConnDone, sql.ErrTxDone, io.EOF, io.ErrUnexpectedEOF, context.Canceled, errReadOnly, errOutOfService} {
-		if errors.Is(err, away) {
-			return true
-		}
-	}
-	_, network := errors.AsType[net.Error](err) // which a passed deadline is too
-	return network || mysqlUnavailable(err) || sqliteUnavailable(err)
-}
 
 // pool keeps the connections for writing transactions apart from the rest, so
 // that no flood of reads can take the one that a due task needs.

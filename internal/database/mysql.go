@@ -37,8 +37,8 @@ func mysqlConfig(dsn string) (*mysql.Config, error) {
 	return cfg, cfg.Apply(mysql.Charset("utf8mb4", "utf8mb4_bin"))
 }
 
-// OpenMySQL opens a database with up to so many connections, or with 0, the default.
-func OpenMySQL(ctx context.Context, dsn string, most int) (*DB, error) {
+// openMySQL opens a database with up to so many connections, or with 0, the default.
+func openMySQL(ctx context.Context, dsn string, most int) (*DB, error) {
 	cfg, err := mysqlConfig(dsn)
 	if err != nil {
 		return nil, err

@@ -14,8 +14,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/config"
-	"github.com/pintuan/pintuan/internal/app"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
@@ -144,7 +142,7 @@ func TestAProxyThatSplitsAfterAWriteIsRefusedWithItsRemedy(t *testing.T) {
 	const why = "a proxy sends reads to a replica even after their transaction has written: have it keep each transaction on the primary"
 	broken := testenv.Splitting{Every: 5, BeforeWrite: true, AfterWrite: true}
 	store, proxy := split(t, broken)
-	_, err := app.Open(t.Context(), config.Config{MySQLDSN: store.MySQLDSN})
+	_, err := database.Settings{MySQLDSN: store.MySQLDSN}.Open(t.Context())
 	require.ErrorContains(t, err, why)
 	require.False(t, database.Unavailable(err), "a node must stop, not wait")
 

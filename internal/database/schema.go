@@ -30,11 +30,6 @@ func (db *DB) Migrate(ctx context.Context) error {
 	return migrate(ctx, db, stoppableVersion, "stop them first, since that release is too old for a migration to stop its writes")
 }
 
-// MigrateAlone is [DB.Migrate] for a node that starts, which must not put the running ones out of service.
-func MigrateAlone(ctx context.Context, db *DB) error {
-	return migrate(ctx, db, knownVersion, "stop them and start this node again, or run `pintuan migrate`, which puts them out of service")
-}
-
 // migrate refuses, with a remedy, to run beside nodes whose schema is older than a version.
 func migrate(ctx context.Context, db *DB, beside int64, remedy string) error {
 	err := guard(ctx, db)
@@ -88,8 +83,8 @@ func raiseFence(ctx context.Context, db *DB) error {
 	return nil
 }
 
-// Version returns the number of the last migration that a database has had, or 0 if it has had none.
-func Version(ctx context.Context, db *DB) (int64, error) {
+// schemaVersion returns the number of the last migration that a database has had, or 0 if it has had none.
+func schemaVersion(ctx context.Context, db *DB) (int64, error) {
 	const denied = 1142 // an account that may only read can still check
 	if err := guard(ctx, db); err != nil && !noTable(err) && !errors.Is(err, errReadOnly) && !mysqlError(err, denied) {
 		return 0, err
@@ -99,7 +94,7 @@ func Version(ctx context.Context, db *DB) (int64, error) {
 
 // RequireSchema says what is missing, unless the database has this release's tables. It changes nothing.
 func RequireSchema(ctx context.Context, db *DB) error {
-	stored, err := Version(ctx, db)
+	stored, err := schemaVersion(ctx, db)
 	if err == nil && stored < knownVersion {
 		err = fmt.Errorf("the database's schema is version %d, and this program needs %d: upgrade it with `pintuan migrate`, or use the release that its nodes run", stored, knownVersion)
 	}

@@ -10,9 +10,9 @@ import (
 	"github.com/go-sql-driver/mysql"
 )
 
-// CheckServer refuses a server on which our SQL would fail, or would not hold its locks.
+// checkServer refuses a server on which our SQL would fail, or would not hold its locks.
 // It connects with none of our session's settings, which such a server may not know.
-func CheckServer(ctx context.Context, dsn string) error {
+func checkServer(ctx context.Context, dsn string) error {
 	cfg, err := mysqlConfig(dsn)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"time"
+	_ "time/tzdata" // so that zones work on a machine that has no zone files
 
 	"github.com/pintuan/pintuan/internal/problem"
 )

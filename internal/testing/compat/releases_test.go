@@ -3,7 +3,6 @@ package compat
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -16,13 +15,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pintuan/pintuan"
 	"github.com/pintuan/pintuan/config"
-	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/orders"
-	"github.com/pintuan/pintuan/internal/serve"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
@@ -191,11 +189,10 @@ func keeps(is, was any) bool {
 
 func letsThemIn(t *testing.T, n *apptest.Node, r record) {
 	n.WithKey(r.Key).Do("GET /orders").Is(http.StatusOK)
-	users := auth.Users{DB: n.DB, Now: n.Engine.Now}
-	user, err := users.SignedIn(t.Context(), r.SignIn)
+	user, err := n.Users.SignedIn(t.Context(), r.SignIn)
 	require.NoError(t, err)
 	require.Equal(t, r.Login.Name, user.Name)
-	_, err = users.Verify(t.Context(), r.Login)
+	_, err = n.Users.Verify(t.Context(), r.Login)
 	require.NoError(t, err)
 }
 
@@ -234,12 +231,12 @@ func runsToItsEnd(t *testing.T, n *apptest.Node) {
 func TestANewerReleasesDatabaseIsRefusedAndLeftAlone(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		db := store.Open(t)
-		cfg, err := config.Load(map[string]string{"listen": "127.0.0.1:0", "mysql-dsn": store.MySQLDSN, "sqlite-path": store.SQLitePath}, nil)
+		cfg, err := config.Load(map[string]string{"mysql-dsn": store.MySQLDSN, "sqlite-path": store.SQLitePath}, nil)
 		require.NoError(t, err)
 		for _, table := range []string{"migrations", "trigger_migrations"} { // the second is looked at first
 			require.NoError(t, db.Exec("INSERT INTO "+table+" (version_id, is_applied) VALUES (9999, TRUE)").Error)
 			before := dump(t, db)
-			err := serve.Run(t.Context(), cfg, io.Discard)
+			_, err := pintuan.Open(t.Context(), cfg)
 			require.ErrorIs(t, err, trigger.ErrNewerSchema)
 			require.Regexp(t, " "+table+`: .*newer release: its schema is version 9999, and this program knows up to \d+$`, err.Error())
 			require.Equal(t, before, dump(t, db))

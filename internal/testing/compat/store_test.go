@@ -105,7 +105,8 @@ func populate(t *testing.T, n *apptest.Node, shop string) (r record) {
 	require.NoError(t, n.Prepare(t.Context()))
 	r.Key = apptest.Read[struct{ Key string }](n.Do("POST /keys", `{"name": "checkout", "role": "shop"}`)).Key
 	r.Login = auth.Attempt{Name: "运营", Password: "a password for this test", Address: "127.0.0.1"}
-	users := auth.Users{DB: n.DB, Now: n.Engine.Now, Cost: 4}
+	users := n.Users
+	users.Cost = 4
 	_, err := users.Create(t.Context(), auth.Identity{Name: r.Login.Name, Role: auth.Ops}, r.Login.Password)
 	require.NoError(t, err)
 	r.SignIn, err = users.SignIn(t.Context(), r.Login)

@@ -1,20 +1,20 @@
 // Stack serves pintuan on private instances of MySQL, RabbitMQ and Redis, until
-// it is interrupted. It takes the folder to run in, where MySQL's data is kept
-// for the next time. The other settings come from the environment.
+// it is interrupted. It runs the pintuan binary that is in its own folder.
+// Its argument is the folder to run in, where MySQL's data is kept for the next time.
+// The other settings come from the environment.
 package main
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
+	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"syscall"
 
 	"github.com/pintuan/pintuan/config"
-	"github.com/pintuan/pintuan/internal/serve"
 	"github.com/pintuan/pintuan/internal/testing/servers"
 )
 
@@ -30,10 +30,11 @@ func main() {
 }
 
 func run(dir string) error {
-	if _, err := config.Load(nil, os.Environ()); err != nil { // before the slow part
+	cfg, err := config.Load(nil, os.Environ()) // before the slow part
+	if err != nil {
 		return err
 	}
-	dir, err := filepath.Abs(dir)
+	dir, err = filepath.Abs(dir)
 	if err != nil {
 		return err
 	}
@@ -56,13 +57,9 @@ func run(dir string) error {
 	if err := all.MySQL.Exec(ctx, "CREATE DATABASE IF NOT EXISTS pintuan"); err != nil {
 		return err
 	}
-	flags := map[string]string{"mysql-dsn": all.MySQL.DSN("pintuan"), "rabbitmq-url": all.RabbitMQ.URL(), "redis-url": all.Redis.URL()}
-	cfg, err := config.Load(flags, os.Environ())
-	if err != nil {
-		return err
-	}
+	dsn, rabbitMQ, redis := all.MySQL.DSN("pintuan"), all.RabbitMQ.URL(), all.Redis.URL()
 	file := filepath.Join(dir, "pintuan.yaml")
-	settings := fmt.Appendf(nil, "mysql_dsn: %q\nrabbitmq_url: %q\nredis_url: %q\n", cfg.MySQLDSN, cfg.RabbitMQURL, cfg.RedisURL)
+	settings := fmt.Appendf(nil, "mysql_dsn: %q\nrabbitmq_url: %q\nredis_url: %q\n", dsn, rabbitMQ, redis)
 	if err := os.WriteFile(file, settings, 0o600); err != nil {
 		return err
 	}
@@ -70,8 +67,28 @@ func run(dir string) error {
 	if cfg.AdminKey != "" {
 		fmt.Println("Admin key:", cfg.AdminKey)
 	}
-	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
-	return serve.Run(ctx, cfg, os.Stdout)
+	return serve(ctx, "PINTUAN_MYSQL_DSN="+dsn, "PINTUAN_RABBITMQ_URL="+rabbitMQ, "PINTUAN_REDIS_URL="+redis)
+}
+
+// serve runs `pintuan serve` until ctx ends. The node is told to stop when its
+// standard input closes, which also happens if this process is killed.
+func serve(ctx context.Context, settings ...string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	node := exec.CommandContext(ctx, "sh", "-c", `exec 3<&0; (read -r _ <&3; kill $$) 2>/dev/null & exec "$0" serve`, filepath.Join(filepath.Dir(self), "pintuan"))
+	node.Env, node.Stdout, node.Stderr = append(os.Environ(), settings...), os.Stdout, os.Stderr
+	node.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // or Ctrl-C would be a second signal, at which the node drops its work
+	input, err := node.StdinPipe()
+	if err != nil {
+		return err
+	}
+	node.Cancel = input.Close
+	if err := node.Run(); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
 }
 
 // claim keeps other stacks out of dir until the file is closed.

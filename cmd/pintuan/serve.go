@@ -1,11 +1,9 @@
-// Package serve owns a node as a process: its listener, its start and its stop.
-package serve
+package main
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -14,28 +12,27 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pintuan/pintuan"
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/app"
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/web/api"
 )
 
-// stopWithin is when a stopping node gives up on what no context can end, such
-// as a commit on a connection that has gone silent.
+// stopWithin is how long a stopping node waits before it exits anyway. A context
+// cannot end all work: a commit hangs on a connection that has gone silent.
 const stopWithin = app.Grace + 2*time.Second
 
-// Run runs a node until ctx ends. It listens at once, and waits for its
-// database for as long as it takes. What the operator must see, and no log may
-// hold, goes to out.
-func Run(ctx context.Context, cfg config.Config, out io.Writer) error {
-	log := slog.Default()
+type serveCmd struct{}
+
+// Run runs a node until ctx ends.
+func (serveCmd) Run(ctx context.Context, cfg config.Config) error {
 	done := make(chan error, 1)
-	go func() { done <- serve(ctx, cfg, out, log) }()
+	go func() { done <- serve(ctx, cfg) }()
 	select {
 	case err := <-done:
 		return err
 	case <-ctx.Done():
-		log.Info("stopping")
+		slog.Info("stopping")
 	}
 	select {
 	case err := <-done:
@@ -45,19 +42,21 @@ func Run(ctx context.Context, cfg config.Config, out io.Writer) error {
 	}
 }
 
-func serve(ctx context.Context, cfg config.Config, out io.Writer, log *slog.Logger) error {
+// serve listens at once, and then waits for the database for as long as that takes.
+func serve(ctx context.Context, cfg config.Config) error {
+	log := slog.Default()
 	listener, err := net.Listen("tcp", cfg.Listen)
 	if err != nil {
 		return fmt.Errorf("PINTUAN_LISTEN: %w", err)
 	}
-	fmt.Fprintf(out, "Listening on http://%s\n", listener.Addr())
+	fmt.Printf("Listening on http://%s\n", listener.Addr())
 
-	var node atomic.Pointer[pintuan.Service]
+	var ready atomic.Pointer[app.App]
 	server := &http.Server{
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if service := node.Load(); service != nil {
-				service.Handler().ServeHTTP(w, r)
+			if node := ready.Load(); node != nil {
+				node.Handler.ServeHTTP(w, r)
 			} else {
 				api.Starting(w, r)
 			}
@@ -80,30 +79,30 @@ func serve(ctx context.Context, cfg config.Config, out io.Writer, log *slog.Logg
 		return nil
 	})
 
-	var service *pintuan.Service
+	var node *app.App
 	group.Go(func() error {
-		err := app.WaitForDatabase(stopping, log, func() (err error) {
-			service, err = pintuan.Open(stopping, cfg)
+		err := database.WaitFor(stopping, log, func() (err error) {
+			node, err = app.Open(stopping, cfg)
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		if err := app.WaitForDatabase(stopping, log, func() error { return welcome(stopping, service.DB(), cfg, out) }); err != nil {
+		if err := database.WaitFor(stopping, log, func() error { return welcome(stopping, node) }); err != nil {
 			return err
 		}
-		node.Store(service)
-		health := service.Engine().Health()
-		log.Info("serving", "database", service.DB().Name(), "timer", health.Timer, "markers", health.Markers)
-		return service.Run(stopping)
+		ready.Store(node)
+		health := node.Engine.Health()
+		log.Info("serving", "database", node.DB.Name(), "timer", health.Timer, "markers", health.Markers)
+		return node.Run(stopping)
 	})
 
 	err = group.Wait()
 	if ctx.Err() != nil { // told to stop, maybe while starting
 		err = nil
 	}
-	if service != nil {
-		err = errors.Join(err, service.Close())
+	if node != nil {
+		err = errors.Join(err, node.Close())
 	}
 	return err
 }
