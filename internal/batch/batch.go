@@ -1,5 +1,5 @@
-// Package batch lets the requests that arrive while one piece of database work is under way share the next.
-// A hot row is then locked, and the disk waited for, once for a crowd. A lone request waits for nothing.
+// Package batch lets requests share a transaction. Those that arrive while one transaction runs are all served by the next.
+// A crowd then locks a busy row once, and waits for the disk once. A request that arrives alone does not wait.
 package batch
 
 import (
@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// most bounds the requests that are served at once, and timeout the time for that.
+	// One call of serve gets up to most requests, and has timeout to serve them.
 	most    = 200
 	timeout = 10 * time.Second
 )
@@ -22,18 +22,19 @@ var errUnserved = errors.New("the work that the request shared broke off")
 // Queues has a queue of requests for each key. The zero value is ready to use.
 type Queues[Key comparable, Request any] struct {
 	mu      sync.Mutex
-	waiting map[Key][]*place[Request] // the first is serving
+	waiting map[Key][]*place[Request] // the first in each queue is running serve
 }
 
 type place[Request any] struct {
 	request Request
 	ctx     context.Context
-	first   chan bool // told whether it is first in the queue, or has been served
+	first   chan bool // gets true when it reaches the front, or false when another caller has served it
 	err     error
 }
 
-// Join returns the error of a call of serve that has had the request, and began after Join did. That call may be
-// another caller's: whoever is first in a queue serves those behind. A request whose context ends first is left out.
+// Join queues a request, and returns when it has been served. The caller at the front of a queue runs serve for
+// itself and for the requests behind it, and each of them gets serve's error. That call always starts after Join
+// was called, so it sees whatever was committed before. A request whose context has ended by then is left out.
 func (q *Queues[Key, Request]) Join(ctx context.Context, key Key, request Request, serve func(context.Context, []Request) error) error {
 	p := &place[Request]{request: request, ctx: ctx, first: make(chan bool, 1)}
 	q.mu.Lock()
@@ -69,7 +70,7 @@ func (q *Queues[Key, Request]) Join(ctx context.Context, key Key, request Reques
 	return cmp.Or(p.err, err)
 }
 
-// leave answers those who have been served, and gives the next in the queue its turn.
+// leave wakes the callers whose requests have been served, and then the next caller in the queue.
 func (q *Queues[Key, Request]) leave(key Key, served []*place[Request], err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()

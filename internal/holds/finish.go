@@ -17,16 +17,17 @@ func (h DeadlineHold) task() trigger.Task {
 	return trigger.Task{Executor: EndExecutor, Key: strconv.FormatInt(h.ID, 10), Due: h.Until.Std()}
 }
 
-// Lock locks holds ahead of their tasks. It always waits, since nobody keeps the lock for long.
+// Lock locks the holds before the engine locks their tasks. It always waits, since nobody keeps this lock for long.
 func Lock(tx *gorm.DB, ids []int64, _ bool) ([]int64, error) {
 	return ids, lock(tx, database.Shared)
 }
 
-// Finish does what follows a hold's end. If the hold has run its full time and no other goes on, it records that. If the
-// hold was cut short, it wakes the next few of the executors' tasks that wait for its planned end, and fires again if there were any.
+// Finish runs a hold's end task. If the hold has run its full time and no other is in force, Finish writes deadline_hold.ended.
+// If the hold was cut short, the executors' tasks are still waiting for its planned end. Finish then wakes
+// a few hundred of them, and sets its own task again until none is left.
 func (s *Service) Finish(tx *gorm.DB, task trigger.Task, executors ...string) error {
 	var h DeadlineHold
-	id, _ := strconv.ParseInt(task.Key, 10, 64) // a key that is no number stands for nothing
+	id, _ := strconv.ParseInt(task.Key, 10, 64) // a key that is not a number matches no hold
 	if err := tx.Where("id = ?", id).Find(&h).Error; err != nil || h.ID == 0 {
 		return err
 	}
@@ -43,7 +44,7 @@ func (s *Service) Finish(tx *gorm.DB, task trigger.Task, executors ...string) er
 
 func (s *Service) wake(tx *gorm.DB, h DeadlineHold, own trigger.Task, executors []string) error {
 	const atOnce = 500
-	newest, _ := strconv.ParseInt(string(own.Params), 10, 64) // as cutShort has written it
+	newest, _ := strconv.ParseInt(string(own.Params), 10, 64) // cutShort wrote this number
 	for _, executor := range executors {
 		var keys []string
 		if err := s.tasks.OverdueAt(tx, h.PlannedEnd.Std(), executor).Where("due_at = ? AND id <= ?", h.PlannedEnd, newest).Limit(atOnce).Find(&keys).Error; err != nil {

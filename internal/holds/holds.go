@@ -1,5 +1,5 @@
-// Package holds owns deadline holds. While one is in force, no unpaid order times out and no
-// team is decided by its deadline, so that payment notices which are delayed can still arrive.
+// Package holds starts and ends deadline holds. While a hold is in force, no unpaid order times out and
+// no team is decided by its deadline. That gives delayed payment notices time to arrive.
 package holds
 
 import (
@@ -30,16 +30,16 @@ const (
 )
 
 const (
-	// Longest bounds a hold by ops.
-	Longest = 24 * instant.Hour
-	// ShortestOutage is how long no node must have written for a hold to start by itself.
+	// longest is the longest hold that ops can ask for.
+	longest = 24 * instant.Hour
+	// ShortestOutage is how long all nodes must be unable to write before a hold starts by itself.
 	ShortestOutage     = 10 * instant.Second
 	longestAfterOutage = 15 * instant.Minute
 	tenYears           = 3650 * 24 * instant.Hour
 	maxReason          = 500
 )
 
-// DeadlineHold is a time during which deadlines do not pass. Its JSON is what events and the API show.
+// DeadlineHold is a period in which no deadline passes. Its JSON is what events and the API show.
 type DeadlineHold struct {
 	ID        int64        `json:"-"`
 	Until     instant.Time `json:"until" gorm:"column:ends_at" doc:"It is null if no hold is in force. After a restore it is ten years away, since ops end that hold."`
@@ -48,9 +48,9 @@ type DeadlineHold struct {
 	Actor     string       `json:"actor,omitempty"`
 	StartedAt instant.Time `json:"started_at" doc:"After an outage, this is when the outage began."`
 
-	// PlannedEnd is what Until was when the hold started. The tasks that it holds wait for that time.
+	// PlannedEnd is what Until was when the hold started. Postponed tasks are due at that time.
 	PlannedEnd instant.Time `json:"-"`
-	// Covers is the latest time at which an order or a team that it holds can have been made.
+	// Covers limits the hold to the orders and teams that were made up to this time.
 	Covers instant.Time `json:"-"`
 }
 
@@ -60,14 +60,14 @@ type Service struct {
 	tasks *trigger.TimeTrigger
 }
 
-// New returns a service that adds its tasks to an engine, and goes by its clock.
+// New returns a service that adds its tasks to the engine, and uses the engine's clock.
 func New(db *database.DB, tasks *trigger.TimeTrigger) *Service { return &Service{db, tasks} }
 
 func (s *Service) now() instant.Time { return instant.Of(s.tasks.Now()) }
 
-// Current returns the hold in force that lasts longest. If there is none, its Until is zero.
+// Current returns the hold in force. Of several, it returns the one that ends last. If there is none, Until is zero.
 func (s *Service) Current(ctx context.Context) (DeadlineHold, error) {
-	inForce, err := Since(s.db.WithContext(ctx), s.now())
+	inForce, err := endingAfter(s.db.WithContext(ctx), s.now())
 	return inForce.last(), err
 }
 
@@ -77,7 +77,7 @@ type Request struct {
 	Reason string       `json:"reason,omitempty" maxLength:"500" doc:"Every page of the console shows it, to merchants too."`
 }
 
-// Set starts a hold by ops, in place of any that are in force. The same request again changes nothing.
+// Set starts a hold by ops, which replaces any holds in force. A repeat of the request changes nothing.
 func (s *Service) Set(ctx context.Context, by promotion.Actor, asked Request) (DeadlineHold, error) {
 	return database.Change(ctx, s.db, func(tx *gorm.DB) (DeadlineHold, error) {
 		inForce, now, err := s.lockInForce(tx)
@@ -91,7 +91,7 @@ func (s *Service) Set(ctx context.Context, by promotion.Actor, asked Request) (D
 			return DeadlineHold{}, err
 		}
 		h := DeadlineHold{Until: asked.Until, Reason: asked.Reason, Cause: Ops, Actor: by.Name, StartedAt: now, Covers: math.MaxInt64}
-		if len(inForce) > 0 { // It overlaps those that it replaces, so that no deadline passes between them.
+		if len(inForce) > 0 { // overlap the holds that it replaces, so that no deadline passes between them
 			h.StartedAt = max(now-1, inForce[0].StartedAt)
 		}
 		err = s.start(tx, &h, now)
@@ -105,7 +105,7 @@ func (r Request) check(now instant.Time) error {
 	switch {
 	case r.Until <= now:
 		causes.Add(problem.Field("until", "must be in the future"))
-	case r.Until > now+Longest:
+	case r.Until > now+longest:
 		causes.Add(problem.Field("until", "must be within a day"))
 	}
 	return causes.Err()
@@ -141,8 +141,9 @@ func (s *Service) StartAfterRestore(ctx context.Context, actor string) error {
 	})
 }
 
-// AfterOutage returns the hold that is due if no node could write from a time until now. It covers
-// whatever was made within [ShortestOutage] of that time, since nothing can have been made during the outage itself.
+// AfterOutage returns the hold for an outage that lasted from from until now, and reports whether the outage was long enough
+// to need one. The hold goes on for as long again as the outage did, up to 15 minutes. It covers the orders and teams
+// made up to [ShortestOutage] after from. Nothing was made during the outage, so any later one is from after it.
 func AfterOutage(from, now instant.Time) (h DeadlineHold, due bool) {
 	return DeadlineHold{
 		Until: now + min(now-from, longestAfterOutage), Reason: "No node could write to the database.", Cause: Outage, Actor: events.System,
@@ -150,7 +151,8 @@ func AfterOutage(from, now instant.Time) (h DeadlineHold, due bool) {
 	}, from != 0 && now-from > ShortestOutage
 }
 
-// StartAfterOutage starts a hold that [AfterOutage] has returned, unless another node has started it, or a hold in force does all that it would.
+// StartAfterOutage starts a hold that [AfterOutage] has returned. It does nothing if another node
+// has started that hold already, or if a hold in force covers as much for as long.
 func (s *Service) StartAfterOutage(tx *gorm.DB, h DeadlineHold) error {
 	inForce, now, err := s.lockInForce(tx)
 	if err != nil || slices.ContainsFunc(inForce, func(other DeadlineHold) bool {
@@ -161,7 +163,7 @@ func (s *Service) StartAfterOutage(tx *gorm.DB, h DeadlineHold) error {
 	return s.start(tx, &h, now)
 }
 
-// lock takes the one row that stands for all holds.
+// lock locks all holds at once, through one row of the table counters.
 func lock(tx *gorm.DB, how database.Lock) error {
 	return how.Rows(tx, "counters").Where("name = 'holds'").Pluck("name", new([]string)).Error
 }
@@ -171,7 +173,7 @@ func (s *Service) lockInForce(tx *gorm.DB) (inForce List, now instant.Time, err 
 		return nil, 0, err
 	}
 	now = s.now()
-	inForce, err = Since(tx, now)
+	inForce, err = endingAfter(tx, now)
 	return inForce, now, err
 }
 
@@ -186,9 +188,10 @@ func (s *Service) start(tx *gorm.DB, h *DeadlineHold, now instant.Time) error {
 	return h.record(tx, events.HoldStarted, now, events.Origin{Actor: h.Actor, Reason: h.Reason})
 }
 
-// cutShort ends holds now, and has their tasks wake what they were holding.
+// cutShort ends holds now. It moves their end tasks to now, and those wake the tasks that were waiting.
 func (s *Service) cutShort(tx *gorm.DB, all List, now instant.Time) error {
-	var newest int64 // of all tasks. One that is woken and set again comes after it, and so is woken only once.
+	// Only the tasks up to the newest id are woken. A woken task that is set again gets a higher id, so it is woken only once.
+	var newest int64
 	if err := tx.Table("trigger_tasks").Select("COALESCE(MAX(id), 0)").Scan(&newest).Error; err != nil {
 		return err
 	}

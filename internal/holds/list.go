@@ -10,27 +10,28 @@ import (
 // List is some holds, in the order of their starts.
 type List []DeadlineHold
 
-// Since reads the holds that can put off a deadline at or after a time.
-func Since(db *gorm.DB, since instant.Time) (all List, err error) {
+// endingAfter reads the holds that end after a time. Only those can postpone a deadline from that time on.
+func endingAfter(db *gorm.DB, since instant.Time) (all List, err error) {
 	err = db.Where("ends_at > ?", since).Order("started_at, id").Find(&all).Error
 	return all, err
 }
 
-// LockSince is [Since] for a transaction that may make tasks wait for a hold's end. No hold
-// that is in force can then be cut short until it commits, so the waking of tasks misses none.
+// LockSince reads the holds that end after since, for a transaction that may postpone tasks to a hold's end.
+// If a hold is in force, it takes a share lock. That hold cannot be cut short before the transaction
+// commits, so [Service.Finish] sees every task that it must wake.
 func LockSince(tx *gorm.DB, since, now instant.Time) (List, error) {
-	all, err := Since(tx, since)
+	all, err := endingAfter(tx, since)
 	if err != nil || all.last().Until <= now {
 		return all, err
 	}
 	if err := lock(tx, database.Shared); err != nil {
 		return nil, err
 	}
-	return Since(tx, since)
+	return endingAfter(tx, since)
 }
 
-// Extend returns when a deadline passes, for an order or a team that was made at a time. One that
-// falls within a hold passes when the hold ends. One that had passed when a hold started stays passed.
+// Extend returns when a deadline really passes, for an order or a team that was made at createdAt.
+// With a hold from 12:00 to 13:00, a deadline of 12:30 passes at 13:00, and one of 11:59 stays as it is.
 func (l List) Extend(deadline, createdAt instant.Time) instant.Time {
 	for _, h := range l {
 		if createdAt <= h.Covers && h.StartedAt < deadline && deadline < h.Until {
@@ -40,10 +41,11 @@ func (l List) Extend(deadline, createdAt instant.Time) instant.Time {
 	return deadline
 }
 
-// Span bounds what is held now, by the stored holds and any more. No deadline up to from is held, and nothing that was made after covers.
+// Span sums up the holds in force as two times, for use in SQL. It counts the stored holds and those in more.
+// No deadline up to from is held, and neither is an order or a team that was made after covers.
 func Span(db *gorm.DB, now instant.Time, more List) (from, covers instant.Time, err error) {
 	for from = now; ; {
-		all, err := Since(db, from)
+		all, err := endingAfter(db, from)
 		earliest := from
 		for _, h := range append(all, more...) {
 			earliest, covers = min(earliest, h.StartedAt), max(covers, h.Covers)

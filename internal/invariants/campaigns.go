@@ -1,7 +1,7 @@
 package invariants
 
-// windows are the slots that are in force, each with its own times or its platform sale's.
-// A slot that had ended by the last event is free, though a late close task has yet to delete it.
+// windows selects the slots that are in force. Each has its own times, or those of its platform sale.
+// A slot that ended before the latest event counts as free, even if a late close task has yet to delete it.
 const windows = `SELECT l.promotion_id, l.merchant_id, l.sku, COALESCE(s.starts_at, l.starts_at) AS starts_at, COALESCE(s.ends_at, l.ends_at) AS ends_at
 	FROM slots l LEFT JOIN platform_sales s ON s.id = l.platform_sale_id WHERE COALESCE(s.terminated_at, 0) = 0
 	AND COALESCE(s.ends_at, l.ends_at) > COALESCE((SELECT occurred_at FROM events ORDER BY id DESC LIMIT 1), 0)`

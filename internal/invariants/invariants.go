@@ -1,5 +1,5 @@
-// Package invariants owns the invariants, and their check on a live database. It
-// reads the tables by itself, so that it shares no mistake with what writes them.
+// Package invariants is `pintuan check`: the rules that the stored data must always obey, and their check on a live database.
+// It has SQL of its own for every rule, so that it shares no mistake with the code that writes the tables.
 package invariants
 
 import (
@@ -13,12 +13,12 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 )
 
-// Most is how many breaches of one invariant [Check] names.
+// Most is the most breaches of one invariant that [Check] reports.
 const Most = 1000
 
-// invariant is a query for the objects that break it, and how to tell of one.
+// invariant is a query for the objects that break a rule, and the message that reports one of them.
 type invariant struct {
-	message string // with the object's id as %[1]d, its name as %[2]q, and two numbers
+	message string // its arguments are an offender's fields, in order
 	query   string
 }
 
@@ -28,7 +28,8 @@ type offender struct {
 	Has, Must int64
 }
 
-var invariants = []invariant{{
+// stockAndTeams are the rules of quotas, buyers' limits and seats.
+var stockAndTeams = []invariant{{
 	"campaign %[1]d, SKU %[2]q: %[3]d units are taken, but its live orders hold %[4]d",
 	`SELECT promotion_id AS id, sku AS name, SUM(taken) AS has, SUM(held) AS must FROM (
 		SELECT promotion_id, sku, taken, 0 AS held FROM goods WHERE taken <> 0
@@ -65,7 +66,7 @@ var invariants = []invariant{{
 // Check names every breach of the invariants, as of one moment. It locks and writes nothing.
 func Check(ctx context.Context, db *database.DB, now time.Time) (breaches []string, err error) {
 	err = db.Snapshot(ctx, func(tx *gorm.DB) error {
-		for _, rule := range slices.Concat(invariants, campaigns, money, jobs) {
+		for _, rule := range slices.Concat(stockAndTeams, campaigns, money, jobs) {
 			var found []offender
 			if err := tx.Raw(rule.query+" LIMIT ?", Most).Scan(&found).Error; err != nil {
 				return err

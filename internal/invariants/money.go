@@ -1,6 +1,6 @@
 package invariants
 
-// money is the proof that every unit received is held, earned or in one refund, and that the ledger counts it so.
+// money proves that all money received is held, earned or in exactly one refund, and that the ledger counts it that way.
 var money = []invariant{{
 	"order %[2]q is for %[3]d, but its goods, shipping and discount come to %[4]d",
 	`SELECT o.order_no AS name, o.amount AS has, g.price * o.quantity + o.shipping_amount - o.discount_amount AS must

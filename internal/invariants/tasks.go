@@ -13,14 +13,14 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Task is the task that each unfinished object of a kind must have.
+// Task describes a task that certain objects must have, such as the timeout of each unpaid order.
 type Task struct {
 	Executor, Table string
 
 	noun  string
 	where string // selects the objects, as o
-	due   string // when the task must fire at the latest, or with none, at once
-	// ahead says that it is needed only while it is yet to be due, as a reminder is.
+	due   string // the latest time at which the task may fire; empty if it should fire at once
+	// ahead says that the task is needed only until its time comes. A reminder is such a task.
 	ahead bool
 }
 
@@ -29,8 +29,8 @@ const (
 	unpaid = "SELECT 1 FROM orders WHERE status = 'UNPAID' AND promotion_id = o.id"
 )
 
-// Tasks are all of them. A team with no deadline of its own needs no task: its
-// leader's timeout or its campaign's close finishes it.
+// Tasks lists every task that an object must have. A team with no deadline of its own needs
+// no task, since its leader's timeout or its campaign's close finishes it.
 var Tasks = []Task{
 	{promotion.OpenExecutor, "promotions", "campaign", "o.status = 'WAIT'", "CASE WHEN " + held + " THEN o.ends_at ELSE o.starts_at END", false},
 	{promotion.CloseExecutor, "promotions", "campaign", "o.option_status <> 'NOTHING'", "o.ends_at", false},
@@ -51,29 +51,30 @@ var Tasks = []Task{
 	{holds.EndExecutor, "deadline_holds", "hold", "TRUE", "o.ends_at", true},
 }
 
-// waits has the executors whose tasks may also wait for payment notices: for a moment, for a hold, or until the time given here.
+// waits has the executors whose tasks may be due later than their deadlines, because they wait for payment notices.
+// Such a task may be due within a minute from now, at the end of a hold, or by the time that the SQL here gives.
 var waits = map[string]string{
 	orders.TimeoutExecutor: "0",
 	orders.ExpiryExecutor:  "(SELECT COALESCE(MAX(deadline + grace), 0) FROM orders WHERE team_id = o.id)",
 }
 
-// hasTask is the condition that a table's row has an executor's unfinished task, as t, which meets any more conditions.
-// A task's key is the row's id as text, which is what both databases make of it in CONCAT.
+// hasTask is the SQL condition that a table's row has an unfinished task of an executor. more adds conditions on that task, as t.
+// A task's key is the row's id as text, and CONCAT makes that text in both databases.
 func hasTask(table, executor, more string) string {
 	return "EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = CONCAT(" + table + ".id) AND t.executor = '" + executor + "' AND t.live = 1" + more + ")"
 }
 
-// Object is one that no task will finish in time.
+// Object is a row that lacks its task, or whose task would fire too late.
 type Object struct {
 	ID int64
-	// Due is when its task should fire. None is at once.
+	// Due is when its task should fire. Zero means at once.
 	Due instant.Time
 }
 
-// Lacking starts a query for the objects that lack the task. It is one statement, and an object
-// and its task change in one transaction, so it finds none in a healthy database.
+// Lacking starts a query for the objects that lack the task. It finds none in a healthy database, even a busy one:
+// the query is one statement, and an object and its task always change in one transaction.
 func (t Task) Lacking(db *gorm.DB, now time.Time) *gorm.DB {
-	soon := instant.Of(now) + instant.Minute // which allows for a node whose clock is ahead
+	soon := instant.Of(now) + instant.Minute // the minute allows for a node whose clock is ahead
 	due, inTime := cmp.Or(t.due, "0"), ""
 	if until, ok := waits[t.Executor]; ok {
 		inTime = fmt.Sprintf(" AND (t.scheduled_at <= %s OR t.scheduled_at <= %d OR t.scheduled_at <= %s OR t.scheduled_at IN (SELECT planned_end FROM deadline_holds WHERE %s))",

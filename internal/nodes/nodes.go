@@ -1,4 +1,4 @@
-// Package nodes owns what the nodes tell each other through the database: that they can write,
+// Package nodes lets the nodes tell each other two things through the database: that they can write,
 // and which payment notices they have yet to record. Both decide when a deadline may be applied.
 package nodes
 
@@ -16,7 +16,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Node is this process, among the others.
+// Node is this process, as one of the nodes that share a database.
 type Node struct {
 	id    string
 	db    *database.DB
@@ -25,41 +25,41 @@ type Node struct {
 
 	running atomic.Bool
 	writing atomic.Bool // whether its last heartbeat was written
-	silent  map[row]int // for how many of this node's heartbeats each other node's row has stayed the same
+	silent  map[row]int // for each node's row, how many of this node's heartbeats have found it unchanged
 
 	mu      sync.Mutex
-	waiting map[instant.Time]int // the notices in hand, by the time of their arrival
+	waiting map[instant.Time]int // how many payment notices are unanswered, by their time of arrival
 	pause   pause
 }
 
-// row is what a node last said of itself.
+// row is what a node wrote in its last heartbeat.
 type row struct {
 	ID     string
 	SeenAt instant.Time
-	// ClearUntil is a time before which it has answered every notice that reached it. It is zero once the node has stopped.
+	// The node has answered every payment notice that reached it before ClearUntil. It is zero once the node has stopped.
 	ClearUntil instant.Time
 }
 
 func (row) TableName() string { return "nodes" }
 
-// New returns a node that goes by an engine's clock.
+// New returns a node that uses the engine's clock.
 func New(db *database.DB, tasks *trigger.TimeTrigger, h *holds.Service) *Node {
 	return &Node{id: rand.Text(), db: db, tasks: tasks, holds: h, waiting: map[instant.Time]int{}}
 }
 
 func (n *Node) now() instant.Time { return instant.Of(n.tasks.Now()) }
 
-// Status is how far the nodes have come with their notices.
+// Status says how far all the nodes together have come with their payment notices.
 type Status struct {
-	// ClearUntil is a time before which every notice that reached any node has been answered.
+	// Every payment notice that reached any node before ClearUntil has been answered.
 	ClearUntil instant.Time
 	// Lag is about how long it takes for ClearUntil to reach the present.
 	Lag instant.Time
-	// Outage has the hold for an outage that has just ended, if no heartbeat has started that yet.
+	// Outage has the hold for an outage that has just ended, until a heartbeat stores that hold.
 	Outage holds.List
 }
 
-// Status reads that as of now.
+// Status reads the nodes' status as of now.
 func (n *Node) Status(db *gorm.DB, now instant.Time) (Status, error) {
 	s := Status{ClearUntil: n.clearUntil(now), Lag: instant.Second / 10}
 	var all []row
@@ -78,7 +78,8 @@ func (n *Node) Status(db *gorm.DB, now instant.Time) (Status, error) {
 	return s, nil
 }
 
-// AnyRunning reports whether a node is writing heartbeats to a database. If one has lately, it takes a moment to see whether that goes on.
+// AnyRunning reports whether any node is writing heartbeats to a database.
+// If the last heartbeat is recent, it waits two seconds to see whether another follows.
 func AnyRunning(db *gorm.DB, now instant.Time) (bool, error) {
 	var before, after []row
 	if err := db.Find(&before).Error; err != nil || lastSeen(before) < now-holds.ShortestOutage {

@@ -11,9 +11,9 @@ import (
 
 type arrivalKey struct{}
 
-// Receive notes that a payment notice has reached the node, unless ctx says that this has been done. Until
-// answered is called, no node cancels an order for a deadline that was still ahead when the notice arrived.
-// The context that it returns outlives a caller who hangs up, since the payment has been made all the same.
+// Receive notes that a payment notice has reached the node. It does nothing if ctx comes from an earlier call.
+// Until answered is called, no node cancels an order for a deadline that was still ahead when the notice arrived.
+// The returned context does not end when the caller hangs up, since the buyer has paid all the same.
 func (n *Node) Receive(ctx context.Context) (_ context.Context, answered func()) {
 	if Arrival(ctx) != 0 {
 		return ctx, func() {}
@@ -31,13 +31,13 @@ func (n *Node) Receive(ctx context.Context) (_ context.Context, answered func())
 	}
 }
 
-// Arrival returns when the notice arrived for which [Node.Receive] made a context.
+// Arrival returns when a payment notice arrived, given a context from [Node.Receive]. For any other context it returns 0.
 func Arrival(ctx context.Context) instant.Time {
 	at, _ := ctx.Value(arrivalKey{}).(instant.Time)
 	return at
 }
 
-// clearUntil returns the arrival of the oldest notice in hand, if that is before now.
+// clearUntil returns when the oldest unanswered notice arrived, or now if there is none.
 func (n *Node) clearUntil(now instant.Time) instant.Time {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -48,7 +48,7 @@ func (n *Node) clearUntil(now instant.Time) instant.Time {
 	return now
 }
 
-// Waiting returns how many notices the node has in hand.
+// Waiting returns how many payment notices the node has yet to answer.
 func (n *Node) Waiting() (notices int) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -58,11 +58,12 @@ func (n *Node) Waiting() (notices int) {
 	return notices
 }
 
-// LongestWait bounds a notice's request. It outlasts the row locks that a dead machine leaves behind.
+// LongestWait is the time limit of a payment notice's request. It outlasts the row locks that a dead machine leaves behind.
 const LongestWait = 90 * time.Second
 
-// Persist runs a step of a request. If that is a payment notice, it repeats the step until the database takes it, so that the notice keeps
-// its time of arrival. It gives up once an outage has lasted long enough to start a hold, which then protects the notice's next attempt.
+// Persist runs one step of a request. For a payment notice, it repeats the step while the database is unavailable,
+// so that the notice keeps its time of arrival. It gives up once the outage has lasted long enough to start a hold.
+// That hold protects the order until the shop sends the notice again.
 func (n *Node) Persist(ctx context.Context, step func(context.Context) error) error {
 	const pause, outage = 100 * time.Millisecond, time.Duration(holds.ShortestOutage) * time.Millisecond
 	if Arrival(ctx) == 0 {

@@ -7,17 +7,17 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 )
 
-// While a process is paused, as when its machine is moved or its CPU is throttled, notices wait unseen in its sockets.
-// So for a moment after a pause, the node takes every notice to have arrived when the pause began.
+// A process can be paused, as when its machine is moved or its CPU is throttled. Payment notices then wait unseen in its sockets.
+// So for a second after a pause, the node assumes that every notice arrived when the pause began.
 const (
 	// WatchEvery is how often a node is to call [Node.Watch].
 	WatchEvery = 250 * time.Millisecond
-	// shortestPause is the gap between those calls that counts as a pause, and catchUp is the time for reading the sockets after one.
+	// A gap of more than shortestPause between those calls is a pause. The node then has catchUp to read its sockets.
 	shortestPause = 3 * WatchEvery
 	catchUp       = time.Second
 )
 
-// pause is what a node knows of its own pauses. It goes by the wall clock, since a monotonic one may stop with its machine.
+// pause is what a node knows of its own pauses. It uses the wall clock, since the monotonic clock may stop while the machine does.
 type pause struct {
 	awakeAt, caughtUpAt time.Time
 	began               instant.Time
@@ -35,7 +35,7 @@ func (n *Node) Watch(context.Context) error {
 	return nil
 }
 
-// earliestArrival returns when a notice that is read now can have reached the node. The caller holds the lock.
+// earliestArrival returns the earliest time at which a notice that is read now can have arrived. The caller holds n.mu.
 func (n *Node) earliestArrival(now instant.Time) instant.Time {
 	p, wall := &n.pause, time.Now().Round(0)
 	if gap := wall.Sub(p.awakeAt); !p.awakeAt.IsZero() && gap > shortestPause {

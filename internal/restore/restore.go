@@ -1,4 +1,4 @@
-// Package restore owns making a database safe to serve from after it has been restored from a backup.
+// Package restore is `pintuan recover`: it makes a database safe to use after it has been restored from a backup.
 package restore
 
 import (
@@ -12,11 +12,11 @@ import (
 	"github.com/pintuan/pintuan/internal/holds"
 )
 
-// A restored database cannot know which ids were used after its backup, or after an earlier restore
-// of the same backup. So ids go on from a number that grows with the clock, and faster than they are used.
+// A restored database does not know which ids were used after its backup, or after an earlier restore of the same backup.
+// So new ids start from a number that depends on the seconds since this date. That number grows faster than ids are used.
 var since = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// The ids that are allowed for each second since then. People type a campaign's id, so those stay short.
+// These are the ids that are set aside for each second. People type a campaign's id, so campaigns get few.
 const (
 	few  = 100
 	many = 100_000
@@ -31,8 +31,9 @@ var tables = []struct {
 	{"teams", many}, {"orders", many}, {"refunds", many}, {"events", many}, {"remote_calls", many}, {"trigger_tasks", many},
 }
 
-// Recover holds every deadline until ops end the hold, and skips the ids and the places in the feed that may have been used.
-// It ends every sign-in, since the backup may have some that were ended later. It is safe to run again.
+// Recover skips the ids and the places in the feed that may have been used since the backup. It signs everyone out,
+// since the backup may have sign-ins that were ended later. It then holds every deadline until ops end the hold.
+// It is safe to run again.
 func Recover(ctx context.Context, db *database.DB, h *holds.Service, actor string, now time.Time) error {
 	seconds := int64(now.Sub(since).Seconds())
 	for _, table := range tables {
@@ -58,7 +59,7 @@ func Recover(ctx context.Context, db *database.DB, h *holds.Service, actor strin
 	return h.StartAfterRestore(ctx, actor)
 }
 
-// past returns the number to go on from: the clock's, unless the database is already beyond that.
+// past returns the next id: byClock, or a number well beyond last if the database has already passed byClock.
 func past(last, byClock int64) int64 {
 	const margin = 1_000_000_000
 	if last >= byClock {
