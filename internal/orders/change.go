@@ -2,8 +2,8 @@ package orders
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,6 +13,8 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/nodes"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -37,11 +39,6 @@ type change struct {
 	dropped  map[string][]string    // keys, by executor
 	log      events.Log
 	stock    map[goodsKey]int64 // units taken, or given back
-}
-
-type goodsKey struct {
-	promotionID int64
-	sku         string
 }
 
 // begin locks the refs, to change them. Unless told to wait, it leaves out those that someone else holds.
@@ -71,6 +68,43 @@ func (s *Service) beginTeams(tx *gorm.DB, due Due) (*change, error) {
 		t.origin = due[id]
 	}
 	return c, err
+}
+
+// changeOrder calls fn with an order that is locked, and as the clock has it.
+func (s *Service) changeOrder(ctx context.Context, by promotion.Actor, orderNo string, fn func(*change, *Order) error) (Order, error) {
+	if err := checkActor(by); err != nil {
+		return Order{}, err
+	}
+	var o *Order
+	err := s.write(ctx, func(tx *gorm.DB) error {
+		var refs []ref
+		if err := ordersByNumber(tx).Select(orderRef).Where("order_no = ?", orderNo).Where(&Order{MerchantID: by.MerchantID}).Find(&refs).Error; err != nil {
+			return err
+		}
+		c, orders, err := s.beginOrders(tx, refs, true)
+		if err != nil || len(orders) == 0 {
+			return cmp.Or[error](err, orderNotFound(orderNo))
+		}
+		if err := c.applyDeadlines(orders); err != nil {
+			return err
+		}
+		o = orders[0]
+		o.origin = by.Origin()
+		if err := fn(c, o); err != nil {
+			return err
+		}
+		return c.write()
+	})
+	if err != nil {
+		return Order{}, err
+	}
+	return o.shown(), nil
+}
+
+func checkActor(by promotion.Actor) error {
+	var causes problem.List
+	causes.Text("reason", by.Reason, maxReason)
+	return causes.Err()
 }
 
 func (s *Service) newChange(tx *gorm.DB, locked locks) *change {
@@ -208,23 +242,3 @@ func (c *change) writeTasks() error {
 }
 
 func (c *change) writeEvents() error { return c.log.Write(c.tx) }
-
-// writeStock comes last, so that a hot SKU's row is locked only for the commit.
-// Its guard is what keeps a quota; the reads before it took no lock.
-func (c *change) writeStock() error {
-	inOrder := func(a, b goodsKey) int {
-		return cmp.Or(cmp.Compare(a.promotionID, b.promotionID), cmp.Compare(a.sku, b.sku))
-	}
-	for _, goods := range slices.SortedFunc(maps.Keys(c.stock), inOrder) {
-		units := c.stock[goods]
-		result := c.tx.Exec("UPDATE "+database.Keyed(c.tx, "goods")+` SET taken = taken + ?, ordered = TRUE
-			WHERE promotion_id = ? AND sku = ? AND (? < 0 OR quota = 0 OR taken + ? <= quota)`, units, goods.promotionID, goods.sku, units, units)
-		if result.Error != nil {
-			return result.Error
-		}
-		if units > 0 && result.RowsAffected == 0 {
-			return errRaced
-		}
-	}
-	return nil
-}

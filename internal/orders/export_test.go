@@ -10,9 +10,9 @@ import (
 
 // PayTogether records payments in one transaction, as if they had arrived together.
 func (s *Service) PayTogether(ctx context.Context, payments ...CartPayment) (receipts [][]Receipt, refusals []error, err error) {
-	notices := each(payments, func(p CartPayment) *notice {
-		return &notice{CartPayment: p, by: promotion.Actor{Name: p.PaymentID}, arrivedAt: s.now(), checkOrders: p.checkOrders}
+	notices := each(payments, func(p CartPayment) *queuedPayment {
+		return &queuedPayment{CartPayment: p, by: promotion.Actor{Name: p.PaymentID}, arrivedAt: s.now(), checkOrders: p.checkOrders}
 	})
 	err = s.write(ctx, func(tx *gorm.DB) error { return s.receiveAll(tx, notices, false) })
-	return each(notices, func(n *notice) []Receipt { return n.receipts }), each(notices, func(n *notice) error { return n.refusal }), err
+	return each(notices, func(n *queuedPayment) []Receipt { return n.receipts }), each(notices, func(n *queuedPayment) error { return n.refusal }), err
 }

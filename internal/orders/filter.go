@@ -58,18 +58,18 @@ func (f Filter) oneMerchant(by promotion.Actor) bool {
 	return f.MerchantID != "" || by.MerchantID != ""
 }
 
-// lookup is a column that a filter may narrow by, and the index that serves it.
-type lookup struct {
+// indexChoice is a column that a filter may narrow by, and the index that serves it.
+type indexChoice struct {
 	used  bool
 	index string
 }
 
 const primary = "" // as an index's name
 
-// through starts a query on the first index that is used. SQLite, which keeps
+// byBestIndex starts a query on the first index that is used. SQLite, which keeps
 // no statistics, would as soon take a status as an order's number.
-func through(db *gorm.DB, table string, lookups ...lookup) *gorm.DB {
-	for _, l := range lookups {
+func byBestIndex(db *gorm.DB, table string, choices ...indexChoice) *gorm.DB {
+	for _, l := range choices {
 		if l.used && l.index == primary {
 			return database.InKeyOrder(db, table)
 		} else if l.used {

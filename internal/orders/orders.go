@@ -14,7 +14,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"gorm.io/gorm"
@@ -50,8 +49,8 @@ type Service struct {
 	tasks      *trigger.TimeTrigger
 	promotions *promotion.Service
 	node       *nodes.Node
-	checkouts  batch.Queues[int64, *request] // by campaign
-	payments   batch.Queues[struct{}, *notice]
+	checkouts  batch.Queues[int64, *queuedCheckout] // by campaign
+	payments   batch.Queues[struct{}, *queuedPayment]
 	lastCheck  atomic.Pointer[overdueCheck]
 }
 
@@ -81,53 +80,6 @@ func (s *Service) write(ctx context.Context, fn func(tx *gorm.DB) error) error {
 			return err
 		}
 	}
-}
-
-// campaignColumns are the state, and the terms but for the texts, which are long and decide nothing.
-var campaignColumns = func() string {
-	columns := strings.Fields("id status option_status close_cause closed_at review rejected_at last_act sale_paused paused_by_sale")
-	for _, f := range promotion.Table() {
-		if f.Type != promotion.TextField && f.Type != promotion.LongTextField && f.Type != promotion.MetadataField {
-			columns = append(columns, f.Name)
-		}
-	}
-	return "promotions." + strings.Join(columns, ", promotions.")
-}()
-
-// campaigns reads some campaigns as their platform sales have them.
-func campaigns(db *gorm.DB, ids []int64) (map[int64]*promotion.Promotion, error) {
-	return readCampaigns(db, db.Table("promotions"), ids, false)
-}
-
-// lockCampaigns is campaigns with share locks, on their platform sales too. Unless
-// told to wait, it leaves out the campaigns that someone else holds.
-func lockCampaigns(tx *gorm.DB, ids []int64, wait bool) (map[int64]*promotion.Promotion, error) {
-	return readCampaigns(tx, database.Shared.Waiting(wait).Rows(tx, "promotions"), ids, true)
-}
-
-func readCampaigns(db, q *gorm.DB, ids []int64, hold bool) (map[int64]*promotion.Promotion, error) {
-	found, err := database.ScanIn[promotion.Promotion](q.Select(campaignColumns), "id", ids)
-	if err != nil {
-		return nil, err
-	}
-	return index(found, func(p *promotion.Promotion) int64 { return p.ID }), promotion.Follow(db, hold, found...)
-}
-
-// cutShort reports whether a campaign has finished in a way that lets no more teams succeed.
-func cutShort(p *promotion.Promotion, now instant.Time) bool {
-	return p.CloseCause == promotion.Terminated || p.Over(now) && !p.Approved()
-}
-
-// capped is the earlier of a deadline, if there is one, and the campaign's present end.
-func capped(deadline instant.Time, p *promotion.Promotion) instant.Time {
-	end := p.EndsAt
-	if p.CloseCause == promotion.Terminated {
-		end = p.ClosedAt
-	}
-	if deadline == 0 {
-		return end
-	}
-	return min(deadline, end)
 }
 
 func each[T, U any](in []T, f func(T) U) []U {

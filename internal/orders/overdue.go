@@ -9,7 +9,6 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/promotion"
@@ -50,11 +49,6 @@ var deadlines = []deadline{
 		< COALESCE(NULLIF(virtual_fill_min, 0), size) FROM teams JOIN promotions ON promotions.id = teams.promotion_id WHERE teams.id = orders.team_id)`},
 }
 
-func ordersByStatus(db *gorm.DB) *gorm.DB { return database.ByIndex(db, "orders", "orders_status") }
-func ordersByID(db *gorm.DB) *gorm.DB     { return database.ByKey(db, "orders") }
-func ordersByNumber(db *gorm.DB) *gorm.DB { return database.ByIndex(db, "orders", "orders_no") }
-func ordersByTeam(db *gorm.DB) *gorm.DB   { return database.ByIndex(db, "orders", "orders_team") }
-
 // overdueCheck is what a look at the deadlines found. It holds for overdueCheckSpan.
 type overdueCheck struct {
 	at    instant.Time
@@ -86,7 +80,7 @@ const overdueAtOnce = 100
 
 // cancelOverdue does the work of late tasks for orders that hold what the
 // checkouts were refused, and reports whether there were any.
-func (s *Service) cancelOverdue(ctx context.Context, refused []*request) (found bool, err error) {
+func (s *Service) cancelOverdue(ctx context.Context, refused []*queuedCheckout) (found bool, err error) {
 	if len(refused) == 0 {
 		return false, nil
 	}
@@ -142,13 +136,13 @@ func (s *Service) late(db *gorm.DB, d deadline, condition string, now instant.Ti
 	}, nil
 }
 
-func (s *Service) findOverdue(db *gorm.DB, d deadline, refused []*request) (all []ref, err error) {
+func (s *Service) findOverdue(db *gorm.DB, d deadline, refused []*queuedCheckout) (all []ref, err error) {
 	overdue, err := s.late(db, d, d.passed, s.now())
 	if err != nil || overdue == nil {
 		return nil, err
 	}
-	for h := range index(refused, func(p *request) holders { return *p.heldBy }) {
-		q := overdue(through(db, "orders", lookup{h.teamID != 0, "team"}, lookup{h.buyerID != "", "buyer"}, lookup{true, "status"}))
+	for h := range index(refused, func(p *queuedCheckout) holders { return *p.heldBy }) {
+		q := overdue(byBestIndex(db, "orders", indexChoice{h.teamID != 0, "team"}, indexChoice{h.buyerID != "", "buyer"}, indexChoice{true, "status"}))
 		var refs []ref
 		err := q.Where(&Order{PromotionID: refused[0].PromotionID, TeamID: h.teamID, BuyerID: h.buyerID, SKU: h.sku}).
 			Select(orderRef).Limit(overdueAtOnce).Find(&refs).Error

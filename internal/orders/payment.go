@@ -1,10 +1,16 @@
 package orders
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -54,7 +60,7 @@ func (s *Service) Pay(ctx context.Context, by promotion.Actor, orderNo string, p
 	if causes != nil {
 		return Receipt{}, causes
 	}
-	receipts, err := s.receive(ctx, &notice{
+	receipts, err := s.receive(ctx, &queuedPayment{
 		CartPayment: CartPayment{p.PaymentID, p.PaidAt, []Part{{orderNo, p.Amount}}}, by: by,
 		checkOrders: func(orders []*Order) error {
 			switch o := orders[0]; {
@@ -78,7 +84,7 @@ func (s *Service) PayCart(ctx context.Context, by promotion.Actor, p CartPayment
 	if err := p.check(); err != nil {
 		return nil, err
 	}
-	return s.receive(ctx, &notice{CartPayment: p, by: by, checkOrders: p.checkOrders})
+	return s.receive(ctx, &queuedPayment{CartPayment: p, by: by, checkOrders: p.checkOrders})
 }
 
 func partPath(i int, name string) string { return fmt.Sprintf("parts[%d].%s", i, name) }
@@ -113,4 +119,103 @@ func (p CartPayment) checkOrders(orders []*Order) error {
 		}
 	}
 	return causes.Err()
+}
+
+// queuedPayment is a payment on its way through the queue.
+type queuedPayment struct {
+	CartPayment
+	by        promotion.Actor
+	arrivedAt instant.Time // at the node
+	// checkOrders takes each part's order, or nil where the actor sees none.
+	checkOrders func([]*Order) error
+
+	receipts []Receipt
+	refusal  error
+}
+
+var errLocked = errors.New("someone else holds one of the payment's orders")
+
+// receive records a payment, in one transaction with those that arrive with it. One whose order
+// is locked waits for that alone, so that it holds up no other.
+func (s *Service) receive(ctx context.Context, p *queuedPayment) ([]Receipt, error) {
+	if err := checkActor(p.by); err != nil {
+		return nil, err
+	}
+	ctx, answered := s.node.Receive(ctx)
+	defer answered()
+	p.arrivedAt = nodes.Arrival(ctx)
+	err := s.node.Persist(ctx, func(ctx context.Context) error {
+		err := s.payments.Join(ctx, struct{}{}, p, func(ctx context.Context, payments []*queuedPayment) error {
+			return s.write(ctx, func(tx *gorm.DB) error { return s.receiveAll(tx, payments, false) })
+		})
+		if err == nil && errors.Is(p.refusal, errLocked) {
+			err = s.write(ctx, func(tx *gorm.DB) error { return s.receiveAll(tx, []*queuedPayment{p}, true) })
+		}
+		return err
+	})
+	if err := cmp.Or(err, p.refusal); err != nil {
+		return nil, err
+	}
+	return p.receipts, nil
+}
+
+func (s *Service) receiveAll(tx *gorm.DB, payments []*queuedPayment, wait bool) error {
+	var numbers []string
+	for _, p := range payments {
+		numbers = append(numbers, each(p.Parts, func(part Part) string { return part.OrderNo })...)
+	}
+	found, err := database.ScanIn[Order](ordersByNumber(tx).Select("order_no, merchant_id, "+orderRef), "order_no", numbers)
+	if err != nil {
+		return err
+	}
+	c, orders, err := s.beginOrders(tx, each(found, func(o *Order) ref { return ref{o.ID, o.PromotionID, o.TeamID} }), wait)
+	if err != nil {
+		return err
+	}
+	if err := c.applyDeadlines(orders); err != nil {
+		return err
+	}
+	known, err := database.ScanIn[Received](tx, "id", each(payments, func(p *queuedPayment) string { return p.PaymentID }))
+	if err != nil {
+		return err
+	}
+	recorded := map[string][]*Received{}
+	for _, part := range known {
+		recorded[part.ID] = append(recorded[part.ID], part)
+	}
+
+	numbered := index(found, func(o *Order) string { return o.OrderNo })
+	for _, p := range payments {
+		orders, refusal := c.ordersOf(p, numbered)
+		p.refusal = cmp.Or(refusal, conflict(recorded[p.PaymentID], p.Parts, orders))
+		if p.refusal != nil {
+			continue
+		}
+		parts := p.received(orders, c.now)
+		if p.receipts, err = c.record(parts, orders, p.arrivedAt, recorded[p.PaymentID] != nil); err != nil {
+			return err
+		}
+		recorded[p.PaymentID] = parts
+	}
+	return c.write()
+}
+
+// ordersOf returns the locked orders of a payment's parts, ready for its actor to change.
+func (c *change) ordersOf(p *queuedPayment, numbered map[string]*Order) ([]*Order, error) {
+	orders := make([]*Order, len(p.Parts))
+	for i, part := range p.Parts {
+		o := numbered[part.OrderNo]
+		if o == nil || !p.by.Sees(o.MerchantID) {
+			continue
+		}
+		orders[i] = c.orders[o.ID]
+		if orders[i] == nil {
+			return nil, errLocked
+		}
+		orders[i].origin = p.by.Origin()
+	}
+	if err := p.checkOrders(orders); err != nil {
+		return nil, err
+	}
+	return orders, nil
 }

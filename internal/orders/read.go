@@ -25,10 +25,10 @@ type OrderFilter struct {
 func (f OrderFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
 	live := f.Status == OrderUnpaid || f.Status == OrderPaid // as few are at any time
 	campaign, merchant, timed := f.PromotionID != 0, f.oneMerchant(by), f.bounded()
-	q := through(db, "orders",
-		lookup{f.ID != 0 || f.PaymentID != "", primary}, lookup{f.OrderNo != "", "no"}, lookup{f.TeamID != 0, "team"}, lookup{f.BuyerID != "", "buyer"},
-		lookup{live || campaign && f.Status != "" && !timed, "status"}, lookup{campaign && timed, "placed"}, lookup{campaign, "promotion"},
-		lookup{merchant && timed, "merchant_created"}, lookup{merchant, "merchant"}, lookup{timed, "created"}, lookup{true, primary})
+	q := byBestIndex(db, "orders",
+		indexChoice{f.ID != 0 || f.PaymentID != "", primary}, indexChoice{f.OrderNo != "", "no"}, indexChoice{f.TeamID != 0, "team"}, indexChoice{f.BuyerID != "", "buyer"},
+		indexChoice{live || campaign && f.Status != "" && !timed, "status"}, indexChoice{campaign && timed, "placed"}, indexChoice{campaign, "promotion"},
+		indexChoice{merchant && timed, "merchant_created"}, indexChoice{merchant, "merchant"}, indexChoice{timed, "created"}, indexChoice{true, primary})
 	if f.PaymentID != "" {
 		q = q.Where("id IN (SELECT order_id FROM payments WHERE payments.id = ?)", f.PaymentID)
 	}
@@ -74,11 +74,11 @@ type RefundFilter struct {
 func (f RefundFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
 	campaign, merchant, timed := f.PromotionID != 0, f.oneMerchant(by), f.bounded()
 	failed := f.Status == RefundFailed // as few are
-	q := through(db, "refunds",
-		lookup{f.PaymentID != "", "part"}, lookup{f.OrderNo != "" || f.BuyerID != "", "order"}, lookup{f.Received.bounded(), "received"},
-		lookup{failed && timed, "status_created"}, lookup{failed, "status"},
-		lookup{campaign && timed, "promotion_created"}, lookup{campaign, "promotion"}, lookup{merchant && timed, "merchant_created"}, lookup{merchant, "merchant"},
-		lookup{f.Status != "" && timed, "status_created"}, lookup{f.Status != "", "status"}, lookup{timed, "created"}, lookup{true, primary})
+	q := byBestIndex(db, "refunds",
+		indexChoice{f.PaymentID != "", "part"}, indexChoice{f.OrderNo != "" || f.BuyerID != "", "order"}, indexChoice{f.Received.bounded(), "received"},
+		indexChoice{failed && timed, "status_created"}, indexChoice{failed, "status"},
+		indexChoice{campaign && timed, "promotion_created"}, indexChoice{campaign, "promotion"}, indexChoice{merchant && timed, "merchant_created"}, indexChoice{merchant, "merchant"},
+		indexChoice{f.Status != "" && timed, "status_created"}, indexChoice{f.Status != "", "status"}, indexChoice{timed, "created"}, indexChoice{true, primary})
 	if f.BuyerID != "" {
 		q = q.Where("order_no IN (?)", OrderFilter{Filter: Filter{BuyerID: f.BuyerID}}.of(db, by).Select("order_no"))
 	}

@@ -79,7 +79,7 @@ func (f PaymentFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
 	byOrder := f.OrderNo != "" || f.BuyerID != "" || f.State == Held
 	q := db.Table("payments").Where("payments.id = ?", f.PaymentID)
 	if f.PaymentID == "" {
-		q = through(db, "payments", lookup{byOrder, "order"}, lookup{f.PromotionID != 0, "promotion"}, lookup{f.oneMerchant(by), "merchant"}, lookup{true, "received"})
+		q = byBestIndex(db, "payments", indexChoice{byOrder, "order"}, indexChoice{f.PromotionID != 0, "promotion"}, indexChoice{f.oneMerchant(by), "merchant"}, indexChoice{true, "received"})
 	}
 	if byOrder {
 		q = q.Where("order_id IN (?)", orders.of(db, promotion.Actor{}).Select("id"))

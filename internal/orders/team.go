@@ -3,13 +3,11 @@ package orders
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
 	"gorm.io/gorm"
 
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -88,18 +86,6 @@ func (t *Team) derive(p *promotion.Promotion, now instant.Time) {
 		t.SeatsLeft = t.Size - t.SeatsTaken
 	}
 	t.Joinable = t.Status == TeamForming && t.SeatsLeft > 0 && now < t.ExpiresAt && p.State == promotion.Selling && !t.soldOut
-}
-
-// unitsLeft is the condition that the row of promotions has something to sell.
-const unitsLeft = "EXISTS (SELECT 1 FROM goods WHERE goods.promotion_id = promotions.id AND (quota = 0 OR taken < quota))"
-
-// markSoldOut comes before [Team.derive], where that is to say whether a team is joinable.
-func markSoldOut(db *gorm.DB, teams ...*Team) error {
-	stocked, err := database.FindIn[int64](db.Table("promotions").Select("id").Where(unitsLeft), "id", each(teams, func(t *Team) int64 { return t.PromotionID }))
-	for _, t := range teams {
-		t.soldOut = !slices.Contains(stocked, t.PromotionID)
-	}
-	return err
 }
 
 func (t *Team) task() trigger.Task {

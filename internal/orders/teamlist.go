@@ -52,8 +52,8 @@ func members(orders *gorm.DB) *gorm.DB {
 
 func (f TeamFilter) of(db *gorm.DB, by promotion.Actor, now instant.Time) *gorm.DB {
 	onlyJoinable := f.Joinable != nil && *f.Joinable
-	q := through(db, "teams", lookup{f.BuyerID != "", primary},
-		lookup{f.PromotionID != 0 && f.Status != "" || onlyJoinable && (f.PromotionID != 0 || f.Sort != ""), "status"}, lookup{f.PromotionID != 0, "promotion"})
+	q := byBestIndex(db, "teams", indexChoice{f.BuyerID != "", primary},
+		indexChoice{f.PromotionID != 0 && f.Status != "" || onlyJoinable && (f.PromotionID != 0 || f.Sort != ""), "status"}, indexChoice{f.PromotionID != 0, "promotion"})
 	switch {
 	case f.id != nil:
 		q = q.Where("id = ?", *f.id)

@@ -1,119 +1,13 @@
 package orders
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"slices"
-
-	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/promotion"
 )
-
-// notice is a payment on its way through the queue.
-type notice struct {
-	CartPayment
-	by        promotion.Actor
-	arrivedAt instant.Time // at the node
-	// checkOrders takes each part's order, or nil where the actor sees none.
-	checkOrders func([]*Order) error
-
-	receipts []Receipt
-	refusal  error
-}
-
-var errLocked = errors.New("someone else holds one of the payment's orders")
-
-// receive records a payment, in one transaction with those that arrive with it. One whose order
-// is locked waits for that alone, so that it holds up no other.
-func (s *Service) receive(ctx context.Context, n *notice) ([]Receipt, error) {
-	if err := checkActor(n.by); err != nil {
-		return nil, err
-	}
-	ctx, answered := s.node.Receive(ctx)
-	defer answered()
-	n.arrivedAt = nodes.Arrival(ctx)
-	err := s.node.Persist(ctx, func(ctx context.Context) error {
-		err := s.payments.Join(ctx, struct{}{}, n, func(ctx context.Context, notices []*notice) error {
-			return s.write(ctx, func(tx *gorm.DB) error { return s.receiveAll(tx, notices, false) })
-		})
-		if err == nil && errors.Is(n.refusal, errLocked) {
-			err = s.write(ctx, func(tx *gorm.DB) error { return s.receiveAll(tx, []*notice{n}, true) })
-		}
-		return err
-	})
-	if err := cmp.Or(err, n.refusal); err != nil {
-		return nil, err
-	}
-	return n.receipts, nil
-}
-
-func (s *Service) receiveAll(tx *gorm.DB, notices []*notice, wait bool) error {
-	var numbers []string
-	for _, n := range notices {
-		numbers = append(numbers, each(n.Parts, func(p Part) string { return p.OrderNo })...)
-	}
-	found, err := database.ScanIn[Order](ordersByNumber(tx).Select("order_no, merchant_id, "+orderRef), "order_no", numbers)
-	if err != nil {
-		return err
-	}
-	c, orders, err := s.beginOrders(tx, each(found, func(o *Order) ref { return ref{o.ID, o.PromotionID, o.TeamID} }), wait)
-	if err != nil {
-		return err
-	}
-	if err := c.applyDeadlines(orders); err != nil {
-		return err
-	}
-	known, err := database.ScanIn[Received](tx, "id", each(notices, func(n *notice) string { return n.PaymentID }))
-	if err != nil {
-		return err
-	}
-	recorded := map[string][]*Received{}
-	for _, part := range known {
-		recorded[part.ID] = append(recorded[part.ID], part)
-	}
-
-	numbered := index(found, func(o *Order) string { return o.OrderNo })
-	for _, n := range notices {
-		orders, refusal := c.ordersOf(n, numbered)
-		n.refusal = cmp.Or(refusal, conflict(recorded[n.PaymentID], n.Parts, orders))
-		if n.refusal != nil {
-			continue
-		}
-		parts := n.received(orders, c.now)
-		if n.receipts, err = c.receive(parts, orders, n.arrivedAt, recorded[n.PaymentID] != nil); err != nil {
-			return err
-		}
-		recorded[n.PaymentID] = parts
-	}
-	return c.write()
-}
-
-// ordersOf returns the locked orders of a payment's parts, ready for its actor to change.
-func (c *change) ordersOf(n *notice, numbered map[string]*Order) ([]*Order, error) {
-	orders := make([]*Order, len(n.Parts))
-	for i, part := range n.Parts {
-		o := numbered[part.OrderNo]
-		if o == nil || !n.by.Sees(o.MerchantID) {
-			continue
-		}
-		orders[i] = c.orders[o.ID]
-		if orders[i] == nil {
-			return nil, errLocked
-		}
-		orders[i].origin = n.by.Origin()
-	}
-	if err := n.checkOrders(orders); err != nil {
-		return nil, err
-	}
-	return orders, nil
-}
 
 // conflict refuses a payment whose id has been recorded with other parts.
 func conflict(recorded []*Received, parts []Part, orders []*Order) error {
@@ -139,8 +33,8 @@ func (p CartPayment) received(orders []*Order, now instant.Time) []*Received {
 	return parts
 }
 
-// receive records a payment's parts unless they are a repeat, and answers for each.
-func (c *change) receive(parts []*Received, orders []*Order, arrivedAt instant.Time, repeat bool) (receipts []Receipt, err error) {
+// record records a payment's parts unless they are a repeat, and answers for each.
+func (c *change) record(parts []*Received, orders []*Order, arrivedAt instant.Time, repeat bool) (receipts []Receipt, err error) {
 	decide := c.refundOf
 	if !repeat {
 		c.payments = append(c.payments, parts...)

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
@@ -37,8 +39,8 @@ func (c Checkout) asked(o *Order) bool {
 	return (with(o.PlacedShipping, o.PlacedDiscount) || with(o.ShippingAmount, o.DiscountAmount)) && (c.TeamID == o.TeamID || c.TeamID == 0 && o.Founder)
 }
 
-// request is a checkout on its way through a queue.
-type request struct {
+// queuedCheckout is a checkout on its way through a queue.
+type queuedCheckout struct {
 	Checkout
 	by promotion.Actor
 	answer
@@ -67,8 +69,8 @@ func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checko
 	if causes != nil {
 		return order, false, causes
 	}
-	p := &request{Checkout: checkout, by: by}
-	err = s.checkouts.Join(ctx, p.PromotionID, p, func(ctx context.Context, requests []*request) error {
+	p := &queuedCheckout{Checkout: checkout, by: by}
+	err = s.checkouts.Join(ctx, p.PromotionID, p, func(ctx context.Context, requests []*queuedCheckout) error {
 		s.serve(ctx, requests)
 		return nil // each has an answer of its own
 	})
@@ -80,10 +82,10 @@ func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checko
 
 // serve answers one campaign's checkouts. Those that overdue orders may have
 // shut out are tried again, until no such order is left.
-func (s *Service) serve(ctx context.Context, requests []*request) {
+func (s *Service) serve(ctx context.Context, requests []*queuedCheckout) {
 	for cleared := false; len(requests) > 0; {
 		answers, err := s.answer(ctx, requests)
-		var again []*request
+		var again []*queuedCheckout
 		for i, p := range requests {
 			p.answer = answer{err: err}
 			if err == nil {
@@ -106,7 +108,7 @@ func (s *Service) serve(ctx context.Context, requests []*request) {
 }
 
 // answer places checkouts in one transaction, which opens their campaign first if that is due.
-func (s *Service) answer(ctx context.Context, requests []*request) (answers []answer, err error) {
+func (s *Service) answer(ctx context.Context, requests []*queuedCheckout) (answers []answer, err error) {
 	for unopened := false; ; unopened = true {
 		err = s.write(ctx, func(tx *gorm.DB) (err error) {
 			if unopened {
@@ -136,8 +138,89 @@ func (s *Service) open(tx *gorm.DB, id int64) error {
 	return err
 }
 
-func (s *Service) place(tx *gorm.DB, requests []*request) ([]answer, error) {
-	b, err := s.lockBatch(tx, requests)
+// placement is all that one campaign's checkouts are decided against. Each that it
+// accepts counts against the next.
+type placement struct {
+	*change
+	campaign *promotion.Promotion // nil if there is none
+	goods    map[string]stock
+	numbered map[string]*Order
+	holding  map[string][]*Order // the buyers' live orders, where a rule needs them
+}
+
+// beginPlacement takes the locks that the checkouts need, and reads under them.
+func (s *Service) beginPlacement(tx *gorm.DB, requests []*queuedCheckout) (*placement, error) {
+	id := requests[0].PromotionID
+	locked, err := lockCampaigns(tx, []int64{id}, true)
+	if err != nil {
+		return nil, err
+	}
+	b := &placement{campaign: locked[id], holding: map[string][]*Order{}}
+	limited := b.campaign != nil && b.campaign.LimitPerBuyer > 0
+	var buyers []string
+	var joined []int64
+	for _, p := range requests {
+		if p.TeamID != 0 {
+			joined = append(joined, p.TeamID)
+		}
+		if p.TeamID != 0 || limited {
+			buyers = append(buyers, p.BuyerID)
+		}
+	}
+	if limited {
+		if err := lockBuyers(tx, id, buyers); err != nil {
+			return nil, err
+		}
+	}
+	refs, err := teamRefs(tx, joined) // so that another campaign's team is not locked
+	if err != nil {
+		return nil, err
+	}
+	teams, err := lockWithin(tx, locked, refs, true)
+	if err != nil {
+		return nil, err
+	}
+	b.change = s.newChange(tx, teams)
+	if b.campaign != nil && b.campaign.DueToOpen(b.now) {
+		return nil, errUnopened
+	}
+	if b.goods, err = s.readStock(tx, b.now, requests); err != nil {
+		return nil, err
+	}
+	return b, b.readPlaced(requests, buyers)
+}
+
+// lockBuyers gives the transaction the sole right to raise the buyers' counts.
+// A count is the sum of live orders, so a cancel lowers it without this lock.
+func lockBuyers(tx *gorm.DB, promotionID int64, ids []string) error {
+	type buyer struct {
+		PromotionID int64  `gorm:"primaryKey"`
+		BuyerID     string `gorm:"primaryKey"`
+	}
+	rows := each(slices.Compact(slices.Sorted(slices.Values(ids))), func(id string) buyer { return buyer{promotionID, id} })
+	return database.Insert(tx.Clauses(clause.OnConflict{DoNothing: true}), rows)
+}
+
+// readPlaced reads the orders that the buyers hold, and those that have the checkouts' numbers.
+func (b *placement) readPlaced(requests []*queuedCheckout, buyers []string) error {
+	id := requests[0].PromotionID
+	live := database.ByIndex(b.tx, "orders", "orders_buyer").Select("buyer_id, team_id, quantity").Where("promotion_id = ? AND status <> ?", id, OrderCancelled)
+	held, err := database.ScanIn[Order](live, "buyer_id", buyers)
+	if err != nil {
+		return err
+	}
+	for _, o := range held {
+		b.holding[o.BuyerID] = append(b.holding[o.BuyerID], o)
+	}
+
+	// These come last: a repeat whose twin has just taken the last unit must find the twin.
+	known, err := database.ScanIn[Order](b.tx, "order_no", each(requests, func(p *queuedCheckout) string { return p.OrderNo }))
+	b.numbered = index(known, func(o *Order) string { return o.OrderNo })
+	return err
+}
+
+func (s *Service) place(tx *gorm.DB, requests []*queuedCheckout) ([]answer, error) {
+	b, err := s.beginPlacement(tx, requests)
 	if err != nil {
 		return nil, err
 	}

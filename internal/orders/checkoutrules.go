@@ -1,121 +1,12 @@
 package orders
 
 import (
-	"slices"
-
-	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
-
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/promotion"
 )
 
-// checkoutBatch is all that one campaign's checkouts are decided against. Each that it
-// accepts counts against the next.
-type checkoutBatch struct {
-	*change
-	campaign *promotion.Promotion // nil if there is none
-	goods    map[string]stock
-	numbered map[string]*Order
-	holding  map[string][]*Order // the buyers' live orders, where a rule needs them
-}
-
-// stock is a SKU as it stands.
-type stock struct {
-	promotion.Goods
-	// Overdue says that some order or team, of any campaign, is past its time and not yet dealt with.
-	Overdue bool
-}
-
-// lockBatch takes the locks that the checkouts need, and reads under them.
-func (s *Service) lockBatch(tx *gorm.DB, requests []*request) (*checkoutBatch, error) {
-	id := requests[0].PromotionID
-	locked, err := lockCampaigns(tx, []int64{id}, true)
-	if err != nil {
-		return nil, err
-	}
-	b := &checkoutBatch{campaign: locked[id], holding: map[string][]*Order{}}
-	limited := b.campaign != nil && b.campaign.LimitPerBuyer > 0
-	var buyers []string
-	var joined []int64
-	for _, p := range requests {
-		if p.TeamID != 0 {
-			joined = append(joined, p.TeamID)
-		}
-		if p.TeamID != 0 || limited {
-			buyers = append(buyers, p.BuyerID)
-		}
-	}
-	if limited {
-		if err := lockBuyers(tx, id, buyers); err != nil {
-			return nil, err
-		}
-	}
-	refs, err := teamRefs(tx, joined) // so that another campaign's team is not locked
-	if err != nil {
-		return nil, err
-	}
-	teams, err := lockWithin(tx, locked, refs, true)
-	if err != nil {
-		return nil, err
-	}
-	b.change = s.newChange(tx, teams)
-	if b.campaign != nil && b.campaign.DueToOpen(b.now) {
-		return nil, errUnopened
-	}
-	if b.goods, err = s.readStock(tx, b.now, requests); err != nil {
-		return nil, err
-	}
-	return b, b.readPlaced(requests, buyers)
-}
-
-// lockBuyers gives the transaction the sole right to raise the buyers' counts.
-// A count is the sum of live orders, so a cancel lowers it without this lock.
-func lockBuyers(tx *gorm.DB, promotionID int64, ids []string) error {
-	type buyer struct {
-		PromotionID int64  `gorm:"primaryKey"`
-		BuyerID     string `gorm:"primaryKey"`
-	}
-	rows := each(slices.Compact(slices.Sorted(slices.Values(ids))), func(id string) buyer { return buyer{promotionID, id} })
-	return database.Insert(tx.Clauses(clause.OnConflict{DoNothing: true}), rows)
-}
-
-// readStock reads in one statement the stock and whether deadlines are overdue, so that both are of one moment.
-func (s *Service) readStock(tx *gorm.DB, now instant.Time, requests []*request) (map[string]stock, error) {
-	maybe, err := s.mayBeOverdue(tx, now)
-	if err != nil {
-		return nil, err
-	}
-	q := tx.Table("goods").Where("promotion_id = ?", requests[0].PromotionID)
-	if maybe {
-		q = q.Select("*, EXISTS (?) AS overdue", s.overdueAt(tx, now))
-	}
-	goods, err := database.FindIn[stock](q, "sku", each(requests, func(p *request) string { return p.SKU }))
-	return index(goods, func(g stock) string { return g.SKU }), err
-}
-
-// readPlaced reads the orders that the buyers hold, and those that have the checkouts' numbers.
-func (b *checkoutBatch) readPlaced(requests []*request, buyers []string) error {
-	id := requests[0].PromotionID
-	live := database.ByIndex(b.tx, "orders", "orders_buyer").Select("buyer_id, team_id, quantity").Where("promotion_id = ? AND status <> ?", id, OrderCancelled)
-	held, err := database.ScanIn[Order](live, "buyer_id", buyers)
-	if err != nil {
-		return err
-	}
-	for _, o := range held {
-		b.holding[o.BuyerID] = append(b.holding[o.BuyerID], o)
-	}
-
-	// These come last: a repeat whose twin has just taken the last unit must find the twin.
-	known, err := database.ScanIn[Order](b.tx, "order_no", each(requests, func(p *request) string { return p.OrderNo }))
-	b.numbered = index(known, func(o *Order) string { return o.OrderNo })
-	return err
-}
-
 // decide answers a checkout. A new order has no ids yet.
-func (b *checkoutBatch) decide(p *request) answer {
+func (b *placement) decide(p *queuedCheckout) answer {
 	known, exists := b.numbered[p.OrderNo], b.campaign != nil && p.by.Sees(b.campaign.MerchantID)
 	switch {
 	case known != nil && exists && p.asked(known):
@@ -141,15 +32,8 @@ func (b *checkoutBatch) decide(p *request) answer {
 
 var errNotApproved error = problem.Refuse("not_approved", "the campaign is not approved")
 
-// upcoming and paused are what both a checkout and the storefront go by.
-func upcoming(p *promotion.Promotion, now instant.Time) bool {
-	return p.State == promotion.Scheduled && now < p.StartsAt
-}
-
-func paused(p *promotion.Promotion) bool { return p.State == promotion.Paused || p.SalePaused }
-
 // closed says why a checkout is refused whatever has been sold, if it is.
-func (b *checkoutBatch) closed(c Checkout) error {
+func (b *placement) closed(c Checkout) error {
 	p, team := b.campaign, b.teams[c.TeamID]
 	goods, offered := b.goods[c.SKU]
 	_, unpayable := total(goods.Price*c.Quantity, c.ShippingAmount, c.DiscountAmount)
@@ -179,7 +63,7 @@ func (b *checkoutBatch) closed(c Checkout) error {
 }
 
 // shortage says what there is too little of for a checkout, if anything, and which orders hold it.
-func (b *checkoutBatch) shortage(c Checkout) (*holders, error) {
+func (b *placement) shortage(c Checkout) (*holders, error) {
 	p, team, goods := b.campaign, b.teams[c.TeamID], b.goods[c.SKU]
 	bought, seated := c.Quantity, false
 	for _, o := range b.holding[c.BuyerID] {
@@ -200,7 +84,7 @@ func (b *checkoutBatch) shortage(c Checkout) (*holders, error) {
 	return nil, nil
 }
 
-func (b *checkoutBatch) accept(c Checkout) *Order {
+func (b *placement) accept(c Checkout) *Order {
 	p := b.campaign
 	o := &Order{
 		OrderNo: c.OrderNo, PromotionID: p.ID, MerchantID: p.MerchantID, TeamID: c.TeamID, BuyerID: c.BuyerID,
@@ -221,7 +105,7 @@ func (b *checkoutBatch) accept(c Checkout) *Order {
 }
 
 // seat puts a new order in the team that it names, or in one of its own.
-func (b *checkoutBatch) seat(o *Order) {
+func (b *placement) seat(o *Order) {
 	o.team = b.teams[o.TeamID]
 	if o.team == nil {
 		o.Founder, o.Leader = true, true

@@ -1,0 +1,82 @@
+package orders
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// Cancel cancels an order that is not confirmed, and refunds it if it is paid.
+// One that is cancelled already stays as it is.
+func (s *Service) Cancel(ctx context.Context, by promotion.Actor, orderNo string) (Order, error) {
+	return s.changeOrder(ctx, by, orderNo, func(c *change, o *Order) error {
+		switch o.Status {
+		case OrderCancelled:
+			return nil
+		case OrderConfirmed:
+			return problem.Refuse("invalid_transition", "cannot cancel an order that is confirmed")
+		}
+		c.leave(o, Requested)
+		if o.Leader && o.team.Status == TeamForming {
+			if err := c.replaceLeader(o); err != nil {
+				return err
+			}
+		}
+		return c.expire(o.team) // which may have been waiting for this order
+	})
+}
+
+// leave cancels an order and frees its seat. A pending team goes with its only order.
+func (c *change) leave(o *Order, why Reason) {
+	t := o.team
+	if t == nil {
+		c.cancel(o, why)
+		return
+	}
+	t.SeatsTaken--
+	if o.Status == OrderPaid {
+		t.PaidCount--
+	}
+	c.touched[t.ID] = t
+	c.cancel(o, why)
+	if t.Status == TeamPending {
+		c.finish(t, TeamCancelled, why)
+	}
+}
+
+// replaceLeader hands a team to the member who paid first, or with none, fails it.
+func (c *change) replaceLeader(old *Order) error {
+	t := old.team
+	if err := c.readMembers(t); err != nil {
+		return err
+	}
+	paid := slices.DeleteFunc(slices.Clone(t.members), func(o *Order) bool { return o.Status != OrderPaid })
+	if len(paid) == 0 {
+		c.finish(t, TeamFailed, TeamFailure)
+		return nil
+	}
+	next := slices.MinFunc(paid, func(a, b *Order) int { return cmp.Compare(a.PaidAt, b.PaidAt) })
+	return c.rows("orders").Where("id IN (?, ?)", old.ID, next.ID).Update("leader", gorm.Expr("id = ?", next.ID)).Error
+}
+
+// cancel ends an order, and gives back its stock and any money.
+func (c *change) cancel(o *Order, why Reason) {
+	c.stock[goodsKey{o.PromotionID, o.SKU}] -= o.Quantity
+	if o.Status == OrderPaid {
+		c.refund(o, o.accepted(), why)
+	} else {
+		c.dropTask(o.task())
+	}
+	c.end(o, OrderCancelled, why, events.OrderCancelled)
+}
+
+func (c *change) end(o *Order, status OrderStatus, why Reason, event events.Type) {
+	o.Status, o.CancelReason, o.FinishedAt, c.changed[o.ID] = status, why, c.now, o
+	c.log.Add(event, c.now, o.origin, o.subject(), o)
+}
