@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/pricing"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -25,7 +26,7 @@ type Return struct {
 func (s *Service) Return(ctx context.Context, by promotion.Actor, orderNo string, asked Return) (refund Refund, created bool, err error) {
 	var causes problem.List
 	causes.Required("refund_no", asked.RefundNo, maxID)
-	causes.Range("amount", asked.Amount, 0, maxAmount)
+	causes.Range("amount", asked.Amount, 0, pricing.MaxAmount)
 	causes.Range("quantity", asked.Quantity, 0, maxQuantity)
 	if asked.Amount == 0 && asked.Quantity == 0 {
 		causes.Add(problem.Field("amount", "cannot be 0 unless units are returned"))
@@ -82,12 +83,6 @@ func (o *Order) canReturn(asked Return) error {
 	if o.Status != OrderConfirmed {
 		return problem.Refuse("invalid_transition", "cannot make an after-sale refund for an order that is %s", strings.ToLower(string(o.Status)))
 	}
-	var over problem.List
-	over.Range("amount", asked.Amount, 0, o.Amount-o.RefundedAmount)
-	over.Range("quantity", asked.Quantity, 0, o.Quantity-o.ReturnedQuantity)
-	for i := range over {
-		over[i].Kind, over[i].Code = problem.Conflict, "over_refund"
-		over[i].Message += ", which is what earlier refunds leave of the order's"
-	}
-	return over.Err()
+	return pricing.CheckReturn(pricing.Share{Amount: asked.Amount, Quantity: asked.Quantity},
+		pricing.Share{Amount: o.Amount, Quantity: o.Quantity}, pricing.Share{Amount: o.RefundedAmount, Quantity: o.ReturnedQuantity})
 }

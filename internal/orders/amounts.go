@@ -9,6 +9,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/pricing"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -21,20 +22,12 @@ type Amounts struct {
 
 func (a Amounts) check() (causes problem.List) {
 	if a.ShippingAmount != nil {
-		causes.Range("shipping_amount", *a.ShippingAmount, 0, maxAmount)
+		causes.Range("shipping_amount", *a.ShippingAmount, 0, pricing.MaxAmount)
 	}
 	if a.DiscountAmount != nil {
-		causes.Range("discount_amount", *a.DiscountAmount, 0, maxAmount)
+		causes.Range("discount_amount", *a.DiscountAmount, 0, pricing.MaxAmount)
 	}
 	return causes
-}
-
-// total is what an order costs. It is refused if no payment could be that.
-func total(goods, shipping, discount int64) (int64, error) {
-	var causes problem.List
-	causes.Range("shipping_amount", shipping, 0, maxAmount-goods+discount)
-	causes.Range("discount_amount", discount, 0, goods+shipping)
-	return goods + shipping - discount, causes.Err()
 }
 
 // SetAmounts changes what an unpaid order costs.
@@ -54,16 +47,15 @@ func (s *Service) SetAmountsIf(ctx context.Context, by promotion.Actor, orderNo 
 		if c.now >= o.PayBy && !c.delays.holds.Restoring(c.now) { // when the shop sends again what the backup lacks
 			return problem.Refuse("not_editable", "cannot change the amounts of an order whose time to pay has passed")
 		}
-		shipping, discount := *cmp.Or(a.ShippingAmount, &o.ShippingAmount), *cmp.Or(a.DiscountAmount, &o.DiscountAmount)
-		amount, unpayable := total(o.GoodsAmount, shipping, discount)
-		if err := cmp.Or(allow(*o), unpayable); err != nil {
+		cost := pricing.Cost{Goods: o.GoodsAmount, Shipping: *cmp.Or(a.ShippingAmount, &o.ShippingAmount), Discount: *cmp.Or(a.DiscountAmount, &o.DiscountAmount)}
+		if err := cmp.Or(allow(*o), cost.Check()); err != nil {
 			return err
 		}
-		return c.setAmounts(o, shipping, discount, amount)
+		return c.setAmounts(o, cost)
 	})
 }
 
-func (c *change) setAmounts(o *Order, shipping, discount, amount int64) error {
+func (c *change) setAmounts(o *Order, cost pricing.Cost) error {
 	changes := map[string]events.Change{}
 	set := func(name string, field *int64, value int64) {
 		if *field != value {
@@ -71,9 +63,9 @@ func (c *change) setAmounts(o *Order, shipping, discount, amount int64) error {
 			*field = value
 		}
 	}
-	set("shipping_amount", &o.ShippingAmount, shipping)
-	set("discount_amount", &o.DiscountAmount, discount)
-	set("amount", &o.Amount, amount)
+	set("shipping_amount", &o.ShippingAmount, cost.Shipping)
+	set("discount_amount", &o.DiscountAmount, cost.Discount)
+	set("amount", &o.Amount, cost.Total())
 	if len(changes) == 0 {
 		return nil
 	}
@@ -81,7 +73,7 @@ func (c *change) setAmounts(o *Order, shipping, discount, amount int64) error {
 		*Order
 		events.Detail
 	}{o, events.Detail{Changes: changes}})
-	return database.UpdateIn(c.tx, "orders", []int64{o.ID}, "shipping_amount = ?, discount_amount = ?, amount = ?", shipping, discount, amount)
+	return database.UpdateIn(c.tx, "orders", []int64{o.ID}, "shipping_amount = ?, discount_amount = ?, amount = ?", o.ShippingAmount, o.DiscountAmount, o.Amount)
 }
 
 func digits(n int64) json.RawMessage { return strconv.AppendInt(nil, n, 10) }

@@ -2,6 +2,7 @@ package orders
 
 import (
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/pricing"
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
@@ -17,13 +18,17 @@ func (b *placement) decide(p *queuedCheckout) answer {
 	case !exists:
 		return answer{err: problem.NotFound("there is no campaign %d", p.PromotionID)}
 	}
-	if err := b.closed(p.Checkout); err != nil {
+	cost, err := b.quote(p.Checkout)
+	if err == nil {
+		err = b.closed(p.Checkout)
+	}
+	if err != nil {
 		return answer{err: err}
 	}
 	heldBy, err := b.shortage(p.Checkout)
 	switch {
 	case err == nil:
-		return answer{order: b.accept(p.Checkout), created: true}
+		return answer{order: b.accept(p.Checkout, cost), created: true}
 	case b.goods[p.SKU].Overdue:
 		return answer{err: err, heldBy: heldBy}
 	}
@@ -32,22 +37,25 @@ func (b *placement) decide(p *queuedCheckout) answer {
 
 var errNotApproved error = problem.Refuse("not_approved", "the campaign is not approved")
 
+// quote prices a checkout. It refuses one that asks for something which the campaign does not offer.
+func (b *placement) quote(c Checkout) (cost pricing.Cost, err error) {
+	p := b.campaign
+	goods, offered := b.goods[c.SKU]
+	switch {
+	case !p.Kind.Sells():
+		return cost, problem.Refuse("not_for_sale", "the campaign has nothing to sell")
+	case c.TeamID != 0 && !p.Kind.HasTeams():
+		return cost, problem.Field("team_id", "means nothing for the kind %s: leave it out", p.Kind)
+	case !offered:
+		return cost, problem.Field("sku", "is not in campaign %d", p.ID)
+	}
+	return pricing.Quote(goods.Price, c.Quantity, c.ShippingAmount, c.DiscountAmount)
+}
+
 // closed says why a checkout is refused whatever has been sold, if it is.
 func (b *placement) closed(c Checkout) error {
 	p, team := b.campaign, b.teams[c.TeamID]
-	goods, offered := b.goods[c.SKU]
-	_, unpayable := total(goods.Price*c.Quantity, c.ShippingAmount, c.DiscountAmount)
 	switch {
-	case !p.Kind.Sells():
-		return problem.Refuse("not_for_sale", "the campaign has nothing to sell")
-	case c.TeamID != 0 && !p.Kind.HasTeams():
-		return problem.Field("team_id", "means nothing for the kind %s: leave it out", p.Kind)
-	case !offered:
-		return problem.Field("sku", "is not in campaign %d", p.ID)
-	case goods.Price*c.Quantity > maxAmount:
-		return problem.Field("quantity", "must be from %d to %d", 1, maxAmount/goods.Price)
-	case unpayable != nil:
-		return unpayable
 	case p.Over(b.now):
 		return problem.Refuse("ended", "the campaign has ended")
 	case upcoming(p, b.now):
@@ -84,17 +92,16 @@ func (b *placement) shortage(c Checkout) (*holders, error) {
 	return nil, nil
 }
 
-func (b *placement) accept(c Checkout) *Order {
+func (b *placement) accept(c Checkout, cost pricing.Cost) *Order {
 	p := b.campaign
 	o := &Order{
 		OrderNo: c.OrderNo, PromotionID: p.ID, MerchantID: p.MerchantID, TeamID: c.TeamID, BuyerID: c.BuyerID,
-		SKU: c.SKU, Quantity: c.Quantity, Currency: p.Currency, Status: OrderUnpaid,
+		SKU: c.SKU, Quantity: c.Quantity, Amount: cost.Total(), Currency: p.Currency, Status: OrderUnpaid,
 		ShippingAmount: c.ShippingAmount, DiscountAmount: c.DiscountAmount, PlacedShipping: c.ShippingAmount, PlacedDiscount: c.DiscountAmount,
 		CreatedAt: max(b.now, p.RejectedAt+1), // which tells it from the orders that the rejection stopped
 		Deadline:  b.now + instant.Time(p.PayTimeoutSeconds)*instant.Second,
 		Grace:     instant.Time(p.PayGraceSeconds) * instant.Second, Metadata: c.Metadata,
 	}
-	o.Amount, _ = total(b.goods[c.SKU].Price*c.Quantity, c.ShippingAmount, c.DiscountAmount) // closed has checked it
 	if p.Kind.HasTeams() {
 		b.seat(o)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/pricing"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -84,7 +85,7 @@ type Order struct {
 
 // derive fills in what is not stored.
 func (o *Order) derive(p *promotion.Promotion) {
-	o.GoodsAmount = o.Amount - o.ShippingAmount + o.DiscountAmount
+	o.GoodsAmount = pricing.FromTotal(o.Amount, o.ShippingAmount, o.DiscountAmount).Goods
 	o.PayBy, o.GraceEndsAt = o.deadline(p), o.deadline(p)+o.Grace
 	if stopped := o.stoppedAt(p); stopped != 0 {
 		o.PayBy, o.GraceEndsAt = min(o.PayBy, stopped), min(o.GraceEndsAt, stopped)

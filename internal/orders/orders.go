@@ -40,7 +40,6 @@ const (
 	maxDetail   = 2000
 	maxParts    = 100
 	maxQuantity = 1_000_000
-	maxAmount   = 10_000_000_000_000
 )
 
 // Service runs the sales of campaigns.

@@ -11,6 +11,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/nodes"
+	"github.com/pintuan/pintuan/internal/pricing"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -56,7 +57,7 @@ type Receipt struct {
 func (s *Service) Pay(ctx context.Context, by promotion.Actor, orderNo string, p Payment) (Receipt, error) {
 	var causes problem.List
 	causes.Required("payment_id", p.PaymentID, maxID)
-	causes.Range("amount", p.Amount, 0, maxAmount)
+	causes.Range("amount", p.Amount, 0, pricing.MaxAmount)
 	if causes != nil {
 		return Receipt{}, causes
 	}
@@ -67,7 +68,7 @@ func (s *Service) Pay(ctx context.Context, by promotion.Actor, orderNo string, p
 			case o == nil:
 				return orderNotFound(orderNo)
 			case p.Amount == 0 && o.Amount != 0:
-				return problem.Field("amount", "must be from %d to %d", 1, maxAmount)
+				return problem.Field("amount", "must be from %d to %d", 1, pricing.MaxAmount)
 			}
 			return nil
 		},
@@ -98,7 +99,7 @@ func (p CartPayment) check() error {
 	named := map[string]bool{}
 	for i, part := range p.Parts {
 		causes.Required(partPath(i, "order_no"), part.OrderNo, maxID)
-		causes.Range(partPath(i, "amount"), part.Amount, 0, maxAmount)
+		causes.Range(partPath(i, "amount"), part.Amount, 0, pricing.MaxAmount)
 		if named[part.OrderNo] {
 			causes.Add(problem.Field(partPath(i, "order_no"), "is in the payment twice"))
 		}
