@@ -15,7 +15,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -46,8 +46,8 @@ func (t *trial) create(ctx context.Context, zero time.Time, offsets []time.Durat
 const rowsInSheet = 2000
 
 // product is the one SKU of the ith campaign that has been imported. Each sheet is a merchant's.
-func (t *trial) product(i int) orders.Product {
-	return orders.Product{MerchantID: fmt.Sprint(t.name, "-", i/rowsInSheet), SKU: fmt.Sprint("TEA-", i)}
+func (t *trial) product(i int) storefront.Product {
+	return storefront.Product{MerchantID: fmt.Sprint(t.name, "-", i/rowsInSheet), SKU: fmt.Sprint("TEA-", i)}
 }
 
 // importRows imports n campaigns before zero, with some columns besides their names and goods.

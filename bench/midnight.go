@@ -13,6 +13,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -78,7 +79,7 @@ type crowd struct {
 
 func (c *crowd) shopping(ctx context.Context) func() error {
 	return func() error {
-		var page orders.Lookup
+		var page storefront.Lookup
 		var chosen int
 		for range 50 {
 			chosen = mathrand.IntN(len(c.campaigns))

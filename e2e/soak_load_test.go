@@ -16,6 +16,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
@@ -209,7 +210,7 @@ func (v *visitor) buyer(ctx context.Context) {
 
 func (v *visitor) place(p promotion.Promotion) (orders.Order, bool) {
 	checkout := apptest.Checkout(p, 0)
-	offers, _, _ := ask[orders.Offers](v, "POST /offers/lookup", orders.Lookup{Items: []orders.Product{{MerchantID: p.MerchantID, SKU: checkout.SKU}}})
+	offers, _, _ := ask[storefront.Offers](v, "POST /offers/lookup", storefront.Lookup{Items: []storefront.Product{{MerchantID: p.MerchantID, SKU: checkout.SKU}}})
 	if current := offers.Items[0].Current; current != nil {
 		assert.True(v.t, current.PromotionID == p.ID && offers.Now < current.EndsAt, "at %s the storefront shows %+v for campaign %d", offers.Now, current, p.ID)
 	}

@@ -15,7 +15,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/servers"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
@@ -32,8 +32,8 @@ type mall struct {
 
 func fromNow(d time.Duration) instant.Time { return instant.Of(time.Now().Add(d)) }
 
-func product(i int) orders.Product {
-	return orders.Product{MerchantID: fmt.Sprint("m-", i%5000), SKU: fmt.Sprint("SKU-", i)}
+func product(i int) storefront.Product {
+	return storefront.Product{MerchantID: fmt.Sprint("m-", i%5000), SKU: fmt.Sprint("SKU-", i)}
 }
 
 func newMall(b *testing.B, campaigns int) mall {
@@ -184,28 +184,28 @@ func BenchmarkLookup(b *testing.B) {
 		return f
 	})
 	random := rand.New(rand.NewPCG(11, 11))
-	measure := func(name string, nth func(i int) orders.Product) {
+	measure := func(name string, nth func(i int) storefront.Product) {
 		b.Run(name, func(b *testing.B) {
 			var took []time.Duration
 			for b.Loop() {
-				var lookup orders.Lookup
+				var lookup storefront.Lookup
 				for i := range asked {
 					lookup.Items = append(lookup.Items, nth(i))
 				}
 				began := time.Now()
 				reply := m.Do("POST /offers/lookup", lookup)
 				took = append(took, time.Since(began))
-				var offers orders.Offers
+				var offers storefront.Offers
 				require.NoError(b, json.Unmarshal(reply.Body.Bytes(), &offers))
-				require.Equal(b, orders.OfferSelling, offers.Items[asked-1].Current.State)
+				require.Equal(b, storefront.OfferSelling, offers.Items[asked-1].Current.State)
 			}
 			slices.Sort(took)
 			b.ReportMetric(took[len(took)/2].Seconds()*1000, "ms/p50")
 			b.ReportMetric(took[len(took)*99/100].Seconds()*1000, "ms/p99")
 		})
 	}
-	measure("of one SKU each", func(int) orders.Product { return product(random.IntN(campaigns)) })
-	measure("of 1000 SKUs each", func(i int) orders.Product {
-		return orders.Product{MerchantID: fmt.Sprint("large-", i), SKU: fmt.Sprint("SKU-", random.IntN(large))}
+	measure("of one SKU each", func(int) storefront.Product { return product(random.IntN(campaigns)) })
+	measure("of 1000 SKUs each", func(i int) storefront.Product {
+		return storefront.Product{MerchantID: fmt.Sprint("large-", i), SKU: fmt.Sprint("SKU-", random.IntN(large))}
 	})
 }

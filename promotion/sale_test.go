@@ -14,6 +14,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
@@ -139,7 +140,7 @@ func TestASaleThatIsBroughtForwardSellsAndRemindsByItsNewTimes(t *testing.T) {
 		n.Jump(hour)
 		assert.Equal(t, at(2*hour), n.LookUp(all[0])[0].Next.StartsAt)
 		n.Jump(2 * hour)
-		assert.Equal(t, orders.OfferSelling, n.LookUp(all[0])[0].Current.State)
+		assert.Equal(t, storefront.OfferSelling, n.LookUp(all[0])[0].Current.State)
 		n.Buy(all[0], 0)
 		pass(n, 3*hour)
 		assert.Equal(t, "ending 02:50", reminders(n, all[1]))
@@ -178,7 +179,7 @@ func TestAPausedSaleSellsNothingAndResumingUndoesOnlyItsOwnPause(t *testing.T) {
 		late := n.Create(apptest.Enrolment(sale))
 		n.Jump(10 * hour)
 		assert.Equal(t, []string{"paused", "paused"}, []string{refusal(n, all[0]), refusal(n, late)})
-		assert.Equal(t, orders.OfferPaused, n.LookUp(all[0])[0].Current.State)
+		assert.Equal(t, storefront.OfferPaused, n.LookUp(all[0])[0].Current.State)
 		n.At(11 * hour)
 		require.Zero(t, n.Sale(sale.ID).Campaigns.ByState.Selling)
 		n.ActOnSale(sale.ID, promotion.Resume).Is(http.StatusOK)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -82,7 +82,7 @@ func (s *platformStory) move() error {
 
 // lookUp tells what the storefront is told.
 func (s *platformStory) lookUp() error {
-	var offers orders.Offers
+	var offers storefront.Offers
 	if err := s.api("shop", "POST /offers/lookup", `{"items": [{"merchant_id": "tea-house", "sku": "GAIWAN"}]}`, &offers); err != nil {
 		return err
 	}

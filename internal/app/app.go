@@ -26,6 +26,7 @@ import (
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/search"
 	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/limits"
 	"github.com/pintuan/pintuan/promotion"
@@ -83,21 +84,22 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 
 	promotions, deadlineHolds := promotion.New(engine), holds.New(db, engine)
 	node := nodes.New(db, engine, deadlineHolds)
-	sales := orders.New(db, engine, promotions, node)
-	executors.Register(db, engine, promotions, sales, deadlineHolds)
+	orderService := orders.New(db, engine, promotions, node)
+	executors.Register(db, engine, promotions, orderService, deadlineHolds)
 	promotions.ReviewMerchants, promotions.TimeZone = cfg.ReviewMerchants, cfg.TimeZone
 	meters.WatchRefunds(func(ctx context.Context) (int64, int64, error) {
-		stuck, err := sales.Stuck(ctx)
+		stuck, err := orderService.Stuck(ctx)
 		return stuck.RefundsFailed, stuck.RefundsOverdue, err
 	})
 	s := web.Services{
 		DB:         db,
 		Engine:     engine,
 		Promotions: promotions,
-		Orders:     sales,
+		Orders:     orderService,
+		Storefront: storefront.New(db, engine.Now, orderService),
 		Holds:      deadlineHolds,
 		Node:       node,
-		Search:     search.Service{DB: db, Promotions: promotions, Orders: sales},
+		Search:     search.Service{DB: db, Promotions: promotions, Orders: orderService},
 		Sheets:     sheet.New(db, promotions),
 		Webhooks:   webhook.New(db, engine, cfg.PublicURL, meters),
 		Executors:  remotes,

@@ -72,7 +72,7 @@ func (c *change) takeBack(o *Order, asked Return) (*Refund, error) {
 	}
 	if r.Restock && !o.campaign.Over(c.now) {
 		r.Restocked = r.Quantity
-		c.stock[goodsKey{o.PromotionID, o.SKU}] -= r.Restocked
+		c.stock[GoodsKey{o.PromotionID, o.SKU}] -= r.Restocked
 	}
 	o.RefundedAmount += r.Amount
 	o.ReturnedQuantity += r.Quantity

@@ -10,8 +10,8 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// campaignColumns are the state, and the terms but for the texts, which are long and decide nothing.
-var campaignColumns = func() string {
+// CampaignColumns are the state, and the terms but for the texts, which are long and decide nothing.
+var CampaignColumns = func() string {
 	columns := strings.Fields("id status option_status close_cause closed_at review rejected_at last_act sale_paused paused_by_sale")
 	for _, f := range promotion.Table() {
 		if f.Type != promotion.TextField && f.Type != promotion.LongTextField && f.Type != promotion.MetadataField {
@@ -33,7 +33,7 @@ func lockCampaigns(tx *gorm.DB, ids []int64, wait bool) (map[int64]*promotion.Pr
 }
 
 func readCampaigns(db, q *gorm.DB, ids []int64, hold bool) (map[int64]*promotion.Promotion, error) {
-	found, err := database.ScanIn[promotion.Promotion](q.Select(campaignColumns), "id", ids)
+	found, err := database.ScanIn[promotion.Promotion](q.Select(CampaignColumns), "id", ids)
 	if err != nil {
 		return nil, err
 	}
@@ -58,8 +58,8 @@ func capped(deadline instant.Time, p *promotion.Promotion) instant.Time {
 }
 
 // upcoming and paused are what both a checkout and the storefront go by.
-func upcoming(p *promotion.Promotion, now instant.Time) bool {
+func Upcoming(p *promotion.Promotion, now instant.Time) bool {
 	return p.State == promotion.Scheduled && now < p.StartsAt
 }
 
-func paused(p *promotion.Promotion) bool { return p.State == promotion.Paused || p.SalePaused }
+func Paused(p *promotion.Promotion) bool { return p.State == promotion.Paused || p.SalePaused }

@@ -67,7 +67,7 @@ func (c *change) replaceLeader(old *Order) error {
 
 // cancel ends an order, and gives back its stock and any money.
 func (c *change) cancel(o *Order, why Reason) {
-	c.stock[goodsKey{o.PromotionID, o.SKU}] -= o.Quantity
+	c.stock[GoodsKey{o.PromotionID, o.SKU}] -= o.Quantity
 	if o.Status == OrderPaid {
 		c.refund(o, o.accepted(), why)
 	} else {

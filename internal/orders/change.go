@@ -38,7 +38,7 @@ type change struct {
 	waiting  map[int64]instant.Time // expired teams, and when to look at each again
 	dropped  map[string][]string    // keys, by executor
 	log      events.Log
-	stock    map[goodsKey]int64 // units taken, or given back
+	stock    map[GoodsKey]int64 // units taken, or given back
 }
 
 // begin locks the refs, to change them. Unless told to wait, it leaves out those that someone else holds.
@@ -110,7 +110,7 @@ func checkActor(by promotion.Actor) error {
 func (s *Service) newChange(tx *gorm.DB, locked locks) *change {
 	c := &change{
 		tx: tx, tasks: s.tasks, node: s.node, now: s.now(), locks: locked, orders: map[int64]*Order{}, reviews: map[int64][]events.Event{}, waiting: map[int64]instant.Time{},
-		touched: map[int64]*Team{}, changed: map[int64]*Order{}, dropped: map[string][]string{}, stock: map[goodsKey]int64{},
+		touched: map[int64]*Team{}, changed: map[int64]*Order{}, dropped: map[string][]string{}, stock: map[GoodsKey]int64{},
 	}
 	for _, t := range c.teams {
 		t.derive(t.campaign, c.now)

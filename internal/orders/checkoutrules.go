@@ -58,11 +58,11 @@ func (b *placement) closed(c Checkout) error {
 	switch {
 	case p.Over(b.now):
 		return problem.Refuse("ended", "the campaign has ended")
-	case upcoming(p, b.now):
+	case Upcoming(p, b.now):
 		return problem.Refuse("not_started", "the campaign starts at %s", p.StartsAt)
 	case !p.Approved():
 		return errNotApproved
-	case paused(p):
+	case Paused(p):
 		return problem.Refuse("paused", "the campaign is paused")
 	case c.TeamID != 0 && (team == nil || team.Status != TeamForming || b.now >= team.ExpiresAt):
 		return problem.Refuse("team_not_joinable", "is not a forming team of this campaign").At("team_id")
@@ -86,7 +86,7 @@ func (b *placement) shortage(c Checkout) (*holders, error) {
 		return nil, problem.Refuse("limit_exceeded", "is over the limit of %d for one order", p.LimitPerOrder).At("quantity")
 	case p.LimitPerBuyer > 0 && bought > p.LimitPerBuyer:
 		return &holders{buyerID: c.BuyerID}, problem.Refuse("limit_exceeded", "is over the limit of %d for one buyer", p.LimitPerBuyer).At("quantity")
-	case goods.Quota > 0 && goods.Taken+b.stock[goodsKey{p.ID, c.SKU}]+c.Quantity > goods.Quota:
+	case goods.Quota > 0 && goods.Taken+b.stock[GoodsKey{p.ID, c.SKU}]+c.Quantity > goods.Quota:
 		return &holders{sku: c.SKU}, problem.Refuse("sold_out", "has too few units left").At("sku")
 	}
 	return nil, nil
@@ -106,7 +106,7 @@ func (b *placement) accept(c Checkout, cost pricing.Cost) *Order {
 		b.seat(o)
 	}
 	o.derive(p)
-	b.stock[goodsKey{p.ID, c.SKU}] += c.Quantity
+	b.stock[GoodsKey{p.ID, c.SKU}] += c.Quantity
 	b.numbered[o.OrderNo], b.holding[o.BuyerID] = o, append(b.holding[o.BuyerID], o)
 	return o
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
@@ -294,8 +295,8 @@ func TestTheLookupCountsNoUnitThatAGraceOrAHoldKeeps(t *testing.T) {
 		s.seats(1)
 		left := func(at time.Duration) int64 {
 			s.Jump(at)
-			lookup := orders.Lookup{Items: []orders.Product{{MerchantID: "m-1", SKU: s.p.Goods[0].SKU}}}
-			return *apptest.Read[orders.Offers](s.Do("POST /offers/lookup", lookup)).Items[0].Current.Left
+			lookup := storefront.Lookup{Items: []storefront.Product{{MerchantID: "m-1", SKU: s.p.Goods[0].SKU}}}
+			return *apptest.Read[storefront.Offers](s.Do("POST /offers/lookup", lookup)).Items[0].Current.Left
 		}
 		assert.EqualValues(t, 0, left(expiry-ms))
 		assert.EqualValues(t, 2, left(expiry), "of the team that cannot fill")

@@ -154,15 +154,15 @@ func (s *Service) findOverdue(db *gorm.DB, d deadline, refused []*queuedCheckout
 	return all, nil
 }
 
-// overdueUnits returns the units of some campaigns that a checkout would get by cancelling overdue orders.
-func (s *Service) overdueUnits(tx *gorm.DB, now instant.Time, promotionIDs []int64) (map[goodsKey]int64, error) {
+// OverdueUnits returns the units of some campaigns that a checkout would get by cancelling overdue orders.
+func (s *Service) OverdueUnits(tx *gorm.DB, now instant.Time, promotionIDs []int64) (map[GoodsKey]int64, error) {
 	if len(promotionIDs) == 0 {
 		return nil, nil
 	}
 	if maybe, err := s.mayBeOverdue(tx, now); err != nil || !maybe {
 		return nil, err
 	}
-	units := map[goodsKey]int64{}
+	units := map[GoodsKey]int64{}
 	for _, d := range deadlines {
 		var held []Order
 		overdue, err := s.late(tx, d, d.passed+" AND "+d.frees, now)
@@ -174,7 +174,7 @@ func (s *Service) overdueUnits(tx *gorm.DB, now instant.Time, promotionIDs []int
 			return nil, err
 		}
 		for _, o := range held {
-			units[goodsKey{o.PromotionID, o.SKU}] += o.Quantity
+			units[GoodsKey{o.PromotionID, o.SKU}] += o.Quantity
 		}
 	}
 	return units, nil

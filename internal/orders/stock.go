@@ -12,9 +12,9 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-type goodsKey struct {
-	promotionID int64
-	sku         string
+type GoodsKey struct {
+	PromotionID int64
+	SKU         string
 }
 
 // stock is a SKU as it stands.
@@ -41,13 +41,13 @@ func (s *Service) readStock(tx *gorm.DB, now instant.Time, requests []*queuedChe
 // writeStock comes last, so that a hot SKU's row is locked only for the commit.
 // Its guard is what keeps a quota; the reads before it took no lock.
 func (c *change) writeStock() error {
-	inOrder := func(a, b goodsKey) int {
-		return cmp.Or(cmp.Compare(a.promotionID, b.promotionID), cmp.Compare(a.sku, b.sku))
+	inOrder := func(a, b GoodsKey) int {
+		return cmp.Or(cmp.Compare(a.PromotionID, b.PromotionID), cmp.Compare(a.SKU, b.SKU))
 	}
 	for _, goods := range slices.SortedFunc(maps.Keys(c.stock), inOrder) {
 		units := c.stock[goods]
 		result := c.tx.Exec("UPDATE "+database.Keyed(c.tx, "goods")+` SET taken = taken + ?, ordered = TRUE
-			WHERE promotion_id = ? AND sku = ? AND (? < 0 OR quota = 0 OR taken + ? <= quota)`, units, goods.promotionID, goods.sku, units, units)
+			WHERE promotion_id = ? AND sku = ? AND (? < 0 OR quota = 0 OR taken + ? <= quota)`, units, goods.PromotionID, goods.SKU, units, units)
 		if result.Error != nil {
 			return result.Error
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/search"
 	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/internal/web/limits"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
@@ -28,6 +29,7 @@ type Services struct {
 	Engine     *trigger.TimeTrigger
 	Promotions *promotion.Service
 	Orders     *orders.Service
+	Storefront *storefront.Service
 	Holds      *holds.Service
 	Node       *nodes.Node
 	Sheets     sheet.Service

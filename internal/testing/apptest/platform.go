@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -56,11 +56,11 @@ func (c Client) ActOnSale(id int64, action promotion.Action) Reply {
 }
 
 // LookUp asks what is on offer for the first SKU of each of some campaigns.
-func (c Client) LookUp(campaigns ...promotion.Promotion) []orders.ProductOffers {
+func (c Client) LookUp(campaigns ...promotion.Promotion) []storefront.ProductOffers {
 	c.t.Helper()
-	var asked orders.Lookup
+	var asked storefront.Lookup
 	for _, p := range campaigns {
-		asked.Items = append(asked.Items, orders.Product{MerchantID: p.MerchantID, SKU: p.Goods[0].SKU})
+		asked.Items = append(asked.Items, storefront.Product{MerchantID: p.MerchantID, SKU: p.Goods[0].SKU})
 	}
-	return Read[orders.Offers](c.Do("POST /offers/lookup", asked)).Items
+	return Read[storefront.Offers](c.Do("POST /offers/lookup", asked)).Items
 }

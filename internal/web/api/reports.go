@@ -10,6 +10,7 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/search"
 	"github.com/pintuan/pintuan/internal/sheet/money"
+	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/internal/web/limits"
 )
 
@@ -25,8 +26,8 @@ func (s *server) reportRoutes() {
 			return s.Search.Find(ctx, actor(ctx, ""), in.Text)
 		})
 	handle(s, route{pattern: "POST /offers/lookup", summary: "Say what is on offer for some products, now and next", roles: everyone, reads: true},
-		func(ctx context.Context, in *struct{ Body orders.Lookup }) (orders.Offers, error) {
-			return s.Orders.LookUp(ctx, actor(ctx, ""), in.Body)
+		func(ctx context.Context, in *struct{ Body storefront.Lookup }) (storefront.Offers, error) {
+			return s.Storefront.LookUp(ctx, actor(ctx, ""), in.Body)
 		})
 }
 

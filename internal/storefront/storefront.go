@@ -1,22 +1,42 @@
-package orders
+// Package storefront answers the lookup of offers: what each product sells for now, and what is announced for it next.
+// It only reads. It takes its rules from package orders, so that a lookup and a checkout agree.
+package storefront
 
 import (
 	"cmp"
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 )
 
-const maxLookedUp = 200
+// The bounds that the request's tags state.
+const (
+	maxLookedUp = 200
+	maxID       = 128
+)
 
-// Lookup is a product list's question.
+// Service looks up offers.
+type Service struct {
+	db     *database.DB
+	now    func() time.Time
+	orders *orders.Service
+}
+
+// New returns a service that goes by the given clock.
+func New(db *database.DB, now func() time.Time, o *orders.Service) *Service {
+	return &Service{db, now, o}
+}
+
+// Lookup names the products whose offers a page of the shop needs.
 type Lookup struct {
 	Items []Product `json:"items" minItems:"1" maxItems:"200"`
 }
@@ -27,7 +47,7 @@ type Product struct {
 	SKU        string `json:"sku" maxLength:"128"`
 }
 
-// Offers answer a [Lookup], as of one moment and in the order asked.
+// Offers answers a [Lookup]. Its items are in the order asked, and all are as of one moment.
 type Offers struct {
 	Now   instant.Time    `json:"now"`
 	Items []ProductOffers `json:"items"`
@@ -61,10 +81,10 @@ type Offer struct {
 	EndsAt        instant.Time   `json:"ends_at"`
 }
 
-// OfferState is what a checkout would meet.
+// OfferState tells whether a checkout would succeed now, and if not, why.
 type OfferState string
 
-// The next offer is upcoming, and the current one in any of the others.
+// The next offer is always upcoming. The current offer has one of the other states.
 const (
 	OfferUpcoming OfferState = "upcoming"
 	OfferSelling  OfferState = "selling"
@@ -72,13 +92,14 @@ const (
 	OfferSoldOut  OfferState = "sold_out"
 )
 
-// LookUp says what is on offer for some products. The clock decides, as it does for a checkout, so no task need have run.
+// LookUp returns the offers for some products. Like a checkout, it goes by the clock,
+// so a campaign whose start has come is on offer even if its open task is late.
 func (s *Service) LookUp(ctx context.Context, by promotion.Actor, asked Lookup) (Offers, error) {
 	causes := problem.Items("items", len(asked.Items), maxLookedUp)
 	if causes != nil {
 		return Offers{}, causes
 	}
-	offers, seen := Offers{Now: s.now(), Items: make([]ProductOffers, len(asked.Items))}, map[Product]*ProductOffers{}
+	offers, seen := Offers{Now: instant.Of(s.now()), Items: make([]ProductOffers, len(asked.Items))}, map[Product]*ProductOffers{}
 	for i, p := range asked.Items {
 		p.MerchantID = cmp.Or(p.MerchantID, by.MerchantID)
 		causes.Required(fmt.Sprintf("items[%d].merchant_id", i), p.MerchantID, maxID)
@@ -106,7 +127,7 @@ type onOffer struct {
 }
 
 func (s *Service) findOffers(tx *gorm.DB, now instant.Time, products map[Product]*ProductOffers) error {
-	found, err := shown(tx, now, products)
+	found, err := readShown(tx, now, products)
 	if err != nil {
 		return err
 	}
@@ -116,9 +137,9 @@ func (s *Service) findOffers(tx *gorm.DB, now instant.Time, products map[Product
 			limited = append(limited, f.ID)
 		}
 	}
-	freed, err := s.overdueUnits(tx, now, limited)
+	freed, err := s.orders.OverdueUnits(tx, now, limited)
 	for _, f := range found {
-		p, offer := products[Product{f.MerchantID, f.SKU}], f.offer(now, freed[goodsKey{f.ID, f.SKU}])
+		p, offer := products[Product{f.MerchantID, f.SKU}], f.offer(now, freed[orders.GoodsKey{PromotionID: f.ID, SKU: f.SKU}])
 		switch {
 		case f.Over(now):
 		case offer.State != OfferUpcoming:
@@ -130,15 +151,15 @@ func (s *Service) findOffers(tx *gorm.DB, now instant.Time, products map[Product
 	return err
 }
 
-// shown reads the approved campaigns of some products that have started or been announced. It goes by the
-// slots, which only unfinished campaigns have, so it reads neither history nor a campaign's other goods.
-func shown(tx *gorm.DB, now instant.Time, products map[Product]*ProductOffers) (found []*onOffer, err error) {
+// readShown reads the products' approved campaigns that have started or been announced. It finds them through
+// the table slots, where only unfinished campaigns have rows. So it reads neither old campaigns nor other SKUs.
+func readShown(tx *gorm.DB, now instant.Time, products map[Product]*ProductOffers) (found []*onOffer, err error) {
 	var args []any
 	for p := range products {
 		args = append(args, p.MerchantID, p.SKU)
 	}
 	then := " " + database.InOrder(tx) + " "
-	found, err = database.Scan[onOffer](tx.Raw("SELECT "+campaignColumns+`, promotions.name, promotions.title, goods.sku, price, list_price, quota, taken
+	found, err = database.Scan[onOffer](tx.Raw("SELECT "+orders.CampaignColumns+`, promotions.name, promotions.title, goods.sku, price, list_price, quota, taken
 		FROM (SELECT ? AS merchant_id, ? AS sku`+strings.Repeat(" UNION ALL SELECT ?, ?", len(products)-1)+") asked"+
 		then+database.Indexed(tx, "slots", "slots_shown")+" ON slots.merchant_id = asked.merchant_id AND slots.sku = asked.sku AND shown_at <= ?"+
 		then+"promotions ON promotions.id = slots.promotion_id"+
@@ -149,10 +170,14 @@ func shown(tx *gorm.DB, now instant.Time, products map[Product]*ProductOffers) (
 	if err != nil {
 		return nil, err
 	}
-	return found, promotion.Follow(tx, false, each(found, func(f *onOffer) *promotion.Promotion { return &f.Promotion })...)
+	campaigns := make([]*promotion.Promotion, len(found))
+	for i, f := range found {
+		campaigns[i] = &f.Promotion
+	}
+	return found, promotion.Follow(tx, false, campaigns...)
 }
 
-// offer takes the units that overdue orders hold.
+// offer counts as left the freed units, which a checkout would get by cancelling overdue orders.
 func (f *onOffer) offer(now instant.Time, freed int64) *Offer {
 	o := &Offer{
 		PromotionID: f.ID, Kind: f.Kind, Name: f.Name, Title: f.Title, State: OfferSelling, Price: f.Price, ListPrice: f.ListPrice, Currency: f.Currency,
@@ -162,9 +187,9 @@ func (f *onOffer) offer(now instant.Time, freed int64) *Offer {
 		o.Left = new(f.Quota - f.Taken + freed)
 	}
 	switch {
-	case upcoming(&f.Promotion, now):
+	case orders.Upcoming(&f.Promotion, now):
 		o.State = OfferUpcoming
-	case paused(&f.Promotion):
+	case orders.Paused(&f.Promotion):
 		o.State = OfferPaused
 	case o.Left != nil && *o.Left <= 0:
 		o.State = OfferSoldOut

@@ -1,4 +1,4 @@
-package orders_test
+package storefront_test
 
 import (
 	"fmt"
@@ -16,13 +16,27 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// eachNode runs a test on each database, and checks the invariants after it.
+func eachNode(t *testing.T, test func(*testing.T, *apptest.Node)) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n := apptest.New(t, store)
+		test(t, n)
+		n.Sound()
+	})
+}
+
 func TestALookupSaysWhatSellsNowAndWhatIsAnnounced(t *testing.T) {
 	const hour = time.Hour
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachNode(t, func(t *testing.T, s *apptest.Node) {
+		unlimited := s.Create(apptest.Campaign(apptest.T(0), apptest.T(24*hour)))
 		wave := func(starts time.Duration, announced bool) promotion.Promotion {
 			f := apptest.FlashSale(apptest.T(starts), apptest.T(starts+hour))
 			f.Goods, f.LimitPerBuyer = []promotion.GoodsFields{{SKU: "TEA", Price: 990, ListPrice: new(int64(1500)), Quota: 1}}, new(int64(1))
@@ -34,7 +48,7 @@ func TestALookupSaysWhatSellsNowAndWhatIsAnnounced(t *testing.T) {
 		secret, rejected, last, announced := wave(2*hour, false), wave(3*hour, true), wave(6*hour, true), wave(4*hour, true)
 		s.Reject(rejected).Is(http.StatusOK)
 		const asked = `{"items": [{"merchant_id": "m-1", "sku": "TEA"}, {"merchant_id": "m-1", "sku": "tea"}, {"merchant_id": "m-1", "sku": "TEA"}]}`
-		assert.Equal(t, orders.ProductOffers{Product: orders.Product{MerchantID: "m-1", SKU: "TEA"}}, s.LookUp(secret)[0])
+		assert.Equal(t, storefront.ProductOffers{Product: storefront.Product{MerchantID: "m-1", SKU: "TEA"}}, s.LookUp(secret)[0])
 
 		s.Jump(hour)
 		tea := fmt.Sprintf(`{"merchant_id": "m-1", "sku": "TEA", "current": null, "valid_until": "2040-11-11T04:00:00.000Z", "next": {
@@ -44,12 +58,12 @@ func TestALookupSaysWhatSellsNowAndWhatIsAnnounced(t *testing.T) {
 			{"merchant_id": "m-1", "sku": "tea", "current": null, "next": null, "valid_until": null}, `+tea+`]}`, s.Do("POST /offers/lookup", asked).Body.String())
 
 		s.Jump(2 * hour) // and no task runs
-		now := s.LookUp(secret, s.p)
-		assert.Equal(t, []any{secret.ID, orders.OfferSelling, apptest.T(3 * hour)}, []any{now[0].Current.PromotionID, now[0].Current.State, now[0].ValidUntil})
+		now := s.LookUp(secret, unlimited)
+		assert.Equal(t, []any{secret.ID, storefront.OfferSelling, apptest.T(3 * hour)}, []any{now[0].Current.PromotionID, now[0].Current.State, now[0].ValidUntil})
 		assert.Nil(t, now[1].Current.Left)
 		s.Place(apptest.Checkout(secret, 0))
-		assert.Equal(t, orders.OfferSoldOut, s.LookUp(secret)[0].Current.State)
-		s.Jump(2*hour + timeout)
+		assert.Equal(t, storefront.OfferSoldOut, s.LookUp(secret)[0].Current.State)
+		s.Jump(2*hour + 30*time.Minute)
 		assert.Equal(t, int64(1), *s.LookUp(secret)[0].Current.Left)
 		s.Jump(3 * hour)
 		assert.Nil(t, s.LookUp(secret)[0].Current)
@@ -60,28 +74,29 @@ func TestALookupSaysWhatSellsNowAndWhatIsAnnounced(t *testing.T) {
 		assert.Contains(t, s.As(auth.Merchant, "m-1").Do("POST /offers/lookup", `{"items": [{"sku": "TEA"}]}`).Body.String(), `"selling"`)
 		assert.Equal(t, "items[0].merchant_id", s.Do("POST /offers/lookup", `{"items": [{"sku": "TEA"}]}`).Refused(http.StatusUnprocessableEntity, "invalid")[0].Field)
 		assert.Len(t, s.LookUp(slices.Repeat([]promotion.Promotion{secret}, 200)...), 200)
-		s.Do("POST /offers/lookup", orders.Lookup{Items: slices.Repeat([]orders.Product{{MerchantID: "m-1", SKU: "TEA"}}, 201)}).Refused(http.StatusUnprocessableEntity, "invalid")
+		s.Do("POST /offers/lookup", storefront.Lookup{Items: slices.Repeat([]storefront.Product{{MerchantID: "m-1", SKU: "TEA"}}, 201)}).Refused(http.StatusUnprocessableEntity, "invalid")
 	})
 }
 
-// storefront is a few SKUs, each with waves of campaigns, to which random things happen while tasks run late.
-type storefront struct {
-	sale
-	random *rand.Rand
-	now    time.Duration
-	all    []promotion.Promotion
-	sales  []int64
-	placed []orders.Order
-	seen   map[string]int
+// mall is a few SKUs, each with waves of campaigns, to which random things happen while tasks run late.
+type mall struct {
+	*apptest.Node
+	t             *testing.T
+	random        *rand.Rand
+	now           time.Duration
+	all           []promotion.Promotion
+	platformSales []int64
+	placed        []orders.Order
+	seen          map[string]int
 }
 
-func oneOf[T any](m *storefront, from ...T) T { return from[m.random.IntN(len(from))] }
+func oneOf[T any](m *mall, from ...T) T { return from[m.random.IntN(len(from))] }
 
-func (m *storefront) open() {
+func (m *mall) open() {
 	for wave := range time.Duration(3) {
 		starts, ends := apptest.T((1+wave*20)*time.Minute), apptest.T((16+wave*20)*time.Minute)
 		platform := m.CreateSale(apptest.Sale(oneOf(m, promotion.GroupBuy, promotion.FlashSale), starts, ends)).PlatformSale
-		m.sales = append(m.sales, platform.ID)
+		m.platformSales = append(m.platformSales, platform.ID)
 		for sku, f := range []promotion.Fields{apptest.Enrolment(platform), apptest.Campaign(starts, ends), apptest.FlashSale(starts, ends)} {
 			f.Goods[0].SKU, f.Goods[0].Quota, f.PayTimeoutSeconds = fmt.Sprint("SKU-", sku), 4, new(int64(60))
 			if f.TeamSize != nil {
@@ -93,9 +108,9 @@ func (m *storefront) open() {
 }
 
 // stir does something, which may be refused.
-func (m *storefront) stir() {
+func (m *mall) stir() {
 	wave := min(int(m.now/(20*time.Minute)), 2)
-	p, platform := m.Promotion(m.all[3*wave+m.random.IntN(3)].ID), m.Sale(m.sales[wave]).PlatformSale
+	p, platform := m.Promotion(m.all[3*wave+m.random.IntN(3)].ID), m.Sale(m.platformSales[wave]).PlatformSale
 	by := instant.Time(m.random.IntN(240)-120) * instant.Second
 	switch n := m.random.IntN(100); {
 	case n < 35 && len(m.placed) > 0:
@@ -122,7 +137,7 @@ func (m *storefront) stir() {
 }
 
 // behind acts on a sale while a campaign is locked, which leaves that one to follow later. SQLite has no such moment.
-func (m *storefront) behind(p promotion.Promotion, act func()) {
+func (m *mall) behind(p promotion.Promotion, act func()) {
 	if m.DB.Name() != "mysql" {
 		act()
 		return
@@ -134,7 +149,7 @@ func (m *storefront) behind(p promotion.Promotion, act func()) {
 }
 
 // compare looks a SKU up, and holds the answer against checkouts in each of its campaigns.
-func (m *storefront) compare(sku int) {
+func (m *mall) compare(sku int) {
 	offer := m.LookUp(m.all[sku])[0].Current
 	for i := sku; i < len(m.all); i += 3 {
 		checkout := apptest.Checkout(m.all[i], 0)
@@ -146,12 +161,12 @@ func (m *storefront) compare(sku int) {
 		}
 		m.seen[string(offer.State)]++
 		checkout.Quantity = *offer.Left + 1
-		want := map[bool]string{true: "paused", false: "sold_out"}[offer.State == orders.OfferPaused]
+		want := map[bool]string{true: "paused", false: "sold_out"}[offer.State == storefront.OfferPaused]
 		if stored := m.Promotion(offer.PromotionID).Goods[0]; stored.Quota-stored.Taken < *offer.Left {
 			m.seen["overdue units"]++
 		}
 		m.Do("POST /orders", checkout).Refused(http.StatusConflict, want)
-		if offer.State == orders.OfferSelling {
+		if offer.State == storefront.OfferSelling {
 			checkout.Quantity = oneOf(m, 1, *offer.Left)
 			o := m.Place(checkout)
 			require.Equal(m.t, offer.Price*checkout.Quantity, o.Amount)
@@ -163,8 +178,8 @@ func (m *storefront) compare(sku int) {
 func TestALookupAndACheckoutNeverDisagree(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			eachSale(t, nil, func(t *testing.T, s sale) {
-				m := &storefront{sale: s, random: rand.New(rand.NewPCG(seed, 1111)), seen: map[string]int{}}
+			eachNode(t, func(t *testing.T, s *apptest.Node) {
+				m := &mall{Node: s, t: t, random: rand.New(rand.NewPCG(seed, 1111)), seen: map[string]int{}}
 				m.open()
 				for m.now < time.Hour {
 					m.stir()
