@@ -43,7 +43,7 @@ func (t *Terms) check(old *Terms, now Time) (causes problem.List) {
 func (f Field) check(t, old *Terms, now Time) problem.List {
 	switch v := f.Get(t); {
 	case !f.In(t.Kind) && v != Value{}:
-		return problem.List{meaningless(f.Name, t.Kind)}
+		return problem.List{notForKind(f.Name, t.Kind)}
 	case !f.In(t.Kind):
 	case f.rule != nil:
 		return f.rule(t, old, now)
@@ -53,7 +53,7 @@ func (f Field) check(t, old *Terms, now Time) problem.List {
 	return nil
 }
 
-func meaningless(path string, k Kind) problem.Cause {
+func notForKind(path string, k Kind) problem.Cause {
 	return problem.Field(path, "means nothing for the kind %s: leave it out", k)
 }
 
@@ -88,14 +88,14 @@ func (f Field) checkBounds(path string, v Value) (causes problem.List) {
 	return causes
 }
 
-// horizon has an extra month, which leaves room to end a campaign that starts in ten years.
-func horizon(now Time) Time { return instant.Of(now.Std().AddDate(10, 1, 0)) }
+// tenYearsAfter has an extra month, which leaves room to end a campaign that starts in ten years.
+func tenYearsAfter(now Time) Time { return instant.Of(now.Std().AddDate(10, 1, 0)) }
 
 func checkStart(t, old *Terms, now Time) (causes problem.List) {
 	switch {
 	case t.StartsAt != old.StartsAt && t.StartsAt < now-instant.Minute:
 		causes.Add(problem.New(problem.Invalid, "starts_in_past", "is more than a minute in the past").At("starts_at"))
-	case t.StartsAt > horizon(now):
+	case t.StartsAt > tenYearsAfter(now):
 		causes.Add(problem.Field("starts_at", "must be within ten years"))
 	}
 	return causes
@@ -109,7 +109,7 @@ func checkEnd(t, _ *Terms, now Time) (causes problem.List) {
 		causes.Add(problem.Field("ends_at", "must be in the future"))
 	case t.EndsAt <= t.StartsAt:
 		causes.Add(problem.Field("ends_at", "must be after the start"))
-	case t.EndsAt > horizon(now):
+	case t.EndsAt > tenYearsAfter(now):
 		causes.Add(problem.Field("ends_at", "must be within ten years"))
 	}
 	return causes
@@ -119,7 +119,7 @@ func checkAnnouncement(t, _ *Terms, _ Time) (causes problem.List) {
 	switch {
 	case t.AnnounceAt > t.StartsAt:
 		causes.Add(problem.Field("announce_at", "must not be after the start"))
-	case t.AnnounceAt != 0 && horizon(t.AnnounceAt) < t.StartsAt:
+	case t.AnnounceAt != 0 && tenYearsAfter(t.AnnounceAt) < t.StartsAt:
 		causes.Add(problem.Field("announce_at", "must be within ten years"))
 	}
 	return causes

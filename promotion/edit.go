@@ -61,7 +61,7 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 	if err != nil {
 		return nil, err
 	}
-	sales, err := readSales(tx, saleIDs(edits, stored))
+	sales, err := readPlatformSales(tx, platformSaleIDs(edits, stored))
 	if err != nil {
 		return nil, err
 	}
@@ -81,21 +81,21 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 			continue
 		}
 		seen[e.ID] = true
-		r := s.revise(by, e, old, sales[e.saleID(old)], now)
+		r := s.revise(by, e, old, sales[e.platformSaleID(old)], now)
 		all = append(all, r)
 		wrong := s.check(by, e, r)
-		causes.Add(r.own(wrong...)...)
+		causes.Add(r.attribute(wrong...)...)
 		if slices.ContainsFunc(wrong, concernsSlots) {
 			unplaced = append(unplaced, e.ID)
-		} else if r.touches() {
+		} else if r.changes() {
 			touched = append(touched, r)
 		} else if e.confirmsZone() { // which changes no term, and so no version
 			confirmed = append(confirmed, e.ID)
 		}
 	}
-	conflicts, err := overlaps(tx, now, !dryRun, where(touched, (*revision).movesSlots), unplaced...)
+	conflicts, err := slotConflicts(tx, now, !dryRun, where(touched, (*revision).movesSlots), unplaced...)
 	if err == nil {
-		err = s.submit(tx, by, now, all)
+		err = s.markPending(tx, by, now, all)
 	}
 	if err != nil {
 		return nil, err
@@ -134,7 +134,7 @@ func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int
 		unfit.Required("merchant_id", r.next.MerchantID, maxID)
 		if e.ID == 0 && unfit == nil {
 			merchants = append(merchants, r.next.MerchantID)
-		} else if r.old != nil && (r.touches() || e.Row == 0) {
+		} else if r.old != nil && (r.changes() || e.Row == 0) {
 			merchants, changing = append(merchants, r.old.MerchantID), append(changing, e.ID)
 		}
 	}
@@ -145,10 +145,10 @@ func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int
 	for _, id := range changing {
 		stored[id] = locked[id]
 	}
-	if err != nil || len(saleIDs(edits, locked)) == 0 {
+	if err != nil || len(platformSaleIDs(edits, locked)) == 0 {
 		return err
 	}
-	if err := lockSaleTerms(tx, database.Shared); err != nil {
+	if err := lockPlatformSaleTerms(tx, database.Shared); err != nil {
 		return err
 	}
 	// Catching up holds the sales, which a long import must not do for nothing.

@@ -7,15 +7,15 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// lockSaleTerms locks the terms of all platform sales: shared to rely on a window or a price cap, and
+// lockPlatformSaleTerms locks the terms of all platform sales: shared to rely on a window or a price cap, and
 // exclusively to edit one. It is not a sale's own row, which orders share, so that no order waits
 // while a move is judged or an import enrols. One for all also orders the moves of two sales.
-func lockSaleTerms(tx *gorm.DB, lock database.Lock) error {
+func lockPlatformSaleTerms(tx *gorm.DB, lock database.Lock) error {
 	return lock.Rows(tx, "counters").Where("name = 'platform_sales'").Pluck("value", new(int64)).Error
 }
 
-// saleID is that of the platform sale that an edit's campaign is in, or is to be.
-func (e Edit) saleID(old *Promotion) int64 {
+// platformSaleID is that of the platform sale that an edit's campaign is in, or is to be.
+func (e Edit) platformSaleID(old *Promotion) int64 {
 	switch {
 	case old != nil:
 		return old.PlatformSaleID
@@ -25,9 +25,9 @@ func (e Edit) saleID(old *Promotion) int64 {
 	return 0
 }
 
-func saleIDs(edits []Edit, stored map[int64]*Promotion) (ids []int64) {
+func platformSaleIDs(edits []Edit, stored map[int64]*Promotion) (ids []int64) {
 	for _, e := range edits {
-		if id := e.saleID(stored[e.ID]); id != 0 {
+		if id := e.platformSaleID(stored[e.ID]); id != 0 {
 			ids = append(ids, id)
 		}
 	}
@@ -41,24 +41,24 @@ func (s *PlatformSale) Defaults() Terms {
 	return t
 }
 
-func setBySale(field string) problem.Cause {
+func setByPlatformSale(field string) problem.Cause {
 	return problem.Refuse("not_editable", "is set by the platform sale").At(field)
 }
 
 // checkEnrolment says what stands against a new campaign in a platform sale.
 func (r *revision) checkEnrolment(by Actor) (causes problem.List) {
 	switch {
-	case r.sale == nil:
+	case r.platformSale == nil:
 		return problem.List{problem.NotFound("names no platform sale: there is no %d", r.next.PlatformSaleID).At("platform_sale_id")}
-	case r.sale.Over(r.at):
+	case r.platformSale.Over(r.at):
 		return problem.List{problem.Refuse("enrolment_closed", "names a sale that is over").At("platform_sale_id")}
-	case by.MerchantID != "" && r.at >= r.sale.EnrolUntil:
+	case by.MerchantID != "" && r.at >= r.platformSale.EnrolUntil:
 		return problem.List{problem.Refuse("enrolment_closed", "names a sale whose enrolment has closed").At("platform_sale_id")}
 	}
-	fromSale := r.sale.Defaults()
+	fromSale := r.platformSale.Defaults()
 	for _, f := range table {
 		if f.FromSale && f.Get(&r.next.Terms) != f.Get(&fromSale) {
-			causes.Add(setBySale(f.Name))
+			causes.Add(setByPlatformSale(f.Name))
 		}
 	}
 	if causes != nil {
@@ -69,12 +69,12 @@ func (r *revision) checkEnrolment(by Actor) (causes problem.List) {
 
 // checkPrices holds the goods to their platform sale's cap, if there is one.
 func (r *revision) checkPrices() (causes problem.List) {
-	if r.sale == nil || r.sale.MaxPricePercent == 0 {
+	if r.platformSale == nil || r.platformSale.MaxPricePercent == 0 {
 		return nil
 	}
 	for i, g := range r.next.Goods {
-		if g.Price <= g.ListPrice && 100*g.Price > r.sale.MaxPricePercent*g.ListPrice { // the first is another's to say
-			causes.Add(overCap(i, r.sale.MaxPricePercent))
+		if g.Price <= g.ListPrice && 100*g.Price > r.platformSale.MaxPricePercent*g.ListPrice { // the first is another's to say
+			causes.Add(overCap(i, r.platformSale.MaxPricePercent))
 		}
 	}
 	return causes

@@ -25,13 +25,10 @@ type Field struct {
 	// Section is the part of a form that has it. Label, Hint and None, which
 	// says what zero means, are in English.
 	Section, Label, Hint, None string
-	// Headings are the other headings of its column in a sheet, parted by spaces.
-	// The first is the Chinese one.
-	Headings string
 
-	only  func(Kind) bool // the kinds that have it, if not all do
-	rule  rule            // in place of the bounds
-	place place
+	only      func(Kind) bool // the kinds that have it, if not all do
+	rule      rule            // in place of the bounds
+	accessors accessors
 	// derive works the default out from the terms above it in the table, in place of Default.
 	derive func(*Terms) Value
 }
@@ -84,16 +81,16 @@ func (f Field) DefaultIn(t *Terms) Value {
 }
 
 // Get returns the value of one of the [Table]'s fields.
-func (f Field) Get(t *Terms) Value { return f.place.get(t) }
+func (f Field) Get(t *Terms) Value { return f.accessors.get(t) }
 
 // Given returns the value that an edit gives one of the [Table]'s fields, if any.
-func (f Field) Given(edit *Fields) (Value, bool) { return f.place.given(edit) }
+func (f Field) Given(edit *Fields) (Value, bool) { return f.accessors.given(edit) }
 
 // Set has an edit give one of the [Table]'s fields a value.
-func (f Field) Set(edit *Fields, v Value) { f.place.set(edit, v) }
+func (f Field) Set(edit *Fields, v Value) { f.accessors.set(edit, v) }
 
-// place is where a field is, in [Terms] and in [Fields].
-type place struct {
+// accessors is where a field is, in [Terms] and in [Fields].
+type accessors struct {
 	get     func(*Terms) Value
 	put     func(*Terms, Value)
 	marshal func(*Terms) (json.RawMessage, error)
@@ -101,20 +98,20 @@ type place struct {
 	set     func(*Fields, Value)
 }
 
-func text[S ~string](at func(*Terms, *Fields) (*S, **S)) place {
-	return placeOf(at, func(s S) Value { return Value{Text: string(s)} }, func(v Value) S { return S(v.Text) })
+func text[S ~string](at func(*Terms, *Fields) (*S, **S)) accessors {
+	return accessorsOf(at, func(s S) Value { return Value{Text: string(s)} }, func(v Value) S { return S(v.Text) })
 }
 
-func number[N ~int64](at func(*Terms, *Fields) (*N, **N)) place {
-	return placeOf(at, func(n N) Value { return Value{Number: int64(n)} }, func(v Value) N { return N(v.Number) })
+func number[N ~int64](at func(*Terms, *Fields) (*N, **N)) accessors {
+	return accessorsOf(at, func(n N) Value { return Value{Number: int64(n)} }, func(v Value) N { return N(v.Number) })
 }
 
-func placeOf[T any](at func(*Terms, *Fields) (*T, **T), wrap func(T) Value, unwrap func(Value) T) place {
+func accessorsOf[T any](at func(*Terms, *Fields) (*T, **T), wrap func(T) Value, unwrap func(Value) T) accessors {
 	var noTerms Terms
 	var noFields Fields
 	term := func(t *Terms) *T { p, _ := at(t, &noFields); return p }
 	edited := func(f *Fields) **T { _, p := at(&noTerms, f); return p }
-	return place{
+	return accessors{
 		get:     func(t *Terms) Value { return wrap(*term(t)) },
 		put:     func(t *Terms, v Value) { *term(t) = unwrap(v) },
 		marshal: func(t *Terms) (json.RawMessage, error) { return json.Marshal(term(t)) },
@@ -132,29 +129,29 @@ func placeOf[T any](at func(*Terms, *Fields) (*T, **T), wrap func(T) Value, unwr
 func Defaults(k Kind) (t Terms) {
 	for _, f := range table {
 		if f.In(k) {
-			f.place.put(&t, f.Default)
+			f.accessors.put(&t, f.Default)
 		}
 	}
 	t.Kind, t.Goods = cmp.Or(k, t.Kind), []Goods{}
-	return Fields{}.overDefaults(t)
+	return Fields{}.applyToDefaults(t)
 }
 
-// overDefaults is over for a new campaign. It also works out the derived fields that are not given.
-func (f Fields) overDefaults(t Terms) Terms {
-	t = f.over(t)
+// applyToDefaults is over for a new campaign. It also works out the derived fields that are not given.
+func (f Fields) applyToDefaults(t Terms) Terms {
+	t = f.applyTo(t)
 	for _, field := range table {
 		if _, given := field.Given(&f); !given && field.Derived() && field.In(t.Kind) {
-			field.place.put(&t, field.DefaultIn(&t))
+			field.accessors.put(&t, field.DefaultIn(&t))
 		}
 	}
 	return t
 }
 
-// over returns t with the fields set.
-func (f Fields) over(t Terms) Terms {
+// applyTo returns t with the fields set.
+func (f Fields) applyTo(t Terms) Terms {
 	for _, field := range table {
 		if v, ok := field.Given(&f); ok {
-			field.place.put(&t, v)
+			field.accessors.put(&t, v)
 		}
 	}
 	if f.Metadata != nil {

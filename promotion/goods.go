@@ -49,19 +49,14 @@ type goodsField struct {
 
 var goodsTable = []goodsField{{Field{
 	Name: "sku", Type: IDField, Most: maxID, Required: true, Editable: untilOpen, Label: "SKU",
-	Headings: "商品编码 goodssku skuid skucode sku编码 商品sku 商品编号 货号 商品編碼",
 }, func(g Goods) Value { return Value{Text: g.SKU} }}, {Field{
 	Name: "name", Type: TextField, Most: maxName, Editable: untilOpen, Label: "Name of the goods",
-	Headings: "商品名称 skuname productname itemname 商品名 sku名称 商品名稱",
 }, func(g Goods) Value { return Value{Text: g.Name} }}, {Field{
 	Name: "price", Type: PriceField, Least: 1, Most: maxPrice, Required: true, Editable: untilOpen, Label: "Price",
-	Headings: "拼团价 goodsprice groupprice 价格 拼团价格 团购价 活动价 秒杀价 saleprice 拼團價",
 }, func(g Goods) Value { return Value{Number: g.Price} }}, {Field{
 	Name: "list_price", Type: PriceField, Least: 1, Most: maxPrice, Editable: untilOpen, Label: "List price", None: "Same",
-	Headings: "原价 goodslistprice originalprice regularprice 划线价 市场价 商品原价 原價",
 }, func(g Goods) Value { return Value{Number: g.ListPrice} }}, {Field{
 	Name: "quota", Type: CountField, Most: maxUnits, Editable: untilFinal, Label: "Quota", None: "No limit",
-	Headings: "活动库存 goodsquota stock 库存 配额 拼团库存 秒杀库存 活動庫存",
 }, func(g Goods) Value { return Value{Number: g.Quota} }}}
 
 // GoodsTable returns the fields that a merchant chooses of each of the [Goods].
@@ -96,7 +91,7 @@ func replaceGoods(old []Goods, given []GoodsFields) []Goods {
 func checkGoods(k Kind, all []Goods) (causes problem.List) {
 	switch count := problem.Items("goods", len(all), maxGoods); {
 	case !k.Sells() && len(all) > 0:
-		return problem.List{meaningless("goods", k)}
+		return problem.List{notForKind("goods", k)}
 	case k.Sells() && count != nil:
 		return count
 	}
@@ -118,8 +113,8 @@ func checkGoods(k Kind, all []Goods) (causes problem.List) {
 	return causes
 }
 
-// frozenGoods names the first field of each of the goods that has changed and may not.
-func (r *revision) frozenGoods(now Time, asApproved bool) (causes problem.List) {
+// checkGoodsEditable names the first field of each of the goods that has changed and may not.
+func (r *revision) checkGoodsEditable(now Time, asApproved bool) (causes problem.List) {
 	if len(r.next.Goods) != len(r.old.Goods) {
 		return problem.List{r.old.notEditable("goods", now)}
 	}
@@ -131,7 +126,7 @@ func (r *revision) frozenGoods(now Time, asApproved bool) (causes problem.List) 
 		switch was := had[g.SKU]; {
 		case frozen >= 0:
 			causes.Add(r.old.notEditable(goodsPath(i, goodsTable[frozen].Name), now))
-		case asApproved && fewer(g.Quota, was.Quota):
+		case asApproved && isLowerQuota(g.Quota, was.Quota):
 			causes.Add(onlyOpsChange(goodsPath(i, "quota")))
 		case g.Quota > 0 && g.Quota < g.Taken:
 			causes.Add(problem.Refuse("not_editable", "cannot go below the %d taken", g.Taken).At(goodsPath(i, "quota")))
@@ -144,7 +139,7 @@ func (r *revision) frozenGoods(now Time, asApproved bool) (causes problem.List) 
 func (r *revision) raisesStopped() (causes problem.List) {
 	had := bySKU(r.old.Goods)
 	for i, g := range r.next.Goods {
-		if was := had[g.SKU]; was.StoppedByOps && fewer(was.Quota, g.Quota) {
+		if was := had[g.SKU]; was.StoppedByOps && isLowerQuota(was.Quota, g.Quota) {
 			causes.Add(problem.Refuse("not_editable", "was lowered by ops, so only ops can raise it").At(goodsPath(i, "quota")))
 		}
 	}

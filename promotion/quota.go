@@ -33,8 +33,8 @@ func (g GoodsFields) quota(had int64) int64 {
 	return g.Quota
 }
 
-// fewer reports whether one quota lets fewer units sell than another.
-func fewer(quota, than int64) bool { return quota != 0 && (than == 0 || quota < than) }
+// isLowerQuota reports whether one quota lets fewer units sell than another.
+func isLowerQuota(quota, than int64) bool { return quota != 0 && (than == 0 || quota < than) }
 
 // checkUnits refuses what an edit says of its goods' units that saving would not keep. old is nil for a new campaign.
 func checkUnits(given []GoodsFields, old *Promotion) (causes problem.List) {

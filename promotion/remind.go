@@ -35,12 +35,12 @@ var reminders = []reminder{
 		}
 		return t.AnnounceAt, t.AnnounceAt, t.StartsAt
 	}},
-	{StartingExecutor, events.PromotionStarting, func(t *Terms) (due, of, deadline Time) { return ahead(t.StartsAt, t.RemindSeconds) }},
-	{EndingExecutor, events.PromotionEnding, func(t *Terms) (due, of, deadline Time) { return ahead(t.EndsAt, t.RemindSeconds) }},
-	{RemindTeamsExecutor, events.TeamExpiring, func(t *Terms) (due, of, deadline Time) { return ahead(t.EndsAt, t.TeamRemindSeconds) }},
+	{StartingExecutor, events.PromotionStarting, func(t *Terms) (due, of, deadline Time) { return remindBefore(t.StartsAt, t.RemindSeconds) }},
+	{EndingExecutor, events.PromotionEnding, func(t *Terms) (due, of, deadline Time) { return remindBefore(t.EndsAt, t.RemindSeconds) }},
+	{RemindTeamsExecutor, events.TeamExpiring, func(t *Terms) (due, of, deadline Time) { return remindBefore(t.EndsAt, t.TeamRemindSeconds) }},
 }
 
-func ahead(at Time, seconds int64) (due, of, deadline Time) {
+func remindBefore(at Time, seconds int64) (due, of, deadline Time) {
 	if seconds == 0 {
 		return 0, at, at
 	}
@@ -49,16 +49,16 @@ func ahead(at Time, seconds int64) (due, of, deadline Time) {
 
 // due is when a campaign wants the reminder's task, or none.
 func (m reminder) due(p *Promotion) Time {
-	if p == nil || p.State == Final || m.warmsUp() && !p.Approved() {
+	if p == nil || p.State == Final || m.isAnnouncement() && !p.Approved() {
 		return 0
 	}
 	due, _, _ := m.times(&p.Terms)
 	return due
 }
 
-// warmsUp is true of the announcement. The storefront shows the coming price from its time
+// isAnnouncement is true of the announcement. The storefront shows the coming price from its time
 // or from the approval, whichever is later, so it also comes if its time has passed.
-func (m reminder) warmsUp() bool { return m.executor == AnnounceExecutor }
+func (m reminder) isAnnouncement() bool { return m.executor == AnnounceExecutor }
 
 func (m reminder) task(p *Promotion) trigger.Task {
 	return trigger.Task{Executor: m.executor, Key: p.key(), Due: m.due(p).Std(), Params: json.RawMessage("0")}
@@ -69,8 +69,8 @@ func (r *revision) reminders() (set, unset []trigger.Task) {
 	for _, m := range reminders {
 		switch was, due := m.due(r.old), m.due(r.next); {
 		case due == was:
-		case m.warmsUp() && min(was, due) != 0 && max(was, due) < r.at: // the storefront shows it throughout
-		case due != 0 && (due >= r.at || m.warmsUp() && r.at < r.next.StartsAt):
+		case m.isAnnouncement() && min(was, due) != 0 && max(was, due) < r.at: // the storefront shows it throughout
+		case due != 0 && (due >= r.at || m.isAnnouncement() && r.at < r.next.StartsAt):
 			set = append(set, m.task(r.next))
 		case was != 0:
 			unset = append(unset, m.task(r.next))
@@ -82,7 +82,7 @@ func (r *revision) reminders() (set, unset []trigger.Task) {
 // Remind writes the events of the announcements, or of one of the reminders, whose tasks have fired for some campaigns.
 func (s *Service) Remind(tx *gorm.DB, now Time, executor string, steps ...Step) error {
 	m := reminders[slices.IndexFunc(reminders, func(m reminder) bool { return m.executor == executor })]
-	told, err := m.told(tx, stepIDs(steps))
+	told, err := m.alreadySent(tx, stepIDs(steps))
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (s *Service) Remind(tx *gorm.DB, now Time, executor string, steps ...Step) 
 		switch due, of, deadline := m.times(&step.Terms); {
 		case now < m.due(step.Promotion):
 			early = append(early, m.task(step.Promotion))
-		case due == 0, due != step.Origin.ScheduledAt && !m.warmsUp(): // the task was for a time that has moved since
+		case due == 0, due != step.Origin.ScheduledAt && !m.isAnnouncement(): // the task was for a time that has moved since
 		case now < deadline && !step.Over(now) && step.Approved() && !slices.Contains(told[step.ID], of):
 			step.record(&log, m.event, now, step.Origin, events.Detail{})
 		}
@@ -103,8 +103,8 @@ func (s *Service) Remind(tx *gorm.DB, now Time, executor string, steps ...Step) 
 	return log.Write(tx)
 }
 
-// told returns, by campaign, the values that the reminder has told of.
-func (m reminder) told(tx *gorm.DB, ids []int64) (map[int64][]Time, error) {
+// alreadySent returns, by campaign, the values that the reminder has told of.
+func (m reminder) alreadySent(tx *gorm.DB, ids []int64) (map[int64][]Time, error) {
 	sent, err := events.OfType(tx, m.event, ids)
 	told := map[int64][]Time{}
 	for _, e := range sent {

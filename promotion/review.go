@@ -30,8 +30,8 @@ func (s *Service) Reviews(by Actor, p *Promotion) bool {
 	return !by.isOps() && (s.ReviewMerchants || p.PlatformSaleID != 0 || p.OnceRejected || p.OnceFlagged || p.hasFlaggedSKU)
 }
 
-// submit makes those of an actor's revisions pending that ops must look at.
-func (s *Service) submit(db *gorm.DB, by Actor, now Time, revisions []*revision) error {
+// markPending makes those of an actor's revisions pending that ops must look at.
+func (s *Service) markPending(db *gorm.DB, by Actor, now Time, revisions []*revision) error {
 	err := s.readFlags(db, by, now, nextOf(revisions)...)
 	for _, r := range revisions {
 		if p := r.next; s.Reviews(by, p) && r.needsReview() {
@@ -45,15 +45,17 @@ func (s *Service) submit(db *gorm.DB, by Actor, now Time, revisions []*revision)
 func (r *revision) needsReview() bool {
 	switch {
 	case r.old == nil, r.old.Review == Rejected:
-		return r.touches()
+		return r.changes()
 	case r.old.State != Scheduled:
 		return false
 	}
-	return r.touches("goods") || slices.ContainsFunc(table, func(f Field) bool { return f.isTerm(r.old.Kind) && r.touches(f.Name) })
+	return r.changes("goods") || slices.ContainsFunc(table, func(f Field) bool { return f.affectsBuyers(r.old.Kind) && r.changes(f.Name) })
 }
 
-// isTerm reports whether a field decides what buyers see or get.
-func (f Field) isTerm(k Kind) bool { return f.Type != MetadataField || k.traits().ruleInMetadata }
+// affectsBuyers reports whether a field decides what buyers see or get.
+func (f Field) affectsBuyers(k Kind) bool {
+	return f.Type != MetadataField || k.traits().ruleInMetadata
+}
 
 // Decision approves or rejects campaigns.
 type Decision struct {
@@ -136,7 +138,7 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 		func() error { return log.Write(tx) },
 		func() error { return pausing.apply(tx, now, selling) },
 		func() error {
-			return s.followUp(tx, CancelUnpaidExecutor, storedIDs(rejected))
+			return s.addTaskIfOrdered(tx, CancelUnpaidExecutor, storedIDs(rejected))
 		},
 		func() error { return s.schedule(tx, now, revisions) },
 		func() error { return s.openDue(tx, now, campaigns) },

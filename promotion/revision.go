@@ -12,21 +12,21 @@ import (
 
 // revision is a change worked out against the campaign as it stands.
 type revision struct {
-	at        Time
-	row       int
-	old, next *Promotion    // old is nil for a new campaign
-	changed   []string      // the fields of old that differ
-	sale      *PlatformSale // that it is enrolled in
+	at           Time
+	row          int
+	old, next    *Promotion    // old is nil for a new campaign
+	changed      []string      // the fields of old that differ
+	platformSale *PlatformSale // that it is enrolled in
 	// unopened is the stored campaign, if its open task is late. old is then what that task would make of it.
 	unopened *Promotion
 }
 
 // revise works an edit out. old is nil if the edit makes a new campaign.
 func (s *Service) revise(by Actor, e Edit, old *Promotion, sale *PlatformSale, now Time) *revision {
-	r := &revision{at: now, row: e.Row, old: old, sale: sale}
+	r := &revision{at: now, row: e.Row, old: old, platformSale: sale}
 	if old == nil {
 		r.next = &Promotion{Version: 1, Terms: s.newTerms(by, e, sale, now), State: Scheduled, CreatedAt: now, Review: Approved}
-		r.next.ZoneAssumed = e.ZoneAssumed || e.TimeZone == nil && s.doubtsZone(r.next.TimeZone, e.UTCOffset, r.next.StartsAt, r.next.EndsAt)
+		r.next.ZoneAssumed = e.ZoneAssumed || e.TimeZone == nil && s.zoneConflictsWithOffset(r.next.TimeZone, e.UTCOffset, r.next.StartsAt, r.next.EndsAt)
 		if e.repeats != nil {
 			r.next.SeriesID, r.next.RepeatsID, r.next.OnceRejected = e.repeats.SeriesID, e.repeats.ID, e.repeats.OnceRejected
 		}
@@ -40,7 +40,7 @@ func (s *Service) revise(by Actor, e Edit, old *Promotion, sale *PlatformSale, n
 		opening.change(r.old, now)
 	}
 	r.next = new(*r.old)
-	r.next.Terms = e.over(old.Terms)
+	r.next.Terms = e.applyTo(old.Terms)
 	if e.shift != nil {
 		e.shift.move(r.next)
 	}
@@ -59,7 +59,7 @@ func (s *Service) newTerms(by Actor, e Edit, sale *PlatformSale, now Time) Terms
 		terms = sale.Defaults()
 	}
 	terms.MerchantID = by.MerchantID
-	return e.overDefaults(terms)
+	return e.applyToDefaults(terms)
 }
 
 // compare finds the changed fields, and raises the version if there are any.
@@ -72,7 +72,7 @@ func (r *revision) compare() {
 	if !slices.Equal(r.old.Goods, r.next.Goods) {
 		r.changed = append(r.changed, "goods")
 	}
-	if r.touches() {
+	if r.changes() {
 		r.next.Version++
 	}
 }
@@ -84,30 +84,30 @@ func (r *revision) event() (what events.Type, detail events.Detail, err error) {
 	}
 	detail.Changes = map[string]events.Change{}
 	compare := func(name string, marshal func(*Terms) (json.RawMessage, error)) {
-		if r.touches(name) {
+		if r.changes(name) {
 			was, errOld := marshal(&r.old.Terms)
 			is, errNew := marshal(&r.next.Terms)
 			detail.Changes[name], err = events.Change{Old: was, New: is}, errors.Join(err, errOld, errNew)
 		}
 	}
 	for _, f := range table {
-		compare(f.Name, f.place.marshal)
+		compare(f.Name, f.accessors.marshal)
 	}
 	compare("goods", func(t *Terms) (json.RawMessage, error) { return json.Marshal(t.Goods) })
 	return events.PromotionUpdated, detail, err
 }
 
-// touches reports whether the revision sets any of the fields anew, or with
+// changes reports whether the revision sets any of the fields anew, or with
 // none named, any at all.
-func (r *revision) touches(fields ...string) bool {
+func (r *revision) changes(fields ...string) bool {
 	return r.old == nil || len(fields) == 0 && len(r.changed) > 0 ||
 		slices.ContainsFunc(fields, func(name string) bool { return slices.Contains(r.changed, name) })
 }
 
-func (r *revision) changesGoods() bool { return r.touches("goods") }
+func (r *revision) changesGoods() bool { return r.changes("goods") }
 
 func (r *revision) movesSlots() bool {
-	return r.touches("starts_at", "ends_at", "announce_at", "goods")
+	return r.changes("starts_at", "ends_at", "announce_at", "goods")
 }
 
 // check says what stands against the revision, apart from other campaigns.
@@ -120,16 +120,16 @@ func (s *Service) check(by Actor, e Edit, r *revision) problem.List {
 		return append(r.checkEnrolment(by), units...)
 	case r.old == nil:
 		return append(r.next.check(&Terms{}, now), units...)
-	case e.shift != nil, e.Row != 0 && !r.touches(): // these need no version
+	case e.shift != nil, e.Row != 0 && !r.changes(): // these need no version
 	case e.Version == 0:
 		return problem.List{problem.Field("version", "is required")}
 	case e.Version != r.old.Version && e.Version != cmp.Or(r.unopened, r.old).Version:
 		return problem.List{r.old.versionConflict(e.Version)}
 	}
-	if !r.touches() {
+	if !r.changes() {
 		return units
 	}
-	if frozen := r.frozen(now, by, s.Reviews(by, r.old)); len(frozen) > 0 {
+	if frozen := r.checkEditable(now, by, s.Reviews(by, r.old)); len(frozen) > 0 {
 		return append(frozen, units...)
 	}
 	return slices.Concat(r.next.check(&r.old.Terms, now), r.checkPrices(), units)
@@ -139,29 +139,29 @@ func (p *Promotion) versionConflict(given int64) problem.Cause {
 	return problem.Refuse("version_conflict", "is %d, but the campaign has changed since, to version %d", given, p.Version).At("version")
 }
 
-// frozen names the changed fields that the campaign's state doesn't let change.
-func (r *revision) frozen(now Time, by Actor, reviewed bool) (causes problem.List) {
+// checkEditable names the changed fields that the campaign's state doesn't let change.
+func (r *revision) checkEditable(now Time, by Actor, reviewed bool) (causes problem.List) {
 	// No review will see the changes of one that has opened and is approved.
 	asApproved := reviewed && r.old.State != Scheduled && r.old.Approved()
 	for _, f := range table {
 		switch {
-		case !r.touches(f.Name):
+		case !r.changes(f.Name):
 		case f.Editable == nil:
 			causes.Add(problem.Refuse("not_editable", "cannot change").At(f.Name))
 		case r.old.Over(now), !slices.Contains(f.Editable, r.old.State):
 			causes.Add(r.old.notEditable(f.Name, now))
 		case f.FromSale && r.old.PlatformSaleID != 0:
-			causes.Add(setBySale(f.Name))
+			causes.Add(setByPlatformSale(f.Name))
 		case asApproved && (f.Name != "ends_at" || r.next.EndsAt > r.old.EndsAt):
 			causes.Add(onlyOpsChange(f.Name))
 		}
 	}
 	switch {
-	case !r.touches("goods"):
+	case !r.changes("goods"):
 	case r.old.Over(now):
 		causes.Add(r.old.notEditable("goods", now))
 	case r.old.State != Scheduled:
-		causes.Add(r.frozenGoods(now, asApproved)...)
+		causes.Add(r.checkGoodsEditable(now, asApproved)...)
 	}
 	if !by.isOps() && r.changesGoods() {
 		causes.Add(r.raisesStopped()...)
@@ -170,15 +170,15 @@ func (r *revision) frozen(now Time, by Actor, reviewed bool) (causes problem.Lis
 }
 
 func (p *Promotion) notEditable(path string, now Time) problem.Cause {
-	return problem.Refuse("not_editable", "cannot change in a campaign that is %s", p.phase(now)).At(path)
+	return problem.Refuse("not_editable", "cannot change in a campaign that is %s", p.stateInWords(now)).At(path)
 }
 
 func onlyOpsChange(path string) problem.Cause {
 	return problem.Refuse("not_editable", "is as ops approved it: once the campaign has opened, its merchant can only raise a quota or end it sooner, and ops can change the rest").At(path)
 }
 
-// own marks causes as the revision's.
-func (r *revision) own(causes ...problem.Cause) problem.List {
+// attribute marks causes as the revision's.
+func (r *revision) attribute(causes ...problem.Cause) problem.List {
 	for i := range causes {
 		causes[i].Row, causes[i].PromotionID = r.row, r.next.ID
 	}

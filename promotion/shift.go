@@ -44,12 +44,12 @@ type offsets struct{ start, end Time }
 func (o offsets) move(p *Promotion) {
 	p.EndsAt += o.end
 	if p.State == Scheduled {
-		p.StartsAt, p.AnnounceAt = p.StartsAt+o.start, later(p.AnnounceAt, o.start)
+		p.StartsAt, p.AnnounceAt = p.StartsAt+o.start, shiftTime(p.AnnounceAt, o.start)
 	}
 }
 
-// later moves a time, unless it is none.
-func later(t, by Time) Time {
+// shiftTime moves a time, unless it is none.
+func shiftTime(t, by Time) Time {
 	if t == 0 {
 		return 0
 	}

@@ -53,11 +53,11 @@ func lockMerchants(tx *gorm.DB, ids []string) error {
 	return database.Insert(tx.Clauses(clause.OnConflict{DoNothing: true}), rows)
 }
 
-// overlaps returns a conflict for each of the revisions' goods whose slot is
+// slotConflicts returns a conflict for each of the revisions' goods whose slot is
 // not free, in the table or among the revisions. It overlooks the stored slots
 // of the revisions themselves and of the campaigns to ignore. With hold, no platform
 // sale can move into the way before the transaction ends.
-func overlaps(tx *gorm.DB, now Time, hold bool, revisions []*revision, ignore ...int64) (conflicts problem.List, err error) {
+func slotConflicts(tx *gorm.DB, now Time, hold bool, revisions []*revision, ignore ...int64) (conflicts problem.List, err error) {
 	wanted := map[string][]slot{}
 	for _, r := range revisions {
 		wanted[r.next.MerchantID] = append(wanted[r.next.MerchantID], r.slots()...)
@@ -80,7 +80,7 @@ func overlaps(tx *gorm.DB, now Time, hold bool, revisions []*revision, ignore ..
 		}
 		others = append(others, slices.DeleteFunc(stored, func(s slot) bool { _, found := slices.BinarySearch(ignore, s.PromotionID); return found })...)
 	}
-	if others, err = withSaleTimes(tx, hold, others); err != nil {
+	if others, err = withPlatformSaleTimes(tx, hold, others); err != nil {
 		return nil, err
 	}
 	for _, s := range others {
@@ -89,7 +89,7 @@ func overlaps(tx *gorm.DB, now Time, hold bool, revisions []*revision, ignore ..
 		}
 	}
 	for _, slots := range wanted {
-		conflicts.Add(clashes(slots)...)
+		conflicts.Add(conflictsAmong(slots)...)
 	}
 	slices.SortStableFunc(conflicts, func(a, b problem.Cause) int {
 		return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(a.PromotionID, b.PromotionID))
@@ -97,8 +97,8 @@ func overlaps(tx *gorm.DB, now Time, hold bool, revisions []*revision, ignore ..
 	return conflicts, nil
 }
 
-// withSaleTimes gives the stored slots of enrolled campaigns their sales' windows.
-func withSaleTimes(tx *gorm.DB, hold bool, slots []slot) ([]slot, error) {
+// withPlatformSaleTimes gives the stored slots of enrolled campaigns their sales' windows.
+func withPlatformSaleTimes(tx *gorm.DB, hold bool, slots []slot) ([]slot, error) {
 	var ids []int64
 	for _, s := range slots {
 		if s.PlatformSaleID != 0 {
@@ -106,11 +106,11 @@ func withSaleTimes(tx *gorm.DB, hold bool, slots []slot) ([]slot, error) {
 		}
 	}
 	if hold && ids != nil {
-		if err := lockSaleTerms(tx, database.Shared); err != nil {
+		if err := lockPlatformSaleTerms(tx, database.Shared); err != nil {
 			return nil, err
 		}
 	}
-	sales, err := readSales(tx, ids)
+	sales, err := readPlatformSales(tx, ids)
 	var live []slot
 	for _, s := range slots {
 		if sale := sales[s.PlatformSaleID]; sale != nil && sale.TerminatedAt != 0 {
@@ -129,9 +129,9 @@ func skuConflict(sku string, other int64) problem.Cause {
 	return cause
 }
 
-// clashes finds the overlaps among one merchant's slots. In order of start, a
+// conflictsAmong finds the overlaps among one merchant's slots. In order of start, a
 // slot overlaps an earlier one exactly if it overlaps the one that ends last.
-func clashes(slots []slot) (conflicts problem.List) {
+func conflictsAmong(slots []slot) (conflicts problem.List) {
 	slices.SortFunc(slots, func(a, b slot) int { return cmp.Or(cmp.Compare(a.SKU, b.SKU), cmp.Compare(a.StartsAt, b.StartsAt)) })
 	reported := map[*slot]bool{}
 	report := func(s, other *slot) {
@@ -143,7 +143,7 @@ func clashes(slots []slot) (conflicts problem.List) {
 		if other.PromotionID == 0 {
 			cause = problem.Refuse("sku_conflict", "%q is in the campaign of row %d at the same time", s.SKU, other.wanted.row)
 		}
-		conflicts.Add(s.wanted.own(cause.At(goodsPath(s.index, "sku")))...)
+		conflicts.Add(s.wanted.attribute(cause.At(goodsPath(s.index, "sku")))...)
 	}
 	var last *slot
 	for i := range slots {

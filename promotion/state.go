@@ -67,15 +67,15 @@ type transition struct {
 
 // The state machine.
 var (
-	opening     = transition{Start, []State{Scheduled}, Selling, events.PromotionOpened, ""}
-	pausing     = transition{Pause, []State{Selling}, Paused, events.PromotionPaused, ""}
-	resuming    = transition{Resume, []State{Paused}, Selling, events.PromotionResumed, ""}
-	terminating = transition{Terminate, []State{Scheduled, Selling, Paused}, Final, events.PromotionClosed, Terminated}
-	ending      = transition{"", []State{Selling, Paused}, Final, events.PromotionClosed, Ended}
-	missing     = transition{"", []State{Scheduled}, Final, events.PromotionClosed, Missed}
-	lapsing     = transition{"", []State{Scheduled, Selling, Paused}, Final, events.PromotionClosed, NotApproved}
+	opening          = transition{Start, []State{Scheduled}, Selling, events.PromotionOpened, ""}
+	pausing          = transition{Pause, []State{Selling}, Paused, events.PromotionPaused, ""}
+	resuming         = transition{Resume, []State{Paused}, Selling, events.PromotionResumed, ""}
+	terminating      = transition{Terminate, []State{Scheduled, Selling, Paused}, Final, events.PromotionClosed, Terminated}
+	ending           = transition{"", []State{Selling, Paused}, Final, events.PromotionClosed, Ended}
+	missing          = transition{"", []State{Scheduled}, Final, events.PromotionClosed, Missed}
+	endingUnapproved = transition{"", []State{Scheduled, Selling, Paused}, Final, events.PromotionClosed, NotApproved}
 	// staying makes a pause someone else's: that of a platform sale the campaign's own, or a merchant's that of ops.
-	staying = transition{Pause, []State{Paused}, Paused, events.PromotionPaused, ""}
+	takingOverPause = transition{Pause, []State{Paused}, Paused, events.PromotionPaused, ""}
 
 	actions = []transition{opening, pausing, resuming, terminating}
 )
@@ -143,13 +143,13 @@ func (s *Service) obstacle(by Actor, p Promotion, action Action, now Time) error
 	case resumes && p.SalePaused:
 		return p.refuse("invalid_transition", "the campaign's platform sale is paused")
 	case !slices.Contains(p.AllowedActions, action):
-		return p.refuse("invalid_transition", "cannot %s a campaign that is %s", action, p.phase(now))
+		return p.refuse("invalid_transition", "cannot %s a campaign that is %s", action, p.stateInWords(now))
 	}
 	return nil
 }
 
-// phase names the campaign's state for a message.
-func (p *Promotion) phase(now Time) string {
+// stateInWords names the campaign's state for a message.
+func (p *Promotion) stateInWords(now Time) string {
 	if p.Over(now) {
 		return "over"
 	}

@@ -36,7 +36,7 @@ func (s *Service) schedule(tx *gorm.DB, now Time, revisions []*revision) error {
 	if _, err := s.tasks.Add(tx, added...); err != nil {
 		return err
 	}
-	return s.drop(tx, dropped...)
+	return s.cancelTasks(tx, dropped...)
 }
 
 // openDue opens those of some locked campaigns whose start has come, ahead of their tasks.
@@ -48,14 +48,14 @@ func (s *Service) openDue(tx *gorm.DB, now Time, campaigns []*Promotion) error {
 			due, overtaken = append(due, Step{p, Origin{Actor: events.System, ScheduledAt: p.StartsAt}}), append(overtaken, p.NextTask())
 		}
 	}
-	if err := s.drop(tx, overtaken...); err != nil {
+	if err := s.cancelTasks(tx, overtaken...); err != nil {
 		return err
 	}
 	return s.Open(tx, now, due...)
 }
 
-// overtakeTask opens or closes a locked campaign whose task is late.
-func (s *Service) overtakeTask(tx *gorm.DB, now Time, p *Promotion) error {
+// runLateTask opens or closes a locked campaign whose task is late.
+func (s *Service) runLateTask(tx *gorm.DB, now Time, p *Promotion) error {
 	if p.State == Final || !p.Over(now) {
 		return s.openDue(tx, now, []*Promotion{p})
 	}
@@ -65,8 +65,8 @@ func (s *Service) overtakeTask(tx *gorm.DB, now Time, p *Promotion) error {
 	return s.Close(tx, now, Step{p, Origin{Actor: events.System, ScheduledAt: p.EndsAt}})
 }
 
-// drop cancels those of some tasks that are scheduled.
-func (s *Service) drop(tx *gorm.DB, tasks ...trigger.Task) error {
+// cancelTasks cancels those of some tasks that are scheduled.
+func (s *Service) cancelTasks(tx *gorm.DB, tasks ...trigger.Task) error {
 	keys := map[string][]string{}
 	for _, task := range tasks {
 		keys[task.Executor] = append(keys[task.Executor], task.Key)

@@ -39,7 +39,7 @@ func (s *Service) Open(tx *gorm.DB, now Time, steps ...Step) error {
 
 // OpenNow is Open for a campaign whose open task has not fired.
 func (s *Service) OpenNow(tx *gorm.DB, now Time, step Step) error {
-	if err := s.drop(tx, step.NextTask()); err != nil {
+	if err := s.cancelTasks(tx, step.NextTask()); err != nil {
 		return err
 	}
 	return s.Open(tx, now, step)
@@ -58,7 +58,7 @@ func (s *Service) Close(tx *gorm.DB, now Time, steps ...Step) error {
 			ended = append(ended, step)
 		}
 	}
-	if err := s.finish(tx, lapsing, now, lapsed); err != nil {
+	if err := s.finish(tx, endingUnapproved, now, lapsed); err != nil {
 		return err
 	}
 	if err := s.finish(tx, missing, now, missed); err != nil {
@@ -72,20 +72,20 @@ func (s *Service) finish(tx *gorm.DB, t transition, now Time, steps []Step) erro
 	if err := t.apply(tx, now, steps); err != nil {
 		return err
 	}
-	return s.release(tx, stepIDs(steps))
+	return s.freeAndSettle(tx, stepIDs(steps))
 }
 
-// release frees the SKUs of campaigns that have turned final, and has their orders settled.
+// freeAndSettle frees the SKUs of campaigns that have turned final, and has their orders settled.
 // That is a task of its own, so that a close is punctual however much it sold.
-func (s *Service) release(tx *gorm.DB, ids []int64) error {
+func (s *Service) freeAndSettle(tx *gorm.DB, ids []int64) error {
 	if err := freeSlots(tx, ids); err != nil {
 		return err
 	}
-	return s.followUp(tx, SettleExecutor, ids)
+	return s.addTaskIfOrdered(tx, SettleExecutor, ids)
 }
 
-// followUp gives a task, due at once, to those of some campaigns that have ever had an order.
-func (s *Service) followUp(tx *gorm.DB, executor string, ids []int64) error {
+// addTaskIfOrdered gives a task, due at once, to those of some campaigns that have ever had an order.
+func (s *Service) addTaskIfOrdered(tx *gorm.DB, executor string, ids []int64) error {
 	sold, err := withOrders(tx, ids)
 	if err != nil {
 		return err

@@ -10,9 +10,9 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// doubtsZone reports whether a zone is the default, and some times were written with an offset that it does not have.
+// zoneConflictsWithOffset reports whether a zone is the default, and some times were written with an offset that it does not have.
 // Programs write UTC wherever they are, so that offset tells nothing.
-func (s *Service) doubtsZone(name string, offset int, times ...Time) bool {
+func (s *Service) zoneConflictsWithOffset(name string, offset int, times ...Time) bool {
 	if offset == 0 || name != cmp.Or(s.TimeZone, "UTC") {
 		return false
 	}
@@ -26,7 +26,7 @@ func (s *Service) doubtsZone(name string, offset int, times ...Time) bool {
 // assumesZone reports whether a zone may not be meant after an edit that does not confirm it.
 func (s *Service) assumesZone(assumed bool, old, next *Terms, offset int) bool {
 	moved := next.StartsAt != old.StartsAt || next.EndsAt != old.EndsAt
-	return next.TimeZone == old.TimeZone && (assumed || moved && s.doubtsZone(next.TimeZone, offset, next.StartsAt, next.EndsAt))
+	return next.TimeZone == old.TimeZone && (assumed || moved && s.zoneConflictsWithOffset(next.TimeZone, offset, next.StartsAt, next.EndsAt))
 }
 
 // confirmsZone reports whether an edit gives the zone and nothing else. Beside other fields, or in a sheet, the zone may only have been sent back.
@@ -42,7 +42,7 @@ func (s *Service) repeatZone(r Repeat, original string, assumed bool) (string, e
 			return "", problem.At("time_zone", err)
 		}
 		return r.TimeZone, nil
-	case assumed, s.doubtsZone(original, r.UTCOffset, r.Until):
+	case assumed, s.zoneConflictsWithOffset(original, r.UTCOffset, r.Until):
 		return "", problem.Field("time_zone", "is required, since the original may have %s only by default: name the zone of the cron's hours, such as Asia/Shanghai", original)
 	}
 	return original, nil

@@ -64,8 +64,8 @@ func (c campaign) refused(cols ...column) bool {
 	})
 }
 
-// offers reports whether the campaign's rows are goods. Those of a kind that may have none are not, if those cells are empty.
-func (c campaign) offers(kind promotion.Kind, edit promotion.Edit) bool {
+// hasGoods reports whether the campaign's rows are goods. Those of a kind that may have none are not, if those cells are empty.
+func (c campaign) hasGoods(kind promotion.Kind, edit promotion.Edit) bool {
 	unknown := edit.ID == 0 && edit.PlatformSaleID != nil // which has the kind
 	return kind.Sells() && !unknown || slices.ContainsFunc(c, func(e *entry) bool { return slices.ContainsFunc(goodsColumns, e.filled) })
 }
@@ -88,9 +88,9 @@ func (c campaign) source(currencyCode string) *source {
 	return s
 }
 
-// agreed returns the value that a campaign's rows give in a column, or nil if
+// commonValue returns the value that a campaign's rows give in a column, or nil if
 // they all leave it empty.
-func agreed[T comparable](t *table, c campaign, col column, of func(*entry) *T) (value *T) {
+func commonValue[T comparable](t *table, c campaign, col column, of func(*entry) *T) (value *T) {
 	var first int
 	for _, e := range c {
 		if own := of(e); value == nil {
@@ -103,12 +103,12 @@ func agreed[T comparable](t *table, c campaign, col column, of func(*entry) *T) 
 }
 
 // edit returns what a campaign's rows ask for. stored holds the campaigns whose ids are in the sheet.
-func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, defaults promotion.Fields) (promotion.Edit, *source) {
+func (v *cellReader) edit(c campaign, stored map[int64]*promotion.Promotion, defaults promotion.Fields) (promotion.Edit, *source) {
 	t := v.table
 	edit := promotion.Edit{
 		Row:     c[0].number,
-		ID:      orZero(agreed(t, c, colID, func(e *entry) *int64 { return e.id })),
-		Version: orZero(agreed(t, c, colVersion, func(e *entry) *int64 { return e.version })),
+		ID:      orZero(commonValue(t, c, colID, func(e *entry) *int64 { return e.id })),
+		Version: orZero(commonValue(t, c, colVersion, func(e *entry) *int64 { return e.version })),
 	}
 	old := stored[edit.ID]
 	if edit.ID == 0 {
@@ -117,7 +117,7 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 	edit.UTCOffset = c[0].UTCOffset
 	for _, col := range termColumns {
 		f := columns[col]
-		value := agreed(t, c, col, func(e *entry) *promotion.Value {
+		value := commonValue(t, c, col, func(e *entry) *promotion.Value {
 			if value, given := f.Given(&e.Fields); given {
 				return &value
 			}
@@ -127,7 +127,7 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 			value = &promotion.Value{}
 		}
 		if value != nil && old != nil {
-			restore(&value.Text, f.Get(&old.Terms).Text)
+			keepIfEquivalent(&value.Text, f.Get(&old.Terms).Text)
 			f.Set(&edit.Fields, *value)
 		}
 	}
@@ -136,20 +136,20 @@ func (v *values) edit(c campaign, stored map[int64]*promotion.Promotion, default
 		return edit, c.source("")
 	}
 	currencyCode := cmp.Or(orZero(edit.Currency), old.Currency)
-	if t.has(colSKU) && !c.refused(colCurrency) && c.offers(cmp.Or(orZero(edit.Kind), old.Kind), edit) {
+	if t.has(colSKU) && !c.refused(colCurrency) && c.hasGoods(cmp.Or(orZero(edit.Kind), old.Kind), edit) {
 		edit.Goods = v.goods(c, old.Goods, currencyCode)
 	}
-	v.review(c, edit, old)
+	v.checkAgainstStored(c, edit, old)
 	return edit, c.source(currencyCode)
 }
 
 // goods reads one item from each of a campaign's entries, and leaves the two in
 // the same order. An absent column keeps what the SKU had.
-func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) []promotion.GoodsFields {
+func (v *cellReader) goods(c campaign, old []promotion.Goods, currencyCode string) []promotion.GoodsFields {
 	places := make(map[string]int, len(old))
 	for i, g := range old {
-		if _, taken := places[blurred(g.SKU)]; !taken {
-			places[blurred(g.SKU)] = i
+		if _, taken := places[normalized(g.SKU)]; !taken {
+			places[normalized(g.SKU)] = i
 		}
 		places[g.SKU] = i
 	}
@@ -157,7 +157,7 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 		sku, _ := v.text(e.cells[colSKU]) // which is refused below
 		if i, had := places[sku]; had {
 			return i
-		} else if i, had := places[blurred(sku)]; had {
+		} else if i, had := places[normalized(sku)]; had {
 			return i
 		}
 		return len(old)
@@ -183,8 +183,8 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 			return read(v, e, col, func(c cell) (int64, error) { return v.price(c, col, currencyCode) })
 		}
 		if was := g.Name; v.has(colGoodsName) {
-			g.Name = orZero(read(v, e, colGoodsName, v.words))
-			restore(&g.Name, was)
+			g.Name = orZero(read(v, e, colGoodsName, v.displayText))
+			keepIfEquivalent(&g.Name, was)
 		}
 		if e.filled(colPrice) {
 			g.Price = orZero(price(colPrice))
@@ -203,9 +203,9 @@ func (v *values) goods(c campaign, old []promotion.Goods, currencyCode string) [
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// blurred is text without what a sheet may not keep: its kinds of space and line
+// normalized is text without what a sheet may not keep: its kinds of space and line
 // break, and which control characters it has, since XML can hold none.
-func blurred(text string) string {
+func normalized(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r < ' ' && r != '\n' && r != '\t' || r == '\ufffe' || r == '\uffff' {
 			return unicode.ReplacementChar
@@ -214,9 +214,9 @@ func blurred(text string) string {
 	}, lineBreaks.Replace(noBreakSpaces.Replace(text)))
 }
 
-// restore undoes an edit that only the sheet has made.
-func restore(text *string, old string) {
-	if *text != old && blurred(*text) == blurred(old) {
+// keepIfEquivalent undoes an edit that only the sheet has made.
+func keepIfEquivalent(text *string, old string) {
+	if *text != old && normalized(*text) == normalized(old) {
 		*text = old
 	}
 }

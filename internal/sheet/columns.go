@@ -38,37 +38,37 @@ const (
 	readOnly
 )
 
-type about struct {
+type columnInfo struct {
 	promotion.Field
 	role role
 }
 
 // columns are in the order of an export. Programs read that by position too, so
 // those of the first release keep their places, and any others follow.
-var columns = func() []about {
-	all := []about{
-		{promotion.Field{Name: "id", Type: promotion.CountField, Headings: "活动ID promotionid campaignid 活动编号"}, key},
-		{promotion.Field{Name: "version", Type: promotion.CountField, Headings: "版本 版本号"}, key},
-		{promotion.Field{Name: "status", Type: promotion.TextField, Headings: "状态 活动状态"}, readOnly},
-		{promotion.Field{Name: "option_status", Type: promotion.TextField, Headings: "操作状态"}, readOnly},
-		{promotion.Field{Name: "taken", Type: promotion.CountField, Headings: "已占库存"}, readOnly},
+var columns = func() []columnInfo {
+	all := []columnInfo{
+		{promotion.Field{Name: "id", Type: promotion.CountField}, key},
+		{promotion.Field{Name: "version", Type: promotion.CountField}, key},
+		{promotion.Field{Name: "status", Type: promotion.TextField}, readOnly},
+		{promotion.Field{Name: "option_status", Type: promotion.TextField}, readOnly},
+		{promotion.Field{Name: "taken", Type: promotion.CountField}, readOnly},
 	}
 	for _, f := range promotion.Table() {
-		all = append(all, about{f, term})
+		all = append(all, columnInfo{f, term})
 	}
 	for _, f := range promotion.GoodsTable() {
 		f.Name = goodsColumn(f.Name)
-		all = append(all, about{f, ofGoods})
+		all = append(all, columnInfo{f, ofGoods})
 	}
 	all = append(all,
-		about{promotion.Field{Name: "series_id", Type: promotion.ReferenceField, Headings: "系列ID"}, readOnly},
-		about{promotion.Field{Name: "review", Type: promotion.TextField, Headings: "审核状态"}, readOnly},
-		about{promotion.Field{Name: "review_reason", Type: promotion.TextField, Headings: "审核意见"}, readOnly},
-		about{promotion.Field{Name: "state", Type: promotion.TextField, Headings: "当前状态"}, readOnly})
+		columnInfo{promotion.Field{Name: "series_id", Type: promotion.ReferenceField}, readOnly},
+		columnInfo{promotion.Field{Name: "review", Type: promotion.TextField}, readOnly},
+		columnInfo{promotion.Field{Name: "review_reason", Type: promotion.TextField}, readOnly},
+		columnInfo{promotion.Field{Name: "state", Type: promotion.TextField}, readOnly})
 	released := strings.Fields(`id version merchant_id name sku goods_name price list_price quota currency team_size starts_at ends_at time_zone
 		title description team_ttl_seconds pay_timeout_seconds virtual_fill_min limit_per_order limit_per_buyer status option_status taken`)
-	place := func(a about) int { return slices.Index(append(released, a.Name), a.Name) }
-	slices.SortStableFunc(all, func(a, b about) int { return place(a) - place(b) })
+	place := func(a columnInfo) int { return slices.Index(append(released, a.Name), a.Name) }
+	slices.SortStableFunc(all, func(a, b columnInfo) int { return place(a) - place(b) })
 	return all
 }()
 
@@ -87,20 +87,20 @@ var (
 	colSKU, colGoodsName, colPrice          = named("sku"), named("goods_name"), named("price")
 	colListPrice, colQuota, colTaken        = named("list_price"), named("quota"), named("taken")
 	colStatus, colOptionStatus              = named("status"), named("option_status")
-	colKind, colSale, colSeries             = named("kind"), named("platform_sale_id"), named("series_id")
+	colKind, colPlatformSale, colSeries     = named("kind"), named("platform_sale_id"), named("series_id")
 	colReview, colReviewReason              = named("review"), named("review_reason")
 	colState, colGrace                      = named("state"), named("pay_grace_seconds")
 )
 
 // named returns the column that has a name, or skipped.
 func named(name string) column {
-	return column(slices.IndexFunc(columns, func(a about) bool { return a.Name == name }))
+	return column(slices.IndexFunc(columns, func(a columnInfo) bool { return a.Name == name }))
 }
 
 // where returns the columns that meet a condition, in order.
-func where(meets func(about) bool) (some []column) {
-	for c, about := range columns {
-		if meets(about) {
+func where(meets func(columnInfo) bool) (some []column) {
+	for c, info := range columns {
+		if meets(info) {
 			some = append(some, column(c))
 		}
 	}
@@ -108,9 +108,9 @@ func where(meets func(about) bool) (some []column) {
 }
 
 var (
-	termColumns     = where(func(a about) bool { return a.role == term })
-	goodsColumns    = where(func(a about) bool { return a.role == ofGoods })
-	importedColumns = where(func(a about) bool { return a.role != readOnly })
+	termColumns     = where(func(a columnInfo) bool { return a.role == term })
+	goodsColumns    = where(func(a columnInfo) bool { return a.role == ofGoods })
+	importedColumns = where(func(a columnInfo) bool { return a.role != readOnly })
 )
 
 func (c column) imported() bool { return c != skipped && columns[c].role != readOnly }
@@ -125,16 +125,16 @@ func (c column) kind() tabular.Kind {
 	return tabular.Numbers
 }
 
-// asides are the other headers of columns that an import skips.
-const asides = "allowedactions createdat openedat closedat closecause no row note notes comment comments remark remarks 序号 备注 備註"
+// skippedHeaders are the other headers of columns that an import skips.
+const skippedHeaders = "allowedactions createdat openedat closedat closecause no row note notes comment comments remark remarks 序号 备注 備註"
 
 var columnsByKey = func() map[string]column {
 	byKey := map[string]column{}
-	for key := range strings.FieldsSeq(asides) {
+	for key := range strings.FieldsSeq(skippedHeaders) {
 		byKey[key] = skipped
 	}
-	for c, about := range columns {
-		for _, header := range append(strings.Fields(about.Headings), about.Name) {
+	for c, info := range columns {
+		for _, header := range append(strings.Fields(headings[info.Name]), info.Name) {
 			byKey[headerKey(header)] = column(c)
 		}
 	}
@@ -153,7 +153,7 @@ func (c column) String() string { return columns[c].Name }
 
 func (c column) header(lang Language) string {
 	if lang == Chinese {
-		return strings.Fields(columns[c].Headings)[0]
+		return strings.Fields(headings[columns[c].Name])[0]
 	}
 	return columns[c].Name
 }

@@ -33,7 +33,7 @@ func (t *table) reject(e *entry, c column, err error) {
 }
 
 // read returns the value of an entry's cell, or nil if it is empty or refused.
-func read[T comparable](v *values, e *entry, col column, value func(cell) (T, error)) *T {
+func read[T comparable](v *cellReader, e *entry, col column, value func(cell) (T, error)) *T {
 	switch c := e.cells[col]; {
 	case !e.filled(col):
 	case c.Form == tabular.Uncalculated:
@@ -58,7 +58,7 @@ func read[T comparable](v *values, e *entry, col column, value func(cell) (T, er
 }
 
 // entry reads a row, whose times are in a zone unless it names its own.
-func (v *values) entry(r *row, zone *time.Location) *entry {
+func (v *cellReader) entry(r *row, zone *time.Location) *entry {
 	e := &entry{row: r}
 	if own := read(v, e, colZone, v.zone); own != nil {
 		zone, e.TimeZone = *own, new((*own).String())
@@ -98,7 +98,7 @@ func (e *entry) continues() bool {
 // identity is what the rows of one new campaign have in common.
 type identity struct {
 	merchantID, name string
-	saleID           int64
+	platformSaleID   int64
 	startsAt, endsAt instant.Time
 }
 

@@ -20,7 +20,7 @@ import (
 // each SKU, or one if there is none. It reads a page at a time, and holds no connection while it writes.
 // If it cannot read the first page, it has written nothing.
 func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, format tabular.Format, lang Language, filters ...promotion.Filter) error {
-	out := writer{shown: where(func(about) bool { return true }), formatTime: withOffset, noLimit: "unlimited"}
+	out := writer{shown: where(func(columnInfo) bool { return true }), formatTime: withOffset, noLimit: "unlimited"}
 	if lang == Chinese {
 		out.noLimit = "不限"
 	}
@@ -91,7 +91,7 @@ func (w writer) writeCampaign(p promotion.Promotion, zone *time.Location) error 
 		switch f, value := columns[col], columns[col].Get(&p.Terms); {
 		case col.kind() == tabular.Texts:
 			all[col] = text(value.Text)
-		case value.Number == 0 && (col == colSale || f.Type == promotion.TimeField || !f.In(p.Kind)):
+		case value.Number == 0 && (col == colPlatformSale || f.Type == promotion.TimeField || !f.In(p.Kind)):
 		case p.ID == 0 && f.Derived() && !f.Required: // so that in a template it follows what is typed beside it
 		case col.kind() == tabular.Numbers:
 			all[col] = count(value.Number)

@@ -77,13 +77,13 @@ func withUnit(heading cell, unit string) cell {
 	return heading
 }
 
-// lacking returns the columns that a sheet needs, besides those that it has. Where
+// missingColumns returns the columns that a sheet needs, besides those that it has. Where
 // the kind may be another than the default, it leaves the rest for each campaign to say.
-func lacking(has func(column) bool) []column {
+func missingColumns(has func(column) bool) []column {
 	var needed []column
 	if !has(colID) {
-		needed = where(func(a about) bool {
-			excused := has(colSale) && a.FromSale || (has(colKind) || has(colSale)) && (a.role == ofGoods || !a.In(promotion.Custom))
+		needed = where(func(a columnInfo) bool {
+			excused := has(colPlatformSale) && a.FromSale || (has(colKind) || has(colPlatformSale)) && (a.role == ofGoods || !a.In(promotion.Custom))
 			return a.Required && !excused && a.Default == promotion.Value{} && a.Name != colMerchant.String()
 		})
 	}
@@ -98,7 +98,7 @@ func (t *table) findHeader(number int, cells []cell) {
 	header := cells
 	if t.aboveRow == number-1 && (headerScore(cells) > 0 || allHeadings(cells)) {
 		own, both := columnsIn(cells), stacked(t.above, cells)
-		if len(lacking(own)) > len(lacking(columnsIn(both))) {
+		if len(missingColumns(own)) > len(missingColumns(columnsIn(both))) {
 			header, t.stacked = both, true
 		}
 	}
@@ -201,7 +201,7 @@ func (t *table) checkHeader(enrols bool) error {
 	if t.headerRow == 0 {
 		return noHeader()
 	}
-	for _, c := range lacking(func(c column) bool { return t.has(c) || enrols && c == colSale }) {
+	for _, c := range missingColumns(func(c column) bool { return t.has(c) || enrols && c == colPlatformSale }) {
 		t.refuse(t.headerRow, c, problem.Value("is missing from the header"))
 	}
 	return t.refusal()

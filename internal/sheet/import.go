@@ -161,14 +161,14 @@ func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o 
 		result.Outcomes[i] = Outcome{outcome, edits[i].Row, effectOf(outcome)}
 		t.warnOfTerms(outcome, sources[edits[i].Row])
 	}
-	result.Warnings = fromTheTop(t.warnings)
+	result.Warnings = sortedByRow(t.warnings)
 	return result, nil
 }
 
 // edits returns what a table asks for, and by each edit's row, its source. It
 // leaves out the campaigns of which a refused cell leaves unknown what they sell, or when.
 func (s Service) edits(ctx context.Context, by promotion.Actor, t *table, zone *time.Location, defaults promotion.Fields, watch watcher) ([]promotion.Edit, map[int]*source, error) {
-	v, entries := newValues(t), make([]*entry, len(t.rows))
+	v, entries := newCellReader(t), make([]*entry, len(t.rows))
 	for i, r := range t.rows {
 		entries[i] = v.entry(r, zone)
 		if err := watch(Checking, i+1, len(entries)); err != nil {
@@ -185,7 +185,7 @@ func (s Service) edits(ctx context.Context, by promotion.Actor, t *table, zone *
 	t.leftOut = map[int64]bool{}
 	for _, c := range campaigns {
 		edit, source := v.edit(c, stored, defaults)
-		if c.refused(colID, colVersion, colMerchant, colKind, colSale, colName, colStart, colEnd, colZone, colCurrency, colSKU) {
+		if c.refused(colID, colVersion, colMerchant, colKind, colPlatformSale, colName, colStart, colEnd, colZone, colCurrency, colSKU) {
 			t.leftOut[edit.ID] = true
 		} else {
 			edits, sources[edit.Row] = append(edits, edit), source

@@ -33,7 +33,7 @@ func readCSV(file []byte, encoding string, progress tabular.Progress) (*table, e
 		return nil, err
 	}
 	t := &table{semicolons: csv.Separator == ";"}
-	if err := csv.Read(t.add, progress); !errors.Is(err, errHopeless) {
+	if err := csv.Read(t.add, progress); !errors.Is(err, errNoHeader) {
 		return t, err
 	}
 	return t, nil
@@ -57,7 +57,7 @@ func readXLSX(file []byte, name string, progress tabular.Progress) (*table, erro
 		err := b.Read(w, t.add, t.merge)
 		_, wide := errors.AsType[tabular.WideRow](err)
 		switch {
-		case errors.Is(err, errHopeless), wide && t.headerRow == 0:
+		case errors.Is(err, errNoHeader), wide && t.headerRow == 0:
 		case err != nil:
 			return nil, err
 		case len(t.rows) > 0 && len(chosen.rows) > 0:

@@ -48,7 +48,7 @@ type table struct {
 	epoch            time.Time // from which xlsx counts days
 	causes, warnings problem.List
 	leftOut          map[int64]bool // the campaigns that cannot be tried, by id
-	warned           map[once]bool
+	warned           map[columnWarning]bool
 	warningCounts    map[string]int // by code
 	// semicolons part the cells, as they do where the comma is the decimal mark.
 	semicolons bool
@@ -75,13 +75,13 @@ func unreadable(format string, args ...any) problem.Cause {
 	return problem.New(problem.Unreadable, "unreadable", format, args...)
 }
 
-var errHopeless = errors.New("the header should have come by now")
+var errNoHeader = errors.New("the header should have come by now")
 
 // add takes the file's next row. It does not keep the slice.
 func (t *table) add(number int, cells []cell) error {
 	switch {
 	case t.titleRows > maxTitleRows:
-		return errHopeless
+		return errNoHeader
 	case len(cells) == 0, slices.Equal(cells, t.header): // sheets that are pasted together repeat it
 	case t.headerRow == 0:
 		t.findHeader(number, cells)
@@ -166,9 +166,9 @@ func (t *table) addCause(cause problem.Cause) {
 }
 
 // refusal returns the causes so far, or nil.
-func (t *table) refusal() error { return fromTheTop(t.causes).Err() }
+func (t *table) refusal() error { return sortedByRow(t.causes).Err() }
 
-func fromTheTop(causes problem.List) problem.List {
+func sortedByRow(causes problem.List) problem.List {
 	slices.SortStableFunc(causes, func(a, b problem.Cause) int { return cmp.Compare(a.Row, b.Row) })
 	return causes
 }

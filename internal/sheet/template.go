@@ -64,11 +64,11 @@ func (s Service) Template(ctx context.Context, w io.Writer, b Blank) (err error)
 
 	// The times have no offset, so that they follow the time_zone column. And they are
 	// text, since a date cell would turn a date that is typed alone into its 00:00.
-	out := writer{formatTime: parse.FormatTime, shown: where(func(a about) bool {
+	out := writer{formatTime: parse.FormatTime, shown: where(func(a columnInfo) bool {
 		switch {
 		case a.role != term:
 			return a.role == ofGoods && example.Kind.Sells()
-		case b.PlatformSaleID != 0 && (a.FromSale || a.Type == promotion.ZoneField), b.PlatformSaleID == 0 && a.Name == colSale.String():
+		case b.PlatformSaleID != 0 && (a.FromSale || a.Type == promotion.ZoneField), b.PlatformSaleID == 0 && a.Name == colPlatformSale.String():
 			return false
 		}
 		return a.In(example.Kind) && a.Name != colMerchant.String()

@@ -15,22 +15,22 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// values reads a table's cells, by the habits that the whole table shows.
-type values struct {
+// cellReader reads a table's cells, by the habits that the whole table shows.
+type cellReader struct {
 	*table
-	marks  parse.Marks
-	orders parse.Orders
-	zones  map[string]*time.Location // each is read from a file
+	marks      parse.Marks
+	dateOrders parse.DateOrders
+	zones      map[string]*time.Location // each is read from a file
 }
 
-func newValues(t *table) *values {
-	v := &values{table: t, zones: map[string]*time.Location{}}
+func newCellReader(t *table) *cellReader {
+	v := &cellReader{table: t, zones: map[string]*time.Location{}}
 	for _, r := range t.rows {
 		for col, c := range r.cells {
 			switch kind := column(col).kind(); {
 			case c.Form != tabular.Typed:
 			case kind == tabular.Times && c.Text != "":
-				v.orders |= parse.OrderOf(tabular.Unguard(c.Text))
+				v.dateOrders |= parse.DateOrderOf(tabular.Unguard(c.Text))
 			case kind == tabular.Numbers && strings.ContainsAny(c.Text, ".,．，"):
 				v.marks |= parse.MarksIn(tabular.Unguard(c.Text))
 			}
@@ -43,7 +43,7 @@ func newValues(t *table) *values {
 }
 
 // term reads a cell as its column's type says.
-func (v *values) term(e *entry, c cell, col column, zone *time.Location) (value promotion.Value, err error) {
+func (v *cellReader) term(e *entry, c cell, col column, zone *time.Location) (value promotion.Value, err error) {
 	switch f := columns[col]; {
 	case f.Type == promotion.IDField:
 		value.Text, err = v.identifier(c)
@@ -55,11 +55,11 @@ func (v *values) term(e *entry, c cell, col column, zone *time.Location) (value 
 		value.Text, err = v.text(c)
 		value.Text = string(promotion.Metadata(value.Text).Normal())
 	case col.kind() == tabular.Texts:
-		value.Text, err = v.words(c)
+		value.Text, err = v.displayText(c)
 	case col.kind() == tabular.Times:
 		at, err := v.instant(e, c, col, zone)
 		return promotion.Value{Number: int64(at)}, err
-	case f.None != "":
+	case !f.Required && !f.Derived() && f.Type != promotion.ReferenceField: // 0 means none, so a word may stand for it
 		value.Number, err = v.limit(c)
 	default:
 		value.Number, err = v.count(c)
@@ -91,7 +91,7 @@ func turnedIntoDate() error {
 // masked reports whether a cell is a whole number whose format is part of its text, as leading zeros are.
 func masked(c cell) bool { return c.Format.IsMask() && !strings.Contains(c.Text, ".") }
 
-func (v *values) text(c cell) (string, error) {
+func (v *cellReader) text(c cell) (string, error) {
 	if c.Form == tabular.Day || c.Form == tabular.Moment {
 		return "", turnedIntoDate()
 	}
@@ -102,7 +102,7 @@ func (v *values) text(c cell) (string, error) {
 }
 
 // shown returns a workbook's number or date as its format shows it, and whether that is not as it is held.
-func (v *values) shown(c cell, col column) (_ cell, differs bool) {
+func (v *cellReader) shown(c cell, col column) (_ cell, differs bool) {
 	if c.Format == nil || masked(c) && col.kind() == tabular.Texts {
 		return c, false
 	}
@@ -119,7 +119,7 @@ func (v *values) shown(c cell, col column) (_ cell, differs bool) {
 }
 
 // held writes what a workbook's number or date is.
-func (v *values) held(c cell) string {
+func (v *cellReader) held(c cell) string {
 	if c.Form == tabular.Number {
 		return c.Text
 	}
@@ -129,21 +129,21 @@ func (v *values) held(c cell) string {
 
 var noBreakSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ")
 
-// words are text for people. A pasted no-break space would make two campaigns of one name.
-func (v *values) words(c cell) (string, error) {
+// displayText are text for people. A pasted no-break space would make two campaigns of one name.
+func (v *cellReader) displayText(c cell) (string, error) {
 	text, err := v.text(c)
 	return noBreakSpaces.Replace(text), err
 }
 
 // identifier is text in which every character counts.
-func (v *values) identifier(c cell) (string, error) {
+func (v *cellReader) identifier(c cell) (string, error) {
 	if tabular.IsRounded(c.Text) || c.Form == tabular.Number && len(strings.TrimLeft(c.Text, "0")) > tabular.Significant {
 		return "", problem.Value("is %.40s, a number that the spreadsheet has rounded: format the column as text, and enter it again", c.Text)
 	}
 	return v.text(c)
 }
 
-func (v *values) currency(c cell) (string, error) {
+func (v *cellReader) currency(c cell) (string, error) {
 	text, err := v.text(c)
 	code := strings.ToUpper(parse.Plain(text))
 	if code == "RMB" || code == "人民币" {
@@ -155,7 +155,7 @@ func (v *values) currency(c cell) (string, error) {
 	return code, err
 }
 
-func (v *values) zone(c cell) (zone *time.Location, err error) {
+func (v *cellReader) zone(c cell) (zone *time.Location, err error) {
 	zone = v.zones[c.Text]
 	if zone == nil {
 		zone, err = parse.Zone(tabular.Unguard(c.Text))
@@ -165,7 +165,7 @@ func (v *values) zone(c cell) (zone *time.Location, err error) {
 }
 
 // numeral returns a cell's number as text, and the marks by which to read it.
-func (v *values) numeral(c cell) (string, parse.Marks, error) {
+func (v *cellReader) numeral(c cell) (string, parse.Marks, error) {
 	if c.Form == tabular.Number {
 		return c.Text, parse.Point, nil
 	}
@@ -173,7 +173,7 @@ func (v *values) numeral(c cell) (string, parse.Marks, error) {
 	return text, v.marks, err
 }
 
-func (v *values) count(c cell) (int64, error) {
+func (v *cellReader) count(c cell) (int64, error) {
 	text, marks, err := v.numeral(c)
 	if err != nil {
 		return 0, err
@@ -190,7 +190,7 @@ var (
 	nothing   = []string{"-", "–", "—", "none", "无"}
 )
 
-func (v *values) limit(c cell) (int64, error) {
+func (v *cellReader) limit(c cell) (int64, error) {
 	if text := parse.Plain(c.Text); slices.Contains(unlimited, text) || slices.Contains(nothing, text) {
 		return 0, nil
 	}
@@ -198,7 +198,7 @@ func (v *values) limit(c cell) (int64, error) {
 }
 
 // quota is limit for a SKU's units. had is nil if the SKU is new. Only a plain word means no limit.
-func (v *values) quota(c cell, had *promotion.Goods) (int64, error) {
+func (v *cellReader) quota(c cell, had *promotion.Goods) (int64, error) {
 	quota, err := v.limit(c)
 	switch text := parse.Plain(c.Text); {
 	case err != nil, quota != 0, slices.Contains(unlimited, text):
@@ -211,19 +211,19 @@ func (v *values) quota(c cell, had *promotion.Goods) (int64, error) {
 	return quota, err
 }
 
-func (v *values) price(c cell, col column, currencyCode string) (int64, error) {
+func (v *cellReader) price(c cell, col column, currencyCode string) (int64, error) {
 	text, marks, err := v.numeral(c)
 	if err := cmp.Or(err, parse.CheckSign(parse.Plain(v.headings[col].unit), currencyCode)); err != nil {
 		return 0, err
 	}
-	if c.Format != nil && parse.Misleads(c.Format.Show(text), currencyCode) {
+	if c.Format != nil && parse.HasOtherUnit(c.Format.Show(text), currencyCode) {
 		text = c.Format.Show(text)
 	}
 	return marks.Price(text, currencyCode)
 }
 
 // instant reads a start or an end. A zone in the column's header comes before the row's.
-func (v *values) instant(e *entry, c cell, col column, zone *time.Location) (at instant.Time, err error) {
+func (v *cellReader) instant(e *entry, c cell, col column, zone *time.Location) (at instant.Time, err error) {
 	if unit := v.headings[col].unit; unit != "" {
 		if zone, err = v.zone(cell{Text: unit}); err != nil {
 			return 0, problem.Value("has %.40q in its header, which is not a time zone such as Asia/Shanghai", unit)
@@ -245,14 +245,14 @@ func (v *values) instant(e *entry, c cell, col column, zone *time.Location) (at 
 	return at, err
 }
 
-func (v *values) wallTime(c cell) (parse.WallTime, error) {
+func (v *cellReader) wallTime(c cell) (parse.WallTime, error) {
 	if c.Form == tabular.Typed {
-		return v.orders.WallTime(tabular.Unguard(c.Text))
+		return v.dateOrders.WallTime(tabular.Unguard(c.Text))
 	}
 	const fewestDays, mostDays = 30_000, 100_000 // about 1982 and 2173
 	days, err := strconv.ParseFloat(c.Text, 64)
 	if err != nil || !(days > fewestDays && days < mostDays) {
-		return v.orders.WallTime(c.Text) // which may be 20311111
+		return v.dateOrders.WallTime(c.Text) // which may be 20311111
 	}
 	since := time.Duration(math.Round(days*float64(24*instant.Hour))) * time.Millisecond
 	return parse.WallTime{Shown: v.epoch.Add(since), DayOnly: c.Form != tabular.Moment && since%(24*time.Hour) == 0}, nil

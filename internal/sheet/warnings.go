@@ -17,8 +17,8 @@ func warning(code, format string, args ...any) problem.Cause {
 	return problem.New(problem.Invalid, code, format, args...)
 }
 
-// once is a warning that a file gets for only the first cell of a column.
-type once struct {
+// columnWarning is a warning that a file gets for only the first cell of a column.
+type columnWarning struct {
 	code string
 	column
 }
@@ -31,10 +31,10 @@ func (t *table) warn(number int, col column, w problem.Cause) {
 
 func (t *table) warnOnce(number int, col column, w problem.Cause) {
 	if t.warned == nil {
-		t.warned = map[once]bool{}
+		t.warned = map[columnWarning]bool{}
 	}
-	if !t.warned[once{w.Code, col}] {
-		t.warned[once{w.Code, col}] = true
+	if !t.warned[columnWarning{w.Code, col}] {
+		t.warned[columnWarning{w.Code, col}] = true
 		t.warn(number, col, w)
 	}
 }
@@ -61,8 +61,8 @@ func (t *table) warnIfHidden(r *row) {
 	}
 }
 
-// review warns of likely slips in a campaign's rows, which are in the order of the edit's goods.
-func (v *values) review(c campaign, edit promotion.Edit, old *promotion.Promotion) {
+// checkAgainstStored warns of likely slips in a campaign's rows, which are in the order of the edit's goods.
+func (v *cellReader) checkAgainstStored(c campaign, edit promotion.Edit, old *promotion.Promotion) {
 	had := map[string]promotion.Goods{}
 	for _, g := range old.Goods {
 		had[g.SKU] = g

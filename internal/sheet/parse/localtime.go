@@ -14,7 +14,7 @@ import (
 // Time reads a time as people write it, in the zone unless it has an
 // offset. A date alone is that day's start.
 func Time(text string, zone *time.Location) (instant.Time, error) {
-	w, err := Orders(0).WallTime(text)
+	w, err := DateOrders(0).WallTime(text)
 	if err != nil {
 		return 0, err
 	}
@@ -23,7 +23,7 @@ func Time(text string, zone *time.Location) (instant.Time, error) {
 
 // End is [Time] for the end of a window, which needs a time of day.
 func End(text string, zone *time.Location) (instant.Time, error) {
-	w, err := Orders(0).WallTime(text)
+	w, err := DateOrders(0).WallTime(text)
 	if err != nil {
 		return 0, err
 	}

@@ -44,9 +44,9 @@ const (
 
 var (
 	// A number may have a sign or a unit on either side.
-	amountPattern = regexp.MustCompile(`^(?:([^\d.,\- ]+)(?:\. | )?)?([\d.,' ]*\d)(?:[.,]-)? ?([^\d.,\- ]*)\.?$`)
-	signPattern   = regexp.MustCompile(`[a-z]{0,2}\p{Sc}|%|[a-z]+|\pL+`)
-	eitherPattern = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+	amountPattern        = regexp.MustCompile(`^(?:([^\d.,\- ]+)(?:\. | )?)?([\d.,' ]*\d)(?:[.,]-)? ?([^\d.,\- ]*)\.?$`)
+	signPattern          = regexp.MustCompile(`[a-z]{0,2}\p{Sc}|%|[a-z]+|\pL+`)
+	ambiguousMarkPattern = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 	// The groups are the first digit, the other digits, and the exponent.
 	scientificPattern = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[Ee]([+-]\d\d?)$`)
 	// Digits stand in threes, or as in India in twos before the last three.
@@ -70,7 +70,7 @@ func splitAmount(text string) (before, digits, after string) {
 // markOf returns the decimal mark that a number shows by itself, if it does.
 func markOf(digits string) Marks {
 	last := strings.LastIndexAny(digits, ".,")
-	if last < 0 || eitherPattern.MatchString(digits) {
+	if last < 0 || ambiguousMarkPattern.MatchString(digits) {
 		return 0
 	}
 	if repeated := strings.IndexByte(digits, digits[last]) < last; repeated == (digits[last] == '.') {
@@ -138,7 +138,7 @@ func scientific(text string, decimals int) (n int64, exact bool) {
 // scale returns a number times ten to the power of decimals, which must be whole.
 func (m Marks) scale(digits string, decimals int) (int64, error) {
 	mark := markOf(digits)
-	if eitherPattern.MatchString(digits) {
+	if ambiguousMarkPattern.MatchString(digits) {
 		switch hasPoint := strings.Contains(digits, "."); {
 		case m == Point, m == Comma && (hasPoint || decimals >= 3):
 			mark = m
@@ -199,8 +199,8 @@ func CheckSign(sign, code string) error {
 	return problem.Value("is marked %.40q, but the campaign's currency is %s", sign, code)
 }
 
-// Misleads reports whether what stands beside a price makes it another amount: a per cent sign, or another currency's.
-func Misleads(text, code string) bool {
+// HasOtherUnit reports whether what stands beside a price makes it another amount: a per cent sign, or another currency's.
+func HasOtherUnit(text, code string) bool {
 	return slices.ContainsFunc(signPattern.FindAllString(Plain(text), -1), func(sign string) bool {
 		known := currency.IsValid(strings.ToUpper(sign)) || strings.ContainsFunc(sign, func(r rune) bool { return r == '%' || unicode.Is(unicode.Sc, r) })
 		for _, words := range currencyWords {

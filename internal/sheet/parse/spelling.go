@@ -10,12 +10,12 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// Orders are the orders of day and month that a file's dates are seen to use.
+// DateOrders are the orders of day and month that a file's dates are seen to use.
 // They settle what 03/04/2031 means.
-type Orders uint8
+type DateOrders uint8
 
 const (
-	dayFirst Orders = 1 << iota
+	dayFirst DateOrders = 1 << iota
 	monthFirst
 )
 
@@ -40,8 +40,8 @@ var (
 	clockWords = strings.NewReplacer("noon", "12:00", "点半", "点30", "点整", "点")
 )
 
-// OrderOf returns the order that a date shows by having a part over 12.
-func OrderOf(text string) Orders {
+// DateOrderOf returns the order that a date shows by having a part over 12.
+func DateOrderOf(text string) DateOrders {
 	switch m := yearLastPattern.FindStringSubmatch(withoutWeekday(text)); {
 	case m == nil || m[2] == "." || len(m[4]) < 4 || (atoi(m[1]) > 12) == (atoi(m[3]) > 12):
 		return 0
@@ -57,7 +57,7 @@ func withoutWeekday(text string) string {
 }
 
 // WallTime reads a date, and after it perhaps a time of day and an offset.
-func (o Orders) WallTime(text string) (w WallTime, err error) {
+func (o DateOrders) WallTime(text string) (w WallTime, err error) {
 	var rest string
 	if w.Shown, rest, err = o.date(text); err != nil {
 		return w, err
@@ -85,7 +85,7 @@ func (o Orders) WallTime(text string) (w WallTime, err error) {
 }
 
 // date reads the date that text starts with.
-func (o Orders) date(text string) (date time.Time, rest string, err error) {
+func (o DateOrders) date(text string) (date time.Time, rest string, err error) {
 	var year, month, day string
 	spelled := withoutWeekday(text)
 	if m := yearFirstPattern.FindStringSubmatch(spelled); m != nil {
@@ -98,7 +98,7 @@ func (o Orders) date(text string) (date time.Time, rest string, err error) {
 		day, month, year, rest = m[1], m[2], "20"[:4-len(m[3])]+m[3], m[4]
 	} else if m := yearLastPattern.FindStringSubmatch(spelled); m != nil {
 		day, month, year, rest = m[1], m[3], m[4], m[5]
-		switch order := cmp.Or(OrderOf(text), o); {
+		switch order := cmp.Or(DateOrderOf(text), o); {
 		case len(year) < 4:
 			return date, "", problem.Value("is %.40q, in which any part could be the year: write the year first and in full, as in 2031-11-11", text)
 		case m[2] == ".", order == dayFirst, atoi(day) == atoi(month):

@@ -7,21 +7,21 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// mostOffenders is as many as a refusal lists.
-const mostOffenders = 1000
+// maxCauses is as many as a refusal lists.
+const maxCauses = 1000
 
-// judgeSale refuses new terms that some of a sale's campaigns could not have, or else counts those that they move.
+// checkEnrolledCampaigns refuses new terms that some of a sale's campaigns could not have, or else counts those that they move.
 // The database does the work, so that no campaign is read into memory.
-func judgeSale(tx *gorm.DB, now Time, old *PlatformSale, next SaleTerms) (moved int64, err error) {
+func checkEnrolledCampaigns(tx *gorm.DB, now Time, old *PlatformSale, next SaleTerms) (moved int64, err error) {
 	var causes problem.List
 	unfinished := enrolled(tx, old.ID).Where("closed_at = 0").Session(&gorm.Session{})
 	if next.StartsAt < old.StartsAt || next.EndsAt > old.EndsAt {
-		if causes, err = inTheWay(unfinished, max(next.StartsAt, now), next.EndsAt); err != nil {
+		if causes, err = skuConflictsInWindow(unfinished, max(next.StartsAt, now), next.EndsAt); err != nil {
 			return 0, err
 		}
 	}
 	if next.MaxPricePercent != 0 && next.MaxPricePercent != old.MaxPricePercent {
-		dear, err := tooDear(unfinished, next.MaxPricePercent)
+		dear, err := pricesOverCap(unfinished, next.MaxPricePercent)
 		if err != nil {
 			return 0, err
 		}
@@ -34,8 +34,8 @@ func judgeSale(tx *gorm.DB, now Time, old *PlatformSale, next SaleTerms) (moved 
 	return moved, err
 }
 
-// inTheWay returns a conflict for each of some campaigns' goods that another holds in a window.
-func inTheWay(campaigns *gorm.DB, from, to Time) (causes problem.List, err error) {
+// skuConflictsInWindow returns a conflict for each of some campaigns' goods that another holds in a window.
+func skuConflictsInWindow(campaigns *gorm.DB, from, to Time) (causes problem.List, err error) {
 	var found []struct {
 		ID, Other int64
 		SKU       string
@@ -47,7 +47,7 @@ func inTheWay(campaigns *gorm.DB, from, to Time) (causes problem.List, err error
 		Where("other.ends_at > ? AND other.starts_at < ? AND other.platform_sale_id <> promotions.platform_sale_id", from, to).
 		Where(`other.platform_sale_id = 0 OR (
 			SELECT s.ends_at > ? AND s.starts_at < ? AND s.terminated_at = 0 FROM platform_sales s WHERE s.id = other.platform_sale_id)`, from, to).
-		Limit(mostOffenders).Scan(&found).Error
+		Limit(maxCauses).Scan(&found).Error
 	for _, f := range found {
 		cause := skuConflict(f.SKU, f.Other).At(goodsPath(f.Position, "sku"))
 		cause.PromotionID = f.ID
@@ -56,11 +56,11 @@ func inTheWay(campaigns *gorm.DB, from, to Time) (causes problem.List, err error
 	return causes, err
 }
 
-// tooDear returns a refusal for each of some campaigns' goods whose price is over a cap.
-func tooDear(campaigns *gorm.DB, percent int64) (causes problem.List, err error) {
+// pricesOverCap returns a refusal for each of some campaigns' goods whose price is over a cap.
+func pricesOverCap(campaigns *gorm.DB, percent int64) (causes problem.List, err error) {
 	var found []goodsRow
 	err = campaigns.Select("goods.promotion_id, goods.position").Joins(database.InOrder(campaigns)+" goods ON goods.promotion_id = promotions.id").
-		Where("100 * price > ? * list_price", percent).Limit(mostOffenders).Scan(&found).Error
+		Where("100 * price > ? * list_price", percent).Limit(maxCauses).Scan(&found).Error
 	for _, g := range found {
 		cause := overCap(g.Position, percent)
 		cause.PromotionID = g.PromotionID

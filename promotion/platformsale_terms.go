@@ -25,14 +25,14 @@ type SaleFields struct {
 	UTCOffset int `json:"-"`
 }
 
-// over returns t with the fields set.
-func (f SaleFields) over(t SaleTerms) SaleTerms {
+// applyTo returns t with the fields set.
+func (f SaleFields) applyTo(t SaleTerms) SaleTerms {
 	next := SaleTerms{
 		Name: *cmp.Or(f.Name, &t.Name), Description: *cmp.Or(f.Description, &t.Description), Kind: *cmp.Or(f.Kind, &t.Kind),
 		StartsAt: *cmp.Or(f.StartsAt, &t.StartsAt), EndsAt: *cmp.Or(f.EndsAt, &t.EndsAt), TimeZone: *cmp.Or(f.TimeZone, &t.TimeZone),
 		EnrolUntil: *cmp.Or(f.EnrolUntil, &t.EnrolUntil), MaxPricePercent: *cmp.Or(f.MaxPricePercent, &t.MaxPricePercent),
 	}
-	next.AnnounceAt = *cmp.Or(f.AnnounceAt, new(later(t.AnnounceAt, next.StartsAt-t.StartsAt)))
+	next.AnnounceAt = *cmp.Or(f.AnnounceAt, new(shiftTime(t.AnnounceAt, next.StartsAt-t.StartsAt)))
 	switch {
 	case next.EnrolUntil == 0, f.EnrolUntil == nil && t.EnrolUntil == t.StartsAt:
 		next.EnrolUntil = next.StartsAt
@@ -44,29 +44,29 @@ func (f SaleFields) over(t SaleTerms) SaleTerms {
 	return next
 }
 
-// saleRows are the fields that a platform sale has in common with a campaign.
-var saleRows = []string{"name", "description", "kind", "starts_at", "ends_at", "time_zone", "announce_at"}
+// sharedWithCampaigns are the fields that a platform sale has in common with a campaign.
+var sharedWithCampaigns = []string{"name", "description", "kind", "starts_at", "ends_at", "time_zone", "announce_at"}
 
-func (t SaleTerms) common() *Terms {
+func (t SaleTerms) asCampaignTerms() *Terms {
 	return &Terms{Name: t.Name, Description: t.Description, Kind: t.Kind, StartsAt: t.StartsAt, EndsAt: t.EndsAt, TimeZone: t.TimeZone, AnnounceAt: t.AnnounceAt}
 }
 
 // check says what is wrong with terms that are to replace old ones.
 func (t SaleTerms) check(old SaleTerms, now Time) (causes problem.List) {
 	for _, f := range table {
-		if slices.Contains(saleRows, f.Name) {
-			causes.Add(f.check(t.common(), old.common(), now)...)
+		if slices.Contains(sharedWithCampaigns, f.Name) {
+			causes.Add(f.check(t.asCampaignTerms(), old.asCampaignTerms(), now)...)
 		}
 	}
 	causes.Range("max_price_percent", t.MaxPricePercent, 0, 100)
 	if t.MaxPricePercent != 0 && !t.Kind.Sells() {
-		causes.Add(meaningless("max_price_percent", t.Kind))
+		causes.Add(notForKind("max_price_percent", t.Kind))
 	}
 	switch {
 	case t.EnrolUntil == t.StartsAt:
 	case t.EnrolUntil > t.EndsAt:
 		causes.Add(problem.Field("enrol_until", "must not be after the end"))
-	case horizon(t.EnrolUntil) < now:
+	case tenYearsAfter(t.EnrolUntil) < now:
 		causes.Add(problem.Field("enrol_until", "must be within ten years"))
 	}
 	return causes

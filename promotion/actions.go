@@ -33,7 +33,7 @@ func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion
 	case action == Start:
 		err = s.start(tx, now, steps[0])
 	case action == Pause && p.State == Paused:
-		err = staying.apply(tx, now, steps)
+		err = takingOverPause.apply(tx, now, steps)
 	case action == Pause:
 		err = pausing.apply(tx, now, steps)
 	case action == Resume:
@@ -44,14 +44,14 @@ func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion
 		}
 	}
 	if err == nil && by.isOps() {
-		err = uphold(tx, now, p, action)
+		err = protectOpsAction(tx, now, p, action)
 	}
 	s.deriveFor(by, p, now)
 	return *p, err
 }
 
-// uphold keeps a campaign's merchant from undoing an action by ops.
-func uphold(tx *gorm.DB, now Time, p *Promotion, action Action) error {
+// protectOpsAction keeps a campaign's merchant from undoing an action by ops.
+func protectOpsAction(tx *gorm.DB, now Time, p *Promotion, action Action) error {
 	switch action {
 	case Start:
 		return nil
@@ -73,7 +73,7 @@ func (s *Service) start(tx *gorm.DB, now Time, step Step) error {
 	if step.AnnounceAt > now { // which will never be
 		step.AnnounceAt = 0
 	}
-	conflicts, err := overlaps(tx, now, true, moved)
+	conflicts, err := slotConflicts(tx, now, true, moved)
 	if err := cmp.Or(err, conflicts.Err()); err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (s *Service) Delete(tx *gorm.DB, by Actor, id int64) error {
 		return err
 	}
 	now, ids := s.now(), []int64{id}
-	if err := s.overtakeTask(tx, now, p); err != nil {
+	if err := s.runLateTask(tx, now, p); err != nil {
 		return err
 	}
 	if p.State != Scheduled && p.State != Final {

@@ -24,8 +24,8 @@ const FollowExecutor = "pintuan:platform_sale.follow"
 // move is the act of giving a sale other times.
 const move Action = "move"
 
-// act is something that was done to a platform sale, with the sale's times after it.
-type act struct {
+// platformSaleAct is something that was done to a platform sale, with the sale's times after it.
+type platformSaleAct struct {
 	ID, SaleID                   int64
 	Action                       Action
 	ActedAt                      Time
@@ -33,10 +33,10 @@ type act struct {
 	StartsAt, EndsAt, AnnounceAt Time
 }
 
-func (act) TableName() string { return "platform_sale_acts" }
+func (platformSaleAct) TableName() string { return "platform_sale_acts" }
 
 // apply does to an unfinished campaign what the act asks, and returns the event if that is any change.
-func (a act) apply(p *Promotion) (what events.Type, detail events.Detail, err error) {
+func (a platformSaleAct) apply(p *Promotion) (what events.Type, detail events.Detail, err error) {
 	p.LastAct = a.ID
 	var t transition
 	switch a.Action {
@@ -67,7 +67,7 @@ func (a act) apply(p *Promotion) (what events.Type, detail events.Detail, err er
 
 // replay applies those of its sale's acts that a campaign has yet to follow, and adds their events to any log.
 // It returns nil if there are none.
-func replay(p *Promotion, acts []act, log *events.Log) (r *revision, err error) {
+func replay(p *Promotion, acts []platformSaleAct, log *events.Log) (r *revision, err error) {
 	for _, a := range acts {
 		if a.ID <= p.LastAct || p.State == Final {
 			continue
@@ -98,7 +98,7 @@ func replay(p *Promotion, acts []act, log *events.Log) (r *revision, err error) 
 
 // actsToFollow returns, by sale and in order, the acts that any of some campaigns has yet to follow.
 // It asks nothing of the database if none is enrolled.
-func actsToFollow(db *gorm.DB, hold bool, campaigns []*Promotion) (map[int64][]act, error) {
+func actsToFollow(db *gorm.DB, hold bool, campaigns []*Promotion) (map[int64][]platformSaleAct, error) {
 	followed := map[int64]int64{} // by all of a sale's
 	for _, p := range campaigns {
 		if last, seen := followed[p.PlatformSaleID]; p.PlatformSaleID != 0 && p.State != Final && (!seen || p.LastAct < last) {
@@ -113,10 +113,10 @@ func actsToFollow(db *gorm.DB, hold bool, campaigns []*Promotion) (map[int64][]a
 		q = database.Shared.Rows(db, "platform_sales")
 	}
 	sales, err := database.FindIn[struct{ ID, LastAct int64 }](q.Select("id, last_act"), "id", slices.Collect(maps.Keys(followed)))
-	acts := map[int64][]act{}
+	acts := map[int64][]platformSaleAct{}
 	for _, sale := range sales {
 		if err == nil && sale.LastAct > followed[sale.ID] {
-			var found []act
+			var found []platformSaleAct
 			err = db.Where("sale_id = ? AND id > ? AND id <= ?", sale.ID, followed[sale.ID], sale.LastAct).Order("id").Find(&found).Error
 			acts[sale.ID] = found
 		}
@@ -159,7 +159,7 @@ func (s *Service) CatchUp(tx *gorm.DB, campaigns ...*Promotion) error {
 		func() error { return storeFollowed(tx, revisions) },
 		func() error { return log.Write(tx) },
 		func() error { return s.schedule(tx, now, revisions) },
-		func() error { return s.release(tx, storedIDs(finished)) },
+		func() error { return s.freeAndSettle(tx, storedIDs(finished)) },
 		func() error { return s.openDue(tx, now, nextOf(revisions)) },
 	)
 }
@@ -194,12 +194,12 @@ func storeFollowed(tx *gorm.DB, revisions []*revision) error {
 	return nil
 }
 
-// followAtOnce bounds the campaigns that catch up in one transaction.
-const followAtOnce = 500
+// catchUpBatch bounds the campaigns that catch up in one transaction.
+const catchUpBatch = 500
 
-// behind returns the ids of a sale's next few campaigns that have yet to follow an act.
-func behind(db *gorm.DB, saleID, actID, after int64) (ids []int64, err error) {
-	err = Page{After: after, Limit: followAtOnce}.Of(enrolled(db, saleID).Where("closed_at = 0 AND last_act < ?", actID)).Pluck("id", &ids).Error
+// campaignsBehind returns the ids of a sale's next few campaigns that have yet to follow an act.
+func campaignsBehind(db *gorm.DB, saleID, actID, after int64) (ids []int64, err error) {
+	err = Page{After: after, Limit: catchUpBatch}.Of(enrolled(db, saleID).Where("closed_at = 0 AND last_act < ?", actID)).Pluck("id", &ids).Error
 	return ids, err
 }
 
@@ -214,8 +214,8 @@ func (s *Service) lockAndCatchUp(tx *gorm.DB, lock database.Lock, ids []int64) e
 // startFollowing has a small sale's campaigns catch up in the transaction of its last act, and leaves a large one's to a task.
 // It waits for no campaign, since whoever holds one may be waiting for the sale.
 func (s *Service) startFollowing(tx *gorm.DB, sale *PlatformSale) error {
-	ids, err := behind(tx, sale.ID, sale.LastAct, 0)
-	if err == nil && len(ids) < followAtOnce {
+	ids, err := campaignsBehind(tx, sale.ID, sale.LastAct, 0)
+	if err == nil && len(ids) < catchUpBatch {
 		err = s.lockAndCatchUp(tx, database.Exclusive.Waiting(false), ids)
 	}
 	if err == nil {
@@ -227,12 +227,12 @@ func (s *Service) startFollowing(tx *gorm.DB, sale *PlatformSale) error {
 // FollowAct has every campaign of a sale catch up with an act on it. It commits a few
 // hundred at a time, so it holds nothing for long and can go on after a crash.
 func (s *Service) FollowAct(ctx context.Context, db *database.DB, actID int64) error {
-	var a act
+	var a platformSaleAct
 	if err := db.WithContext(ctx).Where("id = ?", actID).Find(&a).Error; err != nil || a.ID == 0 {
 		return err
 	}
 	for after := int64(0); ; {
-		ids, err := behind(db.WithContext(ctx), a.SaleID, a.ID, after)
+		ids, err := campaignsBehind(db.WithContext(ctx), a.SaleID, a.ID, after)
 		if err != nil || len(ids) == 0 {
 			return err
 		}

@@ -17,22 +17,24 @@ import (
 
 const flagLifetime = 30 * 24 * instant.Hour
 
-type flag struct {
+type flaggedSKU struct {
 	MerchantID, SKU string
 	ExpiresAt       Time
 }
 
-func (flag) TableName() string { return "flagged_skus" }
+func (flaggedSKU) TableName() string { return "flagged_skus" }
 
 // flagSKUs flags the goods of some campaigns.
 func flagSKUs(tx *gorm.DB, now Time, campaigns ...*Promotion) error {
-	var flags []flag
+	var flags []flaggedSKU
 	for _, p := range campaigns {
 		for _, g := range p.Goods {
-			flags = append(flags, flag{p.MerchantID, g.SKU, now + flagLifetime})
+			flags = append(flags, flaggedSKU{p.MerchantID, g.SKU, now + flagLifetime})
 		}
 	}
-	slices.SortFunc(flags, func(a, b flag) int { return cmp.Or(cmp.Compare(a.MerchantID, b.MerchantID), cmp.Compare(a.SKU, b.SKU)) })
+	slices.SortFunc(flags, func(a, b flaggedSKU) int {
+		return cmp.Or(cmp.Compare(a.MerchantID, b.MerchantID), cmp.Compare(a.SKU, b.SKU))
+	})
 	renew := clause.OnConflict{Columns: []clause.Column{{Name: "merchant_id"}, {Name: "sku"}}, DoUpdates: clause.AssignmentColumns([]string{"expires_at"})}
 	return database.Insert(tx.Clauses(renew), slices.Compact(flags))
 }
@@ -43,10 +45,10 @@ func clearFlags(tx *gorm.DB, campaigns ...*Promotion) error {
 	for _, p := range campaigns {
 		skus[p.MerchantID] = appendSKUs(skus[p.MerchantID], p)
 	}
-	merchants, err := database.FindIn[string](tx.Model(&flag{}).Distinct("merchant_id").Order("merchant_id"), "merchant_id", slices.Collect(maps.Keys(skus)))
+	merchants, err := database.FindIn[string](tx.Model(&flaggedSKU{}).Distinct("merchant_id").Order("merchant_id"), "merchant_id", slices.Collect(maps.Keys(skus)))
 	for _, id := range merchants {
 		if err == nil {
-			err = database.EachIn(tx.Where("merchant_id = ?", id), "sku", skus[id], func(q *gorm.DB) *gorm.DB { return q.Delete(&flag{}) })
+			err = database.EachIn(tx.Where("merchant_id = ?", id), "sku", skus[id], func(q *gorm.DB) *gorm.DB { return q.Delete(&flaggedSKU{}) })
 		}
 	}
 	return err
@@ -68,7 +70,7 @@ func (s *Service) readFlags(db *gorm.DB, by Actor, now Time, campaigns ...*Promo
 			skus = appendSKUs(skus, p)
 		}
 	}
-	flagged, err := database.FindIn[string](db.Model(&flag{}).Select("sku").Where("merchant_id = ? AND expires_at > ?", by.MerchantID, now), "sku", skus)
+	flagged, err := database.FindIn[string](db.Model(&flaggedSKU{}).Select("sku").Where("merchant_id = ? AND expires_at > ?", by.MerchantID, now), "sku", skus)
 	slices.Sort(flagged)
 	for _, p := range campaigns {
 		p.hasFlaggedSKU = p.State == Scheduled && slices.ContainsFunc(p.Goods, func(g Goods) bool { _, found := slices.BinarySearch(flagged, g.SKU); return found })
@@ -82,7 +84,7 @@ func (r *revision) markStopped() {
 	had := bySKU(r.old.Goods)
 	for i, g := range r.next.Goods {
 		if was, known := had[g.SKU]; known && g.Quota != was.Quota {
-			r.next.Goods[i].StoppedByOps = fewer(g.Quota, was.Quota)
+			r.next.Goods[i].StoppedByOps = isLowerQuota(g.Quota, was.Quota)
 		}
 	}
 }
@@ -98,7 +100,7 @@ func flagStopped(tx *gorm.DB, now Time, revisions []*revision) error {
 		if raised && !slices.ContainsFunc(r.next.Goods, isStopped) && p.Approved() && !p.PausedByOps {
 			freed = append(freed, r.next)
 		}
-		if !slices.ContainsFunc(p.Goods, func(g Goods) bool { return fewer(has[g.SKU].Quota, g.Quota) }) {
+		if !slices.ContainsFunc(p.Goods, func(g Goods) bool { return isLowerQuota(has[g.SKU].Quota, g.Quota) }) {
 			p.Goods = slices.DeleteFunc(slices.Clone(p.Goods), func(g Goods) bool { _, kept := has[g.SKU]; return kept })
 		}
 		stopped = append(stopped, &p)

@@ -16,9 +16,9 @@ import (
 // CreateSale creates a platform sale.
 func (s *Service) CreateSale(tx *gorm.DB, by Actor, f SaleFields) (PlatformSale, error) {
 	now, defaults := s.now(), Defaults(GroupBuy)
-	sales := []PlatformSale{{SaleTerms: f.over(SaleTerms{Kind: defaults.Kind, TimeZone: cmp.Or(s.TimeZone, defaults.TimeZone), StartsAt: now})}}
-	sales[0].ZoneAssumed = f.TimeZone == nil && s.doubtsZone(sales[0].TimeZone, f.UTCOffset, sales[0].StartsAt, sales[0].EndsAt)
-	err := addSales(tx, by, now, sales, false)
+	sales := []PlatformSale{{SaleTerms: f.applyTo(SaleTerms{Kind: defaults.Kind, TimeZone: cmp.Or(s.TimeZone, defaults.TimeZone), StartsAt: now})}}
+	sales[0].ZoneAssumed = f.TimeZone == nil && s.zoneConflictsWithOffset(sales[0].TimeZone, f.UTCOffset, sales[0].StartsAt, sales[0].EndsAt)
+	err := addPlatformSales(tx, by, now, sales, false)
 	return sales[0], err
 }
 
@@ -31,7 +31,7 @@ func (s *Service) RepeatSale(tx *gorm.DB, by Actor, id int64, r Repeat) ([]Platf
 // RepeatSaleWithSkipped is RepeatSale, and also returns the starts that the series had already.
 func (s *Service) RepeatSaleWithSkipped(tx *gorm.DB, by Actor, id int64, r Repeat) (copies []PlatformSale, skipped []Time, err error) {
 	if err = by.checkOps().Err(); err == nil && !r.DryRun {
-		err = lockSaleTerms(tx, database.Exclusive) // so that a repeat sees the copies of the one before it
+		err = lockPlatformSaleTerms(tx, database.Exclusive) // so that a repeat sees the copies of the one before it
 	}
 	if err != nil {
 		return nil, nil, err
@@ -52,16 +52,16 @@ func (s *Service) RepeatSaleWithSkipped(tx *gorm.DB, by Actor, id int64, r Repea
 	for i, start := range starts {
 		by := start - original.StartsAt
 		moved := SaleFields{StartsAt: &start, EndsAt: new(original.EndsAt + by), EnrolUntil: new(original.EnrolUntil + by)}
-		copies[i] = PlatformSale{SaleTerms: moved.over(original.SaleTerms), SeriesID: series}
+		copies[i] = PlatformSale{SaleTerms: moved.applyTo(original.SaleTerms), SeriesID: series}
 	}
-	if err := addSales(tx, by, now, copies, r.DryRun); err != nil || r.DryRun || original.SeriesID != 0 {
+	if err := addPlatformSales(tx, by, now, copies, r.DryRun); err != nil || r.DryRun || original.SeriesID != 0 {
 		return copies, skipped, err
 	}
 	return copies, skipped, database.UpdateIn(tx, "platform_sales", []int64{id}, "series_id = ?", series)
 }
 
-// addSales checks new sales, and unless it is a dry run stores them.
-func addSales(tx *gorm.DB, by Actor, now Time, sales []PlatformSale, dryRun bool) error {
+// addPlatformSales checks new sales, and unless it is a dry run stores them.
+func addPlatformSales(tx *gorm.DB, by Actor, now Time, sales []PlatformSale, dryRun bool) error {
 	var log events.Log
 	for i := range sales {
 		sale := &sales[i]
@@ -94,7 +94,7 @@ type SaleEdit struct {
 // It is judged while the sale's orders go on, and they wait only for the last few writes.
 func (s *Service) EditSale(tx *gorm.DB, by Actor, id int64, e SaleEdit) (sale PlatformSale, moved int64, err error) {
 	if !e.DryRun {
-		if err := lockSaleTerms(tx, database.Exclusive); err != nil {
+		if err := lockPlatformSaleTerms(tx, database.Exclusive); err != nil {
 			return sale, 0, err
 		}
 	}
@@ -103,10 +103,10 @@ func (s *Service) EditSale(tx *gorm.DB, by Actor, id int64, e SaleEdit) (sale Pl
 		return sale, 0, err
 	}
 	sale = old
-	sale.SaleTerms = e.over(old.SaleTerms)
+	sale.SaleTerms = e.applyTo(old.SaleTerms)
 	confirmsZone := e.TimeZone != nil && e.SaleFields == SaleFields{TimeZone: e.TimeZone}
-	sale.ZoneAssumed = !confirmsZone && s.assumesZone(old.ZoneAssumed, old.common(), sale.common(), e.UTCOffset)
-	if err := s.checkSaleEdit(tx, by, e.Version, &old, sale.SaleTerms); err != nil {
+	sale.ZoneAssumed = !confirmsZone && s.assumesZone(old.ZoneAssumed, old.asCampaignTerms(), sale.asCampaignTerms(), e.UTCOffset)
+	if err := s.checkPlatformSaleEdit(tx, by, e.Version, &old, sale.SaleTerms); err != nil {
 		return sale, 0, err
 	}
 	if sale.SaleTerms == old.SaleTerms {
@@ -115,7 +115,7 @@ func (s *Service) EditSale(tx *gorm.DB, by Actor, id int64, e SaleEdit) (sale Pl
 		}
 		return sale, 0, err
 	}
-	if moved, err = judgeSale(tx, s.now(), &old, sale.SaleTerms); err != nil {
+	if moved, err = checkEnrolledCampaigns(tx, s.now(), &old, sale.SaleTerms); err != nil {
 		return sale, 0, err
 	}
 	sale.Version++
@@ -125,8 +125,8 @@ func (s *Service) EditSale(tx *gorm.DB, by Actor, id int64, e SaleEdit) (sale Pl
 	}
 
 	// While that was judged, the sale may have opened, ended or been acted on.
-	if old, err = s.lockSale(tx, id); err == nil {
-		err = s.checkSaleEdit(tx, by, e.Version, &old, sale.SaleTerms)
+	if old, err = s.lockPlatformSale(tx, id); err == nil {
+		err = s.checkPlatformSaleEdit(tx, by, e.Version, &old, sale.SaleTerms)
 	}
 	if err != nil {
 		return sale, 0, err
@@ -140,12 +140,12 @@ func (s *Service) EditSale(tx *gorm.DB, by Actor, id int64, e SaleEdit) (sale Pl
 	if sale.moves(old.SaleTerms) {
 		action = move
 	}
-	err = s.storeSale(tx, by, &sale, action, events.SaleUpdated, events.Detail{Changes: changes})
+	err = s.storePlatformSale(tx, by, &sale, action, events.SaleUpdated, events.Detail{Changes: changes})
 	return sale, moved, err
 }
 
-// checkSaleEdit says what stands against a sale's new terms, apart from its campaigns' goods.
-func (s *Service) checkSaleEdit(tx *gorm.DB, by Actor, version int64, old *PlatformSale, next SaleTerms) error {
+// checkPlatformSaleEdit says what stands against a sale's new terms, apart from its campaigns' goods.
+func (s *Service) checkPlatformSaleEdit(tx *gorm.DB, by Actor, version int64, old *PlatformSale, next SaleTerms) error {
 	now, causes := s.now(), by.checkOps()
 	switch {
 	case causes != nil:
@@ -189,8 +189,8 @@ func exists(campaigns *gorm.DB) (bool, error) {
 	return len(ids) > 0, err
 }
 
-// lockSale holds up the sale's orders and openings, so it comes as late as it can.
-func (s *Service) lockSale(tx *gorm.DB, id int64) (PlatformSale, error) {
+// lockPlatformSale holds up the sale's orders and openings, so it comes as late as it can.
+func (s *Service) lockPlatformSale(tx *gorm.DB, id int64) (PlatformSale, error) {
 	return s.GetSale(database.Exclusive.Rows(tx, "platform_sales"), id)
 }
 
@@ -204,7 +204,7 @@ func (s *Service) ActOnSale(tx *gorm.DB, by Actor, id int64, action Action) (Pla
 	if err := by.checkOps().Err(); err != nil {
 		return PlatformSale{}, err
 	}
-	sale, err := s.lockSale(tx, id)
+	sale, err := s.lockPlatformSale(tx, id)
 	if err != nil {
 		return sale, err
 	}
@@ -221,15 +221,15 @@ func (s *Service) ActOnSale(tx *gorm.DB, by Actor, id int64, action Action) (Pla
 		sale.PausedAt = 0
 	}
 	sale.Version++
-	err = s.storeSale(tx, by, &sale, action, what, events.Detail{})
+	err = s.storePlatformSale(tx, by, &sale, action, what, events.Detail{})
 	return sale, err
 }
 
-// storeSale writes a locked sale and its event, and any action for its campaigns to follow.
-func (s *Service) storeSale(tx *gorm.DB, by Actor, sale *PlatformSale, action Action, what events.Type, detail events.Detail) error {
+// storePlatformSale writes a locked sale and its event, and any action for its campaigns to follow.
+func (s *Service) storePlatformSale(tx *gorm.DB, by Actor, sale *PlatformSale, action Action, what events.Type, detail events.Detail) error {
 	now := s.now()
 	if action != "" {
-		a := act{SaleID: sale.ID, Action: action, ActedAt: now, Actor: by.Name, Reason: by.Reason, StartsAt: sale.StartsAt, EndsAt: sale.EndsAt, AnnounceAt: sale.AnnounceAt}
+		a := platformSaleAct{SaleID: sale.ID, Action: action, ActedAt: now, Actor: by.Name, Reason: by.Reason, StartsAt: sale.StartsAt, EndsAt: sale.EndsAt, AnnounceAt: sale.AnnounceAt}
 		if err := tx.Create(&a).Error; err != nil {
 			return err
 		}
@@ -251,10 +251,10 @@ func (s *Service) DeleteSale(tx *gorm.DB, by Actor, id int64) error {
 	if err := by.checkOps().Err(); err != nil {
 		return err
 	}
-	if err := lockSaleTerms(tx, database.Exclusive); err != nil {
+	if err := lockPlatformSaleTerms(tx, database.Exclusive); err != nil {
 		return err
 	}
-	sale, err := s.lockSale(tx, id)
+	sale, err := s.lockPlatformSale(tx, id)
 	if err != nil {
 		return err
 	}
@@ -264,7 +264,7 @@ func (s *Service) DeleteSale(tx *gorm.DB, by Actor, id int64) error {
 	var log events.Log
 	sale.record(&log, events.SaleDeleted, s.now(), by, events.Detail{})
 	return inOrder(
-		func() error { return tx.Where("sale_id = ?", id).Delete(&act{}).Error },
+		func() error { return tx.Where("sale_id = ?", id).Delete(&platformSaleAct{}).Error },
 		func() error { return database.DeleteIn(tx, "platform_sales", "id", []int64{id}) },
 		func() error { return log.Write(tx) },
 	)

@@ -16,22 +16,22 @@ import (
 )
 
 func (s *server) platformSaleRoutes() {
-	handle(s, route{pattern: "POST /platform-sales", summary: "Create a platform sale", roles: ops, work: limits.Edit, status: http.StatusCreated}, s.createSale)
-	handle(s, route{pattern: "GET /platform-sales", summary: "List platform sales", roles: everyone}, s.listSales)
+	handle(s, route{pattern: "POST /platform-sales", summary: "Create a platform sale", roles: ops, work: limits.Edit, status: http.StatusCreated}, s.createPlatformSale)
+	handle(s, route{pattern: "GET /platform-sales", summary: "List platform sales", roles: everyone}, s.listPlatformSales)
 	handle(s, route{pattern: "GET /platform-sales/{id}", summary: "Read a platform sale", roles: everyone},
 		func(ctx context.Context, in *ByID) (countedSale, error) {
 			sale, err := s.Promotions.GetSale(s.DB.WithContext(ctx), in.ID)
-			return s.counted(ctx, sale, err)
+			return s.withCounts(ctx, sale, err)
 		})
-	handle(s, route{pattern: "PATCH /platform-sales/{id}", summary: "Edit a platform sale, which moves its campaigns", roles: ops, work: limits.Edit, timeout: time.Minute}, s.editSale)
+	handle(s, route{pattern: "PATCH /platform-sales/{id}", summary: "Edit a platform sale, which moves its campaigns", roles: ops, work: limits.Edit, timeout: time.Minute}, s.editPlatformSale)
 	handleDelete(s, route{pattern: "DELETE /platform-sales/{id}", summary: "Delete a platform sale that has no campaigns", roles: ops, work: limits.Edit},
 		func(ctx context.Context, in *ByID) error {
 			return s.DB.Write(ctx, func(tx *gorm.DB) error { return s.Promotions.DeleteSale(tx, actor(ctx, ""), in.ID) })
 		})
-	handle(s, route{pattern: "POST /platform-sales/{id}/repeat", summary: "Copy a platform sale to each firing of a cron", roles: ops, work: limits.Edit}, s.repeatSale)
-	s.saleActionRoute(promotion.Pause, "Stop all its campaigns selling")
-	s.saleActionRoute(promotion.Resume, "Undo the sale's pause")
-	s.saleActionRoute(promotion.Terminate, "Make all its campaigns final now")
+	handle(s, route{pattern: "POST /platform-sales/{id}/repeat", summary: "Copy a platform sale to each firing of a cron", roles: ops, work: limits.Edit}, s.repeatPlatformSale)
+	s.platformSaleActionRoute(promotion.Pause, "Stop all its campaigns selling")
+	s.platformSaleActionRoute(promotion.Resume, "Undo the sale's pause")
+	s.platformSaleActionRoute(promotion.Terminate, "Make all its campaigns final now")
 }
 
 type countedSale struct {
@@ -39,8 +39,8 @@ type countedSale struct {
 	Campaigns promotion.SaleCounts `json:"campaigns" doc:"Of those that the key may read."`
 }
 
-// counted adds the counts to a sale, unless that could not be had. They are read outside its transaction, which holds up orders.
-func (s *server) counted(ctx context.Context, sale promotion.PlatformSale, err error) (countedSale, error) {
+// withCounts adds the counts to a sale, unless that could not be had. They are read outside its transaction, which holds up orders.
+func (s *server) withCounts(ctx context.Context, sale promotion.PlatformSale, err error) (countedSale, error) {
 	if err != nil {
 		return countedSale{}, err
 	}
@@ -48,7 +48,7 @@ func (s *server) counted(ctx context.Context, sale promotion.PlatformSale, err e
 	return countedSale{sale, counts}, err
 }
 
-func (s *server) createSale(ctx context.Context, in *struct {
+func (s *server) createPlatformSale(ctx context.Context, in *struct {
 	Idempotent
 	Body written[promotion.SaleFields]
 }) (countedSale, error) {
@@ -60,7 +60,7 @@ func (s *server) createSale(ctx context.Context, in *struct {
 	})
 }
 
-func (s *server) listSales(ctx context.Context, in *struct {
+func (s *server) listPlatformSales(ctx context.Context, in *struct {
 	Paging
 	Kind      []promotion.Kind `query:"kind,explode" enum:"group_buy,flash_sale,custom"`
 	SeriesID  []int64          `query:"series_id,explode" minimum:"1"`
@@ -74,7 +74,7 @@ func (s *server) listSales(ctx context.Context, in *struct {
 	})
 	page := list[countedSale]{make([]countedSale, len(found.Items)), found.NextCursor}
 	for i, sale := range found.Items {
-		page.Items[i], err = s.counted(ctx, sale, err)
+		page.Items[i], err = s.withCounts(ctx, sale, err)
 	}
 	return page, err
 }
@@ -118,7 +118,7 @@ type editedSale struct {
 	Moved     int64                `json:"moved" doc:"The campaigns whose times the edit changes."`
 }
 
-func (s *server) editSale(ctx context.Context, in *struct {
+func (s *server) editPlatformSale(ctx context.Context, in *struct {
 	ByID
 	Body written[platformSaleEdit]
 }) (edited editedSale, err error) {
@@ -136,24 +136,24 @@ func (s *server) editSale(ctx context.Context, in *struct {
 		edited.PlatformSale, edited.Moved, err = s.Promotions.EditSale(tx, actor(ctx, e.Reason), in.ID, e.SaleEdit)
 		return err
 	})
-	counted, err := s.counted(ctx, edited.PlatformSale, err)
+	counted, err := s.withCounts(ctx, edited.PlatformSale, err)
 	edited.Campaigns = counted.Campaigns
 	return edited, err
 }
 
-func (s *server) repeatSale(ctx context.Context, in *repetition) (repeated[promotion.PlatformSale], error) {
+func (s *server) repeatPlatformSale(ctx context.Context, in *repetition) (repeated[promotion.PlatformSale], error) {
 	return once(ctx, s, in.Idempotent, repeatSaleOperation, in, func(tx *gorm.DB) (copies repeated[promotion.PlatformSale], err error) {
 		copies.Items, copies.Skipped, err = s.Promotions.RepeatSaleWithSkipped(tx, actor(ctx, ""), in.ID, in.repeat())
 		return copies, err
 	})
 }
 
-func (s *server) saleActionRoute(what promotion.Action, summary string) {
+func (s *server) platformSaleActionRoute(what promotion.Action, summary string) {
 	r := route{pattern: "POST /platform-sales/{id}/" + string(what), summary: summary, roles: ops, work: limits.Edit}
 	handle(s, r, func(ctx context.Context, in *action) (countedSale, error) {
 		sale, err := database.Change(ctx, s.DB, func(tx *gorm.DB) (promotion.PlatformSale, error) {
 			return s.Promotions.ActOnSale(tx, actor(ctx, in.reason()), in.ID, what)
 		})
-		return s.counted(ctx, sale, err)
+		return s.withCounts(ctx, sale, err)
 	})
 }

@@ -83,20 +83,20 @@ func (s *PlatformSale) record(log *events.Log, what events.Type, now Time, by Ac
 	}{s, detail})
 }
 
-func saleNotFound(id int64) problem.Cause {
+func platformSaleNotFound(id int64) problem.Cause {
 	return problem.NotFound("there is no platform sale %d", id)
 }
 
 // GetSale returns a platform sale.
 func (s *Service) GetSale(db *gorm.DB, id int64) (sale PlatformSale, err error) {
 	if err := db.Where("id = ?", id).Find(&sale).Error; err != nil || sale.ID == 0 {
-		return sale, cmp.Or[error](err, saleNotFound(id))
+		return sale, cmp.Or[error](err, platformSaleNotFound(id))
 	}
 	sale.derive(s.now())
 	return sale, nil
 }
 
-func readSales(db *gorm.DB, ids []int64) (map[int64]*PlatformSale, error) {
+func readPlatformSales(db *gorm.DB, ids []int64) (map[int64]*PlatformSale, error) {
 	found, err := database.FindIn[*PlatformSale](db, "id", ids)
 	sales := make(map[int64]*PlatformSale, len(found))
 	for _, sale := range found {
