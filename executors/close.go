@@ -28,5 +28,5 @@ func (x executors) close(tx *gorm.DB, tasks []trigger.Task) error {
 	if err := x.tasks.Set(tx, early...); err != nil {
 		return err
 	}
-	return x.promotions.Close(tx, now, due...) // which has their teams settled
+	return x.promotions.Close(tx, now, due...) // this also adds the tasks that settle their teams
 }

@@ -1,4 +1,4 @@
-// Package executors owns what happens when one of the shop's tasks fires.
+// Package executors holds what happens when the task of a campaign, a platform sale, a team or an order fires.
 package executors
 
 import (
@@ -18,16 +18,17 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Register gives an engine the shop's executors.
+// Register adds these executors to an engine.
 func Register(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion.Service, o *orders.Service, h *holds.Service) {
 	x := executors{db, tasks, promotions, o, h}
 
-	// An order waits for the batch that is opening its campaign. Larger batches, or more at once, end a burst no sooner on two cores.
+	// Batches stay small, because an order waits for the batch that is opening its campaign. On two
+	// cores, larger batches or more workers did not finish a burst any sooner.
 	tasks.Register(promotion.OpenExecutor, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.open, Batch: 250, Workers: 2, Retry: forever})
 	tasks.Register(promotion.CloseExecutor, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.close, Retry: forever})
 
-	// The rest can come by the hundred thousand, and the clock decides their
-	// outcomes anyway. So they take small bites, and leave the machine to openings.
+	// The other tasks can come by the hundred thousand, and running late does not change their outcome. So they
+	// use small batches and few workers, which leaves the machine free for openings.
 	tasks.Register(promotion.SettleExecutor, trigger.External{Run: x.settle, Workers: 2, Retry: forever})
 	tasks.Register(orders.TimeoutExecutor, trigger.Transactional{Lock: byID(orders.LockOrders), Run: x.timeOut, Batch: 70, Workers: 2, Retry: forever})
 	tasks.Register(orders.ExpiryExecutor, trigger.Transactional{Lock: byID(orders.LockTeams), Run: x.expire, Batch: 50, Workers: 1, Retry: forever})
@@ -41,7 +42,7 @@ func Register(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion
 	tasks.Register(promotion.RemindTeamsExecutor, trigger.Transactional{Lock: byID(orders.ShareCampaigns), Run: x.remindTeams, Batch: 5, Workers: 1, Retry: forever})
 }
 
-// forever is how lifecycle tasks retry: giving up would strand a sale or its money.
+// forever is the retry policy of all these tasks. Giving up would leave a campaign or its money stuck.
 var forever = trigger.RetryPolicy{Attempts: trigger.Forever, Backoff: 200 * time.Millisecond, MaxBackoff: 30 * time.Second}
 
 type executors struct {
@@ -54,13 +55,13 @@ type executors struct {
 
 func (x executors) now() instant.Time { return instant.Of(x.tasks.Now()) }
 
-// id reads a task's key. One that is no number stands for nothing.
+// id reads a task's key as an id. A key that is not a number gives 0, which matches no row.
 func id(key string) int64 {
 	id, _ := strconv.ParseInt(key, 10, 64)
 	return id
 }
 
-// byID turns a lock on objects by id into one by their tasks' keys.
+// byID adapts a function that locks rows by id, so that it takes and returns task keys.
 func byID(lock func(tx *gorm.DB, ids []int64, wait bool) ([]int64, error)) func(*gorm.DB, []string, bool) ([]string, error) {
 	return func(tx *gorm.DB, keys []string, wait bool) (locked []string, err error) {
 		ids := make([]int64, len(keys))
@@ -79,7 +80,7 @@ func lockCampaigns(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
 	return database.FindIn[int64](database.Exclusive.Waiting(wait).Rows(tx, "promotions").Select("id"), "id", ids)
 }
 
-// origins gives the origin of what happens to each task's object, by its id.
+// origins returns the origin for the events of each task, by the id in the task's key.
 func origins(tasks []trigger.Task) map[int64]events.Origin {
 	origins := make(map[int64]events.Origin, len(tasks))
 	for _, task := range tasks {
@@ -88,7 +89,7 @@ func origins(tasks []trigger.Task) map[int64]events.Origin {
 	return origins
 }
 
-// campaigns reads the tasks' campaigns, which are locked, and has them catch up with their platform sales. Any that is gone is left out.
+// campaigns reads the tasks' locked campaigns, and has them catch up with their platform sales. It leaves out deleted campaigns.
 func (x executors) campaigns(tx *gorm.DB, tasks []trigger.Task) ([]promotion.Step, error) {
 	origins := origins(tasks)
 	found, err := database.ScanIn[promotion.Promotion](tx, "id", slices.Collect(maps.Keys(origins)))

@@ -7,8 +7,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// open fires at the starts of campaigns of every kind. The task only says when to look:
-// each campaign's own state and times decide.
+// open fires at the starts of campaigns. The task only says when to look. Each campaign's own state and times decide what happens.
 func (x executors) open(tx *gorm.DB, tasks []trigger.Task) error {
 	steps, err := x.campaigns(tx, tasks)
 	if err != nil {
@@ -19,10 +18,10 @@ func (x executors) open(tx *gorm.DB, tasks []trigger.Task) error {
 	now := x.now()
 	for _, c := range steps {
 		switch {
-		case c.State != promotion.Scheduled: // it has opened, and no task undoes a pause
+		case c.State != promotion.Scheduled: // it has opened already, and may have been paused since
 		case now >= c.EndsAt:
 			missed = append(missed, c)
-		case now < c.StartsAt, c.Held(): // by its review, or its platform sale
+		case now < c.StartsAt, c.Held(): // held means not approved, or in a paused platform sale
 			early = append(early, c.NextTask())
 		default:
 			due = append(due, c)
@@ -34,5 +33,5 @@ func (x executors) open(tx *gorm.DB, tasks []trigger.Task) error {
 	if err := x.promotions.Close(tx, now, missed...); err != nil {
 		return err
 	}
-	return x.promotions.Open(tx, now, due...) // which schedules their closes
+	return x.promotions.Open(tx, now, due...) // this also schedules their closes
 }

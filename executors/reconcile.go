@@ -12,10 +12,9 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Reconcile gives a task to every campaign, platform sale, team and unpaid order that has lost
-// its own or whose task would come too late, as after a hand edit or a partial
-// restore, and returns how many. Those that are overdue then fire at once, and
-// go through the same guards as any other.
+// Reconcile repairs the tasks of campaigns, platform sales, teams and unpaid orders, and returns how many it
+// repaired. A task may be missing, or due too late, after a manual edit of the database or a partial restore. A
+// repaired task that is overdue fires at once, and its executor makes the usual checks.
 func Reconcile(ctx context.Context, db *database.DB, tasks *trigger.TimeTrigger) (repaired int, err error) {
 	for _, needed := range invariants.Tasks {
 		var lacking []invariants.Object
@@ -33,7 +32,7 @@ func Reconcile(ctx context.Context, db *database.DB, tasks *trigger.TimeTrigger)
 	return repaired, nil
 }
 
-// rearm looks again under the objects' locks, so that it undoes no edit.
+// rearm locks the objects and checks them again before it sets their tasks, so that it cannot undo a concurrent edit.
 func rearm(tx *gorm.DB, tasks *trigger.TimeTrigger, needed invariants.Task, lacking []invariants.Object) (int, error) {
 	ids := make([]int64, len(lacking))
 	for i, s := range lacking {

@@ -9,7 +9,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// remind fires at campaigns' announcements, or ahead of their starts, or of their ends.
+// remind fires at campaigns' announcements, and before their starts and ends.
 func (x executors) remind(tx *gorm.DB, tasks []trigger.Task) error {
 	steps, err := x.campaigns(tx, tasks)
 	if err != nil {
@@ -18,12 +18,12 @@ func (x executors) remind(tx *gorm.DB, tasks []trigger.Task) error {
 	return x.promotions.Remind(tx, x.now(), tasks[0].Executor, steps...)
 }
 
-// remindTeam fires ahead of forming teams' own deadlines.
+// remindTeam fires before the deadlines of forming teams.
 func (x executors) remindTeam(tx *gorm.DB, tasks []trigger.Task) error {
 	return x.orders.Remind(tx, origins(tasks))
 }
 
-// remindTeams fires ahead of campaigns' ends, and again for as long as one has more teams.
+// remindTeams fires before campaigns' ends, to remind the teams that expire then. It fires again while a campaign has more teams.
 func (x executors) remindTeams(tx *gorm.DB, tasks []trigger.Task) error {
 	var unfinished []trigger.Task
 	for _, task := range tasks {

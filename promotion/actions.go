@@ -50,7 +50,7 @@ func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion
 	return *p, err
 }
 
-// protectOpsAction keeps a campaign's merchant from undoing an action by ops.
+// protectOpsAction keeps a campaign's merchant from undoing an action that ops have taken.
 func protectOpsAction(tx *gorm.DB, now Time, p *Promotion, action Action) error {
 	switch action {
 	case Start:
@@ -70,7 +70,7 @@ func protectOpsAction(tx *gorm.DB, now Time, p *Promotion, action Action) error 
 func (s *Service) start(tx *gorm.DB, now Time, step Step) error {
 	moved := []*revision{{at: now, old: new(*step.Promotion), next: step.Promotion}}
 	step.StartsAt = now
-	if step.AnnounceAt > now { // which will never be
+	if step.AnnounceAt > now { // the campaign opens before it would have been announced
 		step.AnnounceAt = 0
 	}
 	conflicts, err := slotConflicts(tx, now, true, moved)
@@ -89,8 +89,7 @@ func (s *Service) start(tx *gorm.DB, now Time, step Step) error {
 	return s.OpenNow(tx, now, step)
 }
 
-// Delete removes a campaign that is scheduled, or final and never had an order.
-// Its events stay.
+// Delete removes a scheduled campaign, or a final one that never had an order. Its events stay.
 func (s *Service) Delete(tx *gorm.DB, by Actor, id int64) error {
 	p, err := s.lockOne(tx, by, id)
 	if err != nil {
@@ -111,7 +110,7 @@ func (s *Service) Delete(tx *gorm.DB, by Actor, id int64) error {
 		return p.refuse("invalid_transition", "cannot delete a campaign that has orders")
 	}
 
-	if by.isOps() && p.State == Scheduled { // which is to terminate it
+	if by.isOps() && p.State == Scheduled { // deleting it stops it, as terminating it would
 		if err := flagSKUs(tx, now, p); err != nil {
 			return err
 		}

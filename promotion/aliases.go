@@ -17,22 +17,20 @@ type Time = instant.Time
 // TimeOf returns the millisecond that t falls in.
 func TimeOf(t time.Time) Time { return instant.Of(t) }
 
-// Page is a stretch of a list: up to Limit items past the id After, with the
-// highest ids first if Newest is set.
+// Page selects part of a list: up to Limit items that come after the id After. Newest puts the highest ids first.
 type Page = database.Page
 
 // Origin is who or what made a change, as its event records it.
 type Origin = events.Origin
 
-// Error is a cause for which a change was refused, with the Code, Message and
-// Field that the HTTP API shows. [errors.As] finds a refusal's main one.
+// Error is one cause of a refusal, with the Code, Message and Field that the HTTP API shows. [errors.As] finds the main cause.
 type Error = problem.Cause
 
-// ErrorKind is the class of an [Error], which orders the causes of one refusal.
+// ErrorKind is the class of an [Error]. It decides which cause of a refusal is the main one.
 type ErrorKind = problem.Kind
 
 // Causes returns every cause of a refusal, or none for any other error.
 func Causes(err error) []Error { return problem.Causes(err) }
 
-// Metadata is the text of a JSON object of up to 8 KiB, which is the shop's own. The empty text is the empty object.
+// Metadata is a JSON object of up to 8 KiB that the shop attaches for its own use. An empty string stands for {}.
 type Metadata = metadata.Object

@@ -18,7 +18,7 @@ func (a Actor) check() (causes problem.List) {
 	return causes
 }
 
-// checkOps is check for what no merchant may do.
+// checkOps is like check, but also refuses a merchant.
 func (a Actor) checkOps() problem.List {
 	if !a.isOps() {
 		return problem.List{problem.New(problem.Forbidden, "forbidden", "a merchant may not do this")}
@@ -26,12 +26,12 @@ func (a Actor) checkOps() problem.List {
 	return a.check()
 }
 
-// A rule says what is wrong with one field of terms that are to replace old ones.
+// A rule validates one field of the terms t, which are to replace old.
 type rule func(t, old *Terms, now Time) problem.List
 
-// check says what is wrong with terms that are to replace old ones.
+// check validates the terms t, which are to replace old.
 func (t *Terms) check(old *Terms, now Time) (causes problem.List) {
-	if unknown := checkKind(t.Kind); unknown != nil { // on which the rest depends
+	if unknown := checkKind(t.Kind); unknown != nil { // the other checks depend on the kind
 		return unknown
 	}
 	for _, f := range table {
@@ -47,7 +47,7 @@ func (f Field) check(t, old *Terms, now Time) problem.List {
 	case !f.In(t.Kind):
 	case f.rule != nil:
 		return f.rule(t, old, now)
-	case v == Value{}, v != f.Get(old): // what is stored stays good, also if the bounds have narrowed since
+	case v == Value{}, v != f.Get(old): // an unchanged value passes, even if the bounds have narrowed since
 		return f.checkBounds(f.Name, v)
 	}
 	return nil
@@ -88,7 +88,7 @@ func (f Field) checkBounds(path string, v Value) (causes problem.List) {
 	return causes
 }
 
-// tenYearsAfter has an extra month, which leaves room to end a campaign that starts in ten years.
+// tenYearsAfter adds an extra month, so that a campaign that starts in ten years has time to end.
 func tenYearsAfter(now Time) Time { return instant.Of(now.Std().AddDate(10, 1, 0)) }
 
 func checkStart(t, old *Terms, now Time) (causes problem.List) {

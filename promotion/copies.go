@@ -9,10 +9,10 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 )
 
-// A copy has the terms of the campaign that it repeats, so the rejection of that campaign reaches it too.
+// A copy has the same terms as its original, so rejecting the original also affects its copies.
 
-// findCopies returns the other campaigns that repeat any of some, directly or through a copy.
-// It locks their merchants, so that no repeat can add one before the transaction ends.
+// findCopies returns the copies of some campaigns, and the copies of those copies. It locks their
+// merchants, so that no repeat can add a copy before the transaction ends.
 func findCopies(tx *gorm.DB, ids []int64) (copies []int64, err error) {
 	merchants, err := database.FindIn[string](tx.Table("promotions").Select("merchant_id"), "id", ids)
 	if err == nil {
@@ -39,7 +39,7 @@ func findCopies(tx *gorm.DB, ids []int64) (copies []int64, err error) {
 	return copies, err
 }
 
-// markCopies requires review for the copies of rejected campaigns, and makes the approved ones pending if they have yet to open.
+// markCopies requires review for the existing copies of rejected campaigns. An approved copy that has not opened becomes pending.
 func markCopies(log *events.Log, by Actor, now Time, copies []*Promotion) (revisions []*revision) {
 	sent := events.Detail{Changes: map[string]events.Change{"review": {Old: json.RawMessage(`"` + Approved + `"`), New: json.RawMessage(`"` + Pending + `"`)}}}
 	for _, p := range copies {

@@ -11,16 +11,16 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// Edit sets fields of the campaign with an id, or with none, of a new one.
+// Edit sets fields of the campaign with the given ID. If ID is 0, it creates a campaign.
 type Edit struct {
 	ID int64
-	// Version is the one that the edit was based on.
+	// Version is the version of the campaign that the edit is based on.
 	Version int64
 	Fields
-	// Row is where the edit stands in a sheet, if it comes from one. Refusals
-	// then name it, and it passes at any version if it changes nothing.
+	// Row is the edit's row number, if it comes from a sheet. Refusals then name the row. A
+	// row that changes nothing is accepted whatever its Version.
 	Row int
-	// ZoneAssumed says that a new campaign's TimeZone was copied from one that may have had it only by default.
+	// ZoneAssumed is set if a new campaign's TimeZone is copied from a campaign that may have had it only by default.
 	ZoneAssumed bool
 
 	shift   *offsets
@@ -30,7 +30,7 @@ type Edit struct {
 // Outcome is a campaign after an edit.
 type Outcome struct {
 	Promotion
-	// Old is nil for a new campaign. It has the same version if nothing changed.
+	// Old is the campaign before the edit, or nil for a new campaign. If nothing changed, both have the same version.
 	Old *Promotion
 }
 
@@ -43,10 +43,9 @@ func (s *Service) Save(tx *gorm.DB, by Actor, e Edit) (Promotion, error) {
 	return outcomes[0].Promotion, nil
 }
 
-// SaveAll makes all the edits or none. They are judged on their final state, so
-// campaigns that are back to back can move together, and a refusal lists every
-// offender. A dry run answers the same, but locks and writes nothing, and gives no
-// new ids.
+// SaveAll makes all the edits or none, and a refusal lists the causes for all of them. It checks only the
+// state after the last edit, so that campaigns that run back to back can move together. A dry run gives the
+// same answer, but it locks nothing, writes nothing and gives no new ids.
 func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]Outcome, error) {
 	var ids []int64
 	for _, e := range edits {
@@ -89,7 +88,7 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 			unplaced = append(unplaced, e.ID)
 		} else if r.changes() {
 			touched = append(touched, r)
-		} else if e.confirmsZone() { // which changes no term, and so no version
+		} else if e.confirmsZone() { // this changes no term, so the version stays
 			confirmed = append(confirmed, e.ID)
 		}
 	}
@@ -122,9 +121,8 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 	return outcomes, nil
 }
 
-// lockEdited locks the edits' merchants, their campaigns, which it reads again
-// into stored, and the terms of their platform sales. It passes over a sheet's rows that change nothing:
-// importing an export must not hold up the sales that are in it.
+// lockEdited locks the edits' merchants, their campaigns and the terms of their platform sales. It reads the campaigns into stored again. It
+// skips the rows of a sheet that change nothing, so that importing an export does not hold up those campaigns' orders.
 func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int64]*Promotion) error {
 	var changing []int64
 	var merchants []string
@@ -151,7 +149,7 @@ func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int
 	if err := lockPlatformSaleTerms(tx, database.Shared); err != nil {
 		return err
 	}
-	// Catching up holds the sales, which a long import must not do for nothing.
+	// CatchUp locks the platform sales. A long import should hold those locks only if there are acts to apply.
 	campaigns := slices.Collect(maps.Values(locked))
 	if acts, err := actsToFollow(tx, false, campaigns); err != nil || len(acts) == 0 {
 		return err
@@ -159,8 +157,8 @@ func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int
 	return s.CatchUp(tx, campaigns...)
 }
 
-// store writes sound revisions, with their goods, slots, events and tasks. It
-// opens those whose start has come, so that the reply shows what a read would.
+// store writes valid revisions, with their goods, slots, events and tasks. It also opens the
+// campaigns whose start has come, so that the reply shows what a later read would.
 func (s *Service) store(tx *gorm.DB, by Actor, now Time, revisions []*revision) error {
 	campaigns := nextOf(revisions)
 	var unopened []*Promotion
@@ -181,12 +179,12 @@ func (s *Service) store(tx *gorm.DB, by Actor, now Time, revisions []*revision) 
 		func() error { return takeSlots(tx, where(revisions, (*revision).movesSlots)) },
 		func() error { return storeEvents(tx, by, now, revisions) },
 		func() error { return s.schedule(tx, now, revisions) },
-		func() error { return s.CatchUp(tx, campaigns...) }, // with any act on their sales since those were read
+		func() error { return s.CatchUp(tx, campaigns...) }, // a platform sale may have had an act since it was read
 		func() error { return s.openDue(tx, now, campaigns) },
 	)
 }
 
-// storeEvents writes a chunk at a time, since an event is larger than its campaign.
+// storeEvents writes the events in chunks to save memory, because an event is larger than its campaign.
 func storeEvents(tx *gorm.DB, by Actor, now Time, revisions []*revision) error {
 	for some := range slices.Chunk(revisions, database.Chunk) {
 		var log events.Log
@@ -216,7 +214,7 @@ func nextOf(revisions []*revision) []*Promotion {
 	return campaigns
 }
 
-// storedIDs are the ids of those of the revisions' campaigns that have one.
+// storedIDs returns the ids of the revisions' campaigns. It skips new campaigns that have no id yet.
 func storedIDs(revisions []*revision) (ids []int64) {
 	for _, r := range revisions {
 		if r.next.ID != 0 {

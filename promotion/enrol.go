@@ -7,14 +7,14 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// lockPlatformSaleTerms locks the terms of all platform sales: shared to rely on a window or a price cap, and
-// exclusively to edit one. It is not a sale's own row, which orders share, so that no order waits
-// while a move is judged or an import enrols. One for all also orders the moves of two sales.
+// lockPlatformSaleTerms takes the one lock that covers the terms of all platform sales. Take it shared to rely on a window or a price cap, and
+// exclusively to edit one. It is not a platform sale's own row, because orders lock that row, and they must not wait while a move is checked
+// or an import enrols campaigns. Having one lock also makes two platform sales move one after the other.
 func lockPlatformSaleTerms(tx *gorm.DB, lock database.Lock) error {
 	return lock.Rows(tx, "counters").Where("name = 'platform_sales'").Pluck("value", new(int64)).Error
 }
 
-// platformSaleID is that of the platform sale that an edit's campaign is in, or is to be.
+// platformSaleID returns the platform sale that the edit's campaign is in or is enrolling in, or 0.
 func (e Edit) platformSaleID(old *Promotion) int64 {
 	switch {
 	case old != nil:
@@ -34,7 +34,7 @@ func platformSaleIDs(edits []Edit, stored map[int64]*Promotion) (ids []int64) {
 	return ids
 }
 
-// Defaults returns the terms that a campaign has as it enrols, unless it is given others.
+// Defaults returns the default terms of a campaign that enrols in the platform sale.
 func (s *PlatformSale) Defaults() Terms {
 	t := Defaults(s.Kind)
 	t.PlatformSaleID, t.StartsAt, t.EndsAt, t.AnnounceAt, t.TimeZone = s.ID, s.StartsAt, s.EndsAt, s.AnnounceAt, s.TimeZone
@@ -45,7 +45,7 @@ func setByPlatformSale(field string) problem.Cause {
 	return problem.Refuse("not_editable", "is set by the platform sale").At(field)
 }
 
-// checkEnrolment says what stands against a new campaign in a platform sale.
+// checkEnrolment validates a new campaign in a platform sale.
 func (r *revision) checkEnrolment(by Actor) (causes problem.List) {
 	switch {
 	case r.platformSale == nil:
@@ -67,13 +67,13 @@ func (r *revision) checkEnrolment(by Actor) (causes problem.List) {
 	return append(r.next.check(&fromSale, r.at), r.checkPrices()...)
 }
 
-// checkPrices holds the goods to their platform sale's cap, if there is one.
+// checkPrices refuses prices that are over the platform sale's cap, if it has one.
 func (r *revision) checkPrices() (causes problem.List) {
 	if r.platformSale == nil || r.platformSale.MaxPricePercent == 0 {
 		return nil
 	}
 	for i, g := range r.next.Goods {
-		if g.Price <= g.ListPrice && 100*g.Price > r.platformSale.MaxPricePercent*g.ListPrice { // the first is another's to say
+		if g.Price <= g.ListPrice && 100*g.Price > r.platformSale.MaxPricePercent*g.ListPrice { // checkGoods reports a price above the list price
 			causes.Add(overCap(i, r.platformSale.MaxPricePercent))
 		}
 	}

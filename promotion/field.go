@@ -6,37 +6,36 @@ import (
 	"slices"
 )
 
-// Field describes one of a campaign's terms, for all that checks, compares,
-// shows or reads them.
+// Field describes one of a campaign's terms. Validation, the edit rules, the console and the sheets all work from it.
 type Field struct {
-	// Name is the one in JSON, in the database and in a sheet.
+	// Name is the field's name in JSON, in the database and in a sheet.
 	Name string
 	Type FieldType
-	// Least and Most bound a number, and Most a text's characters.
+	// Least and Most are the bounds of a number. For a text, Most is the greatest number of characters.
 	Least, Most int64
 	// Required fields cannot be empty. A new campaign must be given those that have no Default.
 	Required bool
 	Default  Value
-	// Editable are the states in which it may change.
+	// Editable lists the states in which the field may change.
 	Editable []State
-	// FromSale is set if an enrolled campaign has its platform sale's value, and no other.
+	// FromSale is set if a campaign in a platform sale must take this value from the platform sale.
 	FromSale bool
 
 	// Section is the part of a form that has it. Label, Hint and None, which
 	// says what zero means, are in English.
 	Section, Label, Hint, None string
 
-	only      func(Kind) bool // the kinds that have it, if not all do
-	rule      rule            // in place of the bounds
+	only      func(Kind) bool // which kinds have the field; nil means all
+	rule      rule            // if set, it is checked instead of the bounds
 	accessors accessors
-	// derive works the default out from the terms above it in the table, in place of Default.
+	// derive, if set, is used instead of Default. It computes the default from the terms above this one in the table.
 	derive func(*Terms) Value
 }
 
 // FieldType says what a field holds, and so how it is typed and shown.
 type FieldType int
 
-// The types. Those up to CurrencyField have a [Value.Text], and the rest a [Value.Number].
+// The types. The order matters: those up to CurrencyField use [Value.Text], and the rest use [Value.Number].
 const (
 	IDField FieldType = iota + 1
 	TextField
@@ -52,7 +51,7 @@ const (
 	ReferenceField
 )
 
-// Value is a field's: a text, or a number.
+// Value is the value of a field, which is either a text or a number.
 type Value struct {
 	Text   string
 	Number int64
@@ -63,16 +62,16 @@ var (
 	untilFinal = []State{Scheduled, Selling, Paused}
 )
 
-// Table returns the fields of [Terms], but for the goods.
+// Table returns the fields of [Terms], except the goods.
 func Table() []Field { return slices.Clone(table) }
 
-// In reports whether the field means something for a kind. Where it does not, it is zero.
+// In reports whether campaigns of a kind have the field. In the other kinds, its value is zero.
 func (f Field) In(k Kind) bool { return f.only == nil || f.only(k) }
 
-// Derived reports whether the field's default depends on the other terms. To leave such a field blank is not to give it zero.
+// Derived reports whether the field's default depends on other terms. For such a field, a blank input means the default, and not 0.
 func (f Field) Derived() bool { return f.derive != nil }
 
-// DefaultIn returns the value that the field takes among some terms, if a new campaign leaves it out.
+// DefaultIn returns the field's default for a new campaign that has the terms t.
 func (f Field) DefaultIn(t *Terms) Value {
 	if f.derive == nil {
 		return f.Default
@@ -86,10 +85,10 @@ func (f Field) Get(t *Terms) Value { return f.accessors.get(t) }
 // Given returns the value that an edit gives one of the [Table]'s fields, if any.
 func (f Field) Given(edit *Fields) (Value, bool) { return f.accessors.given(edit) }
 
-// Set has an edit give one of the [Table]'s fields a value.
+// Set puts a value for one of the [Table]'s fields into an edit.
 func (f Field) Set(edit *Fields, v Value) { f.accessors.set(edit, v) }
 
-// accessors is where a field is, in [Terms] and in [Fields].
+// accessors read and write one field, both in [Terms] and in [Fields].
 type accessors struct {
 	get     func(*Terms) Value
 	put     func(*Terms, Value)
@@ -136,7 +135,7 @@ func Defaults(k Kind) (t Terms) {
 	return Fields{}.applyToDefaults(t)
 }
 
-// applyToDefaults is over for a new campaign. It also works out the derived fields that are not given.
+// applyToDefaults is applyTo for a new campaign. It also computes the derived fields that f leaves out.
 func (f Fields) applyToDefaults(t Terms) Terms {
 	t = f.applyTo(t)
 	for _, field := range table {
@@ -147,7 +146,7 @@ func (f Fields) applyToDefaults(t Terms) Terms {
 	return t
 }
 
-// applyTo returns t with the fields set.
+// applyTo returns t with the fields that f sets.
 func (f Fields) applyTo(t Terms) Terms {
 	for _, field := range table {
 		if v, ok := field.Given(&f); ok {

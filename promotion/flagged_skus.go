@@ -12,8 +12,8 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 )
 
-// When ops stop a campaign, its SKUs are flagged, so that its merchant cannot simply list them again.
-// A flag belongs to the merchant's SKU, and so outlives the campaign.
+// When ops stop a campaign, its SKUs are flagged, so that its merchant cannot list them again without a
+// review. A flag belongs to the merchant's SKU, so it remains after the campaign is gone.
 
 const flagLifetime = 30 * 24 * instant.Hour
 
@@ -61,8 +61,7 @@ func appendSKUs(skus []string, p *Promotion) []string {
 	return skus
 }
 
-// readFlags notes which of a merchant's scheduled campaigns have a flagged SKU. It asks the database
-// only where the answer decides whether the actor's changes need review.
+// readFlags sets hasFlaggedSKU on a merchant's scheduled campaigns. It does not look up campaigns that need review anyway.
 func (s *Service) readFlags(db *gorm.DB, by Actor, now Time, campaigns ...*Promotion) error {
 	var skus []string
 	for _, p := range campaigns {
@@ -78,8 +77,8 @@ func (s *Service) readFlags(db *gorm.DB, by Actor, now Time, campaigns ...*Promo
 	return err
 }
 
-// markStopped notes the quotas that an edit by ops lowers or raises. Any lowering counts as a stop,
-// since orders change the units that are taken between the time that ops read them and the edit.
+// markStopped sets StoppedByOps on the quotas that ops lower, and clears it on those that they raise. Any lowering counts as a stop.
+// Comparing the quota with the units taken would not work, because orders change that count while ops are editing.
 func (r *revision) markStopped() {
 	had := bySKU(r.old.Goods)
 	for i, g := range r.next.Goods {
@@ -89,8 +88,8 @@ func (r *revision) markStopped() {
 	}
 }
 
-// flagStopped flags the campaigns in which edits by ops lower a quota, and the SKUs that they remove before the start.
-// It clears the flags of a campaign once they have raised every such quota, unless a pause or a review still stops it.
+// flagStopped updates the flags after edits by ops. Lowering a quota flags all the campaign's SKUs, and removing a SKU flags that SKU. Once
+// ops have raised every quota that they lowered, the flags are cleared, unless the campaign is still paused by ops or not approved.
 func flagStopped(tx *gorm.DB, now Time, revisions []*revision) error {
 	var stopped, freed []*Promotion
 	isStopped := func(g Goods) bool { return g.StoppedByOps }

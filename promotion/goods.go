@@ -16,7 +16,7 @@ type Goods struct {
 	ListPrice int64  `json:"list_price"`
 	Quota     int64  `json:"quota"`
 	Taken     int64  `json:"taken" doc:"Units in orders that are not cancelled."`
-	// StoppedByOps is whether ops have lowered the quota, so that only they can raise it.
+	// StoppedByOps is set if ops have lowered the quota. Only ops can then raise it.
 	StoppedByOps bool `json:"-"`
 }
 
@@ -26,14 +26,14 @@ type GoodsFields struct {
 	Name      string `json:"name,omitempty"`
 	Price     int64  `json:"price" doc:"In the currency's minor units."`
 	ListPrice *int64 `json:"list_price,omitempty" doc:"The default is the price."`
-	// Quota is not given if it is 0: the SKU keeps the one that it has, and a new SKU has no limit.
+	// Quota counts as left out if it is 0. The SKU then keeps its present quota, and a new SKU has no limit.
 	Quota int64 `json:"quota,omitempty" doc:"In units. Without it, the SKU keeps its quota, and a new SKU has no limit. A quota cannot be changed to 0."`
 	// Unlimited lifts the SKU's limit.
 	Unlimited bool `json:"unlimited,omitempty" doc:"Lifts the limit. Send it without a quota."`
-	// Taken is here so that a client can send back what it read. It is refused before the campaign has opened.
+	// Taken lets a client send back what it read. Any value but 0 is refused until the campaign has opened.
 	Taken int64 `json:"taken,omitempty" readOnly:"true"`
 
-	zeroQuota bool // JSON has given 0
+	zeroQuota bool // set if the JSON had "quota": 0
 }
 
 const (
@@ -59,7 +59,7 @@ var goodsTable = []goodsField{{Field{
 	Name: "quota", Type: CountField, Most: maxUnits, Editable: untilFinal, Label: "Quota", None: "No limit",
 }, func(g Goods) Value { return Value{Number: g.Quota} }}}
 
-// GoodsTable returns the fields that a merchant chooses of each of the [Goods].
+// GoodsTable returns the fields of [Goods] that a merchant chooses.
 func GoodsTable() (all []Field) {
 	for _, f := range goodsTable {
 		all = append(all, f.Field)
@@ -78,7 +78,7 @@ func bySKU(all []Goods) map[string]Goods {
 	return goods
 }
 
-// replaceGoods returns the goods that are given, with what has been taken of the old ones.
+// replaceGoods returns the given goods. A SKU that is also in the old list keeps its count of units taken.
 func replaceGoods(old []Goods, given []GoodsFields) []Goods {
 	had, all := bySKU(old), make([]Goods, len(given))
 	for i, g := range given {
@@ -102,7 +102,7 @@ func checkGoods(k Kind, all []Goods) (causes problem.List) {
 		}
 		seen[g.SKU] = true
 		for _, f := range goodsTable {
-			if f.Name != "list_price" || g.ListPrice > g.Price { // or else the price is at fault
+			if f.Name != "list_price" || g.ListPrice > g.Price { // a list price that is too low is reported as a fault of the price
 				causes.Add(f.checkBounds(goodsPath(i, f.Name), f.get(g))...)
 			}
 		}
@@ -113,7 +113,7 @@ func checkGoods(k Kind, all []Goods) (causes problem.List) {
 	return causes
 }
 
-// checkGoodsEditable names the first field of each of the goods that has changed and may not.
+// checkGoodsEditable refuses changes that the goods of an opened campaign do not allow. It gives at most one cause for each SKU.
 func (r *revision) checkGoodsEditable(now Time, asApproved bool) (causes problem.List) {
 	if len(r.next.Goods) != len(r.old.Goods) {
 		return problem.List{r.old.notEditable("goods", now)}
@@ -135,7 +135,7 @@ func (r *revision) checkGoodsEditable(now Time, asApproved bool) (causes problem
 	return causes
 }
 
-// raisesStopped names the quotas that ops have lowered and the revision raises.
+// raisesStopped returns a cause for each quota that the revision raises after ops have lowered it.
 func (r *revision) raisesStopped() (causes problem.List) {
 	had := bySKU(r.old.Goods)
 	for i, g := range r.next.Goods {

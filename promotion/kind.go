@@ -5,27 +5,27 @@ import (
 	"slices"
 )
 
-// Kind is what sort of promotion a campaign is. All share one lifecycle.
+// Kind is the type of a campaign. All kinds have the same lifecycle.
 type Kind string
 
-// The kinds. A custom campaign is a coupon or a banner, whose rule the shop keeps in its metadata.
+// The kinds. For a custom campaign, such as a coupon or a banner, the shop keeps the rule in the metadata and applies it itself.
 const (
 	GroupBuy  Kind = "group_buy"
 	FlashSale Kind = "flash_sale"
 	Custom    Kind = "custom"
 )
 
-// traits are all that differs between kinds. Other code asks for a trait, and never for a kind.
+// traits lists everything that differs between kinds. Other code asks for a trait, and never compares kinds.
 type traits struct {
 	kind Kind
-	// sells is having goods, which hold their SKUs and take orders.
+	// sells is set if the campaign has goods, reserves their SKUs and takes orders.
 	sells bool
-	// teams is seating each order in a team, which the campaign's end cuts short. Without
-	// them an order is confirmed by its payment, and keeps its whole time to pay.
+	// teams is set if each order joins a team, and the campaign's end also ends its teams. Without teams, a payment
+	// confirms its order, and an order keeps its whole time to pay even past the campaign's end.
 	teams bool
-	// ruleInMetadata makes the metadata a term, which is reviewed as a price is.
+	// ruleInMetadata is set if a change of the metadata needs review, as a change of price does.
 	ruleInMetadata bool
-	// payTimeoutSeconds is the default. It is short where stock is scarce, since unpaid orders hold it.
+	// payTimeoutSeconds is the default time to pay. It is short where stock is scarce, because unpaid orders hold stock.
 	payTimeoutSeconds int64
 }
 
@@ -35,7 +35,7 @@ var kinds = []traits{
 	{kind: Custom, ruleInMetadata: true},
 }
 
-// Kinds returns them all.
+// Kinds returns all the kinds.
 func Kinds() (all []Kind) {
 	for _, t := range kinds {
 		all = append(all, t.kind)

@@ -10,12 +10,12 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// PlatformSale is a window that ops set, and merchants enrol campaigns in. Its JSON is what events and the API show.
+// PlatformSale is a window of time that ops set, and that merchants enrol campaigns in. Its JSON is what events and the API show.
 type PlatformSale struct {
 	ID      int64 `json:"id"`
 	Version int64 `json:"version" doc:"Raised by every edit and action, but not by enrolments."`
 	SaleTerms
-	// State and Enrolling are as of the moment that the sale was read.
+	// State and Enrolling are computed when the platform sale is read.
 	State        SaleState `json:"state" gorm:"-" enum:"scheduled,selling,paused,ended,terminated"`
 	Enrolling    bool      `json:"enrolling" gorm:"-" doc:"Whether a merchant can enrol now."`
 	SeriesID     int64     `json:"series_id" doc:"What a sale shares with its repeats, or 0."`
@@ -23,13 +23,13 @@ type PlatformSale struct {
 	PausedAt     Time      `json:"paused_at" doc:"Set while it is paused."`
 	TerminatedAt Time      `json:"terminated_at"`
 
-	// LastAct is the last that its campaigns are to follow.
+	// LastAct is the id of the latest act, which its campaigns must catch up with.
 	LastAct int64 `json:"-"`
-	// ZoneAssumed is as in a [Promotion].
+	// ZoneAssumed means the same as in a [Promotion].
 	ZoneAssumed bool `json:"-"`
 }
 
-// SaleTerms are what ops choose of a platform sale.
+// SaleTerms are the parts of a platform sale that ops choose.
 type SaleTerms struct {
 	Name            string `json:"name"`
 	Description     string `json:"description"`
@@ -42,7 +42,7 @@ type SaleTerms struct {
 	MaxPricePercent int64  `json:"max_price_percent"`
 }
 
-// SaleState is where a platform sale is in its life. The clock decides it, so a sale needs no task.
+// SaleState is where a platform sale is in its life. It is computed from the clock, so no task opens or closes a platform sale.
 type SaleState string
 
 // The states. A sale can be paused before its start too.
@@ -109,7 +109,7 @@ func readPlatformSales(db *gorm.DB, ids []int64) (map[int64]*PlatformSale, error
 type SaleFilter struct {
 	Kind     Kind
 	SeriesID int64
-	// Enrolling selects those that a merchant can enrol in now, and Unfinished those that are not over.
+	// Enrolling selects the platform sales that a merchant can enrol in now. Unfinished selects those that are not over.
 	Enrolling, Unfinished bool
 }
 
@@ -146,7 +146,7 @@ type SaleCounts struct {
 	Behind int64 `json:"behind" doc:"Those that have yet to get their state and event from the last act on the sale. They obey it already."`
 }
 
-// CountSale counts those of a platform sale's campaigns that the actor sees. It reads them all.
+// CountSale counts the campaigns in a platform sale that the actor may see. The query reads the row of each one.
 func (s *Service) CountSale(db *gorm.DB, by Actor, sale PlatformSale) (counts SaleCounts, err error) {
 	err = enrolled(db, sale.ID).Where(&Promotion{Terms: Terms{MerchantID: by.MerchantID}}).Select(`COUNT(*) AS total,
 		SUM(review = 'APPROVED') AS approved, SUM(review = 'PENDING') AS pending, SUM(review = 'REJECTED') AS rejected,

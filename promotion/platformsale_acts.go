@@ -13,18 +13,18 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// A platform sale holds its window, its pause and its end in its own row, so one small
-// transaction changes them for any number of campaigns. It also logs the act. A campaign's
-// row says which act it has followed last: whoever reads the row replays the later ones in memory,
-// whoever writes it stores them first, and a task does so for the rest.
+// An act is a move, a pause, a resumption or a termination of a platform sale. It writes only the platform sale's own row and
+// one line in a log of acts, so it is one small transaction however many campaigns there are. Each campaign's row records the
+// last act that was applied to it. Code that reads a campaign applies the later acts in memory. Code that writes a campaign
+// stores them first. A task stores them in all the remaining campaigns.
 
-// FollowExecutor has a sale's campaigns catch up with an act, whose id in decimal is the task's key.
+// FollowExecutor applies an act to the campaigns of a platform sale. The task's key is the act's id in decimal.
 const FollowExecutor = "pintuan:platform_sale.follow"
 
-// move is the act of giving a sale other times.
+// move is the act of changing a platform sale's times.
 const move Action = "move"
 
-// platformSaleAct is something that was done to a platform sale, with the sale's times after it.
+// platformSaleAct is a line in the log of acts. Its times are those of the platform sale after the act.
 type platformSaleAct struct {
 	ID, SaleID                   int64
 	Action                       Action
@@ -35,7 +35,7 @@ type platformSaleAct struct {
 
 func (platformSaleAct) TableName() string { return "platform_sale_acts" }
 
-// apply does to an unfinished campaign what the act asks, and returns the event if that is any change.
+// apply applies the act to an unfinished campaign in memory. It returns the event, or an empty type if nothing changed.
 func (a platformSaleAct) apply(p *Promotion) (what events.Type, detail events.Detail, err error) {
 	p.LastAct = a.ID
 	var t transition
@@ -65,8 +65,8 @@ func (a platformSaleAct) apply(p *Promotion) (what events.Type, detail events.De
 	return t.event, events.Detail{Cause: string(t.cause)}, nil
 }
 
-// replay applies those of its sale's acts that a campaign has yet to follow, and adds their events to any log.
-// It returns nil if there are none.
+// replay applies to a campaign, in memory, the acts that come after its LastAct. It adds their
+// events to log, unless that is nil. It returns nil if there are no such acts.
 func replay(p *Promotion, acts []platformSaleAct, log *events.Log) (r *revision, err error) {
 	for _, a := range acts {
 		if a.ID <= p.LastAct || p.State == Final {
@@ -78,7 +78,8 @@ func replay(p *Promotion, acts []platformSaleAct, log *events.Log) (r *revision,
 		if a.Action == move {
 			r.at = a.ActedAt
 		}
-		// The act finds it as it would have, had no task been late. A move of the start was judged before that came.
+		// If the open task was late, open the campaign first, as the task would have done. An act that moves the
+		// start is an exception, because it was accepted before the old start came.
 		if p.DueToOpen(a.ActedAt) && a.StartsAt == p.StartsAt {
 			opening.change(p, a.ActedAt)
 			if log != nil {
@@ -96,10 +97,10 @@ func replay(p *Promotion, acts []platformSaleAct, log *events.Log) (r *revision,
 	return r, nil
 }
 
-// actsToFollow returns, by sale and in order, the acts that any of some campaigns has yet to follow.
-// It asks nothing of the database if none is enrolled.
+// actsToFollow returns the acts that any of the campaigns still lacks, in order and grouped by
+// platform sale. It sends no query if none of the campaigns is in a platform sale.
 func actsToFollow(db *gorm.DB, hold bool, campaigns []*Promotion) (map[int64][]platformSaleAct, error) {
-	followed := map[int64]int64{} // by all of a sale's
+	followed := map[int64]int64{} // by platform sale, the last act that all these campaigns have
 	for _, p := range campaigns {
 		if last, seen := followed[p.PlatformSaleID]; p.PlatformSaleID != 0 && p.State != Final && (!seen || p.LastAct < last) {
 			followed[p.PlatformSaleID] = p.LastAct
@@ -124,8 +125,8 @@ func actsToFollow(db *gorm.DB, hold bool, campaigns []*Promotion) (map[int64][]p
 	return acts, err
 }
 
-// Follow makes campaigns that were read from their rows what their platform sales have made them since.
-// It writes nothing. With hold, no further act on those sales can commit before the transaction ends.
+// Follow applies the latest acts of their platform sales to campaigns in memory, and writes nothing. If hold is
+// set, no further act on those platform sales can commit before the transaction ends.
 func Follow(db *gorm.DB, hold bool, campaigns ...*Promotion) error {
 	acts, err := actsToFollow(db, hold, campaigns)
 	for _, p := range campaigns {
@@ -136,8 +137,7 @@ func Follow(db *gorm.DB, hold bool, campaigns ...*Promotion) error {
 	return err
 }
 
-// CatchUp is [Follow] for campaigns that the transaction has locked, and may write.
-// It holds their sales, and stores what the acts do, with their events and tasks.
+// CatchUp is [Follow] with hold, for campaigns that the transaction has locked. It also stores the changes, with their events and tasks.
 func (s *Service) CatchUp(tx *gorm.DB, campaigns ...*Promotion) error {
 	acts, err := actsToFollow(tx, true, campaigns)
 	if err != nil || len(acts) == 0 {
@@ -164,7 +164,7 @@ func (s *Service) CatchUp(tx *gorm.DB, campaigns ...*Promotion) error {
 	)
 }
 
-// storeFollowed writes what acts can change, with one statement for all the campaigns that end up alike.
+// storeFollowed writes the columns that acts can change. Campaigns that end up with the same values share one statement.
 func storeFollowed(tx *gorm.DB, revisions []*revision) error {
 	type outcome struct {
 		State
@@ -177,7 +177,7 @@ func storeFollowed(tx *gorm.DB, revisions []*revision) error {
 	for _, r := range revisions {
 		p := r.next
 		o := outcome{p.State, p.StartsAt, p.EndsAt, p.AnnounceAt, 0, p.ClosedAt, p.CloseCause, p.LastAct, p.Version - r.old.Version, p.SalePaused, p.PausedBySale, p.PausedByOps}
-		if r.old.OpenedAt == 0 { // the others keep theirs, which differ
+		if r.old.OpenedAt == 0 { // campaigns that opened earlier keep their own times, and can still share a statement
 			o.openedAt = p.OpenedAt
 		}
 		alike[o] = append(alike[o], p.ID)
@@ -194,10 +194,10 @@ func storeFollowed(tx *gorm.DB, revisions []*revision) error {
 	return nil
 }
 
-// catchUpBatch bounds the campaigns that catch up in one transaction.
+// catchUpBatch is the most campaigns that catch up in one transaction.
 const catchUpBatch = 500
 
-// campaignsBehind returns the ids of a sale's next few campaigns that have yet to follow an act.
+// campaignsBehind returns the ids of the next batch of a platform sale's campaigns that still lack an act.
 func campaignsBehind(db *gorm.DB, saleID, actID, after int64) (ids []int64, err error) {
 	err = Page{After: after, Limit: catchUpBatch}.Of(enrolled(db, saleID).Where("closed_at = 0 AND last_act < ?", actID)).Pluck("id", &ids).Error
 	return ids, err
@@ -211,8 +211,8 @@ func (s *Service) lockAndCatchUp(tx *gorm.DB, lock database.Lock, ids []int64) e
 	return s.CatchUp(tx, campaigns...)
 }
 
-// startFollowing has a small sale's campaigns catch up in the transaction of its last act, and leaves a large one's to a task.
-// It waits for no campaign, since whoever holds one may be waiting for the sale.
+// startFollowing adds the task that applies the last act to the campaigns. If they are few, it also applies the act at once. It
+// skips any campaign that is locked, because the holder of that lock may be waiting for the platform sale.
 func (s *Service) startFollowing(tx *gorm.DB, sale *PlatformSale) error {
 	ids, err := campaignsBehind(tx, sale.ID, sale.LastAct, 0)
 	if err == nil && len(ids) < catchUpBatch {
@@ -224,8 +224,8 @@ func (s *Service) startFollowing(tx *gorm.DB, sale *PlatformSale) error {
 	return err
 }
 
-// FollowAct has every campaign of a sale catch up with an act on it. It commits a few
-// hundred at a time, so it holds nothing for long and can go on after a crash.
+// FollowAct applies an act to every campaign of its platform sale. It commits one batch at a
+// time, so that it holds no lock for long and can continue after a crash.
 func (s *Service) FollowAct(ctx context.Context, db *database.DB, actID int64) error {
 	var a platformSaleAct
 	if err := db.WithContext(ctx).Where("id = ?", actID).Find(&a).Error; err != nil || a.ID == 0 {

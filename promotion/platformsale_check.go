@@ -7,11 +7,11 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// maxCauses is as many as a refusal lists.
+// maxCauses is the most campaigns' goods that one check lists in its refusal.
 const maxCauses = 1000
 
-// checkEnrolledCampaigns refuses new terms that some of a sale's campaigns could not have, or else counts those that they move.
-// The database does the work, so that no campaign is read into memory.
+// checkEnrolledCampaigns refuses new terms for a platform sale if they would cause a SKU conflict, or put a price over the cap. Otherwise
+// it counts the campaigns that would move. The database does the work, so that no campaign is read into memory.
 func checkEnrolledCampaigns(tx *gorm.DB, now Time, old *PlatformSale, next SaleTerms) (moved int64, err error) {
 	var causes problem.List
 	unfinished := enrolled(tx, old.ID).Where("closed_at = 0").Session(&gorm.Session{})
@@ -34,7 +34,7 @@ func checkEnrolledCampaigns(tx *gorm.DB, now Time, old *PlatformSale, next SaleT
 	return moved, err
 }
 
-// skuConflictsInWindow returns a conflict for each of some campaigns' goods that another holds in a window.
+// skuConflictsInWindow returns a conflict for each SKU of the campaigns that another campaign has reserved between from and to.
 func skuConflictsInWindow(campaigns *gorm.DB, from, to Time) (causes problem.List, err error) {
 	var found []struct {
 		ID, Other int64
@@ -56,7 +56,7 @@ func skuConflictsInWindow(campaigns *gorm.DB, from, to Time) (causes problem.Lis
 	return causes, err
 }
 
-// pricesOverCap returns a refusal for each of some campaigns' goods whose price is over a cap.
+// pricesOverCap returns a cause for each SKU of the campaigns whose price is more than percent of its list price.
 func pricesOverCap(campaigns *gorm.DB, percent int64) (causes problem.List, err error) {
 	var found []goodsRow
 	err = campaigns.Select("goods.promotion_id, goods.position").Joins(database.InOrder(campaigns)+" goods ON goods.promotion_id = promotions.id").

@@ -31,7 +31,7 @@ func (s *Service) RepeatSale(tx *gorm.DB, by Actor, id int64, r Repeat) ([]Platf
 // RepeatSaleWithSkipped is RepeatSale, and also returns the starts that the series had already.
 func (s *Service) RepeatSaleWithSkipped(tx *gorm.DB, by Actor, id int64, r Repeat) (copies []PlatformSale, skipped []Time, err error) {
 	if err = by.checkOps().Err(); err == nil && !r.DryRun {
-		err = lockPlatformSaleTerms(tx, database.Exclusive) // so that a repeat sees the copies of the one before it
+		err = lockPlatformSaleTerms(tx, database.Exclusive) // so that this repeat sees the copies that an earlier one made
 	}
 	if err != nil {
 		return nil, nil, err
@@ -60,7 +60,7 @@ func (s *Service) RepeatSaleWithSkipped(tx *gorm.DB, by Actor, id int64, r Repea
 	return copies, skipped, database.UpdateIn(tx, "platform_sales", []int64{id}, "series_id = ?", series)
 }
 
-// addPlatformSales checks new sales, and unless it is a dry run stores them.
+// addPlatformSales validates new platform sales, and stores them unless it is a dry run.
 func addPlatformSales(tx *gorm.DB, by Actor, now Time, sales []PlatformSale, dryRun bool) error {
 	var log events.Log
 	for i := range sales {
@@ -84,14 +84,14 @@ func addPlatformSales(tx *gorm.DB, by Actor, now Time, sales []PlatformSale, dry
 
 // SaleEdit sets fields of a platform sale.
 type SaleEdit struct {
-	// Version is the one that the edit was based on.
+	// Version is the version of the platform sale that the edit is based on.
 	Version int64 `json:"version" minimum:"1" maximum:"9007199254740991" doc:"The one that the edit is based on."`
 	SaleFields
 	DryRun bool `json:"dry_run,omitempty" doc:"Answer the same, but change nothing."`
 }
 
-// EditSale edits a platform sale, and returns how many campaigns that moves: all its unfinished ones, or none.
-// It is judged while the sale's orders go on, and they wait only for the last few writes.
+// EditSale edits a platform sale, and returns how many campaigns the edit moves. If the times change, all its unfinished
+// campaigns move. Orders continue while the edit is checked, and wait only for its last few writes.
 func (s *Service) EditSale(tx *gorm.DB, by Actor, id int64, e SaleEdit) (sale PlatformSale, moved int64, err error) {
 	if !e.DryRun {
 		if err := lockPlatformSaleTerms(tx, database.Exclusive); err != nil {
@@ -124,7 +124,7 @@ func (s *Service) EditSale(tx *gorm.DB, by Actor, id int64, e SaleEdit) (sale Pl
 		return sale, moved, nil
 	}
 
-	// While that was judged, the sale may have opened, ended or been acted on.
+	// During those checks, the platform sale may have opened, ended or been acted on. So check again under its lock.
 	if old, err = s.lockPlatformSale(tx, id); err == nil {
 		err = s.checkPlatformSaleEdit(tx, by, e.Version, &old, sale.SaleTerms)
 	}
@@ -144,7 +144,7 @@ func (s *Service) EditSale(tx *gorm.DB, by Actor, id int64, e SaleEdit) (sale Pl
 	return sale, moved, err
 }
 
-// checkPlatformSaleEdit says what stands against a sale's new terms, apart from its campaigns' goods.
+// checkPlatformSaleEdit validates a platform sale's new terms. checkEnrolledCampaigns checks its campaigns' goods.
 func (s *Service) checkPlatformSaleEdit(tx *gorm.DB, by Actor, version int64, old *PlatformSale, next SaleTerms) error {
 	now, causes := s.now(), by.checkOps()
 	switch {
@@ -159,8 +159,8 @@ func (s *Service) checkPlatformSaleEdit(tx *gorm.DB, by Actor, version int64, ol
 	case next.Kind != old.Kind:
 		return problem.Refuse("not_editable", "cannot change").At("kind")
 	}
-	// The rows decide what has begun, since another node's clock may be ahead of this one. An approved campaign has
-	// also opened if only its task is late, or if it has yet to follow a pause that came after the start.
+	// Ask the campaigns' rows what has begun, because another node's clock may be ahead of this one. An approved campaign also counts as
+	// opened if its open task is merely late, or if it has yet to catch up with a pause that came after the start.
 	opened := gorm.Expr("(opened_at <> 0 OR review = ? AND closed_at = 0 AND (? OR ? AND last_act < ?))",
 		Approved, old.PausedAt == 0 && old.StartsAt <= now, old.PausedAt >= old.StartsAt, old.LastAct)
 	for _, begun := range []struct {
@@ -189,12 +189,12 @@ func exists(campaigns *gorm.DB) (bool, error) {
 	return len(ids) > 0, err
 }
 
-// lockPlatformSale holds up the sale's orders and openings, so it comes as late as it can.
+// lockPlatformSale blocks the orders and openings of all the platform sale's campaigns, so call it as late as possible.
 func (s *Service) lockPlatformSale(tx *gorm.DB, id int64) (PlatformSale, error) {
 	return s.GetSale(database.Exclusive.Rows(tx, "platform_sales"), id)
 }
 
-// Actions returns those that can be taken on the sale, as of the moment that it was read.
+// Actions returns the actions that were possible when the platform sale was read.
 func (s *PlatformSale) Actions() []Action {
 	return map[SaleState][]Action{SaleScheduled: {Pause, Terminate}, SaleSelling: {Pause, Terminate}, SalePaused: {Resume, Terminate}}[s.State]
 }
@@ -225,7 +225,7 @@ func (s *Service) ActOnSale(tx *gorm.DB, by Actor, id int64, action Action) (Pla
 	return sale, err
 }
 
-// storePlatformSale writes a locked sale and its event, and any action for its campaigns to follow.
+// storePlatformSale writes a locked platform sale and its event. If action is set, it also adds an act for the campaigns to follow.
 func (s *Service) storePlatformSale(tx *gorm.DB, by Actor, sale *PlatformSale, action Action, what events.Type, detail events.Detail) error {
 	now := s.now()
 	if action != "" {

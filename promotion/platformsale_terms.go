@@ -10,7 +10,7 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// SaleFields are terms of a platform sale to set. One that is nil keeps its value, or in a new sale takes its default.
+// SaleFields are the terms of a platform sale that an edit sets. A nil field keeps its value, or takes its default in a new platform sale.
 type SaleFields struct {
 	Name            *string `json:"name,omitempty" maxLength:"200" doc:"Required."`
 	Description     *string `json:"description,omitempty" maxLength:"10000" doc:"For the merchants."`
@@ -21,11 +21,11 @@ type SaleFields struct {
 	AnnounceAt      *Time   `json:"announce_at,omitempty" doc:"Unless it is given, it moves with the start. An empty string removes it."`
 	EnrolUntil      *Time   `json:"enrol_until,omitempty" doc:"When enrolment closes to merchants. The default is the start, which it then follows."`
 	MaxPricePercent *int64  `json:"max_price_percent,omitempty" minimum:"0" maximum:"100" doc:"The highest price, as a share of the list price. The default, 0, is none."`
-	// UTCOffset is as in [Fields].
+	// UTCOffset means the same as in [Fields].
 	UTCOffset int `json:"-"`
 }
 
-// applyTo returns t with the fields set.
+// applyTo returns t with the fields that f sets.
 func (f SaleFields) applyTo(t SaleTerms) SaleTerms {
 	next := SaleTerms{
 		Name: *cmp.Or(f.Name, &t.Name), Description: *cmp.Or(f.Description, &t.Description), Kind: *cmp.Or(f.Kind, &t.Kind),
@@ -36,7 +36,7 @@ func (f SaleFields) applyTo(t SaleTerms) SaleTerms {
 	switch {
 	case next.EnrolUntil == 0, f.EnrolUntil == nil && t.EnrolUntil == t.StartsAt:
 		next.EnrolUntil = next.StartsAt
-	case f.EnrolUntil == nil && t.EnrolUntil < t.StartsAt: // so it still closes before the sale opens
+	case f.EnrolUntil == nil && t.EnrolUntil < t.StartsAt: // if the start moves before enrol_until, enrolment closes at the new start
 		next.EnrolUntil = min(t.EnrolUntil, next.StartsAt)
 	case f.EnrolUntil == nil:
 		next.EnrolUntil = min(t.EnrolUntil, next.EndsAt)
@@ -51,7 +51,7 @@ func (t SaleTerms) asCampaignTerms() *Terms {
 	return &Terms{Name: t.Name, Description: t.Description, Kind: t.Kind, StartsAt: t.StartsAt, EndsAt: t.EndsAt, TimeZone: t.TimeZone, AnnounceAt: t.AnnounceAt}
 }
 
-// check says what is wrong with terms that are to replace old ones.
+// check validates the terms t, which are to replace old.
 func (t SaleTerms) check(old SaleTerms, now Time) (causes problem.List) {
 	for _, f := range table {
 		if slices.Contains(sharedWithCampaigns, f.Name) {
@@ -72,7 +72,7 @@ func (t SaleTerms) check(old SaleTerms, now Time) (causes problem.List) {
 	return causes
 }
 
-// moves reports whether t has other times for the campaigns than old.
+// moves reports whether t differs from old in any of the times that the campaigns share.
 func (t SaleTerms) moves(old SaleTerms) bool {
 	return t.StartsAt != old.StartsAt || t.EndsAt != old.EndsAt || t.AnnounceAt != old.AnnounceAt
 }

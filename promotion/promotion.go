@@ -1,8 +1,7 @@
-// Package promotion owns campaigns: the table of their terms, their state machine, their
-// review, the platform sales that they enrol in, and the tasks that open and close them.
+// Package promotion holds the rules of campaigns: their terms, their states, their review, and the platform sales that they enrol in.
 //
-// Whatever writes takes the caller's transaction, so that it can commit along
-// with other work. The caller rolls back on an error, and retries a deadlock.
+// Each method that writes takes the caller's transaction, so that its change can commit with other
+// work. The caller must roll back on an error, and retry after a deadlock.
 package promotion
 
 import (
@@ -13,12 +12,12 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// The executors of a campaign's tasks, whose key is the campaign's id in decimal.
+// The executors of a campaign's tasks. Each task's key is the campaign's id in decimal.
 const (
 	OpenExecutor   = "promotion.open"
 	CloseExecutor  = "promotion.close"
 	SettleExecutor = "promotion.settle"
-	// CancelUnpaidExecutor follows a rejection.
+	// CancelUnpaidExecutor cancels the unpaid orders of a rejected campaign.
 	CancelUnpaidExecutor = "pintuan:promotion.cancel_unpaid"
 )
 
@@ -29,7 +28,7 @@ type Promotion struct {
 	Terms
 	State
 	StateName StateName `json:"state" gorm:"-" enum:"scheduled,selling,paused,final" doc:"One word for the pair of status and option_status."`
-	// AllowedActions is as of the moment that the campaign was read.
+	// AllowedActions lists the actions that were possible when the campaign was read.
 	AllowedActions []Action   `json:"allowed_actions" gorm:"-" enum:"start,pause,resume,terminate"`
 	CreatedAt      Time       `json:"created_at"`
 	OpenedAt       Time       `json:"opened_at"`
@@ -39,24 +38,24 @@ type Promotion struct {
 	ReviewReason   string     `json:"review_reason"`
 	SeriesID       int64      `json:"series_id" doc:"What a campaign shares with its repeats, or 0."`
 
-	// RepeatsID is the campaign that it is a copy of, if any.
+	// RepeatsID is the campaign that this one is a copy of, or 0.
 	RepeatsID int64 `json:"-"`
-	// RejectedAt is when it was last rejected. OnceRejected is whether it, or the one that it repeats, ever was.
+	// RejectedAt is the time of the last rejection. OnceRejected is set if this campaign, or its original, was ever rejected.
 	RejectedAt   Time `json:"-"`
 	OnceRejected bool `json:"-"`
-	// LastAct is the last act on its platform sale that it has followed. SalePaused is
-	// whether that left the sale paused, and PausedBySale whether resuming the sale resumes it.
+	// LastAct is the last act of its platform sale that has been applied to the campaign. SalePaused is set if the platform sale was
+	// paused after that act. PausedBySale is set if resuming the platform sale will resume the campaign.
 	LastAct      int64 `json:"-"`
 	SalePaused   bool  `json:"-"`
 	PausedBySale bool  `json:"-"`
-	// PausedByOps is whether only ops can resume it.
+	// PausedByOps is set if only ops can resume the campaign.
 	PausedByOps bool `json:"-"`
-	// OnceFlagged is whether it has been sent to review for a flagged SKU.
+	// OnceFlagged is set if the campaign was ever sent to review because of a flagged SKU.
 	OnceFlagged bool `json:"-"`
-	// ZoneAssumed is whether its TimeZone is a default that may not be meant, so that a repeat must name one.
+	// ZoneAssumed is set if TimeZone is only the default, and may not be what the merchant meant. A repeat must then name a zone.
 	ZoneAssumed bool `json:"-"`
 
-	hasFlaggedSKU bool // as of the moment that its merchant read it
+	hasFlaggedSKU bool // set by readFlags, when a merchant reads the campaign
 }
 
 // Actor is who asks for something, and why.
@@ -67,12 +66,12 @@ type Actor struct {
 	Reason     string
 }
 
-// Sees reports whether a merchant's campaigns exist, as far as the actor knows.
+// Sees reports whether the actor may see a merchant's campaigns.
 func (a Actor) Sees(merchantID string) bool { return a.MerchantID == "" || a.MerchantID == merchantID }
 
 func (a Actor) isOps() bool { return a.MerchantID == "" }
 
-// Origin is how the actor's changes are recorded.
+// Origin returns the actor as events record it.
 func (a Actor) Origin() Origin { return Origin{Actor: a.Name, Reason: a.Reason} }
 
 // Service runs campaigns on a task engine, by that engine's clock.
@@ -92,8 +91,8 @@ func (s *Service) now() Time { return instant.Of(s.tasks.Now()) }
 
 func (p *Promotion) key() string { return strconv.FormatInt(p.ID, 10) }
 
-// NextTask is the task that an unfinished campaign waits for. One that is
-// held shut has nothing to do at its start, and waits for its end.
+// NextTask returns the open or close task that an unfinished campaign is waiting for. A scheduled campaign that
+// is [Promotion.Held] cannot open at its start, so its open task is due at its end.
 func (p *Promotion) NextTask() trigger.Task {
 	switch {
 	case p.State != Scheduled:

@@ -6,7 +6,7 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// UnmarshalJSON tells a quota of 0 from none.
+// UnmarshalJSON distinguishes "quota": 0 from a quota that is left out.
 func (g *GoodsFields) UnmarshalJSON(text []byte) error {
 	type plain GoodsFields
 	sent := struct {
@@ -20,12 +20,12 @@ func (g *GoodsFields) UnmarshalJSON(text []byte) error {
 	return err
 }
 
-// ZeroQuota is the refusal of a quota of 0, which is stored for no limit, but which a person types to sell nothing.
+// ZeroQuota is the refusal of a quota of 0. The database stores 0 for no limit, but a person who types 0 means to sell nothing.
 func ZeroQuota() Error {
 	return problem.Value(`must not be 0. To stop a SKU that is selling, pause the campaign; if some units are taken, ops can instead lower the quota to that number. Before the start, leave the SKU out, or delete the campaign if it has no other. To sell with no limit, send "unlimited": true, tick "No limit" in the form, or write unlimited in a sheet`)
 }
 
-// quota returns the one that a SKU has after the edit.
+// quota returns the SKU's quota after the edit.
 func (g GoodsFields) quota(had int64) int64 {
 	if g.Quota == 0 && !g.Unlimited {
 		return had
@@ -33,10 +33,10 @@ func (g GoodsFields) quota(had int64) int64 {
 	return g.Quota
 }
 
-// isLowerQuota reports whether one quota lets fewer units sell than another.
+// isLowerQuota reports whether quota lets fewer units sell than the other one. A quota of 0 means no limit.
 func isLowerQuota(quota, than int64) bool { return quota != 0 && (than == 0 || quota < than) }
 
-// checkUnits refuses what an edit says of its goods' units that saving would not keep. old is nil for a new campaign.
+// checkUnits refuses the values of quota, unlimited and taken that saving would silently ignore. old is nil for a new campaign.
 func checkUnits(given []GoodsFields, old *Promotion) (causes problem.List) {
 	var had map[string]Goods
 	if old != nil && given != nil {
@@ -49,7 +49,7 @@ func checkUnits(given []GoodsFields, old *Promotion) (causes problem.List) {
 		case g.zeroQuota && g.Quota == 0 && !g.Unlimited && had[g.SKU].Quota != 0:
 			causes.Add(ZeroQuota().At(goodsPath(i, "quota")))
 		}
-		// Once a campaign sells, any count may be one that was read a moment ago.
+		// Once a campaign has opened, orders keep changing the count, so any value may be one that the client has just read.
 		if g.Taken != 0 && (old == nil || old.State == Scheduled) {
 			causes.Add(problem.Field(goodsPath(i, "taken"), "cannot be set, since only orders take units: leave it out, and give the units that are left as the quota"))
 		}

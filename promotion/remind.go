@@ -11,26 +11,26 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// The executors of a campaign's reminders. It has a task only for those that it asks for.
+// The executors of a campaign's reminders. A campaign has tasks only for the reminders that it asks for.
 const (
 	AnnounceExecutor = "pintuan:promotion.announce"
 	StartingExecutor = "pintuan:promotion.starting"
 	EndingExecutor   = "pintuan:promotion.ending"
-	// RemindTeamsExecutor is for the teams that expire with the campaign. Its task's params are the last team's id.
+	// RemindTeamsExecutor reminds the teams that expire with the campaign. The task's params hold the id of the last team reminded.
 	RemindTeamsExecutor = "pintuan:promotion.remind_teams"
 )
 
-// reminder is an event that comes ahead of a deadline, once for each value of what it tells of.
+// reminder is an event that warns of a coming time, such as the campaign's end. If that time moves, the event is sent again.
 type reminder struct {
 	executor string
 	event    events.Type
-	// times gives when it is due, or none, what it tells of, and the instant from which it is too late.
+	// times returns when the reminder is due (0 for never), the time that it is about, and the time from which it is too late to send.
 	times func(*Terms) (due, of, deadline Time)
 }
 
 var reminders = []reminder{
 	{AnnounceExecutor, events.PromotionAnnounced, func(t *Terms) (due, of, deadline Time) {
-		if t.AnnounceAt == t.StartsAt { // which no task could be ahead of
+		if t.AnnounceAt == t.StartsAt { // no task could fire before the start, so allow it until the end
 			return t.AnnounceAt, t.AnnounceAt, t.EndsAt
 		}
 		return t.AnnounceAt, t.AnnounceAt, t.StartsAt
@@ -47,7 +47,7 @@ func remindBefore(at Time, seconds int64) (due, of, deadline Time) {
 	return at - Time(seconds)*instant.Second, at, at
 }
 
-// due is when a campaign wants the reminder's task, or none.
+// due returns when the reminder's task should fire for a campaign, or 0 if the campaign needs no such task.
 func (m reminder) due(p *Promotion) Time {
 	if p == nil || p.State == Final || m.isAnnouncement() && !p.Approved() {
 		return 0
@@ -56,20 +56,20 @@ func (m reminder) due(p *Promotion) Time {
 	return due
 }
 
-// isAnnouncement is true of the announcement. The storefront shows the coming price from its time
-// or from the approval, whichever is later, so it also comes if its time has passed.
+// isAnnouncement reports whether this is the announcement, which is sent even if its time has passed. That is because the
+// storefront shows the coming price from announce_at or from the approval, whichever is later.
 func (m reminder) isAnnouncement() bool { return m.executor == AnnounceExecutor }
 
 func (m reminder) task(p *Promotion) trigger.Task {
 	return trigger.Task{Executor: m.executor, Key: p.key(), Due: m.due(p).Std(), Params: json.RawMessage("0")}
 }
 
-// reminders returns the tasks that the revision moves, and those that it leaves no use for.
+// reminders returns the reminder tasks to set and to cancel after the revision.
 func (r *revision) reminders() (set, unset []trigger.Task) {
 	for _, m := range reminders {
 		switch was, due := m.due(r.old), m.due(r.next); {
 		case due == was:
-		case m.isAnnouncement() && min(was, due) != 0 && max(was, due) < r.at: // the storefront shows it throughout
+		case m.isAnnouncement() && min(was, due) != 0 && max(was, due) < r.at: // both times are past, so nothing changes in the storefront
 		case due != 0 && (due >= r.at || m.isAnnouncement() && r.at < r.next.StartsAt):
 			set = append(set, m.task(r.next))
 		case was != 0:
@@ -79,7 +79,7 @@ func (r *revision) reminders() (set, unset []trigger.Task) {
 	return set, unset
 }
 
-// Remind writes the events of the announcements, or of one of the reminders, whose tasks have fired for some campaigns.
+// Remind writes the events for campaigns whose reminder tasks have fired. The executor says which reminder it is.
 func (s *Service) Remind(tx *gorm.DB, now Time, executor string, steps ...Step) error {
 	m := reminders[slices.IndexFunc(reminders, func(m reminder) bool { return m.executor == executor })]
 	told, err := m.alreadySent(tx, stepIDs(steps))
@@ -103,7 +103,7 @@ func (s *Service) Remind(tx *gorm.DB, now Time, executor string, steps ...Step) 
 	return log.Write(tx)
 }
 
-// alreadySent returns, by campaign, the values that the reminder has told of.
+// alreadySent returns, for each campaign, the times that this reminder has already been sent about.
 func (m reminder) alreadySent(tx *gorm.DB, ids []int64) (map[int64][]Time, error) {
 	sent, err := events.OfType(tx, m.event, ids)
 	told := map[int64][]Time{}

@@ -15,15 +15,15 @@ import (
 	"github.com/pintuan/pintuan/trigger/cron"
 )
 
-// Repeat asks for a copy that starts at each firing of a cron expression, after the original's start and after now.
-// It skips the starts that the original's series has already.
+// Repeat asks for copies of a campaign, one to start at each firing of a cron expression. Only firings after the original's start and
+// after now count. A firing is skipped if the original's series already has a campaign that starts then.
 type Repeat struct {
 	Cron     string `json:"cron" maxLength:"2000" doc:"Read in the time_zone. It may be up to 48 expressions, parted by semicolons."`
 	Count    int64  `json:"count,omitempty" minimum:"1" maximum:"1000" doc:"How many firings, with any that are skipped. Give this or until."`
 	Until    Time   `json:"until,omitempty" doc:"The latest start of a copy."`
 	DryRun   bool   `json:"dry_run,omitempty"`
 	TimeZone string `json:"time_zone,omitempty" maxLength:"64" doc:"An IANA name, for the cron and the copies. The default is the original's, unless that is itself a default that may not be meant."`
-	// UTCOffset is the one that Until was written with, as in [Fields].
+	// UTCOffset is the offset that Until was written with, as in [Fields].
 	UTCOffset int `json:"-"`
 }
 
@@ -34,7 +34,7 @@ const (
 	maxCopiesBytes = 10 << 20
 )
 
-// starts returns the firings.
+// starts returns the cron's firings after a time, up to Count or Until.
 func (r Repeat) starts(zoneName string, after Time) (starts []Time, err error) {
 	schedules, err := r.schedules(zoneName)
 	if err != nil {
@@ -65,7 +65,7 @@ func (r Repeat) starts(zoneName string, after Time) (starts []Time, err error) {
 	return starts, nil
 }
 
-// newStarts parts the firings into those that no row of a series starts at, and the rest.
+// newStarts splits the firings into those that need a copy, and those at which the series already has a start.
 func (r Repeat) newStarts(series *gorm.DB, zoneName string, after Time) (starts, skipped []Time, err error) {
 	if starts, err = r.starts(zoneName, after); err != nil {
 		return nil, nil, err
@@ -108,8 +108,8 @@ func (r Repeat) schedules(zoneName string) (schedules []*cron.Schedule, err erro
 	return schedules, causes.Err()
 }
 
-// Repeat copies a campaign, with fresh quotas: all the copies or none. They join the original's series.
-// A refusal's Row is the number of the copy, from 1.
+// Repeat makes all the copies of a campaign, or none. The copies have fresh quotas, and join the
+// original's series. In a refusal, Row is the number of the copy, counted from 1.
 func (s *Service) Repeat(tx *gorm.DB, by Actor, id int64, r Repeat) ([]Promotion, error) {
 	copies, _, err := s.RepeatWithSkipped(tx, by, id, r)
 	return copies, err
@@ -152,7 +152,7 @@ func (s *Service) RepeatWithSkipped(tx *gorm.DB, by Actor, id int64, r Repeat) (
 	return copies, skipped, err
 }
 
-// joinSeries locks a campaign, and starts a series with it unless it is in one.
+// joinSeries locks a campaign. If the campaign is in no series, it becomes the first of a new one.
 func (s *Service) joinSeries(tx *gorm.DB, by Actor, id int64) (Promotion, error) {
 	p, err := s.lockOne(tx, by, id)
 	if err != nil {
@@ -161,7 +161,7 @@ func (s *Service) joinSeries(tx *gorm.DB, by Actor, id int64) (Promotion, error)
 	return *p, database.UpdateIn(tx, "promotions", []int64{id}, "series_id = ?", cmp.Or(p.SeriesID, id))
 }
 
-// fields returns the edit that gives a new campaign the terms.
+// fields returns the Fields that would create a campaign with these terms.
 func (t *Terms) fields() (f Fields) {
 	for _, field := range table {
 		field.Set(&f, field.Get(t))

@@ -12,7 +12,7 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// Review is what ops have said of a campaign.
+// Review is the status of a campaign's review by ops.
 type Review string
 
 // Only an approved campaign sells. One that needs no review is approved.
@@ -30,7 +30,7 @@ func (s *Service) Reviews(by Actor, p *Promotion) bool {
 	return !by.isOps() && (s.ReviewMerchants || p.PlatformSaleID != 0 || p.OnceRejected || p.OnceFlagged || p.hasFlaggedSKU)
 }
 
-// markPending makes those of an actor's revisions pending that ops must look at.
+// markPending sets the review to Pending in each of the actor's revisions that ops must look at.
 func (s *Service) markPending(db *gorm.DB, by Actor, now Time, revisions []*revision) error {
 	err := s.readFlags(db, by, now, nextOf(revisions)...)
 	for _, r := range revisions {
@@ -63,7 +63,7 @@ type Decision struct {
 	Verdict Verdict    `json:"decision" enum:"approve,reject"`
 }
 
-// Reviewed is a campaign as it was looked at.
+// Reviewed names a campaign, and the version of it that ops looked at.
 type Reviewed struct {
 	ID      int64 `json:"id" minimum:"1" maximum:"9007199254740991"`
 	Version int64 `json:"version" minimum:"1" maximum:"9007199254740991"`
@@ -72,7 +72,7 @@ type Reviewed struct {
 // Verdict is what a [Decision] says.
 type Verdict string
 
-// A rejection needs the actor's reason.
+// The verdicts. To reject, the [Actor] must give a Reason.
 const (
 	Approve Verdict = "approve"
 	Reject  Verdict = "reject"
@@ -89,9 +89,8 @@ func (d Decision) check(by Actor) problem.List {
 	return causes
 }
 
-// Decide reviews all the campaigns or none, and returns them in the order given. An approval opens
-// a scheduled one whose start has come. A rejection pauses a selling one, cancels unpaid orders,
-// and sends its scheduled copies to review.
+// Decide reviews all the campaigns or none, and returns them in the order given. An approval opens a scheduled campaign whose start has
+// come. A rejection pauses a selling campaign, cancels its unpaid orders, and sends its scheduled copies to review.
 func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error) {
 	if err := d.check(by).Err(); err != nil {
 		return nil, err
@@ -112,7 +111,7 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 		switch {
 		case d.Verdict == Reject:
 			p.Review, p.OnceRejected, p.PausedBySale, what = Rejected, true, false, events.PromotionRejected
-			p.RejectedAt = max(now, p.RejectedAt+1) // which is after every order so far
+			p.RejectedAt = max(now, p.RejectedAt+1) // so that it is later than every order so far
 		case p.Approved():
 			continue
 		default:
@@ -151,8 +150,8 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 	return decided, err
 }
 
-// lockReviewed returns the decision's campaigns, if each is unfinished and as it was looked at, and for
-// a rejection also their other copies. It locks both together, which keeps the locks in the order of the ids.
+// lockReviewed locks and returns the decision's campaigns, and for a rejection their copies too. It refuses a campaign that is over, or
+// whose version has changed. Both groups are locked together, so that the locks are taken in the order of the ids.
 func (s *Service) lockReviewed(tx *gorm.DB, by Actor, d Decision) (campaigns, copies []*Promotion, err error) {
 	ids := make([]int64, len(d.Items))
 	for i, item := range d.Items {

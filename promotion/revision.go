@@ -10,18 +10,18 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// revision is a change worked out against the campaign as it stands.
+// revision is one change to a campaign, with the campaign before and after it.
 type revision struct {
 	at           Time
 	row          int
 	old, next    *Promotion    // old is nil for a new campaign
-	changed      []string      // the fields of old that differ
-	platformSale *PlatformSale // that it is enrolled in
-	// unopened is the stored campaign, if its open task is late. old is then what that task would make of it.
+	changed      []string      // the names of the fields that differ
+	platformSale *PlatformSale // nil unless the campaign is in one
+	// unopened is set if the open task is late. It is then the campaign as stored, and old is the campaign as if the task had run.
 	unopened *Promotion
 }
 
-// revise works an edit out. old is nil if the edit makes a new campaign.
+// revise applies an edit in memory. old is nil if the edit creates a campaign.
 func (s *Service) revise(by Actor, e Edit, old *Promotion, sale *PlatformSale, now Time) *revision {
 	r := &revision{at: now, row: e.Row, old: old, platformSale: sale}
 	if old == nil {
@@ -77,7 +77,7 @@ func (r *revision) compare() {
 	}
 }
 
-// event returns what is recorded of the revision.
+// event returns the type and the details of the revision's event.
 func (r *revision) event() (what events.Type, detail events.Detail, err error) {
 	if r.old == nil {
 		return events.PromotionCreated, detail, nil
@@ -97,8 +97,7 @@ func (r *revision) event() (what events.Type, detail events.Detail, err error) {
 	return events.PromotionUpdated, detail, err
 }
 
-// changes reports whether the revision sets any of the fields anew, or with
-// none named, any at all.
+// changes reports whether the revision changes any of the named fields. With no names, it reports whether it changes anything.
 func (r *revision) changes(fields ...string) bool {
 	return r.old == nil || len(fields) == 0 && len(r.changed) > 0 ||
 		slices.ContainsFunc(fields, func(name string) bool { return slices.Contains(r.changed, name) })
@@ -110,7 +109,7 @@ func (r *revision) movesSlots() bool {
 	return r.changes("starts_at", "ends_at", "announce_at", "goods")
 }
 
-// check says what stands against the revision, apart from other campaigns.
+// check validates the revision. It does not look for conflicts with other campaigns.
 func (s *Service) check(by Actor, e Edit, r *revision) problem.List {
 	now, units := r.at, checkUnits(e.Goods, r.old)
 	switch {
@@ -139,9 +138,9 @@ func (p *Promotion) versionConflict(given int64) problem.Cause {
 	return problem.Refuse("version_conflict", "is %d, but the campaign has changed since, to version %d", given, p.Version).At("version")
 }
 
-// checkEditable names the changed fields that the campaign's state doesn't let change.
+// checkEditable returns a cause for each changed field that the actor may not change in the campaign's present state.
 func (r *revision) checkEditable(now Time, by Actor, reviewed bool) (causes problem.List) {
-	// No review will see the changes of one that has opened and is approved.
+	// An approved campaign that has opened is not reviewed again, so its merchant must keep to the approved terms.
 	asApproved := reviewed && r.old.State != Scheduled && r.old.Approved()
 	for _, f := range table {
 		switch {
@@ -177,7 +176,7 @@ func onlyOpsChange(path string) problem.Cause {
 	return problem.Refuse("not_editable", "is as ops approved it: once the campaign has opened, its merchant can only raise a quota or end it sooner, and ops can change the rest").At(path)
 }
 
-// attribute marks causes as the revision's.
+// attribute marks causes with the revision's row and campaign.
 func (r *revision) attribute(causes ...problem.Cause) problem.List {
 	for i := range causes {
 		causes[i].Row, causes[i].PromotionID = r.row, r.next.ID

@@ -9,8 +9,7 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// Shift moves the times of many campaigns. One that has opened keeps its start.
-// An announcement moves with the start.
+// Shift moves the times of many campaigns. A campaign that has opened keeps its start. An announcement moves with the start.
 type Shift struct {
 	IDs             []int64 `json:"ids" minItems:"1" maxItems:"1000"`
 	StartsBySeconds int64   `json:"starts_by_seconds,omitempty" minimum:"-315360000" maximum:"315360000"`
@@ -18,7 +17,7 @@ type Shift struct {
 	DryRun          bool    `json:"dry_run,omitempty"`
 }
 
-// Shift is SaveAll for a shift.
+// Shift moves all the campaigns or none, by the same rules as [Service.SaveAll].
 func (s *Service) Shift(tx *gorm.DB, by Actor, shift Shift) ([]Outcome, error) {
 	const maxShifted = 1000
 	causes := problem.Items("ids", len(shift.IDs), maxShifted)
@@ -48,7 +47,7 @@ func (o offsets) move(p *Promotion) {
 	}
 }
 
-// shiftTime moves a time, unless it is none.
+// shiftTime moves a time, unless it is unset.
 func shiftTime(t, by Time) Time {
 	if t == 0 {
 		return 0

@@ -13,18 +13,18 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// slot is an unfinished campaign's hold on a merchant's SKU, for its window.
+// slot reserves a merchant's SKU for an unfinished campaign, from its start to its end.
 type slot struct {
 	PromotionID      int64
 	MerchantID, SKU  string
 	StartsAt, EndsAt Time
-	// ShownAt is when the storefront may first see it.
+	// ShownAt is when the storefront may first show the offer.
 	ShownAt Time
-	// PlatformSaleID is the sale that has the slot's times, if the row does not.
+	// PlatformSaleID is set if the slot takes its times from that platform sale, and not from its own row.
 	PlatformSaleID int64
 
-	wanted *revision // unless it is stored
-	index  int       // in that revision's goods
+	wanted *revision // the revision that asks for the slot; nil for a stored slot
+	index  int       // the SKU's position in that revision's goods
 }
 
 func (r *revision) slots() []slot {
@@ -35,15 +35,14 @@ func (r *revision) slots() []slot {
 	return slots
 }
 
-// concernsSlots reports whether a cause leaves in doubt which slots a revision would take.
+// concernsSlots reports whether a cause of refusal makes it unclear which slots a revision would take.
 func concernsSlots(c problem.Cause) bool {
 	return c.Kind != problem.Invalid || strings.HasSuffix(c.Field, ".sku") ||
 		slices.Contains([]string{"version", "merchant_id", "kind", "platform_sale_id", "starts_at", "ends_at", "goods"}, c.Field)
 }
 
-// lockMerchants gives the transaction the sole right to take the merchants'
-// slots. "No such slot exists" is no fact to lock, so each has a row for it,
-// which the upsert makes or locks.
+// lockMerchants keeps other transactions from taking the merchants' slots. A slot that does not exist cannot be
+// locked, so each merchant has a row to lock instead. The upsert creates that row or locks it.
 func lockMerchants(tx *gorm.DB, ids []string) error {
 	type merchant struct{ ID string }
 	var rows []merchant
@@ -53,10 +52,9 @@ func lockMerchants(tx *gorm.DB, ids []string) error {
 	return database.Insert(tx.Clauses(clause.OnConflict{DoNothing: true}), rows)
 }
 
-// slotConflicts returns a conflict for each of the revisions' goods whose slot is
-// not free, in the table or among the revisions. It overlooks the stored slots
-// of the revisions themselves and of the campaigns to ignore. With hold, no platform
-// sale can move into the way before the transaction ends.
+// slotConflicts returns a conflict for each SKU of the revisions whose slot overlaps a stored slot, or that of another
+// revision. It ignores the stored slots of the revisions themselves, and of the campaigns in ignore. If hold is set,
+// no platform sale can be moved into a conflict before the transaction ends.
 func slotConflicts(tx *gorm.DB, now Time, hold bool, revisions []*revision, ignore ...int64) (conflicts problem.List, err error) {
 	wanted := map[string][]slot{}
 	for _, r := range revisions {
@@ -84,7 +82,7 @@ func slotConflicts(tx *gorm.DB, now Time, hold bool, revisions []*revision, igno
 		return nil, err
 	}
 	for _, s := range others {
-		if s.EndsAt > now { // or else it is free, however late its close task
+		if s.EndsAt > now { // a slot is free after its end, even if the close task is late
 			wanted[s.MerchantID] = append(wanted[s.MerchantID], s)
 		}
 	}
@@ -97,7 +95,7 @@ func slotConflicts(tx *gorm.DB, now Time, hold bool, revisions []*revision, igno
 	return conflicts, nil
 }
 
-// withPlatformSaleTimes gives the stored slots of enrolled campaigns their sales' windows.
+// withPlatformSaleTimes fills in the times of the slots whose campaigns are in platform sales, and drops those of terminated ones.
 func withPlatformSaleTimes(tx *gorm.DB, hold bool, slots []slot) ([]slot, error) {
 	var ids []int64
 	for _, s := range slots {
@@ -129,8 +127,8 @@ func skuConflict(sku string, other int64) problem.Cause {
 	return cause
 }
 
-// conflictsAmong finds the overlaps among one merchant's slots. In order of start, a
-// slot overlaps an earlier one exactly if it overlaps the one that ends last.
+// conflictsAmong finds the overlaps among one merchant's slots. With the slots sorted by start, a slot
+// overlaps an earlier one exactly if it overlaps the earlier one that ends last.
 func conflictsAmong(slots []slot) (conflicts problem.List) {
 	slices.SortFunc(slots, func(a, b slot) int { return cmp.Or(cmp.Compare(a.SKU, b.SKU), cmp.Compare(a.StartsAt, b.StartsAt)) })
 	reported := map[*slot]bool{}
@@ -170,7 +168,7 @@ func takeSlots(tx *gorm.DB, revisions []*revision) error {
 		}
 	}
 	for i, s := range slots {
-		if s.PlatformSaleID != 0 { // so that a move of the sale rewrites none
+		if s.PlatformSaleID != 0 { // store no times, so that moving the platform sale rewrites no slot
 			slots[i].StartsAt, slots[i].EndsAt, slots[i].ShownAt = 0, math.MaxInt64, 0
 		}
 	}

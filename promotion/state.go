@@ -6,7 +6,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 )
 
-// State is where a campaign is in its life, in the two fields that shops know it by.
+// State is where a campaign is in its life, as the API's `status` and `option_status` show it.
 type State struct {
 	Status       string `json:"status" enum:"WAIT,UNDERWAY,END"`
 	OptionStatus string `json:"option_status" enum:"NOTHING,CAN_CLOSE,CAN_OPEN"`
@@ -35,7 +35,7 @@ func (n StateName) State() State {
 	return State{}
 }
 
-// Action is a transition that can be asked for.
+// Action is a change of state that a user can ask for.
 type Action string
 
 // The actions.
@@ -49,7 +49,7 @@ const (
 // CloseCause is why a campaign turned final.
 type CloseCause string
 
-// A campaign is missed when its whole window passes before it can open, unless it was not approved at its end.
+// The causes. A campaign that is not approved at its end is NotApproved. One whose whole window passed before it could open is Missed.
 const (
 	Ended       CloseCause = "ended"
 	Terminated  CloseCause = "terminated"
@@ -58,7 +58,7 @@ const (
 )
 
 type transition struct {
-	action Action // none where only the clock makes it
+	action Action // empty if only the clock causes the transition
 	from   []State
 	to     State
 	event  events.Type
@@ -74,20 +74,20 @@ var (
 	ending           = transition{"", []State{Selling, Paused}, Final, events.PromotionClosed, Ended}
 	missing          = transition{"", []State{Scheduled}, Final, events.PromotionClosed, Missed}
 	endingUnapproved = transition{"", []State{Scheduled, Selling, Paused}, Final, events.PromotionClosed, NotApproved}
-	// staying makes a pause someone else's: that of a platform sale the campaign's own, or a merchant's that of ops.
+	// takingOverPause pauses a paused campaign again, which changes who can resume it. A pause by the platform
+	// sale becomes the campaign's own, and a merchant's pause becomes one by ops.
 	takingOverPause = transition{Pause, []State{Paused}, Paused, events.PromotionPaused, ""}
 
 	actions = []transition{opening, pausing, resuming, terminating}
 )
 
-// Over reports whether the campaign has finished. The clock decides that,
-// however late the task that will make it final.
+// Over reports whether the campaign has finished. It is over from its end time on, even if its close task has not run yet.
 func (p *Promotion) Over(now Time) bool { return p.State == Final || now >= p.EndsAt }
 
-// Held reports whether the campaign is kept shut, by its review or by a pause of its platform sale.
+// Held reports whether the campaign may not sell because it is not approved, or because its platform sale is paused.
 func (p *Promotion) Held() bool { return !p.Approved() || p.SalePaused }
 
-// DueToOpen reports whether the campaign is selling by the clock, and has yet to be opened.
+// DueToOpen reports whether the campaign should be selling by now, but has not been opened yet.
 func (p *Promotion) DueToOpen(now Time) bool {
 	return p.State == Scheduled && now >= p.StartsAt && !p.Over(now) && !p.Held()
 }
@@ -96,7 +96,7 @@ func (p *Promotion) DueToOpen(now Time) bool {
 func (p *Promotion) derive(now Time) {
 	p.StateName, p.AllowedActions = stateNames[p.State], []Action{}
 	state := p.State
-	if p.DueToOpen(now) { // an action opens it first
+	if p.DueToOpen(now) { // Act opens such a campaign before it applies the action
 		state = Selling
 	}
 	for _, t := range actions {
@@ -119,7 +119,7 @@ func (s *Service) deriveFor(by Actor, p *Promotion, now Time) {
 	})
 }
 
-// Obstacle returns the refusal that an actor's action on a campaign would meet now, apart from other campaigns' SKUs.
+// Obstacle returns the error that [Service.Act] would refuse the action with now, or nil. It does not look for SKU conflicts.
 func (s *Service) Obstacle(by Actor, p Promotion, action Action) error {
 	return s.obstacle(by, p, action, s.now())
 }

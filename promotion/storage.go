@@ -25,8 +25,8 @@ type goodsRow struct {
 	PromotionID int64
 	Position    int
 	Goods
-	// Ordered is here, not on the campaign, since an order holds only a share
-	// lock on that and writes this row anyway.
+	// Ordered is set once the SKU has had an order. It is not on the campaign's row, because an order
+	// has only a shared lock on that row, and it writes this one anyway.
 	Ordered bool
 }
 
@@ -36,7 +36,7 @@ func notFound(id int64) problem.Cause { return problem.NotFound("there is no cam
 
 func givenTwice(id int64) problem.Cause { return problem.Value("campaign %d is given twice", id) }
 
-// GetAll returns those of some campaigns that exist and the actor sees, by id.
+// GetAll returns campaigns by their ids. It leaves out those that do not exist, or that the actor may not see.
 func (s *Service) GetAll(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
 	found, err := load(db, by, ids)
 	if err != nil {
@@ -45,7 +45,7 @@ func (s *Service) GetAll(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promoti
 	return found, s.show(db, by, slices.Collect(maps.Values(found)))
 }
 
-// show fills in what an actor may do with campaigns that have been read with their goods.
+// show fills in the state's name and the actor's allowed actions. The campaigns must have their goods loaded.
 func (s *Service) show(db *gorm.DB, by Actor, campaigns []*Promotion) error {
 	now := s.now()
 	err := s.readFlags(db, by, now, campaigns...)
@@ -55,7 +55,7 @@ func (s *Service) show(db *gorm.DB, by Actor, campaigns []*Promotion) error {
 	return err
 }
 
-// load reads those of some campaigns that the actor sees, with their goods, as their platform sales have them.
+// load reads the campaigns that the actor may see, with their goods. It applies the latest acts of their platform sales in memory.
 func load(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
 	found, err := loadStored(db, db, by, ids)
 	if err != nil {
@@ -64,7 +64,7 @@ func load(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
 	return found, Follow(db, false, slices.Collect(maps.Values(found))...)
 }
 
-// loadStored is load for their rows alone, which it reads through q.
+// loadStored is load without the acts of the platform sales. It reads the campaigns' rows through q, which may lock them.
 func loadStored(tx, q *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
 	found, err := database.FindIn[*Promotion](q, "id", ids)
 	if err != nil {
@@ -91,7 +91,7 @@ func loadGoods(db *gorm.DB, promotions map[int64]*Promotion) error {
 	return err
 }
 
-// lockOne locks a campaign, and before it its merchant, and has it catch up with its platform sale.
+// lockOne locks a campaign's merchant and then the campaign, and stores the latest acts of its platform sale.
 func (s *Service) lockOne(tx *gorm.DB, by Actor, id int64) (*Promotion, error) {
 	var merchants []string
 	if err := tx.Model(&Promotion{}).Where("id = ?", id).Pluck("merchant_id", &merchants).Error; err != nil {
@@ -133,8 +133,7 @@ func storeRows(tx *gorm.DB, revisions []*revision) error {
 	return database.InsertWithIDs(tx, "promotions", added, "merchant_id IN ?", func(p promotionRow) (*int64, string) { return &p.ID, p.MerchantID })
 }
 
-// storeGoods replaces the campaigns' goods. No order can be counting on the old
-// rows, since orders share-lock their campaign.
+// storeGoods replaces the campaigns' goods. No order can be using the old rows, because an order needs a shared lock on its campaign.
 func storeGoods(tx *gorm.DB, revisions []*revision) error {
 	edited := storedIDs(where(revisions, func(r *revision) bool { return r.old != nil }))
 	sold, err := withOrders(tx, edited)

@@ -11,8 +11,8 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// schedule puts the tasks of stored revisions where those want them. It passes over
-// the open task of a campaign that is due, so [Service.openDue] must follow.
+// schedule adds, moves and cancels tasks to match the stored revisions. It skips the open task of a
+// campaign whose start has come, so the caller must call [Service.openDue] afterwards.
 func (s *Service) schedule(tx *gorm.DB, now Time, revisions []*revision) error {
 	var added, moved, dropped []trigger.Task
 	for _, r := range revisions {
@@ -22,7 +22,7 @@ func (s *Service) schedule(tx *gorm.DB, now Time, revisions []*revision) error {
 		case r.next.DueToOpen(now):
 		case r.old == nil:
 			added = append(added, task)
-		case task.Executor != r.old.NextTask().Executor: // it has opened on its way through its sale's acts
+		case task.Executor != r.old.NextTask().Executor: // the campaign opened while it caught up with its platform sale
 			moved, dropped = append(moved, task), append(dropped, r.old.NextTask())
 		case !task.Due.Equal(r.old.NextTask().Due):
 			moved = append(moved, task)
@@ -39,7 +39,7 @@ func (s *Service) schedule(tx *gorm.DB, now Time, revisions []*revision) error {
 	return s.cancelTasks(tx, dropped...)
 }
 
-// openDue opens those of some locked campaigns whose start has come, ahead of their tasks.
+// openDue opens each of the locked campaigns whose start has come, without waiting for its open task.
 func (s *Service) openDue(tx *gorm.DB, now Time, campaigns []*Promotion) error {
 	var due []Step
 	var overtaken []trigger.Task
@@ -65,7 +65,7 @@ func (s *Service) runLateTask(tx *gorm.DB, now Time, p *Promotion) error {
 	return s.Close(tx, now, Step{p, Origin{Actor: events.System, ScheduledAt: p.EndsAt}})
 }
 
-// cancelTasks cancels those of some tasks that are scheduled.
+// cancelTasks cancels tasks, and ignores those that are not scheduled.
 func (s *Service) cancelTasks(tx *gorm.DB, tasks ...trigger.Task) error {
 	keys := map[string][]string{}
 	for _, task := range tasks {
@@ -79,7 +79,7 @@ func (s *Service) cancelTasks(tx *gorm.DB, tasks ...trigger.Task) error {
 	return nil
 }
 
-// unschedule cancels the tasks of a campaign that is about to be final, or gone.
+// unschedule cancels the tasks of a campaign that is about to turn final or be deleted.
 func (s *Service) unschedule(tx *gorm.DB, now Time, p *Promotion) error {
 	final := *p
 	final.State = Final

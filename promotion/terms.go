@@ -26,8 +26,7 @@ type Terms struct {
 	Goods             []Goods  `json:"goods,omitzero" required:"false" gorm:"-"`
 }
 
-// Fields are terms to set. One that is nil keeps its value, or in a new
-// campaign takes its default.
+// Fields are the terms that an edit sets. A nil field keeps its value, or takes its default in a new campaign.
 type Fields struct {
 	MerchantID        *string       `json:"merchant_id,omitempty" doc:"Required, unless the key has one. It never changes."`
 	Kind              *Kind         `json:"kind,omitempty" enum:"group_buy,flash_sale,custom" doc:"The default is group_buy. It never changes."`
@@ -51,8 +50,8 @@ type Fields struct {
 	Currency          *string       `json:"currency,omitempty" doc:"An ISO 4217 code. The default is CNY."`
 	Metadata          *Metadata     `json:"metadata,omitempty" doc:"The shop's own, of up to 8 KiB. It replaces the whole object."`
 	Goods             []GoodsFields `json:"goods,omitempty" maxItems:"1000" doc:"Required, unless the kind is custom. It replaces the whole list."`
-	// UTCOffset is the one that the times were written with, in seconds. If no TimeZone
-	// is given and the default has another offset, a repeat asks for the zone.
+	// UTCOffset is the offset, in seconds, that the request's times were written with. If no TimeZone is given
+	// and the default zone has a different offset, a later repeat must name its zone.
 	UTCOffset int `json:"-"`
 }
 
@@ -62,10 +61,10 @@ const (
 	maxTeamSize = 10_000
 	maxSeconds  = 315_360_000 // ten years
 	maxUnits    = 1_000_000_000
-	maxRowID    = 1<<53 - 1 // which any JSON can hold
+	maxRowID    = 1<<53 - 1 // the largest integer that every JSON reader keeps exactly
 )
 
-// table has a row for each of the terms but the goods, in the order of the console's form.
+// table has a row for each of the terms except the goods, in the order of the console's form.
 var table = []Field{{
 	Name: "merchant_id", Type: IDField, Most: maxID, Required: true,
 	Section: "what", Label: "Merchant",

@@ -14,8 +14,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Step is a campaign that the transaction has locked, and what is about to
-// change its state.
+// Step is a locked campaign whose state is about to change, with the origin that its event will record.
 type Step struct {
 	*Promotion
 	Origin Origin
@@ -31,7 +30,7 @@ func (s *Service) Open(tx *gorm.DB, now Time, steps ...Step) error {
 		closes[i] = step.NextTask()
 	}
 	_, err := s.tasks.Add(tx, closes...)
-	if errors.Is(err, trigger.ErrExists) { // a stray from a hand edit must not keep a sale shut
+	if errors.Is(err, trigger.ErrExists) { // a close task left by a manual edit of the database must not stop the opening
 		return s.tasks.Set(tx, closes...)
 	}
 	return err
@@ -45,7 +44,7 @@ func (s *Service) OpenNow(tx *gorm.DB, now Time, step Step) error {
 	return s.Open(tx, now, step)
 }
 
-// Close makes campaigns final whose ends have come, whether or not they ever opened.
+// Close makes campaigns final at their ends, whether or not they ever opened.
 func (s *Service) Close(tx *gorm.DB, now Time, steps ...Step) error {
 	var lapsed, missed, ended []Step
 	for _, step := range steps {
@@ -75,8 +74,8 @@ func (s *Service) finish(tx *gorm.DB, t transition, now Time, steps []Step) erro
 	return s.freeAndSettle(tx, stepIDs(steps))
 }
 
-// freeAndSettle frees the SKUs of campaigns that have turned final, and has their orders settled.
-// That is a task of its own, so that a close is punctual however much it sold.
+// freeAndSettle frees the SKUs of campaigns that have turned final, and adds the tasks that settle their orders.
+// Settling is a separate task, so that a campaign closes on time however many orders it has.
 func (s *Service) freeAndSettle(tx *gorm.DB, ids []int64) error {
 	if err := freeSlots(tx, ids); err != nil {
 		return err
@@ -84,7 +83,7 @@ func (s *Service) freeAndSettle(tx *gorm.DB, ids []int64) error {
 	return s.addTaskIfOrdered(tx, SettleExecutor, ids)
 }
 
-// addTaskIfOrdered gives a task, due at once, to those of some campaigns that have ever had an order.
+// addTaskIfOrdered adds a task, due at once, for each of the campaigns that has ever had an order.
 func (s *Service) addTaskIfOrdered(tx *gorm.DB, executor string, ids []int64) error {
 	sold, err := withOrders(tx, ids)
 	if err != nil {
@@ -97,7 +96,7 @@ func (s *Service) addTaskIfOrdered(tx *gorm.DB, executor string, ids []int64) er
 	return s.tasks.Set(tx, tasks...)
 }
 
-// times are what the transition sets a campaign's opened_at to, unless that is set, and its closed_at.
+// times returns the opened_at and closed_at that the transition sets. A campaign that already has an opened_at keeps it.
 func (t transition) times(now Time) (openedAt, closedAt Time) {
 	if t.event == events.PromotionOpened {
 		return now, 0
@@ -114,7 +113,7 @@ func (t transition) change(p *Promotion, now Time) {
 	p.Version, p.PausedBySale, p.PausedByOps = p.Version+1, false, false
 }
 
-// apply is every transition's write: one update guarded by the stored state, and the events.
+// apply stores the transition and its events. The update also checks the stored state, and fails if that does not allow the transition.
 func (t transition) apply(tx *gorm.DB, now Time, steps []Step) error {
 	openedAt, closedAt := t.times(now)
 	from := make([][]string, len(t.from))

@@ -7,10 +7,10 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// Warnings returns what is allowed in the terms, but likely a slip.
+// Warnings returns what is allowed in the terms, but is probably a mistake.
 func (t *Terms) Warnings() []Error { return t.warningsSince(&Terms{}) }
 
-// NewWarnings returns those that the edit brings.
+// NewWarnings returns the warnings that the campaign did not have before the edit.
 func (o Outcome) NewWarnings() []Error { return o.warningsSince(&cmp.Or(o.Old, &Promotion{}).Terms) }
 
 func (t *Terms) warningsSince(old *Terms) []Error {
@@ -26,7 +26,7 @@ func (t *Terms) warningsSince(old *Terms) []Error {
 	return warnings
 }
 
-// fillsNoTeam counts the quotas together, since a team's members may buy different goods.
+// fillsNoTeam reports whether the quotas are too small for one team. It adds them up, because members may buy different goods.
 func (t *Terms) fillsNoTeam() bool {
 	var units int64
 	for _, g := range t.Goods {

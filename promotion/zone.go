@@ -10,8 +10,8 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// zoneConflictsWithOffset reports whether a zone is the default, and some times were written with an offset that it does not have.
-// Programs write UTC wherever they are, so that offset tells nothing.
+// zoneConflictsWithOffset reports whether a zone is the default one, but does not have the offset that the times were written with. For
+// example, the zone is UTC and a time was written with +08:00. An offset of 0 proves nothing, because programs everywhere write UTC.
 func (s *Service) zoneConflictsWithOffset(name string, offset int, times ...Time) bool {
 	if offset == 0 || name != cmp.Or(s.TimeZone, "UTC") {
 		return false
@@ -23,18 +23,19 @@ func (s *Service) zoneConflictsWithOffset(name string, offset int, times ...Time
 	})
 }
 
-// assumesZone reports whether a zone may not be meant after an edit that does not confirm it.
+// assumesZone returns the value of ZoneAssumed after an edit that does not confirm the zone.
 func (s *Service) assumesZone(assumed bool, old, next *Terms, offset int) bool {
 	moved := next.StartsAt != old.StartsAt || next.EndsAt != old.EndsAt
 	return next.TimeZone == old.TimeZone && (assumed || moved && s.zoneConflictsWithOffset(next.TimeZone, offset, next.StartsAt, next.EndsAt))
 }
 
-// confirmsZone reports whether an edit gives the zone and nothing else. Beside other fields, or in a sheet, the zone may only have been sent back.
+// confirmsZone reports whether an edit sets the zone and nothing else. A zone that comes with other fields, or in
+// a sheet, confirms nothing, because the client may only be sending back what it read.
 func (e Edit) confirmsZone() bool {
 	return e.Row == 0 && e.TimeZone != nil && reflect.DeepEqual(e.Fields, Fields{TimeZone: e.TimeZone})
 }
 
-// repeatZone returns the zone that a repeat's cron is read in. An offset cannot stand in for it, since the clocks may change.
+// repeatZone returns the zone that a repeat's cron is read in. An offset would not do, because of daylight saving time.
 func (s *Service) repeatZone(r Repeat, original string, assumed bool) (string, error) {
 	switch {
 	case r.TimeZone != "":

@@ -10,12 +10,12 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// campaign is the entries that make one campaign.
+// campaign is the list of entries that belong to one campaign.
 type campaign []*entry
 
 // group sorts entries into campaigns: by id, or else by merchant, name and window.
 func (t *table) group(entries []*entry, merchantID string) (all []campaign) {
-	// A row that is added to an export joins its campaign with no need of the id.
+	// A row that someone adds to an export needs no id. It joins the campaign with the same merchant, name and window.
 	ids := map[identity]int64{}
 	const several = -1
 	for _, e := range entries {
@@ -64,16 +64,17 @@ func (c campaign) refused(cols ...column) bool {
 	})
 }
 
-// hasGoods reports whether the campaign's rows are goods. Those of a kind that may have none are not, if those cells are empty.
+// hasGoods reports whether to read goods from the campaign's rows. If the kind may have no
+// goods, that depends on whether any cell of the goods is filled.
 func (c campaign) hasGoods(kind promotion.Kind, edit promotion.Edit) bool {
-	unknown := edit.ID == 0 && edit.PlatformSaleID != nil // which has the kind
+	unknown := edit.ID == 0 && edit.PlatformSaleID != nil // the platform sale decides the kind
 	return kind.Sells() && !unknown || slices.ContainsFunc(c, func(e *entry) bool { return slices.ContainsFunc(goodsColumns, e.filled) })
 }
 
-// source is where a campaign stands in the sheet: all that a refusal needs of its rows.
+// source records a campaign's row numbers, so that a refusal can point at a cell after the rows have been freed.
 type source struct {
-	goods    []int   // the row of each
-	values   []int32 // the first row that gives one, by column
+	goods    []int   // the row of each SKU
+	values   []int32 // by column, the first row that has a value
 	currency string
 }
 
@@ -88,8 +89,7 @@ func (c campaign) source(currencyCode string) *source {
 	return s
 }
 
-// commonValue returns the value that a campaign's rows give in a column, or nil if
-// they all leave it empty.
+// commonValue returns the value that a campaign's rows have in a column, or nil if all are empty. It refuses a row that differs.
 func commonValue[T comparable](t *table, c campaign, col column, of func(*entry) *T) (value *T) {
 	var first int
 	for _, e := range c {
@@ -102,7 +102,7 @@ func commonValue[T comparable](t *table, c campaign, col column, of func(*entry)
 	return value
 }
 
-// edit returns what a campaign's rows ask for. stored holds the campaigns whose ids are in the sheet.
+// edit turns a campaign's rows into an edit. stored holds the campaigns whose ids are in the sheet.
 func (v *cellReader) edit(c campaign, stored map[int64]*promotion.Promotion, defaults promotion.Fields) (promotion.Edit, *source) {
 	t := v.table
 	edit := promotion.Edit{
@@ -123,7 +123,7 @@ func (v *cellReader) edit(c campaign, stored map[int64]*promotion.Promotion, def
 			}
 			return nil
 		})
-		if value == nil && t.has(col) && edit.ID != 0 && !f.Required && !f.Derived() && f.Editable != nil && col != colStart { // an empty cell means none
+		if value == nil && t.has(col) && edit.ID != 0 && !f.Required && !f.Derived() && f.Editable != nil && col != colStart { // an empty cell clears the field
 			value = &promotion.Value{}
 		}
 		if value != nil && old != nil {
@@ -131,8 +131,8 @@ func (v *cellReader) edit(c campaign, stored map[int64]*promotion.Promotion, def
 			f.Set(&edit.Fields, *value)
 		}
 	}
-	edit.ZoneAssumed = t.isExport() && orZero(edit.TimeZone) == "UTC" // which an export writes whether or not it was chosen
-	if old == nil {                                                   // which saving refuses
+	edit.ZoneAssumed = t.isExport() && orZero(edit.TimeZone) == "UTC" // an export writes UTC even if nobody chose it
+	if old == nil {                                                   // no campaign has this id, and saving will refuse it
 		return edit, c.source("")
 	}
 	currencyCode := cmp.Or(orZero(edit.Currency), old.Currency)
@@ -143,8 +143,8 @@ func (v *cellReader) edit(c campaign, stored map[int64]*promotion.Promotion, def
 	return edit, c.source(currencyCode)
 }
 
-// goods reads one item from each of a campaign's entries, and leaves the two in
-// the same order. An absent column keeps what the SKU had.
+// goods reads one SKU from each of a campaign's entries, and sorts the entries into the order of the
+// result. If the sheet lacks a column, each SKU keeps its stored value.
 func (v *cellReader) goods(c campaign, old []promotion.Goods, currencyCode string) []promotion.GoodsFields {
 	places := make(map[string]int, len(old))
 	for i, g := range old {
@@ -154,7 +154,7 @@ func (v *cellReader) goods(c campaign, old []promotion.Goods, currencyCode strin
 		places[g.SKU] = i
 	}
 	place := func(e *entry) int {
-		sku, _ := v.text(e.cells[colSKU]) // which is refused below
+		sku, _ := v.text(e.cells[colSKU]) // any error is reported below
 		if i, had := places[sku]; had {
 			return i
 		} else if i, had := places[normalized(sku)]; had {
@@ -162,7 +162,7 @@ func (v *cellReader) goods(c campaign, old []promotion.Goods, currencyCode strin
 		}
 		return len(old)
 	}
-	// Sorting a sheet is no edit.
+	// Keep the stored order of the SKUs, so that sorting a sheet does not count as an edit.
 	slices.SortStableFunc(c, func(a, b *entry) int { return cmp.Compare(place(a), place(b)) })
 
 	all := make([]promotion.GoodsFields, len(c))
@@ -174,7 +174,7 @@ func (v *cellReader) goods(c campaign, old []promotion.Goods, currencyCode strin
 			had = &old[at]
 			*g = promotion.GoodsFields{SKU: had.SKU, Name: had.Name, Price: had.Price, ListPrice: &had.ListPrice}
 		} else {
-			g.Taken = orZero(read(v, e, colTaken, v.count)) // which saving refuses, unless it is 0
+			g.Taken = orZero(read(v, e, colTaken, v.count)) // saving refuses any value but 0
 		}
 		price := func(col column) *int64 {
 			if format := e.cells[col].Format; format != nil && format.ReadersSign && currencyCode != "USD" {
@@ -203,8 +203,8 @@ func (v *cellReader) goods(c campaign, old []promotion.Goods, currencyCode strin
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// normalized is text without what a sheet may not keep: its kinds of space and line
-// break, and which control characters it has, since XML can hold none.
+// normalized removes the differences that a spreadsheet may not preserve: kinds of space,
+// kinds of line break, and control characters, which XML cannot hold.
 func normalized(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r < ' ' && r != '\n' && r != '\t' || r == '\ufffe' || r == '\uffff' {
@@ -214,7 +214,7 @@ func normalized(text string) string {
 	}, lineBreaks.Replace(noBreakSpaces.Replace(text)))
 }
 
-// keepIfEquivalent undoes an edit that only the sheet has made.
+// keepIfEquivalent puts the old text back if the new one differs only in ways that a spreadsheet may have caused.
 func keepIfEquivalent(text *string, old string) {
 	if *text != old && normalized(*text) == normalized(old) {
 		*text = old

@@ -13,7 +13,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Language is that of the headers in a file that is written.
+// Language is the language of the headers in an export or a template.
 type Language string
 
 // The languages. An import reads both.
@@ -22,13 +22,13 @@ const (
 	Chinese Language = "zh"
 )
 
-// column is what a sheet's column means, wherever it stands: an index of columns.
+// column identifies a column by its meaning, whatever its position in a file. It is an index into columns.
 type column int
 
 // skipped stands for all the columns that an import passes over.
 const skipped column = -1
 
-// role is what a column is about.
+// role says how an import uses a column.
 type role int
 
 const (
@@ -43,8 +43,8 @@ type columnInfo struct {
 	role role
 }
 
-// columns are in the order of an export. Programs read that by position too, so
-// those of the first release keep their places, and any others follow.
+// columns lists the columns in the order of an export. Some programs read an export by position, so the
+// columns of the first release keep their places, and newer ones come after them.
 var columns = func() []columnInfo {
 	all := []columnInfo{
 		{promotion.Field{Name: "id", Type: promotion.CountField}, key},
@@ -125,7 +125,7 @@ func (c column) kind() tabular.Kind {
 	return tabular.Numbers
 }
 
-// skippedHeaders are the other headers of columns that an import skips.
+// skippedHeaders are headers that an import accepts and ignores.
 const skippedHeaders = "allowedactions createdat openedat closedat closecause no row note notes comment comments remark remarks 序号 备注 備註"
 
 var columnsByKey = func() map[string]column {
@@ -141,7 +141,7 @@ var columnsByKey = func() map[string]column {
 	return byKey
 }()
 
-// Header returns the header of the column that a refusal names as its field, or else that field.
+// Header returns the header of the column for a refusal's field. If the field has no column, it returns the field.
 func Header(field string, lang Language) string {
 	if c := named(field); c != skipped {
 		return c.header(lang)
@@ -158,7 +158,7 @@ func (c column) header(lang Language) string {
 	return columns[c].Name
 }
 
-// headerKey is a header without its case, spaces and punctuation.
+// headerKey returns a header in lower case, without spaces and punctuation.
 func headerKey(header string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
@@ -173,9 +173,8 @@ var (
 	hintPattern     = regexp.MustCompile(`^(?:required|optional|必填|选填|文本|text|数字|整数|number|日期.*|date.*|年月日.*|yyyy.*|0 ?[=为表].*)$`)
 )
 
-// readHeader returns the column that a header names. What it adds in brackets
-// may change the values' meaning, as in "price (USD)" and "start (UTC)", so it
-// is returned as their unit, and "pay timeout (minutes)" names no column.
+// readHeader returns the column that a header names. Text in brackets may change what the values mean, as in "price (USD)" or "start (UTC)",
+// so it is returned as their unit. A count cannot change its unit, so "pay timeout (minutes)" is an unknown column.
 func readHeader(header string) (c column, unit string, known bool) {
 	if strings.HasPrefix(header, "#") {
 		return skipped, "", true

@@ -11,13 +11,12 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// entry is a row, and what it says of its campaign. Its goods are read later,
-// when the campaign's currency is known.
+// entry is a row with the campaign's terms read from it. Its goods are read later, when the campaign's currency is known.
 type entry struct {
 	*row
 	id, version *int64
 	promotion.Fields
-	// refused are the columns of its cells that have been.
+	// refused lists the columns in which this row's cell has been refused.
 	refused []column
 	// endsAtMidnight is set for a date cell that may have been typed with no time of day.
 	endsAtMidnight bool
@@ -46,7 +45,7 @@ func read[T comparable](v *cellReader, e *entry, col column, value func(cell) (T
 			v.reject(e, col, err)
 			return nil
 		}
-		// This is what a person sees, and what the same sheet would give as CSV.
+		// Warn if the cell shows a different value than it holds. A person sees the shown value, and a CSV of the sheet would contain it.
 		if shown, differs := v.shown(c, col); differs {
 			if seen, err := value(shown); err != nil || seen != got {
 				v.warn(e.number, col, warning("shown_otherwise", "is shown as %.40s, but holds %.40s, which is what counts", shown.Text, v.held(c)))
@@ -57,12 +56,12 @@ func read[T comparable](v *cellReader, e *entry, col column, value func(cell) (T
 	return nil
 }
 
-// entry reads a row, whose times are in a zone unless it names its own.
+// entry reads a row. Its times are in the given zone, unless the row names its own.
 func (v *cellReader) entry(r *row, zone *time.Location) *entry {
 	e := &entry{row: r}
 	if own := read(v, e, colZone, v.zone); own != nil {
 		zone, e.TimeZone = *own, new((*own).String())
-	} else if e.refused != nil { // so that its times are not refused for that too
+	} else if e.refused != nil { // the zone was refused; use any zone, so that the times are not refused as well
 		zone = time.UTC
 	}
 	e.id = read(v, e, colID, v.count)
@@ -79,7 +78,7 @@ func (v *cellReader) entry(r *row, zone *time.Location) *entry {
 		}
 	}
 	if end := r.cells[colEnd]; e.EndsAt != nil && end.Form == tabular.Moment {
-		w, _ := v.wallTime(end) // as it has just been read
+		w, _ := v.wallTime(end) // this cell has just been read without an error
 		e.endsAtMidnight = w.Shown.Equal(w.Shown.Truncate(24 * time.Hour))
 	}
 	if !slices.ContainsFunc([]column{colID, colName, colSKU, colStart, colEnd}, r.filled) {
@@ -89,8 +88,7 @@ func (v *cellReader) entry(r *row, zone *time.Location) *entry {
 	return e
 }
 
-// continues reports whether the row only adds goods to the campaign above it,
-// which is also how merged cells look in CSV.
+// continues reports whether the row only adds a SKU to the campaign above it. Merged cells also look like this in CSV.
 func (e *entry) continues() bool {
 	return e.filled(colSKU) && !slices.ContainsFunc([]column{colID, colName, colStart, colEnd}, e.filled)
 }
@@ -106,7 +104,7 @@ func (e *entry) identity(merchantID string) identity {
 	return identity{cmp.Or(orZero(e.MerchantID), merchantID), orZero(e.Name), orZero(e.PlatformSaleID), orZero(e.StartsAt), orZero(e.EndsAt)}
 }
 
-// orZero returns what p points to, if anything.
+// orZero returns *p, or the zero value if p is nil.
 func orZero[T any](p *T) (value T) {
 	if p != nil {
 		value = *p

@@ -16,9 +16,9 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Export writes the campaigns that match any of some filters and the actor sees, a row for
-// each SKU, or one if there is none. It reads a page at a time, and holds no connection while it writes.
-// If it cannot read the first page, it has written nothing.
+// Export writes the campaigns that match any of the filters and that the actor may see. Each SKU gets a row,
+// and a campaign without goods gets one row. Export reads a page at a time, and holds no database connection
+// while it writes. If the first page cannot be read, nothing is written.
 func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, format tabular.Format, lang Language, filters ...promotion.Filter) error {
 	out := writer{shown: where(func(columnInfo) bool { return true }), formatTime: withOffset, noLimit: "unlimited"}
 	if lang == Chinese {
@@ -92,7 +92,7 @@ func (w writer) writeCampaign(p promotion.Promotion, zone *time.Location) error 
 		case col.kind() == tabular.Texts:
 			all[col] = text(value.Text)
 		case value.Number == 0 && (col == colPlatformSale || f.Type == promotion.TimeField || !f.In(p.Kind)):
-		case p.ID == 0 && f.Derived() && !f.Required: // so that in a template it follows what is typed beside it
+		case p.ID == 0 && f.Derived() && !f.Required: // blank in a template, so that the default follows the other cells
 		case col.kind() == tabular.Numbers:
 			all[col] = count(value.Number)
 		default:
@@ -113,7 +113,7 @@ func (w writer) writeCampaign(p promotion.Promotion, zone *time.Location) error 
 	for _, g := range p.Goods {
 		all[colSKU], all[colGoodsName] = text(g.SKU), text(g.Name)
 		all[colPrice], all[colListPrice], all[colQuota], all[colTaken] = price(g.Price), price(g.ListPrice), count(g.Quota), count(g.Taken)
-		if g.Quota == 0 { // so that the row can be copied as a new one, where 0 is refused
+		if g.Quota == 0 { // write a word, because a 0 would be refused if the row were copied as a new one
 			all[colQuota] = tabular.Datum{Text: w.noLimit, Word: true}
 		}
 		if err := write(); err != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// heading is a column's place in the header.
+// heading is a column's position in the header row, and the unit that the header gives.
 type heading struct {
 	position int32
 	unit     string
@@ -25,7 +25,7 @@ func noHeader() problem.Cause {
 	return problem.Value("no header row was found: the columns need names, such as name, sku, price, team_size, starts_at and ends_at")
 }
 
-// columnOf returns the column that a cell names as a header, if it does.
+// columnOf reads a cell as a header, and returns the column that it names.
 func columnOf(c cell) (col column, known bool) {
 	if len(c.Text) > maxHeader {
 		return 0, false
@@ -34,8 +34,8 @@ func columnOf(c cell) (col column, known bool) {
 	return col, known
 }
 
-// headerScore is how many columns the cells name, or 0 if they are no header.
-// A title such as "Name: Tea, Version: 2" can name two.
+// headerScore returns how many columns the cells name, or 0 if they are not a header row. A header row
+// needs three, because a title such as "Name: Tea, Version: 2" can name two.
 func headerScore(cells []cell) int {
 	has := columnsIn(cells)
 	named := slices.DeleteFunc(slices.Clone(importedColumns), func(col column) bool { return !has(col) })
@@ -45,8 +45,8 @@ func headerScore(cells []cell) int {
 	return len(named)
 }
 
-// stacked returns the header that two rows make. The upper one has headings over groups
-// of columns, whose units go for the group, and those of the columns that have none below.
+// stacked merges a header of two rows into one. A cell of the upper row with nothing below it is a column's own
+// heading. Any other is the heading of a group of columns, and its unit applies to the whole group.
 func stacked(upper, lower []cell) []cell {
 	all := slices.Clone(lower)
 	for i, above := range upper {
@@ -64,7 +64,7 @@ func stacked(upper, lower []cell) []cell {
 	return all
 }
 
-// withUnit returns a heading with a unit in its brackets. If it has another, it gets both, which no value fits.
+// withUnit adds a unit to a heading, in brackets. A heading that already has a different unit gets both, so that its values are refused.
 func withUnit(heading cell, unit string) cell {
 	col, own, known := readHeader(heading.Text)
 	if !known || !col.imported() || hintPattern.MatchString(parse.Plain(unit)) {
@@ -77,8 +77,8 @@ func withUnit(heading cell, unit string) cell {
 	return heading
 }
 
-// missingColumns returns the columns that a sheet needs, besides those that it has. Where
-// the kind may be another than the default, it leaves the rest for each campaign to say.
+// missingColumns returns the required columns that a sheet lacks. If the sheet can set the kind or a platform sale, the
+// columns that depend on the kind are not required here. Each campaign is checked for them later.
 func missingColumns(has func(column) bool) []column {
 	var needed []column
 	if !has(colID) {
@@ -93,7 +93,7 @@ func missingColumns(has func(column) bool) []column {
 	return slices.DeleteFunc(needed, has)
 }
 
-// findHeader takes a row for the header, along with the row above if it needs that, or else for a title.
+// findHeader decides whether a row is the header or a title. It joins the row with the one above if that supplies missing columns.
 func (t *table) findHeader(number int, cells []cell) {
 	header := cells
 	if t.aboveRow == number-1 && (headerScore(cells) > 0 || allHeadings(cells)) {
@@ -109,7 +109,7 @@ func (t *table) findHeader(number int, cells []cell) {
 	}
 }
 
-// columnsIn returns a test of whether cells name a column.
+// columnsIn returns a function that reports whether one of the cells names a column.
 func columnsIn(cells []cell) func(column) bool {
 	named := map[column]bool{}
 	for _, c := range cells {
@@ -128,7 +128,7 @@ func allHeadings(cells []cell) bool {
 	})
 }
 
-// allUnits reports whether a row only says what the columns hold, as in 元, 件 and 人.
+// allUnits reports whether a row holds only the columns' units, such as 元, 件 and 人.
 func (t *table) allUnits(cells []cell) (found bool) {
 	for _, c := range cells {
 		col, known := t.columnAt[c.Position]
@@ -178,15 +178,15 @@ func (t *table) setHeader(number int, cells []cell) {
 	}
 }
 
-// refuseUnknown refuses the first value in a column that means nothing. Were it passed
-// over, a misspelt "qouta" would sell without limit.
+// refuseUnknown refuses the first value in an unknown column. If such columns were ignored,
+// a campaign with a misspelt "qouta" would sell without limit.
 func (t *table) refuseUnknown(number int, c cell) {
 	t.columnAt[c.Position] = skipped
 	switch i := slices.IndexFunc(t.header, func(h cell) bool { return h.Position == c.Position }); {
 	case i >= 0:
 		cause := problem.Value("is not a known column: correct its header, or start it with # to have it skipped")
 		t.addCause(tabular.InCell(t.headerRow, c.Position, cause.At(fmt.Sprintf("%.40s", t.header[i].Text))))
-	case c.Position > t.header[0].Position: // a margin on the left may number the rows
+	case c.Position > t.header[0].Position: // cells to the left of the table are ignored, because they may number the rows
 		t.addCause(tabular.InCell(number, c.Position, problem.Value("%.40q has no header above it; in CSV, a value that holds the separator needs quotes", c.Text)))
 	}
 }
@@ -196,7 +196,7 @@ func (t *table) has(c column) bool {
 	return has
 }
 
-// checkHeader returns what keeps the rows from being read at all. enrols says that the import names a platform sale.
+// checkHeader refuses a sheet that has no header, or lacks a required column. enrols is set if the import names a platform sale.
 func (t *table) checkHeader(enrols bool) error {
 	if t.headerRow == 0 {
 		return noHeader()

@@ -28,21 +28,21 @@ func New(db *database.DB, promotions *promotion.Service) Service {
 	return Service{DB: db, Promotions: promotions, importing: make(chan struct{}, 1)}
 }
 
-// Options say what a file leaves unsaid, and how to import it. All are optional.
+// Options are the settings of an import. All are optional.
 type Options struct {
 	// MerchantID is for new campaigns whose rows name none. The default is the actor's.
 	MerchantID string
-	// PlatformSaleID is the sale to enrol those in whose rows name none.
+	// PlatformSaleID is the platform sale for new campaigns whose rows name none.
 	PlatformSaleID int64
 	// TimeZone is for rows that name none.
 	TimeZone string
-	// Encoding is a CSV file's, as the web names them. The default is UTF-8.
+	// Encoding is the encoding of a CSV file, such as gbk. The default is UTF-8.
 	Encoding string
-	// Worksheet is the one to read, of several that hold campaigns.
+	// Worksheet names the worksheet to read, if several hold campaigns.
 	Worksheet string
-	// DryRun answers the same, but writes nothing and gives no new ids.
+	// DryRun gives the same answer, but writes nothing and gives no new ids.
 	DryRun bool
-	// Progress is called on the import's goroutine, with each per cent of a stage.
+	// Progress is called on the import's goroutine, each time a stage advances by one per cent.
 	Progress func(Progress)
 }
 
@@ -56,7 +56,7 @@ const (
 	Saving   Stage = "saving"
 )
 
-// Progress is how far a stage has come. Total is 0 if that cannot be told.
+// Progress is how far a stage has come. Total is 0 if it is unknown.
 type Progress struct {
 	Stage       Stage
 	Done, Total int
@@ -90,14 +90,14 @@ const (
 // Outcome is a campaign after an import.
 type Outcome struct {
 	promotion.Outcome
-	Row    int // its first
+	Row    int // the campaign's first row
 	Effect Effect
 }
 
-// Result is what an import has done, or would.
+// Result is what an import has done, or what a dry run would do.
 type Result struct {
 	Outcomes []Outcome
-	// Warnings are of what is allowed, but likely a slip. They are shaped as a refusal's causes.
+	// Warnings point at what is allowed, but is probably a mistake. They have the same form as the causes of a refusal.
 	Warnings problem.List
 }
 
@@ -147,7 +147,7 @@ func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o 
 	if err := s.warnOfNewMerchants(s.DB.WithContext(ctx), by, t, edits); err != nil {
 		return result, err
 	}
-	// With cells refused, the other campaigns are still tried, so that one answer tells all.
+	// If some cells were refused, check the other campaigns in a dry run, so that one reply lists every fault.
 	saved, err := s.save(ctx, by, edits, o.DryRun || len(t.causes) > 0)
 	if err != nil && problem.Causes(err) == nil {
 		return result, err
@@ -165,8 +165,8 @@ func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o 
 	return result, nil
 }
 
-// edits returns what a table asks for, and by each edit's row, its source. It
-// leaves out the campaigns of which a refused cell leaves unknown what they sell, or when.
+// edits turns a table into edits, and returns the source of each by its first row. It leaves out a campaign
+// if a refused cell makes it unclear which campaign it is, what it sells, or when.
 func (s Service) edits(ctx context.Context, by promotion.Actor, t *table, zone *time.Location, defaults promotion.Fields, watch watcher) ([]promotion.Edit, map[int]*source, error) {
 	v, entries := newCellReader(t), make([]*entry, len(t.rows))
 	for i, r := range t.rows {
@@ -190,15 +190,14 @@ func (s Service) edits(ctx context.Context, by promotion.Actor, t *table, zone *
 		} else {
 			edits, sources[edit.Row] = append(edits, edit), source
 		}
-		for _, e := range c { // the edits, and then saving, need the memory
+		for _, e := range c { // free the cells, because the edits and the saving need the memory
 			e.cells, e.Fields = nil, promotion.Fields{}
 		}
 	}
 	return edits, sources, nil
 }
 
-// stored reads the campaigns that the entries edit. It locks none: if one
-// changes before it is saved, its version tells.
+// stored reads the campaigns that the entries edit. It needs no locks, because saving checks each campaign's version.
 func (s Service) stored(ctx context.Context, by promotion.Actor, entries []*entry) (found map[int64]*promotion.Promotion, err error) {
 	var ids []int64
 	for _, e := range entries {
@@ -215,7 +214,7 @@ func (s Service) stored(ctx context.Context, by promotion.Actor, entries []*entr
 
 func (s Service) save(ctx context.Context, by promotion.Actor, edits []promotion.Edit, dryRun bool) (saved []promotion.Outcome, err error) {
 	transact := s.DB.Write
-	if dryRun { // a preview holds up no writer
+	if dryRun { // a dry run must not block writers
 		transact = s.DB.Snapshot
 	}
 	err = transact(ctx, func(tx *gorm.DB) error {
@@ -227,7 +226,7 @@ func (s Service) save(ctx context.Context, by promotion.Actor, edits []promotion
 
 var goodsFieldPattern = regexp.MustCompile(`^goods\[(\d+)\]\.(.+)$`)
 
-// goodsCell returns the item and the column of a field of the goods, or for any other field, skipped.
+// goodsCell splits a field such as goods[2].price into its index and its column. For any other field, the column is skipped.
 func goodsCell(field string) (int, column) {
 	m := goodsFieldPattern.FindStringSubmatch(field)
 	if m == nil {
@@ -237,7 +236,7 @@ func goodsCell(field string) (int, column) {
 	return i, named(goodsColumn(m[2]))
 }
 
-// locate notes the causes for which campaigns were refused, each at its cell.
+// locate records the causes for which saving refused campaigns, each at the cell that it is about.
 func (t *table) locate(causes problem.List, sources map[int]*source) {
 	type place struct {
 		row   int
@@ -248,17 +247,17 @@ func (t *table) locate(causes problem.List, sources map[int]*source) {
 		refused[place{cause.Row, cause.Field}] = true
 	}
 	add := func(number int, col column, cause problem.Cause) {
-		if !refused[place{number, col.String()}] { // or else it follows from that
+		if !refused[place{number, col.String()}] { // a cell that is already refused needs no second cause
 			t.place(number, col, cause)
 		}
 	}
 	for _, cause := range causes {
 		from := sources[cause.Row]
-		col := max(named(cause.Field), colID) // with no field, it is about the id
+		col := max(named(cause.Field), colID) // a cause without a field is shown at the id
 		switch i, ofGoods := goodsCell(cause.Field); {
 		case from == nil:
 			t.addCause(cause)
-		case cause.ConflictsWith != 0 && t.leftOut[cause.ConflictsWith]: // which may make way
+		case cause.ConflictsWith != 0 && t.leftOut[cause.ConflictsWith]: // the other campaign's edit was left out, and might end the conflict
 		case ofGoods != skipped:
 			col = ofGoods
 			if columns[col].Type == promotion.PriceField {

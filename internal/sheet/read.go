@@ -39,7 +39,7 @@ func readCSV(file []byte, encoding string, progress tabular.Progress) (*table, e
 	return t, nil
 }
 
-// readXLSX reads the worksheet with a name, or with none, the one that holds campaigns.
+// readXLSX reads the named worksheet. If name is empty, it reads the only visible worksheet that holds campaigns.
 func readXLSX(file []byte, name string, progress tabular.Progress) (*table, error) {
 	b, err := tabular.OpenWorkbook(file, progress)
 	if err != nil {
@@ -81,7 +81,7 @@ func (t *table) merge(merged tabular.Range) error {
 			break
 		}
 		t.merged++
-		if t.merged > len(t.rows)*len(columns) { // so ranges overlap
+		if t.merged > len(t.rows)*len(columns) { // only overlapping ranges can fill more cells than there are
 			return tabular.Damaged()
 		}
 		for col, h := range t.headings {

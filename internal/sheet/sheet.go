@@ -1,4 +1,2 @@
-// Package sheet owns campaigns as spreadsheets: what the rows of a file that
-// people have saved ask for, and the rows of one that they can edit. It never
-// guesses: what could mean two things is refused.
+// Package sheet imports and exports campaigns as spreadsheets. An import never guesses: it refuses a value that could mean two things.
 package sheet

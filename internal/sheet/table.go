@@ -15,15 +15,15 @@ import (
 // The limits of an import.
 const (
 	MaxBytes = 20 << 20
-	MaxRows  = 50_000 // that are filled, below the header
+	MaxRows  = 50_000 // filled rows below the header
 
-	maxTitleRows = 50  // that are filled, above the header
+	maxTitleRows = 50  // filled rows above the header
 	maxHeader    = 200 // bytes
-	// maxText bounds the cells' text in all. In xlsx, any number of cells can share one long text.
+	// maxText limits the total text of all cells. The file's size does not, because in xlsx many cells can share one long text.
 	maxText = 2 * MaxBytes
-	// maxCauses is as many as anyone mends in one go.
+	// maxCauses limits a refusal. Nobody fixes more than this at once.
 	maxCauses = 1000
-	// maxWarnings is for each code.
+	// maxWarnings limits the warnings of each code.
 	maxWarnings = 200
 )
 
@@ -37,23 +37,22 @@ type row struct {
 
 func (r *row) filled(c column) bool { return r.cells[c] != cell{} }
 
-// table is a sheet's rows, with their cells sorted into columns, and what has
-// been found wrong with them.
+// table holds a sheet's rows, with their cells sorted into columns, and the faults found so far.
 type table struct {
 	headerRow        int // 0 until it is found
 	header           []cell
 	headings         map[column]heading
 	columnAt         map[int32]column
 	rows             []*row
-	epoch            time.Time // from which xlsx counts days
+	epoch            time.Time // the day from which an xlsx file counts dates
 	causes, warnings problem.List
-	leftOut          map[int64]bool // the campaigns that cannot be tried, by id
+	leftOut          map[int64]bool // the ids of the campaigns that have too many faults to check further
 	warned           map[columnWarning]bool
 	warningCounts    map[string]int // by code
-	// semicolons part the cells, as they do where the comma is the decimal mark.
+	// semicolons is set if they separate the cells, as is usual where the comma is the decimal mark.
 	semicolons bool
 
-	// above is the last filled row before the header. stacked is set if that takes two rows.
+	// above is the last filled row before the header. stacked is set if the header takes two rows.
 	above    []cell
 	aboveRow int
 	stacked  bool
@@ -64,7 +63,7 @@ type table struct {
 	merged               int // cells that have been filled from another
 }
 
-// isExport reports whether the sheet began as an export, since nothing else writes that column.
+// isExport reports whether the sheet began as an export. Only an export has the option_status column.
 func (t *table) isExport() bool { return t.has(colOptionStatus) }
 
 func tooLarge(format string, args ...any) problem.Cause {
@@ -82,7 +81,7 @@ func (t *table) add(number int, cells []cell) error {
 	switch {
 	case t.titleRows > maxTitleRows:
 		return errNoHeader
-	case len(cells) == 0, slices.Equal(cells, t.header): // sheets that are pasted together repeat it
+	case len(cells) == 0, slices.Equal(cells, t.header): // sheets that were pasted together repeat the header
 	case t.headerRow == 0:
 		t.findHeader(number, cells)
 	case number == t.headerRow+1 && !t.stacked && allHeadings(cells):
@@ -146,7 +145,7 @@ func (t *table) refuse(number int, c column, err error) {
 	t.place(number, c, problem.At(c.String(), err))
 }
 
-// place notes a cause whose message is complete but for its row and column.
+// place records a cause, and adds its row and column to the message.
 func (t *table) place(number int, c column, cause problem.Cause) {
 	t.addCause(t.located(number, c, cause))
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// An import knows the template's example by these. The SKUs of older templates lack the prefix.
+// An import recognises the template's example by these names and SKUs. The SKUs of older templates lack the prefix.
 var (
 	exampleNames = map[Language]string{English: "Example: tea week", Chinese: "示例：茶叶周"}
 	exampleSKUs  = []string{"TEA-250", "TEA-500"}
@@ -22,13 +22,13 @@ var (
 
 const examplePrefix = "EXAMPLE-"
 
-// Blank says which sheet to fill in.
+// Blank describes the template to write.
 type Blank struct {
 	Format tabular.Format
 	Lang   Language
-	// TimeZone is that of its rows. With none they name none, so that an import's own holds.
+	// TimeZone is the zone of the example's rows. If it is empty, they name no zone, so the import's zone applies.
 	TimeZone string
-	// Kind is that of its campaigns, unless they are to enrol in a platform sale.
+	// Kind is the kind of the campaigns. It is ignored if they enrol in a platform sale.
 	Kind           promotion.Kind
 	PlatformSaleID int64
 	Now            time.Time
@@ -62,8 +62,8 @@ func (s Service) Template(ctx context.Context, w io.Writer, b Blank) (err error)
 	start := time.Date(b.Now.Year(), b.Now.Month()+1, b.Now.Day(), 10, 0, 0, 0, zone)
 	example.StartsAt, example.EndsAt = instant.Of(start), instant.Of(start.AddDate(0, 0, 7))
 
-	// The times have no offset, so that they follow the time_zone column. And they are
-	// text, since a date cell would turn a date that is typed alone into its 00:00.
+	// The times have no offset, so that the time_zone column applies to them. Their cells are text,
+	// because a date cell would add 00:00 to a date that is typed without a time.
 	out := writer{formatTime: parse.FormatTime, shown: where(func(a columnInfo) bool {
 		switch {
 		case a.role != term:
@@ -90,7 +90,7 @@ func (s Service) Template(ctx context.Context, w io.Writer, b Blank) (err error)
 	return out.Finish()
 }
 
-// skipsExample reports whether a row is the template's example. It refuses one that is so in part.
+// skipsExample reports whether a row is the template's example. It refuses a row in which the example is only partly replaced.
 func (t *table) skipsExample(r *row) bool {
 	name := r.cells[colName].Text
 	sku, marked := strings.CutPrefix(r.cells[colSKU].Text, examplePrefix)

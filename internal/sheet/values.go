@@ -15,12 +15,12 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// cellReader reads a table's cells, by the habits that the whole table shows.
+// cellReader reads the values of a table's cells. It uses the decimal mark and the order of day and month that the whole table shows.
 type cellReader struct {
 	*table
 	marks      parse.Marks
 	dateOrders parse.DateOrders
-	zones      map[string]*time.Location // each is read from a file
+	zones      map[string]*time.Location // a cache, because loading a zone reads a file
 }
 
 func newCellReader(t *table) *cellReader {
@@ -36,7 +36,7 @@ func newCellReader(t *table) *cellReader {
 			}
 		}
 	}
-	if v.marks == 0 && t.semicolons { // so 1,500 is not taken for thousands
+	if v.marks == 0 && t.semicolons { // allow either mark, so that 1,500 is refused and not read as thousands
 		v.marks = parse.Point | parse.Comma
 	}
 	return v
@@ -67,14 +67,14 @@ func (v *cellReader) term(e *entry, c cell, col column, zone *time.Location) (va
 	return value, err
 }
 
-// kindNames are those that people give the kinds, as header keys.
+// kindNames lists what people call each kind, in the form that headerKey gives.
 var kindNames = map[promotion.Kind]string{
 	promotion.GroupBuy:  "groupbuy groupbuying 拼团 拼團 团购 團購",
 	promotion.FlashSale: "flashsale flash seckill 秒杀 秒殺 限时折扣 限時折扣 限时抢购 限时秒杀",
 	promotion.Custom:    "custom 自定义 自定義",
 }
 
-// kindOf returns the kind that a text names, or else the text, which saving refuses.
+// kindOf returns the kind that a text names. It returns an unknown text unchanged, and saving then refuses it.
 func kindOf(text string) string {
 	for kind, names := range kindNames {
 		if slices.Contains(strings.Fields(names), headerKey(text)) {
@@ -88,7 +88,7 @@ func turnedIntoDate() error {
 	return problem.Value("was turned into a date by the spreadsheet: change the cell's format, and enter it again")
 }
 
-// masked reports whether a cell is a whole number whose format is part of its text, as leading zeros are.
+// masked reports whether a cell is a whole number whose format adds to its text, such as 123 shown as 00123.
 func masked(c cell) bool { return c.Format.IsMask() && !strings.Contains(c.Text, ".") }
 
 func (v *cellReader) text(c cell) (string, error) {
@@ -101,7 +101,7 @@ func (v *cellReader) text(c cell) (string, error) {
 	return tabular.Unguard(c.Text), nil
 }
 
-// shown returns a workbook's number or date as its format shows it, and whether that is not as it is held.
+// shown returns a workbook's number or date as its format shows it, and whether that differs from the value in the cell.
 func (v *cellReader) shown(c cell, col column) (_ cell, differs bool) {
 	if c.Format == nil || masked(c) && col.kind() == tabular.Texts {
 		return c, false
@@ -110,7 +110,7 @@ func (v *cellReader) shown(c cell, col column) (_ cell, differs bool) {
 		text := c.Format.Show(c.Text)
 		return cell{Text: text, Form: tabular.Number}, text != c.Text
 	}
-	w, _ := v.wallTime(c) // as it has just been read
+	w, _ := v.wallTime(c) // this cell has just been read without an error
 	seen, layout := w.Shown.Truncate(c.Format.Step), time.DateTime
 	if c.Form == tabular.Day {
 		layout = time.DateOnly
@@ -118,24 +118,24 @@ func (v *cellReader) shown(c cell, col column) (_ cell, differs bool) {
 	return cell{Text: strings.TrimSpace(seen.Format(layout) + " " + c.Format.Offset)}, !seen.Equal(w.Shown) || c.Format.Offset != ""
 }
 
-// held writes what a workbook's number or date is.
+// held returns the value in a workbook's number or date cell as text, ignoring the cell's format.
 func (v *cellReader) held(c cell) string {
 	if c.Form == tabular.Number {
 		return c.Text
 	}
-	w, _ := v.wallTime(c) // as it has just been read
+	w, _ := v.wallTime(c) // this cell has just been read without an error
 	return w.Shown.Format(time.DateTime + ".999")
 }
 
 var noBreakSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ")
 
-// displayText are text for people. A pasted no-break space would make two campaigns of one name.
+// displayText reads a name or a description. It replaces no-break spaces, because a pasted one would split a campaign in two.
 func (v *cellReader) displayText(c cell) (string, error) {
 	text, err := v.text(c)
 	return noBreakSpaces.Replace(text), err
 }
 
-// identifier is text in which every character counts.
+// identifier reads an id or a SKU. It refuses a long number that the spreadsheet has rounded.
 func (v *cellReader) identifier(c cell) (string, error) {
 	if tabular.IsRounded(c.Text) || c.Form == tabular.Number && len(strings.TrimLeft(c.Text, "0")) > tabular.Significant {
 		return "", problem.Value("is %.40s, a number that the spreadsheet has rounded: format the column as text, and enter it again", c.Text)
@@ -184,7 +184,7 @@ func (v *cellReader) count(c cell) (int64, error) {
 	return marks.Count(text)
 }
 
-// The ways to write that there is no limit. As a quota, those of nothing could also mean that there is no stock.
+// These words mean that there is no limit. A quota accepts only the first list, because the second could also mean no stock.
 var (
 	unlimited = []string{"∞", "unlimited", "no limit", "不限", "不限量", "不限购", "无限制"}
 	nothing   = []string{"-", "–", "—", "none", "无"}
@@ -197,14 +197,14 @@ func (v *cellReader) limit(c cell) (int64, error) {
 	return v.count(c)
 }
 
-// quota is limit for a SKU's units. had is nil if the SKU is new. Only a plain word means no limit.
+// quota reads a SKU's quota. had is nil if the SKU is new. Only a word such as "unlimited" lifts the limit.
 func (v *cellReader) quota(c cell, had *promotion.Goods) (int64, error) {
 	quota, err := v.limit(c)
 	switch text := parse.Plain(c.Text); {
 	case err != nil, quota != 0, slices.Contains(unlimited, text):
 	case slices.Contains(nothing, text):
 		err = problem.Value("could mean no limit or no stock: write unlimited or a number of units, or in an edit leave it empty to keep the quota")
-	case had != nil && had.Quota == 0 && v.isExport() && !v.has(colGrace): // an older release's, which writes no limit as 0
+	case had != nil && had.Quota == 0 && v.isExport() && !v.has(colGrace): // an older release's export, which has 0 for no limit
 	default:
 		err = promotion.ZeroQuota()
 	}
@@ -222,7 +222,7 @@ func (v *cellReader) price(c cell, col column, currencyCode string) (int64, erro
 	return marks.Price(text, currencyCode)
 }
 
-// instant reads a start or an end. A zone in the column's header comes before the row's.
+// instant reads a time. A zone in the column's header overrides the row's zone.
 func (v *cellReader) instant(e *entry, c cell, col column, zone *time.Location) (at instant.Time, err error) {
 	if unit := v.headings[col].unit; unit != "" {
 		if zone, err = v.zone(cell{Text: unit}); err != nil {
@@ -252,7 +252,7 @@ func (v *cellReader) wallTime(c cell) (parse.WallTime, error) {
 	const fewestDays, mostDays = 30_000, 100_000 // about 1982 and 2173
 	days, err := strconv.ParseFloat(c.Text, 64)
 	if err != nil || !(days > fewestDays && days < mostDays) {
-		return v.dateOrders.WallTime(c.Text) // which may be 20311111
+		return v.dateOrders.WallTime(c.Text) // not a count of days, but it may be a date such as 20311111
 	}
 	since := time.Duration(math.Round(days*float64(24*instant.Hour))) * time.Millisecond
 	return parse.WallTime{Shown: v.epoch.Add(since), DayOnly: c.Form != tabular.Moment && since%(24*time.Hour) == 0}, nil

@@ -12,12 +12,12 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// warning says that something is allowed, but likely a slip.
+// warning says that something is allowed, but is probably a mistake.
 func warning(code, format string, args ...any) problem.Cause {
 	return problem.New(problem.Invalid, code, format, args...)
 }
 
-// columnWarning is a warning that a file gets for only the first cell of a column.
+// columnWarning identifies a warning that is given only once for each column.
 type columnWarning struct {
 	code string
 	column
@@ -39,7 +39,7 @@ func (t *table) warnOnce(number int, col column, w problem.Cause) {
 	}
 }
 
-// addWarning keeps room for each kind, so that a thousand hidden rows hide no other warning.
+// addWarning limits each code separately, so that a thousand warnings of one code do not crowd out the others.
 func (t *table) addWarning(w problem.Cause) {
 	if t.warningCounts == nil {
 		t.warningCounts = map[string]int{}
@@ -61,7 +61,8 @@ func (t *table) warnIfHidden(r *row) {
 	}
 }
 
-// checkAgainstStored warns of likely slips in a campaign's rows, which are in the order of the edit's goods.
+// checkAgainstStored compares a campaign's rows with the stored campaign. It warns of probable mistakes, and
+// refuses changes to read-only columns. The rows must be in the order of the edit's goods.
 func (v *cellReader) checkAgainstStored(c campaign, edit promotion.Edit, old *promotion.Promotion) {
 	had := map[string]promotion.Goods{}
 	for _, g := range old.Goods {
@@ -70,7 +71,7 @@ func (v *cellReader) checkAgainstStored(c campaign, edit promotion.Edit, old *pr
 	limited := slices.ContainsFunc(edit.Goods, func(g promotion.GoodsFields) bool { return g.Quota > 0 }) ||
 		slices.ContainsFunc(old.Goods, func(g promotion.Goods) bool { return g.Quota > 0 })
 	skip := v.warnIfDiffers
-	if edit.ID != 0 && edit.Version == old.Version { // so a person has changed what the export wrote
+	if edit.ID != 0 && edit.Version == old.Version { // the campaign has not changed since the export, so a person changed the cell
 		skip = v.refuseIfDiffers
 	}
 	for i, e := range c {
@@ -103,7 +104,7 @@ func (v *cellReader) checkAgainstStored(c campaign, edit promotion.Edit, old *pr
 	}
 }
 
-// refuseUnlessSelling refuses a new row whose status or review is not that of a campaign that sells in its window.
+// refuseUnlessSelling refuses a new row whose state, status or review says that it does not sell, because the campaign would sell anyway.
 func (t *table) refuseUnlessSelling(e *entry) {
 	refuse := func(col column, scheduled, selling string) {
 		if e.differs(col, scheduled) && e.differs(col, selling) {
@@ -132,7 +133,7 @@ func (t *table) warnIfDiffers(e *entry, col column, stored string) {
 	}
 }
 
-// warnOfTerms places what a campaign's own rules warn of, which is all in its goods.
+// warnOfTerms adds the campaign's own warnings, each at its cell. All of them are about goods.
 func (t *table) warnOfTerms(saved promotion.Outcome, from *source) {
 	for _, w := range saved.NewWarnings() {
 		i, col := goodsCell(w.Field)
@@ -140,7 +141,7 @@ func (t *table) warnOfTerms(saved promotion.Outcome, from *source) {
 	}
 }
 
-// warnOfNewMerchants is for ops, who can mistype a merchant's id.
+// warnOfNewMerchants warns of each merchant that has no campaign yet, because ops may have mistyped the id.
 func (s Service) warnOfNewMerchants(db *gorm.DB, by promotion.Actor, t *table, edits []promotion.Edit) error {
 	asked := map[string]bool{by.MerchantID: true, "": true}
 	for _, e := range edits {

@@ -76,7 +76,7 @@ var refundColumns = []column[orders.Refund]{
 	count("reversals", "冲正次数", func(r *orders.Refund) int64 { return r.Reversals }),
 }
 
-// column is one of an export. Its name is the API's.
+// column is a column of an export. Its name is the field's name in the API.
 type column[T any] struct {
 	name, chinese string
 	kind          tabular.Kind
@@ -109,7 +109,7 @@ func moment[T any](name, chinese string, get func(*T) instant.Time) column[T] {
 	return column[T]{name, chinese, tabular.Times, func(row *T, zone *time.Location) tabular.Datum { return tabular.TimeIn(get(row), zone) }}
 }
 
-// timeZone names that of the row's times, since a workbook's have no offset.
+// timeZone is the column that names the zone of the row's times, because a workbook's times have no offset.
 func timeZone[T any]() column[T] {
 	return column[T]{"time_zone", "时区", tabular.Texts, func(_ *T, zone *time.Location) tabular.Datum { return tabular.Datum{Text: zone.String()} }}
 }

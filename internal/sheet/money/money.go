@@ -1,4 +1,4 @@
-// Package money owns the exports of orders, payments and refunds.
+// Package money exports orders, payments and refunds as spreadsheets.
 package money
 
 import (
@@ -16,16 +16,16 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Export writes the rows that match any of some filters and the actor sees. It reads a page at a time, and
-// holds no connection while it writes. If it cannot read the first page, it has written nothing.
+// Export writes the rows that match any of the filters and that the actor may see. It reads a page at a time, and holds
+// no database connection while it writes. If the first page cannot be read, nothing is written.
 type Export struct {
 	Service *orders.Service
 	By      promotion.Actor
 	Format  tabular.Format
 	Lang    sheet.Language
-	// TimeZone is that of the times. The default is UTC.
+	// TimeZone is the zone that times are written in. The default is UTC.
 	TimeZone string
-	Newest   bool // first
+	Newest   bool // puts the newest rows first
 }
 
 const pageSize = 1000
@@ -51,7 +51,7 @@ func (e Export) Refunds(ctx context.Context, w io.Writer, filters ...orders.Refu
 	})
 }
 
-// write takes the way to read the page after a row, or the first page after the zero one.
+// write writes one export. after reads the page that follows a row, and the first page if it is given the zero row.
 func write[T any, F orders.Selection](ctx context.Context, w io.Writer, e Export, title string, columns []column[T], filters []F, after func(T) ([]T, error)) error {
 	zone, err := check(ctx, e, filters)
 	if err != nil {
@@ -89,7 +89,7 @@ func write[T any, F orders.Selection](ctx context.Context, w io.Writer, e Export
 	}
 }
 
-// check returns the zone. It refuses what a worksheet cannot hold before a million rows have been written.
+// check returns the export's zone. It refuses at once an export that is too large for a worksheet, and not after a million rows.
 func check[F orders.Selection](ctx context.Context, e Export, filters []F) (*time.Location, error) {
 	zone, err := instant.Zone(cmp.Or(e.TimeZone, "UTC"))
 	if err != nil {
@@ -98,7 +98,7 @@ func check[F orders.Selection](ctx context.Context, e Export, filters []F) (*tim
 	if e.Format != tabular.XLSX {
 		return zone, nil
 	}
-	for _, f := range filters { // and the writer refuses what only their sum passes
+	for _, f := range filters { // if only the filters together are over the limit, the writer refuses them later
 		if over, err := e.Service.Exceeds(ctx, e.By, f, tabular.MaxXLSXRows); err != nil || over {
 			return nil, cmp.Or[error](err, tabular.TooManyRows())
 		}

@@ -30,7 +30,7 @@ func End(text string, zone *time.Location) (instant.Time, error) {
 	return w.End(zone)
 }
 
-// FormatTime writes t in a zone, as briefly as lets [Time] read it back exactly.
+// FormatTime writes t in a zone, in the shortest form that [Time] reads back exactly.
 func FormatTime(t instant.Time, zone *time.Location) string {
 	local, layout := t.Std().In(zone), "2006-01-02 15:04"
 	if t%instant.Minute != 0 {
@@ -44,8 +44,7 @@ func FormatTime(t instant.Time, zone *time.Location) string {
 
 var wholeHoursPattern = regexp.MustCompile(`^(?:utc|gmt)? ?([+-])0?(\d\d?)(?::?00)?$`)
 
-// Zone reads an IANA name, or a spelling that has one, such as UTC+8. The
-// result's String is that name.
+// Zone reads an IANA name, or another spelling of a zone, such as UTC+8. The result's String method gives the IANA name.
 func Zone(name string) (*time.Location, error) {
 	iana, spelled := name, Plain(name)
 	switch m := wholeHoursPattern.FindStringSubmatch(spelled); {
@@ -59,13 +58,13 @@ func Zone(name string) (*time.Location, error) {
 	return instant.Zone(iana)
 }
 
-// WallTime is what a calendar and a clock show, which is no instant without a zone.
+// WallTime is a date and time as a calendar and a clock show them. It needs a zone to become an instant.
 type WallTime struct {
 	Shown   time.Time      // as if in UTC
 	DayOnly bool           // no time of day was given
-	zone    *time.Location // if it came with one
-	// until is set if that offset could be the end of a range, and likeRange
-	// if it is written just as one is, with no seconds and no space: 10:00-12:00.
+	zone    *time.Location // set if the text had an offset
+	// until is set if the offset could instead be the end of a range of times. likeRange is set if the text
+	// is also written as a range is, with no seconds and no space: 10:00-12:00.
 	until     time.Duration
 	likeRange bool
 }
@@ -79,7 +78,7 @@ func (w WallTime) End(zone *time.Location) (instant.Time, error) {
 	return w.Start(zone)
 }
 
-// Start returns the instant in its own zone, or else in the one given.
+// Start returns the instant. It uses the text's own offset if there was one, and otherwise the given zone.
 func (w WallTime) Start(zone *time.Location) (instant.Time, error) {
 	if w.likeRange && w.MayBeRange(zone) && w.Shown.Truncate(24*time.Hour).Add(w.until).After(w.Shown) {
 		return 0, problem.Value("has what could be a range of times or an offset: give the start and the end each a place of their own, or write UTC before an offset")
@@ -102,7 +101,7 @@ func (w WallTime) Start(zone *time.Location) (instant.Time, error) {
 		shown, zone.String(), found[0].Format("-07:00"), found[1].Format("-07:00"))
 }
 
-// MayBeRange reports whether what was read as an offset looks like a second time of day, and is not the zone's.
+// MayBeRange reports whether the offset might be the end of a range of times. An offset that matches the zone is not in doubt.
 func (w WallTime) MayBeRange(zone *time.Location) bool {
 	return w.until != 0 && (zone == nil || !slices.ContainsFunc(instants(w.Shown, zone), w.Shown.Add(w.until).Equal))
 }
@@ -125,5 +124,5 @@ func OnClock(t time.Time) time.Time {
 	return t.UTC().Add(time.Duration(offset) * time.Second)
 }
 
-// Repeated reports whether the clocks of t's zone show the same at another moment.
+// Repeated reports whether t's local time happens twice, as it does when the clocks go back.
 func Repeated(t time.Time) bool { return len(instants(OnClock(t), t.Location())) > 1 }

@@ -32,8 +32,7 @@ func FormatPrice(minor int64, currencyCode string) string {
 	return text[:len(text)-int(decimals)] + "." + text[len(text)-int(decimals):]
 }
 
-// Marks are the decimal marks that a file's numbers are seen to use. They
-// settle what 1.500 and 1,500 mean.
+// Marks is the set of decimal marks that a file's numbers use. It decides what 1.500 and 1,500 mean.
 type Marks uint8
 
 // The marks.
@@ -49,7 +48,7 @@ var (
 	ambiguousMarkPattern = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 	// The groups are the first digit, the other digits, and the exponent.
 	scientificPattern = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[Ee]([+-]\d\d?)$`)
-	// Digits stand in threes, or as in India in twos before the last three.
+	// Digits are grouped in threes, or as in India, in twos before the last three.
 	groupsPattern = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{2,3})*,\d{3}|(?:\.\d{3})+|(?: \d{3})+|(?:'\d{3})+)$`)
 
 	countUnits    = []string{"", "人", "人团", "件", "个", "份", "秒", "s", "sec", "seconds", "pcs", "units", "people"}
@@ -59,7 +58,7 @@ var (
 	}
 )
 
-// splitAmount parts a number from what stands around it. It gives no digits if there is no number.
+// splitAmount splits a number from the signs or units around it. digits is empty if there is no number.
 func splitAmount(text string) (before, digits, after string) {
 	if m := amountPattern.FindStringSubmatch(strings.ReplaceAll(Plain(text), "’", "'")); m != nil {
 		return m[1], m[2], m[3]
@@ -67,7 +66,7 @@ func splitAmount(text string) (before, digits, after string) {
 	return "", "", ""
 }
 
-// markOf returns the decimal mark that a number shows by itself, if it does.
+// markOf returns the decimal mark that a number uses, or 0 if the number alone does not show it.
 func markOf(digits string) Marks {
 	last := strings.LastIndexAny(digits, ".,")
 	if last < 0 || ambiguousMarkPattern.MatchString(digits) {
@@ -79,13 +78,13 @@ func markOf(digits string) Marks {
 	return Point
 }
 
-// MarksIn returns the decimal mark that a cell's text shows by itself, if it does.
+// MarksIn returns the decimal mark that a cell's text uses, or 0 if the text alone does not show it.
 func MarksIn(text string) Marks {
 	_, digits, _ := splitAmount(text)
 	return markOf(digits)
 }
 
-// IsCountUnit reports whether a word can stand after a count and change nothing.
+// IsCountUnit reports whether a word, such as "pcs", can follow a count without changing its value.
 func IsCountUnit(word string) bool { return slices.Contains(countUnits, word) }
 
 // Price is the function [Price], in a file that uses the marks.
@@ -119,8 +118,8 @@ func (m Marks) Count(text string) (int64, error) {
 	return m.scale(digits, 0)
 }
 
-// scientific is scale for a number such as 1.999E+01. A spreadsheet saves only the
-// digits that it shows, so one that stops short of the last decimal may be rounded.
+// scientific is like scale, for a number such as 1.999E+01. A spreadsheet saves only the digits that it shows. So if
+// the digits stop before the last decimal, the number may have been rounded, and is not exact.
 func scientific(text string, decimals int) (n int64, exact bool) {
 	m := scientificPattern.FindStringSubmatch(text)
 	if m == nil {
@@ -135,7 +134,7 @@ func scientific(text string, decimals int) (n int64, exact bool) {
 	return n, err == nil
 }
 
-// scale returns a number times ten to the power of decimals, which must be whole.
+// scale multiplies a number by ten to the power of decimals. It refuses a result that is not whole.
 func (m Marks) scale(digits string, decimals int) (int64, error) {
 	mark := markOf(digits)
 	if ambiguousMarkPattern.MatchString(digits) {
@@ -172,7 +171,7 @@ func (m Marks) scale(digits string, decimals int) (int64, error) {
 	return n, nil
 }
 
-// Decimals returns how many a currency has.
+// Decimals returns the number of decimals in a currency's amounts.
 func Decimals(code string) (int, error) {
 	decimals, known := currency.GetDigits(code)
 	if !known || code == "" {
@@ -199,7 +198,7 @@ func CheckSign(sign, code string) error {
 	return problem.Value("is marked %.40q, but the campaign's currency is %s", sign, code)
 }
 
-// HasOtherUnit reports whether what stands beside a price makes it another amount: a per cent sign, or another currency's.
+// HasOtherUnit reports whether a price is marked with a per cent sign, or with the sign of another currency.
 func HasOtherUnit(text, code string) bool {
 	return slices.ContainsFunc(signPattern.FindAllString(Plain(text), -1), func(sign string) bool {
 		known := currency.IsValid(strings.ToUpper(sign)) || strings.ContainsFunc(sign, func(r rune) bool { return r == '%' || unicode.Is(unicode.Sc, r) })
@@ -210,7 +209,7 @@ func HasOtherUnit(text, code string) bool {
 	})
 }
 
-// InMajorUnits restates a price's bounds as people write prices, and leaves any other cause as it is.
+// InMajorUnits rewrites the bounds in a price's refusal in major units, such as 0.01 for 1. Other causes are unchanged.
 func InMajorUnits(cause problem.Cause, currencyCode string) problem.Cause {
 	return cause.WithBounds(func(minor int64) string { return FormatPrice(minor, currencyCode) })
 }

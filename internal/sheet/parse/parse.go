@@ -1,5 +1,5 @@
-// Package parse owns times, zones, prices and counts as people write them. It
-// never guesses: what could mean two things is refused, with a cause that has no field.
+// Package parse reads times, zones, prices and counts as people write them. It never guesses: it refuses a text
+// that could mean two things. Its errors name no field, so the caller must add that.
 package parse
 
 import (

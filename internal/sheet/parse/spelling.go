@@ -10,8 +10,7 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// DateOrders are the orders of day and month that a file's dates are seen to use.
-// They settle what 03/04/2031 means.
+// DateOrders is the set of orders of day and month that a file's dates use. It decides what 03/04/2031 means.
 type DateOrders uint8
 
 const (
@@ -19,7 +18,7 @@ const (
 	monthFirst
 )
 
-// The patterns match plain text. Each date's last group is what follows it.
+// The patterns match text that has been through [Plain]. The last group of each date pattern is the text after the date.
 const afterDate = `(\D.*)?$`
 
 var (
@@ -40,7 +39,7 @@ var (
 	clockWords = strings.NewReplacer("noon", "12:00", "点半", "点30", "点整", "点")
 )
 
-// DateOrderOf returns the order that a date shows by having a part over 12.
+// DateOrderOf returns a date's order if one of its parts is over 12, as in 25/04/2031. Otherwise it returns 0.
 func DateOrderOf(text string) DateOrders {
 	switch m := yearLastPattern.FindStringSubmatch(withoutWeekday(text)); {
 	case m == nil || m[2] == "." || len(m[4]) < 4 || (atoi(m[1]) > 12) == (atoi(m[3]) > 12):
@@ -56,7 +55,7 @@ func withoutWeekday(text string) string {
 	return strings.TrimSpace(weekdayPattern.ReplaceAllString(Plain(text), ""))
 }
 
-// WallTime reads a date, and after it perhaps a time of day and an offset.
+// WallTime reads a date, optionally followed by a time of day and an offset.
 func (o DateOrders) WallTime(text string) (w WallTime, err error) {
 	var rest string
 	if w.Shown, rest, err = o.date(text); err != nil {
@@ -147,8 +146,8 @@ func timeOfDay(text string) (sinceMidnight time.Duration, ok bool) {
 	return (sinceMidnight + time.Millisecond - 1).Truncate(time.Millisecond), ok && minute < 60 && second < 60 && sinceMidnight <= 24*time.Hour
 }
 
-// hourOf puts an hour in a part of the day on the 24-hour clock. People disagree
-// on when 上午12点 and 晚上12点 are, so those are not read.
+// hourOf converts an hour in a part of the day, such as 3 pm, to the 24-hour clock. It
+// refuses 上午12点 and 晚上12点, because people disagree about when those are.
 func hourOf(hour int, part string) (_ int, ok bool) {
 	switch part {
 	case "":

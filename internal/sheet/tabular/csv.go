@@ -14,7 +14,7 @@ import (
 	"github.com/pintuan/pintuan/internal/sheet/parse"
 )
 
-// sepPattern is the line with which Excel is told the separator. It is no row.
+// sepPattern matches a first line such as "sep=;", which tells Excel the separator. That line does not count as a row.
 var sepPattern = regexp.MustCompile(`^(?i)"?sep=([^"\r\n])"?[,;\t]*(?:\r\n?|\n)`)
 
 // CSVFile is a file whose encoding and separator are known.
@@ -23,14 +23,14 @@ type CSVFile struct {
 	Separator string
 }
 
-// OpenCSV decodes a file. Its separator is the one under which the first header
-// among so many rows scores best, where a row that is no header scores 0.
+// OpenCSV decodes a file and finds its separator. For each possible separator, it scores the first header among the given
+// number of rows, and the best score wins. score must return 0 for a row that is not a header.
 func OpenCSV(file []byte, encodingName string, rows int, score func([]Cell) int) (CSVFile, error) {
 	text, err := decode(file, cmp.Or(encodingName, "UTF-8"))
 	if err != nil {
 		return CSVFile{}, err
 	}
-	if first, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(first, "\r") { // then so do the lines within cells
+	if first, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(first, "\r") { // the file uses CRLF, so line breaks inside cells do too
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}
 	if m := sepPattern.FindStringSubmatch(text); m != nil {
@@ -39,7 +39,7 @@ func OpenCSV(file []byte, encodingName string, rows int, score func([]Cell) int)
 	return CSVFile{text, separatorOf(text, rows, score)}, nil
 }
 
-// Read gives row each of the filled rows.
+// Read calls row for each row that is not empty.
 func (f CSVFile) Read(row RowFunc, progress Progress) error {
 	rows := splitter{rest: f.text, separator: f.Separator}
 	for rows.next() {
@@ -53,7 +53,7 @@ func (f CSVFile) Read(row RowFunc, progress Progress) error {
 	return rows.err
 }
 
-// decode returns a file's text in the named encoding, or that of its byte-order mark.
+// decode converts a file from the named encoding. A byte-order mark overrides the name.
 func decode(file []byte, name string) (string, error) {
 	named, err := htmlindex.Get(name)
 	if err != nil {
@@ -63,7 +63,7 @@ func decode(file []byte, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// A decoder does not fail: it leaves a replacement character that the file does not hold.
+	// A decoder does not fail on bad bytes, but writes U+FFFD for them. Valid UTF-8 may contain that character itself.
 	if bad := strings.IndexAny(text, "\x00\ufffd"); bad >= 0 && (text[bad] == 0 || named != unicode.UTF8 || !utf8.Valid(file)) {
 		cause := problem.Value("the file is not %.40s text: choose its encoding, such as gbk, or upload it as xlsx", name)
 		cause.Field = "encoding"
@@ -90,9 +90,8 @@ func separatorOf(text string, most int, headerScore func([]Cell) int) string {
 	return best
 }
 
-// splitter cuts text into rows and cells. encoding/csv does not do for typed
-// files: it takes the quote in 27" only if it also lets an open quote swallow
-// the rest in silence, and it keeps every one of a row's empty cells.
+// splitter cuts text into rows and cells. encoding/csv does not suit files that people type. It accepts the quote in 27" only in a mode in
+// which an unclosed quote silently swallows the rest of the file. It also keeps all of a row's empty cells in memory.
 type splitter struct {
 	rest, separator string
 
@@ -133,7 +132,7 @@ func (s *splitter) field() (text string, closed bool) {
 		if end < 0 {
 			return "", false
 		}
-		// With more after it, as in "Best" tea, the quotes are part of the text.
+		// If more text follows the closing quote, as in "Best" tea, the quotes are part of the text.
 		if after := strings.TrimLeft(inside[end+1:], " "); s.atBreak(after) {
 			s.rest = after
 			return strings.ReplaceAll(inside[:end], `""`, `"`), true

@@ -16,10 +16,10 @@ type NumberFormat struct {
 	Step time.Duration
 	// Offset is the zone that a time is shown with, if any.
 	Offset string
-	// ReadersSign is set for money that is shown with the sign of whatever country it is opened in.
+	// ReadersSign is set for a money format that shows the currency sign of the country where the file is opened.
 	ReadersSign bool
 
-	// whole are the parts of the format before the decimals: a text, or a place for a digit.
+	// whole lists the parts of the format before the decimals. Each is a text, or a place for a digit.
 	whole           []part
 	after           string
 	fewest, most    int // decimals
@@ -28,11 +28,11 @@ type NumberFormat struct {
 }
 
 type part struct {
-	text  string // for a place, what stands in it when there is no digit
+	text  string // for a digit's place, the text to show when there is no digit
 	place bool
 }
 
-// builtInFormat knows the formats that ECMA-376 numbers, with the East Asian ones.
+// builtInFormat returns the format that ECMA-376 gives a number, including the East Asian formats.
 func builtInFormat(id int) (f *NumberFormat) {
 	switch {
 	case id == 18, id == 20, id == 22, id == 32, id == 34, id == 55:
@@ -63,15 +63,15 @@ func builtInFormat(id int) (f *NumberFormat) {
 var (
 	tokenPattern   = regexp.MustCompile(`(?is)"[^"]*"|\[[^\]]*\]|[\\_*].|;.*|general|g/通用格式|standard|.`)
 	literalPattern = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|;.*|general|standard`)
-	// unreadPattern finds exponents, fractions and text, whose cells are taken as they are held.
+	// unreadPattern matches formats for exponents, fractions and text. Those formats are ignored.
 	unreadPattern    = regexp.MustCompile(`e[+-]|\?/|@`)
 	conditionPattern = regexp.MustCompile(`\[[<>=]`)
 	offsetPattern    = regexp.MustCompile(`(?i)(?:z|utc|gmt|(?:utc|gmt)?\+\d\d?(?::\d\d)?)$`)
 )
 
-// customFormat reads a format's code for positive numbers. It gives nil for one that adds nothing.
+// customFormat reads the part of a format's code that applies to positive numbers. It returns nil if the format changes nothing.
 func customFormat(code string) *NumberFormat {
-	const longest = 255 // that a spreadsheet takes
+	const longest = 255 // a spreadsheet accepts no longer code
 	code = code[:min(len(code), longest)]
 	offset := offsetPattern.FindString(strings.NewReplacer(`"`, "", `\`, "", ";@", "").Replace(code))
 	switch bare := literalPattern.ReplaceAllString(strings.ToLower(code), ""); {
@@ -87,7 +87,7 @@ func customFormat(code string) *NumberFormat {
 	case strings.ContainsAny(bare, "ymd"):
 		return &NumberFormat{form: Day, Step: 24 * time.Hour}
 	}
-	if conditionPattern.MatchString(code) { // so it is not one format
+	if conditionPattern.MatchString(code) { // the format depends on the value
 		return nil
 	}
 	return digitsFormat(code)
@@ -114,7 +114,7 @@ func digitsFormat(code string) *NumberFormat {
 			f.addText(token, fraction)
 		}
 	}
-	f.power -= 3 * commas // each that no digit follows stands for a thousand
+	f.power -= 3 * commas // each trailing comma divides the number by a thousand
 	if !slices.ContainsFunc(f.whole, func(p part) bool { return p.place }) || f.most == Significant && !f.worded {
 		return nil
 	}
@@ -146,14 +146,14 @@ func (f *NumberFormat) addText(token string, afterDecimals bool) {
 	}
 }
 
-// IsMask reports whether the format only sets a whole number's digits among zeros and text, as in "TEA-"000.
+// IsMask reports whether the format only adds zeros and text to a whole number, as "TEA-"000 does.
 func (f *NumberFormat) IsMask() bool {
 	return f != nil && f.form == Number && f.most == 0 && f.power == 0 && !f.grouped
 }
 
-// Show returns what a spreadsheet shows of a number, and so saves in CSV.
+// Show returns a number as a spreadsheet shows it, which is also what the spreadsheet saves in CSV.
 func (f *NumberFormat) Show(digits string) string {
-	n, _ := strconv.ParseFloat(digits, 64) // it is a cell's
+	n, _ := strconv.ParseFloat(digits, 64) // the worksheet's reader has checked the number
 	if f == nil || n < 0 {
 		return digits
 	}

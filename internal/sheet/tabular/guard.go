@@ -8,31 +8,30 @@ import (
 	"github.com/pintuan/pintuan/internal/sheet/parse"
 )
 
-// A guard is an apostrophe before text that would not survive as it stands, and
-// another after it if it ends in a space.
+// A spreadsheet would change some texts, such as 00123 or =1+1. An export protects them with a guard, which is an
+// apostrophe before the text. If the text ends in a space, another apostrophe follows it.
 
 var (
-	// convertedPattern is what a spreadsheet makes a number, a date or a truth value of.
+	// convertedPattern matches the texts that a spreadsheet converts to a number, a date or a truth value.
 	convertedPattern = regexp.MustCompile(`^(?i)(?:[$¥€£(]?\d[\d.,:/%e+ )年月日-]*|\.\d+|true|false|` +
 		`(?:\d+[ /-]?)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[ /-]?\d+|\d+[ /-]?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))$`)
 	// A spreadsheet saves a short whole number as it was.
 	harmlessPattern = regexp.MustCompile(`^[1-9]\d{0,10}$`)
 	roundedPattern  = regexp.MustCompile(`^\d(?:[.,]\d+)?[Ee]\+\d+$`)
-	// textFormulaPattern is how other programs keep leading zeros from it.
+	// textFormulaPattern matches ="00123", which other programs write to keep leading zeros.
 	textFormulaPattern = regexp.MustCompile(`^="([^"]*)"$`)
 )
 
-// IsFormulaError reports whether text is what CSV holds for a formula that failed, such as a SKU's look-up.
+// IsFormulaError reports whether text is what a failed formula leaves in a CSV file, such as #N/A.
 func IsFormulaError(text string) bool {
 	return slices.Contains([]string{"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}, text)
 }
 
-// IsRounded reports whether text is how a spreadsheet saves a long number.
+// IsRounded reports whether text is a long number that a spreadsheet has rounded, such as 6.90123E+12.
 func IsRounded(text string) bool { return roundedPattern.MatchString(text) }
 
-// needsGuard reports whether an apostrophe before the text is a guard, unlike
-// that of 'Tis. Apostrophes around the text make no difference, so that text
-// which only looks guarded gets a guard of its own.
+// needsGuard reports whether a text needs a guard. 'Tis needs none, so its apostrophe is read as part of the text. Apostrophes
+// around the text are ignored here, so that a text which only looks guarded gets a real guard too.
 func needsGuard(text string) bool {
 	core := strings.Trim(text, "'")
 	return core != "" && (strings.ContainsAny(core[:1], "=+-@") || strings.TrimFunc(core, parse.Blank) != core ||
@@ -51,7 +50,7 @@ func guard(text string) string {
 	return "'" + text
 }
 
-// forCSV guards text against both a spreadsheet and an import.
+// forCSV adds a guard if a spreadsheet or an import would change the text.
 func forCSV(text string) string {
 	if needsGuard(text) && !harmlessPattern.MatchString(text) {
 		return guard(text)
@@ -59,7 +58,7 @@ func forCSV(text string) string {
 	return text
 }
 
-// forXLSX guards text only against an import, since a text cell stays text.
+// forXLSX adds a guard only if an import would change the text. A spreadsheet leaves a text cell alone.
 func forXLSX(text string) string {
 	if Unguard(strings.TrimFunc(text, parse.Blank)) != text || IsRounded(text) || IsFormulaError(text) {
 		return guard(text)

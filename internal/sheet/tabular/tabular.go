@@ -1,4 +1,4 @@
-// Package tabular owns CSV and xlsx files as rows of cells. It knows nothing of what they mean.
+// Package tabular reads and writes CSV and xlsx files as rows of cells. It does not know what the cells mean.
 package tabular
 
 import (
@@ -8,10 +8,10 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// maxCells bounds the filled cells of one row.
+// maxCells is the most filled cells that one row may have.
 const maxCells = 256
 
-// Form is how a cell holds its value. All of a CSV file's are typed.
+// Form is how a cell holds its value. Every cell of a CSV file is Typed, which means plain text.
 type Form uint8
 
 // The forms.
@@ -24,10 +24,10 @@ const (
 	Uncalculated      // a formula with no result
 )
 
-// Cell is one that is not empty, or else the zero value.
+// Cell is one cell of a row. The zero value stands for an empty cell.
 type Cell struct {
 	Text     string
-	Format   *NumberFormat // of a number, unless it is shown as it is
+	Format   *NumberFormat // nil unless the cell is a number with a format
 	Position int32         // from 0
 	Form     Form
 
@@ -37,7 +37,7 @@ type Cell struct {
 // RowFunc takes a file's next row, numbered as a spreadsheet shows it. It must not keep the slice.
 type RowFunc func(number int, cells []Cell) error
 
-// Progress is told how much of a file has been read. Its error ends the reading.
+// Progress is told how much of a file has been read. If it returns an error, reading stops.
 type Progress func(done, total int) error
 
 func tooLarge(format string, args ...any) problem.Cause {
@@ -57,7 +57,7 @@ func tooWide(number int) error {
 	return WideRow{InRow(number, tooLarge("a row may have at most %d filled cells", maxCells))}
 }
 
-// InRow ties a cause to a row, which then leads the message.
+// InRow sets a cause's row, and puts the row's number at the start of its message.
 func InRow(number int, cause problem.Cause) problem.Cause {
 	cause.Row, cause.Message = number, fmt.Sprintf("row %d: %s", number, cause.Message)
 	return cause
@@ -77,7 +77,7 @@ func Letters(position int) string {
 	return Letters(position/26-1) + Letters(position%26)
 }
 
-// atoi reads a number of the file's own. What is none is 0.
+// atoi reads a number from the file's markup. It returns 0 for anything else.
 func atoi(digits string) int {
 	n, _ := strconv.Atoi(digits)
 	return n

@@ -17,7 +17,7 @@ import (
 	"unicode/utf16"
 )
 
-// The limits of an xlsx file, which keep a small one from taking much memory.
+// The limits of an xlsx file. They keep a small file from taking much memory.
 const (
 	maxUnpacked   = 128 << 20
 	maxToken      = 1 << 20   // bytes of one tag or one text
@@ -26,35 +26,32 @@ const (
 	maxWorksheets = 1000
 )
 
-// The days from which the two date systems count. The first makes up for a
-// 29 February 1900 that spreadsheets believe in.
+// The days from which the two date systems count. The first is a day early, because spreadsheets count a 29 February 1900 that never was.
 var (
 	epoch1900 = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 	epoch1904 = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 )
 
-// Workbook is an xlsx file, and what all its worksheets share.
+// Workbook is an xlsx file, with the texts and styles that its worksheets share.
 //
-// excelize writes workbooks for us, but cannot read them within an import's
-// 512 MB. Its row reader tells no cell's type, format or merge, and ends in
-// silence at broken XML. The calls that do tell load the whole worksheet, which
-// alone is past that bound at 50,000 rows. And it loads all the styles on
-// opening, with which a file of a few kilobytes can take over a gigabyte.
+// excelize writes our workbooks, but cannot read them within an import's 512 MB. Its row reader does not report a cell's type, format
+// or merge, and it stops silently at broken XML. Its other calls load the whole worksheet, which takes more than 512 MB at 50,000 rows.
+// It also loads all styles on opening, so a file of a few kilobytes can take over a gigabyte.
 type Workbook struct {
 	parts    map[string]*zip.File // by path, in lower case
 	unpacked int                  // bytes of the parts that have been opened
 	progress Progress
 
 	Worksheets []Worksheet
-	// Epoch is the day from which it counts dates.
+	// Epoch is the day from which the workbook counts dates.
 	Epoch  time.Time
 	texts  []string
 	styles []*NumberFormat
-	// uncalculated is set by a program that writes formulas, and 0 for their results.
+	// uncalculated is set if a program wrote formulas without calculating them. Such programs save 0 as each result.
 	uncalculated bool
 }
 
-// Worksheet is one of a workbook's.
+// Worksheet is one sheet of a workbook.
 type Worksheet struct {
 	Name, part string
 	Hidden     bool
@@ -69,7 +66,7 @@ func tooComplex() error {
 	return tooLarge("the workbook holds too much besides its rows: copy them into a new one")
 }
 
-// OpenWorkbook reads all of a file but its worksheets.
+// OpenWorkbook reads everything in a file except the worksheets' cells.
 func OpenWorkbook(file []byte, progress Progress) (*Workbook, error) {
 	archive, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
 	if err != nil {
@@ -191,7 +188,7 @@ func (r *richText) take() string {
 	return text
 }
 
-// escapesPattern is how xlsx spells UTF-16 units that XML cannot hold.
+// escapesPattern matches escapes such as _x000D_, which xlsx uses for characters that XML cannot hold.
 var escapesPattern = regexp.MustCompile(`(?:_x[[:xdigit:]]{4}_)+`)
 
 func unescape(text string) string {
@@ -201,7 +198,7 @@ func unescape(text string) string {
 	return escapesPattern.ReplaceAllStringFunc(text, func(escapes string) string {
 		var units []uint16
 		for ; escapes != ""; escapes = escapes[len("_x0000_"):] {
-			unit, _ := strconv.ParseUint(escapes[2:6], 16, 16) // the pattern has seen to that
+			unit, _ := strconv.ParseUint(escapes[2:6], 16, 16) // the pattern matched four hex digits
 			units = append(units, uint16(unit))
 		}
 		return string(utf16.Decode(units))
@@ -230,13 +227,13 @@ func (t tag) attr(name string) string {
 	return ""
 }
 
-// walk hands a part's tags to visit, and keeps none of them.
+// walk calls visit for each tag of a part, without keeping the tags in memory.
 func (b *Workbook) walk(name string, visit func(tag) error) error {
 	part := b.parts[strings.ToLower(name)]
 	if part == nil {
 		return Damaged()
 	}
-	size := int(min(part.UncompressedSize64, maxUnpacked+1)) // to which archive/zip holds it
+	size := int(min(part.UncompressedSize64, maxUnpacked+1)) // archive/zip fails if the part is larger than it declares
 	b.unpacked += size
 	if b.unpacked > maxUnpacked {
 		return tooLarge("the workbook unpacks to more than %d MB: split it", maxUnpacked>>20)

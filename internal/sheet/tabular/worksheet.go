@@ -9,19 +9,19 @@ import (
 	"github.com/pintuan/pintuan/internal/sheet/parse"
 )
 
-// Range is a block of cells, with both ends.
+// Range is a block of cells. Its bounds are inclusive.
 type Range struct {
 	Left, Right int32
 	Top, Bottom int
 }
 
-// Read gives row each of a worksheet's rows, and then merged each range of merged cells.
+// Read calls row for each of a worksheet's rows, and then calls merged for each range of merged cells.
 func (b *Workbook) Read(w Worksheet, row RowFunc, merged func(Range) error) error {
 	reader := worksheetReader{book: b, row: row, merged: merged}
 	return b.walk(w.part, reader.see)
 }
 
-// worksheetReader makes rows of a worksheet's tags.
+// worksheetReader turns a worksheet's XML tags into rows.
 type worksheetReader struct {
 	book   *Workbook
 	row    RowFunc
@@ -29,12 +29,12 @@ type worksheetReader struct {
 
 	hiddenColumns [1024]bool
 
-	// The row in hand.
+	// The row that is being read.
 	number int
 	cells  []Cell
 	hidden bool
 
-	// The cell in hand.
+	// The cell that is being read.
 	position                 int32
 	cellType, value, formula string
 	style                    int

@@ -34,13 +34,13 @@ const (
 	Times
 )
 
-// Column is one to write.
+// Column describes a column to write.
 type Column struct {
 	Header string
 	Kind   Kind
 }
 
-// Datum is a cell to write, as text and, in a column of times, as a time.
+// Datum is a cell to write. Text is always set, and Time is also set in a column of times.
 type Datum struct {
 	Text string
 	Time time.Time
@@ -48,8 +48,8 @@ type Datum struct {
 	Word bool
 }
 
-// TimeIn is the datum of a time, or of none. Its text is RFC 3339, which a
-// spreadsheet leaves alone. It would drop a local time's seconds.
+// TimeIn returns the cell for a time, which is empty if t is 0. The text is RFC 3339, because a
+// spreadsheet leaves that alone, whereas it would drop the seconds of a local time.
 func TimeIn(t instant.Time, zone *time.Location) Datum {
 	if t == 0 {
 		return Datum{}
@@ -58,7 +58,7 @@ func TimeIn(t instant.Time, zone *time.Location) Datum {
 	return Datum{Text: local.Format("2006-01-02T15:04:05.999Z07:00"), Time: local}
 }
 
-// Writer writes a file of one format. It must be closed, finished or not.
+// Writer writes a file of one format. It must be closed, even if Finish was not called.
 type Writer interface {
 	// Begin writes the header.
 	Begin() error

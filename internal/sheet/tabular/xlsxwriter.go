@@ -22,15 +22,15 @@ const (
 	millisecondsFormat = secondsFormat + ".000"
 )
 
-// MaxXLSXRows is how many a worksheet holds under its header.
+// MaxXLSXRows is how many rows a worksheet can hold below its header.
 const MaxXLSXRows = excelize.TotalRows - 1
 
-// TooManyRows is the refusal of more.
+// TooManyRows is the refusal of an export with more than [MaxXLSXRows] rows.
 func TooManyRows() error {
 	return tooLarge("a worksheet holds at most %d rows: filter the export, or choose CSV", excelize.TotalRows)
 }
 
-// xlsxWriter gathers rows, past 16 MB in a temporary file, and sends the workbook once it has them all.
+// xlsxWriter collects all the rows, and then sends the workbook. Beyond 16 MB, the rows wait in a temporary file.
 type xlsxWriter struct {
 	out     io.Writer
 	title   string
@@ -69,7 +69,7 @@ func (x *xlsxWriter) Begin() (err error) {
 	return x.add(headers)
 }
 
-// layOut formats a column for what people add to it, so that a typed 00123 stays text.
+// layOut sets a column's format, which applies to cells that people add later. For example, a typed 00123 stays text.
 func (x *xlsxWriter) layOut(number int, holds Kind) error {
 	format, width := "General", 16.0
 	switch holds {
@@ -110,9 +110,9 @@ func (x *xlsxWriter) Write(row []Datum) (err error) {
 func (x *xlsxWriter) cell(d Datum, holds Kind) (c excelize.Cell, err error) {
 	var format string
 	switch {
-	case holds == Texts, holds == Times && parse.Repeated(d.Time): // a date cell has no offset to tell the two apart
+	case holds == Texts, holds == Times && parse.Repeated(d.Time): // a time that happens twice needs its offset, which a date cell lacks
 		c.Value, format = forXLSX(d.Text), textFormat
-	case d.Word: // a number that is typed over it must be one
+	case d.Word: // not a text cell, so that a number typed over it is a number
 		c.Value, format = d.Text, "General"
 	case holds == Times:
 		c.Value, format = daysOf(parse.OnClock(d.Time)), secondsFormat
@@ -130,8 +130,8 @@ func (x *xlsxWriter) cell(d Datum, holds Kind) (c excelize.Cell, err error) {
 	return c, err
 }
 
-// daysOf counts a time as a spreadsheet does. The number is cut to 15 digits when it is
-// written, and LibreOffice would show one that falls short of 10:00 as 09:59:59.
+// daysOf returns a time as a spreadsheet's count of days. It adds a tiny margin, because the number is cut
+// to 15 digits, and LibreOffice would show a time just short of 10:00 as 09:59:59.
 func daysOf(shown time.Time) float64 {
 	const margin = 1e-9 // under a tenth of a millisecond
 	days := float64(shown.Sub(epoch1900).Milliseconds()) / float64(24*instant.Hour)

@@ -39,7 +39,8 @@ type countedSale struct {
 	Campaigns promotion.SaleCounts `json:"campaigns" doc:"Of those that the key may read."`
 }
 
-// withCounts adds the counts to a sale, unless that could not be had. They are read outside its transaction, which holds up orders.
+// withCounts adds the counts of its campaigns to a platform sale, unless err is set. The counts are read
+// after the platform sale's transaction, because that transaction holds up orders.
 func (s *server) withCounts(ctx context.Context, sale promotion.PlatformSale, err error) (countedSale, error) {
 	if err != nil {
 		return countedSale{}, err
@@ -95,7 +96,8 @@ type platformSaleEdit struct {
 	Moved        int64           `json:"moved,omitempty" readOnly:"true"`
 }
 
-// checkReadOnly refuses the read-only fields that differ from a sale's, unless the clock or another version explains that.
+// checkReadOnly refuses read-only fields that differ from the platform sale's, unless the
+// time that has passed or a newer version explains the difference.
 func (e platformSaleEdit) checkReadOnly(sale promotion.PlatformSale) error {
 	const act = "use pause, resume or terminate, or edit the times"
 	causes, state := unchanged("id", e.ID, sale.ID, "the path names the sale"), promotion.SaleState(e.State)
@@ -129,7 +131,7 @@ func (s *server) editPlatformSale(ctx context.Context, in *struct {
 		return edited, err
 	}
 	transact := s.DB.Write
-	if e.DryRun { // a preview holds up no writer
+	if e.DryRun { // a dry run must not block writers
 		transact = s.DB.Snapshot
 	}
 	err = transact(ctx, func(tx *gorm.DB) (err error) {

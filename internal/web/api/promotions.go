@@ -119,7 +119,8 @@ type promotionEdit struct {
 	Warnings       []problem.Cause `json:"warnings,omitempty" readOnly:"true"`
 }
 
-// checkReadOnly refuses the read-only fields that differ from a campaign's. At another version they may, and the edit is refused for that.
+// checkReadOnly refuses read-only fields that differ from the campaign's. If the versions differ it
+// checks only the id, because the edit is then refused as a version conflict.
 func (e promotionEdit) checkReadOnly(p promotion.Promotion) error {
 	const act, review = "use start, pause, resume or terminate", "ops use POST /promotions/review"
 	causes := unchanged("id", e.ID, p.ID, "the path names the campaign")

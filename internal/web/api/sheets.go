@@ -59,7 +59,7 @@ type importReply struct {
 }
 
 func (r importReply) write(w io.Writer) error {
-	out := bufio.NewWriter(w) // which keeps the first error
+	out := bufio.NewWriter(w) // Flush reports the first error of any write
 	fmt.Fprint(out, `{"items":[`)
 	for i := range r.Items {
 		if i > 0 {
