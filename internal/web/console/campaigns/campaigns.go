@@ -47,13 +47,8 @@ func phase(p promotion.Promotion, now instant.Time) string {
 		return "closing"
 	case p.State == promotion.Scheduled && p.Held() && now >= p.StartsAt:
 		return "held"
-	case p.State == promotion.Scheduled:
-		return "scheduled"
-	case p.State == promotion.Paused:
-		return "paused"
-	default:
-		return "selling"
 	}
+	return string(p.StateName)
 }
 
 // stateAt is the state by which a change is judged. A campaign whose start has come has opened, however late its task is.

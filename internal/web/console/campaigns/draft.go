@@ -76,7 +76,8 @@ func (d draft) over(old draft) promotion.Fields {
 	edit := promotion.Fields{Goods: []promotion.GoodsFields{}}
 	for _, f := range promotion.Table() {
 		v, given := d.terms[f.Name]
-		if was, had := old.terms[f.Name]; given && (!had || v != was) && (f.Type != promotion.TimeField || v.Number != 0 || f.None != "") {
+		leftBlank := v.Number == 0 && (f.Name == "starts_at" || f.Name == "ends_at") // The service then applies its default, or refuses.
+		if was, had := old.terms[f.Name]; given && (!had || v != was) && !leftBlank {
 			f.Set(&edit, v.Value)
 		}
 	}

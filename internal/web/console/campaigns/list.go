@@ -13,9 +13,7 @@ import (
 // Filter reads the inputs that select campaigns.
 func Filter(r *page.Request) promotion.Filter {
 	f := promotion.Filter{
-		State: map[string]promotion.State{
-			"selling": promotion.Selling, "scheduled": promotion.Scheduled, "paused": promotion.Paused, "final": promotion.Final,
-		}[r.Get("state")],
+		State:      promotion.StateName(r.Get("state")).State(),
 		MerchantID: r.Word("merchant_id"), SKU: r.Word("sku"), Words: r.Word("q"),
 		Kind: promotion.Kind(r.Get("kind")), Review: promotion.Review(r.Get("review")),
 		PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID), SeriesID: page.Read(r.Form, "series_id", page.ParseID),

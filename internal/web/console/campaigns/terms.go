@@ -24,7 +24,7 @@ type form struct{ *page.Form }
 // opened. What that would refuse is locked, unless it has yet to be put back.
 func (f form) input(name string, about promotion.Field, frozen url.Values) page.Field {
 	in := f.Field(name)
-	in.Example = f.Lang.T(about.None)
+	in.Example, in.Hint = f.Lang.Note("none", name), f.Lang.Note("hint", name)
 	switch about.Type {
 	case promotion.LongTextField, promotion.MetadataField:
 		in.Kind = "textarea"
@@ -39,7 +39,6 @@ func (f form) input(name string, about promotion.Field, frozen url.Values) page.
 	case promotion.PriceField:
 		in.Kind, in.Example = "decimal", cmp.Or(in.Example, "9.90")
 	}
-	in.Hint = f.Lang.T(about.Hint)
 	in.Locked = in.Locked || frozen.Has(name) && frozen.Get(name) == in.Value && !slices.Contains(about.Editable, promotion.Selling)
 	return in
 }

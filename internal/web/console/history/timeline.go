@@ -149,8 +149,8 @@ func Describe(l *page.Language, t promotion.Terms, zone string) (facts []Fact) {
 		switch {
 		case f.Editable == nil, !f.In(t.Kind):
 			continue
-		case value == promotion.Value{} && f.None != "":
-			value.Text = l.T(f.None)
+		case value == promotion.Value{} && l.Note("none", f.Name) != "":
+			value.Text = l.Note("none", f.Name)
 		case f.Type == promotion.TimeField:
 			value.Text = page.When(instant.Time(value.Number), zone)
 		case f.Type == promotion.SecondsField:

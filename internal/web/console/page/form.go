@@ -81,9 +81,9 @@ func (f *Form) WithUnits(in Field) Field {
 }
 
 // choices makes an input a list of codes, whose terms have a kind.
-func (l *Language) choices(kind string, Codes []string, in Field) Field {
+func (l *Language) choices(kind string, codes []string, in Field) Field {
 	in.Kind = "select"
-	for _, code := range Codes {
+	for _, code := range codes {
 		text := l.Term(kind, ".", code)
 		if code == "" {
 			text = cmp.Or(l.lookUp(kind+".default", nil), l.Term("all"))
@@ -95,9 +95,14 @@ func (l *Language) choices(kind string, Codes []string, in Field) Field {
 
 var indexPattern = regexp.MustCompile(`\[(\d+)\]`)
 
-// Label names a field, without its place in a list.
+// Label names a field. The inputs goods[0].price and goods[1].price share the label field.goods.price.
 func (l *Language) Label(name string) string {
 	return l.Term("field.", indexPattern.ReplaceAllString(name, ""))
+}
+
+// Note returns a field's "hint", or with "none" its words for having no value. It is empty if the field has no such note.
+func (l *Language) Note(kind, name string) string {
+	return l.lookUp(kind+"."+indexPattern.ReplaceAllString(name, ""), nil)
 }
 
 // Complaint is a cause in words, with what it is about.

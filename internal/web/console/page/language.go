@@ -21,7 +21,6 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/promotion"
 )
 
 const (
@@ -54,19 +53,8 @@ var messages = sync.OnceValue(func() *i18n.Bundle {
 			panic(err) // it is embedded
 		}
 	}
-	bundle.MustAddMessages(tags.English, labels()...)
 	return bundle
 })
-
-// labels are the English ones of a campaign's fields.
-func labels() (all []*i18n.Message) {
-	for prefix, table := range map[string][]promotion.Field{"field.": promotion.Table(), "field.goods.": promotion.GoodsTable()} {
-		for _, f := range table {
-			all = append(all, &i18n.Message{ID: prefix + f.Name, Other: f.Label})
-		}
-	}
-	return all
-}
 
 // Languages are the console's, by tag.
 type Languages map[string]*Language

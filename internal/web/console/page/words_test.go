@@ -17,6 +17,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/pintuan/pintuan/internal/notify/webhook"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 const literal = `("(?:[^"\\]|\\.)*"|\x60[^\x60]*\x60)`
@@ -78,7 +79,6 @@ func TestEveryMessageIsInBothLanguages(t *testing.T) {
 	used = append(used, found(t, `(?:NotFound\(|"(?:invalid_transition|task_not_dead|task_running|forbidden)", )`+literal,
 		"../../../orders/read.go", "../../../orders/refundresult.go", "../../../orders/team.go")...)
 	used = append(used, inConsole(t, `\b[tT][ (]`+literal)...)
-	used = append(used, found(t, `(?:Hint|None): `+literal, "../../../../promotion/*.go")...)
 
 	_, translated := locale(t, chinese)
 	for _, english := range used {
@@ -100,18 +100,22 @@ func TestACountChoosesItsPluralForm(t *testing.T) {
 
 func TestEveryCodeHasATermInBothLanguages(t *testing.T) {
 	inEnglish, _ := locale(t, english)
-	for _, label := range labels() {
-		inEnglish[label.ID] = label.Other
-	}
 	chinese, _ := locale(t, chinese)
 	require.ElementsMatch(t, slices.Collect(maps.Keys(inEnglish)), slices.Collect(maps.Keys(chinese)))
 
 	constants := func(of, folder string) []string { return found(t, `(?m)^\s*\w+ +`+of+` += `+literal, folder+"/*.go") }
 	actions := append(slices.DeleteFunc(constants("Action", "../../../../promotion"), func(a string) bool { return a == "move" }), "delete")
+	var campaignFields []string
+	for _, f := range promotion.Table() {
+		campaignFields = append(campaignFields, f.Name)
+	}
+	for _, f := range promotion.GoodsTable() {
+		campaignFields = append(campaignFields, "goods."+f.Name)
+	}
 	onSales := []string{"pause", "resume", "terminate"}
 	for kind, all := range map[string][]string{
 		"":        inConsole(t, `\b[tT]erm[ (]("[^"]*[^."]")`),
-		"field.":  inConsole(t, `\.(?:Field|Length) `+literal),
+		"field.":  append(inConsole(t, `\.(?:Field|Length) `+literal), campaignFields...),
 		"done.":   slices.Concat(inConsole(t, `Finish\(.*, ("\w+"), `), inConsole(t, `Stay\(.*, ("\w+")\)`), actions),
 		"action.": actions, "ask.": actions, "effect.": actions,
 		"phase.":     append(constants("CloseCause", "../../../../promotion"), constants("SaleState", "../../../../promotion")...),

@@ -1,5 +1,4 @@
-# The words for codes, and the texts that have a plural. Any other text is its own id,
-# and the labels of a campaign's fields come from its table.
+# The words for codes, and the texts that have a plural. Any other English text is its own id, and needs no line here.
 all: All
 
 nav.sales: Sales
@@ -381,6 +380,54 @@ field.secret: The bot's secret
 field.then: Then run
 field.hold_until: Until
 field.detail: What the provider said
+
+# The fields of a campaign. Each has a label. It may also have a hint, and the words for having no value.
+field.merchant_id: Merchant
+field.kind: Kind
+field.platform_sale_id: Platform sale
+field.name: Name
+field.title: Title
+hint.title: What buyers see, if that differs.
+field.description: Description
+field.starts_at: Start
+hint.starts_at: Leave it blank to start now.
+field.ends_at: End
+hint.ends_at: Nothing is sold from then on.
+field.time_zone: Time zone
+hint.time_zone: The times are in this zone.
+field.announce_at: Announcement
+hint.announce_at: From then, the storefront may show the coming price.
+none.announce_at: Never
+field.remind_seconds: Reminder
+hint.remind_seconds: This long before the start, and before the end.
+none.remind_seconds: Never
+field.team_size: Team size
+field.team_ttl_seconds: Time to fill a team
+hint.team_ttl_seconds: From the leader's payment.
+none.team_ttl_seconds: Until the end
+field.team_remind_seconds: Team reminder
+hint.team_remind_seconds: This long before a forming team expires.
+none.team_remind_seconds: Never
+field.pay_timeout_seconds: Time to pay
+field.pay_grace_seconds: Grace for payment notices
+hint.pay_grace_seconds: How long an overdue order waits to hear of a payment that was made in time. Leave it blank for a fifth of the time to pay, up to a minute.
+field.virtual_fill_min: Virtual fill from
+hint.virtual_fill_min: With this many paid, a team succeeds at its deadline.
+none.virtual_fill_min: Never
+field.limit_per_order: Units per order
+none.limit_per_order: No limit
+field.limit_per_buyer: Units per buyer
+none.limit_per_buyer: No limit
+field.currency: Currency
+field.metadata: Metadata
+hint.metadata: A JSON object, which the shop gets with every event.
+field.goods.sku: SKU
+field.goods.name: Name of the goods
+field.goods.price: Price
+field.goods.list_price: List price
+none.goods.list_price: Same
+field.goods.quota: Quota
+none.goods.quota: No limit
 
 word.start: start
 word.pause: pause

@@ -314,13 +314,10 @@ field.by: 时长
 field.choice: 保留哪一方
 field.concurrency: 单节点并发数
 field.cron: Cron 表达式
-field.currency: 币种
 field.current_password: 当前密码
 field.day: 起始日期
-field.description: 描述
 field.direction: 方向
 field.encoding: CSV 文件编码
-field.ends_at: 结束时间
 field.events: 事件
 field.executor: 执行器
 field.file: 文件
@@ -328,26 +325,16 @@ field.fixed_delay_seconds: 固定延迟
 field.fixed_rate_seconds: 固定频率
 field.from: 起始日期
 field.goods: 商品
-field.goods.list_price: 原价
-field.goods.name: 商品名称
-field.goods.price: 活动价
-field.goods.quota: 活动库存
-field.goods.sku: 商品编码
 field.key: 任务键
 field.limit: 每页
-field.limit_per_buyer: 每人限购
-field.limit_per_order: 每单限购
 field.list_price: 原价
 field.max_attempts: 尝试次数
-field.merchant_id: 商家
 field.misfire: 停机恢复后
-field.name: 名称
 field.order_no: 订单号
 field.overlap: 上一次未结束时
 field.params: 参数
 field.password: 密码
 field.password_again: 再次输入密码
-field.pay_timeout_seconds: 支付时限
 field.q: 名称、标题、商品编码或 ID
 field.reason: 原因
 field.role: 角色
@@ -355,20 +342,14 @@ field.routing: 路由策略
 field.run_at: 执行时间
 field.since: 事件起始时间
 field.sku: 商品编码
-field.starts_at: 开始时间
 field.team_id: 团号
-field.team_size: 成团人数
-field.team_ttl_seconds: 成团时限
-field.time_zone: 时区
 field.timeout_seconds: 超时时间
 field.times: 调整范围
-field.title: 标题
 field.to: 截止日期
 field.url: 地址
 field.urls: 实例
 field.user: 用户名
 field.version: 版本
-field.virtual_fill_min: 虚拟成团最少人数
 field.worksheet: 工作表
 field.amount: 金额
 field.shipping_amount: 运费
@@ -379,12 +360,6 @@ field.promotion_id: 活动 ID
 field.received_from: 收款起始日
 field.received_to: 收款截止日
 field.refund_no: 售后单号
-field.kind: 类型
-field.platform_sale_id: 平台活动
-field.announce_at: 预热时间
-field.remind_seconds: 提前提醒
-field.team_remind_seconds: 成团提醒
-field.metadata: 元数据
 field.review: 审核状态
 field.series_id: 系列
 field.enrol_until: 报名截止
@@ -405,7 +380,6 @@ field.secret: 机器人加签密钥
 field.then: 后续计划
 field.hold_until: 暂缓至
 field.detail: 支付渠道的说明
-field.pay_grace_seconds: 支付通知宽限期
 
 word.start: 开始
 word.pause: 暂停
@@ -425,6 +399,54 @@ word.unpaid: 待支付
 word.confirmed: 已确认
 word.ended: 已结束
 word.terminated: 已终止
+
+# The fields of a campaign. Each has a label. It may also have a hint, and the words for having no value.
+field.merchant_id: 商家
+field.kind: 类型
+field.platform_sale_id: 平台活动
+field.name: 名称
+field.title: 标题
+hint.title: 展示给买家的标题，可不填。
+field.description: 描述
+field.starts_at: 开始时间
+hint.starts_at: 留空则立即开始。
+field.ends_at: 结束时间
+hint.ends_at: 到点即停止售卖。
+field.time_zone: 时区
+hint.time_zone: 各时间均按此时区。
+field.announce_at: 预热时间
+hint.announce_at: 从此刻起，前台可以展示活动价。
+none.announce_at: 不启用
+field.remind_seconds: 提前提醒
+hint.remind_seconds: 在开始前和结束前多久提醒。
+none.remind_seconds: 不启用
+field.team_size: 成团人数
+field.team_ttl_seconds: 成团时限
+hint.team_ttl_seconds: 从团长支付时算起。
+none.team_ttl_seconds: 至活动结束
+field.team_remind_seconds: 成团提醒
+hint.team_remind_seconds: 在未成的团过期前多久提醒。
+none.team_remind_seconds: 不启用
+field.pay_timeout_seconds: 支付时限
+field.pay_grace_seconds: 支付通知宽限期
+hint.pay_grace_seconds: 订单超过支付时限后，继续等待按时付款的支付通知的时长。留空则为支付时限的五分之一，最长一分钟。
+field.virtual_fill_min: 虚拟成团最少人数
+hint.virtual_fill_min: 截止时支付人数达到此数即算成团。
+none.virtual_fill_min: 不启用
+field.limit_per_order: 每单限购
+none.limit_per_order: 不限
+field.limit_per_buyer: 每人限购
+none.limit_per_buyer: 不限
+field.currency: 币种
+field.metadata: 元数据
+hint.metadata: JSON 对象，会随每个事件发给商城。
+field.goods.sku: 商品编码
+field.goods.name: 商品名称
+field.goods.price: 活动价
+field.goods.list_price: 原价
+none.goods.list_price: 同活动价
+field.goods.quota: 活动库存
+none.goods.quota: 不限
 
 # Texts, by their English. Each is a Go format.
 "%d calls": "%d 次调用"
@@ -562,7 +584,6 @@ Found by the sweep: 兜底扫描触发
 found by the sweep: 兜底扫描触发
 From one firing to the next.: 两次触发之间的间隔。
 From the end of one run to the next firing.: 从上一次执行结束到下一次触发。
-From the leader's payment.: 从团长支付时算起。
 Give %s a new password? They will be signed out.: 重置 %s 的密码？该用户将退出登录。
 Go to the campaigns: 返回活动列表
 goods %s + shipping %s − discount %s: 商品 %s + 运费 %s − 优惠 %s
@@ -585,7 +606,6 @@ Lateness of each task: 各任务的延迟
 Later: 往后
 Latest tasks: 最近任务数
 Leader: 团长
-Leave it blank to start now.: 留空则立即开始。
 list price %s: 原价 %s
 Listed: 固定配置
 lowest of %d: "%d 款中最低"
@@ -629,7 +649,6 @@ None is live, so its tasks fail.: 没有在线实例，其任务将会失败。
 None of these times would move.: 这些活动的时间都不会改变。
 "Not saved: the campaign changed while you were editing": 未保存：编辑期间活动已有变动
 Nothing has been imported. Correct the sheet, and try again.: 未导入任何内容。请修正表格后重试。
-Nothing is sold from then on.: 到点即停止售卖。
 Nothing was found. An order number, a buyer or a payment must be given whole.: 未找到结果。订单号、买家和支付单号须完整输入。
 of %s: 共 %s
 of finished teams: 按已结束拼团统计
@@ -680,7 +699,6 @@ Revoke the key %s? It stops working at once.: 吊销密钥 %s？吊销后立即�
 Row: "行"
 Run now: 立即执行
 Running: 运行中
-Same: 同活动价
 Save: 保存
 Save with the earlier end: 确认提前并保存
 Schedule: 计划名称
@@ -748,9 +766,7 @@ Unit: 单位
 "Units: %s": 共 %s 件
 Units taken: 已占库存
 Unpaid orders: 未付订单
-Until the end: 至活动结束
 What: 基本信息
-What buyers see, if that differs.: 展示给买家的标题，可不填。
 What runs when a task fires. Admins set up the remote ones.: 任务触发后由执行器处理。远程执行器由管理员配置。
 What you had typed is back. It has not been saved yet.: 已恢复你之前填写的内容，尚未保存。
 Your sign-in has ended. Sign in again, and the page comes back with what you had typed.: 登录已失效。重新登录后将回到原页面，已填写的内容会保留。
@@ -807,12 +823,10 @@ Its merchant cannot resume it.: 商家无法自行恢复。
 For 30 days, the merchant's new campaigns with any of its SKUs need review. An approval or a resume by ops clears that.: 此后 30 天内，该商家含有其中任一商品的新活动都须审核；运营审核通过或恢复活动后即解除。
 "%d starts are skipped, since the series has them already.": "系列中已有 %d 个场次，将跳过。"
 There is nothing to make.: 没有需要新建的场次。
-How long an overdue order waits to hear of a payment that was made in time. Leave it blank for a fifth of the time to pay, up to a minute.: 订单超过支付时限后，继续等待按时付款的支付通知的时长。留空则为支付时限的五分之一，最长一分钟。
 When: 活动时间
 Where the money is now, by the day on which it was received. The first figure is the sum of the others.: 按收款日期列出每笔款项现在的去向。第一个数等于其余各数之和。
 Window: 活动时间
 With 0, only units are returned.: 填 0 表示只退货、不退款。
-With this many paid, a team succeeds at its deadline.: 截止时支付人数达到此数即算成团。
 Worst: 最大值
 You have both changed these. Which should stay?: 以下内容双方都作了修改，保留哪一方？
 Yours: 你的
@@ -859,10 +873,6 @@ The start: 同开始时间
 The times are in this zone.: 各时间均按此时区。
 This would make %d copies. Nothing has been saved yet.: 将创建 %d 场，尚未保存。
 Unless you change it, it moves with the start.: 不修改则随开始时间一起移动。
-A JSON object, which the shop gets with every event.: JSON 对象，会随每个事件发给商城。
-From then, the storefront may show the coming price.: 从此刻起，前台可以展示活动价。
-This long before a forming team expires.: 在未成的团过期前多久提醒。
-This long before the start, and before the end.: 在开始前和结束前多久提醒。
 A platform sale's campaigns catch up with it: 将平台活动的改动同步到其中的活动
 
 # Refusals and warnings.
