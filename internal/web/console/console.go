@@ -4,7 +4,6 @@ package console
 
 import (
 	"embed"
-	"net/http"
 
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/console/access"
@@ -23,9 +22,9 @@ import (
 //go:embed static */templates
 var files embed.FS
 
-// Routes adds the console's routes to a mux, and returns their patterns.
-func Routes(mux *http.ServeMux, s web.Services) []string {
-	site := page.NewSite(mux, s, files)
+// Routes adds the console's routes to the gin engine.
+func Routes(root web.Group, s web.Services) {
+	site := page.NewSite(root, s, files)
 	access.Routes(site, s)
 	campaigns.Routes(site, s)
 	search.Routes(site, s)
@@ -36,5 +35,4 @@ func Routes(mux *http.ServeMux, s web.Services) []string {
 	health.Routes(site, s)
 	jobs.Routes(site, s)
 	webhooks.Routes(site, s)
-	return site.Patterns
 }

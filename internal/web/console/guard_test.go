@@ -18,8 +18,8 @@ import (
 
 // eachRoute asks for every route, with 1 for an id, and an empty form.
 func eachRoute(v visitor, check func(pattern string, got reply)) {
-	for _, pattern := range v.routes() {
-		if method, path, found := strings.Cut(pattern, " "); found && path != "/sign-out" {
+	for _, pattern := range routes(v.t) {
+		if method, path, _ := strings.Cut(pattern, " "); path != "/sign-out" {
 			check(pattern, v.send(method, strings.NewReplacer("{$}", "", "{id}", "1", "{action}", "pause", "{tag}", "en").Replace(path), nil))
 		}
 	}
@@ -53,6 +53,24 @@ func TestEveryFormIsRefusedFromAnotherOrigin(t *testing.T) {
 		eachRoute(admin.with(name, value), func(pattern string, got reply) {
 			assert.Equal(t, strings.HasPrefix(pattern, "POST"), got.Code == http.StatusForbidden, pattern)
 		})
+	}
+}
+
+func TestOnlyTheStaticFolderIsServedAsFiles(t *testing.T) {
+	v := oneSite(t).stranger()
+	require.Contains(t, v.get("/static/base.css").is(http.StatusOK).Header().Get("Content-Type"), "text/css")
+	for _, path := range []string{"/static/", "/static/.", "/static/..", "/static/..%2Fpage%2Ftemplates%2Ffailure.html", "/static/none.css"} {
+		assert.Contains(t, []int{http.StatusBadRequest, http.StatusNotFound}, v.get(path).Code, path)
+	}
+}
+
+func TestAPageAnswersHEADAndAnUnknownAddressGetsThePageThatSaysSo(t *testing.T) {
+	v := oneSite(t).signedIn(auth.Viewer)
+	v.send(http.MethodHead, "/", nil).is(http.StatusOK)
+	v.send(http.MethodHead, "/calendar", nil).is(http.StatusOK)
+	for _, got := range []reply{v.get("/nowhere"), v.get("/calendar/"), v.post("/calendar", nil), v.send(http.MethodDelete, "/", nil)} {
+		got.is(http.StatusNotFound).says("There is no such page").find(`(id="menu-campaigns")`)
+		assert.Contains(t, got.Header().Get("Content-Security-Policy"), "default-src 'none'")
 	}
 }
 

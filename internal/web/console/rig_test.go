@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -21,7 +23,6 @@ import (
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
-	"github.com/pintuan/pintuan/internal/web/console"
 )
 
 func TestMain(m *testing.M) { testenv.MainWaiting(m, 6) }
@@ -44,8 +45,22 @@ func newSite(t testing.TB, store testenv.Store) site {
 	return site{Node: n, t: t, users: n.Users, console: app.Routes(n.Services)}
 }
 
-// routes returns every route, so that a test can tell that it has missed none.
-func (s site) routes() []string { return console.Routes(http.NewServeMux(), s.Services) }
+// routes returns every route in the source, so that a test can tell that it has missed none.
+func routes(t testing.TB) (patterns []string) {
+	names, err := filepath.Glob("*/*.go")
+	require.NoError(t, err)
+	for _, name := range names {
+		source, err := os.ReadFile(name)
+		require.NoError(t, err)
+		for _, m := range routePattern.FindAllStringSubmatch(string(source), -1) {
+			patterns = append(patterns, m[1]+" "+m[2])
+		}
+	}
+	require.Greater(t, len(patterns), 90, "routes are no longer added as routePattern expects")
+	return patterns
+}
+
+var routePattern = regexp.MustCompile(`\.(GET|POST)\("([^"]+)"`)
 
 // eachSite runs a test on each kind of database.
 func eachSite(t *testing.T, test func(*testing.T, site)) {

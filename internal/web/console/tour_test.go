@@ -77,15 +77,13 @@ func (h *shop) tour(b browser, look func(name string)) {
 }
 
 func TestTheTourMissesNoPage(t *testing.T) {
-	mux, missed := http.NewServeMux(), oneSite(t).routes()
-	for _, pattern := range missed {
-		mux.Handle(pattern, http.NotFoundHandler())
-	}
+	s, missed := oneSite(t), routes(t)
 	for _, page := range new(shop).pages() {
-		_, seen := mux.Handler(httptest.NewRequest(http.MethodGet, page[1], nil))
-		missed = slices.DeleteFunc(missed, func(pattern string) bool { return pattern == seen || !strings.HasPrefix(pattern, "GET") })
+		seen := httptest.NewRequest(http.MethodGet, page[1], nil)
+		s.console.ServeHTTP(httptest.NewRecorder(), seen) // which sets its Pattern
+		missed = slices.DeleteFunc(missed, func(pattern string) bool { return pattern == seen.Pattern || !strings.HasPrefix(pattern, "GET") })
 	}
-	require.Equal(t, []string{"GET /sign-in", "GET /language/{tag}", "GET /campaigns/shift", "GET /campaigns/{id}/exports/{list}", "GET /exports/{list}", "GET /import/template", "GET /export"}, missed)
+	require.ElementsMatch(t, []string{"GET /sign-in", "GET /language/{tag}", "GET /campaigns/shift", "GET /campaigns/{id}/exports/{list}", "GET /exports/{list}", "GET /import/template", "GET /export"}, missed)
 }
 
 func TestMarkupInNamesStaysTextOnEveryPage(t *testing.T) {

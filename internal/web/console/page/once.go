@@ -96,50 +96,50 @@ func Digest(parts ...string) string {
 func (r *Request) reference() string { return Digest(r.sentMark, r.HTTP.URL.RequestURI()) }
 
 // receiptOf is the claim on the form that is being sent.
-func (c *Site) receiptOf(r *Request) idempotency.Claim[receipt] {
-	return idempotency.Claim[receipt]{DB: c.services.DB, Key: "form " + r.sentMark + " " + r.HTTP.URL.RequestURI(), Life: receiptLife}
+func receiptOf(r *Request) idempotency.Claim[receipt] {
+	return idempotency.Claim[receipt]{DB: r.services.DB, Key: "form " + r.sentMark + " " + r.HTTP.URL.RequestURI(), Life: receiptLife}
 }
 
 // lastReceipt is that of the form that has acted last, of all that have a mark.
-func (c *Site) lastReceipt(mark string) idempotency.Claim[receipt] {
-	return idempotency.Claim[receipt]{DB: c.services.DB, Key: "page " + mark, Life: receiptLife}
+func lastReceipt(r *Request, mark string) idempotency.Claim[receipt] {
+	return idempotency.Claim[receipt]{DB: r.services.DB, Key: "page " + mark, Life: receiptLife}
 }
 
-// act serves a form once, however often it is sent. Those that anyone may send do no harm twice.
-func (c *Site) act(r *Request, route route) error {
+// serveOnce serves a form once, however often it is sent. Those that anyone may send do no harm twice.
+func (g Group) serveOnce(r *Request, serve Handler) error {
 	// A browser hangs up on the first of two clicks.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Ctx), c.timeout(route))
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Ctx), g.timeout)
 	defer cancel()
 	r.Ctx = ctx
 	contents := Digest(r.Encode(), string(r.File))
-	if route.allows(auth.User{}) {
-		return c.conclude(r, route.serve(r))
+	if g.allows(auth.User{}) {
+		return conclude(r, serve(r))
 	}
-	first, err := c.receiptOf(r).Take(ctx, c.services.Engine.Now, c.timeout(route)+keepTimeout)
+	first, err := receiptOf(r).Take(ctx, r.services.Engine.Now, g.timeout+keepTimeout)
 	switch {
 	case errors.Is(err, idempotency.ErrBrokenOff):
 		r.claimed, r.brokeOff = true, true
-		return c.conclude(r, r.BackTo(r.Here()))
+		return conclude(r, r.BackTo(r.Here()))
 	case err != nil:
 		return err
 	case first != nil:
-		return c.answerAgain(r, *first, contents)
+		return answerAgain(r, *first, contents)
 	}
 	r.claimed = true
-	err = route.serve(r)
+	err = serve(r)
 	r.brokeOff = err != nil && problem.Causes(err) == nil // as when the reply to a commit is lost
 	if r.result != nil {
 		r.result.Contents = contents
 	}
-	return c.conclude(r, err)
+	return conclude(r, err)
 }
 
 // answerAgain leads a form that has acted to where it led then, and says that it has not acted again.
-func (c *Site) answerAgain(r *Request, first receipt, contents string) error {
+func answerAgain(r *Request, first receipt, contents string) error {
 	if first.BrokeOff {
-		return c.conclude(r, r.BackTo(r.Here()))
+		return conclude(r, r.BackTo(r.Here()))
 	}
-	o, err := c.outcomeOf(r, first.Reference)
+	o, err := outcomeOf(r, first.Reference)
 	switch {
 	case err != nil:
 		return err
@@ -148,16 +148,16 @@ func (c *Site) answerAgain(r *Request, first receipt, contents string) error {
 	case o.Secret.Value == "": // which must not outstay its time
 		o.At = 0
 	}
-	return c.conclude(r, r.Done(Outcome{Next: first.Next, At: o.At, Secret: o.Secret, Repeated: &first}))
+	return conclude(r, r.Done(Outcome{Next: first.Next, At: o.At, Secret: o.Secret, Repeated: &first}))
 }
 
 // conclude keeps what came of a form, and leads on.
-func (c *Site) conclude(r *Request, err error) error {
+func conclude(r *Request, err error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Ctx), keepTimeout)
 	defer cancel()
 	// A twin waits for the receipt, and then reads the outcome, so that comes first.
-	if unkept := errors.Join(c.keepOutcome(ctx, r), c.keepReceipt(ctx, r)); unkept != nil {
-		c.services.Log.Warn("a form's outcome is not kept", "route", r.HTTP.Pattern, "error", unkept)
+	if unkept := errors.Join(keepOutcome(ctx, r), keepReceipt(ctx, r)); unkept != nil {
+		r.services.Log.Warn("a form's outcome is not kept", "route", r.HTTP.Pattern, "error", unkept)
 	}
 	if err != nil || r.result == nil || r.streaming {
 		return err
@@ -166,16 +166,16 @@ func (c *Site) conclude(r *Request, err error) error {
 }
 
 // keepReceipt ends the claim on a form. One that has not acted may be sent again.
-func (c *Site) keepReceipt(ctx context.Context, r *Request) error {
-	kept := receipt{Action: r.HTTP.URL.RequestURI(), At: instant.Of(c.services.Engine.Now()), Reference: r.reference(), BrokeOff: r.brokeOff}
+func keepReceipt(ctx context.Context, r *Request) error {
+	kept := receipt{Action: r.HTTP.URL.RequestURI(), At: instant.Of(r.services.Engine.Now()), Reference: r.reference(), BrokeOff: r.brokeOff}
 	switch o := r.result; {
 	case !r.claimed:
 		return nil
 	case r.brokeOff:
 	case o == nil, o.Refused, o.Mark != "":
-		return c.receiptOf(r).Release(ctx)
+		return receiptOf(r).Release(ctx)
 	default:
 		kept.Notice, kept.Next = o.Notice, o.Next
 	}
-	return errors.Join(c.lastReceipt(r.sentMark).Keep(ctx, kept.At, kept), c.receiptOf(r).Keep(ctx, kept.At, kept))
+	return errors.Join(lastReceipt(r, r.sentMark).Keep(ctx, kept.At, kept), receiptOf(r).Keep(ctx, kept.At, kept))
 }

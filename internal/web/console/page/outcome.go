@@ -46,21 +46,21 @@ func withOutcome(page, reference string) string {
 }
 
 // outcomes ties each to the sign-in, so a reference in an address is of no use to anyone else.
-func (c *Site) outcomes(r *Request, reference string) idempotency.Claim[Outcome] {
-	return idempotency.Claim[Outcome]{DB: c.services.DB, Key: "outcome " + r.Token + " " + reference, Life: outcomeLife}
+func outcomes(r *Request, reference string) idempotency.Claim[Outcome] {
+	return idempotency.Claim[Outcome]{DB: r.services.DB, Key: "outcome " + r.Token + " " + reference, Life: outcomeLife}
 }
 
-func (c *Site) keepOutcome(ctx context.Context, r *Request) error {
+func keepOutcome(ctx context.Context, r *Request) error {
 	if r.result == nil {
 		return nil
 	}
-	r.result.At = cmp.Or(r.result.At, instant.Of(c.services.Engine.Now()))
-	return c.outcomes(r, r.reference()).Keep(ctx, r.result.At, *r.result)
+	r.result.At = cmp.Or(r.result.At, instant.Of(r.services.Engine.Now()))
+	return outcomes(r, r.reference()).Keep(ctx, r.result.At, *r.result)
 }
 
 // outcomeOf returns the one that a reference finds, or an empty one.
-func (c *Site) outcomeOf(r *Request, reference string) (Outcome, error) {
-	o, err := c.outcomes(r, reference).Reply(r.Ctx)
+func outcomeOf(r *Request, reference string) (Outcome, error) {
+	o, err := outcomes(r, reference).Reply(r.Ctx)
 	if o == nil || r.Now >= o.At+outcomeLife {
 		return Outcome{}, err
 	}
@@ -69,16 +69,16 @@ func (c *Site) outcomeOf(r *Request, reference string) (Outcome, error) {
 
 // recall gives a page the outcome that has led to it. A page that is drawn again gets its mark
 // back, with what was typed, and learns whether one of its forms has acted.
-func (c *Site) recall(r *Request) (err error) {
+func recall(r *Request) (err error) {
 	if !r.Has("done") {
 		return nil
 	}
-	if r.Before, err = c.outcomeOf(r, r.Get("done")); err != nil || !r.Fresh() || r.Before.Mark == "" {
+	if r.Before, err = outcomeOf(r, r.Get("done")); err != nil || !r.Fresh() || r.Before.Mark == "" {
 		return err
 	}
 	r.Mark, r.Filled = r.Before.Mark, len(r.Before.Typed) > 0
 	maps.Copy(r.Values, r.Before.Typed)
-	r.Sent, err = c.lastReceipt(r.Mark).Reply(r.Ctx)
+	r.Sent, err = lastReceipt(r, r.Mark).Reply(r.Ctx)
 	return err
 }
 
@@ -88,18 +88,6 @@ func (r *Request) Notice() string {
 		return o.Notice[r.Lang.Tag]
 	}
 	return ""
-}
-
-// Typed is what the form holds that is worth carrying to another page.
-func (r *Request) Typed() url.Values {
-	typed := maps.Clone(r.HTTP.PostForm)
-	if typed.Has("typed") { // by the script, from all of a page's forms
-		typed, _ = url.ParseQuery(typed.Get("typed")) // which keeps what it can read
-	}
-	maps.DeleteFunc(typed, func(name string, _ []string) bool {
-		return name == "once" || name == "page" || strings.Contains(name, "password")
-	})
-	return typed
 }
 
 // Afresh is what a new form starts with, in place of one that has been sent. If that broke off, nothing need be typed again.

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"time"
 
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -34,12 +33,6 @@ type Request struct {
 	Languages Languages
 	services  *web.Services
 }
-
-// The limits on a request. A sheet's routes have larger ones.
-const (
-	maxForm        = 2 << 20
-	requestTimeout = 30 * time.Second
-)
 
 const (
 	htmlType = "text/html; charset=utf-8"
@@ -79,13 +72,33 @@ func (r *Request) render(status int, page string, data any) error {
 	}
 	if !r.streaming {
 		if !r.Fresh() {
-			r.Writer.Header().Set("Cache-Control", afterForm)
+			r.gin.Header("Cache-Control", afterForm)
 		}
-		r.Writer.Header().Set("Content-Type", htmlType)
-		r.Writer.WriteHeader(status)
+		r.gin.Header("Content-Type", htmlType)
+		r.gin.Writer.WriteHeader(status)
 	}
-	_, _ = r.Writer.Write(r.markForms(body.Bytes())) // fails only if the browser has gone
+	_, _ = r.gin.Writer.Write(r.markForms(body.Bytes())) // fails only if the browser has gone
 	return nil
+}
+
+// fail shows an error on a page of its own. Only a refusal's text is shown.
+func (r *Request) fail(err error) {
+	status, causes := http.StatusBadRequest, web.Causes(r.gin.Writer, err)
+	switch {
+	case causes == nil:
+		status = http.StatusInternalServerError
+		causes.Add(problem.New(problem.Unavailable, "internal", "something went wrong, and is in the log"))
+	case causes.Main().Kind == problem.Unavailable:
+		status = http.StatusServiceUnavailable
+	case causes.Main().Kind == problem.Missing:
+		status = http.StatusNotFound
+	case causes.Main().Kind == problem.Forbidden:
+		status = http.StatusForbidden
+	}
+	r.Causes = nil
+	if err := r.render(status, "failure", r.Explain(causes)); err != nil {
+		r.services.Log.Error("page failed", "route", r.HTTP.Pattern, "error", err)
+	}
 }
 
 // Refuse shows a page again with the causes of err, if that is a refusal. If someone else has changed
@@ -117,7 +130,7 @@ func (r *Request) Download(name string, write func(io.Writer, tabular.Format) er
 	if r.Get("format") == string(tabular.XLSX) {
 		format = tabular.XLSX
 	}
-	r.streaming, err = web.Download(r.Writer, name, format, func(w io.Writer) error { return write(w, format) })
+	r.streaming, err = web.Download(r.gin.Writer, name, format, func(w io.Writer) error { return write(w, format) })
 	return err
 }
 
