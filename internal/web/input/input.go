@@ -26,7 +26,8 @@ import (
 // MaxCauses keeps a small request from drawing a large reply.
 const MaxCauses = 50
 
-// maxCombinations bounds the ways to choose one value of each filter, since each way is a query.
+// maxCombinations limits the ways to choose one value of each filter, because each way costs a query.
+// For example, two statuses and three merchants make six combinations.
 const maxCombinations = 100
 
 // Check refuses a request whose query or body does not fit its operation. It leaves the body for huma to read again.
@@ -34,8 +35,11 @@ func Check(w http.ResponseWriter, r *http.Request, op *huma.Operation, schemas h
 	return cmp.Or(checkQuery(r.URL.RawQuery, op), checkBody(w, r, op, schemas))
 }
 
-// checkQuery refuses a parameter that has several values, of which huma would take the first, unless it is a list's filter.
+// checkQuery refuses a parameter that has several values, unless it is a list's filter. huma would take the first value in silence.
 func checkQuery(raw string, op *huma.Operation) error {
+	if raw == "" {
+		return nil
+	}
 	query, err := url.ParseQuery(raw)
 	if err != nil {
 		return problem.New(problem.Unreadable, "unreadable", "the URL is malformed: %v", err)
@@ -57,20 +61,18 @@ func checkQuery(raw string, op *huma.Operation) error {
 	return nil
 }
 
-// checkBody checks a JSON body against its route's schema, in place of huma,
-// whose errors name some fields only in their text. It leaves the body to be read again.
-// A route that takes none has the schema of an empty object.
+// checkBody checks a JSON body against its operation's schema. An operation that takes no body accepts an empty object.
 func checkBody(w http.ResponseWriter, r *http.Request, op *huma.Operation, schemas huma.Registry) error {
 	schema := &huma.Schema{Type: huma.TypeObject}
 	if op.RequestBody != nil {
 		media := op.RequestBody.Content["application/json"]
-		if media == nil { // a file
+		if media == nil { // The body is a file.
 			return nil
 		}
 		schema = media.Schema
 	}
 	body, err := readBody(w, r)
-	if err != nil || len(body) == 0 { // huma knows whether one is required
+	if err != nil || len(body) == 0 { // huma refuses an empty body where one is required.
 		return err
 	}
 	if said := bytes.TrimSpace(body); (op.RequestBody == nil || !op.RequestBody.Required) && (len(said) == 0 || string(said) == "null") {
@@ -86,18 +88,19 @@ func checkBody(w http.ResponseWriter, r *http.Request, op *huma.Operation, schem
 	if err != nil {
 		return problem.New(problem.Unreadable, "unreadable", "the body is wrong: %.200v", err)
 	}
-	c := checker{schemas: schemas}
-	c.value(schema, "", gjson.ParseBytes(body))
+	c := checker{schemas: schemas, path: huma.NewPathBuffer(make([]byte, 0, 64), 0)}
+	c.value(schema, gjson.ParseBytes(body))
 	return c.causes.Err()
 }
 
+// readBody reads the body before huma does, so that a slow sender holds none of the node's places.
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	const maxBytes, timeout = 1 << 20, 5 * time.Second
 	if r.ContentLength == 0 {
 		return nil, nil
 	}
 	connection := http.NewResponseController(w)
-	_ = connection.SetReadDeadline(time.Now().Add(timeout)) // fails only if there is no connection
+	_ = connection.SetReadDeadline(time.Now().Add(timeout)) // It fails only if there is no connection
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBytes))
 	_, large := errors.AsType[*http.MaxBytesError](err)
 	switch {

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/tidwall/gjson"
@@ -16,93 +15,100 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// checker gathers what is wrong with valid JSON.
+// checker gathers the places where a JSON body does not fit its schema.
+//
+// huma validates each single value, but the checker walks the objects and the lists itself. huma would take "NAME" for
+// "name" unless a global is set, and would not see a field that is given twice. It names a missing field only in the
+// text of its error, and it gathers any number of errors.
 type checker struct {
 	schemas huma.Registry
+	path    *huma.PathBuffer // It leads to the value in hand, as in goods[0].price.
 	causes  problem.List
 }
 
-func (c *checker) refuse(path, format string, args ...any) {
+func (c *checker) refuse(format string, args ...any) {
 	switch {
 	case len(c.causes) == MaxCauses:
-	case path == "":
+	case c.path.Len() == 0:
 		c.causes.Add(problem.Value("the body "+format, args...))
 	default:
-		c.causes.Add(problem.Field(fmt.Sprintf("%.200s", path), format, args...))
+		c.causes.Add(problem.Field(fmt.Sprintf("%.200s", c.path), format, args...))
 	}
 }
 
-func (c *checker) value(s *huma.Schema, path string, v gjson.Result) {
+func (c *checker) value(s *huma.Schema, v gjson.Result) {
 	if s.Ref != "" {
 		s = c.schemas.SchemaFromRef(s.Ref)
 	}
 	switch {
-	case s.Type == "": // any JSON
-	case s.Type == huma.TypeObject && v.IsObject() && s.AdditionalProperties == true && len(s.Properties) == 0: // any object
+	case s.Type == "": // Any JSON fits.
+	case s.Type == huma.TypeObject && v.IsObject() && s.AdditionalProperties == true && len(s.Properties) == 0: // Any object fits.
 	case s.Type == huma.TypeObject && v.IsObject():
-		c.object(s, path, v)
+		c.object(s, v)
 	case s.Type == huma.TypeArray && v.IsArray():
-		c.array(s, path, v)
+		c.array(s, v)
 	case v.Type == gjson.JSON:
-		c.refuse(path, "is wrong: expected %s", s.Type)
+		c.refuse("is wrong: expected %s", s.Type)
+	case v.Type == gjson.String && s.Format == "date-time":
+		removesIt := v.Str == "" && (c.path.String() == "announce_at" || c.path.String() == "expires_at")
+		if _, err := instant.Parse(v.Str); err != nil && !removesIt {
+			c.refuse("%v", err)
+		}
 	default:
-		c.scalar(s, path, v)
+		c.scalar(s, v)
 	}
 }
 
-func (c *checker) object(s *huma.Schema, path string, object gjson.Result) {
-	at := func(name string) string { return strings.TrimPrefix(path+"."+name, ".") }
+func (c *checker) object(s *huma.Schema, object gjson.Result) {
 	seen := map[string]bool{}
 	for key, v := range object.ForEach {
 		if len(c.causes) == MaxCauses {
 			return
 		}
 		name := key.Str
+		c.path.Push(name)
 		switch property := s.Properties[name]; {
 		case property == nil:
-			c.refuse(at(name), "is not a known field")
+			c.refuse("is not a known field")
 		case seen[name]:
-			c.refuse(at(name), "is given more than once")
-		case v.Type != gjson.Null || slices.Contains(s.Required, name): // null reads as absent
-			c.value(property, at(name), v)
+			c.refuse("is given more than once")
+		case v.Type != gjson.Null || slices.Contains(s.Required, name): // A null is the same as leaving the field out.
+			c.value(property, v)
 		}
+		c.path.Pop()
 		seen[name] = true
 	}
 	for _, name := range s.Required {
 		if !seen[name] && !s.Properties[name].ReadOnly {
-			c.refuse(at(name), "is required")
+			c.path.Push(name)
+			c.refuse("is required")
+			c.path.Pop()
 		}
 	}
 }
 
-func (c *checker) array(s *huma.Schema, path string, array gjson.Result) {
+func (c *checker) array(s *huma.Schema, array gjson.Result) {
 	n := int(array.Get("#").Int())
 	least, most := *cmp.Or(s.MinItems, new(0)), *cmp.Or(s.MaxItems, &n)
 	if n < least || n > most {
-		c.refuse(path, "must have from %d to %d items", least, most)
+		c.refuse("must have from %d to %d items", least, most)
 		return
 	}
 	for i, item := range array.ForEach {
-		c.value(s.Items, fmt.Sprintf("%s[%d]", path, i.Int()), item)
+		c.path.PushIndex(int(i.Int()))
+		c.value(s.Items, item)
+		c.path.Pop()
 	}
 }
 
-func (c *checker) scalar(s *huma.Schema, path string, v gjson.Result) {
-	if v.Type == gjson.String && s.Format == "date-time" {
-		if _, err := instant.Parse(v.Str); err != nil && (v.Str != "" || path != "announce_at" && path != "expires_at") { // which is how those are removed
-			c.refuse(path, "%v", err)
-		}
-		return
-	}
+func (c *checker) scalar(s *huma.Schema, v gjson.Result) {
 	var result huma.ValidateResult
-	huma.Validate(c.schemas, s, huma.NewPathBuffer(nil, 0), huma.ModeWriteToServer, v.Value(), &result)
-	tooLarge := math.IsInf(v.Num, 0)
-	switch {
-	case len(result.Errors) > 0 && !tooLarge:
+	huma.Validate(c.schemas, s, c.path, huma.ModeWriteToServer, v.Value(), &result)
+	if len(result.Errors) > 0 && !math.IsInf(v.Num, 0) {
 		detail, _ := errors.AsType[*huma.ErrorDetail](result.Errors[0])
-		c.refuse(path, "is wrong: %s", detail.Message)
-	case tooLarge, s.Type == huma.TypeInteger && !isInt64(v.Raw):
-		c.refuse(path, "must be a whole number within its bounds, in plain digits")
+		c.refuse("is wrong: %s", detail.Message)
+	} else if math.IsInf(v.Num, 0) || s.Type == huma.TypeInteger && !isInt64(v.Raw) { // huma takes 1e3 and 3.0, but the decoder does not.
+		c.refuse("must be a whole number within its bounds, in plain digits")
 	}
 }
 
