@@ -69,6 +69,9 @@ func suitGenerators(document *huma.OpenAPI) {
 					open(media.Schema)
 				}
 			}
+			if response := op.Responses["default"]; response != nil { // huma takes this media type from the global huma.NewError.
+				response.Content = map[string]*huma.MediaType{"application/problem+json": slices.Collect(maps.Values(response.Content))[0]}
+			}
 		}
 	}
 	for _, s := range schemas.Map() {
