@@ -1,4 +1,4 @@
-// Package metrics owns what a node tells Prometheus.
+// Package metrics collects the metrics that a node serves to Prometheus.
 package metrics
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Metrics are one node's.
+// Metrics holds the metrics of one node.
 type Metrics struct {
 	*prometheus.Registry
 	traffic
@@ -23,7 +23,7 @@ type Metrics struct {
 	runs, failures *prometheus.CounterVec
 }
 
-// New returns metrics that know of the process, and of no engine yet.
+// New returns the counters and the metrics of the process. The Watch methods add those that are read on each scrape.
 func New() *Metrics {
 	m := &Metrics{
 		Registry: prometheus.NewRegistry(),
@@ -60,22 +60,22 @@ func (m *Metrics) Watch(db *database.DB, tasks *trigger.TimeTrigger) {
 	m.MustRegister(engine{db, tasks})
 }
 
-// WatchRefunds adds the counts of those that need someone. A scrape that cannot read them leaves them out.
+// WatchRefunds adds the counts of failed and overdue refunds. A scrape that cannot read them leaves them out.
 func (m *Metrics) WatchRefunds(count func(context.Context) (failed, overdue int64, err error)) {
 	m.MustRegister(refunds(count))
 }
 
-// WatchWebhooks adds the count of those that are disabled.
+// WatchWebhooks adds the count of disabled webhooks.
 func (m *Metrics) WatchWebhooks(disabled func(context.Context) (int64, error)) {
 	m.MustRegister(stored{"webhooks_disabled", "Webhooks that are sent nothing.", disabled})
 }
 
-// WatchFailingWebhooks adds the count of those that have failed for over a minute.
+// WatchFailingWebhooks adds the count of webhooks that have been failing for over a minute.
 func (m *Metrics) WatchFailingWebhooks(failing func(context.Context) (int64, error)) {
 	m.MustRegister(stored{"webhooks_failing", "Webhooks that have failed at some type of event for over a minute, and have not recovered.", failing})
 }
 
-// WatchHold adds whether deadlines are held.
+// WatchHold adds a gauge that is 1 during a deadline hold.
 func (m *Metrics) WatchHold(held func(context.Context) (bool, error)) {
 	m.MustRegister(stored{"deadline_hold", "Whether deadlines are held.", func(ctx context.Context) (int64, error) {
 		if yes, err := held(ctx); !yes {
@@ -96,7 +96,7 @@ type stored struct {
 	read       func(context.Context) (int64, error)
 }
 
-// Describe says nothing, so that registering makes no query.
+// Describe sends no descriptions, so that registering the collector makes no query.
 func (stored) Describe(chan<- *prometheus.Desc) {}
 
 func (g stored) Collect(out chan<- prometheus.Metric) {
@@ -109,7 +109,7 @@ func (g stored) Collect(out chan<- prometheus.Metric) {
 
 type refunds func(context.Context) (failed, overdue int64, err error)
 
-// Describe says nothing, so that registering makes no query.
+// Describe sends no descriptions, so that registering the collector makes no query.
 func (refunds) Describe(chan<- *prometheus.Desc) {}
 
 func (count refunds) Collect(out chan<- prometheus.Metric) {
@@ -129,7 +129,7 @@ type engine struct {
 	tasks *trigger.TimeTrigger
 }
 
-// Describe says nothing, so that registering makes no query.
+// Describe sends no descriptions, so that registering the collector makes no query.
 func (engine) Describe(chan<- *prometheus.Desc) {}
 
 func (e engine) Collect(out chan<- prometheus.Metric) {

@@ -11,7 +11,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 )
 
-// traffic counts what the shop's requests and events come to. Every label's values are the program's own, so they are few.
+// traffic counts the shop's requests and events by their outcomes. No caller can choose a label's value, so the series stay few.
 type traffic struct {
 	durations                              *prometheus.HistogramVec
 	requests, checkouts, payments, webhook *prometheus.CounterVec
@@ -37,7 +37,7 @@ func newTraffic(registry prometheus.Registerer) traffic {
 		"order":  counter("orders_total", "What has happened to orders.", "event"),
 		"refund": counter("refunds_total", "What has happened to refunds.", "event"),
 	}
-	for _, what := range events.Types { // all from the start, so that the first of each is an increase
+	for _, what := range events.Types { // Each series starts at 0, so that Prometheus sees its first event as an increase.
 		if object, event, _ := strings.Cut(string(what), "."); byObject[object] != nil {
 			t.published[what] = byObject[object].WithLabelValues(event)
 		}
@@ -60,7 +60,7 @@ func (t traffic) Paid(outcome string) { t.payments.WithLabelValues(outcome).Inc(
 // Delivered counts a call to a webhook.
 func (t traffic) Delivered(status string) { t.webhook.WithLabelValues(status).Inc() }
 
-// Published counts an event that this node has put into the feed, which only one does.
+// Published counts an event that this node has put into the feed. Only one node publishes an event, so none is counted twice.
 func (t traffic) Published(what events.Type) {
 	if counter := t.published[what]; counter != nil {
 		counter.Inc()

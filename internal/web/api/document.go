@@ -15,7 +15,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// declareAlso gives an operation another status, with the body of its usual one.
+// declareAlso documents a second status of an operation, which has the same body as the usual status.
 func declareAlso(op *huma.Operation, status int) {
 	response := *op.Responses[strconv.Itoa(op.DefaultStatus)]
 	response.Description = http.StatusText(status)
@@ -36,8 +36,9 @@ func operations(path *huma.PathItem) map[string]*huma.Operation {
 	return all
 }
 
-// suitGenerators changes the document for the clients that are generated from it. A reply may gain fields.
-// And a list or a map that a request may leave out may be null, or those clients send it as empty, which means something else.
+// suitGenerators adjusts the document for the clients that are generated from it. It lets every reply have unknown
+// fields, because a later release may add some. It also lets an optional list or map in a request be null.
+// Otherwise those clients would send an empty one, which does not mean the same as leaving it out.
 func suitGenerators(document *huma.OpenAPI) {
 	schemas, inReplies := document.Components.Schemas, map[*huma.Schema]bool{}
 	var open func(s *huma.Schema)
@@ -52,7 +53,7 @@ func suitGenerators(document *huma.OpenAPI) {
 		if values, ok := s.AdditionalProperties.(*huma.Schema); ok {
 			open(values)
 		} else if s.AdditionalProperties == false {
-			s.AdditionalProperties = true // or they would still take it for false
+			s.AdditionalProperties = true // Generators take an absent value for false.
 		}
 		open(s.Items)
 		for _, property := range s.Properties {
@@ -119,7 +120,7 @@ func describeTypes(registry huma.Registry) {
 	registry.RegisterTypeAlias(reflect.TypeFor[instant.Time](), reflect.TypeFor[instantSchema]())
 }
 
-// describeFields gives the schemas of a campaign's terms the bounds of their table.
+// describeFields copies the bounds of a campaign's fields from their table into the schemas.
 func describeFields(registry huma.Registry) {
 	for name, table := range map[string][]promotion.Field{
 		"Fields": promotion.Table(), "PromotionEdit": promotion.Table(), "GoodsFields": promotion.GoodsTable(),

@@ -10,7 +10,7 @@ import (
 type timeParam struct{ instant.Time }
 
 func (t *timeParam) UnmarshalText(text []byte) (err error) {
-	t.Time, err = instant.Parse(strings.ReplaceAll(string(text), " ", "+")) // an offset's plus, left unescaped
+	t.Time, err = instant.Parse(strings.ReplaceAll(string(text), " ", "+")) // The plus of an offset arrives as a space if it was not escaped.
 	return err
 }
 
@@ -19,7 +19,7 @@ type ByID struct {
 	ID int64 `path:"id"`
 }
 
-// Reasoned is the optional body of an action.
+// Reasoned is the optional body of an action, which gives the reason for it.
 type Reasoned struct {
 	Body *because
 }

@@ -25,7 +25,8 @@ func (s *server) listEvents(ctx context.Context, in *struct {
 	PlatformSaleID []int64       `query:"platform_sale_id,explode" minimum:"1" doc:"What has happened to the sale itself."`
 	Type           []events.Type `query:"type,explode" maxLength:"32"`
 }) (page list[events.Event], err error) {
-	// Behind what has been pruned, a cursor also says how far that had come when its reader began.
+	// A cursor that points into the pruned part of the feed has a second number. It says how far pruning had
+	// come when the reader began, so that the cursor expires only if more events are pruned after that.
 	place, began, _ := strings.Cut(in.Cursor, ".")
 	after, badPlace := Paging{Cursor: place}.after()
 	known, badStart := Paging{Cursor: began}.after()
@@ -42,7 +43,7 @@ func (s *server) listEvents(ctx context.Context, in *struct {
 	asked = perValue(asked, in.OrderNo, func(f *filter) *string { return &f.OrderNo })
 	asked = perValue(asked, in.PlatformSaleID, func(f *filter) *int64 { return &f.PlatformSaleID })
 
-	// The feed's end comes first: whatever is not found after that has no event before it.
+	// Read the feed's end first. An object that does not exist after that read has no event before that end.
 	db := s.DB.WithContext(ctx)
 	end, err := events.End(db)
 	if err != nil {

@@ -24,7 +24,7 @@ type readiness struct {
 	Markers  *component `json:"markers,omitempty" doc:"Redis, when it stands beside RabbitMQ."`
 }
 
-// component says no more than this, since anyone may ask.
+// component leaves out the text of an error, because /readyz needs no key.
 type component struct {
 	Name    string `json:"name,omitempty"`
 	Healthy bool   `json:"healthy"`
@@ -57,7 +57,7 @@ func (s *server) ready(ctx context.Context, _ *struct{}) (*reply[readiness], err
 	return &reply[readiness]{http.StatusOK, r}, nil
 }
 
-// Starting answers for a node that has not reached and migrated its database yet.
+// Starting answers every request until the node has connected to its database and migrated it.
 func Starting(w http.ResponseWriter, r *http.Request) {
 	web.SetRequestID(w, r)
 	if r.URL.Path != "/healthz" {
@@ -65,5 +65,5 @@ func Starting(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(liveness{"ok"}) // fails only if the client has gone
+	_ = json.NewEncoder(w).Encode(liveness{"ok"}) // It fails only if the client has gone
 }

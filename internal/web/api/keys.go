@@ -10,7 +10,7 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 )
 
-// Identity has the name that generated clients know it by.
+// Identity gives a grant its name in the OpenAPI document, which generated clients rely on.
 type Identity auth.Grant
 
 type keyEdit struct {

@@ -9,7 +9,7 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// PageSize is in the query of every list.
+// PageSize is part of the query of every list.
 type PageSize struct {
 	Limit int `query:"limit" default:"50" minimum:"1" maximum:"1000"`
 }
@@ -39,7 +39,7 @@ type list[T any] struct {
 	NextCursor string `json:"next_cursor,omitempty"`
 }
 
-// listed reads a page, and one item more to learn whether it is the last.
+// listed reads a page. It asks for one item more than the limit, to learn whether another page follows.
 func listed[T any](p Paging, id func(T) int64, read func(database.Page) ([]T, error)) (list[T], error) {
 	after, err := p.after()
 	if err != nil {
@@ -64,14 +64,14 @@ func perValue[F any, V cmp.Ordered](filters []F, values []V, field func(*F) *V) 
 	return all
 }
 
-// listedAny is listed for what matches any of some filters.
+// listedAny reads a page of the items that match at least one of the filters.
 func listedAny[F, T any](p Paging, filters []F, id func(T) int64, read func(F, database.Page) ([]T, error)) (list[T], error) {
 	return listed(p, id, func(page database.Page) ([]T, error) {
 		return database.Union(filters, page.Limit, func(a, b T) int { return cmp.Compare(id(a), id(b)) }, func(f F) ([]T, error) { return read(f, page) })
 	})
 }
 
-// pageOf takes a page's items, and one more if there is a next page.
+// pageOf makes a page of at most limit items. If there are more items than that, the page gets a cursor.
 func pageOf[T any](items []T, limit int, cursor func(T) string) list[T] {
 	if len(items) <= limit {
 		return list[T]{Items: append([]T{}, items...)}

@@ -5,10 +5,10 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// An edit takes an object's read-only fields, so that a client can send back what it read.
-// A client that sends another value means a change that the edit would not make, so that is refused.
+// An edit accepts an object's read-only fields, so that a client can send back what it has read.
+// A client that sends a different value expects a change that the edit would not make, so the edit is refused.
 
-// unchanged refuses a read-only field that is sent with another value than it has. instead says what to do.
+// unchanged refuses a read-only field whose value differs from the stored one. instead tells the client what to do.
 func unchanged[T comparable](field string, sent, stored T, instead string) problem.List {
 	var absent T
 	if sent == absent || sent == stored {
@@ -19,7 +19,7 @@ func unchanged[T comparable](field string, sent, stored T, instead string) probl
 
 const leaveOut = "leave it out"
 
-// unchangedTime is unchanged for a time, which a client may write back in another zone, or without its milliseconds.
+// unchangedTime does the same for a time. A client may send a time back in another zone, or without its milliseconds.
 func unchangedTime(field, sent string, stored instant.Time, instead string) problem.List {
 	if at, err := instant.Parse(sent); err == nil && max(at-stored, stored-at) < instant.Second {
 		return nil

@@ -22,7 +22,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// roles are who may use a route, besides admins.
+// roles lists who may use a route. An admin may use every route.
 type roles []auth.Role
 
 var (
@@ -34,20 +34,23 @@ var (
 
 // route is one operation under /api/v1.
 type route struct {
-	pattern string // as in "GET /promotions/{id}"
+	pattern string // An example is "GET /promotions/{id}".
 	summary string
 	roles   roles
-	reads   bool        // although it is no GET
-	notice  bool        // of a payment, which is judged by the time at which it arrived
-	work    limits.Work // whose places it waits for; the default is Other
+	// reads marks a route that changes nothing although it is not a GET, so that a viewer may use it.
+	reads bool
+	// notice marks a route that reports a payment. A payment is judged by the time at which its request arrived.
+	notice bool
+	// work says which of the node's places the request waits for. The default is limits.Other.
+	work limits.Work
 
-	status   int           // the default is 200, or 204 with no body
-	also     int           // another status that comes with the same body
-	maxBytes int64         // of the body; the default is 1 MiB
-	timeout  time.Duration // the default is 10 s, and web.Timeout may lengthen it
+	status   int           // The default is 200, or 204 if the reply has no body.
+	also     int           // This is a second status that the route may answer, with the same body.
+	maxBytes int64         // This limits the request's body. The default is 1 MiB.
+	timeout  time.Duration // The default is web.APITimeout. web.Timeout may lengthen it.
 }
 
-// allowed returns the route's roles. A viewer reads whatever ops do.
+// allowed returns the route's roles. A viewer may read whatever ops may read.
 func (r route) allowed() roles {
 	if slices.Contains(r.roles, auth.Ops) && (r.reads || strings.HasPrefix(r.pattern, http.MethodGet)) {
 		return append(slices.Clone(r.roles), auth.Viewer)
@@ -55,13 +58,13 @@ func (r route) allowed() roles {
 	return r.roles
 }
 
-// reply is a body, and a status if that isn't the route's usual one.
+// reply is a body with its status.
 type reply[Body any] struct {
 	Status int
 	Body   Body
 }
 
-// stored is the reply to a request that creates something the first time.
+// stored answers 201 if the request has created its object, and 200 if the object was there already.
 func stored[Body any](body Body, created bool, err error) (*reply[Body], error) {
 	if created {
 		return &reply[Body]{http.StatusCreated, body}, err
@@ -89,7 +92,7 @@ func register[In, Out any](s *server, r route, handler func(context.Context, *In
 	for _, role := range r.allowed() {
 		allowed = append(allowed, string(role))
 	}
-	var bodyTimeout time.Duration // any other body has been read by the time that huma asks
+	var bodyTimeout time.Duration // Only a sheet needs one, because input.Check reads any other body before huma does.
 	if r.work == limits.Sheet {
 		bodyTimeout = web.SheetTimeout
 	}
@@ -140,7 +143,7 @@ type Idempotent struct {
 	IdempotencyKey string `header:"Idempotency-Key" maxLength:"255" doc:"The same request with it, within 24 hours, gets the first reply again."`
 }
 
-// The operations that honour the header. Kept replies hold a hash of these names.
+// These are the operations that honour the header. The stored replies hold a hash of these names, so never change one.
 const (
 	createOperation     = "promotion.Fields"
 	shiftOperation      = "api.shiftRequest"
@@ -151,7 +154,7 @@ const (
 	runOperation        = "schedule.run"
 )
 
-// once makes a change in a transaction, or repeats the reply that its key got before.
+// once makes a change in a transaction. If the request's Idempotency-Key has been used, it returns the first reply instead.
 func once[Request, Reply any](ctx context.Context, s *server, header Idempotent, operation string, request Request, change func(*gorm.DB) (Reply, error)) (Reply, error) {
 	return database.Change(ctx, s.DB, func(tx *gorm.DB) (Reply, error) {
 		if header.IdempotencyKey == "" {

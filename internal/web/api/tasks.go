@@ -72,7 +72,7 @@ func (s *server) putTask(ctx context.Context, in *struct {
 	})
 }
 
-// callResult has a name of its own for OpenAPI.
+// callResult gives the type its name in the OpenAPI document.
 type callResult remote.Result
 
 type callReceipt struct {

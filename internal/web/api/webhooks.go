@@ -37,7 +37,7 @@ func (s *server) webhookRoutes() {
 		})
 }
 
-// webhookFields has a name of its own for OpenAPI, where a campaign's are Fields.
+// webhookFields needs its own name in the OpenAPI document, where Fields is taken by campaigns.
 type webhookFields webhook.Fields
 
 func (s *server) listWebhooks(ctx context.Context, in *Paging) (list[webhook.Webhook], error) {
@@ -49,7 +49,7 @@ func (s *server) listWebhooks(ctx context.Context, in *Paging) (list[webhook.Web
 type webhookEdit struct {
 	webhook.Fields
 
-	// These change nothing, and are here so that a client can send back what it read.
+	// These fields change nothing. They let a client send back what it has read.
 	ID        int64  `json:"id,omitempty" readOnly:"true"`
 	CreatedAt string `json:"created_at,omitempty" readOnly:"true"`
 	Replaying bool   `json:"replaying,omitempty" readOnly:"true"`

@@ -16,27 +16,27 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 )
 
-// Claim is [Once] for work that has transactions of its own. The claim commits
-// before the work, so after a crash that is done at most once.
+// Claim does what [Once] does, for work that runs its own transactions.
+// The claim commits before the work begins, so the work is done at most once, even after a crash.
 //
-// A reply may hold a secret, so it is sealed with the key, of which only a hash is stored.
+// A reply may hold a secret, so it is encrypted with the key. Only a hash of the key is stored.
 type Claim[Reply any] struct {
 	DB  *database.DB
 	Key string
-	// Life is how long it is kept, at least.
+	// Life is the least time for which the claim is kept.
 	Life instant.Time
 }
 
-// row is dated so that [Prune], which gives all rows one lifetime, deletes it when its own has passed.
+// row returns the claim's row. [Prune] gives all rows the same lifetime, so CreatedAt is shifted to make this one last for Life.
 func (c Claim[Reply]) row(reply []byte, now instant.Time) *kept {
 	return &kept{ID: hash("claim %s", c.Key), Reply: reply, CreatedAt: now + c.Life - lifetime}
 }
 
-// ErrBrokenOff says that the work has been begun, and its reply never kept.
+// ErrBrokenOff means that an earlier request began the work, but never stored its reply.
 var ErrBrokenOff = errors.New("the first request broke off")
 
-// Take gives nil to the one caller that may do the work. The others wait
-// for its reply, until the longest that the work can take has passed.
+// Take returns nil to the first caller, which may then do the work. Any other caller waits for the first one's reply.
+// longest is the most time that the work can take. After that, Take returns [ErrBrokenOff].
 func (c Claim[Reply]) Take(ctx context.Context, now func() time.Time, longest time.Duration) (*Reply, error) {
 	for {
 		taken, err := database.Change(ctx, c.DB, func(tx *gorm.DB) (bool, error) {
@@ -62,7 +62,7 @@ func (c Claim[Reply]) Take(ctx context.Context, now func() time.Time, longest ti
 	}
 }
 
-// Release leaves the key unused, for work that has changed nothing.
+// Release makes the key unused again. Call it if the work has changed nothing.
 func (c Claim[Reply]) Release(ctx context.Context) error {
 	return c.DB.Write(ctx, func(tx *gorm.DB) error { return tx.Delete(c.row(nil, 0)).Error })
 }
@@ -77,7 +77,7 @@ func (c Claim[Reply]) Keep(ctx context.Context, now instant.Time, reply Reply) e
 	return c.DB.Write(ctx, func(tx *gorm.DB) error { return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(sealed).Error })
 }
 
-// Reply returns the one that is kept, or nil.
+// Reply returns the stored reply, or nil if there is none.
 func (c Claim[Reply]) Reply(ctx context.Context) (*Reply, error) {
 	stored, err := c.read(ctx)
 	if err != nil || len(stored.Reply) == 0 {
@@ -102,7 +102,7 @@ func (c Claim[Reply]) open(sealed []byte) (reply *Reply, err error) {
 
 func (c Claim[Reply]) cipher() cipher.AEAD {
 	key := sha256.Sum256([]byte("seal " + c.Key))
-	block, _ := aes.NewCipher(key[:]) // neither fails with a key of this size
+	block, _ := aes.NewCipher(key[:]) // Neither call fails with a key of this size.
 	sealer, _ := cipher.NewGCMWithRandomNonce(block)
 	return sealer
 }

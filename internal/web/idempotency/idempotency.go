@@ -1,4 +1,4 @@
-// Package idempotency owns the replies that are kept for repeated requests.
+// Package idempotency stores replies, so that a repeated request gets its first reply again and has no second effect.
 package idempotency
 
 import (
@@ -28,9 +28,9 @@ type kept struct {
 
 func (kept) TableName() string { return table }
 
-// Once calls do, unless its reply to the same request under the same key is kept.
-// The reply commits with the effect, so a crash cannot part them, and a refusal
-// leaves the key unused. The operation's name is stored, so it never changes.
+// Once calls do and stores its reply. If the key already has a reply to the same request, Once returns that instead.
+// The reply commits together with the effect, so a crash keeps both or neither, and a refusal leaves the key unused.
+// The operation's name is part of what is stored, so never change one.
 func Once[Request, Reply any](tx *gorm.DB, now instant.Time, key, operation string, request Request, do func() (Reply, error)) (reply Reply, err error) {
 	body, err := json.Marshal(request)
 	if err != nil {
@@ -38,7 +38,7 @@ func Once[Request, Reply any](tx *gorm.DB, now instant.Time, key, operation stri
 	}
 	asked := kept{ID: hash("%s", key), Request: hash("%s %s", operation, body), Reply: []byte{}, CreatedAt: now}
 
-	// The upsert makes a twin that arrives meanwhile wait for this transaction.
+	// This insert makes a second request with the same key wait for this transaction.
 	if err := tx.Clauses(clause.OnConflict{DoNothing: true}).Create(new(asked)).Error; err != nil {
 		return reply, err
 	}

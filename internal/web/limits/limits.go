@@ -1,4 +1,4 @@
-// Package limits owns how much of a node each caller may have, so that none can starve checkouts or tasks.
+// Package limits shares a node among its callers, so that no caller can starve checkouts or tasks.
 package limits
 
 import (
@@ -13,44 +13,44 @@ import (
 // Work is a kind of request.
 type Work int
 
-// Other work is light, but for a merchant, whose script is nobody's to vouch for.
 const (
+	// Other is light work. Only a merchant waits for a place to do it, because nobody has vetted a merchant's scripts.
 	Other Work = iota
-	// Edit changes campaigns or platform sales, and so may wait for locks with a connection in hand.
+	// Edit changes campaigns or platform sales. It may hold a database connection while it waits for locks.
 	Edit
 	// Sheet is an import or an export, which may take minutes and hundreds of megabytes.
 	Sheet
 	kinds
 )
 
-// longest is how long each kind of work waits for a place.
+// longest is how long each kind of work may wait for a place.
 var longest = [kinds]time.Duration{Other: 5 * time.Second, Edit: 20 * time.Second, Sheet: 2 * time.Minute}
 
-// flood is more requests at once than a browser or a civil script sends.
+// flood is the most requests that a browser or a polite script sends at once. A merchant that sends more is slowed down.
 const flood = 8
 
-// places has an item for each that is taken. Those who wait get them in turn.
+// places is a semaphore, which holds an item for each place that is taken. Waiting requests get places in turn.
 type places chan struct{}
 
-// Limits are one node's.
+// Limits holds the places and the keys' rate limits of one node.
 type Limits struct {
 	places [kinds]places
 
 	mu      sync.Mutex
 	callers map[auth.Identity]*caller
-	keys    map[string]knownKey // by hash
+	keys    map[string]knownKey // The map's key is the key's hash.
 }
 
-// caller has places of their own, and waits for one of those first. So however
-// many requests they send, only that many stand before anyone else's.
+// caller holds the places of one caller. A request takes one of them before it waits for a place of the node's.
+// So however many requests a caller sends, only a few are ahead of another caller's request.
 type caller struct {
 	requests int
 	places   [kinds]places
-	// alone is for a merchant's flood, which is served singly whatever its kinds.
+	// alone is a single place. During a flood, all of a merchant's requests need it, whatever their kind of work.
 	alone places
 }
 
-// New returns the limits of a node that has so many writers for requests.
+// New returns a node's limits. writers is how many database connections its requests can write on.
 func New(writers int) *Limits {
 	return &Limits{
 		places:  [kinds]places{Other: make(places, 4), Edit: make(places, max(1, writers/2)), Sheet: make(places, 4)},
@@ -59,11 +59,12 @@ func New(writers int) *Limits {
 	}
 }
 
-// Admit waits for a caller's turn at some work, and returns the function that ends it, whatever the error.
-// receive reads the request's body. Unless that is a sheet, it holds none of the node's places, since a sender may be slow.
+// Admit waits for a caller's turn at some work. Call done to end the turn, even after an error.
+// receive reads the request's body. A sender may be slow, so receive runs before the request takes a place of the node's.
+// A sheet is the exception: it is large, so it is read only once it has a place.
 func (l *Limits) Admit(ctx context.Context, who auth.Identity, work Work, receive func() error) (done func(), err error) {
 	if who.Role == auth.Merchant {
-		who.Name = "" // all its keys and users are one caller
+		who.Name = "" // All the keys and users of a merchant count as one caller.
 	} else if work == Other {
 		return func() {}, receive()
 	}
@@ -109,12 +110,13 @@ func (l *Limits) Admit(ctx context.Context, who auth.Identity, work Work, receiv
 	return done, nil
 }
 
-// rest is how long a flood waits after one of its requests. The larger it is, the less of the node's time it gets, down to a tenth.
+// rest is how long a flood pauses after each of its requests. A larger flood gets less of the node's time, down to a tenth.
+// For example, with 24 requests waiting, one that took 100 ms is followed by a pause of 200 ms.
 func rest(took time.Duration, requests int) time.Duration {
 	return min(took*time.Duration(min(max(requests/flood-1, 0), 9)), 10*time.Second)
 }
 
-// count keeps a caller for as long as they have a request.
+// count changes a caller's number of requests. It forgets a caller who has none left.
 func (l *Limits) count(who auth.Identity, change int) (_ *caller, requests int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -12,7 +12,7 @@ import (
 // knownKey is a key as this node last read it.
 type knownKey struct {
 	auth.Identity
-	rate    int64 // 0 is no limit
+	rate    int64 // A rate of 0 means no limit.
 	limiter *rate.Limiter
 }
 
@@ -23,8 +23,8 @@ func (k knownKey) take(now time.Time) error {
 	return nil
 }
 
-// Take counts a request against its key's rate, and says whose the key is, as far as this node knows
-// those. So a flood is refused, and a merchant's request waits its turn, before it costs a query.
+// Take counts a request against its key's rate limit, and returns the key's owner. It uses only what this node
+// remembers of the key. So a flood is refused, and a merchant's request waits for its turn, before either costs a query.
 func (l *Limits) Take(hash string, now time.Time) (auth.Identity, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -32,7 +32,8 @@ func (l *Limits) Take(hash string, now time.Time) (auth.Identity, error) {
 	return known.Identity, known.take(now)
 }
 
-// Learn follows [Limits.Take] once the key has been read. If its rate is news, it counts the request against that.
+// Learn remembers a key that has been read from the database after [Limits.Take].
+// If the key or its rate limit is new to this node, Learn counts the request against that limit.
 func (l *Limits) Learn(key auth.Key, now time.Time) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -44,7 +45,7 @@ func (l *Limits) Learn(key auth.Key, now time.Time) error {
 	return known.take(now)
 }
 
-// Forget is for a key that has been revoked or has expired, so that it takes no more of its merchant's turns.
+// Forget drops a key that has been revoked or has expired, so that its requests take no more of its merchant's turns.
 func (l *Limits) Forget(hash string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
