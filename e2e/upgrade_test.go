@@ -19,6 +19,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
@@ -159,7 +160,7 @@ func TestARunningNodeOfTheLastReleaseCannotWriteToAMigratedDatabase(t *testing.T
 		require.Equal(t, 1, number(t, db, "SELECT COUNT(*) FROM deadline_holds WHERE cause = 'outage'"))
 		require.Equal(t, orders.Accepted, fresh.Pay(unpaid).Outcome)
 		fresh.Do(fmt.Sprintf("POST /refunds/%d/result", refund.ID), `{"succeeded": true}`).Is(http.StatusOK)
-		require.Equal(t, []orders.Balance{{Currency: "CNY", Received: 3 * leader.Amount, Earned: 2 * leader.Amount, Refunded: leaver.Amount}}, fresh.Ledger(""))
+		require.Equal(t, []reports.Balance{{Currency: "CNY", Received: 3 * leader.Amount, Earned: 2 * leader.Amount, Refunded: leaver.Amount}}, fresh.Ledger(""))
 		var written []events.Event
 		require.NoError(t, db.Find(&written).Error)
 		testenv.Until(t, "the webhook has every event", func() bool {
@@ -196,7 +197,7 @@ func TestNothingMigratesBesideARunningNodeOfTheFirstRelease(t *testing.T) {
 		leader := old.Buy(old.campaign(0), 0)
 		old.stop()
 		s.run("migrate").succeeds()
-		require.Equal(t, []orders.Balance{{Currency: "CNY", Received: leader.Amount, Held: leader.Amount}}, s.serve().Ledger(""))
+		require.Equal(t, []reports.Balance{{Currency: "CNY", Received: leader.Amount, Held: leader.Amount}}, s.serve().Ledger(""))
 		s.sound()
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -31,7 +32,7 @@ func (s *story) play() error {
 	if err != nil {
 		return err
 	}
-	var stats orders.Stats
+	var stats reports.Stats
 	if err := s.api("merchant", fmt.Sprintf("GET /promotions/%d/stats", s.campaign.ID), "", &stats); err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/notify/signed"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
@@ -106,7 +107,7 @@ func TestACartWithShippingAndACouponIsPaidAtOnceAndPartlyReturned(t *testing.T) 
 	require.Equal(t, http.StatusOK, r.post("/events", r.secret, r.Events("type=refund.requested")[0]))
 
 	require.Equal(t, map[string]int64{apptest.All[orders.Refund](r.Client, "/refunds")[0].Key: 990}, r.shop.refunded)
-	require.Equal(t, []orders.Balance{{Currency: "CNY", Received: 5060, Earned: 4070, Refunded: 990}}, r.Ledger(""))
+	require.Equal(t, []reports.Balance{{Currency: "CNY", Received: 5060, Earned: 4070, Refunded: 990}}, r.Ledger(""))
 }
 
 func TestTheJobRegistersItselfAndLeaves(t *testing.T) {

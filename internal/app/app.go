@@ -24,7 +24,7 @@ import (
 	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/orders"
-	"github.com/pintuan/pintuan/internal/search"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/sheet"
 	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/internal/web"
@@ -85,10 +85,11 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 	promotions, deadlineHolds := promotion.New(engine), holds.New(db, engine)
 	node := nodes.New(db, engine, deadlineHolds)
 	orderService := orders.New(db, engine, promotions, node)
+	reportService := reports.New(db, engine.Now, promotions)
 	executors.Register(db, engine, promotions, orderService, deadlineHolds)
 	promotions.ReviewMerchants, promotions.TimeZone = cfg.ReviewMerchants, cfg.TimeZone
 	meters.WatchRefunds(func(ctx context.Context) (int64, int64, error) {
-		stuck, err := orderService.Stuck(ctx)
+		stuck, err := reportService.Stuck(ctx)
 		return stuck.RefundsFailed, stuck.RefundsOverdue, err
 	})
 	s := web.Services{
@@ -97,9 +98,9 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 		Promotions: promotions,
 		Orders:     orderService,
 		Storefront: storefront.New(db, engine.Now, orderService),
+		Reports:    reportService,
 		Holds:      deadlineHolds,
 		Node:       node,
-		Search:     search.Service{DB: db, Promotions: promotions, Orders: orderService},
 		Sheets:     sheet.New(db, promotions),
 		Webhooks:   webhook.New(db, engine, cfg.PublicURL, meters),
 		Executors:  remotes,

@@ -18,6 +18,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/servers"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
@@ -71,7 +72,7 @@ func requireWholeSale(t *testing.T, n *apptest.Node) {
 		leader := n.Buy(p, 0)
 		sold += leader.Amount + n.Buy(p, leader.TeamID).Amount
 		require.Equal(t, orders.OrderConfirmed, n.Order(leader).Status)
-		require.Equal(t, []orders.Balance{{Currency: "CNY", Received: sold, Earned: sold}}, n.Ledger(""))
+		require.Equal(t, []reports.Balance{{Currency: "CNY", Received: sold, Earned: sold}}, n.Ledger(""))
 	}
 	var written []events.Event
 	require.NoError(t, n.DB.Find(&written).Error)

@@ -9,19 +9,20 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/promotion"
 )
 
 // sold returns a confirmed order of some units, whose team has one more.
-func (s sale) sold(units int64) orders.Order {
+func (s shop) sold(units int64) orders.Order {
 	c := s.checkout(s.Buy(s.p, 0).TeamID)
 	c.Quantity = units
 	return s.Pay(s.Place(c)).Order
 }
 
 func TestAReturnIsRefundedOnceAndGoesTheWayOfEveryRefund(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		o, asked := s.sold(3), orders.Return{RefundNo: "R-1", Amount: 2000, Quantity: 2, Reason: "Dented"}
 		team, refund := s.Team(o.TeamID), apptest.Read[orders.Refund](s.Return(o, asked).Is(http.StatusCreated))
 		assert.Equal(t, orders.Refund{
@@ -49,7 +50,7 @@ func TestAReturnIsRefundedOnceAndGoesTheWayOfEveryRefund(t *testing.T) {
 }
 
 func TestRestockedUnitsSellAgainButNotToABuyerAtTheLimit(t *testing.T) {
-	eachSale(t, func(f *promotion.Fields) { f.Goods[0].Quota, f.LimitPerBuyer = 3, new(int64(2)) }, func(t *testing.T, s sale) {
+	eachShop(t, func(f *promotion.Fields) { f.Goods[0].Quota, f.LimitPerBuyer = 3, new(int64(2)) }, func(t *testing.T, s shop) {
 		o, again := s.sold(2), s.checkout(0)
 		s.Do("POST /orders", again).Refused(http.StatusConflict, "sold_out")
 		for range 2 {
@@ -67,7 +68,7 @@ func TestRestockedUnitsSellAgainButNotToABuyerAtTheLimit(t *testing.T) {
 }
 
 func TestTwentyReturnsAtOnceNeverPassTheOrder(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		rush := func(ask func(i int, node *apptest.Node) apptest.Reply) map[string]int {
 			replies, counts := make([]apptest.Reply, 20), map[string]int{}
 			s.together(20, func(i int, node *apptest.Node) { replies[i] = ask(i, node) })
@@ -96,7 +97,7 @@ func TestTwentyReturnsAtOnceNeverPassTheOrder(t *testing.T) {
 }
 
 func TestAStuckRefundShowsInTheStatsAndAMetric(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		o := s.sold(1)
 		for i := range int64(4) {
 			s.Return(o, orders.Return{RefundNo: fmt.Sprint(i), Amount: 1 << i}).Is(http.StatusCreated)
@@ -105,9 +106,9 @@ func TestAStuckRefundShowsInTheStatsAndAMetric(t *testing.T) {
 		s.Do(s.IDs("POST /refunds/{2}/result"), `{"succeeded": true}`).Is(http.StatusOK)
 		for overdue, at := range map[int64]time.Duration{0: 24 * time.Hour, 2: 24*time.Hour + ms} {
 			s.Jump(at)
-			stats := apptest.Read[orders.Stats](s.Do(fmt.Sprintf("GET /promotions/%d/stats", s.p.ID)))
-			assert.Equal(t, orders.Stuck{RefundsFailed: 1, RefundsOverdue: overdue}, stats.Stuck)
-			assert.Equal(t, orders.RefundSums{RefundPendingAmount: 12, RefundFailedAmount: 1, RefundSucceededAmount: 2}, stats.RefundSums)
+			stats := apptest.Read[reports.Stats](s.Do(fmt.Sprintf("GET /promotions/%d/stats", s.p.ID)))
+			assert.Equal(t, reports.Stuck{RefundsFailed: 1, RefundsOverdue: overdue}, stats.Stuck)
+			assert.Equal(t, reports.RefundSums{RefundPendingAmount: 12, RefundFailedAmount: 1, RefundSucceededAmount: 2}, stats.RefundSums)
 			assert.Equal(t, []int64{1980, 15, 1965}, []int64{stats.Revenue, stats.RefundedAmount, stats.NetRevenue})
 			assert.Contains(t, s.Do("GET //metrics").Body.String(), fmt.Sprintf("{state=\"failed\"} 1\npintuan_refunds_stuck{state=\"overdue\"} %d\n", overdue))
 		}

@@ -12,18 +12,19 @@ import (
 
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
-func (s sale) charged(shipping, discount int64) orders.Checkout {
+func (s shop) charged(shipping, discount int64) orders.Checkout {
 	c := s.checkout(0)
 	c.ShippingAmount, c.DiscountAmount = shipping, discount
 	return c
 }
 
 func TestAnOrderIsPaidWithItsShippingAndDiscount(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		first := s.charged(800, 500)
 		o := s.Place(first)
 		assert.Equal(t, []int64{990, 800, 500, 1290}, []int64{o.GoodsAmount, o.ShippingAmount, o.DiscountAmount, o.Amount})
@@ -55,7 +56,7 @@ func TestAnOrderIsPaidWithItsShippingAndDiscount(t *testing.T) {
 }
 
 func TestAPaymentOfNothingPaysAFreeOrderAndIsNeverRefunded(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		free, late, priced := s.Place(s.charged(10, 1000)), s.Place(s.charged(0, 990)), s.Place(s.checkout(0))
 		s.notify(priced, "none", 0).Refused(http.StatusUnprocessableEntity, "invalid")
 		assert.Equal(t, orders.WrongAmount, apptest.Read[orders.Receipt](s.notify(free, "some", 1)).Refund.Reason)
@@ -72,7 +73,7 @@ func TestAPaymentOfNothingPaysAFreeOrderAndIsNeverRefunded(t *testing.T) {
 }
 
 func TestTheProvidersTimeShowsOnThePaymentAndDecidesNothingOutsideTheGrace(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		o, late := s.Place(s.checkout(0)), s.Place(s.checkout(0))
 		pay := func(o orders.Order, at time.Duration) orders.Receipt {
 			return apptest.Read[orders.Receipt](s.Do("POST /orders/"+o.OrderNo+"/payments", orders.Payment{PaymentID: o.OrderNo, Amount: 990, PaidAt: apptest.T(at)}))
@@ -81,15 +82,15 @@ func TestTheProvidersTimeShowsOnThePaymentAndDecidesNothingOutsideTheGrace(t *te
 		assert.Equal(t, orders.Accepted, pay(o, -end).Outcome)
 		s.Jump(timeout + grace)
 		assert.Equal(t, orders.RefundRequested, pay(late, 0).Outcome)
-		assert.Equal(t, []orders.Received{{
+		assert.Equal(t, []reports.Received{{
 			ID: o.OrderNo, OrderNo: o.OrderNo, PromotionID: s.p.ID, MerchantID: "m-1", BuyerID: o.BuyerID, Amount: 990, HeldAmount: 990,
 			Currency: "CNY", Outcome: orders.Accepted, ReceivedAt: apptest.T(0), PaidAt: apptest.T(2 * end),
-		}}, apptest.All[orders.Received](s.Client, "/payments?order_no="+o.OrderNo))
+		}}, apptest.All[reports.Received](s.Client, "/payments?order_no="+o.OrderNo))
 	})
 }
 
 func TestAPaymentRacingAChangeIsJudgedAgainstOneAmount(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		seen := map[orders.Outcome]bool{}
 		for round := range 20 {
 			o := s.Place(s.charged(800, 0))
@@ -111,7 +112,7 @@ func TestAPaymentRacingAChangeIsJudgedAgainstOneAmount(t *testing.T) {
 }
 
 func TestBadMoneyIsRefusedByNameAndRecordsNothing(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		dollars := apptest.Campaign(apptest.T(0), apptest.T(end))
 		dollars.Currency = new("USD")
 		unpaid, abroad, sold := s.Place(s.checkout(0)), s.Place(apptest.Checkout(s.Create(dollars), 0)), s.sold(1)
@@ -157,7 +158,7 @@ func TestBadMoneyIsRefusedByNameAndRecordsNothing(t *testing.T) {
 			assert.Contains(t, fmt.Sprint(reply.Code, " ", reply.Problem().Errors[0].Message), c.want)
 		}
 		assert.Equal(t, before, s.Events(""))
-		assert.Empty(t, apptest.All[orders.Received](s.Client, "/payments?payment_id=p"))
+		assert.Empty(t, apptest.All[reports.Received](s.Client, "/payments?payment_id=p"))
 		s.Return(sold, orders.Return{RefundNo: "r", Amount: 1}).Is(http.StatusCreated)
 	})
 }

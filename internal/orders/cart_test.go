@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
@@ -29,14 +30,14 @@ func outcomes(r apptest.Reply) (all []string) {
 }
 
 // elsewhere is another merchant's campaign.
-func (s sale) elsewhere() promotion.Promotion {
+func (s shop) elsewhere() promotion.Promotion {
 	f := apptest.Campaign(apptest.T(0), apptest.T(end))
 	f.MerchantID = new("m-2")
 	return s.Create(f)
 }
 
 func TestEachPartOfACartIsJudgedAloneAndARepeatAlike(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		other, late := s.elsewhere(), s.Place(s.checkout(0))
 		s.Jump(timeout + grace)
 		short, free := s.Place(apptest.Checkout(other, 0)), s.Place(s.checkout(0))
@@ -59,7 +60,7 @@ func TestEachPartOfACartIsJudgedAloneAndARepeatAlike(t *testing.T) {
 }
 
 func TestOneCartOfAHundredFillsATeam(t *testing.T) {
-	eachSale(t, size(101), func(t *testing.T, s sale) {
+	eachShop(t, size(101), func(t *testing.T, s shop) {
 		team, cart := s.Buy(s.p, 0).TeamID, make([]orders.Order, 100)
 		for i := range cart {
 			cart[i] = s.Place(s.checkout(team))
@@ -73,7 +74,7 @@ func TestOneCartOfAHundredFillsATeam(t *testing.T) {
 }
 
 func TestOfTwoCartsWithTheSameOrdersInOppositeOrderOnePaysThemAll(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		other, winners := s.elsewhere(), map[int]bool{}
 		for round := range 20 {
 			cart := []orders.Order{s.Place(s.checkout(0)), s.Place(apptest.Checkout(other, 0)), s.Place(s.checkout(0))}
@@ -89,7 +90,7 @@ func TestOfTwoCartsWithTheSameOrdersInOppositeOrderOnePaysThemAll(t *testing.T) 
 }
 
 func TestOfTwoCartsRacingUnderOneIDOneIsRecorded(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		for round := range 10 {
 			var carts [2][]orders.Order
 			for i := range 4 {
@@ -99,6 +100,6 @@ func TestOfTwoCartsRacingUnderOneIDOneIsRecorded(t *testing.T) {
 			s.together(2, func(i int, node *apptest.Node) { codes[i] = node.PayCart(fmt.Sprint(round), carts[i]...).Code })
 			assert.ElementsMatch(t, []int{http.StatusOK, http.StatusConflict}, codes)
 		}
-		assert.Len(t, apptest.All[orders.Received](s.Client, "/payments"), 20)
+		assert.Len(t, apptest.All[reports.Received](s.Client, "/payments"), 20)
 	})
 }

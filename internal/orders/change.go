@@ -32,7 +32,7 @@ type change struct {
 
 	touched  map[int64]*Team
 	changed  map[int64]*Order // paid for, or ended
-	payments []*Received
+	payments []*paymentRow
 	refunds  []*Refund
 	added    []trigger.Task
 	waiting  map[int64]instant.Time // expired teams, and when to look at each again
@@ -83,7 +83,7 @@ func (s *Service) changeOrder(ctx context.Context, by promotion.Actor, orderNo s
 		}
 		c, orders, err := s.beginOrders(tx, refs, true)
 		if err != nil || len(orders) == 0 {
-			return cmp.Or[error](err, orderNotFound(orderNo))
+			return cmp.Or[error](err, OrderNotFound(orderNo))
 		}
 		if err := c.applyDeadlines(orders); err != nil {
 			return err
@@ -208,7 +208,7 @@ func (c *change) writeOrders() error {
 }
 
 func (c *change) writePayments() error {
-	slices.SortStableFunc(c.payments, func(a, b *Received) int { return cmp.Compare(a.ID, b.ID) }) // as another node's would be
+	slices.SortStableFunc(c.payments, func(a, b *paymentRow) int { return cmp.Compare(a.ID, b.ID) }) // as another node's would be
 	return racedIfTaken(database.Insert(c.tx, c.payments))
 }
 

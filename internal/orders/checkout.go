@@ -204,7 +204,7 @@ func lockBuyers(tx *gorm.DB, promotionID int64, ids []string) error {
 // readPlaced reads the orders that the buyers hold, and those that have the checkouts' numbers.
 func (b *placement) readPlaced(requests []*queuedCheckout, buyers []string) error {
 	id := requests[0].PromotionID
-	live := database.ByIndex(b.tx, "orders", "orders_buyer").Select("buyer_id, team_id, quantity").Where("promotion_id = ? AND status <> ?", id, OrderCancelled)
+	live := ordersByBuyer(b.tx).Select("buyer_id, team_id, quantity").Where("promotion_id = ? AND status <> ?", id, OrderCancelled)
 	held, err := database.ScanIn[Order](live, "buyer_id", buyers)
 	if err != nil {
 		return err

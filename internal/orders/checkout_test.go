@@ -20,7 +20,7 @@ func quota(n int64) func(*promotion.Fields) {
 }
 
 func TestTheClockDecidesTheWindowWithTheEngineStopped(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		s.p = s.Create(apptest.Campaign(apptest.T(time.Hour), apptest.T(2*time.Hour)))
 		s.Jump(time.Hour - ms)
 		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "not_started")
@@ -39,7 +39,7 @@ func TestTheClockDecidesTheWindowWithTheEngineStopped(t *testing.T) {
 }
 
 func TestOneOfACrowdGetsTheLastSeatUntilItsTimeout(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		team := s.Buy(s.p, 0).TeamID
 		placed, refused := s.rush(50, func() orders.Checkout { return s.checkout(team) })
 		require.Len(t, placed, 1)
@@ -55,7 +55,7 @@ func TestOneOfACrowdGetsTheLastSeatUntilItsTimeout(t *testing.T) {
 }
 
 func TestACrowdTakesExactlyTheQuota(t *testing.T) {
-	eachSale(t, quota(10), func(t *testing.T, s sale) {
+	eachShop(t, quota(10), func(t *testing.T, s shop) {
 		placed, refused := s.rush(100, func() orders.Checkout { return s.checkout(0) })
 		assert.Len(t, placed, 10)
 		assert.Equal(t, map[string]int{"sold_out": 90}, refused)
@@ -64,7 +64,7 @@ func TestACrowdTakesExactlyTheQuota(t *testing.T) {
 }
 
 func TestOneOrderCanTakeTheWholeQuota(t *testing.T) {
-	eachSale(t, quota(2), func(t *testing.T, s sale) {
+	eachShop(t, quota(2), func(t *testing.T, s shop) {
 		c := s.checkout(0)
 		c.Quantity = 3
 		s.Do("POST /orders", c).Refused(http.StatusConflict, "sold_out")
@@ -81,7 +81,7 @@ func TestOneOrderCanTakeTheWholeQuota(t *testing.T) {
 }
 
 func TestABuyersLimitHoldsAgainstOrdersAtOnce(t *testing.T) {
-	eachSale(t, func(f *promotion.Fields) { f.LimitPerBuyer, f.LimitPerOrder = new(int64(2)), new(int64(1)) }, func(t *testing.T, s sale) {
+	eachShop(t, func(f *promotion.Fields) { f.LimitPerBuyer, f.LimitPerOrder = new(int64(2)), new(int64(1)) }, func(t *testing.T, s shop) {
 		greedy := func() orders.Checkout {
 			c := s.checkout(0)
 			c.BuyerID = "greedy"
@@ -100,7 +100,7 @@ func TestABuyersLimitHoldsAgainstOrdersAtOnce(t *testing.T) {
 }
 
 func TestARepeatedCheckoutIsOneOrder(t *testing.T) {
-	eachSale(t, quota(1), func(t *testing.T, s sale) {
+	eachShop(t, quota(1), func(t *testing.T, s shop) {
 		c := s.checkout(0)
 		placed, _ := s.rush(12, func() orders.Checkout { return c })
 		require.Len(t, placed, 12)
@@ -117,7 +117,7 @@ func TestARepeatedCheckoutIsOneOrder(t *testing.T) {
 }
 
 func TestTwoCampaignsRaceForAnOrderNumber(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		campaigns := []promotion.Promotion{s.p, s.Create(apptest.Campaign(apptest.T(0), apptest.T(end)))}
 		for round := range 10 {
 			codes := make([]int, 2)
@@ -132,7 +132,7 @@ func TestTwoCampaignsRaceForAnOrderNumber(t *testing.T) {
 }
 
 func TestWhoMayJoinATeam(t *testing.T) {
-	eachSale(t, size(3), func(t *testing.T, s sale) {
+	eachShop(t, size(3), func(t *testing.T, s shop) {
 		leader := s.Place(s.checkout(0))
 		s.Do("POST /orders", s.checkout(leader.TeamID)).Refused(http.StatusConflict, "team_not_joinable")
 		s.Pay(leader)
@@ -156,7 +156,7 @@ func TestWhoMayJoinATeam(t *testing.T) {
 }
 
 func TestABadCheckoutNamesItsFieldAndReservesNothing(t *testing.T) {
-	eachSale(t, func(f *promotion.Fields) { f.Goods[0].Price = 1_000_000_000_000 }, func(t *testing.T, s sale) {
+	eachShop(t, func(f *promotion.Fields) { f.Goods[0].Price = 1_000_000_000_000 }, func(t *testing.T, s shop) {
 		for field, spoil := range map[string]func(*orders.Checkout){
 			"order_no": func(c *orders.Checkout) { c.OrderNo = " " },
 			"buyer_id": func(c *orders.Checkout) { c.BuyerID = "a\x00b" },
@@ -176,7 +176,7 @@ func TestABadCheckoutNamesItsFieldAndReservesNothing(t *testing.T) {
 }
 
 func TestOrderNumbersAreExactAndFitInAPath(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		for _, number := range []string{"a", "A", "a ", "a/b+c%2F?", "🍵"} {
 			c := s.checkout(0)
 			c.OrderNo = number

@@ -21,7 +21,7 @@ func filled(f *promotion.Fields) {
 }
 
 // team returns the orders of a new team with some paid members.
-func (s sale) team(paid int) []orders.Order {
+func (s shop) team(paid int) []orders.Order {
 	members := []orders.Order{s.Buy(s.p, 0)}
 	for len(members) < paid {
 		members = append(members, s.Buy(s.p, members[0].TeamID))
@@ -29,12 +29,12 @@ func (s sale) team(paid int) []orders.Order {
 	return members
 }
 
-func (s sale) moveEnd(to time.Duration) apptest.Reply {
+func (s shop) moveEnd(to time.Duration) apptest.Reply {
 	return s.Edit(s.Promotion(s.p.ID), promotion.Fields{EndsAt: new(apptest.T(to))})
 }
 
 func TestAtItsDeadlineATeamIsFilledOrFails(t *testing.T) {
-	eachSale(t, filled, func(t *testing.T, s sale) {
+	eachShop(t, filled, func(t *testing.T, s shop) {
 		a, b := s.team(3), s.team(2)
 		s.At(time.Hour)
 		c := s.team(1)
@@ -61,7 +61,7 @@ func TestAtItsDeadlineATeamIsFilledOrFails(t *testing.T) {
 }
 
 func TestATeamPastItsDeadlineTakesNothingWithTheEngineStopped(t *testing.T) {
-	eachSale(t, filled, func(t *testing.T, s sale) {
+	eachShop(t, filled, func(t *testing.T, s shop) {
 		paid := s.team(2)
 		forgotten := s.Place(s.checkout(paid[0].TeamID))
 		s.Jump(2*time.Hour - ms)
@@ -78,7 +78,7 @@ func TestATeamPastItsDeadlineTakesNothingWithTheEngineStopped(t *testing.T) {
 }
 
 func TestCancelTimeoutAndCloseTogetherReturnStockOnce(t *testing.T) {
-	eachSale(t, size(3), func(t *testing.T, s sale) {
+	eachShop(t, size(3), func(t *testing.T, s shop) {
 		s.team(3)
 		s.At(end - timeout)
 		var placed []orders.Order
@@ -100,7 +100,7 @@ func TestCancelTimeoutAndCloseTogetherReturnStockOnce(t *testing.T) {
 }
 
 func TestAMemberWhoLeftDoesNotCountAndIsRefundedOnce(t *testing.T) {
-	eachSale(t, filled, func(t *testing.T, s sale) {
+	eachShop(t, filled, func(t *testing.T, s shop) {
 		members := s.team(3)
 		s.Cancel(members[2]).Is(http.StatusOK)
 		s.Cancel(members[2]).Is(http.StatusOK)
@@ -114,7 +114,7 @@ func TestAMemberWhoLeftDoesNotCountAndIsRefundedOnce(t *testing.T) {
 }
 
 func TestTheEarliestPayerLeadsWhenTheLeaderLeaves(t *testing.T) {
-	eachSale(t, filled, func(t *testing.T, s sale) {
+	eachShop(t, filled, func(t *testing.T, s shop) {
 		leader := s.Buy(s.p, 0)
 		slow, quick, unpaid := s.Place(s.checkout(leader.TeamID)), s.Place(s.checkout(leader.TeamID)), s.Place(s.checkout(leader.TeamID))
 		s.Pay(quick)
@@ -135,7 +135,7 @@ func TestTheEarliestPayerLeadsWhenTheLeaderLeaves(t *testing.T) {
 }
 
 func TestDeadlinesFollowTheEndAndNeverRevive(t *testing.T) {
-	eachSale(t, filled, func(t *testing.T, s sale) {
+	eachShop(t, filled, func(t *testing.T, s shop) {
 		s.moveEnd(time.Minute).Is(http.StatusOK)
 		o := s.Place(s.checkout(s.team(1)[0].TeamID))
 		assert.Equal(t, apptest.T(time.Minute), o.PayBy)
@@ -152,7 +152,7 @@ func TestDeadlinesFollowTheEndAndNeverRevive(t *testing.T) {
 }
 
 func TestNoTeamSucceedsOnceTerminated(t *testing.T) {
-	eachSale(t, filled, func(t *testing.T, s sale) {
+	eachShop(t, filled, func(t *testing.T, s shop) {
 		enough, nearly, pending := s.team(3), s.team(4), s.Place(s.checkout(0))
 		last := s.Place(s.checkout(nearly[0].TeamID))
 		s.Act(s.p.ID, promotion.Terminate).Is(http.StatusOK)
@@ -167,7 +167,7 @@ func TestNoTeamSucceedsOnceTerminated(t *testing.T) {
 }
 
 func TestAForgottenPauseEndsWithItsTeamsSettled(t *testing.T) {
-	eachSale(t, size(150), func(t *testing.T, s sale) { // so that settling takes several transactions
+	eachShop(t, size(150), func(t *testing.T, s shop) { // so that settling takes several transactions
 		var paid []orders.Order
 		for range 7 {
 			paid = append(paid, s.Buy(s.p, 0))
@@ -185,7 +185,7 @@ func TestAForgottenPauseEndsWithItsTeamsSettled(t *testing.T) {
 }
 
 func TestOpsCompleteOrFailAFormingTeam(t *testing.T) {
-	eachSale(t, size(5), func(t *testing.T, s sale) {
+	eachShop(t, size(5), func(t *testing.T, s shop) {
 		lucky, unlucky := s.team(2), s.team(1)
 		unpaid := s.Place(s.checkout(lucky[0].TeamID))
 		complete := fmt.Sprintf("POST /teams/%d/complete", lucky[0].TeamID)

@@ -19,7 +19,7 @@ import (
 func flash(f *promotion.Fields) { f.Kind, f.TeamSize = new(promotion.FlashSale), nil }
 
 func TestAFlashSaleOrderHasNoTeamAndIsConfirmedByItsPayment(t *testing.T) {
-	eachSale(t, flash, func(t *testing.T, s sale) {
+	eachShop(t, flash, func(t *testing.T, s shop) {
 		checkout := s.checkout(0)
 		checkout.Metadata = `{"channel":"app"}`
 		o, other := s.Pay(s.Place(checkout)).Order, s.Place(s.checkout(0))
@@ -46,7 +46,7 @@ func TestAFlashSaleOrderHasNoTeamAndIsConfirmedByItsPayment(t *testing.T) {
 }
 
 func TestAFlashSaleOrderOfTheLastSecondKeepsItsWholeTimeToPay(t *testing.T) {
-	eachSale(t, flash, func(t *testing.T, s sale) {
+	eachShop(t, flash, func(t *testing.T, s shop) {
 		const timeout = 5 * time.Minute
 		s.At(end - ms)
 		paid, unpaid := s.Place(s.checkout(0)), s.Place(s.checkout(0))
@@ -60,7 +60,7 @@ func TestAFlashSaleOrderOfTheLastSecondKeepsItsWholeTimeToPay(t *testing.T) {
 }
 
 func TestTerminatingAFlashSaleCancelsOnlyItsUnpaidOrders(t *testing.T) {
-	eachSale(t, flash, func(t *testing.T, s sale) {
+	eachShop(t, flash, func(t *testing.T, s shop) {
 		confirmed, unpaid := s.Buy(s.p, 0), s.Place(s.checkout(0))
 		s.Act(s.p.ID, promotion.Terminate).Is(http.StatusOK)
 		s.Sound()
@@ -71,7 +71,7 @@ func TestTerminatingAFlashSaleCancelsOnlyItsUnpaidOrders(t *testing.T) {
 }
 
 func TestAHundredBuyersGetAFlashSalesLastTenUnits(t *testing.T) {
-	eachSale(t, func(f *promotion.Fields) { flash(f); f.Goods[0].Quota = 10 }, func(t *testing.T, s sale) {
+	eachShop(t, func(f *promotion.Fields) { flash(f); f.Goods[0].Quota = 10 }, func(t *testing.T, s shop) {
 		placed, refused := s.rush(100, func() orders.Checkout { return s.checkout(0) })
 		require.Len(t, placed, 10)
 		assert.Equal(t, map[string]int{"sold_out": 90}, refused)
@@ -81,7 +81,7 @@ func TestAHundredBuyersGetAFlashSalesLastTenUnits(t *testing.T) {
 }
 
 func TestAFlashSalePaymentThatRacesACancelIsKeptOrRefunded(t *testing.T) {
-	eachSale(t, flash, func(t *testing.T, s sale) {
+	eachShop(t, flash, func(t *testing.T, s shop) {
 		seen := map[string]bool{}
 		for round := range 20 {
 			o := s.Place(s.checkout(0))
@@ -95,7 +95,7 @@ func TestAFlashSalePaymentThatRacesACancelIsKeptOrRefunded(t *testing.T) {
 }
 
 func TestOneCartPaysForOrdersOfBothKindsAndACustomCampaignSellsNothing(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		quick := s.Create(apptest.FlashSale(apptest.T(0), apptest.T(end)))
 		a, b := s.Place(s.checkout(0)), s.Place(apptest.Checkout(quick, 0))
 		s.PayCart("P", b, a).Is(http.StatusOK)

@@ -20,27 +20,27 @@ import (
 )
 
 // paidAt sends the notice of a payment that the provider took at a time.
-func (s sale) paidAt(o orders.Order, at time.Duration) orders.Receipt {
+func (s shop) paidAt(o orders.Order, at time.Duration) orders.Receipt {
 	s.t.Helper()
 	payment := orders.Payment{PaymentID: fmt.Sprint(o.ID, " at ", at), Amount: o.Amount, PaidAt: apptest.T(at)}
 	return apptest.Read[orders.Receipt](s.Do("POST /orders/"+o.OrderNo+"/payments", payment))
 }
 
-func (s sale) late(r orders.Receipt) {
+func (s shop) late(r orders.Receipt) {
 	s.t.Helper()
 	require.Equal(s.t, orders.RefundRequested, r.Outcome)
 	require.Equal(s.t, orders.LatePayment, r.Refund.Reason)
 }
 
 // eachPace runs a test with punctual tasks, and with tasks that run only once it has ended. It moves the clock with at.
-func eachPace(t *testing.T, terms func(*promotion.Fields), test func(t *testing.T, s sale, at func(time.Duration))) {
+func eachPace(t *testing.T, terms func(*promotion.Fields), test func(t *testing.T, s shop, at func(time.Duration))) {
 	t.Parallel()
-	t.Run("punctual", func(t *testing.T) { eachSale(t, terms, func(t *testing.T, s sale) { test(t, s, s.At) }) })
-	t.Run("late", func(t *testing.T) { eachSale(t, terms, func(t *testing.T, s sale) { test(t, s, s.Jump) }) })
+	t.Run("punctual", func(t *testing.T) { eachShop(t, terms, func(t *testing.T, s shop) { test(t, s, s.At) }) })
+	t.Run("late", func(t *testing.T) { eachShop(t, terms, func(t *testing.T, s shop) { test(t, s, s.Jump) }) })
 }
 
 func TestANoticeInTheGraceIsAcceptedUnlessItWasPaidLate(t *testing.T) {
-	eachPace(t, quota(4), func(t *testing.T, s sale, at func(time.Duration)) {
+	eachPace(t, quota(4), func(t *testing.T, s shop, at func(time.Duration)) {
 		punctual, silent, slow, never := s.Place(s.checkout(0)), s.Place(s.checkout(0)), s.Place(s.checkout(0)), s.Place(s.checkout(0))
 		assert.Equal(t, apptest.T(timeout), punctual.PayBy)
 		assert.Equal(t, apptest.T(timeout+grace), punctual.GraceEndsAt)
@@ -62,7 +62,7 @@ func TestANoticeInTheGraceIsAcceptedUnlessItWasPaidLate(t *testing.T) {
 }
 
 func TestAnEditOfTheTimeToPayHoldsForNewOrdersOnly(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		before := s.Place(s.checkout(0))
 		s.Edit(s.Promotion(s.p.ID), promotion.Fields{PayTimeoutSeconds: new(int64(10)), PayGraceSeconds: new(int64(2))}).Is(http.StatusOK)
 		after := s.Place(s.checkout(0))
@@ -74,7 +74,7 @@ func TestAnEditOfTheTimeToPayHoldsForNewOrdersOnly(t *testing.T) {
 }
 
 // stall keeps every payment of the campaign waiting for the database, until it is ended.
-func (s sale) stall() (end func()) {
+func (s shop) stall() (end func()) {
 	locked, ended, done := make(chan struct{}), make(chan struct{}), make(chan error)
 	go func() {
 		done <- s.DB.Transaction(func(tx *gorm.DB) error {
@@ -92,7 +92,7 @@ func (s sale) stall() (end func()) {
 }
 
 func TestNoticesThatWaitForTheDatabaseGoBeforeTimeouts(t *testing.T) {
-	eachSale(t, func(f *promotion.Fields) { f.PayGraceSeconds = new(int64(0)) }, func(t *testing.T, s sale) {
+	eachShop(t, func(f *promotion.Fields) { f.PayGraceSeconds = new(int64(0)) }, func(t *testing.T, s shop) {
 		placed, _ := s.rush(50, func() orders.Checkout { return s.checkout(0) })
 		never := s.Place(s.checkout(0))
 		s.Jump(timeout - 2*time.Second)
@@ -112,7 +112,7 @@ func TestNoticesThatWaitForTheDatabaseGoBeforeTimeouts(t *testing.T) {
 }
 
 func TestNoNodeTimesOutAnOrderWhoseNoticeWaitsOnAnother(t *testing.T) {
-	eachSale(t, quota(2), func(t *testing.T, s sale) {
+	eachShop(t, quota(2), func(t *testing.T, s shop) {
 		paid, never, other := s.Place(s.checkout(0)), s.Place(s.checkout(0)), s.Peer()
 		s.Jump(timeout + grace - ms)
 		arrived, answered := other.Node.Receive(t.Context())
@@ -136,7 +136,7 @@ func TestNoNodeTimesOutAnOrderWhoseNoticeWaitsOnAnother(t *testing.T) {
 func TestNoticesThatWaitGoBeforeARejectionOrATermination(t *testing.T) {
 	for name, terms := range map[string]func(*promotion.Fields){"group-buy": nil, "flash sale": flash} {
 		t.Run(name, func(t *testing.T) {
-			eachSale(t, terms, func(t *testing.T, s sale) {
+			eachShop(t, terms, func(t *testing.T, s shop) {
 				paid, never := s.Place(s.checkout(0)), s.Place(s.checkout(0))
 				arrived, answered := s.Node.Node.Receive(t.Context())
 				s.Jump(time.Second)
@@ -181,7 +181,7 @@ func closing(f *promotion.Fields) {
 }
 
 // seats returns a new team's paid leader, and then the orders of some unpaid seats.
-func (s sale) seats(unpaid int) []orders.Order {
+func (s shop) seats(unpaid int) []orders.Order {
 	members := s.team(1)
 	for range unpaid {
 		members = append(members, s.Place(s.checkout(members[0].TeamID)))
@@ -195,7 +195,7 @@ func TestATeamWaitsForTheSeatsThatCouldMakeItSucceed(t *testing.T) {
 		"at its campaign's end": func(f *promotion.Fields) { f.TeamSize, f.EndsAt = new(int64(3)), new(apptest.T(expiry)) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			eachPace(t, terms, func(t *testing.T, s sale, at func(time.Duration)) {
+			eachPace(t, terms, func(t *testing.T, s shop, at func(time.Duration)) {
 				fills, half, deserted, hopeless := s.seats(2), s.seats(2), s.seats(2), s.seats(1)
 				at(expiry)
 				s.Sound()
@@ -220,7 +220,7 @@ func TestATeamWaitsForTheSeatsThatCouldMakeItSucceed(t *testing.T) {
 }
 
 func TestATeamIsFilledAsSoonAsItsLastUnpaidSeatIsPaid(t *testing.T) {
-	eachPace(t, closing, func(t *testing.T, s sale, at func(time.Duration)) {
+	eachPace(t, closing, func(t *testing.T, s shop, at func(time.Duration)) {
 		members := s.seats(1)
 		at(expiry + time.Second)
 		assert.Equal(t, orders.OrderConfirmed, s.Pay(members[1]).Order.Status)
@@ -229,7 +229,7 @@ func TestATeamIsFilledAsSoonAsItsLastUnpaidSeatIsPaid(t *testing.T) {
 }
 
 func TestATeamThatQualifiedAtItsDeadlineSucceedsAlthoughAMemberLeavesWhileItWaits(t *testing.T) {
-	eachPace(t, closing, func(t *testing.T, s sale, at func(time.Duration)) {
+	eachPace(t, closing, func(t *testing.T, s shop, at func(time.Duration)) {
 		members := s.seats(2)
 		s.Pay(members[1])
 		at(expiry + time.Second)
@@ -244,7 +244,7 @@ func TestALeaderWhoseNoticeComesAfterTheEndCanStillBeFilled(t *testing.T) {
 	eachPace(t, func(f *promotion.Fields) {
 		closing(f)
 		f.VirtualFillMin, f.EndsAt = new(int64(1)), new(apptest.T(time.Minute))
-	}, func(t *testing.T, s sale, at func(time.Duration)) {
+	}, func(t *testing.T, s shop, at func(time.Duration)) {
 		paid, never := s.Place(s.checkout(0)), s.Place(s.checkout(0))
 		at(time.Minute + time.Second)
 		assert.Equal(t, orders.OrderConfirmed, s.Pay(paid).Order.Status)
@@ -254,25 +254,25 @@ func TestALeaderWhoseNoticeComesAfterTheEndCanStillBeFilled(t *testing.T) {
 }
 
 func TestATeamIsJudgedAsItStoodAtItsDeadline(t *testing.T) {
-	terminate := func(s sale) { s.Act(s.p.ID, promotion.Terminate).Is(http.StatusOK) }
-	reject := func(s sale) { s.Reject(s.Promotion(s.p.ID)).Is(http.StatusOK) }
-	approve := func(s sale) { s.Approve(s.Promotion(s.p.ID)).Is(http.StatusOK) }
+	terminate := func(s shop) { s.Act(s.p.ID, promotion.Terminate).Is(http.StatusOK) }
+	reject := func(s shop) { s.Reject(s.Promotion(s.p.ID)).Is(http.StatusOK) }
+	approve := func(s shop) { s.Approve(s.Promotion(s.p.ID)).Is(http.StatusOK) }
 	for name, c := range map[string]struct {
-		before, after []func(sale)
+		before, after []func(shop)
 		qualified     orders.OrderStatus
 		waiting       orders.Reason
 	}{
-		"terminated after":            {nil, []func(sale){terminate}, orders.OrderConfirmed, orders.Terminated},
-		"rejected after":              {nil, []func(sale){reject}, orders.OrderConfirmed, orders.TeamFailure},
-		"approved only after":         {[]func(sale){reject}, []func(sale){approve}, orders.OrderCancelled, orders.TeamFailure},
-		"rejected before and after":   {[]func(sale){reject}, []func(sale){reject}, orders.OrderCancelled, orders.TeamFailure},
-		"approved between rejections": {[]func(sale){reject, approve}, []func(sale){reject, terminate}, orders.OrderConfirmed, orders.TeamFailure},
+		"terminated after":            {nil, []func(shop){terminate}, orders.OrderConfirmed, orders.Terminated},
+		"rejected after":              {nil, []func(shop){reject}, orders.OrderConfirmed, orders.TeamFailure},
+		"approved only after":         {[]func(shop){reject}, []func(shop){approve}, orders.OrderCancelled, orders.TeamFailure},
+		"rejected before and after":   {[]func(shop){reject}, []func(shop){reject}, orders.OrderCancelled, orders.TeamFailure},
+		"approved between rejections": {[]func(shop){reject, approve}, []func(shop){reject, terminate}, orders.OrderConfirmed, orders.TeamFailure},
 	} {
 		t.Run(name, func(t *testing.T) {
-			eachPace(t, closing, func(t *testing.T, s sale, at func(time.Duration)) {
+			eachPace(t, closing, func(t *testing.T, s shop, at func(time.Duration)) {
 				qualified, qualifiedAndWaiting, waiting, hopeless := s.team(2), s.seats(2), s.seats(1), s.team(1)
 				s.Pay(qualifiedAndWaiting[1])
-				for i, acts := range [][]func(sale){c.before, c.after} {
+				for i, acts := range [][]func(shop){c.before, c.after} {
 					at(expiry + time.Duration(2*i-1)*time.Second)
 					for _, act := range acts {
 						act(s)
@@ -290,7 +290,7 @@ func TestATeamIsJudgedAsItStoodAtItsDeadline(t *testing.T) {
 }
 
 func TestTheLookupCountsNoUnitThatAGraceOrAHoldKeeps(t *testing.T) {
-	eachSale(t, func(f *promotion.Fields) { closing(f); f.VirtualFillMin, f.Goods[0].Quota = nil, 5 }, func(t *testing.T, s sale) {
+	eachShop(t, func(f *promotion.Fields) { closing(f); f.VirtualFillMin, f.Goods[0].Quota = nil, 5 }, func(t *testing.T, s shop) {
 		s.seats(2)
 		s.seats(1)
 		left := func(at time.Duration) int64 {

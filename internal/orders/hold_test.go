@@ -16,28 +16,28 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-func (s sale) hold(until time.Duration) {
+func (s shop) hold(until time.Duration) {
 	s.t.Helper()
 	s.Do("PUT /deadline-hold", holds.Request{Until: apptest.T(until), Reason: "Notices are delayed"}).Is(http.StatusOK)
 }
 
-func (s sale) held() holds.DeadlineHold {
+func (s shop) held() holds.DeadlineHold {
 	return apptest.Read[holds.DeadlineHold](s.Do("GET /deadline-hold"))
 }
 
-func (s sale) holdEvents() []events.Event {
+func (s shop) holdEvents() []events.Event {
 	return s.Events("type=%s&type=%s", events.HoldStarted, events.HoldEnded)
 }
 
 // beat moves the clock, and has the node write its heartbeat.
-func (s sale) beat(at time.Duration) {
+func (s shop) beat(at time.Duration) {
 	s.t.Helper()
 	s.Jump(at)
 	require.NoError(s.t, s.Node.Node.Heartbeat(s.t.Context()))
 }
 
 func TestDuringAHoldNothingTimesOutAndNoTeamIsDecidedByItsDeadline(t *testing.T) {
-	eachPace(t, closing, func(t *testing.T, s sale, at func(time.Duration)) {
+	eachPace(t, closing, func(t *testing.T, s shop, at func(time.Duration)) {
 		slow, never, after := s.Place(s.checkout(0)), s.Place(s.checkout(0)), s.Place(s.checkout(0))
 		qualified, hopeless, full, byOps := s.team(2), s.team(1), s.seats(2), s.team(1)
 		s.hold(time.Hour)
@@ -63,7 +63,7 @@ func TestDuringAHoldNothingTimesOutAndNoTeamIsDecidedByItsDeadline(t *testing.T)
 }
 
 func TestEndingAHoldAppliesWhatItHeldAtOnce(t *testing.T) {
-	eachSale(t, func(f *promotion.Fields) { f.EndsAt = new(apptest.T(time.Hour)) }, func(t *testing.T, s sale) {
+	eachShop(t, func(f *promotion.Fields) { f.EndsAt = new(apptest.T(time.Hour)) }, func(t *testing.T, s shop) {
 		s.rush(520, func() orders.Checkout { return s.checkout(0) }) // more than one transaction wakes
 		leader := s.Buy(s.p, 0)
 		s.hold(5 * time.Hour)
@@ -87,7 +87,7 @@ func TestEndingAHoldAppliesWhatItHeldAtOnce(t *testing.T) {
 }
 
 func TestAHoldRevivesNothingThatHadPassedBeforeIt(t *testing.T) {
-	eachPace(t, nil, func(t *testing.T, s sale, at func(time.Duration)) {
+	eachPace(t, nil, func(t *testing.T, s shop, at func(time.Duration)) {
 		o := s.Place(s.checkout(0))
 		at(timeout + grace)
 		s.hold(time.Hour)
@@ -96,12 +96,12 @@ func TestAHoldRevivesNothingThatHadPassedBeforeIt(t *testing.T) {
 }
 
 func TestARejectionOrATerminationEndsAHold(t *testing.T) {
-	for why, stop := range map[orders.Reason]func(sale) apptest.Reply{
-		orders.Terminated:  func(s sale) apptest.Reply { return s.Act(s.p.ID, promotion.Terminate) },
-		orders.TeamFailure: func(s sale) apptest.Reply { return s.Reject(s.Promotion(s.p.ID)) },
+	for why, stop := range map[orders.Reason]func(shop) apptest.Reply{
+		orders.Terminated:  func(s shop) apptest.Reply { return s.Act(s.p.ID, promotion.Terminate) },
+		orders.TeamFailure: func(s shop) apptest.Reply { return s.Reject(s.Promotion(s.p.ID)) },
 	} {
 		t.Run(string(why), func(t *testing.T) {
-			eachPace(t, closing, func(t *testing.T, s sale, at func(time.Duration)) {
+			eachPace(t, closing, func(t *testing.T, s shop, at func(time.Duration)) {
 				unpaid, qualified, hopeless := s.Place(s.checkout(0)), s.team(2), s.team(1)
 				s.hold(2 * time.Hour)
 				at(time.Hour)
@@ -116,7 +116,7 @@ func TestARejectionOrATerminationEndsAHold(t *testing.T) {
 }
 
 func TestOnlyOpsHoldDeadlinesAndForADayAtMost(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		assert.JSONEq(t, `{"until": null, "reason": "", "started_at": null}`, s.Do("GET /deadline-hold").Body.String())
 		for _, until := range []time.Duration{0, 24*time.Hour + ms} {
 			causes := s.Do("PUT /deadline-hold", holds.Request{Until: apptest.T(until)}).Refused(http.StatusUnprocessableEntity, "invalid")
@@ -138,7 +138,7 @@ func briefly(f *promotion.Fields) {
 }
 
 func TestAnOutageHoldsTheOrdersFromBeforeItForAsLongAgain(t *testing.T) {
-	eachSale(t, briefly, func(t *testing.T, s sale) {
+	eachShop(t, briefly, func(t *testing.T, s shop) {
 		s.beat(0)
 		first, retried, never := s.Place(s.checkout(0)), s.Place(s.checkout(0)), s.Place(s.checkout(0))
 		s.At(20 * time.Second) // the timeouts, and a notice, get in before the first heartbeat
@@ -160,7 +160,7 @@ func TestAnOutageHoldsTheOrdersFromBeforeItForAsLongAgain(t *testing.T) {
 }
 
 func TestAnOutageMustBeOverTenSecondsAndHoldsForFifteenMinutesAtMost(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		for i := range 4 {
 			s.beat(time.Hour + time.Duration(i)*10*time.Second)
 		}
@@ -176,7 +176,7 @@ func TestAnOutageMustBeOverTenSecondsAndHoldsForFifteenMinutesAtMost(t *testing.
 }
 
 func TestAnOutageNeverShortensAHoldByOps(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		s.beat(0)
 		s.hold(time.Minute)
 		s.beat(20 * time.Second)
@@ -189,7 +189,7 @@ func TestAnOutageNeverShortensAHoldByOps(t *testing.T) {
 }
 
 func TestANodeThatHasStoppedOrDiedHoldsUpNoTimeout(t *testing.T) {
-	eachSale(t, briefly, func(t *testing.T, s sale) {
+	eachShop(t, briefly, func(t *testing.T, s shop) {
 		stopped, dead := s.Peer(), s.Peer()
 		require.NoError(t, stopped.Node.Heartbeat(t.Context()))
 		require.NoError(t, stopped.Node.Stop(t.Context()))

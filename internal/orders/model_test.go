@@ -3,6 +3,7 @@ package orders_test
 import (
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 )
 
 // The model of the money, for teams of two. It knows nothing of how the service stores it.
@@ -71,10 +72,10 @@ func (o *modelOrder) receive(at instant.Time, amount int64) *modelPart {
 }
 
 // balances adds up the parts that a filter selects.
-func balances(parts []*modelPart, keep func(*modelPart) bool) []orders.Balance {
-	var all []orders.Balance
+func balances(parts []*modelPart, keep func(*modelPart) bool) []reports.Balance {
+	var all []reports.Balance
 	for _, p := range parts {
-		b, o := orders.Balance{Currency: p.order.Currency, Received: p.amount}, p.order
+		b, o := reports.Balance{Currency: p.order.Currency, Received: p.amount}, p.order
 		switch {
 		case !keep(p):
 			continue
@@ -88,5 +89,5 @@ func balances(parts []*modelPart, keep func(*modelPart) bool) []orders.Balance {
 		}
 		all = append(all, b)
 	}
-	return orders.Total(all)
+	return reports.Total(all)
 }

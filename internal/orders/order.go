@@ -9,6 +9,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/pricing"
+	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -92,6 +93,17 @@ func (o *Order) derive(p *promotion.Promotion) {
 	}
 }
 
+// DeriveOrders fills in the fields that are not stored, for orders that were read outside a change.
+func DeriveOrders(db *gorm.DB, orders []Order) error {
+	found, err := campaigns(db, each(orders, func(o Order) int64 { return o.PromotionID }))
+	for i, o := range orders {
+		if p := found[o.PromotionID]; p != nil {
+			orders[i].derive(p)
+		}
+	}
+	return err
+}
+
 // deadline is PayBy, unless a rejection or a termination comes first.
 func (o *Order) deadline(p *promotion.Promotion) instant.Time {
 	if p.Kind.HasTeams() {
@@ -111,6 +123,9 @@ func (o *Order) stoppedAt(p *promotion.Promotion) instant.Time {
 	return 0
 }
 
+// OrderNotFound is the refusal for an order that does not exist, or that the actor does not see.
+func OrderNotFound(orderNo string) error { return problem.NotFound("there is no order %q", orderNo) }
+
 func (o *Order) task() trigger.Task {
 	return trigger.Task{Executor: TimeoutExecutor, Key: strconv.FormatInt(o.ID, 10), Due: (o.Deadline + o.Grace).Std()}
 }
@@ -129,3 +144,4 @@ func ordersByStatus(db *gorm.DB) *gorm.DB { return database.ByIndex(db, "orders"
 func ordersByID(db *gorm.DB) *gorm.DB     { return database.ByKey(db, "orders") }
 func ordersByNumber(db *gorm.DB) *gorm.DB { return database.ByIndex(db, "orders", "orders_no") }
 func ordersByTeam(db *gorm.DB) *gorm.DB   { return database.ByIndex(db, "orders", "orders_team") }
+func ordersByBuyer(db *gorm.DB) *gorm.DB  { return database.ByIndex(db, "orders", "orders_buyer") }

@@ -111,7 +111,7 @@ func (s *Service) cancelOverdue(ctx context.Context, refused []*queuedCheckout) 
 
 // late returns the way to the overdue orders that meet a condition, or nil if there are none. It goes by the late tasks while those are few,
 // since a SKU can have any number of orders, and else by the query that it is given. That spares every order an index on its deadline.
-func (s *Service) late(db *gorm.DB, d deadline, condition string, now instant.Time) (narrowing, error) {
+func (s *Service) late(db *gorm.DB, d deadline, condition string, now instant.Time) (func(*gorm.DB) *gorm.DB, error) {
 	var keys []string
 	if err := s.tasks.OverdueAt(db, now.Std(), d.executor).Limit(overdueAtOnce).Find(&keys).Error; err != nil || len(keys) == 0 {
 		return nil, err
@@ -142,9 +142,14 @@ func (s *Service) findOverdue(db *gorm.DB, d deadline, refused []*queuedCheckout
 		return nil, err
 	}
 	for h := range index(refused, func(p *queuedCheckout) holders { return *p.heldBy }) {
-		q := overdue(byBestIndex(db, "orders", indexChoice{h.teamID != 0, "team"}, indexChoice{h.buyerID != "", "buyer"}, indexChoice{true, "status"}))
+		q := ordersByStatus(db)
+		if h.teamID != 0 {
+			q = ordersByTeam(db)
+		} else if h.buyerID != "" {
+			q = ordersByBuyer(db)
+		}
 		var refs []ref
-		err := q.Where(&Order{PromotionID: refused[0].PromotionID, TeamID: h.teamID, BuyerID: h.buyerID, SKU: h.sku}).
+		err := overdue(q).Where(&Order{PromotionID: refused[0].PromotionID, TeamID: h.teamID, BuyerID: h.buyerID, SKU: h.sku}).
 			Select(orderRef).Limit(overdueAtOnce).Find(&refs).Error
 		if err != nil {
 			return nil, err

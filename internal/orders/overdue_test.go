@@ -15,8 +15,8 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// fallBehind queues timeouts that come before the sale's own.
-func (s sale) fallBehind(tasks int) {
+// fallBehind queues timeouts that come before the shop's own.
+func (s shop) fallBehind(tasks int) {
 	backlog := make([]trigger.Task, tasks)
 	for i := range backlog {
 		backlog[i] = trigger.Task{Executor: orders.TimeoutExecutor, Key: fmt.Sprint(1_000_000 + i)}
@@ -39,7 +39,7 @@ func TestAnOverdueOrderShutsNobodyOutHoweverLateItsTask(t *testing.T) {
 	} {
 		for _, backlog := range []int{0, 300} {
 			t.Run(fmt.Sprint(code, " behind ", backlog), func(t *testing.T) {
-				eachSale(t, c.terms, func(t *testing.T, s sale) {
+				eachShop(t, c.terms, func(t *testing.T, s shop) {
 					s.fallBehind(backlog)
 					held, next := s.Place(s.checkout(s.Buy(s.p, 0).TeamID)), s.checkout(0)
 					c.want(&next, held)
@@ -56,9 +56,9 @@ func TestAnOverdueOrderShutsNobodyOutHoweverLateItsTask(t *testing.T) {
 }
 
 func TestAnOverdueTeamGivesItsUnitsBackOnlyIfItFails(t *testing.T) {
-	eachSale(t, func(f *promotion.Fields) {
+	eachShop(t, func(f *promotion.Fields) {
 		f.TeamSize, f.VirtualFillMin, f.TeamTTLSeconds, f.Goods[0].Quota = new(int64(3)), new(int64(2)), new(int64(60)), 3
-	}, func(t *testing.T, s sale) {
+	}, func(t *testing.T, s shop) {
 		filled, failed := s.team(2), s.team(1)
 		s.Jump(time.Minute)
 		s.Place(s.checkout(0))
@@ -69,7 +69,7 @@ func TestAnOverdueTeamGivesItsUnitsBackOnlyIfItFails(t *testing.T) {
 }
 
 func TestAnOrderThatARejectionStoppedShutsNobodyOutHoweverLateItsTask(t *testing.T) {
-	eachSale(t, quota(1), func(t *testing.T, s sale) {
+	eachShop(t, quota(1), func(t *testing.T, s shop) {
 		stopped := s.Place(s.checkout(0))
 		s.Reject(s.Promotion(s.p.ID)).Is(http.StatusOK)
 		s.Approve(s.Promotion(s.p.ID)).Is(http.StatusOK)
@@ -81,7 +81,7 @@ func TestAnOrderThatARejectionStoppedShutsNobodyOutHoweverLateItsTask(t *testing
 }
 
 func TestACrowdGetsEveryOverdueUnitWhileTheTimeoutsRun(t *testing.T) {
-	eachSale(t, quota(120), func(t *testing.T, s sale) {
+	eachShop(t, quota(120), func(t *testing.T, s shop) {
 		s.rush(120, func() orders.Checkout { return s.checkout(0) })
 		s.Jump(timeout + grace)
 		var placed []orders.Order
@@ -99,9 +99,9 @@ func TestACrowdGetsEveryOverdueUnitWhileTheTimeoutsRun(t *testing.T) {
 }
 
 func TestARealRefusalLooksForNoOverdueOrderAndCancelsNoOther(t *testing.T) {
-	eachSale(t, func(f *promotion.Fields) {
+	eachShop(t, func(f *promotion.Fields) {
 		f.Goods = []promotion.GoodsFields{{SKU: "TEA", Price: 1, Quota: 1}, {SKU: "CUP", Price: 1}}
-	}, func(t *testing.T, s sale) {
+	}, func(t *testing.T, s shop) {
 		s.Buy(s.p, 0)
 		cup := s.checkout(0)
 		cup.SKU = "CUP"

@@ -66,7 +66,7 @@ func (s *Service) Pay(ctx context.Context, by promotion.Actor, orderNo string, p
 		checkOrders: func(orders []*Order) error {
 			switch o := orders[0]; {
 			case o == nil:
-				return orderNotFound(orderNo)
+				return OrderNotFound(orderNo)
 			case p.Amount == 0 && o.Amount != 0:
 				return problem.Field("amount", "must be from %d to %d", 1, pricing.MaxAmount)
 			}
@@ -176,11 +176,11 @@ func (s *Service) receiveAll(tx *gorm.DB, payments []*queuedPayment, wait bool) 
 	if err := c.applyDeadlines(orders); err != nil {
 		return err
 	}
-	known, err := database.ScanIn[Received](tx, "id", each(payments, func(p *queuedPayment) string { return p.PaymentID }))
+	known, err := database.ScanIn[paymentRow](tx, "id", each(payments, func(p *queuedPayment) string { return p.PaymentID }))
 	if err != nil {
 		return err
 	}
-	recorded := map[string][]*Received{}
+	recorded := map[string][]*paymentRow{}
 	for _, part := range known {
 		recorded[part.ID] = append(recorded[part.ID], part)
 	}
@@ -192,7 +192,7 @@ func (s *Service) receiveAll(tx *gorm.DB, payments []*queuedPayment, wait bool) 
 		if p.refusal != nil {
 			continue
 		}
-		parts := p.received(orders, c.now)
+		parts := p.rows(orders, c.now)
 		if p.receipts, err = c.record(parts, orders, p.arrivedAt, recorded[p.PaymentID] != nil); err != nil {
 			return err
 		}

@@ -11,17 +11,18 @@ import (
 
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
-func (s sale) notify(o orders.Order, paymentID string, amount int64) apptest.Reply {
+func (s shop) notify(o orders.Order, paymentID string, amount int64) apptest.Reply {
 	return s.Do("POST /orders/"+o.OrderNo+"/payments", orders.Payment{PaymentID: paymentID, Amount: amount})
 }
 
 func TestATeamSucceedsWithItsLastPayment(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		leader := s.Buy(s.p, 0)
 		assert.Equal(t, orders.OrderPaid, leader.Status)
 		c := s.checkout(leader.TeamID)
@@ -42,17 +43,17 @@ func TestATeamSucceedsWithItsLastPayment(t *testing.T) {
 		s.Buy(s.p, 0)
 		s.Place(s.checkout(0))
 		s.At(end)
-		assert.Equal(t, orders.Stats{
+		assert.Equal(t, reports.Stats{
 			Teams:       map[orders.TeamStatus]int64{"PENDING": 0, "FORMING": 0, "SUCCEEDED": 1, "FAILED": 1, "CANCELLED": 1},
 			SuccessRate: 0.5, Buyers: 2, Units: 4, Revenue: 4 * 990, NetRevenue: 4 * 990, Currency: "CNY",
-			Refunds: 1, RefundedAmount: 990, RefundSums: orders.RefundSums{RefundPendingAmount: 990},
-		}, apptest.Read[orders.Stats](s.Do(fmt.Sprintf("GET /promotions/%d/stats", s.p.ID))))
+			Refunds: 1, RefundedAmount: 990, RefundSums: reports.RefundSums{RefundPendingAmount: 990},
+		}, apptest.Read[reports.Stats](s.Do(fmt.Sprintf("GET /promotions/%d/stats", s.p.ID))))
 		s.Do(fmt.Sprintf("DELETE /promotions/%d", s.p.ID)).Refused(http.StatusConflict, "invalid_transition")
 	})
 }
 
 func TestNoticesRacingTheTimeoutPayOnceOrRefundOnce(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		seen := map[orders.Outcome]bool{}
 		for round := range 15 {
 			o, due := s.Place(s.checkout(0)), (timeout+grace)*time.Duration(round+1)
@@ -76,7 +77,7 @@ func TestNoticesRacingTheTimeoutPayOnceOrRefundOnce(t *testing.T) {
 }
 
 func TestALatePaymentTakesNothingFromTheNextBuyer(t *testing.T) {
-	eachSale(t, quota(1), func(t *testing.T, s sale) {
+	eachShop(t, quota(1), func(t *testing.T, s shop) {
 		slow := s.Place(s.checkout(0))
 		s.At(timeout + grace)
 		next := s.Place(s.checkout(0))
@@ -90,7 +91,7 @@ func TestALatePaymentTakesNothingFromTheNextBuyer(t *testing.T) {
 }
 
 func TestWithNoGraceAPaymentIsLateFromPayByWithTheEngineStopped(t *testing.T) {
-	eachSale(t, func(f *promotion.Fields) { f.PayGraceSeconds = new(int64(0)) }, func(t *testing.T, s sale) {
+	eachShop(t, func(f *promotion.Fields) { f.PayGraceSeconds = new(int64(0)) }, func(t *testing.T, s shop) {
 		a, b := s.Place(s.checkout(0)), s.Place(s.checkout(0))
 		assert.Equal(t, apptest.T(timeout), a.PayBy)
 		s.Jump(timeout - ms)
@@ -103,7 +104,7 @@ func TestWithNoGraceAPaymentIsLateFromPayByWithTheEngineStopped(t *testing.T) {
 }
 
 func TestWrongAndSecondPaymentsGoBackInFull(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		o, other := s.Place(s.checkout(0)), s.Place(s.checkout(0))
 		short := apptest.Read[orders.Receipt](s.notify(o, "short", 989))
 		assert.Equal(t, orders.OrderUnpaid, short.Order.Status)
@@ -122,7 +123,7 @@ func TestWrongAndSecondPaymentsGoBackInFull(t *testing.T) {
 }
 
 func TestOnePaymentRacingForTwoOrdersPaysOne(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		for round := range 10 {
 			placed, codes := []orders.Order{s.Place(s.checkout(0)), s.Place(s.checkout(0))}, make([]int, 2)
 			s.together(2, func(i int, _ *apptest.Node) { codes[i] = s.notify(placed[i], fmt.Sprint(round), 990).Code })
@@ -132,7 +133,7 @@ func TestOnePaymentRacingForTwoOrdersPaysOne(t *testing.T) {
 }
 
 func TestARefundIsRetriedUnderOneIDUntilItSucceeds(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		o := s.Buy(s.p, 0)
 		s.Act(s.p.ID, promotion.Terminate).Is(http.StatusOK)
 		s.At(0)
@@ -162,10 +163,10 @@ func TestARefundIsRetriedUnderOneIDUntilItSucceeds(t *testing.T) {
 }
 
 func TestNoOrderAnswersToAnEmptyNumber(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		s.Buy(s.p, 0)
 		_, cancelling := s.Orders.Cancel(t.Context(), promotion.Actor{}, "")
-		_, reading := s.Orders.Order(t.Context(), promotion.Actor{}, "")
+		_, reading := s.Reports.Order(t.Context(), promotion.Actor{}, "")
 		assert.ErrorContains(t, cancelling, "there is no order")
 		assert.ErrorContains(t, reading, "there is no order")
 	})

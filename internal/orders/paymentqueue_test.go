@@ -1,7 +1,6 @@
 package orders_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,11 +12,10 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
-	"github.com/pintuan/pintuan/promotion"
 )
 
 func TestPaymentsThatShareATransactionAreJudgedAsIfInTurn(t *testing.T) {
-	eachSale(t, size(3), func(t *testing.T, s sale) {
+	eachShop(t, size(3), func(t *testing.T, s shop) {
 		team := s.Buy(s.p, 0).TeamID
 		second, third := s.Place(s.checkout(team)), s.Place(s.checkout(team))
 		payment := func(id string, o orders.Order) orders.CartPayment {
@@ -71,17 +69,4 @@ func TestAPaymentWhoseCampaignIsLockedHoldsUpNoOther(t *testing.T) {
 	require.NoError(t, edit.Rollback().Error)
 	assert.Equal(t, orders.Accepted, testenv.Receive(t, waited).Outcome)
 	n.Sound()
-}
-
-func TestBuyersWhoseIDsDifferOnlyAtTheEndAreCountedApart(t *testing.T) {
-	eachSale(t, func(f *promotion.Fields) { f.Kind, f.TeamSize = new(promotion.FlashSale), nil }, func(t *testing.T, s sale) {
-		for _, last := range []string{"a", "b", "b"} {
-			checkout := s.checkout(0)
-			checkout.BuyerID = strings.Repeat("买", 127) + last
-			s.Pay(s.Place(checkout))
-		}
-		stats, err := s.Orders.Stats(t.Context(), promotion.Actor{}, s.p.ID)
-		require.NoError(t, err)
-		assert.Equal(t, []int64{2, 3, 3 * 990, 3 * 990}, []int64{stats.Buyers, stats.Units, stats.Revenue, stats.NetRevenue})
-	})
 }

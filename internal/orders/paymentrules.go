@@ -9,9 +9,31 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
+// paymentRow is a row of the table payments: one order's part of a payment.
+type paymentRow struct {
+	ID                           string
+	Part                         int
+	OrderID, PromotionID, Amount int64
+	MerchantID, Currency         string
+	ReceivedAt, PaidAt           instant.Time
+}
+
+func (paymentRow) TableName() string { return "payments" }
+
+// OutcomeOf returns what became of a recorded payment of an amount for the order.
+func (o *Order) OutcomeOf(paymentID string, amount int64) Outcome {
+	switch {
+	case paymentID == o.PaymentID:
+		return Accepted
+	case amount == 0:
+		return NotAccepted
+	}
+	return RefundRequested
+}
+
 // conflict refuses a payment whose id has been recorded with other parts.
-func conflict(recorded []*Received, parts []Part, orders []*Order) error {
-	differs := func(r *Received) bool {
+func conflict(recorded []*paymentRow, parts []Part, orders []*Order) error {
+	differs := func(r *paymentRow) bool {
 		i := slices.IndexFunc(orders, func(o *Order) bool { return o.ID == r.OrderID })
 		return i < 0 || parts[i].Amount != r.Amount
 	}
@@ -22,10 +44,10 @@ func conflict(recorded []*Received, parts []Part, orders []*Order) error {
 }
 
 // received are the payment's parts as they are recorded.
-func (p CartPayment) received(orders []*Order, now instant.Time) []*Received {
-	parts := make([]*Received, len(orders))
+func (p CartPayment) rows(orders []*Order, now instant.Time) []*paymentRow {
+	parts := make([]*paymentRow, len(orders))
 	for i, o := range orders {
-		parts[i] = &Received{
+		parts[i] = &paymentRow{
 			ID: p.PaymentID, Part: i, OrderID: o.ID, PromotionID: o.PromotionID, MerchantID: o.MerchantID,
 			Amount: p.Parts[i].Amount, Currency: o.Currency, ReceivedAt: now, PaidAt: p.PaidAt,
 		}
@@ -34,11 +56,11 @@ func (p CartPayment) received(orders []*Order, now instant.Time) []*Received {
 }
 
 // record records a payment's parts unless they are a repeat, and answers for each.
-func (c *change) record(parts []*Received, orders []*Order, arrivedAt instant.Time, repeat bool) (receipts []Receipt, err error) {
+func (c *change) record(parts []*paymentRow, orders []*Order, arrivedAt instant.Time, repeat bool) (receipts []Receipt, err error) {
 	decide := c.refundOf
 	if !repeat {
 		c.payments = append(c.payments, parts...)
-		decide = func(part Received, o *Order) (*Refund, error) { return c.take(part, o, arrivedAt) }
+		decide = func(part paymentRow, o *Order) (*Refund, error) { return c.take(part, o, arrivedAt) }
 	}
 	receipts = make([]Receipt, len(parts))
 	for i, part := range parts {
@@ -47,13 +69,13 @@ func (c *change) record(parts []*Received, orders []*Order, arrivedAt instant.Ti
 		}
 	}
 	for i, o := range orders { // which a later part may have confirmed
-		receipts[i].Outcome, receipts[i].Order = parts[i].outcome(o), o.shown()
+		receipts[i].Outcome, receipts[i].Order = o.OutcomeOf(parts[i].ID, parts[i].Amount), o.shown()
 	}
 	return receipts, nil
 }
 
 // take accepts a new part, or returns its refund.
-func (c *change) take(part Received, o *Order, arrivedAt instant.Time) (*Refund, error) {
+func (c *change) take(part paymentRow, o *Order, arrivedAt instant.Time) (*Refund, error) {
 	switch {
 	case o.Status == OrderCancelled, o.Status == OrderUnpaid && !c.inTime(o, arrivedAt, part.PaidAt):
 		return c.refund(o, part, LatePayment), nil
@@ -66,8 +88,8 @@ func (c *change) take(part Received, o *Order, arrivedAt instant.Time) (*Refund,
 }
 
 // refundOf returns what [change.take] did, when a part first came.
-func (c *change) refundOf(part Received, o *Order) (*Refund, error) {
-	if part.outcome(o) != RefundRequested {
+func (c *change) refundOf(part paymentRow, o *Order) (*Refund, error) {
+	if o.OutcomeOf(part.ID, part.Amount) != RefundRequested {
 		return nil, nil
 	}
 	if i := slices.IndexFunc(c.refunds, func(r *Refund) bool { return r.PaymentID == part.ID && r.OrderNo == o.OrderNo }); i >= 0 {
@@ -78,8 +100,8 @@ func (c *change) refundOf(part Received, o *Order) (*Refund, error) {
 }
 
 // accepted is the part that paid for the order.
-func (o *Order) accepted() Received {
-	return Received{ID: o.PaymentID, Amount: o.Amount, ReceivedAt: o.PaidAt}
+func (o *Order) accepted() paymentRow {
+	return paymentRow{ID: o.PaymentID, Amount: o.Amount, ReceivedAt: o.PaidAt}
 }
 
 // accept makes an order paid, which may start its team forming or fill it. With no team, it confirms the order.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
@@ -246,16 +247,16 @@ func (m *mall) audit() {
 	m.Sound()
 	for _, b := range m.Ledger("") {
 		var held, earned int64
-		for _, p := range apptest.All[orders.Received](m.Client, "/payments?state=held&currency="+b.Currency) {
+		for _, p := range apptest.All[reports.Received](m.Client, "/payments?state=held&currency="+b.Currency) {
 			held += p.HeldAmount
 		}
-		for _, p := range apptest.All[orders.Received](m.Client, "/payments?state=earned&currency="+b.Currency) {
+		for _, p := range apptest.All[reports.Received](m.Client, "/payments?state=earned&currency="+b.Currency) {
 			earned += p.EarnedAmount
 		}
 		require.Equal(m.t, []int64{b.Held, b.Earned}, []int64{held, earned})
 	}
 	for _, p := range apptest.All[promotion.Promotion](m.Client, "/promotions") {
-		s, b := apptest.Read[orders.Stats](m.Do(fmt.Sprintf("GET /promotions/%d/stats", p.ID))), cmp.Or(m.Ledger(fmt.Sprint("promotion_id=", p.ID))...)
+		s, b := apptest.Read[reports.Stats](m.Do(fmt.Sprintf("GET /promotions/%d/stats", p.ID))), cmp.Or(m.Ledger(fmt.Sprint("promotion_id=", p.ID))...)
 		require.Equal(m.t, []int64{b.Earned, b.RefundPending, b.RefundFailed, b.Refunded}, []int64{s.NetRevenue, s.RefundPendingAmount, s.RefundFailedAmount, s.RefundSucceededAmount})
 	}
 }

@@ -1,6 +1,7 @@
 package orders
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 // RefundStatus is what the shop has reported of a refund.
@@ -80,14 +83,14 @@ func (r *Refund) AfterFind(*gorm.DB) error {
 }
 
 // refund gives back a part in full, unless that is nothing.
-func (c *change) refund(o *Order, part Received, why Reason) *Refund {
+func (c *change) refund(o *Order, part paymentRow, why Reason) *Refund {
 	if part.Amount == 0 {
 		return nil
 	}
 	return c.addRefund(o, part, why)
 }
 
-func (c *change) addRefund(o *Order, part Received, why Reason) *Refund {
+func (c *change) addRefund(o *Order, part paymentRow, why Reason) *Refund {
 	r := &Refund{
 		PaymentID: part.ID, OrderNo: o.OrderNo, PromotionID: o.PromotionID, MerchantID: o.MerchantID, TeamID: o.TeamID,
 		Amount: part.Amount, Currency: o.Currency, Reason: why, Status: RefundPending, Attempt: 1, CreatedAt: c.now,
@@ -100,4 +103,12 @@ func (c *change) addRefund(o *Order, part Received, why Reason) *Refund {
 func (r *Refund) record(log *events.Log, now instant.Time, origin events.Origin) {
 	subject := events.Subject{MerchantID: r.MerchantID, PromotionID: r.PromotionID, TeamID: r.TeamID, OrderNo: r.OrderNo, RefundID: r.ID}
 	log.Add(refundEvents[r.Status], now, origin, subject, r)
+}
+
+// FindRefund reads a refund that the actor sees. The query q may have a lock.
+func FindRefund(q *gorm.DB, by promotion.Actor, id int64) (r Refund, err error) {
+	if err := q.Where("id = ?", id).Find(&r).Error; err != nil || r.ID == 0 || !by.Sees(r.MerchantID) {
+		return Refund{}, cmp.Or[error](err, problem.NotFound("there is no refund %d", id))
+	}
+	return r, nil
 }

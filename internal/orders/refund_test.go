@@ -11,11 +11,12 @@ import (
 
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 )
 
 func TestARefundsKeyDependsOnlyOnWhatTheShopHasNamed(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		c := s.checkout(s.Buy(s.p, 0).TeamID)
 		c.OrderNo = "A-1"
 		o := s.Place(c)
@@ -38,11 +39,11 @@ func TestARefundsKeyDependsOnlyOnWhatTheShopHasNamed(t *testing.T) {
 
 // reporter sends reports on one refund.
 type reporter struct {
-	sale
+	shop
 	path string
 }
 
-func (s sale) reporter() (reporter, orders.Refund) {
+func (s shop) reporter() (reporter, orders.Refund) {
 	o := s.Buy(s.p, 0)
 	s.Cancel(o).Is(http.StatusOK)
 	r := s.Refunds(o)[0]
@@ -59,7 +60,7 @@ func (r reporter) report(result orders.RefundResult, want orders.RefundStatus) o
 func (r reporter) retry() orders.Refund { return apptest.Read[orders.Refund](r.Do(r.path + "retry")) }
 
 func TestARefundThatTheProviderReversesIsOwedAgainUnderANewKey(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		r, first := s.reporter()
 		success, failure, reversal := orders.RefundResult{Succeeded: true, Attempt: 1}, orders.RefundResult{Attempt: 1}, orders.RefundResult{Reversed: true, Attempt: 1}
 		r.report(success, orders.RefundSucceeded)
@@ -68,7 +69,7 @@ func TestARefundThatTheProviderReversesIsOwedAgainUnderANewKey(t *testing.T) {
 		s.Do(r.path+"result", orders.RefundResult{Reversed: true, Succeeded: true, Attempt: 1}).Refused(http.StatusUnprocessableEntity, "invalid")
 
 		reversed := r.report(reversal, orders.RefundFailed)
-		assert.Equal(t, []orders.Balance{{Currency: "CNY", Received: 990, RefundFailed: 990}}, s.Ledger(""))
+		assert.Equal(t, []reports.Balance{{Currency: "CNY", Received: 990, RefundFailed: 990}}, s.Ledger(""))
 		stale := func(want orders.Refund) {
 			for _, result := range []orders.RefundResult{success, failure, reversal} {
 				assert.Equal(t, want, r.report(result, want.Status))
@@ -87,7 +88,7 @@ func TestARefundThatTheProviderReversesIsOwedAgainUnderANewKey(t *testing.T) {
 }
 
 func TestAReversalThatOvertakesItsSuccessStands(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		r, first := s.reporter()
 		r.report(orders.RefundResult{Reversed: true, Attempt: 1}, orders.RefundFailed)
 		r.report(orders.RefundResult{Succeeded: true, Attempt: 1}, orders.RefundFailed)
@@ -96,7 +97,7 @@ func TestAReversalThatOvertakesItsSuccessStands(t *testing.T) {
 }
 
 func TestTheReversalOfAnEarlierAttemptCountsInWhicheverOrderItComes(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		first, second, reversal := orders.RefundResult{Succeeded: true, Attempt: 1}, orders.RefundResult{Succeeded: true, Attempt: 2}, orders.RefundResult{Reversed: true, Attempt: 1}
 		for _, reports := range [][]orders.RefundResult{{first, reversal, second}, {reversal, first, second}, {second, first, reversal}, {first, second, reversal}} {
 			r, requested := s.reporter()
@@ -111,7 +112,7 @@ func TestTheReversalOfAnEarlierAttemptCountsInWhicheverOrderItComes(t *testing.T
 }
 
 func TestAnAttemptThatFailedCannotUndoALaterSuccess(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		r, _ := s.reporter()
 		r.report(orders.RefundResult{Attempt: 1}, orders.RefundFailed)
 		r.retry()

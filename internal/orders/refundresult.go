@@ -103,7 +103,7 @@ func (s *Service) changeRefund(ctx context.Context, by promotion.Actor, id int64
 		return Refund{}, err
 	}
 	return database.Change(ctx, s.db, func(tx *gorm.DB) (Refund, error) {
-		r, err := findRefund(database.Exclusive.Rows(tx, "refunds"), by, id)
+		r, err := FindRefund(database.Exclusive.Rows(tx, "refunds"), by, id)
 		if err != nil {
 			return r, err
 		}

@@ -17,7 +17,7 @@ import (
 )
 
 // expiring says when each reminder of a team came, and of which expiry.
-func (s sale) expiring(o orders.Order) (all []string) {
+func (s shop) expiring(o orders.Order) (all []string) {
 	for _, e := range s.Events("team_id=%d&type=team.expiring", o.TeamID) {
 		var team orders.Team
 		require.NoError(s.t, json.Unmarshal(e.Data, &team))
@@ -28,9 +28,9 @@ func (s sale) expiring(o orders.Order) (all []string) {
 
 func TestAFormingTeamIsRemindedOnceOfEachExpiryThatItHas(t *testing.T) {
 	const minute = time.Minute
-	eachSale(t, func(f *promotion.Fields) {
+	eachShop(t, func(f *promotion.Fields) {
 		f.TeamSize, f.TeamTTLSeconds, f.TeamRemindSeconds, f.EndsAt = new(int64(3)), new(int64(3600)), new(int64(600)), new(apptest.T(2*time.Hour))
-	}, func(t *testing.T, s sale) {
+	}, func(t *testing.T, s shop) {
 		own, filled := s.Buy(s.p, 0), s.Buy(s.p, 0)
 		s.Buy(s.p, filled.TeamID)
 		s.Buy(s.p, filled.TeamID)
@@ -55,7 +55,7 @@ func TestAFormingTeamIsRemindedOnceOfEachExpiryThatItHas(t *testing.T) {
 }
 
 func TestAllOfALargeCampaignsTeamsAreRemindedAndNoneOfARejectedOnes(t *testing.T) {
-	eachSale(t, func(f *promotion.Fields) { f.TeamRemindSeconds = new(int64(600)) }, func(t *testing.T, s sale) {
+	eachShop(t, func(f *promotion.Fields) { f.TeamRemindSeconds = new(int64(600)) }, func(t *testing.T, s shop) {
 		const teams = 410 // which is more than one task's
 		s.together(10, func(_ int, node *apptest.Node) {
 			for range teams / 10 {

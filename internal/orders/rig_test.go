@@ -15,7 +15,7 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// A sale's campaign ends at end. Its orders are to be paid within timeout, and their notices may take grace longer.
+// A shop's campaign ends at end. Its orders are to be paid within timeout, and their notices may take grace longer.
 const (
 	end     = 24 * time.Hour
 	timeout = 30 * time.Minute
@@ -23,22 +23,22 @@ const (
 	ms      = time.Millisecond
 )
 
-// sale is a campaign that opened at the epoch, on a cluster of two nodes.
-type sale struct {
+// shop has a campaign that opened at the epoch, on a cluster of two nodes.
+type shop struct {
 	*apptest.Node
 	t     *testing.T
 	p     promotion.Promotion
 	nodes [2]*apptest.Node
 }
 
-// eachSale runs a test on each database, and checks the invariants after it.
-func eachSale(t *testing.T, terms func(*promotion.Fields), test func(t *testing.T, s sale)) {
+// eachShop runs a test on each database, and checks the invariants after it.
+func eachShop(t *testing.T, terms func(*promotion.Fields), test func(t *testing.T, s shop)) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		n, f := apptest.New(t, store), apptest.Campaign(apptest.T(0), apptest.T(end))
 		if terms != nil {
 			terms(&f)
 		}
-		s := sale{n, t, n.Create(f), [2]*apptest.Node{n, n}}
+		s := shop{n, t, n.Create(f), [2]*apptest.Node{n, n}}
 		if store.MySQLDSN != "" {
 			s.nodes[1] = n.Peer()
 		}
@@ -50,12 +50,12 @@ func eachSale(t *testing.T, terms func(*promotion.Fields), test func(t *testing.
 
 func size(n int64) func(*promotion.Fields) { return func(f *promotion.Fields) { f.TeamSize = &n } }
 
-func (s sale) checkout(teamID int64) orders.Checkout { return apptest.Checkout(s.p, teamID) }
+func (s shop) checkout(teamID int64) orders.Checkout { return apptest.Checkout(s.p, teamID) }
 
-func (s sale) taken() int64 { return s.Promotion(s.p.ID).Goods[0].Taken }
+func (s shop) taken() int64 { return s.Promotion(s.p.ID).Goods[0].Taken }
 
 // together runs a function n times at once, on the nodes by turns.
-func (s sale) together(n int, fn func(i int, node *apptest.Node)) {
+func (s shop) together(n int, fn func(i int, node *apptest.Node)) {
 	var wg sync.WaitGroup
 	for i := range n {
 		wg.Go(func() { fn(i, s.nodes[i%2]) })
@@ -64,7 +64,7 @@ func (s sale) together(n int, fn func(i int, node *apptest.Node)) {
 }
 
 // rush sends n checkouts at once, and returns the orders and a count of each refusal.
-func (s sale) rush(n int, checkout func() orders.Checkout) (placed []orders.Order, refused map[string]int) {
+func (s shop) rush(n int, checkout func() orders.Checkout) (placed []orders.Order, refused map[string]int) {
 	replies := make([]apptest.Reply, n)
 	s.together(n, func(i int, node *apptest.Node) { replies[i] = node.Do("POST /orders", checkout()) })
 	refused = map[string]int{}
@@ -79,7 +79,7 @@ func (s sale) rush(n int, checkout func() orders.Checkout) (placed []orders.Orde
 }
 
 // cancelled requires that an order was cancelled for a reason, and refunded once if it had been paid.
-func (s sale) cancelled(o orders.Order, why orders.Reason) {
+func (s shop) cancelled(o orders.Order, why orders.Reason) {
 	s.t.Helper()
 	o = s.Order(o)
 	require.Equal(s.t, orders.OrderCancelled, o.Status)

@@ -58,12 +58,17 @@ func (c *change) writeStock() error {
 	return nil
 }
 
-// unitsLeft is the condition that the row of promotions has something to sell.
-const unitsLeft = "EXISTS (SELECT 1 FROM goods WHERE goods.promotion_id = promotions.id AND (quota = 0 OR taken < quota))"
+// UnitsLeft is the condition that the row of promotions has something to sell.
+const UnitsLeft = "EXISTS (SELECT 1 FROM goods WHERE goods.promotion_id = promotions.id AND (quota = 0 OR taken < quota))"
 
-// markSoldOut comes before [Team.derive], where that is to say whether a team is joinable.
+// inStock returns those of the campaigns that have a unit left.
+func inStock(db *gorm.DB, promotionIDs []int64) ([]int64, error) {
+	return database.FindIn[int64](db.Table("promotions").Select("id").Where(UnitsLeft), "id", promotionIDs)
+}
+
+// markSoldOut notes which teams have a campaign with no unit left. Call it before an event that says whether a team is joinable.
 func markSoldOut(db *gorm.DB, teams ...*Team) error {
-	stocked, err := database.FindIn[int64](db.Table("promotions").Select("id").Where(unitsLeft), "id", each(teams, func(t *Team) int64 { return t.PromotionID }))
+	stocked, err := inStock(db, each(teams, func(t *Team) int64 { return t.PromotionID }))
 	for _, t := range teams {
 		t.soldOut = !slices.Contains(stocked, t.PromotionID)
 	}

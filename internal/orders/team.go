@@ -3,11 +3,13 @@ package orders
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -88,6 +90,44 @@ func (t *Team) derive(p *promotion.Promotion, now instant.Time) {
 	t.Joinable = t.Status == TeamForming && t.SeatsLeft > 0 && now < t.ExpiresAt && p.State == promotion.Selling && !t.soldOut
 }
 
+// DeriveTeams fills in the fields that are not stored, for teams that were read outside a change. It leaves out the members.
+func DeriveTeams(db *gorm.DB, now instant.Time, teams []Team) error {
+	ids := each(teams, func(t Team) int64 { return t.PromotionID })
+	found, err := campaigns(db, ids)
+	if err != nil {
+		return err
+	}
+	stocked, err := inStock(db, ids)
+	for i, t := range teams {
+		if p := found[t.PromotionID]; p != nil {
+			teams[i].soldOut = !slices.Contains(stocked, p.ID)
+			teams[i].derive(p, now)
+		}
+	}
+	return err
+}
+
+// OnlyMembers narrows a query to the orders that hold a seat, or held one when their team finished.
+func OnlyMembers(orders *gorm.DB) *gorm.DB {
+	return orders.Where("leader OR cancel_reason NOT IN (?, ?)", Timeout, Requested)
+}
+
+// AddMembers fills in the members of each team.
+func AddMembers(db *gorm.DB, teams []Team) error {
+	byID := make(map[int64]*Team, len(teams))
+	for i, t := range teams {
+		byID[t.ID] = &teams[i]
+	}
+	seated, err := database.FindIn[Member](OnlyMembers(ordersByTeam(db)).Select("buyer_id, order_no, status, leader, team_id").Order("id"), "team_id", keys(byID))
+	for _, m := range seated {
+		byID[m.TeamID].Members = append(byID[m.TeamID].Members, m)
+	}
+	return err
+}
+
+// TeamNotFound is the refusal for a team that does not exist, or that the actor does not see.
+func TeamNotFound(id int64) error { return problem.NotFound("there is no team %d", id) }
+
 func (t *Team) task() trigger.Task {
 	return trigger.Task{Executor: ExpiryExecutor, Key: strconv.FormatInt(t.ID, 10), Due: t.Deadline.Std()}
 }
@@ -108,12 +148,12 @@ func (s *Service) decide(ctx context.Context, by promotion.Actor, id int64, outc
 	}
 	err = s.write(ctx, func(tx *gorm.DB) error {
 		var refs []ref
-		if err := (TeamFilter{id: &id}).of(tx, by, 0).Select(teamRef).Find(&refs).Error; err != nil {
+		if err := tx.Table("teams").Select(teamRef).Where("id = ?", id).Where(&Team{MerchantID: by.MerchantID}).Find(&refs).Error; err != nil {
 			return err
 		}
 		c, err := s.begin(tx, refs, true)
 		if err != nil || c.teams[id] == nil {
-			return cmp.Or[error](err, teamNotFound(id))
+			return cmp.Or[error](err, TeamNotFound(id))
 		}
 		t := c.teams[id]
 		if err := c.expire(t); err != nil {
@@ -133,7 +173,9 @@ func (s *Service) decide(ctx context.Context, by promotion.Actor, id int64, outc
 		if err := c.write(); err != nil {
 			return err
 		}
-		team, err = s.team(tx, by, id)
+		decided := []Team{*t}
+		err = AddMembers(tx, decided)
+		team = decided[0]
 		return err
 	})
 	return team, err

@@ -15,7 +15,7 @@ import (
 	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/orders"
-	"github.com/pintuan/pintuan/internal/search"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/sheet"
 	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/internal/web/limits"
@@ -30,10 +30,10 @@ type Services struct {
 	Promotions *promotion.Service
 	Orders     *orders.Service
 	Storefront *storefront.Service
+	Reports    *reports.Service
 	Holds      *holds.Service
 	Node       *nodes.Node
 	Sheets     sheet.Service
-	Search     search.Service
 	Webhooks   *webhook.Service
 	Executors  *remote.Service
 	Schedules  *schedule.Service

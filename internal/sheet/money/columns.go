@@ -6,6 +6,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/sheet"
 	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
@@ -36,21 +37,21 @@ var orderColumns = []column[orders.Order]{
 	text("metadata", "元数据", func(o *orders.Order) string { return string(o.Metadata) }),
 }
 
-var paymentColumns = []column[orders.Received]{
-	text("payment_id", "支付单号", func(p *orders.Received) string { return p.ID }),
-	text("order_no", "订单号", func(p *orders.Received) string { return p.OrderNo }),
-	count("promotion_id", "活动ID", func(p *orders.Received) int64 { return p.PromotionID }),
-	text("merchant_id", "商家ID", func(p *orders.Received) string { return p.MerchantID }),
-	text("buyer_id", "买家", func(p *orders.Received) string { return p.BuyerID }),
-	amount("amount", "金额", func(p *orders.Received) (int64, string) { return p.Amount, p.Currency }),
-	amount("held_amount", "待成团金额", func(p *orders.Received) (int64, string) { return p.HeldAmount, p.Currency }),
-	amount("earned_amount", "已实现收入", func(p *orders.Received) (int64, string) { return p.EarnedAmount, p.Currency }),
-	amount("refunded_amount", "退款金额", func(p *orders.Received) (int64, string) { return p.RefundedAmount, p.Currency }),
-	text("currency", "币种", func(p *orders.Received) string { return p.Currency }),
-	text("outcome", "处理结果", func(p *orders.Received) string { return string(p.Outcome) }),
-	moment("received_at", "收到时间", func(p *orders.Received) instant.Time { return p.ReceivedAt }),
-	moment("paid_at", "渠道支付时间", func(p *orders.Received) instant.Time { return p.PaidAt }),
-	timeZone[orders.Received](),
+var paymentColumns = []column[reports.Received]{
+	text("payment_id", "支付单号", func(p *reports.Received) string { return p.ID }),
+	text("order_no", "订单号", func(p *reports.Received) string { return p.OrderNo }),
+	count("promotion_id", "活动ID", func(p *reports.Received) int64 { return p.PromotionID }),
+	text("merchant_id", "商家ID", func(p *reports.Received) string { return p.MerchantID }),
+	text("buyer_id", "买家", func(p *reports.Received) string { return p.BuyerID }),
+	amount("amount", "金额", func(p *reports.Received) (int64, string) { return p.Amount, p.Currency }),
+	amount("held_amount", "待成团金额", func(p *reports.Received) (int64, string) { return p.HeldAmount, p.Currency }),
+	amount("earned_amount", "已实现收入", func(p *reports.Received) (int64, string) { return p.EarnedAmount, p.Currency }),
+	amount("refunded_amount", "退款金额", func(p *reports.Received) (int64, string) { return p.RefundedAmount, p.Currency }),
+	text("currency", "币种", func(p *reports.Received) string { return p.Currency }),
+	text("outcome", "处理结果", func(p *reports.Received) string { return string(p.Outcome) }),
+	moment("received_at", "收到时间", func(p *reports.Received) instant.Time { return p.ReceivedAt }),
+	moment("paid_at", "渠道支付时间", func(p *reports.Received) instant.Time { return p.PaidAt }),
+	timeZone[reports.Received](),
 }
 
 var refundColumns = []column[orders.Refund]{

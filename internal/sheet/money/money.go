@@ -11,6 +11,7 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/sheet"
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/promotion"
@@ -19,7 +20,7 @@ import (
 // Export writes the rows that match any of the filters and that the actor may see. It reads a page at a time, and holds
 // no database connection while it writes. If the first page cannot be read, nothing is written.
 type Export struct {
-	Service *orders.Service
+	Service *reports.Service
 	By      promotion.Actor
 	Format  tabular.Format
 	Lang    sheet.Language
@@ -31,28 +32,28 @@ type Export struct {
 const pageSize = 1000
 
 // Orders exports orders.
-func (e Export) Orders(ctx context.Context, w io.Writer, filters ...orders.OrderFilter) error {
+func (e Export) Orders(ctx context.Context, w io.Writer, filters ...reports.OrderFilter) error {
 	return write(ctx, w, e, "Orders", orderColumns, filters, func(last orders.Order) ([]orders.Order, error) {
 		return e.Service.AnyOrders(ctx, e.By, filters, database.Page{After: last.ID, Limit: pageSize, Newest: e.Newest})
 	})
 }
 
 // Payments exports a row for each part of a payment.
-func (e Export) Payments(ctx context.Context, w io.Writer, filters ...orders.PaymentFilter) error {
-	return write(ctx, w, e, "Payments", paymentColumns, filters, func(last orders.Received) ([]orders.Received, error) {
-		return e.Service.AnyPayments(ctx, e.By, filters, orders.PaymentPage{After: last.Cursor(), Limit: pageSize, Newest: e.Newest})
+func (e Export) Payments(ctx context.Context, w io.Writer, filters ...reports.PaymentFilter) error {
+	return write(ctx, w, e, "Payments", paymentColumns, filters, func(last reports.Received) ([]reports.Received, error) {
+		return e.Service.AnyPayments(ctx, e.By, filters, reports.PaymentPage{After: last.Cursor(), Limit: pageSize, Newest: e.Newest})
 	})
 }
 
 // Refunds exports refunds.
-func (e Export) Refunds(ctx context.Context, w io.Writer, filters ...orders.RefundFilter) error {
+func (e Export) Refunds(ctx context.Context, w io.Writer, filters ...reports.RefundFilter) error {
 	return write(ctx, w, e, "Refunds", refundColumns, filters, func(last orders.Refund) ([]orders.Refund, error) {
 		return e.Service.AnyRefunds(ctx, e.By, filters, database.Page{After: last.ID, Limit: pageSize, Newest: e.Newest})
 	})
 }
 
 // write writes one export. after reads the page that follows a row, and the first page if it is given the zero row.
-func write[T any, F orders.Selection](ctx context.Context, w io.Writer, e Export, title string, columns []column[T], filters []F, after func(T) ([]T, error)) error {
+func write[T any, F reports.Selection](ctx context.Context, w io.Writer, e Export, title string, columns []column[T], filters []F, after func(T) ([]T, error)) error {
 	zone, err := check(ctx, e, filters)
 	if err != nil {
 		return err
@@ -90,7 +91,7 @@ func write[T any, F orders.Selection](ctx context.Context, w io.Writer, e Export
 }
 
 // check returns the export's zone. It refuses at once an export that is too large for a worksheet, and not after a million rows.
-func check[F orders.Selection](ctx context.Context, e Export, filters []F) (*time.Location, error) {
+func check[F reports.Selection](ctx context.Context, e Export, filters []F) (*time.Location, error) {
 	zone, err := instant.Zone(cmp.Or(e.TimeZone, "UTC"))
 	if err != nil {
 		return nil, problem.At("time_zone", err)

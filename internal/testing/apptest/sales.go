@@ -10,6 +10,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/invariants"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -64,9 +65,9 @@ func (c Client) Return(o orders.Order, asked orders.Return) Reply {
 }
 
 // Ledger reads the balances that match a query.
-func (c Client) Ledger(query string) []orders.Balance {
+func (c Client) Ledger(query string) []reports.Balance {
 	c.t.Helper()
-	return Read[Page[orders.Balance]](c.Do("GET /ledger?" + query)).Items
+	return Read[Page[reports.Balance]](c.Do("GET /ledger?" + query)).Items
 }
 
 // Order reads an order again.

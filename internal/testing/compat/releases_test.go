@@ -21,6 +21,7 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
@@ -142,7 +143,7 @@ func hasGracesAndKeys(t *testing.T, n *apptest.Node) {
 
 // addsUp holds the ledger against the orders and refunds that the release listed.
 func addsUp(t *testing.T, n *apptest.Node, r record) {
-	want := orders.Balance{Currency: "CNY"}
+	want := reports.Balance{Currency: "CNY"}
 	for _, item := range r.Lists["/orders"] {
 		var o orders.Order
 		require.NoError(t, json.Unmarshal(item, &o))
@@ -161,7 +162,7 @@ func addsUp(t *testing.T, n *apptest.Node, r record) {
 	want.Received = want.Held + want.Earned + want.RefundPending
 	require.Positive(t, min(want.Held, want.Earned, want.RefundPending))
 	for _, query := range []string{"", "merchant_id=m-1", fmt.Sprintf("from=%s&to=%s", apptest.T(time.Second), apptest.T(2*time.Second))} {
-		assert.Equal(t, []orders.Balance{want}, n.Ledger(query), query)
+		assert.Equal(t, []reports.Balance{want}, n.Ledger(query), query)
 	}
 }
 

@@ -50,7 +50,7 @@ func (s *server) listEvents(ctx context.Context, in *struct {
 		return page, err
 	}
 	found, err := database.Union(asked, in.Limit, func(a, b events.Event) int { return cmp.Compare(a.Seq, b.Seq) }, func(f filter) ([]events.Event, error) {
-		if exists, err := s.Orders.Locate(ctx, &f.Subject); err != nil || !exists {
+		if exists, err := s.Reports.Locate(ctx, &f.Subject); err != nil || !exists {
 			return nil, err
 		}
 		return events.Between(db, f, after, end, in.Limit)

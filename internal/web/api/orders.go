@@ -11,6 +11,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/sheet/money"
 )
 
@@ -27,7 +28,7 @@ func (s *server) orderRoutes() {
 	register(s, exportRoute("orders"), s.exportOrders)
 	handle(s, route{pattern: "GET /orders/{order_no}", summary: "Read an order", roles: everyone},
 		func(ctx context.Context, in *ByOrderNo) (orders.Order, error) {
-			return s.Orders.Order(ctx, actor(ctx, ""), in.OrderNo)
+			return s.Reports.Order(ctx, actor(ctx, ""), in.OrderNo)
 		})
 	handle(s, route{pattern: "PATCH /orders/{order_no}", summary: "Change an unpaid order's shipping or discount", roles: shop}, s.editOrder)
 	handle(s, route{pattern: "POST /orders/{order_no}/cancel", summary: "Cancel an order", roles: shop}, s.cancelOrder)
@@ -55,9 +56,9 @@ type OrderFilter struct {
 	Status []orders.OrderStatus `query:"status,explode" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
 }
 
-func (q OrderFilter) filters() ([]orders.OrderFilter, error) {
-	type filter = orders.OrderFilter
-	all, err := sharedFilters(q.SharedFilter, filter{}, func(f *filter) *orders.Filter { return &f.Filter })
+func (q OrderFilter) filters() ([]reports.OrderFilter, error) {
+	type filter = reports.OrderFilter
+	all, err := sharedFilters(q.SharedFilter, filter{}, func(f *filter) *reports.Filter { return &f.Filter })
 	all = perValue(all, q.TeamID, func(f *filter) *int64 { return &f.TeamID })
 	return perValue(all, q.Status, func(f *filter) *orders.OrderStatus { return &f.Status }), err
 }
@@ -72,7 +73,7 @@ func (s *server) listOrders(ctx context.Context, in *struct {
 	}
 	return listed(in.Paging, func(o orders.Order) int64 { return o.ID }, func(page database.Page) ([]orders.Order, error) {
 		page.Newest = in.Newest
-		return s.Orders.AnyOrders(ctx, actor(ctx, ""), filters, page)
+		return s.Reports.AnyOrders(ctx, actor(ctx, ""), filters, page)
 	})
 }
 

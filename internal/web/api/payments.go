@@ -8,6 +8,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/sheet/money"
 )
 
@@ -45,26 +46,26 @@ func (s *server) countPaid(err error, receipts ...orders.Receipt) error {
 // PaymentFilter is the query that selects payments.
 type PaymentFilter struct {
 	SharedFilter
-	State []orders.PaymentState `query:"state,explode" enum:"held,earned" doc:"Only those that paid for an order which is now PAID, or CONFIRMED."`
+	State []reports.PaymentState `query:"state,explode" enum:"held,earned" doc:"Only those that paid for an order which is now PAID, or CONFIRMED."`
 }
 
-func (q PaymentFilter) filters() ([]orders.PaymentFilter, error) {
-	type filter = orders.PaymentFilter
-	all, err := sharedFilters(q.SharedFilter, filter{}, func(f *filter) *orders.Filter { return &f.Filter })
-	return perValue(all, q.State, func(f *filter) *orders.PaymentState { return &f.State }), err
+func (q PaymentFilter) filters() ([]reports.PaymentFilter, error) {
+	type filter = reports.PaymentFilter
+	all, err := sharedFilters(q.SharedFilter, filter{}, func(f *filter) *reports.Filter { return &f.Filter })
+	return perValue(all, q.State, func(f *filter) *reports.PaymentState { return &f.State }), err
 }
 
 func (s *server) listPayments(ctx context.Context, in *struct {
 	PageSize
 	Cursor string `query:"cursor" maxLength:"2000" doc:"The next_cursor of the page before."`
 	PaymentFilter
-}) (list[orders.Received], error) {
+}) (list[reports.Received], error) {
 	filters, err := in.filters()
 	if err != nil {
-		return list[orders.Received]{}, err
+		return list[reports.Received]{}, err
 	}
-	items, err := s.Orders.AnyPayments(ctx, actor(ctx, ""), filters, orders.PaymentPage{After: in.Cursor, Limit: in.Limit + 1, Newest: in.Newest})
-	return pageOf(items, in.Limit, orders.Received.Cursor), err
+	items, err := s.Reports.AnyPayments(ctx, actor(ctx, ""), filters, reports.PaymentPage{After: in.Cursor, Limit: in.Limit + 1, Newest: in.Newest})
+	return pageOf(items, in.Limit, reports.Received.Cursor), err
 }
 
 func (s *server) exportPayments(ctx context.Context, in *struct {
@@ -79,14 +80,14 @@ func (s *server) readLedger(ctx context.Context, in *struct {
 	During
 	MerchantID  string `query:"merchant_id" maxLength:"128"`
 	PromotionID int64  `query:"promotion_id" minimum:"1"`
-}) (ledger list[orders.Balance], err error) {
+}) (ledger list[reports.Balance], err error) {
 	during, err := period("", in.From, in.To)
 	if err != nil {
 		return ledger, err
 	}
-	found, err := s.Orders.Ledger(ctx, actor(ctx, ""), orders.LedgerFilter{PromotionID: in.PromotionID, MerchantID: in.MerchantID}, during)
+	found, err := s.Reports.Ledger(ctx, actor(ctx, ""), reports.LedgerFilter{PromotionID: in.PromotionID, MerchantID: in.MerchantID}, during)
 	if err != nil {
 		return ledger, err
 	}
-	return list[orders.Balance]{Items: found[0]}, nil
+	return list[reports.Balance]{Items: found[0]}, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/sheet/money"
 )
 
@@ -25,7 +26,7 @@ func (s *server) refundRoutes() {
 		})
 	handle(s, route{pattern: "GET /refunds/{id}", summary: "Read a refund", roles: everyone},
 		func(ctx context.Context, in *ByID) (orders.Refund, error) {
-			return s.Orders.Refund(ctx, actor(ctx, ""), in.ID)
+			return s.Reports.Refund(ctx, actor(ctx, ""), in.ID)
 		})
 	handle(s, route{pattern: "POST /refunds/{id}/result", summary: "Report how a refund went", roles: opsAndShop}, s.reportRefund)
 	handle(s, route{pattern: "POST /refunds/{id}/retry", summary: "Request a failed refund again", roles: opsAndShop},
@@ -42,10 +43,10 @@ type RefundFilter struct {
 	ReceivedTo   timeParam             `query:"received_to" doc:"The same, before this time."`
 }
 
-func (q RefundFilter) filters() ([]orders.RefundFilter, error) {
-	type filter = orders.RefundFilter
+func (q RefundFilter) filters() ([]reports.RefundFilter, error) {
+	type filter = reports.RefundFilter
 	received, backwards := period("received_", q.ReceivedFrom, q.ReceivedTo)
-	all, err := sharedFilters(q.SharedFilter, filter{Received: received}, func(f *filter) *orders.Filter { return &f.Filter })
+	all, err := sharedFilters(q.SharedFilter, filter{Received: received}, func(f *filter) *reports.Filter { return &f.Filter })
 	return perValue(all, q.Status, func(f *filter) *orders.RefundStatus { return &f.Status }), cmp.Or(err, backwards)
 }
 
@@ -59,7 +60,7 @@ func (s *server) listRefunds(ctx context.Context, in *struct {
 	}
 	return listed(in.Paging, func(r orders.Refund) int64 { return r.ID }, func(page database.Page) ([]orders.Refund, error) {
 		page.Newest = in.Newest
-		return s.Orders.AnyRefunds(ctx, actor(ctx, ""), filters, page)
+		return s.Reports.AnyRefunds(ctx, actor(ctx, ""), filters, page)
 	})
 }
 

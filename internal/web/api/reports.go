@@ -6,9 +6,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/internal/search"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/sheet/money"
 	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/internal/web/limits"
@@ -16,14 +15,14 @@ import (
 
 func (s *server) reportRoutes() {
 	handle(s, route{pattern: "GET /promotions/{id}/stats", summary: "Say how a campaign has sold", roles: everyone},
-		func(ctx context.Context, in *ByID) (orders.Stats, error) {
-			return s.Orders.Stats(ctx, actor(ctx, ""), in.ID)
+		func(ctx context.Context, in *ByID) (reports.Stats, error) {
+			return s.Reports.Stats(ctx, actor(ctx, ""), in.ID)
 		})
 	handle(s, route{pattern: "GET /search", summary: "Find campaigns, teams and orders", roles: everyone},
 		func(ctx context.Context, in *struct {
 			Text string `query:"q" required:"true" maxLength:"200" doc:"Words of a campaign's name or title, a SKU, or the id of a campaign, team, order, buyer or payment."`
-		}) (search.Found, error) {
-			return s.Search.Find(ctx, actor(ctx, ""), in.Text)
+		}) (reports.Found, error) {
+			return s.Reports.Search(ctx, actor(ctx, ""), in.Text)
 		})
 	handle(s, route{pattern: "POST /offers/lookup", summary: "Say what is on offer for some products, now and next", roles: everyone, reads: true},
 		func(ctx context.Context, in *struct{ Body storefront.Lookup }) (storefront.Offers, error) {
@@ -38,11 +37,11 @@ type During struct {
 }
 
 // period reads the parameters that bound one, whose names have a prefix.
-func period(prefix string, from, to timeParam) (orders.Period, error) {
+func period(prefix string, from, to timeParam) (reports.Period, error) {
 	if to.Time != 0 && to.Time < from.Time {
-		return orders.Period{}, problem.Field(prefix+"to", "must not be before %sfrom", prefix)
+		return reports.Period{}, problem.Field(prefix+"to", "must not be before %sfrom", prefix)
 	}
-	return orders.Period{From: from.Time, To: to.Time}, nil
+	return reports.Period{From: from.Time, To: to.Time}, nil
 }
 
 // SharedFilter is the query that selects orders, payments or refunds.
@@ -58,7 +57,7 @@ type SharedFilter struct {
 }
 
 // sharedFilters returns the filters of one of the three lists, whose shared part shared leads to.
-func sharedFilters[F any](q SharedFilter, first F, shared func(*F) *orders.Filter) (all []F, err error) {
+func sharedFilters[F any](q SharedFilter, first F, shared func(*F) *reports.Filter) (all []F, err error) {
 	shared(&first).Period, err = period("", q.From, q.To)
 	all = perValue([]F{first}, q.MerchantID, func(f *F) *string { return &shared(f).MerchantID })
 	all = perValue(all, q.PromotionID, func(f *F) *int64 { return &shared(f).PromotionID })
@@ -80,6 +79,6 @@ func exportRoute(name string) route {
 
 // exportList answers an [exportRoute].
 func (s *server) exportList(ctx context.Context, name string, file ExportFile, newest bool, write func(money.Export, io.Writer) error) *huma.StreamResponse {
-	e := money.Export{Service: s.Orders, By: actor(ctx, ""), Format: file.Format, Lang: file.Lang, TimeZone: file.TimeZone, Newest: newest}
+	e := money.Export{Service: s.Reports, By: actor(ctx, ""), Format: file.Format, Lang: file.Lang, TimeZone: file.TimeZone, Newest: newest}
 	return download(name, file.Format, func(w io.Writer) error { return write(e, w) })
 }

@@ -8,13 +8,14 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 )
 
 func (s *server) teamRoutes() {
 	handle(s, route{pattern: "GET /teams", summary: "List teams", roles: everyone}, s.listTeams)
 	handle(s, route{pattern: "GET /teams/{id}", summary: "Read a team", roles: everyone},
 		func(ctx context.Context, in *ByID) (orders.Team, error) {
-			return s.Orders.Team(ctx, actor(ctx, ""), in.ID)
+			return s.Reports.Team(ctx, actor(ctx, ""), in.ID)
 		})
 	handle(s, route{pattern: "POST /teams/{id}/complete", summary: "Make a forming team succeed", roles: ops},
 		func(ctx context.Context, in *action) (orders.Team, error) {
@@ -33,7 +34,7 @@ func (s *server) listTeams(ctx context.Context, in *struct {
 	Status      []orders.TeamStatus `query:"status,explode" enum:"PENDING,FORMING,SUCCEEDED,FAILED,CANCELLED"`
 	BuyerID     []string            `query:"buyer_id,explode" maxLength:"128" doc:"One of its members."`
 	Joinable    string              `query:"joinable" enum:"true,false" doc:"Whether an order could take a seat in it now."`
-	Sort        orders.TeamSort     `query:"sort" enum:"expires_at,seats_left" doc:"The least come first."`
+	Sort        reports.TeamSort    `query:"sort" enum:"expires_at,seats_left" doc:"The least come first."`
 	Members     bool                `query:"members" default:"true" doc:"False leaves them out, which for large teams is most of the reply."`
 }) (list[orders.Team], error) {
 	// A sorted list's cursor has the last team's key after its id.
@@ -43,7 +44,7 @@ func (s *server) listTeams(ctx context.Context, in *struct {
 	if badID != nil || badKey != nil || after != 0 && keyed != (in.Sort != "") {
 		return list[orders.Team]{}, errCursor
 	}
-	type filter = orders.TeamFilter
+	type filter = reports.TeamFilter
 	filters := []filter{{Sort: in.Sort, AfterKey: afterKey, WithoutMembers: !in.Members}}
 	if in.Joinable != "" {
 		filters[0].Joinable = new(in.Joinable == "true")
@@ -51,7 +52,7 @@ func (s *server) listTeams(ctx context.Context, in *struct {
 	filters = perValue(filters, in.PromotionID, func(f *filter) *int64 { return &f.PromotionID })
 	filters = perValue(filters, in.Status, func(f *filter) *orders.TeamStatus { return &f.Status })
 	filters = perValue(filters, in.BuyerID, func(f *filter) *string { return &f.BuyerID })
-	teams, err := s.Orders.AnyTeams(ctx, actor(ctx, ""), filters, database.Page{After: after, Limit: in.Limit + 1})
+	teams, err := s.Reports.AnyTeams(ctx, actor(ctx, ""), filters, database.Page{After: after, Limit: in.Limit + 1})
 	return pageOf(teams, in.Limit, func(t orders.Team) string {
 		if in.Sort == "" {
 			return strconv.FormatInt(t.ID, 10)

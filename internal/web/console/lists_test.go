@@ -12,7 +12,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/orders"
-	"github.com/pintuan/pintuan/internal/search"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -29,7 +29,7 @@ func TestOneSearchFindsEachThing(t *testing.T) {
 
 		v := s.signedIn(auth.Merchant, "m-1")
 		for _, text := range []string{s.IDs("#{2}"), s.IDs("{2}"), "friends", "Été", "CAFÉ double", "three  11", "bean-dark-1k", " Bean-Dark-1K"} {
-			found := apptest.Read[search.Found](s.Do("GET /search?q=" + url.QueryEscape(text)))
+			found := apptest.Read[reports.Found](s.Do("GET /search?q=" + url.QueryEscape(text)))
 			require.Len(t, found.Promotions, 1, text)
 			assert.Equal(t, cafe.ID, found.Promotions[0].ID)
 			v.get("/search?find=" + url.QueryEscape(text)).says(cafe.Name)

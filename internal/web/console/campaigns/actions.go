@@ -6,8 +6,8 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
-	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/web/console/page"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -27,7 +27,7 @@ func ActionOf(r *page.Request) (promotion.Action, error) {
 func (h Pages) obstacle(r *page.Request, p promotion.Promotion, action promotion.Action) error {
 	switch {
 	case action == Deletion && p.State == promotion.Final:
-		sold, err := h.Orders.Orders(r.Ctx, r.Actor(), orders.OrderFilter{Filter: orders.Filter{PromotionID: p.ID}}, database.Page{Limit: 1})
+		sold, err := h.Reports.Orders(r.Ctx, r.Actor(), reports.OrderFilter{Filter: reports.Filter{PromotionID: p.ID}}, database.Page{Limit: 1})
 		if len(sold) > 0 {
 			return problem.Refuse("invalid_transition", "cannot delete a campaign that has orders")
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/web/console/history"
 	"github.com/pintuan/pintuan/internal/web/console/page"
 	"github.com/pintuan/pintuan/internal/web/console/plot"
@@ -75,7 +76,7 @@ func (h Pages) Heading(r *page.Request, tab string) (Heading, error) {
 
 type overview struct {
 	Heading
-	Stats   orders.Stats
+	Stats   reports.Stats
 	Refunds StuckRefunds
 	// Ledger is the address of the days up to its end.
 	Ledger   string
@@ -89,7 +90,7 @@ type overview struct {
 
 // StuckRefunds counts the refunds that need someone's attention, and links to their list.
 type StuckRefunds struct {
-	orders.Stuck
+	reports.Stuck
 	Path string
 }
 
@@ -112,7 +113,7 @@ func (h Pages) campaignPage(r *page.Request) (err error) {
 		}
 		return err
 	})
-	data.Stats, err = h.Orders.Stats(r.Ctx, r.Actor(), p.ID)
+	data.Stats, err = h.Reports.Stats(r.Ctx, r.Actor(), p.ID)
 	if err := cmp.Or(reading.Wait(), err); err != nil {
 		return err
 	}
@@ -166,7 +167,7 @@ func (h Pages) ordersPlot(r *page.Request, p promotion.Promotion) (plot.Chart, e
 	zone := page.Location(p.TimeZone)
 	_, offset := from.Std().In(zone).Zone()
 	from -= (from + instant.Time(offset)*instant.Second) % min(step, page.Day)
-	counts, err := h.Orders.OrdersOverTime(r.Ctx, p.ID, from, step, max(int((to-from)/step)+1, fewest))
+	counts, err := h.Reports.OrdersOverTime(r.Ctx, p.ID, from, step, max(int((to-from)/step)+1, fewest))
 	if err != nil {
 		return plot.Chart{}, err
 	}
@@ -191,14 +192,14 @@ func (h Pages) ordersPlot(r *page.Request, p promotion.Promotion) (plot.Chart, e
 
 // unfinished is what an end cuts short, ready to show.
 type unfinished struct {
-	orders.Unfinished
+	reports.Unfinished
 	End      instant.Time
 	Currency string
 	HasTeams bool
 }
 
 func (h Pages) unfinished(r *page.Request, p promotion.Promotion, end instant.Time) (*unfinished, error) {
-	s, err := h.Orders.Unfinished(r.Ctx, p.ID, end)
+	s, err := h.Reports.Unfinished(r.Ctx, p.ID, end)
 	return &unfinished{s, end, p.Currency, p.Kind.HasTeams()}, err
 }
 

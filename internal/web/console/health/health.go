@@ -44,7 +44,7 @@ func (h pages) healthPage(r *page.Request) error {
 		punctuality
 	}{Health: h.Engine.Health(), Database: h.DB.Name(), Executors: []string{""}, Refunds: campaigns.StuckRefunds{Path: "/refunds"}}
 	var err error
-	if data.Refunds.Stuck, err = h.Orders.Stuck(r.Ctx); err != nil {
+	if data.Refunds.Stuck, err = h.Reports.Stuck(r.Ctx); err != nil {
 		return err
 	}
 	if data.NotDurable, err = database.NotDurable(r.Ctx, h.DB); err != nil {

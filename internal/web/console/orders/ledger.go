@@ -10,6 +10,7 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/web/console/page"
 )
 
@@ -21,7 +22,7 @@ const (
 
 // ledgerRow is the balance of one currency, over some days.
 type ledgerRow struct {
-	orders.Balance
+	reports.Balance
 	From, To string // the first day and the last
 
 	owner url.Values
@@ -40,12 +41,12 @@ func (row ledgerRow) Figures() []figure {
 		maps.Copy(query, url.Values{prefix + "from": {row.From}, prefix + "to": {row.To}, name: {value}, "currency": {row.Currency}})
 		return path + "?" + query.Encode()
 	}
-	payments := func(state orders.PaymentState) string { return list("/payments", "", "state", string(state)) }
+	payments := func(state reports.PaymentState) string { return list("/payments", "", "state", string(state)) }
 	refunds := func(status orders.RefundStatus) string {
 		return list("/refunds", "received_", "status", string(status))
 	}
 	return []figure{
-		{row.Received, payments("")}, {row.Held, payments(orders.Held)}, {row.Earned, payments(orders.Earned)},
+		{row.Received, payments("")}, {row.Held, payments(reports.Held)}, {row.Earned, payments(reports.Earned)},
 		{row.RefundPending, refunds(orders.RefundPending)}, {row.RefundFailed, refunds(orders.RefundFailed)}, {row.Refunded, refunds(orders.RefundSucceeded)},
 	}
 }
@@ -59,7 +60,7 @@ func (h pages) ledgerPage(r *page.Request) error {
 	if len(r.Causes) > 0 {
 		return r.Show("ledger", ledger{})
 	}
-	balances, err := h.Orders.Ledger(r.Ctx, r.Actor(), orders.LedgerFilter{PromotionID: f.PromotionID, MerchantID: f.MerchantID}, days...)
+	balances, err := h.Reports.Ledger(r.Ctx, r.Actor(), reports.LedgerFilter{PromotionID: f.PromotionID, MerchantID: f.MerchantID}, days...)
 	if err != nil {
 		return err
 	}
@@ -70,14 +71,14 @@ func (h pages) ledgerPage(r *page.Request) error {
 			data.Days = append(data.Days, ledgerRow{b, r.Date(day.From), r.Date(day.From), owner})
 		}
 	}
-	for _, b := range orders.Total(slices.Concat(balances...)) {
+	for _, b := range reports.Total(slices.Concat(balances...)) {
 		data.Totals = append(data.Totals, ledgerRow{b, r.Get("from"), r.Get("to"), owner})
 	}
 	return r.Show("ledger", data)
 }
 
 // splitIntoDays splits a period, whose bounds may be left out, and puts those in the form.
-func splitIntoDays(r *page.Request, p orders.Period) (days []orders.Period) {
+func splitIntoDays(r *page.Request, p reports.Period) (days []reports.Period) {
 	zone := page.Location(r.Zone)
 	year, month, last := cmp.Or(p.To, r.Now+1).Std().Add(-time.Millisecond).In(zone).Date()
 	start := func(day int) instant.Time { return instant.Of(time.Date(year, month, day, 0, 0, 0, 0, zone)) }
@@ -87,7 +88,7 @@ func splitIntoDays(r *page.Request, p orders.Period) (days []orders.Period) {
 			r.Causes.Add(problem.Field("from", "must leave at most %d days", maxLedgerDays))
 			break
 		}
-		days = append(days, orders.Period{From: start(day), To: start(day + 1)})
+		days = append(days, reports.Period{From: start(day), To: start(day + 1)})
 	}
 	if len(r.Causes) == 0 {
 		maps.Copy(r.Values, url.Values{"from": {r.Date(first)}, "to": {r.Date(start(last))}})

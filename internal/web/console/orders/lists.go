@@ -7,6 +7,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/sheet"
 	"github.com/pintuan/pintuan/internal/sheet/money"
 	"github.com/pintuan/pintuan/internal/sheet/parse"
@@ -40,8 +41,8 @@ func showSales[T any](h pages, r *page.Request, name string, read func() (page.L
 }
 
 // commonFilter reads the inputs that orders, payments and refunds share.
-func commonFilter(r *page.Request) orders.Filter {
-	f := orders.Filter{
+func commonFilter(r *page.Request) reports.Filter {
+	f := reports.Filter{
 		PromotionID: cmp.Or(r.ID(), page.Read(r.Form, "promotion_id", page.ParseID)),
 		MerchantID:  r.Word("merchant_id"), BuyerID: r.Word("buyer_id"), OrderNo: r.Word("order_no"), PaymentID: r.Word("payment_id"),
 		Currency: strings.ToUpper(r.Word("currency")),
@@ -50,19 +51,19 @@ func commonFilter(r *page.Request) orders.Filter {
 	return f
 }
 
-func orderFilter(r *page.Request) orders.OrderFilter {
-	return orders.OrderFilter{Filter: commonFilter(r), TeamID: page.Read(r.Form, "team_id", parse.Count), Status: orders.OrderStatus(r.Get("status"))}
+func orderFilter(r *page.Request) reports.OrderFilter {
+	return reports.OrderFilter{Filter: commonFilter(r), TeamID: page.Read(r.Form, "team_id", parse.Count), Status: orders.OrderStatus(r.Get("status"))}
 }
 
-func paymentFilter(r *page.Request) orders.PaymentFilter {
-	return orders.PaymentFilter{Filter: commonFilter(r), State: orders.PaymentState(r.Get("state"))}
+func paymentFilter(r *page.Request) reports.PaymentFilter {
+	return reports.PaymentFilter{Filter: commonFilter(r), State: reports.PaymentState(r.Get("state"))}
 }
 
-func refundFilter(r *page.Request) orders.RefundFilter {
-	f := orders.RefundFilter{Filter: commonFilter(r), Status: orders.RefundStatus(r.Get("status"))}
+func refundFilter(r *page.Request) reports.RefundFilter {
+	f := reports.RefundFilter{Filter: commonFilter(r), Status: orders.RefundStatus(r.Get("status"))}
 	f.Received.From, f.Received.To = r.Days("received_")
 	if f.Status == "OVERDUE" {
-		f.Status, f.To = orders.RefundPending, min(cmp.Or(f.To, r.Now), r.Now-orders.RefundTime)
+		f.Status, f.To = orders.RefundPending, min(cmp.Or(f.To, r.Now), r.Now-reports.RefundTime)
 	}
 	return f
 }
@@ -71,16 +72,16 @@ func (h pages) ordersPage(r *page.Request) error {
 	return showSales(h, r, "orders", func() (page.Listing[orders.Order], error) {
 		f := orderFilter(r)
 		return page.Paged(r, func(o orders.Order) int64 { return o.ID }, func(p database.Page) ([]orders.Order, error) {
-			return h.Orders.Orders(r.Ctx, r.Actor(), f, p)
+			return h.Reports.Orders(r.Ctx, r.Actor(), f, p)
 		})
 	})
 }
 
 func (h pages) paymentsPage(r *page.Request) error {
-	return showSales(h, r, "payments", func() (page.Listing[orders.Received], error) {
+	return showSales(h, r, "payments", func() (page.Listing[reports.Received], error) {
 		f := paymentFilter(r)
-		return page.PagedBy(r, orders.Received.Cursor, func(after string, limit int) ([]orders.Received, error) {
-			return h.Orders.Payments(r.Ctx, r.Actor(), f, orders.PaymentPage{After: after, Limit: limit, Newest: true})
+		return page.PagedBy(r, reports.Received.Cursor, func(after string, limit int) ([]reports.Received, error) {
+			return h.Reports.Payments(r.Ctx, r.Actor(), f, reports.PaymentPage{After: after, Limit: limit, Newest: true})
 		})
 	})
 }
@@ -89,7 +90,7 @@ func (h pages) refundsPage(r *page.Request) error {
 	return showSales(h, r, "refunds", func() (page.Listing[orders.Refund], error) {
 		f := refundFilter(r)
 		return page.Paged(r, func(r orders.Refund) int64 { return r.ID }, func(p database.Page) ([]orders.Refund, error) {
-			return h.Orders.Refunds(r.Ctx, r.Actor(), f, p)
+			return h.Reports.Refunds(r.Ctx, r.Actor(), f, p)
 		})
 	})
 }
@@ -111,7 +112,7 @@ func (h pages) exportSales(r *page.Request) error {
 		return r.Causes[0]
 	}
 	return r.Download(name, func(w io.Writer, format tabular.Format) error {
-		e := money.Export{Service: h.Orders, By: r.Actor(), Format: format, Lang: sheet.Language(r.Lang.Tag), TimeZone: r.Zone, Newest: true}
+		e := money.Export{Service: h.Reports, By: r.Actor(), Format: format, Lang: sheet.Language(r.Lang.Tag), TimeZone: r.Zone, Newest: true}
 		switch name {
 		case "orders":
 			return e.Orders(r.Ctx, w, placed)

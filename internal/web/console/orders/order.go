@@ -11,6 +11,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/internal/web/console/history"
 	"github.com/pintuan/pintuan/internal/web/console/page"
@@ -21,9 +22,9 @@ func orderPath(o orders.Order) string { return "/order?no=" + url.QueryEscape(o.
 
 // order reads the one whose number is given, or else its id.
 func (h pages) order(r *page.Request) (orders.Order, error) {
-	f := orders.OrderFilter{Filter: orders.Filter{OrderNo: r.Get("no")}, ID: page.Integer(r.Get("id"))}
-	found, err := h.Orders.Orders(r.Ctx, r.Actor(), f, database.Page{Limit: 1})
-	if err != nil || len(found) == 0 || f == (orders.OrderFilter{}) {
+	f := reports.OrderFilter{Filter: reports.Filter{OrderNo: r.Get("no")}, ID: page.Integer(r.Get("id"))}
+	found, err := h.Reports.Orders(r.Ctx, r.Actor(), f, database.Page{Limit: 1})
+	if err != nil || len(found) == 0 || f == (reports.OrderFilter{}) {
 		return orders.Order{}, cmp.Or[error](err, problem.NotFound("there is no order %q", cmp.Or(f.OrderNo, r.Get("id"))))
 	}
 	return found[0], nil
@@ -35,27 +36,27 @@ func (h pages) orderPage(r *page.Request) error {
 		sales[orders.Refund]
 		Order    orders.Order
 		Team     orders.Team
-		Payments []orders.Received
+		Payments []reports.Received
 		Timeline page.Listing[history.Entry]
 	}
 	o, err := h.order(r)
 	if err != nil {
 		return err
 	}
-	db, its := h.DB.WithContext(r.Ctx), orders.Filter{OrderNo: o.OrderNo}
+	db, its := h.DB.WithContext(r.Ctx), reports.Filter{OrderNo: o.OrderNo}
 	if data.Promotion, err = h.campaigns.Find(r, o.PromotionID); err != nil {
 		return err
 	}
 	data.Order = o
 	if o.TeamID != 0 {
-		if data.Team, err = h.Orders.Team(r.Ctx, r.Actor(), o.TeamID); err != nil {
+		if data.Team, err = h.Reports.Team(r.Ctx, r.Actor(), o.TeamID); err != nil {
 			return err
 		}
 	}
-	if data.Payments, err = h.Orders.Payments(r.Ctx, r.Actor(), orders.PaymentFilter{Filter: its}, orders.PaymentPage{Limit: page.MaxPageSize}); err != nil {
+	if data.Payments, err = h.Reports.Payments(r.Ctx, r.Actor(), reports.PaymentFilter{Filter: its}, reports.PaymentPage{Limit: page.MaxPageSize}); err != nil {
 		return err
 	}
-	if data.List.Items, err = h.Orders.Refunds(r.Ctx, r.Actor(), orders.RefundFilter{Filter: its}, database.Page{Limit: page.MaxPageSize}); err != nil {
+	if data.List.Items, err = h.Reports.Refunds(r.Ctx, r.Actor(), reports.RefundFilter{Filter: its}, database.Page{Limit: page.MaxPageSize}); err != nil {
 		return err
 	}
 	if data.Timeline, err = history.Timeline(r, db, data.Promotion, events.Subject{TeamID: o.TeamID, OrderNo: o.OrderNo}); err != nil {

@@ -10,7 +10,7 @@ import (
 
 // reversible reads a refund that has succeeded. For a form that has been filled in, that must be by the attempt that it showed.
 func (h pages) reversible(r *page.Request) (orders.Refund, error) {
-	refund, err := h.Orders.Refund(r.Ctx, r.Actor(), r.ID())
+	refund, err := h.Reports.Refund(r.Ctx, r.Actor(), r.ID())
 	if err != nil {
 		return refund, err
 	}

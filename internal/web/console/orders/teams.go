@@ -6,6 +6,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/web/console/history"
 	"github.com/pintuan/pintuan/internal/web/console/page"
 	"github.com/pintuan/pintuan/promotion"
@@ -13,9 +14,9 @@ import (
 
 func (h pages) teamsPage(r *page.Request) error {
 	return showSales(h, r, "teams", func() (page.Listing[orders.Team], error) {
-		f := orders.TeamFilter{PromotionID: r.ID(), Status: orders.TeamStatus(r.Get("status"))}
+		f := reports.TeamFilter{PromotionID: r.ID(), Status: orders.TeamStatus(r.Get("status"))}
 		return page.Paged(r, func(t orders.Team) int64 { return t.ID }, func(p database.Page) ([]orders.Team, error) {
-			return h.Orders.Teams(r.Ctx, r.Actor(), f, p)
+			return h.Reports.Teams(r.Ctx, r.Actor(), f, p)
 		})
 	})
 }
@@ -29,7 +30,7 @@ func (h pages) teamPage(r *page.Request) (err error) {
 		More     bool
 		Timeline page.Listing[history.Entry]
 	}
-	if data.Team, err = h.Orders.Team(r.Ctx, r.Actor(), r.ID()); err != nil {
+	if data.Team, err = h.Reports.Team(r.Ctx, r.Actor(), r.ID()); err != nil {
 		return err
 	}
 	if data.Campaign, err = h.campaigns.Find(r, data.Team.PromotionID); err != nil {
@@ -38,7 +39,7 @@ func (h pages) teamPage(r *page.Request) (err error) {
 	if data.Timeline, err = history.Timeline(r, h.DB.WithContext(r.Ctx), data.Campaign, events.Subject{TeamID: data.Team.ID}); err != nil {
 		return err
 	}
-	if data.Orders, err = h.Orders.Orders(r.Ctx, r.Actor(), orders.OrderFilter{TeamID: data.Team.ID}, database.Page{Limit: page.MaxPageSize}); err != nil {
+	if data.Orders, err = h.Reports.Orders(r.Ctx, r.Actor(), reports.OrderFilter{TeamID: data.Team.ID}, database.Page{Limit: page.MaxPageSize}); err != nil {
 		return err
 	}
 	data.More = len(data.Orders) == page.MaxPageSize

@@ -6,6 +6,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
@@ -35,7 +36,7 @@ func alerts(a *web.Services, r *Request) map[string]alert {
 		pending, _ := a.Promotions.List(db, r.Actor(), promotion.Filter{Review: promotion.Pending, Unfinished: true}, page)
 		all["review"] = alert{len(pending), "/review"}
 		dead, _ := a.Engine.Nearest(db, trigger.Filter{State: trigger.Dead, Limit: mostAlerts})
-		failed, _ := a.Orders.Refunds(r.Ctx, r.Actor(), orders.RefundFilter{Status: orders.RefundFailed}, page)
+		failed, _ := a.Reports.Refunds(r.Ctx, r.Actor(), reports.RefundFilter{Status: orders.RefundFailed}, page)
 		all["tasks"], all["refunds"] = alert{len(dead), "/tasks?view=dead"}, alert{len(failed), "/refunds?status=FAILED"}
 		failing, _ := a.Schedules.Failing(r.Ctx, mostAlerts)
 		all["schedules"] = alert{len(failing), "/schedules"}

@@ -75,9 +75,9 @@ func TestEveryMessageIsInBothLanguages(t *testing.T) {
 	// These are the files whose refusals a page can show.
 	used := found(t, `(?:(?:\bNotFound|problem\.Value|\bValue|\bunreadable|\btooLarge)\(|\bwarning\("\w+", |(?:\bField|Refuse|p\.refuse)\((?:[^,()]|\([^()]*\))+, |problem\.New\(problem\.\w+, "\w+", )\s*`+literal,
 		"../*/*.go", "../../../problem/*.go", "../../../instant/*.go", "../../../auth/*.go", "../../../sheet/*.go", "../../../sheet/*/*.go", "../../../notify/*/*.go",
-		"../../problem.go", "../../limits/limits.go", "../../../jobs/*/*.go", "../../../search/*.go", "../../../metadata/*.go", "../../../orders/aftersale.go", "../../../orders/amounts.go", "../../../holds/*.go", "../../../../promotion/*.go")
+		"../../problem.go", "../../limits/limits.go", "../../../jobs/*/*.go", "../../../reports/search.go", "../../../metadata/*.go", "../../../orders/aftersale.go", "../../../orders/amounts.go", "../../../holds/*.go", "../../../../promotion/*.go")
 	used = append(used, found(t, `(?:NotFound\(|"(?:invalid_transition|task_not_dead|task_running|forbidden)", )`+literal,
-		"../../../orders/read.go", "../../../orders/refundresult.go", "../../../orders/team.go")...)
+		"../../../orders/order.go", "../../../orders/refund.go", "../../../orders/refundresult.go", "../../../orders/team.go")...)
 	used = append(used, inConsole(t, `\b[tT][ (]`+literal)...)
 
 	_, translated := locale(t, chinese)

@@ -2,7 +2,7 @@
 package search
 
 import (
-	"github.com/pintuan/pintuan/internal/search"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/console/page"
 )
@@ -16,9 +16,9 @@ func Routes(site *page.Site, s web.Services) {
 }
 
 func (h pages) searchPage(r *page.Request) (err error) {
-	var found search.Found
+	var found reports.Found
 	if !r.Blank("find") {
-		if found, err = h.Search.Find(r.Ctx, r.Actor(), r.Get("find")); err != nil {
+		if found, err = h.Reports.Search(r.Ctx, r.Actor(), r.Get("find")); err != nil {
 			return err
 		}
 	}

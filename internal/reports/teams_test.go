@@ -1,4 +1,4 @@
-package orders_test
+package reports_test
 
 import (
 	"fmt"
@@ -14,7 +14,7 @@ import (
 )
 
 // teamIDs reads a list one team at a time.
-func (s sale) teamIDs(query string) (ids []int64) {
+func (s shop) teamIDs(query string) (ids []int64) {
 	for cursor := "0"; cursor != ""; {
 		page := apptest.Read[apptest.Page[orders.Team]](s.Do("GET /teams?limit=1&" + query + "&cursor=" + cursor))
 		for _, team := range page.Items {
@@ -26,8 +26,8 @@ func (s sale) teamIDs(query string) (ids []int64) {
 }
 
 func TestTeamsAreFoundByAMemberAndSortedForAStorefront(t *testing.T) {
-	eachSale(t, func(f *promotion.Fields) { f.TeamSize, f.TeamTTLSeconds = new(int64(4)), new(int64(3600)) }, func(t *testing.T, s sale) {
-		last, first, tied := s.Place(s.checkout(0)), s.Buy(s.p, 0), s.Buy(s.p, 0)
+	eachShop(t, func(f *promotion.Fields) { f.TeamSize, f.TeamTTLSeconds = new(int64(4)), new(int64(3600)) }, func(t *testing.T, s shop) {
+		last, first, tied := s.Place(apptest.Checkout(s.p, 0)), s.Buy(s.p, 0), s.Buy(s.p, 0)
 		s.Jump(time.Minute)
 		s.Pay(last)
 		joined, left := s.Buy(s.p, tied.TeamID), s.Buy(s.p, first.TeamID)
@@ -38,13 +38,13 @@ func TestTeamsAreFoundByAMemberAndSortedForAStorefront(t *testing.T) {
 		assert.Equal(t, []int64{tied.TeamID, last.TeamID}, s.teamIDs("sort=seats_left&buyer_id="+last.BuyerID+"&buyer_id="+joined.BuyerID))
 		assert.Empty(t, s.teamIDs("buyer_id="+left.BuyerID))
 		s.Do("GET /teams?sort=seats_left&cursor=1").Refused(http.StatusUnprocessableEntity, "invalid")
-		s.Edit(s.Promotion(s.p.ID), promotion.Fields{EndsAt: new(apptest.T(timeout))}).Is(http.StatusOK)
+		s.Edit(s.Promotion(s.p.ID), promotion.Fields{EndsAt: new(apptest.T(30 * time.Minute))}).Is(http.StatusOK)
 		assert.Equal(t, []int64{last.TeamID, first.TeamID, tied.TeamID}, s.teamIDs("sort=expires_at"), "as the end caps them all")
 	})
 }
 
 func TestATeamIsNotJoinableWhileItsCampaignHasNoUnitOrItsSaleIsPaused(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		platform := s.CreateSale(apptest.Sale(promotion.GroupBuy, apptest.T(0), apptest.T(end)))
 		f := apptest.Enrolment(platform.PlatformSale)
 		f.Goods[0].Quota = 2

@@ -1,4 +1,4 @@
-package orders
+package reports
 
 import (
 	"cmp"
@@ -131,4 +131,11 @@ func (s *Service) Exceeds(ctx context.Context, by promotion.Actor, f Selection, 
 	var next []int
 	err := f.of(s.db.WithContext(ctx), by).Select("1").Offset(n).Limit(1).Find(&next).Error
 	return len(next) > 0, err
+}
+
+func directed[T any](backwards bool, compare func(a, b T) int) func(a, b T) int {
+	if backwards {
+		return func(a, b T) int { return compare(b, a) }
+	}
+	return compare
 }

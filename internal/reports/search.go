@@ -1,5 +1,4 @@
-// Package search owns the one search across campaigns, teams and orders.
-package search
+package reports
 
 import (
 	"context"
@@ -17,15 +16,8 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Most is how many of each thing a search returns.
-const Most = 20
-
-// Service searches.
-type Service struct {
-	DB         *database.DB
-	Promotions *promotion.Service
-	Orders     *orders.Service
-}
+// MostFound is how many of each thing a search returns.
+const MostFound = 20
 
 // Found is what a search returns, newest first.
 type Found struct {
@@ -34,9 +26,9 @@ type Found struct {
 	Orders     []orders.Order        `json:"orders" doc:"By their number, their buyer, or any of their payments."`
 }
 
-// Find returns what a text stands for, of all that the actor sees. It looks by
+// Search returns what a text stands for, of all that the actor sees. It looks by
 // index first, and reads campaigns' names only if the text is no id.
-func (s Service) Find(ctx context.Context, by promotion.Actor, text string) (Found, error) {
+func (s *Service) Search(ctx context.Context, by promotion.Actor, text string) (Found, error) {
 	found := Found{[]promotion.Promotion{}, []orders.Team{}, []orders.Order{}}
 	text = strings.TrimFunc(text, parse.Blank)
 	var causes problem.List
@@ -44,14 +36,14 @@ func (s Service) Find(ctx context.Context, by promotion.Actor, text string) (Fou
 	if causes != nil {
 		return found, causes
 	}
-	db, page := s.DB.WithContext(ctx), database.Page{Limit: Most, Newest: true}
+	db, page := s.db.WithContext(ctx), database.Page{Limit: MostFound, Newest: true}
 	digits, marked := strings.CutPrefix(width.Fold.String(text), "#")
 	for _, id := range slices.Compact([]string{text, digits, strings.ToUpper(digits), strings.ToLower(digits)}) {
 		if id == "" || len(found.Orders) > 0 {
 			break
 		}
-		for _, f := range []orders.Filter{{OrderNo: id}, {PaymentID: id}, {BuyerID: id}} {
-			more, err := s.Orders.Orders(ctx, by, orders.OrderFilter{Filter: f}, page)
+		for _, f := range []Filter{{OrderNo: id}, {PaymentID: id}, {BuyerID: id}} {
+			more, err := s.Orders(ctx, by, OrderFilter{Filter: f}, page)
 			if err != nil {
 				return found, err
 			}
@@ -60,21 +52,21 @@ func (s Service) Find(ctx context.Context, by promotion.Actor, text string) (Fou
 	}
 
 	id, _ := strconv.ParseInt(digits, 10, 64) // what is no number stands for nothing
-	more, err := s.Promotions.List(db, by, promotion.Filter{SKUInAnyCase: text}, page)
+	more, err := s.promotions.List(db, by, promotion.Filter{SKUInAnyCase: text}, page)
 	isID := len(found.Orders) > 0 || marked && id > 0 || len(more) > 0 && strings.ContainsFunc(text, unicode.IsDigit) // TEA is a word too
 	if err == nil && !isID {
-		more, err = s.Promotions.List(db, by, promotion.Filter{Words: text}, page)
+		more, err = s.promotions.List(db, by, promotion.Filter{Words: text}, page)
 	}
 	if err != nil {
 		return found, err
 	}
 	found.Promotions = append(found.Promotions, more...)
 	if id > 0 {
-		p, err := s.Promotions.Get(db, by, id)
+		p, err := s.promotions.Get(db, by, id)
 		if found.Promotions, err = lead(found.Promotions, p, err); err != nil {
 			return found, err
 		}
-		team, err := s.Orders.Team(ctx, by, id)
+		team, err := s.Team(ctx, by, id)
 		if found.Teams, err = lead(found.Teams, team, err); err != nil {
 			return found, err
 		}
@@ -101,5 +93,5 @@ func distinct[T any](all []T, id func(T) int64) []T {
 		twice, seen[id(item)] = seen[id(item)], true
 		return twice
 	})
-	return all[:min(len(all), Most)]
+	return all[:min(len(all), MostFound)]
 }

@@ -1,22 +1,21 @@
-package orders
+package reports
 
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 )
 
 // TeamFilter selects teams. A zero field selects all.
 type TeamFilter struct {
 	PromotionID int64
-	Status      TeamStatus
+	Status      orders.TeamStatus
 	Joinable    *bool
 	// BuyerID is among its members.
 	BuyerID string
@@ -37,17 +36,12 @@ const (
 	itsCampaign = "FROM promotions LEFT JOIN platform_sales s ON s.id = platform_sale_id AND closed_at = 0 WHERE promotions.id = teams.promotion_id"
 	campaignEnd = "CASE WHEN close_cause = 'terminated' THEN closed_at ELSE COALESCE(NULLIF(s.terminated_at, 0), s.ends_at, promotions.ends_at) END"
 	joinable    = `teams.status = 'FORMING' AND seats_taken < size AND (deadline = 0 OR deadline > ?) AND EXISTS (SELECT 1 ` + itsCampaign + `
-		AND (promotions.status = 'UNDERWAY' OR paused_by_sale) AND COALESCE(s.paused_at + s.terminated_at, 0) = 0 AND ` + campaignEnd + ` > ? AND ` + unitsLeft + `)`
+		AND (promotions.status = 'UNDERWAY' OR paused_by_sale) AND COALESCE(s.paused_at + s.terminated_at, 0) = 0 AND ` + campaignEnd + ` > ? AND ` + orders.UnitsLeft + `)`
 )
 
 var sortKeys = map[TeamSort]string{
 	"expires_at": "(SELECT CASE WHEN deadline BETWEEN 1 AND " + campaignEnd + " THEN deadline ELSE " + campaignEnd + " END " + itsCampaign + ")",
 	"seats_left": "CASE WHEN status IN ('PENDING', 'FORMING') THEN size - seats_taken ELSE 0 END",
-}
-
-// members narrows orders to those that hold a seat, or held one when their team finished.
-func members(orders *gorm.DB) *gorm.DB {
-	return orders.Where("leader OR cancel_reason NOT IN (?, ?)", Timeout, Requested)
 }
 
 func (f TeamFilter) of(db *gorm.DB, by promotion.Actor, now instant.Time) *gorm.DB {
@@ -63,9 +57,9 @@ func (f TeamFilter) of(db *gorm.DB, by promotion.Actor, now instant.Time) *gorm.
 		q = q.Where("NOT ("+joinable+")", now, now)
 	}
 	if f.BuyerID != "" {
-		q = q.Where("id IN (?)", members(database.ByIndex(db, "orders", "orders_buyer")).Where("buyer_id = ?", f.BuyerID).Select("team_id"))
+		q = q.Where("id IN (?)", orders.OnlyMembers(database.ByIndex(db, "orders", "orders_buyer")).Where("buyer_id = ?", f.BuyerID).Select("team_id"))
 	}
-	return q.Where(&Team{MerchantID: by.MerchantID, PromotionID: f.PromotionID, Standing: Standing{Status: f.Status}})
+	return q.Where(&orders.Team{MerchantID: by.MerchantID, PromotionID: f.PromotionID, Standing: orders.Standing{Status: f.Status}})
 }
 
 // page narrows a query to a page, in the filter's order.
@@ -81,58 +75,32 @@ func (f TeamFilter) page(q *gorm.DB, page database.Page) *gorm.DB {
 }
 
 // Teams returns a page of the teams that match f and the actor sees.
-func (s *Service) Teams(ctx context.Context, by promotion.Actor, f TeamFilter, page database.Page) (teams []Team, err error) {
+func (s *Service) Teams(ctx context.Context, by promotion.Actor, f TeamFilter, page database.Page) (teams []orders.Team, err error) {
 	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
-		teams, err = s.teams(tx, by, f, page)
-		return err
+		now := s.now()
+		if err := f.page(f.of(tx, by, now), page).Find(&teams).Error; err != nil {
+			return err
+		}
+		if err := orders.DeriveTeams(tx, now, teams); err != nil || f.WithoutMembers {
+			return err
+		}
+		return orders.AddMembers(tx, teams)
 	})
 	return teams, err
+}
+
+// AnyTeams is [Service.Teams] for several filters.
+func (s *Service) AnyTeams(ctx context.Context, by promotion.Actor, filters []TeamFilter, page database.Page) ([]orders.Team, error) {
+	return database.Union(filters, page.Limit, func(a, b orders.Team) int {
+		return cmp.Or(cmp.Compare(a.SortKey, b.SortKey), cmp.Compare(a.ID, b.ID))
+	}, func(f TeamFilter) ([]orders.Team, error) { return s.Teams(ctx, by, f, page) })
 }
 
 // Team returns a team.
-func (s *Service) Team(ctx context.Context, by promotion.Actor, id int64) (team Team, err error) {
-	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
-		team, err = s.team(tx, by, id)
-		return err
-	})
-	return team, err
-}
-
-func (s *Service) team(tx *gorm.DB, by promotion.Actor, id int64) (Team, error) {
-	teams, err := s.teams(tx, by, TeamFilter{id: &id}, database.Page{Limit: 1})
+func (s *Service) Team(ctx context.Context, by promotion.Actor, id int64) (orders.Team, error) {
+	teams, err := s.Teams(ctx, by, TeamFilter{id: &id}, database.Page{Limit: 1})
 	if err != nil || len(teams) == 0 {
-		return Team{}, cmp.Or(err, teamNotFound(id))
+		return orders.Team{}, cmp.Or(err, orders.TeamNotFound(id))
 	}
 	return teams[0], nil
-}
-
-func (s *Service) teams(tx *gorm.DB, by promotion.Actor, f TeamFilter, page database.Page) (teams []Team, err error) {
-	now := s.now()
-	if err := f.page(f.of(tx, by, now), page).Find(&teams).Error; err != nil {
-		return nil, err
-	}
-	found, err := campaigns(tx, each(teams, func(t Team) int64 { return t.PromotionID }))
-	if err != nil {
-		return nil, err
-	}
-	byID := make(map[int64]*Team, len(teams))
-	for i, t := range teams {
-		byID[t.ID] = &teams[i]
-	}
-	if err := markSoldOut(tx, slices.Collect(maps.Values(byID))...); err != nil {
-		return nil, err
-	}
-	for _, t := range byID {
-		if found[t.PromotionID] != nil {
-			t.derive(found[t.PromotionID], now)
-		}
-	}
-	if f.WithoutMembers {
-		return teams, nil
-	}
-	seated, err := database.FindIn[Member](members(ordersByTeam(tx)).Select("buyer_id, order_no, status, leader, team_id").Order("id"), "team_id", keys(byID))
-	for _, m := range seated {
-		byID[m.TeamID].Members = append(byID[m.TeamID].Members, m)
-	}
-	return teams, err
 }

@@ -1,4 +1,4 @@
-package orders_test
+package reports_test
 
 import (
 	"cmp"
@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"testing"
 	"time"
 
@@ -16,6 +16,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -26,7 +27,7 @@ type row struct {
 }
 
 // numbers reads a list one item at a time, and requires the same of its export.
-func (s sale) numbers(list, query string) (all []string) {
+func (s shop) numbers(list, query string) (all []string) {
 	for cursor, more := "", true; more; more = cursor != "" {
 		page := apptest.Read[apptest.Page[row]](s.Do("GET /" + list + "?limit=1&" + query + "&cursor=" + cursor))
 		for _, item := range page.Items {
@@ -43,7 +44,7 @@ func (s sale) numbers(list, query string) (all []string) {
 }
 
 // export returns a CSV file's rows, by heading.
-func (s sale) export(path string) []map[string]string {
+func (s shop) export(path string) []map[string]string {
 	records, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(s.Do("GET /exports/"+path).Is(http.StatusOK).Body.String(), "\ufeff"))).ReadAll()
 	require.NoError(s.t, err)
 	return headed(records)
@@ -61,8 +62,10 @@ func headed(records [][]string) (rows []map[string]string) {
 }
 
 func TestEachFilterSelectsTheSameOnEveryListAndItsExport(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
-		other := s.elsewhere()
+	eachShop(t, nil, func(t *testing.T, s shop) {
+		f := apptest.Campaign(apptest.T(0), apptest.T(end))
+		f.MerchantID = new("m-2")
+		other := s.Create(f)
 		// The clocks of two nodes differ, so c has an earlier time than b, and a later id.
 		for _, o := range []struct {
 			no, buyer, payment string
@@ -72,7 +75,7 @@ func TestEachFilterSelectsTheSameOnEveryListAndItsExport(t *testing.T) {
 			s.Jump(o.at * time.Second)
 			c := apptest.Checkout(o.p, 0)
 			c.OrderNo, c.BuyerID = o.no, o.buyer
-			s.notify(s.Place(c), o.payment, 5).Is(http.StatusOK)
+			s.Do("POST /orders/"+s.Place(c).OrderNo+"/payments", orders.Payment{PaymentID: o.payment, Amount: 5}).Is(http.StatusOK)
 		}
 		from, to := fmt.Sprint("from=", apptest.T(2*time.Second)), fmt.Sprint("to=", apptest.T(4*time.Second))
 		for query, want := range map[string]string{
@@ -92,9 +95,9 @@ func TestEachFilterSelectsTheSameOnEveryListAndItsExport(t *testing.T) {
 }
 
 func TestAnExportShowsMoneyAndTimesAsPeopleReadThemAndKeepsTextAsText(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
 		const formula = `=HYPERLINK("x")`
-		c := s.checkout(s.Buy(s.p, 0).TeamID)
+		c := apptest.Checkout(s.p, s.Buy(s.p, 0).TeamID)
 		c.OrderNo, c.BuyerID, c.ShippingAmount = "202711110000000001", formula, 805
 		o := s.Pay(s.Place(c)).Order
 		s.Return(o, orders.Return{RefundNo: "007", Amount: 5, Reason: formula}).Is(http.StatusCreated)
@@ -121,8 +124,13 @@ func TestAnExportShowsMoneyAndTimesAsPeopleReadThemAndKeepsTextAsText(t *testing
 }
 
 func TestAnExportGoesOnPastItsFirstPage(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
-		cart, _ := s.rush(100, func() orders.Checkout { return s.checkout(0) })
+	eachShop(t, nil, func(t *testing.T, s shop) {
+		cart := make([]orders.Order, 100)
+		var placing sync.WaitGroup
+		for i := range cart {
+			placing.Go(func() { cart[i] = s.Place(apptest.Checkout(s.p, 0)) })
+		}
+		placing.Wait()
 		for i := range 12 {
 			s.PayCart(fmt.Sprint(i), cart...).Is(http.StatusOK)
 		}
@@ -135,26 +143,9 @@ func TestAnExportGoesOnPastItsFirstPage(t *testing.T) {
 			assert.Equal(t, []int{want, want}, []int{len(rows), len(parts)}, list)
 		}
 		for n, want := range map[int]bool{1199: true, 1200: false} {
-			over, err := s.Orders.Exceeds(t.Context(), promotion.Actor{}, orders.PaymentFilter{}, n)
+			over, err := s.Reports.Exceeds(t.Context(), promotion.Actor{}, reports.PaymentFilter{}, n)
 			require.NoError(t, err)
 			assert.Equal(t, want, over)
 		}
-	})
-}
-
-func TestTheLedgerIsOfOneMomentDuringASale(t *testing.T) {
-	eachSale(t, nil, func(t *testing.T, s sale) {
-		var over atomic.Bool
-		s.together(2, func(i int, node *apptest.Node) {
-			for n := 0; i == 0 && n < 60; n++ {
-				node.Cancel(node.Buy(s.p, 0)).Is(http.StatusOK)
-			}
-			over.CompareAndSwap(false, i == 0)
-			for !over.Load() {
-				for _, b := range node.Ledger("") {
-					assert.Zero(t, b.Earned, "nothing is confirmed, in %+v", b)
-				}
-			}
-		})
 	})
 }

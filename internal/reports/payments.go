@@ -1,56 +1,50 @@
-package orders
+package reports
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"fmt"
+	"maps"
+	"slices"
 
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 )
 
 // Received is an order's part of a payment, as it was recorded. Its JSON is what the API shows.
 type Received struct {
-	ID             string       `json:"payment_id" doc:"A payment for several orders has an item for each."`
-	Part           int          `json:"-"`
-	OrderID        int64        `json:"-"`
-	OrderNo        string       `json:"order_no" gorm:"-"`
-	PromotionID    int64        `json:"promotion_id"`
-	MerchantID     string       `json:"merchant_id"`
-	BuyerID        string       `json:"buyer_id" gorm:"-"`
-	Amount         int64        `json:"amount" doc:"It is held_amount + earned_amount + refunded_amount."`
-	HeldAmount     int64        `json:"held_amount" gorm:"-" doc:"While the order's team is forming."`
-	EarnedAmount   int64        `json:"earned_amount" gorm:"-"`
-	RefundedAmount int64        `json:"refunded_amount" gorm:"-" doc:"In refunds of any status."`
-	Currency       string       `json:"currency"`
-	Outcome        Outcome      `json:"outcome" gorm:"-" enum:"accepted,refund_requested,not_accepted" doc:"When it arrived."`
-	ReceivedAt     instant.Time `json:"received_at" doc:"By pintuan."`
-	PaidAt         instant.Time `json:"paid_at" doc:"The provider's time, if the notice gave it."`
+	ID             string         `json:"payment_id" doc:"A payment for several orders has an item for each."`
+	Part           int            `json:"-"`
+	OrderID        int64          `json:"-"`
+	OrderNo        string         `json:"order_no" gorm:"-"`
+	PromotionID    int64          `json:"promotion_id"`
+	MerchantID     string         `json:"merchant_id"`
+	BuyerID        string         `json:"buyer_id" gorm:"-"`
+	Amount         int64          `json:"amount" doc:"It is held_amount + earned_amount + refunded_amount."`
+	HeldAmount     int64          `json:"held_amount" gorm:"-" doc:"While the order's team is forming."`
+	EarnedAmount   int64          `json:"earned_amount" gorm:"-"`
+	RefundedAmount int64          `json:"refunded_amount" gorm:"-" doc:"In refunds of any status."`
+	Currency       string         `json:"currency"`
+	Outcome        orders.Outcome `json:"outcome" gorm:"-" enum:"accepted,refund_requested,not_accepted" doc:"When it arrived."`
+	ReceivedAt     instant.Time   `json:"received_at" doc:"By pintuan."`
+	PaidAt         instant.Time   `json:"paid_at" doc:"The provider's time, if the notice gave it."`
 }
 
 // TableName is for gorm.
 func (Received) TableName() string { return "payments" }
 
-func (p Received) outcome(o *Order) Outcome {
-	switch {
-	case p.ID == o.PaymentID:
-		return Accepted
-	case p.Amount == 0:
-		return NotAccepted
-	}
-	return RefundRequested
-}
-
 // derive fills in what the part's order says.
-func (p *Received) derive(o *Order) {
-	p.OrderNo, p.BuyerID, p.Outcome = o.OrderNo, o.BuyerID, p.outcome(o)
+func (p *Received) derive(o *orders.Order) {
+	p.OrderNo, p.BuyerID, p.Outcome = o.OrderNo, o.BuyerID, o.OutcomeOf(p.ID, p.Amount)
 	switch {
-	case p.Outcome == Accepted && o.Status == OrderPaid:
+	case p.Outcome == orders.Accepted && o.Status == orders.OrderPaid:
 		p.HeldAmount = p.Amount
-	case p.Outcome == Accepted && o.Status == OrderConfirmed:
+	case p.Outcome == orders.Accepted && o.Status == orders.OrderConfirmed:
 		p.EarnedAmount = p.Amount - o.RefundedAmount
 	}
 	p.RefundedAmount = p.Amount - p.HeldAmount - p.EarnedAmount
@@ -72,9 +66,9 @@ type PaymentFilter struct {
 }
 
 func (f PaymentFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
-	orders := OrderFilter{
+	ofOrders := OrderFilter{
 		Filter: Filter{PromotionID: f.PromotionID, OrderNo: f.OrderNo, BuyerID: f.BuyerID},
-		Status: map[PaymentState]OrderStatus{Held: OrderPaid, Earned: OrderConfirmed}[f.State],
+		Status: map[PaymentState]orders.OrderStatus{Held: orders.OrderPaid, Earned: orders.OrderConfirmed}[f.State],
 	}
 	byOrder := f.OrderNo != "" || f.BuyerID != "" || f.State == Held
 	q := db.Table("payments").Where("payments.id = ?", f.PaymentID)
@@ -82,10 +76,10 @@ func (f PaymentFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
 		q = byBestIndex(db, "payments", indexChoice{byOrder, "order"}, indexChoice{f.PromotionID != 0, "promotion"}, indexChoice{f.oneMerchant(by), "merchant"}, indexChoice{true, "received"})
 	}
 	if byOrder {
-		q = q.Where("order_id IN (?)", orders.of(db, promotion.Actor{}).Select("id"))
+		q = q.Where("order_id IN (?)", ofOrders.of(db, promotion.Actor{}).Select("id"))
 	}
 	if f.State != "" {
-		q = q.Where("(SELECT payment_id = payments.id AND status = ? FROM orders WHERE orders.id = order_id)", orders.Status)
+		q = q.Where("(SELECT payment_id = payments.id AND status = ? FROM orders WHERE orders.id = order_id)", ofOrders.Status)
 	}
 	return f.Period.of(f.narrow(q, by), "received_at")
 }
@@ -127,12 +121,22 @@ func (s *Service) Payments(ctx context.Context, by promotion.Actor, f PaymentFil
 	if err := paged(f.of(db, by)).Find(&parts).Error; err != nil {
 		return nil, err
 	}
-	found, err := database.FindIn[*Order](db.Select("id, order_no, buyer_id, status, payment_id, refunded_amount"), "id", each(parts, func(p Received) int64 { return p.OrderID }))
-	orders := index(found, func(o *Order) int64 { return o.ID })
+	byOrder := map[int64][]*Received{}
 	for i, p := range parts {
-		if o := orders[p.OrderID]; o != nil {
-			parts[i].derive(o)
+		byOrder[p.OrderID] = append(byOrder[p.OrderID], &parts[i])
+	}
+	found, err := database.FindIn[*orders.Order](db.Select("id, order_no, buyer_id, status, payment_id, refunded_amount"), "id", slices.Collect(maps.Keys(byOrder)))
+	for _, o := range found {
+		for _, p := range byOrder[o.ID] {
+			p.derive(o)
 		}
 	}
 	return parts, err
+}
+
+// AnyPayments is [Service.Payments] for several filters.
+func (s *Service) AnyPayments(ctx context.Context, by promotion.Actor, filters []PaymentFilter, page PaymentPage) ([]Received, error) {
+	return database.Union(filters, page.Limit, directed(page.Newest, func(a, b Received) int {
+		return cmp.Or(cmp.Compare(a.ReceivedAt, b.ReceivedAt), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Part, b.Part))
+	}), func(f PaymentFilter) ([]Received, error) { return s.Payments(ctx, by, f, page) })
 }

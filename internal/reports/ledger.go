@@ -1,6 +1,7 @@
-package orders
+package reports
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -33,7 +35,7 @@ func Total(all []Balance) []Balance {
 			s.RefundPending + b.RefundPending, s.RefundFailed + b.RefundFailed, s.Refunded + b.Refunded,
 		}
 	}
-	return each(slices.Sorted(maps.Keys(sums)), func(currency string) Balance { return sums[currency] })
+	return slices.SortedFunc(maps.Values(sums), func(a, b Balance) int { return cmp.Compare(a.Currency, b.Currency) })
 }
 
 // LedgerFilter selects the payments of a ledger. A zero field selects all.
@@ -73,7 +75,7 @@ type books struct {
 }
 
 func (b books) paidOrders() *gorm.DB {
-	return OrderFilter{Filter: b.of, Status: OrderPaid}.of(b.tx, b.by)
+	return OrderFilter{Filter: b.of, Status: orders.OrderPaid}.of(b.tx, b.by)
 }
 
 // balances takes what is earned to be the rest, which spares it a look at every

@@ -1,0 +1,122 @@
+package reports
+
+import (
+	"context"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/promotion"
+)
+
+// Stats is how a campaign has sold. Money is in its currency's minor units.
+type Stats struct {
+	Teams          map[orders.TeamStatus]int64 `json:"teams" gorm:"-" doc:"A count for each status."`
+	SuccessRate    float64                     `json:"success_rate" doc:"From 0 to 1, of the teams that have succeeded or failed."`
+	Buyers         int64                       `json:"buyers" doc:"Of confirmed orders, as are units and revenue."`
+	Units          int64                       `json:"units"`
+	Revenue        int64                       `json:"revenue"`
+	NetRevenue     int64                       `json:"net_revenue" doc:"The revenue, less after-sale refunds: the ledger's earned."`
+	Refunds        int64                       `json:"refunds" doc:"All that have been requested, in any status."`
+	RefundedAmount int64                       `json:"refunded_amount" doc:"The sum of those."`
+	RefundSums
+	Stuck
+	Currency string `json:"currency"`
+}
+
+// Stats returns a campaign's figures, all as of one moment.
+func (s *Service) Stats(ctx context.Context, by promotion.Actor, promotionID int64) (stats Stats, err error) {
+	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		p, err := s.promotions.Get(tx, by, promotionID)
+		if err != nil {
+			return err
+		}
+		err = database.ByIndex(tx, "refunds", "refunds_promotion").Where("promotion_id = ?", p.ID).
+			Select(`COUNT(*) AS refunds, SUM(amount) AS refunded_amount, -SUM(amount * (reason = ?)) AS net_revenue, `+sumsByStatus+`,
+				SUM(status = ?) AS refunds_failed, SUM(status = ? AND created_at < ?) AS refunds_overdue`, orders.AfterSale, orders.RefundFailed, orders.RefundPending, s.now()-RefundTime).
+			Scan(&stats).Error
+		if err != nil {
+			return err
+		}
+		sold, err := confirmed(tx, p.ID)
+		if err != nil {
+			return err
+		}
+		stats.Buyers, stats.Units, stats.Revenue, stats.NetRevenue = sold.Buyers, sold.Units, sold.Revenue, stats.NetRevenue+sold.Revenue
+		stats.Currency, stats.Teams = p.Currency, map[orders.TeamStatus]int64{}
+		for _, status := range []orders.TeamStatus{orders.TeamPending, orders.TeamForming, orders.TeamSucceeded, orders.TeamFailed, orders.TeamCancelled} {
+			var count int64
+			if err := (TeamFilter{PromotionID: p.ID, Status: status}).of(tx, promotion.Actor{}, 0).Count(&count).Error; err != nil {
+				return err
+			}
+			stats.Teams[status] = count
+		}
+		if decided := stats.Teams[orders.TeamSucceeded] + stats.Teams[orders.TeamFailed]; decided > 0 {
+			stats.SuccessRate = float64(stats.Teams[orders.TeamSucceeded]) / float64(decided)
+		}
+		return nil
+	})
+	return stats, err
+}
+
+// sold is what a campaign's confirmed orders add up to.
+type sold struct{ Buyers, Units, Revenue, LongestBuyer int64 }
+
+// confirmed tells buyers apart by their first characters, unless an id has more: MariaDB
+// takes twice as long over a whole column, for each value of which it keeps 512 bytes.
+func confirmed(tx *gorm.DB, promotionID int64) (sum sold, err error) {
+	for width := int64(36); ; width = sum.LongestBuyer {
+		err = database.ByIndex(tx, "orders", "orders_status").Where("status = ? AND promotion_id = ?", orders.OrderConfirmed, promotionID).
+			Select("COUNT(DISTINCT SUBSTR(buyer_id, 1, ?)) AS buyers, MAX(LENGTH(buyer_id)) AS longest_buyer, SUM(quantity) AS units, SUM(amount) AS revenue", width).
+			Scan(&sum).Error
+		if err != nil || sum.LongestBuyer <= width {
+			return sum, err
+		}
+	}
+}
+
+// OrdersOverTime counts the orders placed in a campaign in each of n steps from a
+// time. It counts a range of the index for each, where a GROUP BY would sort them all.
+func (s *Service) OrdersOverTime(ctx context.Context, promotionID int64, from, step instant.Time, n int) (counts []int64, err error) {
+	db := s.db.WithContext(ctx)
+	steps := make([]any, n)
+	for i := range steps {
+		start := from + instant.Time(i)*step
+		steps[i] = database.ByIndex(db, "orders", "orders_placed").Select("? AS step, COUNT(*) AS placed", i).
+			Where("promotion_id = ? AND created_at >= ? AND created_at < ?", promotionID, start, start+step)
+	}
+	err = db.Raw("SELECT placed FROM (?"+strings.Repeat(" UNION ALL ?", n-1)+") steps ORDER BY step", steps...).Scan(&counts).Error
+	return counts, err
+}
+
+// Unfinished is what an end cuts short.
+type Unfinished struct {
+	// Teams are those that are pending or forming.
+	Teams int64
+	// Paid and Unpaid count those teams' orders, and PaidAmount is what the paid have brought in.
+	Paid, Unpaid, PaidAmount int64
+}
+
+// Unfinished returns what would have less time if a campaign ended at an instant
+// before its present end. With no instant, it is all that is unfinished.
+func (s *Service) Unfinished(ctx context.Context, promotionID int64, end instant.Time) (unfinished Unfinished, err error) {
+	const later = "deadline = 0 OR deadline > ?"
+	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		live := database.ByIndex(tx, "orders", "orders_status").Where("status IN ? AND promotion_id = ?", []orders.OrderStatus{orders.OrderPaid, orders.OrderUnpaid}, promotionID)
+		teams := database.ByIndex(tx, "teams", "teams_status").Where("status IN ? AND promotion_id = ?", []orders.TeamStatus{orders.TeamPending, orders.TeamForming}, promotionID)
+		if end != 0 {
+			teams = teams.Where(later, end)
+			live = live.Where("(SELECT "+later+" FROM teams WHERE teams.id = team_id)", end)
+		}
+		err := live.Select("SUM(status = ?) AS paid, SUM(status = ?) AS unpaid, SUM(amount * (status = ?)) AS paid_amount", orders.OrderPaid, orders.OrderUnpaid, orders.OrderPaid).
+			Scan(&unfinished).Error
+		if err != nil {
+			return err
+		}
+		return teams.Count(&unfinished.Teams).Error
+	})
+	return unfinished, err
+}
