@@ -13,7 +13,7 @@ import (
 
 // Get returns a campaign.
 func (s *Service) Get(db *gorm.DB, by Actor, id int64) (Promotion, error) {
-	found, err := s.find(db, by, db.Where("id = ?", id).Where(&Promotion{Terms: Terms{MerchantID: by.MerchantID}}))
+	found, err := s.Find(db, by, db.Where("id = ?", id).Where(&Promotion{Terms: Terms{MerchantID: by.MerchantID}}))
 	if err != nil {
 		return Promotion{}, err
 	}
@@ -26,13 +26,12 @@ func (s *Service) Get(db *gorm.DB, by Actor, id int64) (Promotion, error) {
 // Filter selects campaigns. A zero field selects all.
 type Filter struct {
 	State
-	StateName                     StateName
-	MerchantID, SKU, SKUInAnyCase string
+	StateName       StateName
+	MerchantID, SKU string
 	// NameHas is looked for in any letter case.
 	NameHas string
-	// Words is what a person searches by: words that are all in the name or the
-	// title, a SKU, or an id with or without a #. Letter case does not count.
-	Words                    string
+	// Scope, if set, adds conditions of its own to the query on the table promotions.
+	Scope                    func(*gorm.DB) *gorm.DB
 	CloseCause               CloseCause
 	Kind                     Kind
 	Review                   Review
@@ -52,9 +51,9 @@ func (s *Service) List(db *gorm.DB, by Actor, f Filter, page Page) ([]Promotion,
 	if index := f.index(); index != "" {
 		q = database.ByIndex(q, "promotions", index)
 	}
-	ids := page.Of(f.narrow(q.Select("id"), by))
+	ids := page.Of(f.Narrow(q.Select("id"), by))
 	order := Page{Limit: page.Limit, Newest: page.Newest}
-	return s.find(db, by, order.Of(db.Table("(?) AS page", ids).Joins("JOIN promotions USING (id)").Select("promotions.*")))
+	return s.Find(db, by, order.Of(db.Table("(?) AS page", ids).Joins("JOIN promotions USING (id)").Select("promotions.*")))
 }
 
 // index is one that leads to the few campaigns that match, if there is such a one.
@@ -72,8 +71,8 @@ func (f Filter) index() string {
 	return ""
 }
 
-// narrow keeps the campaigns that match f and the actor sees.
-func (f Filter) narrow(q *gorm.DB, by Actor) *gorm.DB {
+// Narrow keeps the campaigns that match f and the actor sees.
+func (f Filter) Narrow(q *gorm.DB, by Actor) *gorm.DB {
 	merchantID := cmp.Or(f.MerchantID, by.MerchantID)
 	if !by.Sees(merchantID) {
 		return q.Where("FALSE")
@@ -92,14 +91,11 @@ func (f Filter) narrow(q *gorm.DB, by Actor) *gorm.DB {
 	if f.SKU != "" {
 		q = q.Where("id IN (SELECT promotion_id FROM goods WHERE sku = ?)", f.SKU)
 	}
-	if f.SKUInAnyCase != "" {
-		q = q.Where(selling(f.SKUInAnyCase))
-	}
 	if f.NameHas != "" {
 		q = q.Where("INSTR(folded_name, ?) > 0", strings.ToLower(f.NameHas))
 	}
-	if f.Words != "" {
-		q = q.Where(matching(q, f.Words))
+	if f.Scope != nil {
+		q = f.Scope(q)
 	}
 	for _, bound := range []struct {
 		sql string
@@ -112,7 +108,9 @@ func (f Filter) narrow(q *gorm.DB, by Actor) *gorm.DB {
 	return q
 }
 
-func (s *Service) find(db *gorm.DB, by Actor, q *gorm.DB) ([]Promotion, error) {
+// Find returns the campaigns that the query q selects, complete and as the actor is shown them.
+// The query itself must leave out what the actor does not see, as [Filter.Narrow] does.
+func (s *Service) Find(db *gorm.DB, by Actor, q *gorm.DB) ([]Promotion, error) {
 	var found []Promotion
 	if err := q.Find(&found).Error; err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"golang.org/x/text/width"
+	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
@@ -52,10 +53,10 @@ func (s *Service) Search(ctx context.Context, by promotion.Actor, text string) (
 	}
 
 	id, _ := strconv.ParseInt(digits, 10, 64) // what is no number stands for nothing
-	more, err := s.promotions.List(db, by, promotion.Filter{SKUInAnyCase: text}, page)
+	more, err := s.promotions.List(db, by, promotion.Filter{Scope: func(q *gorm.DB) *gorm.DB { return q.Where(hasSKU(text)) }}, page)
 	isID := len(found.Orders) > 0 || marked && id > 0 || len(more) > 0 && strings.ContainsFunc(text, unicode.IsDigit) // TEA is a word too
 	if err == nil && !isID {
-		more, err = s.promotions.List(db, by, promotion.Filter{Words: text}, page)
+		more, err = s.promotions.List(db, by, promotion.Filter{Scope: Matching(text)}, page)
 	}
 	if err != nil {
 		return found, err

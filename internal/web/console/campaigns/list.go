@@ -6,6 +6,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/web/console/page"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -14,7 +15,7 @@ import (
 func Filter(r *page.Request) promotion.Filter {
 	f := promotion.Filter{
 		State:      promotion.StateName(r.Get("state")).State(),
-		MerchantID: r.Word("merchant_id"), SKU: r.Word("sku"), Words: r.Word("q"),
+		MerchantID: r.Word("merchant_id"), SKU: r.Word("sku"), Scope: reports.Matching(r.Word("q")),
 		Kind: promotion.Kind(r.Get("kind")), Review: promotion.Review(r.Get("review")),
 		PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID), SeriesID: page.Read(r.Form, "series_id", page.ParseID),
 	}
@@ -51,7 +52,7 @@ func (h Pages) agenda(r *page.Request, f promotion.Filter) (page.Listing[promoti
 	return page.PagedBy(r, cursor, func(after string, limit int) ([]promotion.Promotion, error) {
 		var last promotion.Promotion
 		_, _ = fmt.Sscanf(after, place, &last.ID, &last.StartsAt, &last.EndsAt) // what is no cursor stands for the start
-		return h.Promotions.AgendaAfter(h.DB.WithContext(r.Ctx), r.Actor(), f, last, limit)
+		return h.Reports.Agenda(r.Ctx, r.Actor(), f, last, limit)
 	})
 }
 
