@@ -55,7 +55,7 @@ func (c *Child) Peer(a Assignment, _ *None) error {
 	if err != nil {
 		return err
 	}
-	s := &shop{a, c, db, promotion.New(trigger.New(db.DB, trigger.Options{})), make(chan struct{}, a.Connections)}
+	s := &shop{a, c, db, promotion.New(trigger.New(db.DB, trigger.Options{}), promotion.Settings{}), make(chan struct{}, a.Connections)}
 	if err := s.connect(ctx); err != nil {
 		return err
 	}

@@ -29,9 +29,9 @@ const (
 var at = apptest.T
 
 // eachNode runs a test on each database, and checks the invariants after it.
-func eachNode(t *testing.T, test func(t *testing.T, n *apptest.Node)) {
+func eachNode(t *testing.T, test func(t *testing.T, n *apptest.Node), settings ...string) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
+		n := apptest.New(t, store, settings...)
 		test(t, n)
 		n.Sound()
 	})

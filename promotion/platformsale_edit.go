@@ -15,8 +15,8 @@ import (
 
 // CreateSale creates a platform sale.
 func (s *Service) CreateSale(tx *gorm.DB, by Actor, f SaleFields) (PlatformSale, error) {
-	now, defaults := s.now(), Defaults(GroupBuy)
-	sales := []PlatformSale{{SaleTerms: f.applyTo(SaleTerms{Kind: defaults.Kind, TimeZone: cmp.Or(s.TimeZone, defaults.TimeZone), StartsAt: now})}}
+	now := s.now()
+	sales := []PlatformSale{{SaleTerms: f.applyTo(SaleTerms{Kind: GroupBuy, TimeZone: s.settings.TimeZone, StartsAt: now})}}
 	sales[0].ZoneAssumed = f.TimeZone == nil && s.zoneConflictsWithOffset(sales[0].TimeZone, f.UTCOffset, sales[0].StartsAt, sales[0].EndsAt)
 	err := addPlatformSales(tx, by, now, sales, false)
 	return sales[0], err

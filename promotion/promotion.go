@@ -5,6 +5,7 @@
 package promotion
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/pintuan/pintuan/internal/events"
@@ -74,18 +75,25 @@ func (a Actor) isOps() bool { return a.MerchantID == "" }
 // Origin returns the actor as events record it.
 func (a Actor) Origin() Origin { return Origin{Actor: a.Name, Reason: a.Reason} }
 
+// Settings are the shop's choices for all campaigns.
+type Settings struct {
+	// ReviewMerchants makes every campaign that a merchant creates or changes need review.
+	ReviewMerchants bool
+	// TimeZone is the zone of new campaigns and platform sales that name none. The default is UTC.
+	TimeZone string
+}
+
 // Service runs campaigns on a task engine, by that engine's clock.
 type Service struct {
-	// ReviewMerchants makes every campaign need review. Set it before the service is used.
-	ReviewMerchants bool
-	// TimeZone is that of new campaigns and platform sales that name none. The default is UTC. Set it as early.
-	TimeZone string
-
-	tasks *trigger.TimeTrigger
+	tasks    *trigger.TimeTrigger
+	settings Settings
 }
 
 // New returns a service that adds its tasks to an engine.
-func New(tasks *trigger.TimeTrigger) *Service { return &Service{tasks: tasks} }
+func New(tasks *trigger.TimeTrigger, settings Settings) *Service {
+	settings.TimeZone = cmp.Or(settings.TimeZone, "UTC")
+	return &Service{tasks, settings}
+}
 
 func (s *Service) now() Time { return instant.Of(s.tasks.Now()) }
 

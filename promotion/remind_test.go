@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/promotion"
@@ -81,9 +80,8 @@ func TestNoReminderComesTwiceOrLateOrForWhatWillNotSell(t *testing.T) {
 }
 
 func TestAnAnnouncementWhoseTimeHasPassedComesWithTheApproval(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
-		n.Promotions.ReviewMerchants = true
-		p := n.As(auth.Merchant, "m-1").Create(reminding())
+	reviewed(t, func(t *testing.T, n *apptest.Node, merchant apptest.Client) {
+		p := merchant.Create(reminding())
 		pass(n, 9*hour)
 		for _, decide := range []func(...promotion.Promotion) apptest.Reply{n.Approve, n.Reject, n.Approve} {
 			decide(n.Promotion(p.ID)).Is(http.StatusOK)

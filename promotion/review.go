@@ -27,7 +27,7 @@ func (p *Promotion) Approved() bool { return p.Review != Pending && p.Review != 
 
 // Reviews reports whether what an actor does to a campaign is subject to review.
 func (s *Service) Reviews(by Actor, p *Promotion) bool {
-	return !by.isOps() && (s.ReviewMerchants || p.PlatformSaleID != 0 || p.OnceRejected || p.OnceFlagged || p.hasFlaggedSKU)
+	return !by.isOps() && (s.settings.ReviewMerchants || p.PlatformSaleID != 0 || p.OnceRejected || p.OnceFlagged || p.hasFlaggedSKU)
 }
 
 // markPending sets the review to Pending in each of the actor's revisions that ops must look at.

@@ -21,12 +21,11 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
+var reviewMerchants = []string{"review-merchants", "true"}
+
 // reviewed runs a test with a merchant whose campaigns all need review.
 func reviewed(t *testing.T, test func(t *testing.T, n *apptest.Node, merchant apptest.Client)) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
-		n.Promotions.ReviewMerchants = true
-		test(t, n, n.As(auth.Merchant, "m-1"))
-	})
+	eachNode(t, func(t *testing.T, n *apptest.Node) { test(t, n, n.As(auth.Merchant, "m-1")) }, reviewMerchants...)
 }
 
 // approved is a merchant's campaign that ops have approved.
@@ -55,7 +54,8 @@ func TestOnlyWhatAMerchantMakesWhereReviewIsNeededStartsPending(t *testing.T) {
 		assert.Equal(t, []promotion.Action{promotion.Terminate}, merchant.Promotion(earlier.ID).AllowedActions)
 		assert.Equal(t, promotion.Pending, apptest.Read[promotion.Promotion](merchant.Edit(earlier, promotion.Fields{LimitPerOrder: new(int64(1))})).Review)
 
-		n.Promotions.ReviewMerchants = true
+		n = n.Peer(reviewMerchants...)
+		merchant = n.As(auth.Merchant, "m-1")
 		assert.Equal(t, promotion.Pending, own().Review)
 		assert.Equal(t, promotion.Approved, create(n, hour, 2*hour).Review)
 		imported := merchant.Do("POST /promotions/import?time_zone=UTC", "name,sku,price,team_size,ends_at\nTea,T,1,2,2040-11-12 10:00")
@@ -186,15 +186,14 @@ func TestAMerchantsChangeOfTermsTakesTheApprovalAway(t *testing.T) {
 // race runs rounds of a race on two nodes, a day apart, and requires that each of the outcomes is seen and no other.
 func race(t *testing.T, outcomes []string, round func(t *testing.T, i int, today time.Duration, a, b *apptest.Node) string) {
 	eachNode(t, func(t *testing.T, n *apptest.Node) {
-		peer, seen := n.Peer(), map[string]bool{}
-		n.Promotions.ReviewMerchants, peer.Promotions.ReviewMerchants = true, true
+		peer, seen := n.Peer(reviewMerchants...), map[string]bool{}
 		for i := range 20 {
 			n.At(time.Duration(i) * day)
 			seen[round(t, i, time.Duration(i)*day, n, peer)] = true
 			n.Sound()
 		}
 		assert.ElementsMatch(t, outcomes, slices.Collect(maps.Keys(seen)))
-	})
+	}, reviewMerchants...)
 }
 
 func history(n *apptest.Node, p promotion.Promotion) string {

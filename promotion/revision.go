@@ -54,7 +54,7 @@ func (s *Service) revise(by Actor, e Edit, old *Promotion, sale *PlatformSale, n
 
 func (s *Service) newTerms(by Actor, e Edit, sale *PlatformSale, now Time) Terms {
 	terms := Defaults(*cmp.Or(e.Kind, new(GroupBuy)))
-	terms.StartsAt, terms.TimeZone = now, cmp.Or(s.TimeZone, terms.TimeZone)
+	terms.StartsAt, terms.TimeZone = now, s.settings.TimeZone
 	if sale != nil {
 		terms = sale.Defaults()
 	}

@@ -1,7 +1,6 @@
 package promotion
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 	"time"
@@ -13,7 +12,7 @@ import (
 // zoneConflictsWithOffset reports whether a zone is the default one, but does not have the offset that the times were written with. For
 // example, the zone is UTC and a time was written with +08:00. An offset of 0 proves nothing, because programs everywhere write UTC.
 func (s *Service) zoneConflictsWithOffset(name string, offset int, times ...Time) bool {
-	if offset == 0 || name != cmp.Or(s.TimeZone, "UTC") {
+	if offset == 0 || name != s.settings.TimeZone {
 		return false
 	}
 	zone, err := time.LoadLocation(name)

@@ -82,12 +82,12 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 	remotes = remote.New(db, engine, schedules, cfg.XXLAccessToken, meters.Failed)
 	meters.Watch(db, engine)
 
-	promotions, deadlineHolds := promotion.New(engine), holds.New(db, engine)
+	promotions := promotion.New(engine, promotion.Settings{ReviewMerchants: cfg.ReviewMerchants, TimeZone: cfg.TimeZone})
+	deadlineHolds := holds.New(db, engine)
 	node := nodes.New(db, engine, deadlineHolds)
 	orderService := orders.New(db, engine, promotions, node)
 	reportService := reports.New(db, engine.Now, promotions)
 	executors.Register(db, engine, promotions, orderService, deadlineHolds)
-	promotions.ReviewMerchants, promotions.TimeZone = cfg.ReviewMerchants, cfg.TimeZone
 	meters.WatchRefunds(func(ctx context.Context) (int64, int64, error) {
 		stuck, err := reportService.Stuck(ctx)
 		return stuck.RefundsFailed, stuck.RefundsOverdue, err

@@ -53,8 +53,9 @@ type Node struct {
 }
 
 // New returns a node whose time stands still, and that fires tasks only in [Node.At].
-func New(t testing.TB, store testenv.Store) *Node {
-	return still(t, store, triggertest.NewClock(Epoch))
+// It takes pairs of a setting's name and its value.
+func New(t testing.TB, store testenv.Store, settings ...string) *Node {
+	return still(t, store, triggertest.NewClock(Epoch), settings...)
 }
 
 // Peer returns another still node on the same database and clock, which is also what a restart gives.

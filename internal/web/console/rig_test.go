@@ -39,8 +39,8 @@ type site struct {
 	delay   time.Duration // of the network, for a browser
 }
 
-func newSite(t testing.TB, store testenv.Store) site {
-	n := apptest.New(t, store)
+func newSite(t testing.TB, store testenv.Store, settings ...string) site {
+	n := apptest.New(t, store, settings...)
 	n.Users.Cost = bcrypt.MinCost
 	return site{Node: n, t: t, users: n.Users, console: app.Routes(n.Services)}
 }
@@ -68,9 +68,9 @@ func eachSite(t *testing.T, test func(*testing.T, site)) {
 }
 
 // oneSite is for a parallel test of what does not depend on the database.
-func oneSite(t *testing.T) site {
+func oneSite(t *testing.T, settings ...string) site {
 	t.Parallel()
-	return newSite(t, testenv.SQLite(t))
+	return newSite(t, testenv.SQLite(t), settings...)
 }
 
 // user makes a user, and returns their name. The merchant role takes the merchant's id.

@@ -92,8 +92,7 @@ func TestAMerchantIsToldOfAPauseByOpsAndIsOfferedNoResume(t *testing.T) {
 }
 
 func TestTheFormOfAnApprovedCampaignThatHasOpenedLocksAllButItsEndAndQuotas(t *testing.T) {
-	s := oneSite(t)
-	s.Promotions.ReviewMerchants = true
+	s := oneSite(t, "review-merchants", "true")
 	f := apptest.Campaign(apptest.T(time.Hour), apptest.T(day))
 	f.Goods[0].Quota = 5000
 	s.Approve(s.As(auth.Merchant, "m-1").Create(f)).Is(http.StatusOK)
