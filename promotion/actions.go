@@ -89,6 +89,18 @@ func (s *Service) start(tx *gorm.DB, now Time, step Step) error {
 	return s.OpenNow(tx, now, step)
 }
 
+// CheckDelete returns the error that [Service.Delete] would refuse the campaign with, or nil.
+func (p *Promotion) CheckDelete(db *gorm.DB, now Time) error {
+	if !p.Over(now) && (p.State != Scheduled || p.DueToOpen(now)) {
+		return p.refuse("invalid_transition", "cannot delete a campaign that has opened and is not final")
+	}
+	sold, err := withOrders(db, []int64{p.ID})
+	if len(sold) > 0 {
+		return p.refuse("invalid_transition", "cannot delete a campaign that has orders")
+	}
+	return err
+}
+
 // Delete removes a scheduled campaign, or a final one that never had an order. Its events stay.
 func (s *Service) Delete(tx *gorm.DB, by Actor, id int64) error {
 	p, err := s.lockOne(tx, by, id)
@@ -99,17 +111,9 @@ func (s *Service) Delete(tx *gorm.DB, by Actor, id int64) error {
 	if err := s.runLateTask(tx, now, p); err != nil {
 		return err
 	}
-	if p.State != Scheduled && p.State != Final {
-		return p.refuse("invalid_transition", "cannot delete a campaign that has opened and is not final")
-	}
-	sold, err := withOrders(tx, ids)
-	if err != nil {
+	if err := p.CheckDelete(tx, now); err != nil {
 		return err
 	}
-	if len(sold) > 0 {
-		return p.refuse("invalid_transition", "cannot delete a campaign that has orders")
-	}
-
 	if by.isOps() && p.State == Scheduled { // deleting it stops it, as terminating it would
 		if err := flagSKUs(tx, now, p); err != nil {
 			return err

@@ -6,8 +6,6 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
-	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/web/console/page"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -25,17 +23,8 @@ func ActionOf(r *page.Request) (promotion.Action, error) {
 
 // obstacle returns the refusal that an action would meet now, if any.
 func (h Pages) obstacle(r *page.Request, p promotion.Promotion, action promotion.Action) error {
-	switch {
-	case action == Deletion && p.State == promotion.Final:
-		sold, err := h.Reports.Orders(r.Ctx, r.Actor(), reports.OrderFilter{Filter: reports.Filter{PromotionID: p.ID}}, database.Page{Limit: 1})
-		if len(sold) > 0 {
-			return problem.Refuse("invalid_transition", "cannot delete a campaign that has orders")
-		}
-		return err
-	case action == Deletion && stateAt(p, r.Now) != promotion.Scheduled:
-		return problem.Refuse("invalid_transition", "cannot delete a campaign that has opened and is not final")
-	case action == Deletion:
-		return nil
+	if action == Deletion {
+		return p.CheckDelete(h.DB.WithContext(r.Ctx), r.Now)
 	}
 	if err := h.Promotions.Obstacle(r.Actor(), p, action); err != nil || action != promotion.Start {
 		return err
