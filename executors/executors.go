@@ -34,7 +34,7 @@ func Register(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion
 	tasks.Register(orders.ExpiryExecutor, trigger.Transactional{Lock: byID(orders.LockTeams), Run: x.expire, Batch: 50, Workers: 1, Retry: forever})
 	tasks.Register(promotion.CancelUnpaidExecutor, trigger.Transactional{Lock: byID(orders.ShareCampaigns), Run: x.cancelUnpaid, Batch: 1, Workers: 1, Retry: forever})
 	tasks.Register(holds.EndExecutor, trigger.Transactional{Lock: byID(holds.Lock), Run: x.endHold, Batch: 1, Workers: 1, Retry: forever})
-	tasks.Register(promotion.FollowExecutor, trigger.External{Run: x.followPlatformSale, Workers: 2, Retry: forever})
+	tasks.Register(promotion.FollowPlatformSaleExecutor, trigger.External{Run: x.followPlatformSale, Workers: 2, Retry: forever})
 	for _, reminder := range []string{promotion.AnnounceExecutor, promotion.StartingExecutor, promotion.EndingExecutor} {
 		tasks.Register(reminder, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.remind, Workers: 1, Retry: forever})
 	}

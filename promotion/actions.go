@@ -22,7 +22,7 @@ func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion
 	err = inOrder(
 		func() error { return s.openDue(tx, now, []*Promotion{p}) },
 		func() error { return s.readFlags(tx, by, now, p) },
-		func() error { return s.obstacle(by, *p, action, now) },
+		func() error { return s.checkAction(by, *p, action, now) },
 	)
 	if err != nil {
 		return Promotion{}, err

@@ -74,7 +74,7 @@ func (m mall) settle() {
 			require.NoError(m.b, rows.Session(&gorm.Session{}).Limit(1).Pluck("id", &left).Error)
 		}
 	}
-	untilNone(m.DB.Table("trigger_tasks").Where("state IN ('SCHEDULED', 'RUNNING') AND executor = ?", promotion.FollowExecutor))
+	untilNone(m.DB.Table("trigger_tasks").Where("state IN ('SCHEDULED', 'RUNNING') AND executor = ?", promotion.FollowPlatformSaleExecutor))
 	var last int64
 	require.NoError(m.b, m.DB.Table("events").Pluck("MAX(id)", &last).Error)
 	untilNone(m.DB.Table("events").Where("seq = 0 AND id <= ?", last))

@@ -57,7 +57,7 @@ func (r *revision) checkEnrolment(by Actor) (causes problem.List) {
 	}
 	fromSale := r.platformSale.Defaults()
 	for _, f := range table {
-		if f.FromSale && f.Get(&r.next.Terms) != f.Get(&fromSale) {
+		if f.FromPlatformSale && f.Get(&r.next.Terms) != f.Get(&fromSale) {
 			causes.Add(setByPlatformSale(f.Name))
 		}
 	}

@@ -18,8 +18,8 @@ type Field struct {
 	Default  Value
 	// Editable lists the states in which the field may change.
 	Editable []State
-	// FromSale is set if a campaign in a platform sale must take this value from the platform sale.
-	FromSale bool
+	// FromPlatformSale is set if a campaign in a platform sale must take this value from the platform sale.
+	FromPlatformSale bool
 
 	// Section is the part of a form that has it. Label, Hint and None, which
 	// says what zero means, are in English.

@@ -65,7 +65,7 @@ func appendSKUs(skus []string, p *Promotion) []string {
 func (s *Service) readFlags(db *gorm.DB, by Actor, now Time, campaigns ...*Promotion) error {
 	var skus []string
 	for _, p := range campaigns {
-		if !by.isOps() && p.State == Scheduled && !s.Reviews(by, p) {
+		if !by.isOps() && p.State == Scheduled && !s.SubjectToReview(by, p) {
 			skus = appendSKUs(skus, p)
 		}
 	}

@@ -146,8 +146,8 @@ type SaleCounts struct {
 	Behind int64 `json:"behind" doc:"Those that have yet to get their state and event from the last act on the sale. They obey it already."`
 }
 
-// CountSale counts the campaigns in a platform sale that the actor may see. The query reads the row of each one.
-func (s *Service) CountSale(db *gorm.DB, by Actor, sale PlatformSale) (counts SaleCounts, err error) {
+// CountEnrolled counts the campaigns in a platform sale that the actor may see. The query reads the row of each one.
+func (s *Service) CountEnrolled(db *gorm.DB, by Actor, sale PlatformSale) (counts SaleCounts, err error) {
 	err = enrolled(db, sale.ID).Where(&Promotion{Terms: Terms{MerchantID: by.MerchantID}}).Select(`COUNT(*) AS total,
 		SUM(review = 'APPROVED') AS approved, SUM(review = 'PENDING') AS pending, SUM(review = 'REJECTED') AS rejected,
 		SUM(status = 'WAIT') AS scheduled, SUM(status = 'UNDERWAY') AS selling, SUM(option_status = 'CAN_OPEN') AS paused,

@@ -18,8 +18,8 @@ import (
 // last act that was applied to it. Code that reads a campaign applies the later acts in memory. Code that writes a campaign
 // stores them first. A task stores them in all the remaining campaigns.
 
-// FollowExecutor applies an act to the campaigns of a platform sale. The task's key is the act's id in decimal.
-const FollowExecutor = "pintuan:platform_sale.follow"
+// FollowPlatformSaleExecutor applies an act to the campaigns of a platform sale. The task's key is the act's id in decimal.
+const FollowPlatformSaleExecutor = "pintuan:platform_sale.follow"
 
 // move is the act of changing a platform sale's times.
 const move Action = "move"
@@ -46,13 +46,13 @@ func (a platformSaleAct) apply(p *Promotion) (what events.Type, detail events.De
 		r.compare()
 		return r.event()
 	case Pause:
-		p.SalePaused = true
+		p.PlatformSalePaused = true
 		if p.State == Selling {
 			t = pausing
 		}
 	case Resume:
-		p.SalePaused = false
-		if p.PausedBySale {
+		p.PlatformSalePaused = false
+		if p.PausedByPlatformSale {
 			t = resuming
 		}
 	default:
@@ -60,7 +60,7 @@ func (a platformSaleAct) apply(p *Promotion) (what events.Type, detail events.De
 	}
 	if t.event != "" {
 		t.change(p, a.ActedAt)
-		p.PausedBySale = t.to == Paused
+		p.PausedByPlatformSale = t.to == Paused
 	}
 	return t.event, events.Detail{Cause: string(t.cause)}, nil
 }
@@ -125,9 +125,9 @@ func actsToFollow(db *gorm.DB, hold bool, campaigns []*Promotion) (map[int64][]p
 	return acts, err
 }
 
-// Follow applies the latest acts of their platform sales to campaigns in memory, and writes nothing. If hold is
+// FollowPlatformSales applies the latest acts of their platform sales to campaigns in memory, and writes nothing. If hold is
 // set, no further act on those platform sales can commit before the transaction ends.
-func Follow(db *gorm.DB, hold bool, campaigns ...*Promotion) error {
+func FollowPlatformSales(db *gorm.DB, hold bool, campaigns ...*Promotion) error {
 	acts, err := actsToFollow(db, hold, campaigns)
 	for _, p := range campaigns {
 		if err == nil {
@@ -137,7 +137,7 @@ func Follow(db *gorm.DB, hold bool, campaigns ...*Promotion) error {
 	return err
 }
 
-// CatchUp is [Follow] with hold, for campaigns that the transaction has locked. It also stores the changes, with their events and tasks.
+// CatchUp is [FollowPlatformSales] with hold, for campaigns that the transaction has locked. It also stores the changes, with their events and tasks.
 func (s *Service) CatchUp(tx *gorm.DB, campaigns ...*Promotion) error {
 	acts, err := actsToFollow(tx, true, campaigns)
 	if err != nil || len(acts) == 0 {
@@ -176,7 +176,7 @@ func storeFollowed(tx *gorm.DB, revisions []*revision) error {
 	alike := map[outcome][]int64{}
 	for _, r := range revisions {
 		p := r.next
-		o := outcome{p.State, p.StartsAt, p.EndsAt, p.AnnounceAt, 0, p.ClosedAt, p.CloseCause, p.LastAct, p.Version - r.old.Version, p.SalePaused, p.PausedBySale, p.PausedByOps}
+		o := outcome{p.State, p.StartsAt, p.EndsAt, p.AnnounceAt, 0, p.ClosedAt, p.CloseCause, p.LastAct, p.Version - r.old.Version, p.PlatformSalePaused, p.PausedByPlatformSale, p.PausedByOps}
 		if r.old.OpenedAt == 0 { // campaigns that opened earlier keep their own times, and can still share a statement
 			o.openedAt = p.OpenedAt
 		}
@@ -219,14 +219,14 @@ func (s *Service) startFollowing(tx *gorm.DB, sale *PlatformSale) error {
 		err = s.lockAndCatchUp(tx, database.Exclusive.Waiting(false), ids)
 	}
 	if err == nil {
-		_, err = s.tasks.Add(tx, trigger.Task{Executor: FollowExecutor, Key: strconv.FormatInt(sale.LastAct, 10)})
+		_, err = s.tasks.Add(tx, trigger.Task{Executor: FollowPlatformSaleExecutor, Key: strconv.FormatInt(sale.LastAct, 10)})
 	}
 	return err
 }
 
-// FollowAct applies an act to every campaign of its platform sale. It commits one batch at a
+// FollowPlatformSaleAct applies an act to every campaign of its platform sale. It commits one batch at a
 // time, so that it holds no lock for long and can continue after a crash.
-func (s *Service) FollowAct(ctx context.Context, db *database.DB, actID int64) error {
+func (s *Service) FollowPlatformSaleAct(ctx context.Context, db *database.DB, actID int64) error {
 	var a platformSaleAct
 	if err := db.WithContext(ctx).Where("id = ?", actID).Find(&a).Error; err != nil || a.ID == 0 {
 		return err

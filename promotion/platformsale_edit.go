@@ -24,12 +24,12 @@ func (s *Service) CreateSale(tx *gorm.DB, by Actor, f SaleFields) (PlatformSale,
 
 // RepeatSale is [Service.Repeat] for a platform sale. The copies have no campaigns.
 func (s *Service) RepeatSale(tx *gorm.DB, by Actor, id int64, r Repeat) ([]PlatformSale, error) {
-	copies, _, err := s.RepeatSaleWithSkipped(tx, by, id, r)
+	copies, _, err := s.RepeatPlatformSaleWithSkipped(tx, by, id, r)
 	return copies, err
 }
 
-// RepeatSaleWithSkipped is RepeatSale, and also returns the starts that the series had already.
-func (s *Service) RepeatSaleWithSkipped(tx *gorm.DB, by Actor, id int64, r Repeat) (copies []PlatformSale, skipped []Time, err error) {
+// RepeatPlatformSaleWithSkipped is RepeatSale, and also returns the starts that the series had already.
+func (s *Service) RepeatPlatformSaleWithSkipped(tx *gorm.DB, by Actor, id int64, r Repeat) (copies []PlatformSale, skipped []Time, err error) {
 	if err = by.checkOps().Err(); err == nil && !r.DryRun {
 		err = lockPlatformSaleTerms(tx, database.Exclusive) // so that this repeat sees the copies that an earlier one made
 	}
@@ -74,7 +74,7 @@ func addPlatformSales(tx *gorm.DB, by Actor, now Time, sales []PlatformSale, dry
 				return err
 			}
 		}
-		sale.record(&log, events.SaleCreated, now, by, events.Detail{})
+		sale.record(&log, events.PlatformSaleCreated, now, by, events.Detail{})
 	}
 	if dryRun {
 		return nil
@@ -140,7 +140,7 @@ func (s *Service) EditSale(tx *gorm.DB, by Actor, id int64, e SaleEdit) (sale Pl
 	if sale.moves(old.SaleTerms) {
 		action = move
 	}
-	err = s.storePlatformSale(tx, by, &sale, action, events.SaleUpdated, events.Detail{Changes: changes})
+	err = s.storePlatformSale(tx, by, &sale, action, events.PlatformSaleUpdated, events.Detail{Changes: changes})
 	return sale, moved, err
 }
 
@@ -211,12 +211,12 @@ func (s *Service) ActOnSale(tx *gorm.DB, by Actor, id int64, action Action) (Pla
 	if !slices.Contains(sale.Actions(), action) {
 		return sale, problem.Refuse("invalid_transition", "cannot %s a sale that is %s", action, sale.State)
 	}
-	what := events.SaleResumed
+	what := events.PlatformSaleResumed
 	switch action {
 	case Pause:
-		sale.PausedAt, what = s.now(), events.SalePaused
+		sale.PausedAt, what = s.now(), events.PlatformSalePaused
 	case Terminate:
-		sale.TerminatedAt, what = s.now(), events.SaleTerminated
+		sale.TerminatedAt, what = s.now(), events.PlatformSaleTerminated
 	default:
 		sale.PausedAt = 0
 	}
@@ -262,7 +262,7 @@ func (s *Service) DeleteSale(tx *gorm.DB, by Actor, id int64) error {
 		return cmp.Or[error](err, problem.Refuse("invalid_transition", "cannot delete a sale that has campaigns"))
 	}
 	var log events.Log
-	sale.record(&log, events.SaleDeleted, s.now(), by, events.Detail{})
+	sale.record(&log, events.PlatformSaleDeleted, s.now(), by, events.Detail{})
 	return inOrder(
 		func() error { return tx.Where("sale_id = ?", id).Delete(&platformSaleAct{}).Error },
 		func() error { return database.DeleteIn(tx, "platform_sales", "id", []int64{id}) },

@@ -241,7 +241,7 @@ func TestASaleWritesItsOwnEventsAndIsDeletedOnlyWhenEmpty(t *testing.T) {
 		n.At(0)
 
 		all := n.Events("platform_sale_id=1")
-		assert.Equal(t, []events.Type{events.SaleCreated, events.SaleUpdated, events.SalePaused, events.SaleResumed, events.SaleTerminated, events.SaleDeleted}, apptest.Types(all))
+		assert.Equal(t, []events.Type{events.PlatformSaleCreated, events.PlatformSaleUpdated, events.PlatformSalePaused, events.PlatformSaleResumed, events.PlatformSaleTerminated, events.PlatformSaleDeleted}, apptest.Types(all))
 		assert.Equal(t, events.Subject{PlatformSaleID: 1}, all[1].Subject)
 		assert.Equal(t, map[string]events.Change{"name": {Old: []byte(`"Double 11"`), New: []byte(`"Single 11"`)}}, all[1].Changes)
 	})

@@ -44,11 +44,11 @@ type Promotion struct {
 	// RejectedAt is the time of the last rejection. OnceRejected is set if this campaign, or its original, was ever rejected.
 	RejectedAt   Time `json:"-"`
 	OnceRejected bool `json:"-"`
-	// LastAct is the last act of its platform sale that has been applied to the campaign. SalePaused is set if the platform sale was
-	// paused after that act. PausedBySale is set if resuming the platform sale will resume the campaign.
-	LastAct      int64 `json:"-"`
-	SalePaused   bool  `json:"-"`
-	PausedBySale bool  `json:"-"`
+	// LastAct is the last act of its platform sale that has been applied to the campaign. PlatformSalePaused is set if the platform sale was
+	// paused after that act. PausedByPlatformSale is set if resuming the platform sale will resume the campaign.
+	LastAct              int64 `json:"-"`
+	PlatformSalePaused   bool  `json:"-" gorm:"column:sale_paused"`
+	PausedByPlatformSale bool  `json:"-" gorm:"column:paused_by_sale"`
 	// PausedByOps is set if only ops can resume the campaign.
 	PausedByOps bool `json:"-"`
 	// OnceFlagged is set if the campaign was ever sent to review because of a flagged SKU.

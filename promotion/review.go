@@ -25,8 +25,8 @@ const (
 // Approved reports whether its review lets the campaign sell.
 func (p *Promotion) Approved() bool { return p.Review != Pending && p.Review != Rejected }
 
-// Reviews reports whether what an actor does to a campaign is subject to review.
-func (s *Service) Reviews(by Actor, p *Promotion) bool {
+// SubjectToReview reports whether what an actor does to a campaign is subject to review.
+func (s *Service) SubjectToReview(by Actor, p *Promotion) bool {
 	return !by.isOps() && (s.settings.ReviewMerchants || p.PlatformSaleID != 0 || p.OnceRejected || p.OnceFlagged || p.hasFlaggedSKU)
 }
 
@@ -34,7 +34,7 @@ func (s *Service) Reviews(by Actor, p *Promotion) bool {
 func (s *Service) markPending(db *gorm.DB, by Actor, now Time, revisions []*revision) error {
 	err := s.readFlags(db, by, now, nextOf(revisions)...)
 	for _, r := range revisions {
-		if p := r.next; s.Reviews(by, p) && r.needsReview() {
+		if p := r.next; s.SubjectToReview(by, p) && r.needsReview() {
 			p.Review, p.ReviewReason, p.OnceFlagged = Pending, "", p.OnceFlagged || p.hasFlaggedSKU
 		}
 	}
@@ -110,7 +110,7 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 		old, what := *p, events.PromotionApproved
 		switch {
 		case d.Verdict == Reject:
-			p.Review, p.OnceRejected, p.PausedBySale, what = Rejected, true, false, events.PromotionRejected
+			p.Review, p.OnceRejected, p.PausedByPlatformSale, what = Rejected, true, false, events.PromotionRejected
 			p.RejectedAt = max(now, p.RejectedAt+1) // so that it is later than every order so far
 		case p.Approved():
 			continue

@@ -31,7 +31,7 @@ func (s *Service) revise(by Actor, e Edit, old *Promotion, sale *PlatformSale, n
 			r.next.SeriesID, r.next.RepeatsID, r.next.OnceRejected = e.repeats.SeriesID, e.repeats.ID, e.repeats.OnceRejected
 		}
 		if sale != nil {
-			r.next.LastAct, r.next.SalePaused = sale.LastAct, sale.PausedAt != 0
+			r.next.LastAct, r.next.PlatformSalePaused = sale.LastAct, sale.PausedAt != 0
 		}
 		return r
 	}
@@ -128,7 +128,7 @@ func (s *Service) check(by Actor, e Edit, r *revision) problem.List {
 	if !r.changes() {
 		return units
 	}
-	if frozen := r.checkEditable(now, by, s.Reviews(by, r.old)); len(frozen) > 0 {
+	if frozen := r.checkEditable(now, by, s.SubjectToReview(by, r.old)); len(frozen) > 0 {
 		return append(frozen, units...)
 	}
 	return slices.Concat(r.next.check(&r.old.Terms, now), r.checkPrices(), units)
@@ -149,7 +149,7 @@ func (r *revision) checkEditable(now Time, by Actor, reviewed bool) (causes prob
 			causes.Add(problem.Refuse("not_editable", "cannot change").At(f.Name))
 		case r.old.Over(now), !slices.Contains(f.Editable, r.old.State):
 			causes.Add(r.old.notEditable(f.Name, now))
-		case f.FromSale && r.old.PlatformSaleID != 0:
+		case f.FromPlatformSale && r.old.PlatformSaleID != 0:
 			causes.Add(setByPlatformSale(f.Name))
 		case asApproved && (f.Name != "ends_at" || r.next.EndsAt > r.old.EndsAt):
 			causes.Add(onlyOpsChange(f.Name))

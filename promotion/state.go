@@ -85,7 +85,7 @@ var (
 func (p *Promotion) Over(now Time) bool { return p.State == Final || now >= p.EndsAt }
 
 // Held reports whether the campaign may not sell because it is not approved, or because its platform sale is paused.
-func (p *Promotion) Held() bool { return !p.Approved() || p.SalePaused }
+func (p *Promotion) Held() bool { return !p.Approved() || p.PlatformSalePaused }
 
 // DueToOpen reports whether the campaign should be selling by now, but has not been opened yet.
 func (p *Promotion) DueToOpen(now Time) bool {
@@ -100,7 +100,7 @@ func (p *Promotion) derive(now Time) {
 		state = Selling
 	}
 	for _, t := range actions {
-		from := slices.Contains(t.from, state) || t.action == Pause && p.PausedBySale
+		from := slices.Contains(t.from, state) || t.action == Pause && p.PausedByPlatformSale
 		shut := t.to == Selling && p.Held() || t.action == Start && p.PlatformSaleID != 0
 		if from && !shut && !p.Over(now) {
 			p.AllowedActions = append(p.AllowedActions, t.action)
@@ -111,20 +111,20 @@ func (p *Promotion) derive(now Time) {
 // deriveFor is [Promotion.derive], with the actions that one actor may take.
 func (s *Service) deriveFor(by Actor, p *Promotion, now Time) {
 	p.derive(now)
-	if by.isOps() && p.State == Paused && !p.PausedByOps && !p.PausedBySale && !p.Over(now) {
+	if by.isOps() && p.State == Paused && !p.PausedByOps && !p.PausedByPlatformSale && !p.Over(now) {
 		p.AllowedActions = slices.Insert(p.AllowedActions, 0, Pause)
 	}
 	p.AllowedActions = slices.DeleteFunc(p.AllowedActions, func(a Action) bool {
-		return a == Start && s.Reviews(by, p) || a == Resume && p.PausedByOps && !by.isOps()
+		return a == Start && s.SubjectToReview(by, p) || a == Resume && p.PausedByOps && !by.isOps()
 	})
 }
 
-// Obstacle returns the error that [Service.Act] would refuse the action with now, or nil. It does not look for SKU conflicts.
-func (s *Service) Obstacle(by Actor, p Promotion, action Action) error {
-	return s.obstacle(by, p, action, s.now())
+// CheckAction returns the error that [Service.Act] would refuse the action with now, or nil. It does not look for SKU conflicts.
+func (s *Service) CheckAction(by Actor, p Promotion, action Action) error {
+	return s.checkAction(by, p, action, s.now())
 }
 
-func (s *Service) obstacle(by Actor, p Promotion, action Action, now Time) error {
+func (s *Service) checkAction(by Actor, p Promotion, action Action, now Time) error {
 	if p.DueToOpen(now) {
 		opening.change(&p, now)
 	}
@@ -136,11 +136,11 @@ func (s *Service) obstacle(by Actor, p Promotion, action Action, now Time) error
 		return p.refuse("not_editable", "a campaign in a platform sale starts only with its sale")
 	case (starts || resumes) && !p.Approved():
 		return p.refuse("not_approved", "the campaign is not approved")
-	case starts && s.Reviews(by, &p):
+	case starts && s.SubjectToReview(by, &p):
 		return p.refuse("not_approved", "starting now changes the times that were approved: edit the start, and wait for the review")
 	case resumes && p.PausedByOps && !by.isOps():
 		return p.refuse("paused_by_ops", "ops have paused the campaign, so only ops can resume it")
-	case resumes && p.SalePaused:
+	case resumes && p.PlatformSalePaused:
 		return p.refuse("invalid_transition", "the campaign's platform sale is paused")
 	case !slices.Contains(p.AllowedActions, action):
 		return p.refuse("invalid_transition", "cannot %s a campaign that is %s", action, p.stateInWords(now))

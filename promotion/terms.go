@@ -70,7 +70,7 @@ var table = []Field{{
 	Section: "what", Label: "Merchant",
 	accessors: text(func(t *Terms, f *Fields) (*string, **string) { return &t.MerchantID, &f.MerchantID }),
 }, {
-	Name: "kind", Type: KindField, Required: true, Default: Value{Text: string(GroupBuy)}, FromSale: true,
+	Name: "kind", Type: KindField, Required: true, Default: Value{Text: string(GroupBuy)}, FromPlatformSale: true,
 	Section: "what", Label: "Kind",
 	accessors: text(func(t *Terms, f *Fields) (*Kind, **Kind) { return &t.Kind, &f.Kind }),
 }, {
@@ -90,11 +90,11 @@ var table = []Field{{
 	Section: "what", Label: "Description",
 	accessors: text(func(t *Terms, f *Fields) (*string, **string) { return &t.Description, &f.Description }),
 }, {
-	Name: "starts_at", Type: TimeField, Editable: untilOpen, FromSale: true, rule: checkStart,
+	Name: "starts_at", Type: TimeField, Editable: untilOpen, FromPlatformSale: true, rule: checkStart,
 	Section: "when", Label: "Start", Hint: "Leave it blank to start now.",
 	accessors: number(func(t *Terms, f *Fields) (*Time, **Time) { return &t.StartsAt, &f.StartsAt }),
 }, {
-	Name: "ends_at", Type: TimeField, Required: true, Editable: untilFinal, FromSale: true, rule: checkEnd,
+	Name: "ends_at", Type: TimeField, Required: true, Editable: untilFinal, FromPlatformSale: true, rule: checkEnd,
 	Section: "when", Label: "End", Hint: "Nothing is sold from then on.",
 	accessors: number(func(t *Terms, f *Fields) (*Time, **Time) { return &t.EndsAt, &f.EndsAt }),
 }, {
@@ -102,7 +102,7 @@ var table = []Field{{
 	Section: "when", Label: "Time zone", Hint: "The times are in this zone.",
 	accessors: text(func(t *Terms, f *Fields) (*string, **string) { return &t.TimeZone, &f.TimeZone }),
 }, {
-	Name: "announce_at", Type: TimeField, Editable: untilOpen, FromSale: true, rule: checkAnnouncement,
+	Name: "announce_at", Type: TimeField, Editable: untilOpen, FromPlatformSale: true, rule: checkAnnouncement,
 	Section: "when", Label: "Announcement", None: "Never", Hint: "From then, the storefront may show the coming price.",
 	accessors: number(func(t *Terms, f *Fields) (*Time, **Time) { return &t.AnnounceAt, &f.AnnounceAt }),
 }, {

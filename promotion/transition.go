@@ -110,7 +110,7 @@ func (t transition) times(now Time) (openedAt, closedAt Time) {
 func (t transition) change(p *Promotion, now Time) {
 	openedAt, closedAt := t.times(now)
 	p.State, p.OpenedAt, p.ClosedAt, p.CloseCause = t.to, cmp.Or(p.OpenedAt, openedAt), closedAt, t.cause
-	p.Version, p.PausedBySale, p.PausedByOps = p.Version+1, false, false
+	p.Version, p.PausedByPlatformSale, p.PausedByOps = p.Version+1, false, false
 }
 
 // apply stores the transition and its events. The update also checks the stored state, and fails if that does not allow the transition.

@@ -33,12 +33,12 @@ const (
 	PromotionStarting  Type = "promotion.starting"
 	PromotionEnding    Type = "promotion.ending"
 
-	SaleCreated    Type = "platform_sale.created"
-	SaleUpdated    Type = "platform_sale.updated"
-	SalePaused     Type = "platform_sale.paused"
-	SaleResumed    Type = "platform_sale.resumed"
-	SaleTerminated Type = "platform_sale.terminated"
-	SaleDeleted    Type = "platform_sale.deleted"
+	PlatformSaleCreated    Type = "platform_sale.created"
+	PlatformSaleUpdated    Type = "platform_sale.updated"
+	PlatformSalePaused     Type = "platform_sale.paused"
+	PlatformSaleResumed    Type = "platform_sale.resumed"
+	PlatformSaleTerminated Type = "platform_sale.terminated"
+	PlatformSaleDeleted    Type = "platform_sale.deleted"
 
 	TeamForming     Type = "team.forming"
 	TeamExpiring    Type = "team.expiring"
@@ -68,7 +68,7 @@ const (
 var Types = []Type{
 	PromotionCreated, PromotionUpdated, PromotionOpened, PromotionPaused, PromotionResumed, PromotionClosed, PromotionDeleted,
 	PromotionApproved, PromotionRejected, PromotionAnnounced, PromotionStarting, PromotionEnding,
-	SaleCreated, SaleUpdated, SalePaused, SaleResumed, SaleTerminated, SaleDeleted,
+	PlatformSaleCreated, PlatformSaleUpdated, PlatformSalePaused, PlatformSaleResumed, PlatformSaleTerminated, PlatformSaleDeleted,
 	TeamForming, TeamExpiring, TeamSucceeded, TeamFailed, TeamCancelled, OrderPlaced, OrderUpdated, OrderPaid, OrderConfirmed, OrderCancelled,
 	RefundRequested, RefundSucceeded, RefundFailed, HoldStarted, HoldEnded,
 	TaskDead, ScheduleFailing, ScheduleRecovered, WebhookFailing, WebhookRecovered,
@@ -145,7 +145,7 @@ func (e *Event) AfterFind(*gorm.DB) error {
 		e.PlatformSaleID = -e.TeamID
 	}
 	e.TeamID = max(e.TeamID, 0)
-	if e.Type != PromotionUpdated && e.Type != PromotionClosed && e.Type != OrderUpdated && e.Type != SaleUpdated {
+	if e.Type != PromotionUpdated && e.Type != PromotionClosed && e.Type != OrderUpdated && e.Type != PlatformSaleUpdated {
 		return nil
 	}
 	return json.Unmarshal(e.Data, &e.Detail)

@@ -37,7 +37,7 @@ func readCampaigns(db, q *gorm.DB, ids []int64, hold bool) (map[int64]*promotion
 	if err != nil {
 		return nil, err
 	}
-	return index(found, func(p *promotion.Promotion) int64 { return p.ID }), promotion.Follow(db, hold, found...)
+	return index(found, func(p *promotion.Promotion) int64 { return p.ID }), promotion.FollowPlatformSales(db, hold, found...)
 }
 
 // cutShort reports whether a campaign has finished in a way that lets no more teams succeed.
@@ -62,4 +62,4 @@ func Upcoming(p *promotion.Promotion, now instant.Time) bool {
 	return p.State == promotion.Scheduled && now < p.StartsAt
 }
 
-func Paused(p *promotion.Promotion) bool { return p.State == promotion.Paused || p.SalePaused }
+func Paused(p *promotion.Promotion) bool { return p.State == promotion.Paused || p.PlatformSalePaused }

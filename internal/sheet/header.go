@@ -83,7 +83,7 @@ func missingColumns(has func(column) bool) []column {
 	var needed []column
 	if !has(colID) {
 		needed = where(func(a columnInfo) bool {
-			excused := has(colPlatformSale) && a.FromSale || (has(colKind) || has(colPlatformSale)) && (a.role == ofGoods || !a.In(promotion.Custom))
+			excused := has(colPlatformSale) && a.FromPlatformSale || (has(colKind) || has(colPlatformSale)) && (a.role == ofGoods || !a.In(promotion.Custom))
 			return a.Required && !excused && a.Default == promotion.Value{} && a.Name != colMerchant.String()
 		})
 	}

@@ -22,8 +22,8 @@ var (
 
 const examplePrefix = "EXAMPLE-"
 
-// Blank describes the template to write.
-type Blank struct {
+// TemplateOptions describes the template to write.
+type TemplateOptions struct {
 	Format tabular.Format
 	Lang   Language
 	// TimeZone is the zone of the example's rows. If it is empty, they name no zone, so the import's zone applies.
@@ -35,17 +35,17 @@ type Blank struct {
 }
 
 // Template writes a sheet to fill in, with only the columns that its campaigns have.
-// Its example is one campaign of two SKUs, a month from b.Now.
-func (s Service) Template(ctx context.Context, w io.Writer, b Blank) (err error) {
-	example, zone := promotion.Defaults(b.Kind), time.UTC
-	if b.PlatformSaleID != 0 {
-		sale, err := s.Promotions.GetSale(s.DB.WithContext(ctx), b.PlatformSaleID)
+// Its example is one campaign of two SKUs, a month from o.Now.
+func (s Service) Template(ctx context.Context, w io.Writer, o TemplateOptions) (err error) {
+	example, zone := promotion.Defaults(o.Kind), time.UTC
+	if o.PlatformSaleID != 0 {
+		sale, err := s.Promotions.GetSale(s.DB.WithContext(ctx), o.PlatformSaleID)
 		if err != nil {
 			return err
 		}
 		example = sale.Defaults()
 	}
-	example.Name, example.TeamSize, example.TimeZone = exampleNames[b.Lang], 3, ""
+	example.Name, example.TeamSize, example.TimeZone = exampleNames[o.Lang], 3, ""
 	example.Goods = []promotion.Goods{
 		{SKU: examplePrefix + exampleSKUs[0], Price: 990, ListPrice: 1500, Quota: 100},
 		{SKU: examplePrefix + exampleSKUs[1], Price: 1850, ListPrice: 2800, Quota: 50},
@@ -53,13 +53,13 @@ func (s Service) Template(ctx context.Context, w io.Writer, b Blank) (err error)
 	if !example.Kind.Sells() {
 		example.Goods = nil
 	}
-	if b.TimeZone != "" {
-		if zone, err = parse.Zone(b.TimeZone); err != nil {
+	if o.TimeZone != "" {
+		if zone, err = parse.Zone(o.TimeZone); err != nil {
 			return problem.At("time_zone", err)
 		}
 		example.TimeZone = zone.String()
 	}
-	start := time.Date(b.Now.Year(), b.Now.Month()+1, b.Now.Day(), 10, 0, 0, 0, zone)
+	start := time.Date(o.Now.Year(), o.Now.Month()+1, o.Now.Day(), 10, 0, 0, 0, zone)
 	example.StartsAt, example.EndsAt = instant.Of(start), instant.Of(start.AddDate(0, 0, 7))
 
 	// The times have no offset, so that the time_zone column applies to them. Their cells are text,
@@ -68,18 +68,18 @@ func (s Service) Template(ctx context.Context, w io.Writer, b Blank) (err error)
 		switch {
 		case a.role != term:
 			return a.role == ofGoods && example.Kind.Sells()
-		case b.PlatformSaleID != 0 && (a.FromSale || a.Type == promotion.ZoneField), b.PlatformSaleID == 0 && a.Name == colPlatformSale.String():
+		case o.PlatformSaleID != 0 && (a.FromPlatformSale || a.Type == promotion.ZoneField), o.PlatformSaleID == 0 && a.Name == colPlatformSale.String():
 			return false
 		}
 		return a.In(example.Kind) && a.Name != colMerchant.String()
 	})}
-	headers := out.headers(b.Lang)
+	headers := out.headers(o.Lang)
 	for i, h := range headers {
-		if h.Kind == tabular.Times && b.Format == tabular.XLSX {
+		if h.Kind == tabular.Times && o.Format == tabular.XLSX {
 			headers[i].Kind = tabular.Texts
 		}
 	}
-	out.Writer = b.Format.Writer(w, worksheetTitle, headers)
+	out.Writer = o.Format.Writer(w, worksheetTitle, headers)
 	defer out.Close()
 	if err := out.Begin(); err != nil {
 		return err

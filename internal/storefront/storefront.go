@@ -174,7 +174,7 @@ func readShown(tx *gorm.DB, now instant.Time, products map[Product]*ProductOffer
 	for i, f := range found {
 		campaigns[i] = &f.Promotion
 	}
-	return found, promotion.Follow(tx, false, campaigns...)
+	return found, promotion.FollowPlatformSales(tx, false, campaigns...)
 }
 
 // offer counts as left the freed units, which a checkout would get by cancelling overdue orders.

@@ -45,7 +45,7 @@ func (s *server) withCounts(ctx context.Context, sale promotion.PlatformSale, er
 	if err != nil {
 		return countedSale{}, err
 	}
-	counts, err := s.Promotions.CountSale(s.DB.WithContext(ctx), actor(ctx, ""), sale)
+	counts, err := s.Promotions.CountEnrolled(s.DB.WithContext(ctx), actor(ctx, ""), sale)
 	return countedSale{sale, counts}, err
 }
 
@@ -145,7 +145,7 @@ func (s *server) editPlatformSale(ctx context.Context, in *struct {
 
 func (s *server) repeatPlatformSale(ctx context.Context, in *repetition) (repeated[promotion.PlatformSale], error) {
 	return once(ctx, s, in.Idempotent, repeatSaleOperation, in, func(tx *gorm.DB) (copies repeated[promotion.PlatformSale], err error) {
-		copies.Items, copies.Skipped, err = s.Promotions.RepeatSaleWithSkipped(tx, actor(ctx, ""), in.ID, in.repeat())
+		copies.Items, copies.Skipped, err = s.Promotions.RepeatPlatformSaleWithSkipped(tx, actor(ctx, ""), in.ID, in.repeat())
 		return copies, err
 	})
 }

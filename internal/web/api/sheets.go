@@ -40,7 +40,7 @@ func (s *server) sheetRoutes() {
 		PlatformSaleID int64          `query:"platform_sale_id" minimum:"1" doc:"A sale to enrol in, which then gives the kind."`
 	}) (*huma.StreamResponse, error) {
 		return download("template", in.Format, func(w io.Writer) error {
-			return s.Sheets.Template(ctx, w, sheet.Blank{
+			return s.Sheets.Template(ctx, w, sheet.TemplateOptions{
 				Format: in.Format, Lang: in.Lang, TimeZone: in.TimeZone, Kind: in.Kind, PlatformSaleID: in.PlatformSaleID, Now: s.Engine.Now(),
 			})
 		}), nil

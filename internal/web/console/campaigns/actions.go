@@ -26,7 +26,7 @@ func (h Pages) obstacle(r *page.Request, p promotion.Promotion, action promotion
 	if action == Deletion {
 		return p.CheckDelete(h.DB.WithContext(r.Ctx), r.Now)
 	}
-	if err := h.Promotions.Obstacle(r.Actor(), p, action); err != nil || action != promotion.Start {
+	if err := h.Promotions.CheckAction(r.Actor(), p, action); err != nil || action != promotion.Start {
 		return err
 	}
 	moved := promotion.Edit{ID: p.ID, Version: p.Version, Fields: promotion.Fields{StartsAt: &r.Now, AnnounceAt: new(min(p.AnnounceAt, r.Now))}}

@@ -30,7 +30,7 @@ func (v values) sku() string { return v["sku"].Text }
 // asks reports whether the form has an input for a field. The kind and the platform sale are chosen before it.
 func (v values) asks(f promotion.Field) bool {
 	chosen := f.Type == promotion.KindField || f.Type == promotion.ReferenceField
-	return !chosen && f.In(promotion.Kind(v["kind"].Text)) && (!f.FromSale || v["platform_sale_id"].Number == 0)
+	return !chosen && f.In(promotion.Kind(v["kind"].Text)) && (!f.FromPlatformSale || v["platform_sale_id"].Number == 0)
 }
 
 func textValue(text string) value { return value{Value: promotion.Value{Text: text}} }

@@ -38,7 +38,7 @@ func (h Pages) showEditor(r *page.Request, e editor) (err error) {
 	} else {
 		base = draftOf(e.Terms)
 	}
-	e.Opened, e.Reviewed = e.ID != 0 && stateAt(e.Promotion, r.Now) != promotion.Scheduled, h.Promotions.Reviews(r.Actor(), &e.Promotion)
+	e.Opened, e.Reviewed = e.ID != 0 && stateAt(e.Promotion, r.Now) != promotion.Scheduled, h.Promotions.SubjectToReview(r.Actor(), &e.Promotion)
 	if e.Opened {
 		frozen, e.AsApproved = base.inputs(false), e.Reviewed && e.Approved()
 	}

@@ -158,7 +158,7 @@ func (h Pages) previewShift(r *page.Request, s promotion.Shift) error {
 		}
 		if stateAt(*p, r.Now) == promotion.Scheduled {
 			m.NewStart += instant.Time(s.StartsBySeconds) * instant.Second
-			m.Reviewed = p.Approved() && m.Conflicts == nil && h.Promotions.Reviews(r.Actor(), p)
+			m.Reviewed = p.Approved() && m.Conflicts == nil && h.Promotions.SubjectToReview(r.Actor(), p)
 		} else if m.NewEnd < p.EndsAt && p.Kind.HasTeams() && m.Conflicts == nil {
 			if m.Unfinished, err = h.unfinished(r, *p, m.NewEnd); err != nil {
 				return err

@@ -53,7 +53,7 @@ func Entries(l *page.Language, found []events.Event, p promotion.Promotion) (all
 			err = json.Unmarshal(e.Data, &all[i].Refund)
 		case e.Type == events.OrderUpdated:
 			all[i].Edits = amountEdits(l, e, p.Currency)
-		case e.Type == events.SaleUpdated:
+		case e.Type == events.PlatformSaleUpdated:
 			old, next, unread := sides[promotion.SaleTerms](e)
 			all[i].Edits, err = Differences(DescribePlatformSale(l, old), DescribePlatformSale(l, next)), unread
 		case e.Changes["review"].New != nil: // a copy that a rejection has sent to review

@@ -43,7 +43,7 @@ func (h taskPages) describe(r *page.Request, found []trigger.Task) (all []task, 
 			t.Purpose, t.Path = r.Lang.T("An order's time to pay"), fmt.Sprint("/order?id=", id)
 		case t.Executor == orders.ExpiryExecutor, t.Executor == orders.RemindExecutor:
 			t.Purpose, t.Path = r.Lang.T("The deadline of team %d", id), fmt.Sprint("/teams/", id)
-		case t.Executor == promotion.FollowExecutor:
+		case t.Executor == promotion.FollowPlatformSaleExecutor:
 			t.Purpose, t.Path = r.Lang.T("A platform sale's campaigns catch up with it"), "/platform-sales"
 		case t.Executor == holds.EndExecutor:
 			t.Purpose, t.Path = r.Lang.T("The end of a deadline hold"), "/deadline-hold"

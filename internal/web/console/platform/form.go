@@ -146,7 +146,7 @@ func (h pages) repeat(r *page.Request) error {
 	return campaigns.Repeat(r, h.DB, campaigns.Repeater{
 		Name: sale.Name, Path: salePath(sale.ID), Version: sale.Version, StartsAt: sale.StartsAt, EndsAt: sale.EndsAt, Series: "/platform-sales?series_id=",
 		Make: func(tx *gorm.DB, asked promotion.Repeat) (all []campaigns.Copy, skipped []instant.Time, err error) {
-			copies, skipped, err := h.Promotions.RepeatSaleWithSkipped(tx, r.Actor(), sale.ID, asked)
+			copies, skipped, err := h.Promotions.RepeatPlatformSaleWithSkipped(tx, r.Actor(), sale.ID, asked)
 			for _, c := range copies {
 				all = append(all, campaigns.Copy{StartsAt: c.StartsAt, EndsAt: c.EndsAt, SeriesID: c.SeriesID})
 			}

@@ -52,7 +52,7 @@ type countedSale struct {
 }
 
 func (h pages) counted(r *page.Request, sale promotion.PlatformSale) (countedSale, error) {
-	counts, err := h.Promotions.CountSale(h.DB.WithContext(r.Ctx), r.Actor(), sale)
+	counts, err := h.Promotions.CountEnrolled(h.DB.WithContext(r.Ctx), r.Actor(), sale)
 	return countedSale{sale, counts}, err
 }
 

@@ -35,7 +35,7 @@ func (h pages) export(r *page.Request) error {
 
 func (h pages) downloadTemplate(r *page.Request) error {
 	return r.Download("template", func(w io.Writer, format tabular.Format) error {
-		return h.Sheets.Template(r.Ctx, w, sheet.Blank{
+		return h.Sheets.Template(r.Ctx, w, sheet.TemplateOptions{
 			Format: format, Lang: sheet.Language(r.Lang.Tag), TimeZone: r.Zone, Kind: campaigns.Kind(r.Form), PlatformSaleID: page.Integer(r.Get("platform_sale_id")), Now: r.Now.Std(),
 		})
 	})
