@@ -1,4 +1,4 @@
-// Package config owns the settings, and where they come from.
+// Package config reads and checks the settings.
 package config
 
 import (
@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/url"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -67,14 +66,8 @@ func (c Config) check(name string) error {
 			return fmt.Errorf("must be from %d to 1000", database.LeastConnections)
 		}
 	case "rabbitmq-url":
-		if slices.ContainsFunc(nextBroker.Split(c.RabbitMQURL, -1), func(rest string) bool { return rest != "" && !whole("amqp://"+rest) }) || !nextBroker.MatchString(c.RabbitMQURL) {
-			return errors.New("must be as in amqp://user:pass@host:5672/vhost" + escaped)
-		}
 		return usable(rabbitmq.New(c.RabbitMQURL, "check"))
 	case "redis-url":
-		if !whole(c.RedisURL) {
-			return errors.New("must be as in redis://:pass@host:6379/0" + escaped)
-		}
 		return usable(redis.New(c.RedisURL, "check"))
 	case "event-retention":
 		return between(c.EventRetention, time.Second, 876000*time.Hour)
@@ -108,27 +101,14 @@ func (c Config) check(name string) error {
 	return nil
 }
 
-const escaped = ", with any / ? # @ % or space in the password percent-encoded"
+var namespace = regexp.MustCompile(`^[\w.:-]{1,100}$`)
 
-var (
-	namespace  = regexp.MustCompile(`^[\w.:-]{1,100}$`)
-	nextBroker = regexp.MustCompile(`(?i)(^|,\s*)amqps?://`)
-)
-
-// usable says why a timer could not be made. One that could has connected to nothing.
+// usable reports why a timer refused its URL. Making a timer connects to nothing.
 func usable(timer io.Closer, err error) error {
 	if err != nil {
 		return fmt.Errorf("is wrong: %w", err)
 	}
 	return timer.Close()
-}
-
-// whole reports whether a URL names its server, and its password has not cut it
-// short. The clients would take localhost for the first. For the second they
-// would take part of the password for a port, and it would reach the log.
-func whole(text string) bool {
-	u, err := url.Parse(text)
-	return err == nil && (u.Hostname() != "" || u.Scheme == "unix") && (u.User != nil || !strings.Contains(text, "@"))
 }
 
 func between(d, least, most time.Duration) error {

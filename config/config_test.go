@@ -39,7 +39,7 @@ func TestABadSettingIsNamedAndItsValueIsNot(t *testing.T) {
 		"PINTUAN_MYSQL_DSN=root:hunter2@tcp(db)/", "PINTUAN_MYSQL_DNS=hunter2", "PINTUAN_PORT=9090", "PINTUAN_SQLITE_PATH=:memory:",
 		"PINTUAN_RABBITMQ_URL=redis://:hunter2@mq", "PINTUAN_RABBITMQ_URL=amqp://me:12/hunter2@mq", "PINTUAN_RABBITMQ_URL=amqp:mq",
 		"PINTUAN_REDIS_URL=cache:6379", "PINTUAN_REDIS_URL=redis://:hunter2@cache/first", "PINTUAN_REDIS_URL=redis://:12#hunter2@cache",
-		"PINTUAN_NAMESPACE=my shop", "PINTUAN_NAMESPACE=amq", "PINTUAN_REVIEW_MERCHANTS=yes", "PINTUAN_TIME_ZONE=Beijing",
+		"PINTUAN_NAMESPACE=my shop", "PINTUAN_NAMESPACE=amq", "PINTUAN_REVIEW_MERCHANTS=perhaps", "PINTUAN_MYSQL_CONNECTIONS=many", "PINTUAN_TIME_ZONE=Beijing",
 		"PINTUAN_PUBLIC_URL=shop.test", "PINTUAN_PUBLIC_URL=https://me:hunter2@shop.test", "PINTUAN_XXL_ACCESS_TOKEN=hunter2\n",
 	} {
 		name, value, _ := strings.Cut(variable, "=")

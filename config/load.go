@@ -9,25 +9,25 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
+	"github.com/alecthomas/kong"
 	"go.yaml.in/yaml/v3"
 )
 
 const prefix = "PINTUAN_"
 
-// Kubernetes sets these in every pod beside a service named pintuan.
+// serviceLink matches the variables that Kubernetes sets in every pod if a service is named pintuan. They are not settings.
 var serviceLink = regexp.MustCompile(`^` + prefix + `(\w+_)?(SERVICE_HOST|SERVICE_PORT|PORT_\d+_)\w*=|^\w+_PORT=(tcp|udp)://`)
 
 // given is a setting's value, and the name by which its source knows it.
 type given struct{ as, value string }
 
 // Load takes each setting from the first of these that has it: the flags, by
-// name; the environment, as from [os.Environ]; the YAML file; the default. An
-// empty value is none. An error names every setting that is bad or unknown.
+// name; the environment, as from [os.Environ]; the YAML file; the default. An empty
+// value counts as not given. The error names every setting that is bad or unknown.
 func Load(flags map[string]string, environ []string) (Config, error) {
+	// kong can merge sources too, but it puts a file before the environment, and ignores unknown names.
 	settings := map[string]given{}
 	give := func(name, as, value string) {
 		name = strings.ToLower(strings.ReplaceAll(name, "_", "-"))
@@ -55,12 +55,11 @@ func Load(flags map[string]string, environ []string) (Config, error) {
 
 	var cfg Config
 	var errs []error
-	for field, value := range reflect.ValueOf(&cfg).Elem().Fields() {
-		name := field.Tag.Get("name")
-		setting := settings[name]
-		delete(settings, name)
-		if text := cmp.Or(setting.value, field.Tag.Get("default")); text != "" {
-			if err := cmp.Or(parse(value, text), cfg.check(name)); err != nil {
+	for _, flag := range kong.Must(&cfg, kong.NoDefaultHelp()).Model.Flags {
+		setting := settings[flag.Name]
+		delete(settings, flag.Name)
+		if text := cmp.Or(setting.value, flag.Default); text != "" {
+			if err := cmp.Or(parse(flag, text), cfg.check(flag.Name)); err != nil {
 				errs = append(errs, fmt.Errorf("%s %w", setting.as, err))
 			}
 		}
@@ -71,7 +70,7 @@ func Load(flags map[string]string, environ []string) (Config, error) {
 	return cfg, errors.Join(errs...)
 }
 
-// Check names every setting that a program has made bad, or has left without its default.
+// Check is for a Config that a program has built or changed. It names every setting that is bad, or is empty although it has a default.
 func (c Config) Check() error {
 	var errs []error
 	for field, value := range reflect.ValueOf(c).Fields() {
@@ -88,31 +87,15 @@ func (c Config) Check() error {
 	return errors.Join(errs...)
 }
 
-func parse(field reflect.Value, text string) error {
-	switch field.Kind() {
-	case reflect.String:
-		field.SetString(text)
-		return nil
-	case reflect.Bool:
-		on, err := strconv.ParseBool(text)
-		if err != nil {
-			return errors.New("must be true or false")
-		}
-		field.SetBool(on)
-		return nil
-	case reflect.Int:
-		n, err := strconv.Atoi(text)
-		if err != nil {
-			return errors.New("must be a whole number")
-		}
-		field.SetInt(int64(n))
-		return nil
+// parse reads a value as the command line does. It replaces kong's error, which quotes the value.
+func parse(flag *kong.Flag, text string) error {
+	kind := flag.Target.Kind()
+	if kind == reflect.String { // kong would change a path that is not UTF-8
+		flag.Target.SetString(text)
+	} else if flag.Parse(kong.ScanFromTokens(kong.Token{Type: kong.FlagValueToken, Value: text}), flag.Target) != nil {
+		forms := map[reflect.Kind]string{reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Int64: "a duration, as in 500ms, 90s or 720h"}
+		return errors.New("must be " + forms[kind])
 	}
-	d, err := time.ParseDuration(text)
-	if err != nil {
-		return errors.New("must be a duration, as in 500ms, 90s or 720h")
-	}
-	field.SetInt(int64(d))
 	return nil
 }
 
