@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
@@ -90,6 +91,15 @@ func TestAFullSQLiteDatabaseIsAnOutageThatEndsByItself(t *testing.T) {
 	require.NoError(t, n.DB.Write(t.Context(), func(tx *gorm.DB) error { return tx.Exec("UPDATE counters SET value = value").Error }))
 	n.Do("GET //readyz").Is(http.StatusServiceUnavailable) // a write that needs no room proves nothing
 	requireOutage(t, n, log, "full", func() { limit(1 << 30) })
+}
+
+func TestAnIdleNodeNoticesThatItCannotWrite(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	require.NoError(t, database.Check(t.Context(), n.DB))
+	require.NoError(t, n.DB.Transaction(func(tx *gorm.DB) error { return tx.Exec("PRAGMA query_only = ON").Error })) // on the one connection that writes
+	require.Error(t, n.Node.Heartbeat(t.Context()))
+	require.ErrorContains(t, database.Check(t.Context(), n.DB), "readonly")
 }
 
 func TestFewConnectionsTurnNoOrderAwayAndMissNoOpening(t *testing.T) {

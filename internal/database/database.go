@@ -40,9 +40,7 @@ func open(dialector gorm.Dialector, p pool, writers int) (*DB, error) {
 	if err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
-	h := &health{checking: make(chan struct{}, 1)}
-	h.wrote.Store(1) // long ago
-	return &DB{DB: db, pool: p, gate: make(chan struct{}, writers), health: h}, nil
+	return &DB{DB: db, pool: p, gate: make(chan struct{}, writers), health: &health{checking: make(chan struct{}, 1)}}, nil
 }
 
 // Write runs fn in a transaction, and again if that loses a deadlock.
@@ -51,7 +49,9 @@ func (db *DB) Write(ctx context.Context, fn func(tx *gorm.DB) error) error {
 	case db.gate <- struct{}{}:
 		defer func() { <-db.gate }()
 		err := trigger.Transact(ctx, db.DB, fn)
-		db.health.note(err)
+		if Unavailable(err) && !errors.Is(err, context.Canceled) {
+			db.health.failed.Store(true)
+		}
 		return err
 	case <-ctx.Done():
 		return ctx.Err()

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/trigger"
 )
 
 // CheckEvery is how often a node is to call [Check].
@@ -16,9 +18,9 @@ const CheckEvery = 500 * time.Millisecond
 // health is what a node knows of whether it can write.
 type health struct {
 	checking chan struct{}
-	// wrote is when a write last succeeded, in Unix nanoseconds. It is 0 once one has failed for an outage,
-	// until a probe succeeds: a full disk still takes the writes that need no more room.
-	wrote atomic.Int64
+	// failed is set from a failed write until a probe succeeds. The success of another
+	// write proves nothing, since a full disk still takes those that need no more room.
+	failed atomic.Bool
 }
 
 // begin waits until nobody else is looking at the server.
@@ -33,18 +35,20 @@ func (h *health) begin(ctx context.Context) error {
 
 func (h *health) end() { <-h.checking }
 
-func (h *health) note(err error) {
-	if last := h.wrote.Load(); err == nil && last != 0 {
-		h.wrote.CompareAndSwap(last, time.Now().UnixNano())
-	} else if Unavailable(err) && !errors.Is(err, context.Canceled) {
-		h.wrote.Store(0)
+// Heartbeat runs a node's regular write, by which [Check] learns of an outage even if the node is idle.
+// Unlike [DB.Write], it does not wait behind requests.
+func Heartbeat(ctx context.Context, db *DB, write func(tx *gorm.DB) error) error {
+	err := trigger.Transact(ctx, db.DB, write)
+	if err != nil && !errors.Is(err, context.Canceled) {
+		db.health.failed.Store(true)
 	}
+	return err
 }
 
-// Check says why the database takes no writes, if it takes none: answering is not enough, as a demoted
-// or full one does that, and one that a later release has migrated. It also drops the connections to a server that the address no longer leads to.
+// Check returns an error if the database takes no writes. It may still answer reads then, as it does when
+// it is demoted, full or migrated by a later release. After a failover, Check also drops the connections to the old server.
 func Check(ctx context.Context, db *DB) error {
-	const timeout, quiet = 2 * time.Second, 10 * time.Second
+	const timeout = 2 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	if err := db.health.begin(ctx); err != nil {
@@ -58,30 +62,18 @@ func Check(ctx context.Context, db *DB) error {
 			return err
 		}
 	}
-	if err := db.pool.fence.look(ctx, db.pool.watcher); err != nil {
+	if err := db.pool.fence.look(ctx, db.pool.watcher); err != nil || !db.health.failed.Load() {
 		return err
 	}
-	wrote := db.health.wrote.Load()
-	if time.Since(time.Unix(0, wrote)) < quiet || db.pool.server == nil && db.pool.writers.Stats().InUse > 0 && wrote != 0 { // SQLite's one writer is at work
-		return nil
-	}
-	err := probe(db.WithContext(ctx), wrote == 0)
-	if err != nil {
-		db.health.note(err)
-		return err
-	}
-	db.health.wrote.CompareAndSwap(wrote, time.Now().UnixNano())
-	return nil
+	err := probe(db.WithContext(ctx))
+	db.health.failed.Store(err != nil)
+	return err
 }
 
-// probe writes a row, and deletes it. After a failure it is a large one, since a full disk may have room for a small one.
-func probe(db *gorm.DB, large bool) error {
-	id, ballast := rand.Text(), []byte{}
-	if large {
-		ballast = make([]byte, 256<<10)
-	}
+// probe writes a row, and deletes it. The row is large, since a full disk may have room for a small one.
+func probe(db *gorm.DB) error {
 	err := db.Transaction(func(tx *gorm.DB) error {
-		return tx.Exec("INSERT INTO probes (id, ballast) VALUES (?, ?)", id, ballast).Error
+		return tx.Exec("INSERT INTO probes (id, ballast) VALUES (?, ?)", rand.Text(), make([]byte, 256<<10)).Error
 	})
 	if err != nil {
 		return err

@@ -33,7 +33,7 @@ func (n *Node) Heartbeat(ctx context.Context) error {
 	before := n.silent
 	n.silent = nil // a failure says nothing of the others
 	var silent map[row]int
-	err := trigger.Transact(ctx, n.db.DB, func(tx *gorm.DB) (err error) {
+	err := database.Heartbeat(ctx, n.db, func(tx *gorm.DB) (err error) {
 		var all []row
 		if err := tx.Find(&all).Error; err != nil {
 			return err
