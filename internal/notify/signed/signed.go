@@ -56,12 +56,12 @@ type Client struct{ http *http.Client }
 
 // NewClient returns a client with connections of its own.
 func NewClient() Client {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost, transport.MaxResponseHeaderBytes = 32, 64<<10
-	transport.IdleConnTimeout = time.Minute // an XXL-JOB executor closes one after 90 s, perhaps just as it is used
-	transport.DialContext = (&net.Dialer{Timeout: connectTimeout}).DialContext
 	return Client{&http.Client{
-		Transport:     transport,
+		Transport: &http.Transport{ // not a copy of the default one, which an embedding program may have replaced
+			Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, TLSHandshakeTimeout: 10 * time.Second,
+			ForceAttemptHTTP2: true, MaxIdleConns: 100, MaxIdleConnsPerHost: 32, MaxResponseHeaderBytes: 64 << 10,
+			IdleConnTimeout: time.Minute, // an XXL-JOB executor closes an idle connection after 90 s, perhaps just as we use it
+		},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 }
