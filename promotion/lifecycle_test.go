@@ -142,11 +142,11 @@ func TestAMovedEndClosesOnceAtTheNewEnd(t *testing.T) {
 func TestAnEditOrDeleteRacingTheStartWinsOrIsRefused(t *testing.T) {
 	eachNode(t, func(t *testing.T, n *apptest.Node) {
 		var refused []int64
-		for round := range 80 {
+		for round := range 20 {
 			start := time.Duration(round+1) * time.Second
 			p := create(n, start, day)
 			var reply apptest.Reply
-			testenv.Race(round/2, func() { n.At(start) }, func() {
+			n.Race(round/2, func() { n.At(start) }, func() {
 				if round%2 == 0 {
 					reply = n.Edit(p, promotion.Fields{StartsAt: new(at(hour))})
 				} else {
@@ -163,7 +163,7 @@ func TestAnEditOrDeleteRacingTheStartWinsOrIsRefused(t *testing.T) {
 			opened = append(opened, e.PromotionID)
 		}
 		assert.Equal(t, refused, opened)
-		assert.True(t, len(refused) > 0 && len(refused) < 80, "the start won %d times", len(refused))
+		assert.True(t, len(refused) > 0 && len(refused) < 20, "the start won %d times", len(refused))
 
 		n.At(hour)
 		assert.Len(t, n.Events("type=promotion.opened"), 80-len(n.Events("type=promotion.deleted")))

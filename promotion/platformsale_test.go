@@ -16,7 +16,6 @@ import (
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
-	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -255,7 +254,7 @@ func TestAMoveThatRacesTheStartMovesAllOrNone(t *testing.T) {
 			last = a.Create(apptest.Enrolment(sale))
 		}
 		var moved apptest.Reply
-		testenv.Race(i, func() { moved = a.EditSale(sale, window(today+2*hour, today+3*hour)) }, func() {
+		a.Race(i, func() { moved = a.EditSale(sale, window(today+2*hour, today+3*hour)) }, func() {
 			b.Jump(today + hour)
 			refusal(b, last)
 			b.At(today + hour)
@@ -269,7 +268,7 @@ func TestAnEnrolmentThatRacesAMoveEndsUpInTheNewWindow(t *testing.T) {
 	race(t, []string{"[updated]", "[]"}, func(t *testing.T, i int, today time.Duration, a, b *apptest.Node) string {
 		sale := a.CreateSale(apptest.Sale(promotion.FlashSale, at(today+hour), at(today+2*hour))).PlatformSale
 		var p promotion.Promotion
-		testenv.Race(i, func() { a.EditSale(sale, window(today+3*hour, today+4*hour)).Is(http.StatusOK) }, func() { p = b.Create(apptest.Enrolment(sale)) })
+		a.Race(i, func() { a.EditSale(sale, window(today+3*hour, today+4*hour)).Is(http.StatusOK) }, func() { p = b.Create(apptest.Enrolment(sale)) })
 		a.At(today + hour)
 		require.Equal(t, at(today+3*hour), a.Promotion(p.ID).StartsAt)
 		return history(a, p)
@@ -282,7 +281,7 @@ func TestOfAMoveAndACampaignThatWantOneSKUOnlyOneGetsIt(t *testing.T) {
 		other := apptest.Campaign(at(today+3*hour), at(today+4*hour))
 		other.Goods[0].SKU = a.Create(apptest.Enrolment(sale)).Goods[0].SKU
 		var moved, created apptest.Reply
-		testenv.Race(i, func() { moved = a.EditSale(sale, window(today+3*hour, today+4*hour)) }, func() { created = b.Do("POST /promotions", other) })
+		a.Race(i, func() { moved = a.EditSale(sale, window(today+3*hour, today+4*hour)) }, func() { created = b.Do("POST /promotions", other) })
 		return fmt.Sprint(moved.Code, " ", created.Code)
 	})
 }
@@ -291,7 +290,7 @@ func TestAnEnrolmentThatRacesATerminationIsEndedOrRefused(t *testing.T) {
 	race(t, []string{"201", "409"}, func(t *testing.T, i int, today time.Duration, a, b *apptest.Node) string {
 		sale := a.CreateSale(apptest.Sale(promotion.FlashSale, at(today+hour), at(today+2*hour))).PlatformSale
 		var enrolled apptest.Reply
-		testenv.Race(i, func() { a.ActOnSale(sale.ID, promotion.Terminate).Is(http.StatusOK) }, func() { enrolled = b.Do("POST /promotions", apptest.Enrolment(sale)) })
+		a.Race(i, func() { a.ActOnSale(sale.ID, promotion.Terminate).Is(http.StatusOK) }, func() { enrolled = b.Do("POST /promotions", apptest.Enrolment(sale)) })
 		a.At(today)
 		counts := a.Sale(sale.ID).Campaigns
 		require.Equal(t, counts.Total, counts.ByState.Final)

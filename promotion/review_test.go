@@ -17,7 +17,6 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
-	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -203,7 +202,7 @@ func history(n *apptest.Node, p promotion.Promotion) string {
 func TestAnApprovalThatRacesTheStartOpensOnce(t *testing.T) {
 	race(t, []string{"by the task", "by the approval"}, func(t *testing.T, i int, today time.Duration, a, b *apptest.Node) string {
 		p := a.As(auth.Merchant, "m-1").Create(apptest.Campaign(at(today+hour), at(today+2*hour)))
-		testenv.Race(i, func() { a.Approve(p).Is(http.StatusOK) }, func() { b.At(today + hour) })
+		a.Race(i, func() { a.Approve(p).Is(http.StatusOK) }, func() { b.At(today + hour) })
 		a.At(today + hour)
 		require.Equal(t, "[approved opened]", history(a, p))
 		if a.Events("promotion_id=%d&type=promotion.opened", p.ID)[0].WokenBy != "" {
@@ -217,7 +216,7 @@ func TestARejectionThatRacesTheStartEitherKeepsItShutOrIsToldOfTheOpening(t *tes
 	race(t, []string{"200 [rejected]", "told"}, func(_ *testing.T, i int, today time.Duration, a, b *apptest.Node) string {
 		p := create(a, today+hour, today+2*hour)
 		var reply apptest.Reply
-		testenv.Race(i, func() { reply = a.Reject(p) }, func() { b.At(today + hour) })
+		a.Race(i, func() { reply = a.Reject(p) }, func() { b.At(today + hour) })
 		a.At(today + hour)
 		outcome := fmt.Sprint(reply.Code, " ", history(a, p))
 		if outcome == "409 [opened]" || outcome == "200 [opened rejected paused]" { // after the task, or between the start and the task
@@ -233,7 +232,7 @@ func TestOfADecisionAndTheMerchantsEditOnlyOneWins(t *testing.T) {
 		merchant := b.As(auth.Merchant, "m-1")
 		p := merchant.Create(apptest.Campaign(at(today+hour), at(today+2*hour)))
 		var decided, edited apptest.Reply
-		testenv.Race(i,
+		a.Race(i,
 			func() {
 				decided = a.Decide([]promotion.Verdict{promotion.Approve, promotion.Reject}[i/10], "looked at", p)
 			},

@@ -14,7 +14,6 @@ import (
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
-	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 func (s shop) charged(shipping, discount int64) orders.Checkout {
@@ -96,7 +95,7 @@ func TestAPaymentRacingAChangeIsJudgedAgainstOneAmount(t *testing.T) {
 			o := s.Place(s.charged(800, 0))
 			var receipt orders.Receipt
 			var change apptest.Reply
-			testenv.Race(round, func() { receipt = s.nodes[0].Pay(o) }, func() { change = s.nodes[1].Do("PATCH /orders/"+o.OrderNo, `{"shipping_amount": 0}`) })
+			s.Race(round, func() { receipt = s.nodes[0].Pay(o) }, func() { change = s.nodes[1].Do("PATCH /orders/"+o.OrderNo, `{"shipping_amount": 0}`) })
 			seen[receipt.Outcome] = true
 			if receipt.Outcome == orders.Accepted {
 				change.Refused(http.StatusConflict, "not_editable")

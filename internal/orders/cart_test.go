@@ -11,7 +11,6 @@ import (
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
-	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -79,7 +78,7 @@ func TestOfTwoCartsWithTheSameOrdersInOppositeOrderOnePaysThemAll(t *testing.T) 
 		for round := range 20 {
 			cart := []orders.Order{s.Place(s.checkout(0)), s.Place(apptest.Checkout(other, 0)), s.Place(s.checkout(0))}
 			var got [2][]string
-			testenv.Race(round,
+			s.Race(round,
 				func() { got[0] = outcomes(s.nodes[0].PayCart(fmt.Sprint("a", round), cart...)) },
 				func() { got[1] = outcomes(s.nodes[1].PayCart(fmt.Sprint("b", round), cart[2], cart[1], cart[0])) })
 			assert.ElementsMatch(t, [][]string{slices.Repeat([]string{"accepted"}, 3), slices.Repeat([]string{"duplicate_payment"}, 3)}, got)

@@ -12,7 +12,6 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
-	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -87,7 +86,7 @@ func TestAFlashSalePaymentThatRacesACancelIsKeptOrRefunded(t *testing.T) {
 			o := s.Place(s.checkout(0))
 			var receipt orders.Receipt
 			var cancel apptest.Reply
-			testenv.Race(round, func() { receipt = s.nodes[0].Pay(o) }, func() { cancel = s.nodes[1].Cancel(o) })
+			s.Race(round, func() { receipt = s.nodes[0].Pay(o) }, func() { cancel = s.nodes[1].Cancel(o) })
 			seen[fmt.Sprint(receipt.Outcome, " ", cancel.Code, " ", s.Order(o).Status)] = true
 		}
 		assert.Equal(t, map[string]bool{"accepted 409 CONFIRMED": true, "refund_requested 200 CANCELLED": true}, seen)

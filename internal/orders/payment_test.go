@@ -13,7 +13,6 @@ import (
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
-	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -59,7 +58,7 @@ func TestNoticesRacingTheTimeoutPayOnceOrRefundOnce(t *testing.T) {
 			o, due := s.Place(s.checkout(0)), (timeout+grace)*time.Duration(round+1)
 			s.Jump(due - ms)
 			outcomes := make([]orders.Outcome, 3)
-			testenv.Race(round, func() {
+			s.Race(round, func() {
 				s.together(3, func(i int, node *apptest.Node) { outcomes[i] = node.Pay(o).Outcome })
 			}, func() { s.nodes[1].At(due) })
 			seen[outcomes[0]] = true

@@ -14,7 +14,6 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
-	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -101,7 +100,7 @@ func TestAResultAndTheTimeoutDoNotBothCount(t *testing.T) {
 			r.add(key)
 			r.At(start)
 			r.Jump(start + 10*sec)
-			testenv.Race(round, func() { counted = r.report(a.received()[round], true, "") }, func() { r.At(start + 10*sec) })
+			r.Race(round, func() { counted = r.report(a.received()[round], true, "") }, func() { r.At(start + 10*sec) })
 			task := r.task(key)
 			require.Equal(t, map[bool]trigger.State{true: trigger.Done, false: trigger.Dead}[counted], task.State)
 			outcomes[task.State]++

@@ -132,7 +132,7 @@ func TestEditsThatRaceFiringsLeaveOneScheduleWithOneTask(t *testing.T) {
 		for round := range 10 {
 			r.Clock.Advance(2 * sec)
 			failures := make([]error, 4)
-			testenv.Race(round, func() { failures[3] = r.Engine.RunDue(t.Context()) }, func() {
+			r.Race(round, func() { failures[3] = r.Engine.RunDue(t.Context()) }, func() {
 				var wg sync.WaitGroup
 				for i := range 3 {
 					spec := schedule.Spec{Executor: "job", Timing: schedule.Timing{FixedDelaySeconds: int64(1 + (round+i)%2)}}

@@ -12,7 +12,6 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
-	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -68,7 +67,7 @@ func TestAKillAndASuccessDoNotBothCount(t *testing.T) {
 		killed := map[bool]int{}
 		for round := range 10 {
 			id, ok := apptest.Read[schedule.Run](r.Do("POST /schedules/s/run")).ID, false
-			testenv.Race(round, func() { ok = r.kill(id).OK() }, func() { r.At(0) })
+			r.Race(round, func() { ok = r.kill(id).OK() }, func() { r.At(0) })
 			r.At(0)
 			require.Equal(t, map[bool]schedule.Outcome{true: schedule.Cancelled, false: schedule.Succeeded}[ok], r.runs()[round].Outcome)
 			killed[ok]++
@@ -137,7 +136,7 @@ func TestAChainHasNoCycleAndNoGap(t *testing.T) {
 			r.chain("x")
 			r.chain("y")
 			var first, second bool
-			testenv.Race(round, func() { first = r.chain("x", "y").OK() }, func() { second = r.chain("y", "x").OK() })
+			r.Race(round, func() { first = r.chain("x", "y").OK() }, func() { second = r.chain("y", "x").OK() })
 			require.NotEqual(t, first, second)
 			won[first] = true
 		}

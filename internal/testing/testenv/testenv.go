@@ -107,23 +107,3 @@ func Until(t testing.TB, what string, holds func() bool) {
 		}
 	}
 }
-
-// Race runs two functions in the order that a round's number chooses: of every
-// ten rounds, one has each order for certain. In the rest they run together, and
-// the second starts up to 4 ms later, to land before, in and after the first.
-func Race(round int, first, second func()) {
-	switch round % 10 {
-	case 0:
-		first()
-		second()
-	case 1:
-		second()
-		first()
-	default:
-		var wg sync.WaitGroup
-		wg.Go(first)
-		time.Sleep(time.Duration(round%10-2) * time.Millisecond / 2)
-		second()
-		wg.Wait()
-	}
-}
