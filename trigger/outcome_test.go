@@ -21,12 +21,11 @@ var errBroken = errors.New("broken")
 func eachKind(t *testing.T, retry trigger.RetryPolicy, test func(t *testing.T, r *rig, answer *error)) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		var answer error
-		r := stillRig(t, store)
 		for _, x := range []trigger.Executor{
 			trigger.Transactional{Retry: retry, Run: func(*gorm.DB, []trigger.Task) error { return answer }},
 			trigger.External{Retry: retry, Run: func(context.Context, trigger.Task) error { return answer }},
 		} {
-			r.clock.Set(epoch)
+			r := stillRig(t, store)
 			r.Register("x", x)
 			r.add("x", "a", epoch)
 			test(t, r, &answer)
