@@ -30,38 +30,50 @@ demo:
 deps:
 	@scripts/install mysql sqlite rabbitmq redis chromium libreoffice promtool systemd
 
-# Every test that needs no server and little time, on SQLite.
-quick:
-	go test -short ./...
+# Tests keep their files and their servers' data in memory, if the machine has 8 GB of room there.
+# On a slow disk, the servers' writes would hold up every test.
+IN_MEMORY = $(shell grep -qs '/dev/shm.*noexec' /proc/mounts || df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 && $$4 > 8000000 { print "TMPDIR=/dev/shm" }')
 
-# SQLite, which is C turned into Go, and a few packages that only compute are not
-# watched for races, which would take most of the time. List none that uses a
-# sync.Map: the linker may give everyone its unwatched copy, and false reports follow.
-# Our code has no unsafe pointer to check.
+# Runs the tests that need no server and little time, on SQLite.
+quick:
+	$(IN_MEMORY) go test -vet=off -short ./...
+
+# The race detector does not watch SQLite, which is C turned into Go, or a few packages that only compute.
+# Watching them would take most of the time. Don't list a package that uses a sync.Map: the linker may give
+# everyone its unwatched copy, and false reports follow. checkptr is off because our code has no unsafe pointer.
 UNWATCHED := modernc.org/sqlite/lib modernc.org/libc modernc.org/memory golang.org/x/crypto/blowfish regexp regexp/syntax compress/flate
-RACE := -race -gcflags=all=-d=checkptr=0 $(foreach p,$(UNWATCHED),-gcflags=$(p)=-race=false)
+RACE := GOFLAGS="$$(go env GOFLAGS) -race -gcflags=all=-d=checkptr=0 $(foreach p,$(UNWATCHED),-gcflags=$(p)=-race=false)" GORACE=atexit_sleep_ms=0
 
 # These packages mostly wait for real time to pass. They all run at once, and the
-# others have the cores meanwhile.
+# other packages use the cores meanwhile.
 WAITING := ./e2e ./trigger ./trigger/rabbitmq ./trigger/redis ./examples/demo ./internal/web/console
 GOTEST := go test -vet=off -timeout 30m
 
+# The tests of upgrades run these releases, which are built from the git history.
+RELEASES := 50151c6 8c5c5a6
+NO_HISTORY = $(shell git rev-list --no-walk --quiet $(RELEASES) -- 2>/dev/null || echo yes)
+
+# Everything is compiled before any server starts, so that no test waits for a core behind the compiler.
 test: deps
-	GOFLAGS="$$(go env GOFLAGS) $(RACE)" go run ./internal/testing/withservers $(MAKE) -s -k -j2 test-waiting test-rest
+	$(if $(NO_HISTORY),,scripts/build-release $(RELEASES))
+	$(RACE) go list -export -test ./... >/dev/null
+	$(IN_MEMORY) $(RACE) go run ./internal/testing/withservers $(MAKE) -s -k -j2 test-waiting test-rest
+	$(if $(NO_HISTORY),@echo "WARNING: the tests that run earlier releases were skipped. This clone lacks the commits $(RELEASES).")
 
 test-waiting:
-	$(GOTEST) -p $(words $(WAITING)) $(WAITING)
+	$(GOTEST) -p $(words $(WAITING)) $(if $(NO_HISTORY),-skip 'OfThe(First|Last)Release') $(WAITING)
 
 test-rest:
 	nice -n 5 $(GOTEST) $$(go list ./... | grep -vxF "$$(go list $(WAITING))")
 
 # The tests of the database again, on MySQL 8.4 in place of MariaDB.
-ON_MYSQL := ./executors ./promotion ./trigger ./internal/app ./internal/invariants ./internal/auth ./internal/database ./internal/jobs/... \
-	./internal/notify/webhook ./internal/orders ./internal/restore ./internal/sheet ./internal/testing/compat ./internal/testing/manual ./internal/web/api
+ON_MYSQL := ./executors ./promotion ./trigger ./internal/app ./internal/auth ./internal/database ./internal/invariants ./internal/jobs/... \
+	./internal/notify/webhook ./internal/orders ./internal/reports ./internal/restore ./internal/sheet ./internal/storefront \
+	./internal/testing/compat ./internal/testing/manual ./internal/web/api
 
 test-mysql:
 	@scripts/install mysql-8.4 rabbitmq redis
-	PATH="$(CURDIR)/.tools/mysql-8.4/bin:$$PATH" go run ./internal/testing/withservers $(GOTEST) -skip /sqlite $(ON_MYSQL)
+	$(IN_MEMORY) PATH="$(CURDIR)/.tools/mysql-8.4/bin:$$PATH" go run ./internal/testing/withservers $(GOTEST) -skip /sqlite $(ON_MYSQL)
 
 # Java programs on XXL-JOB's own library and on a generated client, against the built service.
 interop:
@@ -92,7 +104,7 @@ lint: $(GOLANGCI) $(OASDIFF)
 	GOOS=linux go -C bench vet ./...
 	cd bench && GOOS=linux ../$(GOLANGCI) run
 	for released in internal/testing/compat/testdata/*/openapi.json; do \
-		$(OASDIFF) breaking --fail-on ERR --err-ignore internal/testing/compat/opt-in.txt $$released docs/openapi.json || exit; \
+		$(OASDIFF) breaking --fail-on ERR --severity-levels internal/testing/compat/oasdiff-levels.txt $$released docs/openapi.json || exit; \
 	done
 
 $(GOLANGCI):

@@ -28,18 +28,14 @@ import (
 // The releases, by their commits.
 const firstRelease, lastRelease = "50151c6", "8c5c5a6"
 
-// buildRelease builds a release from the git history. The program is kept in .tools, since a release never changes.
+// buildRelease builds a release from the git history, unless that has been done before.
 func buildRelease(commit string) func(testing.TB) programs {
-	return testenv.Shared(func(dir string) (programs, error) {
+	return testenv.Shared(func(string) (programs, error) {
 		kept, err := filepath.Abs(filepath.Join("..", ".tools", commit))
 		if err != nil {
 			return "", err
 		}
-		const script = `test ! -x "$3/pintuan" || exit 0
-			git cat-file -e "$2^{commit}" || { echo "this clone lacks the release $2; run: git fetch --unshallow"; exit 1; }
-			git -C .. archive "$2" | tar -x -C "$1"
-			GOFLAGS= go -C "$1" build -buildvcs=false -ldflags=-w -o "$3/pintuan" ./cmd/pintuan`
-		return programs(kept), shell(script, dir, commit, kept)
+		return programs(kept), shell("../scripts/build-release " + commit)
 	})
 }
 
