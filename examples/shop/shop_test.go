@@ -58,7 +58,7 @@ func newRig(t *testing.T) *rig {
 func (r *rig) post(path, secret string, content any) int {
 	body, err := json.Marshal(content)
 	require.NoError(r.t, err)
-	reply, err := signed.NewClient().Post(r.t.Context(), signed.Call{URL: r.url + path, Secret: secret, ID: "1", Body: body, Timeout: testenv.Timeout})
+	reply, err := signed.NewClient().Post(r.t.Context(), signed.Request{URL: r.url + path, Secrets: []string{secret}, ID: "1", Body: body, Timeout: testenv.Timeout})
 	require.NotZero(r.t, reply.Status, err)
 	return reply.Status
 }

@@ -1,5 +1,4 @@
-// Package events owns the record of every change. Its one table is the history,
-// the feed and the source of webhooks.
+// Package events records every change. One table serves as the history, the feed and the source of webhooks.
 package events
 
 import (
@@ -64,7 +63,7 @@ const (
 	WebhookRecovered  Type = "webhook.recovered"
 )
 
-// Types lists them all.
+// Types lists every type of event.
 var Types = []Type{
 	PromotionCreated, PromotionUpdated, PromotionOpened, PromotionPaused, PromotionResumed, PromotionClosed, PromotionDeleted,
 	PromotionApproved, PromotionRejected, PromotionAnnounced, PromotionStarting, PromotionEnding,
@@ -74,7 +73,7 @@ var Types = []Type{
 	TaskDead, ScheduleFailing, ScheduleRecovered, WebhookFailing, WebhookRecovered,
 }
 
-// System is the actor of what no person or program asked for.
+// System is the actor of a change that no person or program asked for.
 const System = "system"
 
 // Origin is who or what made a change.
@@ -85,24 +84,24 @@ type Origin struct {
 	WokenBy     trigger.Source `json:"woken_by,omitempty" enum:"timer,sweep"`
 }
 
-// Firing is the origin of what a task does.
+// Firing returns the origin of a change that a task makes.
 func Firing(task trigger.Task) Origin {
 	return Origin{Actor: System, ScheduledAt: instant.Of(task.Due), WokenBy: task.WokenBy}
 }
 
-// Subject is what an event is about, with all that it belongs to.
+// Subject names the object that an event is about, and the objects that it belongs to.
 type Subject struct {
 	MerchantID  string `json:"merchant_id,omitempty"`
 	PromotionID int64  `json:"promotion_id,omitempty"`
 	TeamID      int64  `json:"team_id,omitempty"`
 	OrderNo     string `json:"order_no,omitempty"`
 	RefundID    int64  `json:"refund_id,omitempty" gorm:"column:refund"`
-	// PlatformSaleID is set only on what happens to the sale itself.
+	// PlatformSaleID is set only on events about the platform sale itself.
 	PlatformSaleID int64 `json:"platform_sale_id,omitempty" gorm:"-"`
 }
 
-// stored is the subject as its row has it. The one index of history is on the campaign and the team. So that
-// it also finds a platform sale, or an order that has no team, each of those has a negative number for a team.
+// stored returns the subject as it is stored. History has only one index, which is on the campaign and the team.
+// A platform sale, or an order with no team, is stored with a negative team id, so that the index finds it too.
 func (s Subject) stored() Subject {
 	switch {
 	case s.TeamID != 0:
@@ -123,11 +122,11 @@ type Event struct {
 	Origin
 	Subject
 	Data json.RawMessage `json:"data" doc:"The object after the change, without its goods or members."`
-	// Detail repeats what an edit or a close adds to Data. Reading fills it in.
+	// Detail repeats the fields that an edit or a close adds to Data. AfterFind fills it in.
 	Detail `gorm:"-"`
 }
 
-// Detail is what an event says beyond its object.
+// Detail is what an event says in addition to its object.
 type Detail struct {
 	Changes map[string]Change `json:"changes,omitempty" doc:"On each type that ends in updated, by field. Also in data."`
 	Cause   string            `json:"cause,omitempty" enum:"ended,terminated,missed,not_approved" doc:"On promotion.closed. Also in data."`
@@ -139,7 +138,7 @@ type Change struct {
 	New json.RawMessage `json:"new"`
 }
 
-// AfterFind is gorm's hook.
+// AfterFind decodes the stored subject, and fills in the detail. gorm calls it.
 func (e *Event) AfterFind(*gorm.DB) error {
 	if e.TeamID < 0 && e.PromotionID == 0 {
 		e.PlatformSaleID = -e.TeamID
@@ -157,7 +156,7 @@ type Log struct {
 	err    error
 }
 
-// Add records that something happened to an object, as it is at this moment.
+// Add records an event, with a copy of the object as it is at this moment.
 func (l *Log) Add(what Type, at instant.Time, origin Origin, subject Subject, object any) {
 	data, err := json.Marshal(object)
 	if err != nil {
@@ -166,13 +165,12 @@ func (l *Log) Add(what Type, at instant.Time, origin Origin, subject Subject, ob
 	l.events = append(l.events, Event{Type: what, OccurredAt: at, Origin: origin, Subject: subject.stored(), Data: data})
 }
 
-// Write inserts the events. The transaction must hold their objects' locks,
-// which is what keeps each object's events in order.
+// Write inserts the events. The transaction must hold their objects' locks, which keeps each object's events in order.
 func (l *Log) Write(tx *gorm.DB) error {
 	if l.err != nil {
 		return l.err
 	}
-	// Events are most of what a burst writes, so their statement is spelled out: gorm's costs three times as much.
+	// Events are most of what a burst writes, so the statement is written by hand. gorm's costs three times as much.
 	const atOnce, row = 500, "(?,?,?,?,?,?,?,?,?,?,?,?)"
 	for part := range slices.Chunk(l.events, atOnce) {
 		args := make([]any, 0, len(part)*strings.Count(row, "?"))

@@ -12,14 +12,13 @@ import (
 // PublishEvery is how often a node should call [Publish].
 const PublishEvery = 250 * time.Millisecond
 
-// FeedIndex is the index of the events by their places in the feed.
+// FeedIndex is the index on seq, which is an event's place in the feed.
 const FeedIndex = "events_feed"
 
-// Publish gives committed events their places in the feed, and tells the type of each.
+// Publish gives committed events their places in the feed, and calls published with the type of each.
 //
-// Ids can't be the feed's cursor: they commit out of order, so a reader would
-// pass one that has yet to show. Places are given after the commit, by one node
-// at a time, so a reader that has seen one has seen all before it.
+// Ids cannot serve as the feed's cursor. They commit out of order, so a reader could pass an id that is not visible yet.
+// Places are given after the commit, by one node at a time, so a reader that sees one place has seen all the earlier ones.
 func Publish(ctx context.Context, db *database.DB, published func(Type)) error {
 	for {
 		waiting, err := unplaced(db.WithContext(ctx), 1)
@@ -39,7 +38,7 @@ func Publish(ctx context.Context, db *database.DB, published func(Type)) error {
 	}
 }
 
-// unplaced reads only the ids and types of the events that are waiting.
+// unplaced reads the ids and types of the events that have no place in the feed yet.
 func unplaced(db *gorm.DB, limit int) ([]*Event, error) {
 	return database.Scan[Event](database.ByIndex(db, "events", FeedIndex).Select("id, type").Where("seq = 0").Order("id").Limit(limit))
 }
@@ -57,7 +56,7 @@ func place(tx *gorm.DB) (placed []*Event, err error) {
 	for i, e := range placed {
 		ids[i] = e.ID
 	}
-	// Places may have gaps, so one offset keeps the order of the ids.
+	// Places may have gaps, so adding one offset to the ids is enough, and keeps their order.
 	offset := last + 1 - ids[0]
 	if err := database.UpdateIn(tx, "events", ids, "seq = id + ?", offset); err != nil {
 		return nil, err
@@ -67,23 +66,23 @@ func place(tx *gorm.DB) (placed []*Event, err error) {
 
 // Filter selects events. A zero field selects all.
 type Filter struct {
-	// Subject's team or order is found quickly only along with its promotion.
+	// A search by team or order is quick only if the Subject names the campaign too.
 	Subject
 	Types []Type
 }
 
-// End is the cursor at which the feed ends now.
+// End returns the cursor at which the feed ends now.
 func End(db *gorm.DB) (cursor int64, err error) {
 	err = db.Table("counters").Where("name = 'events'").Pluck("value", &cursor).Error
 	return cursor, err
 }
 
-// Between returns up to limit events after a cursor, and up to an [End].
+// Between returns up to limit events after one cursor and up to another, which comes from [End].
 func Between(db *gorm.DB, f Filter, after, end int64, limit int) (found []Event, err error) {
 	f.Subject = f.stored()
 	index := FeedIndex
 	if f.PromotionID != 0 && (end-after > 10*database.Chunk || f.TeamID != 0) || f.PlatformSaleID != 0 {
-		index = "events_subject" // but a poll near the end has less to read there
+		index = "events_subject" // A campaign's poll near the end keeps the feed's index, where it has less to read.
 	}
 	q := database.ByIndex(db, "events", index).Where(&Event{Subject: f.Subject}).Where("seq > ? AND seq <= ?", after, end)
 	if f.PlatformSaleID != 0 {
@@ -96,10 +95,24 @@ func Between(db *gorm.DB, f Filter, after, end int64, limit int) (found []Event,
 	return found, err
 }
 
-// Next is the cursor to go on from, after what [Between] has found.
+// Next returns the cursor that follows the events that [Between] has found.
 func Next(found []Event, after, end int64, limit int) int64 {
 	if len(found) == limit {
 		return found[limit-1].Seq
 	}
 	return max(after, end)
+}
+
+// History returns a page of the events of a platform sale, a team, an order, or a campaign without its teams and orders.
+// Unlike the feed, it shows an event as soon as the event is committed.
+func History(db *gorm.DB, s Subject, page database.Page) (found []Event, err error) {
+	s = s.stored()
+	q := database.ByIndex(db, "events", "events_subject").Where("promotion_id = ? AND team_id = ?", s.PromotionID, s.TeamID)
+	err = page.Of(q.Where(&Event{Subject: s})).Find(&found).Error
+	return found, err
+}
+
+// OfType returns the events of one type for some campaigns, without those of their teams and orders.
+func OfType(db *gorm.DB, what Type, promotionIDs []int64) ([]Event, error) {
+	return database.FindIn[Event](database.ByIndex(db, "events", "events_subject").Where("team_id = 0 AND type = ?", what), "promotion_id", promotionIDs)
 }

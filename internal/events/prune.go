@@ -10,23 +10,23 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 )
 
-// Pruned is how far pruning has come: the last place, and the latest time, of an event that is gone.
+// Pruned holds the highest place and the latest time among the events that have been pruned.
 type Pruned struct {
 	Seq int64
 	At  instant.Time
 }
 
-// HowFarPruned reads that.
+// HowFarPruned returns how far the feed has been pruned.
 func HowFarPruned(db *gorm.DB) (p Pruned, err error) {
 	err = db.Raw("SELECT (SELECT value FROM counters WHERE name = 'pruned_seq') AS seq, (SELECT value FROM counters WHERE name = 'pruned_at') AS at").Scan(&p).Error
 	return p, err
 }
 
-// inUse is the history of a campaign or a platform sale that has not finished, which its review, its edits and its reminders read.
+// inUse selects the events of an unfinished campaign or platform sale. Its review, edits and reminders still read them.
 const inUse = `team_id = 0 AND EXISTS (SELECT 1 FROM promotions p WHERE p.id = promotion_id AND p.closed_at = 0)
 	OR promotion_id = 0 AND team_id < 0 AND EXISTS (SELECT 1 FROM platform_sales s WHERE s.id = -team_id AND s.terminated_at = 0 AND s.ends_at >= ?)`
 
-// Prune deletes the events from before a time, as far as a cursor, but for those to keep and those in use. It returns how many.
+// Prune deletes the events from before a time, up to a cursor, and returns how many. It spares those in keep and those in use.
 func Prune(ctx context.Context, db *database.DB, before instant.Time, upTo int64, keep map[int64]bool) (pruned int, err error) {
 	type place struct {
 		ID, Seq    int64
@@ -46,13 +46,14 @@ func Prune(ctx context.Context, db *database.DB, before instant.Time, upTo int64
 			ids, last = append(ids, e.ID), Pruned{e.Seq, max(last.At, e.OccurredAt)}
 		}
 		err = db.Write(ctx, func(tx *gorm.DB) error {
-			for _, mark := range []struct {
-				name  string
-				value int64
-			}{{"pruned_at", int64(last.At)}, {"pruned_seq", last.Seq}} {
-				if err := database.ByKey(tx, "counters").Where("name = ? AND value < ?", mark.name, mark.value).Update("value", mark.value).Error; err != nil {
-					return err
-				}
+			raise := func(counter string, value int64) error {
+				return database.ByKey(tx, "counters").Where("name = ? AND value < ?", counter, value).Update("value", value).Error
+			}
+			if err := raise("pruned_at", int64(last.At)); err != nil {
+				return err
+			}
+			if err := raise("pruned_seq", last.Seq); err != nil {
+				return err
 			}
 			return database.DeleteIn(tx, "events", "id", ids)
 		})

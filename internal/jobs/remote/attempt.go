@@ -17,33 +17,33 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// caller runs one executor's tasks on this node.
+// caller runs the tasks of one remote executor on this node.
 type caller struct {
 	*Service
 	router router
 }
 
-// attempt is one try at a task: a call, or one for each shard that is not done.
+// attempt is one try at a task. It makes one call, or one for each shard that has not succeeded.
 type attempt struct {
 	*caller
-	x        stored
+	executor row
 	task     trigger.Task
 	job      Job
 	protocol protocol
-	jobID    int32
-	live     []string
+	jobID    int32    // 0 unless the protocol is a [supervisor]
+	live     []string // the URLs of the live instances
 }
 
-// run is every remote executor's. It is also called for an attempt that has awaited its
-// callbacks until a deadline, and for one whose node has stopped in the middle of it.
+// run makes an attempt at a task. The engine also calls it to continue an attempt,
+// when the deadline of a callback has come, or when the attempt's node has stopped.
 func (c *caller) run(ctx context.Context, task trigger.Task) error {
 	a, err := c.prepare(c.db.WithContext(ctx), task)
-	if missing(err) { // another node has deleted it, and its tasks are to wait
+	if missing(err) { // Another node has deleted the executor. Its tasks wait for a new one of that name.
 		return cmp.Or(trigger.Postpone(c.Sync(ctx)), trigger.Again(task.Due))
 	} else if err != nil {
 		return trigger.Postpone(err)
 	}
-	waiting, err := a.waiting(ctx)
+	waiting, err := a.awaitedCalls(ctx)
 	switch {
 	case err != nil:
 		return trigger.Postpone(err)
@@ -62,8 +62,8 @@ func (c *caller) prepare(db *gorm.DB, task trigger.Task) (*attempt, error) {
 	if err == nil && job.ScheduleID == 0 {
 		job, err = delayedJob(db, task)
 	}
-	job.Options, job.concurrency = job.over(x.options()), x.Concurrency
-	a := &attempt{caller: c, x: x, task: task, job: job, protocol: c.protocols[x.Protocol]}
+	job.Options, job.concurrency = job.or(x.options()), x.Concurrency
+	a := &attempt{caller: c, executor: x, task: task, job: job, protocol: c.protocols[x.Protocol]}
 	if p, ok := a.protocol.(supervisor); ok {
 		a.jobID = p.jobID(job)
 	}
@@ -73,29 +73,31 @@ func (c *caller) prepare(db *gorm.DB, task trigger.Task) (*attempt, error) {
 	return a, err
 }
 
-// firing is the same on every attempt at a task. An edit makes it another, or
-// the instance would drop the new params as a repeat.
-func firing(task trigger.Task) string {
+// firingID is the same on every attempt at a task, so that an instance can drop repeats.
+// An edit of the task's time or params changes it, so that the edited task is not dropped.
+func firingID(task trigger.Task) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d %d %s", task.ID, task.Due.UnixMilli(), task.Params))
 	return fmt.Sprintf("%x", sum[:16])
 }
 
-// recorded reports whether the calls are stored. That takes two writes, which a plain delayed task is spared.
-func (a *attempt) recorded() bool {
-	return a.job.ScheduleID != 0 || a.x.Completion == ByCallback || a.job.Routing == Broadcast || a.job.Routing == Busyover
+// storesCalls reports whether the calls get rows in remote_calls, which costs two writes.
+// A delayed task needs no row, unless its result comes by callback or its routing reads the calls.
+func (a *attempt) storesCalls() bool {
+	return a.job.ScheduleID != 0 || a.executor.Completion == ByCallback || a.job.Routing == Broadcast || a.job.Routing == Busyover
 }
 
 func (a *attempt) timeout() time.Duration { return time.Duration(a.job.TimeoutSeconds) * time.Second }
 
-// waiting returns the task's calls whose callbacks may yet come. Any other that is still running has lost its node.
-func (a *attempt) waiting(ctx context.Context) ([]Call, error) {
+// awaitedCalls returns the task's calls whose callbacks may still come.
+// Any other running call was made by a node that has stopped, and is marked as interrupted.
+func (a *attempt) awaitedCalls(ctx context.Context) ([]Call, error) {
 	calls, err := runningCalls(a.db.WithContext(ctx), a.task.ID)
-	if err != nil || len(calls) == 0 || calls[0].byCallback() && calls[0].Firing == firing(a.task) {
+	if err != nil || len(calls) == 0 || calls[0].byCallback() && calls[0].Firing == firingID(a.task) {
 		return calls, err
 	}
 	return nil, a.db.Write(ctx, func(tx *gorm.DB) error {
 		for _, call := range calls {
-			if _, err := a.leave(tx, call, Interrupted, "its node stopped before the reply came"); err != nil {
+			if _, err := a.setOutcome(tx, call, Interrupted, "its node stopped before the reply came"); err != nil {
 				return err
 			}
 		}
@@ -109,7 +111,7 @@ func (a *attempt) start(ctx context.Context) error {
 	}
 	routes, err := a.begin(ctx)
 	switch {
-	case errors.Is(err, trigger.ErrNotFound): // so no answer counts
+	case errors.Is(err, trigger.ErrNotFound): // The attempt has ended elsewhere, so the engine ignores what is returned.
 		return trigger.Again(a.task.Due)
 	case errors.As(err, new(noInstance)):
 		return a.fail(ctx, err)
@@ -118,7 +120,7 @@ func (a *attempt) start(ctx context.Context) error {
 	}
 	failure, err := a.sendAll(ctx, routes)
 	switch {
-	case a.x.Completion == ByCallback && len(routes) > 0:
+	case a.executor.Completion == ByCallback && len(routes) > 0:
 		return a.await(ctx, err)
 	case failure != nil:
 		return a.fail(ctx, failure)
@@ -126,9 +128,9 @@ func (a *attempt) start(ctx context.Context) error {
 	return nil
 }
 
-// begin chooses the instances, and records all the calls at once, so that no shard's result can pass for the last.
+// begin chooses the instances. It stores all the calls in one transaction, so that an early shard's result cannot end the attempt.
 func (a *attempt) begin(ctx context.Context) (routes []route, err error) {
-	if a.job.Routing == Busyover { // or two tasks would find the same instance idle
+	if a.job.Routing == Busyover { // Without the lock, two tasks would find the same instance idle.
 		a.router.choosing.Lock()
 		defer a.router.choosing.Unlock()
 	}
@@ -136,14 +138,14 @@ func (a *attempt) begin(ctx context.Context) (routes []route, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return routes, a.record(ctx, func(tx *gorm.DB) error {
-		if a.recorded() { // by a worker that has taken over while this one was held up
+	return routes, a.changeCalls(ctx, func(tx *gorm.DB) error {
+		if a.storesCalls() { // Another worker may have taken over and made the calls while this one was stalled.
 			if made, err := runningCalls(tx, a.task.ID); err != nil || len(made) > 0 {
 				return cmp.Or(err, trigger.ErrNotFound)
 			}
 		}
 		for i := range routes {
-			if err := a.open(tx, &routes[i]); err != nil {
+			if err := a.newCall(tx, &routes[i]); err != nil {
 				return err
 			}
 		}
@@ -151,9 +153,10 @@ func (a *attempt) begin(ctx context.Context) (routes []route, err error) {
 	})
 }
 
-// record changes the calls under the lock of their task, unless the attempt has been ended. Where none are stored, tx is nil.
-func (a *attempt) record(ctx context.Context, change func(tx *gorm.DB) error) error {
-	if !a.recorded() {
+// changeCalls runs change under the task's lock. If the attempt has ended, it returns [trigger.ErrNotFound] instead.
+// If the attempt stores no calls, tx is nil.
+func (a *attempt) changeCalls(ctx context.Context, change func(tx *gorm.DB) error) error {
+	if !a.storesCalls() {
 		return change(nil)
 	}
 	return a.db.Write(ctx, func(tx *gorm.DB) error {
@@ -166,18 +169,18 @@ func (a *attempt) record(ctx context.Context, change func(tx *gorm.DB) error) er
 	})
 }
 
-// open makes a route's call, to the next of its instances.
-func (a *attempt) open(tx *gorm.DB, r *route) error {
+// newCall gives a route a call to the first of its instances.
+func (a *attempt) newCall(tx *gorm.DB, r *route) error {
 	r.call = Call{
-		TaskID: a.task.ID, Firing: firing(a.task), Executor: a.x.Name, Protocol: a.x.Protocol, JobID: a.jobID,
-		URL: r.urls[0], Registered: !slices.Contains(a.x.URLs, r.urls[0]), ShardIndex: r.call.ShardIndex, ShardTotal: r.call.ShardTotal,
-		Attempt: a.task.Failures + 1, LastAttempt: a.last(), Outcome: Running, StartedAt: a.now(),
+		TaskID: a.task.ID, Firing: firingID(a.task), Executor: a.executor.Name, Protocol: a.executor.Protocol, JobID: a.jobID,
+		URL: r.urls[0], Registered: !slices.Contains(a.executor.URLs, r.urls[0]), ShardIndex: r.call.ShardIndex, ShardTotal: r.call.ShardTotal,
+		Attempt: a.task.Failures + 1, LastAttempt: a.isLast(), Outcome: Running, StartedAt: a.now(),
 	}
-	if !a.recorded() {
+	if !a.storesCalls() {
 		return nil
 	}
-	if a.x.Completion == ByCallback {
-		ahead, err := sharing(tx, r.call) // which the instance runs first, each for up to its timeout
+	if a.executor.Completion == ByCallback {
+		ahead, err := countSameJob(tx, r.call) // The instance runs those first, and each may take its whole timeout.
 		if err != nil {
 			return err
 		}
@@ -186,20 +189,21 @@ func (a *attempt) open(tx *gorm.DB, r *route) error {
 	return tx.Create(&r.call).Error
 }
 
-func (a *attempt) last() bool { return int64(a.task.Failures+1) >= a.job.MaxAttempts }
+func (a *attempt) isLast() bool { return int64(a.task.Failures+1) >= a.job.MaxAttempts }
 
-// fail is the answer for an attempt that has failed on this node.
+// fail returns what to tell the engine about an attempt that has failed on this node.
 func (a *attempt) fail(ctx context.Context, failure error) error {
-	if a.job.ScheduleID != 0 { // If this is lost, the next failure or the run's end tells of it.
+	if a.job.ScheduleID != 0 { // If this write is lost, the next failure or the run's end marks the schedule as failing.
 		_ = a.db.Write(ctx, func(tx *gorm.DB) error { return a.schedules.AttemptFailed(tx, a.task, failure) })
 	}
-	if a.last() {
+	if a.isLast() {
 		return trigger.Abort(failure)
 	}
 	return failure
 }
 
-// await is the answer for an attempt whose calls have been made. If they have all ended, it counts for nothing.
+// await tells the engine to wait for the callbacks, until the earliest deadline.
+// If no call is running, the last result has ended the attempt already, and the engine ignores what is returned.
 func (a *attempt) await(ctx context.Context, err error) error {
 	calls, readErr := runningCalls(a.db.WithContext(ctx), a.task.ID)
 	if err := cmp.Or(err, readErr); err != nil || len(calls) == 0 {
@@ -208,9 +212,9 @@ func (a *attempt) await(ctx context.Context, err error) error {
 	return trigger.Await(slices.MinFunc(calls, func(a, b Call) int { return cmp.Compare(a.Deadline, b.Deadline) }).Deadline.Std())
 }
 
-// resume times out the calls that are overdue, and repeats those that a node may have stopped short of making.
+// resume fails the calls that are past their deadlines, and repeats those that no instance has accepted.
 func (a *attempt) resume(ctx context.Context, waiting []Call) (err error) {
-	// A deadline that is noticed late has passed in an outage, which a result may be waiting out too.
+	// If a deadline is noticed late, the service was down, and the instance may have been unable to report. It gets time to try again.
 	const late, nextTry = 5 * instant.Second, 40 * instant.Second
 	var unsent []route
 	for _, call := range waiting {
@@ -231,7 +235,7 @@ func (a *attempt) resume(ctx context.Context, waiting []Call) (err error) {
 	return a.await(ctx, cmp.Or(err, sendErr))
 }
 
-// sendAll makes the calls at once. failure is theirs, and err the database's.
+// sendAll makes the calls in parallel. It returns their failures apart from the database's errors.
 func (a *attempt) sendAll(ctx context.Context, routes []route) (failure, err error) {
 	var wg sync.WaitGroup
 	failures, errs := make([]error, len(routes)), make([]error, len(routes))

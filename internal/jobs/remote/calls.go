@@ -3,7 +3,6 @@ package remote
 import (
 	"context"
 	"errors"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -11,16 +10,17 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/notify/signed"
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
 const callsTable = "remote_calls"
 
-// CallOutcome is how a call stands.
+// CallOutcome is the state of a call.
 type CallOutcome string
 
 // A call is Stopping while its instance is being told to end it. It is Interrupted
-// if its node stopped before the reply came, so that its effect is unknown.
+// if its node stopped before the reply came, in which case its effect is unknown.
 const (
 	Running     CallOutcome = "RUNNING"
 	Stopping    CallOutcome = "STOPPING"
@@ -30,8 +30,8 @@ const (
 	Interrupted CallOutcome = "INTERRUPTED"
 )
 
-// Call is one delivery of a task, or of a shard of it, to an instance. A task's
-// lock covers its calls. The migrations describe the fields that are not shown.
+// Call is one delivery of a task, or of one of its shards, to an instance. It changes under its task's lock.
+// The migrations describe the fields that the API does not show.
 type Call struct {
 	ID         int64        `json:"id"`
 	Instance   string       `json:"instance" gorm:"-" doc:"Its host and port."`
@@ -59,28 +59,18 @@ type Call struct {
 // TableName is for gorm.
 func (Call) TableName() string { return callsTable }
 
-// AfterFind is gorm's hook.
+// AfterFind fills in the fields that are not stored. gorm calls it.
 func (c *Call) AfterFind(*gorm.DB) error {
-	c.Instance, c.HasLog = host(c.URL), c.supervised() && c.Accepted
+	c.Instance, c.HasLog = signed.Host(c.URL), c.supervised() && c.Accepted
 	return nil
 }
 
 func (c Call) byCallback() bool { return c.Deadline != 0 }
 func (c Call) supervised() bool { return c.JobID != 0 }
 
-// host names an instance. The rest of its URL may hold a token.
-func host(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return "an instance"
-	}
-	return u.Host
-}
-
 func callsOf(db *gorm.DB) *gorm.DB { return database.ByIndex(db, callsTable, "remote_calls_task") }
 
-// callsThatAre starts a query of the calls with an outcome.
-func callsThatAre(db *gorm.DB, outcome CallOutcome) *gorm.DB {
+func callsWith(db *gorm.DB, outcome CallOutcome) *gorm.DB {
 	return database.ByIndex(db, callsTable, "remote_calls_open").Where("outcome = ?", outcome)
 }
 
@@ -88,8 +78,8 @@ func runningCalls(db *gorm.DB, taskIDs ...int64) ([]Call, error) {
 	return database.FindIn[Call](callsOf(db).Where("outcome = ?", Running), "task_id", taskIDs)
 }
 
-// leave gives a running call an outcome, and reports whether it was still running.
-func (s *Service) leave(tx *gorm.DB, call Call, outcome CallOutcome, reply string) (bool, error) {
+// setOutcome changes a call's outcome if the call is still running, and reports whether it was.
+func (s *Service) setOutcome(tx *gorm.DB, call Call, outcome CallOutcome, reply string) (bool, error) {
 	const maxReply = 2000
 	reply = strings.ToValidUTF8(reply[:min(len(reply), maxReply)], "")
 	result := tx.Exec("UPDATE "+database.Keyed(tx, callsTable)+" SET outcome = ?, finished_at = ?, reply = ? WHERE id = ? AND outcome = ?",
@@ -97,21 +87,21 @@ func (s *Service) leave(tx *gorm.DB, call Call, outcome CallOutcome, reply strin
 	return result.RowsAffected == 1, result.Error
 }
 
-// Calls returns a task's calls, oldest first. Of very many, it returns the latest.
+// Calls returns the latest 1,000 calls of a task, oldest first.
 func Calls(db *gorm.DB, taskID int64) (calls []Call, err error) {
 	err = database.Page{Limit: 1000, Newest: true}.Of(callsOf(db)).Where("task_id = ?", taskID).Find(&calls).Error
 	slices.Reverse(calls)
 	return calls, err
 }
 
-// Summary is what a task's calls come to.
+// Summary describes a task's calls in brief.
 type Summary struct {
 	CallCount int    `json:"call_count,omitempty" doc:"Each delivery to an instance counts: attempts, shards, and repeats after a node has stopped."`
 	Instance  string `json:"instance,omitempty" doc:"Of the latest call."`
 	Reply     string `json:"reply,omitempty" doc:"Of the latest call."`
 }
 
-// Summaries returns those of the tasks that have had calls, by id.
+// Summaries returns a summary for each of the tasks that has had a call, by task id.
 func Summaries(db *gorm.DB, taskIDs []int64) (map[int64]Summary, error) {
 	type count struct {
 		Latest int64
@@ -133,7 +123,7 @@ func Summaries(db *gorm.DB, taskIDs []int64) (map[int64]Summary, error) {
 	return summaries, err
 }
 
-// Log is a stretch of the log that an instance keeps of a call.
+// Log is a part of the log that an instance keeps of a call.
 type Log struct {
 	CallID   int64  `json:"call_id"`
 	FromLine int    `json:"from_line"`
@@ -143,7 +133,7 @@ type Log struct {
 	Finished bool   `json:"finished" doc:"The call has ended, and there are no further lines."`
 }
 
-// Log asks a call's instance for its log, from a line on. The first is 1.
+// Log asks a call's instance for its log, starting at a line. The first line is 1.
 func (s *Service) Log(ctx context.Context, call Call, fromLine int) (Log, error) {
 	p, ok := s.protocols[call.Protocol].(supervisor)
 	if !ok {
@@ -157,7 +147,7 @@ func (s *Service) Log(ctx context.Context, call Call, fromLine int) (Log, error)
 	return log, nil
 }
 
-// Prune forgets what was kept for the tasks that have been pruned, and the shards of those that can never run again.
+// Prune deletes the calls and handlers of tasks that have been pruned, and the shards of tasks that can never run again.
 func (s *Service) Prune(ctx context.Context) error {
 	const gone = "NOT EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.id = task_id)"
 	return errors.Join(
@@ -165,7 +155,7 @@ func (s *Service) Prune(ctx context.Context) error {
 		prune[string](ctx, s.db, "remote_shards", "firing", "shard_index = 0 AND NOT EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.id = task_id AND t.state <> 'DONE')"))
 }
 
-// prune deletes, a few at a time, the rows that have the key of one that is unneeded.
+// prune finds the rows that meet the condition unneeded, and deletes all rows that share their keys, in small batches.
 func prune[Key int64 | string](ctx context.Context, db *database.DB, table, key, unneeded string) error {
 	for after := *new(Key); ; {
 		var keys []Key

@@ -16,10 +16,11 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// maxExecutors bounds the remote ones, since every node sweeps for each of them.
+// maxExecutors limits the remote executors, because every node sweeps for the tasks of each.
 const maxExecutors = 1000
 
-type stored struct {
+// row is a remote executor as it is stored.
+type row struct {
 	ID   int64
 	Name string
 	Settings
@@ -29,11 +30,11 @@ type stored struct {
 	CreatedAt  instant.Time
 }
 
-func (stored) TableName() string { return "remote_executors" }
+func (row) TableName() string { return "remote_executors" }
 
 // Executor is an executor as users see it. A built-in one has only its name.
 type Executor struct {
-	// Position rises along [Service.List].
+	// Position is the executor's place in [Service.List], and serves as a cursor.
 	Position int64  `json:"-"`
 	Name     string `json:"name"`
 	BuiltIn  bool   `json:"built_in"`
@@ -43,7 +44,7 @@ type Executor struct {
 	CreatedAt instant.Time `json:"created_at,omitempty"`
 }
 
-func (x stored) shown(now instant.Time) Executor {
+func (x row) shown(now instant.Time) Executor {
 	const pastBuiltIns = 1 << 20
 	return Executor{Position: pastBuiltIns + x.ID, Name: x.Name, Settings: x.Settings, Instances: x.live(now), CreatedAt: x.CreatedAt}
 }
@@ -57,12 +58,12 @@ func (s *Service) Check(name string, settings Settings) error {
 	return cmp.Or(causes.Err(), s.RefuseBuiltIn(name))
 }
 
-// Put creates a remote executor, whose secret it then shows, or replaces its settings.
+// Put creates a remote executor or replaces its settings. It returns the secret only on creation.
 func (s *Service) Put(ctx context.Context, name string, settings Settings) (Executor, error) {
 	return s.PutIf(ctx, name, settings, func(Executor) error { return nil })
 }
 
-// PutIf is [Service.Put], unless allow refuses the executor as it stands. That has no name if there is none.
+// PutIf is [Service.Put], but allow sees the present executor first and may refuse. If there is none yet, its name is empty.
 func (s *Service) PutIf(ctx context.Context, name string, settings Settings, allow func(Executor) error) (Executor, error) {
 	settings = settings.WithDefaults()
 	if err := s.Check(name, settings); err != nil {
@@ -79,7 +80,7 @@ func (s *Service) PutIf(ctx context.Context, name string, settings Settings, all
 		if x.ID == 0 {
 			return s.create(tx, name, settings)
 		}
-		if x.Protocol != settings.Protocol { // they registered with other credentials
+		if x.Protocol != settings.Protocol { // The instances registered with the other protocol's credentials.
 			clear(x.Heartbeats)
 		}
 		if err := auditlog.Record(tx, s.subject(name), &x.Settings, &settings); err != nil {
@@ -89,31 +90,31 @@ func (s *Service) PutIf(ctx context.Context, name string, settings Settings, all
 		return x.shown(s.now()), tx.Updates(&x).Error
 	}
 	x, err := database.Change(ctx, s.db, put)
-	if errors.Is(err, gorm.ErrDuplicatedKey) { // someone else created it first
+	if errors.Is(err, gorm.ErrDuplicatedKey) { // Someone else created it first.
 		x, err = database.Change(ctx, s.db, put)
 	}
 	if err == nil {
-		_ = s.Sync(ctx) // the next one makes up for a failure, whereas the secret would be lost
+		_ = s.Sync(ctx) // The next Sync makes up for a failure. Returning the error would lose the secret.
 	}
 	return x, err
 }
 
 func (s *Service) create(tx *gorm.DB, name string, settings Settings) (Executor, error) {
 	var count int64
-	if err := tx.Model(&stored{}).Count(&count).Error; err != nil {
+	if err := tx.Model(&row{}).Count(&count).Error; err != nil {
 		return Executor{}, err
 	}
 	if count >= maxExecutors {
 		return Executor{}, problem.Refuse("too_many_executors", "there are %d remote executors already", count)
 	}
-	x := stored{Name: name, Settings: settings, Heartbeats: map[string]instant.Time{}, Secret: signed.NewSecret(), CreatedAt: s.now()}
+	x := row{Name: name, Settings: settings, Heartbeats: map[string]instant.Time{}, Secret: signed.NewSecret(), CreatedAt: s.now()}
 	if err := tx.Create(&x).Error; err != nil {
 		return Executor{}, err
 	}
 	return x.revealed(x.CreatedAt), auditlog.Record(tx, s.subject(name), nil, &settings)
 }
 
-func (x stored) revealed(now instant.Time) Executor {
+func (x row) revealed(now instant.Time) Executor {
 	shown := x.shown(now)
 	shown.Secret = x.Secret
 	return shown
@@ -123,7 +124,7 @@ func (s *Service) subject(name string) auditlog.Subject {
 	return auditlog.Subject{Kind: auditlog.Executor, Name: name, At: s.now()}
 }
 
-// Rotate gives an executor a new secret, which it shows. The old one signs beside it for a day.
+// Rotate gives an executor a new secret, and returns it. For a day, calls are signed with the old secret too.
 func (s *Service) Rotate(ctx context.Context, name string) (Executor, error) {
 	if err := s.RefuseBuiltIn(name); err != nil {
 		return Executor{}, err
@@ -146,7 +147,7 @@ func (s *Service) Rotate(ctx context.Context, name string) (Executor, error) {
 	})
 }
 
-// Get returns an executor of either kind.
+// Get returns a built-in or a remote executor.
 func (s *Service) Get(ctx context.Context, name string) (Executor, error) {
 	if s.IsBuiltIn(name) {
 		return Executor{Name: name, BuiltIn: true}, nil
@@ -160,7 +161,7 @@ func (s *Service) List(ctx context.Context) (all []Executor, err error) {
 	for i, name := range s.builtIn() {
 		all = append(all, Executor{Position: int64(i + 1), Name: name, BuiltIn: true})
 	}
-	var rows []stored
+	var rows []row
 	err = s.db.WithContext(ctx).Order("id").Find(&rows).Error
 	for _, x := range rows {
 		all = append(all, x.shown(s.now()))
@@ -168,8 +169,7 @@ func (s *Service) List(ctx context.Context) (all []Executor, err error) {
 	return all, err
 }
 
-// Delete removes a remote executor that no schedule uses. Its delayed tasks
-// stay, and wait for another of its name.
+// Delete removes a remote executor that no schedule uses. Its delayed tasks stay, and wait for a new executor of that name.
 func (s *Service) Delete(ctx context.Context, name string) error {
 	if err := s.RefuseBuiltIn(name); err != nil {
 		return err
@@ -188,12 +188,12 @@ func (s *Service) Delete(ctx context.Context, name string) error {
 		return s.schedules.ExecutorDeleted(tx, name)
 	})
 	if err == nil {
-		_ = s.Sync(ctx) // the next one makes up for a failure
+		_ = s.Sync(ctx) // The next Sync makes up for a failure.
 	}
 	return err
 }
 
-// Find returns the settings of the remote executor of a name, or nil if there is none.
+// Find returns a remote executor's settings, or nil if there is no such executor.
 func Find(db *gorm.DB, name string) (*Settings, error) {
 	x, err := find(db.Omit("registered", "urls"), name)
 	if missing(err) {
@@ -207,5 +207,5 @@ func Hold(tx *gorm.DB, name string) (*Settings, error) {
 	return Find(tx.Clauses(clause.Locking(database.Shared)), name)
 }
 
-// Names is the query of the remote executors' names.
-func Names(db *gorm.DB) *gorm.DB { return db.Model(&stored{}).Select("name") }
+// Names returns a subquery that selects the remote executors' names.
+func Names(db *gorm.DB) *gorm.DB { return db.Model(&row{}).Select("name") }

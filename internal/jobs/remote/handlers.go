@@ -8,7 +8,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// handler is one that a delayed task has named. The engine's tasks have no place for it.
+// handler is a handler's name that delayed tasks use. It has a table of its own, because the engine's tasks have no such field.
 type handler struct {
 	ID     int64
 	Name   string
@@ -22,7 +22,7 @@ type taskHandler struct {
 	HandlerID int64
 }
 
-// SetHandler gives a delayed task, which is locked, a handler.
+// SetHandler sets the handler of a delayed task. The caller must hold the task's lock.
 func SetHandler(tx *gorm.DB, taskID int64, name string) error {
 	var h handler
 	if err := tx.Where("name = ?", name).Find(&h).Error; err != nil {
@@ -41,7 +41,7 @@ func handlersOf(db *gorm.DB, taskIDs ...int64) ([]handler, error) {
 	return database.FindIn[handler](db.Table("task_handlers").Select("id, name, task_id").Joins("JOIN remote_handlers ON id = handler_id"), "task_id", taskIDs)
 }
 
-// Handlers returns those of the delayed tasks that have one, by the tasks' ids.
+// Handlers returns the handler of each of the tasks that has one, by task id.
 func Handlers(db *gorm.DB, tasks ...trigger.Task) (map[int64]string, error) {
 	ids := make([]int64, len(tasks))
 	for i, task := range tasks {

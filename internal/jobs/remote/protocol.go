@@ -10,27 +10,27 @@ import (
 // Protocol is the way in which an executor's instances are called.
 type Protocol string
 
-// Ours, and that of XXL-JOB's executors.
+// Standard is pintuan's own protocol, and XXLJob is that of XXL-JOB's executors.
 const (
 	Standard Protocol = "standard"
 	XXLJob   Protocol = "xxl-job"
 )
 
-// Protocols lists them all.
+// Protocols lists every protocol.
 var Protocols = []Protocol{Standard, XXLJob}
 
-// A protocol carries calls. Routing, shards, attempts and timeouts stand around it.
+// A protocol sends a call to an instance. Routing, shards, attempts and timeouts are the same for all protocols.
 type protocol interface {
-	// deliver makes a call, and returns what its instance said. A [signed.NoReply] has the next instance tried.
+	// deliver makes a call, and returns the instance's reply. If the error is a [signed.NoReply], the next instance may be tried.
 	deliver(ctx context.Context, d delivery) (said string, err error)
 }
 
-// A supervisor is a protocol whose instances queue their calls by job, and can be asked about those.
+// A supervisor is a protocol whose instances keep a queue for each job, and answer questions about it.
 type supervisor interface {
 	protocol
 	jobID(job Job) int32
 	alive(ctx context.Context, url string) error
-	// busy reports whether an instance runs or has queued a call of a job.
+	// busy reports whether an instance has a call of the job running or queued.
 	busy(ctx context.Context, url string, jobID int32) (bool, error)
 	// kill ends all the calls of a job on an instance.
 	kill(ctx context.Context, url string, jobID int32) error
@@ -38,31 +38,30 @@ type supervisor interface {
 }
 
 const (
-	// askTimeout bounds a question to a supervised instance, and queueTimeout the handing over of a call.
+	// askTimeout limits a question to a supervised instance, and queueTimeout limits how long it may take to accept a call.
 	askTimeout   = 3 * time.Second
 	queueTimeout = 10 * time.Second
 )
 
-// delivery is a call with all that is sent in it.
+// delivery is a call, with everything that a protocol needs to send it.
 type delivery struct {
 	Call
 	task    trigger.Task
 	job     Job
-	secret  string
-	retired []string
+	secrets []string
 	timeout time.Duration // for the reply
-	// repeat is set if the call may have arrived before, from a node that then stopped.
+	// repeat is set if a node that has since stopped may have sent the call already.
 	repeat bool
 }
 
-// Job is what a task is to do.
+// Job says what a task is to do.
 type Job struct {
 	Options
-	// Name is the schedule's, or a delayed task's key.
+	// Name is the schedule's name, or a delayed task's key.
 	Name string
 	// ScheduleID is 0 for a delayed task.
 	ScheduleID int64
-	// Skips and Replaces say what the schedule does about a run that is still going.
+	// Skips and Replaces say whether the schedule's overlap policy is skip or replace.
 	Skips, Replaces bool
 
 	handlerID, concurrency int64 // of a delayed task

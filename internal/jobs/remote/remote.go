@@ -1,9 +1,7 @@
-// Package remote owns the executors that are other programs: their settings,
-// their instances, and the calls to them.
+// Package remote runs tasks on executors that are other programs.
 //
-// An attempt at a task (attempt.go) chooses instances (route.go) and calls them
-// (send.go) in a protocol (protocol.go). If the results come by callback, its task
-// awaits them on no node, and whichever hears the last ends the attempt (result.go).
+// An attempt at a task (attempt.go) chooses instances (route.go) and calls them (send.go) in a protocol (protocol.go).
+// If the results come by callback, no node waits for them. The node that receives the last result ends the attempt (result.go).
 package remote
 
 import (
@@ -22,7 +20,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Service keeps remote executors, and registers them with this node's engine.
+// Service stores remote executors, and registers them with this node's engine.
 type Service struct {
 	db        *database.DB
 	tasks     *trigger.TimeTrigger
@@ -31,27 +29,27 @@ type Service struct {
 	onFailure func(executor string)
 	watch     watch
 
-	syncing sync.Mutex // or an older reading could be applied last
+	syncing sync.Mutex // keeps Sync from applying an older reading after a newer one
 	mu      sync.Mutex
-	// registered has each executor's concurrency, which is all that the engine enforces. Each call reads the rest afresh.
+	// registered holds each executor's concurrency, the one setting that the engine enforces. Each attempt reads the others anew.
 	registered map[string]int64
 }
 
-// Schedules is what the service needs of the package that imports it.
+// Schedules is what the service needs from the package schedule, which imports this one.
 type Schedules interface {
-	// JobOf returns what a schedule's run is to do, or nothing for any other task.
+	// JobOf returns the job of a schedule's run, or a zero Job for any other task.
 	JobOf(db *gorm.DB, task trigger.Task) (Job, error)
-	// AttemptFailed is told of a task's failure, whether or not another attempt follows.
+	// AttemptFailed is called for each failed attempt, even if another follows.
 	AttemptFailed(tx *gorm.DB, task trigger.Task, failure error) error
-	// ExecutorDeleted is called in the transaction that deletes one, which an error undoes.
+	// ExecutorDeleted is called in the transaction that deletes an executor. An error undoes the deletion.
 	ExecutorDeleted(tx *gorm.DB, name string) error
 }
 
-// retry leaves the last attempt to be told by each call, since a schedule may have its own max_attempts.
+// retry allows the most attempts that any task can have. Each schedule may have its own max_attempts, so a task's last attempt aborts it.
 var retry = trigger.RetryPolicy{Attempts: MaxAttempts}
 
-// New returns a service whose engine knows no remote executor until [Service.Sync]. That engine's OnFinish must
-// call [Service.Finish]. onFailure is told of each attempt that fails by callback, which the engine's OnFire is not.
+// New returns a service. The engine knows no remote executor until [Service.Sync], and its OnFinish must call [Service.Finish].
+// onFailure is called for each attempt that fails by callback, because the engine's OnFire does not see those.
 func New(db *database.DB, tasks *trigger.TimeTrigger, schedules Schedules, xxlToken string, onFailure func(executor string)) *Service {
 	client := signed.NewClient()
 	s := &Service{
@@ -66,11 +64,11 @@ func New(db *database.DB, tasks *trigger.TimeTrigger, schedules Schedules, xxlTo
 func (s *Service) now() instant.Time { return instant.Of(s.tasks.Now()) }
 
 // Sync registers the stored executors with this node's engine, since any node may have changed them.
-// If the program that embeds us has an executor of the same name as a stored one, Sync keeps the program's and returns an error.
+// If an embedding program has an executor with the name of a stored one, Sync keeps the program's and returns an error.
 func (s *Service) Sync(ctx context.Context) (err error) {
 	s.syncing.Lock()
 	defer s.syncing.Unlock()
-	var rows []stored
+	var rows []row
 	if err := s.db.WithContext(ctx).Select("name, concurrency").Find(&rows).Error; err != nil {
 		return err
 	}
@@ -99,26 +97,25 @@ func (s *Service) Sync(ctx context.Context) (err error) {
 	return err
 }
 
-// isRemote reports whether this node has a remote executor of a name.
 func (s *Service) isRemote(name string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.registered[name] != 0
 }
 
-// builtIn names the executors that are part of this program.
+// builtIn returns the names of the executors that are part of this program.
 func (s *Service) builtIn() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.DeleteFunc(s.tasks.Executors(), func(name string) bool { return s.registered[name] != 0 })
 }
 
-// IsBuiltIn reports whether a name is that of an executor in this program.
+// IsBuiltIn reports whether an executor is part of this program.
 func (s *Service) IsBuiltIn(name string) bool {
 	return slices.Contains(s.builtIn(), name)
 }
 
-// RefuseBuiltIn returns a refusal if a name is that of a built-in executor.
+// RefuseBuiltIn returns a refusal if an executor is built in.
 func (s *Service) RefuseBuiltIn(name string) error {
 	if s.IsBuiltIn(name) {
 		return problem.Refuse("built_in", "the executor %q is built in, and only remote ones and their tasks can be written", name)
@@ -126,8 +123,7 @@ func (s *Service) RefuseBuiltIn(name string) error {
 	return nil
 }
 
-// find reads a remote executor, under whatever lock q asks for.
-func find(q *gorm.DB, name string) (x stored, err error) {
+func find(q *gorm.DB, name string) (x row, err error) {
 	err = q.Where("name = ?", name).Find(&x).Error
 	if err == nil && x.ID == 0 {
 		err = NotFound(name)
@@ -135,8 +131,7 @@ func find(q *gorm.DB, name string) (x stored, err error) {
 	return x, err
 }
 
-// lock is find for a change.
-func lock(tx *gorm.DB, name string) (stored, error) {
+func lock(tx *gorm.DB, name string) (row, error) {
 	return find(tx.Clauses(clause.Locking(database.Exclusive)), name)
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Result is an instance's word on a call that it has accepted.
+// Result is what an instance reports about a call that it has accepted.
 type Result struct {
 	CallID    string `json:"call_id" maxLength:"20" doc:"From the call's body."`
 	Succeeded bool   `json:"succeeded"`
@@ -24,10 +24,10 @@ type Result struct {
 }
 
 // Report records the result of one of a task's calls, and reports whether it counted.
-// Only a call's first does, and only while the call runs.
+// Only a call's first result counts, and only while the call is running.
 func (s *Service) Report(ctx context.Context, executor, key string, r Result) (counted bool, err error) {
 	db := s.db.WithContext(ctx)
-	id, _ := strconv.ParseInt(r.CallID, 10, 64) // what is no number stands for nothing
+	id, _ := strconv.ParseInt(r.CallID, 10, 64) // Anything but a number gives 0, which no call has.
 	var call Call
 	if err := db.Where("id = ? AND executor = ? AND protocol = ? AND deadline <> 0", id, executor, Standard).Find(&call).Error; err != nil {
 		return false, err
@@ -39,7 +39,7 @@ func (s *Service) Report(ctx context.Context, executor, key string, r Result) (c
 	return s.report(ctx, call, r)
 }
 
-// ReportAll records results that have come in a protocol, by the ids of their calls. It ignores those that cannot count.
+// ReportAll records results by call id. It ignores those for calls that have ended, or that were made in another protocol.
 func (s *Service) ReportAll(ctx context.Context, protocol Protocol, results map[int64]Result) error {
 	running := s.db.WithContext(ctx).Where("protocol = ? AND outcome = ?", protocol, Running)
 	calls, err := database.FindIn[Call](database.ByKey(running, callsTable), "id", slices.Collect(maps.Keys(results)))
@@ -52,18 +52,18 @@ func (s *Service) ReportAll(ctx context.Context, protocol Protocol, results map[
 
 func (s *Service) report(ctx context.Context, call Call, r Result) (bool, error) {
 	if r.Succeeded {
-		return s.conclude(ctx, call, Succeeded, r.Detail)
+		return s.endCall(ctx, call, Succeeded, r.Detail)
 	}
-	return s.conclude(ctx, call, Failed, cmp.Or(r.Detail, "it failed, and said no more"))
+	return s.endCall(ctx, call, Failed, cmp.Or(r.Detail, "it failed, and said no more"))
 }
 
-// conclude ends a call that completes by callback, and reports whether that was still running.
-func (s *Service) conclude(ctx context.Context, call Call, outcome CallOutcome, reply string) (bool, error) {
-	return s.concludeBy(ctx, call, func(tx *gorm.DB) (bool, error) { return s.end(tx, call, outcome, reply) })
+// endCall ends a call that completes by callback, and reports whether the call was still running.
+func (s *Service) endCall(ctx context.Context, call Call, outcome CallOutcome, reply string) (bool, error) {
+	return s.endCallWith(ctx, call, func(tx *gorm.DB) (bool, error) { return s.storeResult(tx, call, outcome, reply) })
 }
 
-// concludeBy has end end a call, under its task's lock. With the last of an attempt's calls, it ends the attempt.
-func (s *Service) concludeBy(ctx context.Context, call Call, end func(*gorm.DB) (bool, error)) (ended bool, err error) {
+// endCallWith runs end under the lock of the call's task. If that ends the attempt's last call, it ends the attempt too.
+func (s *Service) endCallWith(ctx context.Context, call Call, end func(*gorm.DB) (bool, error)) (ended bool, err error) {
 	var failure error
 	err = s.db.Write(ctx, func(tx *gorm.DB) error {
 		task, err := s.tasks.Hold(tx, call.TaskID)
@@ -71,10 +71,10 @@ func (s *Service) concludeBy(ctx context.Context, call Call, end func(*gorm.DB) 
 		if err != nil && !finished {
 			return err
 		}
-		if ended, err = end(tx); !ended || err != nil || finished || call.Firing != firing(task) {
+		if ended, err = end(tx); !ended || err != nil || finished || call.Firing != firingID(task) {
 			return err
 		}
-		failure, err = s.answer(tx, task, call)
+		failure, err = s.endAttempt(tx, task, call)
 		return err
 	})
 	if err == nil && failure != nil {
@@ -83,18 +83,17 @@ func (s *Service) concludeBy(ctx context.Context, call Call, end func(*gorm.DB) 
 	return ended, err
 }
 
-// end is leave for a call that has a result.
-func (s *Service) end(tx *gorm.DB, call Call, outcome CallOutcome, reply string) (bool, error) {
-	ended, err := s.leave(tx, call, outcome, reply)
+// storeResult sets a call's outcome, and marks its shard as done if it has succeeded.
+func (s *Service) storeResult(tx *gorm.DB, call Call, outcome CallOutcome, reply string) (bool, error) {
+	ended, err := s.setOutcome(tx, call, outcome, reply)
 	if !ended || outcome != Succeeded || call.ShardTotal == 1 {
 		return ended, err
 	}
 	return true, tx.Model(&shard{}).Where("firing = ? AND shard_index = ?", call.Firing, call.ShardIndex).Update("done", true).Error
 }
 
-// answer ends the attempt that a call is part of, unless another of its calls is running.
-// It has succeeded if each shard's latest call has.
-func (s *Service) answer(tx *gorm.DB, task trigger.Task, call Call) (failure, err error) {
+// endAttempt ends a call's attempt, unless another of its calls is running. The attempt succeeds if the latest call of each shard has.
+func (s *Service) endAttempt(tx *gorm.DB, task trigger.Task, call Call) (failure, err error) {
 	var latest []Call
 	ids := callsOf(tx).Select("MAX(id) AS call_id").Where("task_id = ? AND firing = ? AND shard_total = ?", task.ID, call.Firing, call.ShardTotal).Group("shard_index")
 	err = tx.Joins("JOIN (?) latest ON latest.call_id = id", ids).Where("outcome <> ?", Succeeded).Order("shard_index").Find(&latest).Error

@@ -7,18 +7,22 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/notify/signed"
 )
 
 // Routing says which instances a task goes to.
 type Routing string
 
-// A broadcast gives a shard of the task to each instance. The others choose one.
+// Broadcast gives a shard of the task to each instance. Every other routing chooses one instance.
 const (
 	RoundRobin     Routing = "round_robin"
 	Broadcast      Routing = "broadcast"
@@ -30,10 +34,10 @@ const (
 	ConsistentHash Routing = "consistent_hash"
 )
 
-// Routings lists them all.
+// Routings lists every routing.
 var Routings = []Routing{RoundRobin, Broadcast, First, Last, Random, Failover, Busyover, ConsistentHash}
 
-// route is a shard's present call, and the instances to try from that one's on.
+// route is a shard's present call, and the instances to try for it. The call goes to the first of them.
 type route struct {
 	call   Call
 	urls   []string
@@ -55,20 +59,20 @@ func (a *attempt) route(ctx context.Context) ([]route, error) {
 	return []route{{call: Call{ShardTotal: 1}, urls: urls}}, err
 }
 
-// choose puts instances in the order to try them.
+// choose returns the instances in the order in which to try them.
 func (a *attempt) choose(ctx context.Context, urls []string) ([]string, error) {
 	switch a.job.Routing {
 	case RoundRobin:
-		return a.router.next(urls, a.task.Failures > 0, a.now()), nil
+		return a.router.roundRobin(urls, a.task.Failures > 0, a.now()), nil
 	case Last:
 		slices.Reverse(urls)
 	case Random:
 		rand.Shuffle(len(urls), func(i, j int) { urls[i], urls[j] = urls[j], urls[i] })
-	case ConsistentHash: // by rendezvous, so that an instance's coming or going moves only its own jobs
+	case ConsistentHash: // With rendezvous hashing, an instance that comes or goes moves only its own jobs.
 		weight := func(url string) []byte { return new(sha256.Sum256([]byte(a.job.Name + "\x00" + url)))[:] }
 		slices.SortFunc(urls, func(a, b string) int { return bytes.Compare(weight(a), weight(b)) })
 	}
-	urls = a.router.from(urls[0], urls, a.now())
+	urls = a.router.startingAt(urls[0], urls, a.now())
 	p, supervised := a.protocol.(supervisor)
 	switch {
 	case a.job.Routing == Failover && supervised:
@@ -89,8 +93,8 @@ func (a *attempt) choose(ctx context.Context, urls []string) ([]string, error) {
 
 var errBusy = errors.New("busy")
 
-// firstThat asks the instances in turn, and returns the first that is as it should be.
-func (a *attempt) firstThat(urls []string, is string, ask func(url string) error) ([]string, error) {
+// firstThat asks the instances in turn, and returns the first for which ask succeeds. If there is none, the error names the wanted state.
+func (a *attempt) firstThat(urls []string, wanted string, ask func(url string) error) ([]string, error) {
 	var answers []error
 	for _, url := range urls {
 		err := ask(url)
@@ -100,16 +104,16 @@ func (a *attempt) firstThat(urls []string, is string, ask func(url string) error
 		if !errors.Is(err, errBusy) {
 			a.router.failed(url, a.now(), true)
 		}
-		answers = append(answers, fmt.Errorf("%s: %w", host(url), err))
+		answers = append(answers, fmt.Errorf("%s: %w", signed.Host(url), err))
 	}
-	return nil, noInstance{fmt.Errorf("no instance is %s: %w", is, errors.Join(answers...))}
+	return nil, noInstance{fmt.Errorf("no instance is %s: %w", wanted, errors.Join(answers...))}
 }
 
-// withoutCalls returns the instances that have no call of ours running.
+// withoutCalls returns the instances that are running no call from this service.
 func (a *attempt) withoutCalls(ctx context.Context, urls []string) ([]string, error) {
 	var busy []string
-	err := callsThatAre(a.db.WithContext(ctx), Running).Where("executor = ?", a.x.Name).
-		Where("EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.id = task_id AND t.live = 1)"). // or else its end was not recorded
+	err := callsWith(a.db.WithContext(ctx), Running).Where("executor = ?", a.executor.Name).
+		Where("EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.id = task_id AND t.live = 1)"). // A finished task's call has ended, even if that write was lost.
 		Distinct().Pluck("url", &busy).Error
 	urls = slices.DeleteFunc(urls, func(url string) bool { return slices.Contains(busy, url) })
 	if len(urls) == 0 {
@@ -130,19 +134,19 @@ type shard struct {
 func (shard) TableName() string { return "remote_shards" }
 
 func (a *attempt) broadcast(ctx context.Context) (routes []route, err error) {
-	shards, err := a.divide(ctx)
+	shards, err := a.shards(ctx)
 	for _, s := range shards {
 		if !s.Done {
-			routes = append(routes, route{call: Call{ShardIndex: s.ShardIndex, ShardTotal: len(shards)}, urls: a.router.from(s.URL, a.live, a.now())})
+			routes = append(routes, route{call: Call{ShardIndex: s.ShardIndex, ShardTotal: len(shards)}, urls: a.router.startingAt(s.URL, a.live, a.now())})
 		}
 	}
 	return routes, err
 }
 
-// divide returns a firing's shards: one for each instance that was live at its
-// first attempt. Their number must not change, or work would fall between them.
-func (a *attempt) divide(ctx context.Context) ([]shard, error) {
-	id := firing(a.task)
+// shards returns a firing's shards, one for each instance that was live at the first attempt.
+// Their number must not change on a retry, or some work would belong to no shard.
+func (a *attempt) shards(ctx context.Context) ([]shard, error) {
+	id := firingID(a.task)
 	return database.Change(ctx, a.db, func(tx *gorm.DB) (shards []shard, err error) {
 		if err := tx.Where("firing = ?", id).Order("shard_index").Find(&shards).Error; err != nil || len(shards) > 0 {
 			return shards, err
@@ -152,4 +156,66 @@ func (a *attempt) divide(ctx context.Context) ([]shard, error) {
 		}
 		return shards, database.Insert(tx, shards)
 	})
+}
+
+const (
+	// tryLastFor is how long an instance that gave no reply is tried after the others.
+	tryLastFor = 10 * instant.Second
+	// keepFailureFor is longer than the longest wait between two attempts.
+	keepFailureFor = 2 * instant.Hour
+)
+
+// router orders an executor's instances by the failures that this node has seen.
+type router struct {
+	choosing sync.Mutex // held while an attempt looks for an idle instance
+
+	mu       sync.Mutex
+	turn     int
+	failures map[string]failure // the latest of each instance, by URL
+}
+
+type failure struct {
+	at     instant.Time
+	silent bool
+}
+
+// roundRobin lets the instances take turns at first attempts. A retry starts with the instance that has gone longest without failing.
+func (r *router) roundRobin(urls []string, retry bool, now instant.Time) []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	heard, silent := r.split(urls, now)
+	if retry {
+		slices.SortStableFunc(heard, func(a, b string) int { return cmp.Compare(r.failures[a].at, r.failures[b].at) })
+		return append(heard, silent...)
+	}
+	first := r.turn % max(1, len(heard))
+	r.turn++
+	return slices.Concat(heard[first:], heard[:first], silent)
+}
+
+// startingAt puts a task's own instance first, if that is live and has been replying.
+func (r *router) startingAt(own string, urls []string, now instant.Time) []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	first := max(0, slices.Index(urls, own))
+	heard, silent := r.split(slices.Concat(urls[first:], urls[:first]), now)
+	return append(heard, silent...)
+}
+
+func (r *router) split(urls []string, now instant.Time) (heard, silent []string) {
+	for _, url := range urls {
+		if f := r.failures[url]; f.silent && now < f.at+tryLastFor {
+			silent = append(silent, url)
+		} else {
+			heard = append(heard, url)
+		}
+	}
+	return heard, silent
+}
+
+func (r *router) failed(url string, at instant.Time, silent bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	maps.DeleteFunc(r.failures, func(_ string, old failure) bool { return old.at < at-keepFailureFor })
+	r.failures[url] = failure{at, silent}
 }

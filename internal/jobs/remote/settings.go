@@ -1,7 +1,9 @@
 package remote
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -9,7 +11,7 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// The largest settings.
+// The upper limits of the settings.
 const (
 	MaxTimeoutSeconds = 86400
 	MaxAttempts       = 100
@@ -19,13 +21,13 @@ const (
 // Completion says how an instance gives a call's result.
 type Completion string
 
-// The reply is the result, or only accepts the call.
+// With ByReply, the reply is the result. With ByCallback, the reply only accepts the call.
 const (
 	ByReply    Completion = "reply"
 	ByCallback Completion = "callback"
 )
 
-// Settings are what an admin says of a remote executor. A zero is the default.
+// Settings are what an admin sets on a remote executor. A zero field means its default.
 type Settings struct {
 	URLs           []string   `json:"urls,omitzero" gorm:"column:urls;serializer:json" maxItems:"100" doc:"Instances that need no heartbeat."`
 	Protocol       Protocol   `json:"protocol,omitempty" enum:"standard,xxl-job" doc:"The default is standard."`
@@ -72,7 +74,7 @@ func (s Settings) options() Options {
 	return Options{Routing: s.Routing, TimeoutSeconds: s.TimeoutSeconds, MaxAttempts: s.MaxAttempts}
 }
 
-// CheckHandler refuses a task or a schedule that has no handler, if the executor needs one.
+// CheckHandler refuses an empty handler if the executor needs one.
 func (s Settings) CheckHandler(handler string) error {
 	if s.Protocol == XXLJob && handler == "" {
 		return problem.Field("handler", "is required for an XXL-JOB executor: it is the name in @XxlJob")
@@ -80,7 +82,7 @@ func (s Settings) CheckHandler(handler string) error {
 	return nil
 }
 
-// Options are what a schedule says of its calls. A zero leaves it to the executor.
+// Options are a schedule's own settings for its calls. A zero field means the executor's setting.
 type Options struct {
 	Handler        string  `json:"handler,omitempty" maxLength:"255" doc:"Which of the executor's jobs to run."`
 	Routing        Routing `json:"routing,omitempty" enum:"round_robin,broadcast,first,last,random,failover,busyover,consistent_hash" doc:"The default is the executor's."`
@@ -88,16 +90,66 @@ type Options struct {
 	MaxAttempts    int64   `json:"max_attempts,omitempty" minimum:"1" maximum:"100" doc:"The default is the executor's."`
 }
 
-func (o Options) over(base Options) Options {
+// or fills in the zero fields from base.
+func (o Options) or(base Options) Options {
 	return Options{o.Handler, cmp.Or(o.Routing, base.Routing), cmp.Or(o.TimeoutSeconds, base.TimeoutSeconds), cmp.Or(o.MaxAttempts, base.MaxAttempts)}
 }
 
 // Check says what is wrong with the options.
 func (o Options) Check() (causes problem.List) {
-	o = o.over(Settings{}.WithDefaults().options())
+	o = o.or(Settings{}.WithDefaults().options())
 	causes.Text("handler", o.Handler, 255)
 	causes.Add(problem.OneOf("routing", o.Routing, Routings...)...)
 	causes.Range("timeout_seconds", o.TimeoutSeconds, 1, MaxTimeoutSeconds)
 	causes.Range("max_attempts", o.MaxAttempts, 1, MaxAttempts)
 	return causes
+}
+
+// The limits on names, keys and params are in bytes, because the engine counts bytes.
+const (
+	MaxName   = 128
+	MaxKey    = 255
+	maxParams = 64 << 10
+)
+
+// maxDepth keeps params readable by the JSON parser of any language.
+const maxDepth = 32
+
+// CheckName says what is wrong with a field that holds a name or a key.
+func CheckName(field, name string, longest int) (causes problem.List) {
+	if len(name) > longest {
+		return problem.List{problem.Field(field, "must have at most %d bytes", longest)}
+	}
+	causes.Required(field, name, longest)
+	return causes
+}
+
+// CheckParams says what is wrong with a task's or a schedule's params.
+func CheckParams(params json.RawMessage) problem.List {
+	switch {
+	case len(params) == 0:
+		return nil
+	case len(params) > maxParams:
+		return problem.List{problem.Field("params", "must have at most %d bytes", maxParams)}
+	case !json.Valid(params):
+		return problem.List{problem.Field("params", "must be JSON")}
+	case depth(params) > maxDepth:
+		return problem.List{problem.Field("params", "must be nested at most %d deep", maxDepth)}
+	}
+	return nil
+}
+
+func depth(valid json.RawMessage) (deepest int) {
+	tokens := json.NewDecoder(bytes.NewReader(valid))
+	tokens.UseNumber()
+	for level := 0; ; deepest = max(deepest, level) {
+		switch token, err := tokens.Token(); {
+		case err != nil:
+			return deepest
+		case token == json.Delim('{') || token == json.Delim('['):
+			level++
+		case token == json.Delim('}') || token == json.Delim(']'):
+			level--
+		}
+	}
 }

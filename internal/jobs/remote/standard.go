@@ -24,7 +24,7 @@ type Request struct {
 	CallID int64 `json:"call_id,omitempty,string"`
 }
 
-// standard is a signed POST.
+// standard sends each call as a signed POST.
 type standard struct{ client signed.Client }
 
 func (p standard) deliver(ctx context.Context, d delivery) (string, error) {
@@ -40,9 +40,9 @@ func (p standard) deliver(ctx context.Context, d delivery) (string, error) {
 		return "", err
 	}
 	id := fmt.Sprintf("%s-%d", d.Firing, d.ShardIndex)
-	if d.job.Handler != "" { // or an edit of that alone would be dropped as a repeat
+	if d.job.Handler != "" { // Otherwise the instance would drop a task as a repeat if only its handler was edited.
 		id += fmt.Sprintf("-%x", crc32.ChecksumIEEE([]byte(d.job.Handler)))
 	}
-	reply, err := p.client.Post(ctx, signed.Call{URL: d.URL, Secret: d.secret, Retired: d.retired, ID: id, Body: body, Timeout: d.timeout})
+	reply, err := p.client.Post(ctx, signed.Request{URL: d.URL, Secrets: d.secrets, ID: id, Body: body, Timeout: d.timeout})
 	return string(reply.Body), err
 }

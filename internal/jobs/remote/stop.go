@@ -17,15 +17,15 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// stopExecutor's tasks tell an instance to end a call. Their key is its id, and their params the outcome that it then has.
+// stopExecutor tells an instance to end a call. The key of its task is the call's id, and the params are the outcome to store afterwards.
 const stopExecutor = "pintuan:call.stop"
 
-// Finish ends the calls that finished tasks have left running. It is for the engine's OnFinish. Those of a
-// task that has been cut short are stopped. Those of one that is done have succeeded, and the write of that was lost.
+// Finish ends the calls that are still running when their tasks finish. The engine's OnFinish must call it.
+// If the task is done, its calls succeeded and that write was lost. If the task was cut short, its calls are stopped.
 func (s *Service) Finish(tx *gorm.DB, finished []trigger.Task) error {
 	done := map[int64]bool{}
 	for _, task := range finished {
-		if !task.StartedAt.IsZero() && (task.State != trigger.Done || s.isRemote(task.Executor)) { // so that built-in tasks cost no query
+		if !task.StartedAt.IsZero() && (task.State != trigger.Done || s.isRemote(task.Executor)) { // A built-in task that succeeds costs no query.
 			done[task.ID] = task.State == trigger.Done
 		}
 	}
@@ -35,7 +35,7 @@ func (s *Service) Finish(tx *gorm.DB, finished []trigger.Task) error {
 	}
 	for _, call := range calls {
 		if done[call.TaskID] {
-			_, err = s.leave(tx, call, Succeeded, "")
+			_, err = s.setOutcome(tx, call, Succeeded, "")
 		} else {
 			_, err = s.stop(tx, call, Cancelled, "")
 		}
@@ -46,53 +46,53 @@ func (s *Service) Finish(tx *gorm.DB, finished []trigger.Task) error {
 	return nil
 }
 
-// giveUp fails a call that may still be running. It does not have it killed if others would die with it:
-// the instance knows the timeout too.
+// giveUp fails a call that may still be running, and has it killed.
+// If the kill would end other calls too, the call is left to the instance, which knows the timeout.
 func (s *Service) giveUp(ctx context.Context, call Call, why string) error {
-	_, err := s.concludeBy(ctx, call, func(tx *gorm.DB) (bool, error) {
-		switch others, err := sharing(tx, call); {
+	_, err := s.endCallWith(ctx, call, func(tx *gorm.DB) (bool, error) {
+		switch others, err := countSameJob(tx, call); {
 		case err != nil:
 			return false, err
 		case others > 0:
-			return s.leave(tx, call, Failed, why)
+			return s.setOutcome(tx, call, Failed, why)
 		}
 		return s.stop(tx, call, Failed, why)
 	})
 	return err
 }
 
-// sharing counts the other calls that are running under a call's job on its instance.
-func sharing(db *gorm.DB, call Call) (count int64, err error) {
+// countSameJob counts the other running calls that have the same job on the same instance.
+func countSameJob(db *gorm.DB, call Call) (count int64, err error) {
 	if call.supervised() {
-		err = callsThatAre(db, Running).Where("executor = ? AND job_id = ? AND url = ? AND id <> ?", call.Executor, call.JobID, call.URL, call.ID).Count(&count).Error
+		err = callsWith(db, Running).Where("executor = ? AND job_id = ? AND url = ? AND id <> ?", call.Executor, call.JobID, call.URL, call.ID).Count(&count).Error
 	}
 	return count, err
 }
 
-// stop is leave, and has the call's instance told where the protocol can.
+// stop ends a call. If its protocol can kill calls, the call is Stopping until a task of stopExecutor has told the instance.
 func (s *Service) stop(tx *gorm.DB, call Call, outcome CallOutcome, why string) (bool, error) {
 	if !call.supervised() {
-		return s.leave(tx, call, outcome, why)
+		return s.setOutcome(tx, call, outcome, why)
 	}
-	ended, err := s.leave(tx, call, Stopping, why)
+	ended, err := s.setOutcome(tx, call, Stopping, why)
 	if ended {
 		_, err = s.tasks.Add(tx, trigger.Task{Executor: stopExecutor, Key: strconv.FormatInt(call.ID, 10), Params: fmt.Appendf(nil, "%q", outcome)})
 	}
 	return ended, err
 }
 
-// stopping reports whether an instance is about to be told to end the attempt's job. A call that went now could die of that.
+// stopping reports whether an instance is about to be told to kill the attempt's job. That would kill a new call too.
 func (a *attempt) stopping(ctx context.Context) (bool, error) {
 	if a.jobID == 0 {
 		return false, nil
 	}
 	var count int64
-	err := callsThatAre(a.db.WithContext(ctx), Stopping).Where("executor = ? AND job_id = ?", a.x.Name, a.jobID).
+	err := callsWith(a.db.WithContext(ctx), Stopping).Where("executor = ? AND job_id = ?", a.executor.Name, a.jobID).
 		Where("EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = CONCAT(remote_calls.id, '') AND t.executor = ? AND t.live = 1)", stopExecutor).Count(&count).Error
 	return count > 0, err
 }
 
-// kill is stopExecutor's. It tries once, since the job's next run waits for it.
+// kill runs a task of stopExecutor. It tries only once, because the job's next run waits for it.
 func (s *Service) kill(ctx context.Context, task trigger.Task) error {
 	var outcome CallOutcome
 	if err := json.Unmarshal(task.Params, &outcome); err != nil {
@@ -104,7 +104,7 @@ func (s *Service) kill(ctx context.Context, task trigger.Task) error {
 	switch {
 	case err != nil || !ok:
 		return trigger.Postpone(err)
-	case !call.Accepted && s.now() < call.StartedAt+instant.Time(queueTimeout/time.Millisecond): // it may still be on its way
+	case !call.Accepted && s.now() < call.StartedAt+instant.Time(queueTimeout/time.Millisecond): // The call may still be on its way.
 		return trigger.Again(task.Due)
 	}
 	if err := p.kill(ctx, call.URL, call.JobID); err != nil {

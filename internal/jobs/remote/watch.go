@@ -15,21 +15,21 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 )
 
-// WatchEvery is how often a node is to call [Service.Watch].
+// WatchEvery is how often a node should call [Service.Watch].
 const WatchEvery = 15 * time.Second
 
 // watch is what this node has seen of the calls that await their callbacks.
 type watch struct {
 	sync.Mutex
-	// Since upSince, this node could have heard any heartbeat or result.
+	// last is the time of the last Watch that succeeded. Since upSince, this node has been able to receive heartbeats and results.
 	upSince, last instant.Time
-	// asked is the call that instances were last asked about. They take turns, so that any number cost the same.
+	// asked is the last call that an instance was asked about. The calls take turns, so a Watch costs the same however many there are.
 	asked Call
-	// idleSince has, by id, the calls whose instances do not say that they are at work on them.
+	// idleSince says, by call id, since when an instance has not confirmed that it is running the call.
 	idleSince map[int64]instant.Time
 }
 
-// Watch fails the calls whose callbacks will never come, as their instances have died.
+// Watch fails the calls whose callbacks will never come, because their instances have died.
 func (s *Service) Watch(ctx context.Context) (err error) {
 	w := &s.watch
 	w.Lock()
@@ -52,7 +52,7 @@ func (s *Service) Watch(ctx context.Context) (err error) {
 // failSilent fails the calls on registered instances whose heartbeats have lapsed.
 func (s *Service) failSilent(ctx context.Context) error {
 	db, now := s.db.WithContext(ctx), s.now()
-	var executors []stored
+	var executors []row
 	if err := db.Where("completion = ?", ByCallback).Find(&executors).Error; err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (s *Service) failSilent(ctx context.Context) error {
 		return err
 	}
 	for _, x := range executors {
-		if leaving[x.Name] { // that has no heartbeat either, but has a moment yet to report
+		if leaving[x.Name] { // A leaving instance has no heartbeat either, but it still has time to report.
 			continue
 		}
 		live := append([]string{""}, x.URLs...)
@@ -77,24 +77,24 @@ func (s *Service) failSilent(ctx context.Context) error {
 	return nil
 }
 
-// awaitedFrom starts a query of the calls whose callbacks an executor's registered instances owe.
+// awaitedFrom starts a query of the calls that await callbacks from an executor's registered instances.
 func awaitedFrom(db *gorm.DB, executor string) *gorm.DB {
-	return callsThatAre(db, Running).Where("executor = ? AND registered AND deadline <> 0", executor)
+	return callsWith(db, Running).Where("executor = ? AND registered AND deadline <> 0", executor)
 }
 
 func (s *Service) failAll(ctx context.Context, q *gorm.DB, why string) error {
 	var calls []Call
 	err := q.Find(&calls).Error
 	for _, call := range calls {
-		if _, err := s.conclude(ctx, call, Failed, why); err != nil {
+		if _, err := s.endCall(ctx, call, Failed, why); err != nil {
 			return err
 		}
 	}
 	return err
 }
 
-// failForgotten fails the calls that their instances know nothing of, as after a crash and a restart
-// between two heartbeats. It allows the time in which an instance repeats a callback that has failed.
+// failForgotten fails the calls that their instances no longer know, as when an instance restarts between two heartbeats.
+// It waits 90 s first, since the call may have ended and the instance may be retrying its callback.
 func (s *Service) failForgotten(ctx context.Context) error {
 	w := &s.watch
 	calls, err := s.callsToAskAbout(s.db.WithContext(ctx))
@@ -120,7 +120,7 @@ func (s *Service) failForgotten(ctx context.Context) error {
 		case now < since+heartbeatLife:
 			w.idleSince[call.ID] = since
 		default:
-			if _, err := s.conclude(ctx, call, Failed, "its instance has not been running it for 90 s, and has sent no result"); err != nil {
+			if _, err := s.endCall(ctx, call, Failed, "its instance has not been running it for 90 s, and has sent no result"); err != nil {
 				return err
 			}
 		}
@@ -128,12 +128,12 @@ func (s *Service) failForgotten(ctx context.Context) error {
 	return nil
 }
 
-// callsToAskAbout returns those that seemed idle last time, and the next few in turn.
+// callsToAskAbout returns the calls that seemed idle last time, and the next few in turn.
 func (s *Service) callsToAskAbout(db *gorm.DB) ([]Call, error) {
 	const few = 20
 	w := &s.watch
 	var next []Call
-	err := callsThatAre(db, Running).Where("job_id <> 0 AND accepted").
+	err := callsWith(db, Running).Where("job_id <> 0 AND accepted").
 		Where("executor > ? OR executor = ? AND (job_id > ? OR job_id = ? AND id > ?)", w.asked.Executor, w.asked.Executor, w.asked.JobID, w.asked.JobID, w.asked.ID).
 		Order("executor, job_id, id").Limit(few).Find(&next).Error
 	if err != nil {

@@ -24,31 +24,31 @@ const (
 )
 
 const (
-	// XXLPrefix and a job's id there make the name of a schedule that has come from XXL-JOB.
+	// XXLPrefix, followed by a job's id in XXL-JOB, is the name of an imported schedule.
 	XXLPrefix = "xxl-"
-	// XXLLogBase is added to a call's id to make its logId. That names the log's file and
-	// the callback, so it must be none that XXL-JOB's own admin has given or will give.
+	// XXLLogBase is added to a call's id to make its logId. The logId names the log file and the callback,
+	// so it must be above any that XXL-JOB's own admin gives out.
 	XXLLogBase = 1 << 40
 )
 
 var errNoToken = errors.New("PINTUAN_XXL_ACCESS_TOKEN is not set on this node")
 
-// xxlJob speaks to an executor's embedded server, as XXL-JOB's admin does.
+// xxlJob calls an executor's embedded server, as XXL-JOB's admin does.
 type xxlJob struct {
 	client signed.Client
 	token  string
 }
 
-// jobID chooses the thread on an instance. One that is given another handler is killed, and so is all
-// that waits in one that is told to stop. So a schedule has one of its own, which for an imported job is
-// the id that its handler may have come to rely on. A handler's delayed tasks share a few.
+// jobID chooses the thread that runs a call on an instance. XXL-JOB kills a thread when it is given another handler,
+// and a kill drops all the calls in the thread's queue. So each schedule has a thread of its own, and the delayed
+// tasks of one handler share a few. An imported schedule keeps its old id, because its handler may rely on that.
 func (xxlJob) jobID(job Job) int32 {
 	const schedules, handlers, span, perHandler = 2 << 29, 3 << 29, 1 << 29, 1024
 	if job.ScheduleID == 0 {
 		thread := int64(crc32.ChecksumIEEE([]byte(job.Name))) % job.concurrency
 		return int32(handlers + (job.handlerID*perHandler+thread)%span)
 	}
-	id, _ := strconv.Atoi(strings.TrimPrefix(job.Name, XXLPrefix)) // what is no number is no such name
+	id, _ := strconv.Atoi(strings.TrimPrefix(job.Name, XXLPrefix)) // Any other name gives 0.
 	if id > 0 && id < schedules && job.Name == XXLPrefix+strconv.Itoa(id) {
 		return int32(id)
 	}
@@ -71,17 +71,17 @@ type xxlRun struct {
 }
 
 func (p xxlJob) deliver(ctx context.Context, d delivery) (string, error) {
-	if d.repeat { // The instance refuses a repeat only while it is queued. Once it has started, it has a log.
+	if d.repeat { // The instance refuses a repeat only while the call is queued. A call that has started has a log.
 		log, err := p.log(ctx, d.Call, 1)
 		if err != nil || log.NextLine > 1 {
 			return "", err
 		}
 	}
-	run := xxlRun{
+	run, _ := json.Marshal(xxlRun{ // It cannot fail.
 		JobID: d.JobID, Handler: d.job.Handler, Params: xxlParams(d.task.Params), BlockStrategy: xxlBlockStrategy(d), Timeout: d.job.TimeoutSeconds,
 		LogID: XXLLogBase + d.ID, LogDateTime: int64(d.StartedAt), GlueType: "BEAN", BroadcastIndex: d.ShardIndex, BroadcastTotal: d.ShardTotal,
-	}
-	err := ask(ctx, p, d.URL, "run", run, d.timeout)
+	})
+	err := p.ask(ctx, d.URL, "run", run, d.timeout)
 	if refusal, ok := errors.AsType[xxlRefusal](err); ok && d.repeat && strings.HasPrefix(string(refusal), "repeate trigger job") {
 		err = nil
 	}
@@ -96,8 +96,8 @@ func xxlParams(params json.RawMessage) string {
 	return text
 }
 
-// xxlBlockStrategy has the instance hold to the overlap policy too, in case it runs something that we
-// have given up. But a shard may share its instance with another, and a repeat with itself.
+// xxlBlockStrategy makes the instance enforce the overlap policy too, in case it still runs a call that we have given up.
+// Shards and repeats are exempt, because a shard may meet another shard on its instance, and a repeat may meet its original.
 func xxlBlockStrategy(d delivery) string {
 	switch alone := d.ShardTotal == 1 && !d.repeat; {
 	case alone && d.job.Skips:
@@ -108,16 +108,14 @@ func xxlBlockStrategy(d delivery) string {
 	return "SERIAL_EXECUTION"
 }
 
-type xxlJobID struct {
-	JobID int32 `json:"jobId"`
-}
+func xxlJobID(id int32) []byte { return fmt.Appendf(nil, `{"jobId":%d}`, id) }
 
 func (p xxlJob) alive(ctx context.Context, url string) error {
-	return ask(ctx, p, url, "beat", struct{}{}, askTimeout)
+	return p.ask(ctx, url, "beat", []byte("{}"), askTimeout)
 }
 
 func (p xxlJob) busy(ctx context.Context, url string, jobID int32) (bool, error) {
-	err := ask(ctx, p, url, "idleBeat", xxlJobID{jobID}, askTimeout)
+	err := p.ask(ctx, url, "idleBeat", xxlJobID(jobID), askTimeout)
 	if refusal, ok := errors.AsType[xxlRefusal](err); ok && !strings.Contains(string(refusal), "token") {
 		return true, nil
 	}
@@ -125,13 +123,7 @@ func (p xxlJob) busy(ctx context.Context, url string, jobID int32) (bool, error)
 }
 
 func (p xxlJob) kill(ctx context.Context, url string, jobID int32) error {
-	return ask(ctx, p, url, "kill", xxlJobID{jobID}, askTimeout)
-}
-
-type xxlLogRequest struct {
-	LogDateTim  int64 `json:"logDateTim"`
-	LogID       int64 `json:"logId"`
-	FromLineNum int   `json:"fromLineNum"`
+	return p.ask(ctx, url, "kill", xxlJobID(jobID), askTimeout)
 }
 
 type xxlLog struct {
@@ -139,10 +131,11 @@ type xxlLog struct {
 	LogContent string `json:"logContent"`
 }
 
-// log reads a part of what an instance sends, which is all from the line on, however much that is.
+// log reads at most 512 KiB of the reply, because an instance sends the whole rest of the log, however long that is.
 func (p xxlJob) log(ctx context.Context, call Call, fromLine int) (Log, error) {
 	const maxBytes = 512 << 10
-	body, err := post(ctx, p, call.URL, "log", xxlLogRequest{int64(call.StartedAt), XXLLogBase + call.ID, fromLine}, askTimeout, maxBytes)
+	request := fmt.Appendf(nil, `{"logDateTim":%d,"logId":%d,"fromLineNum":%d}`, int64(call.StartedAt), XXLLogBase+call.ID, fromLine)
+	body, err := p.post(ctx, call.URL, "log", request, askTimeout, maxBytes)
 	if err != nil {
 		return Log{}, err
 	}
@@ -150,7 +143,7 @@ func (p xxlJob) log(ctx context.Context, call Call, fromLine int) (Log, error) {
 	if more {
 		body = closeString(body)
 	}
-	var reply struct{ Content, Data *xxlLog } // the second is from 3.3 on
+	var reply struct{ Content, Data *xxlLog } // XXL-JOB 3.3 renamed content to data.
 	if err := cmp.Or(xxlOutcome(body), json.Unmarshal(body, &reply)); err != nil {
 		return Log{}, err
 	}
@@ -161,14 +154,14 @@ func (p xxlJob) log(ctx context.Context, call Call, fromLine int) (Log, error) {
 		log.Text, log.NextLine = text+"…\n", fromLine+1
 	case more:
 		log.Text, log.NextLine = text[:whole], fromLine+strings.Count(text, "\n")
-	case log.NextLine > fromLine: // or else the text only says that there is no such file yet
+	case log.NextLine > fromLine: // With no new line, the text only says that the file does not exist yet.
 		log.Text = text
 	}
 	log.Text = strings.ReplaceAll(log.Text, "<br>", "\n")
 	return log, nil
 }
 
-// closeString makes JSON again of a log's reply that has been cut inside its text, and perhaps inside an escape.
+// closeString makes valid JSON of a log's reply that was cut off inside its text, perhaps inside an escape.
 func closeString(cut []byte) []byte {
 	for end := len(cut); end > len(cut)-len(`\u0000`); end-- {
 		if closed := append(cut[:end:end], `"}}`...); json.Valid(closed) {
@@ -178,7 +171,7 @@ func closeString(cut []byte) []byte {
 	return cut
 }
 
-// xxlRefusal is an instance's word on why it does not do what it is asked.
+// xxlRefusal is the reason that an instance gives for refusing a request.
 type xxlRefusal string
 
 func (r xxlRefusal) Error() string { return string(r) }
@@ -198,24 +191,20 @@ func xxlOutcome(body []byte) error {
 }
 
 // ask makes a request whose reply is only a success or a refusal.
-func ask[Body any](ctx context.Context, p xxlJob, url, path string, body Body, timeout time.Duration) error {
-	reply, err := post(ctx, p, url, path, body, timeout, 64<<10)
+func (p xxlJob) ask(ctx context.Context, url, path string, body []byte, timeout time.Duration) error {
+	reply, err := p.post(ctx, url, path, body, timeout, 64<<10)
 	if err != nil {
 		return err
 	}
 	return xxlOutcome(reply)
 }
 
-func post[Body any](ctx context.Context, p xxlJob, url, path string, body Body, timeout time.Duration, maxReply int64) ([]byte, error) {
+func (p xxlJob) post(ctx context.Context, url, path string, body []byte, timeout time.Duration, maxReply int64) ([]byte, error) {
 	if p.token == "" {
 		return nil, errNoToken
 	}
-	encoded, err := json.Marshal(body)
-	if err != nil {
-		return nil, err
-	}
-	reply, err := p.client.Send(ctx, signed.Request{
-		URL: strings.TrimSuffix(url, "/") + "/" + path, Header: http.Header{XXLTokenHeader: {p.token}}, Body: encoded, Timeout: timeout, MaxReply: maxReply,
+	reply, err := p.client.Post(ctx, signed.Request{
+		URL: strings.TrimSuffix(url, "/") + "/" + path, Header: http.Header{XXLTokenHeader: {p.token}}, Body: body, Timeout: timeout, MaxReply: maxReply,
 	})
 	return reply.Body, err
 }

@@ -8,22 +8,22 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// maxGoing bounds the runs that overlap. Behind an executor that hangs they would
-// pile up for ever, and each firing reads them all, in a batch with other schedules.
+// maxGoing limits a schedule's overlapping runs. If its executor hangs, they would pile up for ever.
+// That would slow other schedules too, because each batch of firings reads all the unfinished runs.
 const maxGoing = 1000
 
-// batch is one transaction's work on some locked schedules. It gathers what is
-// to be written, so that 500 firings take as few statements as one.
+// batch is one transaction's work on some locked schedules. It gathers the writes, so that 500 firings take as few statements as one.
 type batch struct {
 	*Service
 	tx        *gorm.DB
 	now       instant.Time
 	schedules []*Schedule
 
-	// The unfinished runs, by schedule. They change only under its lock.
+	// The unfinished runs, by schedule id. They change only under the schedule's lock.
 	going  map[int64][]*Run
 	queued map[int64]*Run
 
+	// The work that is left for writeRuns.
 	recorded []*Run
 	starting []runOf
 	replaced []runOf
@@ -38,7 +38,7 @@ func (s *Service) newBatch(tx *gorm.DB) *batch {
 	return &batch{Service: s, tx: tx, now: s.now(), going: map[int64][]*Run{}, queued: map[int64]*Run{}}
 }
 
-// lock starts a batch on those of the schedules that still exist.
+// lock locks those of the schedules that still exist, and starts a batch on them.
 func (s *Service) lock(tx *gorm.DB, ids []int64) (*batch, error) {
 	schedules, err := database.FindIn[*Schedule](database.Exclusive.Rows(tx, "schedules"), "id", ids)
 	if err != nil {
@@ -63,7 +63,7 @@ func (b *batch) record(sch *Schedule, at instant.Time) *Run {
 	return run
 }
 
-// offer records a firing, and starts, queues or skips it as the overlap policy says.
+// offer records a firing's run, and starts, queues or skips it as the overlap policy says.
 func (b *batch) offer(sch *Schedule, at instant.Time) *Run {
 	run := b.record(sch, at)
 	switch going := len(b.going[sch.ID]); {
@@ -89,8 +89,7 @@ func (b *batch) start(sch *Schedule, run *Run) {
 	b.starting = append(b.starting, runOf{sch, run})
 }
 
-// following returns a schedule's first firing after an instant. That of a fixed
-// delay is not known until its runs have ended.
+// following returns a schedule's first firing after an instant. For a fixed delay, that is 0 while a run is going.
 func (b *batch) following(sch *Schedule, next nextFiring, after instant.Time) instant.Time {
 	if sch.delay() != 0 && len(b.going[sch.ID]) == 0 {
 		return b.now + sch.delay()
@@ -104,7 +103,7 @@ func (b *batch) writeRuns() error {
 	if err != nil {
 		return err
 	}
-	for _, old := range b.replaced { // only now, or a fixed delay would start in between
+	for _, old := range b.replaced { // The new runs must be stored first, or a fixed delay would see no run and start counting.
 		if err := b.stop(old.schedule.Name, old.run, "replaced by a later run"); err != nil {
 			return err
 		}

@@ -15,17 +15,17 @@ import (
 )
 
 const (
-	// thenExecutor's tasks each run a schedule after another's run. They are added as that run's success is
-	// recorded, which so need not lock schedules out of order. Their key is the schedule's id and the
-	// run's, and their params the name of the schedule that has succeeded.
+	// thenExecutor runs a schedule after another's run has succeeded. Doing that in a task of its own keeps
+	// the first run's transaction from locking schedules out of order. The task's key is the ids of the
+	// schedule to run and of the run that succeeded. Its params are the name of that run's schedule.
 	thenExecutor = "pintuan:schedule.then"
 	maxThen      = 100
 )
 
-// chains has each schedule's "then", by name.
+// chains holds each schedule's "then" list, by the schedule's name.
 type chains map[string][]string
 
-// lockChains reads them all, and keeps them from growing until tx ends.
+// lockChains reads all the chains, and keeps them from growing until tx ends.
 func lockChains(tx *gorm.DB) (chains, error) {
 	if err := database.Exclusive.Rows(tx, "counters").Where("name = 'schedule_chains'").Pluck("value", new([]int64)).Error; err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func lockChains(tx *gorm.DB) (chains, error) {
 	return all, err
 }
 
-// path returns a way from one schedule to another, with both ends, or nil. It uses up the chains that it has tried.
+// path returns a way from one schedule to another, including both, or nil. It deletes from c the schedules that it has visited.
 func (c chains) path(from, to string) []string {
 	if from == to {
 		return []string{to}
@@ -54,7 +54,7 @@ func (c chains) path(from, to string) []string {
 	return nil
 }
 
-// checkChain refuses a "then" that names a schedule which does not exist, or leads back to its own.
+// checkChain refuses a "then" that names a schedule which does not exist, or that makes a cycle.
 func checkChain(tx *gorm.DB, name string, then []string) error {
 	if len(then) == 0 {
 		return nil
@@ -81,7 +81,7 @@ func checkChain(tx *gorm.DB, name string, then []string) error {
 	return causes.Err()
 }
 
-// refuseChained refuses a schedule that another's "then" names.
+// refuseChained returns a refusal if another schedule's "then" names this one.
 func refuseChained(tx *gorm.DB, name string) error {
 	all, err := lockChains(tx)
 	for _, before := range slices.Sorted(maps.Keys(all)) {
@@ -92,7 +92,7 @@ func refuseChained(tx *gorm.DB, name string) error {
 	return err
 }
 
-// addSuccessors has the schedules run that follow one whose run has succeeded.
+// addSuccessors adds a task for each schedule in the "then" of a schedule whose run has succeeded.
 func (b *batch) addSuccessors(sch *Schedule, runID int64) error {
 	if len(sch.Then) == 0 {
 		return nil
@@ -101,7 +101,7 @@ func (b *batch) addSuccessors(sch *Schedule, runID int64) error {
 	if err != nil {
 		return err
 	}
-	name, _ := json.Marshal(sch.Name) // it cannot fail
+	name, _ := json.Marshal(sch.Name) // It cannot fail.
 	tasks := make([]trigger.Task, len(ids))
 	for i, id := range ids {
 		tasks[i] = trigger.Task{Executor: thenExecutor, Key: fmt.Sprintf("%d:%d", id, runID), Params: name}
@@ -123,7 +123,7 @@ func (s *Service) runSuccessors(tx *gorm.DB, tasks []trigger.Task) error {
 		if err := json.Unmarshal(task.Params, &b.offer(b.schedules[i], b.now).Follows); err != nil {
 			return err
 		}
-		if err := b.writeRuns(); err != nil { // the next may replace it
+		if err := b.writeRuns(); err != nil { // The next task's run may replace this one, so it must be stored.
 			return err
 		}
 	}

@@ -6,19 +6,18 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/auth/auditlog"
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// deletedSchedule is what is left of a schedule while it has any history.
+// deletedSchedule keeps the name of a deleted schedule for as long as it has any history.
 type deletedSchedule struct {
 	ID        int64 `gorm:"autoIncrement:false"`
 	Name      string
 	DeletedAt instant.Time
 }
 
-// Delete removes a schedule, and cancels its runs but for an attempt that is under way.
+// Delete removes a schedule, and cancels its runs. An attempt that is under way goes on.
 func (s *Service) Delete(ctx context.Context, name string) error {
 	return s.db.Write(ctx, func(tx *gorm.DB) error {
 		if err := refuseChained(tx, name); err != nil {
@@ -60,8 +59,8 @@ func (s *Service) cancelRuns(tx *gorm.DB, schedule string, runs []*Run) error {
 	return nil
 }
 
-// historyOf returns the ids under which a name's runs are: its schedule's, or with
-// deleted set or no such schedule, those of the schedules that have had it.
+// historyOf returns the id of the schedule that has a name.
+// If deleted is set, or no schedule has the name, it returns the ids of the deleted schedules that had it.
 func historyOf(db *gorm.DB, name string, deleted bool) (ids []int64, err error) {
 	if !deleted {
 		err = db.Model(&Schedule{}).Where("name = ?", name).Pluck("id", &ids).Error
@@ -82,11 +81,3 @@ func (s *Service) ListDeleted(ctx context.Context, limit int) (names []string, e
 }
 
 const hasRuns = "EXISTS (SELECT 1 FROM schedule_runs r WHERE r.schedule_id = deleted_schedules.id)"
-
-func (s *Service) pruneDeleted(ctx context.Context) error {
-	var ids []int64
-	if err := s.db.WithContext(ctx).Model(&deletedSchedule{}).Where("NOT "+hasRuns).Limit(database.Chunk).Pluck("id", &ids).Error; err != nil || len(ids) == 0 {
-		return err
-	}
-	return s.db.Write(ctx, func(tx *gorm.DB) error { return database.DeleteIn(tx, "deleted_schedules", "id", ids) })
-}

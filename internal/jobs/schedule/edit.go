@@ -15,13 +15,13 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Put creates a schedule or replaces its spec, from the very next firing. One
-// whose timing stays the same keeps its next firing, and a paused one stays paused unless the spec says otherwise.
+// Put creates a schedule or replaces its spec. The change applies from the next firing.
+// If the timing is the same, the next firing does not move. A paused schedule stays paused, unless the spec resumes it.
 func (s *Service) Put(ctx context.Context, name string, spec Spec) (sch Schedule, created bool, err error) {
 	return s.PutIf(ctx, name, spec, func(Schedule) error { return nil })
 }
 
-// PutIf is [Service.Put], unless allow refuses the schedule as it stands. That has no id if there is none.
+// PutIf is [Service.Put], but allow sees the present schedule first and may refuse. If there is none yet, its id is 0.
 func (s *Service) PutIf(ctx context.Context, name string, spec Spec, allow func(Schedule) error) (sch Schedule, created bool, err error) {
 	spec = spec.withDefaults()
 	if err := append(remote.CheckName("name", name, remote.MaxName), spec.Check()...).Err(); err != nil {
@@ -55,16 +55,17 @@ func (s *Service) PutIf(ctx context.Context, name string, spec Spec, allow func(
 		if sch.BuiltIn && spec.Executor != sch.Executor {
 			return Schedule{}, problem.Refuse("built_in", "must stay %q in a built-in schedule", sch.Executor).At("executor")
 		}
-		err = b.logged(sch, func(b *batch, sch *Schedule) error { return b.respecify(sch, spec) })
+		err = b.logged(sch, func(b *batch, sch *Schedule) error { return b.applySpec(sch, spec) })
 		return *sch, err
 	}
 	sch, err = database.Change(ctx, s.db, put)
-	if errors.Is(err, gorm.ErrDuplicatedKey) { // someone else created it first
+	if errors.Is(err, gorm.ErrDuplicatedKey) { // Someone else created it first.
 		sch, err = database.Change(ctx, s.db, put)
 	}
 	return s.shown(sch), created, err
 }
 
+// holdExecutor checks that a spec suits its executor, and keeps that executor from being deleted until tx ends.
 func (s *Service) holdExecutor(tx *gorm.DB, spec Spec) error {
 	if _, ok := s.jobs.Load(spec.Executor); ok {
 		if spec.Options != (remote.Options{}) {
@@ -85,14 +86,14 @@ func (s *Service) create(tx *gorm.DB, sch Schedule) (Schedule, error) {
 	if err := tx.Create(&sch).Error; err != nil {
 		return sch, err
 	}
-	err := b.respecify(&sch, spec)
+	err := b.applySpec(&sch, spec)
 	return sch, err
 }
 
-func (b *batch) respecify(sch *Schedule, spec Spec) error {
+func (b *batch) applySpec(sch *Schedule, spec Spec) error {
 	if spec.Cron != "" && spec.TimeZone == "" {
 		spec.TimeZone = b.defaultZone
-		if sch.TimeZone == "UTC" { // so that setting a default moves nothing that a deployment puts again
+		if sch.TimeZone == "UTC" { // Setting a default zone must not move the schedules that a deployment puts again.
 			spec.TimeZone = "UTC"
 		}
 	}
@@ -104,7 +105,7 @@ func (b *batch) respecify(sch *Schedule, spec Spec) error {
 	spec.Pause = nil
 	sch.Spec, sch.Paused = spec, pausing || sch.Paused && !resumed
 	if retimed || resumed {
-		if err := b.restart(sch); err != nil {
+		if err := b.planFromNow(sch); err != nil {
 			return err
 		}
 	}
@@ -119,7 +120,7 @@ func (b *batch) respecify(sch *Schedule, spec Spec) error {
 	return b.save(sch)
 }
 
-// Pause stops a schedule from firing, and drops its queued run. A run that is going goes on.
+// Pause stops a schedule from firing, and cancels its queued run. A run that has started goes on.
 func (s *Service) Pause(ctx context.Context, name string) (Schedule, error) {
 	return s.change(ctx, name, (*batch).pause)
 }
@@ -132,12 +133,12 @@ func (b *batch) pause(sch *Schedule) error {
 	return b.save(sch)
 }
 
-// Resume lets a schedule fire again. It makes up nothing that the pause passed over.
+// Resume lets a schedule fire again. Firings that fell in the pause are not made up.
 func (s *Service) Resume(ctx context.Context, name string) (Schedule, error) {
 	return s.change(ctx, name, func(b *batch, sch *Schedule) error {
 		if sch.Paused {
 			sch.Paused = false
-			if err := b.restart(sch); err != nil {
+			if err := b.planFromNow(sch); err != nil {
 				return err
 			}
 		}
@@ -165,7 +166,7 @@ func (b *batch) logged(sch *Schedule, change func(*batch, *Schedule) error) erro
 	return auditlog.Record(b.tx, b.subject(sch.Name), old, sch.settings())
 }
 
-// settings returns all that people have said of a schedule.
+// settings returns everything that users have set on a schedule, for the audit log.
 func (sch Schedule) settings() *Spec {
 	sch.Pause = &sch.Paused
 	return &sch.Spec
@@ -175,7 +176,7 @@ func (s *Service) subject(name string) auditlog.Subject {
 	return auditlog.Subject{Kind: auditlog.Schedule, Name: name, At: s.now()}
 }
 
-// lockName locks by id, as firings do, so that the two cannot deadlock.
+// lockName locks the schedule that has a name. It locks by id, as firings do, so that the two cannot deadlock.
 func (s *Service) lockName(tx *gorm.DB, name string) (*batch, *Schedule, error) {
 	sch, err := find(tx.Select("id"), name)
 	if err != nil {
@@ -191,9 +192,9 @@ func (s *Service) lockName(tx *gorm.DB, name string) (*batch, *Schedule, error) 
 	return b, b.schedules[0], nil
 }
 
-// restart plans the next firing from now.
-func (b *batch) restart(sch *Schedule) error {
-	from := max(b.now, sch.LastAt) // the node that fired last may have a faster clock
+// planFromNow sets the next firing, counting from now.
+func (b *batch) planFromNow(sch *Schedule) error {
+	from := max(b.now, sch.LastAt) // The node that fired last may have a faster clock.
 	next, err := b.nextFiringOf(sch.Timing, from)
 	if err == nil {
 		sch.NextAt = b.following(sch, next, from)
@@ -201,7 +202,7 @@ func (b *batch) restart(sch *Schedule) error {
 	return err
 }
 
-// save stores a schedule, and makes its task agree.
+// save stores a schedule, and moves or cancels the task of its next firing.
 func (b *batch) save(sch *Schedule) error {
 	if sch.Paused {
 		sch.NextAt = 0

@@ -1,16 +1,19 @@
 package schedule
 
 import (
+	"context"
+	"fmt"
 	"maps"
 	"slices"
 
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// runsOf returns the runs of those of the tasks that have one, and their tasks by the runs' ids.
+// runsOf returns the runs that the tasks belong to, and the tasks by run id.
 func runsOf(tx *gorm.DB, all []trigger.Task) ([]Run, map[int64]trigger.Task, error) {
 	tasks := map[int64]trigger.Task{}
 	for _, task := range all {
@@ -25,7 +28,7 @@ func runsOf(tx *gorm.DB, all []trigger.Task) ([]Run, map[int64]trigger.Task, err
 	return slices.DeleteFunc(runs, func(run Run) bool { return tasks[run.ID].Executor != run.Executor }), tasks, err
 }
 
-// lockSchedulesOf locks the schedules whose runs the tasks are, and returns the runs that still have one.
+// lockSchedulesOf locks the schedules of the tasks' runs, and returns the runs whose schedules still exist.
 func lockSchedulesOf(tx *gorm.DB, tasks []trigger.Task) ([]Run, error) {
 	runs, _, err := runsOf(tx, tasks)
 	if err != nil || len(runs) == 0 {
@@ -39,13 +42,13 @@ func lockSchedulesOf(tx *gorm.DB, tasks []trigger.Task) ([]Run, error) {
 	return slices.DeleteFunc(runs, func(run Run) bool { return !slices.Contains(locked, run.ScheduleID) }), err
 }
 
-// BeforeFinish locks the schedules whose runs the tasks are, ahead of the tasks.
+// BeforeFinish locks the schedules of the tasks' runs. The engine must call it before it locks the tasks.
 func BeforeFinish(tx *gorm.DB, tasks []trigger.Task) error {
 	_, err := lockSchedulesOf(tx, tasks)
 	return err
 }
 
-// Reopen makes a run count as going again, if a task that is about to be retried has one.
+// Reopen marks a dead task's run as running again, before the task is retried. It does nothing for a task with no run.
 func Reopen(tx *gorm.DB, task trigger.Task) error {
 	runs, err := lockSchedulesOf(tx, []trigger.Task{task})
 	if err != nil || len(runs) == 0 {
@@ -54,15 +57,14 @@ func Reopen(tx *gorm.DB, task trigger.Task) error {
 	return database.UpdateIn(tx, runsTable, []int64{runs[0].ID}, "outcome = ?, finished_at = 0", Running)
 }
 
-// Finish ends the runs of those of the finished tasks that have one, and starts
-// what waited for that: a queued run, a fixed delay, or other schedules.
+// Finish ends the runs of finished tasks, and starts what has waited for them: a queued run, a fixed delay, or the schedules in "then".
 func (s *Service) Finish(tx *gorm.DB, finished []trigger.Task) error {
 	runs, tasks, err := runsOf(tx, finished)
 	if err != nil || len(runs) == 0 {
 		return err
 	}
 	var schedules []int64
-	alike := map[Progress][]int64{} // tasks start and finish in batches, so there are few groups
+	alike := map[Progress][]int64{} // Tasks start and finish in batches, so there are few groups.
 	for _, run := range runs {
 		p := progressOf(tasks[run.ID])
 		schedules, alike[p] = append(schedules, run.ScheduleID), append(alike[p], run.ID)
@@ -81,10 +83,10 @@ func (s *Service) Finish(tx *gorm.DB, finished []trigger.Task) error {
 	if err := b.conclude(runs, tasks); err != nil {
 		return err
 	}
-	return b.carryOn(func(run *Run) bool { return tasks[run.ID].Executor == run.Executor })
+	return b.startWaiting(func(run *Run) bool { return tasks[run.ID].Executor == run.Executor })
 }
 
-// conclude draws the consequences of the runs that have succeeded or failed.
+// conclude marks the schedules of finished runs as failing or recovered, and adds the successors of those that succeeded.
 func (b *batch) conclude(runs []Run, tasks map[int64]trigger.Task) error {
 	schedules := make(map[int64]*Schedule, len(b.schedules))
 	for _, sch := range b.schedules {
@@ -107,7 +109,8 @@ func (b *batch) conclude(runs []Run, tasks map[int64]trigger.Task) error {
 	return nil
 }
 
-func (b *batch) carryOn(ended func(*Run) bool) error {
+// startWaiting starts the queued run or the fixed delay of each schedule whose last run has ended.
+func (b *batch) startWaiting(ended func(*Run) bool) error {
 	var delayed []*Schedule
 	for _, sch := range b.schedules {
 		b.going[sch.ID] = slices.DeleteFunc(b.going[sch.ID], ended)
@@ -127,4 +130,44 @@ func (b *batch) carryOn(ended func(*Run) bool) error {
 		return err
 	}
 	return b.writeFirings(delayed)
+}
+
+// AttemptFailed marks a schedule as failing, if the task is one of its runs.
+func (s *Service) AttemptFailed(tx *gorm.DB, task trigger.Task, failure error) error {
+	runs, err := lockSchedulesOf(tx, []trigger.Task{task})
+	if err != nil || len(runs) == 0 {
+		return err
+	}
+	var found []*Schedule
+	err = tx.Where("id = ? AND EXISTS (SELECT 1 FROM schedule_runs r WHERE r.id = ? AND finished_at = 0)", runs[0].ScheduleID, runs[0].ID).Find(&found).Error
+	if err != nil || len(found) == 0 { // If the run has been killed, its failure does not count.
+		return err
+	}
+	task.Error = fmt.Sprintf("%.2000v", failure)
+	return s.newBatch(tx).setFailing(found[0], true, task)
+}
+
+// setFailing records whether a locked schedule is failing. It writes an event only if that has changed.
+func (b *batch) setFailing(sch *Schedule, failing bool, task trigger.Task) error {
+	if failing == (sch.FailingSince != 0) {
+		return nil
+	}
+	what, data := events.ScheduleRecovered, events.Schedule{Name: sch.Name, Executor: task.Executor, RunID: runID(task.Key), FailingSince: sch.FailingSince}
+	sch.FailingSince = 0
+	if failing {
+		sch.FailingSince = b.now
+		what, data.FailingSince, data.Error = events.ScheduleFailing, b.now, task.Error
+	}
+	if err := database.UpdateIn(b.tx, "schedules", []int64{sch.ID}, "failing_since = ?", sch.FailingSince); err != nil {
+		return err
+	}
+	var log events.Log
+	log.Add(what, b.now, events.Firing(task), events.Subject{}, data)
+	return log.Write(b.tx)
+}
+
+// Failing returns the names of up to limit schedules that are failing and not paused.
+func (s *Service) Failing(ctx context.Context, limit int) (names []string, err error) {
+	err = database.ByIndex(s.db.WithContext(ctx), "schedules", "schedules_failing").Where("failing_since > 0 AND NOT paused").Limit(limit).Pluck("name", &names).Error
+	return names, err
 }

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// fireExecutor's tasks are the schedules' next firings, keyed by id.
+	// fireExecutor fires schedules. Each schedule has one task, whose key is the schedule's id.
 	fireExecutor = "schedule.fire"
-	// tolerance is how late a firing may be, and not count as missed.
+	// tolerance is how late a firing may be before it counts as missed.
 	tolerance = 5 * instant.Second
 )
 
@@ -24,16 +24,11 @@ func (sch *Schedule) firing() trigger.Task {
 	return trigger.Task{Executor: fireExecutor, Key: strconv.FormatInt(sch.ID, 10), Due: sch.NextAt.Std()}
 }
 
-// id reads one from a key. What is no number stands for nothing.
-func id(text string) int64 {
-	id, _ := strconv.ParseInt(text, 10, 64)
-	return id
-}
-
-// scheduleID reads the one that starts the key of a firing, or of a run that follows another.
+// scheduleID returns the id at the start of the key of a task of fireExecutor or thenExecutor, or 0.
 func scheduleID(key string) int64 {
 	first, _, _ := strings.Cut(key, ":")
-	return id(first)
+	id, _ := strconv.ParseInt(first, 10, 64)
+	return id
 }
 
 func scheduleIDs(tasks []trigger.Task) []int64 {
@@ -62,7 +57,7 @@ func (s *Service) fire(tx *gorm.DB, tasks []trigger.Task) error {
 		return err
 	}
 	for _, sch := range b.schedules {
-		if sch.NextAt == 0 || sch.NextAt > b.now { // the row decides, not its task
+		if sch.NextAt == 0 || sch.NextAt > b.now { // The schedule decides whether it is due. Its task may be out of date.
 			continue
 		}
 		if err := b.advance(sch); err != nil {
@@ -75,8 +70,7 @@ func (s *Service) fire(tx *gorm.DB, tasks []trigger.Task) error {
 	return b.writeFirings(b.schedules)
 }
 
-// advance deals with a schedule's firing that is due, or with all that it has
-// missed, in one step however many they are.
+// advance handles a schedule's due firing. If firings were missed, it handles them all in one step, however many there are.
 func (b *batch) advance(sch *Schedule) error {
 	planned, lastMissed := sch.NextAt, b.now-tolerance-1
 	next, err := b.nextFiringOf(sch.Timing, planned)

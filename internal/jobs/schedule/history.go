@@ -13,8 +13,8 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Runs returns a page of a schedule's history, which outlasts it. With deleted
-// set, it is that of the schedules that had the name before the present one.
+// Runs returns a page of a schedule's history, which is kept after the schedule is deleted.
+// If deleted is set, it returns the history of the earlier schedules of that name.
 func (s *Service) Runs(ctx context.Context, name string, deleted bool, page database.Page) ([]Run, error) {
 	db := s.db.WithContext(ctx)
 	ids, err := historyOf(db, name, deleted)
@@ -50,7 +50,7 @@ func (s *Service) GetRun(ctx context.Context, name string, id int64) (Run, error
 	return runs[0], err
 }
 
-// Call returns the run's call that has an id, or with 0, the latest that has a log, or else the latest.
+// Call returns one of the run's calls. For the id 0, it returns the latest call that has a log, or else the latest call.
 func (r Run) Call(id int64) (remote.Call, error) {
 	calls := slices.Clone(r.Calls)
 	slices.Reverse(calls)
@@ -72,9 +72,9 @@ func findRun(db *gorm.DB, name string, id int64) (run Run, err error) {
 	return run, nil
 }
 
-// describe is follow, and adds what the runs' calls come to.
+// describe brings runs up to date, and adds the summaries of their calls.
 func (s *Service) describe(db *gorm.DB, name string, runs []Run) error {
-	if err := s.follow(db, name, runs); err != nil {
+	if err := s.refresh(db, name, runs); err != nil {
 		return err
 	}
 	ids := make([]int64, len(runs))
@@ -88,7 +88,7 @@ func (s *Service) describe(db *gorm.DB, name string, runs []Run) error {
 	return err
 }
 
-// Failure returns the error of a schedule's latest run, if that has failed or is failing.
+// Failure returns the error of a schedule's latest run, if that run has failed or is being retried.
 func (s *Service) Failure(ctx context.Context, sch Schedule) (string, error) {
 	db := s.db.WithContext(ctx)
 	var runs []Run
@@ -96,7 +96,7 @@ func (s *Service) Failure(ctx context.Context, sch Schedule) (string, error) {
 	if err := (database.Page{Limit: 2, Newest: true}).Of(q).Find(&runs).Error; err != nil {
 		return "", err
 	}
-	err := s.follow(db, sch.Name, runs)
+	err := s.refresh(db, sch.Name, runs)
 	for _, run := range runs {
 		if run.Outcome == Succeeded {
 			break
@@ -107,9 +107,9 @@ func (s *Service) Failure(ctx context.Context, sch Schedule) (string, error) {
 	return "", err
 }
 
-// follow brings runs up to date. A run's row is written at its start and its end. In
-// between, and when the engine alone has retried a failed one, its task knows more.
-func (s *Service) follow(db *gorm.DB, name string, runs []Run) error {
+// refresh brings runs up to date from their tasks. A run's row is written only at its start and its end.
+// So the task knows more while the run is going, and after a failed run has been retried directly through the engine.
+func (s *Service) refresh(db *gorm.DB, name string, runs []Run) error {
 	started, keys := map[int64]*Run{}, []string{}
 	for i, run := range runs {
 		runs[i] = run.shown(name)

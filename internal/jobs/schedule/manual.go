@@ -16,8 +16,8 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Run fires a schedule now, paused or not, in the name of a user or a key. With params, the run has
-// those in place of the schedule's. The overlap policy holds, and the next firing stays as it was.
+// Run fires a schedule now, even if it is paused. by names the user or key that asked. Any params replace the schedule's for this run.
+// The overlap policy applies, and the next firing does not move.
 func (s *Service) Run(tx *gorm.DB, name, by string, params json.RawMessage) (Run, error) {
 	if err := remote.CheckParams(params).Err(); err != nil {
 		return Run{}, err
@@ -38,7 +38,7 @@ func (s *Service) Run(tx *gorm.DB, name, by string, params json.RawMessage) (Run
 	return run.shown(name), err
 }
 
-// Kill cancels a run that is queued or going, in the name of a user or a key. Its instances are told where their protocol can.
+// Kill cancels a run that is queued or going. by names the user or key that asked. The instances are told to stop, if their protocol allows.
 func (s *Service) Kill(ctx context.Context, name string, id int64, by string) (Run, error) {
 	err := s.db.Write(ctx, func(tx *gorm.DB) error {
 		run, err := findRun(tx, name, id)

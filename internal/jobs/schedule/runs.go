@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,13 +21,13 @@ import (
 
 const runsTable = "schedule_runs"
 
-// RunPrefix starts the key of each task that a schedule adds, and of no other.
+// RunPrefix starts the key of a run's task, and of no other task.
 const RunPrefix = "schedule:"
 
-// Outcome is how a run stands.
+// Outcome is the state of a run.
 type Outcome string
 
-// A run is Running until its task finishes, so also between attempts.
+// A run is Running until its task finishes, which includes the time between attempts.
 const (
 	Queued    Outcome = "QUEUED"
 	Running   Outcome = "RUNNING"
@@ -45,7 +46,7 @@ const (
 	Overlapped SkipReason = "overlap"
 )
 
-// Run is what came of one firing, or of a stretch of missed ones.
+// Run records one firing, or a series of missed firings.
 type Run struct {
 	ID          int64        `json:"id"`
 	ScheduleID  int64        `json:"-"`
@@ -54,7 +55,7 @@ type Run struct {
 	ScheduledAt instant.Time `json:"scheduled_at" doc:"The planned time."`
 	RequestedBy string       `json:"requested_by,omitempty" doc:"Who ran it by hand."`
 	Follows     string       `json:"follows,omitempty" doc:"The schedule whose success has started it."`
-	// Params are kept only if they are its own, and Options as they were when it started.
+	// Params are stored only if they were given by hand. Options are the schedule's when the run started.
 	Params         json.RawMessage `json:"params,omitempty" doc:"Those that it was run with by hand, in place of the schedule's."`
 	remote.Options `json:"-"`
 	Progress
@@ -72,7 +73,7 @@ type Run struct {
 // TableName is for gorm.
 func (Run) TableName() string { return runsTable }
 
-// Progress is the part of a run that follows its task.
+// Progress is the part of a run that is copied from its task.
 type Progress struct {
 	Outcome    Outcome      `json:"outcome" enum:"QUEUED,RUNNING,SUCCEEDED,FAILED,CANCELLED,SKIPPED"`
 	StartedAt  instant.Time `json:"started_at" doc:"Of the latest attempt."`
@@ -99,20 +100,20 @@ func (r Run) key(schedule string) string {
 	return fmt.Sprintf("%s%s:%d", RunPrefix, schedule, r.ID)
 }
 
-// runID returns the run that a task's key stands for, or 0.
-func runID(key string) int64 {
-	if !strings.HasPrefix(key, RunPrefix) {
-		return 0
+// parseKey returns the schedule's name and the run's id in the key of a run's task. For any other key, the id is 0.
+func parseKey(key string) (schedule string, id int64) {
+	rest, isRun := strings.CutPrefix(key, RunPrefix)
+	i := strings.LastIndexByte(rest, ':')
+	if !isRun || i < 0 {
+		return "", 0
 	}
-	return id(key[strings.LastIndexByte(key, ':')+1:])
+	id, _ = strconv.ParseInt(rest[i+1:], 10, 64)
+	return rest[:i], id
 }
 
-// NameOf returns the schedule whose run a task's key stands for, or "".
-func NameOf(key string) string {
-	if runID(key) == 0 {
-		return ""
-	}
-	return strings.TrimPrefix(key[:strings.LastIndexByte(key, ':')], RunPrefix)
+func runID(key string) int64 {
+	_, id := parseKey(key)
+	return id
 }
 
 func (r Run) shown(schedule string) Run {
@@ -125,31 +126,30 @@ func (r Run) shown(schedule string) Run {
 	return r
 }
 
-// JobOf returns what a run's task is to do, or nothing for any other task.
+// JobOf returns the job of a run's task, or a zero Job for any other task.
 func (s *Service) JobOf(db *gorm.DB, task trigger.Task) (remote.Job, error) {
 	var run struct {
 		ScheduleID int64
 		remote.Options
 		Overlap Overlap
 	}
-	if runID(task.Key) == 0 {
+	name, id := parseKey(task.Key)
+	if id == 0 {
 		return remote.Job{}, nil
 	}
 	err := db.Table("schedule_runs r").Joins("LEFT JOIN schedules s ON s.id = r.schedule_id").
-		Select("schedule_id, r.handler, r.routing, r.timeout_seconds, r.max_attempts, overlap").Where("r.id = ?", runID(task.Key)).Find(&run).Error
-	return remote.Job{
-		Options: run.Options, Name: NameOf(task.Key), ScheduleID: run.ScheduleID, Skips: run.Overlap == SkipOverlap, Replaces: run.Overlap == Replace,
-	}, err
+		Select("schedule_id, r.handler, r.routing, r.timeout_seconds, r.max_attempts, overlap").Where("r.id = ?", id).Find(&run).Error
+	return remote.Job{Options: run.Options, Name: name, ScheduleID: run.ScheduleID, Skips: run.Overlap == SkipOverlap, Replaces: run.Overlap == Replace}, err
 }
 
-// NamesOf returns, by task id, the schedule that each of the tasks fires or runs, if any.
+// NamesOf returns the name of the schedule that each task fires or runs, by task id. Other tasks are left out.
 func (s *Service) NamesOf(ctx context.Context, tasks []trigger.Task) (map[int64]string, error) {
 	names, firings := map[int64]string{}, map[int64][]int64{}
 	for _, task := range tasks {
 		if task.Executor == fireExecutor || task.Executor == thenExecutor {
 			firings[scheduleID(task.Key)] = append(firings[scheduleID(task.Key)], task.ID)
-		} else if runID(task.Key) != 0 {
-			names[task.ID] = NameOf(task.Key)
+		} else if name, id := parseKey(task.Key); id != 0 {
+			names[task.ID] = name
 		}
 	}
 	found, err := database.FindIn[Schedule](s.db.WithContext(ctx).Select("id, name"), "id", slices.Collect(maps.Keys(firings)))
@@ -168,20 +168,27 @@ func unfinishedRuns(db *gorm.DB, scheduleIDs ...int64) ([]*Run, error) {
 	return database.FindIn[*Run](q, "schedule_id", scheduleIDs)
 }
 
-// Prune deletes the runs that finished before a time, in small batches, and returns how many.
-func (s *Service) Prune(ctx context.Context, before time.Time) (pruned int, err error) {
+// Prune deletes the runs that finished before a time, and returns how many. It then forgets the deleted schedules that have no runs left.
+func (s *Service) Prune(ctx context.Context, before time.Time) (int, error) {
+	db := s.db.WithContext(ctx)
+	pruned, err := s.deleteAll(ctx, runsTable, byFinish(db).Where("finished_at > 0 AND finished_at < ?", instant.Of(before)))
+	if err == nil {
+		_, err = s.deleteAll(ctx, "deleted_schedules", db.Model(&deletedSchedule{}).Where("NOT "+hasRuns))
+	}
+	return pruned, err
+}
+
+// deleteAll deletes the rows that a query finds, in small batches, and returns how many.
+func (s *Service) deleteAll(ctx context.Context, table string, q *gorm.DB) (deleted int, err error) {
+	q = q.Limit(500).Session(&gorm.Session{})
 	for {
 		var ids []int64
-		err := byFinish(s.db.WithContext(ctx)).Where("finished_at > 0 AND finished_at < ?", instant.Of(before)).Limit(500).Pluck("id", &ids).Error
-		if err != nil {
-			return pruned, err
+		if err := q.Pluck("id", &ids).Error; err != nil || len(ids) == 0 {
+			return deleted, err
 		}
-		if len(ids) == 0 {
-			return pruned, s.pruneDeleted(ctx)
+		if err := s.db.Write(ctx, func(tx *gorm.DB) error { return database.DeleteIn(tx, table, "id", ids) }); err != nil {
+			return deleted, err
 		}
-		if err := s.db.Write(ctx, func(tx *gorm.DB) error { return database.DeleteIn(tx, runsTable, "id", ids) }); err != nil {
-			return pruned, err
-		}
-		pruned += len(ids)
+		deleted += len(ids)
 	}
 }

@@ -1,10 +1,8 @@
-// Package schedule owns what repeats: schedules, their firings and the history
-// of their runs.
+// Package schedule fires repeating schedules, and keeps the history of their runs.
 //
-// A schedule has one task, due at its next firing. The transaction that fires
-// it records a run, adds that run's task for the schedule's executor, and adds
-// the next firing's task. So each planned instant runs once, whatever the number
-// of nodes, and a slow job holds up only its own executor.
+// A schedule has one task, which is due at its next firing. One transaction records the run, adds the
+// run's task for the schedule's executor, and adds the next firing's task. So each firing runs once
+// on any number of nodes, and a slow job holds up only its own executor.
 package schedule
 
 import (
@@ -24,27 +22,27 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Misfire says what becomes of the firings that were missed.
+// Misfire says what to do about firings that were missed.
 type Misfire string
 
-// One run stands for all the missed firings, or none does.
+// FireOnce makes one run for all the missed firings. SkipMissed makes none.
 const (
 	FireOnce   Misfire = "fire_once"
 	SkipMissed Misfire = "skip"
 )
 
-// Overlap says what becomes of a firing while an earlier run is still going.
+// Overlap says what to do with a firing while an earlier run is still going.
 type Overlap string
 
-// It is dropped; or waits, unless another does already; or runs regardless; or stops the other.
+// The overlap policies.
 const (
 	SkipOverlap Overlap = "skip"
-	Queue       Overlap = "queue"
-	Allow       Overlap = "allow"
-	Replace     Overlap = "replace"
+	Queue       Overlap = "queue"   // The run waits, but is skipped if another waits already.
+	Allow       Overlap = "allow"   // Both runs go on.
+	Replace     Overlap = "replace" // The earlier run is stopped.
 )
 
-// Spec is what a user says of a schedule.
+// Spec is what a user sets on a schedule.
 type Spec struct {
 	Executor string `json:"executor" maxLength:"128"`
 	remote.Options
@@ -54,7 +52,7 @@ type Spec struct {
 	Misfire Misfire  `json:"misfire,omitempty" enum:"fire_once,skip" doc:"For firings over 5 s late. The default is fire_once."`
 	Overlap Overlap  `json:"overlap,omitempty" enum:"skip,queue,allow,replace" doc:"For a firing while a run is going. The default is skip."`
 	Then    []string `json:"then,omitempty" gorm:"column:successors;serializer:json" maxItems:"100" doc:"The schedules to run once a run of this one has succeeded."`
-	// Pause is an instruction, and is not kept.
+	// Pause asks to pause or resume the schedule. The state is stored in [Schedule.Paused].
 	Pause *bool `json:"paused,omitempty" gorm:"-" doc:"Pauses or resumes it. By default a new one runs, and any other stays as it is."`
 }
 
@@ -66,7 +64,7 @@ func (s Spec) withDefaults() Spec {
 	return s
 }
 
-// Check says what is wrong with a spec by itself. It leaves a cron expression and its zone to be judged when they are parsed.
+// Check says what is wrong with a spec. The cron expression and its zone are checked later, when they are parsed.
 func (s Spec) Check() problem.List {
 	s = s.withDefaults()
 	causes := slices.Concat(
@@ -94,18 +92,17 @@ type Schedule struct {
 	FailingSince instant.Time `json:"failing_since" doc:"The first failed attempt since a run has last succeeded."`
 }
 
-// Service keeps schedules and fires them.
+// Service stores schedules and fires them.
 type Service struct {
 	db    *database.DB
 	tasks *trigger.TimeTrigger
 	jobs  sync.Map // the names of the executors in this process that a schedule may use
-	zones zones
-	// defaultZone is that of a new schedule that names none.
+	zones sync.Map // each *time.Location by name, so that a firing need not read the zone's file
+	// defaultZone is the zone of a new schedule that names none.
 	defaultZone string
 }
 
-// New returns a service whose schedules fire on an engine. That engine's
-// options must have [BeforeFinish], and an OnFinish that calls [Service.Finish].
+// New returns a service. The engine's options must have [BeforeFinish], and an OnFinish that calls [Service.Finish].
 func New(db *database.DB, tasks *trigger.TimeTrigger, defaultZone string) *Service {
 	s := &Service{db: db, tasks: tasks, defaultZone: defaultZone}
 	forever := trigger.RetryPolicy{Attempts: trigger.Forever, MaxBackoff: 30 * time.Second}
@@ -134,7 +131,7 @@ func (s *Service) List(ctx context.Context, page database.Page) (all []Schedule,
 // shown adds the next firings.
 func (s *Service) shown(sch Schedule) Schedule {
 	sch.NextFirings = []instant.Time{}
-	if next, err := s.nextFiringOf(sch.Timing, sch.NextAt); err == nil { // a timing that has gone bad shows on its task
+	if next, err := s.nextFiringOf(sch.Timing, sch.NextAt); err == nil { // If the timing no longer parses, the schedule's task shows the error.
 		sch.NextFirings = next.from(sch.NextAt, 5)
 	}
 	return sch

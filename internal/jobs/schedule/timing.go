@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"cmp"
-	"sync"
 	"time"
 
 	"github.com/pintuan/pintuan/internal/instant"
@@ -12,7 +11,7 @@ import (
 
 const maxPeriod = 10 * 366 * 24 * 60 * 60 // seconds
 
-// Timing says when a schedule fires, in one of three ways, or that it never does by itself.
+// Timing says when a schedule fires: by cron, at a fixed rate, after a fixed delay, or only when asked.
 type Timing struct {
 	Cron              string `json:"cron,omitempty" maxLength:"1000" doc:"Six or seven fields as in Quartz, or five as in a crontab."`
 	TimeZone          string `json:"time_zone,omitempty" maxLength:"64" doc:"An IANA name, for cron. The default is PINTUAN_TIME_ZONE."`
@@ -52,8 +51,8 @@ func (t Timing) delay() instant.Time { return instant.Time(t.FixedDelaySeconds) 
 // A nextFiring gives the first firing after an instant, or 0 if none is known.
 type nextFiring func(after instant.Time) instant.Time
 
-// nextFiringOf returns a timing's. A fixed rate keeps in step with the anchor, which
-// it is never asked to look behind. A fixed delay has none of its own, nor has a manual schedule.
+// nextFiringOf returns the nextFiring of a timing. A fixed rate counts from anchor, and must not be asked about earlier instants.
+// For a fixed delay or a manual schedule, the answer is always 0.
 func (s *Service) nextFiringOf(t Timing, anchor instant.Time) (nextFiring, error) {
 	switch period := instant.Time(t.FixedRateSeconds) * instant.Second; {
 	case t.Cron != "":
@@ -66,16 +65,20 @@ func (s *Service) nextFiringOf(t Timing, anchor instant.Time) (nextFiring, error
 }
 
 func (s *Service) parse(field, expression, zoneName string) (nextFiring, error) {
-	zone, err := s.zones.load(zoneName)
-	if err != nil {
-		return nil, err
+	zone, ok := s.zones.Load(zoneName)
+	if !ok {
+		var err error
+		if zone, err = instant.Zone(zoneName); err != nil {
+			return nil, problem.At("time_zone", err)
+		}
+		s.zones.Store(zoneName, zone)
 	}
-	parsed, err := cron.Parse(expression, zone)
+	parsed, err := cron.Parse(expression, zone.(*time.Location))
 	if err != nil {
 		return nil, problem.Field(field, "is wrong: %v", err)
 	}
 	return func(after instant.Time) instant.Time {
-		next, _ := parsed.Next(after.Std()) // with none left it is the zero time
+		next, _ := parsed.Next(after.Std()) // If no firing is left, next is the zero time.
 		return instant.Of(next)
 	}, nil
 }
@@ -89,7 +92,7 @@ func (next nextFiring) from(first instant.Time, count int) []instant.Time {
 	return firings
 }
 
-// Preview lists up to count firings of a cron expression. The zone defaults to a new schedule's, and after to now.
+// Preview lists up to count firings of a cron expression. An empty zone means the default zone, and a zero after means now.
 func (s *Service) Preview(expression, zone string, after instant.Time, count int) ([]instant.Time, error) {
 	zone = cmp.Or(zone, s.defaultZone)
 	if err := instant.CheckNewZone(zone); err != nil {
@@ -100,19 +103,4 @@ func (s *Service) Preview(expression, zone string, after instant.Time, count int
 		return nil, err
 	}
 	return next.from(next(cmp.Or(after, s.now())), count), nil
-}
-
-// zones spares each firing the reading of its zone's file.
-type zones struct{ loaded sync.Map }
-
-func (z *zones) load(name string) (*time.Location, error) {
-	if zone, ok := z.loaded.Load(name); ok {
-		return zone.(*time.Location), nil
-	}
-	zone, err := instant.Zone(name)
-	if err != nil {
-		return nil, problem.At("time_zone", err)
-	}
-	z.loaded.Store(name, zone)
-	return zone, nil
 }

@@ -35,7 +35,7 @@ func (s *Service) Retry(ctx context.Context, who auth.Grant, id int64) (events.T
 	})
 }
 
-// RetryKey is [Service.Retry] for the latest task that has had a key.
+// RetryKey is [Service.Retry] for the latest task with a key.
 func (s *Service) RetryKey(ctx context.Context, who auth.Grant, executor, key string) (events.Task, error) {
 	task, err := s.Get(ctx, who, executor, key)
 	if err != nil {
@@ -44,7 +44,7 @@ func (s *Service) RetryKey(ctx context.Context, who auth.Grant, executor, key st
 	return s.Retry(ctx, who, task.ID)
 }
 
-// Dismiss makes a dead task cancelled, so that it asks for no more attention.
+// Dismiss cancels a dead task, so that it no longer shows as needing attention.
 func (s *Service) Dismiss(ctx context.Context, who auth.Grant, id int64) (events.Task, error) {
 	return s.changeDead(ctx, who, id, func(tx *gorm.DB, _ trigger.Task) error { return s.engine.Dismiss(tx, id) })
 }
@@ -77,7 +77,7 @@ func (s *Service) byID(db *gorm.DB, id int64) (trigger.Task, error) {
 	return found[0], nil
 }
 
-// holdExecutor refuses an executor that no node has any more, and keeps one that exists until tx ends.
+// holdExecutor refuses an executor that has been deleted, and keeps any other from being deleted until tx ends.
 func (s *Service) holdExecutor(tx *gorm.DB, name string) error {
 	switch {
 	case webhook.IsExecutor(name):
@@ -85,7 +85,7 @@ func (s *Service) holdExecutor(tx *gorm.DB, name string) error {
 		if !exists {
 			return cmp.Or[error](err, problem.Refuse("executor_gone", "the task cannot run, as its webhook has been deleted; dismiss it"))
 		}
-	case s.remote.IsBuiltIn(name), strings.Contains(name, ":"): // in this program, or in one that embeds the service
+	case s.remote.IsBuiltIn(name), strings.Contains(name, ":"): // A name with a colon may belong to a program that embeds the service.
 	default:
 		settings, err := remote.Hold(tx, name)
 		if err != nil || settings == nil {

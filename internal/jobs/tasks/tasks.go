@@ -1,5 +1,4 @@
-// Package tasks owns what people and programs do with single tasks: add a
-// delayed one, read or cancel it, and retry or dismiss one that has died.
+// Package tasks lets users manage single tasks: add, read or cancel a delayed task, and retry or dismiss a dead one.
 package tasks
 
 import (
@@ -30,12 +29,12 @@ type Service struct {
 	remote *remote.Service
 }
 
-// New returns a service of an engine that has the remote executors.
+// New returns a service. The remote executors must be registered with the same engine.
 func New(db *database.DB, engine *trigger.TimeTrigger, executors *remote.Service) *Service {
 	return &Service{db, engine, executors}
 }
 
-// DelayedTask is what a caller says of a task.
+// DelayedTask is what a caller sets on a task.
 type DelayedTask struct {
 	RunAt   instant.Time    `json:"run_at" doc:"A past time means now."`
 	Params  json.RawMessage `json:"params,omitempty" doc:"Any JSON, of up to 64 KiB and 32 levels. An edit without them keeps the old ones."`
@@ -54,8 +53,8 @@ func (t DelayedTask) check(key string) problem.List {
 	return causes
 }
 
-// Learn makes this node know of an executor that another may just have created, since it will hold the
-// wake-up of a task that it adds. Call it before the transaction of [Service.Put].
+// Learn registers an executor that another node may just have created. This node needs it, because it holds
+// the wake-ups of the tasks that it adds. Call Learn before the transaction of [Service.Put].
 func (s *Service) Learn(ctx context.Context, executor string) error {
 	if slices.Contains(s.engine.Executors(), executor) {
 		return nil
@@ -76,7 +75,7 @@ func (s *Service) Put(tx *gorm.DB, who auth.Grant, executor, key string, t Delay
 	err = s.engine.Edit(tx, wanted)
 	created = errors.Is(err, trigger.ErrNotFound)
 	if created {
-		err = s.engine.Set(tx, wanted) // not Add, in case someone else just has
+		err = s.engine.Set(tx, wanted) // Add would fail if someone else has just added the task.
 	}
 	if err != nil {
 		return task, false, refusal(err)
@@ -88,7 +87,7 @@ func (s *Service) Put(tx *gorm.DB, who auth.Grant, executor, key string, t Delay
 	return task, created, cmp.Or(err, settings.CheckHandler(task.Handler))
 }
 
-// Lock returns the latest task that has had a key, and keeps it as it is until tx ends. It has no id if there is none.
+// Lock returns the latest task with a key, and keeps it from changing until tx ends. If there is none, the id is 0.
 func (s *Service) Lock(tx *gorm.DB, executor, key string) (events.Task, error) {
 	task, err := s.engine.Get(tx.Clauses(clause.Locking(database.Exclusive)).Session(&gorm.Session{}), executor, key)
 	if errors.Is(err, trigger.ErrNotFound) {
@@ -108,7 +107,7 @@ func (s *Service) Cancel(ctx context.Context, who auth.Grant, executor, key stri
 		}
 		err := s.engine.Delete(tx, executor, key)
 		if errors.Is(err, trigger.ErrRunning) {
-			if settings, err := remote.Find(tx, executor); settings == nil { // no node would time it out
+			if settings, err := remote.Find(tx, executor); settings == nil { // The executor is gone, so no node would time the attempt out.
 				return cmp.Or(err, s.engine.Stop(tx, executor, key))
 			}
 		}
@@ -134,7 +133,7 @@ func (s *Service) Get(ctx context.Context, who auth.Grant, executor, key string)
 	return task, refusal(err)
 }
 
-// List returns those of the tasks that match f which the caller may see.
+// List returns the tasks that match f and that the caller may see.
 func (s *Service) List(ctx context.Context, who auth.Grant, f trigger.Filter) ([]events.Task, error) {
 	db := s.db.WithContext(ctx)
 	visible := db
@@ -162,7 +161,7 @@ func Shown(db *gorm.DB, tasks ...trigger.Task) ([]events.Task, error) {
 	return shown, err
 }
 
-// show is [Shown] for what a read of one task has returned.
+// show is [Shown] for the result of reading one task.
 func show(db *gorm.DB, task trigger.Task, err error) (events.Task, error) {
 	if err != nil {
 		return events.Task{}, err
@@ -171,7 +170,7 @@ func show(db *gorm.DB, task trigger.Task, err error) (events.Task, error) {
 	return shown[0], err
 }
 
-// allow keeps all but ops to the tasks of remote executors, and a limited key to those of its own.
+// allow lets ops and viewers reach every task. Others reach only the tasks of remote executors, and a limited key only those of its own.
 func (s *Service) allow(db *gorm.DB, who auth.Grant, executor string) error {
 	if who.Has(auth.Ops, auth.Viewer) {
 		return nil
@@ -194,10 +193,10 @@ func (s *Service) task(db *gorm.DB, executor, key string) (events.Task, error) {
 	return show(db, task, err)
 }
 
-// refusal puts the engine's errors into words for users.
+// refusal turns the engine's errors into refusals for users.
 func refusal(err error) error {
 	switch {
-	case errors.Is(err, trigger.ErrNotFound), errors.Is(err, trigger.ErrInvalid): // as for a key that none can have
+	case errors.Is(err, trigger.ErrNotFound), errors.Is(err, trigger.ErrInvalid): // No task can have an invalid key.
 		return problem.NotFound("there is no such task")
 	case errors.Is(err, trigger.ErrRunning):
 		return problem.Refuse("task_running", "the task is running, and cannot be changed until the attempt is over")

@@ -15,21 +15,21 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// Import is the move of a [Source] into a service.
+// Import moves a [Source] into a service.
 type Import struct {
 	Executors *remote.Service
 	Schedules *schedule.Service
-	// TimeZone is that of the admin's process, in which it reads its crons.
+	// TimeZone is the zone of the admin's process, in which XXL-JOB reads its cron expressions.
 	TimeZone string
-	// Resume starts the schedules whose jobs are running there. Otherwise none is started, and none that runs is paused.
+	// Resume starts the schedules whose jobs are running in XXL-JOB. Without it, new schedules are paused and the others stay as they are.
 	Resume bool
 	DryRun bool
 }
 
-// Effect is what an import does about a group or a job.
+// Effect is what an import does with a group or a job.
 type Effect string
 
-// The effects. One that is the same has been moved before.
+// Same means that an earlier import has moved it already. Left means that it cannot be moved.
 const (
 	Moved   Effect = "moved"
 	Updated Effect = "updated"
@@ -37,17 +37,17 @@ const (
 	Left    Effect = "left"
 )
 
-// Line is what becomes of a group or a job.
+// Line reports what happens to one group or job.
 type Line struct {
-	// Of names it as XXL-JOB does, and Name as pintuan does.
+	// Of is its name in XXL-JOB, and Name is its name in pintuan.
 	Of, Name string
 	Effect   Effect
 	Resumed  bool
-	// Notes are its differences, or why it is left.
+	// Notes say how it will behave differently, or why it is left.
 	Notes []string
 
 	spec    schedule.Spec
-	chained bool
+	visited bool
 }
 
 func (l *Line) differs(format string, args ...any) {
@@ -73,13 +73,13 @@ func (l Line) String() string {
 // move is one run of an import.
 type move struct {
 	Import
-	executors map[int64]string // by group
+	executors map[int64]string // by group id
 	jobs      map[int64]job
-	lines     map[int64]*Line // by job
+	lines     map[int64]*Line // by job id
 }
 
-// Run returns a line for each group, and one for each job. Each is stored by itself,
-// so after an error, which is the database's, another run does the rest.
+// Run imports the source, and returns a line for each group and each job.
+// Each is stored in its own transaction, so if the database fails, another Run does the rest.
 func (i Import) Run(ctx context.Context, source Source) (groups, jobs []Line, err error) {
 	if instant.CheckNewZone(i.TimeZone) != nil || i.TimeZone == "" {
 		return nil, nil, errors.New("--time-zone must name the zone of XXL-JOB's admin, as in Asia/Shanghai, since it reads its crons in that")
@@ -108,7 +108,7 @@ func (i Import) Run(ctx context.Context, source Source) (groups, jobs []Line, er
 	return groups, jobs, nil
 }
 
-// moveGroup keeps whatever else has been set on an executor that has been moved before.
+// moveGroup makes an executor of a group. If the executor exists, only its URLs change.
 func (m *move) moveGroup(ctx context.Context, g group, earlier []group, l *Line) error {
 	x, err := m.Executors.Get(ctx, g.AppName)
 	if err != nil && problem.Causes(err) == nil {
@@ -142,15 +142,15 @@ func (m *move) moveGroup(ctx context.Context, g group, earlier []group, l *Line)
 	return err
 }
 
-// moveJob moves a job's children first, since a "then" names only what exists.
+// moveJob makes a schedule of a job. It moves the job's children first, because "then" can name only schedules that exist.
 func (m *move) moveJob(ctx context.Context, id int64) error {
 	l := m.lines[id]
-	if l.Effect != "" || l.chained {
+	if l.Effect != "" || l.visited {
 		return nil
 	}
-	l.chained = true
+	l.visited = true
 	for _, text := range split(m.jobs[id].ChildJobid) {
-		childID, _ := strconv.ParseInt(text, 10, 64) // what is no number stands for nothing
+		childID, _ := strconv.ParseInt(text, 10, 64) // Anything but a number gives 0, which no job has.
 		child := m.lines[childID]
 		if child == nil {
 			l.differs("its child %s does not exist", text)

@@ -1,4 +1,4 @@
-// Package xxlimport owns the move from XXL-JOB: it makes executors and schedules of what is in that admin's database.
+// Package xxlimport makes executors and schedules from the groups and jobs in the database of XXL-JOB's admin.
 package xxlimport
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 )
 
-// Source is what XXL-JOB's admin has.
+// Source holds the groups and jobs of XXL-JOB's admin.
 type Source struct {
 	groups []group
 	jobs   []job
@@ -37,7 +37,7 @@ type job struct {
 	TriggerStatus                               int // 1 while it is running
 }
 
-// Read reads the admin's database as of one moment, in a transaction that cannot write.
+// Read reads the admin's database in one read-only snapshot.
 func Read(ctx context.Context, dsn string) (source Source, err error) {
 	if parsed, err := mysql.ParseDSN(dsn); err != nil || parsed.DBName == "" || !strings.HasPrefix(parsed.Net, "tcp") && parsed.Net != "unix" {
 		return source, errors.New("it must be as in user:pass@tcp(host:3306)/xxl_job, which is not the form of a JDBC URL")
@@ -55,7 +55,7 @@ func Read(ctx context.Context, dsn string) (source Source, err error) {
 	return source, errors.Join(err, db.Close())
 }
 
-// split reads a list that people have typed into one of the admin's boxes.
+// split reads a list that someone has typed into the admin, with any commas or spaces between the items.
 func split(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(",， \t\r\n", r) })
 }

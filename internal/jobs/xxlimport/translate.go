@@ -14,7 +14,7 @@ import (
 )
 
 func (g group) urls() (urls []string) {
-	if g.AddressType == 0 { // whose list is only of those that have registered
+	if g.AddressType == 0 { // Such a group's list only shows which instances have registered.
 		return nil
 	}
 	for _, address := range split(g.AddressList) {
@@ -40,7 +40,7 @@ var (
 	misfires = map[string]schedule.Misfire{"DO_NOTHING": schedule.SkipMissed, "FIRE_ONCE_NOW": schedule.FireOnce}
 )
 
-// translate gives a line its job's schedule, but for its "then". An error is why the job is left.
+// translate fills in the spec of a job's line, except for "then". An error says why the job cannot be moved.
 func (m *move) translate(j job, l *Line) error {
 	if j.GlueType != "BEAN" {
 		return fmt.Errorf("its code is in the admin (%s), and pintuan sends none to run: make it an @XxlJob method", j.GlueType)
@@ -58,7 +58,7 @@ func (m *move) translate(j job, l *Line) error {
 		},
 	}
 	if j.ExecutorParam != "" {
-		l.spec.Params, _ = json.Marshal(j.ExecutorParam) // it cannot fail
+		l.spec.Params, _ = json.Marshal(j.ExecutorParam) // It cannot fail.
 	}
 	switch {
 	case j.ExecutorHandler == "":
@@ -105,8 +105,8 @@ func (m *move) time(j job, l *Line) error {
 	return nil
 }
 
-// noteDifferences says what cannot be as it was, and brings the numbers within our bounds. It never
-// leaves one to our defaults, which would kill and rerun a job that has always been left alone.
+// noteDifferences notes how the schedule will differ from the job, and brings its numbers within our limits.
+// A job with no timeout gets the longest, because our default would kill and rerun a job that has always run to its end.
 func (l *Line) noteDifferences(j job) {
 	if j.ExecutorTimeout <= 0 || j.ExecutorTimeout > remote.MaxTimeoutSeconds {
 		l.spec.TimeoutSeconds = remote.MaxTimeoutSeconds

@@ -11,27 +11,28 @@ import (
 )
 
 const (
-	// heading starts every message, so that it can be a bot's keyword.
+	// heading starts every message, so that a bot which requires a keyword can use it as that.
 	heading = "[pintuan]"
-	// maxBytes is WeCom's, the least of any bot.
+	// maxBytes is WeCom's limit, which is the lowest of any bot.
 	maxBytes = 2048
 	maxNames = 3
 )
 
-// Message tells of any number of events, with a sentence for each topic. The zero value has none.
+// Message reports any number of events, with one sentence for each topic. The zero value is an empty message.
 type Message struct {
-	// Count is how many it has.
+	// Count is the number of events.
 	Count  int
 	topics []*tally
 }
 
+// tally sums up a message's events on one topic.
 type tally struct {
-	news  // the latest, but with the longest delay
+	news  // of the latest event, but with the longest delay of any
 	count int
-	names []string // the first few, and one more if there are more
+	names []string // the first maxNames, and one more to show that the list goes on
 }
 
-// Add has the message tell of an event too.
+// Add adds an event to the message.
 func (m *Message) Add(e events.Event) {
 	n := newsOf(e)
 	i := slices.IndexFunc(m.topics, func(t *tally) bool { return t.topic == n.topic })
@@ -40,7 +41,7 @@ func (m *Message) Add(e events.Event) {
 		t = m.topics[i]
 		m.topics = slices.Delete(m.topics, i, i+1)
 	}
-	m.topics = append(m.topics, t) // last, so that a failure after a recovery is the last word
+	m.topics = append(m.topics, t) // The topic moves to the end, so that a failure after a recovery is read last.
 	n.delay = max(n.delay, t.delay)
 	t.news = n
 	t.count++
@@ -50,7 +51,7 @@ func (m *Message) Add(e events.Event) {
 	}
 }
 
-// Text returns the message. It links to the console if that has an address.
+// Text returns the message. If console is the console's address, each sentence has a link.
 func (m *Message) Text(l Language, console string) string {
 	rest := phrase{"And %d more events.", "另有 %d 个事件。"}.in(l)
 	text, untold := heading, m.Count
@@ -100,15 +101,15 @@ func link(console, path string) string {
 	return "\n" + strings.TrimSuffix(console, "/") + path
 }
 
-// Test returns the text that shows that a chat is reached.
+// Test returns the text of a test message.
 func Test(l Language, console string) string {
 	return heading + "\n" + phrase{"This is a test. Alerts will come here.", "这是一条测试消息，告警将发送到这里。"}.in(l) + link(console, "/webhooks")
 }
 
-// lookalikes replace what some chat takes for a mention, a tag or a link. Even plain text has those, and no way to escape them.
+// lookalikes replaces the characters that some chat reads as a mention, a tag or a link. Chats do that even in plain text, with no way to escape them.
 var lookalikes = strings.NewReplacer("@", "＠", "<", "‹", ">", "›", "[", "［", "]", "］", ".", "․", "://", "∶//", "“", `"`, "”", `"`)
 
-// inert makes users' text one short line that a chat shows and does nothing with.
+// inert turns a user's text into one short line, in which a chat finds no mention, tag or link.
 func inert(text string, most int) string {
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }), " ")
 	if runes := []rune(text); len(runes) > most {

@@ -18,7 +18,7 @@ import (
 func post(t *testing.T, timeout time.Duration, receiver http.HandlerFunc) (int, error) {
 	server := httptest.NewServer(receiver)
 	defer server.Close()
-	reply, err := signed.NewClient().Post(t.Context(), signed.Call{URL: server.URL, Secret: signed.NewSecret(), ID: "1", Body: []byte("{}"), Timeout: timeout})
+	reply, err := signed.NewClient().Post(t.Context(), signed.Request{URL: server.URL, Secrets: []string{signed.NewSecret()}, ID: "1", Body: []byte("{}"), Timeout: timeout})
 	return reply.Status, err
 }
 

@@ -8,20 +8,23 @@ import (
 )
 
 const (
-	// overlap is how long a secret goes on signing after it has been replaced.
+	// overlap is how long calls are still signed with a secret after it has been replaced.
 	overlap    = 24 * instant.Hour
 	maxRetired = 5
 )
 
-// Retired are the secrets that have been replaced. There may be several, so
-// that repeating a rotation whose reply was lost does not end the one in use.
-type Retired []struct {
+// Retired holds the secrets that have been replaced. It keeps several, because a caller
+// may repeat a rotation whose reply was lost, and the secret in use must survive that.
+type Retired []retired
+
+type retired struct {
 	Secret string       `json:"secret"`
 	Until  instant.Time `json:"until"`
 }
 
-// Signing returns those that still sign.
-func (r Retired) Signing(now instant.Time) (secrets []string) {
+// Signing returns the secrets to sign a call with: the current one, and the retired ones that are still valid.
+func (r Retired) Signing(current string, now instant.Time) []string {
+	secrets := []string{current}
 	for _, old := range r {
 		if now < old.Until {
 			secrets = append(secrets, old.Secret)
@@ -30,13 +33,13 @@ func (r Retired) Signing(now instant.Time) (secrets []string) {
 	return secrets
 }
 
-// Rotate replaces a secret with a new one, and retires it.
+// Rotate retires a secret, and replaces it with a new one.
 func (r *Retired) Rotate(secret *string, now instant.Time) error {
-	*r = slices.Clone((*r)[len(*r)-len(r.Signing(now)):])
+	*r = slices.DeleteFunc(slices.Clone(*r), func(old retired) bool { return old.Until <= now })
 	if len(*r) == maxRetired {
 		return problem.Refuse("too_many_secrets", "the secret has been replaced %d times within a day", maxRetired)
 	}
-	*r = append(*r, Retired{{*secret, now + overlap}}...)
+	*r = append(*r, retired{*secret, now + overlap})
 	*secret = NewSecret()
 	return nil
 }

@@ -1,5 +1,5 @@
-// Package signed owns the calls that the service makes to other programs: POSTs
-// of JSON, signed as in Standard Webhooks unless the receiver has a way of its own.
+// Package signed makes the service's calls to other programs. Each is a POST of JSON,
+// signed as in Standard Webhooks unless the receiver has its own way to check the sender.
 package signed
 
 import (
@@ -28,15 +28,15 @@ const (
 	maxURL   = 2000
 	maxReply = 1024 // bytes kept of a reply; the rest is not read
 
-	// A host that has gone refuses nothing. Without a bound of its own, waiting
-	// for it would use up the call's time, and no other instance would be tried.
+	// A host that is switched off does not refuse a connection. Without connectTimeout,
+	// waiting for it would use up the call's time, and no other instance would be tried.
 	connectTimeout = 5 * time.Second
 )
 
 // NewSecret makes a signing secret.
 func NewSecret() string {
 	key := make([]byte, 32)
-	_, _ = rand.Read(key) // it never fails
+	_, _ = rand.Read(key) // It never fails.
 	return "whsec_" + base64.StdEncoding.EncodeToString(key)
 }
 
@@ -51,55 +51,31 @@ func CheckURL(field, address string) (causes problem.List) {
 	return causes
 }
 
+// Host returns the host and port of a URL. They are safe to show, whereas the rest may hold a token.
+func Host(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return u.Host
+}
+
 // Client makes calls. It follows no redirect.
 type Client struct{ http *http.Client }
 
 // NewClient returns a client with connections of its own.
 func NewClient() Client {
 	return Client{&http.Client{
-		Transport: &http.Transport{ // not a copy of the default one, which an embedding program may have replaced
+		Transport: &http.Transport{ // The default transport is not cloned, because an embedding program may have replaced it.
 			Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, TLSHandshakeTimeout: 10 * time.Second,
 			ForceAttemptHTTP2: true, MaxIdleConns: 100, MaxIdleConnsPerHost: 32, MaxResponseHeaderBytes: 64 << 10,
-			IdleConnTimeout: time.Minute, // an XXL-JOB executor closes an idle connection after 90 s, perhaps just as we use it
+			IdleConnTimeout: time.Minute, // An XXL-JOB executor closes an idle connection after 90 s, perhaps just as we use it.
 		},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 }
 
-// Call is one signed POST.
-type Call struct {
-	URL, Secret string
-	// Retired are older secrets that sign it too.
-	Retired []string
-	// ID is the webhook-id header, by which the receiver knows a repeat.
-	ID      string
-	Body    []byte
-	Timeout time.Duration
-}
-
-// Post signs a call, and sends it.
-func (c Client) Post(ctx context.Context, call Call) (Reply, error) {
-	now := time.Now() // not the engine's clock: the receiver compares it with its own
-	var signatures []string
-	for _, secret := range append([]string{call.Secret}, call.Retired...) {
-		signer, err := webhooks.NewWebhook(secret)
-		if err != nil {
-			return Reply{}, err
-		}
-		signature, err := signer.Sign(call.ID, now, call.Body)
-		if err != nil {
-			return Reply{}, err
-		}
-		signatures = append(signatures, signature)
-	}
-	header := http.Header{}
-	header.Set(webhooks.HeaderWebhookID, call.ID)
-	header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	header.Set(webhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
-	return c.Send(ctx, Request{URL: call.URL, Header: header, Body: call.Body, Timeout: call.Timeout})
-}
-
-// Request is a POST of JSON, which proves its sender in whatever way its receiver asks for.
+// Request is a POST of JSON.
 type Request struct {
 	URL     string
 	Header  http.Header
@@ -107,17 +83,42 @@ type Request struct {
 	Timeout time.Duration
 	// MaxReply is how many bytes of the reply are read. The default is 1,024.
 	MaxReply int64
+	// Secrets each add a signature. A request with none is not signed.
+	Secrets []string
+	// ID is a signed request's webhook-id header, by which the receiver recognises a repeat.
+	ID string
 }
 
-// Reply is the start of an answer. Its status is 0 if none came.
+func (r Request) sign(header http.Header) error {
+	if len(r.Secrets) == 0 {
+		return nil
+	}
+	now := time.Now() // The receiver compares the time with its own clock, so the engine's clock will not do.
+	signatures := make([]string, len(r.Secrets))
+	for i, secret := range r.Secrets {
+		signer, err := webhooks.NewWebhook(secret)
+		if err != nil {
+			return err
+		}
+		if signatures[i], err = signer.Sign(r.ID, now, r.Body); err != nil {
+			return err
+		}
+	}
+	header.Set(webhooks.HeaderWebhookID, r.ID)
+	header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	header.Set(webhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
+	return nil
+}
+
+// Reply is a response, with the start of its body. Its status is 0 if no response came.
 type Reply struct {
 	Status int
 	Body   []byte
-	// RetryAfter is the wait that it asks for, if any.
+	// RetryAfter is the wait that the receiver asks for, if any.
 	RetryAfter time.Duration
 }
 
-// NoReply is the error of a request that drew none.
+// NoReply is the error of a request that got no response.
 type NoReply struct{ error }
 
 // Connected reports whether the request may have arrived.
@@ -126,8 +127,8 @@ func (n NoReply) Connected() bool {
 	return !ok || op.Op != "dial"
 }
 
-// Send makes a request. Any status but 2xx is an error. No error holds the URL, which may have a token in it.
-func (c Client) Send(ctx context.Context, r Request) (Reply, error) {
+// Post sends a request. Any status but 2xx is an error. No error contains the URL, which may hold a token.
+func (c Client) Post(ctx context.Context, r Request) (Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.URL, bytes.NewReader(r.Body))
@@ -137,6 +138,9 @@ func (c Client) Send(ctx context.Context, r Request) (Reply, error) {
 	maps.Copy(request.Header, r.Header)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "pintuan")
+	if err := r.sign(request.Header); err != nil {
+		return Reply{}, err
+	}
 
 	response, err := c.http.Do(request)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
@@ -146,7 +150,7 @@ func (c Client) Send(ctx context.Context, r Request) (Reply, error) {
 	}
 	defer response.Body.Close()
 	reply := Reply{Status: response.StatusCode, RetryAfter: retryAfter(response.Header.Get("Retry-After"))}
-	reply.Body, _ = io.ReadAll(io.LimitReader(response.Body, cmp.Or(r.MaxReply, maxReply))) // the status has decided
+	reply.Body, _ = io.ReadAll(io.LimitReader(response.Body, cmp.Or(r.MaxReply, maxReply))) // The status counts even if the body breaks off.
 	if reply.Status/100 != 2 {
 		said := bytes.ToValidUTF8(reply.Body[:min(len(reply.Body), maxReply)], nil)
 		err = errors.New(strings.TrimSpace(fmt.Sprintf("HTTP %d %s", reply.Status, said)))
@@ -154,9 +158,9 @@ func (c Client) Send(ctx context.Context, r Request) (Reply, error) {
 	return reply, err
 }
 
-// retryAfter reads the header's seconds or its date. It allows a day at most.
+// retryAfter reads a Retry-After header, which has seconds or a date. It returns a day at most.
 func retryAfter(header string) time.Duration {
-	seconds, _ := strconv.ParseInt(header, 10, 32) // what is no number asks for nothing, and one too large for the most
+	seconds, _ := strconv.ParseInt(header, 10, 32) // Anything but a number gives 0, and an overflow gives the largest value.
 	wait := time.Duration(seconds) * time.Second
 	if at, err := http.ParseTime(header); err == nil {
 		wait = time.Until(at)

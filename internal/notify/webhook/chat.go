@@ -17,16 +17,16 @@ import (
 )
 
 const (
-	// Events gather for this long after a message, and for longer after one that has told of several.
+	// The next message waits for afterOne if the last reported one event, and for afterSeveral if it reported more.
 	afterOne, afterSeveral = 5 * instant.Second, 20 * instant.Second
-	// stretch bounds the part of the feed that one message covers.
-	stretch = 200_000
+	// maxSpan limits the part of the feed that one message covers.
+	maxSpan = 200_000
 )
 
-// chatRetry gives up after about 25 minutes, since later news waits meanwhile.
+// chatRetry gives up after about 25 minutes, because later messages wait for the one that is being retried.
 var chatRetry = trigger.RetryPolicy{Attempts: retry.Attempts, MaxBackoff: 2 * time.Minute}
 
-// bot returns a chat's, or nil for a standard webhook.
+// bot returns a chat's bot, or nil for a standard webhook.
 func (w Webhook) bot() chat.Bot { return chat.Bots[string(w.Format)] }
 
 // wanted narrows a query of the feed to a webhook's events.
@@ -40,11 +40,11 @@ func (w Webhook) wanted(q *gorm.DB) *gorm.DB {
 	return q
 }
 
-// tell makes one delivery of all that a chat has not been told, unless it has just been told
-// something or has a message on the way. The feed is read under no lock. The cursors then move
-// with the delivery, and only if no other node has moved them.
-func (s *Service) tell(ctx context.Context, r row, chats map[int64]bool) error {
-	if busy, err := unfinished(s.db.WithContext(ctx), r.ID); busy || err != nil || s.now() < r.NextMessageAt {
+// queueMessage makes one delivery of all the events that a chat has not been sent. It does nothing if a message is
+// on its way or has just been sent. It reads the feed without a lock, and then stores the delivery only if no other node has moved the cursors.
+func (s *Service) queueMessage(ctx context.Context, r row, chats map[int64]bool) error {
+	var unsent int64
+	if err := deliveries(s.db.WithContext(ctx), r.ID, Pending, Retrying).Count(&unsent).Error; err != nil || unsent > 0 || s.now() < r.NextMessageAt {
 		return err
 	}
 	var (
@@ -52,10 +52,10 @@ func (s *Service) tell(ctx context.Context, r row, chats map[int64]bool) error {
 		message chat.Message
 		first   events.Event
 	)
-	err := s.db.Snapshot(ctx, func(tx *gorm.DB) error { // so that no cursor passes an event that the reading could not see
+	err := s.db.Snapshot(ctx, func(tx *gorm.DB) error { // In one snapshot, no cursor can pass an event that the read did not see.
 		end, err := events.End(tx)
 		if err == nil {
-			message, first, err = r.gather(r.wanted(next.nextStretch(tx, end)), chats)
+			message, first, err = r.gather(r.wanted(next.nextSpan(tx, end)), chats)
 		}
 		return err
 	})
@@ -80,25 +80,19 @@ func (s *Service) tell(ctx context.Context, r row, chats map[int64]bool) error {
 	})
 }
 
-// nextStretch moves a cursor over the part of the feed that the next message covers, and starts a query of that.
-func (r *row) nextStretch(db *gorm.DB, end int64) *gorm.DB {
+// nextSpan moves a cursor past the part of the feed that the next message covers, and starts a query of that part.
+func (r *row) nextSpan(db *gorm.DB, end int64) *gorm.DB {
 	cursor := &r.FeedCursor
 	if r.replaying() {
 		cursor, end, db = &r.ReplayCursor, min(end, r.ReplayEnd), db.Where("occurred_at >= ?", r.ReplaySince)
 	}
 	after := *cursor
-	*cursor = max(after, min(end, after+stretch))
+	*cursor = max(after, min(end, after+maxSpan))
 	return feed(db, after).Where("seq <= ?", *cursor)
 }
 
-func unfinished(db *gorm.DB, webhookID int64) (bool, error) {
-	var count int64
-	err := deliveriesThatAre(db, webhookID, Pending, Retrying).Count(&count).Error
-	return count > 0, err
-}
-
-// gather puts a query's events into a message. It leaves out the chat's own failing,
-// and that a message to any chat was given up, which could go round for ever.
+// gather puts a query's events into a message. It leaves out the events about this chat itself.
+// It also leaves out the death of any chat's delivery, because that message could die in turn, for ever.
 func (r row) gather(q *gorm.DB, chats map[int64]bool) (message chat.Message, first events.Event, err error) {
 	q = q.Session(&gorm.Session{})
 	for after := int64(0); ; {
@@ -122,7 +116,7 @@ func (r row) gather(q *gorm.DB, chats map[int64]bool) (message chat.Message, fir
 	}
 }
 
-// takeTurn claims a chat's next call, for all nodes. If that is not due yet, it returns when it will be.
+// takeTurn claims a chat's next call, across all nodes. If the bot's pace allows no call yet, it returns the time when it will.
 func (s *Service) takeTurn(ctx context.Context, r row) (wait instant.Time, err error) {
 	return database.Change(ctx, s.db, func(tx *gorm.DB) (instant.Time, error) {
 		var next []instant.Time
@@ -133,10 +127,11 @@ func (s *Service) takeTurn(ctx context.Context, r row) (wait instant.Time, err e
 	})
 }
 
-func (s *Service) say(ctx context.Context, r row, text string) (signed.Reply, error) {
-	request := r.bot().Request(r.URL, r.BotSecret, text, time.Now()) // not the engine's clock: the bot compares it with its own
+// postMessage sends a text to a chat's bot.
+func (s *Service) postMessage(ctx context.Context, r row, text string) (signed.Reply, error) {
+	request := r.bot().Request(r.URL, r.BotSecret, text, time.Now()) // The bot compares the time with its own clock.
 	request.Timeout = timeout
-	reply, err := s.client.Send(ctx, request)
+	reply, err := s.client.Post(ctx, request)
 	if err == nil {
 		err = r.bot().Refusal(reply.Body)
 	}

@@ -28,13 +28,13 @@ const (
 // retry doubles its wait from a second to 18 hours, which makes 36 hours in all.
 var retry = trigger.RetryPolicy{Attempts: 18, Backoff: time.Second, MaxBackoff: 24 * time.Hour}
 
-// A row that cannot be found fails the attempt, and no more: a replica that lags may not have it yet.
+// A missing row fails only the present attempt, because a replica that lags may not have the row yet.
 var (
 	errNoDelivery = errors.New("the delivery cannot be found in the database")
 	errNoEvent    = errors.New("the delivery's event cannot be found in the database")
 )
 
-// A delivery's task has its webhook's executor, and its own id as the key.
+// Each webhook has its own executor. A delivery's task has that executor, and the delivery's id as its key.
 func executor(webhookID int64) string { return executorPrefix + key(webhookID) }
 func key(id int64) string             { return strconv.FormatInt(id, 10) }
 
@@ -55,25 +55,25 @@ func tasksOf(webhookID int64, deliveryIDs []int64) []trigger.Task {
 	return tasks
 }
 
-// IsExecutor reports whether an executor's name is that of a webhook's.
+// IsExecutor reports whether an executor belongs to a webhook.
 func IsExecutor(name string) bool { return strings.HasPrefix(name, executorPrefix) }
 
-// IDOf returns the webhook whose executor has a name, or 0.
+// IDOf returns the id of the webhook that an executor belongs to, or 0.
 func IDOf(executor string) int64 {
 	if !IsExecutor(executor) {
 		return 0
 	}
-	id, _ := strconv.ParseInt(executor[len(executorPrefix):], 10, 64) // what is no number stands for nothing
+	id, _ := strconv.ParseInt(executor[len(executorPrefix):], 10, 64) // Anything but a number gives 0.
 	return id
 }
 
-// Hold reports whether the webhook of an executor exists, and keeps it from being deleted until tx ends.
+// Hold reports whether an executor's webhook exists, and keeps it from being deleted until tx ends.
 func Hold(tx *gorm.DB, executor string) (exists bool, err error) {
 	found, err := database.FindIn[row](database.Shared.Rows(tx, "webhooks").Where("NOT deleted"), "id", []int64{IDOf(executor)})
 	return len(found) > 0, err
 }
 
-// register gives this node an executor for each of the webhooks, and for no other.
+// register makes this node's webhook executors match a list of webhooks.
 func (s *Service) register(hooks []row) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -96,71 +96,65 @@ func (s *Service) register(hooks []row) {
 	s.registered = present
 }
 
-// deliver is every webhook's executor.
+// deliver makes one attempt at a delivery, and logs it. An error of the database postpones the task, and costs no attempt.
 func (s *Service) deliver(ctx context.Context, task trigger.Task) error {
-	answer, err := s.attempt(ctx, task)
-	return cmp.Or(trigger.Postpone(err), answer)
-}
-
-// attempt makes one call and logs it. answer is for the engine, and err is the database's.
-func (s *Service) attempt(ctx context.Context, task trigger.Task) (answer, err error) {
 	db := s.db.WithContext(ctx)
 	d, r, err := findDelivery(db, task.Key)
 	switch {
 	case err != nil, r.Deleted:
-		return nil, err
+		return trigger.Postpone(err)
 	case d.ID == 0:
-		return errNoDelivery, nil
-	case r.Disabled: // and this node has yet to notice
-		return trigger.Again(task.Due), nil
+		return errNoDelivery
+	case r.Disabled: // This node's next Dispatch will unregister the executor.
+		return trigger.Again(task.Due)
 	case s.now() < r.NextCallAt:
-		return trigger.Again(r.NextCallAt.Std()), nil
+		return trigger.Again(r.NextCallAt.Std())
 	}
 	var reply signed.Reply
 	var failure error
 	d.AttemptedAt = s.now()
 	if r.bot() != nil {
 		if wait, err := s.takeTurn(ctx, r); wait != 0 || err != nil {
-			return trigger.Again(wait.Std()), err
+			return cmp.Or(trigger.Postpone(err), trigger.Again(wait.Std()))
 		}
-		reply, failure = s.say(ctx, r, d.Message)
+		reply, failure = s.postMessage(ctx, r, d.Message)
 	} else {
-		call, err := r.call(db, d)
+		request, err := r.request(db, d)
 		switch {
 		case errors.Is(err, gorm.ErrRecordNotFound):
 			failure = errNoEvent
 		case err != nil:
-			return nil, err
+			return trigger.Postpone(err)
 		default:
-			reply, failure = s.client.Post(ctx, call)
+			reply, failure = s.client.Post(ctx, request)
 		}
 	}
-	d.conclude(task, reply.Status, failure)
+	d.setOutcome(task, reply.Status, failure)
 	s.meters.Delivered(strings.ToLower(string(d.Status)))
 	if err := s.obey(ctx, r, reply); err != nil {
-		return nil, err
+		return trigger.Postpone(err)
 	}
-	return s.finish(ctx, task, r, d, public(failure, reply.Status, r.URL))
+	return s.finish(ctx, task, r, d, safeToShow(failure, reply.Status, r.URL))
 }
 
-// finish stores the outcome of a call, and returns the answer for the engine.
-func (s *Service) finish(ctx context.Context, task trigger.Task, r row, d Delivery, failure error) (answer, err error) {
+// finish stores the outcome of a call, and returns what to tell the engine.
+func (s *Service) finish(ctx context.Context, task trigger.Task, r row, d Delivery, failure error) error {
 	outdated, err := database.Change(ctx, s.db, func(tx *gorm.DB) (bool, error) {
 		if err := d.logAttempt(tx); err != nil {
 			return false, err
 		}
-		return s.track(tx, r, d, failure)
+		return s.updateHealth(tx, r, d, failure)
 	})
 	switch {
-	case d.EventType == testEvent: // which has shown what it was to show
-		return nil, err
-	case d.Status == Retrying && (outdated || d.ResponseStatus == http.StatusGone): // it goes with the rest
-		return trigger.Again(task.Due), err
+	case err != nil, d.EventType == testEvent: // A test is not retried, because its outcome is all that was wanted.
+		return trigger.Postpone(err)
+	case d.Status == Retrying && (outdated || d.ResponseStatus == http.StatusGone): // The delivery goes with the backlog, and uses no attempt.
+		return trigger.Again(task.Due)
 	}
-	return failure, err
+	return failure
 }
 
-// findDelivery reads what a delivery sends, and its webhook. They have no ids if either cannot be found.
+// findDelivery reads a delivery and its webhook. If either is missing, both ids are 0.
 func findDelivery(db *gorm.DB, key string) (Delivery, row, error) {
 	var found struct {
 		Delivery Delivery `gorm:"embedded;embeddedPrefix:d_"`
@@ -172,8 +166,7 @@ func findDelivery(db *gorm.DB, key string) (Delivery, row, error) {
 	return found.Delivery, found.Webhook, err
 }
 
-// conclude notes what came of an attempt.
-func (d *Delivery) conclude(task trigger.Task, status int, failure error) {
+func (d *Delivery) setOutcome(task trigger.Task, status int, failure error) {
 	d.Status, d.ResponseStatus, d.Error = Succeeded, status, ""
 	if failure == nil {
 		return
@@ -184,7 +177,7 @@ func (d *Delivery) conclude(task trigger.Task, status int, failure error) {
 	}
 }
 
-// obey does as a receiver asks, for all its deliveries on all nodes: it stops at a 410, and slows down at a sign of overload.
+// obey does what a reply asks, for all of the webhook's deliveries on all nodes. A 410 disables the webhook, and a 429 or a Retry-After delays its calls.
 func (s *Service) obey(ctx context.Context, r row, reply signed.Reply) error {
 	const pause = 5 * time.Second
 	switch {
@@ -200,20 +193,20 @@ func (s *Service) obey(ctx context.Context, r row, reply signed.Reply) error {
 	return nil
 }
 
-// holdOff keeps a webhook from being called for at least a while.
+// holdOff keeps a webhook from being called for at least d.
 func (s *Service) holdOff(tx *gorm.DB, id int64, d time.Duration) error {
 	until := instant.Of(s.tasks.Now().Add(d))
 	return database.ByKey(tx, "webhooks").Where("id = ? AND next_call_at < ?", id, until).Update("next_call_at", until).Error
 }
 
-// call returns what a delivery sends to a standard webhook.
-func (r row) call(db *gorm.DB, d Delivery) (signed.Call, error) {
+// request returns what a delivery sends to a standard webhook.
+func (r row) request(db *gorm.DB, d Delivery) (signed.Request, error) {
 	id, event := key(d.EventID), events.Event{}
 	if d.EventType == testEvent {
 		id, event = "test-"+key(d.ID), events.Event{Type: testEvent, OccurredAt: d.CreatedAt, Origin: events.Origin{Actor: events.System}, Data: []byte("{}")}
 	} else if err := db.Take(&event, d.EventID).Error; err != nil {
-		return signed.Call{}, err
+		return signed.Request{}, err
 	}
 	body, err := json.Marshal(event)
-	return signed.Call{URL: r.URL, Secret: r.Secret, Retired: r.Retired.Signing(d.AttemptedAt), ID: id, Body: body, Timeout: timeout}, err
+	return signed.Request{URL: r.URL, Secrets: r.Retired.Signing(r.Secret, d.AttemptedAt), ID: id, Body: body, Timeout: timeout}, err
 }

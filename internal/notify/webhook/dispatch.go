@@ -15,25 +15,24 @@ import (
 )
 
 const (
-	// chunk bounds one transaction, which on SQLite a due task has to wait for.
+	// chunk limits the rows in one transaction, because on SQLite a due task has to wait for that transaction.
 	chunk = 250
-	// rounds bounds the chunks that one call of Dispatch gives a webhook.
+	// rounds limits how many chunks one Dispatch handles for each webhook.
 	rounds = 40
 
-	// While this many deliveries wait for their first attempt, further events stay
-	// in the feed, where they cost nothing. A replay gives way sooner, so that it
-	// leaves room for what is new.
+	// While this many deliveries wait for their first attempt, further events stay in the feed, where they cost nothing.
+	// A replay has the lower limit, so that it leaves room for new events.
 	feedBacklog, replayBacklog = 2000, 500
 )
 
-// Dispatch follows the feed, and turns its new events into deliveries. It also announces the webhooks that fail, and
-// sends the backlogs of those that have recovered. It does a bounded amount of work, so every node should call it often.
+// Dispatch turns the feed's new events into deliveries. It also announces the webhooks that are failing, and sends the
+// backlogs of those that have recovered. Each call does a limited amount of work, so every node should call it often.
 func (s *Service) Dispatch(ctx context.Context) error {
 	var hooks []row
 	if err := s.db.WithContext(ctx).Find(&hooks).Error; err != nil {
 		return err
 	}
-	var failures error // One webhook's does not hold up the others.
+	var failures error // An error with one webhook does not hold up the others.
 	chats := map[int64]bool{}
 	for _, r := range hooks {
 		chats[r.ID] = r.bot() != nil
@@ -42,12 +41,12 @@ func (s *Service) Dispatch(ctx context.Context) error {
 		}
 		failures = errors.Join(failures, s.sendBacklog(ctx, r))
 	}
-	hooks = slices.DeleteFunc(hooks, func(r row) bool { return r.Disabled && !r.Deleted }) // their tasks wait, and so does their cursor
+	hooks = slices.DeleteFunc(hooks, func(r row) bool { return r.Disabled && !r.Deleted }) // A disabled webhook's tasks and cursor wait.
 	s.register(hooks)
 	return errors.Join(failures, s.follow(ctx, hooks, chats))
 }
 
-// follow moves webhooks on through the feed.
+// follow makes deliveries for the webhooks that are behind the end of the feed.
 func (s *Service) follow(ctx context.Context, hooks []row, chats map[int64]bool) error {
 	if len(hooks) == 0 {
 		return nil
@@ -57,11 +56,11 @@ func (s *Service) follow(ctx context.Context, hooks []row, chats map[int64]bool)
 		return err
 	}
 	hooks = slices.DeleteFunc(hooks, func(r row) bool {
-		telling := r.behind(end) && chats[r.ID] && !r.Deleted
-		if telling {
-			err = errors.Join(err, s.tell(ctx, r, chats))
+		dueMessage := r.behind(end) && chats[r.ID] && !r.Deleted
+		if dueMessage {
+			err = errors.Join(err, s.queueMessage(ctx, r, chats))
 		}
-		return telling || !r.behind(end)
+		return dueMessage || !r.behind(end)
 	})
 	for range rounds {
 		hooks = slices.DeleteFunc(hooks, func(r row) bool {
@@ -75,9 +74,8 @@ func (s *Service) follow(ctx context.Context, hooks []row, chats map[int64]bool)
 
 func (r row) behind(end int64) bool { return r.FeedCursor < end || r.replaying() || r.Deleted }
 
-// step does a chunk of one webhook's work, and reports whether another could
-// follow at once. The cursors move with the deliveries, under the webhook's
-// lock, so each event is dispatched once however many nodes try.
+// step does one chunk of a webhook's work, and reports whether there is more to do at once. The cursors and the deliveries
+// are written together under the webhook's lock, so each event is dispatched once, however many nodes try.
 func (s *Service) step(tx *gorm.DB, id int64) (more bool, err error) {
 	var r row
 	if err := database.Exclusive.Waiting(false).Rows(tx, "webhooks").Where("id = ?", id).Find(&r).Error; err != nil || r.ID == 0 {
@@ -90,7 +88,7 @@ func (s *Service) step(tx *gorm.DB, id int64) (more bool, err error) {
 	if err := deliveries(tx, id, Pending).Count(&backlog).Error; err != nil {
 		return false, err
 	}
-	end, err := events.End(tx) // here, so that no cursor passes an event that this transaction cannot see
+	end, err := events.End(tx) // The end is read again, so that no cursor passes an event that this transaction cannot see.
 	if err != nil {
 		return false, err
 	}
@@ -108,9 +106,8 @@ func (s *Service) step(tx *gorm.DB, id int64) (more bool, err error) {
 	return r.behind(end), tx.Select("feed_cursor", "replay_cursor").Updates(&r).Error
 }
 
-// queue makes deliveries of a chunk of the feed in (after, end], and returns the
-// cursor to go on from. It filters after reading, so that a chunk is bounded even
-// if nothing matches.
+// queue makes deliveries for one chunk of the feed in (after, end], and returns the next cursor.
+// It filters after reading, so that it reads only one chunk even if no event matches.
 func (s *Service) queue(tx *gorm.DB, w Webhook, after, end int64, since instant.Time) (next int64, err error) {
 	var found []headline
 	if err := headlines(tx, after, end).Limit(chunk).Find(&found).Error; err != nil {
@@ -134,10 +131,10 @@ func (s *Service) queue(tx *gorm.DB, w Webhook, after, end int64, since instant.
 }
 
 func (w Webhook) takes(e headline, since instant.Time) bool {
-	return e.OccurredAt >= since && (len(w.Events) == 0 || slices.Contains(w.Events, e.Type)) && !w.spared(e)
+	return e.OccurredAt >= since && (len(w.Events) == 0 || slices.Contains(w.Events, e.Type)) && !w.neverGets(e)
 }
 
-// send stores deliveries and adds their tasks, for a webhook that is locked.
+// send stores deliveries and adds their tasks. The webhook must be locked.
 func (s *Service) send(tx *gorm.DB, webhookID int64, queued ...*Delivery) error {
 	now := s.now()
 	for _, d := range queued {
@@ -155,7 +152,7 @@ func (s *Service) send(tx *gorm.DB, webhookID int64, queued ...*Delivery) error 
 	return err
 }
 
-// headlines starts a query of the feed in (after, end].
+// headlines starts a query of the headlines in (after, end].
 func headlines(db *gorm.DB, after, end int64) *gorm.DB {
 	return feed(db, after).Where("seq <= ?", end).
 		Select("id, seq, type, occurred_at, CASE WHEN type = ? OR type IN ? THEN data END AS data", events.TaskDead, aboutWebhooks)
@@ -166,35 +163,80 @@ func feed(db *gorm.DB, after int64) *gorm.DB {
 	return database.ByIndex(db, "events", events.FeedIndex).Where("seq > ?", after).Order("seq")
 }
 
-// headline is as much of an event as decides who gets it.
+// headline is the part of an event that decides which webhooks get it.
 type headline struct {
 	ID, Seq    int64
 	Type       events.Type
 	OccurredAt instant.Time
-	Data       []byte // only of an event that may be about a delivery or a webhook
+	Data       []byte // only if the event may be about a delivery or a webhook
 }
 
-// spared reports whether an event is kept from the webhook. One that says that a delivery was given
-// up could die in its turn, for ever. One about the webhook itself would arrive when it is no longer news.
-func (w Webhook) spared(e headline) bool {
+// neverGets reports whether an event is kept from the webhook. The death of a delivery is, because its own delivery could die in turn, for ever.
+// So is an event about the webhook itself, because that would be out of date by the time it arrived.
+func (w Webhook) neverGets(e headline) bool {
 	event := events.Event{Type: e.Type, Data: e.Data}
 	return e.Data != nil && (IsExecutor(event.Executor()) || event.Webhook().ID == w.ID)
 }
 
-// clearAway removes a chunk of a deleted webhook's deliveries, and at last the webhook.
+// clearAway deletes one chunk of a deleted webhook's deliveries. When none is left, it deletes the webhook's row.
 func (s *Service) clearAway(tx *gorm.DB, id int64) (more bool, err error) {
 	var ids []int64
-	if err := deliveries(tx, id, "").Limit(chunk).Pluck("id", &ids).Error; err != nil {
+	if err := deliveries(tx, id).Limit(chunk).Pluck("id", &ids).Error; err != nil {
 		return false, err
 	}
 	if len(ids) == 0 {
 		return false, tx.Delete(&row{}, id).Error
 	}
 	switch err := s.tasks.Delete(tx, executor(id), keys(ids)...); {
-	case errors.Is(err, trigger.ErrRunning): // it may fail and wait again, and would then need its executor
+	case errors.Is(err, trigger.ErrRunning): // The attempt may fail, and its retry would need the webhook's executor.
 		return false, nil
 	case err != nil && !errors.Is(err, trigger.ErrNotFound):
 		return false, err
 	}
 	return true, database.DeleteIn(tx, "deliveries", "id", ids)
+}
+
+// hasNoTask is the SQL condition that a delivery has no unfinished task.
+const hasNoTask = `NOT EXISTS (SELECT 1 FROM trigger_tasks t
+	WHERE t.task_key = CONCAT(deliveries.id, '') AND t.executor = CONCAT('` + executorPrefix + `', deliveries.webhook_id) AND t.live = 1)`
+
+// Repair adds a task for every unfinished delivery that has lost its task, and returns how many.
+func (s *Service) Repair(ctx context.Context) (repaired int, err error) {
+	db := s.db.WithContext(ctx)
+	var hooks []int64
+	if err := existing(db).Pluck("id", &hooks).Error; err != nil {
+		return 0, err
+	}
+	for _, id := range hooks {
+		var found []int64
+		if err := stranded(db, id).Find(&found).Error; err != nil {
+			return repaired, err
+		}
+		for part := range slices.Chunk(found, chunk) {
+			n, err := database.Change(ctx, s.db, func(tx *gorm.DB) (int, error) { return s.rearm(tx, id, part) })
+			if err != nil {
+				return repaired, err
+			}
+			repaired += n
+		}
+	}
+	return repaired, nil
+}
+
+// stranded starts a query for the ids of a webhook's unfinished deliveries that have no task.
+func stranded(db *gorm.DB, webhookID int64) *gorm.DB {
+	return deliveries(db, webhookID, Pending, Retrying).Where(hasNoTask).Select("id")
+}
+
+// rearm checks the deliveries again, and adds their tasks. It locks the webhook, as all code that adds a delivery's task does.
+func (s *Service) rearm(tx *gorm.DB, webhookID int64, ids []int64) (int, error) {
+	if r, err := lock(tx, webhookID); err != nil || r.ID == 0 {
+		return 0, err
+	}
+	ids, err := database.FindIn[int64](stranded(tx, webhookID), "id", ids)
+	if err != nil {
+		return 0, err
+	}
+	_, err = s.tasks.Add(tx, tasksOf(webhookID, ids)...)
+	return len(ids), err
 }

@@ -3,6 +3,7 @@ package webhook
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,22 +12,23 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/notify/signed"
+	"github.com/pintuan/pintuan/trigger"
 )
 
-// patience is how long a type of event fails at a webhook, with no success of that type, before that is an event.
-const patience = instant.Minute
+// announceAfter is how long one type of event must fail at a webhook, with no success of that type, before webhook.failing is written.
+const announceAfter = instant.Minute
 
-// aboutWebhooks are the types of those events.
 var aboutWebhooks = []events.Type{events.WebhookFailing, events.WebhookRecovered}
 
-// Health is the part of a webhook's row that says how its calls go. The migration describes its columns.
+// Health is the part of a webhook's row that records its failures. The migration describes the columns.
 type Health struct {
 	Outages                      map[events.Type]outage `gorm:"serializer:json"`
 	Backlogs                     map[events.Type]int64  `gorm:"serializer:json"`
 	FailingSince, AnnouncedSince instant.Time
 }
 
-// outage is of one type of event. It lasts from a failed call to the next success of that type.
+// outage is the time from a failed call to the next success, for one type of event.
 type outage struct {
 	Since     instant.Time `json:"since"`
 	Error     string       `json:"error"`
@@ -46,10 +48,10 @@ func (h Health) changedBy(d Delivery) bool {
 	return !out || d.Status == Failed && h.FailingSince == 0
 }
 
-// track notes the outcome of a call on its webhook, which was read before the call. It reports
-// whether the call failed in an outage that another call has since found to be over.
-func (s *Service) track(tx *gorm.DB, before row, d Delivery, failure error) (outdated bool, err error) {
-	if failure == nil && d.Attempts == 0 && !before.changedBy(d) { // as all healthy calls are
+// updateHealth records the outcome of a call on its webhook. before is the webhook as it was read before the call.
+// The result is outdated if the call failed in an outage that a later call has shown to be over.
+func (s *Service) updateHealth(tx *gorm.DB, before row, d Delivery, failure error) (outdated bool, err error) {
+	if failure == nil && d.Attempts == 0 && !before.changedBy(d) { // A call to a healthy webhook costs no statement here.
 		return false, nil
 	}
 	var r row
@@ -67,7 +69,7 @@ func (s *Service) track(tx *gorm.DB, before row, d Delivery, failure error) (out
 		return false, err
 	}
 	if failure == nil {
-		return false, s.succeed(tx, r, d.EventType)
+		return false, s.recordSuccess(tx, r, d.EventType)
 	}
 	r.FailingSince = cmp.Or(r.FailingSince, d.AttemptedAt)
 	put(&r.Outages, d.EventType, cmp.Or(r.Outages[d.EventType], outage{Since: d.AttemptedAt, Error: fmt.Sprintf("%.300s", failure)}))
@@ -81,9 +83,9 @@ func put[V outage | int64](m *map[events.Type]V, what events.Type, v V) {
 	(*m)[what] = v
 }
 
-// succeed ends the outage of a type at a locked webhook. The other types may have failed only because
-// the whole receiver was down, so their backlogs are sent too, but their outages wait for what comes of that.
-func (s *Service) succeed(tx *gorm.DB, r row, what events.Type) error {
+// recordSuccess ends the outage of one type at a locked webhook. Other types may have failed only because the whole
+// receiver was down, so their backlogs are sent too. Their outages end only when those deliveries succeed.
+func (s *Service) recordSuccess(tx *gorm.DB, r row, what events.Type) error {
 	if _, out := r.Outages[what]; out || what == testEvent {
 		put(&r.Backlogs, what, 0)
 	}
@@ -98,14 +100,14 @@ func (s *Service) succeed(tx *gorm.DB, r row, what events.Type) error {
 		if err := retrying(tx, r.ID, other).Limit(1).Pluck("id", &waiting).Error; err != nil {
 			return err
 		}
-		if len(waiting) == 0 { // All were given up, and the type may never come again.
+		if len(waiting) == 0 { // All its deliveries were given up, and the type may never be sent again.
 			delete(r.Outages, other)
 		} else if o.Announced {
 			announced = true
 		}
 	}
 	if r.AnnouncedSince != 0 && !announced {
-		if err := s.record(tx, events.WebhookRecovered, r, outage{Since: r.AnnouncedSince}); err != nil {
+		if err := s.writeEvent(tx, events.WebhookRecovered, r, outage{Since: r.AnnouncedSince}); err != nil {
 			return err
 		}
 		r.AnnouncedSince = 0
@@ -113,10 +115,10 @@ func (s *Service) succeed(tx *gorm.DB, r row, what events.Type) error {
 	return s.hasten(tx, &r)
 }
 
-// dueToBeAnnounced returns the types that have failed for long enough, the earliest first.
+// dueToBeAnnounced returns the types that have failed for announceAfter and have not been announced, the earliest first.
 func (r row) dueToBeAnnounced(now instant.Time) (due []events.Type) {
 	for what, o := range r.Outages {
-		if !o.Announced && now-o.Since >= patience {
+		if !o.Announced && now-o.Since >= announceAfter {
 			due = append(due, what)
 		}
 	}
@@ -124,8 +126,8 @@ func (r row) dueToBeAnnounced(now instant.Time) (due []events.Type) {
 	return due
 }
 
-// announce writes webhook.failing, under the webhook's lock and so once. It goes by the clock
-// and not by attempts, which are far apart for a lone delivery, and stop at a 410.
+// announce writes webhook.failing. The webhook's lock makes sure that only one node does.
+// It goes by the clock and not by attempts, because a single delivery's attempts are far apart, and stop at a 410.
 func (s *Service) announce(tx *gorm.DB, id int64) error {
 	r, err := lock(tx, id)
 	if err != nil || r.ID == 0 {
@@ -142,7 +144,7 @@ func (s *Service) announce(tx *gorm.DB, id int64) error {
 		o := r.Outages[what]
 		o.Announced = true
 		r.Outages[what] = o
-		if o.Since == r.FailingSince { // Nothing at all has succeeded since, which is news even if some type was failing before.
+		if o.Since == r.FailingSince { // No call of any type has succeeded since. That is announced even if one type was failing before.
 			news = cmp.Or(news, o)
 		} else if r.AnnouncedSince == 0 {
 			news = outage{Since: o.Since, Error: fmt.Sprintf("%s: %s", what, o.Error)}
@@ -150,29 +152,29 @@ func (s *Service) announce(tx *gorm.DB, id int64) error {
 		r.AnnouncedSince = cmp.Or(r.AnnouncedSince, o.Since)
 	}
 	if news.Since != 0 {
-		if err := s.record(tx, events.WebhookFailing, r, news); err != nil {
+		if err := s.writeEvent(tx, events.WebhookFailing, r, news); err != nil {
 			return err
 		}
 	}
 	return r.storeHealth(tx)
 }
 
-// seemsDown tells a receiver that fails at a type from one that refuses certain events of it, and has been
-// sent no others for a minute. The latter would otherwise fail and recover all through a quiet night.
+// seemsDown reports whether a receiver fails at a whole type of event. It may instead refuse a few events of the type,
+// and have been sent no others for a minute. Announcing that would make it fail and recover all through a quiet night.
 func (r row) seemsDown(tx *gorm.DB, what events.Type) (bool, error) {
-	if r.Disabled || r.bot() == nil && slices.Contains(aboutWebhooks, what) { // Two receivers that refuse these types would cause them for each other for ever.
+	if r.Disabled || r.bot() == nil && slices.Contains(aboutWebhooks, what) { // Two receivers that refuse these types would announce each other for ever.
 		return r.Disabled, nil
 	}
 	var hastened []int
 	err := retrying(tx, r.ID, what).Where("hastened < ?", mostHastened).Limit(2).Pluck("hastened", &hastened).Error
-	// A lone delivery that was hastened has failed both before and after a success of its type.
+	// A single delivery that was hastened has failed both before and after a success of its type, so only that event is refused.
 	return len(hastened) > 1 || len(hastened) == 1 && hastened[0] == 0, err
 }
 
-func (s *Service) record(tx *gorm.DB, what events.Type, r row, o outage) error {
+func (s *Service) writeEvent(tx *gorm.DB, what events.Type, r row, o outage) error {
 	var log events.Log
 	log.Add(what, s.now(), events.Origin{Actor: events.System}, events.Subject{}, events.Webhook{
-		ID: r.ID, Host: host(r.URL), Format: string(r.Format), Disabled: r.Disabled, Error: o.Error, FailingSince: o.Since,
+		ID: r.ID, Host: signed.Host(r.URL), Format: string(r.Format), Disabled: r.Disabled, Error: o.Error, FailingSince: o.Since,
 	})
 	return log.Write(tx)
 }
@@ -182,8 +184,81 @@ func (s *Service) CountFailing(ctx context.Context) (int64, error) {
 	return s.count(ctx, "announced_since <> 0")
 }
 
-// lock locks a webhook. The row has no id if the webhook has been deleted.
+// lock locks a webhook. If the webhook has been deleted, the row's id is 0.
 func lock(tx *gorm.DB, id int64) (r row, err error) {
 	err = database.Exclusive.Rows(tx, "webhooks").Where("id = ? AND NOT deleted", id).Find(&r).Error
 	return r, err
+}
+
+// mostHastened limits how often a success may cut one delivery's wait short, which also gives it a fresh set of attempts.
+// Without the limit, an event that the receiver always refuses would be retried after every success, and never be given up.
+// The column hastened counts the successes of the delivery's own type. The column probed counts those of any type, so they cannot use up the former.
+const mostHastened = 3
+
+// everyType is the key in [Health.Backlogs] for the deliveries of all types. The first success after a failure sends them.
+const everyType events.Type = "*"
+
+// retrying starts a query of a webhook's deliveries of a type that have failed and will be tried again.
+func retrying(db *gorm.DB, webhookID int64, what events.Type) *gorm.DB {
+	return deliveries(db, webhookID, Retrying).Where("event_type = ?", what)
+}
+
+// sendBacklog continues to send the backlogs of a webhook that has recovered.
+func (s *Service) sendBacklog(ctx context.Context, r row) (err error) {
+	for round := 0; round < rounds && len(r.Backlogs) > 0 && err == nil; round++ {
+		id := r.ID
+		err = s.db.Write(ctx, func(tx *gorm.DB) (err error) {
+			if r, err = lock(tx, id); err != nil || len(r.Backlogs) == 0 {
+				return err
+			}
+			return s.hasten(tx, &r)
+		})
+	}
+	return err
+}
+
+// hasten makes one chunk of each backlog due now, and stores the webhook's health. The webhook must be locked.
+func (s *Service) hasten(tx *gorm.DB, r *row) error {
+	for what, after := range r.Backlogs {
+		q, count := deliveries(tx, r.ID, Retrying), ""
+		switch what {
+		case testEvent: // Someone asked for the test, so mostHastened does not apply.
+		case everyType:
+			q, count = q.Where("probed < ?", mostHastened), "probed = probed + 1"
+		default:
+			q, count = retrying(tx, r.ID, what).Where("hastened < ?", mostHastened), "hastened = hastened + 1"
+		}
+		var ids []int64
+		if err := q.Where("id > ?", after).Order("id").Limit(chunk).Pluck("id", &ids).Error; err != nil {
+			return err
+		}
+		switch err := s.makeDue(tx, r.ID, ids, count); {
+		case errors.Is(err, trigger.ErrRunning), errors.Is(err, trigger.ErrNotFound): // A task has just fired, so the next round takes this chunk again.
+		case err != nil:
+			return err
+		case len(ids) < chunk:
+			delete(r.Backlogs, what)
+		default:
+			r.Backlogs[what] = ids[chunk-1]
+		}
+	}
+	return r.storeHealth(tx)
+}
+
+// makeDue makes the deliveries that wait for a retry due now. count is an SQL assignment to apply to all the deliveries, or empty.
+func (s *Service) makeDue(tx *gorm.DB, webhookID int64, ids []int64, count string) error {
+	retryAt, err := s.retryTimes(tx, webhookID, ids)
+	if err != nil {
+		return err
+	}
+	var waiting []int64
+	for _, id := range ids {
+		if retryAt[key(id)] > s.now() {
+			waiting = append(waiting, id)
+		}
+	}
+	if err := s.tasks.Edit(tx, tasksOf(webhookID, waiting)...); err != nil || count == "" {
+		return err
+	}
+	return database.UpdateIn(tx, "deliveries", ids, count)
 }

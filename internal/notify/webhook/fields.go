@@ -11,16 +11,16 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// Format is what a webhook is sent.
+// Format says what a webhook is sent.
 type Format string
 
-// Standard is the events themselves. Each other format is a chat's, and names its bot.
+// Standard webhooks get the events themselves. Every other format names a chat's bot.
 const Standard Format = "standard"
 
-// Formats lists them all.
+// Formats lists every format.
 var Formats = []Format{Standard, "dingtalk", "wecom", "feishu", "slack"}
 
-// Fields are what a caller sets. One that is nil changes nothing.
+// Fields are what a caller sets on a webhook. A nil field changes nothing.
 type Fields struct {
 	URL      *string        `json:"url,omitempty" maxLength:"2000" doc:"http or https. Required on creation."`
 	Events   []events.Type  `json:"events,omitempty" maxItems:"100" doc:"The types to send. None means all, or for a chat, trouble."`
@@ -30,7 +30,7 @@ type Fields struct {
 	Disabled *bool          `json:"disabled,omitempty" doc:"While it is, its events wait."`
 }
 
-// fields returns all that callers have set.
+// fields returns everything that callers have set, for the audit log.
 func (r row) fields() *Fields {
 	f := Fields{URL: &r.URL, Events: r.Events, Format: &r.Format, Disabled: &r.Disabled}
 	if r.bot() != nil {
@@ -40,7 +40,7 @@ func (r row) fields() *Fields {
 }
 
 func (r *row) set(f Fields) error {
-	if f.URL != nil && *f.URL != r.shown().URL { // as a client sends back what it read
+	if f.URL != nil && *f.URL != r.shown().URL { // A client may send back the masked URL that it has read.
 		r.URL, r.NextCallAt = *f.URL, 0
 	}
 	r.Disabled = *cmp.Or(f.Disabled, &r.Disabled)
@@ -62,7 +62,7 @@ func (r *row) setFormat(f Fields) problem.List {
 	was := r.Format
 	r.Format, r.Language, r.BotSecret = *cmp.Or(f.Format, &r.Format), *cmp.Or(f.Language, &r.Language), *cmp.Or(f.Secret, &r.BotSecret)
 	causes := problem.OneOf("format", r.Format, Formats...)
-	if r.ID != 0 && (was == Standard) != (r.Format == Standard) { // one's secret is its URL, and the other's has been shown
+	if r.ID != 0 && (was == Standard) != (r.Format == Standard) { // A chat's URL is a secret, and a standard webhook's URL is shown.
 		causes.Add(problem.Field("format", "cannot change between standard and a chat's: make another webhook"))
 	}
 	causes.Text("secret", r.BotSecret, 200)

@@ -13,10 +13,10 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Status is how far a delivery has come.
+// Status is the state of a delivery.
 type Status string
 
-// A delivery is Pending until its first attempt, and has Failed once it has used its last.
+// A delivery is Pending until its first attempt, and Failed once it has used all its attempts.
 const (
 	Pending   Status = "PENDING"
 	Retrying  Status = "RETRYING"
@@ -40,29 +40,25 @@ type Delivery struct {
 	RetryAt        instant.Time `json:"retry_at" gorm:"-"`
 }
 
-// logAttempt stores the outcome of the delivery's latest attempt. A success stands, even if a slower attempt fails after it.
+// logAttempt stores the outcome of the delivery's latest attempt. A success is kept, even if a slower attempt fails after it.
 func (d Delivery) logAttempt(tx *gorm.DB) error {
 	return tx.Exec("UPDATE deliveries SET attempts = attempts + 1, status = ?, attempted_at = ?, response_status = ?, error = ? WHERE id = ? AND status <> ?",
 		d.Status, d.AttemptedAt, d.ResponseStatus, d.Error, d.ID, Succeeded).Error
 }
 
-// deliveries starts a query of a webhook's deliveries with a status, or with any.
-func deliveries(db *gorm.DB, webhookID int64, status Status) *gorm.DB {
-	if status == "" {
+// deliveries starts a query of a webhook's deliveries that have one of the statuses. With no status, it selects them all.
+func deliveries(db *gorm.DB, webhookID int64, statuses ...Status) *gorm.DB {
+	if len(statuses) == 0 {
 		return database.ByIndex(db, "deliveries", "deliveries_webhook").Where("webhook_id = ?", webhookID)
 	}
-	return deliveriesThatAre(db, webhookID, status)
-}
-
-func deliveriesThatAre(db *gorm.DB, webhookID int64, statuses ...Status) *gorm.DB {
 	return database.ByIndex(db, "deliveries", "deliveries_status").Where("webhook_id = ? AND status IN ?", webhookID, statuses)
 }
 
-// CountDisabled counts the webhooks that are.
+// CountDisabled counts the disabled webhooks.
 func (s *Service) CountDisabled(ctx context.Context) (int64, error) { return s.count(ctx, "disabled") }
 
 func (s *Service) count(ctx context.Context, condition string) (count int64, err error) {
-	err = s.db.WithContext(ctx).Model(&row{}).Where("NOT deleted").Where(condition).Count(&count).Error
+	err = existing(s.db.WithContext(ctx)).Where(condition).Count(&count).Error
 	return count, err
 }
 
@@ -72,7 +68,11 @@ func (s *Service) Deliveries(ctx context.Context, id int64, status Status, page 
 	if _, err := find(db, id); err != nil {
 		return nil, err
 	}
-	if err := page.Of(deliveries(db, id, status)).Find(&log).Error; err != nil {
+	q := deliveries(db, id)
+	if status != "" {
+		q = deliveries(db, id, status)
+	}
+	if err := page.Of(q).Find(&log).Error; err != nil {
 		return nil, err
 	}
 	var retrying []int64
@@ -88,7 +88,7 @@ func (s *Service) Deliveries(ctx context.Context, id int64, status Status, page 
 	return log, err
 }
 
-// retryTimes returns, by the key of its task, when each of a webhook's deliveries that waits for a retry gets it.
+// retryTimes returns the time of each delivery's next retry, by the key of its task.
 func (s *Service) retryTimes(db *gorm.DB, webhookID int64, ids []int64) (map[string]instant.Time, error) {
 	if len(ids) == 0 {
 		return nil, nil
@@ -101,11 +101,11 @@ func (s *Service) retryTimes(db *gorm.DB, webhookID int64, ids []int64) (map[str
 	return retryAt, err
 }
 
-// Failing returns, by webhook, the error of a delivery that is being tried again, or has died and not been dealt with.
+// Failing returns an error for each webhook that has a delivery which is being retried, or which is dead and not dismissed. The keys are webhook ids.
 func (s *Service) Failing(ctx context.Context) (map[int64]string, error) {
 	db := s.db.WithContext(ctx)
 	var ids []int64
-	if err := db.Model(&row{}).Where("NOT deleted").Pluck("id", &ids).Error; err != nil {
+	if err := existing(db).Pluck("id", &ids).Error; err != nil {
 		return nil, err
 	}
 	failing := map[int64]string{}
@@ -149,14 +149,14 @@ func (s *Service) Prune(ctx context.Context, before time.Time) error {
 				return err
 			}
 		}
-		// Ids follow the time of creation, which saves an index on it.
+		// Ids rise with the time of creation, so the scan can stop here without an index on that time.
 		if len(oldest) < chunk || !slices.ContainsFunc(oldest, func(d Delivery) bool { return d.CreatedAt < cutoff }) {
 			return nil
 		}
 	}
 }
 
-// deleteFinished deletes those of the deliveries that are finished now. One that had failed may have been retried since it was read.
+// deleteFinished deletes those of the deliveries that are still finished. A failed one may have been retried since it was read.
 func deleteFinished(tx *gorm.DB, ids []int64) error {
 	finished := database.Exclusive.Rows(tx, "deliveries").Select("id").Where("status = ? OR status = ? AND "+hasNoTask, Succeeded, Failed)
 	ids, err := database.FindIn[int64](finished, "id", ids)
@@ -164,4 +164,38 @@ func deleteFinished(tx *gorm.DB, ids []int64) error {
 		return err
 	}
 	return database.DeleteIn(tx, "deliveries", "id", ids)
+}
+
+// PruneEvents deletes the events from before a time, and returns how many. It keeps those that a webhook has yet to get.
+func (s *Service) PruneEvents(ctx context.Context, before time.Time) (int, error) {
+	cutoff := instant.Of(before)
+	upTo, err := seek(s.db.WithContext(ctx), cutoff+maxDisorder)
+	if err != nil {
+		return 0, err
+	}
+	undelivered := map[int64]bool{}
+	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error { // In one snapshot, every event that a cursor has passed has its delivery.
+		var hooks []row
+		if err := existing(tx).Find(&hooks).Error; err != nil {
+			return err
+		}
+		for _, r := range hooks {
+			upTo = min(upTo, r.FeedCursor)
+			if r.replaying() {
+				upTo = min(upTo, r.ReplayCursor)
+			}
+			var ids []int64
+			if err := deliveries(tx, r.ID, Pending, Retrying, Failed).Pluck("event_id", &ids).Error; err != nil {
+				return err
+			}
+			for _, id := range ids {
+				undelivered[id] = true
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	return events.Prune(ctx, s.db, cutoff, upTo, undelivered)
 }

@@ -16,34 +16,37 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// disorder is more than the feed's order can differ from that of its events'
-// times, which is by the longest transaction and the gap between nodes' clocks.
-const disorder = 15 * instant.Minute
+// maxDisorder is more than an event can be out of place in the feed, judged by its time.
+// That is at most the longest transaction, plus the difference between the nodes' clocks.
+const maxDisorder = 15 * instant.Minute
 
-// Replay sends a webhook the events from a time on again, including those from
-// before it was made. It takes the place of a replay that is under way.
-//
-// It only notes the stretch of the feed, which [Service.Dispatch] then works through.
+// Replay sends a webhook all events since a time again, including those from before the webhook was made.
+// It replaces any replay that is under way. It only stores the cursors, and [Service.Dispatch] then makes the deliveries.
 func (s *Service) Replay(ctx context.Context, id int64, since instant.Time) (Webhook, error) {
 	start, err := replayFrom(s.db.WithContext(ctx), since)
 	if err != nil {
 		return Webhook{}, err
 	}
 	r, err := s.change(ctx, id, func(r *row) error {
-		r.ReplayCursor, r.ReplayEnd, r.ReplaySince = start, r.FeedCursor, since // the rest is yet to be sent anyway
+		r.ReplayCursor, r.ReplayEnd, r.ReplaySince = start, r.FeedCursor, since // Later events have yet to be sent anyway.
 		return nil
 	})
 	return r.shown(), err
 }
 
+// replayFrom returns the cursor at which a replay starts. It refuses a replay that pruning has left gaps in.
 func replayFrom(db *gorm.DB, since instant.Time) (cursor int64, err error) {
-	if err := refusePruned(db, since); err != nil {
+	pruned, err := events.HowFarPruned(db)
+	if err != nil {
 		return 0, err
 	}
-	return seek(db, since-disorder)
+	if pruned.Seq != 0 && since <= pruned.At {
+		return 0, problem.Field("since", "must be after %s, as events up to then have been pruned", pruned.At)
+	}
+	return seek(db, since-maxDisorder)
 }
 
-// MostCounted is where [Service.CountReplay] stops.
+// MostCounted is the number at which [Service.CountReplay] stops counting.
 const MostCounted = 100_000
 
 // CountReplay returns how many events a replay would send.
@@ -63,10 +66,10 @@ func (s *Service) CountReplay(ctx context.Context, id int64, since instant.Time)
 	if len(found) == MostCounted {
 		return MostCounted, err
 	}
-	return len(slices.DeleteFunc(found, r.spared)), err
+	return len(slices.DeleteFunc(found, r.neverGets)), err
 }
 
-// Resend sends a delivery's event again, as a new delivery. One that is still being tried is instead tried now.
+// Resend sends a delivery's event again, as a new delivery. If the delivery is unfinished, it is made due now instead.
 func (s *Service) Resend(ctx context.Context, id, deliveryID int64) (Delivery, error) {
 	return database.Change(ctx, s.db, func(tx *gorm.DB) (d Delivery, err error) {
 		if _, err := find(database.Exclusive.Rows(tx, "webhooks"), id); err != nil {
@@ -76,7 +79,7 @@ func (s *Service) Resend(ctx context.Context, id, deliveryID int64) (Delivery, e
 			return d, cmp.Or[error](err, problem.NotFound("there is no delivery %d", deliveryID))
 		}
 		switch err := s.tasks.Edit(tx, trigger.Task{Executor: executor(id), Key: key(d.ID)}); {
-		case errors.Is(err, trigger.ErrRunning): // which is now
+		case errors.Is(err, trigger.ErrRunning): // It is being tried at this moment.
 			return d, nil
 		case !errors.Is(err, trigger.ErrNotFound):
 			return d, err
@@ -97,10 +100,10 @@ func (s *Service) Resend(ctx context.Context, id, deliveryID int64) (Delivery, e
 	})
 }
 
-// testEvent is the type of what [Service.Test] sends. It is in no feed.
+// testEvent is the type of the event that [Service.Test] sends. It never appears in the feed.
 const testEvent events.Type = "webhook.test"
 
-// Test sends a webhook something that says it is a test, and tries only once. While one waits, it returns that.
+// Test sends a webhook a test event, with only one attempt. If a test is already waiting, it returns that one.
 func (s *Service) Test(ctx context.Context, id int64) (Delivery, error) {
 	return database.Change(ctx, s.db, func(tx *gorm.DB) (d Delivery, err error) {
 		r, err := find(database.Exclusive.Rows(tx, "webhooks"), id)
@@ -141,8 +144,7 @@ func (s *Service) dismissFailed(tx *gorm.DB, id int64, again ...*Delivery) error
 	return err
 }
 
-// seek finds by bisection the cursor at which the feed reaches a time. An index
-// on the time would be paid for by every sale.
+// seek returns the cursor at which the feed reaches a time. It bisects, because an index on the time would slow every checkout.
 func seek(db *gorm.DB, at instant.Time) (cursor int64, err error) {
 	end, err := events.End(db)
 	for err == nil && cursor < end {

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// masked leaves a bot's URL only its host, since whoever has the rest can post.
+// masked cuts a bot's URL down to its host, because anyone who has the whole URL can post to the chat.
 func masked(address string) string {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" {
@@ -16,17 +16,9 @@ func masked(address string) string {
 	return u.Scheme + "://" + u.Host + "/..."
 }
 
-func host(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return u.Host
-}
-
-// public returns a call's failure as a task, an event or a chat may show it. It leaves
-// out the body of a refusal, which may quote the URL or its password in any encoding.
-func public(failure error, status int, address string) error {
+// safeToShow returns a call's failure as a task, an event or a chat may show it.
+// It leaves out the body of a refusal, which may quote the URL or its password in any encoding.
+func safeToShow(failure error, status int, address string) error {
 	switch {
 	case failure == nil:
 		return nil
@@ -36,7 +28,7 @@ func public(failure error, status int, address string) error {
 	return errors.New(withoutSecrets(failure.Error(), address))
 }
 
-// withoutSecrets takes out of an error what could be a token in a URL, as a gateway's refusal may quote that.
+// withoutSecrets removes from a text the parts of a URL that could be tokens. A gateway's refusal may quote them.
 func withoutSecrets(text, address string) string {
 	const shortest = 8
 	parts := strings.FieldsFunc(address, func(r rune) bool { return strings.ContainsRune("/?&=", r) })

@@ -1,8 +1,7 @@
-// Package webhook owns the delivery of events to the shop's URLs and chats.
+// Package webhook delivers events to the shop's URLs and chats.
 //
-// Each webhook follows the feed with a cursor of its own, and has an executor of
-// its own, whose tasks are its deliveries. So a receiver that hangs holds up
-// nothing but itself.
+// Each webhook follows the feed with its own cursor, and has its own executor, whose tasks are its deliveries.
+// So a receiver that hangs delays no other.
 package webhook
 
 import (
@@ -24,15 +23,15 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// maxWebhooks bounds what an event and an idle node cost, as each has its own sweep.
+// maxWebhooks limits the cost of an event and of an idle node, because each webhook has its own sweep.
 const maxWebhooks = 50
 
-// Service keeps webhooks and delivers to them.
+// Service stores webhooks and delivers events to them.
 type Service struct {
 	db     *database.DB
 	tasks  *trigger.TimeTrigger
 	client signed.Client
-	// publicURL is the console's, or empty.
+	// publicURL is the console's address, or empty.
 	publicURL string
 	meters    *metrics.Metrics
 
@@ -60,7 +59,7 @@ type Webhook struct {
 	Replaying bool          `json:"replaying" gorm:"-" doc:"A replay has events left to queue."`
 }
 
-// row is a webhook as stored. The migrations describe its columns.
+// row is a webhook as it is stored. The migrations describe the columns.
 type row struct {
 	Webhook
 	Deleted                                bool
@@ -73,6 +72,9 @@ type row struct {
 
 func (row) TableName() string { return "webhooks" }
 
+// existing starts a query of the webhooks that have not been deleted.
+func existing(db *gorm.DB) *gorm.DB { return db.Model(&row{}).Where("NOT deleted") }
+
 func (r row) replaying() bool { return r.ReplayCursor < r.ReplayEnd }
 
 func (r row) shown() Webhook {
@@ -83,7 +85,7 @@ func (r row) shown() Webhook {
 	return r.Webhook
 }
 
-// Create makes a webhook for the events from now on. Only this shows its secret.
+// Create makes a webhook that gets the events from now on, and returns it with its secret.
 func (s *Service) Create(ctx context.Context, f Fields) (Webhook, error) {
 	fresh := row{Webhook: Webhook{Format: Standard, Events: []events.Type{}, CreatedAt: s.now()}}
 	if err := fresh.set(f); err != nil {
@@ -92,17 +94,17 @@ func (s *Service) Create(ctx context.Context, f Fields) (Webhook, error) {
 	if fresh.Format == Standard {
 		fresh.Secret = signed.NewSecret()
 	}
-	if err := events.Publish(ctx, s.db, s.meters.Published); err != nil { // so that the past is all behind the cursor
+	if err := events.Publish(ctx, s.db, s.meters.Published); err != nil { // This puts all earlier events behind the new cursor.
 		return Webhook{}, err
 	}
 	return database.Change(ctx, s.db, func(tx *gorm.DB) (_ Webhook, err error) {
 		r := fresh
-		// The lock on the feed's end also has creations take turns to count.
+		// Locking the end of the feed also keeps two creations from counting the webhooks at once.
 		if r.FeedCursor, err = events.End(database.Exclusive.Rows(tx, "counters")); err != nil {
 			return Webhook{}, err
 		}
 		var count int64
-		if err := tx.Model(&row{}).Where("NOT deleted").Count(&count).Error; err != nil {
+		if err := existing(tx).Count(&count).Error; err != nil {
 			return Webhook{}, err
 		}
 		if count >= maxWebhooks {
@@ -125,7 +127,7 @@ func (s *Service) subject(r row) auditlog.Subject {
 	return auditlog.Subject{Kind: auditlog.Webhook, Name: fmt.Sprintf("%.200s (#%d)", masked(r.URL), r.ID), At: s.now()}
 }
 
-// Rotate gives a standard webhook a new secret, which it shows. The old one signs beside it for a day.
+// Rotate gives a standard webhook a new secret, and returns it. For a day, calls are signed with the old secret too.
 func (s *Service) Rotate(ctx context.Context, id int64) (Webhook, error) {
 	r, err := s.change(ctx, id, func(r *row) error {
 		if r.bot() != nil {
@@ -160,19 +162,18 @@ func (s *Service) List(ctx context.Context, page database.Page) (shown []Webhook
 	return shown, err
 }
 
-// Edit changes a webhook. Deliveries that wait go to the new URL.
+// Edit changes a webhook. If the URL changes, the waiting deliveries go to the new one.
 func (s *Service) Edit(ctx context.Context, id int64, f Fields) (Webhook, error) {
 	return s.EditIf(ctx, id, f, func(Webhook) error { return nil })
 }
 
-// EditIf is [Service.Edit], unless allow refuses the webhook as it stands.
+// EditIf is [Service.Edit], but allow sees the present webhook first and may refuse.
 func (s *Service) EditIf(ctx context.Context, id int64, f Fields, allow func(Webhook) error) (Webhook, error) {
 	r, err := s.change(ctx, id, func(r *row) error { return cmp.Or(allow(r.shown()), r.set(f)) })
 	return r.shown(), err
 }
 
-// Delete stops a webhook at once. [Service.Dispatch] clears its deliveries away,
-// since there may be any number.
+// Delete stops a webhook at once. [Service.Dispatch] deletes its deliveries later, because there may be very many.
 func (s *Service) Delete(ctx context.Context, id int64) error {
 	_, err := s.change(ctx, id, func(r *row) error {
 		r.Deleted = true

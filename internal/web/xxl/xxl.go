@@ -1,4 +1,4 @@
-// Package xxl declares the routes at which XXL-JOB's executors register and report their results. They are those of XXL-JOB's admin.
+// Package xxl serves the routes of XXL-JOB's admin, at which XXL-JOB's executors register and report their results.
 package xxl
 
 import (
@@ -26,7 +26,7 @@ const (
 	prefix = "/xxl-job-admin/api/"
 	// maxBytes is enough for 400 results that each have the longest message in Chinese, or for a million with no message.
 	maxBytes = 64 << 20
-	// chunk is the most results that are in memory at once.
+	// chunk is the most results that are held in memory at once.
 	chunk   = 200
 	timeout = time.Minute
 )
@@ -74,7 +74,7 @@ func (s server) requireToken(c *gin.Context) {
 
 func (s server) handle(serve func(context.Context, io.ReadCloser) error) gin.HandlerFunc {
 	return func(c *gin.Context) {
-		// An executor hangs up after three seconds. The work goes on without it, or it would send everything again.
+		// An executor hangs up after three seconds. The work must go on, or the executor would send everything again.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Request.Context()), timeout)
 		defer cancel()
 		_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(timeout)) // It fails only if there is no connection.
@@ -118,7 +118,7 @@ func (s server) register(ctx context.Context, body io.Reader, leaving bool) erro
 	return err
 }
 
-// callback records the results of calls. If the body is broken, the results before that point still count.
+// callback records the results of calls. If the body is malformed, the results before the fault still count.
 func (s server) callback(ctx context.Context, raw io.ReadCloser) error {
 	body := json.NewDecoder(http.MaxBytesReader(nil, raw, maxBytes))
 	if start, _ := body.Token(); start != json.Delim('[') {
@@ -134,7 +134,7 @@ func (s server) callback(ctx context.Context, raw io.ReadCloser) error {
 	return unreadable(err)
 }
 
-// unwrapped cuts the executor's own exceptions off the start of a Java stack trace, so that it begins with what the job threw.
+// unwrapped removes the executor's own exceptions from the start of a Java stack trace, so that it begins with what the job threw.
 func unwrapped(trace string) string {
 	for strings.HasPrefix(trace, "java.util.concurrent.ExecutionException") || strings.HasPrefix(trace, "java.lang.reflect.InvocationTargetException") {
 		_, cause, found := strings.Cut(trace, "\nCaused by: ")
@@ -146,7 +146,7 @@ func unwrapped(trace string) string {
 	return trace
 }
 
-// readResults reads one chunk of results, and returns them by the call's id. If a call has several, the first counts.
+// readResults reads one chunk of results, by call id. If a call has several results, the first counts.
 func readResults(body *json.Decoder) (map[int64]remote.Result, error) {
 	results := map[int64]remote.Result{}
 	for len(results) < chunk && body.More() {

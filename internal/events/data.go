@@ -27,7 +27,7 @@ type Task struct {
 	Node       string          `json:"node,omitempty"`
 }
 
-// TaskOf shows one of the engine's tasks.
+// TaskOf converts one of the engine's tasks.
 func TaskOf(t trigger.Task) Task {
 	return Task{
 		ID: t.ID, Executor: t.Executor, Key: t.Key, State: t.State, RunAt: instant.Of(t.Due), Params: t.Params,
@@ -47,7 +47,7 @@ func RecordDead(tx *gorm.DB, finished []trigger.Task) error {
 	return log.Write(tx)
 }
 
-// Schedule is what an event says of a schedule that has begun to fail, or has recovered.
+// Schedule is the data of schedule.failing and schedule.recovered.
 type Schedule struct {
 	Name         string       `json:"name"`
 	Executor     string       `json:"executor"`
@@ -56,11 +56,30 @@ type Schedule struct {
 	FailingSince instant.Time `json:"failing_since"`
 }
 
-// Executor returns that of an event about a task or a schedule, or "".
+// Executor returns the executor in an event about a task or a schedule. For other events it returns "".
 func (e Event) Executor() string {
 	var data struct{ Executor string }
 	if e.Subject == (Subject{}) {
-		_ = json.Unmarshal(e.Data, &data) // what cannot be read names none
+		_ = json.Unmarshal(e.Data, &data) // Unreadable data names no executor.
 	}
 	return data.Executor
+}
+
+// Webhook is the data of webhook.failing and webhook.recovered.
+type Webhook struct {
+	ID int64 `json:"id"`
+	// Host is the only part of the URL that is shown, because the rest may hold a secret.
+	Host         string       `json:"host"`
+	Format       string       `json:"format"`
+	Disabled     bool         `json:"disabled"`
+	Error        string       `json:"error,omitempty"`
+	FailingSince instant.Time `json:"failing_since"`
+}
+
+// Webhook returns the webhook that an event is about. For other events, its id is 0.
+func (e Event) Webhook() (w Webhook) {
+	if e.Type == WebhookFailing || e.Type == WebhookRecovered {
+		_ = json.Unmarshal(e.Data, &w) // Unreadable data names no webhook.
+	}
+	return w
 }
