@@ -28,12 +28,15 @@ import (
 	"github.com/pintuan/pintuan/internal/sheet"
 	"github.com/pintuan/pintuan/internal/storefront"
 	"github.com/pintuan/pintuan/internal/web"
+	"github.com/pintuan/pintuan/internal/web/api"
+	"github.com/pintuan/pintuan/internal/web/console"
 	"github.com/pintuan/pintuan/internal/web/limits"
+	"github.com/pintuan/pintuan/internal/web/xxl"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Grace is how long a stopping node gives the requests and tasks in hand.
+// Grace is how long a stopping node waits for its running requests and tasks.
 const Grace = 10 * time.Second
 
 // App is one node.
@@ -62,7 +65,7 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 		}
 	}
 	var (
-		schedules *schedule.Service // these need the engine first
+		schedules *schedule.Service // The engine's hooks use these, and they are built on the engine.
 		remotes   *remote.Service
 	)
 	options.BeforeFinish = schedule.BeforeFinish
@@ -80,7 +83,6 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 	engine := trigger.New(db.DB, options)
 	schedules = schedule.New(db, engine, cmp.Or(cfg.TimeZone, "UTC"))
 	remotes = remote.New(db, engine, schedules, cfg.XXLAccessToken, meters.Failed)
-	meters.Watch(db, engine)
 
 	promotions := promotion.New(engine, promotion.Settings{ReviewMerchants: cfg.ReviewMerchants, TimeZone: cfg.TimeZone})
 	deadlineHolds := holds.New(db, engine)
@@ -88,10 +90,6 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 	orderService := orders.New(db, engine, promotions, node)
 	reportService := reports.New(db, engine.Now, promotions)
 	executors.Register(db, engine, promotions, orderService, deadlineHolds)
-	meters.WatchRefunds(func(ctx context.Context) (int64, int64, error) {
-		stuck, err := reportService.Stuck(ctx)
-		return stuck.RefundsFailed, stuck.RefundsOverdue, err
-	})
 	s := web.Services{
 		DB:         db,
 		Engine:     engine,
@@ -113,14 +111,24 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 		Log:        options.Logger,
 		Settings:   cfg,
 	}
-	meters.WatchWebhooks(s.Webhooks.CountDisabled)
-	meters.WatchFailingWebhooks(s.Webhooks.CountFailing)
-	meters.WatchHold(func(ctx context.Context) (bool, error) {
-		hold, err := deadlineHolds.Current(ctx)
-		return hold.Until != 0, err
+	meters.Watch(metrics.Sources{
+		DB: db, Engine: engine, DisabledWebhooks: s.Webhooks.CountDisabled, FailingWebhooks: s.Webhooks.CountFailing,
+		StuckRefunds: func(ctx context.Context) (int64, int64, error) {
+			stuck, err := reportService.Stuck(ctx)
+			return stuck.RefundsFailed, stuck.RefundsOverdue, err
+		},
+		DeadlinesHeld: func(ctx context.Context) (bool, error) {
+			hold, err := deadlineHolds.Current(ctx)
+			return hold.Until != 0, err
+		},
 	})
 	housekeeping.Jobs{
 		DB: db, Engine: engine, Schedules: schedules, Executors: remotes, Webhooks: s.Webhooks, Retention: cfg.Retention, EventRetention: cfg.EventRetention,
 	}.Register(meters)
 	return s
+}
+
+// Routes returns the handler of the API, the console, and the routes for XXL-JOB's executors.
+func Routes(services web.Services) http.Handler {
+	return web.NewHandler(services, api.Routes, xxl.Routes, console.Routes)
 }

@@ -24,14 +24,14 @@ func Open(ctx context.Context, cfg config.Config) (*App, error) {
 	}
 	a := New(db, cfg, options)
 	a.closeTimer = closeTimer
-	// A heartbeat finds out whether an outage has just ended, which even the first request must know.
+	// The heartbeat starts a deadline hold if an outage has just ended. That must happen before the first request.
 	_ = a.Node.Heartbeat(ctx) // Run repeats it, and reports a failure
 	return a, nil
 }
 
 // Close closes the connections that [Open] has made.
 func (a *App) Close() error {
-	_ = a.closeTimer() // a broker holds nothing that the database lacks
+	_ = a.closeTimer() // A failure loses nothing, since every task is in the database.
 	return a.DB.Close()
 }
 
