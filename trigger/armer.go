@@ -9,18 +9,16 @@ import (
 )
 
 const (
-	// maxUncommitted bounds the writes that wait for the armer, and those it watches.
+	// maxUncommitted bounds both the queue of writes for the armer, and the writes that it is watching.
 	maxUncommitted = 8192
-	// longestCommit is how long a transaction may stay open after writing a task
-	// and still have it armed. After that, the task is left to the sweep.
+	// longestCommit is how long the armer waits for a write to commit. A task that commits later is left to the sweep.
 	longestCommit = time.Minute
 	// armTimeout bounds one call to the timer.
 	armTimeout = 3 * time.Second
 )
 
-// uncommitted says that a transaction, which may yet roll back, has written some
-// tasks. gorm has no commit hook, so the armer watches for the first of them to
-// show, and then reads them all.
+// uncommitted holds the tasks that a transaction has written and may still roll back. gorm has no commit hook, so the armer
+// polls until the first task is visible, and then reads them all.
 type uncommitted struct {
 	first   taskVersion
 	ids     []int64
@@ -28,16 +26,14 @@ type uncommitted struct {
 	look    time.Time // when to look next
 }
 
-// near reports whether the timer must hear now of a write to a task that is due at a time.
-//
-// That reaches past the window by the length of a commit. So a task that the
-// loader's pass could not see yet is watched, and passes need not overlap.
+// near reports whether a task that is being written is due soon enough to be armed when it commits. The limit is the window
+// plus longestCommit, because the loader reads each period only once, and cannot see an uncommitted task.
 func (t *TimeTrigger) near(dueAt, now int64) bool {
 	return dueAt <= now+(t.opt.Window+longestCommit).Milliseconds()
 }
 
-// armOnCommit tells the armer of those rows that are near, whose versions the
-// caller's transaction raises by raise. It never blocks.
+// armOnCommit tells the armer to watch the rows that are near. raise is what the caller's transaction adds to their
+// versions. It never blocks.
 func (t *TimeTrigger) armOnCommit(rows []row, raise int64) {
 	w, now := uncommitted{written: time.Now()}, t.now()
 	for _, r := range rows {
@@ -87,8 +83,7 @@ func (t *TimeTrigger) armWrites(ctx context.Context) {
 	}
 }
 
-// armCommitted looks at the writes whose turn it is, arms those that have
-// committed, and returns those to go on watching.
+// armCommitted polls the writes that are due for a look, and arms those that have committed. It returns the others.
 func (t *TimeTrigger) armCommitted(ctx context.Context, writes []uncommitted) (watched []uncommitted) {
 	now := time.Now()
 	var turn []uncommitted
@@ -123,7 +118,7 @@ func (t *TimeTrigger) armCommitted(ctx context.Context, writes []uncommitted) (w
 		t.window.armAgain()
 	}
 
-	// A task that was cancelled or moved far away only has its marker raised.
+	// A task that was cancelled or moved far away is not armed. Its marker is raised, so that its old wake-up is dropped.
 	var near, gone []Wakeup
 	for _, r := range append(committed, rows...) {
 		if r.Live != nil && t.near(r.DueAt, t.now()) {
@@ -156,8 +151,8 @@ func (t *TimeTrigger) read(ctx context.Context, ids []int64) (all []row, err err
 	return all, nil
 }
 
-// arm gives committed tasks to the timer. From a failure until the loader finds
-// the timer working again it drops them, as the loader then rereads the window.
+// arm gives committed tasks to the timer. While the timer is failing, it drops them, because the loader arms the whole
+// window again when the timer is back.
 func (t *TimeTrigger) arm(ctx context.Context, wakeups []Wakeup) {
 	for part := range slices.Chunk(wakeups, chunk) {
 		if t.timerOutage.has(writing) {

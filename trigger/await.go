@@ -7,26 +7,24 @@ import (
 	"gorm.io/gorm"
 )
 
-// Await is an external executor's answer that its attempt goes on elsewhere, and
-// that [TimeTrigger.Answer] will end it. The task stays Running, but holds no worker
-// and no lease, so it outlasts every node. If it is still unanswered at a time, the
-// executor is called again, within the same attempt.
+// Await is an external executor's answer that its attempt continues elsewhere, until [TimeTrigger.Answer] ends it. The task
+// stays Running but holds no worker and no lease, so it survives a restart of every node. If there is no answer by the given
+// time, the executor is called again, within the same attempt.
 func Await(until time.Time) error { return await{until} }
 
 type await struct{ until time.Time }
 
 func (a await) Error() string { return "awaiting an answer until " + a.until.Format(time.RFC3339Nano) }
 
-// Hold locks a task until tx ends, after whatever [Options.BeforeFinish] locks
-// for it, and returns it. It wraps [ErrNotFound] unless the task is unfinished.
+// Hold calls [Options.BeforeFinish] for a task, locks the task until tx ends, and returns it. It wraps [ErrNotFound] if the
+// task has finished or does not exist.
 func (t *TimeTrigger) Hold(tx *gorm.DB, id int64) (Task, error) {
 	r, err := t.lockToFinish(tx, id)
 	return r.task(), err
 }
 
-// Answer ends a task's attempt as if its executor had returned answer, under a
-// policy. A worker that still has the task loses its lease, and its own answer
-// counts for nothing. It wraps [ErrNotFound] unless the task is unfinished.
+// Answer ends a task's attempt as if its executor had returned answer. A worker that is still running the task loses its
+// lease, and its own answer is ignored. Answer wraps [ErrNotFound] if the task has finished or does not exist.
 func (t *TimeTrigger) Answer(db *gorm.DB, id int64, policy RetryPolicy, answer error) error {
 	return join(db, func(tx *gorm.DB) error {
 		r, err := t.lockToFinish(tx, id)
@@ -37,8 +35,8 @@ func (t *TimeTrigger) Answer(db *gorm.DB, id int64, policy RetryPolicy, answer e
 	})
 }
 
-// Stop is [TimeTrigger.Delete] for a task that may be running. Its worker's
-// context then ends within a third of [Options.Lease]. It wraps [ErrNotFound].
+// Stop cancels a task, as [TimeTrigger.Delete] does, even if it is running. Its worker's context then ends within a third of
+// [Options.Lease]. It wraps [ErrNotFound].
 func (t *TimeTrigger) Stop(db *gorm.DB, executor, key string) error {
 	return t.write(db, []Task{{Executor: executor, Key: key}}, func(tx *gorm.DB, tasks []Task) error {
 		r, err := t.lockKeyToFinish(tx, tasks[0])

@@ -27,9 +27,9 @@ func (b *batcher) serve(ctx, work context.Context, l *lane) {
 		return out.busy, err == nil
 	}
 
-	// A task whose object is locked is waited for alone, so that its batch goes
-	// on. Waiting costs a connection, so only a few wait, and the rest come
-	// round again; by then another node has often done them.
+	// A task whose object is locked waits in a transaction of its own, so that the rest of its batch can go on. Each wait
+	// takes a connection, so only a few tasks wait. The others are queued again, and another node has often run them by
+	// then.
 	waiters := make(chan struct{}, b.Workers)
 	waitAlone := func(c call) bool {
 		select {
@@ -71,9 +71,8 @@ func (b *batcher) deliver(ctx context.Context, calls []call) error {
 	return nil
 }
 
-// fire runs a batch, halving it for as long as one of its tasks fails, and adds the
-// early and the busy to out. Its error is the database's; the calls that this
-// kept from running count as busy.
+// fire runs a batch. If a task fails, fire halves the batch until that task is alone. It adds the early and the busy calls
+// to out. It returns only errors of the database, and then counts the calls that could not run as busy.
 func (b *batcher) fire(ctx context.Context, calls []call, wait bool, out *claim) error {
 	var found claim
 	err := b.t.transact(ctx, func(tx *gorm.DB) (err error) {
@@ -85,7 +84,7 @@ func (b *batcher) fire(ctx context.Context, calls []call, wait bool, out *claim)
 		return cmp.Or(b.fire(ctx, calls[:half], wait, out), b.fire(ctx, calls[half:], wait, out))
 	}
 	var answer error
-	for answerIn(err) != nil { // twice, if OnFinish fails on the death of a task
+	for answerIn(err) != nil { // This runs twice if OnFinish fails for a task that has just died.
 		answer = answerIn(err)
 		err = b.t.transact(ctx, func(tx *gorm.DB) (err error) {
 			found, err = b.recordAnswer(tx, calls, answer)
@@ -132,7 +131,7 @@ func (b *batcher) run(tx *gorm.DB, calls []call, wait bool) (claim, error) {
 	return found, b.t.finish(tx, tasks)
 }
 
-// recordAnswer is the transaction that follows a lone task's failure.
+// recordAnswer records the failure of a task that has run alone.
 func (b *batcher) recordAnswer(tx *gorm.DB, calls []call, answer error) (claim, error) {
 	if !is[postponed](answer) {
 		if err := b.t.beforeFinish(tx, each(calls, call.task)); err != nil {
@@ -159,7 +158,7 @@ func (b *batcher) lockObjects(tx *gorm.DB, calls []call, wait bool) (got, busy [
 		return err
 	})
 	for _, c := range calls {
-		if wait || locked[c.Key] { // after a wait, an object that is missing is gone
+		if wait || locked[c.Key] { // After a wait, a missing object has been deleted, and is not busy.
 			got = append(got, c)
 		} else {
 			busy = append(busy, c)

@@ -9,8 +9,8 @@ import (
 	"gorm.io/gorm"
 )
 
-// protect calls the user's code, and turns a panic into an error. An error's own
-// methods are such code too, as in a nil pointer, so it tries them here.
+// protect calls the user's code, and turns a panic into an error. The methods of the returned error can panic too, as those
+// of a nil pointer do, so protect calls them once here.
 func protect(fn func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -25,12 +25,12 @@ func protect(fn func() error) (err error) {
 	return err
 }
 
-// taskError is an error that belongs to a task, and not to the database.
+// taskError marks an error as the task's fault, and not the database's.
 type taskError struct{ error }
 
 func (e taskError) Unwrap() error { return e.error }
 
-// answerIn returns the task's answer that ended a transaction, if one did.
+// answerIn returns the task's own error if that is what ended a transaction, and otherwise nil.
 func answerIn(err error) error {
 	if own, ok := errors.AsType[taskError](err); ok && !lostLock(err) {
 		return own.error
@@ -38,8 +38,7 @@ func answerIn(err error) error {
 	return nil
 }
 
-// callIn calls the user's code in a transaction. Its error is the task's, unless
-// the connection has failed under it.
+// callIn calls the user's code in a transaction. An error counts as the task's own, unless the connection has failed.
 func callIn(tx *gorm.DB, fn func() error) error {
 	err := protect(fn)
 	if err == nil {
@@ -59,7 +58,7 @@ func (t *TimeTrigger) finish(tx *gorm.DB, tasks []Task) error {
 	return callHook(tx, "OnFinish", t.opt.OnFinish, tasks)
 }
 
-// callHook calls one of the options. Its failure is not the executor's, so it uses no attempt.
+// callHook calls BeforeFinish or OnFinish. A hook's failure is not the executor's, so it uses no attempt.
 func callHook(tx *gorm.DB, option string, hook func(*gorm.DB, []Task) error, tasks []Task) error {
 	if hook == nil || len(tasks) == 0 {
 		return nil

@@ -6,16 +6,15 @@ import (
 	"gorm.io/gorm"
 )
 
-// claim is what the rows had to say to some calls.
+// claim holds some calls, sorted by the state of their tasks' rows.
 type claim struct {
 	due   []row    // locked, and stamped with this attempt
-	early []Wakeup // to hold until their real time
+	early []Wakeup // not due yet, and to be held until they are
 	busy  []call   // locked by someone else
 }
 
-// claim locks the tasks that calls name and sorts them by what their rows say.
-// The row decides: a call's own version and time count for nothing here, so a
-// stale, early or forged one can do no harm.
+// claim locks the tasks that the calls name, and sorts them by their rows. It ignores a call's own version and time, so a
+// stale, early or forged call does no harm.
 func (t *TimeTrigger) claim(tx *gorm.DB, calls []call, wait bool) (claim, error) {
 	rows, err := lock(tx, each(calls, func(c call) int64 { return c.ID }), wait)
 	if err != nil {
@@ -42,13 +41,13 @@ func (t *TimeTrigger) claim(tx *gorm.DB, calls []call, wait bool) (claim, error)
 			found.early = append(found.early, r.wakeup())
 		}
 	}
-	if !wait { // after a wait, a row that is missing is gone
+	if !wait { // After a wait, a missing row has been deleted, and is not busy.
 		found.busy = slices.DeleteFunc(slices.Clone(calls), func(c call) bool { _, ok := unseen[c.ID]; return !ok })
 	}
 	return found, nil
 }
 
-// begin stores the attempt on claimed rows, unless it is one that they resume, along with more assignments.
+// begin applies the assignments in set to claimed rows. It also stores the new attempt on each row that is not resuming one.
 func begin(tx *gorm.DB, rows []row, set string, args ...any) error {
 	if err := update(tx, slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !r.resumed }), set, args...); err != nil {
 		return err

@@ -15,15 +15,14 @@ import (
 const (
 	// chunk bounds the rows that one statement names.
 	chunk = 1000
-	// databaseTimeout bounds one piece of the engine's database work, so that a silent
-	// server cannot keep a worker for ever.
+	// databaseTimeout bounds each query or transaction of the engine, so that a silent server cannot block a worker for
+	// ever.
 	databaseTimeout = time.Minute
 )
 
 var unfinished = []State{Scheduled, retrying, Running, awaiting}
 
-// Transact runs fn in a transaction, and runs it again, whole, if the database
-// picks it as the loser of a deadlock or gives up waiting for a lock. So fn
+// Transact runs fn in a transaction. It runs fn again after a deadlock or a lock timeout, up to eight times in all. So fn
 // must return a database error at once, and keep nothing from a failed run.
 func Transact(ctx context.Context, db *gorm.DB, fn func(tx *gorm.DB) error) error {
 	const tries = 8
@@ -75,8 +74,8 @@ func isDuplicate(db *gorm.DB, err error) bool {
 
 func isMySQL(db *gorm.DB) bool { return db.Name() == "mysql" }
 
-// byID is the table as reached through its primary key. MySQL locks every row
-// that it scans, and left alone it scans the whole of a small table.
+// byID names the table with a hint to use its primary key. Without the hint, MySQL scans the whole of a small table, and it
+// locks every row that it scans.
 func byID(db *gorm.DB) string {
 	if isMySQL(db) {
 		return "trigger_tasks FORCE INDEX (PRIMARY)"
@@ -84,8 +83,8 @@ func byID(db *gorm.DB) string {
 	return "trigger_tasks"
 }
 
-// byDue queries through the index on state, executor and due time, whatever
-// the planner believes after a burst.
+// byDue starts a query that must use the index on state, executor and due time. The planner's statistics are wrong after a
+// burst.
 func byDue(db *gorm.DB) *gorm.DB {
 	if isMySQL(db) {
 		return db.Table("trigger_tasks FORCE INDEX (trigger_tasks_due)")
@@ -93,9 +92,8 @@ func byDue(db *gorm.DB) *gorm.DB {
 	return db.Table("trigger_tasks INDEXED BY trigger_tasks_due")
 }
 
-// lock locks rows by id, in ascending order. Unless told to wait, it leaves out
-// those that another transaction holds. Locking through any other index could
-// deadlock with a firing, which goes from the row to its index entries.
+// lock locks rows by id, in ascending order. Unless wait is set, it skips the rows that another transaction holds. Locking
+// through another index could deadlock with a firing, which locks the row first and its index entries second.
 func lock(tx *gorm.DB, ids []int64, wait bool) ([]row, error) {
 	locking := clause.Locking{Strength: clause.LockingStrengthUpdate}
 	if !wait {
@@ -112,7 +110,7 @@ func lock(tx *gorm.DB, ids []int64, wait bool) ([]row, error) {
 	return all, nil
 }
 
-// scan reads whole rows. gorm's own scan would be a sixth of the node's work in a burst.
+// scan reads whole rows. It avoids gorm's own scan, which would take a sixth of the node's time in a burst.
 func scan(q *gorm.DB) (all []row, err error) {
 	rows, err := q.Select("id, executor, task_key, live, state, version, scheduled_at, due_at, params, failures, error, woken_by, node, started_at").Rows()
 	if err != nil {
@@ -141,8 +139,8 @@ func update(tx *gorm.DB, rows []row, set string, args ...any) error {
 	return nil
 }
 
-// dueBetween reads the wake-ups of an executor's unfinished tasks that are due
-// in (from, to]. A negative limit is none.
+// dueBetween reads the wake-ups of an executor's unfinished tasks that are due in (from, to]. A negative limit reads them
+// all.
 func (t *TimeTrigger) dueBetween(ctx context.Context, executor string, from, to int64, limit int) (due []Wakeup, err error) {
 	err = t.query(ctx, func(db *gorm.DB) error {
 		return byDue(db).Select(wakeupColumns).

@@ -1,31 +1,14 @@
 package trigger
 
 import (
-	"errors"
 	"fmt"
 
 	"gorm.io/gorm"
 )
 
-// Retry makes a dead task due now, with a fresh set of attempts. It wraps
-// [ErrNotFound], or [ErrNotDead] if the latest task with the key is not dead.
-func (t *TimeTrigger) Retry(db *gorm.DB, executor, key string) error {
-	return join(db, func(tx *gorm.DB) error {
-		r, err := latest(tx, name{executor, key})
-		if err != nil {
-			return err
-		}
-		err = t.RetryID(tx, r.ID)
-		if errors.Is(err, ErrExists) { // so it is no longer the latest
-			return r.name().wrap(ErrNotDead)
-		}
-		return err
-	})
-}
-
-// RetryID is [TimeTrigger.Retry] for any one of the dead tasks that have had a
-// key. It wraps [ErrExists] while an unfinished task has that key.
-func (t *TimeTrigger) RetryID(db *gorm.DB, id int64) error {
+// Retry makes a dead task due now, with a fresh set of attempts. It wraps [ErrNotFound] or [ErrNotDead],
+// or [ErrExists] if an unfinished task now has the same key.
+func (t *TimeTrigger) Retry(db *gorm.DB, id int64) error {
 	return changeDead(db, id, func(tx *gorm.DB, r row) error {
 		t.armOnCommit([]row{r}, 1)
 		err := update(tx, []row{r}, "live = 1, state = ?, version = version + 1, due_at = ?, failures = 0", Scheduled, t.now())
@@ -36,8 +19,8 @@ func (t *TimeTrigger) RetryID(db *gorm.DB, id int64) error {
 	})
 }
 
-// Dismiss makes a dead task cancelled, so that it asks for no more attention. It
-// keeps its error, and does not finish again. It wraps [ErrNotFound] or [ErrNotDead].
+// Dismiss cancels a dead task, so that it needs no more attention. The task keeps its error, and [Options.OnFinish] is not
+// called again. Dismiss wraps [ErrNotFound] or [ErrNotDead].
 func (t *TimeTrigger) Dismiss(db *gorm.DB, id int64) error {
 	return changeDead(db, id, func(tx *gorm.DB, r row) error { return update(tx, []row{r}, "state = ?", Cancelled) })
 }
@@ -57,9 +40,8 @@ func changeDead(db *gorm.DB, id int64, change func(*gorm.DB, row) error) error {
 	})
 }
 
-// Abandon makes an unfinished task dead, for a cause. It is for one that no node
-// will run, as when its executor is gone for good. It wraps [ErrNotFound], or
-// [ErrRunning] for as long as a worker keeps up its lease.
+// Abandon makes an unfinished task dead, with cause as its error. Use it for a task that no node will run, as when its
+// executor is gone for good. It wraps [ErrNotFound], or [ErrRunning] while a worker holds the task's lease.
 func (t *TimeTrigger) Abandon(db *gorm.DB, executor, key string, cause error) error {
 	return t.write(db, []Task{{Executor: executor, Key: key}}, func(tx *gorm.DB, tasks []Task) error {
 		r, err := t.lockKeyToFinish(tx, tasks[0])

@@ -12,8 +12,8 @@ import (
 
 // Executor acts on due tasks. It is a [Transactional] or an [External].
 //
-// An executor's error or panic is a failed attempt, which its [RetryPolicy]
-// answers. It can also return [Again], [Postpone] or [Abort], and an external one [Await].
+// An error or a panic is a failed attempt, and the executor's [RetryPolicy] says what follows. An executor can also return
+// [Again], [Postpone] or [Abort], and an external one can return [Await].
 type Executor interface {
 	bind(*TimeTrigger) worker
 }
@@ -21,40 +21,36 @@ type Executor interface {
 // Transactional is an executor whose effect is in the engine's database. The
 // effect and the task's completion commit together, so it happens exactly once.
 type Transactional struct {
-	// Lock locks the objects that the keys stand for, before the engine locks
-	// their tasks. That is the order in which an edit of an object takes the
-	// two, so they cannot deadlock. Unless wait is set, it skips what is locked
-	// already, and returns the keys that it got; the rest are retried, and
-	// waited for alone. The default locks nothing.
+	// Lock locks the objects that the keys stand for, and returns the keys that it locked. The engine locks the tasks
+	// afterwards. An edit of an object locks in the same order, so the two cannot deadlock. Unless wait is set, Lock must
+	// skip objects that are locked already. The engine then retries each skipped task alone, with wait set. The default
+	// locks nothing.
 	Lock func(tx *gorm.DB, keys []string, wait bool) (locked []string, err error)
-	// Run acts on tasks that are due, in a transaction of up to a minute. They
-	// are marked done already, so it may add their keys again. If it fails, the
-	// batch is split until the task at fault stands alone.
+	// Run acts on due tasks, in a transaction of up to a minute. The tasks are marked done already, so Run may add their
+	// keys again. If Run fails, the batch is split until the task at fault runs alone.
 	Run func(tx *gorm.DB, tasks []Task) error
 
-	// Batch bounds the tasks in one transaction. A batch is whatever is due
-	// now; nothing waits for it to fill. The default is 500.
+	// Batch is the most tasks in one transaction. The engine never waits for a batch to fill. The default is 500.
 	Batch int
-	// Workers bounds the batches at once. The default is 4.
+	// Workers is the most batches that run at once. The default is 4.
 	Workers int
 	Retry   RetryPolicy
 }
 
-// External is an executor whose effect is elsewhere. It runs outside any
-// transaction, under a lease that the engine renews, at least once.
+// External is an executor whose effect is outside the database. It runs each task at least once, outside any transaction,
+// under a lease that the engine renews.
 type External struct {
-	// Run acts on a task. Its context ends if the lease is lost, or when the
-	// engine's grace period does.
+	// Run acts on a task. Its context ends if the lease is lost, or when [Options.Grace] has passed.
 	Run func(ctx context.Context, task Task) error
 
-	// Workers bounds the tasks at once on this node. The default is 16.
+	// Workers is the most tasks that run at once on this node. The default is 16.
 	Workers int
 	Retry   RetryPolicy
 }
 
 // worker is an executor bound to an engine.
 type worker interface {
-	// serve takes wake-ups from l until ctx ends, and acts on them under work.
+	// serve takes wake-ups from l until ctx ends. It runs their tasks with the context work.
 	serve(ctx, work context.Context, l *lane)
 	// deliver acts on wake-ups in the calling goroutine.
 	deliver(ctx context.Context, calls []call) error

@@ -14,11 +14,10 @@ type Health struct {
 	// Timer is the timer's name. While TimerErr is set, tasks are left to the sweep.
 	Timer    string
 	TimerErr error
-	// Markers says whether there are any. MarkersErr is set while they don't answer.
+	// Markers says whether [Options.Markers] is set. MarkersErr is set while they do not answer.
 	Markers    bool
 	MarkersErr error
-	// Garbled counts the timer's messages that were no wake-up, and Stale the
-	// wake-ups that a marker dropped.
+	// Garbled counts the timer's messages that were not wake-ups. Stale counts the wake-ups that a marker dropped.
 	Garbled, Stale uint64
 }
 
@@ -36,7 +35,7 @@ func (t *TimeTrigger) Health() Health {
 
 var errNotConnected = errors.New("not connected")
 
-// side is one of the two ways in which a server is used, which fail apart.
+// side is reading from a server or writing to it. One can fail while the other works.
 type side int
 
 const (
@@ -47,8 +46,7 @@ const (
 
 type causes [2]error
 
-// outage logs when a server starts to fail and when it is back, and nothing for
-// the retries between.
+// outage logs when a server starts to fail and when it is back. It does not log the retries in between.
 type outage struct {
 	what string
 	log  *slog.Logger
@@ -58,7 +56,7 @@ type outage struct {
 	logged bool
 }
 
-// report records how a call under ctx went. One that we cut short says nothing.
+// report records the result of a call. It ignores the result if ctx has ended, since we cut that call short ourselves.
 func (o *outage) report(ctx context.Context, s side, err error) {
 	if ctx.Err() != nil {
 		return

@@ -10,8 +10,7 @@ import (
 	"time"
 )
 
-// holder keeps a lane's wake-ups for the last stretch, to their exact instant.
-// It has one for each task: the highest version it has seen.
+// holder keeps a lane's wake-ups from their arrival until their exact time. For each task it keeps only the highest version.
 type holder struct {
 	sooner signal
 
@@ -42,8 +41,7 @@ func (h *holder) add(wakeups []Wakeup) {
 	}
 }
 
-// pop removes up to limit wake-ups that are due by an instant, and returns the
-// next one's due time, or 0 if there is none.
+// pop removes up to limit wake-ups that are due by a time. It also returns the next due time, or 0 if there is none.
 func (h *holder) pop(by int64, limit int) (due []Wakeup, next int64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -62,12 +60,11 @@ func (h *holder) pop(by int64, limit int) (due []Wakeup, next int64) {
 // hold queues a lane's wake-ups as they come due.
 func (t *TimeTrigger) hold(ctx context.Context, l *lane) {
 	for {
-		due, next := l.holder.pop(t.now(), chunk) // workers start on a burst while the rest is popped
+		due, next := l.holder.pop(t.now(), chunk) // The workers start on a burst while the rest of it is popped.
 		l.push(ByTimer, due)
 		wait := time.Duration(math.MaxInt64)
 		if next != 0 {
-			// A sleep follows the monotonic clock, so look up now and then in case the
-			// wall clock has been set.
+			// A sleep follows the monotonic clock, so wake every second in case the wall clock has been set.
 			wait = min(instant(next).Sub(t.Now()), time.Second)
 		}
 		if !sleepExactly(ctx, wait, l.holder.sooner) {
@@ -76,8 +73,8 @@ func (t *TimeTrigger) hold(ctx context.Context, l *lane) {
 	}
 }
 
-// sleepExactly is sleep without the millisecond by which the runtime's timers can overshoot, through which it
-// yields instead. It does so only after a rest, so that a busy lane spends little of a core on it.
+// sleepExactly is like sleep, but yields through the last millisecond, because the runtime's timers can overshoot by that
+// much. It skips this for waits under 5 ms, so that a busy lane spends little of a core on yielding.
 func sleepExactly(ctx context.Context, d time.Duration, s signal) bool {
 	const overshoot, rest = time.Millisecond, 5 * time.Millisecond
 	if d < rest || d >= time.Second {
@@ -91,8 +88,7 @@ func sleepExactly(ctx context.Context, d time.Duration, s signal) bool {
 	return live
 }
 
-// handBack returns a stopping node's wake-ups to the broker, so that a rolling
-// restart costs no precision.
+// handBack returns a stopping node's wake-ups to the broker, so that a rolling restart makes no task late.
 func (t *TimeTrigger) handBack(ctx context.Context) {
 	if t.inMemory() || t.timerOutage.err() != nil {
 		return
@@ -124,8 +120,7 @@ type heldWakeup struct {
 	index int // in the heap
 }
 
-// wakeupHeap is a [heap.Interface] by due time. Ties go by id, so that a batch's
-// rows are neighbours in the table.
+// wakeupHeap is a [heap.Interface] by due time. Ties go by id, so that a batch's rows are close together in the table.
 type wakeupHeap []*heldWakeup
 
 func (h wakeupHeap) Len() int { return len(h) }

@@ -22,21 +22,20 @@ type taskVersion struct{ id, version int64 }
 func (w Wakeup) taskVersion() taskVersion { return taskVersion{w.ID, w.Version} }
 func (r row) taskVersion() taskVersion    { return taskVersion{r.ID, r.Version} }
 
-// lane is one executor's queue. Executors share no holder, queue or workers, so
-// a burst, a backlog or a hang in one delays no other.
+// lane is one executor's queue. Executors share no holder, queue or workers, so a slow or stuck executor delays no other.
 type lane struct {
 	executor string
 	worker   worker
 	holder   *holder
 	stop     context.CancelFunc // guarded by the engine's mutex
-	armedTo  int64              // the loader's own: how far it has read
+	armedTo  int64              // the due time up to which the loader has armed; only the loader uses it
 	sweepNow signal
 
 	filled, drained signal
 
 	mu    sync.Mutex
 	queue []call
-	held  map[taskVersion]bool // from push until release
+	held  map[taskVersion]bool // the calls that have been pushed and not yet released
 }
 
 func newLane(executor string, w worker) *lane {
@@ -69,7 +68,7 @@ func (l *lane) take(ctx context.Context, limit func() int) []call {
 		if len(l.queue) > 0 {
 			l.filled.raise()
 		} else {
-			l.queue = nil // let go of a burst's array
+			l.queue = nil // Free the array of a burst.
 		}
 		l.mu.Unlock()
 		if n > 0 {
@@ -83,8 +82,7 @@ func (l *lane) take(ctx context.Context, limit func() int) []call {
 	return nil
 }
 
-// release lets go of taken calls, but for those to keep, which the caller must
-// put back or release later.
+// release forgets calls that were taken, except those in keep. The caller must put those back or release them later.
 func (l *lane) release(calls, keep []call) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -102,7 +100,7 @@ func (l *lane) putBack(ctx context.Context, owner *sync.WaitGroup, calls []call)
 	if len(calls) == 0 {
 		return
 	}
-	tries := 6 // a third of a second
+	tries := 6 // The longest pause is 5 ms << 6, a third of a second.
 	for i := range calls {
 		tries = min(tries, calls[i].tries)
 		calls[i].tries++

@@ -8,9 +8,8 @@ import (
 	"gorm.io/gorm"
 )
 
-// leaser runs an external executor. Taking a lease raises the task's version
-// and makes it due at the lease's end. So the task of a worker that died is
-// simply overdue, and the version shuts that worker out if it comes back.
+// leaser runs an external executor. Taking a lease raises the task's version and makes it due when the lease ends. So if a
+// worker dies, its task becomes overdue like any other. If the worker comes back, its old version can change nothing.
 type leaser struct {
 	t *TimeTrigger
 	External
@@ -29,7 +28,7 @@ func (x *leaser) serve(ctx, work context.Context, l *lane) {
 	defer running.Wait()
 
 	for {
-		slots <- struct{}{} // wait until one is free
+		slots <- struct{}{} // Wait until a slot is free.
 		<-slots
 		calls := l.take(ctx, func() int { return cap(slots) - len(slots) })
 		if calls == nil {
@@ -80,11 +79,11 @@ func (x *leaser) lease(ctx context.Context, calls []call) (found claim, err erro
 		if found, err = x.t.claim(tx, calls, false); err != nil {
 			return err
 		}
-		// A row that cannot be locked may not exist at all, and must not come round for ever.
+		// A row that was skipped may have been deleted. Its call must not be queued again for ever.
 		if found.busy, err = existing(tx, found.busy); err != nil {
 			return err
 		}
-		// A lease runs out when its renewal is held up, as by SQLite's one writer.
+		// This node may still be running a task whose lease ran out, as when the renewal waited for SQLite's one writer.
 		found.due = slices.DeleteFunc(found.due, x.t.runsHere)
 		for i := range found.due {
 			found.due[i].State = Running
@@ -109,7 +108,7 @@ func (x *leaser) leaseEnd() int64 { return x.t.now() + x.t.opt.Lease.Millisecond
 func (x *leaser) run(ctx context.Context, r row) result {
 	started := x.t.Now()
 	err := protect(func() error { return x.Run(ctx, r.task()) })
-	if err != nil && ctx.Err() != nil { // we stopped it, so it has not failed
+	if err != nil && ctx.Err() != nil { // The engine stopped the task, so it has not failed.
 		err = again{at: instant(r.ScheduledAt)}
 	}
 	x.t.fired(r, started, err)

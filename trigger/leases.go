@@ -11,7 +11,7 @@ import (
 	"gorm.io/gorm"
 )
 
-// leases are those that a leaser holds, each with the way to stop its task.
+// leases holds a leaser's leases, each with the function that stops its task.
 type leases struct {
 	t    *TimeTrigger
 	mu   sync.Mutex
@@ -24,12 +24,12 @@ func (t *TimeTrigger) runsHere(r row) bool {
 	return held
 }
 
-// keep records results, in batches, and renews the leases of the tasks that
-// have none recorded yet. It returns once results is closed.
+// keep records results in batches, and renews the leases of the tasks that have no recorded result yet. It returns once
+// results is closed.
 func (x *leaser) keep(work context.Context, held *leases, results <-chan result) {
 	renewal := time.NewTicker(x.t.opt.Lease / 3)
 	defer renewal.Stop()
-	defer func() { held.drop(held.all()) }() // any that are left will run out
+	defer func() { held.drop(held.all()) }() // The leases that are left will run out.
 	var pending, refused []result
 	for open := true; open; {
 		select {
@@ -48,7 +48,7 @@ func (x *leaser) keep(work context.Context, held *leases, results <-chan result)
 		if len(pending) == 0 {
 			continue
 		}
-		// The tasks that the end of the grace period stopped get a moment to be handed back.
+		// Allow one second after the grace period, to hand back the tasks that its end has stopped.
 		ctx, cancel := context.WithCancel(context.WithoutCancel(work))
 		unwatch := context.AfterFunc(work, func() { sleep(ctx, time.Second, nil); cancel() })
 		left, err := x.record(ctx, pending)
@@ -69,8 +69,8 @@ func (x *leaser) keep(work context.Context, held *leases, results <-chan result)
 
 func (res result) taskVersion() taskVersion { return res.row.taskVersion() }
 
-// record writes the results whose leases this node still holds. If OnFinish
-// fails, it halves them, and returns those that fail alone as refused.
+// record writes the results whose leases this node still holds. If OnFinish fails, record halves the results, and returns
+// those that fail alone as refused.
 func (x *leaser) record(ctx context.Context, results []result) (refused []result, err error) {
 	err = x.t.transact(ctx, func(tx *gorm.DB) error {
 		if err := x.t.beforeFinish(tx, each(results, func(res result) Task { return res.row.task() })); err != nil {

@@ -7,8 +7,7 @@ import (
 	"time"
 )
 
-// markersTimeout bounds a call to the markers, which save a query and must not
-// cost precision.
+// markersTimeout bounds a call to the markers. They only save a query, so they must not make a task late.
 const markersTimeout = 250 * time.Millisecond
 
 // listen keeps the engine listening to its timer, reconnecting for ever.
@@ -38,7 +37,7 @@ func (l listener) Garbled() { l.t.garbled.Add(1) }
 
 func (l listener) Wake(ctx context.Context, wakeups []Wakeup) {
 	t, now := l.t, l.t.now()
-	// Nothing of ours is armed this far ahead, and holding it would be a leak.
+	// No node arms a task this far ahead, and holding such a wake-up would leak memory.
 	horizon := now + (2*t.opt.Window + time.Hour).Milliseconds()
 	wakeups = slices.DeleteFunc(slices.Clone(wakeups), func(w Wakeup) bool {
 		garbled := w.ID <= 0 || w.Executor == "" || w.Due > horizon
@@ -63,13 +62,13 @@ func (l listener) Wake(ctx context.Context, wakeups []Wakeup) {
 		}
 	}
 	for executor, wakeups := range byExecutor(wakeups) {
-		if l := t.lane(executor); l != nil { // or else the sweep of a node that knows it will find them
+		if l := t.lane(executor); l != nil { // Otherwise the sweep of a node that has the executor finds the tasks.
 			l.holder.add(wakeups)
 		}
 	}
 }
 
-// marking reports whether there are markers, and they answer.
+// marking reports whether markers are configured and answering.
 func (t *TimeTrigger) marking() bool { return t.opt.Markers != nil && t.markersOutage.err() == nil }
 
 func (t *TimeTrigger) mark(ctx context.Context, wakeups []Wakeup) {

@@ -6,21 +6,20 @@ import (
 	"time"
 )
 
-// window is what the other loops have to tell the loader.
+// window holds what the other loops tell the loader.
 type window struct {
 	changed signal
 	lost    atomic.Bool // wake-ups may have been lost
 	swept   atomic.Bool // the sweep has had to run a task
 }
 
-// armAgain has the whole window armed again.
+// armAgain asks the loader to arm the whole window again.
 func (w *window) armAgain() {
 	w.lost.Store(true)
 	w.changed.raise()
 }
 
-// load slides the window: it arms tasks as they come near, so that the far
-// future costs the timer nothing.
+// load is the loader. It arms tasks as they enter the window, so that the timer holds nothing for the far future.
 func (t *TimeTrigger) load(ctx context.Context) {
 	const (
 		rereadEvery = 5 * time.Second
@@ -36,15 +35,14 @@ func (t *TimeTrigger) load(ctx context.Context) {
 			}
 			t.window.lost.Store(true)
 		}
-		// A broker can lose wake-ups without a sign, as when a queue is purged.
-		// The first that the sweep catches gives the rest away.
+		// A broker can lose wake-ups silently, as when a queue is purged. If the sweep finds a task that the timer missed,
+		// assume that others were lost too, and arm them all again.
 		heal := !t.inMemory() && time.Since(healed) > healEvery && t.window.swept.Swap(false)
 		if heal {
 			healed = time.Now()
 		}
 		again := t.window.lost.Swap(false) || heal
-		// A node that stops takes its memory timer along, so the others keep
-		// reading what is about to be due.
+		// A node's memory timer is lost when it stops, so every node keeps arming the tasks that are about to be due.
 		near := t.inMemory() && time.Since(reread) > rereadEvery
 		if near {
 			reread = time.Now()
@@ -62,7 +60,7 @@ func (t *TimeTrigger) load(ctx context.Context) {
 	}
 }
 
-// slide arms a lane up to the window's end, once that has moved by a tenth.
+// slide arms a lane's tasks up to the end of the window, once that end has moved by a tenth of the window.
 func (t *TimeTrigger) slide(ctx context.Context, l *lane) {
 	now, window := t.now(), t.opt.Window.Milliseconds()
 	from, to := l.armedTo, now+window
@@ -73,7 +71,7 @@ func (t *TimeTrigger) slide(ctx context.Context, l *lane) {
 		return
 	}
 	if l.armedTo == 0 {
-		l.sweepNow.raise() // there may be any number overdue, and the sweep takes them a page at a time
+		l.sweepNow.raise() // Any number of tasks may be overdue, and the sweep takes them a page at a time.
 	}
 	l.armedTo = to
 }

@@ -5,9 +5,8 @@ import (
 	"math"
 )
 
-// RunDue runs every task that is due by the clock, and those that they make
-// due, in the calling goroutine. It stands in for Run in a test that sets the
-// clock. An executor's failure is recorded on its task, not returned.
+// RunDue runs every task that is due by the clock, and any due tasks that those add, in the calling goroutine. It replaces
+// Run in a test that sets the clock. An executor's failure is recorded on its task, and is not returned.
 func (t *TimeTrigger) RunDue(ctx context.Context) error {
 	for {
 		var due []Wakeup
@@ -27,9 +26,8 @@ func (t *TimeTrigger) RunDue(ctx context.Context) error {
 	}
 }
 
-// Deliver acts on wake-ups in the calling goroutine, as if the timer had just
-// brought them: it runs those of their tasks that are due. With it, a test
-// chooses which wake-ups come late, twice or not at all.
+// Deliver runs the due tasks of some wake-ups in the calling goroutine, as if the timer had just brought them. A test uses
+// it to choose which wake-ups come late, twice or not at all.
 func (t *TimeTrigger) Deliver(ctx context.Context, wakeups ...Wakeup) error {
 	groups := byExecutor(wakeups)
 	for _, l := range t.allLanes() {

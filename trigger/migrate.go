@@ -20,20 +20,19 @@ var embedded embed.FS
 // ErrNewerSchema is wrapped by [Migrate] when a later release has migrated the database.
 var ErrNewerSchema = errors.New("the database was written by a newer release")
 
-// Migrations is a series of goose migrations. MySQL commits each DDL statement
-// by itself, so there each must be safe to run again after a crash.
+// Migrations is a series of goose migrations. MySQL commits each DDL statement by itself, so each statement must be safe to
+// run again after a crash.
 type Migrations struct {
-	// Table records which have been applied.
+	// Table names the table that records the applied migrations.
 	Table string
-	// Files holds them in the folders "mysql" and "sqlite".
+	// Files holds the migrations, in the folders "mysql" and "sqlite".
 	Files fs.FS
 }
 
-// Migrate creates or upgrades the engine's tables, whose names start with
-// "trigger_", and then applies the caller's own series, if any. Each migration
-// is applied once, however many processes call it together. On MySQL they take
-// turns by a lock. A wait for it is logged to [slog.Default], and fails after two
-// minutes, or after the session's lock_wait_timeout if that is shorter.
+// Migrate creates or upgrades the engine's tables, whose names start with "trigger_", and then applies the caller's own
+// series. Each migration is applied once, even if several processes call Migrate together. On MySQL they take turns by a
+// lock. A wait for the lock is logged to [slog.Default]. It fails after two minutes, or after the session's
+// lock_wait_timeout if that is shorter.
 func Migrate(ctx context.Context, db *gorm.DB, more ...Migrations) error {
 	pool, err := db.DB()
 	if err != nil {
@@ -62,8 +61,7 @@ func (m Migrations) apply(ctx context.Context, db *gorm.DB, pool *sql.DB) error 
 	dialect := goose.DialectSQLite3
 	if isMySQL(db) {
 		dialect = goose.DialectMySQL
-		// A crash can part goose's table from its first row, and goose would
-		// then refuse the database for ever.
+		// A crash can leave goose's table without its first row, and goose would then refuse the database for ever.
 		var versions int64
 		if db.Migrator().HasTable(m.Table) && db.Table(m.Table).Count(&versions).Error == nil && versions == 0 {
 			if err := db.Exec("INSERT INTO ? (version_id, is_applied) VALUES (0, TRUE)", clause.Table{Name: m.Table}).Error; err != nil {
@@ -91,8 +89,8 @@ func (m Migrations) apply(ctx context.Context, db *gorm.DB, pool *sql.DB) error 
 		return err
 	}
 
-	// SQLite has no lock to take turns by, but there a migration commits with its
-	// record. So of two processes that race, this index rolls the second back.
+	// SQLite has no named locks, but it commits a migration together with its record. So if two processes race, this index
+	// makes the second roll back.
 	err = db.Exec("CREATE UNIQUE INDEX IF NOT EXISTS ? ON ? (version_id)", clause.Table{Name: m.Table + "_once"}, clause.Table{Name: m.Table}).Error
 	if err != nil {
 		return err
@@ -103,14 +101,14 @@ func (m Migrations) apply(ctx context.Context, db *gorm.DB, pool *sql.DB) error 
 			return nil
 		}
 		reached, unread := provider.GetDBVersion(ctx)
-		if unread != nil || reached == stored { // so it was no race
+		if unread != nil || reached == stored { // No other process has made progress, so the error is real.
 			return err
 		}
 		stored = reached
 	}
 }
 
-// schemaLock names the lock. Such locks are server-wide, hence the database in the name.
+// schemaLock names the lock. Such locks are server-wide, so the name includes the database.
 const schemaLock = "CONCAT('trigger:', CRC32(DATABASE()))"
 
 // lockSchema takes a lock that the server drops if this process dies.

@@ -11,18 +11,17 @@ import (
 	"gorm.io/gorm"
 )
 
-// Forever, as [RetryPolicy.Attempts], never gives a task up.
+// Forever is the value of [RetryPolicy.Attempts] that never gives up.
 const Forever = math.MaxInt32
 
-// RetryPolicy says how an executor's failed tasks are tried again. An outage of
-// the database, a lost lease and a shutdown use no attempt.
+// RetryPolicy says how failed tasks are tried again. An outage of the database, a lost lease and a shutdown use no attempt.
 type RetryPolicy struct {
 	// Attempts is how many failures make a task dead. The default is 10.
 	Attempts int
-	// Backoff is the first wait. Each later one is twice the last, and all are
-	// up to a fifth longer, at random. The default is one second.
+	// Backoff is the first wait, and each later wait is twice the last. Each is lengthened at random by up to a fifth. The
+	// default is one second.
 	Backoff time.Duration
-	// MaxBackoff ends the doubling. The default is one hour.
+	// MaxBackoff is the wait at which the doubling stops. The default is one hour.
 	MaxBackoff time.Duration
 }
 
@@ -32,15 +31,14 @@ func (p RetryPolicy) wait(failures int) time.Duration {
 }
 
 const (
-	// againPause keeps a task that asks for a time that has passed from spinning.
+	// againPause is the wait of a task that asks for a time in the past. It keeps such a task from running in a tight loop.
 	againPause = 100 * time.Millisecond
-	// postponement is how long a task waits that could not be attempted.
+	// postponement is how long a postponed task waits.
 	postponement = time.Second
 )
 
-// Again is an executor's answer that its task should run again at a time, or if
-// that has passed, in a tenth of a second. It uses no attempt. A transactional
-// executor's writes are rolled back.
+// Again is an executor's answer that its task should run again at a time. If that time has passed, the task runs in 100 ms.
+// It uses no attempt, and a transactional executor's writes are rolled back.
 func Again(at time.Time) error { return again{at, againPause} }
 
 type again struct {
@@ -50,9 +48,8 @@ type again struct {
 
 func (a again) Error() string { return "again at " + a.at.Format(time.RFC3339Nano) }
 
-// Postpone is an executor's answer that it could not attempt its task, as when
-// its own database is away. It uses no attempt: the task shows err, and is tried
-// in a second. With nil, it returns nil.
+// Postpone is an executor's answer that it could not attempt its task, as when its own database is down. It uses no attempt.
+// The task shows err, and runs again in a second. Postpone(nil) is nil.
 func Postpone(err error) error {
 	if err == nil {
 		return nil
@@ -85,14 +82,13 @@ func is[E error](err error) bool {
 type Firing struct {
 	Executor, Key string
 	WokenBy       Source
-	// Lateness runs from the due time to a transactional task's commit, or to
-	// an external task's start.
+	// Lateness is the time from the due time to a transactional task's commit, or to an external task's start.
 	Lateness time.Duration
 	// Err is nil unless the attempt failed.
 	Err error
 }
 
-// result is an executor's answer for a row, as that row was when it was claimed.
+// result is an executor's answer, with the task's row as it was when it was claimed.
 type result struct {
 	row row
 	err error
@@ -165,10 +161,10 @@ func (t *TimeTrigger) record(tx *gorm.DB, policy RetryPolicy, results []result) 
 	return t.finish(tx, each(append(finished, done...), row.task))
 }
 
-// fired reports an attempt that is over, or goes on elsewhere.
+// fired reports an attempt that has ended or is awaiting its answer.
 func (t *TimeTrigger) fired(r row, at time.Time, err error) {
 	switch {
-	case r.resumed && is[await](err): // its attempt has been reported
+	case r.resumed && is[await](err): // The attempt was reported when it first awaited its answer.
 		return
 	case is[again](err), is[await](err):
 		err = nil

@@ -37,7 +37,7 @@ func TestAFailingTaskBacksOffThenDiesAndCanBeRetried(t *testing.T) {
 	eachKind(t, trigger.RetryPolicy{Attempts: 4, MaxBackoff: 3 * time.Second}, func(t *testing.T, r *rig, answer *error) {
 		*answer = errBroken
 		r.at(0)
-		require.ErrorIs(t, r.Retry(r.db, "x", "a"), trigger.ErrNotDead)
+		require.ErrorIs(t, r.Retry(r.db, r.task("x", "a").ID), trigger.ErrNotDead)
 		for i, wait := range []time.Duration{time.Second, 2 * time.Second, 3 * time.Second} {
 			task := r.task("x", "a")
 			require.Equal(t, i+1, task.Failures)
@@ -49,7 +49,7 @@ func TestAFailingTaskBacksOffThenDiesAndCanBeRetried(t *testing.T) {
 		require.Equal(t, "broken", task.Error)
 
 		*answer = nil
-		require.NoError(t, r.Retry(r.db, "x", "a"))
+		require.NoError(t, r.Retry(r.db, r.task("x", "a").ID))
 		r.at(time.Minute)
 		require.Equal(t, trigger.Done, r.task("x", "a").State)
 		require.Equal(t, task.ID, r.task("x", "a").ID)

@@ -7,8 +7,8 @@ import (
 	"gorm.io/gorm"
 )
 
-// Prune deletes the tasks that finished before a time, in batches small enough
-// to delay no firing, and returns how many.
+// Prune deletes the tasks that finished before a time, and returns their number. Its batches are too small to delay a
+// firing.
 func (t *TimeTrigger) Prune(ctx context.Context, before time.Time) (pruned int, err error) {
 	const batch = 500
 	db := t.db.WithContext(ctx)
@@ -23,7 +23,7 @@ func (t *TimeTrigger) Prune(ctx context.Context, before time.Time) (pruned int, 
 				Limit(batch).Pluck("id", &old).Error
 			if err == nil && len(old) > 0 {
 				err = t.transact(ctx, func(tx *gorm.DB) error {
-					return tx.Where("live IS NULL").Delete(&row{}, old).Error // a dead one may have been retried since
+					return tx.Where("live IS NULL").Delete(&row{}, old).Error // A dead task may have been retried meanwhile.
 				})
 			}
 			if err != nil {

@@ -1,6 +1,7 @@
 package trigger
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -8,25 +9,18 @@ import (
 	"gorm.io/gorm"
 )
 
-// Get returns the unfinished task with a key, or else the latest that had it.
-// It wraps [ErrNotFound] if there is neither.
+// Get returns the unfinished task with a key, or else the latest task that had the key. It wraps [ErrNotFound].
 func (t *TimeTrigger) Get(db *gorm.DB, executor, key string) (Task, error) {
-	r, err := latest(db, name{executor, key})
-	if err != nil {
-		return Task{}, err
-	}
-	return r.task(), nil
-}
-
-func latest(db *gorm.DB, n name) (row, error) {
 	for _, live := range []string{"live = 1", "live IS NULL"} {
 		var r row
-		err := db.Where("task_key = ? AND executor = ?", n.key, n.executor).Where(live).Order("id DESC").Limit(1).Find(&r).Error
-		if err != nil || r.ID != 0 {
-			return r, err
+		if err := db.Where("task_key = ? AND executor = ?", key, executor).Where(live).Order("id DESC").Limit(1).Find(&r).Error; err != nil {
+			return Task{}, err
+		}
+		if r.ID != 0 {
+			return r.task(), nil
 		}
 	}
-	return row{}, n.wrap(ErrNotFound)
+	return Task{}, name{executor, key}.wrap(ErrNotFound)
 }
 
 // Filter selects tasks. A zero field selects all.
@@ -35,8 +29,7 @@ type Filter struct {
 	Executor string
 	Keys     []string
 	State    State
-	// Overdue keeps the tasks that still wait although their time has come,
-	// including those that wait for a retry.
+	// Overdue selects the tasks that still wait although their time has come, including those that wait for a retry.
 	Overdue bool
 	// AfterID and Limit page through the tasks.
 	AfterID int64
@@ -49,12 +42,8 @@ func (t *TimeTrigger) List(db *gorm.DB, f Filter) ([]Task, error) {
 	if f.Keys != nil {
 		q = q.Where("task_key IN ?", f.Keys)
 	}
-	if f.State == Scheduled {
-		q = q.Where("state IN ?", []State{Scheduled, retrying})
-	} else if f.State == Running {
-		q = q.Where("state IN ?", []State{Running, awaiting})
-	} else if f.State != "" {
-		q = q.Where("state = ?", f.State)
+	if f.State != "" {
+		q = q.Where("state IN ?", f.State.stored())
 	}
 	if f.Overdue {
 		q = q.Where("state = ? AND due_at <= ? OR state = ?", Scheduled, t.now(), retrying)
@@ -67,8 +56,8 @@ func (t *TimeTrigger) List(db *gorm.DB, f Filter) ([]Task, error) {
 	return each(rows, row.task), err
 }
 
-// OverdueAt starts a query of the keys of the executors' tasks that
-// [Filter.Overdue] would select at a time, if none ran before. It goes by index.
+// OverdueAt starts a query for the keys of the executors' tasks that will be overdue at a time, unless they run first. It
+// defines overdue as [Filter.Overdue] does, and uses an index.
 func (t *TimeTrigger) OverdueAt(db *gorm.DB, at time.Time, executors ...string) *gorm.DB {
 	return byDue(db).Select("task_key").
 		Where("state = ? AND executor IN ? AND due_at <= ? OR state = ? AND executor IN ?", Scheduled, executors, at.UnixMilli(), retrying, executors)
@@ -77,15 +66,14 @@ func (t *TimeTrigger) OverdueAt(db *gorm.DB, at time.Time, executors ...string) 
 // Backlog is the work that one executor is behind on.
 type Backlog struct {
 	Executor string
-	// Overdue counts the tasks that [Filter.Overdue] selects, and Oldest is the
-	// time of the earliest.
+	// Overdue counts the tasks that [Filter.Overdue] selects. Oldest is the due time of the earliest.
 	Overdue int
 	Oldest  time.Time
 	Dead    int
 }
 
-// Backlogs reports on every executor that is registered here or has waiting or
-// dead tasks, by name. Its cost does not grow with the tasks that are not due.
+// Backlogs reports on every executor that is registered here or has waiting or dead tasks, sorted by name. Tasks that are
+// not due yet do not slow it.
 func (t *TimeTrigger) Backlogs(db *gorm.DB) ([]Backlog, error) {
 	all := map[string]Backlog{}
 	for _, l := range t.allLanes() {
@@ -126,8 +114,8 @@ func (t *TimeTrigger) Backlogs(db *gorm.DB) ([]Backlog, error) {
 	return each(slices.Sorted(maps.Keys(all)), func(executor string) Backlog { return all[executor] }), nil
 }
 
-// executorsWith names the executors that have tasks in a state. It hops along
-// the index, where a GROUP BY would read all of it.
+// executorsWith names the executors that have tasks in a state. It reads one index entry for each, where a GROUP BY would
+// read them all.
 func executorsWith(db *gorm.DB, state State) ([]string, error) {
 	var names []string
 	for after := ""; ; after = names[len(names)-1] {
@@ -138,4 +126,42 @@ func executorsWith(db *gorm.DB, state State) ([]string, error) {
 		}
 		names = append(names, next[0])
 	}
+}
+
+// Nearest returns up to f.Limit tasks in f.State: the earliest of the unfinished ones, or the latest of the finished ones.
+// For Scheduled, it returns only overdue tasks if f.Overdue is set, and otherwise only the others. It ignores f.ID, f.Keys
+// and f.AfterID. Unlike List, it does not get slower as the table grows.
+func (t *TimeTrigger) Nearest(db *gorm.DB, f Filter) ([]Task, error) {
+	states, order, sign := f.State.stored(), "due_at", 1
+	if f.State == Scheduled && !f.Overdue { // A task that waits for a retry is always overdue.
+		states = []State{Scheduled}
+	}
+	if !slices.Contains(unfinished, f.State) {
+		order, sign = "due_at DESC", -1
+	}
+	var all []row
+	for _, state := range states {
+		executors := []string{f.Executor}
+		if f.Executor == "" {
+			var err error
+			if executors, err = executorsWith(db, state); err != nil {
+				return nil, err
+			}
+		}
+		for _, executor := range executors {
+			q := byDue(db).Where("state = ? AND executor = ?", state, executor)
+			if state == Scheduled && f.Overdue {
+				q = q.Where("due_at <= ?", t.now())
+			} else if state == Scheduled {
+				q = q.Where("due_at > ?", t.now())
+			}
+			var rows []row
+			if err := q.Order(order).Limit(f.Limit).Find(&rows).Error; err != nil {
+				return nil, err
+			}
+			all = append(all, rows...)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b row) int { return sign * cmp.Compare(a.DueAt, b.DueAt) })
+	return each(all[:min(len(all), f.Limit)], row.task), nil
 }

@@ -5,12 +5,10 @@ import (
 	"math"
 )
 
-// sweepLag is how many milliseconds late a task must be before the sweep takes
-// it, so that the sweep is never in a race with a working timer.
+// sweepLag is how many milliseconds late a task must be before the sweep takes it, so that it does not race a working timer.
 const sweepLag = 1000
 
-// sweep is the net under the timer: it finds a lane's tasks that are overdue,
-// for whatever reason.
+// sweep queues a lane's overdue tasks, which the timer has missed for any reason.
 func (t *TimeTrigger) sweep(ctx context.Context, l *lane) {
 	for sleep(ctx, t.opt.SweepInterval, l.sweepNow) {
 		for t.sweepPage(ctx, l) {
@@ -28,7 +26,7 @@ func (t *TimeTrigger) sweepPage(ctx context.Context, l *lane) bool {
 		case <-l.drained:
 		}
 	}
-	const page = 2 * chunk // so at least half of a full page is new to the lane
+	const page = 2 * chunk // At least half of a full page is then new to the lane.
 	overdue, err := t.dueBetween(ctx, l.executor, math.MinInt64, t.now()-sweepLag, page)
 	l.push(BySweep, overdue)
 	return err == nil && len(overdue) == page

@@ -26,8 +26,7 @@ var (
 // State is where a task is in its life.
 type State string
 
-// A task is Scheduled, or Running an attempt, until it finishes as Done,
-// Cancelled, or Dead for want of attempts.
+// A task is Scheduled or Running until it finishes as Done, Cancelled or Dead. A dead task has used all its attempts.
 const (
 	Scheduled State = "SCHEDULED"
 	Running   State = "RUNNING"
@@ -35,37 +34,45 @@ const (
 	Cancelled State = "CANCELLED"
 	Dead      State = "DEAD"
 
-	// retrying shows as Scheduled. It is stored apart so that the index finds
-	// the tasks that are overdue although their next try is in the future.
+	// Callers see retrying as Scheduled. It is stored apart so that the index can find these overdue tasks, whose next try
+	// is in the future.
 	retrying State = "RETRYING"
-	// awaiting shows as Running, but has no lease.
+	// Callers see awaiting as Running, but such a task has no lease.
 	awaiting State = "AWAITING"
 )
+
+// stored returns the states in the table that a caller sees as s.
+func (s State) stored() []State {
+	switch s {
+	case Scheduled:
+		return []State{Scheduled, retrying}
+	case Running:
+		return []State{Running, awaiting}
+	}
+	return []State{s}
+}
 
 // Source is what woke a task.
 type Source string
 
-// The timer is the mechanism and the sweep is the net under it.
+// The timer wakes tasks on time, and the sweep finds those that the timer missed.
 const (
 	ByTimer Source = "timer"
 	BySweep Source = "sweep"
 )
 
-// Task is one future firing. The caller sets the first four fields and the
-// engine the rest.
+// Task is one future firing. The caller sets the first four fields, and the engine sets the rest.
 type Task struct {
 	// Executor names who runs the task, in up to 128 bytes.
 	Executor string
-	// Key is unique among the executor's unfinished tasks. It has up to 255
-	// bytes and compares byte for byte.
+	// Key is unique among the executor's unfinished tasks. It has up to 255 bytes, and is compared byte for byte.
 	Key string
 	// Due is rounded up to a millisecond. A zero or past time means now.
 	Due time.Time
 	// Params is up to 64 KiB of JSON, or empty.
 	Params json.RawMessage
 
-	// ID is the same on every attempt and is never used again, so an external
-	// executor can de-duplicate by it.
+	// ID is the same on every attempt and is never reused, so an external executor can detect repeats by it.
 	ID    int64
 	State State
 	// Failures counts the attempts that have failed; Error is the last one's.
@@ -162,8 +169,8 @@ func (r row) task() Task {
 
 func instant(ms int64) time.Time { return time.UnixMilli(ms).UTC() }
 
-// plan gives the stored times of a task asked for at due. One asked for in the
-// past is due now: it is not late, and the sweep should not think so.
+// plan returns the times to store for a task that is due at due. A time in the past is stored as due now, so that the sweep
+// does not take the task for a late one.
 func plan(due time.Time, now int64) (scheduledAt, dueAt int64) {
 	if due.IsZero() {
 		return now, now

@@ -13,19 +13,17 @@ type Wakeup struct {
 	Key      string
 }
 
-// Timer keeps wake-ups until they are near. It need not be exact or reliable:
-// the engine holds each one to its instant, and makes up for any that are lost
-// or repeated.
+// Timer keeps wake-ups until they are nearly due. It need not be exact or reliable. The engine holds each wake-up until its
+// exact time, and copes with any that are lost or repeated.
 type Timer interface {
 	// Name says which timer this is, in logs and in [Health].
 	Name() string
-	// Arm stores wake-ups, or fails by the time ctx ends. Given none, it checks
-	// that it could. It is called concurrently, and whether or not Listen is.
+	// Arm stores wake-ups, or fails by the time ctx ends. With no wake-ups, it checks that it could store some. The engine
+	// calls it concurrently, whether or not Listen is running.
 	Arm(ctx context.Context, wakeups []Wakeup) error
-	// Listen hands each wake-up to the listener of one node, a few seconds
-	// before it is due, or at once if that has passed. It returns when ctx ends,
-	// the connection fails or wake-ups may have been lost. The engine calls it
-	// again, and arms its window anew.
+	// Listen hands each wake-up to one node's listener a few seconds before it is due, or at once if it is late. It returns
+	// when ctx ends, the connection fails or wake-ups may have been lost. The engine then calls it again, and arms its
+	// window again.
 	Listen(ctx context.Context, l Listener) error
 }
 
@@ -33,23 +31,23 @@ type Timer interface {
 type Listener interface {
 	// Connected says that wake-ups armed from now on will arrive.
 	Connected()
-	// Wake takes wake-ups over.
+	// Wake hands wake-ups to the engine, which keeps them from then on.
 	Wake(ctx context.Context, wakeups []Wakeup)
-	// Garbled counts a message that was no wake-up, and has been dropped.
+	// Garbled counts a message that was dropped because it was not a wake-up.
 	Garbled()
 }
 
-// Markers remember the latest version of each armed task. They may forget: a
-// missing marker means "ask the database", never "cancelled".
+// Markers remember the latest version of each armed task. They may forget, so a missing marker means "ask the database", and
+// never "cancelled".
 type Markers interface {
-	// Mark raises each task's marker to the wake-up's version, which has
-	// committed. Given none, it checks that it could.
+	// Mark raises each task's marker to the wake-up's version, which has committed. With no wake-ups, it checks that it
+	// could mark some.
 	Mark(ctx context.Context, wakeups []Wakeup) error
 	// Fresh returns the wake-ups that are not older than their markers.
 	Fresh(ctx context.Context, wakeups []Wakeup) ([]Wakeup, error)
 }
 
-// memoryTimer passes wake-ups straight on, for the holder to keep all the way.
+// memoryTimer passes wake-ups straight to the listener, and the holder keeps them until they are due.
 type memoryTimer chan []Wakeup
 
 func (memoryTimer) Name() string { return "memory" }

@@ -1,15 +1,12 @@
-// Package trigger runs tasks at set times: never early, within milliseconds,
-// and through edits, restarts and crashes.
+// Package trigger runs tasks at set times. A task never runs early, normally runs within milliseconds, and survives edits,
+// restarts and crashes.
 //
-// The database is the truth. A [Task] is a row, written in the same
-// transaction as the change that needs it; a [Timer] only tells a node when to
-// look at that row. A lost, repeated, early or stale wake-up can make a task
-// late, but never wrong, double or missing. Nodes that share a database are
-// equal, and need no leader.
+// A [Task] is a row, written in the same transaction as the change that needs it. A [Timer] only tells a node when to look
+// at that row. So a wake-up that is lost, repeated, early or stale can make a task late, but cannot make it run wrongly,
+// twice or never. Nodes that share a database are equal, and need no leader.
 //
-// The package works on the caller's gorm handle. MySQL 8 and MariaDB 10.6 or
-// later should run at READ COMMITTED; SQLite needs a busy timeout and
-// _txlock=immediate.
+// The package works on the caller's gorm handle. MySQL 8 and MariaDB 10.6 or later should run at READ COMMITTED. SQLite
+// needs a busy timeout and _txlock=immediate.
 package trigger
 
 import (
@@ -39,33 +36,27 @@ type Options struct {
 	// Node names this process in the tasks it runs. The default is host:pid.
 	Node string
 
-	// Window is how long before it is due a task goes to the timer. The
-	// default is five minutes.
+	// Window is how long before its due time a task is given to the timer. The default is five minutes.
 	Window time.Duration
-	// SweepInterval is how often to look for tasks that the timer missed. The
-	// default is one second.
+	// SweepInterval is how often to look for tasks that the timer missed. The default is one second.
 	SweepInterval time.Duration
-	// Lease is how long a silent worker keeps an external task before another
-	// takes it over. The default is six seconds.
+	// Lease is how long a silent worker keeps an external task before another takes it over. The default is six seconds.
 	Lease time.Duration
-	// Grace is how long the work in hand may go on once Run is told to stop.
-	// The default is ten seconds.
+	// Grace is how long running tasks may continue once Run is told to stop. The default is ten seconds.
 	Grace time.Duration
 
-	// OnFinish is called inside the transaction that makes tasks Done, Cancelled
-	// or Dead. An error rolls that transaction back. The task at fault is then
-	// tried again, with no attempt used, and the others go on without it.
+	// OnFinish is called inside the transaction that makes tasks Done, Cancelled or Dead. An error rolls that transaction
+	// back. The task at fault is then tried again without using an attempt, and the others finish without it.
 	OnFinish func(tx *gorm.DB, tasks []Task) error
-	// BeforeFinish is called earlier in a transaction that may call OnFinish,
-	// before the tasks are locked, with only their executors and keys. It locks
-	// what OnFinish will, so that objects are always locked before their tasks.
+	// BeforeFinish is called in each transaction that may call OnFinish, before the tasks are locked. Its tasks have only an
+	// executor and a key. It must lock the rows that OnFinish will change, so that objects are always locked before their
+	// tasks.
 	BeforeFinish func(tx *gorm.DB, tasks []Task) error
-	// OnFire is told of every attempt, once it is over or awaits its answer. It must not block.
+	// OnFire is called for every attempt, once the attempt has ended or is awaiting its answer. It must not block.
 	OnFire func(Firing)
 }
 
-// TimeTrigger stores tasks and runs them when they are due. Its methods are
-// safe for concurrent use.
+// TimeTrigger stores tasks and runs them when they are due. Its methods are safe for concurrent use.
 type TimeTrigger struct {
 	db  *gorm.DB
 	opt Options
@@ -110,15 +101,13 @@ func New(db *gorm.DB, opt Options) *TimeTrigger {
 
 func positiveOr[N ~int | ~int64](n, fallback N) N { return cmp.Or(max(n, 0), fallback) }
 
-// Now reads the engine's clock, so that executors and the code that adds tasks
-// can share it.
+// Now reads the engine's clock, so that executors and the code that adds tasks can share it.
 func (t *TimeTrigger) Now() time.Time { return t.opt.Now() }
 
 func (t *TimeTrigger) now() int64 { return t.opt.Now().UnixMilli() }
 
-// Run fires tasks until ctx ends, and returns once the work in hand has
-// finished or [Options.Grace] has passed. It outlasts outages of the database
-// and the timer, and fails only if the engine is running already.
+// Run fires tasks until ctx ends. It returns once the running tasks have finished or [Options.Grace] has passed. It keeps
+// going through outages of the database and the timer, and fails only if the engine is running already.
 func (t *TimeTrigger) Run(ctx context.Context) error {
 	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
@@ -156,7 +145,7 @@ func (t *TimeTrigger) Run(ctx context.Context) error {
 	return nil
 }
 
-// signal wakes one goroutine; raising it again before that is the same as once.
+// signal wakes one goroutine. Raising it twice before the goroutine wakes is the same as raising it once.
 type signal chan struct{}
 
 func newSignal() signal { return make(signal, 1) }

@@ -11,11 +11,11 @@ import (
 	"gorm.io/gorm"
 )
 
-// Add schedules tasks and returns their keys, making up a random one where a
-// task has none. It wraps [ErrExists] if a key is in use.
+// Add schedules tasks and returns their keys. A task with no key gets a random one. Add wraps [ErrExists] if a key is in
+// use.
 //
-// Like the other writes, it joins the transaction if db is one, and the tasks
-// then exist only if that commits. Roll it back on an error.
+// Like the other writes, Add joins the transaction if db is one. The tasks then exist only if that commits. Roll it back
+// after an error.
 func (t *TimeTrigger) Add(db *gorm.DB, tasks ...Task) ([]string, error) {
 	tasks = each(tasks, func(task Task) Task {
 		if task.Key == "" {
@@ -29,9 +29,8 @@ func (t *TimeTrigger) Add(db *gorm.DB, tasks ...Task) ([]string, error) {
 	return each(tasks, func(task Task) string { return task.Key }), nil
 }
 
-// Edit gives scheduled tasks a new due time and a fresh set of attempts, and new
-// params unless those are nil. It either wins over the firing, or changes
-// nothing and wraps [ErrNotFound] or [ErrRunning].
+// Edit gives scheduled tasks a new due time, a fresh set of attempts, and new params unless those are nil. If one of the
+// tasks has fired first, Edit changes nothing and wraps [ErrNotFound] or [ErrRunning].
 func (t *TimeTrigger) Edit(db *gorm.DB, tasks ...Task) error {
 	return t.write(db, tasks, func(tx *gorm.DB, tasks []Task) error {
 		rows, missing, err := lockScheduled(tx, tasks)
@@ -45,8 +44,7 @@ func (t *TimeTrigger) Edit(db *gorm.DB, tasks ...Task) error {
 	})
 }
 
-// Set edits those of the tasks that are scheduled, and adds the others. It
-// wraps [ErrRunning] if one is running.
+// Set edits the tasks that are scheduled, and adds the others. It wraps [ErrRunning] if one is running.
 func (t *TimeTrigger) Set(db *gorm.DB, tasks ...Task) error {
 	set := func(tx *gorm.DB, tasks []Task) error {
 		rows, missing, err := lockScheduled(tx, tasks)
@@ -59,15 +57,14 @@ func (t *TimeTrigger) Set(db *gorm.DB, tasks ...Task) error {
 		return t.reschedule(tx, rows, tasks)
 	}
 	err := t.write(db, tasks, set)
-	if errors.Is(err, ErrExists) { // someone else added it first, so now it can be edited
+	if errors.Is(err, ErrExists) { // Someone else added a task first, so now it can be edited.
 		err = t.write(db, tasks, set)
 	}
 	return err
 }
 
-// Delete cancels an executor's scheduled tasks. If one of them has fired, or
-// never existed, it still cancels the rest, and wraps [ErrNotFound] or
-// [ErrRunning].
+// Delete cancels an executor's scheduled tasks. If one of them has fired or never existed, Delete still cancels the rest,
+// and wraps [ErrNotFound] or [ErrRunning].
 func (t *TimeTrigger) Delete(db *gorm.DB, executor string, keys ...string) error {
 	var lost error
 	tasks := each(keys, func(key string) Task { return Task{Executor: executor, Key: key} })
@@ -132,7 +129,8 @@ func (t *TimeTrigger) insert(tx *gorm.DB, tasks []Task) error {
 	}
 	var near []Task
 	for part := range slices.Chunk(tasks, size) {
-		// The node's name keeps room for the one that runs the task: rows that grow in a burst split their pages.
+		// This node's name reserves room for the name of the node that runs the task. Rows that grow in a burst would split
+		// their pages.
 		const values = "(?,?,?,?,?,?,1,'" + string(Scheduled) + "',1,0,'','',0)"
 		args := make([]any, 0, len(part)*strings.Count(values, "?"))
 		for _, task := range part {
@@ -158,8 +156,7 @@ func (t *TimeTrigger) insert(tx *gorm.DB, tasks []Task) error {
 	return err
 }
 
-// reschedule moves locked rows to the times of the tasks that name them, with
-// one statement for all that move to the same time.
+// reschedule gives locked rows the times and params of their tasks. Rows with the same new values share one statement.
 func (t *TimeTrigger) reschedule(tx *gorm.DB, rows []row, tasks []Task) error {
 	type target struct {
 		scheduledAt, dueAt int64
@@ -177,7 +174,7 @@ func (t *TimeTrigger) reschedule(tx *gorm.DB, rows []row, tasks []Task) error {
 		}
 		to.scheduledAt, to.dueAt = plan(task.Due, now)
 		moves[to] = append(moves[to], r)
-		rows[i].DueAt = min(r.DueAt, to.dueAt) // the timer must hear of it if either time is near
+		rows[i].DueAt = min(r.DueAt, to.dueAt) // The armer must see the task if its old or its new time is near.
 	}
 	for to, rows := range moves {
 		err := update(tx, rows, "state = ?, version = version + 1, scheduled_at = ?, due_at = ?, params = ?, failures = 0, error = ''",
@@ -199,8 +196,7 @@ func lockScheduled(tx *gorm.DB, tasks []Task) (rows []row, missing []Task, err e
 	return rows, missing, err
 }
 
-// lockUnfinished locks the unfinished rows that tasks name, and returns the
-// tasks that have none as missing.
+// lockUnfinished locks the tasks' unfinished rows, and returns the tasks that have no such row as missing.
 func lockUnfinished(tx *gorm.DB, tasks []Task) (rows []row, missing []Task, err error) {
 	all, err := unfinishedIDs(tx, tasks)
 	if err != nil {

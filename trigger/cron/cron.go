@@ -27,7 +27,7 @@ type Schedule struct {
 
 	days      dayRule
 	zone      *time.Location
-	everyHour bool // the hour field has them all, so a repeated hour fires twice
+	everyHour bool // the hour field has all 24 hours, so an hour that the clocks repeat fires twice
 }
 
 // Parse reads an expression of at most 1,000 bytes, whose times are those of
@@ -38,10 +38,9 @@ type Schedule struct {
 //
 // It may also be @hourly, @daily, @midnight, @weekly, @monthly, @yearly or @annually.
 //
-// An error names the field at fault, in words fit to show to whoever wrote the
-// expression. One that matches no date, such as 30 February, is refused. One
-// whose dates have all passed is not, so that a stored expression always parses
-// again; [Schedule.Next] tells whether any firing is left.
+// An error names the field at fault, and can be shown to the expression's author. An expression that matches no date,
+// such as 30 February, is refused. An expression whose dates have all passed is accepted, so that a stored one always
+// parses again. [Schedule.Next] tells whether any firing is left.
 func Parse(expression string, zone *time.Location) (*Schedule, error) {
 	if zone == nil {
 		return nil, errors.New("a cron expression needs a time zone")

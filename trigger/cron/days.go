@@ -6,20 +6,9 @@ import (
 	"time"
 )
 
-// A dayRule reports whether a schedule fires on a date. It cannot be a set,
-// because the days that L, W and # pick differ from month to month.
+// A dayRule reports whether a schedule fires on a date. It cannot be a set, because L, W and # pick other days in each
+// month.
 type dayRule func(date time.Time) bool
-
-// A combinator makes one rule of the day field's and the weekday field's.
-type combinator func(a, b dayRule) dayRule
-
-func both(a, b dayRule) dayRule {
-	return func(date time.Time) bool { return a(date) && b(date) }
-}
-
-func either(a, b dayRule) dayRule {
-	return func(date time.Time) bool { return a(date) || b(date) }
-}
 
 func everyDay(time.Time) bool { return true }
 
@@ -30,15 +19,15 @@ func (d dialect) parseDays(day, weekday string) (dayRule, error) {
 	if err != nil {
 		return nil, err
 	}
-	combine, err := d.join(day, weekday)
+	eitherMatches, err := d.join(day, weekday)
 	if err != nil {
 		return nil, d.weekday.errorf(weekday, "%w", err)
 	}
 	byWeekday, err := parseWeekday(d.weekday, weekday)
-	if err != nil {
-		return nil, err
+	if eitherMatches {
+		return func(date time.Time) bool { return byDay(date) || byWeekday(date) }, err
 	}
-	return combine(byDay, byWeekday), nil
+	return func(date time.Time) bool { return byDay(date) && byWeekday(date) }, err
 }
 
 func parseDay(text string) (dayRule, error) {

@@ -9,8 +9,8 @@ import (
 type dialect struct {
 	weekday field
 
-	// join tells how the day and weekday fields combine.
-	join func(day, weekday string) (combinator, error)
+	// join reports whether a date may match just one of the day and weekday fields. Otherwise it must match both.
+	join func(day, weekday string) (eitherMatches bool, err error)
 }
 
 var (
@@ -33,28 +33,23 @@ var (
 	}
 )
 
-// joinQuartz also takes Spring's * in place of Quartz's ?, as long as the two
-// would fire on the same days.
-func joinQuartz(day, weekday string) (combinator, error) {
+// joinQuartz also accepts Spring's * in place of Quartz's ?, if the two would fire on the same days.
+func joinQuartz(day, weekday string) (bool, error) {
 	switch {
 	case day == "?" && weekday == "?":
-		return nil, errors.New("only one of the day and weekday fields can be ?; write * in the other")
+		return false, errors.New("only one of the day and weekday fields can be ?; write * in the other")
 	case restricts(day) && restricts(weekday):
-		return nil, errors.New("the day and weekday fields cannot both be restricted; write ? in one of them")
+		return false, errors.New("the day and weekday fields cannot both be restricted; write ? in one of them")
 	case day == "*" && dependsOnNumbering(weekday):
-		return nil, errors.New("weekday numbers mean different days in Spring (1 is Monday) and Quartz (1 is Sunday); " +
+		return false, errors.New("weekday numbers mean different days in Spring (1 is Monday) and Quartz (1 is Sunday); " +
 			"name the days, as in MON-FRI, or write ? in the day field to number them as Quartz does")
 	}
-	return both, nil
+	return false, nil
 }
 
-// joinCrontab follows Unix cron, which looks at the first character alone and
-// so does not count */2 as a restriction.
-func joinCrontab(day, weekday string) (combinator, error) {
-	if restricts(day) && restricts(weekday) && day[0] != '*' && weekday[0] != '*' {
-		return either, nil
-	}
-	return both, nil
+// joinCrontab follows Unix cron, which looks only at the first character, and so does not count */2 as a restriction.
+func joinCrontab(day, weekday string) (bool, error) {
+	return restricts(day) && restricts(weekday) && day[0] != '*' && weekday[0] != '*', nil
 }
 
 func restricts(text string) bool { return text != "*" && text != "?" }

@@ -13,7 +13,7 @@ type field struct {
 	min, max int
 	cycle    int      // how many values pass before they repeat; 0 if they never do
 	names    []string // of the values from min on
-	hint     string   // what a refusal adds to the bounds
+	hint     string   // what an error message says after the bounds
 }
 
 // The fields that read the same in every dialect.
@@ -45,8 +45,8 @@ func (f field) parse(text string) (set, error) {
 	return values, nil
 }
 
-// parseRange reads *, a or a-b, each with an optional /step. In a range that
-// wraps, last lies in the next cycle, so that the step carries across the join.
+// parseRange reads *, a or a-b, each with an optional /step. In a range that wraps, such as the hours 22-2, last is in the
+// next cycle (26), so that the step continues past the end of the first.
 func (f field) parseRange(item string) (first, last, step int, err error) {
 	bounds, stepText, stepped := strings.Cut(item, "/")
 	step = 1
@@ -97,8 +97,7 @@ func (f field) value(text string) (int, error) {
 	return 0, fmt.Errorf("%q is not a number from %d to %d%s", text, f.min, f.max, f.hint)
 }
 
-// wrap brings v back into the first cycle: hour 25 is 1, and a crontab's
-// weekday 7 is 0.
+// wrap brings v back into the first cycle: hour 25 is 1, and a crontab's weekday 7 is 0.
 func (f field) wrap(v int) int {
 	if f.cycle == 0 {
 		return v
@@ -116,8 +115,7 @@ func number(text string, lo, hi int) (int, bool) {
 	return int(n), err == nil && lo <= int(n) && int(n) <= hi
 }
 
-// A set holds a field's values, one bit each from min up. The years need the
-// most room.
+// A set holds a field's values, one bit each from min up. Its size is that needed for the years.
 type set struct {
 	min  int
 	bits [(lastYear-firstYear)/64 + 1]uint64

@@ -2,10 +2,9 @@ package cron
 
 import "time"
 
-// The search tells an instant, in Unix seconds, from a reading: what the zone's
-// clocks show, counted in seconds as if it were UTC. Readings have no gaps and
-// no repeats, so the fields are matched against them. While a zone keeps one
-// offset, reading = instant + offset.
+// The search uses two kinds of time. An instant is in Unix seconds. A reading is what the zone's clocks show, counted in
+// seconds as if it were UTC. While a zone keeps one offset, reading = instant + offset. Readings have no gaps and no
+// repeats, so the fields are matched against them.
 
 // Quartz's years. They bound every search.
 const (
@@ -14,8 +13,8 @@ const (
 )
 
 const (
-	// maxShift is more than any two offsets of one zone differ by. The record
-	// is a day, in zones that have crossed the date line.
+	// maxShift exceeds the difference between any two offsets of one zone. The largest is a day, in zones that have crossed
+	// the date line.
 	maxShift int64 = 2 * 24 * 60 * 60
 
 	// horizon is an instant after lastYear has ended everywhere.
@@ -48,8 +47,8 @@ func (s *Schedule) Next(after time.Time) (time.Time, bool) {
 			if skipped || repeated {
 				from = unseen
 			}
-			// A skipped reading comes out before the period's start, which is
-			// the end of its gap.
+			// A skipped reading gives an instant before the period's start. It fires at that start, which is the end of the
+			// gap.
 			firing := max(s.nextReading(from)-offset, start)
 			if firing < end {
 				return time.Unix(firing, 0).In(s.zone), true
@@ -84,8 +83,7 @@ func period(zone *time.Location, instant int64) (offset, end int64) {
 	return int64(seconds), min(end, horizon)
 }
 
-// nextReading returns the first reading at or after from that matches every
-// field, or never.
+// nextReading returns the first reading at or after from that matches every field, or never.
 func (s *Schedule) nextReading(from int64) int64 {
 	t := time.Unix(max(from, 0), 0).UTC()
 	for {
@@ -108,8 +106,7 @@ func (s *Schedule) nextReading(from int64) int64 {
 	}
 }
 
-// nextClock returns the first matching time of day at or after the given one,
-// in seconds since midnight.
+// nextClock returns the first matching time of day at or after the given one, in seconds since midnight.
 func (s *Schedule) nextClock(hour, minute, second int) (int, bool) {
 	for ; hour < 24; hour, minute, second = hour+1, 0, 0 {
 		for ; minute < 60 && s.hours.has(hour); minute, second = minute+1, 0 {

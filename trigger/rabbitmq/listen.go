@@ -15,8 +15,9 @@ import (
 // prefetch bounds the messages that a node holds unacknowledged.
 const prefetch = 128
 
-// rest is what is left to do for a delivery once its near wake-ups are handed over.
-type rest struct {
+// remainder is the work left for a delivery once its near wake-ups are handed over: pass on the far ones, and acknowledge
+// it.
+type remainder struct {
 	tag uint64
 	far []trigger.Wakeup
 }
@@ -39,11 +40,10 @@ func (t *Timer) Listen(ctx context.Context, l trigger.Listener) error {
 	}
 	l.Connected()
 
-	// Passing on waits for the broker's disk, so it runs beside the deliveries:
-	// a wake-up that is due never queues behind it.
-	rests := make(chan rest, prefetch)
+	// Passing on waits for the broker's disk. It has its own goroutine, so that a due wake-up never waits for it.
+	remainders := make(chan remainder, prefetch)
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return t.passOn(ctx, consumer, rests, l) })
+	group.Go(func() error { return t.passOn(ctx, consumer, remainders, l) })
 	group.Go(func() error {
 		defer consumer.close()
 		for {
@@ -54,15 +54,15 @@ func (t *Timer) Listen(ctx context.Context, l trigger.Listener) error {
 				if !open {
 					return whyEnded(closed)
 				}
-				rests <- rest{d.DeliveryTag, handOver(ctx, wire.Decode(string(d.Body), l), l)} // prefetch leaves room
+				remainders <- remainder{d.DeliveryTag, handOver(ctx, wire.Decode(string(d.Body), l), l)} // This never blocks, because of prefetch.
 			}
 		}
 	})
 	return group.Wait()
 }
 
-// whyEnded explains the end of the deliveries. On a channel that is still open,
-// the broker has cancelled the consumer.
+// whyEnded says why the deliveries ended. If the channel is still open, the broker has cancelled the consumer of a deleted
+// queue.
 func whyEnded(closed <-chan *amqp.Error) error {
 	if len(closed) > 0 {
 		return <-closed
@@ -74,7 +74,7 @@ func whyEnded(closed <-chan *amqp.Error) error {
 func handOver(ctx context.Context, wakeups []trigger.Wakeup, l trigger.Listener) (far []trigger.Wakeup) {
 	var near []trigger.Wakeup
 	for _, w := range wakeups {
-		// One that is hours away could go round for ever, so the engine must judge it.
+		// A wake-up that is hours away is garbled, and could be passed on for ever. The engine decides whether to drop it.
 		if delayFor(w) == 0 || wire.Left(w) > time.Hour {
 			near = append(near, w)
 		} else {
@@ -87,19 +87,18 @@ func handOver(ctx context.Context, wakeups []trigger.Wakeup, l trigger.Listener)
 	return far
 }
 
-// passOn sends wake-ups that are still far into their next delay, and only then
-// acknowledges the messages that brought them.
-func (t *Timer) passOn(ctx context.Context, consumer *link, rests <-chan rest, l trigger.Listener) error {
+// passOn sends the far wake-ups to their next delay queue, and only then acknowledges the messages that brought them.
+func (t *Timer) passOn(ctx context.Context, consumer *link, remainders <-chan remainder, l trigger.Listener) error {
 	for {
-		var all rest
+		var all remainder
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case all = <-rests:
+		case all = <-remainders:
 		}
-		for len(rests) > 0 && len(all.far) < 10*perMessage {
-			next := <-rests
-			all = rest{next.tag, append(all.far, next.far...)}
+		for len(remainders) > 0 && len(all.far) < 10*perMessage {
+			next := <-remainders
+			all = remainder{next.tag, append(all.far, next.far...)}
 		}
 		if all.far != nil {
 			bounded, cancel := context.WithTimeout(ctx, stepTimeout)
@@ -108,7 +107,7 @@ func (t *Timer) passOn(ctx context.Context, consumer *link, rests <-chan rest, l
 			if errors.Is(err, errNoQueue) {
 				return err
 			}
-			if err != nil { // as during an alarm, when the engine can keep them all the way
+			if err != nil { // This happens during an alarm. The engine then holds the wake-ups until they are due.
 				l.Wake(ctx, all.far)
 			}
 		}

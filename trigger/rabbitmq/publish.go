@@ -13,8 +13,7 @@ import (
 	"github.com/pintuan/pintuan/trigger/internal/wire"
 )
 
-// perMessage bounds the wake-ups in one message. A burst then costs the broker
-// little, and still spreads over the nodes.
+// perMessage bounds the wake-ups in one message. A burst then needs few messages, but still spreads over the nodes.
 const perMessage = 500
 
 var errNoQueue = errors.New("one of the queues has been deleted")
@@ -25,8 +24,8 @@ type message struct {
 	body  []byte
 }
 
-// messages packs wake-ups by queue. For none it gives a probe for every queue,
-// since each has a quorum of its own to lose.
+// messages packs wake-ups by queue. With no wake-ups, it returns a probe for every queue, since each can lose its quorum
+// separately.
 func (t *Timer) messages(wakeups []trigger.Wakeup) (all []message) {
 	if len(wakeups) == 0 {
 		for _, delay := range append([]time.Duration{0}, delays[:]...) {
@@ -47,8 +46,8 @@ func (t *Timer) messages(wakeups []trigger.Wakeup) (all []message) {
 	return all
 }
 
-// publisher has a connection of its own, since the broker stops reading one
-// that publishes during an alarm, acknowledgements and all.
+// publisher has a connection of its own. During an alarm the broker stops reading a connection that publishes, so the
+// listener's acknowledgements would be stuck on a shared one.
 type publisher struct {
 	*link
 	returned chan amqp.Return
@@ -60,12 +59,11 @@ func (t *Timer) newPublisher(ctx context.Context) (*publisher, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The client waits for room in these, so they have plenty.
+	// The client blocks if one of these channels is full, so they are large.
 	return &publisher{l, l.NotifyReturn(make(chan amqp.Return, prefetch)), l.conn.NotifyBlocked(make(chan amqp.Blocking, 8))}, nil
 }
 
-// publish sends messages and waits for their confirmations. After an error the
-// publisher is of no more use.
+// publish sends messages and waits for their confirmations. After an error, the publisher cannot be used again.
 func (p *publisher) publish(ctx context.Context, messages []message) error {
 	defer context.AfterFunc(ctx, p.cut)()
 	confirmations := make([]*amqp.DeferredConfirmation, len(messages))

@@ -1,10 +1,8 @@
-// Package rabbitmq is a [trigger.Timer] on a stock RabbitMQ, 3.10 or later, with
-// no plugin.
+// Package rabbitmq is a [trigger.Timer] on RabbitMQ 3.10 or later. It needs no plugin.
 //
-// A message expires only at the head of its queue, so delays cannot share one.
-// Here each of a few queues has one fixed delay, and dead-letters into a ready
-// queue that all nodes share. A wake-up takes the longest delay that fits, and
-// is passed on until it is near.
+// A message expires only at the head of its queue, so different delays cannot share a queue. Each of a few queues therefore
+// has one fixed delay, and dead-letters into a ready queue that all nodes share. A wake-up takes the longest delay that
+// fits, and is passed on to further delays until it is nearly due.
 package rabbitmq
 
 import (
@@ -20,15 +18,15 @@ import (
 	"github.com/pintuan/pintuan/trigger/internal/wire"
 )
 
-// delays are the queues' delays, longest first. Each is part of its queue's
-// name, so that changing them conflicts with no queue that exists.
+// delays are the queues' delays, longest first. A queue's name includes its delay, so a new delay never conflicts with an
+// existing queue.
 var delays = [...]time.Duration{64 * time.Second, 16 * time.Second, 4 * time.Second, time.Second}
 
 // Timer keeps wake-ups in RabbitMQ.
 type Timer struct {
 	brokers   *brokers
 	namespace string
-	// idle holds the publisher, or nil before the first, while no call uses it.
+	// idle holds the publisher while no call is using it. It holds nil if there is no connection.
 	idle chan *publisher
 }
 
@@ -64,7 +62,7 @@ func (t *Timer) Close() error {
 	return nil
 }
 
-// queue names the queue with a delay. With none it is the ready queue.
+// queue returns the name of the queue with a delay. The delay 0 means the ready queue.
 func (t *Timer) queue(delay time.Duration) string {
 	if delay == 0 {
 		return t.namespace + ".ready"
@@ -72,7 +70,7 @@ func (t *Timer) queue(delay time.Duration) string {
 	return fmt.Sprintf("%s.delay.%ds", t.namespace, delay/time.Second)
 }
 
-// delayFor returns the longest delay that keeps a wake-up's lead, less the second to spare.
+// delayFor returns the longest delay after which a wake-up still has two seconds left, or 0 if there is none.
 func delayFor(w trigger.Wakeup) time.Duration {
 	left := wire.Left(w)
 	for _, delay := range delays {
@@ -83,8 +81,8 @@ func delayFor(w trigger.Wakeup) time.Duration {
 	return 0
 }
 
-// declare makes the queues that are missing. Quorum queues are durable, and in
-// a cluster they outlive a node.
+// declare makes the queues that are missing. They are quorum queues, which are durable and survive the loss of a cluster's
+// node.
 func (t *Timer) declare(ch *amqp.Channel) error {
 	for _, delay := range append([]time.Duration{0}, delays[:]...) {
 		args := amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeQuorum}
@@ -118,7 +116,7 @@ func (t *Timer) Arm(ctx context.Context, wakeups []trigger.Wakeup) (err error) {
 		}
 	}
 	if err = p.publish(ctx, t.messages(wakeups)); err != nil {
-		p.close() // the next declares the queues again
+		p.close() // The next publisher declares the queues again.
 		t.brokers.leave(p.broker)
 		p = nil
 	}

@@ -15,10 +15,10 @@ import (
 // batch bounds the wake-ups that one command moves or pops.
 const batch = 500
 
-// forward moves what is near to the ready list. It answers with the epoch, a
-// random text that changes whenever Redis has lost our data, and then with the
-// keys that it dropped because someone had put another type there.
-var forward = redis.NewScript(`
+// forwardScript moves the wake-ups that are nearly due to the ready list. It returns the epoch, a random text that changes
+// whenever Redis has lost our data. After that it returns the keys that it deleted because they held a value of another
+// type.
+var forwardScript = redis.NewScript(`
 local waiting, ready, epoch = KEYS[1], KEYS[2], KEYS[3]
 local dropped = {}
 for key, kind in pairs({[waiting] = 'zset', [ready] = 'list', [epoch] = 'string'}) do
@@ -46,7 +46,7 @@ func (t *Timer) Listen(ctx context.Context, l trigger.Listener) error {
 	}
 	shared := <-located
 	defer t.locator.forget(shared)
-	// The client is its own, since only closing it ends a blocked pop.
+	// The listener has a client of its own, since only closing the client ends a blocked pop.
 	m := &master{newClient(t.locator.master, shared.client.Options().Addr), shared.prefix}
 	defer m.client.Close()
 	defer context.AfterFunc(ctx, func() { _ = m.client.Close() })()
@@ -72,7 +72,7 @@ func (m *master) forward(ctx context.Context, l trigger.Listener) (epoch string,
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	near := time.Now().Add(wire.Lead).UnixMilli()
-	answer, err := forward.Run(ctx, m.client, []string{m.waiting(), m.ready(), m.epoch()}, near, batch, rand.Text()).StringSlice()
+	answer, err := forwardScript.Run(ctx, m.client, []string{m.waiting(), m.ready(), m.epoch()}, near, batch, rand.Text()).StringSlice()
 	if err != nil {
 		return "", err
 	}
@@ -82,7 +82,7 @@ func (m *master) forward(ctx context.Context, l trigger.Listener) (epoch string,
 	return answer[0], nil
 }
 
-// pop waits a second for the ready list to have something, and hands over a batch of it.
+// pop waits up to a second for wake-ups in the ready list, and hands a batch of them to the listener.
 func (m *master) pop(ctx context.Context, l trigger.Listener) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Second+stepTimeout)
 	defer cancel()

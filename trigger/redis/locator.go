@@ -15,7 +15,7 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// askTimeout is how long a silent server may keep us from asking another.
+// askTimeout is how long to wait for a silent server before asking another.
 const askTimeout = time.Second
 
 // master is the server that has all of a namespace's keys.
@@ -28,9 +28,8 @@ func (m *master) waiting() string { return m.prefix + ":waiting" }
 func (m *master) ready() string   { return m.prefix + ":ready" }
 func (m *master) epoch() string   { return m.prefix + ":epoch" }
 
-// locator finds the master, and finds it again after any failure. go-redis's
-// ClusterClient would not do: it follows a failover only by quietly trying
-// commands again. With one slot, there is little else for it to route.
+// locator finds the master, and finds it again after any failure. go-redis's ClusterClient is no use here, because it
+// follows a failover only by silently retrying commands. All our keys are in one slot, so they need no other routing.
 type locator struct {
 	settings
 	namespace string
@@ -38,14 +37,14 @@ type locator struct {
 	calls     sync.WaitGroup
 
 	mu      sync.Mutex
-	peers   []string // the servers that the last answer told of
+	peers   []string // the other servers that the last answer named
 	turn    int
 	clients map[string]*redis.Client // nil once closed
 }
 
 // do runs work on the master, or fails by the time ctx ends.
 func (l *locator) do(ctx context.Context, work func(*master) error) error {
-	// The client keeps to a deadline, but does not notice a cancellation.
+	// The client obeys a deadline, but does not notice a cancellation.
 	done := make(chan error, 1)
 	l.calls.Go(func() {
 		m, err := l.locate(ctx)
@@ -66,8 +65,8 @@ func (l *locator) do(ctx context.Context, work func(*master) error) error {
 
 func (l *locator) forget(m *master) { l.found.CompareAndSwap(m, nil) }
 
-// locate asks the servers in turn. Each search starts one further on, so that
-// neither a silent server nor one with old news holds up the next.
+// locate asks the servers in turn. Each search starts at the next server, so that a silent or outdated one does not delay
+// every search.
 func (l *locator) locate(ctx context.Context) (*master, error) {
 	if m := l.found.Load(); m != nil {
 		return m, nil
@@ -108,7 +107,7 @@ func (l *locator) askServer(ctx context.Context, addr string) (*master, error) {
 		return nil, err
 	}
 	ranges, err := client.ClusterSlots(ctx).Result() //nolint:staticcheck // its successor needs Redis 7
-	// A single server refuses the command, or its proxy does, or our user may not run it.
+	// A server outside a Cluster refuses the command. So may its proxy, or the ACL of our user.
 	refused := errors.As(err, new(redis.Error)) && (strings.HasPrefix(err.Error(), "ERR") || redis.IsPermissionError(err))
 	if refused && len(l.seeds) == 1 && addr == l.seeds[0] {
 		return &master{client, l.namespace}, nil
@@ -126,7 +125,7 @@ func (l *locator) askServer(ctx context.Context, addr string) (*master, error) {
 	for _, r := range ranges {
 		for i, node := range r.Nodes {
 			host, port, _ := net.SplitHostPort(node.Addr)
-			peer := net.JoinHostPort(cmp.Or(host, asked), port) // no host means that of the one asked
+			peer := net.JoinHostPort(cmp.Or(host, asked), port) // An empty host is the server that was asked.
 			if peers = append(peers, peer); i == 0 && r.Start <= int(slot) && int(slot) <= r.End {
 				owner = peer
 			}
@@ -150,7 +149,7 @@ func (l *locator) askSentinel(ctx context.Context, addr string) (*master, error)
 		return nil, errors.New("the sentinel knows no master by that master_name")
 	}
 	others := redis.NewMapStringStringSliceCmd(ctx, "SENTINEL", "SENTINELS", l.masterName)
-	_ = client.Process(ctx, others) // our user may not be allowed to, and the seeds will do
+	_ = client.Process(ctx, others) // If our user may not run this, the seeds are enough.
 	peers := []string{addr}
 	for _, other := range others.Val() {
 		peers = append(peers, net.JoinHostPort(other["ip"], other["port"]))
@@ -158,14 +157,14 @@ func (l *locator) askSentinel(ctx context.Context, addr string) (*master, error)
 	return l.learn(net.JoinHostPort(owner[0], owner[1]), l.namespace, peers)
 }
 
-// learn keeps an answer's servers to ask next time, and lets go of those that have left.
+// learn remembers the servers that an answer named, and closes the clients of servers that have left.
 func (l *locator) learn(owner, prefix string, peers []string) (*master, error) {
 	slices.Sort(peers)
 	l.mu.Lock()
 	l.peers = slices.DeleteFunc(slices.Compact(peers), func(addr string) bool { return slices.Contains(l.seeds, addr) })
 	for addr, client := range l.clients {
 		if addr != owner && !slices.Contains(l.seeds, addr) && !slices.Contains(l.peers, addr) {
-			_ = client.Close() // nothing more is wanted of it
+			_ = client.Close()
 			delete(l.clients, addr)
 		}
 	}
@@ -174,7 +173,8 @@ func (l *locator) learn(owner, prefix string, peers []string) (*master, error) {
 	return &master{client, prefix}, err
 }
 
-// client outlives a search, so that a connection which is too slow for one call serves the next.
+// client returns the client for an address. Clients are kept, so that a connection that was too slow for one call serves the
+// next.
 func (l *locator) client(options redis.Options, addr string) (*redis.Client, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -11,11 +11,11 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// markerLife outlasts the wake-ups that a default window has put under way.
+// markerLife is longer than any wake-up waits in a broker, with the default window.
 const markerLife = 10 * time.Minute
 
-// raise never lowers a marker, since nodes may tell of two edits out of order.
-var raise = redis.NewScript(`
+// markScript never lowers a marker, since nodes may report two edits out of order.
+var markScript = redis.NewScript(`
 for i, key in ipairs(KEYS) do
 	local version = ARGV[i + 1]
 	if (tonumber(redis.pcall('GET', key)) or 0) <= tonumber(version) then
@@ -26,7 +26,7 @@ return 0`)
 
 // Mark raises each task's marker to its wake-up's version.
 func (t *Timer) Mark(ctx context.Context, wakeups []trigger.Wakeup) error {
-	if len(wakeups) == 0 { // the probe marks and reads an id that no task has
+	if len(wakeups) == 0 { // Probe the server by marking and reading an id that no task has.
 		probe := []trigger.Wakeup{{}}
 		err := t.Mark(ctx, probe)
 		if err == nil {
@@ -39,7 +39,7 @@ func (t *Timer) Mark(ctx context.Context, wakeups []trigger.Wakeup) error {
 		args = append(args, w.Version)
 	}
 	wakeups = slices.Clone(wakeups) // the work may outlast the call
-	return t.locator.do(ctx, func(m *master) error { return raise.Run(ctx, m.client, m.markers(wakeups), args...).Err() })
+	return t.locator.do(ctx, func(m *master) error { return markScript.Run(ctx, m.client, m.markers(wakeups), args...).Err() })
 }
 
 // Fresh returns the wake-ups that are not older than their markers.

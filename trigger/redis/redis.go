@@ -54,7 +54,7 @@ func (*Timer) Name() string { return "redis" }
 // Close closes the timer's connections. Call it once the engine has stopped.
 func (t *Timer) Close() error { return t.locator.close() }
 
-// Arm stores wake-ups. Equal ones, as from several nodes, wait as one.
+// Arm stores wake-ups. Equal ones, as from several nodes, are stored once while they wait.
 func (t *Timer) Arm(ctx context.Context, wakeups []trigger.Wakeup) error {
 	var near []any
 	var far []redis.Z

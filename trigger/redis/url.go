@@ -22,13 +22,12 @@ import (
 type settings struct {
 	// seeds are the addresses to ask for the master.
 	seeds []string
-	// masterName is set if those are sentinels.
+	// masterName is set if the seeds are sentinels.
 	masterName       string
 	master, sentinel redis.Options
 }
 
-// parseURL gives errors that read on from "the URL". It passes on none of the
-// client's, which may quote a password.
+// parseURL returns errors that are worded to follow "the URL". It hides the client's own errors, which may quote a password.
 func parseURL(text string) (s settings, err error) {
 	u, err := brokerurl.Parse(text, "redis", "rediss", "unix")
 	if err != nil {
@@ -54,8 +53,8 @@ func parseURL(text string) (s settings, err error) {
 	if err := addCertificates(options.TLSConfig, query); err != nil {
 		return s, err
 	}
-	// The engine must hear of every failure: a pop that was quietly tried again
-	// would have lost what the first one took.
+	// The engine must hear of every failure. If a pop were retried silently, the wake-ups that the first try took would be
+	// lost.
 	options.MaxRetries, options.DialerRetries = -1, 1
 	options.DialTimeout, options.ContextTimeoutEnabled = stepTimeout, true
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
@@ -95,7 +94,7 @@ func addCertificates(config *tls.Config, query url.Values) error {
 	if certificate+key == "" {
 		return nil
 	}
-	// They are read for each connection, so that renewing them takes no restart.
+	// The files are read for each connection, so that a renewed certificate needs no restart.
 	config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
 		pair, err := tls.LoadX509KeyPair(certificate, key)
 		return &pair, err
@@ -106,14 +105,14 @@ func addCertificates(config *tls.Config, query url.Values) error {
 	return nil
 }
 
-// newClient returns a client of one server, which may be another than the URL's.
+// newClient returns a client of the server at addr, which need not be the one in the URL.
 func newClient(options redis.Options, addr string) *redis.Client {
 	if addr == options.Addr {
 		return redis.NewClient(&options)
 	}
 	options.Network, options.Addr = "tcp", addr
 	host, _, _ := net.SplitHostPort(addr)
-	// Servers tell of each other by IP address, even if their certificates have only the URL's name.
+	// Servers name each other by IP address, even if their certificates have only the name in the URL.
 	if c := options.TLSConfig; c != nil && (net.ParseIP(host) == nil || net.ParseIP(c.ServerName) != nil) {
 		options.TLSConfig = c.Clone()
 		options.TLSConfig.ServerName = host

@@ -27,7 +27,7 @@ func (s *Service) Retry(ctx context.Context, who auth.Grant, id int64) (events.T
 		if err := schedule.Reopen(tx, task); err != nil {
 			return err
 		}
-		err := s.engine.RetryID(tx, id)
+		err := s.engine.Retry(tx, id)
 		if errors.Is(err, trigger.ErrExists) {
 			return problem.Refuse("task_key_taken", "another task with this key is waiting or running; retry this one once that has finished")
 		}

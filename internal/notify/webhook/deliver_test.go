@@ -76,7 +76,9 @@ func TestRetriesDoubleTheirWaitForOverADay(t *testing.T) {
 		require.Equal(t, "HTTP 503", d.Error)
 
 		r.status.Store(http.StatusOK)
-		require.NoError(t, n.Engine.Retry(n.DB.DB, "webhook:1", fmt.Sprint(d.ID)))
+		dead, err := n.Engine.Get(n.DB.DB, "webhook:1", fmt.Sprint(d.ID))
+		require.NoError(t, err)
+		require.NoError(t, n.Engine.Retry(n.DB.DB, dead.ID))
 		require.NoError(t, n.Engine.RunDue(t.Context()))
 		require.Empty(t, r.log(webhook.Succeeded)[0].Error, "a retry by hand shows in the log")
 	})

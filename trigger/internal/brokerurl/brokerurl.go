@@ -1,4 +1,4 @@
-// Package brokerurl owns the checks that every broker's URL must pass.
+// Package brokerurl makes the checks that the URL of every broker must pass.
 package brokerurl
 
 import (
@@ -8,11 +8,11 @@ import (
 	"strings"
 )
 
-// Parse reads a URL with one of some schemes. An error reads on from "the URL",
-// and quotes none of it, since any part may be a piece of a password.
+// Parse reads a URL with one of the schemes. Its error is worded to follow "the URL". It quotes nothing from the URL, since
+// any part may be a piece of a password.
 //
-// The clients are more lenient. They take localhost for a missing host, and part
-// of a password for a port, which then reaches the log.
+// The brokers' clients are more lenient. They take a missing host for localhost, and part of a password for a port, which
+// they then log.
 func Parse(text string, schemes ...string) (*url.URL, error) {
 	u, err := url.Parse(text)
 	switch {

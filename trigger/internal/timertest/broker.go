@@ -15,7 +15,7 @@ import (
 
 // Broker is a timer on a server that nodes share.
 type Broker struct {
-	// URL returns that of a running server.
+	// URL returns the URL of a running server.
 	URL func(*testing.T) string
 	// New makes a timer, and closes it when the test ends.
 	New func(t *testing.T, url, namespace string) trigger.Timer
@@ -23,7 +23,7 @@ type Broker struct {
 	Inject func(t *testing.T, namespace, message string)
 }
 
-// Run runs [Conformance], and what a timer on a server must pass besides.
+// Run runs [Conformance], and the further tests for a timer on a server.
 func (b Broker) Run(t *testing.T) {
 	Conformance(t, b.timer)
 	for name, test := range map[string]func(*testing.T){

@@ -1,5 +1,4 @@
-// Package timertest owns the tests that every timer must pass, on real servers
-// and in real time.
+// Package timertest has the tests that every timer must pass, on real servers and in real time.
 package timertest
 
 import (
@@ -72,8 +71,8 @@ func Start(t *testing.T, store testenv.Store, opt trigger.Options) *Node {
 	return n
 }
 
-// Working waits until the node is healthy and its timer has woken a task. It is
-// then past its start or its reconnection, which arm the window and sweep once.
+// Working waits until the node is healthy and its timer has woken a task. By then the node has armed its window and swept
+// once, as it does after a start or a reconnection.
 func (n *Node) Working() *Node {
 	n.t.Helper()
 	testenv.Until(n.t, "the timer works", func() bool {

@@ -10,7 +10,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Spy is a real timer that tells what has passed through it.
+// Spy wraps a real timer, and records the wake-ups that pass through it.
 type Spy struct {
 	trigger.Timer
 	// Twice has every wake-up armed twice.

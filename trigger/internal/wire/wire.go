@@ -1,4 +1,4 @@
-// Package wire owns how wake-ups are written for a broker: one to a line, as in
+// Package wire encodes wake-ups for a broker, one to a line, as in
 //
 //	17 2 1825862400000 "promotion.open" "42"
 //
@@ -14,8 +14,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Lead is how long before it is due a wake-up may leave its broker. A broker
-// that works in whole seconds then still has two to spare.
+// Lead is how long before its due time a wake-up may leave its broker. A broker that is a second late then has two to spare.
 const Lead = 3 * time.Second
 
 const line = "%d %d %d %q %q\n"
@@ -28,11 +27,11 @@ func Encode(wakeups ...trigger.Wakeup) (message []byte) {
 	return message
 }
 
-// Probe is a message that tests the way of real ones. It is a sound wake-up for
-// an executor that nobody has, so a node of any release drops it in silence.
+// Probe returns a message that tests the path of real ones. It is a valid wake-up for an executor that no node has, so it is
+// dropped silently.
 func Probe() []byte { return Encode(trigger.Wakeup{ID: 1, Executor: "pintuan:probe"}) }
 
-// Decode reads a message. It tells l of one that is garbled, and returns none of it.
+// Decode reads a message. If the message is garbled, Decode tells l and returns nothing.
 func Decode(message string, l trigger.Listener) (wakeups []trigger.Wakeup) {
 	for r := strings.NewReader(message); r.Len() > 0 || wakeups == nil; {
 		var w trigger.Wakeup

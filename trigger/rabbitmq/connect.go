@@ -5,10 +5,51 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
+	"regexp"
+	"sync/atomic"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
+
+	"github.com/pintuan/pintuan/trigger/internal/brokerurl"
 )
+
+// brokers lists the nodes of a cluster, and remembers which of them a new connection tries first.
+type brokers struct {
+	urls    []*url.URL
+	current atomic.Int64
+}
+
+// separator matches a comma only before a scheme, since a password may contain a comma.
+var separator = regexp.MustCompile(`,\s*(amqps?://)`)
+
+func parseURLs(list string) (*brokers, error) {
+	var texts []string
+	start := 0
+	for _, at := range separator.FindAllStringSubmatchIndex(list, -1) {
+		texts, start = append(texts, list[start:at[0]]), at[2]
+	}
+	b := &brokers{}
+	for i, text := range append(texts, list[start:]) {
+		u, err := brokerurl.Parse(text, "amqp", "amqps")
+		if _, refusal := amqp.ParseURI(text); err == nil && refusal != nil { // The client's error may quote the password.
+			err = errors.New("has a space, or a port or a parameter whose value is wrong")
+		}
+		if err != nil && texts == nil {
+			return nil, fmt.Errorf("the URL %w", err)
+		} else if err != nil {
+			return nil, fmt.Errorf("URL %d %w", i+1, err)
+		}
+		b.urls = append(b.urls, u)
+	}
+	return b, nil
+}
+
+// leave moves on from a broker that has failed, unless another caller has done so.
+func (b *brokers) leave(broker int) {
+	b.current.CompareAndSwap(int64(broker), int64((broker+1)%len(b.urls)))
+}
 
 const (
 	// stepTimeout bounds a connection's handshake, and one step of a listener.
@@ -17,9 +58,8 @@ const (
 	heartbeat = 5 * time.Second
 )
 
-// link is a connection with one channel, on which the queues have been declared.
-// The client's calls take no context, and block on a broker that is silent or
-// has stopped reading. Closing the socket is the one way to end them.
+// link is a connection with one channel, on which the queues have been declared. The client's calls take no context, and
+// block if the broker is silent or has stopped reading. Only closing the socket ends them.
 type link struct {
 	*amqp.Channel
 	conn   *amqp.Connection
@@ -27,8 +67,7 @@ type link struct {
 	broker int
 }
 
-// connect makes a link to the first broker that answers and has prepare finish
-// it, or fails by the time ctx ends.
+// connect makes a link to the first broker that answers, and calls prepare on it. It fails by the time ctx ends.
 func (t *Timer) connect(ctx context.Context, purpose string, prepare func(*link) error) (_ *link, failures error) {
 	first := int(t.brokers.current.Load())
 	for i := range t.brokers.urls {
@@ -77,7 +116,7 @@ func (t *Timer) connectTo(ctx context.Context, broker int, purpose string, prepa
 
 func (l *link) cut() { _ = l.socket.Close() }
 
-// close says goodbye, if the broker is quick to hear it.
+// close closes the connection politely, or cuts it if the broker takes over 200 ms.
 func (l *link) close() {
 	defer time.AfterFunc(200*time.Millisecond, l.cut).Stop()
 	_ = l.conn.Close() // it is closed either way
