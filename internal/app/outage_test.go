@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -100,6 +101,20 @@ func TestAnIdleNodeNoticesThatItCannotWrite(t *testing.T) {
 	require.NoError(t, n.DB.Transaction(func(tx *gorm.DB) error { return tx.Exec("PRAGMA query_only = ON").Error })) // on the one connection that writes
 	require.Error(t, n.Node.Heartbeat(t.Context()))
 	require.ErrorContains(t, database.Check(t.Context(), n.DB), "readonly")
+}
+
+// A commit that the server never answers outlasts its context, as this write does.
+func TestAHeartbeatThatHangsMakesTheNodeTryAWrite(t *testing.T) {
+	t.Parallel()
+	db := testenv.MySQL(t).Open(t)
+	require.NoError(t, db.Exec("DROP TABLE probes").Error) // so that Check fails if it writes
+	require.NoError(t, database.Check(t.Context(), db))
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	require.Error(t, database.Heartbeat(ctx, db, func(*gorm.DB) error {
+		testenv.Until(t, "the check writes", func() bool { return strings.Contains(fmt.Sprint(database.Check(t.Context(), db)), "probes") })
+		return nil
+	}))
 }
 
 func TestFewConnectionsTurnNoOrderAwayAndMissNoOpening(t *testing.T) {

@@ -1,5 +1,4 @@
-// Package database owns the connections to MySQL or SQLite, and the few places
-// where SQL for the two differs.
+// Package database connects to MySQL or SQLite, and hides the few differences in their SQL.
 package database
 
 import (
@@ -7,7 +6,9 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
@@ -18,14 +19,17 @@ import (
 type DB struct {
 	*gorm.DB
 	pool pool
-	// gate admits fewer writers than there are connections for transactions,
-	// or on SQLite one at a time to the only one. So a due task, which does not
-	// pass the gate, never queues behind a crowd of requests.
-	gate   chan struct{}
-	health *health
+	// gate admits fewer writers than there are connections for transactions. On SQLite, which has one such connection, it
+	// admits one. Tasks do not pass the gate, so a due task never queues behind a crowd of requests.
+	gate chan struct{}
+	// checking lets one caller at a time examine the server.
+	checking *semaphore.Weighted
+	// writeFailed is set from a failed write until a probe succeeds. The success of another
+	// write proves nothing, since a full disk still takes the writes that need no more room.
+	writeFailed atomic.Bool
 }
 
-// Open opens MySQL if there is a DSN, and otherwise the SQLite file.
+// Open opens MySQL if there is a DSN, and otherwise the SQLite file. Unlike [Settings.Open], it checks and migrates nothing.
 func Open(ctx context.Context, mysqlDSN, sqlitePath string) (*DB, error) {
 	if mysqlDSN != "" {
 		return openMySQL(ctx, mysqlDSN, 0)
@@ -40,17 +44,17 @@ func open(dialector gorm.Dialector, p pool, writers int) (*DB, error) {
 	if err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
-	return &DB{DB: db, pool: p, gate: make(chan struct{}, writers), health: &health{checking: make(chan struct{}, 1)}}, nil
+	return &DB{DB: db, pool: p, gate: make(chan struct{}, writers), checking: semaphore.NewWeighted(1)}, nil
 }
 
-// Write runs fn in a transaction, and again if that loses a deadlock.
+// Write runs fn in a transaction, and runs it again after a deadlock.
 func (db *DB) Write(ctx context.Context, fn func(tx *gorm.DB) error) error {
 	select {
 	case db.gate <- struct{}{}:
 		defer func() { <-db.gate }()
 		err := trigger.Transact(ctx, db.DB, fn)
 		if Unavailable(err) && !errors.Is(err, context.Canceled) {
-			db.health.failed.Store(true)
+			db.writeFailed.Store(true)
 		}
 		return err
 	case <-ctx.Done():
@@ -58,7 +62,7 @@ func (db *DB) Write(ctx context.Context, fn func(tx *gorm.DB) error) error {
 	}
 }
 
-// Writers is how many calls of [DB.Write] can be at work at once.
+// Writers returns how many calls of [DB.Write] can run at once.
 func Writers(db *DB) int { return cap(db.gate) }
 
 // Change is [DB.Write] for a function with a result.
@@ -78,12 +82,12 @@ func (db *DB) Snapshot(ctx context.Context, fn func(tx *gorm.DB) error) error {
 // Close closes every connection.
 func (db *DB) Close() error { return db.pool.Close() }
 
-// pool keeps the connections for writing transactions apart from the rest, so
-// that no flood of reads can take the one that a due task needs.
+// pool keeps the connections for writing apart from those for reading, so that reads cannot take the one that a due task
+// needs.
 type pool struct {
 	*sql.DB
 	writers *sql.DB
-	watcher *sql.DB // for [Check], which must wait behind neither
+	watcher *sql.DB // for [Check], which must not wait behind reads or writes
 	fence   *fence
 	server  *server // nil for SQLite
 }
@@ -109,7 +113,7 @@ func (p pool) BeginTx(ctx context.Context, opts *sql.TxOptions) (*sql.Tx, error)
 	if opts != nil && opts.ReadOnly {
 		return p.DB.BeginTx(ctx, opts)
 	}
-	if p.server != nil && p.server.readOnly.Load() { // which would not stop a privileged user
+	if p.server != nil && p.server.readOnly.Load() { // The server itself would let a privileged user write.
 		return nil, errReadOnly
 	}
 	tx, err := p.writers.BeginTx(ctx, opts)
@@ -130,5 +134,5 @@ func (p pool) Close() error {
 	if p.server == nil {
 		return err
 	}
-	return nil // MySQL's driver fails only to say goodbye, as on a connection that a failover has dropped
+	return nil // MySQL's driver fails only if the connection is broken already, as after a failover.
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// errOutOfService marks why a running node may no longer use its database.
+// errOutOfService wraps the reason why a running node may no longer use its database.
 var errOutOfService = errors.New("this node is out of service")
 
-// fence keeps this release out of a database that a later one has begun to migrate.
-// Each release adds its version to the table upgrades before it migrates.
+// fence stops this release from using a database that a later release has begun to migrate. Each release adds its version to
+// the table upgrades before it migrates.
 type fence struct {
 	// active is set once the table is known to exist. Another program's database has none.
 	active atomic.Bool
@@ -22,17 +22,17 @@ type fence struct {
 	closed atomic.Pointer[error]
 }
 
-// guard makes every later use of the database pass the fence and reach the primary.
-func guard(ctx context.Context, db *DB) (err error) {
+// activateFence makes every later use of the database pass the fence and reach the primary.
+func activateFence(ctx context.Context, db *DB) (err error) {
 	if db.pool.fence.active.Load() {
 		return nil
 	}
-	if err := db.health.begin(ctx); err != nil {
+	if err := db.checking.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer db.health.end()
+	defer db.checking.Release(1)
 	if s := db.pool.server; s != nil {
-		err = s.examine(ctx)
+		err = s.checkAtStart(ctx)
 	} else {
 		_, err = db.pool.ExecContext(ctx, "SELECT 1 FROM upgrades")
 	}
@@ -55,8 +55,9 @@ func (f *fence) close(cause error) error {
 	return err
 }
 
-// pass is the first statement of every transaction that writes. It is a DELETE, which
-// is rolled back if it finds anything, so that it also binds the transaction to the primary.
+// pass runs the first statement of every transaction that writes, and fails if a later release has begun to migrate. The
+// statement is a DELETE so that a proxy also keeps the transaction on the primary. If it deletes a row, the caller rolls
+// back.
 func (f *fence) pass(ctx context.Context, tx *sql.Tx) error {
 	if !f.active.Load() {
 		return nil
@@ -71,8 +72,9 @@ func (f *fence) pass(ctx context.Context, tx *sql.Tx) error {
 	return f.close(trigger.ErrNewerSchema)
 }
 
-// look closes the fence to reads too, without waiting for a write to meet it.
-func (f *fence) look(ctx context.Context, db *sql.DB) error {
+// refresh closes the fence if a later release has begun to migrate, and otherwise opens it. So reads stop even if nothing
+// writes.
+func (f *fence) refresh(ctx context.Context, db *sql.DB) error {
 	err := requireNoNewer(ctx, db)
 	if errors.Is(err, trigger.ErrNewerSchema) {
 		return f.close(err)
@@ -103,7 +105,7 @@ func begunVersion(ctx context.Context, db *sql.DB) (int64, error) {
 	return highest(ctx, db, "SELECT MAX(version) FROM upgrades")
 }
 
-// highest gives 0 for a table that is empty or missing.
+// highest runs a query for a version. It returns 0 if the table is empty or missing.
 func highest(ctx context.Context, db *sql.DB, query string) (int64, error) {
 	var version sql.NullInt64
 	if err := db.QueryRowContext(ctx, query).Scan(&version); err != nil && !noTable(err) {

@@ -3,8 +3,12 @@ package database
 import (
 	"context"
 	"crypto/rand"
+	"database/sql"
+	"database/sql/driver"
 	"errors"
-	"sync/atomic"
+	"io"
+	"log/slog"
+	"net"
 	"time"
 
 	"gorm.io/gorm"
@@ -12,36 +16,21 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// CheckEvery is how often a node is to call [Check].
+// CheckEvery is how often a node calls [Check].
 const CheckEvery = 500 * time.Millisecond
 
-// health is what a node knows of whether it can write.
-type health struct {
-	checking chan struct{}
-	// failed is set from a failed write until a probe succeeds. The success of another
-	// write proves nothing, since a full disk still takes those that need no more room.
-	failed atomic.Bool
-}
-
-// begin waits until nobody else is looking at the server.
-func (h *health) begin(ctx context.Context) error {
-	select {
-	case h.checking <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (h *health) end() { <-h.checking }
-
 // Heartbeat runs a node's regular write, by which [Check] learns of an outage even if the node is idle.
-// Unlike [DB.Write], it does not wait behind requests.
+// Unlike [DB.Write], it does not wait behind requests. Give ctx a deadline, after which the write counts as failed.
 func Heartbeat(ctx context.Context, db *DB, write func(tx *gorm.DB) error) error {
-	err := trigger.Transact(ctx, db.DB, write)
-	if err != nil && !errors.Is(err, context.Canceled) {
-		db.health.failed.Store(true)
+	note := func(err error) {
+		if err != nil && !errors.Is(err, context.Canceled) {
+			db.writeFailed.Store(true)
+		}
 	}
+	// A commit ignores its context. It can wait for ever, as when the binary log's disk is full or no replica acknowledges it.
+	defer context.AfterFunc(ctx, func() { note(ctx.Err()) })()
+	err := trigger.Transact(ctx, db.DB, write)
+	note(err)
 	return err
 }
 
@@ -51,22 +40,22 @@ func Check(ctx context.Context, db *DB) error {
 	const timeout = 2 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	if err := db.health.begin(ctx); err != nil {
+	if err := db.checking.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer db.health.end()
+	defer db.checking.Release(1)
 	if db.pool.server != nil {
-		if err := db.pool.server.look(ctx); errors.Is(err, errSplitsTransaction) {
+		if err := db.pool.server.check(ctx); errors.Is(err, errSplitsTransaction) {
 			return db.pool.fence.close(err)
 		} else if err != nil {
 			return err
 		}
 	}
-	if err := db.pool.fence.look(ctx, db.pool.watcher); err != nil || !db.health.failed.Load() {
+	if err := db.pool.fence.refresh(ctx, db.pool.watcher); err != nil || !db.writeFailed.Load() {
 		return err
 	}
 	err := probe(db.WithContext(ctx))
-	db.health.failed.Store(err != nil)
+	db.writeFailed.Store(err != nil)
 	return err
 }
 
@@ -79,4 +68,33 @@ func probe(db *gorm.DB) error {
 		return err
 	}
 	return db.Transaction(func(tx *gorm.DB) error { return tx.Exec("DELETE FROM probes").Error })
+}
+
+// Unavailable reports whether err means that the database is down, overloaded, read-only or full, so the request may work
+// later.
+func Unavailable(err error) bool {
+	for _, away := range []error{driver.ErrBadConn, sql.ErrConnDone, sql.ErrTxDone, io.EOF, io.ErrUnexpectedEOF, context.Canceled, errReadOnly, errOutOfService} {
+		if errors.Is(err, away) {
+			return true
+		}
+	}
+	_, network := errors.AsType[net.Error](err) // A deadline that has passed is a net.Error too.
+	return network || mysqlUnavailable(err) || sqliteUnavailable(err)
+}
+
+// WaitFor repeats a step of a node's start for as long as the database is [Unavailable].
+func WaitFor(ctx context.Context, log *slog.Logger, step func() error) error {
+	for first := true; ; first = false {
+		err := step()
+		if !Unavailable(err) || ctx.Err() != nil {
+			return err
+		}
+		if first {
+			log.Error("waiting for the database", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(500 * time.Millisecond):
+		}
+	}
 }

@@ -13,8 +13,8 @@ const insertChunk = 500
 
 const returning = "RETURNING"
 
-// Insert inserts any number of rows, or none. The ids that gorm leaves in them
-// are guesses: for the real ones, use [InsertWithIDs].
+// Insert inserts any number of rows, including none. The ids that gorm leaves in them may be wrong. [InsertWithIDs] gets the
+// real ones.
 func Insert[T any](tx *gorm.DB, rows []T) error {
 	if len(rows) == 0 {
 		return nil
@@ -22,12 +22,12 @@ func Insert[T any](tx *gorm.DB, rows []T) error {
 	return tx.Create(&rows).Error
 }
 
-// InsertWithIDs inserts rows, and gives each its id.
+// InsertWithIDs inserts rows, and sets the id of each.
 //
-// MariaDB and SQLite return them. MySQL tells only the first id of a statement, and the rest
-// may follow at any distance, as a cluster changes the step when a node joins. So they are read back.
-// of returns a row's id and its owner. owned is a condition on a list of owners
-// that no other transaction's new row can meet, as when the owners are locked.
+// MariaDB and SQLite return the ids. MySQL reports only the first id of a statement, and the step to the next can change, as
+// when a node joins a cluster. So on MySQL the ids are read back, with the help of two arguments. of returns a row's id
+// field and its owner, such as its campaign. owned is an SQL condition on a list of owners, such as "promotion_id IN ?". No
+// other transaction may be able to insert a row that meets it, so lock the owners first.
 func InsertWithIDs[T, Owner any](tx *gorm.DB, table string, rows []T, owned string, of func(T) (*int64, Owner)) error {
 	if slices.Contains(tx.Callback().Create().Clauses, returning) {
 		return Insert(tx.Clauses(clause.Returning{Columns: []clause.Column{{Name: "id"}}}), rows)

@@ -16,7 +16,8 @@ import (
 	"gorm.io/gorm/clause"
 )
 
-// The connections of a node. It has fewer than the default if its server allows no more.
+// These are the least and the default number of a node's connections. A node uses fewer than the default if its server
+// allows no more.
 const (
 	LeastConnections   = 8
 	defaultConnections = 44
@@ -29,7 +30,7 @@ func mysqlConfig(dsn string) (*mysql.Config, error) {
 	}
 	cfg.InterpolateParams = true // one round trip for a statement, not three
 	cfg.MaxAllowedPacket = 0     // ask the server
-	cfg.RejectReadOnly = false   // the watcher must hear that error
+	cfg.RejectReadOnly = false   // The watcher must see the read-only error.
 	cfg.ClientFoundRows = false
 	cfg.ParseTime = true // for the migrations' own table
 	cfg.Timeout = cmp.Or(cfg.Timeout, 3*time.Second)
@@ -37,7 +38,7 @@ func mysqlConfig(dsn string) (*mysql.Config, error) {
 	return cfg, cfg.Apply(mysql.Charset("utf8mb4", "utf8mb4_bin"))
 }
 
-// openMySQL opens a database with up to so many connections, or with 0, the default.
+// openMySQL opens a database with up to most connections. 0 means the default.
 func openMySQL(ctx context.Context, dsn string, most int) (*DB, error) {
 	cfg, err := mysqlConfig(dsn)
 	if err != nil {
@@ -50,7 +51,7 @@ func openMySQL(ctx context.Context, dsn string, most int) (*DB, error) {
 		return nil, err
 	}
 	s.watcher = connections(primaryConnector{sessionConnector{watcher, session}, s}, 1)
-	s.watcher.SetConnMaxLifetime(10 * time.Second) // the address may move while the old server stays as it was
+	s.watcher.SetConnMaxLifetime(10 * time.Second) // The address may move to another server while the old one keeps answering.
 	cfg.RejectReadOnly = true                      // after a failover, reconnect to find the new primary
 	connector, err := mysql.NewConnector(cfg)
 	if err != nil {
@@ -66,8 +67,8 @@ func openMySQL(ctx context.Context, dsn string, most int) (*DB, error) {
 	const forPeople = 2
 	most = cmp.Or(most, max(LeastConnections, min(defaultConnections, allowed-forPeople)))
 	readers := max(3, most/4)
-	// A node whose machine dies closes no connection, and would keep its row locks
-	// for hours. So the server drops a silent writer, and we drop an idle one first.
+	// If a node's machine dies, its connections stay open and keep their row locks for hours. So the server drops a writer
+	// that has been silent for 60 s, and we close an idle one before that.
 	writers := connections(sessionConnector{connector, session + ", wait_timeout = CAST(LEAST(@@wait_timeout, 60) AS UNSIGNED)"}, most-readers-1)
 	writers.SetConnMaxIdleTime(50 * time.Second)
 	p := pool{DB: connections(primaryConnector{sessionConnector{connector, session}, s}, readers), writers: writers, watcher: s.watcher, fence: s.fence, server: s}
@@ -80,7 +81,7 @@ func openMySQL(ctx context.Context, dsn string, most int) (*DB, error) {
 	return db, allowReturning(db.DB)
 }
 
-// allowReturning lets an insert ask MariaDB for its ids. gorm's own way would have every insert ask.
+// allowReturning lets an insert ask MariaDB for its ids. gorm's own option would make every insert ask.
 func allowReturning(db *gorm.DB) error {
 	create := db.Callback().Create()
 	create.Clauses = append(create.Clauses, returning)
@@ -97,7 +98,7 @@ func allowReturning(db *gorm.DB) error {
 // mariaDBLocking spells a share lock as MariaDB does. gorm's own spelling drops SKIP LOCKED.
 func mariaDBLocking(c clause.Clause, b clause.Builder) {
 	if locking, ok := c.Expression.(clause.Locking); ok && locking.Strength == clause.LockingStrengthShare {
-		_, _ = b.WriteString("LOCK IN SHARE MODE " + locking.Options) // into a strings.Builder
+		_, _ = b.WriteString("LOCK IN SHARE MODE " + locking.Options) // A strings.Builder cannot fail.
 		return
 	}
 	c.Build(b)
@@ -110,11 +111,11 @@ type sessionConnector struct {
 	set string
 }
 
-// MySQL compares two values asked of one binary column by the connection's collation,
-// so under utf8mb4_bin `id = 'a' AND id = 'a '` finds 'a'. MariaDB doesn't, and skips the comment.
+// session holds the settings of every connection.
 //
-// sql_safe_updates guards people at a prompt, and would refuse a migration that updates every row.
-// lock_wait_timeout ends a migration's wait for a table, which by default lasts a day or more.
+// sql_safe_updates would refuse a migration that updates every row. lock_wait_timeout ends a migration's wait for a table,
+// which by default lasts a day or more. The collation is for MySQL, which compares two values for one binary column by it:
+// under utf8mb4_bin, `id = 'a' AND id = 'a '` finds 'a'. MariaDB needs no such setting, and skips the comment.
 const session = "SET SESSION innodb_lock_wait_timeout = 5, autocommit = 1, sql_safe_updates = 0, " +
 	"lock_wait_timeout = CAST(LEAST(@@lock_wait_timeout, 120) AS UNSIGNED) /*!80017 , collation_connection = utf8mb4_0900_bin */"
 
@@ -131,7 +132,7 @@ func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	return conn, nil
 }
 
-// outages are the errors of a server that may take the same statement later.
+// outages are the errors after which the same statement may work later.
 var outages = []uint16{
 	1040, 1203, 1226, 1135, 1041, // too many connections or requests, or no thread or memory
 	1047, 1053, 1317, 1927, 4031, // no quorum in Galera, shutting down, interrupted, killed, dropped as idle

@@ -8,11 +8,11 @@ import (
 	"gorm.io/gorm"
 )
 
-// olderNodesRun reports whether nodes of an earlier release are at work on the database.
+// olderNodesRun reports whether nodes of an earlier release are running on the database.
 //
-// Early releases keep no list of their nodes, and a server shows an account only its own connections.
-// But a running node of every release clears away deleted webhooks four times a second.
-// So this leaves one, and watches whether it goes.
+// Early releases keep no list of their nodes, and a server shows an account only its own connections. But a node of any
+// release removes deleted webhooks four times a second. So this inserts a deleted webhook, and watches whether it
+// disappears.
 func olderNodesRun(ctx context.Context, db *DB) (running bool, err error) {
 	const patience, every = 5 * time.Second, 50 * time.Millisecond
 	id := -1 - rand.Int64N(1<<53) // a negative id uses up none of the real ones
@@ -32,7 +32,7 @@ func olderNodesRun(ctx context.Context, db *DB) (running bool, err error) {
 			return false, err // the next node to run clears the row away
 		}
 	}
-	// A node of this release, which started with this one, may have migrated and taken it.
+	// The row may have been removed by a node of this release, which started at the same time and has migrated already.
 	begun, err := begunVersion(ctx, db.pool.DB)
 	return begun < knownVersion, err
 }

@@ -12,10 +12,9 @@ import (
 	"github.com/go-sql-driver/mysql"
 )
 
-// A proxy may send reads to a replica, where a row that we have just committed is still missing.
-// But once a transaction has written, a proxy must keep it on the primary. So unless a connection
-// is known to end at the server itself, each of its reads is made in a transaction that begins
-// with this write, which changes and locks no row.
+// bindToPrimary is a write that changes and locks no row. A proxy may send reads to a replica, which may lack a row that we
+// have just committed. But it must keep a transaction on the primary once that has written. So unless a connection is known
+// to be direct, each read runs in a transaction that begins with this write.
 const bindToPrimary = "DELETE FROM upgrades WHERE version = 0 LIMIT 0"
 
 var isRead = regexp.MustCompile(`(?i)^[\s(]*(SELECT|WITH)\b`)
@@ -39,8 +38,8 @@ func (c primaryConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	return &primaryConn{mysqlConn: conn.(mysqlConn), server: c.server, direct: direct}, nil
 }
 
-// isDirect reports whether the server knows a connection by the id in its greeting, and by our own port.
-// A proxy has a connection of its own to the server, which differs in at least one of the two.
+// isDirect reports whether a connection reaches the server without a proxy. It does if the server knows it by the id in its
+// greeting and by our own port. A proxy's connection to the server differs in at least one of the two.
 func isDirect(ctx context.Context, conn mysqlConn, s *socket) (bool, error) {
 	rows, err := conn.QueryContext(ctx, "SELECT CONCAT(id, ' ', host) FROM information_schema.processlist WHERE id = CONNECTION_ID()", nil)
 	if _, refused := errors.AsType[*mysql.MySQLError](err); refused {
@@ -50,7 +49,7 @@ func isDirect(ctx context.Context, conn mysqlConn, s *socket) (bool, error) {
 		return false, err
 	}
 	row := []driver.Value{nil}
-	_ = rows.Next(row) // with no row it is not direct, and Close reports a failure
+	_ = rows.Next(row) // With no row, the connection is not direct. Close reports any failure.
 	seen := fmt.Sprintf("%s", row[0])
 	direct := strings.HasPrefix(seen, fmt.Sprintf("%d ", s.connectionID))
 	if address, ok := s.LocalAddr().(*net.TCPAddr); ok {
@@ -79,7 +78,8 @@ type primaryConn struct {
 	inTransaction bool
 }
 
-// binds is false on a read-only server, which would refuse the write, and on which nothing can be decided.
+// binds reports whether reads must be bound to the primary. They are not on a read-only server, which would refuse the
+// write. A stale read does no harm there, since no write can follow from it.
 func (c *primaryConn) binds() bool {
 	return (!c.direct || c.server.splits.Load()) && c.server.fence.active.Load() && !c.server.readOnly.Load()
 }
@@ -101,7 +101,7 @@ func (c *primaryConn) BeginTx(ctx context.Context, opts driver.TxOptions) (drive
 	return primaryTx{tx, c}, nil
 }
 
-// rollBack ends the transaction, or else the connection.
+// rollBack ends the transaction, and closes the connection if that fails.
 func (c *primaryConn) rollBack(ctx context.Context) {
 	c.inTransaction = false
 	if _, err := c.ExecContext(ctx, "ROLLBACK", nil); err != nil {

@@ -11,16 +11,16 @@ import (
 // Chunk bounds the values in one IN list.
 const Chunk = 1000
 
-// Lock is a way to lock rows. SQLite ignores it, having only one writer.
+// Lock is a way to lock rows. SQLite ignores it, since it has only one writer.
 type Lock clause.Locking
 
-// The locks, which wait for a row that is taken.
+// These locks wait for a row that another transaction has locked.
 var (
 	Exclusive = Lock{Strength: clause.LockingStrengthUpdate}
 	Shared    = Lock{Strength: clause.LockingStrengthShare}
 )
 
-// Waiting returns the lock as it is, or else one that passes over rows that are taken.
+// Waiting returns the lock as it is if wait is set. Otherwise it returns a lock that skips locked rows.
 func (l Lock) Waiting(wait bool) Lock {
 	if !wait {
 		l.Options = clause.LockingOptionsSkipLocked
@@ -33,8 +33,8 @@ func (l Lock) Rows(tx *gorm.DB, table string) *gorm.DB {
 	return ByKey(tx, table).Clauses(clause.Locking(l))
 }
 
-// Keyed names a table in SQL as reached through its primary key. MySQL locks
-// every row that it scans, and left alone it scans the whole of a small table.
+// Keyed names a table with a hint to use its primary key. Without the hint, MySQL scans the whole of a small table, and it
+// locks every row that it scans.
 func Keyed(tx *gorm.DB, table string) string {
 	if tx.Name() == "mysql" {
 		return table + " FORCE INDEX (PRIMARY)"
@@ -45,7 +45,7 @@ func Keyed(tx *gorm.DB, table string) string {
 // ByKey starts a statement on a [Keyed] table.
 func ByKey(tx *gorm.DB, table string) *gorm.DB { return hinted(tx, table, Keyed(tx, table)) }
 
-// Indexed names a table in SQL as reached through one of its indexes.
+// Indexed names a table with a hint to use one of its indexes.
 func Indexed(db *gorm.DB, table, index string) string {
 	if db.Name() == "mysql" {
 		return table + " FORCE INDEX (" + index + ")"
@@ -77,8 +77,8 @@ func InKeyOrder(db *gorm.DB, table string) *gorm.DB {
 // hinted names the table twice: gorm cannot pick it out of a hint, and needs it to qualify columns.
 func hinted(db *gorm.DB, table, withHint string) *gorm.DB { return db.Table(table).Table(withHint) }
 
-// FindIn returns the rows of q whose column is one of any number of values. It
-// goes through the values in ascending order, which is the order for locks.
+// FindIn returns the rows of q whose column has one of any number of values. It reads them in ascending order, which is the
+// lock order.
 func FindIn[T any, V cmp.Ordered](q *gorm.DB, column string, values []V) (all []T, err error) {
 	err = EachIn(q, column, values, func(q *gorm.DB) *gorm.DB {
 		var rows []T
@@ -110,8 +110,7 @@ func UpdateIn(tx *gorm.DB, table string, ids []int64, set string, args ...any) e
 	return nil
 }
 
-// DeleteIn deletes the rows whose column, which leads the table's primary key,
-// is one of the values.
+// DeleteIn deletes the rows whose column has one of the values. The column must be the first of the table's primary key.
 func DeleteIn[V cmp.Ordered](tx *gorm.DB, table, column string, values []V) error {
 	statement := "DELETE FROM " + table
 	if tx.Name() == "mysql" { // only this form takes the hint
@@ -125,7 +124,7 @@ func DeleteIn[V cmp.Ordered](tx *gorm.DB, table, column string, values []V) erro
 	return nil
 }
 
-// Page is a stretch of a list in the order of its ids.
+// Page selects one page of a list that is ordered by id.
 type Page struct {
 	// After is the last id of the page before, or 0.
 	After  int64
@@ -145,8 +144,8 @@ func (p Page) Of(q *gorm.DB) *gorm.DB {
 	return q.Order(order).Limit(p.Limit)
 }
 
-// Union returns a page of what matches any of some filters: the first of all their own
-// pages, in the order of compare. So each filter goes by its own index, and stops early.
+// Union returns one page of the rows that match any of the filters, in the order of compare. It reads a page for each filter
+// and merges them, so that each query uses its own index and stops early.
 func Union[F, T any](filters []F, limit int, compare func(a, b T) int, read func(F) ([]T, error)) ([]T, error) {
 	if len(filters) == 1 {
 		return read(filters[0])

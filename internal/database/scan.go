@@ -8,19 +8,19 @@ import (
 	"gorm.io/gorm"
 )
 
-// ScanIn is [FindIn] by [Scan].
+// ScanIn is like [FindIn], but reads the rows with [Scan].
 func ScanIn[T any, V cmp.Ordered](q *gorm.DB, column string, values []V) (all []*T, err error) {
 	err = EachIn(q.Model(new(T)), column, values, func(q *gorm.DB) *gorm.DB {
 		some, err := Scan[T](q)
 		all = append(all, some...)
-		_ = q.AddError(err) // which it returns
+		_ = q.AddError(err) // AddError only returns its argument.
 		return q
 	})
 	return all, err
 }
 
-// Scan reads a query's rows on a hot path, where gorm's own scan costs three times as much.
-// It suits only a T of integers, booleans and text, with no NULL, serializer or hook.
+// Scan reads a query's rows on a hot path, where gorm's own scan costs three times as much. T may have only integers,
+// booleans and text, with no NULL, serializer or hook.
 func Scan[T any](q *gorm.DB) (all []*T, err error) {
 	var row T
 	model := &gorm.Statement{DB: q}
@@ -49,10 +49,10 @@ func Scan[T any](q *gorm.DB) (all []*T, err error) {
 	return all, rows.Err()
 }
 
-// field is where a column goes, if anywhere.
+// field receives one column. A zero field discards it.
 type field struct{ reflect.Value }
 
-// Scan is for [sql.Scanner].
+// Scan implements [sql.Scanner].
 func (f *field) Scan(column any) error {
 	if !f.IsValid() {
 		return nil
@@ -67,7 +67,7 @@ func (f *field) Scan(column any) error {
 	case string:
 		f.SetString(v)
 	case []byte:
-		if f.String() != string(v) { // most text is as in the row before
+		if f.String() != string(v) { // Most text is the same as in the previous row, and then needs no copy.
 			f.SetString(string(v))
 		}
 	default:

@@ -21,22 +21,22 @@ var knownVersion = func() int64 {
 	return version
 }()
 
-// stoppableVersion is the schema of the first release whose running nodes a migration can stop from writing.
+// stoppableVersion is the schema version of the first release whose running nodes stop writing when a migration begins.
 const stoppableVersion = 10
 
-// Migrate brings the engine's tables and the shop's up to date. Nodes of an
-// earlier release that are still running can write nothing from then on.
+// Migrate brings the engine's and the shop's tables up to date. Running nodes of an earlier release can write nothing
+// afterwards.
 func (db *DB) Migrate(ctx context.Context) error {
 	return migrate(ctx, db, stoppableVersion, "stop them first, since that release is too old for a migration to stop its writes")
 }
 
-// migrate refuses, with a remedy, to run beside nodes whose schema is older than a version.
+// migrate migrates the database. It refuses, and names the remedy, if nodes are running on a schema version below beside.
 func migrate(ctx context.Context, db *DB, beside int64, remedy string) error {
-	err := guard(ctx, db)
+	err := activateFence(ctx, db)
 	if noTable(err) {
-		// This table is no migration's, since the migrations themselves must be guarded.
+		// No migration creates this table, because the fence must exist before the migrations run.
 		if _, err = db.pool.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS upgrades (version BIGINT NOT NULL PRIMARY KEY)"); err == nil {
-			err = guard(ctx, db)
+			err = activateFence(ctx, db)
 		}
 	}
 	if err != nil && !errors.Is(err, errReadOnly) { // with nothing to migrate, a node can start on a read-only server
@@ -76,7 +76,7 @@ func raiseFence(ctx context.Context, db *DB) error {
 	if err != nil || db.pool.server == nil { // SQLite has one writer at a time
 		return err
 	}
-	// Each of those has used the table, and MySQL alters a table only once its users have ended.
+	// Each earlier transaction has used this table, and MySQL alters a table only once those transactions have ended.
 	if _, err := db.pool.ExecContext(ctx, fmt.Sprintf("ALTER TABLE upgrades COMMENT = 'Migrations up to %d have begun.'", knownVersion)); err != nil {
 		return fmt.Errorf("wait for the transactions of running nodes to end: %w", err)
 	}
@@ -85,14 +85,14 @@ func raiseFence(ctx context.Context, db *DB) error {
 
 // schemaVersion returns the number of the last migration that a database has had, or 0 if it has had none.
 func schemaVersion(ctx context.Context, db *DB) (int64, error) {
-	const denied = 1142 // an account that may only read can still check
-	if err := guard(ctx, db); err != nil && !noTable(err) && !errors.Is(err, errReadOnly) && !mysqlError(err, denied) {
+	const denied = 1142 // An account that may only read can still run `pintuan check`.
+	if err := activateFence(ctx, db); err != nil && !noTable(err) && !errors.Is(err, errReadOnly) && !mysqlError(err, denied) {
 		return 0, err
 	}
 	return storedVersion(ctx, db.pool.DB)
 }
 
-// RequireSchema says what is missing, unless the database has this release's tables. It changes nothing.
+// RequireSchema returns an error unless the database has exactly this release's schema. It changes nothing.
 func RequireSchema(ctx context.Context, db *DB) error {
 	stored, err := schemaVersion(ctx, db)
 	if err == nil && stored < knownVersion {

@@ -17,18 +17,18 @@ var (
 		"have it keep each transaction on the primary, or put the primary's own address in PINTUAN_MYSQL_DSN, and start the node again")
 )
 
-// server is whichever MySQL server the address leads to.
+// server tracks which MySQL server the address leads to.
 //
-// After a failover, connections that were open still lead to the old one. That may
-// answer reads with stale rows, take writes from a privileged user, or say nothing.
+// After a failover, the open connections still lead to the old server. It may answer reads with stale rows, take writes from
+// a privileged user, or not answer at all.
 type server struct {
-	watcher  *sql.DB // one connection, which does not last
+	watcher  *sql.DB // one connection, which is replaced every 10 s
 	fence    *fence
 	seen     identity
 	readOnly atomic.Bool
 	// splits is set once a read on a connection that seemed direct has been answered by another server.
 	splits atomic.Bool
-	// unusable is set for good, since a proxy that splits only some transactions would pass the next look.
+	// unusable is never cleared, since a proxy that splits only some transactions could pass the next check.
 	unusable bool
 
 	mu      sync.Mutex
@@ -42,19 +42,19 @@ type identity struct {
 
 const serverName = "CONCAT_WS(' ', @@server_id, @@hostname, @@port)"
 
-// examine looks many times at the start, since a proxy may send only some reads to a replica.
-func (s *server) examine(ctx context.Context) error {
-	const looks = 20
-	for range looks {
-		if err := s.look(ctx); err != nil {
+// checkAtStart checks many times, since a proxy may send only some reads to a replica.
+func (s *server) checkAtStart(ctx context.Context) error {
+	const checks = 20
+	for range checks {
+		if err := s.check(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// look asks the server who it is, and drops every connection if that has changed. Calls must not overlap.
-func (s *server) look(ctx context.Context) error {
+// check asks the server for its identity, and drops every connection if that has changed. Calls must not overlap.
+func (s *server) check(ctx context.Context) error {
 	if s.unusable {
 		return errSplitsTransaction
 	}
@@ -68,7 +68,7 @@ func (s *server) look(ctx context.Context) error {
 		err = s.noticeSplitting(ctx, conn, now)
 	}
 	if err != nil || now.readOnly {
-		_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // so that the next look follows the address
+		_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // Drop the connection, so that the next check follows the address.
 	}
 	if err != nil {
 		s.unusable = errors.Is(err, errSplitsTransaction)
@@ -85,7 +85,7 @@ func (s *server) look(ctx context.Context) error {
 	return nil
 }
 
-// identify asks of a row that it has written and never commits, so only the primary can answer.
+// identify reads the server's identity together with an uncommitted row of its own, so only the primary can answer.
 func identify(ctx context.Context, conn *sql.Conn) (who identity, err error) {
 	mark := -1 - rand.Int64() // no release has such a version
 	tx, err := conn.BeginTx(ctx, nil)
@@ -106,7 +106,7 @@ func identify(ctx context.Context, conn *sql.Conn) (who identity, err error) {
 	return who, err
 }
 
-// noticeSplitting is the net under [isDirect], for a proxy that passes on both our port and the server's greeting.
+// noticeSplitting detects a proxy that [isDirect] misses, because it passes on both our port and the server's greeting.
 func (s *server) noticeSplitting(ctx context.Context, conn *sql.Conn, primary identity) error {
 	var name string
 	err := conn.QueryRowContext(ctx, "SELECT "+serverName+", COUNT(*) FROM upgrades").Scan(&name, new(int))

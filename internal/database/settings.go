@@ -72,7 +72,7 @@ func (s Settings) connect(ctx context.Context) (db *DB, err error) {
 	if s.MySQLDSN == "" {
 		setting = "PINTUAN_SQLITE_PATH"
 		db, err = openSQLite(ctx, s.SQLitePath)
-	} else if err = checkServer(ctx, s.MySQLDSN); err == nil {
+	} else if err = requireSupported(ctx, s.MySQLDSN); err == nil {
 		db, err = openMySQL(ctx, s.MySQLDSN, s.MySQLConnections)
 	}
 	if err != nil {

@@ -11,21 +11,19 @@ import (
 	"syscall"
 )
 
-// socket is a connection that its server can drop. The driver needs its descriptor, to notice that.
+// socket is a connection that [server] can close. It exposes its descriptor, by which the driver notices that it is closed.
 type socket struct {
 	net.Conn
 	descriptor
 	server *server
 
 	greeted      bool
-	connectionID uint32 // from the greeting, which the driver keeps to itself
+	connectionID uint32 // from the server's greeting; the driver does not expose it
 }
 
-type descriptor interface {
-	SyscallConn() (syscall.RawConn, error)
-}
+type descriptor = syscall.Conn
 
-// socketKey is for a context's **socket, in which dial leaves the socket that it opens.
+// socketKey is the context key of a **socket, in which dial stores the socket that it opens.
 type socketKey struct{}
 
 func (s *server) dial(ctx context.Context, network, address string) (net.Conn, error) {
@@ -43,7 +41,7 @@ func (s *server) dial(ctx context.Context, network, address string) (net.Conn, e
 	return opened, nil
 }
 
-// Read notes the id in the greeting, where it follows the packet's header and a version that ends in a zero.
+// Read takes the connection's id from the greeting. The id follows the packet's header and a zero-terminated version.
 func (c *socket) Read(p []byte) (int, error) {
 	const header = 4
 	n, err := c.Conn.Read(p)

@@ -48,7 +48,7 @@ func openSQLite(ctx context.Context, path string) (*DB, error) {
 	return db, nil
 }
 
-// restrict shuts other users out of a database that an earlier release, or a copy, has left open to them.
+// restrict removes other users' access to a database's files. An earlier release or a copy may have left them readable.
 func restrict(path string) error {
 	path, err := filepath.EvalSymlinks(path) // the side files are beside the real one
 	if err != nil {
@@ -66,8 +66,8 @@ func restrict(path string) error {
 	return nil
 }
 
-// Backup copies a SQLite database, as of one moment, to a file that does not exist yet.
-// It blocks no writer, and the file has its name only once it is whole and on the disk.
+// Backup copies a SQLite database, as of one moment, to a new file. It blocks no writer. The file gets its name only once it
+// is complete and on the disk.
 func Backup(ctx context.Context, db *DB, path string) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists already, and a backup replaces no file", path)
@@ -76,7 +76,7 @@ func Backup(ctx context.Context, db *DB, path string) error {
 	if err != nil {
 		return err
 	}
-	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-") // for its owner only
+	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-") // Only its owner can read it.
 	if err != nil {
 		return err
 	}

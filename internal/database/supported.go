@@ -10,9 +10,9 @@ import (
 	"github.com/go-sql-driver/mysql"
 )
 
-// checkServer refuses a server on which our SQL would fail, or would not hold its locks.
-// It connects with none of our session's settings, which such a server may not know.
-func checkServer(ctx context.Context, dsn string) error {
+// requireSupported refuses a server on which our SQL would fail, or would not hold its locks. It connects without our
+// session settings, which such a server may not know.
+func requireSupported(ctx context.Context, dsn string) error {
 	cfg, err := mysqlConfig(dsn)
 	if err != nil {
 		return err
@@ -50,4 +50,25 @@ func checkServer(ctx context.Context, dsn string) error {
 		return errors.New("the server has binlog_format=STATEMENT, with which it refuses every write at READ COMMITTED: set binlog_format=ROW")
 	}
 	return nil
+}
+
+// NotDurable returns each setting that lets the server lose an acknowledged commit, as in "sync_binlog = 0". The remedy for
+// each is to set it to 1. SQLite has no such settings.
+func NotDurable(ctx context.Context, db *DB) (settings []string, err error) {
+	if db.pool.server == nil {
+		return nil, nil
+	}
+	var flush, sync int64
+	var logs bool
+	err = db.pool.QueryRowContext(ctx, "SELECT @@innodb_flush_log_at_trx_commit, @@sync_binlog, @@log_bin").Scan(&flush, &sync, &logs)
+	if err != nil {
+		return nil, err
+	}
+	if flush != 1 && flush != 3 { // MariaDB's 3 flushes more often than 1
+		settings = append(settings, fmt.Sprint("innodb_flush_log_at_trx_commit = ", flush))
+	}
+	if logs && sync != 1 { // recovery undoes a commit that the binary log has lost
+		settings = append(settings, fmt.Sprint("sync_binlog = ", sync))
+	}
+	return settings, nil
 }
