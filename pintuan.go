@@ -16,17 +16,15 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// DB is the service's database. It embeds a *gorm.DB, for reading. Its method
-// Write(ctx, func(tx *gorm.DB) error) runs a transaction, and runs it again if it
-// loses a deadlock.
+// DB is the service's database. It embeds a *gorm.DB, for reading. Its method Write(ctx, func(tx *gorm.DB) error) runs a
+// transaction, and runs it again after a deadlock.
 type DB = database.DB
 
 // Service is one node.
 type Service struct{ node *app.App }
 
-// Open connects to the database, migrates it and wires a node. Start the settings
-// from those of [config.Load], which has the defaults. It waits for no broker.
-// It refuses to migrate while nodes of an earlier release are running.
+// Open connects to the database, migrates it and builds a node. Get the settings from [config.Load], which fills in the
+// defaults. Open does not wait for a broker. It refuses to migrate while nodes of an earlier release are running.
 func Open(ctx context.Context, cfg config.Config) (*Service, error) {
 	if err := cfg.Check(); err != nil {
 		return nil, err
@@ -42,8 +40,8 @@ func Open(ctx context.Context, cfg config.Config) (*Service, error) {
 // start at the root, so give it a host or a port of its own.
 func (s *Service) Handler() http.Handler { return s.node.Handler }
 
-// Run fires tasks and delivers webhooks until ctx ends, and then gives the work
-// in hand ten seconds. It outlasts outages of the database and the brokers.
+// Run fires tasks and delivers webhooks until ctx ends, and then gives running work ten seconds to finish. It keeps going
+// through outages of the database and the brokers.
 func (s *Service) Run(ctx context.Context) error { return s.node.Run(ctx) }
 
 // Close closes the connections. Call it once [Service.Run] has returned.
@@ -55,6 +53,6 @@ func (s *Service) DB() *DB { return s.node.DB }
 // Promotions returns the campaigns' service.
 func (s *Service) Promotions() *promotion.Service { return s.node.Promotions }
 
-// Engine returns the task engine. Name an executor as in "shop:receipt": a remote
-// one can have no colon, and ours with one start with "pintuan:" or "webhook:".
+// Engine returns the task engine. Give your executors names such as "shop:receipt", which cannot clash: a remote executor's
+// name has no colon, and pintuan's own prefixes are "pintuan:" and "webhook:".
 func (s *Service) Engine() *trigger.TimeTrigger { return s.node.Engine }

@@ -21,8 +21,8 @@ import (
 	"github.com/pintuan/pintuan/trigger/redis"
 )
 
-// Config is the settings. The one named "sqlite-path" is the flag --sqlite-path,
-// the variable PINTUAN_SQLITE_PATH, and the key sqlite_path of a YAML file.
+// Config holds the settings. For example, the one named "sqlite-path" is the flag --sqlite-path, the variable
+// PINTUAN_SQLITE_PATH, and the key sqlite_path of a YAML file.
 type Config struct {
 	File             string        `name:"config" placeholder:"FILE" help:"A YAML file of settings."`
 	Listen           string        `name:"listen" default:"127.0.0.1:8080" help:"The address to serve on."`

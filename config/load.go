@@ -20,12 +20,12 @@ const prefix = "PINTUAN_"
 // serviceLink matches the variables that Kubernetes sets in every pod if a service is named pintuan. They are not settings.
 var serviceLink = regexp.MustCompile(`^` + prefix + `(\w+_)?(SERVICE_HOST|SERVICE_PORT|PORT_\d+_)\w*=|^\w+_PORT=(tcp|udp)://`)
 
-// given is a setting's value, and the name by which its source knows it.
+// given holds a setting's value, and its name as its source spells it, for error messages.
 type given struct{ as, value string }
 
-// Load takes each setting from the first of these that has it: the flags, by
-// name; the environment, as from [os.Environ]; the YAML file; the default. An empty
-// value counts as not given. The error names every setting that is bad or unknown.
+// Load takes each setting from the first source that has it: the flags, the environment, the YAML file, and then the
+// default. flags is keyed by the settings' names, and environ is as from [os.Environ]. An empty value counts as not given.
+// The error names every setting that is bad or unknown.
 func Load(flags map[string]string, environ []string) (Config, error) {
 	// kong can merge sources too, but it puts a file before the environment, and ignores unknown names.
 	settings := map[string]given{}
@@ -70,7 +70,8 @@ func Load(flags map[string]string, environ []string) (Config, error) {
 	return cfg, errors.Join(errs...)
 }
 
-// Check is for a Config that a program has built or changed. It names every setting that is bad, or is empty although it has a default.
+// Check validates a Config that a program has built or changed. It names every setting that is bad, or is empty although it
+// has a default.
 func (c Config) Check() error {
 	var errs []error
 	for field, value := range reflect.ValueOf(c).Fields() {
@@ -106,7 +107,7 @@ func readFile(path string) (map[string]string, error) {
 	}
 	var nodes map[string]yaml.Node
 	if err := yaml.Unmarshal(data, &nodes); err != nil {
-		if strings.Contains(err.Error(), "cannot unmarshal") { // that would quote the file
+		if strings.Contains(err.Error(), "cannot unmarshal") { // That message would quote the file, which may hold secrets.
 			err = errors.New("it must hold lines such as `listen: 127.0.0.1:8080`")
 		}
 		return nil, err

@@ -14,7 +14,7 @@ type backupCmd struct {
 	File string `arg:"" help:"The copy, which must not exist yet."`
 }
 
-// Run takes a database of any release, since an upgrade begins with a backup.
+// Run accepts a database of any release, since an upgrade begins with a backup.
 func (c backupCmd) Run(ctx context.Context, cfg config.Config) error {
 	if cfg.MySQLDSN != "" {
 		return errors.New(`backup copies only SQLite, and PINTUAN_MYSQL_DSN is set: use mysqldump, as docs/backup.md shows`)

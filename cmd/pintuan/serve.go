@@ -18,8 +18,8 @@ import (
 	"github.com/pintuan/pintuan/internal/web/api"
 )
 
-// stopWithin is how long a stopping node waits before it exits anyway. A context
-// cannot end all work: a commit hangs on a connection that has gone silent.
+// stopWithin is how long a stopping node waits before it exits anyway. A context cannot end all work, since a commit hangs
+// if its connection has gone silent.
 const stopWithin = app.Grace + 2*time.Second
 
 type serveCmd struct{}
@@ -98,11 +98,40 @@ func serve(ctx context.Context, cfg config.Config) error {
 	})
 
 	err = group.Wait()
-	if ctx.Err() != nil { // told to stop, maybe while starting
+	if ctx.Err() != nil { // The node was told to stop, maybe while it was starting.
 		err = nil
 	}
 	if node != nil {
 		err = errors.Join(err, node.Close())
 	}
 	return err
+}
+
+// welcome tells the operator how to get in. It prints to standard output, since no log may hold a secret.
+// If the admin key is set it prints no secret at all, because a service manager may be keeping the output.
+func welcome(ctx context.Context, node *app.App) error {
+	const makeUser = "To make a console user: pintuan user create --name NAME --role admin"
+	if node.Settings.AdminKey != "" {
+		fmt.Println(makeUser)
+		return nil
+	}
+	secret, err := node.Keys.CreateFirst(ctx)
+	if err != nil {
+		return err
+	}
+	if secret != "" {
+		fmt.Printf("Admin key, shown only this once: %s\n", secret)
+	} else {
+		fmt.Println("To make another admin key: pintuan key create --name NAME --role admin")
+	}
+	password, err := node.Users.CreateFirst(ctx)
+	if err != nil {
+		return err
+	}
+	if password != "" {
+		fmt.Printf("Console password of the user admin, shown only this once: %s\n", password)
+	} else {
+		fmt.Println(makeUser)
+	}
+	return nil
 }

@@ -21,7 +21,7 @@ type userCmd struct {
 	Remove userRemoveCmd `cmd:"" help:"Remove a user, and end their sign-ins."`
 }
 
-// passwordFlag does not take the password as its value, since other users can read a command line.
+// passwordFlag offers no way to give the password as an argument, since other users can read a command line.
 type passwordFlag struct {
 	PasswordStdin bool `help:"Read the password from standard input, instead of making one."`
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 )
 
-// narrator tells what pintuan's feed and the shop's log say. It makes up no outcome.
+// narrator prints the events of pintuan's feed and the lines of the shop's log. It invents no outcome.
 type narrator struct {
 	*stage
 	out    io.Writer
@@ -42,7 +42,7 @@ func (n *narrator) perform(scenes []scene) error {
 	return nil
 }
 
-// await follows until a line with each of the beginnings has been told.
+// await prints what happens until, for each of the beginnings, it has printed a line that starts so.
 func (n *narrator) await(beginnings ...string) error {
 	watchdog := time.AfterFunc(time.Minute, func() { n.stop(fmt.Errorf("gave up waiting for %q", beginnings)) })
 	defer watchdog.Stop()
@@ -53,10 +53,10 @@ func (n *narrator) await(beginnings ...string) error {
 	})
 }
 
-// follow tells what happens until enough has.
+// follow prints what happens until enough returns true.
 func (n *narrator) follow(enough func() bool) error {
 	for !enough() {
-		// The shop reacts to the feed, so what it has said by now is told after that.
+		// The shop reacts to the feed, so print its lines after the events.
 		said := len(n.shopSays)
 		var feed struct {
 			Items      []events.Event

@@ -80,7 +80,7 @@ func (s *platformStory) move() error {
 	return cmp.Or(s.lookUp(), s.await(`promotion.opened "Gaiwan rush"`), s.lookUp())
 }
 
-// lookUp tells what the storefront is told.
+// lookUp prints the offer that the storefront gets.
 func (s *platformStory) lookUp() error {
 	var offers storefront.Offers
 	if err := s.api("shop", "POST /offers/lookup", `{"items": [{"merchant_id": "tea-house", "sku": "GAIWAN"}]}`, &offers); err != nil {

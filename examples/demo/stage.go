@@ -19,7 +19,7 @@ import (
 	"github.com/pintuan/pintuan/internal/testing/servers"
 )
 
-// stage is the two running programs, and the ways to call them.
+// stage runs pintuan and the shop, and sends them requests.
 type stage struct {
 	ctx     context.Context // ends when either program does
 	stop    context.CancelCauseFunc
@@ -137,7 +137,7 @@ func (s *stage) start(cmd *exec.Cmd, hear func(line string)) error {
 		for lines := bufio.NewScanner(output); lines.Scan(); hear(last) {
 			last = lines.Text()
 		}
-		_ = cmd.Wait() // its state says it all
+		_ = cmd.Wait() // ProcessState has the result.
 		s.stop(fmt.Errorf("%s has stopped (%s): %s", cmd.Path, cmd.ProcessState, last))
 	})
 	return nil

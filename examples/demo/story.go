@@ -122,7 +122,7 @@ func (s *story) buy(buyer int) error {
 	return s.await(fmt.Sprint("order.paid order-", buyer))
 }
 
-// teaWithShipping is what each of its orders comes to.
+// teaWithShipping is the amount of each order in the story.
 const teaWithShipping = 1790
 
 func (s *story) orderTea(buyer int) error {
@@ -138,7 +138,7 @@ func (s *stage) checkOut(buyer int, promotionID int64, sku string, team int64) (
 	return order, err
 }
 
-// pay is the payment provider's notice.
+// pay sends the shop a notice, as the payment provider would.
 func (s *stage) pay(buyer int, amount int64) error {
 	return s.shop("/paid", fmt.Sprintf(`{"payment_id": "pay-%[1]d", "parts": [{"order_no": "order-%[1]d", "amount": %d}]}`, buyer, amount), nil)
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// item is one line of a buyer's cart, and one order. It gets its number when the
-// page is shown, so a second click is the same order.
+// item is one line of a buyer's cart, and becomes one order. It gets its order number when the page is shown, so a second
+// click places no second order.
 type item struct {
 	OrderNo     string `json:"order_no"`
 	PromotionID int64  `json:"promotion_id"`
@@ -19,7 +19,7 @@ type item struct {
 	TeamID      int64  `json:"team_id,omitempty"` // from a friend's link; without it, the buyer opens a team
 }
 
-// bill is what the buyer is then asked to pay for it.
+// bill is what the buyer is asked to pay for an item.
 type bill struct {
 	OrderNo        string    `json:"order_no"`
 	TeamID         int64     `json:"team_id"`
@@ -59,8 +59,8 @@ func (s *shop) checkout(w http.ResponseWriter, r *http.Request) {
 	answer(w, &b, s.pintuan.post(r.Context(), "/orders", order, &b))
 }
 
-// paid passes on every notice, however late or odd. One payment has a part for each order
-// of the cart. If money has to go back, pintuan says so with refund.requested, so there is one place that refunds.
+// paid passes every payment notice to pintuan, however late or odd. A payment has one part for each order of the cart. If
+// money must go back, pintuan sends refund.requested, so only onEvent ever refunds.
 func (s *shop) paid(w http.ResponseWriter, r *http.Request) {
 	var notice struct {
 		PaymentID string    `json:"payment_id"`
@@ -80,7 +80,7 @@ func (s *shop) paid(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// returned is the warehouse's word that a parcel has come back. Its money goes the way of every refund.
+// returned asks for a refund when the warehouse gets a parcel back. onEvent then returns the money, as for any refund.
 func (s *shop) returned(w http.ResponseWriter, r *http.Request) {
 	var parcel struct {
 		RefundNo string `json:"refund_no"`
@@ -98,7 +98,7 @@ func (s *shop) returned(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// read decodes a request's body, or else answers it.
+// read decodes a request's body. If it cannot, it answers 400 and returns false.
 func read(w http.ResponseWriter, r *http.Request, body any) bool {
 	err := json.NewDecoder(r.Body).Decode(body)
 	if err != nil {
@@ -107,7 +107,7 @@ func read(w http.ResponseWriter, r *http.Request, body any) bool {
 	return err == nil
 }
 
-// answer passes on pintuan's. On a 503 the buyer, or the provider, tries again.
+// answer passes pintuan's reply or refusal to the caller. After a 503, the buyer or the payment provider tries again.
 func answer(w http.ResponseWriter, reply any, err error) {
 	status := http.StatusOK
 	if no, refused := errors.AsType[*refusal](err); refused {

@@ -13,7 +13,7 @@ import (
 // client calls pintuan with a key of the shop role.
 type client struct{ url, key string }
 
-// refusal is pintuan's no. Unlike a failure, it is certain to have changed nothing.
+// refusal is a 4xx reply from pintuan. Unlike other failures, it has certainly changed nothing.
 type refusal struct {
 	Status int    `json:"status"`
 	Code   string `json:"code"`

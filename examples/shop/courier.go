@@ -27,14 +27,14 @@ func (s *shop) keepRegistered(ctx context.Context, url string) {
 		registered = err == nil
 		select {
 		case <-ctx.Done():
-		case <-time.After(30 * time.Second): // a heartbeat lasts for three of these
+		case <-time.After(30 * time.Second): // pintuan remembers a heartbeat for 90 s.
 		}
 	}
-	_ = beat(context.Background(), true) // or else the last heartbeat lapses by itself
+	_ = beat(context.Background(), true) // If this fails, the last heartbeat expires by itself.
 }
 
-// sendParcels is the job. Like any, it may be called twice for one firing, and
-// the second call then finds nothing to do.
+// sendParcels is the scheduled job. Like any job, it may be called twice for one firing. The second call then finds nothing
+// to do.
 func (s *shop) sendParcels(context.Context, []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -22,8 +22,8 @@ type event struct {
 	} `json:"data"`
 }
 
-// onEvent takes a webhook's delivery. Deliveries can repeat and come in any
-// order, so each action has a key under which it is done once.
+// onEvent handles a webhook's delivery. Deliveries can repeat and come in any order, so each action is done only once for
+// its key.
 func (s *shop) onEvent(ctx context.Context, body []byte) error {
 	var e event
 	if err := json.Unmarshal(body, &e); err != nil {
@@ -53,8 +53,8 @@ func (s *shop) pack(e event) {
 	}
 }
 
-// refund stands for the call to the payment provider, to which a real shop gives
-// the refund's key as the idempotency key. The amount may be only some of the payment.
+// refund stands in for the call to the payment provider. A real shop sends the refund's key as that call's idempotency key.
+// The amount may be only part of the payment.
 func (s *shop) refund(e event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -99,8 +99,8 @@ func (s *shop) routes(webhookSecret, courierSecret string) (http.Handler, error)
 	return http.MaxBytesHandler(mux, 1<<20), nil
 }
 
-// verified acts only on what pintuan has signed in the last five minutes. It
-// answers 2xx once the work is done, and anything else has pintuan call again.
+// verified calls act only for a request that pintuan has signed in the last five minutes. It answers 2xx once the work is
+// done. After any other answer, pintuan calls again.
 func verified(signer *webhooks.Webhook, act func(ctx context.Context, body []byte) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body) // the signature is of the bytes, not of the JSON

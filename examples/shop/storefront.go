@@ -40,15 +40,15 @@ type offer struct {
 	EndsAt      time.Time `json:"ends_at"`
 }
 
-// team is what a stranger may know of one: not who is in it.
+// team holds what any visitor may know about a team. It leaves out the members.
 type team struct {
 	ID        int64     `json:"id"`
 	SeatsLeft int64     `json:"seats_left"`
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-// products asks about the whole list in one call. It passes on pintuan's clock and the next
-// offer, so that the page changes its price on the second, whatever the buyer's clock or network.
+// products looks up the offers for all products in one call. It passes on pintuan's clock and the next offer, so that the
+// page changes its price on time, whatever the buyer's clock or network.
 func (s *shop) products(w http.ResponseWriter, r *http.Request) {
 	type item struct {
 		MerchantID string `json:"merchant_id"`
@@ -65,7 +65,7 @@ func (s *shop) products(w http.ResponseWriter, r *http.Request) {
 		Items []product `json:"items"`
 	}
 	err := s.pintuan.post(r.Context(), "/offers/lookup", lookup, &list)
-	for i := 0; i < len(list.Items) && err == nil; i++ { // which are in the order asked
+	for i := 0; i < len(list.Items) && err == nil; i++ { // The items come back in the order asked.
 		p := &list.Items[i]
 		p.Name, p.Price = catalogue()[i].Name, catalogue()[i].Price
 		if p.Current != nil && p.Current.TeamSize > 0 {
@@ -75,7 +75,7 @@ func (s *shop) products(w http.ResponseWriter, r *http.Request) {
 	answer(w, &list, err)
 }
 
-// teams returns the few that are nearest to full.
+// teams returns the three open teams that have the fewest seats left.
 func (s *shop) teams(ctx context.Context, promotionID int64) ([]team, error) {
 	var page struct{ Items []team }
 	err := s.pintuan.send(ctx, http.MethodGet, fmt.Sprint("/teams?joinable=true&sort=seats_left&limit=3&promotion_id=", promotionID), nil, &page)

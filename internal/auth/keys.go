@@ -1,4 +1,4 @@
-// Package auth owns who may do what: the roles, and the keys that carry them.
+// Package auth identifies callers: it keeps the API keys, the console's users and their roles.
 package auth
 
 import (
@@ -21,7 +21,7 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// Role is a set of rights. Each route says which roles have it.
+// Role is a set of rights. Each route lists the roles that may call it.
 type Role string
 
 // The roles. Admin has every right, and Viewer reads what Ops read.
@@ -33,7 +33,7 @@ const (
 	Shop     Role = "shop"
 )
 
-// Identity is who a key stands for.
+// Identity is the person or program behind a key or a user.
 type Identity struct {
 	Name       string `json:"name" maxLength:"200" doc:"The actor of the events that it causes."`
 	Role       Role   `json:"role" enum:"admin,ops,viewer,merchant,shop"`
@@ -56,20 +56,20 @@ func (i Identity) check() (causes problem.List) {
 	return causes
 }
 
-// Grant is what a key is made for.
+// Grant is everything that a key allows: its identity, its executors and its limits.
 type Grant struct {
 	Identity
 	Executors []string `json:"executors,omitempty" gorm:"serializer:json" maxItems:"1000" doc:"For the shop role: the only executors whose tasks, results and heartbeats it may touch. None means all."`
 	Limits
 }
 
-// Limits are what can be changed of a key.
+// Limits are the parts of a key that can be changed later.
 type Limits struct {
 	RateLimit int64        `json:"rate_limit,omitempty" minimum:"0" maximum:"1000000" doc:"Requests a second on each node. 0 is no limit."`
 	ExpiresAt instant.Time `json:"expires_at,omitempty" doc:"The default is never."`
 }
 
-// check says what is wrong with a grant that is to replace an old one.
+// check validates a grant that replaces old. An expiry in the past is allowed only if it has not changed.
 func (g Grant) check(old Grant, now instant.Time) problem.List {
 	causes := g.Identity.check()
 	causes.Range("rate_limit", g.RateLimit, 0, 1_000_000)
@@ -85,7 +85,7 @@ func (g Grant) check(old Grant, now instant.Time) problem.List {
 	return causes
 }
 
-// Allow refuses an executor that the key is kept from.
+// Allow returns a refusal if the key is limited to other executors.
 func (g Grant) Allow(executor string) error {
 	if len(g.Executors) > 0 && !slices.Contains(g.Executors, executor) {
 		return problem.New(problem.Forbidden, "forbidden", "this key is limited to other executors")
@@ -119,7 +119,8 @@ func NewKeys(db *database.DB, now func() time.Time, adminKey string) Keys {
 	return Keys{db, now, adminKey, new(batch.Queues[string, *Key])}
 }
 
-// Hash is how a secret is stored. It needs no salt and no slowness, since keys are long and random.
+// Hash returns the form in which a secret is stored. Keys are long and random, so the hash needs no salt and need not be
+// slow.
 func Hash(secret string) string {
 	sum := sha256.Sum256([]byte(secret))
 	return hex.EncodeToString(sum[:])
@@ -138,7 +139,8 @@ func (k Keys) Check(ctx context.Context, secret string) (Key, error) {
 		key.Identity = Identity{Name: "admin", Role: Admin}
 		return key, nil
 	}
-	// A crowd with one key shares a query, and none of them is answered by one that began before it came.
+	// Concurrent requests with one key share a query. A request never uses a query that began before it arrived, so a
+	// revocation holds at once.
 	err := k.checks.Join(ctx, key.Hash, &key, func(ctx context.Context, asked []*Key) error {
 		err := k.db.WithContext(ctx).Where("hash = ?", key.Hash).Find(asked[0]).Error
 		for _, other := range asked[1:] {
@@ -162,8 +164,7 @@ func (k Keys) Create(ctx context.Context, who Grant) (Key, error) {
 	return database.Change(ctx, k.db, func(tx *gorm.DB) (Key, error) { return k.insert(tx, who) })
 }
 
-// CreateFirst makes an admin key for the first caller ever, on any node, and
-// gives the others none.
+// CreateFirst makes an admin key the first time that any node calls it. Later calls return no secret.
 func (k Keys) CreateFirst(ctx context.Context) (secret string, err error) {
 	return database.Change(ctx, k.db, func(tx *gorm.DB) (string, error) {
 		first := tx.Table("counters").Where("name = 'first_key' AND value = 0").Update("value", 1)

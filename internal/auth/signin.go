@@ -24,36 +24,36 @@ type signIn struct {
 	ExpiresAt instant.Time
 }
 
-// Attempt is a password offered for a name, from a network address.
+// Attempt is one try at signing in: a name, a password and the caller's network address.
 type Attempt struct{ Name, Password, Address string }
 
 func wrongPassword() error {
 	return problem.New(problem.Unauthorized, "wrong_password", "the name or the password is wrong")
 }
 
-// Verify returns the user whose password an attempt has, unless too many have failed lately.
+// Verify checks an attempt's name and password, and returns the user. It refuses if too many attempts have failed lately.
 func (u Users) Verify(ctx context.Context, a Attempt) (User, error) {
 	a.Name = strings.TrimSpace(a.Name)
-	user, err := named(u.DB.WithContext(ctx), a.Name)
+	user, err := findUser(u.DB.WithContext(ctx), a.Name)
 	if err != nil && problem.Causes(err) == nil {
 		return User{}, err
 	}
-	// An attempt counts before it is judged, so that many at once cannot slip past the limit.
-	charged := tallies(a, user, instant.Of(u.Now()))
-	if err := u.DB.Write(ctx, charged.add); err != nil {
+	// The attempt is counted before its password is checked, so that concurrent attempts cannot exceed the limit.
+	counts := countsOf(a, user, instant.Of(u.Now()))
+	if err := u.DB.Write(ctx, counts.add); err != nil {
 		return User{}, err
 	}
 	switch {
 	case user.ID == 0:
-		_, _ = u.hashPassword(NewPassword()) // to take as long as for a name that exists
+		_, _ = u.hashPassword(NewPassword()) // Take as long as for a name that exists.
 		return User{}, wrongPassword()
 	case bcrypt.CompareHashAndPassword([]byte(user.PasswordHash), []byte(a.Password)) != nil:
 		return User{}, wrongPassword()
 	}
-	return user, u.DB.Write(ctx, charged.refund)
+	return user, u.DB.Write(ctx, counts.undo)
 }
 
-// SignIn returns a token that stands for the user whose password an attempt has.
+// SignIn verifies an attempt, and returns a token that stands for its user.
 func (u Users) SignIn(ctx context.Context, a Attempt) (token string, err error) {
 	user, err := u.Verify(ctx, a)
 	if err != nil {
@@ -61,8 +61,8 @@ func (u Users) SignIn(ctx context.Context, a Attempt) (token string, err error) 
 	}
 	token, now := rand.Text(), instant.Of(u.Now())
 	return token, u.DB.Write(ctx, func(tx *gorm.DB) error {
-		// A reset or a removal that came while the password was being checked wins.
-		still, err := named(tx.Clauses(clause.Locking(database.Exclusive)), user.Name)
+		// Refuse if the user was removed, or the password was reset, while the password was being checked.
+		still, err := findUser(tx.Clauses(clause.Locking(database.Exclusive)), user.Name)
 		if err != nil && problem.Causes(err) == nil {
 			return err
 		}
@@ -76,7 +76,7 @@ func (u Users) SignIn(ctx context.Context, a Attempt) (token string, err error) 
 	})
 }
 
-// SignedIn returns the user that a token stands for, or else one with no id.
+// SignedIn returns the user that a token stands for. For an unknown or expired token, it returns the zero User.
 func (u Users) SignedIn(ctx context.Context, token string) (user User, err error) {
 	err = u.DB.WithContext(ctx).
 		Where("id = (SELECT user_id FROM sign_ins WHERE token_hash = ? AND expires_at > ?)", Hash(token), instant.Of(u.Now())).

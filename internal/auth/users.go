@@ -31,7 +31,7 @@ type User struct {
 type Users struct {
 	DB  *database.DB
 	Now func() time.Time
-	// Cost is bcrypt's, for new passwords. The default is 12.
+	// Cost is the bcrypt cost of new passwords. The default is 12.
 	Cost int
 }
 
@@ -87,15 +87,15 @@ func (u Users) subject(name string) auditlog.Subject {
 	return auditlog.Subject{Kind: auditlog.User, Name: name, At: instant.Of(u.Now())}
 }
 
-// CreateFirst makes the user "admin" for the first caller ever, on any node,
-// unless there is one already. The others get no password.
+// CreateFirst makes the user "admin" the first time that any node calls it, unless that user exists. Otherwise it returns no
+// password.
 func (u Users) CreateFirst(ctx context.Context) (password string, err error) {
 	return database.Change(ctx, u.DB, func(tx *gorm.DB) (string, error) {
 		first := tx.Table("counters").Where("name = 'first_user' AND value = 0").Update("value", 1)
 		if first.Error != nil || first.RowsAffected == 0 {
 			return "", first.Error
 		}
-		if _, err := named(tx, "admin"); problem.Causes(err) == nil {
+		if _, err := findUser(tx, "admin"); problem.Causes(err) == nil {
 			return "", err
 		}
 		password := NewPassword()
@@ -129,7 +129,7 @@ func (u Users) Remove(ctx context.Context, name string) error {
 
 func (u Users) signOutAnd(ctx context.Context, name string, action auditlog.Action, change func(user *gorm.DB) error) error {
 	return u.DB.Write(ctx, func(tx *gorm.DB) error {
-		user, err := named(tx.Clauses(clause.Locking(database.Exclusive)), name)
+		user, err := findUser(tx.Clauses(clause.Locking(database.Exclusive)), name)
 		if err != nil {
 			return err
 		}
@@ -143,7 +143,7 @@ func (u Users) signOutAnd(ctx context.Context, name string, action auditlog.Acti
 	})
 }
 
-func named(db *gorm.DB, name string) (user User, err error) {
+func findUser(db *gorm.DB, name string) (user User, err error) {
 	err = db.Where("name = ?", name).Find(&user).Error
 	if err == nil && user.ID == 0 {
 		err = problem.NotFound("there is no user %q", name)

@@ -18,7 +18,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// Each name is that of a schedule, and also of its executor.
+// Each of these names both a schedule and its executor.
 const (
 	pruneJob     = "prune"
 	reconcileJob = "reconcile"

@@ -1,4 +1,4 @@
-// Package instant owns the one way that a point in time is stored and written.
+// Package instant stores, parses and prints points in time, and loads time zones.
 package instant
 
 import (
@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// Time is an instant in Unix milliseconds, which every database keeps exactly,
-// whatever its zone. Zero is no time, and null in JSON.
+// Time is an instant in Unix milliseconds, which every database stores exactly, whatever its zone. Zero means no time, and
+// is null in JSON.
 type Time int64
 
 // Lengths to add to a Time.
@@ -19,10 +19,7 @@ const (
 	Hour        = 60 * Minute
 )
 
-// ErrFormat is what [Parse] says of anything that is not a time.
-var ErrFormat = errors.New("must be an RFC 3339 time with an offset, such as 2027-11-11T00:00:00+08:00")
-
-// Of is a clock's reading: the millisecond that t falls in.
+// Of returns the millisecond that t falls in.
 func Of(t time.Time) Time {
 	if t.IsZero() {
 		return 0
@@ -34,9 +31,9 @@ func Of(t time.Time) Time {
 func Parse(s string) (Time, error) {
 	t, err := time.Parse(time.RFC3339Nano, s)
 	if err != nil {
-		return 0, ErrFormat
+		return 0, errors.New("must be an RFC 3339 time with an offset, such as 2027-11-11T00:00:00+08:00")
 	}
-	return cmp.Or(Time(t.Add(time.Millisecond-1).UnixMilli()), 1), nil // the epoch too, which would be no time
+	return cmp.Or(Time(t.Add(time.Millisecond-1).UnixMilli()), 1), nil // The epoch becomes 1, since 0 means no time.
 }
 
 // Std returns t in UTC.
@@ -44,7 +41,8 @@ func (t Time) Std() time.Time { return time.UnixMilli(int64(t)).UTC() }
 
 func (t Time) String() string { return string(t.appendTo(nil)) }
 
-// appendTo writes t as in 2027-11-10T16:00:00.000Z. The library is several times quicker at whole seconds than at that layout.
+// appendTo writes t as in 2027-11-10T16:00:00.000Z. It adds the milliseconds itself, since package time formats plain RFC
+// 3339 several times faster.
 func (t Time) appendTo(text []byte) []byte {
 	at := t.Std()
 	text = at.AppendFormat(text, time.RFC3339)
@@ -60,7 +58,7 @@ func (t Time) MarshalJSON() ([]byte, error) {
 	return append(t.appendTo(append(make([]byte, 0, 26), '"')), '"'), nil
 }
 
-// UnmarshalJSON reads what [Parse] does, and the empty string as no time. It leaves t alone for null.
+// UnmarshalJSON accepts what [Parse] accepts, and reads the empty string as no time. It leaves t unchanged for null.
 func (t *Time) UnmarshalJSON(data []byte) error {
 	var s *string
 	err := json.Unmarshal(data, &s)

@@ -9,7 +9,7 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// Zone loads the zone that has an IANA name. The refusal has no field.
+// Zone loads a zone by its IANA name. Its refusal names no field, so the caller must add one.
 func Zone(name string) (*time.Location, error) {
 	zone, err := time.LoadLocation(name)
 	// "Local" may differ from node to node, and only a file system knows "Asia//Shanghai".
@@ -21,12 +21,12 @@ func Zone(name string) (*time.Location, error) {
 
 var errNoZone = problem.Value("must be an IANA name, such as Asia/Shanghai")
 
-// hostsOwn matches the files that some hosts have among their zones, such as localtime and right/UTC.
-var hostsOwn = regexp.MustCompile(`(^|/)[^A-Z]|^SystemV/`)
+// hostSpecific matches the zone files that only some hosts have, such as localtime and right/UTC.
+var hostSpecific = regexp.MustCompile(`(^|/)[^A-Z]|^SystemV/`)
 
 // CheckNewZone refuses a name that is about to be stored, unless it means the same on every node.
 func CheckNewZone(name string) error {
-	if hostsOwn.MatchString(name) {
+	if hostSpecific.MatchString(name) {
 		return errNoZone
 	}
 	_, err := Zone(name)

@@ -1,4 +1,4 @@
-// Package metadata owns the JSON that a shop keeps on a campaign or an order.
+// Package metadata checks and normalises the JSON that a shop keeps on a campaign or an order.
 package metadata
 
 import (
@@ -31,10 +31,10 @@ func (o *Object) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Normal is the one spelling of the object: sorted and compact, with each number as it was written.
-// So what has been through another program's JSON and back is no edit. What is unsound stays as it is.
+// Normal returns the object with sorted keys and no spaces, and with each number as it was written. So an object that
+// another program has decoded and encoded again does not count as an edit. An invalid object is returned unchanged.
 func (o Object) Normal() Object {
-	if o == "" || o.flaw() != nil {
+	if o == "" || o.validate() != nil {
 		return o
 	}
 	var fields map[string]any
@@ -50,18 +50,18 @@ func (o Object) Normal() Object {
 	return Object(strings.TrimSpace(text.String()))
 }
 
-// Check says what is wrong with a field's normal object.
+// Check validates a field's object, which must be in its [Object.Normal] form.
 func Check(field string, o Object) problem.List {
-	switch flaw := o.flaw(); {
-	case flaw != nil:
-		return problem.List{problem.At(field, flaw)}
+	switch err := o.validate(); {
+	case err != nil:
+		return problem.List{problem.At(field, err)}
 	case len(o) > maxBytes:
 		return problem.List{problem.Field(field, "must have at most %d bytes", maxBytes)}
 	}
 	return nil
 }
 
-func (o Object) flaw() error {
+func (o Object) validate() error {
 	if o == "" {
 		return nil
 	}
@@ -69,10 +69,10 @@ func (o Object) flaw() error {
 	if !value.IsObject() || !json.Valid([]byte(o)) {
 		return problem.Value("must be a JSON object, in braces")
 	}
-	return flawIn(value, 1)
+	return checkValue(value, 1)
 }
 
-func flawIn(value gjson.Result, depth int) error {
+func checkValue(value gjson.Result, depth int) error {
 	if value.Type != gjson.JSON {
 		return nil
 	}
@@ -85,7 +85,7 @@ func flawIn(value gjson.Result, depth int) error {
 			return problem.Value("has the key %.40q twice", key.Str)
 		}
 		seen[key.Str] = value.IsObject()
-		if err := flawIn(inner, depth+1); err != nil {
+		if err := checkValue(inner, depth+1); err != nil {
 			return err
 		}
 	}

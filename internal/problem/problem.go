@@ -1,5 +1,4 @@
-// Package problem owns the one kind of error that is shown to users: a list of
-// the causes for which a request was refused.
+// Package problem defines the one kind of error that users see: a list of the causes for which a request was refused.
 package problem
 
 import (
@@ -11,7 +10,7 @@ import (
 	"unicode/utf8"
 )
 
-// Kind is the class of a refusal. Of several, the lowest stands for them all.
+// Kind is the class of a refusal. If a refusal has several causes, the lowest kind decides its class.
 type Kind int
 
 // The kinds of refusal.
@@ -53,16 +52,16 @@ func Field(field, format string, args ...any) Cause {
 	return Value(format, args...).At(field)
 }
 
-// Value is [Field] for a value whose field the caller will name.
+// Value is like [Field], for a caller that names the field later with [Cause.At].
 func Value(format string, args ...any) Cause { return New(Invalid, "invalid", format, args...) }
 
-// Refuse says what in the present state stands against a request.
+// Refuse returns a cause for a request that the present state does not allow.
 func Refuse(code, format string, args ...any) Cause { return New(Conflict, code, format, args...) }
 
-// NotFound is also the answer for what exists but is not the caller's to see.
+// NotFound returns a cause for something that does not exist, or that the caller may not see.
 func NotFound(format string, args ...any) Cause { return New(Missing, "not_found", format, args...) }
 
-// At ties the cause to a field, whose name then leads the message.
+// At sets the cause's field, and starts the message with the field's name.
 func (c Cause) At(field string) Cause {
 	c.Field, c.Message = field, field+" "+fmt.Sprintf(c.format, c.args...)
 	return c
@@ -71,7 +70,8 @@ func (c Cause) At(field string) Cause {
 // Words returns the message's format, without the field, and its arguments, for translation.
 func (c Cause) Words() (format string, args []any) { return c.format, c.args }
 
-// WithBounds restates a refusal by [List.Range] in other units, and leaves any other as it is.
+// WithBounds rewrites the bounds in a refusal from [List.Range], as to show them in other units. It leaves any other cause
+// unchanged.
 func (c Cause) WithBounds(write func(int64) string) Cause {
 	if c.bounds != nil {
 		restated := Value("must be from %s to %s", write(c.bounds[0]), write(c.bounds[1]))
@@ -97,7 +97,7 @@ func Causes(err error) List {
 	return nil
 }
 
-// At ties the refusal of a [Value] to its field.
+// At sets the field of an error that [Value] has made.
 func At(field string, refusal error) Cause { return Causes(refusal)[0].At(field) }
 
 // Err returns the list as an error, or nil if it is empty.
@@ -108,7 +108,7 @@ func (l List) Err() error {
 	return l
 }
 
-// Main is the cause that stands for the list.
+// Main returns the first cause of the lowest kind, which represents the list.
 func (l List) Main() Cause {
 	return slices.MinFunc(l, func(a, b Cause) int { return cmp.Compare(a.Kind, b.Kind) })
 }
@@ -140,7 +140,7 @@ func (l *List) Text(field, value string, longest int) {
 	}
 }
 
-// Required is Text for a field that cannot be blank.
+// Required is like [List.Text], and also refuses a blank value.
 func (l *List) Required(field, value string, longest int) {
 	if strings.TrimSpace(value) == "" {
 		l.Add(Field(field, "is required"))
@@ -148,7 +148,7 @@ func (l *List) Required(field, value string, longest int) {
 	l.Text(field, value, longest)
 }
 
-// Items says what is wrong with a field that has n items, and needs at least one.
+// Items checks that a field has from 1 to most items.
 func Items(field string, n, most int) List {
 	if n == 0 || n > most {
 		return List{Field(field, "must have from 1 to %d items", most)}
@@ -165,7 +165,7 @@ func (l *List) Range(field string, value, least, most int64) {
 	}
 }
 
-// OneOf says what is wrong with a field that has none of its values.
+// OneOf checks that a field has one of the allowed values.
 func OneOf[V ~string](field string, value V, allowed ...V) List {
 	if slices.Contains(allowed, value) {
 		return nil

@@ -1,4 +1,4 @@
-// Package auditlog owns the record of who has changed keys, users, webhooks, executors and schedules.
+// Package auditlog records who has changed keys, users, webhooks, executors and schedules.
 package auditlog
 
 import (
@@ -31,7 +31,7 @@ const (
 // Action is what was done.
 type Action string
 
-// The actions. Rotated is said of a secret or a password.
+// These are the actions. Rotated means that a secret or a password was replaced.
 const (
 	Created Action = "created"
 	Updated Action = "updated"
@@ -50,7 +50,8 @@ type Author struct {
 
 type authorKey struct{}
 
-// By returns a context whose changes are an author's. Those of any other are the system's.
+// By returns a context whose changes are recorded as an author's. Changes made with any other context are recorded as the
+// system's.
 func By(ctx context.Context, a Author) context.Context { return context.WithValue(ctx, authorKey{}, a) }
 
 // Entry records one change.
@@ -67,7 +68,7 @@ type Entry struct {
 // TableName is for gorm.
 func (Entry) TableName() string { return "audit_log" }
 
-// Subject is a thing at the time of its change.
+// Subject names what was changed, and when.
 type Subject struct {
 	Kind Kind
 	Name string
@@ -77,7 +78,8 @@ type Subject struct {
 // RecordAction records an action that changes no field, in the transaction that takes it.
 func RecordAction(tx *gorm.DB, s Subject, action Action) error { return s.write(tx, action, nil) }
 
-// Record records how a thing's JSON has changed, if it has, in the transaction that changes it. old is nil for a new thing, and next for one that is deleted.
+// Record records the fields in which the JSON of old and next differs, in the transaction that makes the change. It records
+// nothing if they are equal. old is nil for a creation, and next is nil for a deletion.
 func Record[T any](tx *gorm.DB, s Subject, old, next *T) error {
 	before, after := fieldsOf(old), fieldsOf(next)
 	changes := map[string]events.Change{}
@@ -98,7 +100,7 @@ func Record[T any](tx *gorm.DB, s Subject, old, next *T) error {
 }
 
 func fieldsOf[T any](thing *T) (fields map[string]json.RawMessage) {
-	encoded, _ := json.Marshal(thing) // it has been read as JSON, or is to be sent as that
+	encoded, _ := json.Marshal(thing) // These types come from the API, so they encode.
 	_ = json.Unmarshal(encoded, &fields)
 	return fields
 }
@@ -116,7 +118,7 @@ func (s Subject) write(tx *gorm.DB, action Action, changes map[string]events.Cha
 	return tx.Create(&Entry{OccurredAt: s.At, Author: author, Kind: s.Kind, Name: s.Name, Action: action, Changes: changes}).Error
 }
 
-// List returns a page of the entries of a kind, or of all.
+// List returns a page of the entries of a kind. An empty kind lists all entries.
 func List(db *gorm.DB, kind Kind, page database.Page) (entries []Entry, err error) {
 	err = page.Of(db.Where(&Entry{Kind: kind})).Find(&entries).Error
 	return entries, err
