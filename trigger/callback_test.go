@@ -25,24 +25,23 @@ func (badChain) Unwrap() error { panic("unwrapped") }
 
 func TestNoAnswerOfAnExecutorEndsTheProcess(t *testing.T) {
 	var none *fs.PathError
-	for name, c := range map[string]struct {
-		answer error
-		says   string
-	}{
-		"an abort with no cause":    {trigger.Abort(nil), "aborted"},
-		"a nil pointer":             {none, "panic"},
-		"an abort of a nil pointer": {trigger.Abort(none), "panic"},
-		"a chain that panics":       {badChain{errBroken}, "panic: unwrapped"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			eachKind(t, trigger.RetryPolicy{Attempts: 1}, func(t *testing.T, r *rig, answer *error) {
-				*answer = c.answer
-				r.at(0)
-				require.Equal(t, trigger.Dead, r.task("x", "a").State)
-				require.Contains(t, r.task("x", "a").Error, c.says)
-			})
-		})
-	}
+	eachKind(t, trigger.RetryPolicy{Attempts: 1}, func(t *testing.T, r *rig, answer *error) {
+		for name, c := range map[string]struct {
+			answer error
+			says   string
+		}{
+			"an abort with no cause":    {trigger.Abort(nil), "aborted"},
+			"a nil pointer":             {none, "panic"},
+			"an abort of a nil pointer": {trigger.Abort(none), "panic"},
+			"a chain that panics":       {badChain{errBroken}, "panic: unwrapped"},
+		} {
+			*answer = c.answer
+			require.NoError(t, r.Set(r.db, trigger.Task{Executor: "x", Key: "a"}))
+			r.at(0)
+			require.Equal(t, trigger.Dead, r.task("x", "a").State, name)
+			require.Contains(t, r.task("x", "a").Error, c.says, name)
+		}
+	})
 }
 
 // panicky is a timer and a store of markers that do nothing else.
@@ -54,6 +53,7 @@ type panicky struct {
 func (panicky) Name() string { return "panicky" }
 
 func TestNoPanicOrNumberInTheOptionsEndsTheProcess(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	r := stillRig(t, testenv.SQLite(t))
 	r.TimeTrigger = trigger.New(r.db, trigger.Options{
@@ -72,6 +72,8 @@ func TestNoPanicOrNumberInTheOptionsEndsTheProcess(t *testing.T) {
 }
 
 func TestATaskWhoseOnFinishFailsWaitsAlone(t *testing.T) {
+	testenv.Slow(t)
+	t.Parallel()
 	for name, fail := range map[string]func() error{"error": func() error { return errBroken }, "panic": func() error { panic("broken") }} {
 		t.Run(name, func(t *testing.T) {
 			testenv.EachStore(t, func(t *testing.T, store testenv.Store) {

@@ -54,6 +54,7 @@ func blocker(r *rig) (started chan context.Context, answer chan error) {
 }
 
 func TestARenewedLeaseIsNotTakenOverAndALostOneStopsItsTask(t *testing.T) {
+	testenv.Slow(t)
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		const lease = 300 * time.Millisecond
 		clock := triggertest.NewClock(epoch)

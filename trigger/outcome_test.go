@@ -48,11 +48,16 @@ func TestAFailingTaskBacksOffThenDiesAndCanBeRetried(t *testing.T) {
 		require.Equal(t, trigger.Dead, task.State)
 		require.Equal(t, "broken", task.Error)
 
+		r.add("x", "a", epoch.Add(time.Hour))
+		require.ErrorIs(t, r.Retry(r.db, task.ID), trigger.ErrExists)
+		require.NoError(t, r.Delete(r.db, "x", "a"))
+
 		*answer = nil
-		require.NoError(t, r.Retry(r.db, r.task("x", "a").ID))
+		require.NoError(t, r.Retry(r.db, task.ID))
 		r.at(time.Minute)
-		require.Equal(t, trigger.Done, r.task("x", "a").State)
-		require.Equal(t, task.ID, r.task("x", "a").ID)
+		retried, err := r.List(r.db, trigger.Filter{ID: task.ID, State: trigger.Done})
+		require.NoError(t, err)
+		require.Len(t, retried, 1)
 	})
 }
 

@@ -11,10 +11,11 @@ import (
 
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
+	"github.com/pintuan/pintuan/trigger/internal/timertest"
 	"github.com/pintuan/pintuan/trigger/triggertest"
 )
 
-func TestMain(m *testing.M) { testenv.MainWaiting(m, 6) }
+func TestMain(m *testing.M) { testenv.MainWaiting(m, 12) }
 
 // sweepOff keeps the sweep from hiding a broken timer.
 const sweepOff = 24 * time.Hour
@@ -38,7 +39,7 @@ type effect struct {
 }
 
 func newRig(t *testing.T, store testenv.Store, opt trigger.Options) *rig {
-	r := &rig{t: t, db: store.Open(t).DB, fired: make(chan trigger.Firing, 10000)}
+	r := &rig{t: t, db: timertest.Open(t, store), fired: make(chan trigger.Firing, 10000)}
 	require.NoError(t, r.db.Exec("CREATE TABLE IF NOT EXISTS effects (task_key BLOB, at BIGINT)").Error)
 	opt.Logger = quiet
 	opt.OnFire = func(f trigger.Firing) { r.fired <- f }

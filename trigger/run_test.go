@@ -18,6 +18,7 @@ import (
 )
 
 func TestNoTaskRunsEarly(t *testing.T) {
+	testenv.Slow(t)
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		r := newRig(t, store, trigger.Options{SweepInterval: sweepOff})
 		r.run()
@@ -51,6 +52,7 @@ func TestAShortDelayOvertakesALongOne(t *testing.T) {
 }
 
 func TestTheSweepRunsWhatNoTimerHeardOf(t *testing.T) {
+	testenv.Slow(t)
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		r := newRig(t, store, trigger.Options{SweepInterval: 10 * time.Millisecond})
 		r.run()

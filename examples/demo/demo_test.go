@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -17,10 +16,7 @@ import (
 )
 
 func TestTheDemoTellsItsStoryAndLeavesTheServiceRunning(t *testing.T) {
-	testenv.Slow(t)
-	bin, temp := t.TempDir(), t.TempDir()
-	built, err := exec.CommandContext(t.Context(), "go", "build", "-o", bin, "../../cmd/pintuan", "../shop").CombinedOutput()
-	require.NoError(t, err, "%s", built)
+	bin, temp := testenv.Build(t, "cmd/pintuan", "examples/shop"), t.TempDir()
 	t.Setenv("TMPDIR", temp)
 	t.Setenv("PINTUAN_MYSQL_DSN", "a setting of the user's, which the demo must not see")
 

@@ -17,8 +17,20 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// buildOutside builds the example as a module of its own, to which nothing internal is open.
-func buildOutside(t *testing.T) (program string) {
+// asProgram is the variable that makes the test binary run the example, which saves linking it a second time.
+const asProgram = "TEST_RUN_MAIN"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		main()
+		return
+	}
+	m.Run()
+}
+
+// Another module can use nothing internal.
+func TestTheExampleCompilesInAnotherModule(t *testing.T) {
+	testenv.Slow(t)
 	root, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	dir := t.TempDir()
@@ -29,23 +41,25 @@ func buildOutside(t *testing.T) (program string) {
 	}
 	const pintuan = "github.com/pintuan/pintuan"
 	for _, args := range [][]string{
-		{"mod", "edit", "-module", "shop.example/shop", "-require", pintuan + "@v0.0.0", "-replace", pintuan + "=" + root}, {"build"},
+		{"mod", "edit", "-module", "shop.example/shop", "-require", pintuan + "@v0.0.0", "-replace", pintuan + "=" + root},
+		{"list", "-export"}, // compiles without linking
 	} {
 		cmd := exec.CommandContext(t.Context(), "go", args...)
 		cmd.Dir = dir
 		said, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s", said)
 	}
-	return filepath.Join(dir, "shop")
 }
 
-func TestAProgramInAnotherModuleEmbedsTheService(t *testing.T) {
+func TestAProgramEmbedsTheService(t *testing.T) {
 	testenv.Slow(t)
-	program, store := buildOutside(t), testenv.SQLite(t)
+	program, err := os.Executable()
+	require.NoError(t, err)
+	store := testenv.SQLite(t)
 	for _, says := range []string{"Mailing the regulars about campaign 1", "on sale already, in campaign 1"} {
 		var out testenv.Output
 		cmd := exec.CommandContext(t.Context(), program)
-		cmd.Env = []string{"PINTUAN_LISTEN=127.0.0.1:0", "PINTUAN_ADMIN_KEY=" + apptest.AdminKey, "PINTUAN_SQLITE_PATH=" + store.SQLitePath}
+		cmd.Env = []string{asProgram + "=1", "PINTUAN_LISTEN=127.0.0.1:0", "PINTUAN_ADMIN_KEY=" + apptest.AdminKey, "PINTUAN_SQLITE_PATH=" + store.SQLitePath}
 		cmd.Stdout, cmd.Stderr = &out, t.Output()
 		require.NoError(t, cmd.Start())
 		testenv.Until(t, "it says "+says, func() bool {

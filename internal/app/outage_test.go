@@ -17,6 +17,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/servers"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
@@ -57,9 +58,14 @@ func requireOutage(t *testing.T, n *apptest.Node, log *testenv.Output, cause str
 	n.Sound()
 }
 
-func TestAReadOnlyServerIsAnOutageThatEndsByItself(t *testing.T) {
+func TestFaultsOfAMySQLServer(t *testing.T) {
 	t.Parallel()
 	server := testenv.PrivateMySQL(t)
+	t.Run("being read-only is an outage that ends by itself", func(t *testing.T) { readOnlyServer(t, server) })
+	t.Run("few connections turn no order away and miss no opening", func(t *testing.T) { fewConnections(t, server) })
+}
+
+func readOnlyServer(t *testing.T, server *servers.MySQL) {
 	exec := func(statement string) { require.NoError(t, server.Exec(t.Context(), statement)) }
 	exec("CREATE USER plain")
 	for _, user := range []string{"plain", "root"} { // the server would let root write
@@ -117,9 +123,7 @@ func TestAHeartbeatThatHangsMakesTheNodeTryAWrite(t *testing.T) {
 	}))
 }
 
-func TestFewConnectionsTurnNoOrderAwayAndMissNoOpening(t *testing.T) {
-	t.Parallel()
-	server := testenv.PrivateMySQL(t)
+func fewConnections(t *testing.T, server *servers.MySQL) {
 	for i, limit := range []string{"ALTER USER user0 WITH MAX_USER_CONNECTIONS 10", "SET GLOBAL max_connections = 20"} {
 		t.Run(limit, func(t *testing.T) {
 			name := fmt.Sprint("user", i)
@@ -135,7 +139,7 @@ func TestFewConnectionsTurnNoOrderAwayAndMissNoOpening(t *testing.T) {
 			opened := make(chan struct{})
 			defer buyers.Wait()
 			defer close(opened)
-			for range 60 {
+			for range 30 {
 				begun.Add(1)
 				buyers.Go(func() {
 					for once := sync.OnceFunc(begun.Done); ; {

@@ -31,12 +31,17 @@ var (
 // withUser runs a test on each database, in which ops has been made.
 func withUser(t *testing.T, test func(*testing.T, auth.Users, *triggertest.Clock)) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		clock := triggertest.NewClock(time.Date(2040, 1, 1, 0, 0, 0, 0, time.UTC))
-		users := auth.Users{DB: store.Open(t), Now: clock.Now, Cost: bcrypt.MinCost}
-		_, err := users.Create(t.Context(), ops, password)
-		require.NoError(t, err)
+		users, clock := newUsers(t, store)
 		test(t, users, clock)
 	})
+}
+
+func newUsers(t *testing.T, store testenv.Store) (auth.Users, *triggertest.Clock) {
+	clock := triggertest.NewClock(time.Date(2040, 1, 1, 0, 0, 0, 0, time.UTC))
+	users := auth.Users{DB: store.Open(t), Now: clock.Now, Cost: bcrypt.MinCost}
+	_, err := users.Create(t.Context(), ops, password)
+	require.NoError(t, err)
+	return users, clock
 }
 
 // refusal is the code for which an attempt is refused, if any.
@@ -103,15 +108,16 @@ func TestGuessesAreLimitedEvenWhenTheyComeAtOnce(t *testing.T) {
 }
 
 func TestGuessesSpreadOverNamesOrAddressesAreLimitedToo(t *testing.T) {
-	withUser(t, func(t *testing.T, users auth.Users, _ *triggertest.Clock) {
-		for i := range 100 {
-			require.Equal(t, "wrong_password", refusal(t, users, auth.Attempt{Name: fmt.Sprint(i), Address: fmt.Sprintf("2001:db8::%d", i)}))
-			require.Equal(t, "wrong_password", refusal(t, users, auth.Attempt{Name: "nobody", Address: fmt.Sprintf("198.51.100.%d", i)}))
-		}
-		require.Equal(t, "too_many_attempts", refusal(t, users, auth.Attempt{Name: "new", Address: "2001:db8::ffff"}))
-		require.Equal(t, "too_many_attempts", refusal(t, users, auth.Attempt{Name: "nobody", Address: "192.0.2.9"}))
-		require.Empty(t, refusal(t, users, right))
-	})
+	testenv.Slow(t)
+	t.Parallel()
+	users, _ := newUsers(t, testenv.SQLite(t)) // The test above runs the same SQL on MySQL.
+	for i := range 100 {
+		require.Equal(t, "wrong_password", refusal(t, users, auth.Attempt{Name: fmt.Sprint(i), Address: fmt.Sprintf("2001:db8::%d", i)}))
+		require.Equal(t, "wrong_password", refusal(t, users, auth.Attempt{Name: "nobody", Address: fmt.Sprintf("198.51.100.%d", i)}))
+	}
+	require.Equal(t, "too_many_attempts", refusal(t, users, auth.Attempt{Name: "new", Address: "2001:db8::ffff"}))
+	require.Equal(t, "too_many_attempts", refusal(t, users, auth.Attempt{Name: "nobody", Address: "192.0.2.9"}))
+	require.Empty(t, refusal(t, users, right))
 }
 
 func TestABadUserIsRefusedAtItsField(t *testing.T) {

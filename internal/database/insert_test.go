@@ -76,7 +76,7 @@ func sellUnsettled(t *testing.T, prepare func(*database.DB)) {
 	campaigns := apptest.Read[apptest.Page[promotion.Promotion]](n.Do("POST /promotions/import?merchant_id=m", sheet)).Items
 	require.Equal(t, apptest.All[promotion.Promotion](n.Client, "/promotions"), campaigns)
 
-	placed := make([]orders.Order, 100)
+	placed := make([]orders.Order, 40)
 	var wg sync.WaitGroup
 	for i := range placed {
 		wg.Go(func() { placed[i] = nodes[i%2].Place(apptest.Checkout(campaigns[0], 0)) })

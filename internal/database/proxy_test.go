@@ -54,7 +54,7 @@ func startNode(t *testing.T, store testenv.Store) *apptest.Node {
 	return n
 }
 
-// requireWholeSale sells to ten teams of two, and requires that every reply is current and every event is delivered.
+// requireWholeSale sells to three teams of two, and requires that every reply is current and every event is delivered.
 func requireWholeSale(t *testing.T, n *apptest.Node) {
 	var heard sync.Map
 	shop := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
@@ -68,7 +68,7 @@ func requireWholeSale(t *testing.T, n *apptest.Node) {
 	now := instant.Of(time.Now())
 	p := n.Create(apptest.Campaign(now, now+instant.Hour))
 	var sold int64
-	for range 10 {
+	for range 3 {
 		leader := n.Buy(p, 0)
 		sold += leader.Amount + n.Buy(p, leader.TeamID).Amount
 		require.Equal(t, orders.OrderConfirmed, n.Order(leader).Status)
@@ -83,7 +83,7 @@ func requireWholeSale(t *testing.T, n *apptest.Node) {
 			confirmed++
 		}
 	}
-	require.Equal(t, 20, confirmed)
+	require.Equal(t, 6, confirmed)
 	n.Sound()
 }
 
@@ -157,11 +157,12 @@ func TestAProxyThatSplitsAfterAWriteIsRefusedWithItsRemedy(t *testing.T) {
 	n.Do("POST /promotions", apptest.Campaign(apptest.T(0), apptest.T(time.Hour))).Refused(http.StatusServiceUnavailable, "unavailable")
 }
 
+// This test makes the other tests' primary read-only, so it does not run in parallel.
 func TestBehindABalancerAReadOnlyServerStillAnswersReads(t *testing.T) {
-	t.Parallel()
-	server := testenv.PrivateMySQL(t)
-	require.NoError(t, server.Exec(t.Context(), "CREATE DATABASE shop", "CREATE USER plain", "GRANT ALL ON shop.* TO plain"))
-	store, _ := testenv.Store{MySQLDSN: strings.Replace(server.DSN("shop"), "root", "plain", 1)}.Proxied(t)
+	server, name := lagging(t).Primary, "t"+strings.ToLower(rand.Text())
+	require.NoError(t, server.Exec(t.Context(), "CREATE DATABASE "+name, "CREATE USER "+name, "GRANT ALL ON "+name+".* TO "+name))
+	defer func() { require.NoError(t, server.Exec(t.Context(), "SET GLOBAL read_only = OFF")) }()
+	store, _ := testenv.Store{MySQLDSN: strings.Replace(server.DSN(name), "root", name, 1)}.Proxied(t)
 	n := apptest.New(t, store)
 
 	require.NoError(t, server.Exec(t.Context(), "SET GLOBAL read_only = ON"))

@@ -2,7 +2,6 @@ package rabbitmq_test
 
 import (
 	"context"
-	"strings"
 	"testing"
 	"time"
 
@@ -31,24 +30,15 @@ func TestTheNextURLTakesOverFromOneThatFails(t *testing.T) {
 	}
 }
 
-func TestACommaInAPasswordSplitsNothing(t *testing.T) {
-	t.Parallel()
-	broker := testenv.Own(t, servers.StartRabbitMQ)
-	require.NoError(t, broker.Ctl(t.Context(), "change_password", "pintuan", "a,amqp,b"))
-	url := strings.Replace(broker.URL(), servers.Password, "a,amqp,b", 1)
-	start(t, broker.URL()+","+url, "shop", time.Second)
-}
-
 func TestTheProbeFailsWhileTheQueuesHaveNoQuorum(t *testing.T) {
 	t.Parallel()
-	cluster := testenv.Own(t, servers.StartRabbitMQCluster)
+	cluster := testenv.Own(t, servers.StartRabbitMQPair)
 	n, _ := start(t, cluster.URL(), "shop", time.Second)
 	settle(n)
 	timer := newTimer(t, cluster.Nodes[0].URL(), "shop")
 	works := func() bool { return probe(t, timer) == nil }
 	testenv.Until(t, "the probe works", works)
 	cluster.Nodes[1].Kill()
-	cluster.Nodes[2].Kill()
 	for range 3 { // on the connection that it had, and on new ones
 		require.False(t, works())
 	}

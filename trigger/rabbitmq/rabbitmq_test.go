@@ -15,7 +15,7 @@ import (
 	"github.com/pintuan/pintuan/trigger/rabbitmq"
 )
 
-func TestMain(m *testing.M) { testenv.MainWaiting(m, 8) }
+func TestMain(m *testing.M) { testenv.MainWaiting(m, 12) }
 
 var queues = []string{".delay.64s", ".delay.16s", ".delay.4s", ".delay.1s", ".ready"}
 
@@ -56,31 +56,42 @@ func TestRabbitMQConforms(t *testing.T) {
 	}}.Run(t)
 }
 
-func TestRestartsOfTheBrokerLoseNothing(t *testing.T) {
-	t.Parallel()
-	broker := testenv.Own(t, servers.StartRabbitMQ)
-	n, spy := start(t, broker.URL(), "shop", time.Second)
-	settle(n)
-	for _, away := range []time.Duration{0, 61 * time.Second} {
-		before, during := "before "+away.String(), "during "+away.String()
-		n.In(before, 6*time.Second)
-		spy.Armed(t, before)
-		broker.Kill()
-		n.Failing()
-		logged := n.Log.String()
-		n.In(during, away)
-		n.Ran(before)
-		require.Equal(t, trigger.BySweep, n.Ran(during).WokenBy)
-		require.Equal(t, logged, n.Log.String(), "a retry was logged")
-
-		require.NoError(t, broker.Start())
-		n.Working()
-	}
+// requireOutage takes the broker away until a task that is due after a wait has run. It requires that no task is lost,
+// that no retry is logged, and that the timer works again after mend.
+func requireOutage(t *testing.T, n *timertest.Node, spy *timertest.Spy, wait time.Duration, fail, mend func()) {
+	n.In("before", 6*time.Second)
+	spy.Armed(t, "before")
+	fail()
+	n.Failing()
+	logged := n.Log.String()
+	n.In("during", wait)
+	n.Ran("before")
+	require.Equal(t, trigger.BySweep, n.Ran("during").WokenBy)
+	require.Equal(t, logged, n.Log.String(), "a retry was logged")
+	mend()
+	n.Working()
 }
 
-func TestAMemoryAlarmBlocksNothing(t *testing.T) {
+func TestANodeKeepsReconnectingForOverAMinute(t *testing.T) {
+	t.Parallel()
+	url, proxy := testenv.ProxiedURL(t, sharedURL(t))
+	n, spy := start(t, url, testenv.Namespace(), time.Second)
+	requireOutage(t, n, spy, 61*time.Second, func() { proxy.Set(testenv.Cut) }, func() { proxy.Set(testenv.None) })
+}
+
+// These tests share a broker, since each boot takes several seconds of a core.
+func TestFaultsOfTheBroker(t *testing.T) {
 	t.Parallel()
 	broker := testenv.Own(t, servers.StartRabbitMQ)
+	t.Run("a memory alarm blocks nothing", func(t *testing.T) { memoryAlarm(t, broker) })
+	t.Run("a restart loses nothing", func(t *testing.T) {
+		n, spy := start(t, broker.URL(), "restarted", time.Second)
+		settle(n)
+		requireOutage(t, n, spy, 0, broker.Kill, func() { require.NoError(t, broker.Start()) })
+	})
+}
+
+func memoryAlarm(t *testing.T, broker *servers.RabbitMQ) {
 	n, _ := start(t, broker.URL(), "shop", time.Second)
 	other, _ := start(t, broker.URL(), "other", time.Second)
 	require.NoError(t, broker.Ctl(t.Context(), "set_vm_memory_high_watermark", "absolute", "1MB"))

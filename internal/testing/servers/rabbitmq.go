@@ -58,7 +58,8 @@ func newRabbitMQ(dir, node, mapper, settings string) (*RabbitMQ, error) {
 		return nil, err
 	}
 
-	const erlang = "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} +sbwt none +sbwtdcpu none +sbwtdio none"
+	// The +sbwt flags stop busy-waiting. +P and +Q shrink the tables of processes and ports, which Erlang fills in as it boots.
+	const erlang = "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} +sbwt none +sbwtdcpu none +sbwtdio none +P 32768 +Q 4096"
 	r.Server = Server{Addr: "127.0.0.1:" + port, dir: dir, argv: []string{filepath.Join(r.scripts, "rabbitmq-server")}}
 	r.env = []string{"HOME=" + dir, "ERL_EPMD_ADDRESS=127.0.0.1", "ERL_EPMD_PORT=" + mapper}
 	for name, value := range map[string]string{

@@ -10,20 +10,26 @@ import (
 	"strings"
 )
 
-// RabbitMQCluster is three nodes.
+// RabbitMQCluster is several nodes.
 type RabbitMQCluster struct {
-	Nodes [3]*RabbitMQ
+	Nodes []*RabbitMQ
 	// mapper is how they find each other, so it must outlive any of them.
 	mapper Server
 }
 
-// StartRabbitMQCluster starts them in dir.
-func StartRabbitMQCluster(dir string) (*RabbitMQCluster, error) {
+// StartRabbitMQCluster starts three nodes in dir, which keep their quorum if one dies.
+func StartRabbitMQCluster(dir string) (*RabbitMQCluster, error) { return startRabbitMQNodes(dir, 3) }
+
+// StartRabbitMQPair starts two nodes in dir, which lose their quorum if one dies.
+func StartRabbitMQPair(dir string) (*RabbitMQCluster, error) { return startRabbitMQNodes(dir, 2) }
+
+func startRabbitMQNodes(dir string, count int) (*RabbitMQCluster, error) {
 	port, err := FreePort()
 	if err != nil {
 		return nil, err
 	}
 	c := &RabbitMQCluster{mapper: Server{Addr: "127.0.0.1:" + port, dir: dir, argv: []string{"epmd", "-address", "127.0.0.1", "-port", port}}}
+	c.Nodes = make([]*RabbitMQ, count)
 	c.mapper.ready = c.mapper.listens
 	if err := c.mapper.Start(); err != nil {
 		return nil, err
@@ -51,13 +57,17 @@ func StartRabbitMQCluster(dir string) (*RabbitMQCluster, error) {
 
 // URL is every node's, with commas between them.
 func (c *RabbitMQCluster) URL() string {
-	return c.Nodes[0].URL() + "," + c.Nodes[1].URL() + "," + c.Nodes[2].URL()
+	var urls []string
+	for _, node := range c.Nodes {
+		urls = append(urls, node.URL())
+	}
+	return strings.Join(urls, ",")
 }
 
 // ByConnections returns the nodes, from the one with the fewest connections to the one with the most.
 func (c *RabbitMQCluster) ByConnections(ctx context.Context) ([]*RabbitMQ, error) {
 	pids, err := c.Nodes[0].ctl(ctx, "list_connections", "pid")
-	return slices.SortedFunc(slices.Values(c.Nodes[:]), func(a, b *RabbitMQ) int { return strings.Count(pids, a.node) - strings.Count(pids, b.node) }), err
+	return slices.SortedFunc(slices.Values(c.Nodes), func(a, b *RabbitMQ) int { return strings.Count(pids, a.node) - strings.Count(pids, b.node) }), err
 }
 
 // Lead makes a node the leader of every queue.

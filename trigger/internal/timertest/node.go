@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -37,11 +38,21 @@ type effect struct {
 	At     int64
 }
 
+// Open connects to a store, and creates only the engine's tables, which is quicker than copying all of the shop's.
+func Open(t *testing.T, store testenv.Store) *gorm.DB {
+	t.Helper()
+	db, err := database.Open(t.Context(), store.MySQLDSN, store.SQLitePath)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	require.NoError(t, trigger.Migrate(t.Context(), db.DB))
+	return db.DB
+}
+
 // Start starts a node. Its sweep is off unless opt gives an interval, so that a
 // broken timer cannot hide behind it.
 func Start(t *testing.T, store testenv.Store, opt trigger.Options) *Node {
 	t.Helper()
-	n := &Node{t: t, db: store.Open(t).DB}
+	n := &Node{t: t, db: Open(t, store)}
 	require.NoError(t, n.db.Exec("CREATE TABLE IF NOT EXISTS effects (task_id BIGINT, at BIGINT)").Error)
 	opt.SweepInterval = cmp.Or(opt.SweepInterval, 24*time.Hour)
 	opt.Logger = slog.New(slog.NewTextHandler(&n.Log, nil))
