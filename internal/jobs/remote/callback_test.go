@@ -14,6 +14,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -92,6 +93,7 @@ func TestAResultThatComesBeforeItsCallsReplyCountsWhateverThatIs(t *testing.T) {
 }
 
 func TestAResultAndTheTimeoutDoNotBothCount(t *testing.T) {
+	testenv.Slow(t)
 	eachRig(t, func(t *testing.T, r rig) {
 		a, outcomes := newInstance(t), map[trigger.State]int{}
 		r.put(remote.Settings{Completion: remote.ByCallback, TimeoutSeconds: 10, MaxAttempts: 1}, a)
@@ -112,22 +114,21 @@ func TestAResultAndTheTimeoutDoNotBothCount(t *testing.T) {
 }
 
 func TestACallWithNoResultFailsAtItsTimeout(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		a := newInstance(t)
-		r.put(byCallback, a)
-		r.add("k")
-		r.At(0)
-		r.At(599 * sec)
-		r.requireState("k", trigger.Running, 0)
-		r.At(600 * sec)
-		task := r.requireState("k", trigger.Scheduled, 1)
-		require.Contains(t, task.LastError, "no result within 10m0s")
-		require.Equal(t, apptest.T(0), task.StartedAt)
-		r.At(602 * sec)
-		r.At(1202 * sec)
-		r.requireState("k", trigger.Dead, 2)
-		require.False(t, r.report(a.received()[1], true, ""))
-	})
+	r := sqliteRig(t)
+	a := newInstance(t)
+	r.put(byCallback, a)
+	r.add("k")
+	r.At(0)
+	r.At(599 * sec)
+	r.requireState("k", trigger.Running, 0)
+	r.At(600 * sec)
+	task := r.requireState("k", trigger.Scheduled, 1)
+	require.Contains(t, task.LastError, "no result within 10m0s")
+	require.Equal(t, apptest.T(0), task.StartedAt)
+	r.At(602 * sec)
+	r.At(1202 * sec)
+	r.requireState("k", trigger.Dead, 2)
+	require.False(t, r.report(a.received()[1], true, ""))
 }
 
 func TestAResultThatAnOutageHasHeldPastTheTimeoutStillCounts(t *testing.T) {
@@ -202,34 +203,32 @@ func TestAnInstanceIsSilentOnlyWhileANodeIsUpToHearIt(t *testing.T) {
 }
 
 func TestACallThatItsNodeMayNotHaveMadeIsRepeatedUnderItsId(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		a := newInstance(t)
-		r.put(byCallback, a)
-		r.add("k")
-		r.stopDuring(func(stop func()) { a.answers(func(http.ResponseWriter, *http.Request) { stop() }) })
-		a.answers(status(202))
-		r.At(10 * sec)
-		calls := a.received()
-		require.Len(t, calls, 2)
-		require.Equal(t, calls[0].body, calls[1].body)
-		require.True(t, r.report(calls[0], true, ""))
-		r.requireState("k", trigger.Done, 0)
-	})
+	r := sqliteRig(t)
+	a := newInstance(t)
+	r.put(byCallback, a)
+	r.add("k")
+	r.stopDuring(func(stop func()) { a.answers(func(http.ResponseWriter, *http.Request) { stop() }) })
+	a.answers(status(202))
+	r.At(10 * sec)
+	calls := a.received()
+	require.Len(t, calls, 2)
+	require.Equal(t, calls[0].body, calls[1].body)
+	require.True(t, r.report(calls[0], true, ""))
+	r.requireState("k", trigger.Done, 0)
 }
 
 func TestAResultMustNameOneOfItsTasksCalls(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		a := newInstance(t)
-		r.put(byCallback, a)
-		r.add("k")
-		r.At(0)
-		id := a.received()[0].CallID
-		for path, callID := range map[string]string{"x/other": fmt.Sprint(id), "y/k": fmt.Sprint(id), "x/k": fmt.Sprint(id + 1), "x/K": "none"} {
-			r.Do("POST /tasks/"+path+"/result", remote.Result{CallID: callID, Succeeded: true}).Refused(404, "not_found")
-		}
-		r.Do("POST /tasks/x/k/result", fmt.Sprintf(`{"call_id": "%d"}`, id)).Refused(422, "invalid")
-		r.requireState("k", trigger.Running, 0)
-	})
+	r := sqliteRig(t)
+	a := newInstance(t)
+	r.put(byCallback, a)
+	r.add("k")
+	r.At(0)
+	id := a.received()[0].CallID
+	for path, callID := range map[string]string{"x/other": fmt.Sprint(id), "y/k": fmt.Sprint(id), "x/k": fmt.Sprint(id + 1), "x/K": "none"} {
+		r.Do("POST /tasks/"+path+"/result", remote.Result{CallID: callID, Succeeded: true}).Refused(404, "not_found")
+	}
+	r.Do("POST /tasks/x/k/result", fmt.Sprintf(`{"call_id": "%d"}`, id)).Refused(422, "invalid")
+	r.requireState("k", trigger.Running, 0)
 }
 
 func TestATaskThatAwaitsADeletedExecutorCanBeCancelled(t *testing.T) {

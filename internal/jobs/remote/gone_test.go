@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/jobs/remote"
-	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -36,8 +35,7 @@ func deaf(t *testing.T) string {
 
 func TestAHostThatHasGoneSilentCostsNoAttempt(t *testing.T) {
 	testenv.Slow(t)
-	t.Parallel()
-	r, other := rig{apptest.New(t, testenv.SQLite(t)), t}, newInstance(t)
+	r, other := sqliteRig(t), newInstance(t)
 	r.put(remote.Settings{URLs: []string{deaf(t)}, MaxAttempts: 1}, other)
 	r.add("k")
 	r.At(0)

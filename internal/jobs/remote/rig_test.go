@@ -30,6 +30,13 @@ type rig struct {
 	t *testing.T
 }
 
+// sqliteRig is for a test that sends no SQL which the tests on both databases do not send too.
+func sqliteRig(t *testing.T) rig {
+	t.Parallel()
+	return rig{apptest.New(t, testenv.SQLite(t)), t}
+}
+
+// eachRig runs a test on both databases.
 func eachRig(t *testing.T, test func(t *testing.T, r rig)) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) { test(t, rig{apptest.New(t, store), t}) })
 }

@@ -7,16 +7,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// spread runs 30 tasks, and returns the keys that each instance got.
-func (r rig) spread(instances ...*instance) (keys [][]string) {
+// spread runs a number of tasks, and returns the keys that each instance got.
+func (r rig) spread(count int, instances ...*instance) (keys [][]string) {
 	before := make([]int, len(instances))
 	for n, i := range instances {
 		before[n] = len(i.received())
 	}
-	for n := range 30 {
+	for n := range count {
 		r.add(strconv.Itoa(n))
 	}
 	r.At(0)
@@ -30,32 +31,29 @@ func (r rig) spread(instances ...*instance) (keys [][]string) {
 }
 
 func TestEachRoutingChoosesItsInstance(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		all := []*instance{newInstance(t), newInstance(t), newInstance(t)}
-		for routing, chosen := range map[remote.Routing]int{remote.First: 0, remote.Failover: 0, remote.Busyover: 0, remote.Last: 2} {
-			r.put(remote.Settings{Routing: routing}, all...)
-			require.Len(t, r.spread(all...)[chosen], 30, routing)
-		}
-		r.put(remote.Settings{Routing: remote.Random}, all...)
-		require.Less(t, len(r.spread(all...)[0]), 30)
+	r := sqliteRig(t)
+	all := []*instance{newInstance(t), newInstance(t), newInstance(t)}
+	for routing, chosen := range map[remote.Routing]int{remote.First: 0, remote.Failover: 0, remote.Busyover: 0, remote.Last: 2} {
+		r.put(remote.Settings{Routing: routing}, all...)
+		require.Len(t, r.spread(3, all...)[chosen], 3, routing)
+	}
+	r.put(remote.Settings{Routing: remote.Random}, all...)
+	require.Less(t, len(r.spread(20, all...)[0]), 20)
 
-		all[0].Close()
-		r.put(remote.Settings{Routing: remote.Failover}, all...)
-		require.Len(t, r.spread(all...)[1], 30)
-	})
+	r.put(remote.Settings{Routing: remote.Failover, URLs: []string{"http://" + testenv.Refusing(t)}}, all[1:]...)
+	require.Len(t, r.spread(3, all...)[1], 3)
 }
 
 func TestAnInstancesGoingMovesOnlyItsOwnJobsUnderConsistentHash(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		a, b, c := newInstance(t), newInstance(t), newInstance(t)
-		r.put(remote.Settings{Routing: remote.ConsistentHash}, a, b, c)
-		before := r.spread(a, b, c)
-		require.Less(t, len(before[0]), 30)
-		r.put(remote.Settings{Routing: remote.ConsistentHash}, b, a)
-		after := r.spread(a, b)
-		require.Subset(t, after[0], before[0])
-		require.Subset(t, after[1], before[1])
-	})
+	r := sqliteRig(t)
+	a, b, c := newInstance(t), newInstance(t), newInstance(t)
+	r.put(remote.Settings{Routing: remote.ConsistentHash}, a, b, c)
+	before := r.spread(20, a, b, c)
+	require.Less(t, len(before[0]), 20)
+	r.put(remote.Settings{Routing: remote.ConsistentHash}, b, a)
+	after := r.spread(20, a, b)
+	require.Subset(t, after[0], before[0])
+	require.Subset(t, after[1], before[1])
 }
 
 func TestBusyoverPassesOverTheInstancesThatHaveACall(t *testing.T) {

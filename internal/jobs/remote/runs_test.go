@@ -16,6 +16,7 @@ import (
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 // schedule puts one on the executor "x", with more fields.
@@ -52,9 +53,8 @@ func (r rig) requireRun(name string, id int64, want string) schedule.Run {
 
 func TestARunShowsEachDeliveryWithItsInstanceAndReply(t *testing.T) {
 	eachRig(t, func(t *testing.T, r rig) {
-		gone, a := newInstance(t), newInstance(t)
-		gone.Close()
-		r.put(remote.Settings{MaxAttempts: 1, Routing: remote.First}, gone, a)
+		a := newInstance(t)
+		r.put(remote.Settings{MaxAttempts: 1, Routing: remote.First, URLs: []string{"http://" + testenv.Refusing(t)}}, a)
 		r.schedule("s", `"manual": true`)
 		id := apptest.Read[schedule.Run](r.Do("POST /schedules/s/run")).ID
 		r.stopDuring(func(stop func()) { a.answers(func(http.ResponseWriter, *http.Request) { stop() }) })
@@ -73,20 +73,19 @@ func TestARunShowsEachDeliveryWithItsInstanceAndReply(t *testing.T) {
 }
 
 func TestACallWhoseEndWasNotRecordedEndsWithItsTask(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		a := newInstance(t)
-		r.put(remote.Settings{}, a)
-		r.schedule("s", `"manual": true`)
-		var lost atomic.Bool
-		require.NoError(t, r.DB.Callback().Raw().Before("gorm:raw").Register("lose", func(db *gorm.DB) {
-			if strings.HasPrefix(db.Statement.SQL.String(), "UPDATE remote_calls") && lost.CompareAndSwap(false, true) {
-				_ = db.AddError(io.ErrUnexpectedEOF)
-			}
-		}))
-		r.requireRun("s", r.start("s"), "SUCCEEDED: SUCCEEDED")
-		require.True(t, lost.Load())
-		require.Len(t, a.received(), 1)
-	})
+	r := sqliteRig(t)
+	a := newInstance(t)
+	r.put(remote.Settings{}, a)
+	r.schedule("s", `"manual": true`)
+	var lost atomic.Bool
+	require.NoError(t, r.DB.Callback().Raw().Before("gorm:raw").Register("lose", func(db *gorm.DB) {
+		if strings.HasPrefix(db.Statement.SQL.String(), "UPDATE remote_calls") && lost.CompareAndSwap(false, true) {
+			_ = db.AddError(io.ErrUnexpectedEOF)
+		}
+	}))
+	r.requireRun("s", r.start("s"), "SUCCEEDED: SUCCEEDED")
+	require.True(t, lost.Load())
+	require.Len(t, a.received(), 1)
 }
 
 func TestARunKeepsItsSchedulesOwnOptionsThroughItsDeletion(t *testing.T) {
@@ -129,20 +128,19 @@ func TestASchedulesFirstFailedAttemptAndItsRecoveryAreEvents(t *testing.T) {
 }
 
 func TestWhatFollowsABroadcastRunsOnceAfterItsLastShard(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		a, b := newInstance(t), newInstance(t)
-		r.put(byCallback, a, b)
-		r.schedule("next", `"manual": true, "routing": "first", "overlap": "allow"`)
-		r.schedule("s", `"manual": true, "routing": "broadcast", "then": ["next"]`)
-		r.start("s")
-		r.report(a.received()[0], true, "")
-		r.At(0)
-		require.Empty(t, apptest.All[schedule.Run](r.Client, "/schedules/next/runs"))
-		r.report(b.received()[0], true, "")
-		r.report(b.received()[0], true, "")
-		r.At(0)
-		require.Len(t, apptest.All[schedule.Run](r.Client, "/schedules/next/runs"), 1)
-	})
+	r := sqliteRig(t)
+	a, b := newInstance(t), newInstance(t)
+	r.put(byCallback, a, b)
+	r.schedule("next", `"manual": true, "routing": "first", "overlap": "allow"`)
+	r.schedule("s", `"manual": true, "routing": "broadcast", "then": ["next"]`)
+	r.start("s")
+	r.report(a.received()[0], true, "")
+	r.At(0)
+	require.Empty(t, apptest.All[schedule.Run](r.Client, "/schedules/next/runs"))
+	r.report(b.received()[0], true, "")
+	r.report(b.received()[0], true, "")
+	r.At(0)
+	require.Len(t, apptest.All[schedule.Run](r.Client, "/schedules/next/runs"), 1)
 }
 
 func TestDeletingAnExecutorEndsTheCallOfARunThatAwaitsIt(t *testing.T) {

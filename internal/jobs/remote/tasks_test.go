@@ -13,7 +13,6 @@ import (
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/tasks"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
-	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -69,20 +68,19 @@ func TestBuiltInTasksAreHiddenFromTheShopAndWrittenByNoOne(t *testing.T) {
 }
 
 func TestTheTasksOfADeletedExecutorWaitForAnother(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		a := newInstance(t)
-		r.put(remote.Settings{}, a)
-		r.add("kept", "cancelled")
-		r.Peer().Do("DELETE /executors/x").Is(204)
-		r.At(0) // before this node has heard
-		require.Zero(t, r.task("kept").Failures)
-		r.Do("GET /executors/x").Refused(404, "not_found")
-		r.Do("DELETE /tasks/x/cancelled").Is(204)
+	r := sqliteRig(t)
+	a := newInstance(t)
+	r.put(remote.Settings{}, a)
+	r.add("kept", "cancelled")
+	r.Peer().Do("DELETE /executors/x").Is(204)
+	r.At(0) // before this node has heard
+	require.Zero(t, r.task("kept").Failures)
+	r.Do("GET /executors/x").Refused(404, "not_found")
+	r.Do("DELETE /tasks/x/cancelled").Is(204)
 
-		r.put(remote.Settings{}, a)
-		r.At(sec)
-		require.Len(t, a.received(), 1)
-	})
+	r.put(remote.Settings{}, a)
+	r.At(sec)
+	require.Len(t, a.received(), 1)
 }
 
 func TestExecutorsAreListedPageByPageWithoutSecrets(t *testing.T) {
@@ -105,52 +103,49 @@ func TestExecutorsAreListedPageByPageWithoutSecrets(t *testing.T) {
 }
 
 func TestBadInputIsRefusedByItsFieldAndChangesNothing(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		r.put(remote.Settings{})
-		before := r.Do("GET /executors").Body.String()
-		const now = `{"run_at": "2020-01-01T00:00:00Z"}`
-		for _, c := range []struct{ request, body, field string }{
-			{"PUT /executors/x", `{"urls": ["ftp://127.0.0.1"]}`, "urls[0]"},
-			{"PUT /executors/x", `{"urls": ["http://127.0.0.1", "http://127.0.0.1"]}`, "urls[1]"},
-			{"PUT /executors/x", `{"routing": "nearest"}`, "routing"},
-			{"PUT /executors/x", `{"concurrency": 0}`, "concurrency"},
-			{"PUT /executors/webhook:1", `{}`, "name"},
-			{"PUT /executors/%FF", `{}`, "name"},
-			{"PUT /executors/" + strings.Repeat("团", 43), `{}`, "name"},
-			{"POST /executors/x/heartbeat", `{"url": "127.0.0.1:80"}`, "url"},
-			{"PUT /tasks/x/k", `{}`, "run_at"},
-			{"PUT /tasks/x/k", `{"run_at": null}`, "run_at"},
-			{"PUT /tasks/x/k", `{"run_at": "2041-01-01T00:00:00"}`, "run_at"},
-			{"PUT /tasks/x/k", `{"run_at": "9999-12-31T23:00:00-05:00"}`, "run_at"},
-			{"PUT /tasks/x/schedule:s:1", now, "key"},
-			{"PUT /tasks/x/" + strings.Repeat("团", 86), now, "key"},
-		} {
-			require.Equal(t, c.field, r.Do(c.request, c.body).Refused(422, "invalid")[0].Field, c)
-		}
-		require.Equal(t, before, r.Do("GET /executors").Body.String())
-		require.Empty(t, apptest.All[events.Task](r.Client, "/tasks"))
-	})
+	r := sqliteRig(t)
+	r.put(remote.Settings{})
+	before := r.Do("GET /executors").Body.String()
+	const now = `{"run_at": "2020-01-01T00:00:00Z"}`
+	for _, c := range []struct{ request, body, field string }{
+		{"PUT /executors/x", `{"urls": ["ftp://127.0.0.1"]}`, "urls[0]"},
+		{"PUT /executors/x", `{"urls": ["http://127.0.0.1", "http://127.0.0.1"]}`, "urls[1]"},
+		{"PUT /executors/x", `{"routing": "nearest"}`, "routing"},
+		{"PUT /executors/x", `{"concurrency": 0}`, "concurrency"},
+		{"PUT /executors/webhook:1", `{}`, "name"},
+		{"PUT /executors/%FF", `{}`, "name"},
+		{"PUT /executors/" + strings.Repeat("团", 43), `{}`, "name"},
+		{"POST /executors/x/heartbeat", `{"url": "127.0.0.1:80"}`, "url"},
+		{"PUT /tasks/x/k", `{}`, "run_at"},
+		{"PUT /tasks/x/k", `{"run_at": null}`, "run_at"},
+		{"PUT /tasks/x/k", `{"run_at": "2041-01-01T00:00:00"}`, "run_at"},
+		{"PUT /tasks/x/k", `{"run_at": "9999-12-31T23:00:00-05:00"}`, "run_at"},
+		{"PUT /tasks/x/schedule:s:1", now, "key"},
+		{"PUT /tasks/x/" + strings.Repeat("团", 86), now, "key"},
+	} {
+		require.Equal(t, c.field, r.Do(c.request, c.body).Refused(422, "invalid")[0].Field, c)
+	}
+	require.Equal(t, before, r.Do("GET /executors").Body.String())
+	require.Empty(t, apptest.All[events.Task](r.Client, "/tasks"))
 }
 
 func TestOnlyLiveInstancesCountTowardsTheLimit(t *testing.T) {
-	eachRig(t, func(_ *testing.T, r rig) {
-		r.put(remote.Settings{})
-		beat := func(i int) apptest.Reply {
-			return r.Do("POST /executors/x/heartbeat", remote.Heartbeat{URL: fmt.Sprint("http://127.0.0.1/", i)})
-		}
-		for i := range 100 {
-			beat(i).Is(200)
-		}
-		beat(100).Refused(409, "too_many_instances")
-		beat(0).Is(200)
-		r.Jump(90 * sec)
-		beat(100).Is(200)
-	})
+	r := sqliteRig(t)
+	r.put(remote.Settings{})
+	beat := func(i int) apptest.Reply {
+		return r.Do("POST /executors/x/heartbeat", remote.Heartbeat{URL: fmt.Sprint("http://127.0.0.1/", i)})
+	}
+	for i := range 100 {
+		beat(i).Is(200)
+	}
+	beat(100).Refused(409, "too_many_instances")
+	beat(0).Is(200)
+	r.Jump(90 * sec)
+	beat(100).Is(200)
 }
 
 func TestTheEpochIsAPastTimeLikeAnyOther(t *testing.T) {
-	t.Parallel()
-	r := rig{apptest.New(t, testenv.SQLite(t)), t}
+	r := sqliteRig(t)
 	r.put(remote.Settings{}, newInstance(t))
 	r.Do("PUT /tasks/x/k", `{"run_at": "1970-01-01T00:00:00Z"}`).Is(201)
 	r.At(0)

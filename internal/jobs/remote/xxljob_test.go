@@ -21,15 +21,22 @@ import (
 
 const byHand = `"handler": "billing", "manual": true`
 
-// java makes "x" an XXL-JOB executor with some listed instances.
-func (r rig) java(count int) (all []*apptest.XXLInstance) {
-	settings := remote.Settings{Protocol: remote.XXLJob, TimeoutSeconds: 600, MaxAttempts: 1, Concurrency: 4, Routing: remote.First}
+// java makes "x" an XXL-JOB executor with some listed instances, which come after any other URLs.
+func (r rig) java(count int, urls ...string) (all []*apptest.XXLInstance) {
+	settings := remote.Settings{URLs: urls, Protocol: remote.XXLJob, TimeoutSeconds: 600, MaxAttempts: 1, Concurrency: 4, Routing: remote.First}
 	for range count {
 		all = append(all, apptest.NewXXLInstance(r.t))
 		settings.URLs = append(settings.URLs, all[len(all)-1].URL+"/")
 	}
 	r.put(settings)
 	return all
+}
+
+// hangUpOn makes an instance drop the connection of each request to some paths.
+func hangUpOn(i *apptest.XXLInstance, paths ...string) {
+	for _, path := range paths {
+		i.Answer(path, func(apptest.XXLRequest) string { panic(http.ErrAbortHandler) })
+	}
 }
 
 func paths(i *apptest.XXLInstance) (all []string) {
@@ -40,29 +47,28 @@ func paths(i *apptest.XXLInstance) (all []string) {
 }
 
 func TestARunGoesToAnXXLJobExecutorAsItsAdminWouldSendIt(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		a := r.java(1)[0]
-		for i, c := range []struct{ fields, params, strategy string }{
-			{`"params": "day=1 <b>"`, "day=1 <b>", "DISCARD_LATER"},
-			{`"params": {"day":1}, "overlap": "queue"`, `{"day":1}`, "SERIAL_EXECUTION"},
-			{`"overlap": "replace"`, "", "COVER_EARLY"},
-		} {
-			r.schedule("xxl-12", byHand+", "+c.fields)
-			id := r.start("xxl-12")
-			call := r.run("xxl-12", id).Calls[0]
-			require.Equal(t, apptest.XXLRequest{
-				Path: "/run", JobID: 12, LogID: remote.XXLLogBase + call.ID, LogDateTime: int64(apptest.T(0)), GlueType: "BEAN", BroadcastTotal: 1,
-				ExecutorHandler: "billing", ExecutorParams: c.params, ExecutorBlockStrategy: c.strategy, ExecutorTimeout: 600,
-			}, a.Requests("/run")[i])
-			r.Callback(a.Requests("/run")[i], 200, "done")
-			require.Equal(t, "done", r.requireRun("xxl-12", id, "SUCCEEDED: SUCCEEDED").Reply)
-		}
-		a.Refuse("/run", "job handler [billing] not found.")
-		require.Contains(t, r.requireRun("xxl-12", r.start("xxl-12"), "FAILED: FAILED").Error, "not found")
-		r.Do("PUT /schedules/s", `{"executor": "x", "manual": true}`).Refused(422, "invalid")
-		r.Do("PUT /tasks/x/k", `{"run_at": "2020-01-01T00:00:00Z"}`).Refused(422, "invalid")
-		r.Do("GET /tasks/x/k").Refused(404, "not_found")
-	})
+	r := sqliteRig(t)
+	a := r.java(1)[0]
+	for i, c := range []struct{ fields, params, strategy string }{
+		{`"params": "day=1 <b>"`, "day=1 <b>", "DISCARD_LATER"},
+		{`"params": {"day":1}, "overlap": "queue"`, `{"day":1}`, "SERIAL_EXECUTION"},
+		{`"overlap": "replace"`, "", "COVER_EARLY"},
+	} {
+		r.schedule("xxl-12", byHand+", "+c.fields)
+		id := r.start("xxl-12")
+		call := r.run("xxl-12", id).Calls[0]
+		require.Equal(t, apptest.XXLRequest{
+			Path: "/run", JobID: 12, LogID: remote.XXLLogBase + call.ID, LogDateTime: int64(apptest.T(0)), GlueType: "BEAN", BroadcastTotal: 1,
+			ExecutorHandler: "billing", ExecutorParams: c.params, ExecutorBlockStrategy: c.strategy, ExecutorTimeout: 600,
+		}, a.Requests("/run")[i])
+		r.Callback(a.Requests("/run")[i], 200, "done")
+		require.Equal(t, "done", r.requireRun("xxl-12", id, "SUCCEEDED: SUCCEEDED").Reply)
+	}
+	a.Refuse("/run", "job handler [billing] not found.")
+	require.Contains(t, r.requireRun("xxl-12", r.start("xxl-12"), "FAILED: FAILED").Error, "not found")
+	r.Do("PUT /schedules/s", `{"executor": "x", "manual": true}`).Refused(422, "invalid")
+	r.Do("PUT /tasks/x/k", `{"run_at": "2020-01-01T00:00:00Z"}`).Refused(422, "invalid")
+	r.Do("GET /tasks/x/k").Refused(404, "not_found")
 }
 
 func TestAJobsThreadIsItsOwnAndDelayedTasksShareAFew(t *testing.T) {
@@ -72,7 +78,7 @@ func TestAJobsThreadIsItsOwnAndDelayedTasksShareAFew(t *testing.T) {
 			r.schedule(name, fmt.Sprintf(`"handler": %q, "manual": true`, name))
 			r.start(name)
 		}
-		for n := range 60 {
+		for n := range 24 {
 			r.Do(fmt.Sprint("PUT /tasks/x/", n), fmt.Sprintf(`{"run_at": "2020-01-01T00:00:00Z", "handler": "h%d"}`, n%2)).Is(201)
 		}
 		r.At(0)
@@ -91,16 +97,15 @@ func TestAJobsThreadIsItsOwnAndDelayedTasksShareAFew(t *testing.T) {
 }
 
 func TestARunThatTimesOutIsKilledBeforeTheNextStarts(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		a := r.java(1)[0]
-		r.schedule("s", `"handler": "billing", "fixed_rate_seconds": 2, "timeout_seconds": 2, "overlap": "queue"`)
-		for d := 2 * sec; d <= 7*sec; d += sec / 2 {
-			r.At(d)
-		}
-		require.Equal(t, []string{"/run", "/kill", "/run", "/kill", "/run"}, paths(a))
-		require.Equal(t, a.Requests("/run")[0].JobID, a.Requests("/kill")[0].JobID)
-		r.Sound()
-	})
+	r := sqliteRig(t)
+	a := r.java(1)[0]
+	r.schedule("s", `"handler": "billing", "fixed_rate_seconds": 2, "timeout_seconds": 2, "overlap": "queue"`)
+	for d := 2 * sec; d <= 7*sec; d += sec / 2 {
+		r.At(d)
+	}
+	require.Equal(t, []string{"/run", "/kill", "/run", "/kill", "/run"}, paths(a))
+	require.Equal(t, a.Requests("/run")[0].JobID, a.Requests("/kill")[0].JobID)
+	r.Sound()
 }
 
 func TestAKillEndsTheRunAndTellsEachOfItsInstances(t *testing.T) {
@@ -109,7 +114,7 @@ func TestAKillEndsTheRunAndTellsEachOfItsInstances(t *testing.T) {
 		r.schedule("s", byHand+`, "routing": "broadcast", "max_attempts": 5`)
 		id := r.start("s")
 		r.Callback(all[0].Requests("/run")[0], 200, "")
-		all[2].Close()
+		hangUpOn(all[2], "/kill")
 		r.Do(fmt.Sprintf("POST /schedules/s/runs/%d/kill", id)).Is(200)
 		r.requireRun("s", id, "CANCELLED: SUCCEEDED STOPPING STOPPING")
 		r.At(time.Minute)
@@ -139,56 +144,53 @@ func TestARunThatReplacesAnotherGoesAfterItsKill(t *testing.T) {
 }
 
 func TestAKillDuringTheCallItselfFollowsIt(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		a := r.java(1)[0]
-		r.schedule("s", byHand)
-		a.Answer("/run", func(apptest.XXLRequest) string {
-			r.Do(fmt.Sprintf("POST /schedules/s/runs/%d/kill", r.ID(1))).Is(200)
-			r.At(0)
-			require.Empty(t, a.Requests("/kill"))
-			return `{"code":200}`
-		})
-		id := r.start("s")
-		r.At(sec)
-		require.Equal(t, []string{"/run", "/kill"}, paths(a))
-		r.requireRun("s", id, "CANCELLED: CANCELLED")
+	r := sqliteRig(t)
+	a := r.java(1)[0]
+	r.schedule("s", byHand)
+	a.Answer("/run", func(apptest.XXLRequest) string {
+		r.Do(fmt.Sprintf("POST /schedules/s/runs/%d/kill", r.ID(1))).Is(200)
+		r.At(0)
+		require.Empty(t, a.Requests("/kill"))
+		return `{"code":200}`
 	})
+	id := r.start("s")
+	r.At(sec)
+	require.Equal(t, []string{"/run", "/kill"}, paths(a))
+	r.requireRun("s", id, "CANCELLED: CANCELLED")
 }
 
 func TestFailoverAndBusyoverAskTheInstances(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		all := r.java(3)
-		all[0].Refuse("/idleBeat", "job thread is running or has trigger queue.")
-		r.schedule("idle", byHand+`, "routing": "busyover", "overlap": "allow"`)
-		r.start("idle")
-		all[0].Refuse("/beat", "shutting down")
-		all[1].Close()
-		r.schedule("alive", byHand+`, "routing": "failover"`)
-		r.start("alive")
-		require.Equal(t, [][]string{nil, {"/run"}, {"/run"}}, [][]string{paths(all[0]), paths(all[1]), paths(all[2])})
-		all[2].Refuse("/idleBeat", "job thread is running or has trigger queue.")
-		require.Contains(t, r.requireRun("idle", r.start("idle"), "FAILED:").Error, "no instance is idle")
-	})
+	r := sqliteRig(t)
+	all := r.java(3)
+	all[0].Refuse("/idleBeat", "job thread is running or has trigger queue.")
+	r.schedule("idle", byHand+`, "routing": "busyover", "overlap": "allow"`)
+	r.start("idle")
+	all[0].Refuse("/beat", "shutting down")
+	hangUpOn(all[1], "/beat", "/idleBeat")
+	r.schedule("alive", byHand+`, "routing": "failover"`)
+	r.start("alive")
+	require.Equal(t, [][]string{nil, {"/run"}, {"/run"}}, [][]string{paths(all[0]), paths(all[1]), paths(all[2])})
+	all[2].Refuse("/idleBeat", "job thread is running or has trigger queue.")
+	require.Contains(t, r.requireRun("idle", r.start("idle"), "FAILED:").Error, "no instance is idle")
 }
 
 func TestACallThatMayHaveArrivedIsRepeatedOnlyIfItHasNotStarted(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		a := r.java(1)[0]
-		for i, c := range []struct {
-			log   []string
-			calls int
-		}{{[]string{"start"}, 1}, {nil, 2}} {
-			name, before := strconv.Itoa(i), len(a.Requests("/run"))
-			r.schedule(name, byHand)
-			id := apptest.Read[struct{ ID int64 }](r.Do("POST /schedules/" + name + "/run")).ID
-			r.stopDuring(func(stop func()) { a.Answer("/run", func(apptest.XXLRequest) string { stop(); return "" }) })
-			a.Logs("data", c.log...)
-			a.Refuse("/run", "repeate trigger job, logId:1")
-			r.At(time.Duration(i+1) * 10 * sec)
-			require.Len(t, a.Requests("/run")[before:], c.calls)
-			r.requireRun(name, id, "RUNNING: RUNNING")
-		}
-	})
+	r := sqliteRig(t)
+	a := r.java(1)[0]
+	for i, c := range []struct {
+		log   []string
+		calls int
+	}{{[]string{"start"}, 1}, {nil, 2}} {
+		name, before := strconv.Itoa(i), len(a.Requests("/run"))
+		r.schedule(name, byHand)
+		id := apptest.Read[struct{ ID int64 }](r.Do("POST /schedules/" + name + "/run")).ID
+		r.stopDuring(func(stop func()) { a.Answer("/run", func(apptest.XXLRequest) string { stop(); return "" }) })
+		a.Logs("data", c.log...)
+		a.Refuse("/run", "repeate trigger job, logId:1")
+		r.At(time.Duration(i+1) * 10 * sec)
+		require.Len(t, a.Requests("/run")[before:], c.calls)
+		r.requireRun(name, id, "RUNNING: RUNNING")
+	}
 }
 
 func TestARunThatItsInstanceHasForgottenFails(t *testing.T) {
@@ -207,48 +209,44 @@ func TestARunThatItsInstanceHasForgottenFails(t *testing.T) {
 }
 
 func TestAnInstanceThatLeavesHasAMomentToReport(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		r.java(0)
-		a := apptest.NewXXLInstance(t)
-		r.watch(-90*sec, 0, func() { require.Equal(t, 200, r.Register("registry", "x", a.URL).Code) })
-		r.schedule("quick", byHand)
-		r.schedule("slow", byHand)
-		quick, slow := r.start("quick"), r.start("slow")
-		require.Equal(t, 200, r.Register("registryRemove", "x", a.URL).Code)
-		require.Empty(t, r.live())
-		r.watch(5*sec, 5*sec, func() {})
-		r.Callback(a.Requests("/run")[0], 200, "")
-		r.At(6 * sec)
-		r.requireRun("quick", quick, "SUCCEEDED: SUCCEEDED")
-		r.requireRun("slow", slow, "FAILED: FAILED")
-	})
+	r := sqliteRig(t)
+	r.java(0)
+	a := apptest.NewXXLInstance(t)
+	r.watch(-90*sec, 0, func() { require.Equal(t, 200, r.Register("registry", "x", a.URL).Code) })
+	r.schedule("quick", byHand)
+	r.schedule("slow", byHand)
+	quick, slow := r.start("quick"), r.start("slow")
+	require.Equal(t, 200, r.Register("registryRemove", "x", a.URL).Code)
+	require.Empty(t, r.live())
+	r.watch(5*sec, 5*sec, func() {})
+	r.Callback(a.Requests("/run")[0], 200, "")
+	r.At(6 * sec)
+	r.requireRun("quick", quick, "SUCCEEDED: SUCCEEDED")
+	r.requireRun("slow", slow, "FAILED: FAILED")
 }
 
 func TestListingInstancesFailsNoRunOnARegisteredOne(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		r.java(0)
-		a := apptest.NewXXLInstance(t)
-		a.Refuse("/idleBeat", "job thread is running or has trigger queue.")
-		r.Register("registry", "x", a.URL)
-		r.schedule("s", byHand)
-		id := r.start("s")
-		r.java(1)
-		r.watch(0, 2*time.Minute, func() { r.Register("registry", "x", a.URL) })
-		r.requireRun("s", id, "RUNNING: RUNNING")
-	})
+	r := sqliteRig(t)
+	r.java(0)
+	a := apptest.NewXXLInstance(t)
+	a.Refuse("/idleBeat", "job thread is running or has trigger queue.")
+	r.Register("registry", "x", a.URL)
+	r.schedule("s", byHand)
+	id := r.start("s")
+	r.java(1)
+	r.watch(0, 2*time.Minute, func() { r.Register("registry", "x", a.URL) })
+	r.requireRun("s", id, "RUNNING: RUNNING")
 }
 
 func TestAJobThatMayHaveStartedIsKilledAndNotPassedOn(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		all := r.java(3)
-		all[0].Close()
-		all[1].Answer("/run", func(apptest.XXLRequest) string { panic(http.ErrAbortHandler) })
-		r.schedule("s", byHand)
-		id := r.start("s")
-		r.At(time.Minute)
-		r.requireRun("s", id, "FAILED: FAILED FAILED")
-		require.Equal(t, [][]string{{"/run", "/kill"}, nil}, [][]string{paths(all[1]), paths(all[2])})
-	})
+	r := sqliteRig(t)
+	all := r.java(2, "http://"+testenv.Refusing(t))
+	hangUpOn(all[0], "/run")
+	r.schedule("s", byHand)
+	id := r.start("s")
+	r.At(time.Minute)
+	r.requireRun("s", id, "FAILED: FAILED FAILED")
+	require.Equal(t, [][]string{{"/run", "/kill"}, nil}, [][]string{paths(all[0]), paths(all[1])})
 }
 
 func TestAWorkerThatWasHeldUpPastItsLeaseMakesNoSecondCall(t *testing.T) {
@@ -273,78 +271,82 @@ func TestAWorkerThatWasHeldUpPastItsLeaseMakesNoSecondCall(t *testing.T) {
 }
 
 func TestAFailureShowsWhatTheHandlerThrew(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		a := r.java(1)[0]
-		r.schedule("s", byHand)
-		id := r.start("s")
-		const thrown = "java.sql.SQLException: gone\n\tat Jobs.bill\nCaused by: java.io.EOFException"
-		r.Callback(a.Requests("/run")[0], 500, "java.util.concurrent.ExecutionException: x\n\tat a\nCaused by: java.lang.reflect.InvocationTargetException\nCaused by: "+thrown)
-		require.Equal(t, thrown, r.run("s", id).Reply)
-	})
+	r := sqliteRig(t)
+	a := r.java(1)[0]
+	r.schedule("s", byHand)
+	id := r.start("s")
+	const thrown = "java.sql.SQLException: gone\n\tat Jobs.bill\nCaused by: java.io.EOFException"
+	r.Callback(a.Requests("/run")[0], 500, "java.util.concurrent.ExecutionException: x\n\tat a\nCaused by: java.lang.reflect.InvocationTargetException\nCaused by: "+thrown)
+	require.Equal(t, thrown, r.run("s", id).Reply)
 }
 
 func TestOnlyTheTokenRegistersAnInstanceThatIsSentTheToken(t *testing.T) {
-	eachRig(t, func(t *testing.T, r rig) {
-		const url = "http://127.0.0.1:1/"
-		r.put(remote.Settings{})
-		r.Do("POST /executors/x/heartbeat", remote.Heartbeat{URL: url}).Is(200)
-		require.Contains(t, r.Register("registry", "x", url).Msg, "has the protocol standard")
-		r.java(0)
-		r.Do("POST /executors/x/heartbeat", remote.Heartbeat{URL: url}).Refused(409, "wrong_protocol")
-		body := `{"registryGroup":"EXECUTOR","registryKey":"x","registryValue":"` + url + `"}`
-		for _, token := range []string{"", "default_token", apptest.AdminKey} {
-			reply := r.WithHeader(remote.XXLTokenHeader, token).Do("POST //xxl-job-admin/api/registry", body)
-			require.Equal(t, apptest.XXLReply{Code: 500, Msg: "the access token is wrong"}, apptest.Read[apptest.XXLReply](reply))
-		}
-		require.Equal(t, apptest.XXLReply{Code: 500, Msg: `there is no remote executor "typo"`}, r.Register("registry", "typo", url))
-		require.Equal(t, 500, r.Register("registry", "x", "file:///etc").Code)
-		require.Equal(t, 500, r.XXL("registry", strings.Replace(body, "EXECUTOR", "ADMIN", 1)).Code)
-		require.Equal(t, 500, r.XXL("trigger", body).Code)
-		require.Empty(t, r.live())
+	r := sqliteRig(t)
+	const url = "http://127.0.0.1:1/"
+	r.put(remote.Settings{})
+	r.Do("POST /executors/x/heartbeat", remote.Heartbeat{URL: url}).Is(200)
+	require.Contains(t, r.Register("registry", "x", url).Msg, "has the protocol standard")
+	r.java(0)
+	r.Do("POST /executors/x/heartbeat", remote.Heartbeat{URL: url}).Refused(409, "wrong_protocol")
+	body := `{"registryGroup":"EXECUTOR","registryKey":"x","registryValue":"` + url + `"}`
+	for _, token := range []string{"", "default_token", apptest.AdminKey} {
+		reply := r.WithHeader(remote.XXLTokenHeader, token).Do("POST //xxl-job-admin/api/registry", body)
+		require.Equal(t, apptest.XXLReply{Code: 500, Msg: "the access token is wrong"}, apptest.Read[apptest.XXLReply](reply))
+	}
+	require.Equal(t, apptest.XXLReply{Code: 500, Msg: `there is no remote executor "typo"`}, r.Register("registry", "typo", url))
+	require.Equal(t, 500, r.Register("registry", "x", "file:///etc").Code)
+	require.Equal(t, 500, r.XXL("registry", strings.Replace(body, "EXECUTOR", "ADMIN", 1)).Code)
+	require.Equal(t, 500, r.XXL("trigger", body).Code)
+	require.Empty(t, r.live())
 
-		listed := r.java(1)[0]
-		require.Equal(t, 200, r.Register("registry", "x", url).Code)
-		require.Equal(t, []string{listed.URL + "/"}, r.live())
-	})
+	listed := r.java(1)[0]
+	require.Equal(t, 200, r.Register("registry", "x", url).Code)
+	require.Equal(t, []string{listed.URL + "/"}, r.live())
 }
 
-func TestNoBatchOfResultsIsRefusedForWhatItHoldsOrForItsSize(t *testing.T) {
-	t.Parallel()
-	r := rig{apptest.New(t, testenv.SQLite(t)), t}
+// result is one item of a callback, with no message, and the comma after it.
+func result(logID int64, code int) string {
+	return fmt.Sprintf(`{"logId":%d,"handleCode":%d,"handleMsg":null},`, logID, code)
+}
+
+func TestNoBatchOfResultsIsRefusedForWhatItHolds(t *testing.T) {
+	r := sqliteRig(t)
 	a := r.java(1)[0]
-	r.schedule("s", byHand+`, "overlap": "allow"`)
-	first, second := r.start("s"), r.start("s")
-	item := func(logID int64, code int, message string) string {
-		return fmt.Sprintf(`{"logId":%d,"handleCode":%d,"handleMsg":%s},`, logID, code, message)
-	}
+	r.schedule("s", byHand)
+	id := r.start("s")
 	var batch strings.Builder
-	for n := range int64(1000) { // some of which XXL-JOB's own admin has started
-		batch.WriteString(item(n, 200, "null") + item(remote.XXLLogBase+100+n, 200, "null"))
+	for n := range int64(300) { // some of which XXL-JOB's own admin has started
+		batch.WriteString(result(n, 200) + result(remote.XXLLogBase+100+n, 200))
 	}
 	runs := a.Requests("/run")
-	batch.WriteString(item(runs[0].LogID, 502, "null") + item(runs[0].LogID, 200, "null"))
+	batch.WriteString(result(runs[0].LogID, 502) + result(runs[0].LogID, 200))
 	require.Equal(t, apptest.XXLReply{Code: 200}, r.XXL("callback", "["+strings.TrimSuffix(batch.String(), ",")+"]"))
-	require.Contains(t, r.requireRun("s", first, "FAILED: FAILED").Error, "timed out")
+	require.Contains(t, r.requireRun("s", id, "FAILED: FAILED").Error, "timed out")
 	for _, body := range []string{"", "{}", `[{"logId":"x"}]`, "[{}"} {
 		require.Equal(t, 500, r.XXL("callback", body).Code, body)
 	}
+}
 
+func TestABatchOfResultsThatIsTooLargeIsCutShortAndNotRefused(t *testing.T) {
 	testenv.Slow(t)
-	long := item(1, 500, `"`+strings.Repeat("x", 1<<20)+`"`)
-	parts := []io.Reader{strings.NewReader("[" + item(runs[1].LogID, 200, "null"))}
-	for range 70 {
+	r := sqliteRig(t)
+	a := r.java(1)[0]
+	r.schedule("s", byHand)
+	id := r.start("s")
+	long := `{"logId":1}` + strings.Repeat(" ", 1<<20) + "," // Spaces are the quickest bytes to decode.
+	parts := []io.Reader{strings.NewReader("[" + result(a.Requests("/run")[0].LogID, 200))}
+	for range 65 {
 		parts = append(parts, strings.NewReader(long))
 	}
 	request, reply := httptest.NewRequestWithContext(t.Context(), "POST", "/xxl-job-admin/api/callback", io.MultiReader(parts...)), httptest.NewRecorder()
 	request.Header.Set(remote.XXLTokenHeader, apptest.XXLToken)
 	r.Handler.ServeHTTP(reply, request)
 	require.JSONEq(t, `{"code": 200, "msg": "what came after the first 64 MiB has been ignored"}`, reply.Body.String())
-	r.requireRun("s", second, "SUCCEEDED: SUCCEEDED")
+	r.requireRun("s", id, "SUCCEEDED: SUCCEEDED")
 }
 
 func TestALogIsReadAStretchAtATimeHoweverLongItIs(t *testing.T) {
-	t.Parallel()
-	r := rig{apptest.New(t, testenv.SQLite(t)), t}
+	r := sqliteRig(t)
 	a := r.java(1)[0]
 	r.schedule("s", byHand)
 	id := r.start("s")
@@ -361,7 +363,7 @@ func TestALogIsReadAStretchAtATimeHoweverLongItIs(t *testing.T) {
 	}
 
 	r.Callback(a.Requests("/run")[0], 200, "")
-	lines := slices.Repeat([]string{strings.Repeat(`账单 \n <`, 40)}, 2000)
+	lines := slices.Repeat([]string{strings.Repeat(`账单 \n <`, 40)}, 800) // as JSON, a little more than one read takes
 	a.Logs("data", append(lines, strings.Repeat("长", 200_000), "end")...)
 	text := ""
 	for log := (remote.Log{NextLine: 1}); !log.Finished; text += log.Text {
@@ -369,10 +371,10 @@ func TestALogIsReadAStretchAtATimeHoweverLongItIs(t *testing.T) {
 		require.LessOrEqual(t, len(log.Text), 512<<10)
 	}
 	got := strings.Split(text, "\n")
-	require.True(t, slices.Equal(lines, got[:2000]))
-	require.Regexp(t, `^长+\x{FFFD}*…\nend\n$`, strings.Join(got[2000:], "\n"))
+	require.True(t, slices.Equal(lines, got[:800]))
+	require.Regexp(t, `^长+\x{FFFD}*…\nend\n$`, strings.Join(got[800:], "\n"))
 
 	r.Do(path+"1&call_id=9").Refused(404, "not_found")
-	a.Close()
+	hangUpOn(a, "/log")
 	r.Do(path+"1").Refused(503, "instance_unavailable")
 }

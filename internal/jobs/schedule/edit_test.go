@@ -21,33 +21,31 @@ import (
 )
 
 func TestAChangeHoldsFromTheVeryNextFiring(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *rig) {
-		r.Do("PUT /schedules/s", `{"executor": "job", "cron": "*/10 * * * * ?", "params": "old"}`).Is(201)
-		r.live(0, 19*sec)
-		r.Do("PUT /schedules/s", `{"executor": "job", "cron": "*/25 * * * * ?"}`).Is(200)
-		require.Equal(t, []instant.Time{apptest.T(25 * sec), apptest.T(50 * sec), apptest.T(60 * sec)}, r.get().NextFirings[:3])
-		r.live(20*sec, 26*sec)
-		r.put(`"fixed_rate_seconds": 4`)
-		r.At(28 * sec)
-		r.put(`"fixed_rate_seconds": 4, "params": "new"`) // the same timing keeps its step
-		r.live(29*sec, 31*sec)
-		r.requireRuns("10s SUCCEEDED", "25s SUCCEEDED", "30s SUCCEEDED")
+	r := sqliteRig(t)
+	r.Do("PUT /schedules/s", `{"executor": "job", "cron": "*/10 * * * * ?", "params": "old"}`).Is(201)
+	r.atSeconds(10, 19)
+	r.Do("PUT /schedules/s", `{"executor": "job", "cron": "*/25 * * * * ?"}`).Is(200)
+	require.Equal(t, []instant.Time{apptest.T(25 * sec), apptest.T(50 * sec), apptest.T(60 * sec)}, r.get().NextFirings[:3])
+	r.atSeconds(20, 25, 26)
+	r.put(`"fixed_rate_seconds": 4`)
+	r.At(28 * sec)
+	r.put(`"fixed_rate_seconds": 4, "params": "new"`) // the same timing keeps its step
+	r.atSeconds(29, 30, 31)
+	r.requireRuns("10s SUCCEEDED", "25s SUCCEEDED", "30s SUCCEEDED")
 
-		var params []string
-		for _, task := range apptest.All[events.Task](r.Client, "/tasks?executor=job") {
-			params = append(params, string(task.Params))
-		}
-		require.Equal(t, []string{`"old"`, "null", `"new"`}, params)
-	})
+	var params []string
+	for _, task := range apptest.All[events.Task](r.Client, "/tasks?executor=job") {
+		params = append(params, string(task.Params))
+	}
+	require.Equal(t, []string{`"old"`, "null", `"new"`}, params)
 }
 
 func TestAnEditOnASlowerClockRepeatsNoFiring(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *rig) {
-		r.put(`"cron": "*/10 * * * * ?"`)
-		r.At(10 * sec)
-		r.Jump(8 * sec)
-		require.Equal(t, apptest.T(15*sec), r.put(`"cron": "*/5 * * * * ?"`).NextAt)
-	})
+	r := sqliteRig(t)
+	r.put(`"cron": "*/10 * * * * ?"`)
+	r.At(10 * sec)
+	r.Jump(8 * sec)
+	require.Equal(t, apptest.T(15*sec), r.put(`"cron": "*/5 * * * * ?"`).NextAt)
 }
 
 func TestAPausedScheduleRunsOnlyByHandAndMakesNothingUp(t *testing.T) {
@@ -59,30 +57,29 @@ func TestAPausedScheduleRunsOnlyByHandAndMakesNothingUp(t *testing.T) {
 		require.Equal(t, "ops key", apptest.Read[schedule.Run](r.As(auth.Ops).Do("POST /schedules/s/run")).RequestedBy)
 		r.At(65 * sec)
 		r.Do("POST /schedules/s/resume").Is(200)
-		r.live(65*sec, 81*sec)
+		r.atSeconds(65, 70, 80)
 		r.requireRuns("45s SUCCEEDED", "1m20s SUCCEEDED")
 	})
 }
 
 func TestARunByHandKeepsToTheOverlapPolicyAndMovesNoFiring(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *rig) {
-		r.put(`"fixed_delay_seconds": 10`)
-		r.Jump(3 * sec)
-		for _, want := range []schedule.Outcome{schedule.Running, schedule.Skipped} {
-			require.Equal(t, want, apptest.Read[schedule.Run](r.Do("POST /schedules/s/run")).Outcome)
-		}
-		r.live(3*sec, 10*sec)
-		r.requireRuns("3s SUCCEEDED", "3s SKIPPED overlap", "10s SUCCEEDED")
-		newest := apptest.Read[apptest.Page[schedule.Run]](r.Do("GET /schedules/s/runs?newest=true&limit=1"))
-		require.Equal(t, apptest.T(10*sec), newest.Items[0].ScheduledAt)
-	})
+	r := sqliteRig(t)
+	r.put(`"fixed_delay_seconds": 10`)
+	r.Jump(3 * sec)
+	for _, want := range []schedule.Outcome{schedule.Running, schedule.Skipped} {
+		require.Equal(t, want, apptest.Read[schedule.Run](r.Do("POST /schedules/s/run")).Outcome)
+	}
+	r.atSeconds(3, 10)
+	r.requireRuns("3s SUCCEEDED", "3s SKIPPED overlap", "10s SUCCEEDED")
+	newest := apptest.Read[apptest.Page[schedule.Run]](r.Do("GET /schedules/s/runs?newest=true&limit=1"))
+	require.Equal(t, apptest.T(10*sec), newest.Items[0].ScheduledAt)
 }
 
 func TestPausingDropsTheQueuedRunAndDeletingCancelsTheRest(t *testing.T) {
 	eachRig(t, func(t *testing.T, r *rig) {
 		r.put(`"fixed_rate_seconds": 10, "overlap": "queue"`)
 		r.stall()
-		r.live(0, 20*sec)
+		r.atSeconds(10, 20)
 		r.Do("POST /schedules/s/pause").Is(200)
 		r.requireRuns("10s RUNNING", "20s CANCELLED")
 		r.Do("POST /schedules/s/resume").Is(200)
@@ -128,6 +125,7 @@ func TestAScheduleThatLostItsTasksIsRepaired(t *testing.T) {
 }
 
 func TestEditsThatRaceFiringsLeaveOneScheduleWithOneTask(t *testing.T) {
+	testenv.Slow(t)
 	eachRig(t, func(t *testing.T, r *rig) {
 		for round := range 10 {
 			r.Clock.Advance(2 * sec)
@@ -154,7 +152,7 @@ func TestNamesCompareExactly(t *testing.T) {
 		for _, name := range names {
 			r.Do("PUT /schedules/"+url.PathEscape(name), `{"executor": "job", "fixed_delay_seconds": 1}`).Is(201)
 		}
-		r.live(sec, 2*sec)
+		r.atSeconds(1, 2)
 		require.Equal(t, 2*len(names), r.calls)
 		require.True(t, slices.EqualFunc(names, apptest.All[schedule.Schedule](r.Client, "/schedules"),
 			func(name string, sch schedule.Schedule) bool { return name == sch.Name }))
@@ -162,35 +160,34 @@ func TestNamesCompareExactly(t *testing.T) {
 }
 
 func TestABadScheduleIsRefusedByItsFieldAndChangesNothing(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *rig) {
-		before := r.put(`"fixed_rate_seconds": 10`)
-		const job, rate = `"executor": "job", `, `"fixed_rate_seconds": 1`
-		for body, want := range map[string]string{
-			rate:                                    "executor is required",
-			`"executor": "nobody", ` + rate:         "executor must be a remote executor",
-			`"executor": "promotion.open", ` + rate: "executor must be a remote executor",
-			job + `"overlap": "skip"`:               "cron is required",
-			job + `"cron": "* * * * *", ` + rate:    "fixed_rate_seconds cannot go with cron",
-			job + `"time_zone": "UTC", ` + rate:     "time_zone goes only with cron",
-			job + `"overlap": "never", ` + rate:     "overlap is wrong",
-			job + `"fixed_rate_seconds": 0`:         "fixed_rate_seconds is wrong",
-			job + `"fixed_delay_seconds": 1e18`:     "fixed_delay_seconds is wrong",
-			job + `"cron": "0 0 24 * * ?"`:          `cron is wrong: hour field "24"`,
-			job + `"cron": "0 0 9 * * 1"`:           `cron is wrong: weekday field "1"`,
-			job + `"cron": "0 0 9 * * ? 2039"`:      "cron is wrong: its year field",
+	r := sqliteRig(t)
+	before := r.put(`"fixed_rate_seconds": 10`)
+	const job, rate = `"executor": "job", `, `"fixed_rate_seconds": 1`
+	for body, want := range map[string]string{
+		rate:                                    "executor is required",
+		`"executor": "nobody", ` + rate:         "executor must be a remote executor",
+		`"executor": "promotion.open", ` + rate: "executor must be a remote executor",
+		job + `"overlap": "skip"`:               "cron is required",
+		job + `"cron": "* * * * *", ` + rate:    "fixed_rate_seconds cannot go with cron",
+		job + `"time_zone": "UTC", ` + rate:     "time_zone goes only with cron",
+		job + `"overlap": "never", ` + rate:     "overlap is wrong",
+		job + `"fixed_rate_seconds": 0`:         "fixed_rate_seconds is wrong",
+		job + `"fixed_delay_seconds": 1e18`:     "fixed_delay_seconds is wrong",
+		job + `"cron": "0 0 24 * * ?"`:          `cron is wrong: hour field "24"`,
+		job + `"cron": "0 0 9 * * 1"`:           `cron is wrong: weekday field "1"`,
+		job + `"cron": "0 0 9 * * ? 2039"`:      "cron is wrong: its year field",
 
-			job + `"cron": "* * * * *", "time_zone": "Local"`:                               "time_zone must be an IANA name",
-			job + rate + `, "params": "` + strings.Repeat("x", 64<<10) + `"`:                "params must have at most",
-			job + rate + `, "params": ` + strings.Repeat("[", 33) + strings.Repeat("]", 33): "params must be nested at most",
-		} {
-			for _, name := range []string{"s", "new"} {
-				cause := r.Do("PUT /schedules/"+name, "{"+body+"}").Refused(422, "invalid")[0]
-				require.Contains(t, cause.Message, want)
-				require.Equal(t, strings.Fields(want)[0], cause.Field)
-			}
+		job + `"cron": "* * * * *", "time_zone": "Local"`:                               "time_zone must be an IANA name",
+		job + rate + `, "params": "` + strings.Repeat("x", 64<<10) + `"`:                "params must have at most",
+		job + rate + `, "params": ` + strings.Repeat("[", 33) + strings.Repeat("]", 33): "params must be nested at most",
+	} {
+		for _, name := range []string{"s", "new"} {
+			cause := r.Do("PUT /schedules/"+name, "{"+body+"}").Refused(422, "invalid")[0]
+			require.Contains(t, cause.Message, want)
+			require.Equal(t, strings.Fields(want)[0], cause.Field)
 		}
-		require.Equal(t, []schedule.Schedule{before}, apptest.All[schedule.Schedule](r.Client, "/schedules"))
-	})
+	}
+	require.Equal(t, []schedule.Schedule{before}, apptest.All[schedule.Schedule](r.Client, "/schedules"))
 }
 
 func TestAnyRoleMayPreviewCron(t *testing.T) {

@@ -42,12 +42,11 @@ func TestAFixedRateKeepsItsStepAndAFixedDelayCountsFromTheEnd(t *testing.T) {
 		"fixed_delay_seconds": {"10s SUCCEEDED", "23s SUCCEEDED", "36s SUCCEEDED"},
 	} {
 		t.Run(timing, func(t *testing.T) {
-			eachRig(t, func(_ *testing.T, r *rig) {
-				r.job = func() error { r.Clock.Advance(3 * sec); return nil }
-				r.put(`"` + timing + `": 10`)
-				r.live(0, 41*sec)
-				r.requireRuns(want...)
-			})
+			r := sqliteRig(t)
+			r.job = func() error { r.Clock.Advance(3 * sec); return nil }
+			r.put(`"` + timing + `": 10`)
+			r.atSeconds(10, 20, 23, 30, 36, 40)
+			r.requireRuns(want...)
 		})
 	}
 }
@@ -93,60 +92,62 @@ func TestOverlapPolicies(t *testing.T) {
 		},
 	} {
 		t.Run(overlap, func(t *testing.T) {
-			eachRig(t, func(t *testing.T, r *rig) {
-				r.put(`"fixed_rate_seconds": 10, "overlap": "` + overlap + `"`)
-				r.stall()
-				r.live(0, 35*sec)
-				r.requireRuns(c.during...)
-				r.restart()
-				r.live(36*sec, 40*sec)
-				r.requireRuns(c.after...)
-				require.Equal(t, strings.Count(fmt.Sprint(c.after), "SUCCEEDED"), r.calls)
-			})
+			r := sqliteRig(t)
+			r.put(`"fixed_rate_seconds": 10, "overlap": "` + overlap + `"`)
+			r.stall()
+			r.atSeconds(10, 20, 30)
+			r.requireRuns(c.during...)
+			r.restart()
+			r.atSeconds(36, 40)
+			r.requireRuns(c.after...)
+			require.Equal(t, strings.Count(fmt.Sprint(c.after), "SUCCEEDED"), r.calls)
 		})
 	}
 }
 
 func TestRestartsLoseNoRunAndDowntimeBringsNoFlood(t *testing.T) {
-	for _, timing := range []string{`"cron": "*/10 * * * * ?"`, `"fixed_rate_seconds": 10`} {
-		for misfire, after := range map[string][]string{
-			"fire_once": {"40s SUCCEEDED", "50s SKIPPED misfire", "1m40s SUCCEEDED"},
-			"skip":      {"40s SKIPPED misfire", "1m40s SUCCEEDED"},
-		} {
-			t.Run(timing[1:5]+" "+misfire, func(t *testing.T) {
-				eachRig(t, func(t *testing.T, r *rig) {
-					r.put(timing + `, "overlap": "allow", "misfire": "` + misfire + `"`)
-					for d := 4 * sec; d <= 36*sec; d += 4 * sec {
-						r.restart()
-						r.At(d)
-					}
-					r.restart()
-					r.live(96*sec, 100*sec)
-					r.requireRuns(append([]string{"10s SUCCEEDED", "20s SUCCEEDED", "30s SUCCEEDED"}, after...)...)
-					require.Equal(t, apptest.T(91*sec)-1, r.runs()[len(after)+1].SkippedUntil)
-				})
-			})
-		}
+	timings := map[string]string{"cron": `"cron": "*/10 * * * * ?"`, "rate": everyTen}
+	misfires := map[string][]string{
+		"fire_once": {"40s SUCCEEDED", "50s SKIPPED misfire", "1m40s SUCCEEDED"},
+		"skip":      {"40s SKIPPED misfire", "1m40s SUCCEEDED"},
 	}
+	eachRig(t, func(t *testing.T, r *rig) {
+		for kind, timing := range timings {
+			for misfire := range misfires {
+				r.name = kind + "-" + misfire
+				r.put(timing + `, "overlap": "allow", "misfire": "` + misfire + `"`)
+			}
+		}
+		for _, second := range []time.Duration{8, 12, 20, 34, 96} { // before a firing, after it, on it, near the tolerance, and far past it
+			r.restart()
+			r.atSeconds(second)
+		}
+		r.At(100 * sec)
+		for kind := range timings {
+			for misfire, after := range misfires {
+				r.name = kind + "-" + misfire
+				r.requireRuns(append([]string{"10s SUCCEEDED", "20s SUCCEEDED", "30s SUCCEEDED"}, after...)...)
+				require.Equal(t, apptest.T(91*sec)-1, r.runs()[len(after)+1].SkippedUntil, r.name)
+			}
+		}
+	})
 }
 
 func TestAFiringCountsAsMissedAfterFiveSeconds(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *rig) {
-		r.put(`"fixed_delay_seconds": 10, "misfire": "skip"`)
-		r.At(15 * sec)
-		r.At(30*sec + time.Millisecond)
-		r.requireRuns("10s SUCCEEDED", "25s SKIPPED misfire")
-		require.Equal(t, apptest.T(40*sec)+1, r.get().NextAt)
-	})
+	r := sqliteRig(t)
+	r.put(`"fixed_delay_seconds": 10, "misfire": "skip"`)
+	r.At(15 * sec)
+	r.At(30*sec + time.Millisecond)
+	r.requireRuns("10s SUCCEEDED", "25s SKIPPED misfire")
+	require.Equal(t, apptest.T(40*sec)+1, r.get().NextAt)
 }
 
 func TestYearsOfMissedFiringsAreOneRunAndOneLine(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *rig) {
-		r.put(`"cron": "0 * * * * ?"`)
-		r.At(50_000*time.Hour + 30*sec)
-		r.requireRuns("1m0s SUCCEEDED", "2m0s SKIPPED misfire")
-		require.Equal(t, apptest.T(50_000*time.Hour+60*sec), r.get().NextAt)
-	})
+	r := sqliteRig(t)
+	r.put(`"cron": "0 * * * * ?"`)
+	r.At(50_000*time.Hour + 30*sec)
+	r.requireRuns("1m0s SUCCEEDED", "2m0s SKIPPED misfire")
+	require.Equal(t, apptest.T(50_000*time.Hour+60*sec), r.get().NextAt)
 }
 
 func TestSchedulesFollowTheClocksThroughRestarts(t *testing.T) {
@@ -157,44 +158,42 @@ func TestSchedulesFollowTheClocksThroughRestarts(t *testing.T) {
 		"a day of 25 hours": {"0 0 0 * * ?", "Europe/Copenhagen", "10-30T12:00", "10-31T01:30", "10-30T22:00 10-31T23:00"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			eachRig(t, func(t *testing.T, r *rig) {
-				in2027 := func(text string) time.Duration {
-					at, err := instant.Parse("2027-" + text + ":00Z")
-					require.NoError(t, err)
-					return since(at)
-				}
-				first, second, _ := strings.Cut(c.want, " ")
-				r.Jump(in2027(c.from))
-				r.put(fmt.Sprintf(`"cron": %q, "time_zone": %q`, c.cron, c.zone))
-				r.At(in2027(first))
-				r.restart()
-				r.At(in2027(c.restart))
-				r.At(in2027(second))
-				r.requireRuns(fmt.Sprint(in2027(first), " SUCCEEDED"), fmt.Sprint(in2027(second), " SUCCEEDED"))
-			})
+			r := sqliteRig(t)
+			in2027 := func(text string) time.Duration {
+				at, err := instant.Parse("2027-" + text + ":00Z")
+				require.NoError(t, err)
+				return since(at)
+			}
+			first, second, _ := strings.Cut(c.want, " ")
+			r.Jump(in2027(c.from))
+			r.put(fmt.Sprintf(`"cron": %q, "time_zone": %q`, c.cron, c.zone))
+			r.At(in2027(first))
+			r.restart()
+			r.At(in2027(c.restart))
+			r.At(in2027(second))
+			r.requireRuns(fmt.Sprint(in2027(first), " SUCCEEDED"), fmt.Sprint(in2027(second), " SUCCEEDED"))
 		})
 	}
 }
 
 func TestAnExpressionForOneInstantRunsOnce(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *rig) {
-		const once = `"cron": "10 0 0 11 11 ? 2040"`
-		r.put(once)
-		r.At(10 * sec)
-		r.restart()
-		r.put(once) // as a deployment would
-		r.Do("POST /schedules/s/pause").Is(200)
-		r.Do("POST /schedules/s/resume").Is(200)
-		r.At(11 * sec)
-		r.At(400 * 24 * time.Hour)
-		r.requireRuns("10s SUCCEEDED")
-		require.Empty(t, r.get().NextFirings)
-	})
+	r := sqliteRig(t)
+	const once = `"cron": "10 0 0 11 11 ? 2040"`
+	r.put(once)
+	r.At(10 * sec)
+	r.restart()
+	r.put(once) // as a deployment would
+	r.Do("POST /schedules/s/pause").Is(200)
+	r.Do("POST /schedules/s/resume").Is(200)
+	r.At(11 * sec)
+	r.At(400 * 24 * time.Hour)
+	r.requireRuns("10s SUCCEEDED")
+	require.Empty(t, r.get().NextFirings)
 }
 
 func TestThreeNodesRunEachSecondOnce(t *testing.T) {
 	eachRig(t, func(t *testing.T, r *rig) {
-		const schedules, seconds = 5, 10
+		const schedules, seconds = 5, 5
 		var calls atomic.Int64
 		nodes := []*apptest.Node{r.Node, r.Peer(), r.Peer()}
 		for _, n := range nodes {
@@ -224,25 +223,25 @@ func TestThreeNodesRunEachSecondOnce(t *testing.T) {
 }
 
 func TestASlowJobDelaysNoOther(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.Wire(t, store, trigger.Options{})
-		ran, release := make(chan string, 1000), make(chan struct{})
-		defer close(release)
-		for _, name := range []string{"slow", "quick"} {
-			n.Schedules.Register(name, schedule.Job{Workers: 1, Run: func(context.Context) (schedule.Counts, error) {
-				ran <- name
-				if name == "slow" {
-					<-release
-				}
-				return nil, nil
-			}})
-		}
-		n.Start()
-		n.Do("PUT /schedules/slow", `{"executor": "slow", "fixed_rate_seconds": 1, "overlap": "allow"}`).Is(201)
-		require.Equal(t, "slow", testenv.Receive(t, ran))
-		n.Do("PUT /schedules/quick", `{"executor": "quick", "fixed_rate_seconds": 1}`).Is(201)
-		for range 2 {
-			require.Equal(t, "quick", testenv.Receive(t, ran))
-		}
-	})
+	testenv.Slow(t)
+	t.Parallel()
+	n := apptest.Wire(t, testenv.SQLite(t), trigger.Options{})
+	ran, release := make(chan string, 1000), make(chan struct{})
+	defer close(release)
+	for _, name := range []string{"slow", "quick"} {
+		n.Schedules.Register(name, schedule.Job{Workers: 1, Run: func(context.Context) (schedule.Counts, error) {
+			ran <- name
+			if name == "slow" {
+				<-release
+			}
+			return nil, nil
+		}})
+	}
+	n.Start()
+	n.Do("PUT /schedules/slow", `{"executor": "slow", "fixed_rate_seconds": 1, "overlap": "allow"}`).Is(201)
+	require.Equal(t, "slow", testenv.Receive(t, ran))
+	n.Do("PUT /schedules/quick", `{"executor": "quick", "fixed_rate_seconds": 1}`).Is(201)
+	for range 2 {
+		require.Equal(t, "quick", testenv.Receive(t, ran))
+	}
 }

@@ -10,16 +10,15 @@ import (
 )
 
 func TestRunsStopPilingUpBehindAJobThatHangs(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *rig) {
-		going := schedule.Run{ScheduleID: r.put(`"fixed_rate_seconds": 1, "overlap": "allow"`).ID, Executor: "job"}
-		going.Outcome = schedule.Running
-		require.NoError(t, r.DB.Create(slices.Repeat([]schedule.Run{going}, 999)).Error)
-		r.stall()
-		r.live(sec, 2*sec)
+	r := sqliteRig(t)
+	going := schedule.Run{ScheduleID: r.put(`"fixed_rate_seconds": 1, "overlap": "allow"`).ID, Executor: "job"}
+	going.Outcome = schedule.Running
+	require.NoError(t, r.DB.Create(slices.Repeat([]schedule.Run{going}, 999)).Error)
+	r.stall()
+	r.atSeconds(1, 2)
 
-		runs := r.runs()[999:]
-		require.Len(t, runs, 2)
-		require.Equal(t, schedule.Running, runs[0].Outcome)
-		require.Equal(t, schedule.Overlapped, runs[1].SkipReason)
-	})
+	runs := r.runs()[999:]
+	require.Len(t, runs, 2)
+	require.Equal(t, schedule.Running, runs[0].Outcome)
+	require.Equal(t, schedule.Overlapped, runs[1].SkipReason)
 }

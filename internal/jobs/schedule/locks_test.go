@@ -55,8 +55,7 @@ func TestWhateverEndsOrRetriesARunLocksItsScheduleBeforeItsTask(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := &rig{t: t}
-			r.use(apptest.New(t, testenv.MySQL(t)))
+			r := newRig(t, testenv.MySQL(t))
 			r.put(everyTen)
 			r.Do("POST /schedules/s/run").Is(200)
 			r.locksScheduleFirst(func(hold func()) { act(r, hold) })
@@ -65,31 +64,29 @@ func TestWhateverEndsOrRetriesARunLocksItsScheduleBeforeItsTask(t *testing.T) {
 }
 
 func TestARunThatIsRetriedByHandCountsAsGoing(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *rig) {
-		r.put(everyTen)
-		r.job = func() error { return trigger.Abort(errors.New("down")) }
-		r.At(10 * sec)
-		dead := apptest.All[events.Task](r.Client, "/tasks?state=DEAD")[0]
-		r.Do(fmt.Sprintf("POST /tasks/%d/retry", dead.ID)).Is(200)
-		r.stall()
-		r.At(20 * sec)
-		r.requireRuns("10s RUNNING", "20s SKIPPED overlap")
-		r.Sound()
+	r := sqliteRig(t)
+	r.put(everyTen)
+	r.job = func() error { return trigger.Abort(errors.New("down")) }
+	r.At(10 * sec)
+	dead := apptest.All[events.Task](r.Client, "/tasks?state=DEAD")[0]
+	r.Do(fmt.Sprintf("POST /tasks/%d/retry", dead.ID)).Is(200)
+	r.stall()
+	r.At(20 * sec)
+	r.requireRuns("10s RUNNING", "20s SKIPPED overlap")
+	r.Sound()
 
-		r.job = func() error { return nil }
-		r.restart()
-		r.At(21 * sec)
-		r.At(30 * sec)
-		r.requireRuns("10s SUCCEEDED", "20s SKIPPED overlap", "30s SUCCEEDED")
-	})
+	r.job = func() error { return nil }
+	r.restart()
+	r.At(21 * sec)
+	r.At(30 * sec)
+	r.requireRuns("10s SUCCEEDED", "20s SKIPPED overlap", "30s SUCCEEDED")
 }
 
 func TestADismissedRunStaysFailed(t *testing.T) {
-	eachRig(t, func(_ *testing.T, r *rig) {
-		r.put(everyTen)
-		r.job = func() error { return trigger.Abort(nil) }
-		r.At(10 * sec)
-		r.Do(fmt.Sprintf("POST /tasks/%d/dismiss", apptest.All[events.Task](r.Client, "/tasks?state=DEAD")[0].ID)).Is(200)
-		r.requireRuns("10s FAILED")
-	})
+	r := sqliteRig(t)
+	r.put(everyTen)
+	r.job = func() error { return trigger.Abort(nil) }
+	r.At(10 * sec)
+	r.Do(fmt.Sprintf("POST /tasks/%d/dismiss", apptest.All[events.Task](r.Client, "/tasks?state=DEAD")[0].ID)).Is(200)
+	r.requireRuns("10s FAILED")
 }

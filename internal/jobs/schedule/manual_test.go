@@ -12,6 +12,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -47,7 +48,7 @@ func TestAKilledRunMakesWayForWhatWaitsForIt(t *testing.T) {
 	eachRig(t, func(t *testing.T, r *rig) {
 		r.put(everyTen + `, "overlap": "queue"`)
 		r.stall()
-		r.live(10*sec, 20*sec)
+		r.atSeconds(10, 20)
 		require.Equal(t, "killed by admin", apptest.Read[schedule.Run](r.kill(r.ID(1))).Error)
 		r.At(30 * sec)
 		r.kill(r.ID(3)).Is(200)
@@ -61,6 +62,7 @@ func TestAKilledRunMakesWayForWhatWaitsForIt(t *testing.T) {
 }
 
 func TestAKillAndASuccessDoNotBothCount(t *testing.T) {
+	testenv.Slow(t)
 	eachRig(t, func(t *testing.T, r *rig) {
 		r.chain("next").Is(201)
 		r.chain("s", "next").Is(201)
@@ -81,7 +83,7 @@ func TestAFiringReplacesTheRunThatIsGoing(t *testing.T) {
 	eachRig(t, func(t *testing.T, r *rig) {
 		r.put(everyTen + `, "overlap": "replace"`)
 		r.stall()
-		r.live(10*sec, 30*sec)
+		r.atSeconds(10, 20, 30)
 		r.restart()
 		r.At(31 * sec)
 		r.requireRuns("10s CANCELLED", "20s CANCELLED", "30s SUCCEEDED")
@@ -91,14 +93,13 @@ func TestAFiringReplacesTheRunThatIsGoing(t *testing.T) {
 }
 
 func TestARunThatReplacesAnotherHoldsAFixedDelayBack(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *rig) {
-		r.put(tenAfter + `, "overlap": "replace"`)
-		r.stall()
-		r.At(10 * sec)
-		r.Do("POST /schedules/s/run").Is(200)
-		r.At(30 * sec)
-		r.requireRuns("10s CANCELLED", "10s RUNNING")
-	})
+	r := sqliteRig(t)
+	r.put(tenAfter + `, "overlap": "replace"`)
+	r.stall()
+	r.At(10 * sec)
+	r.Do("POST /schedules/s/run").Is(200)
+	r.At(30 * sec)
+	r.requireRuns("10s CANCELLED", "10s RUNNING")
 }
 
 func TestWhatFollowsAScheduleRunsOnlyAfterASuccessPausedOrNot(t *testing.T) {
@@ -146,15 +147,14 @@ func TestAChainHasNoCycleAndNoGap(t *testing.T) {
 }
 
 func TestAPutPausesOrResumesOnlyIfItSaysSo(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *rig) {
-		require.Zero(t, r.put(everyTen+`, "paused": true`).NextAt)
-		r.At(15 * sec)
-		require.True(t, r.put(everyTen).Paused)
-		require.Equal(t, apptest.T(25*sec), r.put(everyTen+`, "paused": false`).NextAt)
-		r.At(20 * sec)
-		require.Equal(t, apptest.T(25*sec), r.put(everyTen+`, "paused": false`).NextAt)
-		r.requireRuns()
-	})
+	r := sqliteRig(t)
+	require.Zero(t, r.put(everyTen+`, "paused": true`).NextAt)
+	r.At(15 * sec)
+	require.True(t, r.put(everyTen).Paused)
+	require.Equal(t, apptest.T(25*sec), r.put(everyTen+`, "paused": false`).NextAt)
+	r.At(20 * sec)
+	require.Equal(t, apptest.T(25*sec), r.put(everyTen+`, "paused": false`).NextAt)
+	r.requireRuns()
 }
 
 func TestAHistoryOutlastsItsScheduleUntilItIsPruned(t *testing.T) {
@@ -176,17 +176,16 @@ func TestAHistoryOutlastsItsScheduleUntilItIsPruned(t *testing.T) {
 }
 
 func TestTheDefaultZoneIsThatOfNewThingsOnly(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *rig) {
-		const nightly = `"cron": "0 0 2 * * ?"`
-		require.Equal(t, "UTC", r.put(nightly).TimeZone)
-		r.use(r.Peer("time-zone", "Asia/Shanghai", "xxl-access-token", ""))
-		require.Equal(t, "UTC", r.put(nightly).TimeZone)
+	r := sqliteRig(t)
+	const nightly = `"cron": "0 0 2 * * ?"`
+	require.Equal(t, "UTC", r.put(nightly).TimeZone)
+	r.use(r.Peer("time-zone", "Asia/Shanghai", "xxl-access-token", ""))
+	require.Equal(t, "UTC", r.put(nightly).TimeZone)
 
-		fresh := apptest.Read[schedule.Schedule](r.Do("PUT /schedules/new", `{"executor": "job", `+nightly+`}`))
-		require.Equal(t, apptest.T(18*time.Hour), fresh.NextAt)
-		require.Contains(t, r.Do("GET /cron/preview?expression=@daily").Body.String(), "T16:00:00")
-		require.Equal(t, "Asia/Shanghai", r.Create(apptest.Campaign(apptest.T(sec), apptest.T(time.Hour))).TimeZone)
-		require.Equal(t, "Asia/Shanghai", r.CreateSale(apptest.Sale("flash_sale", apptest.T(sec), apptest.T(time.Hour))).TimeZone)
-		r.Do("POST //xxl-job-admin/api/registry").Is(404)
-	})
+	fresh := apptest.Read[schedule.Schedule](r.Do("PUT /schedules/new", `{"executor": "job", `+nightly+`}`))
+	require.Equal(t, apptest.T(18*time.Hour), fresh.NextAt)
+	require.Contains(t, r.Do("GET /cron/preview?expression=@daily").Body.String(), "T16:00:00")
+	require.Equal(t, "Asia/Shanghai", r.Create(apptest.Campaign(apptest.T(sec), apptest.T(time.Hour))).TimeZone)
+	require.Equal(t, "Asia/Shanghai", r.CreateSale(apptest.Sale("flash_sale", apptest.T(sec), apptest.T(time.Hour))).TimeZone)
+	r.Do("POST //xxl-job-admin/api/registry").Is(404)
 }

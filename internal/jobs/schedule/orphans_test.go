@@ -54,14 +54,13 @@ func TestDeletingAnExecutorFailsTheRunThatWaitsForIt(t *testing.T) {
 }
 
 func TestARunWhoseExecutorGoesDuringAnAttemptEndsAtTheNextFiring(t *testing.T) {
-	eachRig(t, func(_ *testing.T, r *rig) {
-		r.failingOn(everyTen, func() {
-			r.put(everyTen)
-			r.Do("DELETE /executors/old").Is(204)
-		})
-		r.At(20 * sec)
-		r.requireRuns("10s FAILED", "20s SUCCEEDED")
+	r := sqliteRig(t)
+	r.failingOn(everyTen, func() {
+		r.put(everyTen)
+		r.Do("DELETE /executors/old").Is(204)
 	})
+	r.At(20 * sec)
+	r.requireRuns("10s FAILED", "20s SUCCEEDED")
 }
 
 func TestAStoredRunWithNoExecutorFailsTheCheckUntilItIsRepaired(t *testing.T) {

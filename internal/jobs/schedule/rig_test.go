@@ -22,16 +22,26 @@ const sec = time.Second
 type rig struct {
 	*apptest.Node
 	t     *testing.T
+	name  string // of the schedule that the helpers act on; at first "s"
 	calls int
 	job   func() error
 }
 
+func newRig(t *testing.T, store testenv.Store) *rig {
+	r := &rig{t: t, name: "s", job: func() error { return nil }}
+	r.use(apptest.New(t, store))
+	return r
+}
+
+// sqliteRig is for a test that sends no SQL which the tests on both databases do not send too.
+func sqliteRig(t *testing.T) *rig {
+	t.Parallel()
+	return newRig(t, testenv.SQLite(t))
+}
+
+// eachRig runs a test on both databases.
 func eachRig(t *testing.T, test func(t *testing.T, r *rig)) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		r := &rig{t: t, job: func() error { return nil }}
-		r.use(apptest.New(t, store))
-		test(t, r)
-	})
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) { test(t, newRig(t, store)) })
 }
 
 func (r *rig) use(n *apptest.Node) {
@@ -47,28 +57,28 @@ func (r *rig) restart() { r.use(r.Peer()) }
 // stall keeps the runs that start from finishing, until the next restart.
 func (r *rig) stall() { r.Engine.Unregister("job") }
 
-// put stores the schedule "s" on the job, with more fields.
+// put stores the schedule on the job, with more fields.
 func (r *rig) put(fields string) schedule.Schedule {
 	r.t.Helper()
-	return apptest.Read[schedule.Schedule](r.Do("PUT /schedules/s", `{"executor": "job", `+fields+`}`))
+	return apptest.Read[schedule.Schedule](r.Do("PUT /schedules/"+r.name, `{"executor": "job", `+fields+`}`))
 }
 
 func (r *rig) get() schedule.Schedule {
 	r.t.Helper()
-	return apptest.Read[schedule.Schedule](r.Do("GET /schedules/s"))
+	return apptest.Read[schedule.Schedule](r.Do("GET /schedules/" + r.name))
 }
 
-// live runs what is due at each second from one time to another.
-func (r *rig) live(from, to time.Duration) {
+// atSeconds runs what is due at each of some seconds after the epoch.
+func (r *rig) atSeconds(seconds ...time.Duration) {
 	r.t.Helper()
-	for d := from; d <= to; d += sec {
-		r.At(d)
+	for _, s := range seconds {
+		r.At(s * sec)
 	}
 }
 
 func (r *rig) runs() []schedule.Run {
 	r.t.Helper()
-	return apptest.All[schedule.Run](r.Client, "/schedules/s/runs")
+	return apptest.All[schedule.Run](r.Client, "/schedules/"+r.name+"/runs")
 }
 
 // requireRuns compares the history with lines such as "10s SUCCEEDED" or "20s SKIPPED overlap".
@@ -82,7 +92,7 @@ func (r *rig) requireRuns(want ...string) {
 		}
 		got = append(got, line)
 	}
-	require.Equal(r.t, want, got)
+	require.Equal(r.t, want, got, r.name)
 }
 
 func since(at instant.Time) time.Duration { return at.Std().Sub(apptest.Epoch) }

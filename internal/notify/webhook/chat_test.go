@@ -102,42 +102,39 @@ func (b *bot) heard() ([]string, []time.Time) {
 	return slices.Clone(b.texts), slices.Clone(b.calls)
 }
 
-// live dispatches and delivers on some nodes, each second from one time to another.
-func live(t *testing.T, from, to time.Duration, nodes ...*apptest.Node) {
-	for d := from; d <= to; d += time.Second {
-		var wg sync.WaitGroup
-		for _, n := range nodes {
-			wg.Go(func() { deliverAt(t, n, d) })
-		}
-		wg.Wait()
+// deliverOnAll is deliverAt on several nodes at once.
+func deliverOnAll(t *testing.T, d time.Duration, nodes ...*apptest.Node) {
+	var wg sync.WaitGroup
+	for _, n := range nodes {
+		wg.Go(func() { deliverAt(t, n, d) })
 	}
+	wg.Wait()
 }
 
 func TestEachBotTakesItsTestAndAWrongSecretShowsInTheLog(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		for format, signs := range map[string]bool{"dingtalk": true, "wecom": false, "feishu": true, "slack": false} {
-			b := newBot(t, n, format, `, "language": "zh"`)
-			edit := b.do("PATCH", "", fmt.Sprintf(`{"secret": %q, "url": %q}`, botSecret, b.URL))
-			require.Equal(t, signs, edit.OK(), format)
-			for range 2 {
-				b.do("POST", "/test").Is(http.StatusOK)
-			}
-			deliverAt(t, n, n.Engine.Now().Sub(apptest.Epoch))
-			texts, _ := b.heard()
-			require.Equal(t, []string{"[pintuan]\n这是一条测试消息，告警将发送到这里。\nhttps://pintuan.example/webhooks"}, texts, format)
-			if signs {
-				b.do("PATCH", "", `{"secret": "mistyped"}`).Is(http.StatusOK)
-				b.do("POST", "/test").Is(http.StatusOK)
-				deliverAt(t, n, n.Engine.Now().Sub(apptest.Epoch)+time.Minute)
-				require.Contains(t, b.log(webhook.Failed)[0].Error, "sign", format)
-			}
-			for _, reply := range []apptest.Reply{edit, b.do("GET", ""), b.do("GET", "/deliveries"), n.Do("GET /webhooks"), n.Do("GET /tasks")} {
-				require.NotRegexp(t, "bot-token|mistyped|"+botSecret, reply.Body.String())
-			}
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	for format, signs := range map[string]bool{"dingtalk": true, "wecom": false, "feishu": true, "slack": false} {
+		b := newBot(t, n, format, `, "language": "zh"`)
+		edit := b.do("PATCH", "", fmt.Sprintf(`{"secret": %q, "url": %q}`, botSecret, b.URL))
+		require.Equal(t, signs, edit.OK(), format)
+		for range 2 {
+			b.do("POST", "/test").Is(http.StatusOK)
 		}
-		require.Empty(t, n.Events(""))
-	})
+		deliverAt(t, n, n.Engine.Now().Sub(apptest.Epoch))
+		texts, _ := b.heard()
+		require.Equal(t, []string{"[pintuan]\n这是一条测试消息，告警将发送到这里。\nhttps://pintuan.example/webhooks"}, texts, format)
+		if signs {
+			b.do("PATCH", "", `{"secret": "mistyped"}`).Is(http.StatusOK)
+			b.do("POST", "/test").Is(http.StatusOK)
+			deliverAt(t, n, n.Engine.Now().Sub(apptest.Epoch)+time.Minute)
+			require.Contains(t, b.log(webhook.Failed)[0].Error, "sign", format)
+		}
+		for _, reply := range []apptest.Reply{edit, b.do("GET", ""), b.do("GET", "/deliveries"), n.Do("GET /webhooks"), n.Do("GET /tasks")} {
+			require.NotRegexp(t, "bot-token|mistyped|"+botSecret, reply.Body.String())
+		}
+	}
+	require.Empty(t, n.Events(""))
 }
 
 func TestAStandardWebhookTakesATestButNothingOfAChats(t *testing.T) {
@@ -241,17 +238,21 @@ func TestAChatThatAsksForOtherEventsGetsThose(t *testing.T) {
 }
 
 func TestAThousandFailuresAreAFewMessagesWithinTheRateOnAnyNumberOfNodes(t *testing.T) {
+	testenv.Slow(t)
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		n := apptest.New(t, store)
 		b, peer := newBot(t, n, "wecom", ""), n.Peer()
-		for second := range time.Duration(25) {
-			emit(t, n, "task.dead", 40)
-			if second%5 == 1 {
-				b.do("POST", "/test").Is(http.StatusOK)
-			}
-			live(t, second*time.Second, second*time.Second, n, peer)
+		for d := time.Duration(0); d < 25*time.Second; d += 5 * time.Second {
+			emit(t, n, "task.dead", 100)
+			deliverOnAll(t, d, n, peer)
+			emit(t, n, "task.dead", 100)
+			b.do("POST", "/test").Is(http.StatusOK)
+			deliverOnAll(t, d+time.Second, n, peer) // too soon for the bot
+			deliverOnAll(t, d+4*time.Second, n, peer)
 		}
-		live(t, 25*time.Second, 50*time.Second, n, peer)
+		for _, second := range []time.Duration{30, 40, 50} {
+			deliverOnAll(t, second*time.Second, n, peer)
+		}
 
 		texts, calls := b.heard()
 		alerts, counted := slices.DeleteFunc(texts, func(text string) bool { return strings.Contains(text, "a test") }), 0
@@ -275,7 +276,9 @@ func TestAChatThatIsAwayIsWaitedForAndItsSilenceIsNoNewsToChats(t *testing.T) {
 	b := newBot(t, n, "slack", "")
 	b.status.Store(http.StatusTooManyRequests)
 	emit(t, n, "refund.failed", 1)
-	live(t, 0, 30*time.Second, n)
+	for _, second := range []time.Duration{0, 2, 29, 30} {
+		deliverAt(t, n, second*time.Second)
+	}
 	_, calls := b.heard()
 	require.Equal(t, []time.Time{apptest.Epoch, apptest.Epoch.Add(30 * time.Second)}, calls)
 

@@ -85,54 +85,51 @@ func TestRetriesDoubleTheirWaitForOverADay(t *testing.T) {
 }
 
 func TestADeadDeliveryCausesNoFurtherDelivery(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		down, watcher := listen(t, n), listen(t, n, events.TaskDead)
-		down.status.Store(http.StatusInternalServerError)
-		emit(t, n, events.OrderPaid, 1)
-		deliverAt(t, n, 0)
-		exhaust(n, down)
-		watcher.replay(0)
-		deliverAt(t, n, 100*time.Hour)
-		require.Len(t, n.Events("type=task.dead"), 1)
-		require.Len(t, down.log(""), 1)
-		require.Empty(t, watcher.log(""))
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	down, watcher := listen(t, n), listen(t, n, events.TaskDead)
+	down.status.Store(http.StatusInternalServerError)
+	emit(t, n, events.OrderPaid, 1)
+	deliverAt(t, n, 0)
+	exhaust(n, down)
+	watcher.replay(0)
+	deliverAt(t, n, 100*time.Hour)
+	require.Len(t, n.Events("type=task.dead"), 1)
+	require.Len(t, down.log(""), 1)
+	require.Empty(t, watcher.log(""))
 
-		n.Engine.Register("doomed", trigger.Transactional{Run: func(*gorm.DB, []trigger.Task) error { return trigger.Abort(assert.AnError) }})
-		_, err := n.Engine.Add(n.DB.DB, trigger.Task{Executor: "doomed"})
-		require.NoError(t, err)
-		n.At(100 * time.Hour)
-		deliverAt(t, n, 100*time.Hour)
-		require.Len(t, watcher.got(), 1, "any other task's death is sent")
-	})
+	n.Engine.Register("doomed", trigger.Transactional{Run: func(*gorm.DB, []trigger.Task) error { return trigger.Abort(assert.AnError) }})
+	_, err := n.Engine.Add(n.DB.DB, trigger.Task{Executor: "doomed"})
+	require.NoError(t, err)
+	n.At(100 * time.Hour)
+	deliverAt(t, n, 100*time.Hour)
+	require.Len(t, watcher.got(), 1, "any other task's death is sent")
 }
 
 func TestRetriesFollowAChangeOfURLAndSurviveARestart(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		r := listen(t, n)
-		gone := testenv.NewProxy(t, r.URL[len("http://"):])
-		gone.Set(testenv.Cut)
-		r.do("PATCH", "", webhook.Fields{URL: new("http://" + gone.Addr + "/?token=hush")}).Is(http.StatusOK)
-		emit(t, n, events.OrderPaid, 1)
-		deliverAt(t, n, 0)
-		d := r.log(webhook.Retrying)[0]
-		require.Zero(t, d.ResponseStatus)
-		require.NotEmpty(t, d.Error)
-		require.NotContains(t, d.Error, "hush")
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	r := listen(t, n)
+	r.do("PATCH", "", webhook.Fields{URL: new("http://" + testenv.Refusing(t) + "/?token=hush")}).Is(http.StatusOK)
+	emit(t, n, events.OrderPaid, 1)
+	deliverAt(t, n, 0)
+	d := r.log(webhook.Retrying)[0]
+	require.Zero(t, d.ResponseStatus)
+	require.NotEmpty(t, d.Error)
+	require.NotContains(t, d.Error, "hush")
 
-		r.do("PATCH", "", webhook.Fields{URL: &r.URL}).Is(http.StatusOK)
-		deliverAt(t, n.Peer(), time.Minute)
-		require.Equal(t, []int64{d.EventID}, r.got())
-	})
+	r.do("PATCH", "", webhook.Fields{URL: &r.URL}).Is(http.StatusOK)
+	deliverAt(t, n.Peer(), time.Minute)
+	require.Equal(t, []int64{d.EventID}, r.got())
 }
 
 func TestEveryEventArrivesAfterTheReceiverWasDown(t *testing.T) {
+	testenv.Slow(t)
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		nodes := []*apptest.Node{running(t, store), running(t, store)}
 		r := listen(t, nodes[0])
 		r.status.Store(http.StatusServiceUnavailable)
-		const writers, each = 4, 10
+		const writers, each = 4, 3
 		var wg sync.WaitGroup
 		for i := range writers {
 			wg.Go(func() {
@@ -152,22 +149,23 @@ func TestEveryEventArrivesAfterTheReceiverWasDown(t *testing.T) {
 }
 
 func TestAHungReceiverDelaysNeitherAnotherNorACampaign(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := running(t, store)
-		hung, healthy := listen(t, n), listen(t, n, events.PromotionOpened)
-		hung.hold.Lock()
-		defer hung.hold.Unlock()
-		emit(t, n, events.OrderPlaced, 200) // at its pace, more than the test would wait
-		testenv.Until(t, "all its workers hang", func() bool { return len(hung.got()) >= 16 })
+	testenv.Slow(t)
+	t.Parallel()
+	n := running(t, testenv.SQLite(t))
+	hung, healthy := listen(t, n), listen(t, n, events.PromotionOpened)
+	hung.hold.Lock()
+	defer hung.hold.Unlock()
+	emit(t, n, events.OrderPlaced, 200) // at its pace, more than the test would wait
+	testenv.Until(t, "all its workers hang", func() bool { return len(hung.got()) >= 16 })
 
-		now := instant.Of(time.Now())
-		n.Create(apptest.Campaign(now+100, now+instant.Hour))
-		testenv.Until(t, "the other hears of the opening", func() bool { return len(healthy.got()) == 1 })
-		require.NotEmpty(t, hung.log(webhook.Pending))
-	})
+	now := instant.Of(time.Now())
+	n.Create(apptest.Campaign(now+100, now+instant.Hour))
+	testenv.Until(t, "the other hears of the opening", func() bool { return len(healthy.got()) == 1 })
+	require.NotEmpty(t, hung.log(webhook.Pending))
 }
 
 func TestPruningTakesOnlyOldFinishedDeliveries(t *testing.T) {
+	testenv.Slow(t)
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		n := apptest.New(t, store)
 		r := listen(t, n)

@@ -31,19 +31,18 @@ func catchUp(t *testing.T, n *apptest.Node) {
 }
 
 func TestAWebhookGetsItsTypesFromItsCreationOn(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		n.Create(apptest.Campaign(apptest.T(time.Hour), apptest.T(2*time.Hour))) // committed, but not yet in the feed
-		all, some := listen(t, n), listen(t, n, events.OrderConfirmed, events.RefundRequested)
-		for _, what := range []events.Type{events.OrderConfirmed, events.OrderPlaced, events.RefundRequested} {
-			emit(t, n, what, 1)
-		}
-		deliverAt(t, n, 0)
-		deliverAt(t, n, time.Minute)
-		feed := ids(n.Events(""))
-		require.Equal(t, feed[1:], all.got())
-		require.Equal(t, []int64{feed[1], feed[3]}, some.got())
-	})
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	n.Create(apptest.Campaign(apptest.T(time.Hour), apptest.T(2*time.Hour))) // committed, but not yet in the feed
+	all, some := listen(t, n), listen(t, n, events.OrderConfirmed, events.RefundRequested)
+	for _, what := range []events.Type{events.OrderConfirmed, events.OrderPlaced, events.RefundRequested} {
+		emit(t, n, what, 1)
+	}
+	deliverAt(t, n, 0)
+	deliverAt(t, n, time.Minute)
+	feed := ids(n.Events(""))
+	require.Equal(t, feed[1:], all.got())
+	require.Equal(t, []int64{feed[1], feed[3]}, some.got())
 }
 
 func TestEachEventIsDispatchedOnceAcrossNodes(t *testing.T) {
@@ -64,35 +63,34 @@ func TestEachEventIsDispatchedOnceAcrossNodes(t *testing.T) {
 }
 
 func TestAnIdleNodeOnlyReadsTwice(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		listen(t, n)
-		listen(t, n, events.OrderPaid)
-		emit(t, n, events.OrderPlaced, 3)
-		dispatch(t, n)
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	listen(t, n)
+	listen(t, n, events.OrderPaid)
+	emit(t, n, events.OrderPlaced, 3)
+	dispatch(t, n)
 
-		var queries atomic.Int64 // a transaction of ours would begin with one too
-		require.NoError(t, n.DB.Callback().Query().Register("count", func(*gorm.DB) { queries.Add(1) }))
-		require.NoError(t, n.Webhooks.Dispatch(t.Context()))
-		require.EqualValues(t, 2, queries.Load())
-	})
+	var queries atomic.Int64 // a transaction of ours would begin with one too
+	require.NoError(t, n.DB.Callback().Query().Register("count", func(*gorm.DB) { queries.Add(1) }))
+	require.NoError(t, n.Webhooks.Dispatch(t.Context()))
+	require.EqualValues(t, 2, queries.Load())
 }
 
 func TestABurstWaitsInTheFeedUntilItsReceiverHasRoom(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		r, other := listen(t, n), listen(t, n, events.OrderPaid)
-		emit(t, n, events.OrderPlaced, 2100)
-		emit(t, n, events.OrderPaid, 1)
-		dispatch(t, n)
-		dispatch(t, n)
-		require.Len(t, r.queued(), 2000)
-		require.Len(t, other.queued(), 1)
+	testenv.Slow(t)
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	r, other := listen(t, n), listen(t, n, events.OrderPaid)
+	emit(t, n, events.OrderPlaced, 2100)
+	emit(t, n, events.OrderPaid, 1)
+	dispatch(t, n)
+	dispatch(t, n)
+	require.Len(t, r.queued(), 2000)
+	require.Len(t, other.queued(), 1)
 
-		catchUp(t, n)
-		dispatch(t, n)
-		require.Equal(t, ids(n.Events("")), r.queued())
-	})
+	catchUp(t, n)
+	dispatch(t, n)
+	require.Equal(t, ids(n.Events("")), r.queued())
 }
 
 func TestAReplaySendsTheEventsSinceATimeAgain(t *testing.T) {
@@ -121,19 +119,19 @@ func TestAReplaySendsTheEventsSinceATimeAgain(t *testing.T) {
 }
 
 func TestALongReplayGivesWayToNewEventsAndResumesOnAnotherNode(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		emit(t, n, events.OrderPlaced, 700)
-		r := listen(t, n)
-		r.replay(0)
-		dispatch(t, n)
-		emit(t, n, events.OrderPaid, 1)
-		dispatch(t, n)
-		feed := ids(n.Events(""))
-		require.Equal(t, append(feed[:500:500], feed[700]), r.queued())
+	testenv.Slow(t)
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	emit(t, n, events.OrderPlaced, 700)
+	r := listen(t, n)
+	r.replay(0)
+	dispatch(t, n)
+	emit(t, n, events.OrderPaid, 1)
+	dispatch(t, n)
+	feed := ids(n.Events(""))
+	require.Equal(t, append(feed[:500:500], feed[700]), r.queued())
 
-		catchUp(t, n)
-		dispatch(t, n.Peer())
-		require.Equal(t, feed[500:700], r.queued()[501:])
-	})
+	catchUp(t, n)
+	dispatch(t, n.Peer())
+	require.Equal(t, feed[500:700], r.queued()[501:])
 }

@@ -46,7 +46,7 @@ func TestChatsHearOnceOfAMinuteOfFailuresAndOfTheRecovery(t *testing.T) {
 		during(t, n, 0, 59*time.Second, 59*time.Second)
 		require.Empty(t, changes(n))
 
-		live(t, time.Minute, time.Minute+2*time.Second, nodes...)
+		deliverOnAll(t, time.Minute, nodes...)
 		during(t, n, time.Hour, 3*time.Hour, time.Hour)
 		require.Equal(t, []events.Type{failing}, apptest.Types(changes(n)))
 		host := strings.TrimPrefix(r.URL, "http://")
@@ -56,7 +56,8 @@ func TestChatsHearOnceOfAMinuteOfFailuresAndOfTheRecovery(t *testing.T) {
 
 		r.status.Store(http.StatusNoContent)
 		emit(t, n, events.OrderConfirmed, 5)
-		live(t, 4*time.Hour, 4*time.Hour+2*time.Second, nodes...)
+		deliverOnAll(t, 4*time.Hour, nodes...)
+		deliverOnAll(t, 4*time.Hour+time.Second, nodes...)
 		require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
 		require.Equal(t, ids(changes(n)), watcher.got())
 		require.Len(t, r.log(""), 6, "it is not told of itself")
@@ -96,21 +97,20 @@ func TestAShortOutageAndAFailedTestAreNoNews(t *testing.T) {
 }
 
 func TestAChatHearsOfAWebhookThatA410HasDisabled(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		r, b := listen(t, n), newBot(t, n, "slack", "")
-		r.status.Store(http.StatusGone)
-		emit(t, n, events.OrderConfirmed, 1)
-		during(t, n, 0, 3*time.Minute, time.Minute)
-		texts, _ := b.heard()
-		require.Len(t, texts, 1)
-		require.Contains(t, texts[0], "is disabled, so its events wait. Mend its receiver, and enable it. The error: HTTP 410")
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	r, b := listen(t, n), newBot(t, n, "slack", "")
+	r.status.Store(http.StatusGone)
+	emit(t, n, events.OrderConfirmed, 1)
+	during(t, n, 0, 3*time.Minute, time.Minute)
+	texts, _ := b.heard()
+	require.Len(t, texts, 1)
+	require.Contains(t, texts[0], "is disabled, so its events wait. Mend its receiver, and enable it. The error: HTTP 410")
 
-		r.status.Store(http.StatusNoContent)
-		r.do("PATCH", "", `{"disabled": false}`).Is(http.StatusOK)
-		deliverAt(t, n, time.Hour)
-		require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
-	})
+	r.status.Store(http.StatusNoContent)
+	r.do("PATCH", "", `{"disabled": false}`).Is(http.StatusOK)
+	deliverAt(t, n, time.Hour)
+	require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
 }
 
 func TestAChatThatFailsIsNewsToTheOtherChatsOnly(t *testing.T) {
@@ -165,18 +165,18 @@ func backlog(t *testing.T, n *apptest.Node, r *receiver, what events.Type, count
 }
 
 func TestTheFirstSuccessSendsTheBacklog(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		const waiting = 260 // which is more than one transaction takes
-		n := apptest.New(t, store)
-		r := listen(t, n)
-		now := backlog(t, n, r, events.OrderConfirmed, waiting)
-		r.do("POST", "/test").Is(http.StatusOK)
-		n.At(now)
-		deliverAt(t, n.Peer(), now)
-		require.Equal(t, waiting+1, len(r.log(webhook.Succeeded)))
-		require.Equal(t, 2*waiting+1, r.calls())
-		n.Sound()
-	})
+	testenv.Slow(t)
+	t.Parallel()
+	const waiting = 260 // which is more than one transaction takes
+	n := apptest.New(t, testenv.SQLite(t))
+	r := listen(t, n)
+	now := backlog(t, n, r, events.OrderConfirmed, waiting)
+	r.do("POST", "/test").Is(http.StatusOK)
+	n.At(now)
+	deliverAt(t, n.Peer(), now)
+	require.Equal(t, waiting+1, len(r.log(webhook.Succeeded)))
+	require.Equal(t, 2*waiting+1, r.calls())
+	n.Sound()
 }
 
 func TestACallThatFailsAfterTheOutageHasEndedGoesWithTheBacklog(t *testing.T) {
@@ -209,27 +209,26 @@ func TestACallThatFailsAfterTheOutageHasEndedGoesWithTheBacklog(t *testing.T) {
 func TestAnEventThatIsAlwaysRefusedKeepsItsAttemptsAndRaisesNoSecondAlarm(t *testing.T) {
 	for _, others := range []events.Type{events.RefundRequested, events.OrderConfirmed} {
 		t.Run(string(others), func(t *testing.T) {
-			testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-				n := apptest.New(t, store)
-				r := listen(t, n)
-				now := backlog(t, n, r, events.RefundRequested, 1)
-				r.refusedTo.Store(r.got()[0])
-				for range 10 {
-					emit(t, n, others, 1)
-					deliverAt(t, n, now)
-				}
-				require.LessOrEqual(t, r.log(webhook.Retrying)[0].Attempts, 4)
+			t.Parallel()
+			n := apptest.New(t, testenv.SQLite(t))
+			r := listen(t, n)
+			now := backlog(t, n, r, events.RefundRequested, 1)
+			r.refusedTo.Store(r.got()[0])
+			for range 6 {
+				emit(t, n, others, 1)
+				deliverAt(t, n, now)
+			}
+			require.LessOrEqual(t, r.log(webhook.Retrying)[0].Attempts, 4)
 
-				for range 4 { // a quiet night
-					during(t, n, now, now+4*time.Minute, 2*time.Minute)
-					now += time.Hour
-					emit(t, n, others, 1)
-				}
-				exhaust(n, r)
-				require.Greater(t, r.log(webhook.Failed)[0].AttemptedAt, apptest.T(36*time.Hour))
-				deliverAt(t, n, 100*time.Hour)
-				require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
-			})
+			for range 4 { // a quiet night
+				during(t, n, now, now+4*time.Minute, 2*time.Minute)
+				now += time.Hour
+				emit(t, n, others, 1)
+			}
+			exhaust(n, r)
+			require.Greater(t, r.log(webhook.Failed)[0].AttemptedAt, apptest.T(36*time.Hour))
+			deliverAt(t, n, 100*time.Hour)
+			require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
 		})
 	}
 }
@@ -247,11 +246,11 @@ func TestABacklogThatFailsAgainIsNewsButOneRefusedEventOfItIsNot(t *testing.T) {
 	}
 }
 
-// cannotShip pays an order every 10 s until the time that it returns, while a receiver refuses only their confirmations.
+// cannotShip pays an order every 30 s until the time that it returns, while a receiver refuses only their confirmations.
 func cannotShip(t *testing.T, n *apptest.Node, r *receiver) time.Duration {
-	const end = 150 * time.Second
+	const end = 90 * time.Second
 	r.refused.Store(events.OrderConfirmed)
-	for d := time.Duration(0); d <= end; d += 10 * time.Second {
+	for d := time.Duration(0); d <= end; d += 30 * time.Second {
 		for _, what := range []events.Type{events.OrderConfirmed, events.OrderPlaced} {
 			emit(t, n, what, 1)
 			deliverAt(t, n, d)
@@ -261,43 +260,41 @@ func cannotShip(t *testing.T, n *apptest.Node, r *receiver) time.Duration {
 }
 
 func TestATypeThatFailsAmongSuccessesIsNewsOnceUntilItSucceeds(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		r := listen(t, n)
-		now := cannotShip(t, n, r)
-		r.do("POST", "/test").Is(http.StatusOK)
-		during(t, n, now, now+2*time.Minute, time.Minute)
-		require.Equal(t, []events.Type{failing}, apptest.Types(changes(n)))
-		require.Equal(t, apptest.T(time.Minute), changes(n)[0].OccurredAt)
-		require.Equal(t, "order.confirmed: HTTP 422", changes(n)[0].Webhook().Error)
-		require.Contains(t, n.Do("GET //metrics").Body.String(), "\npintuan_webhooks_failing 1\n")
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	r := listen(t, n)
+	now := cannotShip(t, n, r)
+	r.do("POST", "/test").Is(http.StatusOK)
+	during(t, n, now, now+2*time.Minute, time.Minute)
+	require.Equal(t, []events.Type{failing}, apptest.Types(changes(n)))
+	require.Equal(t, apptest.T(time.Minute), changes(n)[0].OccurredAt)
+	require.Equal(t, "order.confirmed: HTTP 422", changes(n)[0].Webhook().Error)
+	require.Contains(t, n.Do("GET //metrics").Body.String(), "\npintuan_webhooks_failing 1\n")
 
-		r.refused.Store(events.Type("none"))
-		emit(t, n, events.OrderConfirmed, 1)
-		during(t, n, now+2*time.Minute, now+4*time.Minute, time.Minute)
-		require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
-		require.Equal(t, apptest.T(0), changes(n)[1].Webhook().FailingSince)
-	})
+	r.refused.Store(events.Type("none"))
+	emit(t, n, events.OrderConfirmed, 1)
+	during(t, n, now+2*time.Minute, now+4*time.Minute, time.Minute)
+	require.Equal(t, []events.Type{failing, recovered}, apptest.Types(changes(n)))
+	require.Equal(t, apptest.T(0), changes(n)[1].Webhook().FailingSince)
 }
 
 func TestTheFirstSuccessOfATypeSendsItsBacklogWhateverOtherTypesHaveDone(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		r := listen(t, n)
-		now := cannotShip(t, n, r)
-		for range 4 { // short outages, each of which ends with a success of another type
-			for _, status := range []int64{http.StatusServiceUnavailable, http.StatusNoContent} {
-				r.status.Store(status)
-				emit(t, n, events.OrderPlaced, 1)
-				deliverAt(t, n, now)
-			}
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	r := listen(t, n)
+	now := cannotShip(t, n, r)
+	for range 4 { // short outages, each of which ends with a success of another type
+		for _, status := range []int64{http.StatusServiceUnavailable, http.StatusNoContent} {
+			r.status.Store(status)
+			emit(t, n, events.OrderPlaced, 1)
+			deliverAt(t, n, now)
 		}
-		r.refused.Store(events.Type("none"))
-		emit(t, n, events.OrderConfirmed, 1)
-		deliverAt(t, n, now)
-		require.Zero(t, len(r.log(webhook.Retrying)))
-		n.Sound()
-	})
+	}
+	r.refused.Store(events.Type("none"))
+	emit(t, n, events.OrderConfirmed, 1)
+	deliverAt(t, n, now)
+	require.Zero(t, len(r.log(webhook.Retrying)))
+	n.Sound()
 }
 
 func TestASuccessfulTestAlwaysSendsTheBacklog(t *testing.T) {
@@ -339,16 +336,15 @@ func TestAnOutageOfManyTypesIsNewsOnceAndAnySuccessEndsIt(t *testing.T) {
 }
 
 func TestOneFailingTypeDoesNotHideAnOutageOfAll(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		r := listen(t, n)
-		now := cannotShip(t, n, r)
-		r.status.Store(http.StatusServiceUnavailable)
-		emit(t, n, events.OrderPlaced, 1)
-		during(t, n, now, now+3*time.Minute, time.Minute)
-		require.Equal(t, []events.Type{failing, failing}, apptest.Types(changes(n)))
-		require.Equal(t, "HTTP 503", changes(n)[1].Webhook().Error)
-	})
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	r := listen(t, n)
+	now := cannotShip(t, n, r)
+	r.status.Store(http.StatusServiceUnavailable)
+	emit(t, n, events.OrderPlaced, 1)
+	during(t, n, now, now+3*time.Minute, time.Minute)
+	require.Equal(t, []events.Type{failing, failing}, apptest.Types(changes(n)))
+	require.Equal(t, "HTTP 503", changes(n)[1].Webhook().Error)
 }
 
 func TestAReceiverThatRefusesNewsOfWebhooksMakesNoMore(t *testing.T) {

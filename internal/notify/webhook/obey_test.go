@@ -37,6 +37,7 @@ func TestA410DisablesAWebhookWhichThenMissesNothing(t *testing.T) {
 }
 
 func TestAReceiverThatAsksToWaitIsSentNothingMeanwhile(t *testing.T) {
+	t.Parallel()
 	for _, asked := range []struct {
 		status, retryAfter int64
 		wait               time.Duration

@@ -35,20 +35,19 @@ func lag(t *testing.T, n *apptest.Node, tables ...string) (start func(), end fun
 func TestADeliveryOrAnEventThatCannotBeFoundYetIsSentLater(t *testing.T) {
 	for _, table := range []string{"deliveries", "events"} {
 		t.Run(table, func(t *testing.T) {
-			testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-				n := apptest.New(t, store)
-				r := listen(t, n)
-				emit(t, n, events.OrderConfirmed, 1)
-				dispatch(t, n)
-				hideOrShow := fmt.Sprintf("UPDATE %s SET id = -id WHERE id <> 0", table)
-				require.NoError(t, n.DB.Exec(hideOrShow).Error)
-				n.At(0)
-				require.Empty(t, r.got())
+			t.Parallel()
+			n := apptest.New(t, testenv.SQLite(t))
+			r := listen(t, n)
+			emit(t, n, events.OrderConfirmed, 1)
+			dispatch(t, n)
+			hideOrShow := fmt.Sprintf("UPDATE %s SET id = -id WHERE id <> 0", table)
+			require.NoError(t, n.DB.Exec(hideOrShow).Error)
+			n.At(0)
+			require.Empty(t, r.got())
 
-				require.NoError(t, n.DB.Exec(hideOrShow).Error)
-				n.At(2 * time.Second)
-				require.Len(t, r.log(webhook.Succeeded), 1)
-			})
+			require.NoError(t, n.DB.Exec(hideOrShow).Error)
+			n.At(2 * time.Second)
+			require.Len(t, r.log(webhook.Succeeded), 1)
 		})
 	}
 }

@@ -18,17 +18,16 @@ import (
 )
 
 func TestTheSecretIsShownOnlyOnCreation(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		r := listen(t, n)
-		require.True(t, strings.HasPrefix(r.Secret, "whsec_"))
-		for _, reply := range []apptest.Reply{
-			r.do("GET", ""), r.do("PATCH", "", "{}"), r.do("POST", "/replay", `{"since": "2040-01-01T00:00:00Z"}`), n.Do("GET /webhooks"),
-		} {
-			require.Contains(t, reply.Is(http.StatusOK).Body.String(), r.URL)
-			require.NotContains(t, reply.Body.String(), "secret")
-		}
-	})
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	r := listen(t, n)
+	require.True(t, strings.HasPrefix(r.Secret, "whsec_"))
+	for _, reply := range []apptest.Reply{
+		r.do("GET", ""), r.do("PATCH", "", "{}"), r.do("POST", "/replay", `{"since": "2040-01-01T00:00:00Z"}`), n.Do("GET /webhooks"),
+	} {
+		require.Contains(t, reply.Is(http.StatusOK).Body.String(), r.URL)
+		require.NotContains(t, reply.Body.String(), "secret")
+	}
 }
 
 func TestAnEditChangesOnlyWhatItNames(t *testing.T) {
