@@ -36,7 +36,7 @@ func (s *Service) Return(ctx context.Context, by promotion.Actor, orderNo string
 	}
 	by.Reason = asked.Reason
 	var r *Refund
-	_, err = s.changeOrder(ctx, by, orderNo, func(c *change, o *Order) (err error) {
+	_, err = s.changeOrder(ctx, by, orderNo, func(c *change, o *lockedOrder) (err error) {
 		r = new(Refund)
 		err = c.tx.Where("payment_id = ? AND order_no = ? AND refund_no = ?", o.PaymentID, o.OrderNo, asked.RefundNo).Find(r).Error
 		created = asked != Return{r.RefundNo, r.Amount, r.Quantity, r.Restock, r.Note}
@@ -51,7 +51,7 @@ func (s *Service) Return(ctx context.Context, by promotion.Actor, orderNo string
 	return *r, created, nil
 }
 
-func (c *change) takeBack(o *Order, asked Return) (*Refund, error) {
+func (c *change) takeBack(o *lockedOrder, asked Return) (*Refund, error) {
 	err := c.tx.Exec("INSERT INTO refund_numbers (refund_no) VALUES (?)", asked.RefundNo).Error
 	switch {
 	case errors.Is(err, gorm.ErrDuplicatedKey):

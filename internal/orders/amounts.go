@@ -40,7 +40,7 @@ func (s *Service) SetAmountsIf(ctx context.Context, by promotion.Actor, orderNo 
 	if err := a.check().Err(); err != nil {
 		return Order{}, err
 	}
-	return s.changeOrder(ctx, by, orderNo, func(c *change, o *Order) error {
+	return s.changeOrder(ctx, by, orderNo, func(c *change, o *lockedOrder) error {
 		if o.Status != OrderUnpaid {
 			return problem.Refuse("not_editable", "cannot change the amounts of an order that is %s", strings.ToLower(string(o.Status)))
 		}
@@ -48,14 +48,14 @@ func (s *Service) SetAmountsIf(ctx context.Context, by promotion.Actor, orderNo 
 			return problem.Refuse("not_editable", "cannot change the amounts of an order whose time to pay has passed")
 		}
 		cost := pricing.Cost{Goods: o.GoodsAmount, Shipping: *cmp.Or(a.ShippingAmount, &o.ShippingAmount), Discount: *cmp.Or(a.DiscountAmount, &o.DiscountAmount)}
-		if err := cmp.Or(allow(*o), cost.Check()); err != nil {
+		if err := cmp.Or(allow(*o.Order), cost.Check()); err != nil {
 			return err
 		}
 		return c.setAmounts(o, cost)
 	})
 }
 
-func (c *change) setAmounts(o *Order, cost pricing.Cost) error {
+func (c *change) setAmounts(o *lockedOrder, cost pricing.Cost) error {
 	changes := map[string]events.Change{}
 	set := func(name string, field *int64, value int64) {
 		if *field != value {
@@ -72,7 +72,7 @@ func (c *change) setAmounts(o *Order, cost pricing.Cost) error {
 	c.log.Add(events.OrderUpdated, c.now, o.origin, o.subject(), struct {
 		*Order
 		events.Detail
-	}{o, events.Detail{Changes: changes}})
+	}{o.Order, events.Detail{Changes: changes}})
 	return database.UpdateIn(c.tx, "orders", []int64{o.ID}, "shipping_amount = ?, discount_amount = ?, amount = ?", o.ShippingAmount, o.DiscountAmount, o.Amount)
 }
 

@@ -40,21 +40,17 @@ func readCampaigns(db, q *gorm.DB, ids []int64, hold bool) (map[int64]*promotion
 	return index(found, func(p *promotion.Promotion) int64 { return p.ID }), promotion.FollowPlatformSales(db, hold, found...)
 }
 
+// terminatedAt returns when a campaign was terminated, or 0 if it was not.
+func terminatedAt(p *promotion.Promotion) instant.Time {
+	if p.CloseCause == promotion.Terminated {
+		return p.ClosedAt
+	}
+	return 0
+}
+
 // cutShort reports whether a campaign has finished in a way that lets no more teams succeed.
 func cutShort(p *promotion.Promotion, now instant.Time) bool {
 	return p.CloseCause == promotion.Terminated || p.Over(now) && !p.Approved()
-}
-
-// capped is the earlier of a deadline, if there is one, and the campaign's present end.
-func capped(deadline instant.Time, p *promotion.Promotion) instant.Time {
-	end := p.EndsAt
-	if p.CloseCause == promotion.Terminated {
-		end = p.ClosedAt
-	}
-	if deadline == 0 {
-		return end
-	}
-	return min(deadline, end)
 }
 
 // upcoming and paused are what both a checkout and the storefront go by.

@@ -15,7 +15,7 @@ import (
 // Cancel cancels an order that is not confirmed, and refunds it if it is paid.
 // One that is cancelled already stays as it is.
 func (s *Service) Cancel(ctx context.Context, by promotion.Actor, orderNo string) (Order, error) {
-	return s.changeOrder(ctx, by, orderNo, func(c *change, o *Order) error {
+	return s.changeOrder(ctx, by, orderNo, func(c *change, o *lockedOrder) error {
 		switch o.Status {
 		case OrderCancelled:
 			return nil
@@ -33,7 +33,7 @@ func (s *Service) Cancel(ctx context.Context, by promotion.Actor, orderNo string
 }
 
 // leave cancels an order and frees its seat. A pending team goes with its only order.
-func (c *change) leave(o *Order, why Reason) {
+func (c *change) leave(o *lockedOrder, why Reason) {
 	t := o.team
 	if t == nil {
 		c.cancel(o, why)
@@ -51,22 +51,22 @@ func (c *change) leave(o *Order, why Reason) {
 }
 
 // replaceLeader hands a team to the member who paid first, or with none, fails it.
-func (c *change) replaceLeader(old *Order) error {
+func (c *change) replaceLeader(old *lockedOrder) error {
 	t := old.team
 	if err := c.readMembers(t); err != nil {
 		return err
 	}
-	paid := slices.DeleteFunc(slices.Clone(t.members), func(o *Order) bool { return o.Status != OrderPaid })
+	paid := slices.DeleteFunc(slices.Clone(t.members), func(o *lockedOrder) bool { return o.Status != OrderPaid })
 	if len(paid) == 0 {
 		c.finish(t, TeamFailed, TeamFailure)
 		return nil
 	}
-	next := slices.MinFunc(paid, func(a, b *Order) int { return cmp.Compare(a.PaidAt, b.PaidAt) })
-	return c.rows("orders").Where("id IN (?, ?)", old.ID, next.ID).Update("leader", gorm.Expr("id = ?", next.ID)).Error
+	next := slices.MinFunc(paid, func(a, b *lockedOrder) int { return cmp.Compare(a.PaidAt, b.PaidAt) })
+	return ordersByID(c.tx).Where("id IN (?, ?)", old.ID, next.ID).Update("leader", gorm.Expr("id = ?", next.ID)).Error
 }
 
 // cancel ends an order, and gives back its stock and any money.
-func (c *change) cancel(o *Order, why Reason) {
+func (c *change) cancel(o *lockedOrder, why Reason) {
 	c.stock[GoodsKey{o.PromotionID, o.SKU}] -= o.Quantity
 	if o.Status == OrderPaid {
 		c.refund(o, o.accepted(), why)
@@ -76,7 +76,7 @@ func (c *change) cancel(o *Order, why Reason) {
 	c.end(o, OrderCancelled, why, events.OrderCancelled)
 }
 
-func (c *change) end(o *Order, status OrderStatus, why Reason, event events.Type) {
+func (c *change) end(o *lockedOrder, status OrderStatus, why Reason, event events.Type) {
 	o.Status, o.CancelReason, o.FinishedAt, c.changed[o.ID] = status, why, c.now, o
-	c.log.Add(event, c.now, o.origin, o.subject(), o)
+	c.log.Add(event, c.now, o.origin, o.subject(), o.Order)
 }

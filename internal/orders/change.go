@@ -26,14 +26,14 @@ type change struct {
 	now   instant.Time // read after locking
 
 	locks
-	orders  map[int64]*Order // each is read once, so that there is one copy to change
+	orders  map[int64]*lockedOrder // each is read once, so that there is one copy to change
 	delays  delays
 	reviews map[int64][]events.Event // by campaign, in order
 
-	touched  map[int64]*Team
-	changed  map[int64]*Order // paid for, or ended
+	touched  map[int64]*lockedTeam
+	changed  map[int64]*lockedOrder // paid for, or ended
 	payments []*paymentRow
-	refunds  []*Refund
+	refunds  []newRefund
 	added    []trigger.Task
 	waiting  map[int64]instant.Time // expired teams, and when to look at each again
 	dropped  map[string][]string    // keys, by executor
@@ -48,12 +48,12 @@ func (s *Service) begin(tx *gorm.DB, refs []ref, wait bool) (*change, error) {
 }
 
 // beginOrders is begin for the refs of orders, which it returns as they are under the lock.
-func (s *Service) beginOrders(tx *gorm.DB, refs []ref, wait bool) (*change, []*Order, error) {
+func (s *Service) beginOrders(tx *gorm.DB, refs []ref, wait bool) (*change, []*lockedOrder, error) {
 	c, err := s.begin(tx, refs, wait)
 	if err != nil {
 		return nil, nil, err
 	}
-	orders, err := c.readOrders(c.rows("orders"), "id", each(refs, func(r ref) int64 { return r.ID }))
+	orders, err := c.readOrders(ordersByID(tx), "id", each(refs, func(r ref) int64 { return r.ID }))
 	return c, orders, err
 }
 
@@ -71,11 +71,11 @@ func (s *Service) beginTeams(tx *gorm.DB, due Due) (*change, error) {
 }
 
 // changeOrder calls fn with an order that is locked, and as the clock has it.
-func (s *Service) changeOrder(ctx context.Context, by promotion.Actor, orderNo string, fn func(*change, *Order) error) (Order, error) {
+func (s *Service) changeOrder(ctx context.Context, by promotion.Actor, orderNo string, fn func(*change, *lockedOrder) error) (Order, error) {
 	if err := checkActor(by); err != nil {
 		return Order{}, err
 	}
-	var o *Order
+	var o *lockedOrder
 	err := s.write(ctx, func(tx *gorm.DB) error {
 		var refs []ref
 		if err := ordersByNumber(tx).Select(orderRef).Where("order_no = ?", orderNo).Where(&Order{MerchantID: by.MerchantID}).Find(&refs).Error; err != nil {
@@ -98,7 +98,7 @@ func (s *Service) changeOrder(ctx context.Context, by promotion.Actor, orderNo s
 	if err != nil {
 		return Order{}, err
 	}
-	return o.shown(), nil
+	return *o.Order, nil
 }
 
 func checkActor(by promotion.Actor) error {
@@ -109,25 +109,28 @@ func checkActor(by promotion.Actor) error {
 
 func (s *Service) newChange(tx *gorm.DB, locked locks) *change {
 	c := &change{
-		tx: tx, tasks: s.tasks, node: s.node, now: s.now(), locks: locked, orders: map[int64]*Order{}, reviews: map[int64][]events.Event{}, waiting: map[int64]instant.Time{},
-		touched: map[int64]*Team{}, changed: map[int64]*Order{}, dropped: map[string][]string{}, stock: map[GoodsKey]int64{},
+		tx: tx, tasks: s.tasks, node: s.node, now: s.now(), locks: locked, orders: map[int64]*lockedOrder{}, reviews: map[int64][]events.Event{}, waiting: map[int64]instant.Time{},
+		touched: map[int64]*lockedTeam{}, changed: map[int64]*lockedOrder{}, dropped: map[string][]string{}, stock: map[GoodsKey]int64{},
 	}
 	for _, t := range c.teams {
-		t.derive(t.campaign, c.now)
+		t.derive(t.campaign, c.now, false)
 	}
 	return c
 }
 
-func (c *change) rows(table string) *gorm.DB { return database.ByKey(c.tx, table) }
+// allTeams returns the locked teams, in the order of their ids.
+func (c *change) allTeams() []*lockedTeam {
+	return each(keys(c.teams), func(id int64) *lockedTeam { return c.teams[id] })
+}
 
 // readOrders returns those locked orders whose column is one of the ids.
-func (c *change) readOrders(q *gorm.DB, column string, ids []int64) ([]*Order, error) {
+func (c *change) readOrders(q *gorm.DB, column string, ids []int64) ([]*lockedOrder, error) {
 	found, err := database.ScanIn[Order](q.Order("id"), column, ids)
 	found = slices.DeleteFunc(found, func(o *Order) bool { return c.covering(o.ID, o.TeamID) == nil })
-	return each(found, func(o *Order) *Order {
+	return each(found, func(o *Order) *lockedOrder {
 		if c.orders[o.ID] == nil {
-			o.team, o.scope, c.orders[o.ID] = c.teams[o.TeamID], c.covering(o.ID, o.TeamID), o
-			o.derive(o.campaign)
+			c.orders[o.ID] = &lockedOrder{o, c.covering(o.ID, o.TeamID), c.teams[o.TeamID]}
+			o.derive(c.orders[o.ID].campaign)
 		}
 		return c.orders[o.ID]
 	}), err
@@ -135,10 +138,10 @@ func (c *change) readOrders(q *gorm.DB, column string, ids []int64) ([]*Order, e
 
 // readMembers is for teams that are about to finish or change hands. Nothing
 // else needs the members, so an order costs the same in a team of any size.
-func (c *change) readMembers(teams ...*Team) error {
-	teams = slices.DeleteFunc(slices.Clone(teams), func(t *Team) bool { return t.members != nil })
+func (c *change) readMembers(teams ...*lockedTeam) error {
+	teams = slices.DeleteFunc(slices.Clone(teams), func(t *lockedTeam) bool { return t.members != nil })
 	members := ordersByTeam(c.tx).Where("status <> ? OR paid_at <> 0", OrderCancelled)
-	orders, err := c.readOrders(members, "team_id", each(teams, func(t *Team) int64 { return t.ID }))
+	orders, err := c.readOrders(members, "team_id", each(teams, func(t *lockedTeam) int64 { return t.ID }))
 	if err != nil {
 		return err
 	}
@@ -213,7 +216,8 @@ func (c *change) writePayments() error {
 }
 
 func (c *change) writeRefunds() error {
-	err := database.InsertWithIDs(c.tx, "refunds", c.refunds, "order_no IN ?", func(r *Refund) (*int64, string) { return &r.ID, r.OrderNo })
+	rows := each(c.refunds, func(r newRefund) *Refund { return r.Refund })
+	err := database.InsertWithIDs(c.tx, "refunds", rows, "order_no IN ?", func(r *Refund) (*int64, string) { return &r.ID, r.OrderNo })
 	if err != nil {
 		return err
 	}

@@ -77,7 +77,7 @@ func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checko
 	if err := cmp.Or(err, p.err); err != nil {
 		return order, false, err
 	}
-	return p.order.shown(), p.created, nil
+	return *p.order, p.created, nil
 }
 
 // serve answers one campaign's checkouts. Those that overdue orders may have
@@ -226,28 +226,14 @@ func (s *Service) place(tx *gorm.DB, requests []*queuedCheckout) ([]answer, erro
 	}
 	answers := make([]answer, len(requests))
 	var placed []*Order
-	var founded []*Team
 	for i, p := range requests {
 		answers[i] = b.decide(p)
-		if !answers[i].created {
-			continue
-		}
-		o := answers[i].order
-		placed = append(placed, o)
-		if o.Founder {
-			founded = append(founded, o.team)
+		if answers[i].created {
+			placed = append(placed, answers[i].order)
 		}
 	}
-
-	// A team commits with its first order, so those that have none yet are this transaction's.
-	const empty = "promotion_id IN ? AND (SELECT COUNT(*) FROM orders WHERE team_id = teams.id) = 0"
-	if err := database.InsertWithIDs(tx, "teams", founded, empty, func(t *Team) (*int64, int64) { return &t.ID, t.PromotionID }); err != nil {
+	if err := b.openTeams(placed); err != nil {
 		return nil, err
-	}
-	for _, o := range placed {
-		if o.Founder {
-			o.TeamID = o.team.ID
-		}
 	}
 	if err := database.InsertWithIDs(tx, "orders", placed, "order_no IN ?", func(o *Order) (*int64, string) { return &o.ID, o.OrderNo }); err != nil {
 		return nil, racedIfTaken(err)
@@ -259,4 +245,19 @@ func (s *Service) place(tx *gorm.DB, requests []*queuedCheckout) ([]answer, erro
 		}
 	}
 	return answers, b.write()
+}
+
+// openTeams inserts a pending team for each new order that opens one, and gives the order that team's id.
+func (b *placement) openTeams(placed []*Order) error {
+	founders := slices.DeleteFunc(slices.Clone(placed), func(o *Order) bool { return !o.Founder })
+	teams := each(founders, func(o *Order) *Team {
+		return &Team{PromotionID: o.PromotionID, MerchantID: o.MerchantID, Size: b.campaign.TeamSize, Standing: Standing{Status: TeamPending, SeatsTaken: 1}, CreatedAt: b.now}
+	})
+	// A team is committed together with its first order, so any team with no order belongs to this transaction.
+	const empty = "promotion_id IN ? AND (SELECT COUNT(*) FROM orders WHERE team_id = teams.id) = 0"
+	err := database.InsertWithIDs(b.tx, "teams", teams, empty, func(t *Team) (*int64, int64) { return &t.ID, t.PromotionID })
+	for i, o := range founders {
+		o.TeamID = teams[i].ID
+	}
+	return err
 }

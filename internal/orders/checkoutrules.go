@@ -113,15 +113,14 @@ func (b *placement) accept(c Checkout, cost pricing.Cost) *Order {
 
 // seat puts a new order in the team that it names, or in one of its own.
 func (b *placement) seat(o *Order) {
-	o.team = b.teams[o.TeamID]
-	if o.team == nil {
+	if o.TeamID == 0 {
 		o.Founder, o.Leader = true, true
-		o.team = &Team{PromotionID: o.PromotionID, MerchantID: o.MerchantID, Size: b.campaign.TeamSize, Standing: Standing{Status: TeamPending}, CreatedAt: b.now}
-	} else {
-		b.touched[o.TeamID] = o.team
+		return
 	}
-	o.team.SeatsTaken++
-	if o.team.Deadline != 0 {
-		o.Deadline = min(o.Deadline, o.team.Deadline)
+	t := b.teams[o.TeamID]
+	t.SeatsTaken++
+	b.touched[t.ID] = t
+	if t.Deadline != 0 {
+		o.Deadline = min(o.Deadline, t.Deadline)
 	}
 }

@@ -37,15 +37,17 @@ func (c *change) readDelays(since instant.Time) (err error) {
 }
 
 // readDelaysOf reads the delays and the reviews if any of some orders is unpaid past its pay_by, or stopped.
-func (c *change) readDelaysOf(orders []*Order) error {
-	past := slices.DeleteFunc(slices.Clone(orders), func(o *Order) bool { return o.Status != OrderUnpaid || c.now < o.PayBy && o.stoppedAt(o.campaign) == 0 })
+func (c *change) readDelaysOf(orders []*lockedOrder) error {
+	past := slices.DeleteFunc(slices.Clone(orders), func(o *lockedOrder) bool {
+		return o.Status != OrderUnpaid || c.now < o.PayBy && o.stoppedAt(o.campaign) == 0
+	})
 	if len(past) == 0 {
 		return nil
 	}
-	if err := c.readReviews(each(past, func(o *Order) *promotion.Promotion { return o.campaign })); err != nil {
+	if err := c.readReviews(each(past, func(o *lockedOrder) *promotion.Promotion { return o.campaign })); err != nil {
 		return err
 	}
-	return c.readDelays(slices.Min(each(past, func(o *Order) instant.Time { return o.PayBy })))
+	return c.readDelays(slices.Min(each(past, func(o *lockedOrder) instant.Time { return o.PayBy })))
 }
 
 // cleared reports whether a time has come, and every notice from before it has been answered.
@@ -63,12 +65,12 @@ func (c *change) nextLook(deadline instant.Time) instant.Time {
 }
 
 // graceEnd returns when an order's grace ends, which a hold puts off.
-func (c *change) graceEnd(o *Order) instant.Time {
+func (c *change) graceEnd(o *lockedOrder) instant.Time {
 	return c.delays.holds.Extend(o.deadline(o.campaign)+o.Grace, o.CreatedAt)
 }
 
 // lapse returns when an order is cancelled if it stays unpaid, and why.
-func (c *change) lapse(o *Order) (instant.Time, Reason) {
+func (c *change) lapse(o *lockedOrder) (instant.Time, Reason) {
 	end := c.graceEnd(o)
 	if stopped := c.stoppedAt(o); stopped != 0 && stopped < end {
 		return stopped, Terminated
@@ -77,7 +79,7 @@ func (c *change) lapse(o *Order) (instant.Time, Reason) {
 }
 
 // inTime reports whether a notice can pay for an unpaid order. It is judged by when it reached the node.
-func (c *change) inTime(o *Order, arrivedAt, paidAt instant.Time) bool {
+func (c *change) inTime(o *lockedOrder, arrivedAt, paidAt instant.Time) bool {
 	end, _ := c.lapse(o)
 	if t := o.team; t != nil && c.expired(t) {
 		end = min(end, c.judge(t).at)
@@ -86,11 +88,11 @@ func (c *change) inTime(o *Order, arrivedAt, paidAt instant.Time) bool {
 }
 
 // applyDeadlines does the work of any late tasks, for the locked teams and then for some orders.
-func (c *change) applyDeadlines(orders []*Order) error {
+func (c *change) applyDeadlines(orders []*lockedOrder) error {
 	if err := c.readDelaysOf(orders); err != nil {
 		return err
 	}
-	if err := c.expire(each(keys(c.teams), func(id int64) *Team { return c.teams[id] })...); err != nil {
+	if err := c.expire(c.allTeams()...); err != nil {
 		return err
 	}
 	for _, o := range orders {
@@ -100,7 +102,7 @@ func (c *change) applyDeadlines(orders []*Order) error {
 }
 
 // timeOut cancels an unpaid order that no notice can pay for any more.
-func (c *change) timeOut(o *Order) {
+func (c *change) timeOut(o *lockedOrder) {
 	if at, why := c.lapse(o); o.Status == OrderUnpaid && c.cleared(at, why == Terminated) {
 		c.leave(o, why)
 	}

@@ -17,23 +17,23 @@ type verdict struct {
 }
 
 // expired reports whether an unfinished team's time is up. It may still be waiting for notices.
-func (c *change) expired(t *Team) bool {
+func (c *change) expired(t *lockedTeam) bool {
 	return t.unfinished() && (c.now >= t.ExpiresAt || t.campaign.Over(c.now))
 }
 
 // expire finishes those of some locked teams whose verdicts are due. An expired team that must wait gets a task for that.
-func (c *change) expire(teams ...*Team) error {
-	teams = slices.DeleteFunc(teams, func(t *Team) bool { return t == nil || !c.expired(t) })
+func (c *change) expire(teams ...*lockedTeam) error {
+	teams = slices.DeleteFunc(teams, func(t *lockedTeam) bool { return t == nil || !c.expired(t) })
 	if len(teams) == 0 {
 		return nil
 	}
 	if err := c.readMembers(teams...); err != nil { // first, since the delays of unpaid members reach further back
 		return err
 	}
-	if err := c.readDelays(slices.Min(each(teams, func(t *Team) instant.Time { return t.ExpiresAt }))); err != nil {
+	if err := c.readDelays(slices.Min(each(teams, func(t *lockedTeam) instant.Time { return t.ExpiresAt }))); err != nil {
 		return err
 	}
-	if err := c.readReviews(each(teams, func(t *Team) *promotion.Promotion { return t.campaign })); err != nil {
+	if err := c.readReviews(each(teams, func(t *lockedTeam) *promotion.Promotion { return t.campaign })); err != nil {
 		return err
 	}
 	for _, t := range teams {
@@ -62,12 +62,9 @@ func (c *change) expire(teams ...*Team) error {
 }
 
 // judge goes by the campaign as it stood at the team's deadline. What ops have done since can only end the waiting.
-func (c *change) judge(t *Team) verdict {
+func (c *change) judge(t *lockedTeam) verdict {
 	p := t.campaign
-	deadline, terminatedAt := min(cmp.Or(t.Deadline, p.EndsAt), p.EndsAt), instant.Time(0)
-	if p.CloseCause == promotion.Terminated {
-		terminatedAt = p.ClosedAt
-	}
+	deadline, terminatedAt := min(cmp.Or(t.Deadline, p.EndsAt), p.EndsAt), terminatedAt(p)
 	approved, rejectedAt := c.reviewAt(p, deadline)
 	switch {
 	case terminatedAt != 0 && terminatedAt < deadline:
@@ -87,12 +84,12 @@ func (c *change) judge(t *Team) verdict {
 }
 
 // qualifies reports whether enough have paid for the team's empty seats to be filled virtually.
-func (t *Team) qualifies(deadline instant.Time) bool {
+func (t *lockedTeam) qualifies(deadline instant.Time) bool {
 	return t.campaign.VirtualFillMin > 0 && t.paid(deadline) >= t.campaign.VirtualFillMin
 }
 
 // paid counts the members who have paid. One who has left since the deadline still counts towards a virtual fill.
-func (t *Team) paid(deadline instant.Time) int64 {
+func (t *lockedTeam) paid(deadline instant.Time) int64 {
 	count := t.PaidCount
 	for _, o := range t.members {
 		if t.campaign.VirtualFillMin > 0 && o.Status == OrderCancelled && o.PaidAt != 0 && o.FinishedAt >= deadline {
@@ -102,13 +99,13 @@ func (t *Team) paid(deadline instant.Time) int64 {
 	return count
 }
 
-func (t *Team) unpaid() []*Order {
-	return slices.DeleteFunc(slices.Clone(t.members), func(o *Order) bool { return o.Status != OrderUnpaid })
+func (t *lockedTeam) unpaid() []*lockedOrder {
+	return slices.DeleteFunc(slices.Clone(t.members), func(o *lockedOrder) bool { return o.Status != OrderUnpaid })
 }
 
 // waitUntil returns when a team is decided. It waits past its deadline for as
 // long as it has unpaid seats in their grace, and would succeed if those were paid.
-func (c *change) waitUntil(t *Team, deadline instant.Time) instant.Time {
+func (c *change) waitUntil(t *lockedTeam, deadline instant.Time) instant.Time {
 	var graceEnds []instant.Time
 	for _, o := range t.unpaid() {
 		if stopped := c.stoppedAt(o); stopped == 0 || stopped >= deadline {
@@ -121,7 +118,7 @@ func (c *change) waitUntil(t *Team, deadline instant.Time) instant.Time {
 	case needed <= len(graceEnds):
 		deadline = max(deadline, graceEnds[len(graceEnds)-needed])
 	case t.qualifies(deadline): // and it may have waited for its last payment
-		deadline = max(deadline, slices.Max(each(t.members, func(o *Order) instant.Time { return o.PaidAt })))
+		deadline = max(deadline, slices.Max(each(t.members, func(o *lockedOrder) instant.Time { return o.PaidAt })))
 	}
 	return c.delays.holds.Extend(deadline, t.CreatedAt)
 }

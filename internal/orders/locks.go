@@ -33,9 +33,24 @@ type scope struct {
 
 func newScope(p *promotion.Promotion) *scope { return &scope{p, events.Origin{Actor: events.System}} }
 
+// lockedOrder is an order that a transaction has locked.
+type lockedOrder struct {
+	*Order
+	*scope
+	team *lockedTeam // nil in a flash sale
+}
+
+// lockedTeam is a team that a transaction has locked.
+type lockedTeam struct {
+	*Team
+	*scope
+	members []*lockedOrder // set by [change.readMembers]
+	soldOut bool           // set by [markSoldOut]
+}
+
 // locks are what a transaction holds.
 type locks struct {
-	teams map[int64]*Team
+	teams map[int64]*lockedTeam
 	lone  map[int64]*scope // by order
 }
 
@@ -73,9 +88,9 @@ func lockWithin(tx *gorm.DB, locked map[int64]*promotion.Promotion, refs []ref, 
 	if err != nil {
 		return locks{}, err
 	}
-	l := locks{index(teams, func(t *Team) int64 { return t.ID }), map[int64]*scope{}}
+	l := locks{make(map[int64]*lockedTeam, len(teams)), map[int64]*scope{}}
 	for _, t := range teams {
-		t.scope = newScope(locked[t.PromotionID])
+		l.teams[t.ID] = &lockedTeam{Team: t, scope: newScope(locked[t.PromotionID])}
 	}
 	lone, err := database.FindIn[ref](exclusive.Rows(tx, "orders").Select(orderRef), "id", orderIDs)
 	for _, r := range lone {

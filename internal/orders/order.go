@@ -78,10 +78,6 @@ type Order struct {
 	// Founder opened the team, and Leader leads it now.
 	Founder bool `json:"-"`
 	Leader  bool `json:"-"`
-
-	// In a change:
-	*scope
-	team *Team // if it has one
 }
 
 // derive fills in what is not stored.
@@ -114,13 +110,10 @@ func (o *Order) deadline(p *promotion.Promotion) instant.Time {
 
 // stoppedAt is when a rejection or a termination of its campaign put an end to paying for the order, if one has.
 func (o *Order) stoppedAt(p *promotion.Promotion) instant.Time {
-	switch {
-	case o.CreatedAt <= p.RejectedAt, !p.Approved():
+	if o.CreatedAt <= p.RejectedAt || !p.Approved() {
 		return p.RejectedAt
-	case p.CloseCause == promotion.Terminated:
-		return p.ClosedAt
 	}
-	return 0
+	return terminatedAt(p)
 }
 
 // OrderNotFound is the refusal for an order that does not exist, or that the actor does not see.
@@ -134,12 +127,7 @@ func (o *Order) subject() events.Subject {
 	return events.Subject{MerchantID: o.MerchantID, PromotionID: o.PromotionID, TeamID: o.TeamID, OrderNo: o.OrderNo}
 }
 
-// shown is the order apart from its change.
-func (o Order) shown() Order {
-	o.scope, o.team = nil, nil
-	return o
-}
-
+func teamsByStatus(db *gorm.DB) *gorm.DB  { return database.ByIndex(db, "teams", "teams_status") }
 func ordersByStatus(db *gorm.DB) *gorm.DB { return database.ByIndex(db, "orders", "orders_status") }
 func ordersByID(db *gorm.DB) *gorm.DB     { return database.ByKey(db, "orders") }
 func ordersByNumber(db *gorm.DB) *gorm.DB { return database.ByIndex(db, "orders", "orders_no") }

@@ -103,7 +103,7 @@ func (s *Service) cancelOverdue(ctx context.Context, refused []*queuedCheckout) 
 		if err := c.applyDeadlines(orders); err != nil {
 			return err
 		}
-		found = slices.ContainsFunc(orders, func(o *Order) bool { return o.FinishedAt != 0 }) // the others wait for notices
+		found = slices.ContainsFunc(orders, func(o *lockedOrder) bool { return o.FinishedAt != 0 }) // the others wait for notices
 		return c.write()
 	})
 	return found, err

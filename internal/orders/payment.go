@@ -63,7 +63,7 @@ func (s *Service) Pay(ctx context.Context, by promotion.Actor, orderNo string, p
 	}
 	receipts, err := s.receive(ctx, &queuedPayment{
 		CartPayment: CartPayment{p.PaymentID, p.PaidAt, []Part{{orderNo, p.Amount}}}, by: by,
-		checkOrders: func(orders []*Order) error {
+		checkOrders: func(orders []*lockedOrder) error {
 			switch o := orders[0]; {
 			case o == nil:
 				return OrderNotFound(orderNo)
@@ -109,7 +109,7 @@ func (p CartPayment) check() error {
 }
 
 // checkOrders takes each part's order, or nil where there is none.
-func (p CartPayment) checkOrders(orders []*Order) error {
+func (p CartPayment) checkOrders(orders []*lockedOrder) error {
 	var causes problem.List
 	for i, o := range orders {
 		switch first := orders[0]; {
@@ -128,7 +128,7 @@ type queuedPayment struct {
 	by        promotion.Actor
 	arrivedAt instant.Time // at the node
 	// checkOrders takes each part's order, or nil where the actor sees none.
-	checkOrders func([]*Order) error
+	checkOrders func([]*lockedOrder) error
 
 	receipts []Receipt
 	refusal  error
@@ -202,8 +202,8 @@ func (s *Service) receiveAll(tx *gorm.DB, payments []*queuedPayment, wait bool) 
 }
 
 // ordersOf returns the locked orders of a payment's parts, ready for its actor to change.
-func (c *change) ordersOf(p *queuedPayment, numbered map[string]*Order) ([]*Order, error) {
-	orders := make([]*Order, len(p.Parts))
+func (c *change) ordersOf(p *queuedPayment, numbered map[string]*Order) ([]*lockedOrder, error) {
+	orders := make([]*lockedOrder, len(p.Parts))
 	for i, part := range p.Parts {
 		o := numbered[part.OrderNo]
 		if o == nil || !p.by.Sees(o.MerchantID) {

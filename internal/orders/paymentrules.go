@@ -32,9 +32,9 @@ func (o *Order) OutcomeOf(paymentID string, amount int64) Outcome {
 }
 
 // conflict refuses a payment whose id has been recorded with other parts.
-func conflict(recorded []*paymentRow, parts []Part, orders []*Order) error {
+func conflict(recorded []*paymentRow, parts []Part, orders []*lockedOrder) error {
 	differs := func(r *paymentRow) bool {
-		i := slices.IndexFunc(orders, func(o *Order) bool { return o.ID == r.OrderID })
+		i := slices.IndexFunc(orders, func(o *lockedOrder) bool { return o.ID == r.OrderID })
 		return i < 0 || parts[i].Amount != r.Amount
 	}
 	if recorded != nil && (len(recorded) != len(parts) || slices.ContainsFunc(recorded, differs)) {
@@ -44,7 +44,7 @@ func conflict(recorded []*paymentRow, parts []Part, orders []*Order) error {
 }
 
 // received are the payment's parts as they are recorded.
-func (p CartPayment) rows(orders []*Order, now instant.Time) []*paymentRow {
+func (p CartPayment) rows(orders []*lockedOrder, now instant.Time) []*paymentRow {
 	parts := make([]*paymentRow, len(orders))
 	for i, o := range orders {
 		parts[i] = &paymentRow{
@@ -56,11 +56,11 @@ func (p CartPayment) rows(orders []*Order, now instant.Time) []*paymentRow {
 }
 
 // record records a payment's parts unless they are a repeat, and answers for each.
-func (c *change) record(parts []*paymentRow, orders []*Order, arrivedAt instant.Time, repeat bool) (receipts []Receipt, err error) {
+func (c *change) record(parts []*paymentRow, orders []*lockedOrder, arrivedAt instant.Time, repeat bool) (receipts []Receipt, err error) {
 	decide := c.refundOf
 	if !repeat {
 		c.payments = append(c.payments, parts...)
-		decide = func(part paymentRow, o *Order) (*Refund, error) { return c.take(part, o, arrivedAt) }
+		decide = func(part paymentRow, o *lockedOrder) (*Refund, error) { return c.take(part, o, arrivedAt) }
 	}
 	receipts = make([]Receipt, len(parts))
 	for i, part := range parts {
@@ -69,13 +69,13 @@ func (c *change) record(parts []*paymentRow, orders []*Order, arrivedAt instant.
 		}
 	}
 	for i, o := range orders { // which a later part may have confirmed
-		receipts[i].Outcome, receipts[i].Order = o.OutcomeOf(parts[i].ID, parts[i].Amount), o.shown()
+		receipts[i].Outcome, receipts[i].Order = o.OutcomeOf(parts[i].ID, parts[i].Amount), *o.Order
 	}
 	return receipts, nil
 }
 
 // take accepts a new part, or returns its refund.
-func (c *change) take(part paymentRow, o *Order, arrivedAt instant.Time) (*Refund, error) {
+func (c *change) take(part paymentRow, o *lockedOrder, arrivedAt instant.Time) (*Refund, error) {
 	switch {
 	case o.Status == OrderCancelled, o.Status == OrderUnpaid && !c.inTime(o, arrivedAt, part.PaidAt):
 		return c.refund(o, part, LatePayment), nil
@@ -88,12 +88,12 @@ func (c *change) take(part paymentRow, o *Order, arrivedAt instant.Time) (*Refun
 }
 
 // refundOf returns what [change.take] did, when a part first came.
-func (c *change) refundOf(part paymentRow, o *Order) (*Refund, error) {
+func (c *change) refundOf(part paymentRow, o *lockedOrder) (*Refund, error) {
 	if o.OutcomeOf(part.ID, part.Amount) != RefundRequested {
 		return nil, nil
 	}
-	if i := slices.IndexFunc(c.refunds, func(r *Refund) bool { return r.PaymentID == part.ID && r.OrderNo == o.OrderNo }); i >= 0 {
-		return c.refunds[i], nil // its twin came in this transaction
+	if i := slices.IndexFunc(c.refunds, func(r newRefund) bool { return r.PaymentID == part.ID && r.OrderNo == o.OrderNo }); i >= 0 {
+		return c.refunds[i].Refund, nil // its twin came in this transaction
 	}
 	var refund Refund
 	return &refund, c.tx.Where("payment_id = ? AND order_no = ?", part.ID, o.OrderNo).Take(&refund).Error
@@ -105,11 +105,11 @@ func (o *Order) accepted() paymentRow {
 }
 
 // accept makes an order paid, which may start its team forming or fill it. With no team, it confirms the order.
-func (c *change) accept(o *Order, paymentID string) error {
+func (c *change) accept(o *lockedOrder, paymentID string) error {
 	o.Status, o.PaymentID, o.PaidAt = OrderPaid, paymentID, c.now
 	c.changed[o.ID] = o
 	c.dropTask(o.task())
-	c.log.Add(events.OrderPaid, c.now, o.origin, o.subject(), o)
+	c.log.Add(events.OrderPaid, c.now, o.origin, o.subject(), o.Order)
 	t := o.team
 	if t == nil {
 		c.end(o, OrderConfirmed, "", events.OrderConfirmed)
@@ -133,7 +133,7 @@ func (c *change) accept(o *Order, paymentID string) error {
 }
 
 // form opens a team to others, and starts its time.
-func (c *change) form(t *Team) error {
+func (c *change) form(t *lockedTeam) error {
 	if ttl := t.campaign.TeamTTLSeconds; ttl > 0 && !c.expired(t) {
 		t.Deadline = c.now + instant.Time(ttl)*instant.Second
 		c.added = append(c.added, t.task())

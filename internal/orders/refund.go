@@ -61,8 +61,12 @@ type Refund struct {
 	// Reports on the attempts up to ReversedAttempt are out of date. SucceededAttempt is for [Refund.PaidBy].
 	ReversedAttempt  int64 `json:"-"`
 	SucceededAttempt int64 `json:"-"`
+}
 
-	origin events.Origin // in a change
+// newRefund is a refund that a change has yet to insert, with the origin for its event.
+type newRefund struct {
+	*Refund
+	origin events.Origin
 }
 
 // deriveKey goes only by what the shop has named, so a refund that is made again after a restore gets the same key.
@@ -83,20 +87,20 @@ func (r *Refund) AfterFind(*gorm.DB) error {
 }
 
 // refund gives back a part in full, unless that is nothing.
-func (c *change) refund(o *Order, part paymentRow, why Reason) *Refund {
+func (c *change) refund(o *lockedOrder, part paymentRow, why Reason) *Refund {
 	if part.Amount == 0 {
 		return nil
 	}
 	return c.addRefund(o, part, why)
 }
 
-func (c *change) addRefund(o *Order, part paymentRow, why Reason) *Refund {
+func (c *change) addRefund(o *lockedOrder, part paymentRow, why Reason) *Refund {
 	r := &Refund{
 		PaymentID: part.ID, OrderNo: o.OrderNo, PromotionID: o.PromotionID, MerchantID: o.MerchantID, TeamID: o.TeamID,
 		Amount: part.Amount, Currency: o.Currency, Reason: why, Status: RefundPending, Attempt: 1, CreatedAt: c.now,
-		ReceivedAt: part.ReceivedAt, origin: o.origin,
+		ReceivedAt: part.ReceivedAt,
 	}
-	c.refunds = append(c.refunds, r)
+	c.refunds = append(c.refunds, newRefund{r, o.origin})
 	return r
 }
 

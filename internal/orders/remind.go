@@ -20,12 +20,12 @@ func remindAt(expiry instant.Time, p *promotion.Promotion) instant.Time {
 	return expiry - instant.Time(p.TeamRemindSeconds)*instant.Second
 }
 
-func (t *Team) reminder() trigger.Task {
+func (t *lockedTeam) reminder() trigger.Task {
 	return trigger.Task{Executor: RemindExecutor, Key: strconv.FormatInt(t.ID, 10), Due: remindAt(t.Deadline, t.campaign).Std()}
 }
 
 // planReminder is for a team that has just started forming.
-func (c *change) planReminder(t *Team) {
+func (c *change) planReminder(t *lockedTeam) {
 	if t.campaign.TeamRemindSeconds == 0 {
 		return
 	}
@@ -43,7 +43,7 @@ func (s *Service) Remind(tx *gorm.DB, due Due) error {
 	if err != nil {
 		return err
 	}
-	teams := each(keys(c.teams), func(id int64) *Team { return c.teams[id] })
+	teams := c.allTeams()
 	if err := markSoldOut(tx, teams...); err != nil {
 		return err
 	}
@@ -51,7 +51,6 @@ func (s *Service) Remind(tx *gorm.DB, due Due) error {
 		planned := t.origin.ScheduledAt == remindAt(t.ExpiresAt, t.campaign) && t.RemindedOf != t.ExpiresAt
 		if planned && t.Status == TeamForming && c.now < t.ExpiresAt && t.campaign.Approved() && !t.campaign.Over(c.now) {
 			t.RemindedOf, c.touched[t.ID] = t.ExpiresAt, t
-			t.derive(t.campaign, c.now)
 			c.recordTeam(t, events.TeamExpiring)
 		}
 	}

@@ -51,7 +51,7 @@ func (c *change) reviewAt(p *promotion.Promotion, at instant.Time) (approved boo
 }
 
 // stoppedAt is [Order.stoppedAt], but goes by the first rejection since the order was placed.
-func (c *change) stoppedAt(o *Order) instant.Time {
+func (c *change) stoppedAt(o *lockedOrder) instant.Time {
 	_, rejectedAt := c.reviewAt(o.campaign, o.CreatedAt)
 	return cmp.Or(rejectedAt, o.stoppedAt(o.campaign))
 }

@@ -71,7 +71,7 @@ func (s *Service) settleTeams(ctx context.Context, p *promotion.Promotion, origi
 // nextTeams returns a page of a campaign's teams that have a status, and the last id of those, or 0.
 func nextTeams(db *gorm.DB, promotionID int64, status TeamStatus, page database.Page, origin events.Origin) (due Due, last int64, err error) {
 	var ids []int64
-	err = page.Of(database.ByIndex(db, "teams", "teams_status").Where("status = ? AND promotion_id = ?", status, promotionID)).Pluck("id", &ids).Error
+	err = page.Of(teamsByStatus(db).Where("status = ? AND promotion_id = ?", status, promotionID)).Pluck("id", &ids).Error
 	due = Due{}
 	for _, id := range ids {
 		due[id], last = origin, id
@@ -97,7 +97,7 @@ func (s *Service) CancelUnpaid(tx *gorm.DB, promotionID int64, origin events.Ori
 	}
 	if len(refs) < ordersAtOnce && p.RejectedAt != 0 {
 		var waiting []ref
-		err := database.ByIndex(tx, "teams", "teams_status").Where("status = ? AND promotion_id = ? AND deadline BETWEEN 1 AND ?", TeamForming, promotionID, p.RejectedAt).
+		err := teamsByStatus(tx).Where("status = ? AND promotion_id = ? AND deadline BETWEEN 1 AND ?", TeamForming, promotionID, p.RejectedAt).
 			Select("promotion_id, id AS team_id").Limit(ordersAtOnce - len(refs)).Find(&waiting).Error
 		if err != nil {
 			return 0, err
@@ -114,7 +114,7 @@ func (s *Service) CancelUnpaid(tx *gorm.DB, promotionID int64, origin events.Ori
 	if err := c.applyDeadlines(orders); err != nil {
 		return 0, err
 	}
-	if slices.ContainsFunc(orders, func(o *Order) bool { return o.Status == OrderUnpaid }) { // it waits for the notices from before the stop
+	if slices.ContainsFunc(orders, func(o *lockedOrder) bool { return o.Status == OrderUnpaid }) { // it waits for the notices from before the stop
 		again = c.nextLook(c.now)
 	} else if len(refs) == ordersAtOnce {
 		again = c.now

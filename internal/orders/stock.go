@@ -67,8 +67,8 @@ func inStock(db *gorm.DB, promotionIDs []int64) ([]int64, error) {
 }
 
 // markSoldOut notes which teams have a campaign with no unit left. Call it before an event that says whether a team is joinable.
-func markSoldOut(db *gorm.DB, teams ...*Team) error {
-	stocked, err := inStock(db, each(teams, func(t *Team) int64 { return t.PromotionID }))
+func markSoldOut(db *gorm.DB, teams ...*lockedTeam) error {
+	stocked, err := inStock(db, each(teams, func(t *lockedTeam) int64 { return t.PromotionID }))
 	for _, t := range teams {
 		t.soldOut = !slices.Contains(stocked, t.PromotionID)
 	}

@@ -52,11 +52,6 @@ type Team struct {
 
 	// SortKey is its place in a sorted list, before its id.
 	SortKey int64 `json:"-" gorm:"->"`
-	soldOut bool  // its campaign
-
-	// In a change:
-	*scope
-	members []*Order // the orders that are live or were paid, once they have been read
 }
 
 // Standing is the part of a team that its orders change.
@@ -82,12 +77,13 @@ type Member struct {
 func (t *Team) unfinished() bool { return t.Status == TeamPending || t.Status == TeamForming }
 
 // derive fills in what depends on the campaign and the clock.
-func (t *Team) derive(p *promotion.Promotion, now instant.Time) {
-	t.ExpiresAt, t.SeatsLeft = capped(t.Deadline, p), 0
+func (t *Team) derive(p *promotion.Promotion, now instant.Time, soldOut bool) {
+	end := cmp.Or(terminatedAt(p), p.EndsAt)
+	t.ExpiresAt, t.SeatsLeft = min(cmp.Or(t.Deadline, end), end), 0
 	if t.unfinished() {
 		t.SeatsLeft = t.Size - t.SeatsTaken
 	}
-	t.Joinable = t.Status == TeamForming && t.SeatsLeft > 0 && now < t.ExpiresAt && p.State == promotion.Selling && !t.soldOut
+	t.Joinable = t.Status == TeamForming && t.SeatsLeft > 0 && now < t.ExpiresAt && p.State == promotion.Selling && !soldOut
 }
 
 // DeriveTeams fills in the fields that are not stored, for teams that were read outside a change. It leaves out the members.
@@ -100,8 +96,7 @@ func DeriveTeams(db *gorm.DB, now instant.Time, teams []Team) error {
 	stocked, err := inStock(db, ids)
 	for i, t := range teams {
 		if p := found[t.PromotionID]; p != nil {
-			teams[i].soldOut = !slices.Contains(stocked, p.ID)
-			teams[i].derive(p, now)
+			teams[i].derive(p, now, !slices.Contains(stocked, p.ID))
 		}
 	}
 	return err
@@ -134,15 +129,15 @@ func (t *Team) task() trigger.Task {
 
 // CompleteTeam makes a forming team succeed with those who have paid.
 func (s *Service) CompleteTeam(ctx context.Context, by promotion.Actor, id int64) (Team, error) {
-	return s.decide(ctx, by, id, TeamSucceeded, TeamClosed)
+	return s.finishByRequest(ctx, by, id, TeamSucceeded, TeamClosed)
 }
 
 // FailTeam makes a forming team fail, and refunds it.
 func (s *Service) FailTeam(ctx context.Context, by promotion.Actor, id int64) (Team, error) {
-	return s.decide(ctx, by, id, TeamFailed, TeamFailure)
+	return s.finishByRequest(ctx, by, id, TeamFailed, TeamFailure)
 }
 
-func (s *Service) decide(ctx context.Context, by promotion.Actor, id int64, outcome TeamStatus, why Reason) (team Team, err error) {
+func (s *Service) finishByRequest(ctx context.Context, by promotion.Actor, id int64, outcome TeamStatus, why Reason) (team Team, err error) {
 	if err := checkActor(by); err != nil {
 		return team, err
 	}
@@ -173,7 +168,7 @@ func (s *Service) decide(ctx context.Context, by promotion.Actor, id int64, outc
 		if err := c.write(); err != nil {
 			return err
 		}
-		decided := []Team{*t}
+		decided := []Team{*t.Team}
 		err = AddMembers(tx, decided)
 		team = decided[0]
 		return err
@@ -183,13 +178,13 @@ func (s *Service) decide(ctx context.Context, by promotion.Actor, id int64, outc
 
 // finish gives a team its outcome, and its members theirs. why is the reason
 // for those that are cancelled.
-func (c *change) finish(t *Team, outcome TeamStatus, why Reason) {
+func (c *change) finish(t *lockedTeam, outcome TeamStatus, why Reason) {
 	c.finishAt(t, outcome, why, c.now+1)
 }
 
 // finishAt is finish for an outcome that was due at a time. An unpaid order that
 // had lapsed before then is cancelled as it would have been, had its own task been on time.
-func (c *change) finishAt(t *Team, outcome TeamStatus, why Reason, at instant.Time) {
+func (c *change) finishAt(t *lockedTeam, outcome TeamStatus, why Reason, at instant.Time) {
 	delete(c.waiting, t.ID)
 	if t.Deadline != 0 {
 		c.dropTask(t.task())
@@ -201,7 +196,7 @@ func (c *change) finishAt(t *Team, outcome TeamStatus, why Reason, at instant.Ti
 	if outcome == TeamSucceeded {
 		t.VirtualCount = t.Size - t.PaidCount
 	}
-	c.move(t, outcome)
+	c.setStatus(t, outcome)
 	for _, o := range t.members {
 		switch lapsedAt, reason := c.lapse(o); {
 		case o.Status == OrderCancelled:
@@ -215,12 +210,12 @@ func (c *change) finishAt(t *Team, outcome TeamStatus, why Reason, at instant.Ti
 	}
 }
 
-func (c *change) move(t *Team, to TeamStatus) {
+func (c *change) setStatus(t *lockedTeam, to TeamStatus) {
 	t.Status, c.touched[t.ID] = to, t
-	t.derive(t.campaign, c.now)
 	c.recordTeam(t, teamEvents[to])
 }
 
-func (c *change) recordTeam(t *Team, what events.Type) {
-	c.log.Add(what, c.now, t.origin, events.Subject{MerchantID: t.MerchantID, PromotionID: t.PromotionID, TeamID: t.ID}, t)
+func (c *change) recordTeam(t *lockedTeam, what events.Type) {
+	t.derive(t.campaign, c.now, t.soldOut)
+	c.log.Add(what, c.now, t.origin, events.Subject{MerchantID: t.MerchantID, PromotionID: t.PromotionID, TeamID: t.ID}, t.Team)
 }
