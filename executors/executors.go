@@ -30,15 +30,15 @@ func Register(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion
 	// The other tasks can come by the hundred thousand, and running late does not change their outcome. So they
 	// use small batches and few workers, which leaves the machine free for openings.
 	tasks.Register(promotion.SettleExecutor, trigger.External{Run: x.settle, Workers: 2, Retry: forever})
-	tasks.Register(orders.TimeoutExecutor, trigger.Transactional{Lock: byID(orders.LockOrders), Run: x.timeOut, Batch: 70, Workers: 2, Retry: forever})
-	tasks.Register(orders.ExpiryExecutor, trigger.Transactional{Lock: byID(orders.LockTeams), Run: x.expire, Batch: 50, Workers: 1, Retry: forever})
+	tasks.Register(orders.TimeoutExecutor, trigger.Transactional{Lock: byID(orders.LockOrders), Run: forDue(o.TimeOut), Batch: 70, Workers: 2, Retry: forever})
+	tasks.Register(orders.ExpiryExecutor, trigger.Transactional{Lock: byID(orders.LockTeams), Run: forDue(o.Expire), Batch: 50, Workers: 1, Retry: forever})
 	tasks.Register(promotion.CancelUnpaidExecutor, trigger.Transactional{Lock: byID(orders.ShareCampaigns), Run: x.cancelUnpaid, Batch: 1, Workers: 1, Retry: forever})
 	tasks.Register(holds.EndExecutor, trigger.Transactional{Lock: byID(holds.Lock), Run: x.endHold, Batch: 1, Workers: 1, Retry: forever})
 	tasks.Register(promotion.FollowPlatformSaleExecutor, trigger.External{Run: x.followPlatformSale, Workers: 2, Retry: forever})
 	for _, reminder := range []string{promotion.AnnounceExecutor, promotion.StartingExecutor, promotion.EndingExecutor} {
 		tasks.Register(reminder, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.remind, Workers: 1, Retry: forever})
 	}
-	tasks.Register(orders.RemindExecutor, trigger.Transactional{Lock: byID(orders.LockTeams), Run: x.remindTeam, Batch: 50, Workers: 1, Retry: forever})
+	tasks.Register(orders.RemindExecutor, trigger.Transactional{Lock: byID(orders.LockTeams), Run: forDue(o.Remind), Batch: 50, Workers: 1, Retry: forever})
 	tasks.Register(promotion.RemindTeamsExecutor, trigger.Transactional{Lock: byID(orders.ShareCampaigns), Run: x.remindTeams, Batch: 5, Workers: 1, Retry: forever})
 }
 

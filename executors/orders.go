@@ -10,28 +10,21 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// These only say when to look. Requests apply the same deadlines, so the
-// rules are in package orders, in deadlines.go.
-
-// timeOut fires when the grace of unpaid orders ends.
-func (x executors) timeOut(tx *gorm.DB, tasks []trigger.Task) error {
-	return x.orders.TimeOut(tx, origins(tasks))
+// forDue adapts a method of [orders.Service] that takes the orders or teams whose tasks are firing.
+// Requests apply the same deadlines as these tasks do, so the rules are in package orders, in deadlines.go.
+func forDue(run func(*gorm.DB, orders.Due) error) func(*gorm.DB, []trigger.Task) error {
+	return func(tx *gorm.DB, tasks []trigger.Task) error { return run(tx, origins(tasks)) }
 }
 
-// expire fires at forming teams' own deadlines, and when teams have waited for a grace or a hold.
-func (x executors) expire(tx *gorm.DB, tasks []trigger.Task) error {
-	return x.orders.Expire(tx, origins(tasks))
-}
-
-// settle fires when a campaign that has had orders turns final. It runs under a
-// lease, as it takes many transactions; each finishes its teams exactly once.
+// settle fires when a campaign that has had orders turns final. It takes many transactions, so it runs
+// under a lease and may run twice. Each team is still finished only once.
 func (x executors) settle(ctx context.Context, task trigger.Task) error {
 	return x.orders.Settle(ctx, id(task.Key), events.Firing(task))
 }
 
-// cancelUnpaid fires when a campaign that has had orders is rejected, and again for as long as there are more.
+// cancelUnpaid fires when a campaign that has had orders is rejected. It fires again while the campaign has more orders to cancel.
 func (x executors) cancelUnpaid(tx *gorm.DB, tasks []trigger.Task) error {
-	task := tasks[0] // of a batch of one
+	task := tasks[0] // its batches have one task
 	again, err := x.orders.CancelUnpaid(tx, id(task.Key), events.Firing(task))
 	if err != nil || again == 0 {
 		return err
@@ -41,5 +34,11 @@ func (x executors) cancelUnpaid(tx *gorm.DB, tasks []trigger.Task) error {
 
 // endHold fires when a deadline hold ends, and again for as long as it has more timeouts and expiries to wake.
 func (x executors) endHold(tx *gorm.DB, tasks []trigger.Task) error {
-	return x.holds.Finish(tx, tasks[0], orders.TimeoutExecutor, orders.ExpiryExecutor) // of a batch of one
+	return x.holds.Finish(tx, tasks[0], orders.TimeoutExecutor, orders.ExpiryExecutor) // its batches have one task
+}
+
+// followPlatformSale fires when a platform sale has been moved, paused, resumed or terminated. Its campaigns already obey that act,
+// and this task stores their states, events and tasks. It takes many transactions, so it runs under a lease.
+func (x executors) followPlatformSale(ctx context.Context, task trigger.Task) error {
+	return x.promotions.FollowPlatformSaleAct(ctx, x.db, id(task.Key))
 }

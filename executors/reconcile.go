@@ -47,7 +47,7 @@ func rearm(tx *gorm.DB, tasks *trigger.TimeTrigger, needed invariants.Task, lack
 	}
 	due := make([]trigger.Task, len(lacking))
 	for i, s := range lacking {
-		due[i] = (trigger.Task{Executor: needed.Executor, Key: strconv.FormatInt(s.ID, 10)})
+		due[i] = trigger.Task{Executor: needed.Executor, Key: strconv.FormatInt(s.ID, 10)}
 		if s.Due != 0 {
 			due[i].Due = s.Due.Std()
 		}

@@ -18,11 +18,6 @@ func (x executors) remind(tx *gorm.DB, tasks []trigger.Task) error {
 	return x.promotions.Remind(tx, x.now(), tasks[0].Executor, steps...)
 }
 
-// remindTeam fires before the deadlines of forming teams.
-func (x executors) remindTeam(tx *gorm.DB, tasks []trigger.Task) error {
-	return x.orders.Remind(tx, origins(tasks))
-}
-
 // remindTeams fires before campaigns' ends, to remind the teams that expire then. It fires again while a campaign has more teams.
 func (x executors) remindTeams(tx *gorm.DB, tasks []trigger.Task) error {
 	var unfinished []trigger.Task

@@ -1,7 +1,6 @@
 package invariants
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -41,31 +40,25 @@ var jobs = []invariant{{
 func checkChains(tx *gorm.DB) (breaches []string, err error) {
 	var all []struct {
 		Name       string
-		Successors []byte
+		Successors []string `gorm:"serializer:json"`
 	}
-	if err := tx.Table("schedules").Select("name, successors").Scan(&all).Error; err != nil {
+	if err := tx.Table("schedules").Select("name, successors").Find(&all).Error; err != nil {
 		return nil, err
 	}
 	unproven := map[string][]string{}
-	sound := map[string]bool{}
 	for _, s := range all {
-		var then []string
-		if len(s.Successors) > 0 {
-			err = json.Unmarshal(s.Successors, &then)
-		}
-		if err != nil {
-			return nil, err
-		}
-		unproven[s.Name] = then
+		unproven[s.Name] = s.Successors
 	}
+	// A schedule is sound if all its successors are. Each pass proves more of them, until only the broken ones are left.
+	sound := map[string]bool{}
 	for before := -1; len(sound) > before; {
 		before = len(sound)
-		maps.DeleteFunc(unproven, func(name string, then []string) bool {
+		for name, then := range unproven {
 			if !slices.ContainsFunc(then, func(next string) bool { return !sound[next] }) {
 				sound[name] = true
+				delete(unproven, name)
 			}
-			return sound[name]
-		})
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(unproven))[:min(len(unproven), Most)] {
 		breaches = append(breaches, fmt.Sprintf("the schedule %q leads on to one that does not exist, or into a cycle", name))

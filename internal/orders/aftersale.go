@@ -13,7 +13,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Return asks for some of a confirmed order's money, or takes back some of its units, or both.
+// Return asks for an after-sale refund: some of a confirmed order's money, some of its units, or both.
 type Return struct {
 	RefundNo string `json:"refund_no" maxLength:"128" doc:"The shop's own, unique across orders."`
 	Amount   int64  `json:"amount" minimum:"0" maximum:"10000000000000" doc:"With 0, only units are returned, and the refund has succeeded at once."`
@@ -22,7 +22,7 @@ type Return struct {
 	Reason   string `json:"reason,omitempty" maxLength:"500" doc:"It goes into the event, and is the refund's note."`
 }
 
-// Return makes an after-sale refund. The same request again gets that refund as it is now, and is not created.
+// Return makes an after-sale refund. A repeat of the request returns that refund as it is now, with created false.
 func (s *Service) Return(ctx context.Context, by promotion.Actor, orderNo string, asked Return) (refund Refund, created bool, err error) {
 	var causes problem.List
 	causes.Required("refund_no", asked.RefundNo, maxID)
@@ -41,7 +41,7 @@ func (s *Service) Return(ctx context.Context, by promotion.Actor, orderNo string
 		err = c.tx.Where("payment_id = ? AND order_no = ? AND refund_no = ?", o.PaymentID, o.OrderNo, asked.RefundNo).Find(r).Error
 		created = asked != Return{r.RefundNo, r.Amount, r.Quantity, r.Restock, r.Note}
 		if err == nil && created {
-			r, err = c.takeBack(o, asked)
+			r, err = c.refundAfterSale(o, asked)
 		}
 		return err
 	})
@@ -51,7 +51,7 @@ func (s *Service) Return(ctx context.Context, by promotion.Actor, orderNo string
 	return *r, created, nil
 }
 
-func (c *change) takeBack(o *lockedOrder, asked Return) (*Refund, error) {
+func (c *change) refundAfterSale(o *lockedOrder, asked Return) (*Refund, error) {
 	err := c.tx.Exec("INSERT INTO refund_numbers (refund_no) VALUES (?)", asked.RefundNo).Error
 	switch {
 	case errors.Is(err, gorm.ErrDuplicatedKey):
@@ -67,7 +67,7 @@ func (c *change) takeBack(o *lockedOrder, asked Return) (*Refund, error) {
 	part.Amount = asked.Amount
 	r := c.addRefund(o, part, AfterSale)
 	r.RefundNo, r.Quantity, r.Restock, r.Note = asked.RefundNo, asked.Quantity, asked.Restock, asked.Reason
-	if r.Amount == 0 { // which leaves the shop nothing to do
+	if r.Amount == 0 { // the shop has nothing to pay back
 		r.Status, r.FinishedAt = RefundSucceeded, c.now
 	}
 	if r.Restock && !o.campaign.Over(c.now) {

@@ -14,7 +14,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Amounts are those of an order that the shop decides. One that is nil keeps its value.
+// Amounts are the parts of an order's cost that the shop decides. A nil field keeps its value.
 type Amounts struct {
 	ShippingAmount *int64 `json:"shipping_amount,omitempty" minimum:"0" maximum:"10000000000000"`
 	DiscountAmount *int64 `json:"discount_amount,omitempty" minimum:"0" maximum:"10000000000000"`
@@ -35,7 +35,7 @@ func (s *Service) SetAmounts(ctx context.Context, by promotion.Actor, orderNo st
 	return s.SetAmountsIf(ctx, by, orderNo, a, func(Order) error { return nil })
 }
 
-// SetAmountsIf is SetAmounts, unless allow refuses the order as it is under its lock.
+// SetAmountsIf is SetAmounts with one more check. It calls allow with the locked order, and changes nothing if allow returns an error.
 func (s *Service) SetAmountsIf(ctx context.Context, by promotion.Actor, orderNo string, a Amounts, allow func(Order) error) (Order, error) {
 	if err := a.check().Err(); err != nil {
 		return Order{}, err
@@ -44,7 +44,7 @@ func (s *Service) SetAmountsIf(ctx context.Context, by promotion.Actor, orderNo 
 		if o.Status != OrderUnpaid {
 			return problem.Refuse("not_editable", "cannot change the amounts of an order that is %s", strings.ToLower(string(o.Status)))
 		}
-		if c.now >= o.PayBy && !c.delays.holds.Restoring(c.now) { // when the shop sends again what the backup lacks
+		if c.now >= o.PayBy && !c.delays.holds.Restoring(c.now) { // after a restore, the shop must be able to repeat old edits
 			return problem.Refuse("not_editable", "cannot change the amounts of an order whose time to pay has passed")
 		}
 		cost := pricing.Cost{Goods: o.GoodsAmount, Shipping: *cmp.Or(a.ShippingAmount, &o.ShippingAmount), Discount: *cmp.Or(a.DiscountAmount, &o.DiscountAmount)}

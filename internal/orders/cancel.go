@@ -12,8 +12,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Cancel cancels an order that is not confirmed, and refunds it if it is paid.
-// One that is cancelled already stays as it is.
+// Cancel cancels an order that is not confirmed, and refunds it if it is paid. Cancelling it again changes nothing.
 func (s *Service) Cancel(ctx context.Context, by promotion.Actor, orderNo string) (Order, error) {
 	return s.changeOrder(ctx, by, orderNo, func(c *change, o *lockedOrder) error {
 		switch o.Status {
@@ -28,11 +27,11 @@ func (s *Service) Cancel(ctx context.Context, by promotion.Actor, orderNo string
 				return err
 			}
 		}
-		return c.expire(o.team) // which may have been waiting for this order
+		return c.expire(o.team) // an expired team may have been waiting for this order
 	})
 }
 
-// leave cancels an order and frees its seat. A pending team goes with its only order.
+// leave cancels an order and frees its seat. A pending team has no other order, so it is cancelled too.
 func (c *change) leave(o *lockedOrder, why Reason) {
 	t := o.team
 	if t == nil {
@@ -50,7 +49,7 @@ func (c *change) leave(o *lockedOrder, why Reason) {
 	}
 }
 
-// replaceLeader hands a team to the member who paid first, or with none, fails it.
+// replaceLeader makes the member who paid first the leader. If no paid member is left, the team fails.
 func (c *change) replaceLeader(old *lockedOrder) error {
 	t := old.team
 	if err := c.readMembers(t); err != nil {

@@ -18,7 +18,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// change is one transaction's work: what it has locked, and what it has yet to write.
+// change is the working state of one transaction: what it has locked, and what it has yet to write.
 type change struct {
 	tx    *gorm.DB
 	tasks *trigger.TimeTrigger
@@ -26,28 +26,28 @@ type change struct {
 	now   instant.Time // read after locking
 
 	locks
-	orders  map[int64]*lockedOrder // each is read once, so that there is one copy to change
+	orders  map[int64]*lockedOrder // the only copy of each order that has been read
 	delays  delays
-	reviews map[int64][]events.Event // by campaign, in order
+	reviews map[int64][]events.Event // each campaign's approvals and rejections, oldest first
 
 	touched  map[int64]*lockedTeam
-	changed  map[int64]*lockedOrder // paid for, or ended
+	changed  map[int64]*lockedOrder // paid, confirmed or cancelled
 	payments []*paymentRow
 	refunds  []newRefund
 	added    []trigger.Task
 	waiting  map[int64]instant.Time // expired teams, and when to look at each again
-	dropped  map[string][]string    // keys, by executor
+	dropped  map[string][]string    // the keys of the tasks to delete, by executor
 	log      events.Log
-	stock    map[GoodsKey]int64 // units taken, or given back
+	stock    map[GoodsKey]int64 // the units taken; negative if they are given back
 }
 
-// begin locks the refs, to change them. Unless told to wait, it leaves out those that someone else holds.
+// begin locks the refs and starts a change. If wait is false, it skips those that another transaction has locked.
 func (s *Service) begin(tx *gorm.DB, refs []ref, wait bool) (*change, error) {
 	locked, err := lock(tx, refs, wait)
 	return s.newChange(tx, locked), err
 }
 
-// beginOrders is begin for the refs of orders, which it returns as they are under the lock.
+// beginOrders is begin for the refs of orders. It also reads the orders that it has locked.
 func (s *Service) beginOrders(tx *gorm.DB, refs []ref, wait bool) (*change, []*lockedOrder, error) {
 	c, err := s.begin(tx, refs, wait)
 	if err != nil {
@@ -57,7 +57,7 @@ func (s *Service) beginOrders(tx *gorm.DB, refs []ref, wait bool) (*change, []*l
 	return c, orders, err
 }
 
-// beginTeams is begin for teams whose tasks fire, each with its task's origin.
+// beginTeams is begin for teams whose tasks are firing. Each team's events get the origin of its task.
 func (s *Service) beginTeams(tx *gorm.DB, due Due) (*change, error) {
 	refs, err := teamRefs(tx, keys(due))
 	if err != nil {
@@ -70,7 +70,7 @@ func (s *Service) beginTeams(tx *gorm.DB, due Due) (*change, error) {
 	return c, err
 }
 
-// changeOrder calls fn with an order that is locked, and as the clock has it.
+// changeOrder locks an order, applies any deadline that has passed, calls fn, and writes the change.
 func (s *Service) changeOrder(ctx context.Context, by promotion.Actor, orderNo string, fn func(*change, *lockedOrder) error) (Order, error) {
 	if err := checkActor(by); err != nil {
 		return Order{}, err
@@ -123,7 +123,7 @@ func (c *change) allTeams() []*lockedTeam {
 	return each(keys(c.teams), func(id int64) *lockedTeam { return c.teams[id] })
 }
 
-// readOrders returns those locked orders whose column is one of the ids.
+// readOrders returns the orders whose column has one of the ids. It leaves out any that the change has not locked.
 func (c *change) readOrders(q *gorm.DB, column string, ids []int64) ([]*lockedOrder, error) {
 	found, err := database.ScanIn[Order](q.Order("id"), column, ids)
 	found = slices.DeleteFunc(found, func(o *Order) bool { return c.covering(o.ID, o.TeamID) == nil })
@@ -136,8 +136,8 @@ func (c *change) readOrders(q *gorm.DB, column string, ids []int64) ([]*lockedOr
 	}), err
 }
 
-// readMembers is for teams that are about to finish or change hands. Nothing
-// else needs the members, so an order costs the same in a team of any size.
+// readMembers reads the teams' orders that are live or were once paid. Only a team that is about to finish or to
+// change its leader needs them, so a checkout or a payment costs the same in a team of any size.
 func (c *change) readMembers(teams ...*lockedTeam) error {
 	teams = slices.DeleteFunc(slices.Clone(teams), func(t *lockedTeam) bool { return t.members != nil })
 	members := ordersByTeam(c.tx).Where("status <> ? OR paid_at <> 0", OrderCancelled)
@@ -155,7 +155,7 @@ func (c *change) dropTask(task trigger.Task) {
 	c.dropped[task.Executor] = append(c.dropped[task.Executor], task.Key)
 }
 
-// write stores the change, in the order of the locks.
+// write stores the change. Its steps follow the lock order in docs/architecture.md.
 func (c *change) write() error {
 	for _, step := range []func() error{c.writeTeams, c.writeOrders, c.writePayments, c.writeRefunds, c.writeTasks, c.writeEvents, c.writeStock} {
 		if err := step(); err != nil {
@@ -180,7 +180,7 @@ func (c *change) writeTeams() error {
 	return nil
 }
 
-// writeOrders has one statement for all the orders that end up alike.
+// writeOrders updates the orders that have the same outcome with one statement.
 func (c *change) writeOrders() error {
 	type outcome struct {
 		status     OrderStatus
@@ -211,7 +211,7 @@ func (c *change) writeOrders() error {
 }
 
 func (c *change) writePayments() error {
-	slices.SortStableFunc(c.payments, func(a, b *paymentRow) int { return cmp.Compare(a.ID, b.ID) }) // as another node's would be
+	slices.SortStableFunc(c.payments, func(a, b *paymentRow) int { return cmp.Compare(a.ID, b.ID) }) // so that two nodes lock the keys in the same order
 	return racedIfTaken(database.Insert(c.tx, c.payments))
 }
 
@@ -230,7 +230,7 @@ func (c *change) writeRefunds() error {
 
 func (c *change) writeTasks() error {
 	for executor, keys := range c.dropped {
-		// One that is missing is the task that fires now, or was lost and is no longer needed.
+		// A missing task is no error. Either it is the one that is firing, or it was lost and is no longer needed.
 		if err := c.tasks.Delete(c.tx, executor, keys...); err != nil && !errors.Is(err, trigger.ErrNotFound) {
 			return err
 		}

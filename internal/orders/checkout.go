@@ -31,15 +31,15 @@ type Checkout struct {
 	Metadata promotion.Metadata `json:"metadata,omitempty" doc:"The shop's own, of up to 8 KiB."`
 }
 
-// asked reports whether an order is what the checkout asks for, or was when it was placed.
-func (c Checkout) asked(o *Order) bool {
+// matches reports whether the checkout asks for this order, either with its present amounts or with those that it was placed with.
+func (c Checkout) matches(o *Order) bool {
 	with := func(shipping, discount int64) bool {
 		return c == Checkout{o.OrderNo, o.PromotionID, o.SKU, o.Quantity, o.BuyerID, c.TeamID, shipping, discount, o.Metadata}
 	}
 	return (with(o.PlacedShipping, o.PlacedDiscount) || with(o.ShippingAmount, o.DiscountAmount)) && (c.TeamID == o.TeamID || c.TeamID == 0 && o.Founder)
 }
 
-// queuedCheckout is a checkout on its way through a queue.
+// queuedCheckout is a checkout in its campaign's queue, with room for its answer.
 type queuedCheckout struct {
 	Checkout
 	by promotion.Actor
@@ -50,14 +50,14 @@ type answer struct {
 	order   *Order
 	created bool
 	err     error
-	// heldBy is set on a refusal that other orders cause, while some deadlines are overdue.
+	// heldBy selects the orders that hold what a refused checkout needs. It is set only if some task is overdue.
 	heldBy *holders
 }
 
 var errUnopened = errors.New("the campaign's start has come, and it is not open")
 
-// Place reserves a seat, the stock and the buyer's limit for a new order. The
-// same checkout again gets that order as it is now, and is not created.
+// Place creates an order, which reserves a seat, stock and some of the buyer's limit.
+// A repeat of the checkout returns that order as it is now, with created false.
 func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checkout) (order Order, created bool, err error) {
 	var causes problem.List
 	causes.Required("order_no", checkout.OrderNo, maxID)
@@ -69,37 +69,40 @@ func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checko
 	if causes != nil {
 		return order, false, causes
 	}
-	p := &queuedCheckout{Checkout: checkout, by: by}
-	err = s.checkouts.Join(ctx, p.PromotionID, p, func(ctx context.Context, requests []*queuedCheckout) error {
+	r := &queuedCheckout{Checkout: checkout, by: by}
+	err = s.checkouts.Join(ctx, r.PromotionID, r, func(ctx context.Context, requests []*queuedCheckout) error {
 		s.serve(ctx, requests)
-		return nil // each has an answer of its own
+		return nil // each request has its own error
 	})
-	if err := cmp.Or(err, p.err); err != nil {
+	if err := cmp.Or(err, r.err); err != nil {
 		return order, false, err
 	}
-	return *p.order, p.created, nil
+	return *r.order, r.created, nil
 }
 
-// serve answers one campaign's checkouts. Those that overdue orders may have
-// shut out are tried again, until no such order is left.
+// serve answers a batch of one campaign's checkouts. A refusal may be caused by orders that a late task has yet to cancel.
+// So serve cancels those orders and tries the refused checkouts again, until it finds no more to cancel.
 func (s *Service) serve(ctx context.Context, requests []*queuedCheckout) {
-	for cleared := false; len(requests) > 0; {
-		answers, err := s.answer(ctx, requests)
+	for cleared := false; ; {
+		answers, err := s.openAndPlace(ctx, requests)
 		var again []*queuedCheckout
-		for i, p := range requests {
-			p.answer = answer{err: err}
+		for i, r := range requests {
+			r.answer = answer{err: err}
 			if err == nil {
-				p.answer = answers[i]
+				r.answer = answers[i]
 			}
-			if p.heldBy != nil && !cleared {
-				again = append(again, p)
+			if r.heldBy != nil && !cleared {
+				again = append(again, r)
 			}
+		}
+		if len(again) == 0 {
+			return
 		}
 		requests = again
 		found, err := s.cancelOverdue(ctx, requests)
 		if err != nil {
-			for _, p := range requests {
-				p.err = err
+			for _, r := range requests {
+				r.err = err
 			}
 			return
 		}
@@ -107,8 +110,8 @@ func (s *Service) serve(ctx context.Context, requests []*queuedCheckout) {
 	}
 }
 
-// answer places checkouts in one transaction, which opens their campaign first if that is due.
-func (s *Service) answer(ctx context.Context, requests []*queuedCheckout) (answers []answer, err error) {
+// openAndPlace places checkouts in one transaction. If their campaign is due to open, it starts again and opens the campaign first.
+func (s *Service) openAndPlace(ctx context.Context, requests []*queuedCheckout) (answers []answer, err error) {
 	for unopened := false; ; unopened = true {
 		err = s.write(ctx, func(tx *gorm.DB) (err error) {
 			if unopened {
@@ -125,8 +128,8 @@ func (s *Service) answer(ctx context.Context, requests []*queuedCheckout) (answe
 	}
 }
 
-// open does for an order what the campaign's open task is about to. It comes first in
-// a new transaction, since two orders that upgraded their share locks would deadlock.
+// open opens a campaign whose open task is late. It must come first in a new transaction,
+// because two transactions that both upgraded their share locks would deadlock.
 func (s *Service) open(tx *gorm.DB, id int64) error {
 	found, err := database.ScanIn[promotion.Promotion](database.Exclusive.Rows(tx, "promotions"), "id", []int64{id})
 	if err == nil {
@@ -138,33 +141,33 @@ func (s *Service) open(tx *gorm.DB, id int64) error {
 	return err
 }
 
-// placement is all that one campaign's checkouts are decided against. Each that it
-// accepts counts against the next.
+// placement is a change that places a batch of one campaign's checkouts.
+// Each checkout that it accepts counts against the stock, seats and limits of the later ones.
 type placement struct {
 	*change
-	campaign *promotion.Promotion // nil if there is none
-	goods    map[string]stock
-	numbered map[string]*Order
-	holding  map[string][]*Order // the buyers' live orders, where a rule needs them
+	campaign *promotion.Promotion // nil if the campaign does not exist
+	goods    map[string]stock     // by SKU
+	numbered map[string]*Order    // the orders that already have the checkouts' numbers
+	holding  map[string][]*Order  // each buyer's live orders, if the buyer joins a team or has a limit
 }
 
-// beginPlacement takes the locks that the checkouts need, and reads under them.
+// beginPlacement takes the locks that the checkouts need, and then reads what decides them.
 func (s *Service) beginPlacement(tx *gorm.DB, requests []*queuedCheckout) (*placement, error) {
 	id := requests[0].PromotionID
 	locked, err := lockCampaigns(tx, []int64{id}, true)
 	if err != nil {
 		return nil, err
 	}
-	b := &placement{campaign: locked[id], holding: map[string][]*Order{}}
-	limited := b.campaign != nil && b.campaign.LimitPerBuyer > 0
+	pl := &placement{campaign: locked[id], holding: map[string][]*Order{}}
+	limited := pl.campaign != nil && pl.campaign.LimitPerBuyer > 0
 	var buyers []string
 	var joined []int64
-	for _, p := range requests {
-		if p.TeamID != 0 {
-			joined = append(joined, p.TeamID)
+	for _, r := range requests {
+		if r.TeamID != 0 {
+			joined = append(joined, r.TeamID)
 		}
-		if p.TeamID != 0 || limited {
-			buyers = append(buyers, p.BuyerID)
+		if r.TeamID != 0 || limited {
+			buyers = append(buyers, r.BuyerID)
 		}
 	}
 	if limited {
@@ -180,18 +183,18 @@ func (s *Service) beginPlacement(tx *gorm.DB, requests []*queuedCheckout) (*plac
 	if err != nil {
 		return nil, err
 	}
-	b.change = s.newChange(tx, teams)
-	if b.campaign != nil && b.campaign.DueToOpen(b.now) {
+	pl.change = s.newChange(tx, teams)
+	if pl.campaign != nil && pl.campaign.DueToOpen(pl.now) {
 		return nil, errUnopened
 	}
-	if b.goods, err = s.readStock(tx, b.now, requests); err != nil {
+	if pl.goods, err = s.readStock(tx, pl.now, requests); err != nil {
 		return nil, err
 	}
-	return b, b.readPlaced(requests, buyers)
+	return pl, pl.readPlaced(requests, buyers)
 }
 
-// lockBuyers gives the transaction the sole right to raise the buyers' counts.
-// A count is the sum of live orders, so a cancel lowers it without this lock.
+// lockBuyers stops other transactions from placing orders for these buyers in the campaign.
+// A cancel needs no such lock, because a buyer's total is summed from the live orders and is not stored.
 func lockBuyers(tx *gorm.DB, promotionID int64, ids []string) error {
 	type buyer struct {
 		PromotionID int64  `gorm:"primaryKey"`
@@ -202,37 +205,37 @@ func lockBuyers(tx *gorm.DB, promotionID int64, ids []string) error {
 }
 
 // readPlaced reads the orders that the buyers hold, and those that have the checkouts' numbers.
-func (b *placement) readPlaced(requests []*queuedCheckout, buyers []string) error {
+func (pl *placement) readPlaced(requests []*queuedCheckout, buyers []string) error {
 	id := requests[0].PromotionID
-	live := ordersByBuyer(b.tx).Select("buyer_id, team_id, quantity").Where("promotion_id = ? AND status <> ?", id, OrderCancelled)
+	live := ordersByBuyer(pl.tx).Select("buyer_id, team_id, quantity").Where("promotion_id = ? AND status <> ?", id, OrderCancelled)
 	held, err := database.ScanIn[Order](live, "buyer_id", buyers)
 	if err != nil {
 		return err
 	}
 	for _, o := range held {
-		b.holding[o.BuyerID] = append(b.holding[o.BuyerID], o)
+		pl.holding[o.BuyerID] = append(pl.holding[o.BuyerID], o)
 	}
 
-	// These come last: a repeat whose twin has just taken the last unit must find the twin.
-	known, err := database.ScanIn[Order](b.tx, "order_no", each(requests, func(p *queuedCheckout) string { return p.OrderNo }))
-	b.numbered = index(known, func(o *Order) string { return o.OrderNo })
+	// The numbers are read after the stock. If a checkout has just taken the last unit, its repeat must find that order and not be sold out.
+	known, err := database.ScanIn[Order](pl.tx, "order_no", each(requests, func(r *queuedCheckout) string { return r.OrderNo }))
+	pl.numbered = index(known, func(o *Order) string { return o.OrderNo })
 	return err
 }
 
 func (s *Service) place(tx *gorm.DB, requests []*queuedCheckout) ([]answer, error) {
-	b, err := s.beginPlacement(tx, requests)
+	pl, err := s.beginPlacement(tx, requests)
 	if err != nil {
 		return nil, err
 	}
 	answers := make([]answer, len(requests))
 	var placed []*Order
-	for i, p := range requests {
-		answers[i] = b.decide(p)
+	for i, r := range requests {
+		answers[i] = pl.decide(r)
 		if answers[i].created {
 			placed = append(placed, answers[i].order)
 		}
 	}
-	if err := b.openTeams(placed); err != nil {
+	if err := pl.openTeams(placed); err != nil {
 		return nil, err
 	}
 	if err := database.InsertWithIDs(tx, "orders", placed, "order_no IN ?", func(o *Order) (*int64, string) { return &o.ID, o.OrderNo }); err != nil {
@@ -240,22 +243,22 @@ func (s *Service) place(tx *gorm.DB, requests []*queuedCheckout) ([]answer, erro
 	}
 	for i, a := range answers {
 		if a.created {
-			b.added = append(b.added, a.order.task())
-			b.log.Add(events.OrderPlaced, b.now, requests[i].by.Origin(), a.order.subject(), a.order)
+			pl.added = append(pl.added, a.order.task())
+			pl.log.Add(events.OrderPlaced, pl.now, requests[i].by.Origin(), a.order.subject(), a.order)
 		}
 	}
-	return answers, b.write()
+	return answers, pl.write()
 }
 
 // openTeams inserts a pending team for each new order that opens one, and gives the order that team's id.
-func (b *placement) openTeams(placed []*Order) error {
+func (pl *placement) openTeams(placed []*Order) error {
 	founders := slices.DeleteFunc(slices.Clone(placed), func(o *Order) bool { return !o.Founder })
 	teams := each(founders, func(o *Order) *Team {
-		return &Team{PromotionID: o.PromotionID, MerchantID: o.MerchantID, Size: b.campaign.TeamSize, Standing: Standing{Status: TeamPending, SeatsTaken: 1}, CreatedAt: b.now}
+		return &Team{PromotionID: o.PromotionID, MerchantID: o.MerchantID, Size: pl.campaign.TeamSize, Standing: Standing{Status: TeamPending, SeatsTaken: 1}, CreatedAt: pl.now}
 	})
 	// A team is committed together with its first order, so any team with no order belongs to this transaction.
 	const empty = "promotion_id IN ? AND (SELECT COUNT(*) FROM orders WHERE team_id = teams.id) = 0"
-	err := database.InsertWithIDs(b.tx, "teams", teams, empty, func(t *Team) (*int64, int64) { return &t.ID, t.PromotionID })
+	err := database.InsertWithIDs(pl.tx, "teams", teams, empty, func(t *Team) (*int64, int64) { return &t.ID, t.PromotionID })
 	for i, o := range founders {
 		o.TeamID = teams[i].ID
 	}

@@ -6,30 +6,30 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// decide answers a checkout. A new order has no ids yet.
-func (b *placement) decide(p *queuedCheckout) answer {
-	known, exists := b.numbered[p.OrderNo], b.campaign != nil && p.by.Sees(b.campaign.MerchantID)
+// decide accepts or refuses a checkout. A new order gets its id, and the id of a new team, only when it is inserted.
+func (pl *placement) decide(r *queuedCheckout) answer {
+	known, exists := pl.numbered[r.OrderNo], pl.campaign != nil && r.by.Sees(pl.campaign.MerchantID)
 	switch {
-	case known != nil && exists && p.asked(known):
-		known.derive(b.campaign)
+	case known != nil && exists && r.matches(known):
+		known.derive(pl.campaign)
 		return answer{order: known}
 	case known != nil:
 		return answer{err: problem.Refuse("order_no_taken", "belongs to another order").At("order_no")}
 	case !exists:
-		return answer{err: problem.NotFound("there is no campaign %d", p.PromotionID)}
+		return answer{err: problem.NotFound("there is no campaign %d", r.PromotionID)}
 	}
-	cost, err := b.quote(p.Checkout)
+	cost, err := pl.quote(r.Checkout)
 	if err == nil {
-		err = b.closed(p.Checkout)
+		err = pl.checkOpen(r.Checkout)
 	}
 	if err != nil {
 		return answer{err: err}
 	}
-	heldBy, err := b.shortage(p.Checkout)
+	heldBy, err := pl.shortage(r.Checkout)
 	switch {
 	case err == nil:
-		return answer{order: b.accept(p.Checkout, cost), created: true}
-	case b.goods[p.SKU].Overdue:
+		return answer{order: pl.accept(r.Checkout, cost), created: true}
+	case pl.goods[r.SKU].Overdue:
 		return answer{err: err, heldBy: heldBy}
 	}
 	return answer{err: err}
@@ -38,9 +38,9 @@ func (b *placement) decide(p *queuedCheckout) answer {
 var errNotApproved error = problem.Refuse("not_approved", "the campaign is not approved")
 
 // quote prices a checkout. It refuses one that asks for something which the campaign does not offer.
-func (b *placement) quote(c Checkout) (cost pricing.Cost, err error) {
-	p := b.campaign
-	goods, offered := b.goods[c.SKU]
+func (pl *placement) quote(c Checkout) (cost pricing.Cost, err error) {
+	p := pl.campaign
+	goods, offered := pl.goods[c.SKU]
 	switch {
 	case !p.Kind.Sells():
 		return cost, problem.Refuse("not_for_sale", "the campaign has nothing to sell")
@@ -52,29 +52,29 @@ func (b *placement) quote(c Checkout) (cost pricing.Cost, err error) {
 	return pricing.Quote(goods.Price, c.Quantity, c.ShippingAmount, c.DiscountAmount)
 }
 
-// closed says why a checkout is refused whatever has been sold, if it is.
-func (b *placement) closed(c Checkout) error {
-	p, team := b.campaign, b.teams[c.TeamID]
+// checkOpen refuses a checkout if its campaign or its team takes no orders now.
+func (pl *placement) checkOpen(c Checkout) error {
+	p, team := pl.campaign, pl.teams[c.TeamID]
 	switch {
-	case p.Over(b.now):
+	case p.Over(pl.now):
 		return problem.Refuse("ended", "the campaign has ended")
-	case Upcoming(p, b.now):
+	case Upcoming(p, pl.now):
 		return problem.Refuse("not_started", "the campaign starts at %s", p.StartsAt)
 	case !p.Approved():
 		return errNotApproved
 	case Paused(p):
 		return problem.Refuse("paused", "the campaign is paused")
-	case c.TeamID != 0 && (team == nil || team.Status != TeamForming || b.now >= team.ExpiresAt):
+	case c.TeamID != 0 && (team == nil || team.Status != TeamForming || pl.now >= team.ExpiresAt):
 		return problem.Refuse("team_not_joinable", "is not a forming team of this campaign").At("team_id")
 	}
 	return nil
 }
 
-// shortage says what there is too little of for a checkout, if anything, and which orders hold it.
-func (b *placement) shortage(c Checkout) (*holders, error) {
-	p, team, goods := b.campaign, b.teams[c.TeamID], b.goods[c.SKU]
+// shortage refuses a checkout for lack of a seat or of stock, or for going over a limit. It also returns which orders are in the way.
+func (pl *placement) shortage(c Checkout) (*holders, error) {
+	p, team, goods := pl.campaign, pl.teams[c.TeamID], pl.goods[c.SKU]
 	bought, seated := c.Quantity, false
-	for _, o := range b.holding[c.BuyerID] {
+	for _, o := range pl.holding[c.BuyerID] {
 		bought, seated = bought+o.Quantity, seated || o.TeamID == c.TeamID
 	}
 	switch {
@@ -86,40 +86,40 @@ func (b *placement) shortage(c Checkout) (*holders, error) {
 		return nil, problem.Refuse("limit_exceeded", "is over the limit of %d for one order", p.LimitPerOrder).At("quantity")
 	case p.LimitPerBuyer > 0 && bought > p.LimitPerBuyer:
 		return &holders{buyerID: c.BuyerID}, problem.Refuse("limit_exceeded", "is over the limit of %d for one buyer", p.LimitPerBuyer).At("quantity")
-	case goods.Quota > 0 && goods.Taken+b.stock[GoodsKey{p.ID, c.SKU}]+c.Quantity > goods.Quota:
+	case goods.Quota > 0 && goods.Taken+pl.stock[GoodsKey{p.ID, c.SKU}]+c.Quantity > goods.Quota:
 		return &holders{sku: c.SKU}, problem.Refuse("sold_out", "has too few units left").At("sku")
 	}
 	return nil, nil
 }
 
-func (b *placement) accept(c Checkout, cost pricing.Cost) *Order {
-	p := b.campaign
+func (pl *placement) accept(c Checkout, cost pricing.Cost) *Order {
+	p := pl.campaign
 	o := &Order{
 		OrderNo: c.OrderNo, PromotionID: p.ID, MerchantID: p.MerchantID, TeamID: c.TeamID, BuyerID: c.BuyerID,
 		SKU: c.SKU, Quantity: c.Quantity, Amount: cost.Total(), Currency: p.Currency, Status: OrderUnpaid,
 		ShippingAmount: c.ShippingAmount, DiscountAmount: c.DiscountAmount, PlacedShipping: c.ShippingAmount, PlacedDiscount: c.DiscountAmount,
-		CreatedAt: max(b.now, p.RejectedAt+1), // which tells it from the orders that the rejection stopped
-		Deadline:  b.now + instant.Time(p.PayTimeoutSeconds)*instant.Second,
+		CreatedAt: max(pl.now, p.RejectedAt+1), // later than the last rejection, so that the rejection does not stop it
+		Deadline:  pl.now + instant.Time(p.PayTimeoutSeconds)*instant.Second,
 		Grace:     instant.Time(p.PayGraceSeconds) * instant.Second, Metadata: c.Metadata,
 	}
 	if p.Kind.HasTeams() {
-		b.seat(o)
+		pl.seat(o)
 	}
 	o.derive(p)
-	b.stock[GoodsKey{p.ID, c.SKU}] += c.Quantity
-	b.numbered[o.OrderNo], b.holding[o.BuyerID] = o, append(b.holding[o.BuyerID], o)
+	pl.stock[GoodsKey{p.ID, c.SKU}] += c.Quantity
+	pl.numbered[o.OrderNo], pl.holding[o.BuyerID] = o, append(pl.holding[o.BuyerID], o)
 	return o
 }
 
-// seat puts a new order in the team that it names, or in one of its own.
-func (b *placement) seat(o *Order) {
+// seat gives a new order a seat in the team that it names. If it names none, the order is marked to open a team.
+func (pl *placement) seat(o *Order) {
 	if o.TeamID == 0 {
 		o.Founder, o.Leader = true, true
 		return
 	}
-	t := b.teams[o.TeamID]
+	t := pl.teams[o.TeamID]
 	t.SeatsTaken++
-	b.touched[t.ID] = t
+	pl.touched[t.ID] = t
 	if t.Deadline != 0 {
 		o.Deadline = min(o.Deadline, t.Deadline)
 	}

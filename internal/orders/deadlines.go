@@ -12,12 +12,14 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// The clock decides what has timed out or expired, so requests apply deadlines as well as tasks.
-// Every rule here and in expiry.go works from stored times, so a late task changes no outcome.
+// The clock decides what has timed out or expired, so a request applies any deadline whose task is late.
+// The rules here and in expiry.go use only stored times, so a late task reaches the same outcome as a punctual one.
+// A stop is a rejection or a termination of the campaign.
 
-// delays are what can put a deadline off. A change reads them only if one of its deadlines has come.
+// delays are what can postpone a deadline: holds, and payment notices that a node has yet to answer.
+// A change reads them only if one of its deadlines has come.
 type delays struct {
-	since instant.Time // they are known for the deadlines from then on
+	since instant.Time // the holds have been read for the deadlines from this time on
 	holds holds.List
 	nodes.Status
 }
@@ -27,7 +29,7 @@ func (c *change) readDelays(since instant.Time) (err error) {
 		return nil
 	}
 	c.delays.since = since
-	// The nodes come first. A heartbeat that commits between the two reads then cannot hide an outage from both.
+	// The nodes are read before the holds. If a heartbeat ends an outage between the two reads, one of them still shows the outage.
 	if c.delays.Status, err = c.node.Status(c.tx, c.now); err != nil {
 		return err
 	}
@@ -36,7 +38,7 @@ func (c *change) readDelays(since instant.Time) (err error) {
 	return err
 }
 
-// readDelaysOf reads the delays and the reviews if any of some orders is unpaid past its pay_by, or stopped.
+// readDelaysOf reads the delays and the reviews, if one of the orders is unpaid and is either stopped or past its pay_by.
 func (c *change) readDelaysOf(orders []*lockedOrder) error {
 	past := slices.DeleteFunc(slices.Clone(orders), func(o *lockedOrder) bool {
 		return o.Status != OrderUnpaid || c.now < o.PayBy && o.stoppedAt(o.campaign) == 0
@@ -50,21 +52,21 @@ func (c *change) readDelaysOf(orders []*lockedOrder) error {
 	return c.readDelays(slices.Min(each(past, func(o *lockedOrder) instant.Time { return o.PayBy })))
 }
 
-// cleared reports whether a time has come, and every notice from before it has been answered.
-// The time of a stop, which is a rejection or a termination, has come whatever this node's clock says.
+// cleared reports whether a time has come, and every payment notice from before it has been answered.
+// A stop has already happened, so its time counts as come even if this node's clock is behind.
 func (c *change) cleared(at instant.Time, stop bool) bool {
 	return at <= c.delays.ClearUntil || stop && c.now <= c.delays.ClearUntil
 }
 
-// nextLook returns when a task should fire for a deadline that could not be applied.
+// nextLook returns when a task should fire again for a deadline that cannot be applied yet.
 func (c *change) nextLook(deadline instant.Time) instant.Time {
-	if deadline <= c.now || c.delays.Outage != nil { // so it waits for a notice, or for a hold whose end is not known yet
+	if deadline <= c.now || c.delays.Outage != nil { // the deadline waits for a notice, or for a hold whose end is not known yet
 		return c.now + c.delays.Lag
 	}
 	return deadline
 }
 
-// graceEnd returns when an order's grace ends, which a hold puts off.
+// graceEnd returns when an order's grace ends, counting any holds.
 func (c *change) graceEnd(o *lockedOrder) instant.Time {
 	return c.delays.holds.Extend(o.deadline(o.campaign)+o.Grace, o.CreatedAt)
 }
@@ -78,7 +80,7 @@ func (c *change) lapse(o *lockedOrder) (instant.Time, Reason) {
 	return end, Timeout
 }
 
-// inTime reports whether a notice can pay for an unpaid order. It is judged by when it reached the node.
+// inTime reports whether a payment notice reached the node early enough to pay for an unpaid order.
 func (c *change) inTime(o *lockedOrder, arrivedAt, paidAt instant.Time) bool {
 	end, _ := c.lapse(o)
 	if t := o.team; t != nil && c.expired(t) {
@@ -87,7 +89,7 @@ func (c *change) inTime(o *lockedOrder, arrivedAt, paidAt instant.Time) bool {
 	return arrivedAt < end && (arrivedAt < o.PayBy || paidAt < o.PayBy)
 }
 
-// applyDeadlines does the work of any late tasks, for the locked teams and then for some orders.
+// applyDeadlines does what any late tasks would have done, first for the locked teams and then for the given orders.
 func (c *change) applyDeadlines(orders []*lockedOrder) error {
 	if err := c.readDelaysOf(orders); err != nil {
 		return err
@@ -108,11 +110,10 @@ func (c *change) timeOut(o *lockedOrder) {
 	}
 }
 
-// Due is the orders or the teams whose tasks fire, by id, each with its task's origin.
+// Due maps the ids of the orders or teams whose tasks are firing to the origins of those tasks.
 type Due map[int64]events.Origin
 
-// TimeOut cancels those of the orders that are unpaid past their grace. Any that
-// still has time gets its task again.
+// TimeOut cancels the due orders that are unpaid past their grace. An unpaid order that still has time gets a new task.
 func (s *Service) TimeOut(tx *gorm.DB, due Due) error {
 	refs, err := orderRefs(tx, keys(due))
 	if err != nil {
@@ -132,7 +133,7 @@ func (s *Service) TimeOut(tx *gorm.DB, due Due) error {
 		return err
 	}
 	for _, o := range orders {
-		o.origin = due[o.ID] // which the orders of a team share
+		o.origin = due[o.ID] // again, because a team's orders share one scope
 		c.timeOut(o)
 		if o.Status == OrderUnpaid {
 			task := o.task()
@@ -144,8 +145,7 @@ func (s *Service) TimeOut(tx *gorm.DB, due Due) error {
 	return c.write()
 }
 
-// Expire finishes those of the teams that are past their time. Any that still
-// has time gets its task again.
+// Expire finishes the due teams that have expired. A team that still has time gets a new task.
 func (s *Service) Expire(tx *gorm.DB, due Due) error {
 	c, err := s.beginTeams(tx, due)
 	if err != nil {

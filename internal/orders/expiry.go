@@ -8,12 +8,12 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// verdict is what becomes of a team whose time is up, unless one of its orders is paid or cancelled first.
+// verdict is what will happen to an expired team, and when, unless one of its orders is paid or cancelled first.
 type verdict struct {
 	at      instant.Time
 	succeed bool
 	why     Reason // for the orders that are cancelled
-	stop    bool   // it is a rejection or a termination that brings it about
+	stop    bool   // at is the time of a rejection or a termination
 }
 
 // expired reports whether an unfinished team's time is up. It may still be waiting for notices.
@@ -21,13 +21,14 @@ func (c *change) expired(t *lockedTeam) bool {
 	return t.unfinished() && (c.now >= t.ExpiresAt || t.campaign.Over(c.now))
 }
 
-// expire finishes those of some locked teams whose verdicts are due. An expired team that must wait gets a task for that.
+// expire finishes the expired teams whose verdicts are due, and ignores the other teams and nil.
+// An expired team that must wait gets a task to look at it again.
 func (c *change) expire(teams ...*lockedTeam) error {
 	teams = slices.DeleteFunc(teams, func(t *lockedTeam) bool { return t == nil || !c.expired(t) })
 	if len(teams) == 0 {
 		return nil
 	}
-	if err := c.readMembers(teams...); err != nil { // first, since the delays of unpaid members reach further back
+	if err := c.readMembers(teams...); err != nil { // first, because the members may need older holds than the teams do
 		return err
 	}
 	if err := c.readDelays(slices.Min(each(teams, func(t *lockedTeam) instant.Time { return t.ExpiresAt }))); err != nil {
@@ -39,7 +40,7 @@ func (c *change) expire(teams ...*lockedTeam) error {
 	for _, t := range teams {
 		v := c.judge(t)
 		lapsedBefore := v.at
-		if v.stop { // which comes after whatever was due at the same instant
+		if v.stop { // a stop counts as later than a deadline at the same instant
 			lapsedBefore++
 		}
 		switch unpaid := t.unpaid(); {
@@ -61,7 +62,8 @@ func (c *change) expire(teams ...*lockedTeam) error {
 	return nil
 }
 
-// judge goes by the campaign as it stood at the team's deadline. What ops have done since can only end the waiting.
+// judge returns an expired team's verdict, from the campaign as it was at the team's deadline.
+// A later rejection or termination can only cut the team's wait short.
 func (c *change) judge(t *lockedTeam) verdict {
 	p := t.campaign
 	deadline, terminatedAt := min(cmp.Or(t.Deadline, p.EndsAt), p.EndsAt), terminatedAt(p)
@@ -83,12 +85,12 @@ func (c *change) judge(t *lockedTeam) verdict {
 	return v
 }
 
-// qualifies reports whether enough have paid for the team's empty seats to be filled virtually.
+// qualifies reports whether enough members have paid for the team's empty seats to be filled virtually.
 func (t *lockedTeam) qualifies(deadline instant.Time) bool {
 	return t.campaign.VirtualFillMin > 0 && t.paid(deadline) >= t.campaign.VirtualFillMin
 }
 
-// paid counts the members who have paid. One who has left since the deadline still counts towards a virtual fill.
+// paid counts the members who have paid. For a virtual fill, it also counts those who have left since the deadline.
 func (t *lockedTeam) paid(deadline instant.Time) int64 {
 	count := t.PaidCount
 	for _, o := range t.members {
@@ -103,8 +105,8 @@ func (t *lockedTeam) unpaid() []*lockedOrder {
 	return slices.DeleteFunc(slices.Clone(t.members), func(o *lockedOrder) bool { return o.Status != OrderUnpaid })
 }
 
-// waitUntil returns when a team is decided. It waits past its deadline for as
-// long as it has unpaid seats in their grace, and would succeed if those were paid.
+// waitUntil returns when a team is decided. The team waits past its deadline while it has
+// unpaid orders in their grace, and would succeed if those were paid.
 func (c *change) waitUntil(t *lockedTeam, deadline instant.Time) instant.Time {
 	var graceEnds []instant.Time
 	for _, o := range t.unpaid() {
@@ -117,7 +119,7 @@ func (c *change) waitUntil(t *lockedTeam, deadline instant.Time) instant.Time {
 	switch {
 	case needed <= len(graceEnds):
 		deadline = max(deadline, graceEnds[len(graceEnds)-needed])
-	case t.qualifies(deadline): // and it may have waited for its last payment
+	case t.qualifies(deadline): // it may have qualified only with a payment after the deadline
 		deadline = max(deadline, slices.Max(each(t.members, func(o *lockedOrder) instant.Time { return o.PaidAt })))
 	}
 	return c.delays.holds.Extend(deadline, t.CreatedAt)

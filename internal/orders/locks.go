@@ -8,10 +8,10 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// ref is the way from an order or a team to what must be locked. It never changes.
+// ref has the ids that say what to lock for an order or a team. They never change, so they can be read without a lock.
 type ref struct{ ID, PromotionID, TeamID int64 }
 
-// The columns of a ref, in each table.
+// These select a ref from the table orders, and from the table teams.
 const (
 	orderRef = "id, promotion_id, team_id"
 	teamRef  = "id, promotion_id, id AS team_id"
@@ -28,7 +28,7 @@ func teamRefs(tx *gorm.DB, ids []int64) ([]ref, error) {
 // scope is what one lock covers: a team with its orders, or an order that has no team.
 type scope struct {
 	campaign *promotion.Promotion
-	origin   events.Origin // of what happens next in it
+	origin   events.Origin // for the next events of the team and its orders
 }
 
 func newScope(p *promotion.Promotion) *scope { return &scope{p, events.Origin{Actor: events.System}} }
@@ -48,10 +48,10 @@ type lockedTeam struct {
 	soldOut bool           // set by [markSoldOut]
 }
 
-// locks are what a transaction holds.
+// locks are the teams and orders that a transaction has locked.
 type locks struct {
 	teams map[int64]*lockedTeam
-	lone  map[int64]*scope // by order
+	lone  map[int64]*scope // for the orders that have no team, by id
 }
 
 // covering returns the scope of an order, or nil if that is not locked.
@@ -62,8 +62,8 @@ func (l locks) covering(orderID, teamID int64) *scope {
 	return l.lone[orderID]
 }
 
-// lock locks the refs' campaigns, and then their teams or the orders that have none. Unless
-// told to wait, it leaves out those that someone else holds.
+// lock takes share locks on the refs' campaigns. It then locks their teams, and the orders that have no team.
+// If wait is false, it skips whatever another transaction has locked.
 func lock(tx *gorm.DB, refs []ref, wait bool) (locks, error) {
 	locked, err := lockCampaigns(tx, each(refs, func(r ref) int64 { return r.PromotionID }), wait)
 	if err != nil {
@@ -72,6 +72,7 @@ func lock(tx *gorm.DB, refs []ref, wait bool) (locks, error) {
 	return lockWithin(tx, locked, refs, wait)
 }
 
+// lockWithin is the second step of [lock]. It skips the refs whose campaigns are not in locked.
 func lockWithin(tx *gorm.DB, locked map[int64]*promotion.Promotion, refs []ref, wait bool) (locks, error) {
 	var teamIDs, orderIDs []int64
 	for _, r := range refs {
@@ -99,8 +100,8 @@ func lockWithin(tx *gorm.DB, locked map[int64]*promotion.Promotion, refs []ref, 
 	return l, err
 }
 
-// LockOrders locks orders ahead of their tasks, and returns those that it got.
-// Unless told to wait, it leaves out any that someone else holds.
+// LockOrders locks orders before the engine locks their tasks, and returns the ids that it has locked.
+// If wait is false, it skips those that another transaction has locked.
 func LockOrders(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
 	return lockEach(tx, orderRefs, ids, wait)
 }
@@ -124,7 +125,7 @@ func lockEach(tx *gorm.DB, find func(*gorm.DB, []int64) ([]ref, error), ids []in
 	return got, err
 }
 
-// ShareCampaigns is LockOrders for the campaigns of tasks that work through their orders or teams.
+// ShareCampaigns is LockOrders for campaigns, with share locks. It serves the tasks that go through a campaign's orders or teams.
 func ShareCampaigns(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
 	locked, err := lockCampaigns(tx, ids, wait)
 	return keys(locked), err

@@ -28,12 +28,12 @@ const (
 // Reason is why an order was cancelled, or a payment refunded.
 type Reason string
 
-// The last four are for refunds only.
+// The last four reasons apply only to refunds.
 const (
 	Timeout          Reason = "timeout"
 	Requested        Reason = "requested"
 	TeamFailure      Reason = "team_failed"
-	TeamClosed       Reason = "team_closed" // it succeeded without this unpaid order
+	TeamClosed       Reason = "team_closed" // the team succeeded while this order was unpaid
 	Terminated       Reason = "terminated"
 	LatePayment      Reason = "late_payment"
 	DuplicatePayment Reason = "duplicate_payment"
@@ -41,7 +41,8 @@ const (
 	AfterSale        Reason = "after_sale"
 )
 
-// Order is one buyer's units of a SKU, and in a group-buy a seat in a team. Its JSON is what events and the API show.
+// Order is one buyer's units of a SKU. In a group-buy, it is also a seat in a team.
+// It is a row of the table orders, and its JSON is what events and the API show.
 type Order struct {
 	ID               int64              `json:"id"`
 	OrderNo          string             `json:"order_no"`
@@ -68,19 +69,19 @@ type Order struct {
 	FinishedAt       instant.Time       `json:"finished_at"`
 	Metadata         promotion.Metadata `json:"metadata"`
 
-	// PlacedShipping and PlacedDiscount are as the checkout gave them.
+	// PlacedShipping and PlacedDiscount keep the amounts of the checkout, so that a repeat of it is recognised after an edit.
 	PlacedShipping int64 `json:"-"`
 	PlacedDiscount int64 `json:"-"`
-	// Deadline is PayBy before the campaign's end caps it.
+	// Deadline is the order's own time limit. PayBy may be earlier, because of the campaign's end, rejection or termination.
 	Deadline instant.Time `json:"-"`
-	// Grace is its campaign's when it was placed, in milliseconds.
+	// Grace is the campaign's pay_grace_seconds at the time of the checkout, in milliseconds.
 	Grace instant.Time `json:"-"`
-	// Founder opened the team, and Leader leads it now.
+	// Founder says that this order opened the team. Leader says that it leads the team now.
 	Founder bool `json:"-"`
 	Leader  bool `json:"-"`
 }
 
-// derive fills in what is not stored.
+// derive fills in the fields that are not stored.
 func (o *Order) derive(p *promotion.Promotion) {
 	o.GoodsAmount = pricing.FromTotal(o.Amount, o.ShippingAmount, o.DiscountAmount).Goods
 	o.PayBy, o.GraceEndsAt = o.deadline(p), o.deadline(p)+o.Grace
@@ -100,7 +101,7 @@ func DeriveOrders(db *gorm.DB, orders []Order) error {
 	return err
 }
 
-// deadline is PayBy, unless a rejection or a termination comes first.
+// deadline returns what PayBy is if the campaign is not rejected or terminated first.
 func (o *Order) deadline(p *promotion.Promotion) instant.Time {
 	if p.Kind.HasTeams() {
 		return min(o.Deadline, p.EndsAt)
@@ -108,7 +109,7 @@ func (o *Order) deadline(p *promotion.Promotion) instant.Time {
 	return o.Deadline
 }
 
-// stoppedAt is when a rejection or a termination of its campaign put an end to paying for the order, if one has.
+// stoppedAt returns when a rejection or a termination of the campaign made the order unpayable, or 0 if none has.
 func (o *Order) stoppedAt(p *promotion.Promotion) instant.Time {
 	if o.CreatedAt <= p.RejectedAt || !p.Approved() {
 		return p.RejectedAt

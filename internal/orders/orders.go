@@ -1,12 +1,11 @@
-// Package orders owns teams, orders, payments and refunds.
+// Package orders runs the transactions that change orders, teams, payments, refunds and stock.
 //
-// A team's lock covers its orders, and an order with no team is locked itself. Whatever
-// changes either holds that lock and a share lock on the campaign, works on a [change] in memory, and writes it
-// with a few set-based statements, however many teams it touches.
+// A team's lock covers its orders. An order with no team has a lock of its own. A transaction takes those locks
+// and a share lock on the campaign, and works on a [change] in memory. It then writes the change with
+// a few statements, however many teams it has touched.
 //
-// Teams are no package of their own for that reason: a payment fills a team,
-// which confirms orders, and a cancel fails one, which refunds them. Each would
-// call the other, inside one change.
+// Teams and orders share a package because each changes the other in one transaction.
+// A payment can fill a team, which confirms its orders. A cancel can fail a team, which refunds them.
 package orders
 
 import (
@@ -26,14 +25,14 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// The executors of orders' and teams' tasks, whose key is the object's id in decimal.
+// These executors run the tasks of orders and teams. A task's key is the id of its order or team, in decimal.
 const (
 	TimeoutExecutor = "order.timeout"
 	ExpiryExecutor  = "team.expiry"
 	RemindExecutor  = "pintuan:team.remind"
 )
 
-// The bounds that the requests' tags state.
+// These limits must match the struct tags of the requests.
 const (
 	maxID       = 128
 	maxReason   = 500
@@ -42,7 +41,7 @@ const (
 	maxQuantity = 1_000_000
 )
 
-// Service runs the sales of campaigns.
+// Service places, pays, cancels and refunds orders, and finishes their teams.
 type Service struct {
 	db         *database.DB
 	tasks      *trigger.TimeTrigger
@@ -53,18 +52,18 @@ type Service struct {
 	lastCheck  atomic.Pointer[overdueCheck]
 }
 
-// New returns a service that adds its tasks to an engine, and goes by its clock.
+// New returns a service that adds its tasks to the engine, and uses the engine's clock.
 func New(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion.Service, node *nodes.Node) *Service {
 	return &Service{db: db, tasks: tasks, promotions: promotions, node: node}
 }
 
 func (s *Service) now() instant.Time { return instant.Of(s.tasks.Now()) }
 
-// errRaced says that what a transaction read without a lock is no longer so.
-// Someone else has committed, so trying again makes progress.
+// errRaced means that something which a transaction read without a lock has since changed.
+// Another transaction has committed, so a retry makes progress.
 var errRaced = errors.New("lost a race")
 
-// racedIfTaken is for the insert of a name that was free a moment ago.
+// racedIfTaken turns a duplicate key into errRaced. Use it to insert a key that the transaction has just read as free.
 func racedIfTaken(err error) error {
 	if errors.Is(err, gorm.ErrDuplicatedKey) {
 		return errRaced
@@ -72,7 +71,7 @@ func racedIfTaken(err error) error {
 	return err
 }
 
-// write runs fn in a transaction, and again for as long as it loses races.
+// write runs fn in a transaction, and retries while fn returns errRaced.
 func (s *Service) write(ctx context.Context, fn func(tx *gorm.DB) error) error {
 	for {
 		if err := s.db.Write(ctx, fn); !errors.Is(err, errRaced) {

@@ -14,33 +14,33 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// holders selects the orders that hold a team's seats, a buyer's limit or a SKU's units.
+// holders selects the orders that hold a team's seats, a buyer's limit or a SKU's units. One field is set.
 type holders struct {
 	teamID       int64
 	buyerID, sku string
 }
 
-// deadline is one way in which a live order can be overdue.
-type deadline struct {
+// overdueRule describes one way in which a live order can be overdue, which means that a late task has yet to deal with it.
+type overdueRule struct {
 	executor string
-	// orders and column lead by index from the keys of the executor's tasks to the orders.
+	// column has the keys of the executor's tasks, and orders starts a query on that column's index.
 	orders func(*gorm.DB) *gorm.DB
 	column string
-	// passed is the condition that the deadline has come by @now.
-	passed string
+	passed string // the condition that the deadline has come by @now
 	frees  string // the condition that the order is then cancelled
 }
 
-// The parts of the conditions. A deadline is held if it is after @heldFrom, and its order or team was made by @covers.
+// These are parts of the rules' SQL. A hold postpones a deadline that is after @heldFrom, if its order or team was made up to @covers.
 const (
 	rejectedAt = "(SELECT rejected_at FROM promotions WHERE promotions.id = promotion_id)"
 	lapsed     = "(deadline + grace <= @now AND (deadline + grace <= @heldFrom OR created_at > @covers))"
-	// payable is for an order that no late task will cancel alone.
+	// payable selects the unpaid orders that have neither timed out nor been stopped by a rejection.
 	payable = "(status = 'UNPAID' AND NOT " + lapsed + " AND created_at > " + rejectedAt + ")"
 )
 
-// No order is selected twice. An expired team fails if it has too few seats that are paid or payable.
-var deadlines = []deadline{
+// overdueRules never select the same order twice. An expired team frees its units only if it fails,
+// which it does if too few of its seats are paid or payable.
+var overdueRules = []overdueRule{
 	{TimeoutExecutor, ordersByID, "id", "status = 'UNPAID' AND " + lapsed + " AND created_at > " + rejectedAt, "TRUE"},
 	{promotion.CancelUnpaidExecutor, ordersByStatus, "promotion_id", "status = 'UNPAID' AND created_at <= " + rejectedAt, "TRUE"},
 	{ExpiryExecutor, ordersByTeam, "team_id", "status IN ('PAID', 'UNPAID') AND (status = 'PAID' OR " + payable + `)
@@ -49,16 +49,17 @@ var deadlines = []deadline{
 		< COALESCE(NULLIF(virtual_fill_min, 0), size) FROM teams JOIN promotions ON promotions.id = teams.promotion_id WHERE teams.id = orders.team_id)`},
 }
 
-// overdueCheck is what a look at the deadlines found. It holds for overdueCheckSpan.
+// overdueCheck is a result of [Service.mayBeOverdue], which is reused for overdueCheckSpan.
 type overdueCheck struct {
 	at    instant.Time
 	found bool
 }
 
-// overdueCheckSpan is too short for a new deadline to fall in, as each is a second or more away.
+// overdueCheckSpan is short enough that no new deadline can pass within it, since a new deadline is at least a second away.
 const overdueCheckSpan = instant.Second / 10
 
-// mayBeOverdue reports whether any order or team can be overdue now. It looks ahead, so it seldom asks the database.
+// mayBeOverdue reports whether any order or team may be overdue now.
+// Its query also covers the next overdueCheckSpan, so most calls need no query.
 func (s *Service) mayBeOverdue(tx *gorm.DB, now instant.Time) (bool, error) {
 	if last := s.lastCheck.Load(); last != nil && last.at <= now && now < last.at+overdueCheckSpan {
 		return last.found, nil
@@ -75,25 +76,14 @@ func (s *Service) overdueAt(tx *gorm.DB, at instant.Time) *gorm.DB {
 	return s.tasks.OverdueAt(tx, at.Std(), TimeoutExecutor, ExpiryExecutor, promotion.CancelUnpaidExecutor)
 }
 
-// overdueAtOnce bounds what one search for overdue orders reads, and what it then cancels.
+// overdueAtOnce is the most tasks or orders that one query for overdue orders returns.
 const overdueAtOnce = 100
 
-// cancelOverdue does the work of late tasks for orders that hold what the
-// checkouts were refused, and reports whether there were any.
+// cancelOverdue does the work of late tasks for the orders that are in the way of refused checkouts. It reports whether it finished any order.
 func (s *Service) cancelOverdue(ctx context.Context, refused []*queuedCheckout) (found bool, err error) {
-	if len(refused) == 0 {
-		return false, nil
-	}
-	var refs []ref
-	for _, d := range deadlines {
-		more, err := s.findOverdue(s.db.WithContext(ctx), d, refused)
-		if err != nil {
-			return false, err
-		}
-		refs = append(refs, more...)
-	}
-	if len(refs) == 0 {
-		return false, nil
+	refs, err := s.findOverdue(s.db.WithContext(ctx), refused)
+	if err != nil || len(refs) == 0 {
+		return false, err
 	}
 	err = s.write(ctx, func(tx *gorm.DB) error {
 		c, orders, err := s.beginOrders(tx, refs, true)
@@ -103,21 +93,22 @@ func (s *Service) cancelOverdue(ctx context.Context, refused []*queuedCheckout) 
 		if err := c.applyDeadlines(orders); err != nil {
 			return err
 		}
-		found = slices.ContainsFunc(orders, func(o *lockedOrder) bool { return o.FinishedAt != 0 }) // the others wait for notices
+		found = slices.ContainsFunc(orders, func(o *lockedOrder) bool { return o.FinishedAt != 0 }) // any others are waiting for payment notices
 		return c.write()
 	})
 	return found, err
 }
 
-// late returns the way to the overdue orders that meet a condition, or nil if there are none. It goes by the late tasks while those are few,
-// since a SKU can have any number of orders, and else by the query that it is given. That spares every order an index on its deadline.
-func (s *Service) late(db *gorm.DB, d deadline, condition string, now instant.Time) (func(*gorm.DB) *gorm.DB, error) {
+// overdueScope returns a function that narrows a query of orders to those that meet a rule's condition, or nil if the rule has no late task.
+// While the late tasks are few, the function replaces the query with one that starts from their keys, since a SKU can have
+// any number of orders. Otherwise it keeps the caller's query. Either way, orders need no index on their deadlines.
+func (s *Service) overdueScope(db *gorm.DB, rule overdueRule, condition string, now instant.Time) (func(*gorm.DB) *gorm.DB, error) {
 	var keys []string
-	if err := s.tasks.OverdueAt(db, now.Std(), d.executor).Limit(overdueAtOnce).Find(&keys).Error; err != nil || len(keys) == 0 {
+	if err := s.tasks.OverdueAt(db, now.Std(), rule.executor).Limit(overdueAtOnce).Find(&keys).Error; err != nil || len(keys) == 0 {
 		return nil, err
 	}
 	ids := each(keys, func(key string) int64 {
-		id, _ := strconv.ParseInt(key, 10, 64) // a key that is no number stands for nothing
+		id, _ := strconv.ParseInt(key, 10, 64) // a key that is not a number matches no row
 		return id
 	})
 	status, err := s.node.Status(db, now)
@@ -130,36 +121,42 @@ func (s *Service) late(db *gorm.DB, d deadline, condition string, now instant.Ti
 	}
 	return func(q *gorm.DB) *gorm.DB {
 		if len(ids) < overdueAtOnce {
-			q = d.orders(db).Where(d.column+" IN ?", ids)
+			q = rule.orders(db).Where(rule.column+" IN ?", ids)
 		}
 		return q.Where(clause.NamedExpr{SQL: condition, Vars: []any{sql.Named("now", status.ClearUntil), sql.Named("heldFrom", heldFrom), sql.Named("covers", covers)}})
 	}, nil
 }
 
-func (s *Service) findOverdue(db *gorm.DB, d deadline, refused []*queuedCheckout) (all []ref, err error) {
-	overdue, err := s.late(db, d, d.passed, s.now())
-	if err != nil || overdue == nil {
-		return nil, err
-	}
-	for h := range index(refused, func(p *queuedCheckout) holders { return *p.heldBy }) {
-		q := ordersByStatus(db)
-		if h.teamID != 0 {
-			q = ordersByTeam(db)
-		} else if h.buyerID != "" {
-			q = ordersByBuyer(db)
-		}
-		var refs []ref
-		err := overdue(q).Where(&Order{PromotionID: refused[0].PromotionID, TeamID: h.teamID, BuyerID: h.buyerID, SKU: h.sku}).
-			Select(orderRef).Limit(overdueAtOnce).Find(&refs).Error
+// findOverdue returns the overdue orders that are in the way of one campaign's refused checkouts.
+func (s *Service) findOverdue(db *gorm.DB, refused []*queuedCheckout) (all []ref, err error) {
+	for _, rule := range overdueRules {
+		overdue, err := s.overdueScope(db, rule, rule.passed, s.now())
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, refs...)
+		if overdue == nil {
+			continue
+		}
+		for h := range index(refused, func(r *queuedCheckout) holders { return *r.heldBy }) {
+			q := ordersByStatus(db)
+			if h.teamID != 0 {
+				q = ordersByTeam(db)
+			} else if h.buyerID != "" {
+				q = ordersByBuyer(db)
+			}
+			var refs []ref
+			err := overdue(q).Where(&Order{PromotionID: refused[0].PromotionID, TeamID: h.teamID, BuyerID: h.buyerID, SKU: h.sku}).
+				Select(orderRef).Limit(overdueAtOnce).Find(&refs).Error
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, refs...)
+		}
 	}
 	return all, nil
 }
 
-// OverdueUnits returns the units of some campaigns that a checkout would get by cancelling overdue orders.
+// OverdueUnits returns, for each SKU of the campaigns, how many units a checkout could free by cancelling overdue orders.
 func (s *Service) OverdueUnits(tx *gorm.DB, now instant.Time, promotionIDs []int64) (map[GoodsKey]int64, error) {
 	if len(promotionIDs) == 0 {
 		return nil, nil
@@ -168,9 +165,9 @@ func (s *Service) OverdueUnits(tx *gorm.DB, now instant.Time, promotionIDs []int
 		return nil, err
 	}
 	units := map[GoodsKey]int64{}
-	for _, d := range deadlines {
+	for _, rule := range overdueRules {
 		var held []Order
-		overdue, err := s.late(tx, d, d.passed+" AND "+d.frees, now)
+		overdue, err := s.overdueScope(tx, rule, rule.passed+" AND "+rule.frees, now)
 		if err == nil && overdue != nil {
 			err = overdue(ordersByStatus(tx)).Where("promotion_id IN ?", promotionIDs).
 				Select("promotion_id, sku, SUM(quantity) AS quantity").Group("promotion_id, sku").Find(&held).Error

@@ -39,7 +39,7 @@ type Part struct {
 // Outcome is what became of a payment when it arrived.
 type Outcome string
 
-// Money is never refused: what the order cannot take goes back in full. Of a payment of 0, nothing can.
+// A payment that its order cannot accept is recorded and refunded in full. If its amount is 0, there is nothing to refund, and it is NotAccepted.
 const (
 	Accepted        Outcome = "accepted"
 	RefundRequested Outcome = "refund_requested"
@@ -53,7 +53,7 @@ type Receipt struct {
 	Refund  *Refund `json:"refund,omitempty"`
 }
 
-// Pay records a payment. The same one again gets the same outcome.
+// Pay records a payment for one order. A repeat of the payment gets the same outcome.
 func (s *Service) Pay(ctx context.Context, by promotion.Actor, orderNo string, p Payment) (Receipt, error) {
 	var causes problem.List
 	causes.Required("payment_id", p.PaymentID, maxID)
@@ -79,8 +79,8 @@ func (s *Service) Pay(ctx context.Context, by promotion.Actor, orderNo string, p
 	return receipts[0], nil
 }
 
-// PayCart records all of a payment's parts or none, and judges each alone. The
-// same parts again, in any order, get the same outcomes.
+// PayCart records all the parts of a payment, or none. Each part gets its own outcome.
+// A repeat gets the same outcomes, even with the parts in another order.
 func (s *Service) PayCart(ctx context.Context, by promotion.Actor, p CartPayment) ([]Receipt, error) {
 	if err := p.check(); err != nil {
 		return nil, err
@@ -108,7 +108,7 @@ func (p CartPayment) check() error {
 	return causes.Err()
 }
 
-// checkOrders takes each part's order, or nil where there is none.
+// checkOrders refuses a payment with an unknown order or with mixed currencies. orders has each part's order, or nil.
 func (p CartPayment) checkOrders(orders []*lockedOrder) error {
 	var causes problem.List
 	for i, o := range orders {
@@ -122,12 +122,12 @@ func (p CartPayment) checkOrders(orders []*lockedOrder) error {
 	return causes.Err()
 }
 
-// queuedPayment is a payment on its way through the queue.
+// queuedPayment is a payment in the node's queue, with room for its answer.
 type queuedPayment struct {
 	CartPayment
 	by        promotion.Actor
-	arrivedAt instant.Time // at the node
-	// checkOrders takes each part's order, or nil where the actor sees none.
+	arrivedAt instant.Time // when the notice reached the node
+	// checkOrders may refuse the payment. It gets each part's order, or nil if the actor sees no such order.
 	checkOrders func([]*lockedOrder) error
 
 	receipts []Receipt
@@ -136,8 +136,8 @@ type queuedPayment struct {
 
 var errLocked = errors.New("someone else holds one of the payment's orders")
 
-// receive records a payment, in one transaction with those that arrive with it. One whose order
-// is locked waits for that alone, so that it holds up no other.
+// receive records a payment, in one transaction with the payments that arrive at the same time.
+// If one of its orders is locked, the payment waits in a transaction of its own, so that it does not delay the others.
 func (s *Service) receive(ctx context.Context, p *queuedPayment) ([]Receipt, error) {
 	if err := checkActor(p.by); err != nil {
 		return nil, err
@@ -201,7 +201,7 @@ func (s *Service) receiveAll(tx *gorm.DB, payments []*queuedPayment, wait bool) 
 	return c.write()
 }
 
-// ordersOf returns the locked orders of a payment's parts, ready for its actor to change.
+// ordersOf returns the locked order of each part of a payment, and makes the payment's actor the origin of their events.
 func (c *change) ordersOf(p *queuedPayment, numbered map[string]*Order) ([]*lockedOrder, error) {
 	orders := make([]*lockedOrder, len(p.Parts))
 	for i, part := range p.Parts {

@@ -20,7 +20,7 @@ type paymentRow struct {
 
 func (paymentRow) TableName() string { return "payments" }
 
-// OutcomeOf returns what became of a recorded payment of an amount for the order.
+// OutcomeOf returns the outcome of a payment that has been recorded for the order.
 func (o *Order) OutcomeOf(paymentID string, amount int64) Outcome {
 	switch {
 	case paymentID == o.PaymentID:
@@ -43,7 +43,7 @@ func conflict(recorded []*paymentRow, parts []Part, orders []*lockedOrder) error
 	return nil
 }
 
-// received are the payment's parts as they are recorded.
+// rows returns the payment's parts as rows to insert.
 func (p CartPayment) rows(orders []*lockedOrder, now instant.Time) []*paymentRow {
 	parts := make([]*paymentRow, len(orders))
 	for i, o := range orders {
@@ -55,12 +55,12 @@ func (p CartPayment) rows(orders []*lockedOrder, now instant.Time) []*paymentRow
 	return parts
 }
 
-// record records a payment's parts unless they are a repeat, and answers for each.
+// record returns a receipt for each part of a payment. If the payment is not a repeat, it also records and applies the parts.
 func (c *change) record(parts []*paymentRow, orders []*lockedOrder, arrivedAt instant.Time, repeat bool) (receipts []Receipt, err error) {
 	decide := c.refundOf
 	if !repeat {
 		c.payments = append(c.payments, parts...)
-		decide = func(part paymentRow, o *lockedOrder) (*Refund, error) { return c.take(part, o, arrivedAt) }
+		decide = func(part paymentRow, o *lockedOrder) (*Refund, error) { return c.acceptOrRefund(part, o, arrivedAt) }
 	}
 	receipts = make([]Receipt, len(parts))
 	for i, part := range parts {
@@ -68,14 +68,14 @@ func (c *change) record(parts []*paymentRow, orders []*lockedOrder, arrivedAt in
 			return nil, err
 		}
 	}
-	for i, o := range orders { // which a later part may have confirmed
+	for i, o := range orders { // in a second pass, because a later part may fill the team of an earlier one
 		receipts[i].Outcome, receipts[i].Order = o.OutcomeOf(parts[i].ID, parts[i].Amount), *o.Order
 	}
 	return receipts, nil
 }
 
-// take accepts a new part, or returns its refund.
-func (c *change) take(part paymentRow, o *lockedOrder, arrivedAt instant.Time) (*Refund, error) {
+// acceptOrRefund applies a new part to its order. If the order cannot accept the part, it returns the refund.
+func (c *change) acceptOrRefund(part paymentRow, o *lockedOrder, arrivedAt instant.Time) (*Refund, error) {
 	switch {
 	case o.Status == OrderCancelled, o.Status == OrderUnpaid && !c.inTime(o, arrivedAt, part.PaidAt):
 		return c.refund(o, part, LatePayment), nil
@@ -87,24 +87,24 @@ func (c *change) take(part paymentRow, o *lockedOrder, arrivedAt instant.Time) (
 	return nil, c.accept(o, part.ID)
 }
 
-// refundOf returns what [change.take] did, when a part first came.
+// refundOf returns the refund that a repeated part got when it first arrived, or nil if it got none.
 func (c *change) refundOf(part paymentRow, o *lockedOrder) (*Refund, error) {
 	if o.OutcomeOf(part.ID, part.Amount) != RefundRequested {
 		return nil, nil
 	}
 	if i := slices.IndexFunc(c.refunds, func(r newRefund) bool { return r.PaymentID == part.ID && r.OrderNo == o.OrderNo }); i >= 0 {
-		return c.refunds[i].Refund, nil // its twin came in this transaction
+		return c.refunds[i].Refund, nil // the part first arrived in this same transaction
 	}
 	var refund Refund
 	return &refund, c.tx.Where("payment_id = ? AND order_no = ?", part.ID, o.OrderNo).Take(&refund).Error
 }
 
-// accepted is the part that paid for the order.
+// accepted returns the part that paid for the order.
 func (o *Order) accepted() paymentRow {
 	return paymentRow{ID: o.PaymentID, Amount: o.Amount, ReceivedAt: o.PaidAt}
 }
 
-// accept makes an order paid, which may start its team forming or fill it. With no team, it confirms the order.
+// accept marks an order as paid, which may start its team forming or fill it. An order with no team is confirmed at once.
 func (c *change) accept(o *lockedOrder, paymentID string) error {
 	o.Status, o.PaymentID, o.PaidAt = OrderPaid, paymentID, c.now
 	c.changed[o.ID] = o
@@ -129,10 +129,10 @@ func (c *change) accept(o *lockedOrder, paymentID string) error {
 		}
 		c.finish(t, TeamSucceeded, TeamClosed)
 	}
-	return c.expire(t) // which may have been waiting for this payment
+	return c.expire(t) // an expired team may have been waiting for this payment
 }
 
-// form opens a team to others, and starts its time.
+// form lets other buyers join a team, and sets its deadline.
 func (c *change) form(t *lockedTeam) error {
 	if ttl := t.campaign.TeamTTLSeconds; ttl > 0 && !c.expired(t) {
 		t.Deadline = c.now + instant.Time(ttl)*instant.Second
@@ -144,7 +144,7 @@ func (c *change) form(t *lockedTeam) error {
 	if err := markSoldOut(c.tx, t); err != nil {
 		return err
 	}
-	c.move(t, TeamForming)
+	c.setStatus(t, TeamForming)
 	c.planReminder(t)
 	return nil
 }

@@ -28,8 +28,8 @@ var refundEvents = map[RefundStatus]events.Type{
 	RefundPending: events.RefundRequested, RefundSucceeded: events.RefundSucceeded, RefundFailed: events.RefundFailed,
 }
 
-// Refund asks the shop to return an order's part of a payment: in full, or
-// after the sale, in any amount. Its JSON is what events and the API show.
+// Refund asks the shop to pay back an order's part of a payment. An after-sale refund can be for any amount, and any other is in full.
+// It is a row of the table refunds, and its JSON is what events and the API show.
 type Refund struct {
 	ID          int64        `json:"id" doc:"The same on every attempt."`
 	Key         string       `json:"key" gorm:"-" doc:"The idempotency key for the payment provider. A restore from a backup leaves it the same, and only a reversal changes it."`
@@ -48,17 +48,17 @@ type Refund struct {
 	CreatedAt   instant.Time `json:"created_at"`
 	FinishedAt  instant.Time `json:"finished_at"`
 
-	// Of an after-sale refund:
+	// Only an after-sale refund has these.
 	RefundNo  string `json:"refund_no,omitempty" doc:"The shop's, on an after-sale refund."`
 	Quantity  int64  `json:"quantity" doc:"The units that were returned after the sale."`
 	Restock   bool   `json:"restock"`
 	Restocked int64  `json:"restocked" doc:"The units that went back to the quota: none, if the campaign had finished."`
 	Note      string `json:"note,omitempty" doc:"The reason that an after-sale refund was given."`
 
-	// ReceivedAt is its payment's, which places it in the ledger.
+	// ReceivedAt is when the payment was received. The ledger counts the refund at that time.
 	ReceivedAt instant.Time `json:"-"`
 
-	// Reports on the attempts up to ReversedAttempt are out of date. SucceededAttempt is for [Refund.PaidBy].
+	// Reports on the attempts up to ReversedAttempt are out of date. Read SucceededAttempt through [Refund.PaidBy].
 	ReversedAttempt  int64 `json:"-"`
 	SucceededAttempt int64 `json:"-"`
 }
@@ -69,8 +69,8 @@ type newRefund struct {
 	origin events.Origin
 }
 
-// deriveKey goes only by what the shop has named, so a refund that is made again after a restore gets the same key.
-// Providers keep these keys, so the formula can never change.
+// deriveKey computes Key from the shop's own ids and the count of reversals, so a refund that is made again after a restore gets the same key.
+// Payment providers keep these keys, so the formula must never change.
 func (r *Refund) deriveKey() {
 	var text []byte
 	for _, name := range []string{r.PaymentID, r.OrderNo, r.RefundNo} {
@@ -80,13 +80,13 @@ func (r *Refund) deriveKey() {
 	r.Key = hex.EncodeToString(sum[:16])
 }
 
-// AfterFind is gorm's hook.
+// AfterFind is called by gorm for each refund that it reads.
 func (r *Refund) AfterFind(*gorm.DB) error {
 	r.deriveKey()
 	return nil
 }
 
-// refund gives back a part in full, unless that is nothing.
+// refund gives back a part in full. For a part of 0, it returns nil.
 func (c *change) refund(o *lockedOrder, part paymentRow, why Reason) *Refund {
 	if part.Amount == 0 {
 		return nil
@@ -109,7 +109,7 @@ func (r *Refund) record(log *events.Log, now instant.Time, origin events.Origin)
 	log.Add(refundEvents[r.Status], now, origin, subject, r)
 }
 
-// FindRefund reads a refund that the actor sees. The query q may have a lock.
+// FindRefund reads a refund that the actor sees. To lock the refund, pass a locking query as q.
 func FindRefund(q *gorm.DB, by promotion.Actor, id int64) (r Refund, err error) {
 	if err := q.Where("id = ?", id).Find(&r).Error; err != nil || r.ID == 0 || !by.Sees(r.MerchantID) {
 		return Refund{}, cmp.Or[error](err, problem.NotFound("there is no refund %d", id))

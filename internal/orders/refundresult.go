@@ -40,8 +40,8 @@ func (result RefundResult) check(r *Refund) error {
 	return causes.Err()
 }
 
-// ReportRefund records a result. Reports can repeat and come out of order, so
-// one that is no news changes nothing, and is no error.
+// ReportRefund records the result of an attempt. Reports can repeat and arrive out of order,
+// so one that is repeated or out of date changes nothing, and is not an error.
 func (s *Service) ReportRefund(ctx context.Context, by promotion.Actor, id int64, result RefundResult) (Refund, error) {
 	return s.changeRefund(ctx, by, id, func(r *Refund, now instant.Time) error {
 		if err := result.check(r); err != nil {
@@ -51,10 +51,10 @@ func (s *Service) ReportRefund(ctx context.Context, by promotion.Actor, id int64
 		switch {
 		case attempt <= r.ReversedAttempt:
 		case r.Status == RefundSucceeded:
-			return r.contradict(result, attempt, now)
-		case result.Succeeded: // on whichever attempt, the money has gone back
+			return r.reportAfterSuccess(result, attempt, now)
+		case result.Succeeded: // the money has gone back, even if this is an earlier attempt
 			r.Status, r.SucceededAttempt, r.Detail, r.FinishedAt = RefundSucceeded, attempt, result.Detail, now
-		case result.Reversed: // which has overtaken the report of its success
+		case result.Reversed: // the reversal has arrived before the report of the success
 			r.reverse(result.Detail, now)
 		case r.Status == RefundPending && attempt == r.Attempt:
 			r.Status, r.Detail, r.FinishedAt = RefundFailed, result.Detail, now
@@ -63,11 +63,12 @@ func (s *Service) ReportRefund(ctx context.Context, by promotion.Actor, id int64
 	})
 }
 
-// PaidBy returns the first attempt by which a refund has succeeded.
+// PaidBy returns the first attempt that succeeded. If none is recorded, it returns the present attempt.
 func (r Refund) PaidBy() int64 { return cmp.Or(r.SucceededAttempt, r.Attempt) }
 
-// contradict takes a report on a refund that has succeeded. Later attempts had the same key, and so share that success. Only a reversal undoes it.
-func (r *Refund) contradict(result RefundResult, attempt int64, now instant.Time) error {
+// reportAfterSuccess applies a report to a refund that has succeeded. The attempts after the successful one
+// had the same key, so they count as successful too. Only a reversal undoes a success.
+func (r *Refund) reportAfterSuccess(result RefundResult, attempt int64, now instant.Time) error {
 	switch {
 	case result.Succeeded:
 		r.SucceededAttempt = min(attempt, r.PaidBy())

@@ -12,10 +12,10 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// A team that expires by its own deadline has a task for its reminder. Those that expire
-// with their campaign share one task of the campaign's, so that moving the end rewrites none of them.
+// A team that expires at its own deadline has its own reminder task. The teams that expire
+// at their campaign's end share one task, so moving that end changes only that task.
 
-// remindAt is when the reminder of an expiry is due.
+// remindAt returns when the reminder of an expiry is due.
 func remindAt(expiry instant.Time, p *promotion.Promotion) instant.Time {
 	return expiry - instant.Time(p.TeamRemindSeconds)*instant.Second
 }
@@ -24,7 +24,7 @@ func (t *lockedTeam) reminder() trigger.Task {
 	return trigger.Task{Executor: RemindExecutor, Key: strconv.FormatInt(t.ID, 10), Due: remindAt(t.Deadline, t.campaign).Std()}
 }
 
-// planReminder is for a team that has just started forming.
+// planReminder adds the reminder task of a team that has just started forming. A reminder whose time has already passed is skipped.
 func (c *change) planReminder(t *lockedTeam) {
 	if t.campaign.TeamRemindSeconds == 0 {
 		return
@@ -37,7 +37,7 @@ func (c *change) planReminder(t *lockedTeam) {
 	}
 }
 
-// Remind reminds of those of the teams that are about to expire, each at the instant that its task was planned for.
+// Remind records team.expiring for the due teams that are still forming. It skips a team whose expiry has moved since its task was planned.
 func (s *Service) Remind(tx *gorm.DB, due Due) error {
 	c, err := s.beginTeams(tx, due)
 	if err != nil {
@@ -57,8 +57,7 @@ func (s *Service) Remind(tx *gorm.DB, due Due) error {
 	return c.write()
 }
 
-// RemindAll is Remind for the next few of a campaign's forming teams. It returns
-// the id to go on from, or 0 if there are no more.
+// RemindAll is Remind for the next batch of a campaign's forming teams. It returns the id to go on after, or 0 if there are no more.
 func (s *Service) RemindAll(tx *gorm.DB, promotionID, after int64, origin events.Origin) (last int64, err error) {
 	due, last, err := nextTeams(tx, promotionID, TeamForming, database.Page{After: after, Limit: ordersAtOnce}, origin)
 	if err != nil {

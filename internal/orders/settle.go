@@ -15,11 +15,12 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// ordersAtOnce bounds what one transaction does of a whole campaign's work.
+// ordersAtOnce is about the most orders that one transaction handles when it works through a whole campaign.
 const ordersAtOnce = 200
 
-// Settle finishes every team of a final campaign, and cancels the unpaid orders that it cut short. A team that must wait for a grace
-// or a hold gets a task of its own. Settle commits a few hundred seats at a time, so it holds nothing for long and can go on after a crash.
+// Settle finishes every team of a final campaign. If the campaign was terminated or ended unapproved, it also cancels the unpaid orders.
+// A team that must wait for a grace or a hold gets a task of its own. Settle commits a few hundred seats at a time,
+// so it keeps no lock for long, and it can go on after a crash.
 func (s *Service) Settle(ctx context.Context, promotionID int64, origin events.Origin) error {
 	found, err := campaigns(s.db.WithContext(ctx), []int64{promotionID})
 	p := found[promotionID]
@@ -47,8 +48,8 @@ func (s *Service) Settle(ctx context.Context, promotionID int64, origin events.O
 	return nil
 }
 
-// settleTeams has two transactions in hand, so that the node prepares one while the database writes the other.
-// No team is made once its campaign is final, and one that starts forming then gets its own task, so one pass is enough.
+// settleTeams runs two transactions at a time, so that the node prepares one while the database writes the other. One pass
+// is enough: a final campaign gets no new team, and a team that starts forming during the pass gets its own task.
 func (s *Service) settleTeams(ctx context.Context, p *promotion.Promotion, origin events.Origin) error {
 	writing, ctx := errgroup.WithContext(ctx)
 	writing.SetLimit(2)
@@ -68,7 +69,7 @@ func (s *Service) settleTeams(ctx context.Context, p *promotion.Promotion, origi
 	return writing.Wait()
 }
 
-// nextTeams returns a page of a campaign's teams that have a status, and the last id of those, or 0.
+// nextTeams returns a page of a campaign's teams that have a status, and the last id in the page. That id is 0 if the page is empty.
 func nextTeams(db *gorm.DB, promotionID int64, status TeamStatus, page database.Page, origin events.Origin) (due Due, last int64, err error) {
 	var ids []int64
 	err = page.Of(teamsByStatus(db).Where("status = ? AND promotion_id = ?", status, promotionID)).Pluck("id", &ids).Error
@@ -79,8 +80,8 @@ func nextTeams(db *gorm.DB, promotionID int64, status TeamStatus, page database.
 	return due, last, err
 }
 
-// CancelUnpaid cancels the next few unpaid orders that a rejection or a termination of their campaign has stopped, and
-// then finishes the teams that were waiting past their deadlines when it was rejected. It returns when to go on, or 0 if there are no more.
+// CancelUnpaid cancels a batch of the unpaid orders that a rejection or a termination of their campaign has stopped. After the last of those,
+// it finishes the teams that were waiting past their deadlines at the rejection. It returns when to call it again, or 0 if it is done.
 func (s *Service) CancelUnpaid(tx *gorm.DB, promotionID int64, origin events.Origin) (again instant.Time, err error) {
 	found, err := lockCampaigns(tx, []int64{promotionID}, true)
 	p := found[promotionID]
@@ -88,7 +89,7 @@ func (s *Service) CancelUnpaid(tx *gorm.DB, promotionID int64, origin events.Ori
 		return 0, err
 	}
 	unpaid := ordersByStatus(tx).Where("status = ? AND promotion_id = ?", OrderUnpaid, promotionID)
-	if p.Approved() && p.CloseCause != promotion.Terminated { // so it may be selling again
+	if p.Approved() && p.CloseCause != promotion.Terminated { // the campaign was approved again, so its newer orders stay
 		unpaid = unpaid.Where("created_at <= ?", p.RejectedAt)
 	}
 	var refs []ref
@@ -114,7 +115,7 @@ func (s *Service) CancelUnpaid(tx *gorm.DB, promotionID int64, origin events.Ori
 	if err := c.applyDeadlines(orders); err != nil {
 		return 0, err
 	}
-	if slices.ContainsFunc(orders, func(o *lockedOrder) bool { return o.Status == OrderUnpaid }) { // it waits for the notices from before the stop
+	if slices.ContainsFunc(orders, func(o *lockedOrder) bool { return o.Status == OrderUnpaid }) { // payment notices from before the stop are unanswered
 		again = c.nextLook(c.now)
 	} else if len(refs) == ordersAtOnce {
 		again = c.now

@@ -12,19 +12,20 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
+// GoodsKey identifies one SKU of one campaign.
 type GoodsKey struct {
 	PromotionID int64
 	SKU         string
 }
 
-// stock is a SKU as it stands.
+// stock is a SKU as a checkout has read it.
 type stock struct {
 	promotion.Goods
-	// Overdue says that some order or team, of any campaign, is past its time and not yet dealt with.
+	// Overdue says that some order or team, in any campaign, has a task that is due and has not run.
 	Overdue bool
 }
 
-// readStock reads in one statement the stock and whether deadlines are overdue, so that both are of one moment.
+// readStock reads the checkouts' SKUs. It reads Overdue in the same statement, so that no task can commit between the two.
 func (s *Service) readStock(tx *gorm.DB, now instant.Time, requests []*queuedCheckout) (map[string]stock, error) {
 	maybe, err := s.mayBeOverdue(tx, now)
 	if err != nil {
@@ -38,8 +39,8 @@ func (s *Service) readStock(tx *gorm.DB, now instant.Time, requests []*queuedChe
 	return index(goods, func(g stock) string { return g.SKU }), err
 }
 
-// writeStock comes last, so that a hot SKU's row is locked only for the commit.
-// Its guard is what keeps a quota; the reads before it took no lock.
+// writeStock is the last write, so that a busy SKU's row is locked for as short a time as possible.
+// The stock was read without a lock, so it is this statement's condition that enforces the quota.
 func (c *change) writeStock() error {
 	inOrder := func(a, b GoodsKey) int {
 		return cmp.Or(cmp.Compare(a.PromotionID, b.PromotionID), cmp.Compare(a.SKU, b.SKU))
@@ -58,7 +59,7 @@ func (c *change) writeStock() error {
 	return nil
 }
 
-// UnitsLeft is the condition that the row of promotions has something to sell.
+// UnitsLeft is the SQL condition that a row of promotions has a unit left to sell.
 const UnitsLeft = "EXISTS (SELECT 1 FROM goods WHERE goods.promotion_id = promotions.id AND (quota = 0 OR taken < quota))"
 
 // inStock returns those of the campaigns that have a unit left.
@@ -66,7 +67,7 @@ func inStock(db *gorm.DB, promotionIDs []int64) ([]int64, error) {
 	return database.FindIn[int64](db.Table("promotions").Select("id").Where(UnitsLeft), "id", promotionIDs)
 }
 
-// markSoldOut notes which teams have a campaign with no unit left. Call it before an event that says whether a team is joinable.
+// markSoldOut marks the teams whose campaigns have no unit left. Call it before recording an event in which a team may be joinable.
 func markSoldOut(db *gorm.DB, teams ...*lockedTeam) error {
 	stocked, err := inStock(db, each(teams, func(t *lockedTeam) int64 { return t.PromotionID }))
 	for _, t := range teams {

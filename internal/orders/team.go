@@ -33,8 +33,8 @@ var teamEvents = map[TeamStatus]events.Type{
 	TeamForming: events.TeamForming, TeamSucceeded: events.TeamSucceeded, TeamFailed: events.TeamFailed, TeamCancelled: events.TeamCancelled,
 }
 
-// Team is the buyers who get the group price together, or not at all. Its JSON
-// is what events and the API show.
+// Team is a group of buyers who all get the group price, or who all do not.
+// It is a row of the table teams, and its JSON is what events and the API show.
 type Team struct {
 	ID          int64  `json:"id"`
 	PromotionID int64  `json:"promotion_id"`
@@ -47,10 +47,10 @@ type Team struct {
 	CreatedAt instant.Time `json:"created_at"`
 	Members   []Member     `json:"members,omitempty" gorm:"-" doc:"Those who hold a seat, or held one when the team finished."`
 
-	// Deadline is ExpiresAt before the campaign's end caps it, or none.
+	// Deadline is the team's own time limit, or 0 if it has none. ExpiresAt is earlier if the campaign ends first.
 	Deadline instant.Time `json:"-"`
 
-	// SortKey is its place in a sorted list, before its id.
+	// SortKey is the value that a sorted list has ordered the team by.
 	SortKey int64 `json:"-" gorm:"->"`
 }
 
@@ -61,7 +61,7 @@ type Standing struct {
 	PaidCount    int64        `json:"paid_count" doc:"Of a finished team, as it was then."`
 	VirtualCount int64        `json:"virtual_count" doc:"The seats that were empty when it succeeded."`
 	FinishedAt   instant.Time `json:"finished_at"`
-	// RemindedOf is the expiry of which it needs no more reminder.
+	// RemindedOf is the expiry time for which a reminder has been sent or skipped. If the expiry moves, the team is reminded again.
 	RemindedOf instant.Time `json:"-"`
 }
 
@@ -76,7 +76,7 @@ type Member struct {
 
 func (t *Team) unfinished() bool { return t.Status == TeamPending || t.Status == TeamForming }
 
-// derive fills in what depends on the campaign and the clock.
+// derive fills in the fields that depend on the campaign, its stock and the time.
 func (t *Team) derive(p *promotion.Promotion, now instant.Time, soldOut bool) {
 	end := cmp.Or(terminatedAt(p), p.EndsAt)
 	t.ExpiresAt, t.SeatsLeft = min(cmp.Or(t.Deadline, end), end), 0
@@ -127,12 +127,12 @@ func (t *Team) task() trigger.Task {
 	return trigger.Task{Executor: ExpiryExecutor, Key: strconv.FormatInt(t.ID, 10), Due: t.Deadline.Std()}
 }
 
-// CompleteTeam makes a forming team succeed with those who have paid.
+// CompleteTeam makes a forming team succeed with the members who have paid.
 func (s *Service) CompleteTeam(ctx context.Context, by promotion.Actor, id int64) (Team, error) {
 	return s.finishByRequest(ctx, by, id, TeamSucceeded, TeamClosed)
 }
 
-// FailTeam makes a forming team fail, and refunds it.
+// FailTeam makes a forming team fail, and refunds its members.
 func (s *Service) FailTeam(ctx context.Context, by promotion.Actor, id int64) (Team, error) {
 	return s.finishByRequest(ctx, by, id, TeamFailed, TeamFailure)
 }
@@ -176,14 +176,13 @@ func (s *Service) finishByRequest(ctx context.Context, by promotion.Actor, id in
 	return team, err
 }
 
-// finish gives a team its outcome, and its members theirs. why is the reason
-// for those that are cancelled.
+// finish gives a team its outcome, and confirms or cancels its orders. why is the reason for the cancelled ones.
 func (c *change) finish(t *lockedTeam, outcome TeamStatus, why Reason) {
 	c.finishAt(t, outcome, why, c.now+1)
 }
 
-// finishAt is finish for an outcome that was due at a time. An unpaid order that
-// had lapsed before then is cancelled as it would have been, had its own task been on time.
+// finishAt is finish for an outcome that was due at the time at. An unpaid order that had lapsed before then
+// is cancelled for its own reason, as it would have been if its task had run on time.
 func (c *change) finishAt(t *lockedTeam, outcome TeamStatus, why Reason, at instant.Time) {
 	delete(c.waiting, t.ID)
 	if t.Deadline != 0 {

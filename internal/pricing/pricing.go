@@ -13,12 +13,12 @@ type Cost struct{ Goods, Shipping, Discount int64 }
 // Total is the amount to be paid. Goods of 990, shipping of 800 and a discount of 500 come to 1290.
 func (c Cost) Total() int64 { return c.Goods + c.Shipping - c.Discount }
 
-// FromTotal returns the cost of a stored order, whose row has the total but not the amount of the goods.
+// FromTotal returns the cost of a stored order. An order's row has the total, but not the amount of the goods.
 func FromTotal(total, shipping, discount int64) Cost {
 	return Cost{total - shipping + discount, shipping, discount}
 }
 
-// Quote prices a new order for some units of a SKU. It refuses an order that no payment could match.
+// Quote prices a new order for some units of a SKU. It refuses an order whose total would be below 0 or over [MaxAmount].
 func Quote(price, quantity, shipping, discount int64) (Cost, error) {
 	c := Cost{price * quantity, shipping, discount}
 	if c.Goods > MaxAmount {

@@ -14,15 +14,15 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Filter is what orders, payments and refunds are all selected by. A zero field selects all.
+// Filter has the conditions that orders, payments and refunds share. A zero field selects all.
 type Filter struct {
 	PromotionID                                       int64
 	MerchantID, BuyerID, OrderNo, PaymentID, Currency string
-	// Period is when they were placed, received or first requested.
+	// Period limits when an order was placed, a payment received, or a refund first requested.
 	Period
 }
 
-// Period is the times in [From, To). One that is zero sets no bound.
+// Period is the times in [From, To). A zero time sets no bound.
 type Period struct{ From, To instant.Time }
 
 func (p Period) bounded() bool { return p != Period{} }
@@ -37,7 +37,7 @@ func (p Period) of(q *gorm.DB, column string) *gorm.DB {
 	return q
 }
 
-// narrow keeps the rows that the actor sees, and that match in the columns which all three tables have.
+// narrow keeps the rows that the actor sees, and that have the campaign, the currency and the merchant of the filter.
 func (f Filter) narrow(q *gorm.DB, by promotion.Actor) *gorm.DB {
 	if f.PromotionID != 0 {
 		q = q.Where("promotion_id = ?", f.PromotionID)
@@ -58,34 +58,34 @@ func (f Filter) oneMerchant(by promotion.Actor) bool {
 	return f.MerchantID != "" || by.MerchantID != ""
 }
 
-// indexChoice is a column that a filter may narrow by, and the index that serves it.
+// indexChoice is an index, and whether the filter can use it. The index's name leaves out the table's.
 type indexChoice struct {
 	used  bool
 	index string
 }
 
-const primary = "" // as an index's name
+const primary = "" // names the primary key in an indexChoice
 
-// byBestIndex starts a query on the first index that is used. SQLite, which keeps
-// no statistics, would as soon take a status as an order's number.
+// byBestIndex starts a query on the first index that the filter can use. SQLite keeps no statistics,
+// so by itself it might choose the index of statuses over that of order numbers.
 func byBestIndex(db *gorm.DB, table string, choices ...indexChoice) *gorm.DB {
-	for _, l := range choices {
-		if l.used && l.index == primary {
+	for _, c := range choices {
+		if c.used && c.index == primary {
 			return database.InKeyOrder(db, table)
-		} else if l.used {
-			return database.ByIndex(db, table, table+"_"+l.index)
+		} else if c.used {
+			return database.ByIndex(db, table, table+"_"+c.index)
 		}
 	}
 	return db.Table(table)
 }
 
-// narrowing is a further condition or order for a query.
+// narrowing adds conditions or an order to a query.
 type narrowing = func(*gorm.DB) *gorm.DB
 
 var errCursor error = problem.Field("cursor", "must be a next_cursor from this list")
 
-// page returns the way to read a page of a table. Within a period that is in the order of
-// a column's times, which its index has: ids are given in nearly that order, but not quite.
+// page returns what narrows a query to one page. With no period, the page is in the order of ids. With a period, it is in the order
+// of the column's times, which is the order of the index. The two orders are nearly the same, but not quite.
 func (p *Period) page(db *gorm.DB, table, column string, page database.Page) (narrowing, error) {
 	if !p.bounded() {
 		return page.Of, nil
@@ -99,8 +99,8 @@ func (p *Period) page(db *gorm.DB, table, column string, page database.Page) (na
 	return p.after(last, gorm.Expr("(?, ?)", last, page.After), page, column, "id"), nil
 }
 
-// after returns the way to read a page in the order of some columns, past a row that has a
-// key in them. The first is a time, and the period narrows to it, so that no index is read twice.
+// after returns what narrows a query to one page in the order of columns, starting after the row that has key in them.
+// The first column is a time, and last is that row's. after also moves the period's bound to last, so that earlier pages are not scanned again.
 func (p *Period) after(last instant.Time, key clause.Expr, page database.Page, columns ...string) narrowing {
 	list := strings.Join(columns, ", ")
 	order, beyond := list, ">"

@@ -14,7 +14,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Balance is where the money is that was received in one currency, in its minor units.
+// Balance says what has become of the money received in one currency. Its amounts are in minor units.
 type Balance struct {
 	Currency      string `json:"currency"`
 	Received      int64  `json:"received" doc:"It is the sum of the other five."`
@@ -47,14 +47,14 @@ type LedgerFilter struct {
 // Ledger returns the balances of the payments received in each period, all as of one moment.
 func (s *Service) Ledger(ctx context.Context, by promotion.Actor, f LedgerFilter, periods ...Period) (ledgers [][]Balance, err error) {
 	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
-		b := books{tx: tx, by: by, of: Filter{PromotionID: f.PromotionID, MerchantID: f.MerchantID}}
+		l := ledgerQuery{tx: tx, by: by, of: Filter{PromotionID: f.PromotionID, MerchantID: f.MerchantID}}
 		if len(periods) > 1 {
-			if err := b.paidOrders().Select("COALESCE(MIN(paid_at), ?)", int64(math.MaxInt64)).Scan((*int64)(&b.heldSince)).Error; err != nil {
+			if err := l.paidOrders().Select("COALESCE(MIN(paid_at), ?)", int64(math.MaxInt64)).Scan((*int64)(&l.heldSince)).Error; err != nil {
 				return err
 			}
 		}
 		for _, p := range periods {
-			found, err := b.balances(p)
+			found, err := l.balances(p)
 			if err != nil {
 				return err
 			}
@@ -65,38 +65,38 @@ func (s *Service) Ledger(ctx context.Context, by promotion.Actor, f LedgerFilter
 	return ledgers, err
 }
 
-// books are one snapshot of the payments that a ledger selects.
-type books struct {
+// ledgerQuery reads a ledger's balances from one snapshot.
+type ledgerQuery struct {
 	tx *gorm.DB
 	by promotion.Actor
 	of Filter
-	// Nothing is held from before heldSince, so earlier days need not read the paid orders again.
+	// heldSince is the earliest payment that is still held. A period that ends before it need not read the paid orders.
 	heldSince instant.Time
 }
 
-func (b books) paidOrders() *gorm.DB {
-	return OrderFilter{Filter: b.of, Status: orders.OrderPaid}.of(b.tx, b.by)
+func (l ledgerQuery) paidOrders() *gorm.DB {
+	return OrderFilter{Filter: l.of, Status: orders.OrderPaid}.of(l.tx, l.by)
 }
 
-// balances takes what is earned to be the rest, which spares it a look at every
-// order. Package audit proves that for each payment.
-func (b books) balances(p Period) ([]Balance, error) {
-	payments := PaymentFilter{Filter: b.of}
+// balances returns one period's balances. It takes Earned to be whatever is neither held nor in a refund, so it
+// need not read every order. Package invariants checks that this is true of each payment.
+func (l ledgerQuery) balances(p Period) ([]Balance, error) {
+	payments := PaymentFilter{Filter: l.of}
 	payments.Period = p
-	all, err := received(payments.of(b.tx, b.by).Session(&gorm.Session{}))
+	all, err := received(payments.of(l.tx, l.by).Session(&gorm.Session{}))
 	if err != nil {
 		return nil, err
 	}
 	for i := range all {
 		sum := &all[i]
-		b.of.Currency = sum.Currency
-		if p.To == 0 || p.To > b.heldSince {
-			if err := p.of(b.paidOrders(), "paid_at").Select("COALESCE(SUM(amount), 0)").Scan(&sum.Held).Error; err != nil {
+		l.of.Currency = sum.Currency
+		if p.To == 0 || p.To > l.heldSince {
+			if err := p.of(l.paidOrders(), "paid_at").Select("COALESCE(SUM(amount), 0)").Scan(&sum.Held).Error; err != nil {
 				return nil, err
 			}
 		}
 		var r RefundSums
-		if err := (RefundFilter{Filter: b.of, Received: p}).of(b.tx, b.by).Select(sumsByStatus).Scan(&r).Error; err != nil {
+		if err := (RefundFilter{Filter: l.of, Received: p}).of(l.tx, l.by).Select(sumsByStatus).Scan(&r).Error; err != nil {
 			return nil, err
 		}
 		sum.RefundPending, sum.RefundFailed, sum.Refunded = r.RefundPendingAmount, r.RefundFailedAmount, r.RefundSucceededAmount
@@ -105,7 +105,7 @@ func (b books) balances(p Period) ([]Balance, error) {
 	return all, nil
 }
 
-// received sums payments by currency. A shop mostly has one, and grouping would take half as long again.
+// received sums payments by currency. Most shops have one currency, so it first tries without a GROUP BY, which takes 50% longer.
 func received(payments *gorm.DB) (all []Balance, err error) {
 	var whole struct {
 		Currency, Last string

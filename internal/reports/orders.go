@@ -20,7 +20,7 @@ type OrderFilter struct {
 }
 
 func (f OrderFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
-	live := f.Status == orders.OrderUnpaid || f.Status == orders.OrderPaid // as few are at any time
+	live := f.Status == orders.OrderUnpaid || f.Status == orders.OrderPaid // few orders are, so the index of statuses is selective
 	campaign, merchant, timed := f.PromotionID != 0, f.oneMerchant(by), f.bounded()
 	q := byBestIndex(db, "orders",
 		indexChoice{f.ID != 0 || f.PaymentID != "", primary}, indexChoice{f.OrderNo != "", "no"}, indexChoice{f.TeamID != 0, "team"}, indexChoice{f.BuyerID != "", "buyer"},
@@ -45,7 +45,7 @@ func (s *Service) Orders(ctx context.Context, by promotion.Actor, f OrderFilter,
 	return found, orders.DeriveOrders(db, found)
 }
 
-// AnyOrders is [Service.Orders] for several filters.
+// AnyOrders returns a page of the orders that match any of the filters.
 func (s *Service) AnyOrders(ctx context.Context, by promotion.Actor, filters []OrderFilter, page database.Page) ([]orders.Order, error) {
 	return database.Union(filters, page.Limit, directed(page.Newest, func(a, b orders.Order) int {
 		if filters[0].bounded() && a.CreatedAt != b.CreatedAt {
@@ -55,7 +55,7 @@ func (s *Service) AnyOrders(ctx context.Context, by promotion.Actor, filters []O
 	}), func(f OrderFilter) ([]orders.Order, error) { return s.Orders(ctx, by, f, page) })
 }
 
-// Order returns an order.
+// Order returns an order that the actor sees.
 func (s *Service) Order(ctx context.Context, by promotion.Actor, orderNo string) (orders.Order, error) {
 	found, err := s.Orders(ctx, by, OrderFilter{Filter: Filter{OrderNo: orderNo}}, database.Page{Limit: 1})
 	if err != nil || len(found) == 0 || orderNo == "" {
@@ -64,8 +64,8 @@ func (s *Service) Order(ctx context.Context, by promotion.Actor, orderNo string)
 	return found[0], nil
 }
 
-// Locate adds its campaign and team to a subject that names an order or a team,
-// which is what lets its events be found by index. It reports whether that exists.
+// Locate fills in the campaign and the team of a subject that names an order or a team, so that
+// its events can be found by index. It reports whether that order or team exists.
 func (s *Service) Locate(ctx context.Context, subject *events.Subject) (exists bool, err error) {
 	var at struct{ ID, PromotionID, TeamID int64 }
 	switch db := s.db.WithContext(ctx); {

@@ -35,10 +35,10 @@ type Received struct {
 	PaidAt         instant.Time   `json:"paid_at" doc:"The provider's time, if the notice gave it."`
 }
 
-// TableName is for gorm.
+// TableName tells gorm which table to read.
 func (Received) TableName() string { return "payments" }
 
-// derive fills in what the part's order says.
+// derive fills in the fields that come from the part's order.
 func (p *Received) derive(o *orders.Order) {
 	p.OrderNo, p.BuyerID, p.Outcome = o.OrderNo, o.BuyerID, o.OutcomeOf(p.ID, p.Amount)
 	switch {
@@ -53,7 +53,7 @@ func (p *Received) derive(o *orders.Order) {
 // PaymentState is where the money of an accepted payment is.
 type PaymentState string
 
-// It is held while its team forms, and earned, but for any returns, once that succeeds.
+// The money is held while the team is forming. Once the order is confirmed, it is earned, less any after-sale refunds.
 const (
 	Held   PaymentState = "held"
 	Earned PaymentState = "earned"
@@ -84,12 +84,12 @@ func (f PaymentFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
 	return f.Period.of(f.narrow(q, by), "received_at")
 }
 
-// PaymentPage is a stretch of payments, in the order in which they were received.
+// PaymentPage selects a page of payments, in the order in which they were received.
 type PaymentPage struct {
-	// After is the [Received.Cursor] of the last of the page before.
+	// After is the [Received.Cursor] of the last part of the page before.
 	After  string
 	Limit  int
-	Newest bool // first
+	Newest bool // reverses the order
 }
 
 const cursorFormat = "%d %d %q"
@@ -100,10 +100,10 @@ func (p Received) Cursor() string {
 }
 
 func (page PaymentPage) last() (p Received, err error) {
-	if page.After == "" || page.After == "0" { // as every other list starts
+	if page.After == "" || page.After == "0" { // every list accepts the cursor 0 for its first page
 		return p, nil
 	}
-	text, _ := base64.RawURLEncoding.DecodeString(page.After) // what is broken does not scan
+	text, _ := base64.RawURLEncoding.DecodeString(page.After) // Sscanf refuses a cursor that does not decode
 	if _, err := fmt.Sscanf(string(text), cursorFormat, &p.ReceivedAt, &p.Part, &p.ID); err != nil {
 		return p, errCursor
 	}
@@ -134,7 +134,7 @@ func (s *Service) Payments(ctx context.Context, by promotion.Actor, f PaymentFil
 	return parts, err
 }
 
-// AnyPayments is [Service.Payments] for several filters.
+// AnyPayments returns a page of the parts that match any of the filters.
 func (s *Service) AnyPayments(ctx context.Context, by promotion.Actor, filters []PaymentFilter, page PaymentPage) ([]Received, error) {
 	return database.Union(filters, page.Limit, directed(page.Newest, func(a, b Received) int {
 		return cmp.Or(cmp.Compare(a.ReceivedAt, b.ReceivedAt), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Part, b.Part))

@@ -16,13 +16,13 @@ import (
 type RefundFilter struct {
 	Filter
 	Status orders.RefundStatus
-	// Received is when their payments were, as the ledger counts them.
+	// Received limits when the refunds' payments were received, which is how the ledger dates refunds.
 	Received Period
 }
 
 func (f RefundFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
 	campaign, merchant, timed := f.PromotionID != 0, f.oneMerchant(by), f.bounded()
-	failed := f.Status == orders.RefundFailed // as few are
+	failed := f.Status == orders.RefundFailed // few refunds have, so the index of statuses is selective
 	q := byBestIndex(db, "refunds",
 		indexChoice{f.PaymentID != "", "part"}, indexChoice{f.OrderNo != "" || f.BuyerID != "", "order"}, indexChoice{f.Received.bounded(), "received"},
 		indexChoice{failed && timed, "status_created"}, indexChoice{failed, "status"},
@@ -49,7 +49,7 @@ func (s *Service) Refunds(ctx context.Context, by promotion.Actor, f RefundFilte
 	return refunds, err
 }
 
-// AnyRefunds is [Service.Refunds] for several filters.
+// AnyRefunds returns a page of the refunds that match any of the filters.
 func (s *Service) AnyRefunds(ctx context.Context, by promotion.Actor, filters []RefundFilter, page database.Page) ([]orders.Refund, error) {
 	return database.Union(filters, page.Limit, directed(page.Newest, func(a, b orders.Refund) (order int) {
 		if filters[0].Received.bounded() {
@@ -61,7 +61,7 @@ func (s *Service) AnyRefunds(ctx context.Context, by promotion.Actor, filters []
 	}), func(f RefundFilter) ([]orders.Refund, error) { return s.Refunds(ctx, by, f, page) })
 }
 
-// Refund returns a refund.
+// Refund returns a refund that the actor sees.
 func (s *Service) Refund(ctx context.Context, by promotion.Actor, id int64) (orders.Refund, error) {
 	return orders.FindRefund(s.db.WithContext(ctx), by, id)
 }
@@ -82,13 +82,13 @@ const sumsByStatus = `SUM(amount * (status = 'PENDING')) AS refund_pending_amoun
 // RefundTime is how long a refund may be pending, from its first request, before it is overdue.
 const RefundTime = 24 * instant.Hour
 
-// Stuck counts the refunds that need someone.
+// Stuck counts the refunds that need a person's attention.
 type Stuck struct {
 	RefundsFailed  int64 `json:"refunds_failed"`
 	RefundsOverdue int64 `json:"refunds_overdue" doc:"Those that are pending, and were first requested over a day ago."`
 }
 
-// Stuck counts those of all campaigns.
+// Stuck counts the failed and the overdue refunds of all campaigns.
 func (s *Service) Stuck(ctx context.Context) (stuck Stuck, err error) {
 	db := s.db.WithContext(ctx)
 	counting := func() *gorm.DB { return database.ByIndex(db, "refunds", "refunds_status_created").Select("COUNT(*)") }

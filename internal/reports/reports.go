@@ -17,7 +17,7 @@ type Service struct {
 	promotions *promotion.Service
 }
 
-// New returns a service that goes by the given clock.
+// New returns a service that uses the given clock.
 func New(db *database.DB, now func() time.Time, promotions *promotion.Service) *Service {
 	return &Service{db, now, promotions}
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// MostFound is how many of each thing a search returns.
-const MostFound = 20
+// mostFound is the most campaigns, and the most orders, that a search returns.
+const mostFound = 20
 
 // Found is what a search returns, newest first.
 type Found struct {
@@ -27,8 +27,8 @@ type Found struct {
 	Orders     []orders.Order        `json:"orders" doc:"By their number, their buyer, or any of their payments."`
 }
 
-// Search returns what a text stands for, of all that the actor sees. It looks by
-// index first, and reads campaigns' names only if the text is no id.
+// Search returns the campaigns, teams and orders that match a text, among those that the actor sees.
+// It tries the text as an id first, which uses indexes. It scans the campaigns' names only if the text is not an id.
 func (s *Service) Search(ctx context.Context, by promotion.Actor, text string) (Found, error) {
 	found := Found{[]promotion.Promotion{}, []orders.Team{}, []orders.Order{}}
 	text = strings.TrimFunc(text, parse.Blank)
@@ -37,7 +37,7 @@ func (s *Service) Search(ctx context.Context, by promotion.Actor, text string) (
 	if causes != nil {
 		return found, causes
 	}
-	db, page := s.db.WithContext(ctx), database.Page{Limit: MostFound, Newest: true}
+	db, page := s.db.WithContext(ctx), database.Page{Limit: mostFound, Newest: true}
 	digits, marked := strings.CutPrefix(width.Fold.String(text), "#")
 	for _, id := range slices.Compact([]string{text, digits, strings.ToUpper(digits), strings.ToLower(digits)}) {
 		if id == "" || len(found.Orders) > 0 {
@@ -52,9 +52,9 @@ func (s *Service) Search(ctx context.Context, by promotion.Actor, text string) (
 		}
 	}
 
-	id, _ := strconv.ParseInt(digits, 10, 64) // what is no number stands for nothing
+	id, _ := strconv.ParseInt(digits, 10, 64) // 0 if the text is not a number
 	more, err := s.promotions.List(db, by, promotion.Filter{Scope: func(q *gorm.DB) *gorm.DB { return q.Where(hasSKU(text)) }}, page)
-	isID := len(found.Orders) > 0 || marked && id > 0 || len(more) > 0 && strings.ContainsFunc(text, unicode.IsDigit) // TEA is a word too
+	isID := len(found.Orders) > 0 || marked && id > 0 || len(more) > 0 && strings.ContainsFunc(text, unicode.IsDigit) // a SKU with no digit, such as TEA, may also be in a name
 	if err == nil && !isID {
 		more, err = s.promotions.List(db, by, promotion.Filter{Scope: Matching(text)}, page)
 	}
@@ -64,11 +64,11 @@ func (s *Service) Search(ctx context.Context, by promotion.Actor, text string) (
 	found.Promotions = append(found.Promotions, more...)
 	if id > 0 {
 		p, err := s.promotions.Get(db, by, id)
-		if found.Promotions, err = lead(found.Promotions, p, err); err != nil {
+		if found.Promotions, err = prepend(found.Promotions, p, err); err != nil {
 			return found, err
 		}
 		team, err := s.Team(ctx, by, id)
-		if found.Teams, err = lead(found.Teams, team, err); err != nil {
+		if found.Teams, err = prepend(found.Teams, team, err); err != nil {
 			return found, err
 		}
 	}
@@ -77,8 +77,8 @@ func (s *Service) Search(ctx context.Context, by promotion.Actor, text string) (
 	return found, nil
 }
 
-// lead puts first what was read by its id, if there is such a thing.
-func lead[T any](all []T, read T, err error) ([]T, error) {
+// prepend puts the result of a read by id at the front of a list. If the read found nothing, the list stays as it is.
+func prepend[T any](all []T, read T, err error) ([]T, error) {
 	if err == nil {
 		return slices.Insert(all, 0, read), nil
 	}
@@ -94,5 +94,5 @@ func distinct[T any](all []T, id func(T) int64) []T {
 		twice, seen[id(item)] = seen[id(item)], true
 		return twice
 	})
-	return all[:min(len(all), MostFound)]
+	return all[:min(len(all), mostFound)]
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Stats is how a campaign has sold. Money is in its currency's minor units.
+// Stats are a campaign's sales figures. Money is in the currency's minor units.
 type Stats struct {
 	Teams          map[orders.TeamStatus]int64 `json:"teams" gorm:"-" doc:"A count for each status."`
 	SuccessRate    float64                     `json:"success_rate" doc:"From 0 to 1, of the teams that have succeeded or failed."`
@@ -65,8 +65,8 @@ func (s *Service) Stats(ctx context.Context, by promotion.Actor, promotionID int
 // sold is what a campaign's confirmed orders add up to.
 type sold struct{ Buyers, Units, Revenue, LongestBuyer int64 }
 
-// confirmed tells buyers apart by their first characters, unless an id has more: MariaDB
-// takes twice as long over a whole column, for each value of which it keeps 512 bytes.
+// confirmed sums a campaign's confirmed orders. It counts buyers by the first 36 characters of their ids, and counts again if an id is longer.
+// Counting by the whole column takes MariaDB twice as long, because it keeps 512 bytes for each value.
 func confirmed(tx *gorm.DB, promotionID int64) (sum sold, err error) {
 	for width := int64(36); ; width = sum.LongestBuyer {
 		err = database.ByIndex(tx, "orders", "orders_status").Where("status = ? AND promotion_id = ?", orders.OrderConfirmed, promotionID).
@@ -78,8 +78,8 @@ func confirmed(tx *gorm.DB, promotionID int64) (sum sold, err error) {
 	}
 }
 
-// OrdersOverTime counts the orders placed in a campaign in each of n steps from a
-// time. It counts a range of the index for each, where a GROUP BY would sort them all.
+// OrdersOverTime counts a campaign's orders in n periods of the length step, starting at from.
+// It counts one range of the index for each period, because a GROUP BY would sort all the orders.
 func (s *Service) OrdersOverTime(ctx context.Context, promotionID int64, from, step instant.Time, n int) (counts []int64, err error) {
 	db := s.db.WithContext(ctx)
 	steps := make([]any, n)
@@ -92,16 +92,16 @@ func (s *Service) OrdersOverTime(ctx context.Context, promotionID int64, from, s
 	return counts, err
 }
 
-// Unfinished is what an end cuts short.
+// Unfinished counts the teams and orders that an earlier end of their campaign would affect.
 type Unfinished struct {
-	// Teams are those that are pending or forming.
+	// Teams counts the teams that are pending or forming.
 	Teams int64
-	// Paid and Unpaid count those teams' orders, and PaidAmount is what the paid have brought in.
+	// Paid and Unpaid count those teams' orders. PaidAmount is the sum of the paid ones.
 	Paid, Unpaid, PaidAmount int64
 }
 
-// Unfinished returns what would have less time if a campaign ended at an instant
-// before its present end. With no instant, it is all that is unfinished.
+// Unfinished counts what would have less time if the campaign's end were moved earlier, to end.
+// If end is 0, it counts everything that is unfinished.
 func (s *Service) Unfinished(ctx context.Context, promotionID int64, end instant.Time) (unfinished Unfinished, err error) {
 	const later = "deadline = 0 OR deadline > ?"
 	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {

@@ -17,21 +17,22 @@ type TeamFilter struct {
 	PromotionID int64
 	Status      orders.TeamStatus
 	Joinable    *bool
-	// BuyerID is among its members.
+	// BuyerID selects the teams that have this buyer as a member.
 	BuyerID string
-	// Sort is the field that orders the list, before the id. A later page needs the [Team.SortKey] of the last as AfterKey.
+	// Sort is the field that orders the list. Ties go by id. For a later page, AfterKey is the SortKey of the last team of the page before.
 	Sort     TeamSort
 	AfterKey int64
-	// WithoutMembers leaves them out of the teams.
+	// WithoutMembers leaves out the teams' members.
 	WithoutMembers bool
 
 	id *int64
 }
 
-// TeamSort is a field of a team, by which the least come first.
+// TeamSort names a field of a team to sort by, in ascending order.
 type TeamSort string
 
-// These say in SQL what [Team.derive] does. A platform sale's own row has its end and its pause, which its campaigns may have yet to follow.
+// These repeat in SQL the rules of [orders.DeriveTeams]. They take a platform sale's end and pause
+// from its own row, because the rows of its campaigns may not have been updated yet.
 const (
 	itsCampaign = "FROM promotions LEFT JOIN platform_sales s ON s.id = platform_sale_id AND closed_at = 0 WHERE promotions.id = teams.promotion_id"
 	campaignEnd = "CASE WHEN close_cause = 'terminated' THEN closed_at ELSE COALESCE(NULLIF(s.terminated_at, 0), s.ends_at, promotions.ends_at) END"
@@ -89,14 +90,14 @@ func (s *Service) Teams(ctx context.Context, by promotion.Actor, f TeamFilter, p
 	return teams, err
 }
 
-// AnyTeams is [Service.Teams] for several filters.
+// AnyTeams returns a page of the teams that match any of the filters.
 func (s *Service) AnyTeams(ctx context.Context, by promotion.Actor, filters []TeamFilter, page database.Page) ([]orders.Team, error) {
 	return database.Union(filters, page.Limit, func(a, b orders.Team) int {
 		return cmp.Or(cmp.Compare(a.SortKey, b.SortKey), cmp.Compare(a.ID, b.ID))
 	}, func(f TeamFilter) ([]orders.Team, error) { return s.Teams(ctx, by, f, page) })
 }
 
-// Team returns a team.
+// Team returns a team that the actor sees.
 func (s *Service) Team(ctx context.Context, by promotion.Actor, id int64) (orders.Team, error) {
 	teams, err := s.Teams(ctx, by, TeamFilter{id: &id}, database.Page{Limit: 1})
 	if err != nil || len(teams) == 0 {

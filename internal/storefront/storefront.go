@@ -18,7 +18,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// The bounds that the request's tags state.
+// These limits must match the struct tags of the request.
 const (
 	maxLookedUp = 200
 	maxID       = 128
@@ -31,7 +31,7 @@ type Service struct {
 	orders *orders.Service
 }
 
-// New returns a service that goes by the given clock.
+// New returns a service that uses the given clock.
 func New(db *database.DB, now func() time.Time, o *orders.Service) *Service {
 	return &Service{db, now, o}
 }
@@ -53,7 +53,7 @@ type Offers struct {
 	Items []ProductOffers `json:"items"`
 }
 
-// ProductOffers are what is on offer for a product.
+// ProductOffers has a product's current offer and its next one.
 type ProductOffers struct {
 	Product
 	Current    *Offer       `json:"current" doc:"The approved campaign whose window holds now."`
@@ -92,29 +92,29 @@ const (
 	OfferSoldOut  OfferState = "sold_out"
 )
 
-// LookUp returns the offers for some products. Like a checkout, it goes by the clock,
-// so a campaign whose start has come is on offer even if its open task is late.
+// LookUp returns the offers for some products. As in a checkout, the clock decides:
+// a campaign whose start has come is on offer even if its open task is late.
 func (s *Service) LookUp(ctx context.Context, by promotion.Actor, asked Lookup) (Offers, error) {
 	causes := problem.Items("items", len(asked.Items), maxLookedUp)
 	if causes != nil {
 		return Offers{}, causes
 	}
-	offers, seen := Offers{Now: instant.Of(s.now()), Items: make([]ProductOffers, len(asked.Items))}, map[Product]*ProductOffers{}
+	offers, visible := Offers{Now: instant.Of(s.now()), Items: make([]ProductOffers, len(asked.Items))}, map[Product]*ProductOffers{}
 	for i, p := range asked.Items {
 		p.MerchantID = cmp.Or(p.MerchantID, by.MerchantID)
 		causes.Required(fmt.Sprintf("items[%d].merchant_id", i), p.MerchantID, maxID)
 		causes.Required(fmt.Sprintf("items[%d].sku", i), p.SKU, maxID)
 		offers.Items[i].Product = p
 		if by.Sees(p.MerchantID) {
-			seen[p] = &ProductOffers{Product: p}
+			visible[p] = &ProductOffers{Product: p}
 		}
 	}
-	if causes != nil || len(seen) == 0 {
+	if causes != nil || len(visible) == 0 {
 		return offers, causes.Err()
 	}
-	err := s.db.Snapshot(ctx, func(tx *gorm.DB) error { return s.findOffers(tx, offers.Now, seen) })
+	err := s.db.Snapshot(ctx, func(tx *gorm.DB) error { return s.findOffers(tx, offers.Now, visible) })
 	for i, item := range offers.Items {
-		offers.Items[i] = *cmp.Or(seen[item.Product], &item)
+		offers.Items[i] = *cmp.Or(visible[item.Product], &item)
 	}
 	return offers, err
 }
@@ -152,7 +152,7 @@ func (s *Service) findOffers(tx *gorm.DB, now instant.Time, products map[Product
 }
 
 // readShown reads the products' approved campaigns that have started or been announced. It finds them through
-// the table slots, where only unfinished campaigns have rows. So it reads neither old campaigns nor other SKUs.
+// the table slots, which has rows only for unfinished campaigns, so it reads no old campaign and no other SKU.
 func readShown(tx *gorm.DB, now instant.Time, products map[Product]*ProductOffers) (found []*onOffer, err error) {
 	var args []any
 	for p := range products {
@@ -177,7 +177,7 @@ func readShown(tx *gorm.DB, now instant.Time, products map[Product]*ProductOffer
 	return found, promotion.FollowPlatformSales(tx, false, campaigns...)
 }
 
-// offer counts as left the freed units, which a checkout would get by cancelling overdue orders.
+// offer returns the offer at a time. freed is how many units a checkout could free by cancelling overdue orders, and they count as left.
 func (f *onOffer) offer(now instant.Time, freed int64) *Offer {
 	o := &Offer{
 		PromotionID: f.ID, Kind: f.Kind, Name: f.Name, Title: f.Title, State: OfferSelling, Price: f.Price, ListPrice: f.ListPrice, Currency: f.Currency,
