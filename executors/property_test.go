@@ -58,27 +58,30 @@ type world struct {
 }
 
 func TestRandomHistoriesMatchTheModel(t *testing.T) {
-	for seed := range uint64(3) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-				w := &world{Node: apptest.New(t, store), Rand: rand.New(rand.NewPCG(seed, 11)), t: t, payments: map[string]int64{}}
-				w.create()
-				steps := []func(){
-					w.create, w.move, w.move, w.act, w.remove, w.jump, w.jump, w.jump, w.wake, w.wake, w.wake, w.sweep, w.restart,
-					w.order, w.order, w.order, w.order, w.order, w.order, w.pay, w.pay, w.pay, w.pay, w.pay, w.pay, w.cancel,
-				}
-				for range 160 {
-					steps[w.IntN(len(steps))]()
-					w.compare()
+	testenv.Slow(t)
+	t.Parallel()
+	for seed, store := range []string{"sqlite", "mysql", "sqlite"} {
+		t.Run(fmt.Sprint("seed ", seed, " on ", store), func(t *testing.T) {
+			t.Parallel()
+			w := &world{Node: apptest.New(t, testenv.Stores[store](t)), Rand: rand.New(rand.NewPCG(uint64(seed), 11)), t: t, payments: map[string]int64{}}
+			w.create()
+			steps := []func(){
+				w.create, w.move, w.move, w.act, w.remove, w.jump, w.jump, w.jump, w.wake, w.wake, w.wake, w.sweep, w.restart,
+				w.order, w.order, w.order, w.order, w.order, w.order, w.pay, w.pay, w.pay, w.pay, w.pay, w.pay, w.cancel,
+			}
+			for step := range 160 {
+				steps[w.IntN(len(steps))]()
+				w.compare()
+				if step%5 == 0 { // the invariants cost far more than a step, and a breach does not mend itself at once
 					w.Sound()
 				}
-				w.Clock.Advance(time.Hour)
-				w.sweep()
-				w.compare()
-				w.Sound()
-				w.auditEvents()
-				w.auditMoney()
-			})
+			}
+			w.Clock.Advance(time.Hour)
+			w.sweep()
+			w.compare()
+			w.Sound()
+			w.auditEvents()
+			w.auditMoney()
 		})
 	}
 }

@@ -23,6 +23,7 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestEachBreachIsNamed(t *testing.T) {
+	testenv.Slow(t)
 	const lose, restore = "UPDATE trigger_tasks SET live = 2 WHERE live = 1 AND executor = ", "UPDATE trigger_tasks SET live = 1 WHERE live = 2"
 	breaches := []struct{ damage, repair, want string }{
 		{"UPDATE goods SET taken = 0 WHERE promotion_id = 1", "UPDATE goods SET taken = 4 WHERE promotion_id = 1", `campaign 1, SKU "TEA": 0 units are taken, but its live orders hold 4`},
@@ -106,8 +107,8 @@ func TestEachBreachIsNamed(t *testing.T) {
 		n.Do("PUT /deadline-hold", holds.Request{Until: apptest.T(time.Hour)}).Is(http.StatusOK)
 		require.NoError(t, errors.Join(n.Publish(t.Context()), n.Webhooks.Dispatch(t.Context())))
 
+		n.Sound()
 		for _, b := range breaches {
-			n.Sound()
 			require.NoError(t, n.DB.Exec(n.IDs(b.damage)).Error)
 			found, err := invariants.Check(t.Context(), n.DB, n.Engine.Now())
 			require.NoError(t, err)
@@ -115,5 +116,6 @@ func TestEachBreachIsNamed(t *testing.T) {
 			assert.NotContains(t, strings.Join(found, "\n"), "%!")
 			require.NoError(t, n.DB.Exec(n.IDs(b.repair)).Error)
 		}
+		n.Sound()
 	})
 }

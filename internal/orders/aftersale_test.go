@@ -31,7 +31,7 @@ func TestAReturnIsRefundedOnceAndGoesTheWayOfEveryRefund(t *testing.T) {
 		}, refund)
 
 		s.Do("POST /refunds/1/result", `{"succeeded": false}`).Is(http.StatusOK)
-		assert.Equal(t, orders.RefundFailed, apptest.Read[orders.Refund](s.nodes[1].Return(o, asked).Is(http.StatusOK)).Status)
+		assert.Equal(t, orders.RefundFailed, apptest.Read[orders.Refund](s.other().Return(o, asked).Is(http.StatusOK)).Status)
 		s.Return(o, orders.Return{RefundNo: "R-2", Amount: 971}).Refused(http.StatusConflict, "over_refund")
 		s.Return(o, orders.Return{RefundNo: "R-2", Quantity: 2}).Refused(http.StatusConflict, "over_refund")
 		s.Return(s.sold(3), asked).Refused(http.StatusConflict, "refund_no_taken")

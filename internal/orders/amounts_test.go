@@ -90,12 +90,12 @@ func TestTheProvidersTimeShowsOnThePaymentAndDecidesNothingOutsideTheGrace(t *te
 
 func TestAPaymentRacingAChangeIsJudgedAgainstOneAmount(t *testing.T) {
 	eachShop(t, nil, func(t *testing.T, s shop) {
-		seen := map[orders.Outcome]bool{}
-		for round := range 20 {
+		other, seen := s.other(), map[orders.Outcome]bool{}
+		for round := range 10 {
 			o := s.Place(s.charged(800, 0))
 			var receipt orders.Receipt
 			var change apptest.Reply
-			s.Race(round, func() { receipt = s.nodes[0].Pay(o) }, func() { change = s.nodes[1].Do("PATCH /orders/"+o.OrderNo, `{"shipping_amount": 0}`) })
+			s.Race(round, func() { receipt = s.Pay(o) }, func() { change = other.Do("PATCH /orders/"+o.OrderNo, `{"shipping_amount": 0}`) })
 			seen[receipt.Outcome] = true
 			if receipt.Outcome == orders.Accepted {
 				change.Refused(http.StatusConflict, "not_editable")

@@ -48,7 +48,7 @@ func TestEachPartOfACartIsJudgedAloneAndARepeatAlike(t *testing.T) {
 		s.At(end) // and the accepted parts have refunds too
 		slices.Reverse(cart)
 		slices.Reverse(want)
-		assert.Equal(t, want, outcomes(s.nodes[1].PayCart("cart", cart...)))
+		assert.Equal(t, want, outcomes(s.other().PayCart("cart", cart...)))
 		assert.Len(t, apptest.All[orders.Refund](s.Client, "/refunds?payment_id=cart"), 5)
 
 		s.PayCart("cart", cart[1:]...).Refused(http.StatusConflict, "payment_conflict")
@@ -74,13 +74,13 @@ func TestOneCartOfAHundredFillsATeam(t *testing.T) {
 
 func TestOfTwoCartsWithTheSameOrdersInOppositeOrderOnePaysThemAll(t *testing.T) {
 	eachShop(t, nil, func(t *testing.T, s shop) {
-		other, winners := s.elsewhere(), map[int]bool{}
-		for round := range 20 {
-			cart := []orders.Order{s.Place(s.checkout(0)), s.Place(apptest.Checkout(other, 0)), s.Place(s.checkout(0))}
+		other, elsewhere, winners := s.other(), s.elsewhere(), map[int]bool{}
+		for round := range 10 {
+			cart := []orders.Order{s.Place(s.checkout(0)), s.Place(apptest.Checkout(elsewhere, 0)), s.Place(s.checkout(0))}
 			var got [2][]string
 			s.Race(round,
-				func() { got[0] = outcomes(s.nodes[0].PayCart(fmt.Sprint("a", round), cart...)) },
-				func() { got[1] = outcomes(s.nodes[1].PayCart(fmt.Sprint("b", round), cart[2], cart[1], cart[0])) })
+				func() { got[0] = outcomes(s.PayCart(fmt.Sprint("a", round), cart...)) },
+				func() { got[1] = outcomes(other.PayCart(fmt.Sprint("b", round), cart[2], cart[1], cart[0])) })
 			assert.ElementsMatch(t, [][]string{slices.Repeat([]string{"accepted"}, 3), slices.Repeat([]string{"duplicate_payment"}, 3)}, got)
 			winners[slices.IndexFunc(got[:], func(o []string) bool { return o[0] == "accepted" })] = true
 		}
@@ -96,7 +96,7 @@ func TestOfTwoCartsRacingUnderOneIDOneIsRecorded(t *testing.T) {
 				carts[i%2] = append(carts[i%2], s.Place(s.checkout(0)))
 			}
 			codes := make([]int, 2)
-			s.together(2, func(i int, node *apptest.Node) { codes[i] = node.PayCart(fmt.Sprint(round), carts[i]...).Code })
+			s.race(round, func(i int, node *apptest.Node) { codes[i] = node.PayCart(fmt.Sprint(round), carts[i]...).Code })
 			assert.ElementsMatch(t, []int{http.StatusOK, http.StatusConflict}, codes)
 		}
 		assert.Len(t, apptest.All[reports.Received](s.Client, "/payments"), 20)

@@ -12,6 +12,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -64,7 +65,7 @@ func TestACrowdTakesExactlyTheQuota(t *testing.T) {
 }
 
 func TestOneOrderCanTakeTheWholeQuota(t *testing.T) {
-	eachShop(t, quota(2), func(t *testing.T, s shop) {
+	oneShop(t, testenv.SQLite, quota(2), func(t *testing.T, s shop) {
 		c := s.checkout(0)
 		c.Quantity = 3
 		s.Do("POST /orders", c).Refused(http.StatusConflict, "sold_out")
@@ -121,7 +122,7 @@ func TestTwoCampaignsRaceForAnOrderNumber(t *testing.T) {
 		campaigns := []promotion.Promotion{s.p, s.Create(apptest.Campaign(apptest.T(0), apptest.T(end)))}
 		for round := range 10 {
 			codes := make([]int, 2)
-			s.together(2, func(i int, node *apptest.Node) {
+			s.race(round, func(i int, node *apptest.Node) {
 				c := apptest.Checkout(campaigns[i], 0)
 				c.OrderNo = fmt.Sprint(round)
 				codes[i] = node.Do("POST /orders", c).Code
@@ -156,7 +157,7 @@ func TestWhoMayJoinATeam(t *testing.T) {
 }
 
 func TestABadCheckoutNamesItsFieldAndReservesNothing(t *testing.T) {
-	eachShop(t, func(f *promotion.Fields) { f.Goods[0].Price = 1_000_000_000_000 }, func(t *testing.T, s shop) {
+	oneShop(t, testenv.SQLite, func(f *promotion.Fields) { f.Goods[0].Price = 1_000_000_000_000 }, func(t *testing.T, s shop) {
 		for field, spoil := range map[string]func(*orders.Checkout){
 			"order_no": func(c *orders.Checkout) { c.OrderNo = " " },
 			"buyer_id": func(c *orders.Checkout) { c.BuyerID = "a\x00b" },

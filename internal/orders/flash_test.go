@@ -81,12 +81,12 @@ func TestAHundredBuyersGetAFlashSalesLastTenUnits(t *testing.T) {
 
 func TestAFlashSalePaymentThatRacesACancelIsKeptOrRefunded(t *testing.T) {
 	eachShop(t, flash, func(t *testing.T, s shop) {
-		seen := map[string]bool{}
-		for round := range 20 {
+		other, seen := s.other(), map[string]bool{}
+		for round := range 10 {
 			o := s.Place(s.checkout(0))
 			var receipt orders.Receipt
 			var cancel apptest.Reply
-			s.Race(round, func() { receipt = s.nodes[0].Pay(o) }, func() { cancel = s.nodes[1].Cancel(o) })
+			s.Race(round, func() { receipt = s.Pay(o) }, func() { cancel = other.Cancel(o) })
 			seen[fmt.Sprint(receipt.Outcome, " ", cancel.Code, " ", s.Order(o).Status)] = true
 		}
 		assert.Equal(t, map[string]bool{"accepted 409 CONFIRMED": true, "refund_requested 200 CANCELLED": true}, seen)

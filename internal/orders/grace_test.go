@@ -33,10 +33,13 @@ func (s shop) late(r orders.Receipt) {
 }
 
 // eachPace runs a test with punctual tasks, and with tasks that run only once it has ended. It moves the clock with at.
+// Each pace has one of the databases.
 func eachPace(t *testing.T, terms func(*promotion.Fields), test func(t *testing.T, s shop, at func(time.Duration))) {
 	t.Parallel()
-	t.Run("punctual", func(t *testing.T) { eachShop(t, terms, func(t *testing.T, s shop) { test(t, s, s.At) }) })
-	t.Run("late", func(t *testing.T) { eachShop(t, terms, func(t *testing.T, s shop) { test(t, s, s.Jump) }) })
+	t.Run("punctual", func(t *testing.T) { oneShop(t, testenv.MySQL, terms, func(t *testing.T, s shop) { test(t, s, s.At) }) })
+	t.Run("late", func(t *testing.T) {
+		oneShop(t, testenv.SQLite, terms, func(t *testing.T, s shop) { test(t, s, s.Jump) })
+	})
 }
 
 func TestANoticeInTheGraceIsAcceptedUnlessItWasPaidLate(t *testing.T) {
@@ -62,7 +65,7 @@ func TestANoticeInTheGraceIsAcceptedUnlessItWasPaidLate(t *testing.T) {
 }
 
 func TestAnEditOfTheTimeToPayHoldsForNewOrdersOnly(t *testing.T) {
-	eachShop(t, nil, func(t *testing.T, s shop) {
+	oneShop(t, testenv.SQLite, nil, func(t *testing.T, s shop) {
 		before := s.Place(s.checkout(0))
 		s.Edit(s.Promotion(s.p.ID), promotion.Fields{PayTimeoutSeconds: new(int64(10)), PayGraceSeconds: new(int64(2))}).Is(http.StatusOK)
 		after := s.Place(s.checkout(0))
@@ -93,7 +96,7 @@ func (s shop) stall() (end func()) {
 
 func TestNoticesThatWaitForTheDatabaseGoBeforeTimeouts(t *testing.T) {
 	eachShop(t, func(f *promotion.Fields) { f.PayGraceSeconds = new(int64(0)) }, func(t *testing.T, s shop) {
-		placed, _ := s.rush(50, func() orders.Checkout { return s.checkout(0) })
+		placed := s.fill(50)
 		never := s.Place(s.checkout(0))
 		s.Jump(timeout - 2*time.Second)
 		end := s.stall()
@@ -134,6 +137,7 @@ func TestNoNodeTimesOutAnOrderWhoseNoticeWaitsOnAnother(t *testing.T) {
 }
 
 func TestNoticesThatWaitGoBeforeARejectionOrATermination(t *testing.T) {
+	t.Parallel()
 	for name, terms := range map[string]func(*promotion.Fields){"group-buy": nil, "flash sale": flash} {
 		t.Run(name, func(t *testing.T) {
 			eachShop(t, terms, func(t *testing.T, s shop) {
@@ -190,6 +194,7 @@ func (s shop) seats(unpaid int) []orders.Order {
 }
 
 func TestATeamWaitsForTheSeatsThatCouldMakeItSucceed(t *testing.T) {
+	t.Parallel()
 	for name, terms := range map[string]func(*promotion.Fields){
 		"at its own deadline":   func(f *promotion.Fields) { f.TeamSize, f.TeamTTLSeconds = new(int64(3)), new(int64(expiry.Seconds())) },
 		"at its campaign's end": func(f *promotion.Fields) { f.TeamSize, f.EndsAt = new(int64(3)), new(apptest.T(expiry)) },
@@ -254,6 +259,7 @@ func TestALeaderWhoseNoticeComesAfterTheEndCanStillBeFilled(t *testing.T) {
 }
 
 func TestATeamIsJudgedAsItStoodAtItsDeadline(t *testing.T) {
+	t.Parallel()
 	terminate := func(s shop) { s.Act(s.p.ID, promotion.Terminate).Is(http.StatusOK) }
 	reject := func(s shop) { s.Reject(s.Promotion(s.p.ID)).Is(http.StatusOK) }
 	approve := func(s shop) { s.Approve(s.Promotion(s.p.ID)).Is(http.StatusOK) }

@@ -13,6 +13,7 @@ import (
 	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -63,8 +64,8 @@ func TestDuringAHoldNothingTimesOutAndNoTeamIsDecidedByItsDeadline(t *testing.T)
 }
 
 func TestEndingAHoldAppliesWhatItHeldAtOnce(t *testing.T) {
-	eachShop(t, func(f *promotion.Fields) { f.EndsAt = new(apptest.T(time.Hour)) }, func(t *testing.T, s shop) {
-		s.rush(520, func() orders.Checkout { return s.checkout(0) }) // more than one transaction wakes
+	oneShop(t, testenv.MySQL, func(f *promotion.Fields) { f.EndsAt = new(apptest.T(time.Hour)) }, func(t *testing.T, s shop) {
+		s.fill(520) // more tasks than one transaction wakes
 		leader := s.Buy(s.p, 0)
 		s.hold(5 * time.Hour)
 		s.At(time.Hour)
@@ -96,6 +97,7 @@ func TestAHoldRevivesNothingThatHadPassedBeforeIt(t *testing.T) {
 }
 
 func TestARejectionOrATerminationEndsAHold(t *testing.T) {
+	t.Parallel()
 	for why, stop := range map[orders.Reason]func(shop) apptest.Reply{
 		orders.Terminated:  func(s shop) apptest.Reply { return s.Act(s.p.ID, promotion.Terminate) },
 		orders.TeamFailure: func(s shop) apptest.Reply { return s.Reject(s.Promotion(s.p.ID)) },
@@ -116,7 +118,7 @@ func TestARejectionOrATerminationEndsAHold(t *testing.T) {
 }
 
 func TestOnlyOpsHoldDeadlinesAndForADayAtMost(t *testing.T) {
-	eachShop(t, nil, func(t *testing.T, s shop) {
+	oneShop(t, testenv.SQLite, nil, func(t *testing.T, s shop) {
 		assert.JSONEq(t, `{"until": null, "reason": "", "started_at": null}`, s.Do("GET /deadline-hold").Body.String())
 		for _, until := range []time.Duration{0, 24*time.Hour + ms} {
 			causes := s.Do("PUT /deadline-hold", holds.Request{Until: apptest.T(until)}).Refused(http.StatusUnprocessableEntity, "invalid")
@@ -176,7 +178,7 @@ func TestAnOutageMustBeOverTenSecondsAndHoldsForFifteenMinutesAtMost(t *testing.
 }
 
 func TestAnOutageNeverShortensAHoldByOps(t *testing.T) {
-	eachShop(t, nil, func(t *testing.T, s shop) {
+	oneShop(t, testenv.SQLite, nil, func(t *testing.T, s shop) {
 		s.beat(0)
 		s.hold(time.Minute)
 		s.beat(20 * time.Second)

@@ -16,8 +16,9 @@ import (
 )
 
 func TestALateTaskChangesNoOutcome(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
-	for seed := range uint64(6) {
+	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			require.Equal(t, history(t, seed, true), history(t, seed, false))

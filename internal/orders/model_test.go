@@ -89,5 +89,5 @@ func balances(parts []*modelPart, keep func(*modelPart) bool) []reports.Balance 
 		}
 		all = append(all, b)
 	}
-	return reports.Total(all)
+	return append([]reports.Balance{}, reports.Total(all)...) // the API gives an empty list, never null
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -28,30 +29,43 @@ func (s shop) fallBehind(tasks int) {
 func TestAnOverdueOrderShutsNobodyOutHoweverLateItsTask(t *testing.T) {
 	sameBuyer := func(next *orders.Checkout, held orders.Order) { next.BuyerID = held.BuyerID }
 	sameTeam := func(next *orders.Checkout, held orders.Order) { next.TeamID = held.TeamID }
-	for code, c := range map[string]struct {
+	t.Parallel()
+	cases := map[string]struct {
 		terms func(*promotion.Fields)
 		want  func(next *orders.Checkout, held orders.Order)
 	}{
 		"sold_out":        {quota(2), func(*orders.Checkout, orders.Order) {}},
-		"team_full":       {nil, sameTeam},
+		"team_full":       {size(2), sameTeam},
 		"limit_exceeded":  {func(f *promotion.Fields) { f.LimitPerBuyer = new(int64(1)) }, sameBuyer},
 		"already_in_team": {size(3), func(next *orders.Checkout, held orders.Order) { sameBuyer(next, held); sameTeam(next, held) }},
-	} {
-		for _, backlog := range []int{0, 300} {
-			t.Run(fmt.Sprint(code, " behind ", backlog), func(t *testing.T) {
-				eachShop(t, c.terms, func(t *testing.T, s shop) {
-					s.fallBehind(backlog)
-					held, next := s.Place(s.checkout(s.Buy(s.p, 0).TeamID)), s.checkout(0)
-					c.want(&next, held)
-					s.Jump(timeout + grace - ms)
-					s.Do("POST /orders", next).Refused(http.StatusConflict, code)
-					s.Jump(timeout + grace)
-					s.Place(next)
-					s.cancelled(held, orders.Timeout)
-					assert.Len(t, s.Events("type=order.cancelled"), 1)
-				})
+	}
+	for _, backlog := range []int{0, 110} { // with 100 late tasks or more, the search starts from the orders
+		t.Run(fmt.Sprint("behind ", backlog), func(t *testing.T) {
+			eachShop(t, nil, func(t *testing.T, s shop) {
+				s.fallBehind(backlog)
+				held, next := map[string]orders.Order{}, map[string]orders.Checkout{}
+				for code, c := range cases {
+					f := apptest.Campaign(apptest.T(0), apptest.T(end))
+					c.terms(&f)
+					s.p = s.Create(f)
+					held[code] = s.Place(s.checkout(s.Buy(s.p, 0).TeamID))
+					checkout := s.checkout(0)
+					c.want(&checkout, held[code])
+					next[code] = checkout
+				}
+				s.Jump(timeout + grace - ms)
+				for code := range cases {
+					s.Do("POST /orders", next[code]).Refused(http.StatusConflict, code)
+				}
+				s.Jump(timeout + grace)
+				for code := range cases {
+					before := len(s.Events("type=order.cancelled"))
+					s.Place(next[code])
+					s.cancelled(held[code], orders.Timeout)
+					assert.Len(t, s.Events("type=order.cancelled"), before+1, code)
+				}
 			})
-		}
+		})
 	}
 }
 
@@ -81,8 +95,9 @@ func TestAnOrderThatARejectionStoppedShutsNobodyOutHoweverLateItsTask(t *testing
 }
 
 func TestACrowdGetsEveryOverdueUnitWhileTheTimeoutsRun(t *testing.T) {
+	testenv.Slow(t)
 	eachShop(t, quota(120), func(t *testing.T, s shop) {
-		s.rush(120, func() orders.Checkout { return s.checkout(0) })
+		s.fill(120)
 		s.Jump(timeout + grace)
 		var placed []orders.Order
 		var refused map[string]int

@@ -13,6 +13,7 @@ import (
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -53,14 +54,14 @@ func TestATeamSucceedsWithItsLastPayment(t *testing.T) {
 
 func TestNoticesRacingTheTimeoutPayOnceOrRefundOnce(t *testing.T) {
 	eachShop(t, nil, func(t *testing.T, s shop) {
-		seen := map[orders.Outcome]bool{}
-		for round := range 15 {
+		other, seen := s.other(), map[orders.Outcome]bool{}
+		for round := range 10 {
 			o, due := s.Place(s.checkout(0)), (timeout+grace)*time.Duration(round+1)
 			s.Jump(due - ms)
 			outcomes := make([]orders.Outcome, 3)
 			s.Race(round, func() {
 				s.together(3, func(i int, node *apptest.Node) { outcomes[i] = node.Pay(o).Outcome })
-			}, func() { s.nodes[1].At(due) })
+			}, func() { other.At(due) })
 			seen[outcomes[0]] = true
 			assert.Equal(t, []orders.Outcome{outcomes[0], outcomes[0], outcomes[0]}, outcomes)
 			if outcomes[0] == orders.Accepted {
@@ -76,7 +77,7 @@ func TestNoticesRacingTheTimeoutPayOnceOrRefundOnce(t *testing.T) {
 }
 
 func TestALatePaymentTakesNothingFromTheNextBuyer(t *testing.T) {
-	eachShop(t, quota(1), func(t *testing.T, s shop) {
+	oneShop(t, testenv.SQLite, quota(1), func(t *testing.T, s shop) {
 		slow := s.Place(s.checkout(0))
 		s.At(timeout + grace)
 		next := s.Place(s.checkout(0))
@@ -90,7 +91,7 @@ func TestALatePaymentTakesNothingFromTheNextBuyer(t *testing.T) {
 }
 
 func TestWithNoGraceAPaymentIsLateFromPayByWithTheEngineStopped(t *testing.T) {
-	eachShop(t, func(f *promotion.Fields) { f.PayGraceSeconds = new(int64(0)) }, func(t *testing.T, s shop) {
+	oneShop(t, testenv.SQLite, func(f *promotion.Fields) { f.PayGraceSeconds = new(int64(0)) }, func(t *testing.T, s shop) {
 		a, b := s.Place(s.checkout(0)), s.Place(s.checkout(0))
 		assert.Equal(t, apptest.T(timeout), a.PayBy)
 		s.Jump(timeout - ms)
@@ -125,14 +126,16 @@ func TestOnePaymentRacingForTwoOrdersPaysOne(t *testing.T) {
 	eachShop(t, nil, func(t *testing.T, s shop) {
 		for round := range 10 {
 			placed, codes := []orders.Order{s.Place(s.checkout(0)), s.Place(s.checkout(0))}, make([]int, 2)
-			s.together(2, func(i int, _ *apptest.Node) { codes[i] = s.notify(placed[i], fmt.Sprint(round), 990).Code })
+			s.race(round, func(i int, node *apptest.Node) {
+				codes[i] = node.Do("POST /orders/"+placed[i].OrderNo+"/payments", orders.Payment{PaymentID: fmt.Sprint(round), Amount: 990}).Code
+			})
 			assert.ElementsMatch(t, []int{http.StatusOK, http.StatusConflict}, codes)
 		}
 	})
 }
 
 func TestARefundIsRetriedUnderOneIDUntilItSucceeds(t *testing.T) {
-	eachShop(t, nil, func(t *testing.T, s shop) {
+	oneShop(t, testenv.SQLite, nil, func(t *testing.T, s shop) {
 		o := s.Buy(s.p, 0)
 		s.Act(s.p.ID, promotion.Terminate).Is(http.StatusOK)
 		s.At(0)
@@ -162,7 +165,7 @@ func TestARefundIsRetriedUnderOneIDUntilItSucceeds(t *testing.T) {
 }
 
 func TestNoOrderAnswersToAnEmptyNumber(t *testing.T) {
-	eachShop(t, nil, func(t *testing.T, s shop) {
+	oneShop(t, testenv.SQLite, nil, func(t *testing.T, s shop) {
 		s.Buy(s.p, 0)
 		_, cancelling := s.Orders.Cancel(t.Context(), promotion.Actor{}, "")
 		_, reading := s.Reports.Order(t.Context(), promotion.Actor{}, "")

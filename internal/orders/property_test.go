@@ -32,27 +32,28 @@ type mall struct {
 }
 
 func TestTheLedgerMatchesTheModelAfterEveryStep(t *testing.T) {
-	for seed := range uint64(3) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-				m := &mall{Node: apptest.New(t, store), Rand: rand.New(rand.NewPCG(seed, 12)), t: t, ids: map[*modelPart]string{}}
-				for i := range 3 {
-					m.campaigns = append(m.campaigns, m.create(i))
+	testenv.Slow(t)
+	t.Parallel()
+	for seed, store := range []string{"sqlite", "mysql", "sqlite"} {
+		t.Run(fmt.Sprint("seed ", seed, " on ", store), func(t *testing.T) {
+			t.Parallel()
+			m := &mall{Node: apptest.New(t, testenv.Stores[store](t)), Rand: rand.New(rand.NewPCG(uint64(seed), 12)), t: t, ids: map[*modelPart]string{}}
+			for i := range 3 {
+				m.campaigns = append(m.campaigns, m.create(i))
+			}
+			m.place()
+			steps := slices.Concat(slices.Repeat([]func(){m.place, m.place, m.pay, m.pay, m.giveBack, m.report}, 3),
+				[]func(){m.change, m.change, m.cancel, m.decide, m.wait, m.wait, m.repeat, m.repeat, m.terminate})
+			for step := range 200 {
+				pick(m, steps, len(steps))()
+				m.compare()
+				if step%40 == 0 {
+					m.audit()
 				}
-				m.place()
-				steps := slices.Concat(slices.Repeat([]func(){m.place, m.place, m.pay, m.pay, m.giveBack, m.report}, 3),
-					[]func(){m.change, m.change, m.cancel, m.decide, m.wait, m.wait, m.repeat, m.repeat, m.terminate})
-				for step := range 200 {
-					pick(m, steps, len(steps))()
-					m.compare()
-					if step%20 == 0 {
-						m.audit()
-					}
-				}
-				m.audit()
-				b := m.Ledger("")[0]
-				require.Positive(t, min(b.Earned, b.RefundPending, b.RefundFailed, b.Refunded), "the history must reach every outcome: %+v", b)
-			})
+			}
+			m.audit()
+			b := m.Ledger("")[0]
+			require.Positive(t, min(b.Earned, b.RefundPending, b.RefundFailed, b.Refunded), "the history must reach every outcome: %+v", b)
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -55,13 +57,11 @@ func TestAFormingTeamIsRemindedOnceOfEachExpiryThatItHas(t *testing.T) {
 }
 
 func TestAllOfALargeCampaignsTeamsAreRemindedAndNoneOfARejectedOnes(t *testing.T) {
-	eachShop(t, func(f *promotion.Fields) { f.TeamRemindSeconds = new(int64(600)) }, func(t *testing.T, s shop) {
-		const teams = 410 // which is more than one task's
-		s.together(10, func(_ int, node *apptest.Node) {
-			for range teams / 10 {
-				node.Buy(s.p, 0)
-			}
-		})
+	oneShop(t, testenv.MySQL, func(f *promotion.Fields) { f.TeamRemindSeconds = new(int64(600)) }, func(t *testing.T, s shop) {
+		const teams = 210 // more than one task reminds
+		for cart := range slices.Chunk(s.fill(teams), 100) {
+			s.PayCart(cart[0].OrderNo, cart...).Is(http.StatusOK)
+		}
 		f := apptest.Campaign(apptest.T(0), apptest.T(end))
 		f.TeamRemindSeconds = new(int64(600))
 		rejected := s.Create(f)

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/orders"
@@ -23,29 +24,42 @@ const (
 	ms      = time.Millisecond
 )
 
-// shop has a campaign that opened at the epoch, on a cluster of two nodes.
+// shop is a node with one campaign, which opened at the epoch.
 type shop struct {
 	*apptest.Node
-	t     *testing.T
-	p     promotion.Promotion
-	nodes [2]*apptest.Node
+	t *testing.T
+	p promotion.Promotion
+	// other returns a second node on MySQL, which it starts on the first call. On SQLite it returns the same node.
+	other func() *apptest.Node
 }
 
-// eachShop runs a test on each database, and checks the invariants after it.
+// eachShop runs a test on each database.
 func eachShop(t *testing.T, terms func(*promotion.Fields), test func(t *testing.T, s shop)) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n, f := apptest.New(t, store), apptest.Campaign(apptest.T(0), apptest.T(end))
-		if terms != nil {
-			terms(&f)
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) { runShop(t, store, terms, test) })
+}
+
+// oneShop runs a test on one database. It is for a test whose SQL other tests run on both.
+func oneShop(t *testing.T, store func(testing.TB) testenv.Store, terms func(*promotion.Fields), test func(t *testing.T, s shop)) {
+	t.Parallel()
+	runShop(t, store(t), terms, test)
+}
+
+// runShop runs a test with a new shop, and checks the invariants after it.
+func runShop(t *testing.T, store testenv.Store, terms func(*promotion.Fields), test func(t *testing.T, s shop)) {
+	n, f := apptest.New(t, store), apptest.Campaign(apptest.T(0), apptest.T(end))
+	if terms != nil {
+		terms(&f)
+	}
+	other := sync.OnceValue(func() *apptest.Node {
+		if store.MySQLDSN == "" {
+			return n
 		}
-		s := shop{n, t, n.Create(f), [2]*apptest.Node{n, n}}
-		if store.MySQLDSN != "" {
-			s.nodes[1] = n.Peer()
-		}
-		n.At(0)
-		test(t, s)
-		n.Sound()
+		return n.Peer()
 	})
+	s := shop{n, t, n.Create(f), other}
+	n.At(0)
+	test(t, s)
+	n.Sound()
 }
 
 func size(n int64) func(*promotion.Fields) { return func(f *promotion.Fields) { f.TeamSize = &n } }
@@ -56,11 +70,29 @@ func (s shop) taken() int64 { return s.Promotion(s.p.ID).Goods[0].Taken }
 
 // together runs a function n times at once, on the nodes by turns.
 func (s shop) together(n int, fn func(i int, node *apptest.Node)) {
+	nodes := []*apptest.Node{s.Node, s.other()}
 	var wg sync.WaitGroup
 	for i := range n {
-		wg.Go(func() { fn(i, s.nodes[i%2]) })
+		wg.Go(func() { fn(i, nodes[i%2]) })
 	}
 	wg.Wait()
+}
+
+// race runs a round of a race between two calls of a function, one on each node.
+func (s shop) race(round int, fn func(i int, node *apptest.Node)) {
+	other := s.other()
+	s.Race(round, func() { fn(0, s.Node) }, func() { fn(1, other) })
+}
+
+// fill places n orders. It bypasses the API, which makes it quicker for a test that needs hundreds.
+func (s shop) fill(n int) []orders.Order {
+	placed := make([]orders.Order, n)
+	s.together(n, func(i int, _ *apptest.Node) {
+		var err error
+		placed[i], _, err = s.Orders.Place(s.t.Context(), promotion.Actor{}, s.checkout(0))
+		assert.NoError(s.t, err)
+	})
+	return placed
 }
 
 // rush sends n checkouts at once, and returns the orders and a count of each refusal.

@@ -18,6 +18,7 @@ import (
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -124,6 +125,7 @@ func TestAnExportShowsMoneyAndTimesAsPeopleReadThemAndKeepsTextAsText(t *testing
 }
 
 func TestAnExportGoesOnPastItsFirstPage(t *testing.T) {
+	testenv.Slow(t)
 	eachShop(t, nil, func(t *testing.T, s shop) {
 		cart := make([]orders.Order, 100)
 		var placing sync.WaitGroup

@@ -3,8 +3,6 @@ package reports_test
 import (
 	"net/http"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,19 +27,12 @@ func TestBuyersWhoseIDsDifferOnlyAtTheEndAreCountedApart(t *testing.T) {
 
 func TestTheLedgerIsOfOneMomentWhileOrdersChange(t *testing.T) {
 	eachShop(t, nil, func(t *testing.T, s shop) {
-		var over atomic.Bool
-		var buying sync.WaitGroup
-		defer buying.Wait()
-		buying.Go(func() {
-			defer over.Store(true)
-			for range 60 {
-				s.Cancel(s.Buy(s.p, 0)).Is(http.StatusOK)
-			}
-		})
-		for !over.Load() {
-			for _, b := range s.Ledger("") {
+		for round := range 10 {
+			o := s.Buy(s.p, 0)
+			s.Race(round, func() {
+				b := s.Ledger("")[0]
 				assert.Zero(t, b.Earned, "nothing is confirmed, in %+v", b)
-			}
+			}, func() { s.Cancel(o).Is(http.StatusOK) })
 		}
 	})
 }

@@ -24,18 +24,10 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// eachNode runs a test on each database, and checks the invariants after it.
-func eachNode(t *testing.T, test func(*testing.T, *apptest.Node)) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		test(t, n)
-		n.Sound()
-	})
-}
-
 func TestALookupSaysWhatSellsNowAndWhatIsAnnounced(t *testing.T) {
 	const hour = time.Hour
-	eachNode(t, func(t *testing.T, s *apptest.Node) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		s := apptest.New(t, store)
 		unlimited := s.Create(apptest.Campaign(apptest.T(0), apptest.T(24*hour)))
 		wave := func(starts time.Duration, announced bool) promotion.Promotion {
 			f := apptest.FlashSale(apptest.T(starts), apptest.T(starts+hour))
@@ -75,6 +67,7 @@ func TestALookupSaysWhatSellsNowAndWhatIsAnnounced(t *testing.T) {
 		assert.Equal(t, "items[0].merchant_id", s.Do("POST /offers/lookup", `{"items": [{"sku": "TEA"}]}`).Refused(http.StatusUnprocessableEntity, "invalid")[0].Field)
 		assert.Len(t, s.LookUp(slices.Repeat([]promotion.Promotion{secret}, 200)...), 200)
 		s.Do("POST /offers/lookup", storefront.Lookup{Items: slices.Repeat([]storefront.Product{{MerchantID: "m-1", SKU: "TEA"}}, 201)}).Refused(http.StatusUnprocessableEntity, "invalid")
+		s.Sound()
 	})
 }
 
@@ -176,21 +169,23 @@ func (m *mall) compare(sku int) {
 }
 
 func TestALookupAndACheckoutNeverDisagree(t *testing.T) {
-	for seed := range uint64(3) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			eachNode(t, func(t *testing.T, s *apptest.Node) {
-				m := &mall{Node: s, t: t, random: rand.New(rand.NewPCG(seed, 1111)), seen: map[string]int{}}
-				m.open()
-				for m.now < time.Hour {
-					m.stir()
-					m.compare(m.random.IntN(3))
-				}
-				m.Sound()
-				m.At(2 * time.Hour)
-				for _, outcome := range []string{"selling", "sold_out", "paused", "not_started", "ended", "overdue units"} {
-					assert.Positive(t, m.seen[outcome], outcome)
-				}
-			})
+	testenv.Slow(t)
+	t.Parallel()
+	for seed, store := range []string{"mysql", "sqlite", "mysql"} {
+		t.Run(fmt.Sprint("seed ", seed, " on ", store), func(t *testing.T) {
+			t.Parallel()
+			m := &mall{Node: apptest.New(t, testenv.Stores[store](t)), t: t, random: rand.New(rand.NewPCG(uint64(seed), 1111)), seen: map[string]int{}}
+			m.open()
+			for m.now < time.Hour {
+				m.stir()
+				m.compare(m.random.IntN(3))
+			}
+			m.Sound()
+			m.At(2 * time.Hour)
+			m.Sound()
+			for _, outcome := range []string{"selling", "sold_out", "paused", "not_started", "ended", "overdue units"} {
+				assert.Positive(t, m.seen[outcome], outcome)
+			}
 		})
 	}
 }
