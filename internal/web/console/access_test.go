@@ -18,8 +18,9 @@ import (
 )
 
 func TestAViewerIsOfferedNothingThatTheyMayNotDo(t *testing.T) {
-	h := oneSite(t).stock("", 0)
+	h := slowSite(t).stock("", 0)
 	viewer, links, pages := h.signedIn(auth.Viewer), map[string]string{}, 0
+	linkPattern, idPattern := regexp.MustCompile(`<a [^>]*href="(/[^"]*)`), regexp.MustCompile(`\d+`)
 	for _, page := range h.pages() {
 		got := viewer.get(page[1])
 		if got.Code != http.StatusOK || page[0] == "account" {
@@ -29,9 +30,9 @@ func TestAViewerIsOfferedNothingThatTheyMayNotDo(t *testing.T) {
 		_, main, _ := strings.Cut(got.Body.String(), "<main")
 		assert.NotContains(t, main, `type="checkbox"`, page[0])
 		assert.NotRegexp(t, `method="post"[^>]*>(?s:[^/]|/[^f])*<button`, main, page[0])
-		for _, link := range regexp.MustCompile(`<a [^>]*href="(/[^"]*)`).FindAllStringSubmatch(got.Body.String(), -1) {
+		for _, link := range linkPattern.FindAllStringSubmatch(got.Body.String(), -1) {
 			path, _, _ := strings.Cut(link[1], "?")
-			links[regexp.MustCompile(`\d+`).ReplaceAllString(path, "1")] = page[0]
+			links[idPattern.ReplaceAllString(path, "1")] = page[0]
 		}
 	}
 	require.Greater(t, pages, 25)
@@ -41,8 +42,8 @@ func TestAViewerIsOfferedNothingThatTheyMayNotDo(t *testing.T) {
 }
 
 func TestTwoAdminsChangeAKeysLimitsAndTheLogSaysWho(t *testing.T) {
-	s := oneSite(t)
-	b := s.browse("status of 422").signIn(s.user("day-shift", auth.Admin))
+	s := slowSite(t)
+	b := s.browseAs(s.user("day-shift", auth.Admin), "status of 422")
 	b.open("/keys")
 	b.fill("name", "agency", "role", "viewer", "rate_limit", "many", "expires_at", "2041-01-01 10:00")
 	require.Equal(t, http.StatusUnprocessableEntity, b.follow(`[action="/keys"] button`))

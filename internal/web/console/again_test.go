@@ -84,9 +84,9 @@ func TestARefundWhoseReplyIsLostIsMadeOnce(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := oneSite(t)
+			s := slowSite(t)
 			sold := s.sold()
-			b, form := s.browse().signIn(s.user("admin", auth.Admin)), "/order/return?no="+sold.OrderNo
+			b, form := s.browseAs(s.user("admin", auth.Admin)), "/order/return?no="+sold.OrderNo
 			b.open(form)
 			b.fill("amount", "2")
 			b.loseReply("#save")
@@ -125,9 +125,9 @@ func TestARefundsFormRemembersWhatItsOrderHadWhenItWasOpened(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := oneSite(t)
+			s := slowSite(t)
 			sold := s.sold()
-			b, form := s.browse().signIn(s.user("admin", auth.Admin)), "/order/return?no="+sold.OrderNo
+			b, form := s.browseAs(s.user("admin", auth.Admin)), "/order/return?no="+sold.OrderNo
 			b.open(form)
 			b.fill("amount", "2")
 			s.signIn(s.user("colleague", auth.Admin), password).submit(form, form, "amount", "2", "reason", "Dented tin").is(http.StatusSeeOther)
@@ -161,78 +161,75 @@ func (b browser) openShift() {
 }
 
 func TestTimesMoveOnceThoughTheReplyIsLost(t *testing.T) {
-	slowly(t, func(t *testing.T, s site, browserOf func(auth.Role, ...string) browser, say func(en, zh string) string) {
-		tea, b := s.teas(), browserOf(auth.Ops)
-		moved := func() time.Duration { return s.Promotion(1).StartsAt.Std().Sub(tea.StartsAt.Std()) }
-		b.openShift()
-		b.previewShift()
-		b.loseReply("#confirm")
-		for range 2 { // to the form, whose preview has made way for the error page, and to the list
-			b.back()
-			b.toldOf(say("1 campaign have been moved", "1 个活动"))
-			require.Zero(t, eval[int](b, `document.querySelectorAll("[action='/campaigns/shift'] button:enabled").length`))
-		}
-		b.leave("history.forward()")
-		b.toldOf(say("1 campaign have been moved", "1 个活动"))
-		require.Equal(t, 2*time.Hour, moved())
+	s, browserOf := slowly(t, chinesePhone)
+	tea, b := s.teas(), browserOf(auth.Ops)
+	moved := func() time.Duration { return s.Promotion(1).StartsAt.Std().Sub(tea.StartsAt.Std()) }
+	b.openShift()
+	b.previewShift()
+	b.loseReply("#confirm")
+	for range 2 { // to the form, whose preview has made way for the error page, and to the list
+		b.back()
+		b.toldOf("1 个活动")
+		require.Zero(t, eval[int](b, `document.querySelectorAll("[action='/campaigns/shift'] button:enabled").length`))
+	}
+	b.leave("history.forward()")
+	b.toldOf("1 个活动")
+	require.Equal(t, 2*time.Hour, moved())
 
-		b.follow("#afresh")
-		b.previewShift()
-		b.follow("#confirm")
-		require.Equal(t, 4*time.Hour, moved())
-	})
+	b.follow("#afresh")
+	b.previewShift()
+	b.follow("#confirm")
+	require.Equal(t, 4*time.Hour, moved())
 }
 
 func TestOfTwoPeopleWhoOpenOneMoveTheSecondIsToldOfTheFirst(t *testing.T) {
-	slowly(t, func(t *testing.T, s site, browserOf func(auth.Role, ...string) browser, say func(en, zh string) string) {
-		tea, a, b := s.teas(), browserOf(auth.Ops), browserOf(auth.Admin)
-		moved := func() time.Duration { return s.Promotion(1).StartsAt.Std().Sub(tea.StartsAt.Std()) }
-		a.openShift()
-		b.openShift()
-		a.previewShift()
-		a.follow("#confirm")
-		b.previewShift()
-		for range 2 {
-			b.follow("#confirm")
-			require.Equal(t, 2*time.Hour, moved())
-		}
-		b.sees("#campaign-1", say("When you opened this form", "你打开此表单时"), "2040-11-11 09:00")
-		b.click("[name=meant]")
+	s, browserOf := slowly(t, englishDesk)
+	tea, a, b := s.teas(), browserOf(auth.Ops), browserOf(auth.Admin)
+	moved := func() time.Duration { return s.Promotion(1).StartsAt.Std().Sub(tea.StartsAt.Std()) }
+	a.openShift()
+	b.openShift()
+	a.previewShift()
+	a.follow("#confirm")
+	b.previewShift()
+	for range 2 {
 		b.follow("#confirm")
-		require.Equal(t, 4*time.Hour, moved())
-	})
+		require.Equal(t, 2*time.Hour, moved())
+	}
+	b.sees("#campaign-1", "When you opened this form", "2040-11-11 09:00")
+	b.click("[name=meant]")
+	b.follow("#confirm")
+	require.Equal(t, 4*time.Hour, moved())
 }
 
 func TestACustomCampaignIsMadeOnceThoughTheReplyIsLost(t *testing.T) {
-	slowly(t, func(t *testing.T, s site, browserOf func(auth.Role, ...string) browser, say func(en, zh string) string) {
-		b := browserOf(auth.Merchant, "m-1")
-		made := func() int { return len(apptest.All[promotion.Promotion](s.Client, "/promotions")) }
-		b.open("/campaigns/new?kind=custom")
-		b.fill("name", "Double points", "ends_at", "next week")
-		b.follow("#save")
-		b.fill("ends_at", "2041-01-01 10:00")
-		b.loseReply("#save")
-		b.back()
-		b.toldOf(say("has been created", "已创建"))
-		b.fill("name", "Double points!")
-		b.insist("#save")
-		b.toldOf(say("has been created", "已创建"))
-		b.sees("h1", "Double points")
-		require.Equal(t, 1, made())
+	s, browserOf := slowly(t, englishDesk)
+	b := browserOf(auth.Merchant, "m-1")
+	made := func() int { return len(apptest.All[promotion.Promotion](s.Client, "/promotions")) }
+	b.open("/campaigns/new?kind=custom")
+	b.fill("name", "Double points", "ends_at", "next week")
+	b.follow("#save")
+	b.fill("ends_at", "2041-01-01 10:00")
+	b.loseReply("#save")
+	b.back()
+	b.toldOf("has been created")
+	b.fill("name", "Double points!")
+	b.insist("#save")
+	b.toldOf("has been created")
+	b.sees("h1", "Double points")
+	require.Equal(t, 1, made())
 
-		b.back()
-		b.toldOf(say("has been created", "已创建"))
-		b.follow("#afresh")
-		b.fill("name", "Triple points", "ends_at", "2041-01-01 10:00")
-		b.follow("#save")
-		require.Equal(t, 2, made())
-	})
+	b.back()
+	b.toldOf("has been created")
+	b.follow("#afresh")
+	b.fill("name", "Triple points", "ends_at", "2041-01-01 10:00")
+	b.follow("#save")
+	require.Equal(t, 2, made())
 }
 
 func TestASheetIsImportedOnceThoughTheReplyIsLost(t *testing.T) {
-	s := oneSite(t)
+	s := slowSite(t)
 	const sheet = "kind,name,ends_at\ncustom,Double points,2041-01-01 10:00\n"
-	b := s.browse("ERR_EMPTY_RESPONSE").signIn(s.user("merchant", auth.Merchant, "m-1"))
+	b := s.browseAs(s.user("merchant", auth.Merchant, "m-1"), "ERR_EMPTY_RESPONSE")
 	made := func() int { return len(apptest.All[promotion.Promotion](s.Client, "/promotions")) }
 	b.open("/import")
 	b.preview(sheet)
@@ -253,8 +250,8 @@ func TestASheetIsImportedOnceThoughTheReplyIsLost(t *testing.T) {
 }
 
 func TestALostKeyCanBeSeenAndThePagesOtherFormsStillAct(t *testing.T) {
-	s := oneSite(t)
-	b := s.browse().signIn(s.user("admin", auth.Admin))
+	s := slowSite(t)
+	b := s.browseAs(s.user("admin", auth.Admin))
 	b.open("/keys")
 	b.fill("name", "erp")
 	b.loseReply(`[action="/keys"] button`)
@@ -292,8 +289,8 @@ func TestWithNoScriptAFormActsOnceWhateverIsTypedAndWhoeverSignsIn(t *testing.T)
 }
 
 func TestAFormThatHasNotActedComesBackFilledInAfterALostReply(t *testing.T) {
-	s := oneSite(t)
-	b := s.browse().signIn(s.user("merchant", auth.Merchant, "m-1"))
+	s := slowSite(t)
+	b := s.browseAs(s.user("merchant", auth.Merchant, "m-1"))
 	b.open("/campaigns/new")
 	b.fill("name", "An hour's work", "ends_at", "next week", "goods[0].sku", "TEA", "goods[0].price", "9.90")
 	b.loseReply("#save")

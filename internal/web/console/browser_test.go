@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -33,6 +34,14 @@ type browser struct {
 	losing *atomic.Bool
 }
 
+// cacheable lets the browser keep a static file, so that it does not fetch six of them for each page.
+type cacheable struct{ http.ResponseWriter }
+
+func (w cacheable) WriteHeader(status int) {
+	w.Header().Set("Cache-Control", "max-age=3600")
+	w.ResponseWriter.WriteHeader(status)
+}
+
 // browse opens a window. expected are the patterns of other complaints that the test will cause.
 func (s site) browse(expected ...string) browser {
 	losing := new(atomic.Bool)
@@ -40,6 +49,9 @@ func (s site) browse(expected ...string) browser {
 		if r.Method == http.MethodPost && losing.Load() { // as is the browser's own second try
 			s.console.ServeHTTP(httptest.NewRecorder(), r)
 			panic(http.ErrAbortHandler)
+		}
+		if strings.HasPrefix(r.URL.Path, "/static/") {
+			w = cacheable{w}
 		}
 		s.console.ServeHTTP(w, r)
 	}))
@@ -215,6 +227,22 @@ func (b browser) signIn(name string) browser {
 	b.load(chromedp.KeyEvent(kb.Enter))
 	b.sees("h1", "Campaigns")
 	return b
+}
+
+// browseAs opens a window that has the cookies of a user who has signed in. It shows no page yet.
+func (s site) browseAs(name string, expected ...string) browser {
+	s.t.Helper()
+	b := s.browse(expected...)
+	cookie, token, _ := strings.Cut(s.signIn(name, password).header.Get("Cookie"), "=")
+	b.setCookie(cookie, token)
+	b.setCookie("pintuan_zone", "Asia/Shanghai")
+	return b
+}
+
+func (b browser) setCookie(name, value string) {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, network.SetCookie, network.SetCookieParams{Name: name, Value: value, URL: b.origin})
+	require.NoError(b.t, err)
 }
 
 // choose picks a sheet on the import's page.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 // eachRoute asks for every route, with 1 for an id, and an empty form.
@@ -32,7 +33,7 @@ func TestEachRoleReachesOnlyItsOwnRoutes(t *testing.T) {
 		forOps   = regexp.MustCompile(` /(health|task|schedule|run|executors|deadline-hold|refunds/)|POST /(teams|refunds)| /review| /platform-sales/(new|{id}/)`)
 		acting   = regexp.MustCompile(`POST /(campaigns|platform-sales|teams|refunds|review|task|schedule|run|deadline-hold)|/(new|edit|reverse|repeat|shift|import|{action})`)
 	)
-	s := oneSite(t)
+	s := slowSite(t)
 	eachRoute(s.stranger(), func(pattern string, got reply) {
 		assert.Equal(t, !public.MatchString(pattern), strings.HasPrefix(got.Header().Get("Location"), "/sign-in?next="), pattern)
 		assert.Contains(t, got.Header().Get("Content-Security-Policy"), "default-src 'none'", pattern)
@@ -66,6 +67,7 @@ func TestOnlyTheStaticFolderIsServedAsFiles(t *testing.T) {
 
 func TestAPageAnswersHEADAndAnUnknownAddressGetsThePageThatSaysSo(t *testing.T) {
 	v := oneSite(t).signedIn(auth.Viewer)
+	v.console = v.Handler // The API answers some unknown addresses too, so this needs all the routes.
 	v.send(http.MethodHead, "/", nil).is(http.StatusOK)
 	v.send(http.MethodHead, "/calendar", nil).is(http.StatusOK)
 	for _, got := range []reply{v.get("/nowhere"), v.get("/calendar/"), v.post("/calendar", nil), v.send(http.MethodDelete, "/", nil)} {
@@ -130,21 +132,15 @@ func TestAMerchantReachesNothingOfAnothers(t *testing.T) {
 func TestGuessingAPasswordIsCutOffForAWhile(t *testing.T) {
 	s := oneSite(t)
 	name := s.user("night-shift", auth.Ops)
-	b := s.browse("status of 429")
-	b.open("/")
-	try := func(password string) int {
-		b.fill("user", name, "password", password)
-		return b.follow("main button")
+	try := func(password string) reply {
+		return s.stranger().post("/sign-in", url.Values{"user": {name}, "password": {password}})
 	}
 	for i := range 10 {
-		try(fmt.Sprint("guess ", i))
-		b.sees("main", "The name or the password is wrong")
+		try(fmt.Sprint("guess ", i)).says("The name or the password is wrong")
 	}
-	require.Equal(t, http.StatusTooManyRequests, try(password))
-	b.sees("main", "try again in 5 min")
+	try(password).is(http.StatusTooManyRequests).says("try again in 5 min")
 	s.Jump(5 * time.Minute)
-	try(password)
-	b.sees("h1", "Campaigns")
+	s.signIn(name, password).get("/").is(http.StatusOK)
 }
 
 func TestANewPasswordEndsALockout(t *testing.T) {
@@ -188,10 +184,15 @@ func TestANewPasswordNeedsTheOldOneAndEndsEverySignIn(t *testing.T) {
 }
 
 func TestNonsenseInAnyQueryBreaksNoPage(t *testing.T) {
+	testenv.Slow(t)
 	eachSite(t, func(t *testing.T, s site) {
 		h, admin := s.stock("", 0), s.signedIn(auth.Admin)
-		for _, page := range append(h.pages(), [2]string{"export", "/export"}) {
+		paths := map[string]bool{"/export": true}
+		for _, page := range h.pages() {
 			path, _, _ := strings.Cut(page[1], "?")
+			paths[path] = true
+		}
+		for path := range paths {
 			for _, value := range []string{"-1", "9223372036854775807", "\xff\x00%s"} {
 				query := url.Values{}
 				for name := range strings.FieldsSeq("after limit status q sku merchant_id from to span executor key order_no buyer_id done format find no team_id cron") {

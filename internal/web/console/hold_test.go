@@ -17,31 +17,31 @@ import (
 )
 
 func TestOpsStartChangeAndEndAHoldThatEveryOpenPageShows(t *testing.T) {
-	slowly(t, func(t *testing.T, s site, browserOf func(auth.Role, ...string) browser, say func(en, zh string) string) {
-		unpaid := s.Place(apptest.Checkout(s.Create(apptest.Campaign(apptest.T(0), apptest.T(day))), 0))
-		ops, merchant := browserOf(auth.Ops), browserOf(auth.Merchant, "m-1")
-		merchant.open("/order?no=" + unpaid.OrderNo)
-		ops.menu(`[href="/deadline-hold"]`)
-		ops.fill("hold_until", "2040-11-13 08:00", "reason", "WeChat Pay is slow")
-		ops.follow("#save")
-		ops.sees("#about-hold_until", say("within a day", "一天之内"))
-		ops.fill("hold_until", "2040-11-11 09:00")
-		ops.follow("#save")
-		ops.sees("#hold", "2040-11-11 09:00", "Asia/Shanghai")
-		ops.fill("hold_until", "2040-11-11 10:00")
-		ops.follow("#save")
+	s, browserOf := slowly(t, chinesePhone)
+	unpaid := s.Place(apptest.Checkout(s.Create(apptest.Campaign(apptest.T(0), apptest.T(day))), 0))
+	ops, merchant := browserOf(auth.Ops), browserOf(auth.Merchant, "m-1")
+	merchant.open("/order?no=" + unpaid.OrderNo)
+	ops.open("/account")
+	ops.menu(`[href="/deadline-hold"]`)
+	ops.fill("hold_until", "2040-11-13 08:00", "reason", "WeChat Pay is slow")
+	ops.follow("#save")
+	ops.sees("#about-hold_until", "一天之内")
+	ops.fill("hold_until", "2040-11-11 09:00")
+	ops.follow("#save")
+	ops.sees("#hold", "2040-11-11 09:00", "Asia/Shanghai")
+	ops.fill("hold_until", "2040-11-11 10:00")
+	ops.follow("#save")
 
-		s.At(90 * time.Minute)
-		merchant.comesToSee("#hold", "2040-11-11 02:00") // in the campaign's zone, as is all of that page
-		merchant.sees("#hold", "WeChat Pay is slow")
-		merchant.comesToSee(".status", say("waits for a payment notice", "正在等待支付通知"))
+	s.At(90 * time.Minute)
+	merchant.comesToSee("#hold", "2040-11-11 02:00") // in the campaign's zone, as is all of that page
+	merchant.sees("#hold", "WeChat Pay is slow")
+	merchant.comesToSee(".status", "正在等待支付通知")
 
-		ops.follow("#end")
-		ops.sees("#done", say("The hold has ended.", "暂缓已结束。"))
-		s.At(90 * time.Minute)
-		require.Equal(t, orders.OrderCancelled, s.Order(unpaid).Status)
-		merchant.until(`!document.getElementById("hold")`)
-	})
+	ops.follow("#end")
+	ops.sees("#done", "暂缓已结束。")
+	s.At(90 * time.Minute)
+	require.Equal(t, orders.OrderCancelled, s.Order(unpaid).Status)
+	merchant.until(`!document.getElementById("hold")`)
 }
 
 func TestAFormNeitherReplacesNorEndsAHoldThatItDidNotShow(t *testing.T) {

@@ -49,7 +49,7 @@ func TestAnExportFollowsTheFilterAndCanBeEditedAndImported(t *testing.T) {
 }
 
 func TestALongImportReportsProgressAndIsAllOrNothing(t *testing.T) {
-	s := oneSite(t)
+	s := slowSite(t)
 	v, confirm := s.signedIn(auth.Merchant, "m-1"), url.Values{"confirm": {""}, "time_zone": {"UTC"}}
 	var rows strings.Builder
 	rows.WriteString("name,sku,price,team_size,ends_at\n")
@@ -66,7 +66,7 @@ func TestALongImportReportsProgressAndIsAllOrNothing(t *testing.T) {
 }
 
 func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
-	v := oneSite(t).signedIn(auth.Merchant, "m-1")
+	v := slowSite(t).signedIn(auth.Merchant, "m-1")
 	v.upload(strings.Repeat("x", sheet.MaxBytes+3<<20), nil).says("larger than 20 MB")
 	v.upload("", nil).says("No header row")
 
@@ -79,8 +79,8 @@ func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 }
 
 func TestABrowserRefusesAFileThatIsTooLargeBeforeSendingIt(t *testing.T) {
-	s := oneSite(t)
-	b := s.browse().signIn(s.user("night-shift", auth.Ops))
+	s := slowSite(t)
+	b := s.browseAs(s.user("night-shift", auth.Ops))
 	b.open("/import")
 	b.choose(strings.Repeat("x", sheet.MaxBytes+1))
 	b.until(`document.getElementById("input-file").validationMessage.includes("up to 20 MB")`)

@@ -80,45 +80,44 @@ func TestOwedMoneyIsNotShownAsRefundedAndAFailureStaysInTheTimeline(t *testing.T
 }
 
 func TestTwoAdminsChangeOneOrderAndAnswerOneComplaint(t *testing.T) {
-	slowly(t, func(t *testing.T, s site, browserOf func(auth.Role, ...string) browser, say func(en, zh string) string) {
-		sold, unpaid := s.trade()
-		a, b := browserOf(auth.Admin), s.browse().signIn(s.user("second", auth.Admin))
-		both := func(o orders.Order, button string) {
-			for _, admin := range []browser{a, b} {
-				admin.open("/order?no=" + o.OrderNo)
-				admin.follow(button)
-			}
+	s, browserOf := slowly(t, chinesePhone)
+	sold, unpaid := s.trade()
+	a, b := browserOf(auth.Admin), s.browseAs(s.user("second", auth.Admin))
+	both := func(o orders.Order, button string) {
+		for _, admin := range []browser{a, b} {
+			admin.open("/order?no=" + o.OrderNo)
+			admin.follow(button)
 		}
-		both(unpaid, "#amounts")
-		b.fill("shipping_amount", "¥8")
-		b.follow("#save")
-		a.fill("discount_amount", "20")
-		require.Equal(t, http.StatusUnprocessableEntity, a.follow("#save"))
-		require.Equal(t, "8.00", a.value("shipping_amount"))
-		a.follow("#save")
-		a.sees("#about-discount_amount", "17.90")
-		a.fill("discount_amount", "5")
-		a.follow("#save")
-		a.sees(".timeline", say("Amounts changed", "修改金额"), "17.90")
-		require.EqualValues(t, 1290, s.Order(unpaid).Amount)
+	}
+	both(unpaid, "#amounts")
+	b.fill("shipping_amount", "¥8")
+	b.follow("#save")
+	a.fill("discount_amount", "20")
+	require.Equal(t, http.StatusUnprocessableEntity, a.follow("#save"))
+	require.Equal(t, "8.00", a.value("shipping_amount"))
+	a.follow("#save")
+	a.sees("#about-discount_amount", "17.90")
+	a.fill("discount_amount", "5")
+	a.follow("#save")
+	a.sees(".timeline", "修改金额", "17.90")
+	require.EqualValues(t, 1290, s.Order(unpaid).Amount)
 
-		both(sold, "#return")
-		b.fill("amount", "2")
-		b.twice("#save")
-		a.fill("amount", "2", "quantity", "1")
-		a.click("[name=restock]")
-		a.follow("#save")
-		a.sees("main", say("someone else has refunded", "其他人刚刚"))
-		a.sees("#so-far", "9.00")
-		a.click("[name=meant]")
-		a.follow("#save")
-		a.sees("#about-amount", "0.90")
-		a.fill("amount", "0.9")
-		a.follow("#save")
-		a.sees("#returned", "9.90")
-		require.EqualValues(t, 1, s.Refunds(sold)[4].Restocked)
-		s.Sound()
-	})
+	both(sold, "#return")
+	b.fill("amount", "2")
+	b.twice("#save")
+	a.fill("amount", "2", "quantity", "1")
+	a.click("[name=restock]")
+	a.follow("#save")
+	a.sees("main", "其他人刚刚")
+	a.sees("#so-far", "9.00")
+	a.click("[name=meant]")
+	a.follow("#save")
+	a.sees("#about-amount", "0.90")
+	a.fill("amount", "0.9")
+	a.follow("#save")
+	a.sees("#returned", "9.90")
+	require.EqualValues(t, 1, s.Refunds(sold)[4].Restocked)
+	s.Sound()
 }
 
 func TestOpsReportAReversalOnceAndTheRefundIsOwedUnderANewKey(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -19,18 +20,22 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/bcrypt"
 
-	"github.com/pintuan/pintuan/internal/app"
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
+	"github.com/pintuan/pintuan/internal/web"
+	"github.com/pintuan/pintuan/internal/web/console"
 )
 
-func TestMain(m *testing.M) { testenv.MainWaiting(m, 6) }
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // The tests keep little alive, so the default would spend a tenth of their time on collections.
+	testenv.MainWaiting(m, 6)
+}
 
 const password = "a long password"
 
-// site is a node on a still clock, and its console. That hashes passwords
-// cheaply, since the real cost takes many seconds under the race detector.
+// site is a node on a still clock, and a console on the node's services. That console hashes
+// passwords cheaply, since the real cost takes many seconds under the race detector.
 type site struct {
 	*apptest.Node
 	t       testing.TB
@@ -42,7 +47,7 @@ type site struct {
 func newSite(t testing.TB, store testenv.Store, settings ...string) site {
 	n := apptest.New(t, store, settings...)
 	n.Users.Cost = bcrypt.MinCost
-	return site{Node: n, t: t, users: n.Users, console: app.Routes(n.Services)}
+	return site{Node: n, t: t, users: n.Users, console: web.NewHandler(n.Services, console.Routes)}
 }
 
 // routes returns every route in the source, so that a test can tell that it has missed none.
@@ -71,6 +76,12 @@ func eachSite(t *testing.T, test func(*testing.T, site)) {
 func oneSite(t *testing.T, settings ...string) site {
 	t.Parallel()
 	return newSite(t, testenv.SQLite(t), settings...)
+}
+
+// slowSite is oneSite for a test that -short skips, such as one that needs a browser.
+func slowSite(t *testing.T, settings ...string) site {
+	testenv.Slow(t)
+	return oneSite(t, settings...)
 }
 
 // user makes a user, and returns their name. The merchant role takes the merchant's id.
@@ -155,27 +166,40 @@ func (v visitor) upload(file string, form url.Values) reply {
 }
 
 var (
-	tagPattern   = regexp.MustCompile(`<[^>]*>`)
 	unticked     = regexp.MustCompile(`type="(radio|checkbox)"`)
 	inputPattern = regexp.MustCompile(`<input [^>]*?name="([^"]+)"[^>]*? value="([^"]*)"[^>]*|(?s)<select [^>]*?name="([^"]+)"[^>]*>(?:\s*<option value="[^"]*">[^<]*</option>)*\s*<option value="([^"]*)" selected|<textarea [^>]*?name="([^"]+)"[^>]*>\n(.*?)</textarea>`)
 )
 
+// main returns the markup from the page's main part on, or all of a reply that is not a page.
+func (r reply) main() string {
+	page := r.Body.String()
+	return page[max(strings.Index(page, "<main"), 0):]
+}
+
 // text is the page's main part, as it reads.
 func (r reply) text() string {
-	page := r.Body.String()
-	return strings.Join(strings.Fields(html.UnescapeString(tagPattern.ReplaceAllString(page[max(strings.Index(page, "<main"), 0):], " "))), " ")
+	var words []string
+	for rest := r.main(); rest != ""; {
+		text, tag, _ := strings.Cut(rest, "<")
+		words = append(words, strings.Fields(html.UnescapeString(text))...)
+		_, rest, _ = strings.Cut(tag, ">")
+	}
+	return strings.Join(words, " ")
 }
 
 func (r reply) is(status int) reply {
 	r.t.Helper()
-	require.Equal(r.t, status, r.Code, "%s: %.1000s", r.request, r.text())
+	if r.Code != status {
+		r.t.Fatalf("%s got %d instead of %d: %.1000s", r.request, r.Code, status, r.text())
+	}
 	return r
 }
 
 func (r reply) says(texts ...string) reply {
 	r.t.Helper()
+	shown := r.text()
 	for _, text := range texts {
-		require.Contains(r.t, r.text(), text, r.request)
+		require.Contains(r.t, shown, text, r.request)
 	}
 	return r
 }
@@ -197,8 +221,7 @@ func (r reply) errorAt(name string) string {
 // form returns the inputs as the page fills them in, with pairs of a name and a value typed over them.
 func (r reply) form(typed ...string) url.Values {
 	form := url.Values{}
-	page := r.Body.String()
-	for _, m := range inputPattern.FindAllStringSubmatch(page[max(strings.Index(page, "<main"), 0):], -1) {
+	for _, m := range inputPattern.FindAllStringSubmatch(r.main(), -1) {
 		if !unticked.MatchString(m[0]) || strings.Contains(m[0], " checked") {
 			form.Add(m[1]+m[3]+m[5], html.UnescapeString(m[2]+m[4]+m[6]))
 		}

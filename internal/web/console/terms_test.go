@@ -65,11 +65,11 @@ func TestOnlyATickLiftsALimitAndAQuotaOfZeroIsRefused(t *testing.T) {
 }
 
 func TestAQuotaAndItsTickClearEachOtherAndStayWithTheirSKU(t *testing.T) {
-	s := oneSite(t)
+	s := slowSite(t)
 	f := apptest.Campaign(apptest.T(time.Hour), apptest.T(day))
 	f.Goods = []promotion.GoodsFields{{SKU: "T1", Price: 990}, {SKU: "T2", Price: 500, Quota: 9}, {SKU: "T3", Price: 300}}
 	s.Create(f)
-	b := s.browse().signIn(s.user("ops", auth.Ops))
+	b := s.browseAs(s.user("ops", auth.Ops))
 	b.open(firstEdit)
 	b.fill("goods[0].sku", "", "goods[0].price", "")
 	b.click(`[name="goods[1].unlimited"]`)
@@ -92,12 +92,12 @@ func TestAMerchantIsToldOfAPauseByOpsAndIsOfferedNoResume(t *testing.T) {
 }
 
 func TestTheFormOfAnApprovedCampaignThatHasOpenedLocksAllButItsEndAndQuotas(t *testing.T) {
-	s := oneSite(t, "review-merchants", "true")
+	s := slowSite(t, "review-merchants", "true")
 	f := apptest.Campaign(apptest.T(time.Hour), apptest.T(day))
 	f.Goods[0].Quota = 5000
 	s.Approve(s.As(auth.Merchant, "m-1").Create(f)).Is(http.StatusOK)
 	s.Jump(time.Hour) // and its task is late
-	b := s.browse().signIn(s.user("merchant", auth.Merchant, "m-1"))
+	b := s.browseAs(s.user("merchant", auth.Merchant, "m-1"))
 	b.open(firstEdit)
 	b.sees("#as-approved", "only raise a quota or end it sooner")
 	open := `[...document.querySelectorAll("main :is(input, textarea):read-write[name]")].map(input => input.name)`

@@ -80,53 +80,62 @@ func TestTheTourMissesNoPage(t *testing.T) {
 	s, missed := oneSite(t), routes(t)
 	for _, page := range new(shop).pages() {
 		seen := httptest.NewRequest(http.MethodGet, page[1], nil)
-		s.console.ServeHTTP(httptest.NewRecorder(), seen) // which sets its Pattern
+		s.Handler.ServeHTTP(httptest.NewRecorder(), seen) // This sets its Pattern. The node's own handler also shows that the API hides no page.
 		missed = slices.DeleteFunc(missed, func(pattern string) bool { return pattern == seen.Pattern || !strings.HasPrefix(pattern, "GET") })
 	}
 	require.ElementsMatch(t, []string{"GET /sign-in", "GET /language/{tag}", "GET /campaigns/shift", "GET /campaigns/{id}/exports/{list}", "GET /exports/{list}", "GET /import/template", "GET /export"}, missed)
 }
 
-func TestMarkupInNamesStaysTextOnEveryPage(t *testing.T) {
-	const mark = `'"></title></textarea><i class=leak>&lt;`
-	h := oneSite(t).stock(mark, 0)
-	b := h.browse().signIn(h.user("admin"+mark, auth.Admin))
-	h.tour(b, func(name string) {
-		assert.Zero(t, eval[int](b, `document.querySelectorAll(".leak").length`), name)
-		if !slices.Contains([]string{"health", "tasks", "webhooks", "account", "import", "failure", "cellErrors", "sign-in", "ledger", "new platform sale", "chat"}, name) {
-			shown := eval[string](b, `[document.querySelector("main").innerText, ...[...document.querySelectorAll("input")].map(i => i.value)].join()`)
-			assert.Contains(t, shown, mark, name)
-		}
-	})
+// One tour in each language serves all three checks, since loading the pages is what takes the time.
+func TestEveryPageFitsItsScreenNamesItsControlsAndShowsMarkupAsText(t *testing.T) {
+	t.Parallel()
+	for language, mark := range map[string]string{"en": `'"></title></textarea><i class=leak>&lt;`, "zh": ""} {
+		t.Run(language, func(t *testing.T) {
+			teams := 0
+			if *pictures != "" {
+				mark, teams = "", 84
+			}
+			h := slowSite(t).stock(mark, teams)
+			b := h.browseAs(h.user("admin"+mark, auth.Admin))
+			b.setCookie("pintuan_language", language)
+			widths := []int64{1280, 360}
+			h.tour(b, func(page string) {
+				assert.Empty(t, eval[[]string](b, `[...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
+					.filter(e => !e.labels.length && !e.ariaLabel).map(e => e.name)`), "%s has inputs with no label", page)
+				if mark != "" {
+					b.showsAsText(mark, page)
+				}
+				for i, width := range widths {
+					if i > 0 {
+						b.do(chromedp.EmulateViewport(width, 800))
+					}
+					assert.Empty(t, eval[[]string](b, `[...document.querySelectorAll("html, .card")]
+						.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.className || e.tagName)`), "%s scrolls sideways at %d", page, width)
+					if *pictures != "" {
+						b.photograph(fmt.Sprintf("%s-%d-%s", language, width, page), (language == "en") == (width == 360))
+					}
+				}
+				slices.Reverse(widths) // The next page loads at the width at which this one ended.
+			})
+		})
+	}
 }
 
-func TestEveryPageFitsItsScreenAndNamesItsControls(t *testing.T) {
-	teams := 0
-	if *pictures != "" {
-		teams = 84
+// showsAsText checks that the markup in the shop's names has made no element, and that a page with such names shows it.
+func (b browser) showsAsText(mark, page string) {
+	assert.Zero(b.t, eval[int](b, `document.querySelectorAll(".leak").length`), page)
+	if !slices.Contains([]string{"health", "tasks", "webhooks", "account", "import", "failure", "cellErrors", "sign-in", "ledger", "new platform sale", "chat"}, page) {
+		shown := eval[string](b, `[document.querySelector("main").innerText, ...[...document.querySelectorAll("input")].map(i => i.value)].join()`)
+		assert.Contains(b.t, shown, mark, page)
 	}
-	h := oneSite(t).stock("", teams)
-	admin := h.user("admin", auth.Admin)
-	for _, screen := range []struct {
-		language string
-		width    int64
-		scheme   string
-	}{{"en", 1280, "light"}, {"zh", 1280, "dark"}, {"en", 360, "dark"}, {"zh", 360, "light"}} {
-		b := h.browse().signIn(admin)
-		b.do(chromedp.EmulateViewport(screen.width, 800))
-		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}},
-		})
-		require.NoError(t, err)
-		b.open("/language/" + screen.language)
-		h.tour(b, func(page string) {
-			name := fmt.Sprintf("%s-%d-%s", screen.language, screen.width, page)
-			assert.Empty(t, eval[[]string](b, `[...document.querySelectorAll("html, .card")]
-				.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.className || e.tagName)`), "%s scrolls sideways", name)
-			assert.Empty(t, eval[[]string](b, `[...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
-				.filter(e => !e.labels.length && !e.ariaLabel).map(e => e.name)`), "%s has inputs with no label", name)
-			if *pictures != "" {
-				require.NoError(t, os.WriteFile(filepath.Join(*pictures, name+".png"), run(b, chromedp.FullScreenshot(100)), 0o600))
-			}
-		})
+}
+
+func (b browser) photograph(name string, dark bool) {
+	scheme := &emulation.MediaFeature{Name: "prefers-color-scheme", Value: "light"}
+	if dark {
+		scheme.Value = "dark"
 	}
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{scheme}})
+	require.NoError(b.t, err)
+	require.NoError(b.t, os.WriteFile(filepath.Join(*pictures, name+".png"), run(b, chromedp.FullScreenshot(100)), 0o600))
 }

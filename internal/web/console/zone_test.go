@@ -62,13 +62,13 @@ func TestAScheduleAndItsRunsAreInTheZoneOfItsCron(t *testing.T) {
 }
 
 func TestAnExportObeysAFilterThatIsTypedAndNotYetApplied(t *testing.T) {
-	s := oneSite(t)
+	s := slowSite(t)
 	for _, merchant := range []string{"m-1", "m-2"} {
 		f := apptest.Campaign(apptest.T(0), apptest.T(day))
 		f.MerchantID = &merchant
 		s.Cancel(s.Buy(s.Create(f), 0)).Is(http.StatusOK)
 	}
-	b := s.browse().signIn(s.user("ops", auth.Ops))
+	b := s.browseAs(s.user("ops", auth.Ops))
 	for _, list := range []string{"/", "/orders", "/payments", "/refunds"} {
 		b.open(list)
 		b.fill("merchant_id", "m-1")

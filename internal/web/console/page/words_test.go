@@ -24,13 +24,14 @@ const literal = `("(?:[^"\\]|\\.)*"|\x60[^\x60]*\x60)`
 
 // found returns the strings that a pattern's group matches in the files, but for tests.
 func found(t *testing.T, pattern string, globs ...string) (all []string) {
+	compiled := regexp.MustCompile(pattern)
 	for _, glob := range globs {
 		names, err := filepath.Glob(glob)
 		require.NoError(t, err)
 		for _, name := range slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
 			source, err := os.ReadFile(name)
 			require.NoError(t, err)
-			for _, m := range regexp.MustCompile(pattern).FindAllSubmatch(source, -1) {
+			for _, m := range compiled.FindAllSubmatch(source, -1) {
 				text, err := strconv.Unquote(string(m[1]))
 				require.NoError(t, err)
 				all = append(all, text)
@@ -61,8 +62,9 @@ func locale(t *testing.T, tag string) (terms, texts map[string]string) {
 	file, err := i18n.ParseMessageFileBytes(content, tag+".yaml", map[string]i18n.UnmarshalFunc{"yaml": yaml.Unmarshal})
 	require.NoError(t, err)
 	terms, texts = map[string]string{}, map[string]string{}
+	termPattern := regexp.MustCompile(`^[a-z]+\.\S*$`)
 	for _, m := range file.Messages {
-		if m.ID == "all" || regexp.MustCompile(`^[a-z]+\.\S*$`).MatchString(m.ID) {
+		if m.ID == "all" || termPattern.MatchString(m.ID) {
 			terms[m.ID] = m.Other
 		} else {
 			texts[m.ID] = m.Other
