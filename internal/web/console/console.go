@@ -14,7 +14,6 @@ import (
 	"github.com/pintuan/pintuan/internal/web/console/page"
 	"github.com/pintuan/pintuan/internal/web/console/platform"
 	"github.com/pintuan/pintuan/internal/web/console/review"
-	"github.com/pintuan/pintuan/internal/web/console/search"
 	"github.com/pintuan/pintuan/internal/web/console/sheets"
 	"github.com/pintuan/pintuan/internal/web/console/webhooks"
 )
@@ -27,7 +26,6 @@ func Routes(root web.Group, s web.Services) {
 	site := page.NewSite(root, s, files)
 	access.Routes(site, s)
 	campaigns.Routes(site, s)
-	search.Routes(site, s)
 	orders.Routes(site, s)
 	platform.Routes(site, s)
 	sheets.Routes(site, s)

@@ -88,6 +88,24 @@ func TestAnOrderInItsGraceSaysSoAndOffersNoChangeOfAmounts(t *testing.T) {
 	v.get("/teams/1").says("Its deadline has passed. It waits for payment notices.")
 }
 
+func TestAChangeOfAmountsIsOfferedOnlyWhileTheAPIAcceptsOne(t *testing.T) {
+	s := oneSite(t)
+	p := s.Create(apptest.Campaign(apptest.T(0), apptest.T(day)))
+	paid, unpaid, v := s.Buy(p, 0), s.Place(apptest.Checkout(p, 0)), s.signedIn(auth.Admin)
+	check := func(when string, o orders.Order, want bool) {
+		assert.Equal(t, want, strings.Contains(v.get("/order?no="+o.OrderNo).text(), "Change the amounts"), "the button, %s", when)
+		assert.Equal(t, want, v.get("/order/amounts?no="+o.OrderNo).Code == http.StatusOK, "the form, %s", when)
+		s.Do("PATCH /orders/"+o.OrderNo, `{"shipping_amount": 100}`).Is(map[bool]int{true: http.StatusOK, false: http.StatusConflict}[want])
+	}
+	check("once paid", paid, false)
+	s.Do("PUT /deadline-hold", holds.Request{Until: apptest.T(2 * time.Hour)}).Is(http.StatusOK)
+	check("before pay_by", unpaid, true)
+	s.At(unpaid.PayBy.Std().Sub(apptest.Epoch))
+	check("at pay_by, during a hold by ops", unpaid, false)
+	require.NoError(t, s.Holds.StartAfterRestore(t.Context(), "recover"))
+	check("at pay_by, during the hold after a restore", unpaid, true)
+}
+
 func TestAHoldAfterAnOutageGivesItsReasonInTheUsersLanguage(t *testing.T) {
 	s := oneSite(t)
 	s.Jump(time.Minute)

@@ -44,7 +44,7 @@ func TestOpsAndAMerchantRunAPlatformSaleTogether(t *testing.T) {
 	merchant.follow("#save")
 	ops.click("[name=id]")
 	ops.follow("#approve")
-	ops.sees("#offenders", "又有改动")
+	ops.sees("#blockers", "又有改动")
 	require.Equal(t, promotion.Pending, s.Promotion(1).Review)
 	ops.sees("#campaign-1", "6,999.00", "78%")
 	ops.click("[name=id]")
@@ -134,7 +134,7 @@ func TestTheFormOfEachKindHasItsOwnFieldsAndKeepsTheRest(t *testing.T) {
 	assert.NotContains(t, v.get(fmt.Sprint("/campaigns/", quick.ID)).says("Orders placed per").text(), o.OrderNo)
 }
 
-func TestAMoveThatIsRefusedListsItsOffenders(t *testing.T) {
+func TestAMoveThatIsRefusedListsItsBlockers(t *testing.T) {
 	s := oneSite(t)
 	v := s.signedIn(auth.Ops)
 	sale := s.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(time.Hour), apptest.T(2*time.Hour)))

@@ -16,7 +16,6 @@ import (
 
 type pages struct{ web.Services }
 
-// Routes adds this package's pages to the site.
 func Routes(site *page.Site, s web.Services) {
 	h := pages{s}
 	site.Anyone.GET("/sign-in", h.signInPage)
@@ -40,7 +39,7 @@ func Routes(site *page.Site, s web.Services) {
 }
 
 func identity(r *page.Request) auth.Identity {
-	return auth.Identity{Name: r.Get("name"), Role: auth.Role(r.Get("role")), MerchantID: r.Word("merchant_id")}
+	return auth.Identity{Name: r.Get("name"), Role: auth.Role(r.Get("role")), MerchantID: r.Trimmed("merchant_id")}
 }
 
 func (h pages) keysPage(r *page.Request) error {
@@ -61,7 +60,7 @@ func (h pages) createKey(r *page.Request) error {
 		return h.keysPage(r)
 	}
 	key, err := h.Keys.Create(r.Ctx, grant)
-	return r.Reveal(err, "/keys", fmt.Sprintf("%s (#%d)", key.Name, key.ID), key.Secret, h.keysPage)
+	return r.FinishWithSecret(err, "/keys", fmt.Sprintf("%s (#%d)", key.Name, key.ID), key.Secret, h.keysPage)
 }
 
 func keyInputs(r *page.Request, l auth.Limits) url.Values {
@@ -82,11 +81,13 @@ func (h pages) keyPage(r *page.Request) error {
 }
 
 func (h pages) limitKey(r *page.Request) error {
-	if !r.Settle() {
+	if !r.ApplyChoices() {
 		return h.keyPage(r)
 	}
 	typed := keyLimits(r)
-	_, err := h.Keys.Limit(r.Ctx, r.ID(), func(old auth.Limits) (auth.Limits, error) { return typed, r.Unchanged("rate_limit", keyInputs(r, old)) })
+	_, err := h.Keys.Limit(r.Ctx, r.ID(), func(old auth.Limits) (auth.Limits, error) {
+		return typed, r.CheckUnchanged("rate_limit", keyInputs(r, old))
+	})
 	return r.Finish(err, "/keys", "saved", h.keyPage)
 }
 
@@ -105,16 +106,16 @@ func (h pages) usersPage(r *page.Request) error {
 func (h pages) createUser(r *page.Request) error {
 	password := auth.NewPassword()
 	user, err := h.Users.Create(r.Ctx, identity(r), password)
-	return r.Reveal(err, "/users", user.Name, password, h.usersPage)
+	return r.FinishWithSecret(err, "/users", user.Name, password, h.usersPage)
 }
 
 func (h pages) resetUser(r *page.Request) error {
 	name, password := r.Get("user"), auth.NewPassword()
-	return r.Reveal(h.Users.SetPassword(r.Ctx, name, password), "/users", name, password, h.usersPage)
+	return r.FinishWithSecret(h.Users.SetPassword(r.Ctx, name, password), "/users", name, password, h.usersPage)
 }
 
 func (h pages) removeUser(r *page.Request) error {
-	if r.Get("user") == r.User.Name { // so an admin is always left
+	if r.Get("user") == r.User.Name { // This way one admin is always left.
 		return r.Refuse(problem.Refuse("forbidden", "you cannot remove yourself"), h.usersPage)
 	}
 	return r.Finish(h.Users.Remove(r.Ctx, r.Get("user")), "/users", "removed", h.usersPage)

@@ -11,13 +11,13 @@ import (
 	"github.com/pintuan/pintuan/internal/web/console/page"
 )
 
-// nextPage is the page to go on to.
-func nextPage(r *page.Request) string { return page.OwnPage(r.Get("next")) }
+// nextPage returns the page to go on to.
+func nextPage(r *page.Request) string { return page.LocalPath(r.Get("next")) }
 
-// clientAddress is where a request comes from. A peer on a private network is taken
-// for a proxy, or else everyone behind it would share one limit on attempts.
+// clientAddress returns where a request comes from. A peer on a private network is assumed to be
+// a proxy. Otherwise everyone behind a proxy would share one limit on attempts.
 func clientAddress(r *page.Request) string {
-	host, _, _ := net.SplitHostPort(r.HTTP.RemoteAddr) // the server wrote it
+	host, _, _ := net.SplitHostPort(r.HTTP.RemoteAddr) // net/http wrote it, so it is valid.
 	peer, _ := netip.ParseAddr(host)
 	forwarded := strings.Join(r.HTTP.Header.Values("X-Forwarded-For"), ",")
 	if forwarded != "" && (peer.IsLoopback() || peer.IsPrivate()) {
@@ -27,14 +27,14 @@ func clientAddress(r *page.Request) string {
 }
 
 func (h pages) signInPage(r *page.Request) error {
-	if r.User.ID != 0 && r.Fresh() {
+	if r.User.ID != 0 && r.Reloadable() {
 		return r.Redirect(nextPage(r))
 	}
 	return r.Show("signin", nextPage(r))
 }
 
 func (h pages) signIn(r *page.Request) error {
-	if !r.Has("user") { // an open page has found its sign-in ended
+	if !r.Has("user") { // An open page has found that its sign-in has ended.
 		return h.signInPage(r)
 	}
 	token, err := h.Users.SignIn(r.Ctx, auth.Attempt{Name: r.Get("user"), Password: r.Get("password"), Address: clientAddress(r)})
@@ -46,7 +46,7 @@ func (h pages) signIn(r *page.Request) error {
 		r.Token = token
 		back := page.Outcome{Next: nextPage(r), Mark: r.Mark, Typed: r.Typed()}
 		if len(back.Typed) > 0 {
-			back.Notice = r.Languages.T("What you had typed is back. It has not been saved yet.")
+			back.Message = r.Languages.T("What you had typed is back. It has not been saved yet.")
 		}
 		return r.Done(back)
 	}
@@ -65,7 +65,7 @@ func (h pages) signOut(r *page.Request) error {
 
 func (h pages) chooseLanguage(r *page.Request) error {
 	r.SetCookie(page.LanguageCookie, page.LanguageOf(r.Param("tag"), ""), 365*page.Day)
-	if r.Fresh() {
+	if r.Reloadable() {
 		return r.Redirect(nextPage(r))
 	}
 	return h.comeBack(r)
@@ -87,7 +87,7 @@ func (h pages) changePassword(r *page.Request) error {
 	return r.Finish(err, "/sign-in", "password", h.accountPage)
 }
 
-// comeBack draws a page again for the script, or with a new mark for a person who means to act once more.
+// comeBack draws a page again for typed.js. With "afresh" the page gets a new mark, so that its forms can act again.
 func (h pages) comeBack(r *page.Request) error {
 	if r.Has("afresh") {
 		r.Mark = rand.Text()

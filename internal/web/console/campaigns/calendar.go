@@ -11,7 +11,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// calendar is some days, with a row for each campaign whose window meets them.
+// calendar is a range of days, with a row for each campaign whose window overlaps them.
 type calendar struct {
 	page.Listing[promotion.Promotion]
 	Span                  string
@@ -21,14 +21,14 @@ type calendar struct {
 	from, to, now         instant.Time
 }
 
-// Bar is where a campaign's window lies.
+// Bar returns the position of a campaign's window.
 func (c calendar) Bar(p promotion.Promotion) plot.Bar {
 	from, to := max(p.StartsAt, c.from), min(p.EndsAt, c.to)
 	thinnest := (c.to - c.from) / 200
 	return plot.Bar{X: plot.Share(min(from, c.to-thinnest)-c.from, c.to-c.from), Width: plot.Share(max(to-from, thinnest), c.to-c.from)}
 }
 
-// Present is where now lies, if it does.
+// Present returns the position of now, or "" if now is outside these days.
 func (c calendar) Present() string {
 	if c.now < c.from || c.now >= c.to {
 		return ""
@@ -67,7 +67,7 @@ func (h Pages) calendarPage(r *page.Request) error {
 	if c.Listing, err = h.agenda(r, f); err != nil {
 		return err
 	}
-	// A terminated campaign is drawn as it ran, which may be not in these days, or not at all.
+	// A terminated campaign is drawn up to its termination. It is left out if it never ran, or did not run in these days.
 	for i, p := range c.Items {
 		if p.CloseCause == promotion.Terminated {
 			c.Items[i].EndsAt = p.ClosedAt

@@ -5,7 +5,11 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
+	"slices"
 
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/console/page"
@@ -16,7 +20,6 @@ import (
 // Pages serves the pages of campaigns. The pages of orders use it to find a campaign and its heading.
 type Pages struct{ web.Services }
 
-// Routes adds this package's pages to the site.
 func Routes(site *page.Site, s web.Services) {
 	h := Pages{s}
 	site.Readers.GET("/{$}", h.campaignsPage)
@@ -31,14 +34,14 @@ func Routes(site *page.Site, s web.Services) {
 	site.Managers.GET("/campaigns/{id}/repeat", h.repeat)
 	site.Managers.Limit(limits.Edit).POST("/campaigns/{id}/repeat", h.repeat)
 	site.Managers.GET("/campaigns/{id}/{action}", h.actionPage)
-	site.Managers.Limit(limits.Edit).POST("/campaigns/{id}/{action}", h.act)
+	site.Managers.Limit(limits.Edit).POST("/campaigns/{id}/{action}", h.applyAction)
 	site.AddFuncs(template.FuncMap{
 		"phase": func(p promotion.Promotion) string { return phase(p, instant.Of(s.Engine.Now())) }, "summary": summarize, "percent": percent,
 		"kinds": func(first ...string) []string { return append(first, page.Codes(promotion.Kinds())...) },
 	})
 }
 
-// phase names a campaign's state as people see it. The clock decides that it is over.
+// phase names a campaign's state as people see it. A campaign is "closing" from its end, even if its task is late.
 func phase(p promotion.Promotion, now instant.Time) string {
 	switch {
 	case p.State == promotion.Final:
@@ -51,7 +54,7 @@ func phase(p promotion.Promotion, now instant.Time) string {
 	return string(p.StateName)
 }
 
-// stateAt is the state by which a change is judged. A campaign whose start has come has opened, however late its task is.
+// stateAt returns the state that decides which changes are allowed. A campaign has opened once its start has come, even if its task is late.
 func stateAt(p promotion.Promotion, now instant.Time) promotion.State {
 	if p.DueToOpen(now) {
 		return promotion.Selling
@@ -59,16 +62,83 @@ func stateAt(p promotion.Promotion, now instant.Time) promotion.State {
 	return p.State
 }
 
-// stateOf differs once anything has happened to a campaign.
+// stateOf returns a text that changes whenever anything happens to a campaign.
 func stateOf(p promotion.Promotion, now instant.Time) string {
 	return fmt.Sprint(p.Version, phase(p, now))
 }
 
 func Path(id int64) string { return fmt.Sprint("/campaigns/", id) }
 
-// Find reads the campaign that a page is about, and puts the page in its zone.
+// Find reads the campaign that a page is about, and switches the page to the campaign's zone.
 func (h Pages) Find(r *page.Request, id int64) (promotion.Promotion, error) {
 	p, err := h.Promotions.Get(h.DB.WithContext(r.Ctx), r.Actor(), id)
 	r.Zone = cmp.Or(p.TimeZone, r.Zone)
 	return p, err
+}
+
+// Deletion is not a change of state, but the pages offer and confirm it like one.
+const Deletion promotion.Action = "delete"
+
+// ActionOf returns the action that the path names.
+func ActionOf(r *page.Request) (promotion.Action, error) {
+	action := promotion.Action(r.Param("action"))
+	if !slices.Contains([]promotion.Action{promotion.Start, promotion.Pause, promotion.Resume, promotion.Terminate, Deletion}, action) {
+		return "", page.NotFound()
+	}
+	return action, nil
+}
+
+// obstacle returns the refusal that an action would meet now, if any.
+func (h Pages) obstacle(r *page.Request, p promotion.Promotion, action promotion.Action) error {
+	if action == Deletion {
+		return p.CheckDelete(h.DB.WithContext(r.Ctx), r.Now)
+	}
+	if err := h.Promotions.CheckAction(r.Actor(), p, action); err != nil || action != promotion.Start {
+		return err
+	}
+	moved := promotion.Edit{ID: p.ID, Version: p.Version, Fields: promotion.Fields{StartsAt: &r.Now, AnnounceAt: new(min(p.AnnounceAt, r.Now))}}
+	_, err := h.Promotions.SaveAll(h.DB.WithContext(r.Ctx), r.Actor(), []promotion.Edit{moved}, true)
+	return err
+}
+
+// actionPage says what an action will do, and asks why.
+func (h Pages) actionPage(r *page.Request) error {
+	var data struct {
+		promotion.Promotion
+		Action     promotion.Action
+		Unfinished *unfinished
+	}
+	var err error
+	if data.Action, err = ActionOf(r); err != nil {
+		return err
+	}
+	if data.Promotion, err = h.Find(r, r.ID()); err != nil {
+		return err
+	}
+	if err := h.obstacle(r, data.Promotion, data.Action); err != nil {
+		r.Causes = nil // The form's own causes would say the same.
+		return r.Refuse(err, h.campaignPage)
+	}
+	if data.Action == promotion.Terminate && data.Kind.Sells() {
+		if data.Unfinished, err = h.unfinished(r, data.Promotion, 0); err != nil {
+			return err
+		}
+	}
+	return r.Show("action", data)
+}
+
+func (h Pages) applyAction(r *page.Request) error {
+	action, err := ActionOf(r)
+	if err != nil {
+		return err
+	}
+	if action == Deletion {
+		err = h.DB.Write(r.Ctx, func(tx *gorm.DB) error { return h.Promotions.Delete(tx, r.Actor(), r.ID()) })
+		return r.Finish(err, "/", string(action), h.actionPage)
+	}
+	p, err := database.Change(r.Ctx, h.DB, func(tx *gorm.DB) (promotion.Promotion, error) {
+		return h.Promotions.Act(tx, r.Actor(), r.ID(), action)
+	})
+	r.State = stateOf(p, r.Now)
+	return r.Finish(err, Path(r.ID()), string(action), h.actionPage)
 }

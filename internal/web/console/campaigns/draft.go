@@ -11,7 +11,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// draft is a campaign's terms as its form has them: a value for each row of the tables of fields.
+// draft holds a campaign's terms as its form has them: a value for each row of promotion.Table and promotion.GoodsTable.
 type draft struct {
 	terms values
 	goods []values
@@ -19,7 +19,7 @@ type draft struct {
 
 type values map[string]value
 
-// value is a field's. A price has its currency, since 9.90 in another is another price.
+// value is the value of one field. A price includes its currency, since 9.90 CNY and 9.90 USD must not merge as equal.
 type value struct {
 	promotion.Value
 	currency string
@@ -27,7 +27,7 @@ type value struct {
 
 func (v values) sku() string { return v["sku"].Text }
 
-// asks reports whether the form has an input for a field. The kind and the platform sale are chosen before it.
+// asks reports whether the form has an input for a field. The kind and the platform sale are chosen before the form opens.
 func (v values) asks(f promotion.Field) bool {
 	chosen := f.Type == promotion.KindField || f.Type == promotion.ReferenceField
 	return !chosen && f.In(promotion.Kind(v["kind"].Text)) && (!f.FromPlatformSale || v["platform_sale_id"].Number == 0)
@@ -71,8 +71,8 @@ func (d draft) defaultOf(f promotion.Field) value {
 	return value{Value: f.DefaultIn(&promotion.Terms{Kind: promotion.Kind(d.terms["kind"].Text), PayTimeoutSeconds: d.terms["pay_timeout_seconds"].Number})}
 }
 
-// over returns the edit that makes old into d. A new campaign has no old.
-func (d draft) over(old draft) promotion.Fields {
+// editFrom returns the edit that turns old into d. For a new campaign, old is empty.
+func (d draft) editFrom(old draft) promotion.Fields {
 	edit := promotion.Fields{Goods: []promotion.GoodsFields{}}
 	for _, f := range promotion.Table() {
 		v, given := d.terms[f.Name]
@@ -92,7 +92,8 @@ func (d draft) over(old draft) promotion.Fields {
 	return edit
 }
 
-// inputs fills the campaign form in. While the zone or the currency is in doubt, each time and price names its own.
+// inputs returns the values of the campaign form. inDoubt means that two edits clash over the zone or the currency.
+// Each time and price then states its own.
 func (d draft) inputs(inDoubt bool) url.Values {
 	all := url.Values{}
 	for _, f := range promotion.Table() {
@@ -120,7 +121,7 @@ func (d draft) input(name string, f promotion.Field, v value, inDoubt bool) url.
 	switch zone, at := d.terms["time_zone"].Text, instant.Time(v.Number); {
 	case f.Name == "quota":
 		return quotaInputs(name, v.Number)
-	case f.Type == promotion.SecondsField && f.Derived() && v.Number == 0: // since a blank is its default
+	case f.Type == promotion.SecondsField && f.Derived() && v.Number == 0: // A blank would mean the default.
 		return url.Values{name: {"0"}, name + ".unit": {"seconds"}}
 	case f.Type == promotion.SecondsField:
 		page.SetSeconds(in, name, v.Number)
@@ -147,21 +148,22 @@ func (d draft) goodsBySKU() map[string]values {
 	return goods
 }
 
-// merger carries my changes onto someone else's, field by field, and for the goods by SKU and column.
+// merger applies my changes on top of someone else's. It goes field by field, and for the goods by SKU and column.
 type merger struct {
 	draft
-	state   promotion.State // the campaign's, now
+	// state is the campaign's state now.
+	state   promotion.State
 	inDoubt bool
 	clashes []page.Clash
-	// dropped are those of my changes that the state no longer allows.
+	// dropped holds my changes that the state no longer allows.
 	dropped []page.Clash
 }
 
 func merge(base, mine, theirs draft, state promotion.State) *merger {
 	m := &merger{draft: draft{terms: values{}}, state: state}
-	for _, name := range []string{"time_zone", "currency"} { // in which the rest are written
+	for _, name := range []string{"time_zone", "currency"} { // Times and prices are written in these, so they are merged first.
 		var both bool
-		m.terms[name], both = page.Pick(base.terms[name], mine.terms[name], theirs.terms[name])
+		m.terms[name], both = page.Merge(base.terms[name], mine.terms[name], theirs.terms[name])
 		if state != promotion.Scheduled {
 			m.terms[name], both = theirs.terms[name], false
 		}
@@ -181,7 +183,7 @@ func merge(base, mine, theirs draft, state promotion.State) *merger {
 }
 
 func (m *merger) value(sku, input string, f promotion.Field, base, mine, theirs values) value {
-	merged, both := page.Pick(base[f.Name], mine[f.Name], theirs[f.Name])
+	merged, both := page.Merge(base[f.Name], mine[f.Name], theirs[f.Name])
 	if merged == theirs[f.Name] && !both {
 		return merged
 	}
@@ -196,7 +198,7 @@ func (m *merger) value(sku, input string, f promotion.Field, base, mine, theirs 
 	return merged
 }
 
-// line merges a SKU. A side that lacks it has nil.
+// line merges one SKU. A side that does not have the SKU is nil.
 func (m *merger) line(sku string, base, mine, theirs values) {
 	i, merged := len(m.goods), theirs
 	whole := func() page.Clash {
@@ -213,7 +215,7 @@ func (m *merger) line(sku string, base, mine, theirs values) {
 		m.dropped = append(m.dropped, whole())
 	case maps.Equal(theirs, base):
 		merged = mine
-	default: // one has removed it, and the other changed it
+	default: // One side has removed the SKU, and the other has changed it.
 		m.clashes = append(m.clashes, whole())
 		if theirs == nil {
 			merged = mine

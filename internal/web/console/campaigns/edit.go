@@ -19,7 +19,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// newPage is an empty form for a kind or a platform sale, or one filled in like a campaign but for its times.
+// newPage shows an empty form for a kind or a platform sale. With "like", it copies a campaign, except for its times.
 func (h Pages) newPage(r *page.Request) error {
 	db, p := h.DB.WithContext(r.Ctx), promotion.Promotion{Terms: promotion.Defaults(Kind(r.Form))}
 	p.TimeZone = r.Zone
@@ -37,7 +37,7 @@ func (h Pages) newPage(r *page.Request) error {
 	}
 	p.StartsAt, p.EndsAt, p.AnnounceAt, p.TeamSize = 0, 0, 0, cmp.Or(p.TeamSize, 2)
 	inputs := draftOf(p.Terms).inputs(false)
-	if !r.Has("like") { // so that it follows the time to pay
+	if !r.Has("like") { // A blank grace takes its default from the time to pay.
 		inputs.Set("pay_grace_seconds", "")
 		inputs.Set("pay_grace_seconds.unit", "seconds")
 	}
@@ -45,8 +45,8 @@ func (h Pages) newPage(r *page.Request) error {
 	return h.showEditor(r, editor{})
 }
 
-// try notes all that the rules have against an edit, beside what could not be read, and in the form's own units.
-// If that is nothing, it puts on the page any new warnings that have yet to be confirmed.
+// try saves an edit as a dry run, and adds its refusals to the form, in the form's own units.
+// If the form has no refusal, it puts any new warnings that are not yet confirmed on the page.
 func (h Pages) try(r *page.Request, e promotion.Edit, data *editor) error {
 	tried, err := h.Promotions.SaveAll(h.DB.WithContext(r.Ctx), r.Actor(), []promotion.Edit{e}, true)
 	causes := problem.Causes(err)
@@ -60,7 +60,7 @@ func (h Pages) try(r *page.Request, e promotion.Edit, data *editor) error {
 	var told problem.List
 	for _, c := range causes {
 		if strings.HasSuffix(c.Field, "price") {
-			c = parse.InMajorUnits(c, strings.ToUpper(r.Word("currency")))
+			c = parse.InMajorUnits(c, strings.ToUpper(r.Trimmed("currency")))
 		}
 		if c.Code != "version_conflict" && (!timesUnread || c.Code != "sku_conflict") {
 			told.Add(c)
@@ -70,9 +70,9 @@ func (h Pages) try(r *page.Request, e promotion.Edit, data *editor) error {
 	return nil
 }
 
-// warn asks about a campaign's likely slips, unless these very goods have been confirmed.
+// warn shows a campaign's new warnings, unless the user has confirmed them for these same goods.
 func warn(r *page.Request, tried promotion.Outcome, data *editor) {
-	warnings, goods := tried.NewWarnings(), fmt.Sprint(tried.TeamSize, history.Offers(r.Lang, tried.Terms))
+	warnings, goods := tried.NewWarnings(), fmt.Sprint(tried.TeamSize, history.DescribeGoods(r.Lang, tried.Terms))
 	if warned := fmt.Sprintf("%x", sha256.Sum256([]byte(goods))); len(warnings) > 0 && warned != r.Get("warned") {
 		data.Warnings, data.Warned = r.Explain(warnings), warned
 	}
@@ -85,11 +85,11 @@ func (h Pages) save(r *page.Request, e promotion.Edit) (promotion.Promotion, err
 func (h Pages) create(r *page.Request) error {
 	var data editor
 	again := func(*page.Request) error { return h.showEditor(r, data) }
-	e := promotion.Edit{Fields: form{r.Form}.draft(draft{}).over(draft{})}
+	e := promotion.Edit{Fields: form{r.Form}.draft(draft{}).editFrom(draft{})}
 	if err := h.try(r, e, &data); err != nil {
 		return err
 	}
-	if id := r.Word("merchant_id"); r.Operator() && id != "" && id != r.Get("new_merchant") {
+	if id := r.Trimmed("merchant_id"); r.SeesOps() && id != "" && id != r.Get("new_merchant") {
 		known, err := h.Promotions.List(h.DB.WithContext(r.Ctx), r.Actor(), promotion.Filter{MerchantID: id}, database.Page{Limit: 1})
 		if err != nil {
 			return err
@@ -108,9 +108,9 @@ func (h Pages) create(r *page.Request) error {
 	return r.Finish(err, Path(p.ID), "created", again)
 }
 
-// basedOn returns a draft's inputs, with a note of the campaign that they start from.
+// basedOn adds to a form's inputs the terms and the version that the edit starts from.
 func basedOn(p promotion.Promotion, inputs url.Values) url.Values {
-	base, _ := json.Marshal(p.Terms) // it cannot fail
+	base, _ := json.Marshal(p.Terms) // Terms always encode.
 	inputs.Set("base", string(base))
 	inputs.Set("version", page.Optional(p.Version))
 	return inputs
@@ -142,20 +142,20 @@ func (h Pages) edit(r *page.Request) error {
 	}
 	data := editor{Promotion: p}
 	again := func(*page.Request) error { return h.showEditor(r, data) }
-	if !r.Settle() {
+	if !r.ApplyChoices() {
 		return again(r)
 	}
 	base, present := draftOf(terms), draftOf(p.Terms)
 	mine := form{r.Form}.draft(base)
 	if !p.Over(r.Now) && page.Integer(r.Get("version")) != p.Version {
-		if len(r.Causes) > 0 { // and the rules must wait for the merge
+		if len(r.Causes) > 0 { // The merge needs inputs that can be read, and the rules are checked after it.
 			return again(r)
 		}
 		if m := merge(base, mine, present, stateAt(p, r.Now)); !base.equal(present) || m.dropped != nil {
 			return h.showMerged(r, p, m)
 		}
 	}
-	e := promotion.Edit{ID: p.ID, Version: p.Version, Fields: mine.over(present)}
+	e := promotion.Edit{ID: p.ID, Version: p.Version, Fields: mine.editFrom(present)}
 	if err := h.try(r, e, &data); err != nil {
 		return err
 	}
@@ -171,7 +171,7 @@ func (h Pages) edit(r *page.Request) error {
 	}
 	saved, err := h.save(r, e)
 	switch {
-	case problem.Causes(err).Has("version_conflict"): // just now
+	case problem.Causes(err).Has("version_conflict"): // Someone else has saved since p was read.
 		return h.edit(r)
 	case err == nil && saved.Version == p.Version:
 		return r.Finish(err, Path(p.ID), "unchanged", again)
@@ -183,20 +183,20 @@ func (h Pages) edit(r *page.Request) error {
 	return r.Finish(err, Path(p.ID), "saved", again)
 }
 
-// offerAsNew keeps the edit of a campaign that has been deleted, in the form of a new one.
+// offerAsNew shows the edit of a deleted campaign as the form of a new campaign, so that the work is not lost.
 func (h Pages) offerAsNew(r *page.Request, old promotion.Terms) error {
 	r.ReturnTo = "/campaigns/new"
 	r.Set("merchant_id", old.MerchantID)
 	r.Del("base")
-	r.Ask(nil)
+	r.SetClashes(nil)
 	r.Causes.Add(problem.NotFound("not saved: it has gone meanwhile; save again to create it anew"))
 	return h.showEditor(r, editor{})
 }
 
-// showMerged shows what has happened meanwhile, over a form that holds both sides' changes.
+// showMerged shows what others have done meanwhile, above a form that holds both sides' changes.
 func (h Pages) showMerged(r *page.Request, p promotion.Promotion, m *merger) error {
 	// Each version has one event.
-	versions := int(min(max(p.Version-page.Integer(r.Get("version")), 1), page.PageSize))
+	versions := int(min(max(p.Version-page.Integer(r.Get("version")), 1), page.DefaultLimit))
 	since, err := events.History(h.DB.WithContext(r.Ctx), events.Subject{PromotionID: p.ID}, database.Page{Newest: true, Limit: versions})
 	if err != nil {
 		return err
@@ -208,6 +208,79 @@ func (h Pages) showMerged(r *page.Request, p promotion.Promotion, m *merger) err
 	merged := basedOn(p, m.inputs(m.inDoubt))
 	merged["reason"], merged["page"] = r.Values["reason"], r.Values["page"]
 	r.Values = merged
-	r.Ask(m.clashes)
+	r.SetClashes(m.clashes)
 	return h.showEditor(r, editor{Promotion: p, Theirs: theirs, Dropped: m.dropped})
+}
+
+// editor is the page of the campaign form.
+type editor struct {
+	promotion.Promotion
+	// Opened locks the inputs that an opened campaign would refuse. AsApproved locks all that only ops can still change.
+	Opened, AsApproved bool
+	// Sections are the inputs of the terms, and Lines those of the goods.
+	Sections map[string][]page.Field
+	Lines    [][]page.Field
+	// Theirs is what others did while the form was open. Dropped holds the user's changes that are no longer possible.
+	Theirs  []history.Entry
+	Dropped []page.Clash
+	// Unfinished is set while an earlier end waits to be confirmed. NewMerchant is set while an unknown merchant does.
+	Unfinished  *unfinished
+	NewMerchant string
+	// Warnings are likely mistakes that wait to be confirmed. Warned is the value that confirms them.
+	Warnings []page.Complaint
+	Warned   string
+	// Sale is the platform sale that the campaign enrols in, if any. Reviewed is set if ops must review what is saved.
+	Sale     promotion.PlatformSale
+	Reviewed bool
+}
+
+func (h Pages) showEditor(r *page.Request, e editor) (err error) {
+	var frozen url.Values
+	var base draft
+	if e.ID == 0 {
+		e.Kind, e.PlatformSaleID = Kind(r.Form), page.Integer(r.Get("platform_sale_id"))
+	} else {
+		base = draftOf(e.Terms)
+	}
+	e.Opened, e.Reviewed = e.ID != 0 && stateAt(e.Promotion, r.Now) != promotion.Scheduled, h.Promotions.SubjectToReview(r.Actor(), &e.Promotion)
+	if e.Opened {
+		frozen, e.AsApproved = base.inputs(false), e.Reviewed && e.Approved()
+	}
+	if e.PlatformSaleID != 0 {
+		if e.Sale, err = h.Promotions.GetSale(h.DB.WithContext(r.Ctx), e.PlatformSaleID); err != nil {
+			return err
+		}
+	}
+	f := form{r.Form}
+	chosen := f.chosen(base)
+	e.Sections = map[string][]page.Field{}
+	for _, about := range promotion.Table() {
+		if e.AsApproved && about.Name != "ends_at" && about.Editable != nil {
+			about.Editable = []promotion.State{promotion.Scheduled}
+		}
+		in := f.input(about.Name, about, frozen)
+		in.Required = about.Required
+		switch {
+		case !chosen.asks(about), e.ID != 0 && about.Editable == nil, about.Name == "merchant_id" && !r.SeesOps():
+			continue
+		case e.ID != 0 && about.Name == "starts_at": // Only a new campaign may leave its start blank.
+			in.Hint, in.Required = "", true
+		}
+		e.Sections[about.Section] = append(e.Sections[about.Section], in)
+	}
+	lines := f.goodsCount()
+	if !e.Opened && (lines == 0 || !r.Blank(goodsInput(lines-1, "sku"))) { // Add a blank line, which forms.js copies to make more.
+		lines++
+	}
+	e.Lines = make([][]page.Field, lines)
+	for _, about := range promotion.GoodsTable() {
+		for i := range lines {
+			in := f.input(goodsInput(i, about.Name), about, frozen)
+			if about.Name == "quota" && e.ID != 0 {
+				in = quotaInput(r, i, in, e.Goods)
+			}
+			e.Lines[i] = append(e.Lines[i], in)
+		}
+	}
+	return r.Show("edit", e)
 }

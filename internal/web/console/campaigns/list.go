@@ -15,7 +15,7 @@ import (
 func Filter(r *page.Request) promotion.Filter {
 	f := promotion.Filter{
 		State:      promotion.StateName(r.Get("state")).State(),
-		MerchantID: r.Word("merchant_id"), SKU: r.Word("sku"), Scope: reports.Matching(r.Word("q")),
+		MerchantID: r.Trimmed("merchant_id"), SKU: r.Trimmed("sku"), Scope: reports.Matching(r.Trimmed("q")),
 		Kind: promotion.Kind(r.Get("kind")), Review: promotion.Review(r.Get("review")),
 		PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID), SeriesID: page.Read(r.Form, "series_id", page.ParseID),
 	}
@@ -29,7 +29,7 @@ func Filter(r *page.Request) promotion.Filter {
 // summary is a campaign with its goods summed up.
 type summary struct {
 	promotion.Promotion
-	// Quota is none if any of the goods has none.
+	// Quota is 0 if any of the goods has no limit.
 	Lowest, Taken, Quota int64
 }
 
@@ -51,13 +51,13 @@ func (h Pages) agenda(r *page.Request, f promotion.Filter) (page.Listing[promoti
 	cursor := func(p promotion.Promotion) string { return fmt.Sprintf(place, p.ID, p.StartsAt, p.EndsAt) }
 	return page.PagedBy(r, cursor, func(after string, limit int) ([]promotion.Promotion, error) {
 		var last promotion.Promotion
-		_, _ = fmt.Sscanf(after, place, &last.ID, &last.StartsAt, &last.EndsAt) // what is no cursor stands for the start
+		_, _ = fmt.Sscanf(after, place, &last.ID, &last.StartsAt, &last.EndsAt) // An unreadable cursor gives the first page.
 		return h.Reports.Agenda(r.Ctx, r.Actor(), f, last, limit)
 	})
 }
 
-// campaignsPage lists unfinished campaigns by what happens next, those of some
-// days by their start, and any others newest first.
+// campaignsPage lists unfinished campaigns by what happens next. With a filter by days, it lists
+// campaigns by their start. Otherwise it lists them newest first.
 func (h Pages) campaignsPage(r *page.Request) (err error) {
 	// Bounds on the times keep the agenda from reading all of history. They are
 	// loose enough for a campaign whose task is late.

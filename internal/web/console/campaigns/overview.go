@@ -27,12 +27,12 @@ type Heading struct {
 	promotion.Promotion
 	Tab                  string
 	Editable, Reviewable bool
-	// Acts is false for a viewer, who gets no buttons.
-	Acts bool
-	// Actions are those that can work now. Blocked says why starting cannot.
+	// CanChange is false for a viewer, who gets no buttons.
+	CanChange bool
+	// Actions holds the actions that can work now. Blocked says why the campaign cannot start.
 	Actions []promotion.Action
 	Blocked []page.Complaint
-	// Sale is the platform sale that it is enrolled in, if any.
+	// Sale is the platform sale that the campaign is enrolled in, if any.
 	Sale promotion.PlatformSale
 }
 
@@ -54,7 +54,7 @@ func (h Pages) Heading(r *page.Request, tab string) (Heading, error) {
 		return Heading{}, err
 	}
 	r.State = stateOf(p, r.Now)
-	top := Heading{Promotion: p, Tab: tab, Editable: !p.Over(r.Now), Reviewable: !p.Over(r.Now) && r.Operator(), Acts: r.Acts()}
+	top := Heading{Promotion: p, Tab: tab, Editable: !p.Over(r.Now), Reviewable: !p.Over(r.Now) && r.SeesOps(), CanChange: r.CanChange()}
 	if p.PlatformSaleID != 0 {
 		if top.Sale, err = h.Promotions.GetSale(h.DB.WithContext(r.Ctx), p.PlatformSaleID); err != nil {
 			return top, err
@@ -78,7 +78,7 @@ type overview struct {
 	Heading
 	Stats   reports.Stats
 	Refunds StuckRefunds
-	// Ledger is the address of the days up to its end.
+	// Ledger is the address of the campaign's ledger, for the days up to its end.
 	Ledger   string
 	Teams    []teamCount
 	Decided  bool
@@ -106,7 +106,7 @@ func (h Pages) campaignPage(r *page.Request) (err error) {
 	}
 	p := data.Promotion
 	var placed plot.Chart
-	var reading errgroup.Group // each of these reads all the campaign's orders
+	var reading errgroup.Group // The plot and the stats each read all the campaign's orders, so they run together.
 	reading.Go(func() (err error) {
 		if p.OpenedAt != 0 {
 			placed, err = h.ordersPlot(r, p)
@@ -119,7 +119,7 @@ func (h Pages) campaignPage(r *page.Request) (err error) {
 	}
 	data.Refunds = StuckRefunds{data.Stats.Stuck, fmt.Sprintf("/campaigns/%d/refunds", p.ID)}
 	data.Ledger = fmt.Sprint("/ledger?promotion_id=", p.ID)
-	if last := p.EndsAt + 2*page.Day; last < r.Now { // which leaves a day for late payments, in any zone
+	if last := p.EndsAt + 2*page.Day; last < r.Now { // Two days leave a whole day for late payments, in any zone.
 		data.Ledger += "&to=" + r.Date(last)
 	}
 	var teams int64
@@ -140,7 +140,7 @@ func (h Pages) campaignPage(r *page.Request) (err error) {
 	return r.Show("campaign", data)
 }
 
-// nextTask is the stored task that opens, closes or settles a campaign, if there is one.
+// nextTask returns the stored task that opens, closes or settles a campaign, if there is one.
 func (h Pages) nextTask(r *page.Request, p promotion.Promotion) (events.Task, error) {
 	next := p.NextTask()
 	if p.State == promotion.Final {
@@ -153,7 +153,7 @@ func (h Pages) nextTask(r *page.Request, p promotion.Promotion) (events.Task, er
 	return events.TaskOf(stored), err
 }
 
-// ordersPlot covers the time that a campaign has sold, in steps that are round on its clock.
+// ordersPlot plots the orders since a campaign opened. Each step begins at a round time in the campaign's zone.
 func (h Pages) ordersPlot(r *page.Request, p promotion.Promotion) (plot.Chart, error) {
 	const fewest, most = 24, 60
 	from, to := min(p.StartsAt, p.OpenedAt), min(p.EndsAt-1, cmp.Or(p.ClosedAt, r.Now))
@@ -190,7 +190,7 @@ func (h Pages) ordersPlot(r *page.Request, p promotion.Promotion) (plot.Chart, e
 	return plot.New(title, columns, linear(slices.Max(counts)), func(n int64) string { return r.Lang.Number(n) }), nil
 }
 
-// unfinished is what an end cuts short, ready to show.
+// unfinished counts the teams and orders that an earlier end or a termination would cut short.
 type unfinished struct {
 	reports.Unfinished
 	End      instant.Time
@@ -205,7 +205,7 @@ func (h Pages) unfinished(r *page.Request, p promotion.Promotion, end instant.Ti
 
 func percent(fraction float64) string { return strconv.FormatFloat(100*fraction, 'f', 0, 64) + "%" }
 
-// linear returns levels that end at the least round number that is at least n.
+// linear returns three evenly spaced levels. The last is the smallest round number that is n or more.
 func linear(n int64) []int64 {
 	for scale := int64(1); ; scale *= 10 {
 		for _, step := range []int64{1, 2, 3, 5} {

@@ -24,30 +24,31 @@ type Repeater struct {
 	Name, Path       string
 	Version          int64
 	StartsAt, EndsAt instant.Time
-	// Copies are those of the preview, which Seen stands for. Skipped are the starts that the series has already.
-	Copies    []Copy
-	Skipped   []instant.Time
-	Seen      string
-	Offenders []page.Complaint
+	// Copies is the preview, and Seen is the value that confirms it. Skipped holds the starts that the series has already.
+	Copies   []Copy
+	Skipped  []instant.Time
+	Seen     string
+	Blockers []page.Complaint
 
-	// Series is the list of a series, but for its id. Make makes the copies, or would.
+	// Series is the address that lists a series, once its id is appended. Make makes the copies, or previews them in a dry run.
 	Series string
 	Make   func(*gorm.DB, promotion.Repeat) ([]Copy, []instant.Time, error)
 }
 
+// Copy is a campaign or a platform sale that a repeat makes.
 type Copy struct {
 	StartsAt, EndsAt instant.Time
 	SeriesID         int64
 }
 
 func (h Pages) repeat(r *page.Request) error {
-	browsers := r.Zone
+	browserZone := r.Zone
 	p, err := h.Find(r, r.ID())
 	if err != nil {
 		return err
 	}
-	if p.ZoneAssumed {
-		r.Zone = browsers
+	if p.ZoneAssumed { // Nobody chose the campaign's zone, so the browser's is the better guess.
+		r.Zone = browserZone
 	}
 	return Repeat(r, h.DB, Repeater{
 		Name: p.Name, Path: Path(p.ID), Version: p.Version, StartsAt: p.StartsAt, EndsAt: p.EndsAt, Series: "/?series_id=",
@@ -63,17 +64,17 @@ func (h Pages) repeat(r *page.Request) error {
 
 var errOtherCopies = problem.Refuse("version_conflict", "nothing was made, since something has changed; look at the copies, and confirm again")
 
-// Repeat previews the copies, and makes them once that very preview is confirmed. It suggests the page's zone,
-// which is the original's, unless nobody chose that.
+// Repeat previews the copies, and makes them once that same preview is confirmed.
+// The form suggests the page's zone.
 func Repeat(r *page.Request, db *database.DB, data Repeater) error {
 	r.Fill(url.Values{"time_zone": {r.Zone}})
 	zone := cmp.Or(page.Read(r.Form, "time_zone", parse.Zone), page.Location(r.Zone))
 	r.Zone = zone.String()
 	show := func(*page.Request) error {
-		data.Offenders = r.Offenders()
+		data.Blockers = r.TakeBlockers()
 		return r.Show("repeat", data)
 	}
-	if r.Fresh() {
+	if r.Reloadable() {
 		first := max(data.StartsAt, r.Now).Std().In(zone)
 		r.Fill(url.Values{"clock_times": {data.StartsAt.Std().In(zone).Format("15:04")}, "until": {first.AddDate(0, 1, -1).Format(time.DateOnly)}})
 		return show(r)
@@ -99,7 +100,7 @@ func Repeat(r *page.Request, db *database.DB, data Repeater) error {
 	asked.DryRun, data.Copies = false, nil
 	copies, err = database.Change(r.Ctx, db, func(tx *gorm.DB) ([]Copy, error) {
 		made, _, err := data.Make(tx, asked)
-		if err == nil && len(made) != len(copies) { // someone else has just made some
+		if err == nil && len(made) != len(copies) { // Someone else has just made some of them.
 			err = errOtherCopies
 		}
 		return made, err
@@ -107,12 +108,12 @@ func Repeat(r *page.Request, db *database.DB, data Repeater) error {
 	if err != nil {
 		return r.Refuse(err, show)
 	}
-	return r.Done(page.Outcome{Next: fmt.Sprint(data.Series, copies[0].SeriesID), Notice: r.Languages.T("%d copies have been made.", len(copies))})
+	return r.Done(page.Outcome{Next: fmt.Sprint(data.Series, copies[0].SeriesID), Message: r.Languages.T("%d copies have been made.", len(copies))})
 }
 
 var clockPattern = regexp.MustCompile(`^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$`)
 
-// daily turns times of day, on the weekdays that are ticked or else on all, into cron expressions.
+// daily turns times of day into cron expressions, for the ticked weekdays. With none ticked, they are for every day.
 func daily(r *page.Request, times string) (string, error) {
 	var days, expressions []string
 	for day := time.Sunday; day <= time.Saturday; day++ {

@@ -20,23 +20,23 @@ type move struct {
 	promotion.Promotion
 	NewStart, NewEnd instant.Time
 	Conflicts        []page.Complaint
-	// Unfinished is set if a sale is to end earlier.
+	// Unfinished is set if a campaign that has opened is to end earlier.
 	Unfinished *unfinished
-	// Reviewed is set if the move takes its approval away.
+	// Reviewed is set if the move sends the campaign back to review.
 	Reviewed bool
-	// Opened is its window when the form was opened, if someone has changed that since.
+	// Opened is the window that the campaign had when the form was opened. It is nil unless someone has changed the window since.
 	Opened *window
 }
 
 type window struct{ StartsAt, EndsAt instant.Time }
 
-// openedWindows reads the windows, by campaign, that the form had when it was opened.
+// openedWindows reads the window that each campaign had when the form was opened.
 func openedWindows(r *page.Request) map[int64]window {
 	all := map[int64]window{}
 	for text := range strings.FieldsSeq(r.Get("opened")) {
 		var id int64
 		var w window
-		_, _ = fmt.Sscanf(text, windowFormat, &id, &w.StartsAt, &w.EndsAt) // what cannot be read counts as changed
+		_, _ = fmt.Sscanf(text, windowFormat, &id, &w.StartsAt, &w.EndsAt) // An unreadable window counts as changed.
 		all[id] = w
 	}
 	return all
@@ -49,14 +49,14 @@ func windowOf(p *promotion.Promotion) string {
 }
 
 type shiftPage struct {
-	// Moves has those with conflicts first.
+	// Moves lists the campaigns with conflicts first.
 	Moves             []move
 	Conflicts, Moving int
 	// Gone are the selected campaigns that no longer exist.
 	Gone []int64
-	// Seen stands for the shift as previewed, of the campaigns that can move. It is empty if none can.
+	// Seen is the value that confirms the preview, for the campaigns that can move. It is empty if none can.
 	Seen string
-	// Overtaken stands for the windows that someone has changed since the form was opened. It is empty if there are none.
+	// Overtaken is a digest of the windows that someone has changed since the form was opened. It is empty if there are none.
 	Overtaken string
 	Back      string
 }
@@ -66,18 +66,18 @@ var (
 	errOvertaken = problem.Refuse("version_conflict", "nothing was moved, since someone else has moved these times meanwhile; to move them further, tick the box and confirm again")
 )
 
-// shift previews a shift, and makes it once that very preview is confirmed.
+// shift previews a shift, and makes it once that same preview is confirmed.
 func (h Pages) shift(r *page.Request) error {
 	r.ReturnTo = r.HTTP.URL.Path
-	r.Set("back", page.OwnPage(cmp.Or(r.Get("back"), r.Get("page"))))
+	r.Set("back", page.LocalPath(cmp.Or(r.Get("back"), r.Get("page"))))
 	r.Subject = url.Values{"id": r.Values["id"], "back": r.Values["back"]}
 	var s promotion.Shift
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(r.Values["id"]))) {
 		s.IDs = append(s.IDs, page.Integer(id))
 	}
 	slices.Sort(s.IDs)
-	if len(s.IDs) == 0 || len(s.IDs) > page.MaxPageSize {
-		return r.Refuse(problem.Value("select from 1 to %d campaigns to move", page.MaxPageSize), func(r *page.Request) error {
+	if len(s.IDs) == 0 || len(s.IDs) > page.MaxLimit {
+		return r.Refuse(problem.Value("select from 1 to %d campaigns to move", page.MaxLimit), func(r *page.Request) error {
 			return r.Show("shift", shiftPage{Back: r.Get("back")})
 		})
 	}
@@ -91,7 +91,7 @@ func (h Pages) shift(r *page.Request) error {
 	if r.Get("times") != "starts" {
 		s.EndsBySeconds = by
 	}
-	if r.Has("confirm") && !r.Fresh() {
+	if r.Has("confirm") && !r.Reloadable() {
 		err := h.confirmShift(r, s)
 		if problem.Causes(err) == nil {
 			return err
@@ -101,10 +101,10 @@ func (h Pages) shift(r *page.Request) error {
 	return h.previewShift(r, s)
 }
 
-// A shift is relative, so it is confirmed with its offsets, and the version of each campaign.
+// offsetsOf begins the value that confirms a shift. A shift is relative, so that value also has each campaign's version.
 func offsetsOf(s promotion.Shift) string { return fmt.Sprint(s.StartsBySeconds, ",", s.EndsBySeconds) }
 
-// confirmShift moves those of the previewed campaigns that are still ticked.
+// confirmShift moves the previewed campaigns that are still ticked.
 func (h Pages) confirmShift(r *page.Request, s promotion.Shift) error {
 	offsets, campaigns, _ := strings.Cut(r.Get("confirm"), " ")
 	seen := map[int64]int64{}
@@ -130,10 +130,10 @@ func (h Pages) confirmShift(r *page.Request, s promotion.Shift) error {
 	if err != nil {
 		return err
 	}
-	return r.Done(page.Outcome{Next: r.Get("back"), Notice: r.Languages.T("The times of %d campaigns have been moved.", len(s.IDs))})
+	return r.Done(page.Outcome{Next: r.Get("back"), Message: r.Languages.T("The times of %d campaigns have been moved.", len(s.IDs))})
 }
 
-// previewShift works the new times out itself, since a refused shift gives none.
+// previewShift computes the new times itself, since a refused shift returns none.
 func (h Pages) previewShift(r *page.Request, s promotion.Shift) error {
 	data := shiftPage{Back: r.Get("back"), Seen: offsetsOf(s)}
 	found, err := h.Promotions.GetAll(h.DB.WithContext(r.Ctx), r.Actor(), s.IDs)
@@ -184,8 +184,8 @@ func (h Pages) previewShift(r *page.Request, s promotion.Shift) error {
 	return r.Show("shift", data)
 }
 
-// conflicts finds the campaigns that cannot move. One that stays may be in the way
-// of another, so it tries the rest a few times, and reports whether they then can.
+// conflicts finds the campaigns that cannot move. A campaign that stays may block another,
+// so it tries again without them, for a few rounds. settled reports whether the rest can then move.
 func (h Pages) conflicts(r *page.Request, s promotion.Shift) (of map[int64]problem.List, settled bool, err error) {
 	const rounds = 10
 	of, s.IDs, s.DryRun = map[int64]problem.List{}, slices.Clone(s.IDs), true

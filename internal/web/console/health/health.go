@@ -15,7 +15,6 @@ import (
 
 type pages struct{ web.Services }
 
-// Routes adds this package's pages to the site.
 func Routes(site *page.Site, s web.Services) {
 	h := pages{s}
 	site.Watchers.GET("/deadline-hold", h.holdPage)
@@ -65,8 +64,8 @@ func (h pages) healthPage(r *page.Request) error {
 	return r.Show("health", data)
 }
 
-// measurePunctuality takes tasks newest first. It leaves out those that failed at first,
-// whose wait was a backoff.
+// measurePunctuality takes tasks newest first. It leaves out a task that was retried,
+// since its delay is a backoff and not lateness.
 func measurePunctuality(r *page.Request, done []trigger.Task) (p punctuality) {
 	done = slices.DeleteFunc(done, func(t trigger.Task) bool { return t.Failures > 0 || t.Error != "" || t.StartedAt.IsZero() })
 	p.Count = len(done)
@@ -75,7 +74,7 @@ func measurePunctuality(r *page.Request, done []trigger.Task) (p punctuality) {
 	}
 	slices.Reverse(done)
 	var all []instant.Time
-	columns := make([]plot.Column, max(len(done), 24)) // or a few would be very wide
+	columns := make([]plot.Column, max(len(done), 24)) // Empty columns keep a few bars from being very wide.
 	for i, t := range done {
 		due, started := instant.Of(t.Due), instant.Of(t.StartedAt)
 		all = append(all, started-due)
@@ -89,7 +88,7 @@ func measurePunctuality(r *page.Request, done []trigger.Task) (p punctuality) {
 	}
 	slices.Sort(all)
 	p.Median, p.Max = all[len(all)/2], all[len(all)-1]
-	// In milliseconds. On a linear scale, one task that waited out an outage would flatten the rest.
+	// The levels are in milliseconds. On a linear scale, one task that waited out an outage would flatten the rest.
 	levels := []int64{0, 10, 100, 1000, 10_000, 60_000, 3_600_000}
 	reached, _ := slices.BinarySearch(levels, int64(p.Max))
 	levels = levels[:min(max(reached+1, 3), len(levels))]

@@ -32,8 +32,9 @@ func (h pages) holdPage(r *page.Request) error {
 	return r.Show("hold", hold)
 }
 
-// unchanged refuses a form that would replace or end a hold which it did not show. The form then stands for that one.
-func (h pages) unchanged(r *page.Request) error {
+// checkShown refuses a form that would replace or end a hold which it did not show.
+// It puts that hold in the form, so that sending the form again works.
+func (h pages) checkShown(r *page.Request) error {
 	hold, err := h.Holds.Current(r.Ctx)
 	if err != nil || hold.ID == 0 || hold.ID == page.Integer(r.Get("hold")) {
 		return err
@@ -44,17 +45,17 @@ func (h pages) unchanged(r *page.Request) error {
 
 func (h pages) set(r *page.Request) error {
 	r.Require("hold_until")
-	asked := holds.Request{Until: r.LocalTime("hold_until"), Reason: r.Word("reason")}
+	asked := holds.Request{Until: r.LocalTime("hold_until"), Reason: r.Trimmed("reason")}
 	if len(r.Causes) > 0 {
 		return h.holdPage(r)
 	}
-	if err := h.unchanged(r); err != nil {
+	if err := h.checkShown(r); err != nil {
 		return r.Refuse(err, h.holdPage)
 	}
 	hold, err := h.Holds.Set(r.Ctx, r.Actor(), asked)
 	causes := slices.Clone(problem.Causes(err))
 	for i, c := range causes {
-		if c.Field == "until" { // which in a form is a repeat's last day
+		if c.Field == "until" { // The label of "until" belongs to the form that repeats a campaign.
 			causes[i].Field = "hold_until"
 		}
 	}
@@ -63,8 +64,8 @@ func (h pages) set(r *page.Request) error {
 }
 
 func (h pages) end(r *page.Request) error {
-	if err := h.unchanged(r); err != nil {
-		return r.Stay(err, "released")
+	if err := h.checkShown(r); err != nil {
+		return r.FinishHere(err, "released")
 	}
 	return r.Finish(h.Holds.End(r.Ctx, r.Actor()), holdPath, "released", h.holdPage)
 }

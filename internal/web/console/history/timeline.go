@@ -25,14 +25,15 @@ type Entry struct {
 	events.Event
 	Zone  string
 	Edits []Edit
-	// Refund is what a refund's event shows of it.
+	// Refund is set for an event about a refund.
 	Refund *orders.Refund
 }
 
 // Edit is one field's change, in words.
 type Edit struct{ Label, Old, New string }
 
-// Timeline is a page of the history of a campaign, of something in it, or with no campaign's id, of a platform sale.
+// Timeline reads a page of the events of a campaign, or of a team or an order in it.
+// For a platform sale, p has only a time zone.
 func Timeline(r *page.Request, db *gorm.DB, p promotion.Promotion, of events.Subject) (page.Listing[Entry], error) {
 	of.PromotionID = p.ID
 	return page.Paged(r, func(e Entry) int64 { return e.ID }, func(part database.Page) ([]Entry, error) {
@@ -56,7 +57,7 @@ func Entries(l *page.Language, found []events.Event, p promotion.Promotion) (all
 		case e.Type == events.PlatformSaleUpdated:
 			old, next, unread := sides[promotion.SaleTerms](e)
 			all[i].Edits, err = Differences(DescribePlatformSale(l, old), DescribePlatformSale(l, next)), unread
-		case e.Changes["review"].New != nil: // a copy that a rejection has sent to review
+		case e.Changes["review"].New != nil: // A rejection has sent this copy to review.
 			all[i].Edits = []Edit{{l.Label("review"), l.Term("review.", promotion.Approved), l.Term("review.", promotion.Pending)}}
 		case len(e.Changes) > 0:
 			old, next, unread := sides[promotion.Terms](e)
@@ -78,10 +79,10 @@ func amountEdits(l *page.Language, e events.Event, currency string) (all []Edit)
 	return all
 }
 
-// fields are an object's JSON.
+// fields holds a JSON object by field name.
 type fields map[string]json.RawMessage
 
-// undo gives the fields that an event has changed their old values.
+// undo restores the old value of each field that an event changed.
 func (f fields) undo(e events.Event) {
 	for name, c := range e.Changes {
 		f[name] = c.Old
@@ -102,7 +103,7 @@ func sides[T any](e events.Event) (old, next T, err error) {
 	if err := json.Unmarshal(e.Data, &f); err != nil {
 		return old, next, err
 	}
-	for name, c := range e.Changes { // which has the goods too
+	for name, c := range e.Changes { // Unlike Data, Changes includes the goods.
 		f[name] = c.New
 	}
 	next, errNext := decode[T](f)
@@ -111,7 +112,7 @@ func sides[T any](e events.Event) (old, next T, err error) {
 	return old, next, errors.Join(errNext, err)
 }
 
-// Differences pairs two descriptions of one thing.
+// Differences returns the facts that differ between two descriptions of one thing.
 func Differences(was, is []Fact) (all []Edit) {
 	for i := range is {
 		if was[i] != is[i] {
@@ -124,7 +125,7 @@ func Differences(was, is []Fact) (all []Edit) {
 // Edits says how a campaign's terms have changed, with times in a zone.
 func Edits(l *page.Language, old, next promotion.Terms, zone string) (all []Edit) {
 	all = Differences(Describe(l, old, zone), Describe(l, next, zone))
-	had, has := Offers(l, old), Offers(l, next)
+	had, has := DescribeGoods(l, old), DescribeGoods(l, next)
 	skus := slices.Concat(slices.Collect(maps.Keys(had)), slices.Collect(maps.Keys(has)))
 	for _, sku := range slices.Compact(slices.Sorted(slices.Values(skus))) {
 		if had[sku] != has[sku] {
@@ -137,12 +138,12 @@ func Edits(l *page.Language, old, next promotion.Terms, zone string) (all []Edit
 // Fact is one of a campaign's terms, in words.
 type Fact struct{ Name, Label, Text string }
 
-// UnderHeading leaves out the name, which a page's heading has, and what is empty.
+// UnderHeading drops the empty facts, and the name, which the page's heading shows.
 func UnderHeading(facts []Fact) []Fact {
 	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Name == "name" || f.Text == "" })
 }
 
-// Describe puts into words those of a campaign's terms that can change, but for its goods.
+// Describe puts a campaign's editable terms into words, except for its goods.
 func Describe(l *page.Language, t promotion.Terms, zone string) (facts []Fact) {
 	for _, f := range promotion.Table() {
 		value := f.Get(&t)
@@ -163,8 +164,8 @@ func Describe(l *page.Language, t promotion.Terms, zone string) (facts []Fact) {
 	return facts
 }
 
-// Offers puts each of a campaign's goods into words, by SKU.
-func Offers(l *page.Language, t promotion.Terms) map[string]string {
+// DescribeGoods puts each of a campaign's goods into words, by SKU.
+func DescribeGoods(l *page.Language, t promotion.Terms) map[string]string {
 	offers := map[string]string{}
 	for _, g := range t.Goods {
 		parts := []string{g.Name, l.Money(g.Price, t.Currency)}
@@ -179,7 +180,7 @@ func Offers(l *page.Language, t promotion.Terms) map[string]string {
 	return offers
 }
 
-// DescribePlatformSale puts into words those of a platform sale's terms that can change.
+// DescribePlatformSale puts a platform sale's editable terms into words.
 func DescribePlatformSale(l *page.Language, t promotion.SaleTerms) []Fact {
 	announced, limit := l.T("Never"), l.T("No limit")
 	if t.AnnounceAt != 0 {
@@ -198,14 +199,15 @@ func DescribePlatformSale(l *page.Language, t promotion.SaleTerms) []Fact {
 	return facts
 }
 
-// LastApproved undoes a campaign's edits, back to the terms that it last had while approved. It gives nil if it never was.
+// LastApproved returns the terms that a campaign last had while it was approved, or nil if it never was.
+// It finds them by undoing the campaign's edits, newest first.
 func LastApproved(db *gorm.DB, p promotion.Promotion) (*promotion.Terms, error) {
 	var terms fields
 	text, err := json.Marshal(p.Terms)
 	if err := cmp.Or(err, json.Unmarshal(text, &terms)); err != nil {
 		return nil, err
 	}
-	for part := (database.Page{Newest: true, Limit: page.PageSize}); ; {
+	for part := (database.Page{Newest: true, Limit: page.DefaultLimit}); ; {
 		history, err := events.History(db, events.Subject{PromotionID: p.ID}, part)
 		if err != nil || len(history) == 0 {
 			return nil, err
@@ -215,7 +217,7 @@ func LastApproved(db *gorm.DB, p promotion.Promotion) (*promotion.Terms, error) 
 			if err := json.Unmarshal(e.Data, &then); err != nil {
 				return nil, err
 			}
-			if then.Version > p.Version { // which the page does not show
+			if then.Version > p.Version { // This edit came after p was read.
 				continue
 			}
 			if then.Approved() {

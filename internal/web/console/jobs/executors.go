@@ -21,7 +21,7 @@ func (h executorPages) executorsPage(r *page.Request) error {
 	}{all, h.Settings.XXLAccessToken != ""})
 }
 
-// executorInputs fills the form in. It gives nil for an executor that does not exist.
+// executorInputs returns the form's values, or nil for an executor that does not exist.
 func executorInputs(x remote.Executor) url.Values {
 	if x.Routing == "" {
 		return nil
@@ -34,7 +34,7 @@ func executorInputs(x remote.Executor) url.Values {
 	return in
 }
 
-// editPage is the form of a remote executor, or with no name, of a new one.
+// editPage shows the form of a remote executor. With no name, the form is for a new one.
 func (h executorPages) editPage(r *page.Request) error {
 	if r.Has("name") && !r.Filled {
 		x, err := h.Executors.Get(r.Ctx, r.Get("name"))
@@ -49,20 +49,20 @@ func (h executorPages) editPage(r *page.Request) error {
 }
 
 func (h executorPages) edit(r *page.Request) error {
-	if !r.Settle() {
+	if !r.ApplyChoices() {
 		return h.editPage(r)
 	}
 	settings := remote.Settings{
 		URLs: strings.Fields(r.Get("urls")), Routing: remote.Routing(r.Get("routing")), TimeoutSeconds: r.Seconds("timeout_seconds"),
 		MaxAttempts: page.Read(r.Form, "max_attempts", parse.Count), Concurrency: page.Read(r.Form, "concurrency", parse.Count), Protocol: remote.Protocol(r.Get("protocol")),
 	}
-	if settings.Protocol != remote.XXLJob { // which leaves no choice, as the form says
+	if settings.Protocol != remote.XXLJob { // XXL-JOB has only one kind of completion.
 		settings.Completion = remote.Completion(r.Get("completion"))
 	}
 	refuseZeros(r, map[string]int64{"timeout_seconds": settings.TimeoutSeconds, "max_attempts": settings.MaxAttempts, "concurrency": settings.Concurrency})
-	x, err := h.Executors.PutIf(r.Ctx, readKey(r, "name"), settings, func(x remote.Executor) error { return r.Unchanged("name", executorInputs(x)) })
+	x, err := h.Executors.PutIf(r.Ctx, readKey(r, "name"), settings, func(x remote.Executor) error { return r.CheckUnchanged("name", executorInputs(x)) })
 	if x.Secret != "" && x.Protocol == remote.Standard {
-		return r.Reveal(err, "/executors", x.Name, x.Secret, h.editPage)
+		return r.FinishWithSecret(err, "/executors", x.Name, x.Secret, h.editPage)
 	}
 	return r.Finish(err, "/executors", "saved", h.editPage)
 }
@@ -73,5 +73,5 @@ func (h executorPages) delete(r *page.Request) error {
 
 func (h executorPages) rotate(r *page.Request) error {
 	x, err := h.Executors.Rotate(r.Ctx, r.Get("name"))
-	return r.Reveal(err, "/executors", x.Name, x.Secret, h.executorsPage)
+	return r.FinishWithSecret(err, "/executors", x.Name, x.Secret, h.executorsPage)
 }

@@ -18,7 +18,6 @@ type (
 	executorPages struct{ web.Services }
 )
 
-// Routes adds this package's pages to the site.
 func Routes(site *page.Site, services web.Services) {
 	t, s, x := taskPages{services}, schedulePages{services}, executorPages{services}
 	site.Watchers.GET("/tasks", t.tasksPage)
@@ -45,7 +44,7 @@ func Routes(site *page.Site, services web.Services) {
 	})
 }
 
-// refuseZeros notes each of the numbers that is 0, which a service would take for the default.
+// refuseZeros refuses each number that is 0, since a service would replace it with the default.
 func refuseZeros(r *page.Request, numbers map[string]int64) {
 	for name, n := range numbers {
 		if n == 0 {
@@ -54,15 +53,15 @@ func refuseZeros(r *page.Request, numbers map[string]int64) {
 	}
 }
 
-// named is the address of a page that takes a name. It goes in the query, since one such as ".." cannot be in a path.
+// named returns the address of a page that takes a name. The name goes in the query, since a name such as ".." cannot be in a path.
 func named(path, name string) string { return path + "?name=" + url.QueryEscape(name) }
 
-// readParams reads those of a schedule or a task.
+// readParams reads the params of a schedule or a task.
 func readParams(r *page.Request) json.RawMessage {
 	if r.Blank("params") {
 		return nil
 	}
-	return json.RawMessage(page.UnixLines(r.Word("params")))
+	return json.RawMessage(page.UnixLines(r.Trimmed("params")))
 }
 
 // remoteNames returns the executors that users may give work to.
@@ -76,10 +75,10 @@ func remoteNames(r *page.Request, executors *remote.Service) (names []string, er
 	return names, err
 }
 
-// readKey reads the input that names settings. One that exists keeps any spaces that it has.
+// readKey reads the input that holds a name or a key. It trims a new name, but an existing one keeps its spaces.
 func readKey(r *page.Request, name string) string {
 	if r.Get("base") != "" {
 		return r.Get(name)
 	}
-	return r.Word(name)
+	return r.Trimmed(name)
 }

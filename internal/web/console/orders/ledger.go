@@ -14,7 +14,7 @@ import (
 	"github.com/pintuan/pintuan/internal/web/console/page"
 )
 
-// The days that a ledger's page has, unless it is given a first, and at most.
+// The ledger shows ledgerDays by default, and maxLedgerDays at most.
 const (
 	ledgerDays    = 31
 	maxLedgerDays = 366
@@ -34,16 +34,16 @@ type figure struct {
 	Path   string
 }
 
-// Figures returns the row's, in the order of the table's columns.
+// Figures returns the row's sums, in the order of the table's columns.
 func (row ledgerRow) Figures() []figure {
-	list := func(path, prefix, name, value string) string {
+	link := func(path, prefix, name, value string) string {
 		query := maps.Clone(row.owner)
 		maps.Copy(query, url.Values{prefix + "from": {row.From}, prefix + "to": {row.To}, name: {value}, "currency": {row.Currency}})
 		return path + "?" + query.Encode()
 	}
-	payments := func(state reports.PaymentState) string { return list("/payments", "", "state", string(state)) }
+	payments := func(state reports.PaymentState) string { return link("/payments", "", "state", string(state)) }
 	refunds := func(status orders.RefundStatus) string {
-		return list("/refunds", "received_", "status", string(status))
+		return link("/refunds", "received_", "status", string(status))
 	}
 	return []figure{
 		{row.Received, payments("")}, {row.Held, payments(reports.Held)}, {row.Earned, payments(reports.Earned)},
@@ -53,7 +53,7 @@ func (row ledgerRow) Figures() []figure {
 
 type ledger struct{ Days, Totals []ledgerRow }
 
-// ledgerPage has the days on which money came, the latest first.
+// ledgerPage shows the days on which money was received, the latest first.
 func (h pages) ledgerPage(r *page.Request) error {
 	f := commonFilter(r)
 	days := splitIntoDays(r, f.Period)
@@ -77,7 +77,7 @@ func (h pages) ledgerPage(r *page.Request) error {
 	return r.Show("ledger", data)
 }
 
-// splitIntoDays splits a period, whose bounds may be left out, and puts those in the form.
+// splitIntoDays splits a period into days, the latest first. A missing bound gets its default, which is written into the form.
 func splitIntoDays(r *page.Request, p reports.Period) (days []reports.Period) {
 	zone := page.Location(r.Zone)
 	year, month, last := cmp.Or(p.To, r.Now+1).Std().Add(-time.Millisecond).In(zone).Date()

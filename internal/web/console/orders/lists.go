@@ -16,18 +16,18 @@ import (
 	"github.com/pintuan/pintuan/internal/web/console/page"
 )
 
-// sales is a list of things that have been sold, with what its table needs.
-type sales[T any] struct {
-	campaigns.Heading // if it is a campaign's tab
+// list is a page of teams, orders, payments or refunds.
+type list[T any] struct {
+	campaigns.Heading // The campaign is set if the list is one of its tabs.
 	List              page.Listing[T]
 	// Export is the path of the whole list as a sheet.
 	Export string
 }
 
-// showSales shows a list: as a tab of the campaign in the path, or on its own. It reads the list
-// last, since the days of a tab's filter are in the campaign's zone.
-func showSales[T any](h pages, r *page.Request, name string, read func() (page.Listing[T], error)) (err error) {
-	data := sales[T]{Heading: campaigns.Heading{Tab: name}, Export: "/exports/" + name}
+// showList shows a list, either as a tab of the campaign in the path or on its own. It reads the campaign
+// first, since the days in a tab's filter are in the campaign's zone.
+func showList[T any](h pages, r *page.Request, name string, read func() (page.Listing[T], error)) (err error) {
+	data := list[T]{Heading: campaigns.Heading{Tab: name}, Export: "/exports/" + name}
 	if r.Param("id") != "" {
 		if data.Heading, err = h.campaigns.Heading(r, name); err != nil {
 			return err
@@ -44,8 +44,8 @@ func showSales[T any](h pages, r *page.Request, name string, read func() (page.L
 func commonFilter(r *page.Request) reports.Filter {
 	f := reports.Filter{
 		PromotionID: cmp.Or(r.ID(), page.Read(r.Form, "promotion_id", page.ParseID)),
-		MerchantID:  r.Word("merchant_id"), BuyerID: r.Word("buyer_id"), OrderNo: r.Word("order_no"), PaymentID: r.Word("payment_id"),
-		Currency: strings.ToUpper(r.Word("currency")),
+		MerchantID:  r.Trimmed("merchant_id"), BuyerID: r.Trimmed("buyer_id"), OrderNo: r.Trimmed("order_no"), PaymentID: r.Trimmed("payment_id"),
+		Currency: strings.ToUpper(r.Trimmed("currency")),
 	}
 	f.From, f.To = r.Days("")
 	return f
@@ -69,7 +69,7 @@ func refundFilter(r *page.Request) reports.RefundFilter {
 }
 
 func (h pages) ordersPage(r *page.Request) error {
-	return showSales(h, r, "orders", func() (page.Listing[orders.Order], error) {
+	return showList(h, r, "orders", func() (page.Listing[orders.Order], error) {
 		f := orderFilter(r)
 		return page.Paged(r, func(o orders.Order) int64 { return o.ID }, func(p database.Page) ([]orders.Order, error) {
 			return h.Reports.Orders(r.Ctx, r.Actor(), f, p)
@@ -78,7 +78,7 @@ func (h pages) ordersPage(r *page.Request) error {
 }
 
 func (h pages) paymentsPage(r *page.Request) error {
-	return showSales(h, r, "payments", func() (page.Listing[reports.Received], error) {
+	return showList(h, r, "payments", func() (page.Listing[reports.Received], error) {
 		f := paymentFilter(r)
 		return page.PagedBy(r, reports.Received.Cursor, func(after string, limit int) ([]reports.Received, error) {
 			return h.Reports.Payments(r.Ctx, r.Actor(), f, reports.PaymentPage{After: after, Limit: limit, Newest: true})
@@ -87,7 +87,7 @@ func (h pages) paymentsPage(r *page.Request) error {
 }
 
 func (h pages) refundsPage(r *page.Request) error {
-	return showSales(h, r, "refunds", func() (page.Listing[orders.Refund], error) {
+	return showList(h, r, "refunds", func() (page.Listing[orders.Refund], error) {
 		f := refundFilter(r)
 		return page.Paged(r, func(r orders.Refund) int64 { return r.ID }, func(p database.Page) ([]orders.Refund, error) {
 			return h.Reports.Refunds(r.Ctx, r.Actor(), f, p)
@@ -97,11 +97,11 @@ func (h pages) refundsPage(r *page.Request) error {
 
 func (h pages) retryRefund(r *page.Request) error {
 	_, err := h.Orders.RetryRefund(r.Ctx, r.Actor(), page.Integer(r.Get("refund")))
-	return r.Stay(err, "requested")
+	return r.FinishHere(err, "requested")
 }
 
-// exportSales sends what a list of orders, payments or refunds has on all its pages, in that list's zone.
-func (h pages) exportSales(r *page.Request) error {
+// exportList sends all the pages of a list of orders, payments or refunds as a sheet, in the list's zone.
+func (h pages) exportList(r *page.Request) error {
 	if r.Param("id") != "" {
 		if _, err := h.campaigns.Find(r, r.ID()); err != nil {
 			return err
@@ -123,4 +123,15 @@ func (h pages) exportSales(r *page.Request) error {
 		}
 		return page.NotFound()
 	})
+}
+
+// searchPage shows the results of the search box that is on every page.
+func (h pages) searchPage(r *page.Request) (err error) {
+	var found reports.Found
+	if !r.Blank("find") {
+		if found, err = h.Reports.Search(r.Ctx, r.Actor(), r.Get("find")); err != nil {
+			return err
+		}
+	}
+	return r.Show("search", found)
 }

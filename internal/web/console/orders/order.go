@@ -9,6 +9,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/reports"
@@ -17,10 +18,10 @@ import (
 	"github.com/pintuan/pintuan/internal/web/console/page"
 )
 
-// orderPath has the number in the query, since one such as ".." cannot be in a path.
+// orderPath puts the order number in the query, since a number such as ".." cannot be in a path.
 func orderPath(o orders.Order) string { return "/order?no=" + url.QueryEscape(o.OrderNo) }
 
-// order reads the one whose number is given, or else its id.
+// order reads the order that the query names, by its number or its id.
 func (h pages) order(r *page.Request) (orders.Order, error) {
 	f := reports.OrderFilter{Filter: reports.Filter{OrderNo: r.Get("no")}, ID: page.Integer(r.Get("id"))}
 	found, err := h.Reports.Orders(r.Ctx, r.Actor(), f, database.Page{Limit: 1})
@@ -30,14 +31,15 @@ func (h pages) order(r *page.Request) (orders.Order, error) {
 	return found[0], nil
 }
 
-// orderPage has all that has happened to an order and its money.
+// orderPage shows all that has happened to an order and its money.
 func (h pages) orderPage(r *page.Request) error {
 	var data struct {
-		sales[orders.Refund]
-		Order    orders.Order
-		Team     orders.Team
-		Payments []reports.Received
-		Timeline page.Listing[history.Entry]
+		list[orders.Refund]
+		Order           orders.Order
+		Team            orders.Team
+		Payments        []reports.Received
+		Timeline        page.Listing[history.Entry]
+		AmountsEditable bool
 	}
 	o, err := h.order(r)
 	if err != nil {
@@ -47,16 +49,16 @@ func (h pages) orderPage(r *page.Request) error {
 	if data.Promotion, err = h.campaigns.Find(r, o.PromotionID); err != nil {
 		return err
 	}
-	data.Order = o
+	data.Order, data.AmountsEditable = o, checkAmountsEditable(r, o) == nil
 	if o.TeamID != 0 {
 		if data.Team, err = h.Reports.Team(r.Ctx, r.Actor(), o.TeamID); err != nil {
 			return err
 		}
 	}
-	if data.Payments, err = h.Reports.Payments(r.Ctx, r.Actor(), reports.PaymentFilter{Filter: its}, reports.PaymentPage{Limit: page.MaxPageSize}); err != nil {
+	if data.Payments, err = h.Reports.Payments(r.Ctx, r.Actor(), reports.PaymentFilter{Filter: its}, reports.PaymentPage{Limit: page.MaxLimit}); err != nil {
 		return err
 	}
-	if data.List.Items, err = h.Reports.Refunds(r.Ctx, r.Actor(), reports.RefundFilter{Filter: its}, database.Page{Limit: page.MaxPageSize}); err != nil {
+	if data.List.Items, err = h.Reports.Refunds(r.Ctx, r.Actor(), reports.RefundFilter{Filter: its}, database.Page{Limit: page.MaxLimit}); err != nil {
 		return err
 	}
 	if data.Timeline, err = history.Timeline(r, db, data.Promotion, events.Subject{TeamID: o.TeamID, OrderNo: o.OrderNo}); err != nil {
@@ -85,13 +87,25 @@ func amountInputs(o orders.Order) url.Values {
 	return url.Values{"shipping_amount": {parse.FormatPrice(o.ShippingAmount, o.Currency)}, "discount_amount": {parse.FormatPrice(o.DiscountAmount, o.Currency)}}
 }
 
+// checkAmountsEditable returns the refusal that the API would give to a change of an order's amounts now.
+// Only the hold after a restore allows a change from pay_by on, so that a change which the backup lacks can be made again.
+func checkAmountsEditable(r *page.Request, o orders.Order) error {
+	switch {
+	case o.Status != orders.OrderUnpaid:
+		return problem.Refuse("not_editable", "cannot change the amounts of an order that is %s", strings.ToLower(string(o.Status)))
+	case r.Now >= o.PayBy && r.Hold().Cause != holds.Restore:
+		return problem.Refuse("not_editable", "cannot change the amounts of an order whose time to pay has passed")
+	}
+	return nil
+}
+
 func (h pages) amountsPage(r *page.Request) error {
 	o, err := h.order(r)
 	if err != nil {
 		return err
 	}
-	if o.PayBy <= r.Now && !r.Filled {
-		return r.Refuse(problem.Refuse("invalid_transition", "cannot change the amounts of an order whose time to pay has passed"), h.orderPage)
+	if err := checkAmountsEditable(r, o); err != nil && !r.Filled {
+		return r.Refuse(err, h.orderPage)
 	}
 	r.FillToEdit(amountInputs(o))
 	return r.Show("amounts", o)
@@ -102,27 +116,27 @@ func (h pages) setAmounts(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	if !r.Settle() {
+	if !r.ApplyChoices() {
 		return h.amountsPage(r)
 	}
 	amounts := orders.Amounts{ShippingAmount: new(readAmount(r, "shipping_amount", o)), DiscountAmount: new(readAmount(r, "discount_amount", o))}
-	_, err = h.Orders.SetAmountsIf(r.Ctx, r.Actor(), o.OrderNo, amounts, func(o orders.Order) error { return r.Unchanged("no", amountInputs(o)) })
+	_, err = h.Orders.SetAmountsIf(r.Ctx, r.Actor(), o.OrderNo, amounts, func(o orders.Order) error { return r.CheckUnchanged("no", amountInputs(o)) })
 	return r.Finish(inMajorUnits(err, o), orderPath(o), "saved", h.amountsPage)
 }
 
-// returnNumber is the same for all who see an order with the same refunds. So of two people
-// who answer one complaint, the second does not refund it again.
+// returnNumber makes the refund_no of an order's next refund. Everyone who sees the order with the same refunds
+// gets the same number. So if two people answer one complaint, only the first refunds it.
 func returnNumber(o orders.Order) string {
 	return fmt.Sprintf("console-%d-%d-%d", o.ID, o.RefundedAmount, o.ReturnedQuantity)
 }
 
-// returnPage keeps the number that its form was opened with, however often it is drawn again.
+// returnPage shows the form of an after-sale refund. The form keeps its first refund_no, however often it is drawn again.
 func (h pages) returnPage(r *page.Request) (err error) {
 	var data struct {
 		orders.Order
-		// Earlier are the requests of the refunds that it has had.
+		// Earlier holds the events of the order's earlier refunds.
 		Earlier []history.Entry
-		// Overtaken is the number of its next refund, if it has had one since the form was opened.
+		// Overtaken is the order's next refund_no. It is set only if the order has had a refund since the form was opened.
 		Overtaken string
 	}
 	if data.Order, err = h.order(r); err != nil {
@@ -165,4 +179,40 @@ func (h pages) makeReturn(r *page.Request) error {
 		err = problem.Refuse("version_conflict", "not refunded: someone else has refunded this order meanwhile; if more is owed, tick the box and send the form again")
 	}
 	return r.Finish(inMajorUnits(err, o), orderPath(o), "returned", h.returnPage)
+}
+
+// reversible reads a refund, and refuses it unless it has succeeded. It also refuses a form that showed an attempt which has been reversed since.
+func (h pages) reversible(r *page.Request) (orders.Refund, error) {
+	refund, err := h.Reports.Refund(r.Ctx, r.Actor(), r.ID())
+	if err != nil {
+		return refund, err
+	}
+	if _, err := h.campaigns.Find(r, refund.PromotionID); err != nil {
+		return refund, err
+	}
+	r.Fill(url.Values{"attempt": {page.Optional(refund.PaidBy())}})
+	switch {
+	case page.Integer(r.Get("attempt")) <= refund.ReversedAttempt:
+		err = problem.Refuse("invalid_transition", "that reversal has been reported already")
+	case refund.Status != orders.RefundSucceeded || refund.Amount == 0:
+		err = problem.Refuse("invalid_transition", "only a refund that has paid money back can be reversed")
+	}
+	return refund, err
+}
+
+func (h pages) reversalPage(r *page.Request) error {
+	refund, err := h.reversible(r)
+	if err != nil {
+		return err
+	}
+	return r.Show("reversal", refund)
+}
+
+func (h pages) reverse(r *page.Request) error {
+	refund, err := h.reversible(r)
+	if err != nil {
+		return err
+	}
+	_, err = h.Orders.ReportRefund(r.Ctx, r.Actor(), refund.ID, orders.RefundResult{Reversed: true, Attempt: page.Integer(r.Get("attempt")), Detail: r.Trimmed("detail")})
+	return r.Finish(err, orderPath(orders.Order{OrderNo: refund.OrderNo}), "reversed", h.reversalPage)
 }

@@ -18,29 +18,30 @@ import (
 	"github.com/pintuan/pintuan/internal/sheet/parse"
 )
 
-// Form is what was typed, and what is wrong with it. Inputs have the names that
+// Form holds what was typed, and what is wrong with it. An input has the same name
+// as the field of a refusal, so each refusal is shown at its input.
 // refusals give their fields, which is how each finds its place.
 type Form struct {
 	Lang *Language
-	// Zone is that of the page's times. It is the browser's, unless the page is about one campaign, platform sale or cron.
+	// Zone is the time zone of the page. It is the browser's, unless the page is about one campaign, platform sale or cron schedule.
 	Zone string
 	url.Values
 	// File is the sheet that was uploaded with the form.
 	File   []byte
 	Causes problem.List
-	// Filled is set if a person has filled it in, so that it needs no first values.
+	// Filled is set if a person has filled in the form, so that Fill must not overwrite it.
 	Filled  bool
-	clashes []Clash // once they have been read
+	clashes []Clash // Clashes decodes these on first use.
 }
 
-// Fill gives the form its first values.
+// Fill gives the form its first values, unless a person has filled it in.
 func (f *Form) Fill(values url.Values) {
 	if !f.Filled {
 		maps.Copy(f.Values, values)
 	}
 }
 
-// Ticked reports whether a box is.
+// Ticked reports whether the checkbox or radio button with this name and value is ticked.
 func (f *Form) Ticked(name string, value any) bool {
 	return slices.Contains(f.Values[name], fmt.Sprint(value))
 }
@@ -50,7 +51,7 @@ type Field struct {
 	Name, Label, Value, Error string
 	Kind, Hint, Example       string
 	Required, Locked          bool
-	// Choices are a list's, or the units of a length of time.
+	// Choices are the options of a select, or the units of a length of time.
 	Choices []choice
 	Unit    string
 	// Unlimited is the box that lifts a limit, if the input has one.
@@ -63,24 +64,25 @@ type choice struct{ Value, Text string }
 func (f *Form) Field(name string) Field {
 	in := Field{Name: name, Label: f.Lang.Label(name), Value: f.Get(name), Unit: f.Get(name + ".unit")}
 	if i := slices.IndexFunc(f.Causes, func(c problem.Cause) bool { return c.Field == name }); i >= 0 {
-		in.Error = capital(f.Lang.words(f.Causes[i]))
+		in.Error = capitalize(f.Lang.words(f.Causes[i]))
 	}
-	in.Locked = slices.ContainsFunc(f.Clashes(), func(c Clash) bool { return c.Mine.Has(name) }) // the answer fills it in
+	in.Locked = slices.ContainsFunc(f.Clashes(), func(c Clash) bool { return c.Mine.Has(name) }) // The choice between the two sides will fill it in.
 	return in
 }
 
 // Length returns the input of a length of time, which has a choice of units.
 func (f *Form) Length(name string) Field { return f.WithUnits(f.Field(name)) }
 
+// WithUnits turns an input into that of a length of time.
 func (f *Form) WithUnits(in Field) Field {
 	in.Kind, in.Unit = "length", cmp.Or(in.Unit, "minutes")
-	for _, u := range units() {
+	for _, u := range units {
 		in.Choices = append(in.Choices, choice{u.name, f.Lang.Term("unit.", u.name)})
 	}
 	return in
 }
 
-// choices makes an input a list of codes, whose terms have a kind.
+// choices turns an input into a select of codes. The text of each option is the term kind.code.
 func (l *Language) choices(kind string, codes []string, in Field) Field {
 	in.Kind = "select"
 	for _, code := range codes {
@@ -100,12 +102,13 @@ func (l *Language) Label(name string) string {
 	return l.Term("field.", indexPattern.ReplaceAllString(name, ""))
 }
 
-// Note returns a field's "hint", or with "none" its words for having no value. It is empty if the field has no such note.
+// Note returns a field's hint if kind is "hint", or its words for having no value if kind is "none".
+// It returns "" if the field has no such note.
 func (l *Language) Note(kind, name string) string {
 	return l.lookUp(kind+"."+indexPattern.ReplaceAllString(name, ""), nil)
 }
 
-// Complaint is a cause in words, with what it is about.
+// Complaint is the cause of a refusal in the user's language, with the label of its field.
 type Complaint struct {
 	problem.Cause
 	Label, Text string
@@ -114,9 +117,10 @@ type Complaint struct {
 // Complaints returns all that is wrong with the form.
 func (f *Form) Complaints() []Complaint { return f.Explain(f.Causes) }
 
+// Explain translates causes, and labels them.
 func (f *Form) Explain(causes problem.List) (all []Complaint) {
 	for _, c := range causes {
-		next := Complaint{Cause: c, Text: capital(f.Lang.words(c))}
+		next := Complaint{Cause: c, Text: capitalize(f.Lang.words(c))}
 		if c.Field != "" {
 			next.Label = f.Lang.Label(c.Field)
 		}
@@ -128,8 +132,9 @@ func (f *Form) Explain(causes problem.List) (all []Complaint) {
 	return all
 }
 
-// Offenders takes out of the form's causes those that are about other campaigns or about copies, and no input's.
-func (f *Form) Offenders() []Complaint {
+// TakeBlockers removes and returns the causes that are about another campaign or a copy.
+// A page lists those separately, since they belong to no input.
+func (f *Form) TakeBlockers() []Complaint {
 	var others problem.List
 	f.Causes = slices.DeleteFunc(f.Causes, func(c problem.Cause) bool {
 		other := c.PromotionID != 0 || c.Row != 0
@@ -144,14 +149,14 @@ func (f *Form) Offenders() []Complaint {
 	return f.Explain(others)
 }
 
-func capital(s string) string {
+func capitalize(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
 	return string(unicode.ToUpper(first)) + s[size:]
 }
 
 func (f *Form) Blank(name string) bool { return strings.TrimSpace(f.Get(name)) == "" }
 
-// Read parses an input and notes a refusal at it. A blank one gives zero.
+// Read parses an input, and adds any refusal to the form's causes. A blank input gives zero.
 func Read[T any](f *Form, name string, convert func(string) (T, error)) (value T) {
 	if f.Blank(name) {
 		return value
@@ -163,29 +168,24 @@ func Read[T any](f *Form, name string, convert func(string) (T, error)) (value T
 	return value
 }
 
-// LocalTime reads a time as it is in the page's zone.
+// LocalTime reads a time in the page's zone.
 func (f *Form) LocalTime(name string) instant.Time {
 	return Read(f, name, func(text string) (instant.Time, error) { return parse.Time(text, Location(f.Zone)) })
 }
 
-// Days reads the first and the last day of a list, whose inputs have a prefix. It gives their start and their end.
+// Days reads the inputs prefix+"from" and prefix+"to". It returns the start of the first day and the end of the last.
 func (f *Form) Days(prefix string) (from, to instant.Time) {
 	from, to = f.LocalTime(prefix+"from"), f.LocalTime(prefix+"to")
 	if to != 0 && to < from {
 		f.Causes.Add(problem.Field(prefix+"to", "must not be before the first day"))
 	}
-	return from, f.daysAfter(to, 1)
-}
-
-// daysAfter moves a time, unless it is none, by days of the page's zone.
-func (f *Form) daysAfter(t instant.Time, days int) instant.Time {
-	if t == 0 {
-		return 0
+	if to != 0 {
+		to = instant.Of(to.Std().In(Location(f.Zone)).AddDate(0, 0, 1))
 	}
-	return instant.Of(t.Std().In(Location(f.Zone)).AddDate(0, 0, days))
+	return from, to
 }
 
-// Text reads an input of several lines, without what a browser does to their ends.
+// Text reads an input of several lines, and undoes the browser's CRLF line endings.
 func (f *Form) Text(name string) string { return UnixLines(f.Get(name)) }
 
 // Lines reads an input that has a name on each line.
@@ -200,31 +200,26 @@ func (f *Form) Lines(name string) (all []string) {
 
 func UnixLines(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
 
-// Word reads an input without the spaces that were pasted along.
-func (f *Form) Word(name string) string { return strings.TrimSpace(f.Get(name)) }
+// Trimmed reads an input without the spaces around it.
+func (f *Form) Trimmed(name string) string { return strings.TrimSpace(f.Get(name)) }
 
-// inUnits restates the bounds of a length of time as people write those.
-func (f *Form) inUnits(c problem.Cause) problem.Cause {
-	if f.Has(c.Field + ".unit") {
-		return c.WithBounds(f.Lang.Length)
-	}
-	return c
-}
-
-// AddNew notes the causes at those inputs that have none yet.
+// AddNew adds causes to the form, except at an input that has one already.
 func (f *Form) AddNew(causes ...problem.Cause) {
 	told := map[string]bool{}
 	for _, c := range f.Causes {
 		told[c.Field] = true
 	}
 	for _, c := range causes {
+		if f.Has(c.Field + ".unit") { // The bounds of a length of time are given in seconds.
+			c = c.WithBounds(f.Lang.Length)
+		}
 		if c.Field == "" || !told[c.Field] {
-			f.Causes.Add(f.inUnits(c))
+			f.Causes.Add(c)
 		}
 	}
 }
 
-// Require notes each of the inputs that is blank.
+// Require refuses each of the named inputs that is blank.
 func (f *Form) Require(names ...string) {
 	for _, name := range names {
 		if f.Blank(name) {
@@ -238,13 +233,13 @@ type unit struct {
 	seconds int64
 }
 
-func units() []unit { return []unit{{"days", 86400}, {"hours", 3600}, {"minutes", 60}, {"seconds", 1}} }
+var units = []unit{{"days", 86400}, {"hours", 3600}, {"minutes", 60}, {"seconds", 1}}
 
 // Seconds reads a length of time.
 func (f *Form) Seconds(name string) int64 {
-	const beyondAnyBound = 1 << 40 // and short of overflowing
+	const beyondAnyBound = 1 << 40 // It still fits in an int64 when multiplied by a day.
 	n := min(Read(f, name, parse.Count), beyondAnyBound)
-	for _, u := range units() {
+	for _, u := range units {
 		if u.name == cmp.Or(f.Get(name+".unit"), "minutes") {
 			return n * u.seconds
 		}
@@ -255,7 +250,7 @@ func (f *Form) Seconds(name string) int64 {
 
 // SetSeconds writes a length of time in the largest unit that divides it.
 func SetSeconds(values url.Values, name string, seconds int64) {
-	u := units()[slices.IndexFunc(units(), func(u unit) bool { return seconds%u.seconds == 0 })]
+	u := units[slices.IndexFunc(units, func(u unit) bool { return seconds%u.seconds == 0 })]
 	if seconds == 0 {
 		u.name = "hours"
 	}
@@ -263,7 +258,7 @@ func SetSeconds(values url.Values, name string, seconds int64) {
 	values.Set(name+".unit", u.name)
 }
 
-// Optional writes a number whose zero means none.
+// Optional formats a number, and gives a blank for 0.
 func Optional(n int64) string {
 	if n == 0 {
 		return ""
@@ -271,7 +266,7 @@ func Optional(n int64) string {
 	return strconv.FormatInt(n, 10)
 }
 
-// ParseID reads an id with or without the # that pages give it.
+// ParseID reads an id, with or without the # that pages put before it.
 func ParseID(text string) (int64, error) {
 	return parse.Count(strings.TrimPrefix(strings.TrimSpace(text), "#"))
 }

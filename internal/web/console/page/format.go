@@ -34,7 +34,7 @@ func (l *Language) functions() template.FuncMap {
 	}
 }
 
-// badge is a state, as a code for its colour and in words.
+// badge shows a state. Code chooses its colour.
 type badge struct{ Code, Text string }
 
 // Location loads a zone that was checked before it was stored.
@@ -45,7 +45,7 @@ func Location(name string) *time.Location {
 	return time.UTC
 }
 
-// When writes a time for people, to the second at most.
+// When formats a time without its milliseconds. It gives a dash for no time.
 func When(t instant.Time, zone string) string {
 	if t == 0 {
 		return "–"
@@ -59,7 +59,7 @@ type zonedWindow struct {
 	TimeZone         string
 }
 
-// Window puts one in the page's zone.
+// Window pairs a start and an end with the page's zone, for the template "window".
 func (f *Form) Window(start, end instant.Time) zonedWindow {
 	return zonedWindow{start, end, f.Zone}
 }
@@ -69,11 +69,11 @@ func exact(t instant.Time, zone string) string {
 	return t.Std().In(Location(zone)).Format("2006-01-02 15:04:05.000")
 }
 
-// Number writes an integer of any type, with its thousands apart.
+// Number formats an integer of any signed type, with thousands separators.
 func (l *Language) Number(n any) string { return l.numbers.Sprint(reflect.ValueOf(n).Int()) }
 
 func (l *Language) Money(minor int64, code string) string {
-	amount, _ := currency.NewAmountFromInt64(minor, code) // the code was checked before it was stored
+	amount, _ := currency.NewAmountFromInt64(minor, code) // The currency was checked before it was stored.
 	return l.amounts.Format(amount)
 }
 
@@ -93,10 +93,10 @@ func Redacted(raw string) string {
 	return u.Redacted()
 }
 
-// Length writes seconds in the units that they need.
+// Length formats a number of seconds, as in "1 h 30 min".
 func (l *Language) Length(seconds int64) string {
 	var parts []string
-	for _, u := range units() {
+	for _, u := range units {
 		if n := seconds / u.seconds; n > 0 || parts == nil && u.seconds == 1 {
 			parts, seconds = append(parts, l.Number(n)+" "+l.Term("short.", u.name)), seconds%u.seconds
 		}
@@ -104,7 +104,7 @@ func (l *Language) Length(seconds int64) string {
 	return strings.Join(parts, " ")
 }
 
-// Late writes how long after one time another is.
+// Late formats how much later actual is than planned.
 func (l *Language) Late(planned, actual instant.Time) string {
 	if d := actual - planned; d >= 10*instant.Second || d == instant.Second {
 		return l.Length(int64(d / instant.Second))
@@ -112,7 +112,7 @@ func (l *Language) Late(planned, actual instant.Time) string {
 	return l.T("%s ms", l.Number(actual-planned))
 }
 
-// countdown is the time left until t. The script keeps it running.
+// countdown is the time left until an instant. live.js keeps it running.
 type countdown struct {
 	Until int64
 	Text  string

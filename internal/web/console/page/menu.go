@@ -12,7 +12,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// alert is a count in the menu, and the list behind it.
+// alert is a count in the menu, with the address of the list that it counts.
 type alert struct {
 	Count int
 	Path  string
@@ -20,19 +20,19 @@ type alert struct {
 
 const (
 	mostAlerts = 10
-	// missedFor is how long a missed campaign shows, unless it is deleted.
+	// missedFor is how long the menu counts a missed campaign that has not been deleted.
 	missedFor = 7 * Day
 )
 
-// More reports whether there may be more than the count.
+// More reports whether the counting stopped at its limit.
 func (a alert) More() bool { return a.Count >= mostAlerts }
 
-// alerts returns them by the name of their page. One that cannot be read is left out, as the page matters more.
+// alerts returns the menu's alerts by the name of their page. It ignores errors, so that the page is still shown.
 func alerts(a *web.Services, r *Request) map[string]alert {
 	db, page := a.DB.WithContext(r.Ctx), database.Page{Limit: mostAlerts, Newest: true}
 	missed, _ := a.Promotions.List(db, r.Actor(), promotion.Filter{CloseCause: promotion.Missed, From: r.Now - missedFor}, page)
 	all := map[string]alert{"campaigns": {len(missed), "/?state=missed"}}
-	if r.Operator() {
+	if r.SeesOps() {
 		pending, _ := a.Promotions.List(db, r.Actor(), promotion.Filter{Review: promotion.Pending, Unfinished: true}, page)
 		all["review"] = alert{len(pending), "/review"}
 		dead, _ := a.Engine.Nearest(db, trigger.Filter{State: trigger.Dead, Limit: mostAlerts})
@@ -48,7 +48,7 @@ func alerts(a *web.Services, r *Request) map[string]alert {
 	return all
 }
 
-// Hold returns the one in force, for every page to show. If it cannot be read it is left out, as the page matters more.
+// Hold returns the deadline hold in force, which every page shows. It ignores an error, so that the page is still shown.
 func (r *Request) Hold() (hold holds.DeadlineHold) {
 	if r.User.ID != 0 {
 		hold, _ = r.services.Holds.Current(r.Ctx)
@@ -82,11 +82,11 @@ func (r *Request) Menu() []section {
 		return s
 	}
 	sales := []string{"campaigns", "platform-sales", "calendar", "orders", "payments", "refunds", "ledger"}
-	if r.Acts() {
+	if r.CanChange() {
 		sales = append(sales, "import")
 	}
 	menu := []section{group("sales", sales...)}
-	if r.Operator() {
+	if r.SeesOps() {
 		menu = append(menu, group("ops", "review", "health", "deadline-hold", "tasks", "schedules", "executors"))
 	}
 	if r.Admin() {
@@ -95,7 +95,7 @@ func (r *Request) Menu() []section {
 	return menu
 }
 
-// Tabs returns links that set an input to each of some codes, whose terms have a kind.
+// Tabs returns a link for each code, which sets the named input to that code. A link's text is the term kind.code.
 func (r *Request) Tabs(name, kind string, codes ...string) (tabs []link) {
 	for _, c := range r.Lang.choices(kind, codes, Field{}).Choices {
 		tabs = append(tabs, link{Name: c.Text, Path: r.With(name, c.Value), Current: c.Value == r.Get(name)})

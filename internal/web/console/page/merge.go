@@ -11,8 +11,8 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// Pick is the rule of every merge: whoever changed a value wins, and if both did, they clash.
-func Pick[V comparable](base, mine, theirs V) (merged V, clashes bool) {
+// Merge merges two edits of one value. The side that changed the value wins. If both changed it differently, they clash.
+func Merge[V comparable](base, mine, theirs V) (merged V, clashes bool) {
 	switch {
 	case mine == base, mine == theirs:
 		return theirs, false
@@ -22,23 +22,23 @@ func Pick[V comparable](base, mine, theirs V) (merged V, clashes bool) {
 	return theirs, true
 }
 
-// Clash is something that two people have changed differently, as the inputs that each would have.
+// Clash is a value that two people have changed differently. Mine and Theirs are the inputs that each side would give it.
 type Clash struct {
 	SKU, Field   string
 	Mine, Theirs url.Values
 }
 
-// Ask puts clashes in the form, which carries them until they are answered.
-func (f *Form) Ask(clashes []Clash) {
+// SetClashes puts clashes in a hidden input, which carries them until the user has chosen a side for each.
+func (f *Form) SetClashes(clashes []Clash) {
 	f.clashes = clashes
 	f.Del("clashes")
 	if len(clashes) > 0 {
-		encoded, _ := json.Marshal(clashes) // it is all strings
+		encoded, _ := json.Marshal(clashes) // Strings always encode.
 		f.Set("clashes", string(encoded))
 	}
 }
 
-// Clashes returns those that wait for an answer.
+// Clashes returns the clashes for which the user has yet to choose a side.
 func (f *Form) Clashes() []Clash {
 	if f.clashes == nil && f.Has("clashes") && json.Unmarshal([]byte(f.Get("clashes")), &f.clashes) != nil {
 		f.Del("clashes")
@@ -46,8 +46,8 @@ func (f *Form) Clashes() []Clash {
 	return f.clashes
 }
 
-// Shown puts one side of a clash into words.
-func (f *Form) Shown(inputs url.Values) string {
+// DescribeSide puts one side of a clash into words.
+func (f *Form) DescribeSide(inputs url.Values) string {
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
 		text := strings.Join(inputs[name], ", ")
@@ -66,8 +66,8 @@ func (f *Form) Shown(inputs url.Values) string {
 	return strings.Join(words, " · ")
 }
 
-// Settle fills the answers to the clashes in, and reports whether each has one.
-func (f *Form) Settle() bool {
+// ApplyChoices copies the chosen side of each clash into the form. It returns false if a choice is missing.
+func (f *Form) ApplyChoices() bool {
 	for i, c := range f.Clashes() {
 		name := fmt.Sprintf("choice[%d]", i)
 		f.Require(name)
@@ -79,26 +79,26 @@ func (f *Form) Settle() bool {
 	for i := range f.Clashes() {
 		f.Del(fmt.Sprintf("choice[%d]", i))
 	}
-	f.Ask(nil)
+	f.SetClashes(nil)
 	return true
 }
 
-// FillToEdit is fill for settings that have no version. The form notes what it was filled in from.
+// FillToEdit is Fill for settings that have no version. It also keeps the stored values in the input "base", for CheckUnchanged.
 func (f *Form) FillToEdit(stored url.Values) {
 	f.Fill(stored)
 	f.Fill(url.Values{"base": {stored.Encode()}})
 }
 
-// changed is the refusal of a form whose settings are no longer those that it was filled in from.
+// changed is the error for a form whose settings someone else has changed since it was opened.
 type changed struct{ present url.Values }
 
 func (changed) Error() string { return "changed by someone else" }
 
-// Unchanged holds a form against its settings as they stand, which are nil if there
-// are none. key is the input that names them.
-func (f *Form) Unchanged(key string, present url.Values) error {
+// CheckUnchanged refuses the form if the settings have changed since it was opened. present holds their inputs now,
+// or is nil if they do not exist. key is the input that holds their name.
+func (f *Form) CheckUnchanged(key string, present url.Values) error {
 	switch {
-	case len(f.Causes) > 0: // in what could not be read
+	case len(f.Causes) > 0: // Some inputs could not be read.
 		return f.Causes
 	case f.Get("base") == present.Encode():
 		return nil
@@ -134,7 +134,7 @@ func (f *Form) mergeWith(other changed) error {
 			return some
 		}
 		mine, theirs := of(f.Values), of(other.present)
-		merged, both := Pick(of(base).Encode(), mine.Encode(), theirs.Encode())
+		merged, both := Merge(of(base).Encode(), mine.Encode(), theirs.Encode())
 		if merged == theirs.Encode() {
 			maps.Copy(f.Values, theirs)
 		}
@@ -142,6 +142,6 @@ func (f *Form) mergeWith(other changed) error {
 			clashes = append(clashes, Clash{Field: name, Mine: mine, Theirs: theirs})
 		}
 	}
-	f.Ask(clashes)
+	f.SetClashes(clashes)
 	return problem.Refuse("version_conflict", "not saved: someone else has changed this meanwhile; the form now holds their changes too, so look it over and save again")
 }

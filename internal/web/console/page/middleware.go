@@ -39,7 +39,7 @@ type requestKey struct{}
 
 // newRequest makes the Request that the later middleware and the page's handler share.
 func (s *Site) newRequest(c *gin.Context) {
-	r := &Request{Exchange: Exchange{HTTP: c.Request, gin: c}, Ctx: c.Request.Context(), Now: instant.Of(s.services.Engine.Now()), Languages: s.languages, services: &s.services}
+	r := &Request{exchange: exchange{HTTP: c.Request, gin: c}, Ctx: c.Request.Context(), Now: instant.Of(s.services.Engine.Now()), Languages: s.languages, services: &s.services}
 	r.Form = &Form{Lang: s.languages[LanguageOf(r.cookie(LanguageCookie), c.GetHeader("Accept-Language"))], Zone: cmp.Or(s.services.Settings.TimeZone, "UTC")}
 	if zone, err := parse.Zone(r.cookie(zoneCookie)); err == nil {
 		r.Zone = zone.String()
@@ -106,7 +106,7 @@ func readForm(r *Request, work limits.Work) error {
 	}
 	r.HTTP.Body = http.MaxBytesReader(r.gin.Writer, r.HTTP.Body, most)
 	err := parse()
-	r.Values, r.Filled = r.HTTP.Form, !r.Fresh()
+	r.Values, r.Filled = r.HTTP.Form, !r.Reloadable()
 	switch _, large := errors.AsType[*http.MaxBytesError](err); {
 	case large && upload:
 		return problem.New(problem.TooLarge, "too_large", "the file is larger than %d MB: split it", sheet.MaxBytes>>20)
@@ -153,5 +153,5 @@ func askToSignIn(r *Request) error {
 		return r.Redirect("/sign-in?" + url.Values{"next": {r.Here()}}.Encode())
 	}
 	r.Values = url.Values{"typed": {typed.Encode()}}
-	return r.render(http.StatusForbidden, "signin", OwnPage(r.HTTP.PostForm.Get("page")))
+	return r.render(http.StatusForbidden, "signin", LocalPath(r.HTTP.PostForm.Get("page")))
 }

@@ -14,18 +14,19 @@ import (
 
 // Outcome is what came of sending a form. It is kept for the page that follows.
 type Outcome struct {
-	Next string // the page
+	// Next is the address of the page that follows.
+	Next string
 	At   instant.Time
-	// Notice says what happened. With a State, it is shown only while the page is still in that.
-	Notice  translations
+	// Message says what happened. If State is set, the message is shown only while the page has that State.
+	Message translations `json:"Notice"` // the key in stored outcomes
 	State   string
 	Refused bool
 	Secret  secret
-	// Contents is a digest of what was sent, by which a double click is known.
+	// Contents is a digest of what was sent, which identifies a double click.
 	Contents string
 	// Repeated is set if the form had acted before, and so did nothing.
 	Repeated *receipt
-	// Mark is set if nothing was done but to draw a page again. Typed fills that page's forms in.
+	// Mark is set if the form only asked for a page to be drawn again. Typed then fills in that page's forms.
 	Mark  string
 	Typed url.Values
 }
@@ -34,7 +35,7 @@ type Outcome struct {
 type secret struct{ Of, Value string }
 
 const (
-	noticeLife  = instant.Minute
+	messageLife = instant.Minute
 	outcomeLife = 10 * instant.Minute
 )
 
@@ -45,7 +46,7 @@ func withOutcome(page, reference string) string {
 	return page + "?done=" + reference
 }
 
-// outcomes ties each to the sign-in, so a reference in an address is of no use to anyone else.
+// outcomes returns the claim that holds an outcome. Its key includes the sign-in, so a reference is of no use to anyone else.
 func outcomes(r *Request, reference string) idempotency.Claim[Outcome] {
 	return idempotency.Claim[Outcome]{DB: r.services.DB, Key: "outcome " + r.Token + " " + reference, Life: outcomeLife}
 }
@@ -58,7 +59,7 @@ func keepOutcome(ctx context.Context, r *Request) error {
 	return outcomes(r, r.reference()).Keep(ctx, r.result.At, *r.result)
 }
 
-// outcomeOf returns the one that a reference finds, or an empty one.
+// outcomeOf returns the outcome that a reference finds, or an empty one if it has expired.
 func outcomeOf(r *Request, reference string) (Outcome, error) {
 	o, err := outcomes(r, reference).Reply(r.Ctx)
 	if o == nil || r.Now >= o.At+outcomeLife {
@@ -73,60 +74,62 @@ func recall(r *Request) (err error) {
 	if !r.Has("done") {
 		return nil
 	}
-	if r.Before, err = outcomeOf(r, r.Get("done")); err != nil || !r.Fresh() || r.Before.Mark == "" {
+	if r.Previous, err = outcomeOf(r, r.Get("done")); err != nil || !r.Reloadable() || r.Previous.Mark == "" {
 		return err
 	}
-	r.Mark, r.Filled = r.Before.Mark, len(r.Before.Typed) > 0
-	maps.Copy(r.Values, r.Before.Typed)
+	r.Mark, r.Filled = r.Previous.Mark, len(r.Previous.Typed) > 0
+	maps.Copy(r.Values, r.Previous.Typed)
 	r.Sent, err = lastReceipt(r, r.Mark).Reply(r.Ctx)
 	return err
 }
 
-// Notice says what the form that led here did, for as long as that holds.
-func (r *Request) Notice() string {
-	if o := r.Before; r.Sent == nil && r.Now < o.At+noticeLife && (o.State == "" || o.State == r.State) {
-		return o.Notice[r.Lang.Tag]
+// Message says what the form that led here did, for as long as that is still true.
+func (r *Request) Message() string {
+	if o := r.Previous; r.Sent == nil && r.Now < o.At+messageLife && (o.State == "" || o.State == r.State) {
+		return o.Message[r.Lang.Tag]
 	}
 	return ""
 }
 
-// Afresh is what a new form starts with, in place of one that has been sent. If that broke off, nothing need be typed again.
-func (r *Submission) Afresh() string {
+// NewFormValues returns the first values of a form that replaces one that was sent.
+// If the sent form broke off, they are all that had been typed into it.
+func (r *submission) NewFormValues() string {
 	if r.Sent.BrokeOff {
-		return r.Before.Typed.Encode()
+		return r.Previous.Typed.Encode()
 	}
 	return r.Subject.Encode()
 }
 
 // BackTo leads to a page as it was left: with its mark, what had been typed, and any secret that it showed.
 func (r *Request) BackTo(page string) error {
-	return r.Done(Outcome{Next: page, Mark: r.Mark, Typed: r.Typed(), Secret: r.Before.Secret})
+	return r.Done(Outcome{Next: page, Mark: r.Mark, Typed: r.Typed(), Secret: r.Previous.Secret})
 }
 
-// Done ends a change: on to the next page, with word of it.
-func (r *Submission) Done(o Outcome) error {
+// Done ends a form's handler. The console stores the outcome, and redirects to its page.
+func (r *submission) Done(o Outcome) error {
 	r.result = &o
 	return nil
 }
 
-// Finish is done, or else back to the form with the causes of a refusal.
+// Finish ends a form's handler. With no error, it leads to the page next, which shows the term "done."+done.
+// With a refusal, it calls again to show the form once more.
 func (r *Request) Finish(err error, next, done string, again Handler) error {
 	if err != nil {
 		return r.Refuse(err, again)
 	}
-	return r.Done(Outcome{Next: next, Notice: r.Languages.each(func(l *Language) string { return l.Term("done.", done) }), State: r.State})
+	return r.Done(Outcome{Next: next, Message: r.Languages.each(func(l *Language) string { return l.Term("done.", done) }), State: r.State})
 }
 
-// Stay ends a change that a button of any page can ask for, on that page.
-func (r *Request) Stay(err error, done string) error {
+// FinishHere is Finish for a button that can be on any page. It leads back to that page, also after a refusal.
+func (r *Request) FinishHere(err error, done string) error {
 	if causes := problem.Causes(err); causes != nil {
-		return r.Done(Outcome{Next: r.Here(), Notice: r.Languages.each(func(l *Language) string { return capital(l.words(causes[0])) }), Refused: true})
+		return r.Done(Outcome{Next: r.Here(), Message: r.Languages.each(func(l *Language) string { return capitalize(l.words(causes[0])) }), Refused: true})
 	}
 	return r.Finish(err, r.Here(), done, nil)
 }
 
-// Reveal is finish for a change that makes a secret.
-func (r *Request) Reveal(err error, next, of, value string, again Handler) error {
+// FinishWithSecret is Finish for a change that makes a secret, which the next page shows once.
+func (r *Request) FinishWithSecret(err error, next, of, value string, again Handler) error {
 	if err != nil {
 		return r.Refuse(err, again)
 	}

@@ -6,15 +6,16 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 )
 
+// The number of items on a page of a list.
 const (
-	PageSize    = 50
-	MaxPageSize = 1000 // as many as one shift moves
+	DefaultLimit = 50
+	MaxLimit     = 1000 // One shift can move this many campaigns.
 )
 
 // Listing is one page of a list. Nothing counts a whole list, which could be long.
 type Listing[T any] struct {
 	Items []T
-	// First and Next link to those pages, where there are such.
+	// First and Next link to those pages. Each is empty if there is no such page to go to.
 	First, Next string
 }
 
@@ -26,11 +27,11 @@ func Paged[T any](r *Request, id func(T) int64, read func(database.Page) ([]T, e
 	})
 }
 
-// PagedBy is paged for a list in any order, whose cursor says where an item stands in it.
+// PagedBy is Paged for a list in any order. cursor gives an item's position in that order.
 func PagedBy[T any](r *Request, cursor func(T) string, read func(after string, limit int) ([]T, error)) (s Listing[T], err error) {
-	size := PageSize
+	size := DefaultLimit
 	if asked := Integer(r.Get("limit")); asked > 0 {
-		size = int(min(asked, MaxPageSize))
+		size = int(min(asked, MaxLimit))
 	}
 	s.Items, err = read(r.Get("after"), size+1)
 	if len(s.Items) > size {

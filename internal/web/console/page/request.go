@@ -1,14 +1,18 @@
 package page
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/gin-gonic/gin"
 
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -19,10 +23,10 @@ import (
 
 // Request is a browser's request, with the ways to answer it. A template gets it too, with the page's own values in Data.
 type Request struct {
-	Exchange
-	Visitor
+	exchange
+	visitor
 	*Form
-	Submission
+	submission
 
 	Ctx context.Context
 	Now instant.Time
@@ -30,13 +34,13 @@ type Request struct {
 	ReturnTo string
 	Data     any
 
-	Languages Languages
+	Languages languages
 	services  *web.Services
 }
 
 const (
 	htmlType = "text/html; charset=utf-8"
-	// afterForm lets Back show the reply to a form. With no copy, a browser offers to send the form again.
+	// afterForm lets the browser store the reply to a form. Otherwise Back would offer to send the form again.
 	afterForm = "private, no-cache"
 )
 
@@ -44,6 +48,7 @@ func Unreadable() problem.Cause {
 	return problem.New(problem.Unreadable, "unreadable", "the form could not be read; load the page again")
 }
 
+// Integer parses a number, and gives 0 for anything else.
 func Integer(s string) int64 {
 	n, _ := strconv.ParseInt(s, 10, 64)
 	return n
@@ -53,6 +58,7 @@ func (r *Request) Actor() promotion.Actor {
 	return promotion.Actor{Name: r.User.Name, MerchantID: r.User.MerchantID, Reason: r.Get("reason")}
 }
 
+// Show draws a page's template. The status says whether the form has been refused.
 func (r *Request) Show(page string, data any) error {
 	switch {
 	case len(r.Causes) == 0:
@@ -66,18 +72,22 @@ func (r *Request) Show(page string, data any) error {
 
 func (r *Request) render(status int, page string, data any) error {
 	r.Data = data
-	var body bytes.Buffer
-	if err := r.Lang.execute(&body, page, r); err != nil {
+	parsed, err := r.Lang.pages[page]()
+	if err != nil {
+		return err
+	}
+	var body strings.Builder
+	if err := parsed.ExecuteTemplate(&body, "layout", r); err != nil {
 		return err
 	}
 	if !r.streaming {
-		if !r.Fresh() {
+		if !r.Reloadable() {
 			r.gin.Header("Cache-Control", afterForm)
 		}
 		r.gin.Header("Content-Type", htmlType)
 		r.gin.Writer.WriteHeader(status)
 	}
-	_, _ = r.gin.Writer.Write(r.markForms(body.Bytes())) // fails only if the browser has gone
+	_, _ = r.gin.Writer.WriteString(r.markForms(body.String())) // It fails only if the browser has gone.
 	return nil
 }
 
@@ -115,16 +125,17 @@ func (r *Request) Refuse(err error, again Handler) error {
 	return again(r)
 }
 
-// Here is where to come back to.
+// Here returns the address to come back to: this page, or the page that the form came from.
 func (r *Request) Here() string {
-	if !r.Fresh() {
-		return cmp.Or(r.ReturnTo, OwnPage(r.Get("page")))
+	if !r.Reloadable() {
+		return cmp.Or(r.ReturnTo, LocalPath(r.Get("page")))
 	}
 	query := r.HTTP.URL.Query()
 	query.Del("done")
 	return (&url.URL{Path: r.HTTP.URL.Path, RawQuery: query.Encode()}).RequestURI()
 }
 
+// Download sends a sheet, in the format that the request asks for.
 func (r *Request) Download(name string, write func(io.Writer, tabular.Format) error) (err error) {
 	format := tabular.CSV
 	if r.Get("format") == string(tabular.XLSX) {
@@ -136,3 +147,90 @@ func (r *Request) Download(name string, write func(io.Writer, tabular.Format) er
 
 // NotFound is the refusal of an address that has no page.
 func NotFound() error { return problem.NotFound("there is no such page") }
+
+// exchange is the HTTP side of a Request: the address, the cookies and redirects.
+type exchange struct {
+	HTTP *http.Request
+	gin  *gin.Context
+	// streaming is set once the reply has begun. Its status cannot change after that.
+	streaming bool
+}
+
+// Param returns a wildcard of the path.
+func (r *exchange) Param(name string) string { return r.gin.Param(name) }
+
+// Reloadable reports whether loading the address again gives this page. The reply to a form is not reloadable.
+func (r *exchange) Reloadable() bool { return r.HTTP.Method == http.MethodGet }
+
+// LocalPath returns an address if it is on this site, and "/" if it is not.
+func LocalPath(address string) string {
+	if !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") || strings.ContainsFunc(address, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
+		return "/"
+	}
+	return address
+}
+
+// With returns the query for the first page of this list, with one input set to a value.
+func (r *exchange) With(name, value string) string {
+	query := r.HTTP.URL.Query()
+	query.Del("after")
+	query.Del("done")
+	query.Set(name, value)
+	return "?" + query.Encode()
+}
+
+const (
+	SignInCookie   = "pintuan_sign_in"
+	LanguageCookie = "pintuan_language"
+	zoneCookie     = "pintuan_zone" // forms.js sets it.
+)
+
+// SetCookie sets a cookie that lasts for life. A negative life deletes the cookie.
+func (r *exchange) SetCookie(name, value string, life instant.Time) {
+	http.SetCookie(r.gin.Writer, &http.Cookie{
+		Name: name, Value: value, Path: "/", MaxAge: int(life / instant.Second), HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		Secure: strings.HasPrefix(r.HTTP.Header.Get("Origin"), "https:"), // The browser knows the scheme, even behind a proxy.
+	})
+}
+
+func (r *exchange) cookie(name string) string {
+	if c, err := r.HTTP.Cookie(name); err == nil {
+		return c.Value
+	}
+	return ""
+}
+
+// ID returns the id in the path, or 0 if that is not a number.
+func (r *exchange) ID() int64 { return Integer(r.gin.Param("id")) }
+
+// RequestID returns the id that the request has in the log.
+func (r *exchange) RequestID() string { return web.RequestID(r.gin.Writer) }
+
+func (r *exchange) Redirect(to string) error {
+	http.Redirect(r.gin.Writer, r.HTTP, to, http.StatusSeeOther)
+	return nil
+}
+
+// SendAhead sends some HTML at once, before the page is ready.
+func (r *exchange) SendAhead(html string) {
+	if !r.streaming {
+		r.streaming = true
+		r.gin.Header("Content-Type", htmlType)
+		r.gin.Header("Cache-Control", afterForm)
+		r.gin.Header("X-Accel-Buffering", "no") // or nginx would hold it back
+	}
+	_, _ = r.gin.Writer.WriteString(html) // If the browser has gone, the context says so.
+	r.gin.Writer.Flush()
+}
+
+// Typed returns the form's inputs to carry to another page. It leaves out the mark and passwords.
+func (r *exchange) Typed() url.Values {
+	typed := maps.Clone(r.HTTP.PostForm)
+	if typed.Has("typed") { // typed.js has collected the inputs of all the page's forms.
+		typed, _ = url.ParseQuery(typed.Get("typed")) // Keep whatever can be read.
+	}
+	maps.DeleteFunc(typed, func(name string, _ []string) bool {
+		return name == "once" || name == "page" || strings.Contains(name, "password")
+	})
+	return typed
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/limits"
 )
@@ -20,7 +21,7 @@ type Site struct {
 
 	root      web.Group
 	services  web.Services
-	languages Languages
+	languages languages
 	functions template.FuncMap
 }
 
@@ -65,3 +66,31 @@ func (g Group) GET(path string, serve Handler) { g.routes.Handle("GET "+path, st
 func (g Group) POST(path string, serve Handler) {
 	g.routes.Handle("POST "+path, step(func(r *Request) error { return g.serveOnce(r, serve) }))
 }
+
+// visitor is the person behind a request. User is zero if they have not signed in.
+type visitor struct {
+	User auth.User
+	// Token is the secret of the sign-in, from its cookie.
+	Token string
+}
+
+// audience is who may use a route.
+type audience func(auth.User) bool
+
+func anyone(auth.User) bool      { return true }
+func readers(u auth.User) bool   { return u.Has(auth.Ops, auth.Viewer, auth.Merchant) }
+func watchers(u auth.User) bool  { return u.Has(auth.Ops, auth.Viewer) }
+func managers(u auth.User) bool  { return u.Has(auth.Ops, auth.Merchant) }
+func operators(u auth.User) bool { return u.Has(auth.Ops) }
+func admins(u auth.User) bool    { return u.Has() }
+
+// SeesOps reports whether the user may see the pages for ops. A viewer may.
+func (v visitor) SeesOps() bool { return watchers(v.User) }
+
+// CanChange reports whether the user may make changes. A viewer may not.
+func (v visitor) CanChange() bool { return managers(v.User) }
+
+// Admin reports whether the user may see the pages for admins.
+func (v visitor) Admin() bool { return admins(v.User) }
+
+func (v visitor) Grant() auth.Grant { return auth.Grant{Identity: v.User.Identity} }

@@ -118,7 +118,7 @@ func TestEveryCodeHasATermInBothLanguages(t *testing.T) {
 	for kind, all := range map[string][]string{
 		"":        inConsole(t, `\b[tT]erm[ (]("[^"]*[^."]")`),
 		"field.":  append(inConsole(t, `\.(?:Field|Length) `+literal), campaignFields...),
-		"done.":   slices.Concat(inConsole(t, `Finish\(.*, ("\w+"), `), inConsole(t, `Stay\(.*, ("\w+")\)`), actions),
+		"done.":   slices.Concat(inConsole(t, `Finish\(.*, ("\w+"), `), inConsole(t, `FinishHere\(.*, ("\w+")\)`), actions),
 		"action.": actions, "ask.": actions, "effect.": actions,
 		"phase.":     append(constants("CloseCause", "../../../../promotion"), constants("SaleState", "../../../../promotion")...),
 		"done.sale.": onSales, "ask.sale.": onSales, "effect.sale.": onSales,

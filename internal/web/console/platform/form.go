@@ -22,15 +22,15 @@ import (
 // saleEditor is the page of a platform sale's form.
 type saleEditor struct {
 	promotion.PlatformSale
-	// Moving is how many campaigns the Edits would move, while that waits to be confirmed. Seen stands for it.
-	Moving    int64
-	Edits     []history.Edit
-	Seen      string
-	Offenders []page.Complaint
+	// While a move waits to be confirmed, Moving counts the campaigns that Edits would move. Seen is the value that confirms it.
+	Moving   int64
+	Edits    []history.Edit
+	Seen     string
+	Blockers []page.Complaint
 }
 
 func showSaleEditor(r *page.Request, data saleEditor) error {
-	data.Offenders = r.Offenders()
+	data.Blockers = r.TakeBlockers()
 	return r.Show("platformForm", data)
 }
 
@@ -39,7 +39,7 @@ func saleInputs(t promotion.SaleTerms) url.Values {
 		"name": {t.Name}, "description": {page.UnixLines(t.Description)}, "kind": {string(t.Kind)}, "time_zone": {t.TimeZone},
 		"max_price_percent": {page.Optional(t.MaxPricePercent)},
 	}
-	if t.EnrolUntil == t.StartsAt { // which it follows
+	if t.EnrolUntil == t.StartsAt { // A blank makes enrolment close at the start.
 		t.EnrolUntil = 0
 	}
 	for name, at := range map[string]instant.Time{"starts_at": t.StartsAt, "ends_at": t.EndsAt, "announce_at": t.AnnounceAt, "enrol_until": t.EnrolUntil} {
@@ -51,7 +51,7 @@ func saleInputs(t promotion.SaleTerms) url.Values {
 	return in
 }
 
-// saleFields reads the form. It leaves out the announcement and the close of enrolment if they are as they were, so that they can follow the window.
+// saleFields reads the form. It leaves out announce_at and enrol_until if they are unchanged, so that they follow a move of the sale.
 func saleFields(r *page.Request, old promotion.SaleTerms) promotion.SaleFields {
 	r.Require("name", "starts_at", "ends_at", "time_zone")
 	zone := cmp.Or(page.Read(r.Form, "time_zone", parse.Zone), time.UTC)
@@ -98,17 +98,17 @@ func (h pages) editPage(r *page.Request) error {
 	return showSaleEditor(r, saleEditor{PlatformSale: sale})
 }
 
-// edit asks before it moves any campaign.
+// edit saves a platform sale. It asks for a confirmation if that would move any campaign.
 func (h pages) edit(r *page.Request) error {
 	sale, err := h.sale(r)
 	if err != nil {
 		return err
 	}
-	if !r.Settle() {
+	if !r.ApplyChoices() {
 		return h.editPage(r)
 	}
 	e := promotion.SaleEdit{Version: sale.Version, SaleFields: saleFields(r, sale.SaleTerms), DryRun: true}
-	if err := r.Unchanged("name", saleInputs(sale.SaleTerms)); err != nil {
+	if err := r.CheckUnchanged("name", saleInputs(sale.SaleTerms)); err != nil {
 		return r.Refuse(err, h.editPage)
 	}
 	next, moving, err := h.Promotions.EditSale(h.DB.WithContext(r.Ctx), r.Actor(), sale.ID, e)
@@ -125,7 +125,7 @@ func (h pages) edit(r *page.Request) error {
 		})
 	}
 	switch {
-	case problem.Causes(err).Has("version_conflict"): // just now
+	case problem.Causes(err).Has("version_conflict"): // Someone else has saved since the sale was read.
 		return h.edit(r)
 	case next.Version == sale.Version:
 		return r.Finish(err, salePath(sale.ID), "unchanged", h.editPage)
@@ -135,13 +135,13 @@ func (h pages) edit(r *page.Request) error {
 }
 
 func (h pages) repeat(r *page.Request) error {
-	browsers := r.Zone
+	browserZone := r.Zone
 	sale, err := h.sale(r)
 	if err != nil {
 		return err
 	}
-	if sale.ZoneAssumed {
-		r.Zone = browsers
+	if sale.ZoneAssumed { // Nobody chose the sale's zone, so the browser's is the better guess.
+		r.Zone = browserZone
 	}
 	return campaigns.Repeat(r, h.DB, campaigns.Repeater{
 		Name: sale.Name, Path: salePath(sale.ID), Version: sale.Version, StartsAt: sale.StartsAt, EndsAt: sale.EndsAt, Series: "/platform-sales?series_id=",

@@ -21,7 +21,6 @@ import (
 
 type pages struct{ web.Services }
 
-// Routes adds this package's pages to the site.
 func Routes(site *page.Site, s web.Services) {
 	h := pages{s}
 	site.Readers.GET("/platform-sales", h.salesPage)
@@ -33,19 +32,19 @@ func Routes(site *page.Site, s web.Services) {
 	site.Operators.GET("/platform-sales/{id}/repeat", h.repeat)
 	site.Operators.Limit(limits.Edit).POST("/platform-sales/{id}/repeat", h.repeat)
 	site.Operators.GET("/platform-sales/{id}/{action}", h.actionPage)
-	site.Operators.Limit(limits.Edit).POST("/platform-sales/{id}/{action}", h.act)
+	site.Operators.Limit(limits.Edit).POST("/platform-sales/{id}/{action}", h.applyAction)
 }
 
 func salePath(id int64) string { return fmt.Sprint("/platform-sales/", id) }
 
-// sale reads the one that a page is about, and puts the page in its zone.
+// sale reads the platform sale that a page is about, and switches the page to the sale's zone.
 func (h pages) sale(r *page.Request) (promotion.PlatformSale, error) {
 	sale, err := h.Promotions.GetSale(h.DB.WithContext(r.Ctx), r.ID())
 	r.Zone = cmp.Or(sale.TimeZone, r.Zone)
 	return sale, err
 }
 
-// countedSale has the counts of those of its campaigns that the user sees.
+// countedSale is a platform sale with counts of the enrolled campaigns that the user may see.
 type countedSale struct {
 	promotion.PlatformSale
 	Counts promotion.SaleCounts
@@ -64,12 +63,13 @@ func (h pages) countedSale(r *page.Request) (countedSale, error) {
 	return h.counted(r, sale)
 }
 
-// salesPage starts with the sales that a merchant can enrol in, or that ops still have to run. Those come oldest first.
+// salesPage lists platform sales. By default a merchant gets those that are enrolling, and ops get the unfinished ones.
+// Those two lists are oldest first.
 func (h pages) salesPage(r *page.Request) error {
 	f := promotion.SaleFilter{SeriesID: page.Integer(r.Get("series_id"))}
 	switch {
 	case r.Has("sales"):
-	case r.Operator():
+	case r.SeesOps():
 		r.Set("sales", "unfinished")
 	default:
 		r.Set("sales", "enrolling")
@@ -93,7 +93,7 @@ func (h pages) salesPage(r *page.Request) error {
 func (h pages) salePage(r *page.Request) (err error) {
 	var data struct {
 		countedSale
-		// Allowed are its actions, of which one that is over has none.
+		// Allowed holds the sale's actions. A sale that is over has none.
 		Allowed  []promotion.Action
 		Facts    []history.Fact
 		Timeline page.Listing[history.Entry]
@@ -103,7 +103,7 @@ func (h pages) salePage(r *page.Request) (err error) {
 	}
 	r.State, data.Allowed = fmt.Sprint(data.Version), data.Actions()
 	data.Facts = history.UnderHeading(history.DescribePlatformSale(r.Lang, data.SaleTerms))
-	if r.Operator() { // as in the feed, merchants see only what reaches their campaigns
+	if r.SeesOps() { // As in the feed, a merchant sees only the events of their own campaigns.
 		zoned := promotion.Promotion{Terms: promotion.Terms{TimeZone: data.TimeZone}}
 		if data.Timeline, err = history.Timeline(r, h.DB.WithContext(r.Ctx), zoned, events.Subject{PlatformSaleID: data.ID}); err != nil {
 			return err
@@ -125,13 +125,13 @@ func (h pages) actionPage(r *page.Request) (err error) {
 		return err
 	}
 	if data.Action != campaigns.Deletion && !slices.Contains(data.Actions(), data.Action) {
-		r.Causes = nil // which say the same, if there are any
+		r.Causes = nil // The form's own causes would say the same.
 		return r.Refuse(problem.Refuse("invalid_transition", "cannot %s a sale that is %s", data.Action, data.State), h.salePage)
 	}
 	return r.Show("platformAction", data)
 }
 
-func (h pages) act(r *page.Request) error {
+func (h pages) applyAction(r *page.Request) error {
 	action, err := campaigns.ActionOf(r)
 	if err != nil {
 		return err

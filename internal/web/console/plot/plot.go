@@ -19,15 +19,15 @@ type Chart struct {
 	Across, Up []Tick
 }
 
-// Column is one value to plot, and what to say of it.
+// Column is one value to plot.
 type Column struct {
 	Value int64
-	// Label goes on the axis, at the column's left edge.
+	// Label goes on the axis, at the column's left edge. Title is the bar's tooltip.
 	Label, Title string
 }
 
-// New draws columns side by side. The levels rise from 0 and are evenly
-// spaced, whatever their values; a column above the last is cut off there.
+// New draws columns side by side. The levels start at 0, and are drawn evenly
+// spaced whatever their values. A column above the last level is cut off there.
 func New(title string, columns []Column, levels []int64, name func(level int64) string) Chart {
 	const band = 1000 // the height from one level to the next
 	p, top, n := Chart{Title: title}, band*int64(len(levels)-1), int64(len(columns))
@@ -35,7 +35,7 @@ func New(title string, columns []Column, levels []int64, name func(level int64) 
 		p.Up = append(p.Up, Tick{At: Share(top-band*int64(i), top), Text: name(level)})
 	}
 	for i, c := range columns {
-		if c.Label != "" && i%((len(columns)+23)/24*6) == 0 { // at most four, at steps that are round on a clock
+		if c.Label != "" && i%((len(columns)+23)/24*6) == 0 { // At most four labels, at multiples of six columns, which are round times.
 			p.Across = append(p.Across, Tick{At: Share(int64(i), n), Text: c.Label})
 		}
 		if c.Value <= 0 {
@@ -44,14 +44,14 @@ func New(title string, columns []Column, levels []int64, name func(level int64) 
 		height := top
 		if above, _ := slices.BinarySearch(levels, c.Value); above < len(levels) {
 			floor := levels[above-1]
-			height = max(band*int64(above-1)+band*(c.Value-floor)/(levels[above]-floor), top/100) // so that the least still shows
+			height = max(band*int64(above-1)+band*(c.Value-floor)/(levels[above]-floor), top/100) // The smallest bar must still be visible.
 		}
 		p.Bars = append(p.Bars, Bar{Share(10*int64(i)+1, 10*n), Share(top-height, top), Share(8, 10*n), Share(height, top), c.Title})
 	}
 	return p
 }
 
-// Share is a place or a width in a plot, as SVG takes it.
+// Share formats part/whole as a percentage, for a position or a size in SVG.
 func Share[T ~int64](part, whole T) string {
 	return strconv.FormatFloat(100*float64(part)/float64(max(whole, 1)), 'f', 2, 64) + "%"
 }

@@ -22,7 +22,6 @@ import (
 
 type pages struct{ web.Services }
 
-// Routes adds this package's pages to the site.
 func Routes(site *page.Site, s web.Services) {
 	h := pages{s}
 	site.Watchers.GET("/review", h.queuePage)
@@ -33,7 +32,7 @@ func Routes(site *page.Site, s web.Services) {
 // submission is a campaign as its reviewer sees it.
 type submission struct {
 	promotion.Promotion
-	// Seen stands for it at this version.
+	// Seen is the value of its checkbox, which holds its id and this version.
 	Seen  string
 	Facts []history.Fact
 	// Edits are what has changed since it was last approved, if it ever was.
@@ -44,17 +43,17 @@ type submission struct {
 
 type queue struct {
 	page.Listing[submission]
-	// Offenders are the ticked campaigns that stood against a decision.
-	Offenders []page.Complaint
+	// Blockers are the ticked campaigns for which a decision was refused.
+	Blockers []page.Complaint
 }
 
-// queuePage lists the campaigns that wait, oldest first, or shows the one that is asked for.
-// It does not update itself, since what is approved must be what was looked at.
+// queuePage lists the campaigns that wait for review, oldest first, or shows the one that is asked for.
+// The page does not update itself, since ops must approve the version that they looked at.
 func (h pages) queuePage(r *page.Request) (err error) {
-	data, db := queue{Offenders: r.Offenders()}, h.DB.WithContext(r.Ctx)
+	data, db := queue{Blockers: r.TakeBlockers()}, h.DB.WithContext(r.Ctx)
 	f := promotion.Filter{
 		Review: promotion.Review(cmp.Or(r.Get("review"), string(promotion.Pending))), Unfinished: true,
-		MerchantID: r.Word("merchant_id"), PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID),
+		MerchantID: r.Trimmed("merchant_id"), PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID),
 	}
 	cursor := func(s submission) string { return fmt.Sprint(s.ID) }
 	data.Listing, err = page.PagedBy(r, cursor, func(after string, limit int) (all []submission, err error) {
@@ -109,17 +108,17 @@ func (h pages) decide(r *page.Request) error {
 	if err != nil {
 		return r.Refuse(cmp.Or(causes.Err(), err), h.queuePage)
 	}
-	next, notice := r.Here(), r.Languages.T("%d campaigns have been approved.", len(d.Items))
+	next, message := r.Here(), r.Languages.T("%d campaigns have been approved.", len(d.Items))
 	if d.Verdict == promotion.Reject {
-		notice = r.Languages.T("%d campaigns have been rejected.", len(d.Items))
+		message = r.Languages.T("%d campaigns have been rejected.", len(d.Items))
 	}
 	if r.Get("campaign") != "" {
 		next = campaigns.Path(d.Items[0].ID)
 	}
-	return r.Done(page.Outcome{Next: next, Notice: notice})
+	return r.Done(page.Outcome{Next: next, Message: message})
 }
 
-// priceShare writes a price as a share of its list price, rounded up, as a cap is held against it.
+// priceShare formats a price as a percentage of its list price. It rounds up, as the check of max_price_percent does.
 func priceShare(g promotion.Goods) string {
 	return strconv.FormatInt((100*g.Price+g.ListPrice-1)/max(g.ListPrice, 1), 10) + "%"
 }

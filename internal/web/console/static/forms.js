@@ -59,7 +59,7 @@ on("input", "#schedule :is([name=cron], [name=time_zone])", async ({ form: { ele
   }
 });
 
-// An import is sent from here, so that its file stays chosen from the preview to
+// The script sends an import, so that its file stays chosen from the preview to
 // the confirmation. The reply is the page, after a comment for each step of progress.
 on("submit", "#import", async (form, event) => {
   event.preventDefault();
@@ -84,7 +84,7 @@ on("submit", "#import", async (form, event) => {
       if (step) show(step[3], step[1], step[2]);
     }
     const page = new DOMParser().parseFromString(html, "text/html");
-    if (page.getElementById("imported")) renew(page.body.dataset.mark), (form.elements.file.value = ""); // for the next sheet
+    if (page.getElementById("imported")) renew(page.body.dataset.mark), (form.elements.file.value = ""); // The form is now ready for the next sheet.
     labelCells(page);
     page.querySelector("noscript")?.remove();
     outcome.replaceChildren(...(page.getElementById("outcome") ?? page.querySelector("main")).childNodes);
@@ -95,12 +95,12 @@ on("submit", "#import", async (form, event) => {
   [form.inert, progress.hidden] = [false, true];
   outcome.focus();
 });
-on("click", "#input-file", (input) => (input.value = "")); // or choosing the same file again would be no change
-// The server's refusal would be lost, as it hangs up on a file that is still being sent.
+on("click", "#input-file", (input) => (input.value = "")); // Otherwise choosing the same file again would fire no change event.
+// The size is checked here too. The server hangs up on a file that is too large, so its refusal would be lost.
 on("change", "#input-file", (input) => {
   const large = input.files[0]?.size > input.form.dataset.megabytes << 20;
   input.setCustomValidity(large ? document.getElementById("about-file").textContent : "");
   if (large) input.reportValidity();
 });
-// A preview holds only for the file and the options that it was made from.
+// A preview is valid only for the file and the options that it was made from.
 on("change", "#import *", () => document.getElementById("outcome").replaceChildren());

@@ -1,11 +1,11 @@
 // Keeps a page current: countdowns run, and a page marked live fetches itself
-// again and takes in what differs.
+// again and applies the differences.
 
 import { labelCells } from "./forms.js";
 import { arrivedAt, leave } from "./typed.js";
 
 const pause = 3000;
-let skew = Number(document.body.dataset.now) - Date.now(); // the server's clock decides
+let skew = Number(document.body.dataset.now) - Date.now(); // Countdowns follow the server's clock.
 let due = Date.now() + pause;
 let fetching = false;
 
@@ -17,7 +17,7 @@ function tick() {
     const text = (days ? `${days} ${document.body.dataset.days} ` : "") + new Date((seconds % 86400) * 1000).toISOString().slice(11, 19);
     if (countdown.textContent === text) continue;
     countdown.textContent = text;
-    if (seconds === 0) due = Math.min(due, Date.now() + 200); // something has just happened
+    if (seconds === 0) due = Math.min(due, Date.now() + 200); // A deadline has come, so refresh soon.
   }
 }
 
@@ -29,11 +29,11 @@ function patch(old, next) {
     return;
   }
   if (old.hasAttribute("data-keep") || old.isEqualNode(next)) return;
-  if (old.matches("input, select, textarea")) return; // which are the user's
+  if (old.matches("input, select, textarea")) return; // Inputs keep what the user has typed.
   for (const { name } of [...old.attributes]) if (!next.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of next.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
 
-  const id = (node) => node.getAttribute?.("id") ?? node.getAttribute?.("name"); // a form's .id would be its input of that name
+  const id = (node) => node.getAttribute?.("id") ?? node.getAttribute?.("name"); // form.id would return the form's input named "id".
   const spare = Map.groupBy([...old.childNodes], (node) => id(node) ?? node.nodeName);
   const children = [...next.childNodes].map((node) => {
     const match = spare.get(id(node) ?? node.nodeName)?.shift();
@@ -59,7 +59,7 @@ async function refresh() {
       tick();
     }
   } catch {
-    // The notice says so, and the next try may work.
+    // The "stale" notice tells the user, and the next try may work.
   }
   document.getElementById("stale").hidden = fresh;
   // A page that is costly to make is asked for less often.

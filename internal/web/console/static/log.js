@@ -1,4 +1,4 @@
-// Follows a run's log, a stretch at a time, until its call has ended.
+// Follows a run's log, one part at a time, until its call has ended.
 
 const mostKept = 2 << 20; // characters
 const followed = new WeakSet();
@@ -28,7 +28,7 @@ async function follow(link) {
   }
 }
 
-// A live page gets its log once a call has begun, and another with each attempt.
+// A live page gains the link to a log once a call has begun, and a new link with each attempt.
 setInterval(() => {
   const link = document.querySelector("[data-log]");
   if (link && !followed.has(link)) followed.add(link), follow(link);

@@ -1,7 +1,7 @@
-// Brings a form back as it was left: after Back, a reload, a change of language or a sign-in. It keeps its mark, by which
-// the server knows whether it has acted. The server fills the page in, since it may need more lines, and holds the version that was edited.
+// Brings a form back as it was left, after Back, a reload, a change of language or a sign-in. The form keeps its mark, which tells
+// the server whether it has acted. The server fills in the page, since the form may need more lines, and must keep the version that was edited.
 
-// Word of what was done belongs to this visit, not to the address.
+// "done" finds the message about the last form. It is removed from the address, so that a reload does not show the message again.
 export const arrivedAt = location.href;
 const address = new URL(location);
 const done = address.searchParams.get("done") ?? "";
@@ -20,21 +20,21 @@ const [acted, told] = [done && !resumed, document.getElementById("sent") !== nul
 if (acted) sessionStorage.removeItem(unanswered.visit);
 if (acted || told || (!fresh && arrival === "navigate" && signedIn && forms().length)) sessionStorage.removeItem("unanswered");
 
-// A page that the server has drawn anew takes the mark that it had before: in this tab's history, or when its reply was lost.
-// Back is not the only way here then, since a browser's error page may have taken the form's place in the history.
+// A page that the server has drawn anew takes back its earlier mark. That is in this tab's history, or in "unanswered" if a reply was lost.
+// After a lost reply the user may not come by Back, since the browser's error page may have replaced the form in the history.
 const before = fresh && arrival !== "navigate" ? history.state : null;
 const lost = fresh && !resumed && sessionStorage.unanswered && forms().some((form) => form.getAttribute("action") === unanswered.action);
 const visit = before?.visit ?? `typed ${page.visit}`;
 let mark;
 function useMark(given) {
   mark = given;
-  // Back shows the stored copy of a reply to a form, with the same mark, unless its history is touched.
+  // The history of a reply to a form is left alone, so that Back shows its stored copy, with the same mark.
   if (fresh) history.replaceState({ visit, mark }, "", address);
 }
 useMark(before?.mark ?? (lost ? unanswered.mark : page.mark));
 const wasSent = () => sessionStorage.getItem(`sent ${mark}`) !== null;
 
-// Makes new forms of the page's, once a script has shown what the old ones did.
+// Gives the page's forms a new mark, once a script has shown what they did under the old one.
 export function renew(given) {
   sessionStorage.removeItem("unanswered");
   useMark(given);
@@ -70,12 +70,12 @@ document.addEventListener("click", (event) => {
   leave(event.target.pathname);
 });
 
-// A visit's work is kept until one of its forms has done something.
+// What is typed during a visit is kept until one of the page's forms has acted.
 const keep = () => sessionStorage.setItem(visit, typed());
 for (const type of ["input", "change"]) document.addEventListener(type, ({ target }) => target.closest(ownForms) && keep());
 if (resumed) keep();
 
-// Has the page drawn again if it has lost what was typed, or if one of its forms has acted.
+// Asks the server to draw the page again, if the page has lost what was typed or one of its forms has acted.
 async function resume(kept) {
   const emptied = kept !== typed();
   if (!signedIn || !(emptied || (wasSent() && !told))) return;
@@ -86,4 +86,4 @@ async function resume(kept) {
 if (arrival === "back_forward") resume(sessionStorage.getItem(visit) ?? typed());
 else if (!before && lost && unanswered.next === next) resume(sessionStorage.getItem(unanswered.visit) ?? typed());
 else if (mark !== page.mark) resume(typed());
-addEventListener("pageshow", ({ persisted }) => persisted && resume(typed())); // from the browser's memory, with no script run again
+addEventListener("pageshow", ({ persisted }) => persisted && resume(typed())); // A page from the back/forward cache runs no script again.

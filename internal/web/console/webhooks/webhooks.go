@@ -19,7 +19,6 @@ import (
 
 type pages struct{ web.Services }
 
-// Routes adds this package's pages to the site.
 func Routes(site *page.Site, s web.Services) {
 	h := pages{s}
 	site.Admins.GET("/webhooks", h.webhooksPage)
@@ -36,15 +35,15 @@ func Routes(site *page.Site, s web.Services) {
 }
 
 func webhookFields(r *page.Request) webhook.Fields {
-	f := webhook.Fields{URL: new(r.Word("url")), Events: []events.Type{}}
+	f := webhook.Fields{URL: new(r.Trimmed("url")), Events: []events.Type{}}
 	if r.Get("format") != "" {
 		f.Format = new(webhook.Format(r.Get("format")))
 	}
 	if f.Format != nil && *f.Format != webhook.Standard {
 		f.Language = new(chat.Language(r.Get("language")))
 	}
-	if !r.Blank("secret") || r.Has("unsigned") { // it is never shown, so a blank keeps it
-		f.Secret = new(r.Word("secret"))
+	if !r.Blank("secret") || r.Has("unsigned") { // The secret is never shown, so a blank keeps it.
+		f.Secret = new(r.Trimmed("secret"))
 	}
 	for _, what := range r.Values["events"] {
 		f.Events = append(f.Events, events.Type(what))
@@ -52,7 +51,7 @@ func webhookFields(r *page.Request) webhook.Fields {
 	return f
 }
 
-// webhookInputs has the events in the order of the form.
+// webhookInputs returns the form's values. It puts the events in the form's order, so that a merge can compare them.
 func webhookInputs(w webhook.Webhook) url.Values {
 	in := url.Values{"url": {w.URL}, "events": nil, "format": {string(w.Format)}}
 	if w.Language != "" {
@@ -89,10 +88,10 @@ func (h pages) createWebhook(r *page.Request) error {
 	if err == nil && hook.Secret == "" {
 		return r.Finish(err, fmt.Sprint("/webhooks/", hook.ID), "saved", h.webhooksPage)
 	}
-	return r.Reveal(err, "/webhooks", page.Redacted(hook.URL), hook.Secret, h.webhooksPage)
+	return r.FinishWithSecret(err, "/webhooks", page.Redacted(hook.URL), hook.Secret, h.webhooksPage)
 }
 
-// replay is one that waits to be confirmed.
+// replay is a replay that waits to be confirmed.
 type replay struct {
 	Since  instant.Time
 	Count  int
@@ -117,7 +116,7 @@ func (h pages) showWebhook(r *page.Request, asked *replay) (err error) {
 		return err
 	}
 	data.Failure = failing[data.ID]
-	r.Filled = r.Has("url") // as the page has another form
+	r.Filled = r.Has("url") // The page has other forms, which do not fill in this one.
 	r.FillToEdit(webhookInputs(data.Webhook))
 	data.Deliveries, err = page.Paged(r, func(d webhook.Delivery) int64 { return d.ID }, func(p database.Page) ([]webhook.Delivery, error) {
 		return h.Webhooks.Deliveries(r.Ctx, data.ID, webhook.Status(r.Get("status")), p)
@@ -131,14 +130,14 @@ func (h pages) showWebhook(r *page.Request, asked *replay) (err error) {
 func webhookPath(r *page.Request) string { return fmt.Sprint("/webhooks/", r.ID()) }
 
 func (h pages) editWebhook(r *page.Request) error {
-	if !r.Settle() {
+	if !r.ApplyChoices() {
 		return h.webhookPage(r)
 	}
-	_, err := h.Webhooks.EditIf(r.Ctx, r.ID(), webhookFields(r), func(w webhook.Webhook) error { return r.Unchanged("url", webhookInputs(w)) })
+	_, err := h.Webhooks.EditIf(r.Ctx, r.ID(), webhookFields(r), func(w webhook.Webhook) error { return r.CheckUnchanged("url", webhookInputs(w)) })
 	return r.Finish(err, webhookPath(r), "saved", h.webhookPage)
 }
 
-// replayWebhook first tells how many events that is.
+// replayWebhook first says how many events would be sent, and sends them once that is confirmed.
 func (h pages) replayWebhook(r *page.Request) error {
 	r.Require("since")
 	since := r.LocalTime("since")
@@ -166,7 +165,7 @@ func (h pages) test(r *page.Request) error {
 
 func (h pages) resend(r *page.Request) error {
 	_, err := h.Webhooks.Resend(r.Ctx, r.ID(), page.Integer(r.Get("delivery")))
-	return r.Stay(err, "resent")
+	return r.FinishHere(err, "resent")
 }
 
 func (h pages) deleteWebhook(r *page.Request) error {
@@ -175,7 +174,7 @@ func (h pages) deleteWebhook(r *page.Request) error {
 
 func (h pages) rotate(r *page.Request) error {
 	hook, err := h.Webhooks.Rotate(r.Ctx, r.ID())
-	return r.Reveal(err, webhookPath(r), page.Redacted(hook.URL), hook.Secret, h.webhookPage)
+	return r.FinishWithSecret(err, webhookPath(r), page.Redacted(hook.URL), hook.Secret, h.webhookPage)
 }
 
 func (h pages) switchWebhook(r *page.Request) error {

@@ -20,8 +20,8 @@ import (
 // form is the campaign form.
 type form struct{ *page.Form }
 
-// input returns one of the campaign form's. frozen are the inputs of a campaign that has
-// opened. What that would refuse is locked, unless it has yet to be put back.
+// input returns an input of the campaign form. If the campaign has opened, frozen holds its stored inputs. An input that
+// can no longer change is then locked, unless it differs from the stored value and the user must put it back.
 func (f form) input(name string, about promotion.Field, frozen url.Values) page.Field {
 	in := f.Field(name)
 	in.Example, in.Hint = f.Lang.Note("none", name), f.Lang.Note("hint", name)
@@ -51,7 +51,7 @@ func (f form) goodsCount() (n int) {
 	return n
 }
 
-// dropBlankLines closes the gaps among the goods, so that a refusal's index is its line's.
+// dropBlankLines renumbers the goods without the blank lines, so that the index in a refusal matches its line.
 func (f form) dropBlankLines() {
 	kept, columns := 0, promotion.GoodsTable()
 	for i := range f.goodsCount() {
@@ -76,11 +76,11 @@ func (f form) value(name string, about promotion.Field, zone *time.Location, cur
 	}
 	switch about.Type {
 	case promotion.IDField:
-		v.Text = f.Word(name)
+		v.Text = f.Trimmed(name)
 	case promotion.CurrencyField:
 		v.Text = currencyCode
 	case promotion.MetadataField:
-		v.Text = string(promotion.Metadata(f.Word(name)).Normal())
+		v.Text = string(promotion.Metadata(f.Trimmed(name)).Normal())
 	case promotion.ZoneField:
 		v.Text = zone.String()
 	case promotion.TimeField:
@@ -101,7 +101,7 @@ func (f form) value(name string, about promotion.Field, zone *time.Location, cur
 	return v
 }
 
-// Kind is the one that a form's new campaign is of.
+// Kind returns the kind that a form asks for. The default is a group-buy.
 func Kind(f *page.Form) promotion.Kind {
 	if k := promotion.Kind(f.Get("kind")); slices.Contains(promotion.Kinds(), k) {
 		return k
@@ -109,7 +109,7 @@ func Kind(f *page.Form) promotion.Kind {
 	return promotion.GroupBuy
 }
 
-// chosen are the terms that decide which inputs the form has.
+// chosen returns the terms that decide which inputs the form has.
 func (f form) chosen(base draft) values {
 	if base.terms != nil {
 		return values{"kind": base.terms["kind"], "platform_sale_id": base.terms["platform_sale_id"]}
@@ -117,10 +117,10 @@ func (f form) chosen(base draft) values {
 	return values{"kind": textValue(string(Kind(f.Form))), "platform_sale_id": {Value: promotion.Value{Number: page.Integer(f.Get("platform_sale_id"))}}}
 }
 
-// draft reads the campaign form, and notes what cannot be read. base is what it was filled in from, if anything.
+// draft reads the campaign form, and refuses each input that cannot be read. base is the campaign being edited, if any.
 func (f form) draft(base draft) draft {
 	f.dropBlankLines()
-	zone, currencyCode := cmp.Or(page.Read(f.Form, "time_zone", parse.Zone), time.UTC), strings.ToUpper(f.Word("currency"))
+	zone, currencyCode := cmp.Or(page.Read(f.Form, "time_zone", parse.Zone), time.UTC), strings.ToUpper(f.Trimmed("currency"))
 	if !currency.IsValid(currencyCode) || currencyCode == "" {
 		f.Causes.Add(problem.Field("currency", "must be an ISO 4217 code, such as CNY"))
 		currencyCode = "CNY"
@@ -130,12 +130,12 @@ func (f form) draft(base draft) draft {
 		was, editing := base.terms[about.Name]
 		switch {
 		case !editing && !d.terms.asks(about):
-		case editing && (about.Editable == nil || !d.terms.asks(about)), editing && about.Type == promotion.ZoneField && f.Get(about.Name) == was.Text: // however it is spelled
+		case editing && (about.Editable == nil || !d.terms.asks(about)), editing && about.Type == promotion.ZoneField && f.Get(about.Name) == was.Text: // An untouched zone keeps its stored spelling.
 			d.terms[about.Name] = was
 		case about.Editable != nil || f.Has(about.Name):
 			about.Required = about.Required || editing && about.Name == "starts_at"
 			d.terms[about.Name] = f.value(about.Name, about, zone, currencyCode)
-			if about.Derived() && f.Blank(about.Name) { // which is not 0
+			if about.Derived() && f.Blank(about.Name) { // A blank means the default, not 0.
 				d.terms[about.Name] = d.defaultOf(about)
 			}
 		}
@@ -146,7 +146,7 @@ func (f form) draft(base draft) draft {
 		for _, about := range promotion.GoodsTable() {
 			line[about.Name] = f.value(goodsInput(i, about.Name), about, zone, currencyCode)
 		}
-		if sku := f.Get(goodsInput(i, "sku")); had[sku] != nil { // with any spaces that it has
+		if sku := f.Get(goodsInput(i, "sku")); had[sku] != nil { // An existing SKU keeps any spaces that it has.
 			line["sku"] = textValue(sku)
 		}
 		line["quota"] = f.quota(i, line["quota"], had[line.sku()])
@@ -162,3 +162,44 @@ func (f form) draft(base draft) draft {
 }
 
 func goodsInput(i int, name string) string { return fmt.Sprintf("goods[%d].%s", i, name) }
+
+// A stored quota of 0 means no limit, but a person who types 0 means to sell nothing. So the form
+// refuses a 0. A blank keeps the quota, and only the "No limit" checkbox lifts it.
+
+// quotaInput adds the checkbox to the quota of a line in an edit, and sets its placeholder and hint.
+func quotaInput(r *page.Request, line int, in page.Field, stored []promotion.Goods) page.Field {
+	in.Unlimited = new(r.Field(goodsInput(line, "unlimited")))
+	if i := slices.IndexFunc(stored, func(g promotion.Goods) bool { return g.SKU == r.Get(goodsInput(line, "sku")) }); i >= 0 {
+		in.Example = ""
+		if stored[i].StoppedByOps && !r.SeesOps() {
+			in.Hint = r.Lang.T("Quota lowered by ops")
+		}
+	}
+	return in
+}
+
+// quotaInputs fills in a quota such as goods[0].quota, and its checkbox goods[0].unlimited.
+func quotaInputs(name string, quota int64) url.Values {
+	tick := strings.TrimSuffix(name, "quota") + "unlimited"
+	if quota == 0 {
+		return url.Values{name: {""}, tick: {"on"}}
+	}
+	return url.Values{name: {page.Optional(quota)}, tick: {""}}
+}
+
+// quota returns the quota that a line asks for. was is the line as the form first showed it, or nil for a new SKU.
+// Without JavaScript, a number and a tick can come together. The one that the user changed then counts.
+func (f form) quota(line int, typed value, was values) value {
+	name, ticked := goodsInput(line, "quota"), !f.Blank(goodsInput(line, "unlimited"))
+	switch {
+	case !f.Blank(name) && typed.Number == 0:
+		f.AddNew(promotion.ZeroQuota().At(name))
+	case ticked && (f.Blank(name) || typed == was["quota"]):
+		return value{}
+	case ticked && (was == nil || was["quota"].Number != 0):
+		f.AddNew(problem.Field(name, "cannot be given beside a tick for no limit: remove one of the two"))
+	case !f.Blank(name):
+		return typed
+	}
+	return was["quota"]
+}
