@@ -21,11 +21,12 @@ func file(t *testing.T, yaml string) string {
 func TestAFlagBeatsAVariableWhichBeatsTheFile(t *testing.T) {
 	path := file(t, "\ufefflisten: :1\r\nsqlite_path: file.db\r\nSweep-Interval: 3s\r\nmysql_dsn:\r\n")
 	cfg, err := config.Load(map[string]string{"listen": ":3"}, []string{
-		"PINTUAN_CONFIG=" + path, "PINTUAN_LISTEN=:2", "PINTUAN_SQLITE_PATH=env.db", "PINTUAN_SWEEP_INTERVAL=", "PINTUAN_REVIEW_MERCHANTS=true", "HOME=/",
+		"PINTUAN_CONFIG=" + path, "PINTUAN_LISTEN=:2", "PINTUAN_SQLITE_PATH=env.db", "PINTUAN_SWEEP_INTERVAL=", "PINTUAN_REVIEW_MERCHANTS=true", "PINTUAN_MYSQL_CONNECTIONS=020", "HOME=/",
 		"PINTUAN_SERVICE_HOST=x", "PINTUAN_PORT=tcp://x:80", "PINTUAN_PORT_80_TCP_ADDR=x",
 	})
 	require.NoError(t, err)
 	require.True(t, cfg.ReviewMerchants)
+	require.Equal(t, 20, cfg.MySQLConnections)
 	require.Equal(t, ":3", cfg.Listen)
 	require.Equal(t, "env.db", cfg.SQLitePath)
 	require.Equal(t, 3*time.Second, cfg.SweepInterval)

@@ -9,9 +9,10 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
-	"github.com/alecthomas/kong"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -55,11 +56,12 @@ func Load(flags map[string]string, environ []string) (Config, error) {
 
 	var cfg Config
 	var errs []error
-	for _, flag := range kong.Must(&cfg, kong.NoDefaultHelp()).Model.Flags {
-		setting := settings[flag.Name]
-		delete(settings, flag.Name)
-		if text := cmp.Or(setting.value, flag.Default); text != "" {
-			if err := cmp.Or(parse(flag, text), cfg.check(flag.Name)); err != nil {
+	for field, value := range reflect.ValueOf(&cfg).Elem().Fields() {
+		name := field.Tag.Get("name")
+		setting := settings[name]
+		delete(settings, name)
+		if text := cmp.Or(setting.value, field.Tag.Get("default")); text != "" {
+			if err := cmp.Or(parse(value.Addr().Interface(), text), cfg.check(name)); err != nil {
 				errs = append(errs, fmt.Errorf("%s %w", setting.as, err))
 			}
 		}
@@ -88,14 +90,25 @@ func (c Config) Check() error {
 	return errors.Join(errs...)
 }
 
-// parse reads a value as the command line does. It replaces kong's error, which quotes the value.
-func parse(flag *kong.Flag, text string) error {
-	kind := flag.Target.Kind()
-	if kind == reflect.String { // kong would change a path that is not UTF-8
-		flag.Target.SetString(text)
-	} else if flag.Parse(kong.ScanFromTokens(kong.Token{Type: kong.FlagValueToken, Value: text}), flag.Target) != nil {
-		forms := map[reflect.Kind]string{reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Int64: "a duration, as in 500ms, 90s or 720h"}
-		return errors.New("must be " + forms[kind])
+// parse sets the field that a pointer points to. Its errors do not quote the text, which may be a secret.
+// kong's own parsers will not do, since they read 020 as 16.
+func parse(field any, text string) (err error) {
+	var form string
+	switch field := field.(type) {
+	case *string:
+		*field = text
+	case *bool:
+		*field, err = strconv.ParseBool(text)
+		form = "true or false"
+	case *int:
+		*field, err = strconv.Atoi(text)
+		form = "a whole number"
+	case *time.Duration:
+		*field, err = time.ParseDuration(text)
+		form = "a duration, as in 500ms, 90s or 720h"
+	}
+	if err != nil {
+		return errors.New("must be " + form)
 	}
 	return nil
 }
