@@ -2,6 +2,7 @@
 package executors
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strconv"
@@ -101,4 +102,10 @@ func (x executors) campaigns(tx *gorm.DB, tasks []trigger.Task) ([]promotion.Ste
 		steps[i] = promotion.Step{Promotion: p, Origin: origins[p.ID]}
 	}
 	return steps, x.promotions.CatchUp(tx, found...)
+}
+
+// followPlatformSale fires when a platform sale has been moved, paused, resumed or terminated. Its campaigns already obey that act,
+// and this task stores their states, events and tasks. It takes many transactions, so it runs under a lease.
+func (x executors) followPlatformSale(ctx context.Context, task trigger.Task) error {
+	return x.promotions.FollowPlatformSaleAct(ctx, x.db, id(task.Key))
 }

@@ -10,8 +10,9 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// forDue adapts a method of [orders.Service] that takes the orders or teams whose tasks are firing.
-// Requests apply the same deadlines as these tasks do, so the rules are in package orders, in deadlines.go.
+// forDue makes an executor of a method of [orders.Service]. TimeOut fires when an unpaid order's grace ends.
+// Expire fires at a team's own deadline, and again after it has waited for a grace or a hold. Remind fires before that deadline.
+// Requests apply the same deadlines, so the rules are in package orders, in deadlines.go.
 func forDue(run func(*gorm.DB, orders.Due) error) func(*gorm.DB, []trigger.Task) error {
 	return func(tx *gorm.DB, tasks []trigger.Task) error { return run(tx, origins(tasks)) }
 }
@@ -35,10 +36,4 @@ func (x executors) cancelUnpaid(tx *gorm.DB, tasks []trigger.Task) error {
 // endHold fires when a deadline hold ends, and again for as long as it has more timeouts and expiries to wake.
 func (x executors) endHold(tx *gorm.DB, tasks []trigger.Task) error {
 	return x.holds.Finish(tx, tasks[0], orders.TimeoutExecutor, orders.ExpiryExecutor) // its batches have one task
-}
-
-// followPlatformSale fires when a platform sale has been moved, paused, resumed or terminated. Its campaigns already obey that act,
-// and this task stores their states, events and tasks. It takes many transactions, so it runs under a lease.
-func (x executors) followPlatformSale(ctx context.Context, task trigger.Task) error {
-	return x.promotions.FollowPlatformSaleAct(ctx, x.db, id(task.Key))
 }
