@@ -35,7 +35,7 @@ func (r rig) requireState(key string, state trigger.State, failures int) events.
 	return task
 }
 
-// watch moves the clock from one time to another, and does at each step what a node does meanwhile.
+// watch moves the clock from one time to another. At each step it runs what is due, then meanwhile, and then the node's Watch.
 func (r rig) watch(from, to time.Duration, meanwhile func()) {
 	r.t.Helper()
 	for d := from; d <= to; d += remote.WatchEvery {

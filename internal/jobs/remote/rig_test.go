@@ -77,7 +77,7 @@ func (r rig) task(key string) events.Task {
 	return apptest.Read[events.Task](r.Do("GET /tasks/x/" + key))
 }
 
-// stopDuring runs what is due, and has the node stop in the middle of a call. hook is given what to do in that call.
+// stopDuring runs what is due, and stops the node in the middle of a call. hook must make an instance call stop during that call.
 func (r rig) stopDuring(hook func(stop func())) {
 	ctx, cancel := context.WithCancel(r.t.Context())
 	stopped := make(chan struct{})

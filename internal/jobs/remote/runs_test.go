@@ -19,7 +19,7 @@ import (
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
-// schedule puts one on the executor "x", with more fields.
+// schedule puts a schedule on the executor "x", with more fields.
 func (r rig) schedule(name, fields string) {
 	r.t.Helper()
 	apptest.Read[schedule.Schedule](r.Do("PUT /schedules/"+name, `{"executor": "x", `+fields+`}`))

@@ -14,8 +14,8 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// locksScheduleFirst holds the schedule, once hold is called, until act waits for it.
-// It requires that act has locked no task by then, as a firing could need that next.
+// locksScheduleFirst runs act. When act calls hold, it locks the schedule until act waits for that lock.
+// It requires that act has locked no task by then, because a firing locks the schedule first and its tasks second.
 func (r *rig) locksScheduleFirst(act func(hold func())) {
 	tx, held, done := r.DB.Begin(), make(chan error), make(chan struct{})
 	defer tx.Rollback()

@@ -15,8 +15,7 @@ import (
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 )
 
-// failingOn has the schedule's first run fail an attempt on the executor "old",
-// and calls during in that attempt.
+// failingOn makes the schedule's first run fail one attempt on the executor "old". It calls during in the middle of that attempt.
 func (r *rig) failingOn(timing string, during func()) {
 	r.t.Helper()
 	var calls atomic.Int64

@@ -17,17 +17,19 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
 )
 
 const botSecret = "SEC-of-the-bot"
 
-// bot is a chat's webhook, and a server behind it that does as its maker's docs say, by the node's clock.
+// bot is a chat's webhook, and a server that behaves as the chat's docs say. It notes the time of each call by the node's clock.
 type bot struct {
 	receiver
 	calls []time.Time
@@ -267,6 +269,31 @@ func TestAThousandFailuresAreAFewMessagesWithinTheRateOnAnyNumberOfNodes(t *test
 		for i := 1; i < len(calls); i++ {
 			require.GreaterOrEqual(t, calls[i].Sub(calls[i-1]), 3*time.Second)
 		}
+	})
+}
+
+func TestTwoNodesDoNotCallAChatAtOnce(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n := apptest.New(t, store)
+		b, peer := newBot(t, n, "slack", ""), n.Peer()
+		emit(t, n, "refund.failed", 1)
+		dispatch(t, n)
+		dispatch(t, peer)
+		b.do("POST", "/test").Is(http.StatusOK)
+		tasks, err := n.Engine.List(n.DB.DB, trigger.Filter{Executor: "webhook:1"})
+		require.NoError(t, err)
+		deliver := func(n *apptest.Node, task trigger.Task) {
+			require.NoError(t, n.Engine.Deliver(t.Context(), trigger.Wakeup{ID: task.ID, Executor: task.Executor, Key: task.Key}))
+		}
+		require.NoError(t, n.DB.Callback().Row().Register("overtake", func(db *gorm.DB) {
+			if strings.Contains(db.Statement.SQL.String(), "JOIN webhooks") { // This node has just read that the chat may be called.
+				deliver(peer, tasks[1])
+			}
+		}))
+		deliver(n, tasks[0])
+		texts, _ := b.heard()
+		require.Len(t, texts, 1)
+		require.Contains(t, texts[0], "a test")
 	})
 }
 

@@ -54,6 +54,12 @@ func exhaust(n *apptest.Node, r *receiver) (waits []time.Duration) {
 	return waits
 }
 
+// giveUp skips to the last attempt of a receiver's first delivery, and makes that attempt.
+func giveUp(t *testing.T, n *apptest.Node, r *receiver) {
+	require.NoError(t, n.DB.Exec("UPDATE trigger_tasks SET failures = 17 WHERE executor = ?", fmt.Sprint("webhook:", r.ID)).Error)
+	require.Len(t, exhaust(n, r), 1)
+}
+
 func TestRetriesDoubleTheirWaitForOverADay(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		n := apptest.New(t, store)
@@ -91,7 +97,7 @@ func TestADeadDeliveryCausesNoFurtherDelivery(t *testing.T) {
 	down.status.Store(http.StatusInternalServerError)
 	emit(t, n, events.OrderPaid, 1)
 	deliverAt(t, n, 0)
-	exhaust(n, down)
+	giveUp(t, n, down)
 	watcher.replay(0)
 	deliverAt(t, n, 100*time.Hour)
 	require.Len(t, n.Events("type=task.dead"), 1)
@@ -155,7 +161,7 @@ func TestAHungReceiverDelaysNeitherAnotherNorACampaign(t *testing.T) {
 	hung, healthy := listen(t, n), listen(t, n, events.PromotionOpened)
 	hung.hold.Lock()
 	defer hung.hold.Unlock()
-	emit(t, n, events.OrderPlaced, 200) // at its pace, more than the test would wait
+	emit(t, n, events.OrderPlaced, 200) // With 10 s for each call, these would outlast the test's own timeout.
 	testenv.Until(t, "all its workers hang", func() bool { return len(hung.got()) >= 16 })
 
 	now := instant.Of(time.Now())

@@ -24,8 +24,7 @@ func (r *receiver) queued() (ids []int64) {
 	return ids
 }
 
-// catchUp stands for a receiver that has answered all that waits, which for
-// thousands of real calls would take too long.
+// catchUp marks all pending deliveries as succeeded. Thousands of real calls would take too long.
 func catchUp(t *testing.T, n *apptest.Node) {
 	require.NoError(t, n.DB.Table("deliveries").Where("status = ?", webhook.Pending).Update("status", webhook.Succeeded).Error)
 }

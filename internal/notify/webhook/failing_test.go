@@ -140,7 +140,7 @@ func TestNoEventNoTaskAndNoChatShowsASecretOfAURL(t *testing.T) {
 	r.do("PATCH", "", webhook.Fields{URL: new(strings.Replace(echo.URL, "//", "//shop:hush@", 1) + "/hush?token=hush")}).Is(http.StatusOK)
 	emit(t, n, events.OrderConfirmed, 1)
 	during(t, n, 0, 2*time.Minute, time.Minute)
-	exhaust(n, r)
+	giveUp(t, n, r)
 	deliverAt(t, n, 100*time.Hour)
 
 	texts, _ := b.heard()
@@ -152,7 +152,7 @@ func TestNoEventNoTaskAndNoChatShowsASecretOfAURL(t *testing.T) {
 	require.Contains(t, r.log("")[0].Error, "/hush", "an admin, who may see the URL, sees the whole reply")
 }
 
-// backlog leaves a receiver mended, with deliveries whose next attempts are over ten seconds after the time that it returns.
+// backlog fails some deliveries for a minute, mends the receiver, and returns the time. Their retries are over ten seconds later.
 func backlog(t *testing.T, n *apptest.Node, r *receiver, what events.Type, count int) time.Duration {
 	r.status.Store(http.StatusServiceUnavailable)
 	emit(t, n, what, count)
@@ -207,6 +207,7 @@ func TestACallThatFailsAfterTheOutageHasEndedGoesWithTheBacklog(t *testing.T) {
 }
 
 func TestAnEventThatIsAlwaysRefusedKeepsItsAttemptsAndRaisesNoSecondAlarm(t *testing.T) {
+	testenv.Slow(t)
 	for _, others := range []events.Type{events.RefundRequested, events.OrderConfirmed} {
 		t.Run(string(others), func(t *testing.T) {
 			t.Parallel()
@@ -234,6 +235,7 @@ func TestAnEventThatIsAlwaysRefusedKeepsItsAttemptsAndRaisesNoSecondAlarm(t *tes
 }
 
 func TestABacklogThatFailsAgainIsNewsButOneRefusedEventOfItIsNot(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	for refused, want := range map[int][]events.Type{1: {failing, recovered}, 5: {failing, recovered, failing}} {
 		n := apptest.New(t, testenv.SQLite(t))
@@ -246,7 +248,7 @@ func TestABacklogThatFailsAgainIsNewsButOneRefusedEventOfItIsNot(t *testing.T) {
 	}
 }
 
-// cannotShip pays an order every 30 s until the time that it returns, while a receiver refuses only their confirmations.
+// cannotShip places and confirms an order every 30 s, while a receiver refuses only the confirmations. It returns the time of the last.
 func cannotShip(t *testing.T, n *apptest.Node, r *receiver) time.Duration {
 	const end = 90 * time.Second
 	r.refused.Store(events.OrderConfirmed)
@@ -279,6 +281,7 @@ func TestATypeThatFailsAmongSuccessesIsNewsOnceUntilItSucceeds(t *testing.T) {
 }
 
 func TestTheFirstSuccessOfATypeSendsItsBacklogWhateverOtherTypesHaveDone(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	n := apptest.New(t, testenv.SQLite(t))
 	r := listen(t, n)

@@ -24,6 +24,7 @@ func TestA410DisablesAWebhookWhichThenMissesNothing(t *testing.T) {
 		require.True(t, apptest.Read[webhook.Webhook](r.do("GET", "")).Disabled)
 		require.Contains(t, n.Do("GET //metrics").Body.String(), "pintuan_webhooks_disabled 1")
 
+		n.At(time.Minute) // The node has not dispatched since, so it still has the executor.
 		emit(t, n, events.OrderPaid, 2)
 		deliverAt(t, n, 10*24*time.Hour)
 		require.Len(t, r.got(), 1)

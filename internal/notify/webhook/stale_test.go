@@ -18,8 +18,8 @@ import (
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
-// lag copies a node's SQLite database as it is now. From start until the end of the lag, the
-// reads of some tables go to that copy unless they are in a transaction, as to a replica that lags.
+// lag imitates a replica that lags, with a copy of a node's SQLite database as it is now.
+// Between start and end, reads of the tables go to that copy, unless they are in a transaction.
 func lag(t *testing.T, n *apptest.Node, tables ...string) (start func(), end func()) {
 	store := testenv.SQLite(t)
 	require.NoError(t, n.DB.Exec("VACUUM INTO ?", store.SQLitePath).Error)
@@ -60,7 +60,7 @@ func TestADeliveryWhoseEventIsGoneForGoodEndsAsFailed(t *testing.T) {
 	dispatch(t, n)
 	require.NoError(t, n.DB.Exec("DELETE FROM events").Error)
 	n.At(0)
-	exhaust(n, r)
+	giveUp(t, n, r)
 	require.Contains(t, r.log(webhook.Failed)[0].Error, "event cannot be found")
 	require.Len(t, n.Events("type=task.dead"), 1)
 }
@@ -99,7 +99,7 @@ func TestADeliveryThatAReplicaShowsAsFailedIsNotPrunedOnceItIsRetried(t *testing
 	r.status.Store(http.StatusServiceUnavailable)
 	emit(t, n, events.OrderConfirmed, 1)
 	deliverAt(t, n, 0)
-	exhaust(n, r)
+	giveUp(t, n, r)
 	start, end := lag(t, n, "deliveries")
 	n.Do("POST /tasks/webhook:1/1/retry").Is(http.StatusOK)
 	n.At(10 * day)
