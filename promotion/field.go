@@ -21,10 +21,6 @@ type Field struct {
 	// FromPlatformSale is set if a campaign in a platform sale must take this value from the platform sale.
 	FromPlatformSale bool
 
-	// Section is the part of a form that has it. Label, Hint and None, which
-	// says what zero means, are in English.
-	Section, Label, Hint, None string
-
 	only      func(Kind) bool // which kinds have the field; nil means all
 	rule      rule            // if set, it is checked instead of the bounds
 	accessors accessors

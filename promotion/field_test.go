@@ -72,6 +72,5 @@ func TestEachRowOfTheTableLeadsToItsOwnField(t *testing.T) {
 		var terms promotion.Terms
 		require.NoError(t, json.Unmarshal(sent, &terms))
 		assert.Equal(t, value, f.Get(&terms), f.Name)
-		assert.Contains(t, []string{"what", "when", "teams", "orders", "goods", "shop"}, f.Section, "the form's section of %s", f.Name)
 	}
 }

@@ -47,17 +47,13 @@ type goodsField struct {
 	get func(Goods) Value
 }
 
-var goodsTable = []goodsField{{Field{
-	Name: "sku", Type: IDField, Most: maxID, Required: true, Editable: untilOpen, Label: "SKU",
-}, func(g Goods) Value { return Value{Text: g.SKU} }}, {Field{
-	Name: "name", Type: TextField, Most: maxName, Editable: untilOpen, Label: "Name of the goods",
-}, func(g Goods) Value { return Value{Text: g.Name} }}, {Field{
-	Name: "price", Type: PriceField, Least: 1, Most: maxPrice, Required: true, Editable: untilOpen, Label: "Price",
-}, func(g Goods) Value { return Value{Number: g.Price} }}, {Field{
-	Name: "list_price", Type: PriceField, Least: 1, Most: maxPrice, Editable: untilOpen, Label: "List price", None: "Same",
-}, func(g Goods) Value { return Value{Number: g.ListPrice} }}, {Field{
-	Name: "quota", Type: CountField, Most: maxUnits, Editable: untilFinal, Label: "Quota", None: "No limit",
-}, func(g Goods) Value { return Value{Number: g.Quota} }}}
+var goodsTable = []goodsField{
+	{Field{Name: "sku", Type: IDField, Most: maxID, Required: true, Editable: untilOpen}, func(g Goods) Value { return Value{Text: g.SKU} }},
+	{Field{Name: "name", Type: TextField, Most: maxName, Editable: untilOpen}, func(g Goods) Value { return Value{Text: g.Name} }},
+	{Field{Name: "price", Type: PriceField, Least: 1, Most: maxPrice, Required: true, Editable: untilOpen}, func(g Goods) Value { return Value{Number: g.Price} }},
+	{Field{Name: "list_price", Type: PriceField, Least: 1, Most: maxPrice, Editable: untilOpen}, func(g Goods) Value { return Value{Number: g.ListPrice} }},
+	{Field{Name: "quota", Type: CountField, Most: maxUnits, Editable: untilFinal}, func(g Goods) Value { return Value{Number: g.Quota} }},
+}
 
 // GoodsTable returns the fields of [Goods] that a merchant chooses.
 func GoodsTable() (all []Field) {

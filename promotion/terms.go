@@ -64,91 +64,70 @@ const (
 	maxRowID    = 1<<53 - 1 // the largest integer that every JSON reader keeps exactly
 )
 
-// table has a row for each of the terms except the goods, in the order of the console's form.
+// table has a row for each of the terms except the goods. Forms and sheets show the fields in this order.
 var table = []Field{{
 	Name: "merchant_id", Type: IDField, Most: maxID, Required: true,
-	Section: "what", Label: "Merchant",
 	accessors: text(func(t *Terms, f *Fields) (*string, **string) { return &t.MerchantID, &f.MerchantID }),
 }, {
 	Name: "kind", Type: KindField, Required: true, Default: Value{Text: string(GroupBuy)}, FromPlatformSale: true,
-	Section: "what", Label: "Kind",
 	accessors: text(func(t *Terms, f *Fields) (*Kind, **Kind) { return &t.Kind, &f.Kind }),
 }, {
 	Name: "platform_sale_id", Type: ReferenceField, Most: maxRowID,
-	Section: "what", Label: "Platform sale",
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.PlatformSaleID, &f.PlatformSaleID }),
 }, {
 	Name: "name", Type: TextField, Most: maxName, Required: true, Editable: untilFinal,
-	Section: "what", Label: "Name",
 	accessors: text(func(t *Terms, f *Fields) (*string, **string) { return &t.Name, &f.Name }),
 }, {
 	Name: "title", Type: TextField, Most: maxName, Editable: untilFinal,
-	Section: "what", Label: "Title", Hint: "What buyers see, if that differs.",
 	accessors: text(func(t *Terms, f *Fields) (*string, **string) { return &t.Title, &f.Title }),
 }, {
 	Name: "description", Type: LongTextField, Most: 10_000, Editable: untilFinal,
-	Section: "what", Label: "Description",
 	accessors: text(func(t *Terms, f *Fields) (*string, **string) { return &t.Description, &f.Description }),
 }, {
 	Name: "starts_at", Type: TimeField, Editable: untilOpen, FromPlatformSale: true, rule: checkStart,
-	Section: "when", Label: "Start", Hint: "Leave it blank to start now.",
 	accessors: number(func(t *Terms, f *Fields) (*Time, **Time) { return &t.StartsAt, &f.StartsAt }),
 }, {
 	Name: "ends_at", Type: TimeField, Required: true, Editable: untilFinal, FromPlatformSale: true, rule: checkEnd,
-	Section: "when", Label: "End", Hint: "Nothing is sold from then on.",
 	accessors: number(func(t *Terms, f *Fields) (*Time, **Time) { return &t.EndsAt, &f.EndsAt }),
 }, {
 	Name: "time_zone", Type: ZoneField, Most: 64, Required: true, Default: Value{Text: "UTC"}, Editable: untilOpen,
-	Section: "when", Label: "Time zone", Hint: "The times are in this zone.",
 	accessors: text(func(t *Terms, f *Fields) (*string, **string) { return &t.TimeZone, &f.TimeZone }),
 }, {
 	Name: "announce_at", Type: TimeField, Editable: untilOpen, FromPlatformSale: true, rule: checkAnnouncement,
-	Section: "when", Label: "Announcement", None: "Never", Hint: "From then, the storefront may show the coming price.",
 	accessors: number(func(t *Terms, f *Fields) (*Time, **Time) { return &t.AnnounceAt, &f.AnnounceAt }),
 }, {
 	Name: "remind_seconds", Type: SecondsField, Most: maxSeconds, Editable: untilFinal,
-	Section: "when", Label: "Reminder", None: "Never", Hint: "This long before the start, and before the end.",
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.RemindSeconds, &f.RemindSeconds }),
 }, {
 	Name: "team_size", Type: CountField, only: Kind.HasTeams, Least: 2, Most: maxTeamSize, Required: true, Editable: untilOpen,
-	Section: "teams", Label: "Team size",
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.TeamSize, &f.TeamSize }),
 }, {
 	Name: "team_ttl_seconds", Type: SecondsField, only: Kind.HasTeams, Most: maxSeconds, Editable: untilOpen,
-	Section: "teams", Label: "Time to fill a team", None: "Until the end", Hint: "From the leader's payment.",
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.TeamTTLSeconds, &f.TeamTTLSeconds }),
 }, {
 	Name: "team_remind_seconds", Type: SecondsField, only: Kind.HasTeams, Most: maxSeconds, Editable: untilOpen,
-	Section: "teams", Label: "Team reminder", None: "Never", Hint: "This long before a forming team expires.",
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.TeamRemindSeconds, &f.TeamRemindSeconds }),
 }, {
 	Name: "pay_timeout_seconds", Type: SecondsField, only: Kind.Sells, Least: 1, Most: maxSeconds, Required: true, Default: Value{Number: 1800}, Editable: untilFinal,
-	Section: "orders", Label: "Time to pay",
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.PayTimeoutSeconds, &f.PayTimeoutSeconds }),
 	derive:    func(t *Terms) Value { return Value{Number: t.Kind.traits().payTimeoutSeconds} },
 }, {
 	Name: "pay_grace_seconds", Type: SecondsField, only: Kind.Sells, Most: 3600, Editable: untilFinal,
-	Section: "orders", Label: "Grace for payment notices", Hint: "How long an overdue order waits to hear of a payment that was made in time. Leave it blank for a fifth of the time to pay, up to a minute.",
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.PayGraceSeconds, &f.PayGraceSeconds }),
 	derive:    func(t *Terms) Value { return Value{Number: min(60, max(t.PayTimeoutSeconds, 0)/5)} },
 }, {
 	Name: "virtual_fill_min", Type: CountField, only: Kind.HasTeams, Most: maxTeamSize, Editable: untilOpen, rule: checkVirtualFill,
-	Section: "teams", Label: "Virtual fill from", None: "Never", Hint: "With this many paid, a team succeeds at its deadline.",
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.VirtualFillMin, &f.VirtualFillMin }),
 }, {
 	Name: "limit_per_order", Type: CountField, only: Kind.Sells, Most: maxUnits, Editable: untilOpen,
-	Section: "orders", Label: "Units per order", None: "No limit",
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.LimitPerOrder, &f.LimitPerOrder }),
 }, {
 	Name: "limit_per_buyer", Type: CountField, only: Kind.Sells, Most: maxUnits, Editable: untilOpen,
-	Section: "orders", Label: "Units per buyer", None: "No limit",
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.LimitPerBuyer, &f.LimitPerBuyer }),
 }, {
 	Name: "currency", Type: CurrencyField, Most: 3, Required: true, Default: Value{Text: "CNY"}, Editable: untilOpen,
-	Section: "goods", Label: "Currency",
 	accessors: text(func(t *Terms, f *Fields) (*string, **string) { return &t.Currency, &f.Currency }),
 }, {
 	Name: "metadata", Type: MetadataField, Editable: untilFinal,
-	Section: "shop", Label: "Metadata", Hint: "A JSON object, which the shop gets with every event.",
 	accessors: text(func(t *Terms, f *Fields) (*Metadata, **Metadata) { return &t.Metadata, &f.Metadata }),
 }}

@@ -266,7 +266,7 @@ func (h Pages) showEditor(r *page.Request, e editor) (err error) {
 		case e.ID != 0 && about.Name == "starts_at": // Only a new campaign may leave its start blank.
 			in.Hint, in.Required = "", true
 		}
-		e.Sections[about.Section] = append(e.Sections[about.Section], in)
+		e.Sections[section(about)] = append(e.Sections[section(about)], in)
 	}
 	lines := f.goodsCount()
 	if !e.Opened && (lines == 0 || !r.Blank(goodsInput(lines-1, "sku"))) { // Add a blank line, which forms.js copies to make more.
@@ -283,4 +283,21 @@ func (h Pages) showEditor(r *page.Request, e editor) (err error) {
 		}
 	}
 	return r.Show("edit", e)
+}
+
+// section names the part of the campaign form that shows a field.
+func section(f promotion.Field) string {
+	switch {
+	case f.Type == promotion.MetadataField:
+		return "shop"
+	case f.Type == promotion.CurrencyField:
+		return "goods"
+	case !f.In(promotion.FlashSale):
+		return "teams"
+	case !f.In(promotion.Custom):
+		return "orders"
+	case f.Type == promotion.TimeField, f.Type == promotion.ZoneField, f.Type == promotion.SecondsField:
+		return "when"
+	}
+	return "what"
 }
