@@ -214,11 +214,11 @@ func nextOf(revisions []*revision) []*Promotion {
 	return campaigns
 }
 
-// storedIDs returns the ids of the revisions' campaigns. It skips new campaigns that have no id yet.
-func storedIDs(revisions []*revision) (ids []int64) {
+// editedIDs returns the ids of the campaigns that existed before their revisions.
+func editedIDs(revisions []*revision) (ids []int64) {
 	for _, r := range revisions {
-		if r.next.ID != 0 {
-			ids = append(ids, r.next.ID)
+		if r.old != nil {
+			ids = append(ids, r.old.ID)
 		}
 	}
 	return ids

@@ -55,16 +55,16 @@ func (r *revision) checkEnrolment(by Actor) (causes problem.List) {
 	case by.MerchantID != "" && r.at >= r.platformSale.EnrolUntil:
 		return problem.List{problem.Refuse("enrolment_closed", "names a sale whose enrolment has closed").At("platform_sale_id")}
 	}
-	fromSale := r.platformSale.Defaults()
+	defaults := r.platformSale.Defaults()
 	for _, f := range table {
-		if f.FromPlatformSale && f.Get(&r.next.Terms) != f.Get(&fromSale) {
+		if f.FromPlatformSale && f.Get(&r.next.Terms) != f.Get(&defaults) {
 			causes.Add(setByPlatformSale(f.Name))
 		}
 	}
 	if causes != nil {
 		return causes
 	}
-	return append(r.next.check(&fromSale, r.at), r.checkPrices()...)
+	return append(r.next.check(&defaults, r.at), r.checkPrices()...)
 }
 
 // checkPrices refuses prices that are over the platform sale's cap, if it has one.

@@ -18,12 +18,12 @@ type PlatformSale struct {
 	// State and Enrolling are computed when the platform sale is read.
 	State        SaleState `json:"state" gorm:"-" enum:"scheduled,selling,paused,ended,terminated"`
 	Enrolling    bool      `json:"enrolling" gorm:"-" doc:"Whether a merchant can enrol now."`
-	SeriesID     int64     `json:"series_id" doc:"What a sale shares with its repeats, or 0."`
+	SeriesID     int64     `json:"series_id" doc:"The id that a platform sale shares with its repeats, or 0."`
 	CreatedAt    Time      `json:"created_at"`
 	PausedAt     Time      `json:"paused_at" doc:"Set while it is paused."`
 	TerminatedAt Time      `json:"terminated_at"`
 
-	// LastAct is the id of the latest act, which its campaigns must catch up with.
+	// LastAct is the id of the latest move, pause, resumption or termination. Each campaign must catch up with it.
 	LastAct int64 `json:"-"`
 	// ZoneAssumed means the same as in a [Promotion].
 	ZoneAssumed bool `json:"-"`
@@ -45,7 +45,7 @@ type SaleTerms struct {
 // SaleState is where a platform sale is in its life. It is computed from the clock, so no task opens or closes a platform sale.
 type SaleState string
 
-// The states. A sale can be paused before its start too.
+// The states. A platform sale can be paused before its start too.
 const (
 	SaleScheduled  SaleState = "scheduled"
 	SaleSelling    SaleState = "selling"
@@ -54,7 +54,7 @@ const (
 	SaleTerminated SaleState = "terminated"
 )
 
-// Over reports whether the sale has finished.
+// Over reports whether the platform sale has finished.
 func (s *PlatformSale) Over(now Time) bool { return s.TerminatedAt != 0 || now >= s.EndsAt }
 
 // derive fills in what depends on the clock.
@@ -74,7 +74,7 @@ func (s *PlatformSale) derive(now Time) {
 	}
 }
 
-// record adds an event that shows the sale as it is now.
+// record adds an event that shows the platform sale as it is now.
 func (s *PlatformSale) record(log *events.Log, what events.Type, now Time, by Actor, detail events.Detail) {
 	s.derive(now)
 	log.Add(what, now, by.Origin(), events.Subject{PlatformSaleID: s.ID}, struct {
@@ -83,14 +83,10 @@ func (s *PlatformSale) record(log *events.Log, what events.Type, now Time, by Ac
 	}{s, detail})
 }
 
-func platformSaleNotFound(id int64) problem.Cause {
-	return problem.NotFound("there is no platform sale %d", id)
-}
-
 // GetSale returns a platform sale.
 func (s *Service) GetSale(db *gorm.DB, id int64) (sale PlatformSale, err error) {
 	if err := db.Where("id = ?", id).Find(&sale).Error; err != nil || sale.ID == 0 {
-		return sale, cmp.Or[error](err, platformSaleNotFound(id))
+		return sale, cmp.Or[error](err, problem.NotFound("there is no platform sale %d", id))
 	}
 	sale.derive(s.now())
 	return sale, nil
@@ -129,7 +125,7 @@ func (s *Service) ListSales(db *gorm.DB, f SaleFilter, page Page) (sales []Platf
 	return sales, err
 }
 
-// SaleCounts are how many campaigns a platform sale has.
+// SaleCounts are the numbers of campaigns in a platform sale.
 type SaleCounts struct {
 	Total    int64 `json:"total"`
 	ByReview struct {
@@ -143,7 +139,7 @@ type SaleCounts struct {
 		Paused    int64 `json:"paused"`
 		Final     int64 `json:"final"`
 	} `json:"by_state" gorm:"embedded"`
-	Behind int64 `json:"behind" doc:"Those that have yet to get their state and event from the last act on the sale. They obey it already."`
+	Behind int64 `json:"behind" doc:"The campaigns whose stored state and events do not show the last change of the platform sale yet. That change already applies to their orders."`
 }
 
 // CountEnrolled counts the campaigns in a platform sale that the actor may see. The query reads the row of each one.

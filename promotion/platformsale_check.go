@@ -21,11 +21,11 @@ func checkEnrolledCampaigns(tx *gorm.DB, now Time, old *PlatformSale, next SaleT
 		}
 	}
 	if next.MaxPricePercent != 0 && next.MaxPricePercent != old.MaxPricePercent {
-		dear, err := pricesOverCap(unfinished, next.MaxPricePercent)
+		tooHigh, err := pricesOverCap(unfinished, next.MaxPricePercent)
 		if err != nil {
 			return 0, err
 		}
-		causes.Add(dear...)
+		causes.Add(tooHigh...)
 	}
 	if causes != nil || !next.moves(old.SaleTerms) {
 		return 0, causes.Err()

@@ -28,7 +28,7 @@ func (s *Service) RepeatSale(tx *gorm.DB, by Actor, id int64, r Repeat) ([]Platf
 	return copies, err
 }
 
-// RepeatPlatformSaleWithSkipped is RepeatSale, and also returns the starts that the series had already.
+// RepeatPlatformSaleWithSkipped is like [Service.RepeatSale]. It also returns the starts that it skipped, because the series had them already.
 func (s *Service) RepeatPlatformSaleWithSkipped(tx *gorm.DB, by Actor, id int64, r Repeat) (copies []PlatformSale, skipped []Time, err error) {
 	if err = by.checkOps().Err(); err == nil && !r.DryRun {
 		err = lockPlatformSaleTerms(tx, database.Exclusive) // so that this repeat sees the copies that an earlier one made
@@ -85,9 +85,9 @@ func addPlatformSales(tx *gorm.DB, by Actor, now Time, sales []PlatformSale, dry
 // SaleEdit sets fields of a platform sale.
 type SaleEdit struct {
 	// Version is the version of the platform sale that the edit is based on.
-	Version int64 `json:"version" minimum:"1" maximum:"9007199254740991" doc:"The one that the edit is based on."`
+	Version int64 `json:"version" minimum:"1" maximum:"9007199254740991" doc:"The version that the edit is based on."`
 	SaleFields
-	DryRun bool `json:"dry_run,omitempty" doc:"Answer the same, but change nothing."`
+	DryRun bool `json:"dry_run,omitempty" doc:"Gives the same answer, but changes nothing."`
 }
 
 // EditSale edits a platform sale, and returns how many campaigns the edit moves. If the times change, all its unfinished

@@ -13,14 +13,14 @@ import (
 // SaleFields are the terms of a platform sale that an edit sets. A nil field keeps its value, or takes its default in a new platform sale.
 type SaleFields struct {
 	Name            *string `json:"name,omitempty" maxLength:"200" doc:"Required."`
-	Description     *string `json:"description,omitempty" maxLength:"10000" doc:"For the merchants."`
-	Kind            *Kind   `json:"kind,omitempty" enum:"group_buy,flash_sale,custom" doc:"Of its campaigns. The default is group_buy. It never changes."`
+	Description     *string `json:"description,omitempty" maxLength:"10000" doc:"A text for the merchants."`
+	Kind            *Kind   `json:"kind,omitempty" enum:"group_buy,flash_sale,custom" doc:"The kind of its campaigns. The default is group_buy. It never changes."`
 	StartsAt        *Time   `json:"starts_at,omitempty" doc:"The default is now. It cannot change once one of its campaigns has opened."`
 	EndsAt          *Time   `json:"ends_at,omitempty" doc:"Required."`
 	TimeZone        *string `json:"time_zone,omitempty" maxLength:"64" doc:"An IANA name. The default is PINTUAN_TIME_ZONE."`
 	AnnounceAt      *Time   `json:"announce_at,omitempty" doc:"Unless it is given, it moves with the start. An empty string removes it."`
-	EnrolUntil      *Time   `json:"enrol_until,omitempty" doc:"When enrolment closes to merchants. The default is the start, which it then follows."`
-	MaxPricePercent *int64  `json:"max_price_percent,omitempty" minimum:"0" maximum:"100" doc:"The highest price, as a share of the list price. The default, 0, is none."`
+	EnrolUntil      *Time   `json:"enrol_until,omitempty" doc:"When enrolment closes to merchants. By default it is the start, and moves with the start."`
+	MaxPricePercent *int64  `json:"max_price_percent,omitempty" minimum:"0" maximum:"100" doc:"The highest price, as a percentage of the list price. The default, 0, is no cap."`
 	// UTCOffset means the same as in [Fields].
 	UTCOffset int `json:"-"`
 }

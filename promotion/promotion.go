@@ -25,7 +25,7 @@ const (
 // Promotion is a campaign. Its JSON is what events and the API show.
 type Promotion struct {
 	ID      int64 `json:"id"`
-	Version int64 `json:"version" doc:"Raised by every edit, review and transition, but not by sales."`
+	Version int64 `json:"version" doc:"Raised by every edit, review and transition, but not by orders."`
 	Terms
 	State
 	StateName StateName `json:"state" gorm:"-" enum:"scheduled,selling,paused,final" doc:"One word for the pair of status and option_status."`
@@ -37,7 +37,7 @@ type Promotion struct {
 	CloseCause     CloseCause `json:"close_cause,omitempty" enum:"ended,terminated,missed,not_approved"`
 	Review         Review     `json:"review" enum:"APPROVED,PENDING,REJECTED"`
 	ReviewReason   string     `json:"review_reason"`
-	SeriesID       int64      `json:"series_id" doc:"What a campaign shares with its repeats, or 0."`
+	SeriesID       int64      `json:"series_id" doc:"The id that a campaign shares with its repeats, or 0."`
 
 	// RepeatsID is the campaign that this one is a copy of, or 0.
 	RepeatsID int64 `json:"-"`

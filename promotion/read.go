@@ -28,7 +28,7 @@ type Filter struct {
 	State
 	StateName       StateName
 	MerchantID, SKU string
-	// NameHas is looked for in any letter case.
+	// NameHas selects the campaigns whose names contain this text, in any letter case.
 	NameHas string
 	// Scope, if set, adds conditions of its own to the query on the table promotions.
 	Scope                    func(*gorm.DB) *gorm.DB
@@ -36,7 +36,7 @@ type Filter struct {
 	Kind                     Kind
 	Review                   Review
 	PlatformSaleID, SeriesID int64
-	// Unfinished selects those that are not final.
+	// Unfinished selects the campaigns that are not final.
 	Unfinished bool
 	// From and To select windows that overlap [From, To).
 	From, To Time
@@ -44,9 +44,9 @@ type Filter struct {
 	StartsFrom, StartsTo Time
 }
 
-// List returns a page of the campaigns that match f and the actor sees.
+// List returns a page of the campaigns that match f and that the actor may see.
 func (s *Service) List(db *gorm.DB, by Actor, f Filter, page Page) ([]Promotion, error) {
-	// A search may pass over every row, which is twice as quick without their long columns.
+	// Find the ids first. A filter may have to read every row, which is twice as quick without the long columns.
 	q := db.Model(&Promotion{})
 	if index := f.index(); index != "" {
 		q = database.ByIndex(q, "promotions", index)
@@ -56,7 +56,7 @@ func (s *Service) List(db *gorm.DB, by Actor, f Filter, page Page) ([]Promotion,
 	return s.Find(db, by, order.Of(db.Table("(?) AS page", ids).Joins("JOIN promotions USING (id)").Select("promotions.*")))
 }
 
-// index is one that leads to the few campaigns that match, if there is such a one.
+// index names an index that leads straight to the few campaigns that match f. It returns "" if there is none.
 func (f Filter) index() string {
 	switch {
 	case f.CloseCause == Missed:
@@ -71,7 +71,7 @@ func (f Filter) index() string {
 	return ""
 }
 
-// Narrow keeps the campaigns that match f and the actor sees.
+// Narrow keeps the campaigns that match f and that the actor may see.
 func (f Filter) Narrow(q *gorm.DB, by Actor) *gorm.DB {
 	merchantID := cmp.Or(f.MerchantID, by.MerchantID)
 	if !by.Sees(merchantID) {
@@ -108,8 +108,8 @@ func (f Filter) Narrow(q *gorm.DB, by Actor) *gorm.DB {
 	return q
 }
 
-// Find returns the campaigns that the query q selects, complete and as the actor is shown them.
-// The query itself must leave out what the actor does not see, as [Filter.Narrow] does.
+// Find returns the campaigns that the query q selects, with their goods and the actor's allowed actions.
+// The query itself must leave out the campaigns that the actor may not see, as [Filter.Narrow] does.
 func (s *Service) Find(db *gorm.DB, by Actor, q *gorm.DB) ([]Promotion, error) {
 	var found []Promotion
 	if err := q.Find(&found).Error; err != nil {

@@ -82,7 +82,7 @@ func (r *revision) reminders() (set, unset []trigger.Task) {
 // Remind writes the events for campaigns whose reminder tasks have fired. The executor says which reminder it is.
 func (s *Service) Remind(tx *gorm.DB, now Time, executor string, steps ...Step) error {
 	m := reminders[slices.IndexFunc(reminders, func(m reminder) bool { return m.executor == executor })]
-	told, err := m.alreadySent(tx, stepIDs(steps))
+	sentAbout, err := m.alreadySent(tx, stepIDs(steps))
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (s *Service) Remind(tx *gorm.DB, now Time, executor string, steps ...Step) 
 		case now < m.due(step.Promotion):
 			early = append(early, m.task(step.Promotion))
 		case due == 0, due != step.Origin.ScheduledAt && !m.isAnnouncement(): // the task was for a time that has moved since
-		case now < deadline && !step.Over(now) && step.Approved() && !slices.Contains(told[step.ID], of):
+		case now < deadline && !step.Over(now) && step.Approved() && !slices.Contains(sentAbout[step.ID], of):
 			step.record(&log, m.event, now, step.Origin, events.Detail{})
 		}
 	}
@@ -106,14 +106,14 @@ func (s *Service) Remind(tx *gorm.DB, now Time, executor string, steps ...Step) 
 // alreadySent returns, for each campaign, the times that this reminder has already been sent about.
 func (m reminder) alreadySent(tx *gorm.DB, ids []int64) (map[int64][]Time, error) {
 	sent, err := events.OfType(tx, m.event, ids)
-	told := map[int64][]Time{}
+	sentAbout := map[int64][]Time{}
 	for _, e := range sent {
 		var then Terms
 		if err := json.Unmarshal(e.Data, &then); err != nil {
 			return nil, err
 		}
 		_, of, _ := m.times(&then)
-		told[e.PromotionID] = append(told[e.PromotionID], of)
+		sentAbout[e.PromotionID] = append(sentAbout[e.PromotionID], of)
 	}
-	return told, err
+	return sentAbout, err
 }

@@ -18,11 +18,11 @@ import (
 // Repeat asks for copies of a campaign, one to start at each firing of a cron expression. Only firings after the original's start and
 // after now count. A firing is skipped if the original's series already has a campaign that starts then.
 type Repeat struct {
-	Cron     string `json:"cron" maxLength:"2000" doc:"Read in the time_zone. It may be up to 48 expressions, parted by semicolons."`
-	Count    int64  `json:"count,omitempty" minimum:"1" maximum:"1000" doc:"How many firings, with any that are skipped. Give this or until."`
+	Cron     string `json:"cron" maxLength:"2000" doc:"Up to 48 cron expressions, separated by semicolons. They are read in the time_zone."`
+	Count    int64  `json:"count,omitempty" minimum:"1" maximum:"1000" doc:"The number of firings, including any that are skipped. Give this or until."`
 	Until    Time   `json:"until,omitempty" doc:"The latest start of a copy."`
 	DryRun   bool   `json:"dry_run,omitempty"`
-	TimeZone string `json:"time_zone,omitempty" maxLength:"64" doc:"An IANA name, for the cron and the copies. The default is the original's, unless that is itself a default that may not be meant."`
+	TimeZone string `json:"time_zone,omitempty" maxLength:"64" doc:"An IANA name, for the cron and the copies. The default is the original's zone. It is required if the original has its zone only by default, and its times were written with another offset."`
 	// UTCOffset is the offset that Until was written with, as in [Fields].
 	UTCOffset int `json:"-"`
 }
@@ -115,7 +115,7 @@ func (s *Service) Repeat(tx *gorm.DB, by Actor, id int64, r Repeat) ([]Promotion
 	return copies, err
 }
 
-// RepeatWithSkipped is Repeat, and also returns the starts that the series had already.
+// RepeatWithSkipped is like [Service.Repeat]. It also returns the starts that it skipped, because the series had them already.
 func (s *Service) RepeatWithSkipped(tx *gorm.DB, by Actor, id int64, r Repeat) (copies []Promotion, skipped []Time, err error) {
 	read := s.joinSeries
 	if r.DryRun {

@@ -136,9 +136,7 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 		},
 		func() error { return log.Write(tx) },
 		func() error { return pausing.apply(tx, now, selling) },
-		func() error {
-			return s.addTaskIfOrdered(tx, CancelUnpaidExecutor, storedIDs(rejected))
-		},
+		func() error { return s.addTaskIfOrdered(tx, CancelUnpaidExecutor, editedIDs(rejected)) },
 		func() error { return s.schedule(tx, now, revisions) },
 		func() error { return s.openDue(tx, now, campaigns) },
 	)

@@ -60,7 +60,7 @@ func slotConflicts(tx *gorm.DB, now Time, hold bool, revisions []*revision, igno
 	for _, r := range revisions {
 		wanted[r.next.MerchantID] = append(wanted[r.next.MerchantID], r.slots()...)
 	}
-	ignore = slices.Sorted(slices.Values(append(ignore, storedIDs(revisions)...)))
+	ignore = slices.Sorted(slices.Values(append(ignore, editedIDs(revisions)...)))
 
 	var others []slot
 	for merchant, slots := range wanted {
@@ -160,19 +160,15 @@ func conflictsAmong(slots []slot) (conflicts problem.List) {
 // takeSlots replaces the slots of campaigns that have been stored.
 func takeSlots(tx *gorm.DB, revisions []*revision) error {
 	var slots []slot
-	var had []int64
 	for _, r := range revisions {
 		slots = append(slots, r.slots()...)
-		if r.old != nil {
-			had = append(had, r.old.ID)
-		}
 	}
 	for i, s := range slots {
 		if s.PlatformSaleID != 0 { // store no times, so that moving the platform sale rewrites no slot
 			slots[i].StartsAt, slots[i].EndsAt, slots[i].ShownAt = 0, math.MaxInt64, 0
 		}
 	}
-	if err := freeSlots(tx, had); err != nil {
+	if err := freeSlots(tx, editedIDs(revisions)); err != nil {
 		return err
 	}
 	return database.Insert(tx, slots)

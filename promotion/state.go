@@ -101,8 +101,8 @@ func (p *Promotion) derive(now Time) {
 	}
 	for _, t := range actions {
 		from := slices.Contains(t.from, state) || t.action == Pause && p.PausedByPlatformSale
-		shut := t.to == Selling && p.Held() || t.action == Start && p.PlatformSaleID != 0
-		if from && !shut && !p.Over(now) {
+		barred := t.to == Selling && p.Held() || t.action == Start && p.PlatformSaleID != 0
+		if from && !barred && !p.Over(now) {
 			p.AllowedActions = append(p.AllowedActions, t.action)
 		}
 	}

@@ -135,7 +135,7 @@ func storeRows(tx *gorm.DB, revisions []*revision) error {
 
 // storeGoods replaces the campaigns' goods. No order can be using the old rows, because an order needs a shared lock on its campaign.
 func storeGoods(tx *gorm.DB, revisions []*revision) error {
-	edited := storedIDs(where(revisions, func(r *revision) bool { return r.old != nil }))
+	edited := editedIDs(revisions)
 	sold, err := withOrders(tx, edited)
 	if err != nil {
 		return err

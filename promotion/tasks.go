@@ -42,16 +42,12 @@ func (s *Service) schedule(tx *gorm.DB, now Time, revisions []*revision) error {
 // openDue opens each of the locked campaigns whose start has come, without waiting for its open task.
 func (s *Service) openDue(tx *gorm.DB, now Time, campaigns []*Promotion) error {
 	var due []Step
-	var overtaken []trigger.Task
 	for _, p := range campaigns {
 		if p.DueToOpen(now) {
-			due, overtaken = append(due, Step{p, Origin{Actor: events.System, ScheduledAt: p.StartsAt}}), append(overtaken, p.NextTask())
+			due = append(due, Step{p, Origin{Actor: events.System, ScheduledAt: p.StartsAt}})
 		}
 	}
-	if err := s.cancelTasks(tx, overtaken...); err != nil {
-		return err
-	}
-	return s.Open(tx, now, due...)
+	return s.OpenNow(tx, now, due...)
 }
 
 // runLateTask opens or closes a locked campaign whose task is late.

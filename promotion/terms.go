@@ -30,25 +30,25 @@ type Terms struct {
 type Fields struct {
 	MerchantID        *string       `json:"merchant_id,omitempty" doc:"Required, unless the key has one. It never changes."`
 	Kind              *Kind         `json:"kind,omitempty" enum:"group_buy,flash_sale,custom" doc:"The default is group_buy. It never changes."`
-	PlatformSaleID    *int64        `json:"platform_sale_id,omitempty" doc:"The sale to enrol in, which gives the kind and the times. It never changes."`
+	PlatformSaleID    *int64        `json:"platform_sale_id,omitempty" doc:"The platform sale to enrol in, which sets the kind and the times. It never changes."`
 	Name              *string       `json:"name,omitempty" doc:"Required."`
 	Title             *string       `json:"title,omitempty"`
 	Description       *string       `json:"description,omitempty"`
 	StartsAt          *Time         `json:"starts_at,omitempty" doc:"At most a minute ago. The default is now."`
 	EndsAt            *Time         `json:"ends_at,omitempty" doc:"Required. The first instant at which nothing is sold, up to ten years and a month ahead."`
 	TimeZone          *string       `json:"time_zone,omitempty" doc:"An IANA name, for display and for repeats. The default is PINTUAN_TIME_ZONE."`
-	AnnounceAt        *Time         `json:"announce_at,omitempty" doc:"From when the storefront may show the coming price; not after the start. An empty string removes it."`
+	AnnounceAt        *Time         `json:"announce_at,omitempty" doc:"The time from which the storefront may show the coming price. It must not be after the start. An empty string removes it."`
 	RemindSeconds     *int64        `json:"remind_seconds,omitempty" doc:"How long before the start, and the end, to send an event. The default, 0, is never."`
-	TeamSize          *int64        `json:"team_size,omitempty" doc:"Required of a group-buy, from 2."`
+	TeamSize          *int64        `json:"team_size,omitempty" doc:"Required for a group-buy, and at least 2."`
 	TeamTTLSeconds    *int64        `json:"team_ttl_seconds,omitempty" doc:"How long a team has from its leader's payment. The default, 0, is until the end."`
 	TeamRemindSeconds *int64        `json:"team_remind_seconds,omitempty" doc:"How long before a forming team expires to send an event. The default, 0, is never."`
-	PayTimeoutSeconds *int64        `json:"pay_timeout_seconds,omitempty" doc:"The default is 1800, or 300 in a flash sale. An edit holds for new orders."`
-	PayGraceSeconds   *int64        `json:"pay_grace_seconds,omitempty" doc:"How long after pay_by an unpaid order waits for the notice of a payment that was made in time. The default is a fifth of pay_timeout_seconds, and at most 60. An edit holds for new orders."`
-	VirtualFillMin    *int64        `json:"virtual_fill_min,omitempty" doc:"A team with this many paid succeeds at its deadline. The default, 0, is never."`
-	LimitPerOrder     *int64        `json:"limit_per_order,omitempty" doc:"In units. The default, 0, is none."`
-	LimitPerBuyer     *int64        `json:"limit_per_buyer,omitempty" doc:"In units. The default, 0, is none."`
+	PayTimeoutSeconds *int64        `json:"pay_timeout_seconds,omitempty" doc:"The default is 1800, or 300 in a flash sale. An edit applies only to new orders."`
+	PayGraceSeconds   *int64        `json:"pay_grace_seconds,omitempty" doc:"How long after pay_by an unpaid order waits for the notice of a payment that was made in time. The default is a fifth of pay_timeout_seconds, and at most 60. An edit applies only to new orders."`
+	VirtualFillMin    *int64        `json:"virtual_fill_min,omitempty" doc:"A team with this many paid members succeeds at its deadline. The default, 0, is never."`
+	LimitPerOrder     *int64        `json:"limit_per_order,omitempty" doc:"In units. The default, 0, is no limit."`
+	LimitPerBuyer     *int64        `json:"limit_per_buyer,omitempty" doc:"In units. The default, 0, is no limit."`
 	Currency          *string       `json:"currency,omitempty" doc:"An ISO 4217 code. The default is CNY."`
-	Metadata          *Metadata     `json:"metadata,omitempty" doc:"The shop's own, of up to 8 KiB. It replaces the whole object."`
+	Metadata          *Metadata     `json:"metadata,omitempty" doc:"The shop's own data, up to 8 KiB. It replaces the whole object."`
 	Goods             []GoodsFields `json:"goods,omitempty" maxItems:"1000" doc:"Required, unless the kind is custom. It replaces the whole list."`
 	// UTCOffset is the offset, in seconds, that the request's times were written with. If no TimeZone is given
 	// and the default zone has a different offset, a later repeat must name its zone.

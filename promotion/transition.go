@@ -20,15 +20,12 @@ type Step struct {
 	Origin Origin
 }
 
-// Open starts scheduled campaigns selling, and schedules their closes.
+// Open makes scheduled campaigns start selling, and adds their close tasks.
 func (s *Service) Open(tx *gorm.DB, now Time, steps ...Step) error {
 	if err := opening.apply(tx, now, steps); err != nil {
 		return err
 	}
-	closes := make([]trigger.Task, len(steps))
-	for i, step := range steps {
-		closes[i] = step.NextTask()
-	}
+	closes := nextTasks(steps)
 	_, err := s.tasks.Add(tx, closes...)
 	if errors.Is(err, trigger.ErrExists) { // a close task left by a manual edit of the database must not stop the opening
 		return s.tasks.Set(tx, closes...)
@@ -36,12 +33,20 @@ func (s *Service) Open(tx *gorm.DB, now Time, steps ...Step) error {
 	return err
 }
 
-// OpenNow is Open for a campaign whose open task has not fired.
-func (s *Service) OpenNow(tx *gorm.DB, now Time, step Step) error {
-	if err := s.cancelTasks(tx, step.NextTask()); err != nil {
+// OpenNow is [Service.Open] for campaigns whose open tasks have not fired. It cancels those tasks.
+func (s *Service) OpenNow(tx *gorm.DB, now Time, steps ...Step) error {
+	if err := s.cancelTasks(tx, nextTasks(steps)...); err != nil {
 		return err
 	}
-	return s.Open(tx, now, step)
+	return s.Open(tx, now, steps...)
+}
+
+func nextTasks(steps []Step) []trigger.Task {
+	tasks := make([]trigger.Task, len(steps))
+	for i, step := range steps {
+		tasks[i] = step.NextTask()
+	}
+	return tasks
 }
 
 // Close makes campaigns final at their ends, whether or not they ever opened.

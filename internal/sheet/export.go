@@ -20,46 +20,42 @@ import (
 // and a campaign without goods gets one row. Export reads a page at a time, and holds no database connection
 // while it writes. If the first page cannot be read, nothing is written.
 func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, format tabular.Format, lang Language, filters ...promotion.Filter) error {
-	out := writer{shown: where(func(columnInfo) bool { return true }), formatTime: withOffset, noLimit: "unlimited"}
+	out := layout{shown: where(func(columnInfo) bool { return true }), formatTime: withOffset, noLimit: "unlimited"}
 	if lang == Chinese {
 		out.noLimit = "不限"
 	}
-	out.Writer = format.Writer(w, worksheetTitle, out.headers(lang))
-	defer out.Close()
 	zones := map[string]*time.Location{}
-	for page := (database.Page{Limit: 200}); ; {
-		var found []promotion.Promotion
-		err := s.DB.Snapshot(ctx, func(tx *gorm.DB) (err error) {
-			found, err = database.Union(filters, page.Limit, func(a, b promotion.Promotion) int { return cmp.Compare(a.ID, b.ID) },
-				func(f promotion.Filter) ([]promotion.Promotion, error) { return s.Promotions.List(tx, by, f, page) })
-			return err
-		})
-		if err == nil && page.After == 0 {
-			err = out.Begin()
-		}
-		if err != nil {
-			return err
-		}
-		for _, p := range found {
-			if zones[p.TimeZone] == nil {
-				if zones[p.TimeZone], err = time.LoadLocation(p.TimeZone); err != nil {
-					return err
-				}
-			}
-			if err := out.writeCampaign(p, zones[p.TimeZone]); err != nil {
+	return format.Write(w, worksheetTitle, out.headers(lang), func(add func([]tabular.Datum) error) error {
+		for page := (database.Page{Limit: 200}); ; {
+			var found []promotion.Promotion
+			err := s.db.Snapshot(ctx, func(tx *gorm.DB) (err error) {
+				found, err = database.Union(filters, page.Limit, func(a, b promotion.Promotion) int { return cmp.Compare(a.ID, b.ID) },
+					func(f promotion.Filter) ([]promotion.Promotion, error) { return s.promotions.List(tx, by, f, page) })
+				return err
+			})
+			if err != nil {
 				return err
 			}
-			page.After = p.ID
+			for _, p := range found {
+				if zones[p.TimeZone] == nil {
+					if zones[p.TimeZone], err = time.LoadLocation(p.TimeZone); err != nil {
+						return err
+					}
+				}
+				if err := out.addCampaign(add, p, zones[p.TimeZone]); err != nil {
+					return err
+				}
+				page.After = p.ID
+			}
+			if len(found) < page.Limit {
+				return nil
+			}
 		}
-		if len(found) < page.Limit {
-			return out.Finish()
-		}
-	}
+	})
 }
 
-// writer writes some of the columns of campaigns.
-type writer struct {
-	tabular.Writer
+// layout says which columns an export or a template has, and how it writes times and unlimited quotas.
+type layout struct {
 	shown      []column
 	formatTime func(instant.Time, *time.Location) string
 	noLimit    string
@@ -67,8 +63,8 @@ type writer struct {
 
 const worksheetTitle = "Campaigns"
 
-func (w writer) headers(lang Language) (all []tabular.Column) {
-	for _, col := range w.shown {
+func (l layout) headers(lang Language) (all []tabular.Column) {
+	for _, col := range l.shown {
 		all = append(all, tabular.Column{Header: col.header(lang), Kind: col.kind()})
 	}
 	return all
@@ -76,7 +72,8 @@ func (w writer) headers(lang Language) (all []tabular.Column) {
 
 func withOffset(t instant.Time, zone *time.Location) string { return tabular.TimeIn(t, zone).Text }
 
-func (w writer) writeCampaign(p promotion.Promotion, zone *time.Location) error {
+// addCampaign calls add for each of a campaign's rows.
+func (l layout) addCampaign(add func([]tabular.Datum) error, p promotion.Promotion, zone *time.Location) error {
 	text := func(s string) tabular.Datum { return tabular.Datum{Text: s} }
 	count := func(n int64) tabular.Datum { return text(strconv.FormatInt(n, 10)) }
 	price := func(minor int64) tabular.Datum { return text(parse.FormatPrice(minor, p.Currency)) }
@@ -97,15 +94,15 @@ func (w writer) writeCampaign(p promotion.Promotion, zone *time.Location) error 
 			all[col] = count(value.Number)
 		default:
 			at := instant.Time(value.Number)
-			all[col] = tabular.Datum{Text: w.formatTime(at, zone), Time: at.Std().In(zone)}
+			all[col] = tabular.Datum{Text: l.formatTime(at, zone), Time: at.Std().In(zone)}
 		}
 	}
-	row := make([]tabular.Datum, len(w.shown))
+	row := make([]tabular.Datum, len(l.shown))
 	write := func() error {
-		for i, col := range w.shown {
+		for i, col := range l.shown {
 			row[i] = all[col]
 		}
-		return w.Write(row)
+		return add(row)
 	}
 	if len(p.Goods) == 0 {
 		return write()
@@ -114,7 +111,7 @@ func (w writer) writeCampaign(p promotion.Promotion, zone *time.Location) error 
 		all[colSKU], all[colGoodsName] = text(g.SKU), text(g.Name)
 		all[colPrice], all[colListPrice], all[colQuota], all[colTaken] = price(g.Price), price(g.ListPrice), count(g.Quota), count(g.Taken)
 		if g.Quota == 0 { // write a word, because a 0 would be refused if the row were copied as a new one
-			all[colQuota] = tabular.Datum{Text: w.noLimit, Word: true}
+			all[colQuota] = tabular.Datum{Text: l.noLimit, Word: true}
 		}
 		if err := write(); err != nil {
 			return err

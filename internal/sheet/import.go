@@ -1,3 +1,4 @@
+// Package sheet imports and exports campaigns as spreadsheets. An import never guesses: it refuses a value that could mean two things.
 package sheet
 
 import (
@@ -17,15 +18,15 @@ import (
 
 // Service imports and exports campaigns.
 type Service struct {
-	DB         *database.DB
-	Promotions *promotion.Service
+	db         *database.DB
+	promotions *promotion.Service
 	// importing admits one import at a time, since the largest takes half a gigabyte.
 	importing chan struct{}
 }
 
 // New returns a node's service.
 func New(db *database.DB, promotions *promotion.Service) Service {
-	return Service{DB: db, Promotions: promotions, importing: make(chan struct{}, 1)}
+	return Service{db: db, promotions: promotions, importing: make(chan struct{}, 1)}
 }
 
 // Options are the settings of an import. All are optional.
@@ -123,7 +124,7 @@ func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o 
 		defaults.MerchantID = &merchantID
 	}
 	if o.PlatformSaleID != 0 {
-		if _, err := s.Promotions.GetSale(s.DB.WithContext(ctx), o.PlatformSaleID); err != nil {
+		if _, err := s.promotions.GetSale(s.db.WithContext(ctx), o.PlatformSaleID); err != nil {
 			return result, err
 		}
 		defaults.PlatformSaleID = &o.PlatformSaleID
@@ -144,7 +145,7 @@ func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o 
 	if err := watch(Saving, 0, 0); err != nil {
 		return result, err
 	}
-	if err := s.warnOfNewMerchants(s.DB.WithContext(ctx), by, t, edits); err != nil {
+	if err := s.warnOfNewMerchants(s.db.WithContext(ctx), by, t, edits); err != nil {
 		return result, err
 	}
 	// If some cells were refused, check the other campaigns in a dry run, so that one reply lists every fault.
@@ -182,7 +183,6 @@ func (s Service) edits(ctx context.Context, by promotion.Actor, t *table, zone *
 	}
 	edits := make([]promotion.Edit, 0, len(campaigns))
 	sources := map[int]*source{}
-	t.leftOut = map[int64]bool{}
 	for _, c := range campaigns {
 		edit, source := v.edit(c, stored, defaults)
 		if c.refused(colID, colVersion, colMerchant, colKind, colPlatformSale, colName, colStart, colEnd, colZone, colCurrency, colSKU) {
@@ -205,20 +205,20 @@ func (s Service) stored(ctx context.Context, by promotion.Actor, entries []*entr
 			ids = append(ids, *e.id)
 		}
 	}
-	err = s.DB.Snapshot(ctx, func(tx *gorm.DB) error {
-		found, err = s.Promotions.GetAll(tx, by, ids)
+	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		found, err = s.promotions.GetAll(tx, by, ids)
 		return err
 	})
 	return found, err
 }
 
 func (s Service) save(ctx context.Context, by promotion.Actor, edits []promotion.Edit, dryRun bool) (saved []promotion.Outcome, err error) {
-	transact := s.DB.Write
+	transact := s.db.Write
 	if dryRun { // a dry run must not block writers
-		transact = s.DB.Snapshot
+		transact = s.db.Snapshot
 	}
 	err = transact(ctx, func(tx *gorm.DB) error {
-		saved, err = s.Promotions.SaveAll(tx, by, edits, dryRun)
+		saved, err = s.promotions.SaveAll(tx, by, edits, dryRun)
 		return err
 	})
 	return saved, err
@@ -248,7 +248,7 @@ func (t *table) locate(causes problem.List, sources map[int]*source) {
 	}
 	add := func(number int, col column, cause problem.Cause) {
 		if !refused[place{number, col.String()}] { // a cell that is already refused needs no second cause
-			t.place(number, col, cause)
+			t.addCause(t.located(number, col, cause))
 		}
 	}
 	for _, cause := range causes {

@@ -32,7 +32,8 @@ func readCSV(file []byte, encoding string, progress tabular.Progress) (*table, e
 	if err != nil {
 		return nil, err
 	}
-	t := &table{semicolons: csv.Separator == ";"}
+	t := newTable()
+	t.semicolons = csv.Separator == ";"
 	if err := csv.Read(t.add, progress); !errors.Is(err, errNoHeader) {
 		return t, err
 	}
@@ -51,9 +52,10 @@ func readXLSX(file []byte, name string, progress tabular.Progress) (*table, erro
 	if len(candidates) == 0 && name != "" {
 		return nil, problem.Field("worksheet", "is not in the workbook")
 	}
-	chosen, chosenName := &table{}, ""
+	chosen, chosenName := newTable(), ""
 	for _, w := range candidates {
-		t := &table{epoch: b.Epoch}
+		t := newTable()
+		t.epoch = b.Epoch
 		err := b.Read(w, t.add, t.merge)
 		_, wide := errors.AsType[tabular.WideRow](err)
 		switch {

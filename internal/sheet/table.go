@@ -63,6 +63,10 @@ type table struct {
 	merged               int // cells that have been filled from another
 }
 
+func newTable() *table {
+	return &table{leftOut: map[int64]bool{}, warned: map[columnWarning]bool{}, warningCounts: map[string]int{}}
+}
+
 // isExport reports whether the sheet began as an export. Only an export has the option_status column.
 func (t *table) isExport() bool { return t.has(colOptionStatus) }
 
@@ -142,14 +146,10 @@ func (t *table) put(r *row, col column, c cell) error {
 
 // refuse notes what is wrong with a row's value in a column.
 func (t *table) refuse(number int, c column, err error) {
-	t.place(number, c, problem.At(c.String(), err))
+	t.addCause(t.located(number, c, problem.At(c.String(), err)))
 }
 
-// place records a cause, and adds its row and column to the message.
-func (t *table) place(number int, c column, cause problem.Cause) {
-	t.addCause(t.located(number, c, cause))
-}
-
+// located adds a row and a column to a cause and its message.
 func (t *table) located(number int, c column, cause problem.Cause) problem.Cause {
 	cause.Field = c.String()
 	if t.has(c) {

@@ -39,7 +39,7 @@ type TemplateOptions struct {
 func (s Service) Template(ctx context.Context, w io.Writer, o TemplateOptions) (err error) {
 	example, zone := promotion.Defaults(o.Kind), time.UTC
 	if o.PlatformSaleID != 0 {
-		sale, err := s.Promotions.GetSale(s.DB.WithContext(ctx), o.PlatformSaleID)
+		sale, err := s.promotions.GetSale(s.db.WithContext(ctx), o.PlatformSaleID)
 		if err != nil {
 			return err
 		}
@@ -64,7 +64,7 @@ func (s Service) Template(ctx context.Context, w io.Writer, o TemplateOptions) (
 
 	// The times have no offset, so that the time_zone column applies to them. Their cells are text,
 	// because a date cell would add 00:00 to a date that is typed without a time.
-	out := writer{formatTime: parse.FormatTime, shown: where(func(a columnInfo) bool {
+	out := layout{formatTime: parse.FormatTime, shown: where(func(a columnInfo) bool {
 		switch {
 		case a.role != term:
 			return a.role == ofGoods && example.Kind.Sells()
@@ -79,15 +79,9 @@ func (s Service) Template(ctx context.Context, w io.Writer, o TemplateOptions) (
 			headers[i].Kind = tabular.Texts
 		}
 	}
-	out.Writer = o.Format.Writer(w, worksheetTitle, headers)
-	defer out.Close()
-	if err := out.Begin(); err != nil {
-		return err
-	}
-	if err := out.writeCampaign(promotion.Promotion{Terms: example}, zone); err != nil {
-		return err
-	}
-	return out.Finish()
+	return o.Format.Write(w, worksheetTitle, headers, func(add func([]tabular.Datum) error) error {
+		return out.addCampaign(add, promotion.Promotion{Terms: example}, zone)
+	})
 }
 
 // skipsExample reports whether a row is the template's example. It refuses a row in which the example is only partly replaced.

@@ -30,9 +30,6 @@ func (t *table) warn(number int, col column, w problem.Cause) {
 }
 
 func (t *table) warnOnce(number int, col column, w problem.Cause) {
-	if t.warned == nil {
-		t.warned = map[columnWarning]bool{}
-	}
 	if !t.warned[columnWarning{w.Code, col}] {
 		t.warned[columnWarning{w.Code, col}] = true
 		t.warn(number, col, w)
@@ -41,9 +38,6 @@ func (t *table) warnOnce(number int, col column, w problem.Cause) {
 
 // addWarning limits each code separately, so that a thousand warnings of one code do not crowd out the others.
 func (t *table) addWarning(w problem.Cause) {
-	if t.warningCounts == nil {
-		t.warningCounts = map[string]int{}
-	}
 	t.warningCounts[w.Code]++
 	if t.warningCounts[w.Code] <= maxWarnings {
 		t.warnings.Add(w)
@@ -150,7 +144,7 @@ func (s Service) warnOfNewMerchants(db *gorm.DB, by promotion.Actor, t *table, e
 			continue
 		}
 		asked[id] = true
-		found, err := s.Promotions.List(db, by, promotion.Filter{MerchantID: id}, promotion.Page{Limit: 1})
+		found, err := s.promotions.List(db, by, promotion.Filter{MerchantID: id}, promotion.Page{Limit: 1})
 		if err != nil {
 			return err
 		}

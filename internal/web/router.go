@@ -16,7 +16,7 @@ import (
 type router struct {
 	engine *gin.Engine
 	routes map[ginRoute]route
-	// noRoutePatterns and noRouteHandlers are those of every call of [Group.NoRoute].
+	// noRoutePatterns and noRouteHandlers collect the arguments of every call of [Group.NoRoute].
 	noRoutePatterns []string
 	noRouteHandlers gin.HandlersChain
 }

@@ -58,36 +58,30 @@ func write[T any, F reports.Selection](ctx context.Context, w io.Writer, e Expor
 	if err != nil {
 		return err
 	}
-	var none T
-	page, err := after(none)
-	if err != nil {
-		return err
-	}
 	headers, row := make([]tabular.Column, len(columns)), make([]tabular.Datum, len(columns))
 	for i, c := range columns {
 		headers[i] = c.header(e.Lang)
 	}
-	out := e.Format.Writer(w, title, headers)
-	defer out.Close()
-	if err := out.Begin(); err != nil {
-		return err
-	}
-	for {
-		for n := range page {
-			for i, c := range columns {
-				row[i] = c.cell(&page[n], zone)
-			}
-			if err := out.Write(row); err != nil {
+	return e.Format.Write(w, title, headers, func(add func([]tabular.Datum) error) error {
+		var last T
+		for {
+			page, err := after(last)
+			if err != nil {
 				return err
 			}
+			for _, last = range page {
+				for i, c := range columns {
+					row[i] = c.cell(&last, zone)
+				}
+				if err := add(row); err != nil {
+					return err
+				}
+			}
+			if len(page) < pageSize {
+				return nil
+			}
 		}
-		if len(page) < pageSize {
-			return out.Finish()
-		}
-		if page, err = after(page[pageSize-1]); err != nil {
-			return err
-		}
-	}
+	})
 }
 
 // check returns the export's zone. It refuses at once an export that is too large for a worksheet, and not after a million rows.

@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"encoding/csv"
 	"io"
 	"time"
 
@@ -58,20 +59,39 @@ func TimeIn(t instant.Time, zone *time.Location) Datum {
 	return Datum{Text: local.Format("2006-01-02T15:04:05.999Z07:00"), Time: local}
 }
 
-// Writer writes a file of one format. It must be closed, even if Finish was not called.
-type Writer interface {
-	// Begin writes the header.
-	Begin() error
-	// Write takes a datum for each column.
-	Write(row []Datum) error
-	Finish() error
-	io.Closer
+// Rows produces the rows of a file. It calls add for each row, with a datum for each column.
+type Rows func(add func(row []Datum) error) error
+
+// Write writes a file with a header and the given rows. The title names a workbook's one worksheet.
+// The header waits in a buffer, so nothing reaches w if rows fails before its first row.
+func (f Format) Write(w io.Writer, title string, columns []Column, rows Rows) error {
+	if f == XLSX {
+		return writeXLSX(w, title, columns, rows)
+	}
+	return writeCSV(w, columns, rows)
 }
 
-// Writer returns a writer that has written nothing yet. The title names a workbook's one worksheet.
-func (f Format) Writer(w io.Writer, title string, columns []Column) Writer {
-	if f == XLSX {
-		return newXLSXWriter(w, title, columns)
+func writeCSV(w io.Writer, columns []Column, rows Rows) error {
+	out, record := csv.NewWriter(w), make([]string, len(columns))
+	for i, col := range columns {
+		record[i] = col.Header
 	}
-	return newCSVWriter(w, columns)
+	record[0] = "\ufeff" + record[0] // without this mark, Excel would not read the file as UTF-8
+	if err := out.Write(record); err != nil {
+		return err
+	}
+	err := rows(func(row []Datum) error {
+		for i, col := range columns {
+			record[i] = row[i].Text
+			if col.Kind == Texts {
+				record[i] = forCSV(row[i].Text)
+			}
+		}
+		return out.Write(record)
+	})
+	if err != nil {
+		return err
+	}
+	out.Flush()
+	return out.Error()
 }

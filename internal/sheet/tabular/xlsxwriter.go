@@ -30,10 +30,24 @@ func TooManyRows() error {
 	return tooLarge("a worksheet holds at most %d rows: filter the export, or choose CSV", excelize.TotalRows)
 }
 
-// xlsxWriter collects all the rows, and then sends the workbook. Beyond 16 MB, the rows wait in a temporary file.
+// writeXLSX collects all the rows, and then sends the workbook. Beyond 16 MB, the rows wait in a temporary file.
+func writeXLSX(w io.Writer, title string, columns []Column, rows Rows) error {
+	x := &xlsxWriter{book: excelize.NewFile(), columns: columns, styles: map[string]int{}}
+	defer x.book.Close()
+	if err := x.begin(title); err != nil {
+		return err
+	}
+	if err := rows(x.write); err != nil {
+		return err
+	}
+	if err := x.rows.Flush(); err != nil {
+		return err
+	}
+	// Left alone, excelize would put the whole archive in memory first.
+	return x.book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(w) }).Write(io.Discard)
+}
+
 type xlsxWriter struct {
-	out     io.Writer
-	title   string
 	book    *excelize.File
 	rows    *excelize.StreamWriter
 	columns []Column
@@ -41,15 +55,12 @@ type xlsxWriter struct {
 	number  int            // of the last row
 }
 
-func newXLSXWriter(w io.Writer, title string, columns []Column) *xlsxWriter {
-	return &xlsxWriter{out: w, title: title, book: excelize.NewFile(), columns: columns, styles: map[string]int{}}
-}
-
-func (x *xlsxWriter) Begin() (err error) {
-	if err := x.book.SetSheetName(x.book.GetSheetName(0), x.title); err != nil {
+// begin sets up the worksheet, and writes the header.
+func (x *xlsxWriter) begin(title string) (err error) {
+	if err := x.book.SetSheetName(x.book.GetSheetName(0), title); err != nil {
 		return err
 	}
-	if x.rows, err = x.book.NewStreamWriter(x.title); err != nil {
+	if x.rows, err = x.book.NewStreamWriter(title); err != nil {
 		return err
 	}
 	bold, err := x.book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
@@ -94,7 +105,7 @@ func (x *xlsxWriter) style(format string) (id int, err error) {
 	return id, err
 }
 
-func (x *xlsxWriter) Write(row []Datum) (err error) {
+func (x *xlsxWriter) write(row []Datum) (err error) {
 	cells := make([]any, len(x.columns))
 	for i, col := range x.columns {
 		if row[i].Text == "" {
@@ -148,13 +159,3 @@ func (x *xlsxWriter) add(cells []any) error {
 	}
 	return x.rows.SetRow("A"+strconv.Itoa(x.number), cells)
 }
-
-func (x *xlsxWriter) Finish() error {
-	if err := x.rows.Flush(); err != nil {
-		return err
-	}
-	// Left alone, excelize would put the whole archive in memory first.
-	return x.book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(x.out) }).Write(io.Discard)
-}
-
-func (x *xlsxWriter) Close() error { return x.book.Close() }

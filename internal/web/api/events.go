@@ -10,6 +10,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/web"
 )
 
 func (s *server) eventRoutes() {
@@ -22,14 +23,14 @@ func (s *server) listEvents(ctx context.Context, in *struct {
 	PromotionID    []int64       `query:"promotion_id,explode" minimum:"1"`
 	TeamID         []int64       `query:"team_id,explode" minimum:"1"`
 	OrderNo        []string      `query:"order_no,explode" maxLength:"128"`
-	PlatformSaleID []int64       `query:"platform_sale_id,explode" minimum:"1" doc:"What has happened to the sale itself."`
+	PlatformSaleID []int64       `query:"platform_sale_id,explode" minimum:"1" doc:"Selects the events of the platform sale itself, not those of its campaigns."`
 	Type           []events.Type `query:"type,explode" maxLength:"32"`
 }) (page list[events.Event], err error) {
 	// A cursor that points into the pruned part of the feed has a second number. It says how far pruning had
 	// come when the reader began, so that the cursor expires only if more events are pruned after that.
 	place, began, _ := strings.Cut(in.Cursor, ".")
-	after, badPlace := Paging{Cursor: place}.after()
-	known, badStart := Paging{Cursor: began}.after()
+	after, badPlace := parseCursor(place)
+	known, badStart := parseCursor(began)
 	if badPlace != nil || badStart != nil {
 		return page, errCursor
 	}
@@ -37,7 +38,7 @@ func (s *server) listEvents(ctx context.Context, in *struct {
 		return page, problem.Field("type", "must be one of %v", events.Types)
 	}
 	type filter = events.Filter
-	asked := []filter{{Subject: events.Subject{MerchantID: caller(ctx).MerchantID}, Types: in.Type}}
+	asked := []filter{{Subject: events.Subject{MerchantID: web.Caller(ctx).MerchantID}, Types: in.Type}}
 	asked = perValue(asked, in.PromotionID, func(f *filter) *int64 { return &f.PromotionID })
 	asked = perValue(asked, in.TeamID, func(f *filter) *int64 { return &f.TeamID })
 	asked = perValue(asked, in.OrderNo, func(f *filter) *string { return &f.OrderNo })
@@ -67,7 +68,7 @@ func (s *server) listEvents(ctx context.Context, in *struct {
 	if next < pruned.Seq {
 		page.NextCursor += "." + strconv.FormatInt(pruned.Seq, 10)
 	}
-	if key := caller(ctx); len(key.Executors) > 0 {
+	if key := web.Caller(ctx); len(key.Executors) > 0 {
 		found = slices.DeleteFunc(found, func(e events.Event) bool { return e.Executor() != "" && key.Allow(e.Executor()) != nil })
 	}
 	page.Items = append([]events.Event{}, found...)

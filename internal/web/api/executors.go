@@ -7,24 +7,16 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/web"
 )
-
-// ByName is the path of an executor or a schedule.
-type ByName struct {
-	Name string `path:"name" maxLength:"128"`
-}
 
 func (s *server) executorRoutes() {
 	handle(s, route{pattern: "GET /executors", summary: "List executors, with their instances", roles: ops}, s.listExecutors)
 	register(s, route{pattern: "PUT /executors/{name}", summary: "Create or change a remote executor", also: http.StatusCreated}, s.putExecutor)
-	handle(s, route{pattern: "GET /executors/{name}", summary: "Read an executor", roles: ops},
-		func(ctx context.Context, in *ByName) (remote.Executor, error) { return s.Executors.Get(ctx, in.Name) })
+	handle(s, route{pattern: "GET /executors/{name}", summary: "Read an executor", roles: ops}, byName(s.Executors.Get))
 	handleDelete(s, route{pattern: "DELETE /executors/{name}", summary: "Delete a remote executor"},
 		func(ctx context.Context, in *ByName) error { return s.Executors.Delete(ctx, in.Name) })
-	handle(s, route{pattern: "POST /executors/{name}/rotate", summary: "Make a new secret. The old one signs beside it for a day"},
-		func(ctx context.Context, in *ByName) (remote.Executor, error) {
-			return s.Executors.Rotate(ctx, in.Name)
-		})
+	handle(s, route{pattern: "POST /executors/{name}/rotate", summary: "Make a new secret. The old one signs beside it for a day"}, byName(s.Executors.Rotate))
 	handle(s, route{pattern: "POST /executors/{name}/heartbeat", summary: "Count an instance as live for 90 s", roles: shop}, s.heartbeat)
 }
 
@@ -47,7 +39,7 @@ func (s *server) heartbeat(ctx context.Context, in *struct {
 	ByName
 	Body remote.Heartbeat
 }) (remote.Instance, error) {
-	if err := caller(ctx).Allow(in.Name); err != nil {
+	if err := web.Caller(ctx).Allow(in.Name); err != nil {
 		return remote.Instance{}, err
 	}
 	return s.Executors.Beat(ctx, remote.Standard, in.Name, in.Body)

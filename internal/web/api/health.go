@@ -21,7 +21,7 @@ type readiness struct {
 	Database component  `json:"database"`
 	Engine   component  `json:"engine"`
 	Timer    component  `json:"timer"`
-	Markers  *component `json:"markers,omitempty" doc:"Redis, when it stands beside RabbitMQ."`
+	Markers  *component `json:"markers,omitempty" doc:"Redis, if it is used together with RabbitMQ."`
 }
 
 // component leaves out the text of an error, because /readyz needs no key.

@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"github.com/pintuan/pintuan/internal/auth"
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 )
 
@@ -15,7 +14,7 @@ type Identity auth.Grant
 
 type keyEdit struct {
 	RateLimit *int64        `json:"rate_limit,omitempty" minimum:"0" maximum:"1000000" doc:"Requests a second on each node. 0 is no limit."`
-	ExpiresAt *instant.Time `json:"expires_at,omitempty" doc:"An empty one is never."`
+	ExpiresAt *instant.Time `json:"expires_at,omitempty" doc:"An empty string means that the key never expires."`
 }
 
 func (s *server) keyRoutes() {
@@ -23,10 +22,7 @@ func (s *server) keyRoutes() {
 		func(ctx context.Context, in *struct{ Body Identity }) (auth.Key, error) {
 			return s.Keys.Create(ctx, auth.Grant(in.Body))
 		})
-	handle(s, route{pattern: "GET /keys", summary: "List keys"},
-		func(ctx context.Context, in *Paging) (list[auth.Key], error) {
-			return listed(*in, func(k auth.Key) int64 { return k.ID }, func(page database.Page) ([]auth.Key, error) { return s.Keys.List(ctx, page) })
-		})
+	handle(s, route{pattern: "GET /keys", summary: "List keys"}, listAll(s.Keys.List, func(k auth.Key) int64 { return k.ID }))
 	handle(s, route{pattern: "PATCH /keys/{id}", summary: "Change a key's rate limit or expiry"},
 		func(ctx context.Context, in *struct {
 			ByID

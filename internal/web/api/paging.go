@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strconv"
 
@@ -22,11 +23,9 @@ type Paging struct {
 
 var errCursor error = problem.Field("cursor", "must be a next_cursor from this list")
 
-func (p Paging) after() (int64, error) {
-	if p.Cursor == "" {
-		return 0, nil
-	}
-	after, err := strconv.ParseInt(p.Cursor, 10, 64)
+// parseCursor reads a number from a cursor. An empty text is 0.
+func parseCursor(text string) (int64, error) {
+	after, err := strconv.ParseInt(cmp.Or(text, "0"), 10, 64)
 	if err != nil || after < 0 {
 		return 0, errCursor
 	}
@@ -41,12 +40,19 @@ type list[T any] struct {
 
 // listed reads a page. It asks for one item more than the limit, to learn whether another page follows.
 func listed[T any](p Paging, id func(T) int64, read func(database.Page) ([]T, error)) (list[T], error) {
-	after, err := p.after()
+	after, err := parseCursor(p.Cursor)
 	if err != nil {
 		return list[T]{}, err
 	}
 	items, err := read(database.Page{After: after, Limit: p.Limit + 1})
 	return pageOf(items, p.Limit, func(item T) string { return strconv.FormatInt(id(item), 10) }), err
+}
+
+// listAll makes the handler of a list that has no filters.
+func listAll[T any](read func(context.Context, database.Page) ([]T, error), id func(T) int64) func(context.Context, *Paging) (list[T], error) {
+	return func(ctx context.Context, in *Paging) (list[T], error) {
+		return listed(*in, id, func(page database.Page) ([]T, error) { return read(ctx, page) })
+	}
 }
 
 // perValue returns a copy of every filter for each of the values, with the field set to that value.

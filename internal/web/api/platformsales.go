@@ -30,13 +30,13 @@ func (s *server) platformSaleRoutes() {
 		})
 	handle(s, route{pattern: "POST /platform-sales/{id}/repeat", summary: "Copy a platform sale to each firing of a cron", roles: ops, work: limits.Edit}, s.repeatPlatformSale)
 	s.platformSaleActionRoute(promotion.Pause, "Stop all its campaigns selling")
-	s.platformSaleActionRoute(promotion.Resume, "Undo the sale's pause")
+	s.platformSaleActionRoute(promotion.Resume, "Undo the platform sale's pause")
 	s.platformSaleActionRoute(promotion.Terminate, "Make all its campaigns final now")
 }
 
 type countedSale struct {
 	promotion.PlatformSale
-	Campaigns promotion.SaleCounts `json:"campaigns" doc:"Of those that the key may read."`
+	Campaigns promotion.SaleCounts `json:"campaigns" doc:"Counts only the campaigns that the key may read."`
 }
 
 // withCounts adds the counts of its campaigns to a platform sale, unless err is set. The counts are read
@@ -55,7 +55,7 @@ func (s *server) createPlatformSale(ctx context.Context, in *struct {
 }) (countedSale, error) {
 	fields := in.Body.fields
 	fields.UTCOffset = in.Body.offset
-	return once(ctx, s, in.Idempotent, createSaleOperation, fields, func(tx *gorm.DB) (created countedSale, err error) {
+	return once(ctx, s, in.Idempotent, createPlatformSaleOperation, fields, func(tx *gorm.DB) (created countedSale, err error) {
 		created.PlatformSale, err = s.Promotions.CreateSale(tx, actor(ctx, ""), fields)
 		return created, err
 	})
@@ -117,7 +117,7 @@ func (e platformSaleEdit) checkReadOnly(sale promotion.PlatformSale) error {
 type editedSale struct {
 	promotion.PlatformSale
 	Campaigns promotion.SaleCounts `json:"campaigns"`
-	Moved     int64                `json:"moved" doc:"The campaigns whose times the edit changes."`
+	Moved     int64                `json:"moved" doc:"The number of campaigns whose times the edit changes."`
 }
 
 func (s *server) editPlatformSale(ctx context.Context, in *struct {
@@ -144,7 +144,7 @@ func (s *server) editPlatformSale(ctx context.Context, in *struct {
 }
 
 func (s *server) repeatPlatformSale(ctx context.Context, in *repetition) (repeated[promotion.PlatformSale], error) {
-	return once(ctx, s, in.Idempotent, repeatSaleOperation, in, func(tx *gorm.DB) (copies repeated[promotion.PlatformSale], err error) {
+	return once(ctx, s, in.Idempotent, repeatPlatformSaleOperation, in, func(tx *gorm.DB) (copies repeated[promotion.PlatformSale], err error) {
 		copies.Items, copies.Skipped, err = s.Promotions.RepeatPlatformSaleWithSkipped(tx, actor(ctx, ""), in.ID, in.repeat())
 		return copies, err
 	})

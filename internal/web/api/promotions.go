@@ -34,7 +34,7 @@ func (s *server) promotionRoutes() {
 // savedPromotion is the reply to a create or an edit.
 type savedPromotion struct {
 	promotion.Promotion
-	Warnings []problem.Cause `json:"warnings" doc:"What is allowed, but likely a slip."`
+	Warnings []problem.Cause `json:"warnings" doc:"Values that are allowed, but are probably mistakes."`
 }
 
 func withWarnings(p promotion.Promotion, err error) (savedPromotion, error) {
@@ -99,7 +99,7 @@ func (s *server) getPromotion(ctx context.Context, in *ByID) (promotion.Promotio
 }
 
 type promotionEdit struct {
-	Version int64 `json:"version" minimum:"1" maximum:"9007199254740991" doc:"The one that the edit is based on."`
+	Version int64 `json:"version" minimum:"1" maximum:"9007199254740991" doc:"The version that the edit is based on."`
 	promotion.Fields
 	Reason string `json:"reason,omitempty" maxLength:"500" doc:"It goes into the event."`
 
@@ -207,7 +207,7 @@ func (in *repetition) repeat() promotion.Repeat {
 
 type repeated[T any] struct {
 	Items   []T            `json:"items"`
-	Skipped []instant.Time `json:"skipped" doc:"The starts that the series had already."`
+	Skipped []instant.Time `json:"skipped" doc:"The starts that got no copy, because the series had them already."`
 }
 
 func (s *server) repeatPromotion(ctx context.Context, in *repetition) (repeated[promotion.Promotion], error) {
@@ -219,7 +219,7 @@ func (s *server) repeatPromotion(ctx context.Context, in *repetition) (repeated[
 
 type reviewRequest struct {
 	promotion.Decision
-	Reason string `json:"reason,omitempty" maxLength:"500" doc:"A rejection needs one. The merchant sees it as review_reason."`
+	Reason string `json:"reason,omitempty" maxLength:"500" doc:"Required for a rejection. The merchant sees it as review_reason."`
 }
 
 func (s *server) reviewPromotions(ctx context.Context, in *struct{ Body reviewRequest }) (list[promotion.Promotion], error) {

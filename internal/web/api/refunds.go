@@ -24,15 +24,9 @@ func (s *server) refundRoutes() {
 		}) (*reply[orders.Refund], error) {
 			return stored(s.Orders.Return(ctx, actor(ctx, ""), in.OrderNo, in.Body))
 		})
-	handle(s, route{pattern: "GET /refunds/{id}", summary: "Read a refund", roles: everyone},
-		func(ctx context.Context, in *ByID) (orders.Refund, error) {
-			return s.Reports.Refund(ctx, actor(ctx, ""), in.ID)
-		})
+	handle(s, route{pattern: "GET /refunds/{id}", summary: "Read a refund", roles: everyone}, readByID(s.Reports.Refund))
 	handle(s, route{pattern: "POST /refunds/{id}/result", summary: "Report how a refund went", roles: opsAndShop}, s.reportRefund)
-	handle(s, route{pattern: "POST /refunds/{id}/retry", summary: "Request a failed refund again", roles: opsAndShop},
-		func(ctx context.Context, in *action) (orders.Refund, error) {
-			return s.Orders.RetryRefund(ctx, actor(ctx, in.reason()), in.ID)
-		})
+	handle(s, route{pattern: "POST /refunds/{id}/retry", summary: "Request a failed refund again", roles: opsAndShop}, actByID(s.Orders.RetryRefund))
 }
 
 // RefundFilter is the query that selects refunds.
@@ -40,7 +34,7 @@ type RefundFilter struct {
 	SharedFilter
 	Status       []orders.RefundStatus `query:"status,explode" enum:"PENDING,SUCCEEDED,FAILED"`
 	ReceivedFrom timeParam             `query:"received_from" doc:"Its payment was received at or after this time, as the ledger counts it."`
-	ReceivedTo   timeParam             `query:"received_to" doc:"The same, before this time."`
+	ReceivedTo   timeParam             `query:"received_to" doc:"Its payment was received before this time."`
 }
 
 func (q RefundFilter) filters() ([]reports.RefundFilter, error) {

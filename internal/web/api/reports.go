@@ -14,10 +14,7 @@ import (
 )
 
 func (s *server) reportRoutes() {
-	handle(s, route{pattern: "GET /promotions/{id}/stats", summary: "Say how a campaign has sold", roles: everyone},
-		func(ctx context.Context, in *ByID) (reports.Stats, error) {
-			return s.Reports.Stats(ctx, actor(ctx, ""), in.ID)
-		})
+	handle(s, route{pattern: "GET /promotions/{id}/stats", summary: "Say how a campaign has sold", roles: everyone}, readByID(s.Reports.Stats))
 	handle(s, route{pattern: "GET /search", summary: "Find campaigns, teams and orders", roles: everyone},
 		func(ctx context.Context, in *struct {
 			Text string `query:"q" required:"true" maxLength:"200" doc:"Words of a campaign's name or title, a SKU, or the id of a campaign, team, order, buyer or payment."`
@@ -33,10 +30,10 @@ func (s *server) reportRoutes() {
 // During is the query that bounds the time of orders, payments or refunds.
 type During struct {
 	From timeParam `query:"from" doc:"Placed, received or first requested at or after this time."`
-	To   timeParam `query:"to" doc:"The same, before this time."`
+	To   timeParam `query:"to" doc:"Placed, received or first requested before this time."`
 }
 
-// period reads the parameters that bound one, whose names have a prefix.
+// period checks the parameters from and to. A refusal puts the prefix before their names.
 func period(prefix string, from, to timeParam) (reports.Period, error) {
 	if to.Time != 0 && to.Time < from.Time {
 		return reports.Period{}, problem.Field(prefix+"to", "must not be before %sfrom", prefix)
@@ -56,7 +53,7 @@ type SharedFilter struct {
 	Newest      bool     `query:"newest" doc:"Newest first."`
 }
 
-// sharedFilters returns the filters of one of the three lists, whose shared part shared leads to.
+// sharedFilters returns a copy of first for each combination of the query's values. shared returns the part of a filter that all three lists have.
 func sharedFilters[F any](q SharedFilter, first F, shared func(*F) *reports.Filter) (all []F, err error) {
 	shared(&first).Period, err = period("", q.From, q.To)
 	all = perValue([]F{first}, q.MerchantID, func(f *F) *string { return &shared(f).MerchantID })
@@ -67,7 +64,7 @@ func sharedFilters[F any](q SharedFilter, first F, shared func(*F) *reports.Filt
 	return perValue(all, q.Currency, func(f *F) *string { return &shared(f).Currency }), err
 }
 
-// ExportFile is the query of an export of them.
+// ExportFile is the query that chooses the file of an export of orders, payments or refunds.
 type ExportFile struct {
 	SheetFile
 	TimeZone string `query:"time_zone" maxLength:"64" doc:"An IANA name, for the times. The default is UTC."`
@@ -77,7 +74,7 @@ func exportRoute(name string) route {
 	return route{pattern: "GET /exports/" + name, summary: "Download " + name + " as a sheet", roles: everyone, work: limits.Sheet}
 }
 
-// exportList answers an [exportRoute].
+// exportList returns the reply of an [exportRoute].
 func (s *server) exportList(ctx context.Context, name string, file ExportFile, newest bool, write func(money.Export, io.Writer) error) *huma.StreamResponse {
 	e := money.Export{Service: s.Reports, By: actor(ctx, ""), Format: file.Format, Lang: file.Lang, TimeZone: file.TimeZone, Newest: newest}
 	return download(name, file.Format, func(w io.Writer) error { return write(e, w) })

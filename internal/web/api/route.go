@@ -27,6 +27,7 @@ type roles []auth.Role
 
 var (
 	ops        = roles{auth.Ops}
+	shop       = roles{auth.Shop}
 	managers   = roles{auth.Ops, auth.Merchant}
 	opsAndShop = roles{auth.Ops, auth.Shop}
 	everyone   = roles{auth.Ops, auth.Merchant, auth.Shop}
@@ -131,27 +132,25 @@ func (s *server) middleware(r route) func(*huma.Operation) gin.HandlersChain {
 	}
 }
 
-func caller(ctx context.Context) auth.Key { return web.Caller(ctx) }
-
 func actor(ctx context.Context, reason string) promotion.Actor {
-	key := caller(ctx)
+	key := web.Caller(ctx)
 	return promotion.Actor{Name: key.Name, MerchantID: key.MerchantID, Reason: reason}
 }
 
 // Idempotent is the header of a request that is safe to repeat.
 type Idempotent struct {
-	IdempotencyKey string `header:"Idempotency-Key" maxLength:"255" doc:"The same request with it, within 24 hours, gets the first reply again."`
+	IdempotencyKey string `header:"Idempotency-Key" maxLength:"255" doc:"If the same request is sent with the same key within 24 hours, it gets the first reply again."`
 }
 
 // These are the operations that honour the header. The stored replies hold a hash of these names, so never change one.
 const (
-	createOperation     = "promotion.Fields"
-	shiftOperation      = "api.shiftRequest"
-	repeatOperation     = "promotion.repeat"
-	createSaleOperation = "platform_sale.create"
-	repeatSaleOperation = "platform_sale.repeat"
-	putTaskOperation    = "task.put"
-	runOperation        = "schedule.run"
+	createOperation             = "promotion.Fields"
+	shiftOperation              = "api.shiftRequest"
+	repeatOperation             = "promotion.repeat"
+	createPlatformSaleOperation = "platform_sale.create"
+	repeatPlatformSaleOperation = "platform_sale.repeat"
+	putTaskOperation            = "task.put"
+	runOperation                = "schedule.run"
 )
 
 // once makes a change in a transaction. If the request's Idempotency-Key has been used, it returns the first reply instead.
@@ -160,7 +159,7 @@ func once[Request, Reply any](ctx context.Context, s *server, header Idempotent,
 		if header.IdempotencyKey == "" {
 			return change(tx)
 		}
-		key := caller(ctx).Hash + header.IdempotencyKey
+		key := web.Caller(ctx).Hash + header.IdempotencyKey
 		return idempotency.Once(tx, instant.Of(s.Engine.Now()), key, operation, request, func() (Reply, error) { return change(tx) })
 	})
 }

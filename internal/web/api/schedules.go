@@ -12,20 +12,18 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
+	"github.com/pintuan/pintuan/internal/web"
 )
 
 func (s *server) scheduleRoutes() {
-	named := func(pattern, summary string, do func(*schedule.Service, context.Context, string) (schedule.Schedule, error)) {
-		handle(s, route{pattern: pattern, summary: summary, roles: ops},
-			func(ctx context.Context, in *ByName) (schedule.Schedule, error) { return do(s.Schedules, ctx, in.Name) })
-	}
-	handle(s, route{pattern: "GET /schedules", summary: "List schedules, with their next firings", roles: ops}, s.listSchedules)
+	handle(s, route{pattern: "GET /schedules", summary: "List schedules, with their next firings", roles: ops},
+		listAll(s.Schedules.List, func(sch schedule.Schedule) int64 { return sch.ID }))
 	register(s, route{pattern: "PUT /schedules/{name}", summary: "Create or change a schedule", roles: ops, also: http.StatusCreated}, s.putSchedule)
-	named("GET /schedules/{name}", "Read a schedule", (*schedule.Service).Get)
+	handle(s, route{pattern: "GET /schedules/{name}", summary: "Read a schedule", roles: ops}, byName(s.Schedules.Get))
 	handleDelete(s, route{pattern: "DELETE /schedules/{name}", summary: "Delete a schedule", roles: ops},
 		func(ctx context.Context, in *ByName) error { return s.Schedules.Delete(ctx, in.Name) })
-	named("POST /schedules/{name}/pause", "Stop a schedule from firing", (*schedule.Service).Pause)
-	named("POST /schedules/{name}/resume", "Let a schedule fire again", (*schedule.Service).Resume)
+	handle(s, route{pattern: "POST /schedules/{name}/pause", summary: "Stop a schedule from firing", roles: ops}, byName(s.Schedules.Pause))
+	handle(s, route{pattern: "POST /schedules/{name}/resume", summary: "Let a schedule fire again", roles: ops}, byName(s.Schedules.Resume))
 	handle(s, route{pattern: "POST /schedules/{name}/run", summary: "Fire a schedule now", roles: ops}, s.runSchedule)
 	handle(s, route{pattern: "GET /schedules/{name}/runs", summary: "List a schedule's runs", roles: ops}, s.listRuns)
 	handle(s, route{pattern: "GET /schedules/{name}/runs/{id}", summary: "Read a run, with its calls", roles: ops},
@@ -34,16 +32,10 @@ func (s *server) scheduleRoutes() {
 		})
 	handle(s, route{pattern: "POST /schedules/{name}/runs/{id}/kill", summary: "Cancel a run, even in the middle of a call", roles: ops},
 		func(ctx context.Context, in *ByRun) (schedule.Run, error) {
-			return s.Schedules.Kill(ctx, in.Name, in.ID, caller(ctx).Name)
+			return s.Schedules.Kill(ctx, in.Name, in.ID, web.Caller(ctx).Name)
 		})
 	handle(s, route{pattern: "GET /schedules/{name}/runs/{id}/log", summary: "Read the log that an XXL-JOB executor keeps of a run", roles: ops}, s.readLog)
 	handle(s, route{pattern: "GET /cron/preview", summary: "List the firings of a cron expression", roles: everyone}, s.previewCron)
-}
-
-func (s *server) listSchedules(ctx context.Context, in *Paging) (list[schedule.Schedule], error) {
-	return listed(*in, func(sch schedule.Schedule) int64 { return sch.ID }, func(page database.Page) ([]schedule.Schedule, error) {
-		return s.Schedules.List(ctx, page)
-	})
 }
 
 func (s *server) putSchedule(ctx context.Context, in *struct {
@@ -54,7 +46,7 @@ func (s *server) putSchedule(ctx context.Context, in *struct {
 }
 
 type runRequest struct {
-	Params json.RawMessage `json:"params,omitempty" doc:"For this run only, in place of the schedule's."`
+	Params json.RawMessage `json:"params,omitempty" doc:"Replaces the schedule's params, for this run only."`
 }
 
 func (s *server) runSchedule(ctx context.Context, in *struct {
@@ -63,7 +55,7 @@ func (s *server) runSchedule(ctx context.Context, in *struct {
 	Body *runRequest
 }) (schedule.Run, error) {
 	return once(ctx, s, in.Idempotent, runOperation, in, func(tx *gorm.DB) (schedule.Run, error) {
-		return s.Schedules.Run(tx, in.Name, caller(ctx).Name, cmp.Or(in.Body, &runRequest{}).Params)
+		return s.Schedules.Run(tx, in.Name, web.Caller(ctx).Name, cmp.Or(in.Body, &runRequest{}).Params)
 	})
 }
 
@@ -75,8 +67,8 @@ type ByRun struct {
 
 func (s *server) readLog(ctx context.Context, in *struct {
 	ByRun
-	FromLine int   `query:"from_line" default:"1" minimum:"0" maximum:"2147483647" doc:"The first is 1."`
-	CallID   int64 `query:"call_id" minimum:"1" doc:"Of a shard or an earlier attempt. The default is the latest."`
+	FromLine int   `query:"from_line" default:"1" minimum:"0" maximum:"2147483647" doc:"The first line is 1."`
+	CallID   int64 `query:"call_id" minimum:"1" doc:"Chooses the call of a shard or of an earlier attempt. The default is the latest call."`
 }) (remote.Log, error) {
 	run, err := s.Schedules.GetRun(ctx, in.Name, in.ID)
 	if err != nil {
@@ -93,7 +85,7 @@ func (s *server) listRuns(ctx context.Context, in *struct {
 	ByName
 	Paging
 	Newest  bool `query:"newest" doc:"Newest first."`
-	Deleted bool `query:"deleted" doc:"Those of the schedules that had this name and have been deleted. That is the default while none has it."`
+	Deleted bool `query:"deleted" doc:"Lists the runs of the deleted schedules that had this name. This is the default if no schedule has the name now."`
 }) (list[schedule.Run], error) {
 	return listed(in.Paging, func(run schedule.Run) int64 { return run.ID }, func(page database.Page) ([]schedule.Run, error) {
 		page.Newest = in.Newest

@@ -35,9 +35,9 @@ func (s *server) sheetRoutes() {
 	template := route{pattern: "GET /promotions/template", summary: "Download a sheet to fill in", roles: managers}
 	register(s, template, func(ctx context.Context, in *struct {
 		SheetFile
-		TimeZone       string         `query:"time_zone" maxLength:"64" doc:"For its rows. With none, they are in the import's."`
+		TimeZone       string         `query:"time_zone" maxLength:"64" doc:"The zone of the example's rows. Without it, the import's zone applies to them."`
 		Kind           promotion.Kind `query:"kind" enum:"group_buy,flash_sale,custom" default:"group_buy"`
-		PlatformSaleID int64          `query:"platform_sale_id" minimum:"1" doc:"A sale to enrol in, which then gives the kind."`
+		PlatformSaleID int64          `query:"platform_sale_id" minimum:"1" doc:"A platform sale to enrol in, which then sets the kind."`
 	}) (*huma.StreamResponse, error) {
 		return download("template", in.Format, func(w io.Writer) error {
 			return s.Sheets.Template(ctx, w, sheet.TemplateOptions{
@@ -55,7 +55,7 @@ type imported struct {
 
 type importReply struct {
 	Items    []imported      `json:"items"`
-	Warnings []problem.Cause `json:"warnings" doc:"What is allowed, but likely a slip."`
+	Warnings []problem.Cause `json:"warnings" doc:"Values that are allowed, but are probably mistakes."`
 }
 
 func (r importReply) write(w io.Writer) error {
@@ -76,13 +76,13 @@ func (r importReply) write(w io.Writer) error {
 }
 
 func (s *server) importPromotions(ctx context.Context, in *struct {
-	MerchantID     string `query:"merchant_id" maxLength:"128" doc:"For new campaigns whose rows name none."`
-	PlatformSaleID int64  `query:"platform_sale_id" minimum:"1" doc:"The same: the sale to enrol them in."`
-	TimeZone       string `query:"time_zone" maxLength:"64" doc:"For rows that name none."`
-	Encoding       string `query:"encoding" maxLength:"40" doc:"Of a CSV file with no byte-order mark, such as gbk. The default is UTF-8."`
-	Worksheet      string `query:"worksheet" maxLength:"128" doc:"The one to read, of several that hold campaigns."`
+	MerchantID     string `query:"merchant_id" maxLength:"128" doc:"The merchant of new campaigns whose rows name none."`
+	PlatformSaleID int64  `query:"platform_sale_id" minimum:"1" doc:"The platform sale of new campaigns whose rows name none."`
+	TimeZone       string `query:"time_zone" maxLength:"64" doc:"The zone of rows that name none."`
+	Encoding       string `query:"encoding" maxLength:"40" doc:"The encoding of a CSV file with no byte-order mark, such as gbk. The default is UTF-8."`
+	Worksheet      string `query:"worksheet" maxLength:"128" doc:"The worksheet to read, if several hold campaigns."`
 	Reason         string `query:"reason" maxLength:"500" doc:"It goes into the events."`
-	DryRun         bool   `query:"dry_run" doc:"Answer the same, but change nothing. New campaigns have the id 0."`
+	DryRun         bool   `query:"dry_run" doc:"Gives the same answer, but changes nothing. New campaigns have the id 0."`
 	RawBody        []byte
 }) (importReply, error) {
 	result, err := s.Sheets.Import(ctx, actor(ctx, in.Reason), in.RawBody, sheet.Options{
@@ -98,5 +98,5 @@ func (s *server) importPromotions(ctx context.Context, in *struct {
 // SheetFile is the query of a sheet to download.
 type SheetFile struct {
 	Format tabular.Format `query:"format" enum:"csv,xlsx" default:"csv"`
-	Lang   sheet.Language `query:"lang" enum:"en,zh" default:"en" doc:"Of the headers."`
+	Lang   sheet.Language `query:"lang" enum:"en,zh" default:"en" doc:"The language of the headers."`
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/tasks"
+	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -25,23 +26,23 @@ func (s *server) taskRoutes() {
 	handle(s, route{pattern: "POST /tasks/{executor}/{key}/result", summary: "Give the result of a call that was accepted", roles: opsAndShop}, s.reportResult)
 	handle(s, route{pattern: "GET /tasks/{executor}/{key}", summary: "Read a task", roles: opsAndShop},
 		func(ctx context.Context, in *ByKey) (events.Task, error) {
-			return s.Tasks.Get(ctx, caller(ctx).Grant, in.Executor, in.Key)
+			return s.Tasks.Get(ctx, web.Caller(ctx).Grant, in.Executor, in.Key)
 		})
 	handleDelete(s, route{pattern: "DELETE /tasks/{executor}/{key}", summary: "Cancel a remote executor's task", roles: opsAndShop},
 		func(ctx context.Context, in *ByKey) error {
-			return s.Tasks.Cancel(ctx, caller(ctx).Grant, in.Executor, in.Key)
+			return s.Tasks.Cancel(ctx, web.Caller(ctx).Grant, in.Executor, in.Key)
 		})
 	handle(s, route{pattern: "POST /tasks/{executor}/{key}/retry", summary: "Retry a dead task", roles: opsAndShop},
 		func(ctx context.Context, in *ByKey) (events.Task, error) {
-			return s.Tasks.RetryKey(ctx, caller(ctx).Grant, in.Executor, in.Key)
+			return s.Tasks.RetryKey(ctx, web.Caller(ctx).Grant, in.Executor, in.Key)
 		})
-	handle(s, route{pattern: "POST /tasks/{id}/retry", summary: "Retry a dead task, of several that have had its key", roles: opsAndShop},
+	handle(s, route{pattern: "POST /tasks/{id}/retry", summary: "Retry a dead task by its id, if several have had its key", roles: opsAndShop},
 		func(ctx context.Context, in *ByID) (events.Task, error) {
-			return s.Tasks.Retry(ctx, caller(ctx).Grant, in.ID)
+			return s.Tasks.Retry(ctx, web.Caller(ctx).Grant, in.ID)
 		})
 	handle(s, route{pattern: "POST /tasks/{id}/dismiss", summary: "Make a dead task cancelled", roles: opsAndShop},
 		func(ctx context.Context, in *ByID) (events.Task, error) {
-			return s.Tasks.Dismiss(ctx, caller(ctx).Grant, in.ID)
+			return s.Tasks.Dismiss(ctx, web.Caller(ctx).Grant, in.ID)
 		})
 }
 
@@ -55,7 +56,7 @@ func (s *server) listTasks(ctx context.Context, in *struct {
 	filters = perValue(filters, in.State, func(f *trigger.Filter) *trigger.State { return &f.State })
 	return listedAny(in.Paging, filters, func(t events.Task) int64 { return t.ID }, func(f trigger.Filter, page database.Page) ([]events.Task, error) {
 		f.AfterID, f.Limit = page.After, page.Limit
-		return s.Tasks.List(ctx, caller(ctx).Grant, f)
+		return s.Tasks.List(ctx, web.Caller(ctx).Grant, f)
 	})
 }
 
@@ -68,7 +69,7 @@ func (s *server) putTask(ctx context.Context, in *struct {
 		return nil, err
 	}
 	return once(ctx, s, in.Idempotent, putTaskOperation, in, func(tx *gorm.DB) (*reply[events.Task], error) {
-		return stored(s.Tasks.Put(tx, caller(ctx).Grant, in.Executor, in.Key, in.Body))
+		return stored(s.Tasks.Put(tx, web.Caller(ctx).Grant, in.Executor, in.Key, in.Body))
 	})
 }
 
@@ -83,7 +84,7 @@ func (s *server) reportResult(ctx context.Context, in *struct {
 	ByKey
 	Body callResult
 }) (callReceipt, error) {
-	if err := caller(ctx).Allow(in.Executor); err != nil {
+	if err := web.Caller(ctx).Allow(in.Executor); err != nil {
 		return callReceipt{}, err
 	}
 	counted, err := s.Executors.Report(ctx, in.Executor, in.Key, remote.Result(in.Body))

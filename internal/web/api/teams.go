@@ -13,18 +13,9 @@ import (
 
 func (s *server) teamRoutes() {
 	handle(s, route{pattern: "GET /teams", summary: "List teams", roles: everyone}, s.listTeams)
-	handle(s, route{pattern: "GET /teams/{id}", summary: "Read a team", roles: everyone},
-		func(ctx context.Context, in *ByID) (orders.Team, error) {
-			return s.Reports.Team(ctx, actor(ctx, ""), in.ID)
-		})
-	handle(s, route{pattern: "POST /teams/{id}/complete", summary: "Make a forming team succeed", roles: ops},
-		func(ctx context.Context, in *action) (orders.Team, error) {
-			return s.Orders.CompleteTeam(ctx, actor(ctx, in.reason()), in.ID)
-		})
-	handle(s, route{pattern: "POST /teams/{id}/fail", summary: "Make a forming team fail", roles: ops},
-		func(ctx context.Context, in *action) (orders.Team, error) {
-			return s.Orders.FailTeam(ctx, actor(ctx, in.reason()), in.ID)
-		})
+	handle(s, route{pattern: "GET /teams/{id}", summary: "Read a team", roles: everyone}, readByID(s.Reports.Team))
+	handle(s, route{pattern: "POST /teams/{id}/complete", summary: "Make a forming team succeed", roles: ops}, actByID(s.Orders.CompleteTeam))
+	handle(s, route{pattern: "POST /teams/{id}/fail", summary: "Make a forming team fail", roles: ops}, actByID(s.Orders.FailTeam))
 }
 
 func (s *server) listTeams(ctx context.Context, in *struct {
@@ -32,15 +23,15 @@ func (s *server) listTeams(ctx context.Context, in *struct {
 	Cursor      string              `query:"cursor" maxLength:"40" doc:"The next_cursor of the page before."`
 	PromotionID []int64             `query:"promotion_id,explode" minimum:"1"`
 	Status      []orders.TeamStatus `query:"status,explode" enum:"PENDING,FORMING,SUCCEEDED,FAILED,CANCELLED"`
-	BuyerID     []string            `query:"buyer_id,explode" maxLength:"128" doc:"One of its members."`
+	BuyerID     []string            `query:"buyer_id,explode" maxLength:"128" doc:"Selects the teams that this buyer is in."`
 	Joinable    string              `query:"joinable" enum:"true,false" doc:"Whether an order could take a seat in it now."`
-	Sort        reports.TeamSort    `query:"sort" enum:"expires_at,seats_left" doc:"The least come first."`
-	Members     bool                `query:"members" default:"true" doc:"False leaves them out, which for large teams is most of the reply."`
+	Sort        reports.TeamSort    `query:"sort" enum:"expires_at,seats_left" doc:"Sorts in ascending order."`
+	Members     bool                `query:"members" default:"true" doc:"False leaves out the members, which are most of the reply for large teams."`
 }) (list[orders.Team], error) {
 	// A sorted list's cursor has the last team's key after its id.
 	id, key, keyed := strings.Cut(in.Cursor, ".")
-	after, badID := Paging{Cursor: id}.after()
-	afterKey, badKey := Paging{Cursor: key}.after()
+	after, badID := parseCursor(id)
+	afterKey, badKey := parseCursor(key)
 	if badID != nil || badKey != nil || after != 0 && keyed != (in.Sort != "") {
 		return list[orders.Team]{}, errCursor
 	}

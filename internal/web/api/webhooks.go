@@ -15,17 +15,14 @@ func (s *server) webhookRoutes() {
 		func(ctx context.Context, in *struct{ Body webhookFields }) (webhook.Webhook, error) {
 			return s.Webhooks.Create(ctx, webhook.Fields(in.Body))
 		})
-	handle(s, route{pattern: "GET /webhooks", summary: "List webhooks"}, s.listWebhooks)
-	handle(s, route{pattern: "GET /webhooks/{id}", summary: "Read a webhook"},
-		func(ctx context.Context, in *ByID) (webhook.Webhook, error) { return s.Webhooks.Get(ctx, in.ID) })
+	handle(s, route{pattern: "GET /webhooks", summary: "List webhooks"}, listAll(s.Webhooks.List, func(w webhook.Webhook) int64 { return w.ID }))
+	handle(s, route{pattern: "GET /webhooks/{id}", summary: "Read a webhook"}, byID(s.Webhooks.Get))
 	handle(s, route{pattern: "PATCH /webhooks/{id}", summary: "Edit a webhook"}, s.editWebhook)
 	handleDelete(s, route{pattern: "DELETE /webhooks/{id}", summary: "Delete a webhook and its deliveries"},
 		func(ctx context.Context, in *ByID) error { return s.Webhooks.Delete(ctx, in.ID) })
 	handle(s, route{pattern: "GET /webhooks/{id}/deliveries", summary: "Read a webhook's log"}, s.listDeliveries)
-	handle(s, route{pattern: "POST /webhooks/{id}/rotate", summary: "Make a new secret. The old one signs beside it for a day"},
-		func(ctx context.Context, in *ByID) (webhook.Webhook, error) { return s.Webhooks.Rotate(ctx, in.ID) })
-	handle(s, route{pattern: "POST /webhooks/{id}/test", summary: "Send a test, whose outcome is then in the log"},
-		func(ctx context.Context, in *ByID) (webhook.Delivery, error) { return s.Webhooks.Test(ctx, in.ID) })
+	handle(s, route{pattern: "POST /webhooks/{id}/rotate", summary: "Make a new secret. The old one signs beside it for a day"}, byID(s.Webhooks.Rotate))
+	handle(s, route{pattern: "POST /webhooks/{id}/test", summary: "Send a test, whose outcome is then in the log"}, byID(s.Webhooks.Test))
 	handle(s, route{pattern: "POST /webhooks/{id}/replay", summary: "Send events again"}, s.replayWebhook)
 	handle(s, route{pattern: "GET /webhooks/{id}/replay", summary: "Count the events that a replay would send"}, s.countReplay)
 	handle(s, route{pattern: "POST /webhooks/{id}/deliveries/{delivery_id}/resend", summary: "Send one event again"},
@@ -39,12 +36,6 @@ func (s *server) webhookRoutes() {
 
 // webhookFields needs its own name in the OpenAPI document, where Fields is taken by campaigns.
 type webhookFields webhook.Fields
-
-func (s *server) listWebhooks(ctx context.Context, in *Paging) (list[webhook.Webhook], error) {
-	return listed(*in, func(w webhook.Webhook) int64 { return w.ID }, func(page database.Page) ([]webhook.Webhook, error) {
-		return s.Webhooks.List(ctx, page)
-	})
-}
 
 type webhookEdit struct {
 	webhook.Fields
