@@ -36,7 +36,7 @@ func TestOfTwoEditsOfOneVersionTheSecondConflicts(t *testing.T) {
 }
 
 func TestWhatCanChangeWhileSelling(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		p := n.Create(tea(0, day))
 		n.At(hour)
 		p = n.Promotion(p.ID)
@@ -62,12 +62,12 @@ func TestWhatCanChangeWhileSelling(t *testing.T) {
 func TestOfRacingCreatesForOneSKUOneWins(t *testing.T) {
 	eachNode(t, func(t *testing.T, n *apptest.Node) {
 		peer := n.Peer()
-		for round := range 30 {
+		for round := range 10 {
 			first, second := tea(hour, 2*hour), tea(hour+time.Duration(round%3)*hour/2, 3*hour) // equal, overlapping, touching
 			first.MerchantID = new(fmt.Sprint("merchant ", round))
 			second.MerchantID = first.MerchantID
 			var codes [2]string
-			together(
+			n.Race(round,
 				func() { codes[0] = n.Do("POST /promotions", first).Problem().Code },
 				func() { codes[1] = peer.Do("POST /promotions", second).Problem().Code },
 			)

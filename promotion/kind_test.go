@@ -16,7 +16,7 @@ import (
 )
 
 func TestEveryKindHasTheOneLifecycle(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		var all []promotion.Promotion
 		for _, of := range []func(_, _ instant.Time) promotion.Fields{apptest.Campaign, apptest.FlashSale, apptest.Custom} {
 			all = append(all, n.Create(of(at(hour), at(2*hour))))
@@ -31,7 +31,7 @@ func TestEveryKindHasTheOneLifecycle(t *testing.T) {
 }
 
 func TestASettingThatMeansNothingForTheKindIsRefusedUnlessItIsZero(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		body := func(kind promotion.Kind, more string) string {
 			return fmt.Sprintf(`{"merchant_id": "m-1", "name": "Tea", "ends_at": %q, "kind": %q, %s}`, at(hour), kind, more)
 		}
@@ -94,7 +94,7 @@ func TestMetadataComesBackWholeAndItsSpellingIsNoEdit(t *testing.T) {
 }
 
 func TestALikelySlipIsSavedWithAWarning(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		warnings := func(r apptest.Reply) (all []string) {
 			for _, w := range apptest.Read[struct{ Warnings []problem.Cause }](r).Warnings {
 				all = append(all, w.Code+" "+w.Field)

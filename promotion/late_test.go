@@ -10,6 +10,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -26,6 +27,7 @@ func (s lateScene) editSale(f promotion.SaleFields) apptest.Reply {
 }
 
 func TestARequestEndsTheSameWhetherOrNotTheTasksBeforeItHaveRun(t *testing.T) {
+	testenv.Slow(t)
 	const opened, ended = hour + time.Second, 2*hour + time.Second
 	act := func(action promotion.Action) func(lateScene) apptest.Reply {
 		return func(s lateScene) apptest.Reply { return s.merchant.Act(s.p.ID, action) }
@@ -94,6 +96,7 @@ func TestARequestEndsTheSameWhetherOrNotTheTasksBeforeItHaveRun(t *testing.T) {
 }
 
 func TestACampaignThatIsBehindItsSaleOpensBetweenTheActsThatItFollows(t *testing.T) {
+	testenv.Slow(t)
 	eachNode(t, func(t *testing.T, n *apptest.Node) {
 		sale := n.CreateSale(apptest.Sale(promotion.FlashSale, at(hour), at(day))).PlatformSale
 		sheet := "name,sku,price"

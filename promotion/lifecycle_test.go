@@ -37,6 +37,14 @@ func eachNode(t *testing.T, test func(t *testing.T, n *apptest.Node), settings .
 	})
 }
 
+// oneNode is eachNode for a test whose SQL other tests already run on each database. It uses only SQLite.
+func oneNode(t *testing.T, test func(t *testing.T, n *apptest.Node)) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	test(t, n)
+	n.Sound()
+}
+
 func create(n *apptest.Node, starts, ends time.Duration) promotion.Promotion {
 	return n.Create(apptest.Campaign(at(starts), at(ends)))
 }
@@ -109,7 +117,7 @@ func TestFarCampaignsWaitThroughEarlyWakeups(t *testing.T) {
 }
 
 func TestAMovedStartOpensOnceAtTheLastTimeGiven(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		later, earlier, back := create(n, 2*hour, day), create(n, 2*hour, day), create(n, 2*hour, day)
 		edit(n, later, promotion.Fields{StartsAt: new(at(3 * hour))})
 		edit(n, earlier, promotion.Fields{StartsAt: new(at(hour))})
@@ -166,7 +174,7 @@ func TestAnEditOrDeleteRacingTheStartWinsOrIsRefused(t *testing.T) {
 		assert.True(t, len(refused) > 0 && len(refused) < 20, "the start won %d times", len(refused))
 
 		n.At(hour)
-		assert.Len(t, n.Events("type=promotion.opened"), 80-len(n.Events("type=promotion.deleted")))
+		assert.Len(t, n.Events("type=promotion.opened"), 20-len(n.Events("type=promotion.deleted")))
 	})
 }
 

@@ -16,7 +16,7 @@ func payTimes(p promotion.Promotion) [2]int64 {
 }
 
 func TestTheTimeToPayFollowsTheKindAndTheGraceFollowsTheTimeToPay(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		sale := n.CreateSale(apptest.Sale(promotion.FlashSale, at(hour), at(2*hour))).PlatformSale
 		for i, c := range []struct {
 			promotion.Fields

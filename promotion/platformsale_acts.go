@@ -194,12 +194,9 @@ func storeFollowed(tx *gorm.DB, revisions []*revision) error {
 	return nil
 }
 
-// catchUpBatch is the most campaigns that catch up in one transaction.
-const catchUpBatch = 500
-
 // campaignsBehind returns the ids of the next batch of a platform sale's campaigns that still lack an act.
-func campaignsBehind(db *gorm.DB, saleID, actID, after int64) (ids []int64, err error) {
-	err = Page{After: after, Limit: catchUpBatch}.Of(enrolled(db, saleID).Where("closed_at = 0 AND last_act < ?", actID)).Pluck("id", &ids).Error
+func (s *Service) campaignsBehind(db *gorm.DB, saleID, actID, after int64) (ids []int64, err error) {
+	err = Page{After: after, Limit: s.catchUpBatch}.Of(enrolled(db, saleID).Where("closed_at = 0 AND last_act < ?", actID)).Pluck("id", &ids).Error
 	return ids, err
 }
 
@@ -214,8 +211,8 @@ func (s *Service) lockAndCatchUp(tx *gorm.DB, lock database.Lock, ids []int64) e
 // startFollowing adds the task that applies the last act to the campaigns. If they are few, it also applies the act at once. It
 // skips any campaign that is locked, because the holder of that lock may be waiting for the platform sale.
 func (s *Service) startFollowing(tx *gorm.DB, sale *PlatformSale) error {
-	ids, err := campaignsBehind(tx, sale.ID, sale.LastAct, 0)
-	if err == nil && len(ids) < catchUpBatch {
+	ids, err := s.campaignsBehind(tx, sale.ID, sale.LastAct, 0)
+	if err == nil && len(ids) < s.catchUpBatch {
 		err = s.lockAndCatchUp(tx, database.Exclusive.Waiting(false), ids)
 	}
 	if err == nil {
@@ -232,7 +229,7 @@ func (s *Service) FollowPlatformSaleAct(ctx context.Context, db *database.DB, ac
 		return err
 	}
 	for after := int64(0); ; {
-		ids, err := campaignsBehind(db.WithContext(ctx), a.SaleID, a.ID, after)
+		ids, err := s.campaignsBehind(db.WithContext(ctx), a.SaleID, a.ID, after)
 		if err != nil || len(ids) == 0 {
 			return err
 		}

@@ -32,12 +32,13 @@ func moveSale(n *apptest.Node, id int64, f promotion.SaleFields) apptest.Reply {
 	return n.EditSale(n.Sale(id).PlatformSale, f)
 }
 
-// eachSize runs a test on three campaigns of a small sale, which follow it at once, and of a large one, which follow by a task.
+// eachSize runs a test on three campaigns of a platform sale. Those of a small one follow it at once, and those of a large one follow in batches, by a task.
 func eachSize(t *testing.T, test func(t *testing.T, n *apptest.Node, sale promotion.PlatformSale, all []promotion.Promotion)) {
 	t.Parallel()
-	for name, size := range map[string]int{"small": 3, "large": 505} {
+	for name, size := range map[string]int{"small": 3, "large": 12} {
 		t.Run(name, func(t *testing.T) {
 			eachNode(t, func(t *testing.T, n *apptest.Node) {
+				n.Promotions.SetCatchUpBatch(5)
 				sale, file := flashSale(n), "name,sku,price\n"
 				for i := range size {
 					file += fmt.Sprintf("Tea %d,T%[1]d,9.90\n", i)
@@ -106,7 +107,7 @@ func TestAMoveHoldsForEveryCampaignAtOnce(t *testing.T) {
 
 		moved := apptest.Read[apptest.PlatformSale](n.EditSale(sale, window(11*hour, 13*hour)))
 		assert.Equal(t, []any{total - 1, at(11 * hour)}, []any{moved.Moved, moved.EnrolUntil})
-		assert.Equal(t, total > 500, moved.Campaigns.Behind > 0)
+		assert.Equal(t, total > 3, moved.Campaigns.Behind > 0)
 		n.Sound()
 		n.Jump(10 * hour)
 		seen := n.Promotion(all[0].ID)

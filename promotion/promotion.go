@@ -87,12 +87,14 @@ type Settings struct {
 type Service struct {
 	tasks    *trigger.TimeTrigger
 	settings Settings
+	// catchUpBatch is the most campaigns that catch up with their platform sale in one transaction.
+	catchUpBatch int
 }
 
 // New returns a service that adds its tasks to an engine.
 func New(tasks *trigger.TimeTrigger, settings Settings) *Service {
 	settings.TimeZone = cmp.Or(settings.TimeZone, "UTC")
-	return &Service{tasks, settings}
+	return &Service{tasks: tasks, settings: settings, catchUpBatch: 500}
 }
 
 func (s *Service) now() Time { return instant.Of(s.tasks.Now()) }

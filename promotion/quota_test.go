@@ -26,7 +26,7 @@ func invalidField(r apptest.Reply) string {
 }
 
 func TestAnEditLiftsALimitOnlyWhereItSaysSo(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		p := apptest.Read[promotion.Promotion](n.Do("POST /promotions", fmt.Sprintf(`{"merchant_id": "m-1", "name": "Tea", "team_size": 2, "starts_at": %q, "ends_at": %q,
 			"goods": [{"sku": "A", "price": 5, "quota": 100}, {"sku": "B", "price": 5, "quota": 0}]}`, at(hour), at(day))))
 		send := func(a, others string) apptest.Reply {
@@ -48,7 +48,7 @@ func TestAnEditLiftsALimitOnlyWhereItSaysSo(t *testing.T) {
 }
 
 func TestUnitsCannotBeSentAsTakenBeforeACampaignSells(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		f := apptest.Campaign(at(hour), at(day))
 		p := n.Create(f)
 		f.Goods[0].Taken = 40
@@ -69,13 +69,13 @@ func sendBack(t *testing.T, n *apptest.Node, path string) func(changes string) a
 }
 
 func TestAReadOnlyFieldCanBeSentBackButNotChanged(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		p, sale := create(n, 0, day), n.CreateSale(apptest.Sale(promotion.GroupBuy, at(hour), at(day)))
 		n.Buy(p, 0)
 		toCampaign, toSale := sendBack(t, n, fmt.Sprint("/promotions/", p.ID)), sendBack(t, n, fmt.Sprint("/platform-sales/", sale.ID))
 		const later = `"2040-11-11T12:00:00Z"`
 		for field, value := range map[string]string{
-			"id": "99", "status": `"END"`, "option_status": `"CAN_OPEN"`, "review": `"REJECTED"`, "review_reason": `"no"`, "series_id": "5",
+			"id": "99", "state": `"paused"`, "status": `"END"`, "option_status": `"CAN_OPEN"`, "review": `"REJECTED"`, "review_reason": `"no"`, "series_id": "5",
 			"close_cause": `"terminated"`, "created_at": later, "opened_at": later, "closed_at": later,
 		} {
 			assert.Equal(t, field, invalidField(toCampaign(fmt.Sprintf("%q: %s", field, value))))
@@ -84,7 +84,7 @@ func TestAReadOnlyFieldCanBeSentBackButNotChanged(t *testing.T) {
 			assert.Equal(t, field, invalidField(toSale(fmt.Sprintf("%q: %s", field, value))))
 		}
 
-		n.At(hour) // sales and the clock change what was read, and raise no version
+		n.At(hour) // orders and the clock change what was read, and raise no version
 		n.Buy(p, 0)
 		assert.Equal(t, p.Version, apptest.Read[promotion.Promotion](toCampaign(`"created_at": "2040-11-11T08:00:00+08:00"`)).Version)
 		toSale("").Is(http.StatusOK)

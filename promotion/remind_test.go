@@ -32,11 +32,15 @@ func reminders(n *apptest.Node, p promotion.Promotion) string {
 	return strings.Join(all, ", ")
 }
 
-// pass runs what is due at every ten minutes up to a time.
+// pass moves the clock on to a time, and runs each task on the way at the moment that it is due.
 func pass(n *apptest.Node, until time.Duration) {
-	for d := n.Engine.Now().Sub(apptest.Epoch).Truncate(10 * minute); d < until; {
-		d = min(d+10*minute, until)
-		n.At(d)
+	for now := n.Engine.Now().Sub(apptest.Epoch); now < until; {
+		next := until
+		for _, task := range apptest.All[events.Task](n.Client, "/tasks?state=SCHEDULED") {
+			next = min(next, task.RunAt.Std().Sub(apptest.Epoch))
+		}
+		now = max(now, next)
+		n.At(now)
 	}
 }
 
@@ -94,7 +98,7 @@ func TestAnAnnouncementWhoseTimeHasPassedComesWithTheApproval(t *testing.T) {
 }
 
 func TestAnAnnouncementIsNotAfterTheStartAndCanBeRemoved(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		p := n.Create(reminding())
 		assert.Equal(t, "announce_at", n.Edit(p, promotion.Fields{StartsAt: new(at(7 * hour))}).Refused(http.StatusUnprocessableEntity, "invalid")[0].Field)
 		n.Do("PATCH /promotions/1", `{"version": 1, "starts_at": ""}`).Refused(http.StatusUnprocessableEntity, "invalid")

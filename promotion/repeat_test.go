@@ -178,7 +178,7 @@ func TestAnEditOfTheZoneAloneConfirmsIt(t *testing.T) {
 }
 
 func TestAnExportDoesNotMakeUTCAChosenZone(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		p := campaignIn(n.Do("POST /promotions", `{"merchant_id": "m-1", "name": "Tea", "kind": "custom", "ends_at": "2040-11-11T11:00:00+08:00"}`))
 		file := n.Do("GET /promotions/export").Body.String()
 		n.Do("POST /promotions/import", file).Is(http.StatusOK)
@@ -190,7 +190,7 @@ func TestAnExportDoesNotMakeUTCAChosenZone(t *testing.T) {
 }
 
 func TestARepeatAsksForAZoneIfASheetGaveOnlyOffsets(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		p := campaignsIn(n.Do("POST /promotions/import?merchant_id=m-1", "name,sku,price,team_size,ends_at\nTea,T,1,2,2040-11-11T11:00:00+08:00"))[0]
 		assert.Equal(t, "time_zone", invalidField(repeat(n.Client, p, promotion.Repeat{Cron: "0 10 * * *", Count: 1})))
 	})

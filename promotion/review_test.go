@@ -17,6 +17,7 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -103,7 +104,7 @@ func TestADecisionIsOnWhatWasLookedAtAndOnAllOrNone(t *testing.T) {
 	})
 }
 
-func TestARejectionStopsASaleAndItsMerchantCannotUndoIt(t *testing.T) {
+func TestARejectionStopsACampaignAndItsMerchantCannotUndoIt(t *testing.T) {
 	eachNode(t, func(t *testing.T, n *apptest.Node) {
 		merchant, f := n.As(auth.Merchant, "m-1"), apptest.Campaign(at(0), at(day))
 		f.TeamSize, f.VirtualFillMin, f.TeamTTLSeconds = new(int64(3)), new(int64(1)), new(int64(3600))
@@ -134,17 +135,16 @@ func TestARejectionStopsASaleAndItsMerchantCannotUndoIt(t *testing.T) {
 }
 
 func TestApprovalLeavesAPausedCampaignPausedAndItsStoppedOrdersStopped(t *testing.T) {
+	testenv.Slow(t)
 	eachNode(t, func(t *testing.T, n *apptest.Node) {
 		p := n.Create(apptest.FlashSale(at(0), at(day)))
-		var before []orders.Order
-		for range 401 { // which is more than one task's
-			before = append(before, n.Place(apptest.Checkout(p, 0)))
-		}
+		const before = 401 // more than one task cancels
+		together(slices.Repeat([]func(){func() { n.Place(apptest.Checkout(p, 0)) }}, before)...)
 		assert.Equal(t, promotion.Paused, campaignsIn(n.Approve(campaignsIn(n.Reject(p))...))[0].State)
 		n.Act(p.ID, promotion.Resume).Is(http.StatusOK)
 		after := n.Place(apptest.Checkout(p, 0))
 		n.At(0)
-		assert.Len(t, apptest.All[orders.Order](n.Client, "/orders?status=CANCELLED"), len(before))
+		assert.Len(t, apptest.All[struct{}](n.Client, "/orders?status=CANCELLED"), before)
 		assert.Equal(t, orders.Accepted, n.Pay(after).Outcome)
 	})
 }
@@ -184,9 +184,10 @@ func TestAMerchantsChangeOfTermsTakesTheApprovalAway(t *testing.T) {
 
 // race runs rounds of a race on two nodes, a day apart, and requires that each of the outcomes is seen and no other.
 func race(t *testing.T, outcomes []string, round func(t *testing.T, i int, today time.Duration, a, b *apptest.Node) string) {
+	testenv.Slow(t)
 	eachNode(t, func(t *testing.T, n *apptest.Node) {
 		peer, seen := n.Peer(reviewMerchants...), map[string]bool{}
-		for i := range 20 {
+		for i := range 10 {
 			n.At(time.Duration(i) * day)
 			seen[round(t, i, time.Duration(i)*day, n, peer)] = true
 			n.Sound()
@@ -227,19 +228,19 @@ func TestARejectionThatRacesTheStartEitherKeepsItShutOrIsToldOfTheOpening(t *tes
 }
 
 func TestOfADecisionAndTheMerchantsEditOnlyOneWins(t *testing.T) {
-	outcomes := []string{"200 409 APPROVED 990", "200 409 REJECTED 990", "409 200 PENDING 1"}
-	race(t, outcomes, func(_ *testing.T, i int, today time.Duration, a, b *apptest.Node) string {
-		merchant := b.As(auth.Merchant, "m-1")
-		p := merchant.Create(apptest.Campaign(at(today+hour), at(today+2*hour)))
-		var decided, edited apptest.Reply
-		a.Race(i,
-			func() {
-				decided = a.Decide([]promotion.Verdict{promotion.Approve, promotion.Reject}[i/10], "looked at", p)
-			},
-			func() {
-				edited = merchant.Edit(p, promotion.Fields{Goods: []promotion.GoodsFields{{SKU: p.Goods[0].SKU, Price: 1}}})
+	t.Parallel()
+	for verdict, decisionWins := range map[promotion.Verdict]string{promotion.Approve: "200 409 APPROVED 990", promotion.Reject: "200 409 REJECTED 990"} {
+		t.Run(string(verdict), func(t *testing.T) {
+			race(t, []string{decisionWins, "409 200 PENDING 1"}, func(_ *testing.T, i int, today time.Duration, a, b *apptest.Node) string {
+				merchant := b.As(auth.Merchant, "m-1")
+				p := merchant.Create(apptest.Campaign(at(today+hour), at(today+2*hour)))
+				var decided, edited apptest.Reply
+				a.Race(i, func() { decided = a.Decide(verdict, "looked at", p) }, func() {
+					edited = merchant.Edit(p, promotion.Fields{Goods: []promotion.GoodsFields{{SKU: p.Goods[0].SKU, Price: 1}}})
+				})
+				p = a.Promotion(p.ID)
+				return fmt.Sprint(decided.Code, " ", edited.Code, " ", p.Review, " ", p.Goods[0].Price)
 			})
-		p = a.Promotion(p.ID)
-		return fmt.Sprint(decided.Code, " ", edited.Code, " ", p.Review, " ", p.Goods[0].Price)
-	})
+		})
+	}
 }

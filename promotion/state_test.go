@@ -17,7 +17,7 @@ import (
 type stated struct{ State, Status string }
 
 func TestACampaignAndItsEventsNameItsState(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		created := n.Do("POST /promotions", apptest.Campaign(at(hour), at(day)))
 		id, replies := apptest.Read[promotion.Promotion](created).ID, []stated{apptest.Read[stated](created)}
 		for _, action := range []promotion.Action{promotion.Start, promotion.Pause, promotion.Terminate} {
@@ -66,7 +66,7 @@ func TestTheListSelectsByState(t *testing.T) {
 }
 
 func TestAnEditMaySendTheStateBackButNotChangeIt(t *testing.T) {
-	eachNode(t, func(t *testing.T, n *apptest.Node) {
+	oneNode(t, func(t *testing.T, n *apptest.Node) {
 		p := create(n, 0, day)
 		send := func(state string) apptest.Reply {
 			return n.Do(fmt.Sprintf("PATCH /promotions/%d", p.ID), fmt.Sprintf(`{"version": %d, "state": %q}`, p.Version, state))

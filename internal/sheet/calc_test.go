@@ -16,11 +16,12 @@ import (
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
-// asCSV has LibreOffice Calc save workbooks as CSV, with the cells as they are shown.
-func asCSV(t *testing.T, books [][]byte) (saved [][]byte) {
+// asCSV has LibreOffice Calc save each worksheet of some workbooks as CSV, with the cells as they are shown.
+// It returns the function that reads the file of a worksheet.
+func asCSV(t *testing.T, books ...[]byte) func(book int, worksheet string) []byte {
 	dir := t.TempDir()
 	args := []string{"--headless", "-env:UserInstallation=file://" + filepath.Join(dir, "profile"),
-		"--convert-to", "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,true", "--outdir", dir}
+		"--convert-to", "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,true,false,false,-1", "--outdir", dir}
 	for i, file := range books {
 		args = append(args, filepath.Join(dir, fmt.Sprint(i, ".xlsx")))
 		require.NoError(t, os.WriteFile(args[len(args)-1], file, 0o600))
@@ -29,14 +30,14 @@ func asCSV(t *testing.T, books [][]byte) (saved [][]byte) {
 	calc.Env = append(os.Environ(), "LC_ALL=C.UTF-8")
 	said, err := calc.CombinedOutput()
 	require.NoError(t, err, "run LibreOffice, which `make deps` installs: %s", said)
-	for i := range books {
-		file, err := os.ReadFile(filepath.Join(dir, fmt.Sprint(i, ".csv")))
+	return func(book int, worksheet string) []byte {
+		file, err := os.ReadFile(filepath.Join(dir, fmt.Sprintf("%d-%s.csv", book, worksheet)))
 		require.NoError(t, err, "%s", said)
-		saved = append(saved, file)
+		return file
 	}
-	return saved
 }
 
+// LibreOffice takes seconds to start, so this test also has it save an export.
 func TestAWorkbookAndItsCSVGiveOneResultOrAMessageSaysWhyNot(t *testing.T) {
 	testenv.Slow(t)
 	n := reader(t)
@@ -86,19 +87,31 @@ func TestAWorkbookAndItsCSVGiveOneResultOrAMessageSaysWhyNot(t *testing.T) {
 		{"H2", odd, of("yyyy-mm-dd hh:mm"), warned}, {"H2", end, of("yyyy-mm-dd"), warned}, {"G2", date(12, 1, 9, 30), of("yyyy-mm-dd"), warned},
 		{"H2", end, of("yyyy-mm-dd hh"), unclear}, {"H2", end, of("m/d/yy h:mm"), unclear}, {"H2", end, of(`m"月"d"日" h:mm`), unclear}, {"H2", 48190.875, of("General"), unclear},
 	}
-	var books [][]byte
-	for _, c := range cases {
-		b := newBook(t, seasonRows[0], []any{"Café week", "CAFE-1", 19.99, nil, 40, 2, "2031-12-01 09:30", "2031-12-08 21:00"})
-		b.set(c.ref, c.value, c.code)
-		if c.builtIn != 0 {
-			style, err := b.NewStyle(&excelize.Style{NumFmt: c.builtIn})
-			require.NoError(t, err)
-			require.NoError(t, b.SetCellStyle("Sheet1", c.ref, c.ref, style))
+	b := newBook(t)
+	for i, c := range cases {
+		worksheet, style := fmt.Sprint("case", i), &excelize.Style{NumFmt: c.builtIn}
+		if c.builtIn == 0 {
+			style.CustomNumFmt = &c.code
 		}
-		books = append(books, b.bytes())
+		id, err := b.NewStyle(style)
+		require.NoError(t, err)
+		b.fill(worksheet, seasonRows[0], []any{"Café week", "CAFE-1", 19.99, nil, 40, 2, "2031-12-01 09:30", "2031-12-08 21:00"})
+		require.NoError(t, b.SetCellValue(worksheet, c.ref, c.value))
+		require.NoError(t, b.SetCellStyle(worksheet, c.ref, c.ref, id))
 	}
-	for i, csv := range asCSV(t, books) {
-		fromBook, fromCSV, got := n.Do(previewing, books[i]), n.Do(previewing, csv), "they differ in silence"
+	halfHours := header
+	for i := range 48 {
+		halfHours += fmt.Sprintf("Tea %d,T%[1]d,9.90,,5,2,2031-11-11 %d:%d0,2031-11-13 00:00\n", i, i/2, i%2*3)
+	}
+	items(n.Do(importing, halfHours))
+	workbook := b.bytes()
+	saved := asCSV(t, workbook, export(n, "format=xlsx"))
+
+	assert.Equal(t, slices.Repeat([]string{"unchanged"}, 48), effects(warnedWith(t, n.Do(previewing, saved(1, "Campaigns")))), "an export that is saved as CSV changes nothing")
+	for i := range cases {
+		worksheet := fmt.Sprint("case", i)
+		csv := saved(0, worksheet)
+		fromBook, fromCSV, got := n.Do(previewing+"&worksheet="+worksheet, workbook), n.Do(previewing, csv), "they differ in silence"
 		switch {
 		case !fromBook.OK() && !fromCSV.OK():
 			got = refused
@@ -113,15 +126,4 @@ func TestAWorkbookAndItsCSVGiveOneResultOrAMessageSaysWhyNot(t *testing.T) {
 		}
 		assert.Equal(t, cases[i].want, got, "%v\n%s", cases[i], csv)
 	}
-}
-
-func TestAnExportThatLibreOfficeSavesAsCSVChangesNothing(t *testing.T) {
-	testenv.Slow(t)
-	n, file := reader(t), header
-	for i := range 48 {
-		file += fmt.Sprintf("Tea %d,T%[1]d,9.90,,5,2,2031-11-11 %d:%d0,2031-11-13 00:00\n", i, i/2, i%2*3)
-	}
-	items(n.Do(importing, file))
-	saved := asCSV(t, [][]byte{export(n, "format=xlsx")})[0]
-	assert.Equal(t, slices.Repeat([]string{"unchanged"}, 48), effects(warnedWith(t, n.Do(previewing, saved))))
 }

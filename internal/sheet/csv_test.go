@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/pintuan/pintuan/internal/sheet"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 func TestASheetReadsTheSameHoweverItWasSaved(t *testing.T) {
@@ -120,6 +121,7 @@ func TestARowsOwnZoneAndCurrencyComeFirst(t *testing.T) {
 }
 
 func TestASheetPastTheLimitsIsRefused(t *testing.T) {
+	testenv.Slow(t)
 	n := reader(t)
 	for cause, file := range map[string]string{
 		"more than 50000 rows":     header + strings.Repeat("A\n\n", sheet.MaxRows+1),

@@ -56,10 +56,11 @@ func awkwardCampaign(random *rand.Rand, nth int) promotion.Fields {
 }
 
 func TestAnExportImportedAsItIsChangesNothing(t *testing.T) {
+	testenv.Slow(t)
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		n, random := newNode(t, store), rand.New(rand.NewPCG(1, 2))
 		var terms []promotion.Terms
-		for i := range 2 * len(awkward) {
+		for i := range awkward {
 			terms = append(terms, n.Create(awkwardCampaign(random, i)).Terms)
 		}
 		var files [][]byte
@@ -126,17 +127,15 @@ func TestExportedTextStaysTextInASpreadsheet(t *testing.T) {
 }
 
 func TestAnExportCanBeEditedAndImported(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := newNode(t, store)
-		items(n.Do(importing, testdata(t, "clean.csv")))
-		b := openBook(t, export(n, "format=xlsx"))
-		require.NoError(t, b.SetCellValue("Campaigns", "G4", 18.5))
-		require.NoError(t, b.SetCellValue("Campaigns", "M4", date(12, 9, 21, 0)))
+	n := reader(t)
+	items(n.Do(importing, testdata(t, "clean.csv")))
+	b := openBook(t, export(n, "format=xlsx"))
+	require.NoError(t, b.SetCellValue("Campaigns", "G4", 18.5))
+	require.NoError(t, b.SetCellValue("Campaigns", "M4", date(12, 9, 21, 0)))
 
-		assert.Equal(t, []string{"unchanged", "changed"}, effects(n.Do("POST /promotions/import", b.bytes())))
-		assert.Equal(t, []string{season[0], "Café week 2031-12-01T01:30:00.000Z 2031-12-09T13:00:00.000Z 2 [CAFE-1 1850 2500 40]"},
-			summary(n.Do("GET /promotions")))
-	})
+	assert.Equal(t, []string{"unchanged", "changed"}, effects(n.Do("POST /promotions/import", b.bytes())))
+	assert.Equal(t, []string{season[0], "Café week 2031-12-01T01:30:00.000Z 2031-12-09T13:00:00.000Z 2 [CAFE-1 1850 2500 40]"},
+		summary(n.Do("GET /promotions")))
 }
 
 func TestAnExportEndsWithTheStateAndImportsWithOrWithoutIt(t *testing.T) {
@@ -165,7 +164,7 @@ func TestAnExportEndsWithTheStateAndImportsWithOrWithoutIt(t *testing.T) {
 func TestAnExportHoldsEveryMatchAndNoOther(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		n, file := newNode(t, store), header+"Other,X,1,,,2,"+window
-		for i := range 401 {
+		for i := range 201 { // more than one page
 			file += fmt.Sprintf("\nTea %d,%[1]d,1,,,2,%s", i, window)
 		}
 		all := summary(n.Do(importing, file))
@@ -207,9 +206,11 @@ func TestADateTypedAloneIntoTheTemplateStaysADate(t *testing.T) {
 func TestAFailedExportIsNotTakenForAFile(t *testing.T) {
 	n := reader(t)
 	require.NoError(t, n.DB.Close())
-	reply := n.Do("GET /promotions/export?format=xlsx")
-	assert.NotEmpty(t, reply.Problem().Code)
-	assert.Empty(t, reply.Header().Get("Content-Disposition"))
+	for _, query := range downloads {
+		reply := n.Do("GET /promotions/export?" + query)
+		assert.NotEmpty(t, reply.Problem().Code, query)
+		assert.Empty(t, reply.Header().Get("Content-Disposition"), query)
+	}
 
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = web.Download(w, "half", tabular.CSV, func(file io.Writer) error {

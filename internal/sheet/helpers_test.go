@@ -42,7 +42,7 @@ func newNode(t testing.TB, store testenv.Store) *apptest.Node {
 	return n
 }
 
-// reader returns a node for a test that only previews, for which any database will do.
+// reader returns a node on SQLite, for a test of how a sheet is read.
 func reader(t *testing.T) *apptest.Node {
 	t.Parallel()
 	return newNode(t, testenv.SQLite(t))

@@ -58,47 +58,43 @@ func TestOneBadRowImportsNothing(t *testing.T) {
 }
 
 func TestAnAbsentColumnChangesNothingAndAnEmptyCellMeansNone(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := newNode(t, store)
-		want := items(n.Do(importing, "name,title,sku,goods_name,price,list_price,quota,currency,time_zone,limit_per_buyer,team_size,starts_at,ends_at\n"+
-			"Tea,Fresh,A,Green,990,1500,10,JPY,Asia/Tokyo,4,2,"+window+"\nTea,,B,Black,500,,20,,Asia/Tokyo,,,"+window))[0].Promotion
-		edit := func(columns string, rows ...string) {
-			t.Helper()
-			prefix := fmt.Sprintf("\n%d,%d,", want.ID, want.Version)
-			assert.Equal(t, []string{"changed"}, effects(n.Do(importing, "id,version,"+columns+prefix+strings.Join(rows, prefix))))
-			want.Version++
-			assert.Equal(t, want, n.Promotion(want.ID))
-		}
+	n := reader(t)
+	want := items(n.Do(importing, "name,title,sku,goods_name,price,list_price,quota,currency,time_zone,limit_per_buyer,team_size,starts_at,ends_at\n"+
+		"Tea,Fresh,A,Green,990,1500,10,JPY,Asia/Tokyo,4,2,"+window+"\nTea,,B,Black,500,,20,,Asia/Tokyo,,,"+window))[0].Promotion
+	edit := func(columns string, rows ...string) {
+		t.Helper()
+		prefix := fmt.Sprintf("\n%d,%d,", want.ID, want.Version)
+		assert.Equal(t, []string{"changed"}, effects(n.Do(importing, "id,version,"+columns+prefix+strings.Join(rows, prefix))))
+		want.Version++
+		assert.Equal(t, want, n.Promotion(want.ID))
+	}
 
-		want.Name = "Tea week"
-		edit("name", "Tea week")
-		want.Goods[0].Quota, want.Goods[1].Quota = 0, 25
-		edit("sku,quota", "B,25", "A,unlimited")
-		want.Title, want.LimitPerBuyer = "", 0
-		edit("title,limit_per_buyer,starts_at", ",,")
-		want.Goods = []promotion.Goods{{SKU: "A", Name: "Green", Price: 800, ListPrice: 1500}, {SKU: "C", Price: 70, ListPrice: 70}}
-		edit("sku,price", "A,800", "C,70")
-	})
+	want.Name = "Tea week"
+	edit("name", "Tea week")
+	want.Goods[0].Quota, want.Goods[1].Quota = 0, 25
+	edit("sku,quota", "B,25", "A,unlimited")
+	want.Title, want.LimitPerBuyer = "", 0
+	edit("title,limit_per_buyer,starts_at", ",,")
+	want.Goods = []promotion.Goods{{SKU: "A", Name: "Green", Price: 800, ListPrice: 1500}, {SKU: "C", Price: 70, ListPrice: 70}}
+	edit("sku,price", "A,800", "C,70")
 }
 
 func TestAnEditNeedsThePresentVersionAndAStateThatAllowsIt(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := newNode(t, store)
-		tea := items(n.Do(importing, testdata(t, "clean.csv")))[0]
-		runDue(n, tea.StartsAt.Std())
-		file := func(version int64, price, end string) string {
-			return fmt.Sprintf("id,version,sku,price,ends_at\n%d,%d,TEA-500,%s,%s\n,,00123,9.90", tea.ID, version, price, end)
-		}
+	n := reader(t)
+	tea := items(n.Do(importing, testdata(t, "clean.csv")))[0]
+	runDue(n, tea.StartsAt.Std())
+	file := func(version int64, price, end string) string {
+		return fmt.Sprintf("id,version,sku,price,ends_at\n%d,%d,TEA-500,%s,%s\n,,00123,9.90", tea.ID, version, price, end)
+	}
 
-		assert.Equal(t, []string{"unchanged"}, effects(n.Do(importing, file(1, "1299.5", "2031-11-12 0:00"))))
-		n.Do(importing, file(1, "1299.5", "2031-11-13 0:00")).Refused(http.StatusConflict, "version_conflict")
-		refusedWith(t, n.Do(importing, file(2, "1200", "2031-11-12 0:00")), "row 2, column D: price cannot change in a campaign that is selling")
+	assert.Equal(t, []string{"unchanged"}, effects(n.Do(importing, file(1, "1299.5", "2031-11-12 0:00"))))
+	n.Do(importing, file(1, "1299.5", "2031-11-13 0:00")).Refused(http.StatusConflict, "version_conflict")
+	refusedWith(t, n.Do(importing, file(2, "1200", "2031-11-12 0:00")), "row 2, column D: price cannot change in a campaign that is selling")
 
-		moved := items(n.Do(importing, file(2, "1299.5", "2031-11-11 12:00")))[0]
-		runDue(n, moved.EndsAt.Std())
-		assert.Equal(t, []events.Type{events.PromotionCreated, events.PromotionOpened, events.PromotionUpdated, events.PromotionClosed},
-			apptest.Types(n.Events("promotion_id=%d", tea.ID)))
-	})
+	moved := items(n.Do(importing, file(2, "1299.5", "2031-11-11 12:00")))[0]
+	runDue(n, moved.EndsAt.Std())
+	assert.Equal(t, []events.Type{events.PromotionCreated, events.PromotionOpened, events.PromotionUpdated, events.PromotionClosed},
+		apptest.Types(n.Events("promotion_id=%d", tea.ID)))
 }
 
 func TestCampaignsCanSwapTheirWindowsInOneImport(t *testing.T) {
@@ -114,32 +110,28 @@ func TestCampaignsCanSwapTheirWindowsInOneImport(t *testing.T) {
 }
 
 func TestARowWithNoIDJoinsTheCampaignOfItsNameAndWindow(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := newNode(t, store)
-		tea := items(n.Do(importing, header+"Tea,A,1,,,2,"+window))[0]
-		file := fmt.Sprintf("id,version,%s,,Tea,B,2,,,2,%s\n%d,1,Tea,A,1,,,2,%[2]s\n,1,Rice,C,3,,,2,%[2]s", header, window, tea.ID)
-		assert.Equal(t, []string{"changed", "new"}, effects(n.Do(importing, file)))
-		assert.Len(t, n.Promotion(tea.ID).Goods, 2)
-	})
+	n := reader(t)
+	tea := items(n.Do(importing, header+"Tea,A,1,,,2,"+window))[0]
+	file := fmt.Sprintf("id,version,%s,,Tea,B,2,,,2,%s\n%d,1,Tea,A,1,,,2,%[2]s\n,1,Rice,C,3,,,2,%[2]s", header, window, tea.ID)
+	assert.Equal(t, []string{"changed", "new"}, effects(n.Do(importing, file)))
+	assert.Len(t, n.Promotion(tea.ID).Goods, 2)
 }
 
 func TestAMerchantReachesOnlyItsOwnCampaignsAndAShopOnlyExports(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := newNode(t, store)
-		theirs := items(n.Do(importing, header+"Secret,A,1,,,2,"+window))[0]
-		merchant, own := n.As(auth.Merchant, "m-2"), "POST /promotions/import?time_zone=UTC"
+	n := reader(t)
+	theirs := items(n.Do(importing, header+"Secret,A,1,,,2,"+window))[0]
+	merchant, own := n.As(auth.Merchant, "m-2"), "POST /promotions/import?time_zone=UTC"
 
-		assert.Equal(t, "m-2", items(merchant.Do(own, header+"Mine,A,1,,,2,"+window))[0].MerchantID)
-		merchant.Do(importing, header+"Tea,B,1,,,2,"+window).Refused(http.StatusForbidden, "forbidden")
-		merchant.Do(own, "merchant_id,"+header+"m-1,Tea,B,1,,,2,"+window).Refused(http.StatusForbidden, "forbidden")
-		merchant.Do(own, fmt.Sprintf("id,version,name\n%d,1,Secret", theirs.ID)).Refused(http.StatusNotFound, "not_found")
-		assert.Contains(t, merchant.Do("GET /promotions/export").Body.String(), "Mine")
-		assert.NotContains(t, merchant.Do("GET /promotions/export?merchant_id=m-1").Is(http.StatusOK).Body.String(), "Secret")
+	assert.Equal(t, "m-2", items(merchant.Do(own, header+"Mine,A,1,,,2,"+window))[0].MerchantID)
+	merchant.Do(importing, header+"Tea,B,1,,,2,"+window).Refused(http.StatusForbidden, "forbidden")
+	merchant.Do(own, "merchant_id,"+header+"m-1,Tea,B,1,,,2,"+window).Refused(http.StatusForbidden, "forbidden")
+	merchant.Do(own, fmt.Sprintf("id,version,name\n%d,1,Secret", theirs.ID)).Refused(http.StatusNotFound, "not_found")
+	assert.Contains(t, merchant.Do("GET /promotions/export").Body.String(), "Mine")
+	assert.NotContains(t, merchant.Do("GET /promotions/export?merchant_id=m-1").Is(http.StatusOK).Body.String(), "Secret")
 
-		shop := n.As(auth.Shop)
-		shop.Do(importing, header).Refused(http.StatusForbidden, "forbidden")
-		assert.Contains(t, shop.Do("GET /promotions/export").Body.String(), "Secret")
-	})
+	shop := n.As(auth.Shop)
+	shop.Do(importing, header).Refused(http.StatusForbidden, "forbidden")
+	assert.Contains(t, shop.Do("GET /promotions/export").Body.String(), "Secret")
 }
 
 func TestAnImportReportsItsProgressAndStopsWithItsContext(t *testing.T) {
@@ -165,6 +157,7 @@ func TestAnImportReportsItsProgressAndStopsWithItsContext(t *testing.T) {
 }
 
 func TestALongImportIsWholeOrLeavesNothing(t *testing.T) {
+	testenv.Slow(t)
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		const rows = 1001 // past one statement's worth
 		n, plan, renamed := newNode(t, store), header, "id,version,name\n"
@@ -174,12 +167,18 @@ func TestALongImportIsWholeOrLeavesNothing(t *testing.T) {
 		refusedWith(t, n.Do(importing, plan+"Oil,OIL,0,,,2,"+window), "row 1003, column C: price must be from 0.01")
 		assert.Empty(t, n.Events(""))
 
-		for _, made := range items(n.Do(importing, plan)) {
-			renamed += fmt.Sprintf("%d,1,Rice\n", made.ID)
+		by, options := promotion.Actor{Name: "test"}, sheet.Options{MerchantID: "m-1", TimeZone: "UTC"}
+		made, err := n.Sheets.Import(t.Context(), by, []byte(plan), options)
+		require.NoError(t, err)
+		for _, p := range made.Outcomes {
+			renamed += fmt.Sprintf("%d,1,Rice\n", p.ID)
 		}
-		items(n.Do(importing, renamed))
-		assert.Len(t, apptest.All[promotion.Promotion](n.Client, "/promotions?q=rice"), rows)
-		assert.Len(t, n.Events("type=%s", events.PromotionUpdated), rows)
+		_, err = n.Sheets.Import(t.Context(), by, []byte(renamed), options)
+		require.NoError(t, err)
+		var stored, recorded int64
+		require.NoError(t, n.DB.Table("promotions").Where("name = 'Rice' AND version = 2").Count(&stored).Error)
+		require.NoError(t, n.DB.Table("events").Where("type = ?", events.PromotionUpdated).Count(&recorded).Error)
+		assert.Equal(t, []int64{rows, rows}, []int64{stored, recorded})
 		n.Sound()
 	})
 }

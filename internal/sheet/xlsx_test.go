@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
+
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 func date(month time.Month, day, hour, minute int) time.Time {
@@ -152,6 +154,7 @@ func TestADamagedWorkbookIsNotReadInPart(t *testing.T) {
 }
 
 func TestASmallWorkbookCannotGrowWithoutBound(t *testing.T) {
+	testenv.Slow(t)
 	n, whole := reader(t), newBook(t, seasonRows...).bytes()
 	var huge bytes.Buffer
 	archive := zip.NewWriter(&huge)

@@ -91,6 +91,27 @@ func TestAWrongMethodIsToldTheRightOnes(t *testing.T) {
 	}
 }
 
+// gin searches the routes of one method after another, and keeps its places to go back to between those searches.
+func TestAllowListsExactlyTheMethodsThatAPathHas(t *testing.T) {
+	t.Parallel()
+	anonymous := apptest.New(t, testenv.SQLite(t)).WithKey("")
+	paths := map[string]bool{}
+	for path := range apptest.Read[struct{ Paths map[string]struct{} }](anonymous.Do("GET //openapi.json")).Paths {
+		for _, value := range []string{"1", "export", "re"} { // The last two begin as fixed parts of other routes do.
+			paths[regexp.MustCompile(`{\w+}`).ReplaceAllString(path, value)] = true
+		}
+	}
+	for path := range paths {
+		var served []string
+		for _, method := range []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"} {
+			if anonymous.Do(method+" /"+path).Code != http.StatusMethodNotAllowed {
+				served = append(served, method)
+			}
+		}
+		assert.ElementsMatch(t, served, strings.Split(anonymous.Do("OPTIONS /"+path).Header().Get("Allow"), ", "), path)
+	}
+}
+
 func TestHEADIsAnsweredAsGETIs(t *testing.T) {
 	t.Parallel()
 	n := apptest.New(t, testenv.SQLite(t))
@@ -108,6 +129,7 @@ func TestHEADIsAnsweredAsGETIs(t *testing.T) {
 
 // Users' alerts and dashboards select by these labels. A new route may be added to the file, but no line may change.
 func TestTheRouteLabelsOfTheMetricsStayAsTheyAre(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	n := apptest.New(t, testenv.SQLite(t))
 	file, err := os.ReadFile("testdata/route_labels.txt")

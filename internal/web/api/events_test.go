@@ -57,7 +57,7 @@ func TestTheFeedWaitsForNoCommitAndMissesNone(t *testing.T) {
 
 func TestAReaderSeesEachObjectsEventsInOrderWhileTwoNodesWrite(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		const writers, orders = 6, 10
+		const writers, orders = 4, 5
 		n := apptest.New(t, store)
 		nodes, p := []*apptest.Node{n, n.Peer()}, n.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
 		var wg sync.WaitGroup

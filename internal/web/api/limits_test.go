@@ -15,33 +15,32 @@ import (
 )
 
 func TestAKeyIsHeldToItsRateOnEachNode(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		key := apptest.Read[auth.Key](n.Do("POST /keys", `{"name": "script", "role": "ops", "rate_limit": 4}`))
-		admitted := func(c apptest.Client) (count int) {
-			for range 10 {
-				if c.WithKey(key.Secret).Do("GET /promotions").OK() {
-					count++
-				}
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	key := apptest.Read[auth.Key](n.Do("POST /keys", `{"name": "script", "role": "ops", "rate_limit": 4}`))
+	admitted := func(c apptest.Client) (count int) {
+		for range 10 {
+			if c.WithKey(key.Secret).Do("GET /promotions").OK() {
+				count++
 			}
-			return count
 		}
-		require.Equal(t, 4, admitted(n.Client))
-		require.Equal(t, 4, admitted(n.Peer().Client))
+		return count
+	}
+	require.Equal(t, 4, admitted(n.Client))
+	require.Equal(t, 4, admitted(n.Peer().Client))
 
-		statements := n.Statements()
-		refusal := n.WithKey(key.Secret).Do("GET /promotions")
-		refusal.Refused(http.StatusTooManyRequests, "rate_limited")
-		require.Equal(t, "1", refusal.Header().Get("Retry-After"))
-		require.Zero(t, statements.Load(), "a flood costs the database nothing")
+	statements := n.Statements()
+	refusal := n.WithKey(key.Secret).Do("GET /promotions")
+	refusal.Refused(http.StatusTooManyRequests, "rate_limited")
+	require.Equal(t, "1", refusal.Header().Get("Retry-After"))
+	require.Zero(t, statements.Load(), "a flood costs the database nothing")
 
-		n.Jump(500 * time.Millisecond)
-		require.Equal(t, 2, admitted(n.Client))
-		n.Do(fmt.Sprint("PATCH /keys/", key.ID), `{"rate_limit": 0}`).Is(http.StatusOK)
-		n.Jump(time.Second)
-		require.Equal(t, 10, admitted(n.Client))
-		n.Do("POST /keys", `{"name": "script", "role": "ops", "rate_limit": -1}`).Refused(http.StatusUnprocessableEntity, "invalid")
-	})
+	n.Jump(500 * time.Millisecond)
+	require.Equal(t, 2, admitted(n.Client))
+	n.Do(fmt.Sprint("PATCH /keys/", key.ID), `{"rate_limit": 0}`).Is(http.StatusOK)
+	n.Jump(time.Second)
+	require.Equal(t, 10, admitted(n.Client))
+	n.Do("POST /keys", `{"name": "script", "role": "ops", "rate_limit": -1}`).Refused(http.StatusUnprocessableEntity, "invalid")
 }
 
 func TestAKeyEndsAtItsExpiry(t *testing.T) {

@@ -32,7 +32,7 @@ func TestEveryReplyAndErrorHasItsRequestsID(t *testing.T) {
 	require.Equal(t, "proxy-7", n.WithHeader("X-Request-Id", "proxy-7").Do("GET /promotions").Header().Get("X-Request-Id"))
 }
 
-func TestMetricsCountSalesUnderLabelsThatNoCallerChooses(t *testing.T) {
+func TestMetricsCountOrdersUnderLabelsThatNoCallerChooses(t *testing.T) {
 	t.Parallel()
 	n := apptest.New(t, testenv.SQLite(t))
 	p := n.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))

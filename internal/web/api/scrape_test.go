@@ -16,16 +16,15 @@ import (
 const scrape = "GET //metrics"
 
 func TestOnlyAViewerOpsOrAnAdminReadsTheMetrics(t *testing.T) {
-	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		n := apptest.New(t, store)
-		n.WithKey("").Do(scrape).Refused(http.StatusUnauthorized, "unauthorized")
-		n.WithKey("pt_unknown").Do(scrape).Refused(http.StatusUnauthorized, "unauthorized")
-		n.As(auth.Shop).Do(scrape).Refused(http.StatusForbidden, "forbidden")
-		n.As(auth.Merchant, "m-1").Do(scrape).Refused(http.StatusForbidden, "forbidden")
-		for _, role := range []auth.Role{auth.Viewer, auth.Ops, auth.Admin} {
-			require.Contains(t, n.As(role).Do(scrape).Is(http.StatusOK).Body.String(), "\npintuan_database_up 1\n", role)
-		}
-	})
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	n.WithKey("").Do(scrape).Refused(http.StatusUnauthorized, "unauthorized")
+	n.WithKey("pt_unknown").Do(scrape).Refused(http.StatusUnauthorized, "unauthorized")
+	n.As(auth.Shop).Do(scrape).Refused(http.StatusForbidden, "forbidden")
+	n.As(auth.Merchant, "m-1").Do(scrape).Refused(http.StatusForbidden, "forbidden")
+	for _, role := range []auth.Role{auth.Viewer, auth.Ops, auth.Admin} {
+		require.Contains(t, n.As(role).Do(scrape).Is(http.StatusOK).Body.String(), "\npintuan_database_up 1\n", role)
+	}
 }
 
 func TestWhileTheDatabaseIsAwayOnlyAGoodKeyThatHasScrapedLatelyGoesOn(t *testing.T) {
