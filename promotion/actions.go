@@ -77,16 +77,14 @@ func (s *Service) start(tx *gorm.DB, now Time, step Step) error {
 	if err := cmp.Or(err, conflicts.Err()); err != nil {
 		return err
 	}
-	if err := database.UpdateIn(tx, "promotions", []int64{step.ID}, "starts_at = ?, announce_at = ?", now, step.AnnounceAt); err != nil {
-		return err
-	}
-	if err := takeSlots(tx, moved); err != nil {
-		return err
-	}
-	if err := s.schedule(tx, now, moved); err != nil {
-		return err
-	}
-	return s.OpenNow(tx, now, step)
+	return inOrder(
+		func() error {
+			return database.UpdateIn(tx, "promotions", []int64{step.ID}, "starts_at = ?, announce_at = ?", now, step.AnnounceAt)
+		},
+		func() error { return takeSlots(tx, moved) },
+		func() error { return s.schedule(tx, now, moved) },
+		func() error { return s.OpenNow(tx, now, step) },
+	)
 }
 
 // CheckDelete returns the error that [Service.Delete] would refuse the campaign with, or nil.
@@ -119,19 +117,13 @@ func (s *Service) Delete(tx *gorm.DB, by Actor, id int64) error {
 			return err
 		}
 	}
-	if err := s.unschedule(tx, now, p); err != nil {
-		return err
-	}
-	if err := freeSlots(tx, ids); err != nil {
-		return err
-	}
-	if err := database.DeleteIn(tx, "goods", "promotion_id", ids); err != nil {
-		return err
-	}
-	if err := database.DeleteIn(tx, "promotions", "id", ids); err != nil {
-		return err
-	}
 	var log events.Log
 	p.record(&log, events.PromotionDeleted, now, by.Origin(), events.Detail{})
-	return log.Write(tx)
+	return inOrder(
+		func() error { return s.unschedule(tx, now, p) },
+		func() error { return freeSlots(tx, ids) },
+		func() error { return database.DeleteIn(tx, "goods", "promotion_id", ids) },
+		func() error { return database.DeleteIn(tx, "promotions", "id", ids) },
+		func() error { return log.Write(tx) },
+	)
 }

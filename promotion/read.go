@@ -13,14 +13,20 @@ import (
 
 // Get returns a campaign.
 func (s *Service) Get(db *gorm.DB, by Actor, id int64) (Promotion, error) {
-	found, err := s.Find(db, by, db.Where("id = ?", id).Where(&Promotion{Terms: Terms{MerchantID: by.MerchantID}}))
+	found, err := s.GetAll(db, by, []int64{id})
+	if err != nil || found[id] == nil {
+		return Promotion{}, cmp.Or[error](err, notFound(id))
+	}
+	return *found[id], nil
+}
+
+// GetAll returns campaigns by their ids. It leaves out those that do not exist, or that the actor may not see.
+func (s *Service) GetAll(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
+	found, err := load(db, by, ids)
 	if err != nil {
-		return Promotion{}, err
+		return nil, err
 	}
-	if len(found) == 0 {
-		return Promotion{}, notFound(id)
-	}
-	return found[0], nil
+	return found, s.show(db, by, slices.Collect(maps.Values(found)))
 }
 
 // Filter selects campaigns. A zero field selects all.
@@ -125,4 +131,14 @@ func (s *Service) Find(db *gorm.DB, by Actor, q *gorm.DB) ([]Promotion, error) {
 		func() error { return loadGoods(db, byID) },
 		func() error { return s.show(db, by, campaigns) },
 	)
+}
+
+// show fills in the state's name and the actor's allowed actions. The campaigns must have their goods loaded.
+func (s *Service) show(db *gorm.DB, by Actor, campaigns []*Promotion) error {
+	now := s.now()
+	err := s.readFlags(db, by, now, campaigns...)
+	for _, p := range campaigns {
+		s.deriveFor(by, p, now)
+	}
+	return err
 }

@@ -196,13 +196,3 @@ func (s *Service) lockReviewed(tx *gorm.DB, by Actor, d Decision) (campaigns, co
 	}
 	return campaigns, copies, causes.Err()
 }
-
-// inOrder runs steps until one fails.
-func inOrder(steps ...func() error) error {
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -36,25 +36,6 @@ func notFound(id int64) problem.Cause { return problem.NotFound("there is no cam
 
 func givenTwice(id int64) problem.Cause { return problem.Value("campaign %d is given twice", id) }
 
-// GetAll returns campaigns by their ids. It leaves out those that do not exist, or that the actor may not see.
-func (s *Service) GetAll(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
-	found, err := load(db, by, ids)
-	if err != nil {
-		return nil, err
-	}
-	return found, s.show(db, by, slices.Collect(maps.Values(found)))
-}
-
-// show fills in the state's name and the actor's allowed actions. The campaigns must have their goods loaded.
-func (s *Service) show(db *gorm.DB, by Actor, campaigns []*Promotion) error {
-	now := s.now()
-	err := s.readFlags(db, by, now, campaigns...)
-	for _, p := range campaigns {
-		s.deriveFor(by, p, now)
-	}
-	return err
-}
-
 // load reads the campaigns that the actor may see, with their goods. It applies the latest acts of their platform sales in memory.
 func load(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
 	found, err := loadStored(db, db, by, ids)
@@ -152,4 +133,14 @@ func storeGoods(tx *gorm.DB, revisions []*revision) error {
 		}
 	}
 	return database.Insert(tx, rows)
+}
+
+// inOrder runs steps until one fails.
+func inOrder(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

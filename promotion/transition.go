@@ -62,13 +62,11 @@ func (s *Service) Close(tx *gorm.DB, now Time, steps ...Step) error {
 			ended = append(ended, step)
 		}
 	}
-	if err := s.finish(tx, endingUnapproved, now, lapsed); err != nil {
-		return err
-	}
-	if err := s.finish(tx, missing, now, missed); err != nil {
-		return err
-	}
-	return s.finish(tx, ending, now, ended)
+	return inOrder(
+		func() error { return s.finish(tx, endingUnapproved, now, lapsed) },
+		func() error { return s.finish(tx, missing, now, missed) },
+		func() error { return s.finish(tx, ending, now, ended) },
+	)
 }
 
 // finish makes campaigns final.

@@ -25,9 +25,9 @@ const (
 // RequireScraper is the middleware that lets a viewer, ops or an admin read the metrics. It checks the key on every scrape.
 // If the database does not answer, a key that has scraped lately still passes, because the metrics are how Prometheus learns of the outage.
 func (s *Services) RequireScraper() gin.HandlerFunc {
-	var recent scrapers
+	recent := &scrapers{byHash: map[string]scraper{}}
 	return func(c *gin.Context) {
-		if err := s.checkScraper(c.Request, &recent); err != nil {
+		if err := s.checkScraper(c.Request, recent); err != nil {
 			c.Abort()
 			WriteProblem(c.Writer, err)
 		}
@@ -62,7 +62,7 @@ func (s *Services) checkScraper(r *http.Request, recent *scrapers) error {
 	}
 }
 
-// scrapers are the keys that have scraped this node lately. The zero value has none.
+// scrapers are the keys that have scraped this node lately.
 type scrapers struct {
 	mu     sync.Mutex
 	byHash map[string]scraper
@@ -77,9 +77,6 @@ func (k scraper) trusted(now instant.Time) bool {
 func (s *scrapers) remember(hash string, k scraper) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.byHash == nil {
-		s.byHash = map[string]scraper{}
-	}
 	maps.DeleteFunc(s.byHash, func(_ string, old scraper) bool { return !old.trusted(k.seenAt) })
 	s.byHash[hash] = k
 }

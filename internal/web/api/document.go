@@ -104,20 +104,21 @@ func (objectSchema) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true}
 }
 
-func describeWritten[T any](registry huma.Registry) {
-	registry.RegisterTypeAlias(reflect.TypeFor[written[T]](), reflect.TypeFor[T]())
+// describeAs makes the document show the type T with the schema of the type Shown.
+func describeAs[T, Shown any](registry huma.Registry) {
+	registry.RegisterTypeAlias(reflect.TypeFor[T](), reflect.TypeFor[Shown]())
 }
 
 func describeTypes(registry huma.Registry) {
 	humaError := reflect.Indirect(reflect.ValueOf(huma.NewError(0, ""))).Type()
 	registry.RegisterTypeAlias(humaError, reflect.TypeFor[web.ProblemReply]())
-	describeWritten[promotion.Fields](registry)
-	describeWritten[promotionEdit](registry)
-	describeWritten[promotion.SaleFields](registry)
-	describeWritten[platformSaleEdit](registry)
-	describeWritten[promotion.Repeat](registry)
-	registry.RegisterTypeAlias(reflect.TypeFor[promotion.Metadata](), reflect.TypeFor[objectSchema]())
-	registry.RegisterTypeAlias(reflect.TypeFor[instant.Time](), reflect.TypeFor[instantSchema]())
+	describeAs[written[promotion.Fields], promotion.Fields](registry)
+	describeAs[written[promotionEdit], promotionEdit](registry)
+	describeAs[written[promotion.SaleFields], promotion.SaleFields](registry)
+	describeAs[written[platformSaleEdit], platformSaleEdit](registry)
+	describeAs[written[promotion.Repeat], promotion.Repeat](registry)
+	describeAs[promotion.Metadata, objectSchema](registry)
+	describeAs[instant.Time, instantSchema](registry)
 }
 
 // describeFields copies the bounds of a campaign's fields from their table into the schemas.

@@ -17,7 +17,7 @@ import (
 )
 
 // marshal writes every reply that huma sends. gin holds the status and the headers back until the body begins,
-// so an error can still set its own here. That spares us from replacing the global huma.NewError.
+// so an error can still set its own here. So there is no need to replace the global huma.NewError.
 func marshal(w io.Writer, reply any) error {
 	switch reply := reply.(type) {
 	case handlerError:
