@@ -26,12 +26,10 @@ var shared = testenv.Shared(func(dir string) (browser, error) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.UserDataDir(dir), chromedp.DisableGPU,
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("hide-scrollbars", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(testenv.Timeout))
-	// Fewer processes and threads, and no new frame for each page, halve the processor time of a page load.
-	options = append(options, chromedp.Flag("enable-features", "NetworkServiceInProcess2"),
+	// Fewer processes, and no new frame for each page, cut the processor time of a page load.
+	options = append(options, chromedp.Flag("in-process-gpu", true), chromedp.Flag("disable-software-rasterizer", true),
+		chromedp.Flag("disable-site-isolation-trials", true), chromedp.Flag("enable-features", "NetworkServiceInProcess2"),
 		chromedp.Flag("disable-features", "Translate,RenderDocument,SpareRendererForSitePerProcess,PaintHolding"))
-	for _, name := range []string{"in-process-gpu", "disable-site-isolation-trials", "disable-software-rasterizer", "disable-threaded-animation", "disable-threaded-compositing"} {
-		options = append(options, chromedp.Flag(name, true))
-	}
 	if shell, err := exec.LookPath("chromium-headless-shell"); err == nil { // Debian's, which takes half the time of a whole browser
 		options = append(options, chromedp.ExecPath(shell))
 	}

@@ -49,7 +49,7 @@ func TestEachRoleReachesOnlyItsOwnRoutes(t *testing.T) {
 }
 
 func TestEveryFormIsRefusedFromAnotherOrigin(t *testing.T) {
-	admin := oneSite(t).signedIn(auth.Admin)
+	admin := slowSite(t).signedIn(auth.Admin)
 	for name, value := range map[string]string{"Sec-Fetch-Site": "same-site", "Origin": "https://elsewhere.example"} {
 		eachRoute(admin.with(name, value), func(pattern string, got reply) {
 			assert.Equal(t, strings.HasPrefix(pattern, "POST"), got.Code == http.StatusForbidden, pattern)
@@ -77,6 +77,7 @@ func TestAPageAnswersHEADAndAnUnknownAddressGetsThePageThatSaysSo(t *testing.T) 
 }
 
 func TestAMerchantReachesNothingOfAnothers(t *testing.T) {
+	testenv.Slow(t)
 	eachSite(t, func(t *testing.T, s site) {
 		f := apptest.Campaign(apptest.T(0), apptest.T(day))
 		f.Name = new("Secret plan")

@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 
-	"github.com/pintuan/pintuan/internal/app"
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
@@ -40,7 +39,7 @@ func (v visitor) twice(peer http.Handler, action string, form url.Values) reply 
 
 func TestAFormThatIsSentTwiceActsOnceAndReportsSuccess(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
-		v, peer := s.signedIn(auth.Admin), app.Routes(s.Peer().Services)
+		v, peer := s.signedIn(auth.Admin), siteOn(t, s.Peer()).console
 		twice := func(page, action string, typed ...string) reply {
 			t.Helper()
 			return v.twice(peer, action, v.get(page).form(typed...))

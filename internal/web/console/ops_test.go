@@ -17,6 +17,7 @@ import (
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -107,6 +108,7 @@ func (v visitor) alerts() (paths []string) {
 }
 
 func TestWhatFailsShowsInItsListAndInTheMenuUntilItIsDealtWith(t *testing.T) {
+	testenv.Slow(t)
 	eachSite(t, func(t *testing.T, s site) {
 		admin, address := s.signedIn(auth.Admin), s.receiver()
 		s.Do("POST /webhooks", fmt.Sprintf(`{"url": %q, "events": ["promotion.created"]}`, address+"/broken")).Is(http.StatusCreated)

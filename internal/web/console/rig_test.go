@@ -45,7 +45,10 @@ type site struct {
 }
 
 func newSite(t testing.TB, store testenv.Store, settings ...string) site {
-	n := apptest.New(t, store, settings...)
+	return siteOn(t, apptest.New(t, store, settings...))
+}
+
+func siteOn(t testing.TB, n *apptest.Node) site {
 	n.Users.Cost = bcrypt.MinCost
 	return site{Node: n, t: t, users: n.Users, console: web.NewHandler(n.Services, console.Routes)}
 }
