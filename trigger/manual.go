@@ -2,7 +2,8 @@ package trigger
 
 import (
 	"context"
-	"math"
+
+	"gorm.io/gorm"
 )
 
 // RunDue runs every task that is due by the clock, and any due tasks that those add, in the calling goroutine. It replaces
@@ -10,15 +11,12 @@ import (
 func (t *TimeTrigger) RunDue(ctx context.Context) error {
 	for {
 		var due []Wakeup
-		for _, l := range t.allLanes() {
-			wakeups, err := t.dueBetween(ctx, l.executor, math.MinInt64, t.now(), -1)
-			if err != nil {
-				return err
-			}
-			due = append(due, wakeups...)
-		}
-		if len(due) == 0 {
-			return nil
+		executors := each(t.allLanes(), func(l *lane) string { return l.executor })
+		err := t.query(ctx, func(db *gorm.DB) error {
+			return byDue(db).Select(wakeupColumns).Where("state IN ? AND executor IN ? AND due_at <= ?", unfinished, executors, t.now()).Find(&due).Error
+		})
+		if err != nil || len(due) == 0 {
+			return err
 		}
 		if err := t.Deliver(ctx, due...); err != nil {
 			return err
