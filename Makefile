@@ -73,7 +73,7 @@ ON_MYSQL := ./executors ./promotion ./trigger ./internal/app ./internal/auth ./i
 
 test-mysql:
 	@scripts/install mysql-8.4 rabbitmq redis
-	$(IN_MEMORY) PATH="$(CURDIR)/.tools/mysql-8.4/bin:$$PATH" go run ./internal/testing/withservers $(GOTEST) -skip /sqlite $(ON_MYSQL)
+	$(IN_MEMORY) TEST_PREFER_MYSQL=1 PATH="$(CURDIR)/.tools/mysql-8.4/bin:$$PATH" go run ./internal/testing/withservers $(GOTEST) -skip /sqlite $(ON_MYSQL)
 
 # Java programs on XXL-JOB's own library and on a generated client, against the built service.
 interop:

@@ -35,7 +35,7 @@ func TestFailover(t *testing.T) {
 	t.Run("rabbitmq keeps tasks on time", failRabbitMQ)
 }
 
-// failover is a fault of a cluster. It returns the way to make the cluster whole again, if that takes anything.
+// failover is a fault of a cluster. It returns a function to make the cluster whole again, if that takes anything.
 type failover func() (mend func() error)
 
 // rounds starts the nodes, makes each fault in each round under load, and audits. It returns the worst lateness.

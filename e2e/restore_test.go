@@ -53,7 +53,7 @@ func (p *refunder) paidAfter(t *testing.T, requests int) (paid map[string]int64)
 	return paid
 }
 
-// backUp copies a live database, and returns the way to put the copy in its place.
+// backUp copies a live database, and returns a function to put the copy in its place.
 func (s site) backUp() (restore func()) {
 	file := filepath.Join(s.t.TempDir(), "backup")
 	shell := func(script string, args ...string) {

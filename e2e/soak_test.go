@@ -38,7 +38,7 @@ type soak struct {
 	notices sync.WaitGroup // that the provider is still sending
 }
 
-// fault is a kind of failure. begin starts one, and returns the way to end it.
+// fault is a kind of failure. begin starts one, and returns a function to end it.
 type fault struct {
 	name  string
 	begin func(*rand.Rand) (end func())
@@ -107,7 +107,7 @@ func (s *soak) addNodeFault(name string, halt func(*node)) {
 
 const allRestarted = "all nodes restarted"
 
-// killAll kills every node, and returns the way to start them again once that has become an outage.
+// killAll kills every node, and returns a function to start them again once that has become an outage.
 func (s *soak) killAll() (restart func()) {
 	for i := range s.nodes {
 		s.nodes[i].Load().kill()
@@ -158,7 +158,7 @@ func (s *soak) run() {
 	}
 }
 
-// load starts the visitors, gives them time to get going, and returns the way to stop them.
+// load starts the visitors, gives them time to get going, and returns a function to stop them.
 func (s *soak) load() (stop func()) {
 	ctx, cancel := context.WithCancel(s.t.Context())
 	var load sync.WaitGroup

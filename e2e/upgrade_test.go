@@ -85,7 +85,7 @@ func contents(t *testing.T, db *database.DB) map[string]string {
 	return all
 }
 
-// webhook creates one, and returns the way to ask whether it has been sent an event.
+// webhook creates one, and returns a function to ask whether it has been sent an event.
 func (n *node) webhook() (heard func(events.Event) bool) {
 	var ids sync.Map
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {

@@ -37,10 +37,10 @@ func eachNode(t *testing.T, test func(t *testing.T, n *apptest.Node), settings .
 	})
 }
 
-// oneNode is eachNode for a test whose SQL other tests already run on each database. It uses only SQLite.
+// oneNode is eachNode for a test that needs only one kind of database. See [testenv.AnyStore].
 func oneNode(t *testing.T, test func(t *testing.T, n *apptest.Node)) {
 	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	test(t, n)
 	n.Sound()
 }

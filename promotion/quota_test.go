@@ -58,7 +58,7 @@ func TestUnitsCannotBeSentAsTakenBeforeACampaignSells(t *testing.T) {
 	})
 }
 
-// sendBack returns the way to send what a path shows now, with some fields changed.
+// sendBack returns a function to send what a path shows now, with some fields changed.
 func sendBack(t *testing.T, n *apptest.Node, path string) func(changes string) apptest.Reply {
 	read := apptest.Read[map[string]json.RawMessage](n.Do("GET " + path))
 	return func(changes string) apptest.Reply {

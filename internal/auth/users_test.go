@@ -110,7 +110,7 @@ func TestGuessesAreLimitedEvenWhenTheyComeAtOnce(t *testing.T) {
 func TestGuessesSpreadOverNamesOrAddressesAreLimitedToo(t *testing.T) {
 	testenv.Slow(t)
 	t.Parallel()
-	users, _ := newUsers(t, testenv.SQLite(t)) // The test above runs the same SQL on MySQL.
+	users, _ := newUsers(t, testenv.AnyStore(t))
 	for i := range 100 {
 		require.Equal(t, "wrong_password", refusal(t, users, auth.Attempt{Name: fmt.Sprint(i), Address: fmt.Sprintf("2001:db8::%d", i)}))
 		require.Equal(t, "wrong_password", refusal(t, users, auth.Attempt{Name: "nobody", Address: fmt.Sprintf("198.51.100.%d", i)}))

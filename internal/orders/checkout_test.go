@@ -65,7 +65,7 @@ func TestACrowdTakesExactlyTheQuota(t *testing.T) {
 }
 
 func TestOneOrderCanTakeTheWholeQuota(t *testing.T) {
-	oneShop(t, testenv.SQLite, quota(2), func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, quota(2), func(t *testing.T, s shop) {
 		c := s.checkout(0)
 		c.Quantity = 3
 		s.Do("POST /orders", c).Refused(http.StatusConflict, "sold_out")
@@ -157,7 +157,7 @@ func TestWhoMayJoinATeam(t *testing.T) {
 }
 
 func TestABadCheckoutNamesItsFieldAndReservesNothing(t *testing.T) {
-	oneShop(t, testenv.SQLite, func(f *promotion.Fields) { f.Goods[0].Price = 1_000_000_000_000 }, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, func(f *promotion.Fields) { f.Goods[0].Price = 1_000_000_000_000 }, func(t *testing.T, s shop) {
 		for field, spoil := range map[string]func(*orders.Checkout){
 			"order_no": func(c *orders.Checkout) { c.OrderNo = " " },
 			"buyer_id": func(c *orders.Checkout) { c.BuyerID = "a\x00b" },

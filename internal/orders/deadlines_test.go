@@ -62,7 +62,7 @@ func TestAtItsDeadlineATeamIsFilledOrFails(t *testing.T) {
 }
 
 func TestATeamPastItsDeadlineTakesNothingWithTheEngineStopped(t *testing.T) {
-	oneShop(t, testenv.SQLite, filled, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, filled, func(t *testing.T, s shop) {
 		paid := s.team(2)
 		forgotten := s.Place(s.checkout(paid[0].TeamID))
 		s.Jump(2*time.Hour - ms)
@@ -101,7 +101,7 @@ func TestCancelTimeoutAndCloseTogetherReturnStockOnce(t *testing.T) {
 }
 
 func TestAMemberWhoLeftDoesNotCountAndIsRefundedOnce(t *testing.T) {
-	oneShop(t, testenv.SQLite, filled, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, filled, func(t *testing.T, s shop) {
 		members := s.team(3)
 		s.Cancel(members[2]).Is(http.StatusOK)
 		s.Cancel(members[2]).Is(http.StatusOK)
@@ -136,7 +136,7 @@ func TestTheEarliestPayerLeadsWhenTheLeaderLeaves(t *testing.T) {
 }
 
 func TestDeadlinesFollowTheEndAndNeverRevive(t *testing.T) {
-	oneShop(t, testenv.SQLite, filled, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, filled, func(t *testing.T, s shop) {
 		s.moveEnd(time.Minute).Is(http.StatusOK)
 		o := s.Place(s.checkout(s.team(1)[0].TeamID))
 		assert.Equal(t, apptest.T(time.Minute), o.PayBy)
@@ -153,7 +153,7 @@ func TestDeadlinesFollowTheEndAndNeverRevive(t *testing.T) {
 }
 
 func TestNoTeamSucceedsOnceTerminated(t *testing.T) {
-	oneShop(t, testenv.SQLite, filled, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, filled, func(t *testing.T, s shop) {
 		enough, nearly, pending := s.team(3), s.team(4), s.Place(s.checkout(0))
 		last := s.Place(s.checkout(nearly[0].TeamID))
 		s.Act(s.p.ID, promotion.Terminate).Is(http.StatusOK)

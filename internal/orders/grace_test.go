@@ -38,7 +38,7 @@ func eachPace(t *testing.T, terms func(*promotion.Fields), test func(t *testing.
 	t.Parallel()
 	t.Run("punctual", func(t *testing.T) { oneShop(t, testenv.MySQL, terms, func(t *testing.T, s shop) { test(t, s, s.At) }) })
 	t.Run("late", func(t *testing.T) {
-		oneShop(t, testenv.SQLite, terms, func(t *testing.T, s shop) { test(t, s, s.Jump) })
+		oneShop(t, testenv.AnyStore, terms, func(t *testing.T, s shop) { test(t, s, s.Jump) })
 	})
 }
 
@@ -65,7 +65,7 @@ func TestANoticeInTheGraceIsAcceptedUnlessItWasPaidLate(t *testing.T) {
 }
 
 func TestAnEditOfTheTimeToPayHoldsForNewOrdersOnly(t *testing.T) {
-	oneShop(t, testenv.SQLite, nil, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, nil, func(t *testing.T, s shop) {
 		before := s.Place(s.checkout(0))
 		s.Edit(s.Promotion(s.p.ID), promotion.Fields{PayTimeoutSeconds: new(int64(10)), PayGraceSeconds: new(int64(2))}).Is(http.StatusOK)
 		after := s.Place(s.checkout(0))

@@ -118,7 +118,7 @@ func TestARejectionOrATerminationEndsAHold(t *testing.T) {
 }
 
 func TestOnlyOpsHoldDeadlinesAndForADayAtMost(t *testing.T) {
-	oneShop(t, testenv.SQLite, nil, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, nil, func(t *testing.T, s shop) {
 		assert.JSONEq(t, `{"until": null, "reason": "", "started_at": null}`, s.Do("GET /deadline-hold").Body.String())
 		for _, until := range []time.Duration{0, 24*time.Hour + ms} {
 			causes := s.Do("PUT /deadline-hold", holds.Request{Until: apptest.T(until)}).Refused(http.StatusUnprocessableEntity, "invalid")
@@ -178,7 +178,7 @@ func TestAnOutageMustBeOverTenSecondsAndHoldsForFifteenMinutesAtMost(t *testing.
 }
 
 func TestAnOutageNeverShortensAHoldByOps(t *testing.T) {
-	oneShop(t, testenv.SQLite, nil, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, nil, func(t *testing.T, s shop) {
 		s.beat(0)
 		s.hold(time.Minute)
 		s.beat(20 * time.Second)

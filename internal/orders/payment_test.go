@@ -77,7 +77,7 @@ func TestNoticesRacingTheTimeoutPayOnceOrRefundOnce(t *testing.T) {
 }
 
 func TestALatePaymentTakesNothingFromTheNextBuyer(t *testing.T) {
-	oneShop(t, testenv.SQLite, quota(1), func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, quota(1), func(t *testing.T, s shop) {
 		slow := s.Place(s.checkout(0))
 		s.At(timeout + grace)
 		next := s.Place(s.checkout(0))
@@ -91,7 +91,7 @@ func TestALatePaymentTakesNothingFromTheNextBuyer(t *testing.T) {
 }
 
 func TestWithNoGraceAPaymentIsLateFromPayByWithTheEngineStopped(t *testing.T) {
-	oneShop(t, testenv.SQLite, func(f *promotion.Fields) { f.PayGraceSeconds = new(int64(0)) }, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, func(f *promotion.Fields) { f.PayGraceSeconds = new(int64(0)) }, func(t *testing.T, s shop) {
 		a, b := s.Place(s.checkout(0)), s.Place(s.checkout(0))
 		assert.Equal(t, apptest.T(timeout), a.PayBy)
 		s.Jump(timeout - ms)
@@ -135,7 +135,7 @@ func TestOnePaymentRacingForTwoOrdersPaysOne(t *testing.T) {
 }
 
 func TestARefundIsRetriedUnderOneIDUntilItSucceeds(t *testing.T) {
-	oneShop(t, testenv.SQLite, nil, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, nil, func(t *testing.T, s shop) {
 		o := s.Buy(s.p, 0)
 		s.Act(s.p.ID, promotion.Terminate).Is(http.StatusOK)
 		s.At(0)
@@ -165,7 +165,7 @@ func TestARefundIsRetriedUnderOneIDUntilItSucceeds(t *testing.T) {
 }
 
 func TestNoOrderAnswersToAnEmptyNumber(t *testing.T) {
-	oneShop(t, testenv.SQLite, nil, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, nil, func(t *testing.T, s shop) {
 		s.Buy(s.p, 0)
 		_, cancelling := s.Orders.Cancel(t.Context(), promotion.Actor{}, "")
 		_, reading := s.Reports.Order(t.Context(), promotion.Actor{}, "")

@@ -89,7 +89,7 @@ func TestARefundThatTheProviderReversesIsOwedAgainUnderANewKey(t *testing.T) {
 }
 
 func TestAReversalThatOvertakesItsSuccessStands(t *testing.T) {
-	oneShop(t, testenv.SQLite, nil, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, nil, func(t *testing.T, s shop) {
 		r, first := s.reporter()
 		r.report(orders.RefundResult{Reversed: true, Attempt: 1}, orders.RefundFailed)
 		r.report(orders.RefundResult{Succeeded: true, Attempt: 1}, orders.RefundFailed)
@@ -98,7 +98,7 @@ func TestAReversalThatOvertakesItsSuccessStands(t *testing.T) {
 }
 
 func TestTheReversalOfAnEarlierAttemptCountsInWhicheverOrderItComes(t *testing.T) {
-	oneShop(t, testenv.SQLite, nil, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, nil, func(t *testing.T, s shop) {
 		first, second, reversal := orders.RefundResult{Succeeded: true, Attempt: 1}, orders.RefundResult{Succeeded: true, Attempt: 2}, orders.RefundResult{Reversed: true, Attempt: 1}
 		for _, reports := range [][]orders.RefundResult{{first, reversal, second}, {reversal, first, second}, {second, first, reversal}, {first, second, reversal}} {
 			r, requested := s.reporter()
@@ -113,7 +113,7 @@ func TestTheReversalOfAnEarlierAttemptCountsInWhicheverOrderItComes(t *testing.T
 }
 
 func TestAnAttemptThatFailedCannotUndoALaterSuccess(t *testing.T) {
-	oneShop(t, testenv.SQLite, nil, func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, nil, func(t *testing.T, s shop) {
 		r, _ := s.reporter()
 		r.report(orders.RefundResult{Attempt: 1}, orders.RefundFailed)
 		r.retry()

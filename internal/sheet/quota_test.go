@@ -12,7 +12,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// stocked imports a campaign whose SKU A has a quota of 100 and B none, and returns the way to try an edit of it.
+// stocked imports a campaign whose SKU A has a quota of 100 and B none, and returns a function to try an edit of it.
 func stocked(t *testing.T) (n *apptest.Node, try func(columns string, rows ...string) apptest.Reply) {
 	n = reader(t)
 	p := items(n.Do(importing, header+"Tea,A,5,,100,2,"+window+"\n,B,5"))[0]

@@ -17,7 +17,7 @@ import (
 )
 
 func TestACallIsSignedAndSaysWhatToDo(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := newInstance(t)
 	verifier, err := webhooks.NewWebhook(r.put(remote.Settings{}).Secret)
 	require.NoError(t, err)
@@ -39,7 +39,7 @@ func TestACallIsSignedAndSaysWhatToDo(t *testing.T) {
 }
 
 func TestAFailingCallKeepsItsIDUntilItDiesAndIsRetried(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := newInstance(t)
 	a.answers(status(http.StatusInternalServerError))
 	r.put(remote.Settings{URLs: []string{a.URL + "/?token=hush"}, MaxAttempts: 2})
@@ -66,7 +66,7 @@ func TestAFailingCallKeepsItsIDUntilItDiesAndIsRetried(t *testing.T) {
 }
 
 func TestInstancesTakeTurnsAndARetryGoesElsewhere(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a, b := newInstance(t), newInstance(t)
 	r.put(remote.Settings{MaxAttempts: 2}, a, b)
 	a.answers(status(http.StatusInternalServerError))
@@ -79,7 +79,7 @@ func TestInstancesTakeTurnsAndARetryGoesElsewhere(t *testing.T) {
 }
 
 func TestAnInstanceThatStopsIsSkippedAndThenDropped(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	stopped, healthy := newInstance(t), newInstance(t)
 	r.put(remote.Settings{MaxAttempts: 1})
 	r.beat(stopped, healthy)
@@ -105,7 +105,7 @@ func TestAnInstanceThatStopsIsSkippedAndThenDropped(t *testing.T) {
 
 func TestATimeoutFailsTheAttempt(t *testing.T) {
 	testenv.Slow(t)
-	r := sqliteRig(t)
+	r := oneRig(t)
 	slow, other := newInstance(t), newInstance(t)
 	slow.answers(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	r.put(remote.Settings{TimeoutSeconds: 1}, slow, other)
@@ -144,7 +144,7 @@ func TestAFailingShardIsRetriedAlone(t *testing.T) {
 }
 
 func TestTheShardOfAnInstanceThatIsGoneGoesToAnother(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a, gone := newInstance(t), newInstance(t)
 	r.put(remote.Settings{Routing: remote.Broadcast}, a, gone)
 	gone.answers(hangUp)
@@ -156,7 +156,7 @@ func TestTheShardOfAnInstanceThatIsGoneGoesToAnother(t *testing.T) {
 func TestAnotherNodeLearnsOfAnExecutorAndKeepsToItsConcurrency(t *testing.T) {
 	testenv.Slow(t)
 	t.Parallel()
-	store := testenv.SQLite(t)
+	store := testenv.AnyStore(t)
 	worker, r := apptest.Wire(t, store, trigger.Options{}), rig{apptest.Wire(t, store, trigger.Options{}), t}
 	worker.Start()
 	slow, quick, release := newInstance(t), newInstance(t), make(chan struct{})

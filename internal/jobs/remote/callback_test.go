@@ -114,7 +114,7 @@ func TestAResultAndTheTimeoutDoNotBothCount(t *testing.T) {
 }
 
 func TestACallWithNoResultFailsAtItsTimeout(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := newInstance(t)
 	r.put(byCallback, a)
 	r.add("k")
@@ -203,7 +203,7 @@ func TestAnInstanceIsSilentOnlyWhileANodeIsUpToHearIt(t *testing.T) {
 }
 
 func TestACallThatItsNodeMayNotHaveMadeIsRepeatedUnderItsId(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := newInstance(t)
 	r.put(byCallback, a)
 	r.add("k")
@@ -218,7 +218,7 @@ func TestACallThatItsNodeMayNotHaveMadeIsRepeatedUnderItsId(t *testing.T) {
 }
 
 func TestAResultMustNameOneOfItsTasksCalls(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := newInstance(t)
 	r.put(byCallback, a)
 	r.add("k")

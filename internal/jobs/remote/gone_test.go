@@ -35,7 +35,7 @@ func deaf(t *testing.T) string {
 
 func TestAHostThatHasGoneSilentCostsNoAttempt(t *testing.T) {
 	testenv.Slow(t)
-	r, other := sqliteRig(t), newInstance(t)
+	r, other := oneRig(t), newInstance(t)
 	r.put(remote.Settings{URLs: []string{deaf(t)}, MaxAttempts: 1}, other)
 	r.add("k")
 	r.At(0)

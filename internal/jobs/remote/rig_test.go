@@ -30,10 +30,10 @@ type rig struct {
 	t *testing.T
 }
 
-// sqliteRig is for a test that sends no SQL which the tests on both databases do not send too.
-func sqliteRig(t *testing.T) rig {
+// oneRig is for a test that needs only one kind of database. See [testenv.AnyStore].
+func oneRig(t *testing.T) rig {
 	t.Parallel()
-	return rig{apptest.New(t, testenv.SQLite(t)), t}
+	return rig{apptest.New(t, testenv.AnyStore(t)), t}
 }
 
 // eachRig runs a test on both databases.

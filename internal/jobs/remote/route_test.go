@@ -31,7 +31,7 @@ func (r rig) spread(count int, instances ...*instance) (keys [][]string) {
 }
 
 func TestEachRoutingChoosesItsInstance(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	all := []*instance{newInstance(t), newInstance(t), newInstance(t)}
 	for routing, chosen := range map[remote.Routing]int{remote.First: 0, remote.Failover: 0, remote.Busyover: 0, remote.Last: 2} {
 		r.put(remote.Settings{Routing: routing}, all...)
@@ -45,7 +45,7 @@ func TestEachRoutingChoosesItsInstance(t *testing.T) {
 }
 
 func TestAnInstancesGoingMovesOnlyItsOwnJobsUnderConsistentHash(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a, b, c := newInstance(t), newInstance(t), newInstance(t)
 	r.put(remote.Settings{Routing: remote.ConsistentHash}, a, b, c)
 	before := r.spread(20, a, b, c)

@@ -73,7 +73,7 @@ func TestARunShowsEachDeliveryWithItsInstanceAndReply(t *testing.T) {
 }
 
 func TestACallWhoseEndWasNotRecordedEndsWithItsTask(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := newInstance(t)
 	r.put(remote.Settings{}, a)
 	r.schedule("s", `"manual": true`)
@@ -128,7 +128,7 @@ func TestASchedulesFirstFailedAttemptAndItsRecoveryAreEvents(t *testing.T) {
 }
 
 func TestWhatFollowsABroadcastRunsOnceAfterItsLastShard(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a, b := newInstance(t), newInstance(t)
 	r.put(byCallback, a, b)
 	r.schedule("next", `"manual": true, "routing": "first", "overlap": "allow"`)

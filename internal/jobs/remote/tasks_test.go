@@ -68,7 +68,7 @@ func TestBuiltInTasksAreHiddenFromTheShopAndWrittenByNoOne(t *testing.T) {
 }
 
 func TestTheTasksOfADeletedExecutorWaitForAnother(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := newInstance(t)
 	r.put(remote.Settings{}, a)
 	r.add("kept", "cancelled")
@@ -103,7 +103,7 @@ func TestExecutorsAreListedPageByPageWithoutSecrets(t *testing.T) {
 }
 
 func TestBadInputIsRefusedByItsFieldAndChangesNothing(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.put(remote.Settings{})
 	before := r.Do("GET /executors").Body.String()
 	const now = `{"run_at": "2020-01-01T00:00:00Z"}`
@@ -130,7 +130,7 @@ func TestBadInputIsRefusedByItsFieldAndChangesNothing(t *testing.T) {
 }
 
 func TestOnlyLiveInstancesCountTowardsTheLimit(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.put(remote.Settings{})
 	beat := func(i int) apptest.Reply {
 		return r.Do("POST /executors/x/heartbeat", remote.Heartbeat{URL: fmt.Sprint("http://127.0.0.1/", i)})
@@ -145,7 +145,7 @@ func TestOnlyLiveInstancesCountTowardsTheLimit(t *testing.T) {
 }
 
 func TestTheEpochIsAPastTimeLikeAnyOther(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.put(remote.Settings{}, newInstance(t))
 	r.Do("PUT /tasks/x/k", `{"run_at": "1970-01-01T00:00:00Z"}`).Is(201)
 	r.At(0)

@@ -47,7 +47,7 @@ func paths(i *apptest.XXLInstance) (all []string) {
 }
 
 func TestARunGoesToAnXXLJobExecutorAsItsAdminWouldSendIt(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := r.java(1)[0]
 	for i, c := range []struct{ fields, params, strategy string }{
 		{`"params": "day=1 <b>"`, "day=1 <b>", "DISCARD_LATER"},
@@ -97,7 +97,7 @@ func TestAJobsThreadIsItsOwnAndDelayedTasksShareAFew(t *testing.T) {
 }
 
 func TestARunThatTimesOutIsKilledBeforeTheNextStarts(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := r.java(1)[0]
 	r.schedule("s", `"handler": "billing", "fixed_rate_seconds": 2, "timeout_seconds": 2, "overlap": "queue"`)
 	for d := 2 * sec; d <= 7*sec; d += sec / 2 {
@@ -144,7 +144,7 @@ func TestARunThatReplacesAnotherGoesAfterItsKill(t *testing.T) {
 }
 
 func TestAKillDuringTheCallItselfFollowsIt(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := r.java(1)[0]
 	r.schedule("s", byHand)
 	a.Answer("/run", func(apptest.XXLRequest) string {
@@ -160,7 +160,7 @@ func TestAKillDuringTheCallItselfFollowsIt(t *testing.T) {
 }
 
 func TestFailoverAndBusyoverAskTheInstances(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	all := r.java(3)
 	all[0].Refuse("/idleBeat", "job thread is running or has trigger queue.")
 	r.schedule("idle", byHand+`, "routing": "busyover", "overlap": "allow"`)
@@ -175,7 +175,7 @@ func TestFailoverAndBusyoverAskTheInstances(t *testing.T) {
 }
 
 func TestACallThatMayHaveArrivedIsRepeatedOnlyIfItHasNotStarted(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := r.java(1)[0]
 	for i, c := range []struct {
 		log   []string
@@ -209,7 +209,7 @@ func TestARunThatItsInstanceHasForgottenFails(t *testing.T) {
 }
 
 func TestAnInstanceThatLeavesHasAMomentToReport(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.java(0)
 	a := apptest.NewXXLInstance(t)
 	r.watch(-90*sec, 0, func() { require.Equal(t, 200, r.Register("registry", "x", a.URL).Code) })
@@ -226,7 +226,7 @@ func TestAnInstanceThatLeavesHasAMomentToReport(t *testing.T) {
 }
 
 func TestListingInstancesFailsNoRunOnARegisteredOne(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.java(0)
 	a := apptest.NewXXLInstance(t)
 	a.Refuse("/idleBeat", "job thread is running or has trigger queue.")
@@ -239,7 +239,7 @@ func TestListingInstancesFailsNoRunOnARegisteredOne(t *testing.T) {
 }
 
 func TestAJobThatMayHaveStartedIsKilledAndNotPassedOn(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	all := r.java(2, "http://"+testenv.Refusing(t))
 	hangUpOn(all[0], "/run")
 	r.schedule("s", byHand)
@@ -271,7 +271,7 @@ func TestAWorkerThatWasHeldUpPastItsLeaseMakesNoSecondCall(t *testing.T) {
 }
 
 func TestAFailureShowsWhatTheHandlerThrew(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := r.java(1)[0]
 	r.schedule("s", byHand)
 	id := r.start("s")
@@ -281,7 +281,7 @@ func TestAFailureShowsWhatTheHandlerThrew(t *testing.T) {
 }
 
 func TestOnlyTheTokenRegistersAnInstanceThatIsSentTheToken(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	const url = "http://127.0.0.1:1/"
 	r.put(remote.Settings{})
 	r.Do("POST /executors/x/heartbeat", remote.Heartbeat{URL: url}).Is(200)
@@ -310,7 +310,7 @@ func result(logID int64, code int) string {
 }
 
 func TestNoBatchOfResultsIsRefusedForWhatItHolds(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := r.java(1)[0]
 	r.schedule("s", byHand)
 	id := r.start("s")
@@ -329,7 +329,7 @@ func TestNoBatchOfResultsIsRefusedForWhatItHolds(t *testing.T) {
 
 func TestABatchOfResultsThatIsTooLargeIsCutShortAndNotRefused(t *testing.T) {
 	testenv.Slow(t)
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := r.java(1)[0]
 	r.schedule("s", byHand)
 	id := r.start("s")
@@ -346,7 +346,7 @@ func TestABatchOfResultsThatIsTooLargeIsCutShortAndNotRefused(t *testing.T) {
 }
 
 func TestALogIsReadAStretchAtATimeHoweverLongItIs(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	a := r.java(1)[0]
 	r.schedule("s", byHand)
 	id := r.start("s")

@@ -21,7 +21,7 @@ import (
 )
 
 func TestAChangeHoldsFromTheVeryNextFiring(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.Do("PUT /schedules/s", `{"executor": "job", "cron": "*/10 * * * * ?", "params": "old"}`).Is(201)
 	r.atSeconds(10, 19)
 	r.Do("PUT /schedules/s", `{"executor": "job", "cron": "*/25 * * * * ?"}`).Is(200)
@@ -41,7 +41,7 @@ func TestAChangeHoldsFromTheVeryNextFiring(t *testing.T) {
 }
 
 func TestAnEditOnASlowerClockRepeatsNoFiring(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.put(`"cron": "*/10 * * * * ?"`)
 	r.At(10 * sec)
 	r.Jump(8 * sec)
@@ -63,7 +63,7 @@ func TestAPausedScheduleRunsOnlyByHandAndMakesNothingUp(t *testing.T) {
 }
 
 func TestARunByHandKeepsToTheOverlapPolicyAndMovesNoFiring(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.put(`"fixed_delay_seconds": 10`)
 	r.Jump(3 * sec)
 	for _, want := range []schedule.Outcome{schedule.Running, schedule.Skipped} {
@@ -160,7 +160,7 @@ func TestNamesCompareExactly(t *testing.T) {
 }
 
 func TestABadScheduleIsRefusedByItsFieldAndChangesNothing(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	before := r.put(`"fixed_rate_seconds": 10`)
 	const job, rate = `"executor": "job", `, `"fixed_rate_seconds": 1`
 	for body, want := range map[string]string{

@@ -42,7 +42,7 @@ func TestAFixedRateKeepsItsStepAndAFixedDelayCountsFromTheEnd(t *testing.T) {
 		"fixed_delay_seconds": {"10s SUCCEEDED", "23s SUCCEEDED", "36s SUCCEEDED"},
 	} {
 		t.Run(timing, func(t *testing.T) {
-			r := sqliteRig(t)
+			r := oneRig(t)
 			r.job = func() error { r.Clock.Advance(3 * sec); return nil }
 			r.put(`"` + timing + `": 10`)
 			r.atSeconds(10, 20, 23, 30, 36, 40)
@@ -92,7 +92,7 @@ func TestOverlapPolicies(t *testing.T) {
 		},
 	} {
 		t.Run(overlap, func(t *testing.T) {
-			r := sqliteRig(t)
+			r := oneRig(t)
 			r.put(`"fixed_rate_seconds": 10, "overlap": "` + overlap + `"`)
 			r.stall()
 			r.atSeconds(10, 20, 30)
@@ -134,7 +134,7 @@ func TestRestartsLoseNoRunAndDowntimeBringsNoFlood(t *testing.T) {
 }
 
 func TestAFiringCountsAsMissedAfterFiveSeconds(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.put(`"fixed_delay_seconds": 10, "misfire": "skip"`)
 	r.At(15 * sec)
 	r.At(30*sec + time.Millisecond)
@@ -143,7 +143,7 @@ func TestAFiringCountsAsMissedAfterFiveSeconds(t *testing.T) {
 }
 
 func TestYearsOfMissedFiringsAreOneRunAndOneLine(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.put(`"cron": "0 * * * * ?"`)
 	r.At(50_000*time.Hour + 30*sec)
 	r.requireRuns("1m0s SUCCEEDED", "2m0s SKIPPED misfire")
@@ -158,7 +158,7 @@ func TestSchedulesFollowTheClocksThroughRestarts(t *testing.T) {
 		"a day of 25 hours": {"0 0 0 * * ?", "Europe/Copenhagen", "10-30T12:00", "10-31T01:30", "10-30T22:00 10-31T23:00"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := sqliteRig(t)
+			r := oneRig(t)
 			in2027 := func(text string) time.Duration {
 				at, err := instant.Parse("2027-" + text + ":00Z")
 				require.NoError(t, err)
@@ -177,7 +177,7 @@ func TestSchedulesFollowTheClocksThroughRestarts(t *testing.T) {
 }
 
 func TestAnExpressionForOneInstantRunsOnce(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	const once = `"cron": "10 0 0 11 11 ? 2040"`
 	r.put(once)
 	r.At(10 * sec)
@@ -225,7 +225,7 @@ func TestThreeNodesRunEachSecondOnce(t *testing.T) {
 func TestASlowJobDelaysNoOther(t *testing.T) {
 	testenv.Slow(t)
 	t.Parallel()
-	n := apptest.Wire(t, testenv.SQLite(t), trigger.Options{})
+	n := apptest.Wire(t, testenv.AnyStore(t), trigger.Options{})
 	ran, release := make(chan string, 1000), make(chan struct{})
 	defer close(release)
 	for _, name := range []string{"slow", "quick"} {

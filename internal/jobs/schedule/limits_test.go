@@ -10,7 +10,7 @@ import (
 )
 
 func TestRunsStopPilingUpBehindAJobThatHangs(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	going := schedule.Run{ScheduleID: r.put(`"fixed_rate_seconds": 1, "overlap": "allow"`).ID, Executor: "job"}
 	going.Outcome = schedule.Running
 	require.NoError(t, r.DB.Create(slices.Repeat([]schedule.Run{going}, 999)).Error)

@@ -64,7 +64,7 @@ func TestWhateverEndsOrRetriesARunLocksItsScheduleBeforeItsTask(t *testing.T) {
 }
 
 func TestARunThatIsRetriedByHandCountsAsGoing(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.put(everyTen)
 	r.job = func() error { return trigger.Abort(errors.New("down")) }
 	r.At(10 * sec)
@@ -83,7 +83,7 @@ func TestARunThatIsRetriedByHandCountsAsGoing(t *testing.T) {
 }
 
 func TestADismissedRunStaysFailed(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.put(everyTen)
 	r.job = func() error { return trigger.Abort(nil) }
 	r.At(10 * sec)

@@ -93,7 +93,7 @@ func TestAFiringReplacesTheRunThatIsGoing(t *testing.T) {
 }
 
 func TestARunThatReplacesAnotherHoldsAFixedDelayBack(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.put(tenAfter + `, "overlap": "replace"`)
 	r.stall()
 	r.At(10 * sec)
@@ -147,7 +147,7 @@ func TestAChainHasNoCycleAndNoGap(t *testing.T) {
 }
 
 func TestAPutPausesOrResumesOnlyIfItSaysSo(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	require.Zero(t, r.put(everyTen+`, "paused": true`).NextAt)
 	r.At(15 * sec)
 	require.True(t, r.put(everyTen).Paused)
@@ -176,7 +176,7 @@ func TestAHistoryOutlastsItsScheduleUntilItIsPruned(t *testing.T) {
 }
 
 func TestTheDefaultZoneIsThatOfNewThingsOnly(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	const nightly = `"cron": "0 0 2 * * ?"`
 	require.Equal(t, "UTC", r.put(nightly).TimeZone)
 	r.use(r.Peer("time-zone", "Asia/Shanghai", "xxl-access-token", ""))

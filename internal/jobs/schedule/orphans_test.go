@@ -53,7 +53,7 @@ func TestDeletingAnExecutorFailsTheRunThatWaitsForIt(t *testing.T) {
 }
 
 func TestARunWhoseExecutorGoesDuringAnAttemptEndsAtTheNextFiring(t *testing.T) {
-	r := sqliteRig(t)
+	r := oneRig(t)
 	r.failingOn(everyTen, func() {
 		r.put(everyTen)
 		r.Do("DELETE /executors/old").Is(204)

@@ -33,10 +33,10 @@ func newRig(t *testing.T, store testenv.Store) *rig {
 	return r
 }
 
-// sqliteRig is for a test that sends no SQL which the tests on both databases do not send too.
-func sqliteRig(t *testing.T) *rig {
+// oneRig is for a test that needs only one kind of database. See [testenv.AnyStore].
+func oneRig(t *testing.T) *rig {
 	t.Parallel()
-	return newRig(t, testenv.SQLite(t))
+	return newRig(t, testenv.AnyStore(t))
 }
 
 // eachRig runs a test on both databases.

@@ -115,7 +115,7 @@ func deliverOnAll(t *testing.T, d time.Duration, nodes ...*apptest.Node) {
 
 func TestEachBotTakesItsTestAndAWrongSecretShowsInTheLog(t *testing.T) {
 	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	for format, signs := range map[string]bool{"dingtalk": true, "wecom": false, "feishu": true, "slack": false} {
 		b := newBot(t, n, format, `, "language": "zh"`)
 		edit := b.do("PATCH", "", fmt.Sprintf(`{"secret": %q, "url": %q}`, botSecret, b.URL))

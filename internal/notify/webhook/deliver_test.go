@@ -92,7 +92,7 @@ func TestRetriesDoubleTheirWaitForOverADay(t *testing.T) {
 
 func TestADeadDeliveryCausesNoFurtherDelivery(t *testing.T) {
 	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	down, watcher := listen(t, n), listen(t, n, events.TaskDead)
 	down.status.Store(http.StatusInternalServerError)
 	emit(t, n, events.OrderPaid, 1)
@@ -114,7 +114,7 @@ func TestADeadDeliveryCausesNoFurtherDelivery(t *testing.T) {
 
 func TestRetriesFollowAChangeOfURLAndSurviveARestart(t *testing.T) {
 	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	r := listen(t, n)
 	r.do("PATCH", "", webhook.Fields{URL: new("http://" + testenv.Refusing(t) + "/?token=hush")}).Is(http.StatusOK)
 	emit(t, n, events.OrderPaid, 1)
@@ -157,7 +157,7 @@ func TestEveryEventArrivesAfterTheReceiverWasDown(t *testing.T) {
 func TestAHungReceiverDelaysNeitherAnotherNorACampaign(t *testing.T) {
 	testenv.Slow(t)
 	t.Parallel()
-	n := running(t, testenv.SQLite(t))
+	n := running(t, testenv.AnyStore(t))
 	hung, healthy := listen(t, n), listen(t, n, events.PromotionOpened)
 	hung.hold.Lock()
 	defer hung.hold.Unlock()

@@ -31,7 +31,7 @@ func catchUp(t *testing.T, n *apptest.Node) {
 
 func TestAWebhookGetsItsTypesFromItsCreationOn(t *testing.T) {
 	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	n.Create(apptest.Campaign(apptest.T(time.Hour), apptest.T(2*time.Hour))) // committed, but not yet in the feed
 	all, some := listen(t, n), listen(t, n, events.OrderConfirmed, events.RefundRequested)
 	for _, what := range []events.Type{events.OrderConfirmed, events.OrderPlaced, events.RefundRequested} {
@@ -63,7 +63,7 @@ func TestEachEventIsDispatchedOnceAcrossNodes(t *testing.T) {
 
 func TestAnIdleNodeOnlyReadsTwice(t *testing.T) {
 	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	listen(t, n)
 	listen(t, n, events.OrderPaid)
 	emit(t, n, events.OrderPlaced, 3)
@@ -78,7 +78,7 @@ func TestAnIdleNodeOnlyReadsTwice(t *testing.T) {
 func TestABurstWaitsInTheFeedUntilItsReceiverHasRoom(t *testing.T) {
 	testenv.Slow(t)
 	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	r, other := listen(t, n), listen(t, n, events.OrderPaid)
 	emit(t, n, events.OrderPlaced, 2100)
 	emit(t, n, events.OrderPaid, 1)
@@ -120,7 +120,7 @@ func TestAReplaySendsTheEventsSinceATimeAgain(t *testing.T) {
 func TestALongReplayGivesWayToNewEventsAndResumesOnAnotherNode(t *testing.T) {
 	testenv.Slow(t)
 	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	emit(t, n, events.OrderPlaced, 700)
 	r := listen(t, n)
 	r.replay(0)

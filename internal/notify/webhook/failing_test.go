@@ -98,7 +98,7 @@ func TestAShortOutageAndAFailedTestAreNoNews(t *testing.T) {
 
 func TestAChatHearsOfAWebhookThatA410HasDisabled(t *testing.T) {
 	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	r, b := listen(t, n), newBot(t, n, "slack", "")
 	r.status.Store(http.StatusGone)
 	emit(t, n, events.OrderConfirmed, 1)
@@ -168,7 +168,7 @@ func TestTheFirstSuccessSendsTheBacklog(t *testing.T) {
 	testenv.Slow(t)
 	t.Parallel()
 	const waiting = 260 // which is more than one transaction takes
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	r := listen(t, n)
 	now := backlog(t, n, r, events.OrderConfirmed, waiting)
 	r.do("POST", "/test").Is(http.StatusOK)
@@ -211,7 +211,7 @@ func TestAnEventThatIsAlwaysRefusedKeepsItsAttemptsAndRaisesNoSecondAlarm(t *tes
 	for _, others := range []events.Type{events.RefundRequested, events.OrderConfirmed} {
 		t.Run(string(others), func(t *testing.T) {
 			t.Parallel()
-			n := apptest.New(t, testenv.SQLite(t))
+			n := apptest.New(t, testenv.AnyStore(t))
 			r := listen(t, n)
 			now := backlog(t, n, r, events.RefundRequested, 1)
 			r.refusedTo.Store(r.got()[0])
@@ -263,7 +263,7 @@ func cannotShip(t *testing.T, n *apptest.Node, r *receiver) time.Duration {
 
 func TestATypeThatFailsAmongSuccessesIsNewsOnceUntilItSucceeds(t *testing.T) {
 	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	r := listen(t, n)
 	now := cannotShip(t, n, r)
 	r.do("POST", "/test").Is(http.StatusOK)
@@ -283,7 +283,7 @@ func TestATypeThatFailsAmongSuccessesIsNewsOnceUntilItSucceeds(t *testing.T) {
 func TestTheFirstSuccessOfATypeSendsItsBacklogWhateverOtherTypesHaveDone(t *testing.T) {
 	testenv.Slow(t)
 	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	r := listen(t, n)
 	now := cannotShip(t, n, r)
 	for range 4 { // short outages, each of which ends with a success of another type
@@ -340,7 +340,7 @@ func TestAnOutageOfManyTypesIsNewsOnceAndAnySuccessEndsIt(t *testing.T) {
 
 func TestOneFailingTypeDoesNotHideAnOutageOfAll(t *testing.T) {
 	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	r := listen(t, n)
 	now := cannotShip(t, n, r)
 	r.status.Store(http.StatusServiceUnavailable)

@@ -19,7 +19,7 @@ import (
 
 func TestTheSecretIsShownOnlyOnCreation(t *testing.T) {
 	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
+	n := apptest.New(t, testenv.AnyStore(t))
 	r := listen(t, n)
 	require.True(t, strings.HasPrefix(r.Secret, "whsec_"))
 	for _, reply := range []apptest.Reply{

@@ -119,7 +119,7 @@ func (n *Node) As(role auth.Role, merchantID ...string) Client {
 	return n.WithKey(key.Secret)
 }
 
-// Statements returns the way to count the statements that the node sends from now on.
+// Statements returns a function that counts the statements that the node sends from now on.
 func (n *Node) Statements() *atomic.Int64 {
 	var sent atomic.Int64
 	count := func(db *gorm.DB) {

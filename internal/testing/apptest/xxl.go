@@ -57,7 +57,7 @@ func NewXXLInstance(t testing.TB) *XXLInstance {
 	return i
 }
 
-// Answer has a function give the body for a path, or with nil, a success.
+// Answer sets the function that gives the body of the reply for a path. With nil, the reply is a success.
 func (i *XXLInstance) Answer(path string, answer func(XXLRequest) string) {
 	i.mu.Lock()
 	defer i.mu.Unlock()

@@ -69,7 +69,7 @@ func (p *MySQLPair) startOther(ctx context.Context) error {
 	return p.other.Exec(ctx, p.other.words(waits))
 }
 
-// words turns MySQL's names of the two roles into MariaDB's, if it is that.
+// words rewrites MySQL's names for the primary and the replica, if the server is MariaDB.
 func (m *MySQL) words(text string) string {
 	if !m.mariaDB {
 		return text

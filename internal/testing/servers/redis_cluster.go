@@ -88,7 +88,7 @@ func (c *RedisCluster) URL(ctx context.Context, namespace string) (string, error
 }
 
 // KillMaster kills the master that has a namespace's keys, and waits until its
-// replica has taken its place. It returns the way to bring it back as a replica.
+// replica has taken its place. It returns a function to bring it back as a replica.
 func (c *RedisCluster) KillMaster(ctx context.Context, namespace string) (mend func() error, err error) {
 	pair, err := c.pair(ctx, namespace)
 	if err != nil {

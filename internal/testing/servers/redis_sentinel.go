@@ -71,7 +71,7 @@ func (s *RedisSentinel) whole(ctx context.Context) (err error) {
 func (s *RedisSentinel) URL() string { return s.Sentinels[0].URL() + "?master_name=shop" }
 
 // KillMaster kills the master, and waits until the replica has taken its place.
-// It returns the way to bring it back as a replica.
+// It returns a function to bring it back as a replica.
 func (s *RedisSentinel) KillMaster(ctx context.Context) (mend func() error, err error) {
 	slices.Reverse(s.Servers[:])
 	next, dead := s.Servers[0], s.Servers[1]

@@ -13,8 +13,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -123,11 +123,20 @@ func (s *Server) Kill() {
 	}
 }
 
-// FreePort returns a loopback port that nothing listens on. It is below those
-// that the system hands out, so no client takes it while its server is down.
+// reserved holds a UDP socket at each port that [FreePort] has returned. It keeps the tests
+// of every process from choosing that port again, also while its server is down.
+var reserved sync.Map
+
+// FreePort returns a loopback port that nothing listens on, and reserves it until this process ends.
+// The port is below those that the system gives to clients, so no client takes it either.
 func FreePort() (port string, err error) {
 	for range 100 {
 		port = strconv.Itoa(10000 + rand.N(22000))
+		var reservation net.PacketConn
+		if reservation, err = net.ListenPacket("udp", "127.0.0.1:"+port); err != nil {
+			continue
+		}
+		reserved.Store(port, reservation)
 		var l net.Listener
 		if l, err = net.Listen("tcp", "127.0.0.1:"+port); err == nil {
 			return port, l.Close()
@@ -136,15 +145,14 @@ func FreePort() (port string, err error) {
 	return "", err
 }
 
-// freePorts gives each of ports a [FreePort] of its own.
+// freePorts sets each of ports to a [FreePort].
 func freePorts(ports ...*string) (err error) {
-	for i := 0; i < len(ports) && err == nil; {
-		*ports[i], err = FreePort()
-		if !slices.ContainsFunc(ports[:i], func(p *string) bool { return *p == *ports[i] }) {
-			i++
+	for _, port := range ports {
+		if *port, err = FreePort(); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // find looks for a program on PATH, and then in the given folders, where

@@ -42,7 +42,7 @@ func Own[S interface{ Kill() }](t testing.TB, start func(dir string) (S, error))
 	return server
 }
 
-// ProxiedURL returns the way to a broker through a proxy.
+// ProxiedURL returns a URL that reaches a broker through a proxy.
 func ProxiedURL(t testing.TB, broker string) (string, *Proxy) {
 	t.Helper()
 	u, err := url.Parse(broker)
@@ -52,7 +52,7 @@ func ProxiedURL(t testing.TB, broker string) (string, *Proxy) {
 	return u.String(), p
 }
 
-// OverTLS returns the way to a broker through a proxy that speaks TLS, and the
+// OverTLS returns a URL that reaches a broker through a proxy that speaks TLS, and the
 // file of a certificate that nothing trusts by default.
 func OverTLS(t testing.TB, broker string) (secure, certificate string) {
 	return overTLS(t, broker, tls.NoClientCert)

@@ -3,6 +3,7 @@ package testenv
 import (
 	"context"
 	"crypto/rand"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -38,6 +39,16 @@ func MySQL(t testing.TB) Store {
 	require.NoError(t, server.Exec(t.Context(), "CREATE DATABASE "+name))
 	t.Cleanup(func() { require.NoError(t, server.Exec(context.Background(), "DROP DATABASE "+name)) })
 	return Store{MySQLDSN: server.DSN(name), fill: sync.OnceValue(func() error { return fillMySQL(server, name) }), race: new(referee)}
+}
+
+// AnyStore returns a new database for a test whose SQL other tests already send to both kinds.
+// It is SQLite, which is quicker. Under `make test-mysql` it is MySQL, so CI still runs the test on both.
+func AnyStore(t testing.TB) Store {
+	t.Helper()
+	if os.Getenv("TEST_PREFER_MYSQL") != "" {
+		return MySQL(t)
+	}
+	return SQLite(t)
 }
 
 func databaseName() string { return "t" + strings.ToLower(rand.Text()) }

@@ -29,7 +29,7 @@ const (
 	Silent       // connections stay open, and nothing passes
 )
 
-// Commit is how a request to MySQL to commit starts. The word alone is in READ COMMITTED too.
+// Commit is how a request to MySQL to commit starts. The word alone would also match READ COMMITTED.
 const Commit = "\x03COMMIT"
 
 // Proxy stands between a client and a real server, and fails on demand.
@@ -84,7 +84,7 @@ func (p *Proxy) Delay(d time.Duration) {
 	}
 }
 
-// Proxied returns the way to a MySQL store through a proxy.
+// Proxied returns the same MySQL store, reached through a proxy.
 func (s Store) Proxied(t testing.TB) (Store, *Proxy) {
 	t.Helper()
 	cfg, err := mysql.ParseDSN(s.MySQLDSN)

@@ -27,7 +27,7 @@ func MainWaiting(m *testing.M, parallel int) {
 	Main(m)
 }
 
-// stops undo what the package's tests have started between them.
+// stops holds a function that stops each server which the package's tests share.
 var stops struct {
 	sync.Mutex
 	all []func()
@@ -41,14 +41,14 @@ func Main(m *testing.M) {
 	}
 }
 
-// Slow skips a test under -short, which is for what takes no server and little time.
+// Slow skips a test under -short. Call it in a test that needs a server or takes long.
 func Slow(t testing.TB) {
 	if testing.Short() {
 		t.Skip("it is slow, or needs a server")
 	}
 }
 
-// sharedByRun is [Shared] for a server that the whole run may have started, at the address in a variable.
+// sharedByRun is like [Shared], but uses the server that `make test` has started, if a variable has its address.
 func sharedByRun[S interface{ Kill() }](variable string, start func(dir string) (S, error), at func(servers.Server) S) func(testing.TB) S {
 	return Shared(func(dir string) (S, error) {
 		if addr := os.Getenv(variable); addr != "" {
@@ -58,7 +58,7 @@ func sharedByRun[S interface{ Kill() }](variable string, start func(dir string) 
 	})
 }
 
-// Shared returns the way to a server that starts when it is first needed.
+// Shared returns a function that gives a package's tests one server. The first call starts it.
 func Shared[S interface{ Kill() }](start func(dir string) (S, error)) func(testing.TB) S {
 	once := sync.OnceValues(func() (server S, err error) {
 		dir, err := os.MkdirTemp("", "pintuan-")
