@@ -72,7 +72,7 @@ func download(name string, format tabular.Format, write func(io.Writer) error) *
 	return &huma.StreamResponse{Body: func(c huma.Context) {
 		w := humagin.Unwrap(c).Writer
 		if begun, err := web.Download(w, name, format, write); err != nil && begun {
-			web.Causes(w, err) // It is too late to answer, but the log gets the error.
+			_ = web.Causes(w, err) // It is too late to answer, but the log gets the error.
 		} else if err != nil {
 			web.WriteProblem(w, err)
 		}
