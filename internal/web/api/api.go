@@ -8,6 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humagin"
+	"github.com/danielgtaylor/huma/v2/queryparam"
 	"github.com/gin-gonic/gin"
 
 	"github.com/pintuan/pintuan/internal/problem"
@@ -86,5 +87,15 @@ func (a adapter) Handle(op *huma.Operation, handler func(huma.Context)) {
 	if middleware, ok := op.Metadata[middlewareKey].(func(*huma.Operation) gin.HandlersChain); ok {
 		chain = middleware(op)
 	}
-	a.group.Handle(op.Method+" "+op.Path, append(chain, func(c *gin.Context) { handler(humagin.NewContext(op, c)) })...)
+	a.group.Handle(op.Method+" "+op.Path, append(chain, func(c *gin.Context) { handler(bareSwitches{humagin.NewContext(op, c)}) })...)
 }
+
+// bareSwitches reads a query parameter that has no "=", such as ?dry_run, as true. gin reads it as absent.
+type bareSwitches struct{ humaContext }
+
+// humaContext renames the embedded field, which would otherwise hide the method Context.
+type humaContext = huma.Context
+
+func (c bareSwitches) Query(name string) string { return queryparam.Get(c.URL().RawQuery, name) }
+
+func (c bareSwitches) Unwrap() huma.Context { return c.humaContext }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
@@ -195,4 +196,17 @@ func TestAnyTextIsAKeyInAPath(t *testing.T) {
 	n.Do("DELETE /tasks/x//retry").Refused(http.StatusNotFound, "not_found")
 	n.Do("GET /tasks/").Refused(http.StatusNotFound, "not_found")
 	n.Do("POST //healthz").Refused(http.StatusMethodNotAllowed, "method_not_allowed")
+}
+
+func TestASwitchWithNoValueIsOn(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	const sheet = "name,sku,price,team_size,starts_at,ends_at\nTea,TEA,9.90,2,2040-11-12T00:00:00Z,2040-11-13T00:00:00Z\n"
+	n.Do("POST /promotions/import?dry_run&merchant_id=m-1", sheet).Is(http.StatusOK)
+	assert.Empty(t, apptest.All[promotion.Promotion](n.Client, "/promotions"))
+
+	p := n.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
+	n.Buy(p, 0)
+	last := n.Buy(p, 0)
+	assert.Equal(t, last.OrderNo, apptest.All[orders.Order](n.Client, "/orders?newest")[0].OrderNo)
 }
