@@ -44,6 +44,9 @@ func TestARemoteExecutorDoesNotReplaceTheProgramsOwn(t *testing.T) {
 	require.NoError(t, err)
 	embedding.At(0)
 	require.True(t, ran)
+
+	n.Do("PUT /executors/newest", "{}").Is(http.StatusCreated)
+	embedding.Do("PUT /tasks/newest/k", `{"run_at": "2041-01-01T00:00:00Z"}`).Is(http.StatusCreated)
 }
 
 func TestNoRefusalByOurOwnDatabaseUsesAnAttempt(t *testing.T) {

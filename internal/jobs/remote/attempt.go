@@ -39,7 +39,7 @@ type attempt struct {
 func (c *caller) run(ctx context.Context, task trigger.Task) error {
 	a, err := c.prepare(c.db.WithContext(ctx), task)
 	if missing(err) { // Another node has deleted the executor. Its tasks wait for a new one of that name.
-		return cmp.Or(trigger.Postpone(c.Sync(ctx)), trigger.Again(task.Due))
+		return cmp.Or(trigger.Postpone(c.Refresh(ctx)), trigger.Again(task.Due))
 	} else if err != nil {
 		return trigger.Postpone(err)
 	}

@@ -6,6 +6,7 @@ package remote
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -63,6 +64,16 @@ func New(db *database.DB, tasks *trigger.TimeTrigger, schedules Schedules, xxlTo
 
 func (s *Service) now() instant.Time { return instant.Of(s.tasks.Now()) }
 
+var errNameClash = errors.New("names both a remote executor and an executor of this program: give the program's a name with a colon")
+
+// Refresh is [Service.Sync] for a request or a task, which must not fail because two other executors share a name.
+func (s *Service) Refresh(ctx context.Context) error {
+	if err := s.Sync(ctx); !errors.Is(err, errNameClash) {
+		return err
+	}
+	return nil
+}
+
 // Sync registers the stored executors with this node's engine, since any node may have changed them.
 // If an embedding program has an executor with the name of a stored one, Sync keeps the program's and returns an error.
 func (s *Service) Sync(ctx context.Context) (err error) {
@@ -80,7 +91,7 @@ func (s *Service) Sync(ctx context.Context) (err error) {
 	s.registered = make(map[string]int64, len(rows))
 	for _, x := range rows {
 		if slices.Contains(builtIn, x.Name) {
-			err = fmt.Errorf("%q names both a remote executor and an executor of this program: give the program's a name with a colon", x.Name)
+			err = fmt.Errorf("%q %w", x.Name, errNameClash)
 			continue
 		}
 		s.registered[x.Name] = x.Concurrency

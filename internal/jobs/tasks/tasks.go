@@ -59,7 +59,7 @@ func (s *Service) Learn(ctx context.Context, executor string) error {
 	if slices.Contains(s.engine.Executors(), executor) {
 		return nil
 	}
-	return s.remote.Sync(ctx)
+	return s.remote.Refresh(ctx)
 }
 
 // Put adds a task for a remote executor, or edits the one that waits under its key.
