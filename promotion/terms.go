@@ -64,7 +64,7 @@ const (
 	maxRowID    = 1<<53 - 1 // the largest integer that every JSON reader keeps exactly
 )
 
-// table has a row for each of the terms except the goods. Forms and sheets show the fields in this order.
+// table has a row for each of the terms except the goods. The console shows the fields in this order.
 var table = []Field{{
 	Name: "merchant_id", Type: IDField, Most: maxID, Required: true,
 	accessors: text(func(t *Terms, f *Fields) (*string, **string) { return &t.MerchantID, &f.MerchantID }),

@@ -20,7 +20,6 @@ import (
 
 // Form holds what was typed, and what is wrong with it. An input has the same name
 // as the field of a refusal, so each refusal is shown at its input.
-// refusals give their fields, which is how each finds its place.
 type Form struct {
 	Lang *Language
 	// Zone is the time zone of the page. It is the browser's, unless the page is about one campaign, platform sale or cron schedule.

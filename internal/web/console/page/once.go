@@ -42,7 +42,7 @@ type receipt struct {
 	Action string // the form's action attribute
 	At     instant.Time
 	// Message says what the form did, and Next is the page that shows the result.
-	Message translations `json:"Notice"` // the key in stored receipts
+	Message translations
 	Next    string
 	// Reference finds the form's outcome, until that expires.
 	Reference string

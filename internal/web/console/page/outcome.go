@@ -18,7 +18,7 @@ type Outcome struct {
 	Next string
 	At   instant.Time
 	// Message says what happened. If State is set, the message is shown only while the page has that State.
-	Message translations `json:"Notice"` // the key in stored outcomes
+	Message translations
 	State   string
 	Refused bool
 	Secret  secret

@@ -220,7 +220,7 @@ func (r *exchange) SendAhead(html string) {
 		r.gin.Header("X-Accel-Buffering", "no") // or nginx would hold it back
 	}
 	_, _ = r.gin.Writer.WriteString(html) // If the browser has gone, the context says so.
-	r.gin.Writer.Flush()
+	_ = http.NewResponseController(r.gin.Writer).Flush()
 }
 
 // Typed returns the form's inputs to carry to another page. It leaves out the mark and passwords.
