@@ -26,6 +26,9 @@ type Origin = events.Origin
 // Error is one cause of a refusal, with the Code, Message and Field that the HTTP API shows. [errors.As] finds the main cause.
 type Error = problem.Cause
 
+// ErrorKind is the class of an [Error]. It decides which cause of a refusal is the main one.
+type ErrorKind = problem.Kind
+
 // Causes returns every cause of a refusal, or none for any other error.
 func Causes(err error) []Error { return problem.Causes(err) }
 
