@@ -17,6 +17,7 @@ import (
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
+	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 // twice sends a form to two nodes at once and then again, and returns the one page that all lead to.
@@ -61,6 +62,37 @@ func TestAFormThatIsSentTwiceActsOnceAndReportsSuccess(t *testing.T) {
 		s.signIn("night-shift", twice("/users", "/users/reset", "user", s.user("night-shift", auth.Ops)).find(secretPattern))
 		twice("/account", "/account", "current_password", password, "password", "another password", "password_again", "another password").says("has changed")
 	})
+}
+
+func TestASecondClickJustAfterAPasswordHasChangedGetsTheFirstOnesAnswer(t *testing.T) {
+	s := oneSite(t)
+	v := s.signedIn(auth.Admin)
+	form := v.get("/account").form("current_password", password, "password", "another password", "password_again", "another password")
+	var (
+		changed bool
+		click   sync.Once
+		second  reply
+		clicked = make(chan struct{})
+	)
+	require.NoError(t, s.DB.Callback().Update().Register("notice the change", func(*gorm.DB) { changed = true }))
+	require.NoError(t, s.DB.Callback().Create().Before("*").Register("click before the outcome is stored", func(db *gorm.DB) {
+		if !changed || db.Statement.Table != "idempotent_replies" {
+			return
+		}
+		click.Do(func() {
+			go func() {
+				defer close(clicked)
+				second = v.post("/account", form)
+			}()
+			select {
+			case <-clicked:
+			case <-time.After(200 * time.Millisecond): // The second click is waiting for this one.
+			}
+		})
+	}))
+	first := v.post("/account", form).is(http.StatusSeeOther)
+	testenv.Receive(t, clicked)
+	assert.Equal(t, first.Header().Get("Location"), second.is(http.StatusSeeOther).Header().Get("Location"))
 }
 
 func TestAnImportThatIsSentTwiceActsOnce(t *testing.T) {

@@ -32,6 +32,9 @@ func (c Claim[Reply]) row(reply []byte, now instant.Time) *kept {
 	return &kept{ID: hash("claim %s", c.Key), Reply: reply, CreatedAt: now + c.Life - lifetime}
 }
 
+// pollEvery is how often a request that waits for another reads the claim.
+const pollEvery = 100 * time.Millisecond
+
 // ErrBrokenOff means that an earlier request began the work, but never stored its reply.
 var ErrBrokenOff = errors.New("the first request broke off")
 
@@ -55,9 +58,23 @@ func (c Claim[Reply]) Take(ctx context.Context, now func() time.Time, longest ti
 			return nil, ErrBrokenOff
 		}
 		select {
-		case <-time.After(100 * time.Millisecond):
+		case <-time.After(pollEvery):
 		case <-ctx.Done():
 			return nil, ErrBrokenOff
+		}
+	}
+}
+
+// Await waits until no request is doing the claim's work, or until ctx ends.
+func (c Claim[Reply]) Await(ctx context.Context) {
+	for {
+		if first, err := c.read(ctx); err != nil || first.ID == "" || len(first.Reply) > 0 {
+			return
+		}
+		select {
+		case <-time.After(pollEvery):
+		case <-ctx.Done():
+			return
 		}
 	}
 }

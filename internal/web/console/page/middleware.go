@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -142,6 +143,9 @@ func requireRole(allows audience) gin.HandlerFunc {
 // askToSignIn shows the sign-in page, which leads back to this page with what had been typed.
 func askToSignIn(r *Request) error {
 	if r.Has("once") { // This may be a second click on the form that ended the sign-in, such as a change of password.
+		ctx, cancel := context.WithTimeout(r.Ctx, keepTimeout)
+		defer cancel()
+		receiptOf(r).Await(ctx) // The first click stores its outcome just after the sign-in has ended.
 		if first, err := outcomeOf(r, r.reference()); err != nil {
 			return err
 		} else if first.Next == "/sign-in" {
