@@ -139,12 +139,11 @@ func update(tx *gorm.DB, rows []row, set string, args ...any) error {
 	return nil
 }
 
-// dueBetween reads the wake-ups of an executor's unfinished tasks that are due in (from, to]. A negative limit reads them
-// all.
-func (t *TimeTrigger) dueBetween(ctx context.Context, executor string, from, to int64, limit int) (due []Wakeup, err error) {
+// dueBetween reads the wake-ups of some executors' unfinished tasks that are due in (from, to]. A negative limit reads them all.
+func (t *TimeTrigger) dueBetween(ctx context.Context, from, to int64, limit int, executors ...string) (due []Wakeup, err error) {
 	err = t.query(ctx, func(db *gorm.DB) error {
 		return byDue(db).Select(wakeupColumns).
-			Where("state IN ? AND executor = ? AND due_at > ? AND due_at <= ?", unfinished, executor, from, to).
+			Where("state IN ? AND executor IN ? AND due_at > ? AND due_at <= ?", unfinished, executors, from, to).
 			Limit(limit).Find(&due).Error
 	})
 	return due, err

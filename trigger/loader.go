@@ -77,7 +77,7 @@ func (t *TimeTrigger) slide(ctx context.Context, l *lane) {
 }
 
 func (t *TimeTrigger) armBetween(ctx context.Context, l *lane, from, to int64) (read bool) {
-	wakeups, err := t.dueBetween(ctx, l.executor, from, to, -1)
+	wakeups, err := t.dueBetween(ctx, from, to, -1, l.executor)
 	t.arm(ctx, wakeups)
 	return err == nil
 }

@@ -2,19 +2,15 @@ package trigger
 
 import (
 	"context"
-
-	"gorm.io/gorm"
+	"math"
 )
 
 // RunDue runs every task that is due by the clock, and any due tasks that those add, in the calling goroutine. It replaces
 // Run in a test that sets the clock. An executor's failure is recorded on its task, and is not returned.
 func (t *TimeTrigger) RunDue(ctx context.Context) error {
 	for {
-		var due []Wakeup
 		executors := each(t.allLanes(), func(l *lane) string { return l.executor })
-		err := t.query(ctx, func(db *gorm.DB) error {
-			return byDue(db).Select(wakeupColumns).Where("state IN ? AND executor IN ? AND due_at <= ?", unfinished, executors, t.now()).Find(&due).Error
-		})
+		due, err := t.dueBetween(ctx, math.MinInt64, t.now(), -1, executors...)
 		if err != nil || len(due) == 0 {
 			return err
 		}

@@ -27,7 +27,7 @@ func (t *TimeTrigger) sweepPage(ctx context.Context, l *lane) bool {
 		}
 	}
 	const page = 2 * chunk // At least half of a full page is then new to the lane.
-	overdue, err := t.dueBetween(ctx, l.executor, math.MinInt64, t.now()-sweepLag, page)
+	overdue, err := t.dueBetween(ctx, math.MinInt64, t.now()-sweepLag, page, l.executor)
 	l.push(BySweep, overdue)
 	return err == nil && len(overdue) == page
 }
