@@ -61,7 +61,7 @@ func Load(flags map[string]string, environ []string) (Config, error) {
 		setting := settings[name]
 		delete(settings, name)
 		if text := cmp.Or(setting.value, field.Tag.Get("default")); text != "" {
-			if err := cmp.Or(parse(value.Addr().Interface(), text), cfg.check(name)); err != nil {
+			if err := cmp.Or(parse(value, text), cfg.check(name)); err != nil {
 				errs = append(errs, fmt.Errorf("%s %w", setting.as, err))
 			}
 		}
@@ -90,26 +90,33 @@ func (c Config) Check() error {
 	return errors.Join(errs...)
 }
 
-// parse sets the field that a pointer points to. Its errors do not quote the text, which may be a secret.
+// parse sets a field from a text. Its errors do not quote the text, which may be a secret.
 // kong's own parsers will not do, since they read 020 as 16.
-func parse(field any, text string) (err error) {
-	var form string
-	switch field := field.(type) {
-	case *string:
-		*field = text
-	case *bool:
-		*field, err = strconv.ParseBool(text)
-		form = "true or false"
-	case *int:
-		*field, err = strconv.Atoi(text)
-		form = "a whole number"
-	case *time.Duration:
-		*field, err = time.ParseDuration(text)
-		form = "a duration, as in 500ms, 90s or 720h"
+func parse(field reflect.Value, text string) error {
+	switch field.Kind() {
+	case reflect.String:
+		field.SetString(text)
+		return nil
+	case reflect.Bool:
+		on, err := strconv.ParseBool(text)
+		if err != nil {
+			return errors.New("must be true or false")
+		}
+		field.SetBool(on)
+		return nil
+	case reflect.Int:
+		n, err := strconv.Atoi(text)
+		if err != nil {
+			return errors.New("must be a whole number")
+		}
+		field.SetInt(int64(n))
+		return nil
 	}
+	d, err := time.ParseDuration(text)
 	if err != nil {
-		return errors.New("must be " + form)
+		return errors.New("must be a duration, as in 500ms, 90s or 720h")
 	}
+	field.SetInt(int64(d))
 	return nil
 }
 
