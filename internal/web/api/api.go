@@ -29,7 +29,7 @@ func Routes(root web.Group, services web.Services) {
 	for _, pattern := range []string{"/api/", "/healthz", "/readyz", "/metrics", "/openapi.json"} {
 		group.NoRoute(pattern, noRoute)
 	}
-	group.Handle("GET /metrics", s.RequireScraper(), func(c *gin.Context) { s.Metrics.Handler().ServeHTTP(c.Writer, c.Request) })
+	group.Handle("GET /metrics", s.RequireScraper(), gin.WrapH(s.Metrics.Handler()))
 	s.healthRoutes()
 	s.promotionRoutes()
 	s.platformSaleRoutes()
