@@ -22,7 +22,7 @@ type DB struct {
 	// gate admits fewer writers than there are connections for transactions. On SQLite, which has one such connection, it
 	// admits one. Tasks do not pass the gate, so a due task never queues behind a crowd of requests.
 	gate chan struct{}
-	// checking lets one caller at a time examine the server.
+	// checking lets one caller at a time run [Check], or activate the fence.
 	checking *semaphore.Weighted
 	// writeFailed is set from a failed write until a probe succeeds. The success of another
 	// write proves nothing, since a full disk still takes the writes that need no more room.
@@ -100,18 +100,28 @@ func connections(connector driver.Connector, n int) *sql.DB {
 }
 
 func (p pool) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	if err := p.fence.err(); err != nil {
+	if err := p.beforeRead(ctx); err != nil {
 		return nil, err
 	}
 	return p.DB.QueryContext(ctx, query, args...)
 }
 
+func (p pool) beforeRead(ctx context.Context) error {
+	if err := p.fence.err(); err != nil || p.server == nil {
+		return err
+	}
+	return p.server.leaveIfDemoted(ctx)
+}
+
 func (p pool) BeginTx(ctx context.Context, opts *sql.TxOptions) (*sql.Tx, error) {
+	if opts != nil && opts.ReadOnly {
+		if err := p.beforeRead(ctx); err != nil {
+			return nil, err
+		}
+		return p.DB.BeginTx(ctx, opts)
+	}
 	if err := p.fence.err(); err != nil {
 		return nil, err
-	}
-	if opts != nil && opts.ReadOnly {
-		return p.DB.BeginTx(ctx, opts)
 	}
 	if p.server != nil && p.server.readOnly.Load() { // The server itself would let a privileged user write.
 		return nil, errReadOnly

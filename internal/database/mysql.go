@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-sql-driver/mysql"
+	"golang.org/x/sync/semaphore"
 	gormmysql "gorm.io/driver/mysql"
 	"gorm.io/gorm"
 	"gorm.io/gorm/callbacks"
@@ -44,7 +45,7 @@ func openMySQL(ctx context.Context, dsn string, most int) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{fence: new(fence), sockets: map[*socket]bool{}}
+	s := &server{fence: new(fence), checking: semaphore.NewWeighted(1), sockets: map[*socket]bool{}}
 	cfg.DialFunc = s.dial
 	watcher, err := mysql.NewConnector(cfg)
 	if err != nil {

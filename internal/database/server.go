@@ -9,6 +9,11 @@ import (
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/pintuan/pintuan/internal/batch"
 )
 
 var (
@@ -24,6 +29,8 @@ var (
 type server struct {
 	watcher  *sql.DB // one connection, which is replaced every 10 s
 	fence    *fence
+	checking *semaphore.Weighted              // admits one call of check at a time
+	readers  batch.Queues[struct{}, struct{}] // the reads that wait in leaveIfDemoted
 	seen     identity
 	readOnly atomic.Bool
 	// splits is set once a read on a connection that seemed direct has been answered by another server.
@@ -53,8 +60,31 @@ func (s *server) checkAtStart(ctx context.Context) error {
 	return nil
 }
 
-// check asks the server for its identity, and drops every connection if that has changed. Calls must not overlap.
+// leaveIfDemoted runs before each read. A read-only server may have been replaced, and then lacks what other nodes have
+// written since. So while the server is read-only, a read first checks where the address leads now.
+func (s *server) leaveIfDemoted(ctx context.Context) error {
+	if !s.readOnly.Load() {
+		return nil
+	}
+	return s.readers.Join(ctx, struct{}{}, struct{}{}, func(ctx context.Context, _ []struct{}) error {
+		time.Sleep(10 * time.Millisecond) // Each of these checks opens a connection, so a crowd of reads could use up the ports.
+		switch err := s.check(ctx); {
+		case errors.Is(err, errReadOnly):
+			return nil
+		case errors.Is(err, errSplitsTransaction):
+			return s.fence.close(err)
+		default:
+			return err
+		}
+	})
+}
+
+// check asks the server for its identity, and drops every connection if that has changed.
 func (s *server) check(ctx context.Context) error {
+	if err := s.checking.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.checking.Release(1)
 	if s.unusable {
 		return errSplitsTransaction
 	}
@@ -74,10 +104,10 @@ func (s *server) check(ctx context.Context) error {
 		s.unusable = errors.Is(err, errSplitsTransaction)
 		return err
 	}
-	s.readOnly.Store(now.readOnly)
 	if now != s.seen && s.seen != (identity{}) {
 		s.dropAll()
 	}
+	s.readOnly.Store(now.readOnly) // after the drop, since reads stop checking once this is false
 	s.seen = now
 	if now.readOnly {
 		return errReadOnly
