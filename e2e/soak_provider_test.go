@@ -166,7 +166,7 @@ func (s *soak) lostItsTeam(db *database.DB, o orders.Order, at instant.Time) boo
 		return false
 	}
 	team, p := s.nodes[0].Load().Team(o.TeamID), s.nodes[0].Load().Promotion(o.PromotionID)
-	if team.FinishedAt < team.ExpiresAt {
+	if team.FinishedAt < team.ExpiresAt || team.Status == orders.TeamFailed && team.PaidCount == 0 {
 		return o.CancelReason == orders.TeamFailure // its last paid member has left
 	}
 	needed := p.TeamSize
