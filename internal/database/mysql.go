@@ -144,7 +144,9 @@ var outages = []uint16{
 var readOnlyErrors = []uint16{1290, 1792, 1836}
 
 func mysqlUnavailable(err error) bool {
-	return errors.Is(err, mysql.ErrInvalidConn) || mysqlError(err, outages...) || mysqlError(err, readOnlyErrors...)
+	// If a connection is closed during its handshake, the driver returns an error that it does not export.
+	unsent := err != nil && strings.HasSuffix(err.Error(), "bad connection")
+	return unsent || errors.Is(err, mysql.ErrInvalidConn) || mysqlError(err, outages...) || mysqlError(err, readOnlyErrors...)
 }
 
 // mysqlError reports whether err is from the server, and has one of the numbers.

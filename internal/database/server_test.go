@@ -1,11 +1,14 @@
 package database_test
 
 import (
+	"context"
 	"fmt"
+	"net"
 	"net/http"
 	"testing"
 	"time"
 
+	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/database"
@@ -38,4 +41,27 @@ func TestANodeDoesNotReadFromADemotedServerOnceTheAddressHasMoved(t *testing.T) 
 	for request, reader := range readers {
 		reader.Do(fmt.Sprintf(request, after.ID)).Is(http.StatusOK)
 	}
+}
+
+// closedAfterGreeting is a connection that a failover closes during its handshake.
+type closedAfterGreeting struct{ net.Conn }
+
+func (c closedAfterGreeting) Write(p []byte) (int, error) {
+	_ = c.Close() // the write then fails either way
+	return c.Conn.Write(p)
+}
+
+func TestAConnectionThatIsClosedDuringItsHandshakeIsAnOutage(t *testing.T) {
+	t.Parallel()
+	cfg, err := mysql.ParseDSN(testenv.MySQL(t).MySQLDSN)
+	require.NoError(t, err)
+	cfg.Logger = &mysql.NopLogger{}
+	cfg.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		return closedAfterGreeting{conn}, err
+	}
+	connector, err := mysql.NewConnector(cfg)
+	require.NoError(t, err)
+	_, err = connector.Connect(t.Context())
+	require.True(t, database.Unavailable(err), "the error is %v", err)
 }
