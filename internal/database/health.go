@@ -45,9 +45,7 @@ func Check(ctx context.Context, db *DB) error {
 	}
 	defer db.checking.Release(1)
 	if db.pool.server != nil {
-		if err := db.pool.server.check(ctx); errors.Is(err, errSplitsTransaction) {
-			return db.pool.fence.close(err)
-		} else if err != nil {
+		if err := db.pool.server.checkInService(ctx); err != nil {
 			return err
 		}
 	}

@@ -60,6 +60,15 @@ func (s *server) checkAtStart(ctx context.Context) error {
 	return nil
 }
 
+// checkInService is check for a running node. If a proxy has begun to split transactions, it takes the node out of service.
+func (s *server) checkInService(ctx context.Context) error {
+	err := s.check(ctx)
+	if errors.Is(err, errSplitsTransaction) {
+		return s.fence.close(err)
+	}
+	return err
+}
+
 // leaveIfDemoted runs before each read. A read-only server may have been replaced, and then lacks what other nodes have
 // written since. So while the server is read-only, a read first checks where the address leads now.
 func (s *server) leaveIfDemoted(ctx context.Context) error {
@@ -68,14 +77,10 @@ func (s *server) leaveIfDemoted(ctx context.Context) error {
 	}
 	return s.readers.Join(ctx, struct{}{}, struct{}{}, func(ctx context.Context, _ []struct{}) error {
 		time.Sleep(10 * time.Millisecond) // Each of these checks opens a connection, so a crowd of reads could use up the ports.
-		switch err := s.check(ctx); {
-		case errors.Is(err, errReadOnly):
-			return nil
-		case errors.Is(err, errSplitsTransaction):
-			return s.fence.close(err)
-		default:
+		if err := s.checkInService(ctx); !errors.Is(err, errReadOnly) {
 			return err
 		}
+		return nil
 	})
 }
 
