@@ -9,6 +9,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/pricing"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
@@ -30,6 +31,18 @@ func (a Amounts) check() (causes problem.List) {
 	return causes
 }
 
+// CheckAmountsEditable refuses a change of the amounts, unless the order is unpaid and can still be paid. The time to pay
+// does not count during the hold after a restore, because the shop must then be able to repeat old edits.
+func (o *Order) CheckAmountsEditable(now instant.Time, restoring func() bool) error {
+	switch {
+	case o.Status != OrderUnpaid:
+		return problem.Refuse("not_editable", "cannot change the amounts of an order that is %s", strings.ToLower(string(o.Status)))
+	case now >= o.PayBy && !restoring():
+		return problem.Refuse("not_editable", "cannot change the amounts of an order whose time to pay has passed")
+	}
+	return nil
+}
+
 // SetAmounts changes what an unpaid order costs.
 func (s *Service) SetAmounts(ctx context.Context, by promotion.Actor, orderNo string, a Amounts) (Order, error) {
 	return s.SetAmountsIf(ctx, by, orderNo, a, func(Order) error { return nil })
@@ -41,11 +54,8 @@ func (s *Service) SetAmountsIf(ctx context.Context, by promotion.Actor, orderNo 
 		return Order{}, err
 	}
 	return s.changeOrder(ctx, by, orderNo, func(c *change, o *lockedOrder) error {
-		if o.Status != OrderUnpaid {
-			return problem.Refuse("not_editable", "cannot change the amounts of an order that is %s", strings.ToLower(string(o.Status)))
-		}
-		if c.now >= o.PayBy && !c.delays.holds.Restoring(c.now) { // after a restore, the shop must be able to repeat old edits
-			return problem.Refuse("not_editable", "cannot change the amounts of an order whose time to pay has passed")
+		if err := o.CheckAmountsEditable(c.now, func() bool { return c.delays.holds.Restoring(c.now) }); err != nil {
+			return err
 		}
 		cost := pricing.Cost{Goods: o.GoodsAmount, Shipping: *cmp.Or(a.ShippingAmount, &o.ShippingAmount), Discount: *cmp.Or(a.DiscountAmount, &o.DiscountAmount)}
 		if err := cmp.Or(allow(*o.Order), cost.Check()); err != nil {

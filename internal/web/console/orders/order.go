@@ -88,15 +88,8 @@ func amountInputs(o orders.Order) url.Values {
 }
 
 // checkAmountsEditable returns the refusal that the API would give to a change of an order's amounts now.
-// Only the hold after a restore allows a change from pay_by on, so that a change which the backup lacks can be made again.
 func checkAmountsEditable(r *page.Request, o orders.Order) error {
-	switch {
-	case o.Status != orders.OrderUnpaid:
-		return problem.Refuse("not_editable", "cannot change the amounts of an order that is %s", strings.ToLower(string(o.Status)))
-	case r.Now >= o.PayBy && r.Hold().Cause != holds.Restore:
-		return problem.Refuse("not_editable", "cannot change the amounts of an order whose time to pay has passed")
-	}
-	return nil
+	return o.CheckAmountsEditable(r.Now, func() bool { return r.Hold().Cause == holds.Restore })
 }
 
 func (h pages) amountsPage(r *page.Request) error {
