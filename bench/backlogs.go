@@ -48,7 +48,7 @@ func sale(ctx context.Context, t *trial) (sample, error) {
 
 	var left int64
 	var ended time.Time
-	_, rate, err := rush(t.buying(ctx, selling, http.StatusCreated), func() error {
+	_, rate, err := rush(buyers, t.buying(ctx, selling, http.StatusCreated), func() error {
 		return until(ctx, 100*time.Millisecond, func() (_ bool, err error) {
 			left, err = t.taken(ctx, stale)
 			ended = time.Now()
@@ -83,7 +83,7 @@ func (t *trial) timeOutAt(ctx context.Context, deadline time.Time, n int) error 
 }
 
 // settle ends an empty campaign, then one full of forming teams, and opens
-// others until the last of those teams has been refunded.
+// others until the last of those teams has been refunded and the feed shows it.
 func settle(ctx context.Context, t *trial) (sample, error) {
 	if err := t.begin(ctx); err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func settle(ctx context.Context, t *trial) (sample, error) {
 		left, err := t.taken(ctx, full)
 		return left == 0, err
 	})
-	if err != nil {
+	if err := errors.Join(err, t.awaitFeed(ctx)); err != nil {
 		return nil, err
 	}
 	ended := time.Now()

@@ -75,7 +75,7 @@ func (t *trial) importRows(ctx context.Context, zero time.Time, n int, columns s
 // quiet waits until the feed and the broker have caught up with the set-up.
 func (t *trial) quiet(ctx context.Context) error {
 	armed := int64(-1)
-	return errors.Join(events.Publish(ctx, t.db, func(events.Type) {}), until(ctx, 250*time.Millisecond, func() (bool, error) {
+	return errors.Join(t.awaitFeed(ctx), until(ctx, 250*time.Millisecond, func() (bool, error) {
 		used, err := t.process.usage(ctx)
 		still := used.Armed == armed
 		armed = used.Armed
@@ -91,7 +91,7 @@ type setUp struct{ scenario, contender, database string }
 func (t *trial) ahead(ctx context.Context, rows int, prepare func(zero time.Time) error) (time.Time, error) {
 	kind, notice := setUp{t.scenario, t.Contender, t.Database}, max(peers[t.Contender].notice, 2*time.Second)
 	guess := time.Second + time.Duration(rows)*t.flags.Pace
-	if t.Contender != product { // which has its own scheduling to do
+	if _, isPeer := peers[t.Contender]; isPeer { // which has its own scheduling to do
 		guess += guess / 2
 	}
 	if known, ok := t.setUps[kind]; ok {

@@ -100,25 +100,19 @@ func (c *Child) Await(tasks Tasks, firings *[]Firing) error {
 	return nil
 }
 
-// Fired answers with an executor's tasks that have committed so far.
-func (c *Child) Fired(executor string, firings *[]Firing) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for task, f := range c.fired {
-		if task.executor == executor {
-			*firings = append(*firings, f)
-		}
-	}
-	return nil
-}
-
-// Profile writes a CPU profile, from now until the process exits.
+// Profile writes a CPU profile, from now until [Child.EndProfile] or the exit of the process.
 func (*Child) Profile(path string, _ *None) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	return pprof.StartCPUProfile(file)
+}
+
+// EndProfile ends the CPU profile, if one is being written.
+func (*Child) EndProfile(None, *None) error {
+	pprof.StopCPUProfile()
+	return nil
 }
 
 // Usage is what a process has used since it started.

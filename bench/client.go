@@ -16,10 +16,13 @@ const adminKey = "an-admin-key-for-the-benchmark"
 type client struct {
 	addr, key string
 	http      *http.Client
+	// idle has the connections of [client.post].
+	idle chan *connection
 }
 
 func newClient(addr, key string) client {
-	return client{addr, key, &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 8 * buyers}}}
+	const connections = 512
+	return client{addr, key, &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections}}, make(chan *connection, connections)}
 }
 
 // send makes a request such as "GET /readyz". A body of bytes goes as it is, and any other as JSON.

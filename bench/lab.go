@@ -23,6 +23,8 @@ type lab struct {
 	postgres func() (*postgres, error)
 	// crowded is the DSN of a database in which a million tasks wait.
 	crowded func() (string, error)
+	// releaseDir has the programs of [releaseCommit].
+	releaseDir func() (string, error)
 
 	// setUps are how long each kind of set-up took the last time.
 	setUps map[setUp]time.Duration
@@ -35,6 +37,7 @@ func newLab(ctx context.Context, o options) *lab {
 	l.mysql, l.rabbitMQ = onDemand(l, servers.StartMySQL), onDemand(l, servers.StartRabbitMQ)
 	l.redis, l.postgres = onDemand(l, servers.StartRedis), onDemand(l, startPostgres)
 	l.crowded = sync.OnceValues(func() (string, error) { return l.crowd(ctx) })
+	l.releaseDir = sync.OnceValues(func() (string, error) { return buildRelease(ctx) })
 	return l
 }
 
@@ -66,7 +69,7 @@ func (l *lab) try(ctx context.Context, s scenario, e entrant, run int) (sample, 
 	for attempt := 1; ; attempt++ {
 		flushDisk()
 		l.trials++
-		t := &trial{lab: l, entrant: e, scenario: s.name, run: run, name: fmt.Sprintf("trial%d", l.trials)}
+		t := &trial{lab: l, entrant: e, scenario: s.name, run: run, name: fmt.Sprintf("trial%d", l.trials), ofRelease: e.Contender == release}
 		bounded, cancel := context.WithTimeout(ctx, 5*time.Minute)
 		got, err := s.run(bounded, t)
 		cancel()

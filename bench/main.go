@@ -64,7 +64,7 @@ func run(ctx context.Context, o options) error {
 		return err
 	}
 	failed := measure(ctx, o, all)
-	fmt.Print(report(all))
+	fmt.Print(report(all, ""))
 	if o.Docs != "" {
 		err = document(o.Docs, all)
 	}

@@ -38,7 +38,7 @@ func midnight(ctx context.Context, t *trial) (sample, error) {
 	}
 
 	first := &crowd{trial: t, campaigns: campaigns, from: zero}
-	_, _, err = rush(first.shopping(ctx), func() error {
+	_, _, err = rush(buyers, first.shopping(ctx), func() error {
 		return until(ctx, 250*time.Millisecond, func() (bool, error) {
 			var waiting []string
 			err := t.db.WithContext(ctx).Table("trigger_tasks").Where("state = 'SCHEDULED' AND executor = ?", promotion.OpenExecutor).Limit(1).Pluck("state", &waiting).Error
@@ -53,11 +53,11 @@ func midnight(ctx context.Context, t *trial) (sample, error) {
 	if err := errors.Join(t.quiet(ctx), sleepUntil(ctx, second.from.Add(-time.Second))); err != nil {
 		return nil, err
 	}
-	if _, _, err := rush(second.shopping(ctx), t.lasting(ctx, 11*time.Second)); err != nil {
+	if _, _, err := rush(buyers, second.shopping(ctx), t.lasting(ctx, 11*time.Second)); err != nil {
 		return nil, err
 	}
 	got[lookupsLater], got[ordersLater] = percentile(second.lookups, 0.99), percentile(second.orders, 0.99)
-	if _, got[spreadRate], err = rush(func() error { return second.order(ctx, mathrand.IntN(len(campaigns))) }, t.lasting(ctx, 5*time.Second)); err != nil {
+	if _, got[spreadRate], err = rush(buyers, func() error { return second.order(ctx, mathrand.IntN(len(campaigns))) }, t.lasting(ctx, 5*time.Second)); err != nil {
 		return nil, err
 	}
 	got[misled] = first.misled + second.misled

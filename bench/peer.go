@@ -29,7 +29,7 @@ type peer struct {
 
 var peers = map[string]peer{
 	floor:          {title: "In-memory timers (the floor)", start: startFloor},
-	setSQL:         {title: "Set-based SQL (the floor of a burst)", start: startSQL},
+	setSQL:         {title: "Set-based SQL (the limit)", start: startSQL},
 	"poll":         {title: "A one-second poll", start: startPoll},
 	"rabbitmq-ttl": {title: "One RabbitMQ queue with TTLs", server: (*trial).rabbitMQURL, start: startTTLQueue},
 	"asynq":        {title: "asynq, defaults", server: (*trial).redisURL, start: asynqDefaults.start},

@@ -17,7 +17,7 @@ const (
 
 // plot draws the steady and burst scenarios on MySQL, side by side, as SVG.
 func plot(r *results) string {
-	rows := slices.DeleteFunc(scenarios()[0].entrants, func(e entrant) bool {
+	rows := slices.DeleteFunc(scenarioNamed("steady").entrants, func(e entrant) bool {
 		return e.Database != "mysql" || len(r.of("steady", e))+len(r.of("burst", e)) == 0
 	})
 	bottom := top + rowHeight*len(rows)
@@ -55,9 +55,8 @@ func (p panel) draw(svg *strings.Builder, r *results, rows []entrant) {
 	}
 	ticks, x := p.axis(most)
 	bottom := top + rowHeight*len(rows)
-	all := scenarios()
 	fmt.Fprintf(svg, `<text x="%.0f" y="28" font-weight="bold" font-size="15">%s</text><text x="%.0[1]f" y="48" fill="#57606a">%[3]s</text>`+"\n",
-		p.left, all[slices.IndexFunc(all, func(s scenario) bool { return s.name == p.scenario })].title, p.subtitle)
+		p.left, scenarioNamed(p.scenario).title, p.subtitle)
 	for _, tick := range ticks {
 		fmt.Fprintf(svg, `<path d="M%.1f %dV%d" stroke="#e1e4e8"/><text x="%.1[1]f" y="%[4]d" text-anchor="middle" fill="#57606a" font-size="11">%s</text>`+"\n",
 			x(tick), top, bottom, bottom+16, figure(tick))

@@ -17,12 +17,8 @@ type process struct {
 	stop   func() error
 }
 
-func spawn() (*process, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	cmd := exec.Command(self)
+func spawn(program string) (*process, error) {
+	cmd := exec.Command(program)
 	cmd.Env, cmd.Stderr = append(os.Environ(), childVariable+"=1"), os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C is the parent's to handle
 	in, inErr := cmd.StdinPipe()

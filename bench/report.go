@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -11,26 +10,44 @@ import (
 )
 
 // document writes the summary and the report between their marks in a folder's performance.md, and the plot beside it.
+// A scenario that has no results keeps the section that it has on the page.
 func document(dir string, r *results) error {
 	path := filepath.Join(dir, "performance.md")
 	page, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	for part, text := range map[string]string{"summary": summary(r), "figures": "![Lateness of pintuan and its peers](performance.svg)\n\n" + report(r)} {
+	if len(r.Trials) == 0 {
+		return fmt.Errorf("%s has no figures to write", r.path())
+	}
+	for part, text := range map[string]func(old string) string{
+		"summary": func(string) string { return summary(r) },
+		"figures": func(old string) string {
+			return "![Lateness of pintuan and its peers](performance.svg)\n\n" + report(r, old)
+		},
+	} {
 		from, to := "<!-- bench writes the "+part+" from here -->", "<!-- to here -->"
 		before, rest, _ := strings.Cut(string(page), from)
-		_, after, found := strings.Cut(rest, to)
+		old, after, found := strings.Cut(rest, to)
 		if !found {
 			return fmt.Errorf("%s lacks the marks %s and %s", path, from, to)
 		}
-		page = fmt.Appendf(nil, "%s%s\n\n%s\n%s%s", before, from, text, to, after)
+		page = fmt.Appendf(nil, "%s%s\n\n%s\n%s%s", before, from, text(old), to, after)
 	}
-	return errors.Join(os.WriteFile(path, page, 0o644), os.WriteFile(filepath.Join(dir, "performance.svg"), []byte(plot(r)), 0o644))
+	if err := os.WriteFile(path, page, 0o644); err != nil {
+		return err
+	}
+	if len(r.of("steady", ours("memory"))) == 0 || len(r.of("burst", ours("memory"))) == 0 {
+		return nil // The plot needs both.
+	}
+	return os.WriteFile(filepath.Join(dir, "performance.svg"), []byte(plot(r)), 0o644)
 }
 
-// report is the results in Markdown: for each scenario, its figures and its targets.
-func report(r *results) string {
+// keptNote begins a section that comes from an older report.
+const keptNote = "These figures are from an earlier run, on earlier code.\n\n"
+
+// report is the results in Markdown: for each scenario, its figures and its targets, or else its section of an older report.
+func report(r *results, older string) string {
 	if len(r.Trials) == 0 {
 		return "Nothing has been measured.\n"
 	}
@@ -40,9 +57,13 @@ func report(r *results) string {
 		fmt.Fprintf(&out, "\nSizes and durations were %v times those in the headings, so no target is judged.\n", r.Scale)
 	}
 	for _, s := range scenarios() {
+		heading := "\n### " + s.title + "\n\n"
 		measured := slices.DeleteFunc(slices.Clone(s.entrants), func(e entrant) bool { return len(r.of(s.name, e)) == 0 })
 		if len(measured) > 0 {
-			fmt.Fprintf(&out, "\n### %s\n\n%s%s", s.title, figuresTable(r, s, measured), targetsTable(r, s, measured))
+			out.WriteString(heading + figuresTable(r, s, measured) + targetsTable(r, s, measured))
+		} else if _, rest, found := strings.Cut(older, heading); found {
+			section, _, _ := strings.Cut(strings.TrimPrefix(rest, keptNote), "\n### ")
+			out.WriteString(heading + keptNote + strings.TrimSpace(section) + "\n")
 		}
 	}
 	return out.String()

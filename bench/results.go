@@ -23,6 +23,7 @@ const (
 	swept    metric = "By the sweep"
 	openings metric = "Openings"
 
+	setUpMemory        metric = "Peak after the import, MB"
 	peakMemory         metric = "Peak, MB"
 	restingMemory      metric = "At rest, MB"
 	restingMemoryEmpty metric = "At rest when empty, MB"
@@ -39,6 +40,22 @@ const (
 	closeFull   metric = "Final after, ms"
 	closeEmpty  metric = "An empty one, ms"
 	settlement  metric = "Settled in, s"
+
+	// These are the processor time for each operation.
+	nodeTime     metric = "Node, µs each"
+	databaseTime metric = "Database, µs each"
+	clientTime   metric = "Clients, µs each"
+
+	rushRate      metric = "During the rush alone"
+	lagP99        metric = "Webhook lag's p99, ms"
+	lagGrowth     metric = "Its growth, ms a second"
+	lookupRate    metric = "Lookups a second"
+	paidAlone     metric = "16 buyers alone, paid orders a second"
+	paidBeside    metric = "Beside the lookups"
+	lookupsBeside metric = "Lookups a second meanwhile"
+	checkoutP50   metric = "Checkout's p50, ms"
+	checkoutP99   metric = "Checkout's p99, ms"
+	paymentP50    metric = "Payment's p50, ms"
 
 	allOpen           metric = "All open in, s"
 	misled            metric = "Refused, or shown no price"
@@ -73,6 +90,8 @@ func figure(v float64) string {
 	switch {
 	case v >= 999.5:
 		return fmt.Sprintf("%d,%03d", int(math.Round(v))/1000, int(math.Round(v))%1000)
+	case v < 0:
+		return "−" + figure(-v)
 	case v >= 100 || v == math.Trunc(v):
 		return fmt.Sprintf("%.0f", v)
 	case v >= 1:

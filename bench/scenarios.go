@@ -19,10 +19,11 @@ type entrant struct {
 }
 
 const (
-	product = "pintuan"
-	floor   = "floor"
-	setSQL  = "sql"
-	bare    = "bare"
+	product     = "pintuan"
+	floor       = "floor"
+	setSQL      = "sql"
+	release     = "release"
+	handwritten = "handwritten"
 )
 
 var timers = []string{"memory", "rabbitmq", "redis"}
@@ -40,8 +41,10 @@ func (e entrant) String() string {
 	switch e.Contender {
 	case product:
 		name = "pintuan, " + e.Timer + " timer"
-	case bare:
-		name = "A bare transaction"
+	case release:
+		name = "Release " + releaseCommit
+	case handwritten:
+		name = "Hand-written SQL"
 	case quartz:
 		name = "Quartz, tuned"
 	}
@@ -64,18 +67,29 @@ func scenarios() []scenario {
 	for _, timer := range timers {
 		each = append(each, ours(timer))
 	}
-	field := append(slices.Clone(each), theirs(floor))
+	field := append(slices.Clone(each), theirs(release), theirs(floor))
 	for _, name := range slices.Sorted(maps.Keys(peers)) {
 		if name != floor && name != setSQL {
 			field = append(field, theirs(name))
 		}
 	}
 	field = append(field, ours("memory").onSQLite(), theirs(floor).onSQLite())
+	both := []entrant{ours("memory"), theirs(release)}
+	hotColumns := []metric{paidRate, nodeTime, databaseTime, clientTime, orderRate, refusalRate}
 
 	return []scenario{
+		{"paid", "Paid orders over 5,000 flash sales, from 128 buyers", append(slices.Clone(both), theirs(handwritten), theirs(setSQL)),
+			[]metric{paidRate, nodeTime, databaseTime, clientTime}, paid},
+		{"night", "The night's mix, with a webhook whose receiver takes 100 ms", both,
+			[]metric{paidRate, rushRate, lagP99, lagGrowth, nodeTime, databaseTime, clientTime}, night},
+		{"lookups", "Lookups of 50 SKUs, from 256 clients", both,
+			[]metric{lookupRate, nodeTime, databaseTime, clientTime, paidAlone, paidBeside, lookupsBeside}, lookups},
+		{"flash", "One flash-sale SKU, from 32 clients", both, hotColumns, hot(promotion.FlashSale)},
+		{"hot", "One group-buy SKU, from 32 clients", both, hotColumns, hot(promotion.GroupBuy)},
+		{"lone", "One buyer at a time", both, []metric{checkoutP50, checkoutP99, paymentP50}, lone},
+		{"catalogue", "100,000 campaigns, all of which are looked up", both, []metric{setUpMemory, peakMemory}, catalogue},
 		{"steady", "500 campaigns over 10 s", field, []metric{p50, p99, last, early}, steady},
-		{"burst", "10,000 due at one instant", slices.Insert(slices.Clone(field), len(each), theirs(setSQL)), []metric{p50, last, early, peakMemory}, burst(10_000)},
-		{"pair", "10,000 due at one instant, on two nodes", each, []metric{p50, last, early}, pair},
+		{"burst", "10,000 due at one instant", slices.Insert(slices.Clone(field), len(each)+1, theirs(setSQL)), []metric{p50, last, early, peakMemory}, burst(10_000)},
 		{"midnight", "A platform sale of 100,000 campaigns opens under 32 buyers", each[:1],
 			[]metric{misled, lookupsAtMidnight, lookupsLater, ordersAtMidnight, ordersLater, allOpen, early, spreadRate}, midnight},
 		{"flood", "100,000 due at one instant", each, []metric{p50, last, early, swept, peakMemory}, burst(100_000)},
@@ -83,15 +97,18 @@ func scenarios() []scenario {
 			[]metric{p50, p99, early, startUp, startUpEmpty, restingMemory, restingMemoryEmpty, armedAtStart, armedAtStartEmpty}, million},
 		{"sale", "Openings during a hot-SKU sale and a backlog of 100,000 order timeouts", each,
 			[]metric{p50, p99, openings, early, timeoutRate, orderRate}, sale},
-		{"settle", "A campaign with 100,000 forming teams ends, while others open", each[:1],
+		{"settle", "A campaign with 100,000 forming teams ends, while others open", both,
 			[]metric{closeFull, closeEmpty, settlement, peakMemory, p99, openings, early}, settle},
-		{"flash", "One flash-sale SKU, from 32 clients", []entrant{ours("memory"), theirs(bare)}, []metric{orderRate, paidRate, refusalRate}, hot(promotion.FlashSale)},
-		{"hot", "One group-buy SKU, from 32 clients", each[:1], []metric{orderRate, paidRate, refusalRate}, hot(promotion.GroupBuy)},
 		{"neighbour", "Orders and openings while one merchant floods the node", []entrant{ours("memory"), ours("memory").onSQLite()},
 			[]metric{quietOrders, floodedOrders, quietOpenings, floodedOpenings, early, floodServed, peakMemory}, neighbour},
 		{"schedules", "1,000 schedules that fire each second, for 20 s", []entrant{ours("memory"), theirs(quartz)}, []metric{p50, p99, missed, early}, schedules},
 		{"idle", "Idle, with 1,000 campaigns waiting", each, []metric{processor, restingMemory}, idle},
 	}
+}
+
+func scenarioNamed(name string) scenario {
+	all := scenarios()
+	return all[slices.IndexFunc(all, func(s scenario) bool { return s.name == name })]
 }
 
 // choices are what the flags can select.
@@ -102,7 +119,7 @@ func choices() kong.Vars {
 	}
 	return kong.Vars{
 		"scenarios":  strings.Join(names, ","),
-		"contenders": strings.Join(append([]string{product, bare, quartz}, slices.Sorted(maps.Keys(peers))...), ","),
+		"contenders": strings.Join(append([]string{product, release, handwritten, quartz}, slices.Sorted(maps.Keys(peers))...), ","),
 		"timers":     strings.Join(timers, ","),
 	}
 }

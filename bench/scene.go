@@ -24,7 +24,7 @@ func (t *trial) fill(ctx context.Context, n int, paid bool) (promotion.Promotion
 	if err != nil {
 		return p, err
 	}
-	order, err := ask[orders.Order](ctx, t.api, "POST /orders", checkout(p))
+	orderNo, err := t.place(ctx, offerOf(p))
 	if err != nil {
 		return p, err
 	}
@@ -37,7 +37,7 @@ func (t *trial) fill(ctx context.Context, n int, paid bool) (promotion.Promotion
 	}
 	if paid {
 		copies = append(copies, copying{"payments", "order_id", map[string]string{"order_id": "order_id + @by", "id": "CONCAT('P', order_id + @by)"}})
-		_, err = ask[struct{}](ctx, t.api, "POST /orders/"+order.OrderNo+"/payments", orders.Payment{PaymentID: "P1", Amount: price})
+		_, err = ask[struct{}](ctx, t.api, "POST /orders/"+orderNo+"/payments", orders.Payment{PaymentID: "P1", Amount: price})
 		if err != nil {
 			return p, err
 		}
@@ -110,10 +110,15 @@ func flush(ctx context.Context, db *database.DB, table string) error {
 	return nil
 }
 
-// sound stops the product, and requires what `pintuan check` does.
+// sound stops the node, and requires what its own `pintuan check` does.
 func (t *trial) sound(ctx context.Context) error {
-	if err := t.process.stop(); err != nil {
-		return err
+	if t.process != nil {
+		if err := t.process.stop(); err != nil {
+			return err
+		}
+	}
+	if t.ofRelease {
+		return t.checkByRelease(ctx)
 	}
 	breaches, err := invariants.Check(ctx, t.db, time.Now())
 	if len(breaches) > 0 {

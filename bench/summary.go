@@ -2,29 +2,40 @@ package main
 
 import "strings"
 
-// summary is the few medians that a shop decides by, for one node on MySQL alone.
+// summary is the few medians that a shop decides by, for one node on MySQL alone. It leaves out what has not been measured.
 func summary(r *results) string {
-	median := func(scenario string, e entrant, m metric) string {
-		if s := r.of(scenario, e).spread(m); !s.missing() {
-			return figure(s.median)
-		}
-		return "?"
-	}
-	own := func(scenario string, m metric) string { return median(scenario, ours("memory"), m) }
-	beside := func(scenario string, e entrant, m metric, unit string) string {
-		return e.String() + ": " + median(scenario, e, m) + unit
-	}
 	best, _ := bestPeer(r)
-	return strings.Join([]string{
-		row("", "pintuan", "Beside it"), "|---|---|---|\n",
-		row("A campaign opens, at the median", own("steady", p50)+" ms late", beside("steady", theirs("asynq-tuned"), p50, " ms")),
-		row("10,000 open at one instant, the last", own("burst", last)+" ms late", beside("burst", best, last, " ms")),
-		row("Buyers refused or shown no price while 100,000 open", own("midnight", misled), ""),
-		row("An order's p99 meanwhile", own("midnight", ordersAtMidnight)+" ms", "A minute later: "+own("midnight", ordersLater)+" ms"),
-		row("Orders on one flash-sale SKU", own("flash", orderRate)+" a second; "+own("flash", paidRate)+" with their payments", beside("flash", theirs(bare), orderRate, " a second")),
-		row("Orders over 100,000 campaigns", own("midnight", spreadRate)+" a second", ""),
-		row("Unpaid orders time out, during a sale", own("sale", timeoutRate)+" a second", ""),
-		row("100,000 teams are refunded", "in "+own("settle", settlement)+" s", ""),
-		row("1,000 schedules fire each second, p99", own("schedules", p99)+" ms late", beside("schedules", theirs(quartz), p99, " ms")),
-	}, "")
+	old := theirs(release)
+	table := []string{row("", "pintuan", "Beside it"), "|---|---|---|\n"}
+	for _, line := range []struct {
+		what, scenario string
+		metric         metric
+		unit           string
+		beside         []entrant
+	}{
+		{"Paid orders over 5,000 campaigns", "paid", paidRate, " a second", []entrant{old, theirs(handwritten)}},
+		{"A campaign opens, at the median", "steady", p50, " ms late", []entrant{old, theirs("asynq-tuned")}},
+		{"10,000 open at one instant, the last", "burst", last, " ms late", []entrant{old, best}},
+		{"Paid orders in the night's mix, with every event delivered", "night", paidRate, " a second", []entrant{old}},
+		{"Webhook lag meanwhile, p99", "night", lagP99, " ms", []entrant{old}},
+		{"Paid orders on one flash-sale SKU", "flash", paidRate, " a second", []entrant{old}},
+		{"Lookups of 50 SKUs", "lookups", lookupRate, " a second", []entrant{old}},
+		{"A lone checkout, at the median", "lone", checkoutP50, " ms", []entrant{old}},
+		{"A node's memory, with 100,000 campaigns", "catalogue", peakMemory, " MB", []entrant{old}},
+		{"Buyers refused or shown no price while 100,000 open", "midnight", misled, "", nil},
+		{"Unpaid orders time out, during a sale", "sale", timeoutRate, " a second", nil},
+		{"100,000 teams are refunded in", "settle", settlement, " s", []entrant{old}},
+		{"1,000 schedules fire each second, p99", "schedules", p99, " ms late", []entrant{theirs(quartz)}},
+	} {
+		var beside []string
+		for _, e := range line.beside {
+			if s := r.of(line.scenario, e).spread(line.metric); !s.missing() {
+				beside = append(beside, e.String()+": "+figure(s.median))
+			}
+		}
+		if own := r.of(line.scenario, ours("memory")).spread(line.metric); !own.missing() {
+			table = append(table, row(line.what, figure(own.median)+line.unit, strings.Join(beside, ". ")))
+		}
+	}
+	return strings.Join(table, "")
 }

@@ -23,12 +23,36 @@ func targets(r *results, scenario string, e entrant) []target {
 	nearFloor := atMost("p99, times the floor's", own.median(p99)/r.of("steady", baseline).median(p99), 2)
 	punctual := atMost("p99 of the openings in the worst run, ms", own.spread(p99).most, 50)
 	sooner := func(than entrant) float64 { return r.of("burst", than).median(last) / own.median(last) }
+	times := func(other string, m metric) float64 { return own.median(m) / r.of(scenario, theirs(other)).median(m) }
 
 	switch scenario {
+	case "paid":
+		return []target{
+			atLeast("paid orders, times the release's", times(release, paidRate), 3),
+			atLeast("paid orders, times hand-written SQL's", times(handwritten, paidRate), 2),
+		}
+	case "night":
+		return []target{
+			atLeast("paid orders, times the release's", times(release, paidRate), 4),
+			atLeast("paid orders during the rush alone, times the release's", times(release, rushRate), 4),
+			atMost("webhook lag's p99, ms", own.median(lagP99), 2000),
+			atMost("the lag's growth, ms a second", own.median(lagGrowth), 50), // over the rush, that is less than one tick of the feed
+		}
+	case "lookups":
+		return []target{
+			atLeast("lookups, times the release's", times(release, lookupRate), 5),
+			atLeast("buyers' rate beside the lookups, times that alone", own.median(paidBeside)/own.median(paidAlone), 0.5),
+		}
+	case "flash", "hot":
+		return []target{atLeast("paid orders, times the release's", times(release, paidRate), 2)}
+	case "lone":
+		return []target{atMost("checkout's p50, times the release's", times(release, checkoutP50), 1)}
+	case "catalogue":
+		return []target{atMost("peak, MB", own.spread(peakMemory).most, 256)}
 	case "steady":
 		all := []target{neverEarly, nearFloor}
-		if tuned := theirs("asynq-tuned"); e.Database == tuned.Database {
-			all = append(all, atMost("p50, times tuned asynq's", own.median(p50)/r.of(scenario, tuned).median(p50), 1))
+		if e == ours("memory") { // which is how the release is set up
+			all = append(all, atMost("p50, times the release's", times(release, p50), 1))
 		}
 		return all
 	case "burst":
@@ -38,8 +62,6 @@ func targets(r *results, scenario string, e entrant) []target {
 				atMost("times the time of set-based SQL", 1/sooner(theirs(setSQL)), 1.5))
 		}
 		return all
-	case "pair":
-		return []target{neverEarly, atMost("times one node's time", 1/sooner(e), 1)}
 	case "midnight":
 		return []target{
 			neverEarly,
@@ -66,15 +88,9 @@ func targets(r *results, scenario string, e entrant) []target {
 		return []target{
 			neverEarly, punctual,
 			atMost("final later than an empty one by, ms", own.median(closeFull)-own.median(closeEmpty), 10),
+			atLeast("times sooner than the release", 1/times(release, settlement), 2),
 			atMost("settled in, s", own.median(settlement), 9),
 			atMost("peak, MB", own.spread(peakMemory).most, 256),
-		}
-	case "flash":
-		bareRate := r.of(scenario, theirs(bare)).median(orderRate)
-		return []target{
-			atLeast("orders, times the bare rate", own.median(orderRate)/bareRate, 2),
-			atLeast("paid orders, times the bare rate", own.median(paidRate)/bareRate, 1),
-			atLeast("refusals, times the bare rate", own.median(refusalRate)/bareRate, 5),
 		}
 	case "neighbour":
 		return []target{

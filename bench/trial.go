@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/pintuan/pintuan/internal/auth"
@@ -22,6 +22,8 @@ type trial struct {
 	run      int
 	// name is the database's, and the namespace on the brokers.
 	name string
+	// ofRelease says that the node and the database's tables are those of [releaseCommit].
+	ofRelease bool
 	cleanups
 
 	mysqlDSN, sqlitePath string
@@ -78,7 +80,11 @@ func (t *trial) replaceProcess() error {
 			return err
 		}
 	}
-	next, err := spawn()
+	program, err := t.program()
+	if err != nil {
+		return err
+	}
+	next, err := spawn(program)
 	if err == nil {
 		t.process = next
 		t.onClose(next.stop)
@@ -132,15 +138,25 @@ func (t *trial) startPeer(ctx context.Context, server string, campaigns []campai
 }
 
 // profile starts the product's CPU profile, if one was asked for.
-func (t *trial) profile(ctx context.Context) error {
+func (t *trial) profile(ctx context.Context) error { return t.profilePhase(ctx, "") }
+
+// profilePhase is profile for a scenario that has several. A phase's name is part of its file's.
+func (t *trial) profilePhase(ctx context.Context, phase string) error {
 	if t.flags.Profiles == "" || t.Contender != product {
 		return nil
 	}
 	if err := os.MkdirAll(t.flags.Profiles, 0o755); err != nil {
 		return err
 	}
-	name := fmt.Sprintf("%s-%s-%s.pprof", t.scenario, t.Timer, t.Database)
-	_, err := call[None](ctx, t.process, "Profile", filepath.Join(t.flags.Profiles, name))
+	name := strings.TrimSuffix(strings.Join([]string{t.scenario, t.Timer, t.Database, phase}, "-"), "-")
+	_, err := call[None](ctx, t.process, "Profile", filepath.Join(t.flags.Profiles, name+".pprof"))
+	return err
+}
+
+func (t *trial) endProfile(ctx context.Context) (err error) {
+	if t.Contender == product {
+		_, err = call[None](ctx, t.process, "EndProfile", None(false))
+	}
 	return err
 }
 
