@@ -23,6 +23,8 @@ type lab struct {
 	postgres func() (*postgres, error)
 	// crowded is the DSN of a database in which a million tasks wait.
 	crowded func() (string, error)
+	// histories are two databases of orders, one ten times as long as the other.
+	histories func() ([2]*history, error)
 	// releaseDir has the programs of [releaseCommit].
 	releaseDir func() (string, error)
 
@@ -37,6 +39,7 @@ func newLab(ctx context.Context, o options) *lab {
 	l.mysql, l.rabbitMQ = onDemand(l, servers.StartMySQL), onDemand(l, servers.StartRabbitMQ)
 	l.redis, l.postgres = onDemand(l, servers.StartRedis), onDemand(l, startPostgres)
 	l.crowded = sync.OnceValues(func() (string, error) { return l.crowd(ctx) })
+	l.histories = sync.OnceValues(func() ([2]*history, error) { return l.newHistories(ctx) })
 	l.releaseDir = sync.OnceValues(func() (string, error) { return buildRelease(ctx) })
 	return l
 }

@@ -57,6 +57,12 @@ const (
 	checkoutP99   metric = "Checkout's p99, ms"
 	paymentP50    metric = "Payment's p50, ms"
 
+	listCount    metric = "Lists"
+	medianGrowth metric = "Times as long, the median list"
+	worstGrowth  metric = "The worst list"
+	slowestShort metric = "The slowest at 100,000, ms"
+	slowestLong  metric = "The slowest at a million, ms"
+
 	allOpen           metric = "All open in, s"
 	misled            metric = "Refused, or shown no price"
 	lookupsAtMidnight metric = "Lookups' p99 meanwhile, ms"

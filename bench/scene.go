@@ -28,47 +28,62 @@ func (t *trial) fill(ctx context.Context, n int, paid bool) (promotion.Promotion
 	if err != nil {
 		return p, err
 	}
-	const id = "id + @by"
+	const id = "id + @copy"
 	copies := []copying{
-		{"teams", "id", map[string]string{"id": id}},
-		{"orders", "id", map[string]string{
-			"id": id, "team_id": id, "order_no": "MD5(id + @by)", "buyer_id": "MD5(-id - @by)", "payment_id": "IF(paid_at, CONCAT('P', id + @by), '')",
+		{"teams", "TRUE", map[string]string{"id": id}},
+		{"orders", "TRUE", map[string]string{
+			"id": id, "team_id": id, "order_no": "MD5(id + @copy)", "buyer_id": "MD5(-id - @copy)", "payment_id": "IF(paid_at, CONCAT('P', id + @copy), '')",
 		}},
 	}
 	if paid {
-		copies = append(copies, copying{"payments", "order_id", map[string]string{"order_id": "order_id + @by", "id": "CONCAT('P', order_id + @by)"}})
+		copies = append(copies, copying{"payments", "TRUE", map[string]string{"order_id": "order_id + @copy", "id": "CONCAT('P', order_id + @copy)"}})
 		_, err = ask[struct{}](ctx, t.api, "POST /orders/"+orderNo+"/payments", orders.Payment{PaymentID: "P1", Amount: price})
 		if err != nil {
 			return p, err
 		}
 	}
-	var group errgroup.Group
-	for _, c := range copies {
-		group.Go(func() error { return c.double(ctx, t.db, n) })
-	}
-	return p, errors.Join(group.Wait(), t.db.WithContext(ctx).Exec("UPDATE goods SET taken = ? WHERE promotion_id = ?", n, p.ID).Error)
+	return p, errors.Join(copyAll(ctx, t.db, n, copies...), t.db.WithContext(ctx).Exec("UPDATE goods SET taken = ? WHERE promotion_id = ?", n, p.ID).Error)
 }
 
-// copying is how to copy the rows of a table, in which a column counts from 1.
+// copying is how to copy those rows of a table that meet a condition.
 type copying struct {
-	table, counter string
-	// changed are a copy's own values, as SQL in which @by is how far its counter is from the original's.
+	table, where string
+	// changed are a copy's own values, as SQL in which @copy counts the copies from 1. A column that the table lacks is passed over.
 	changed map[string]string
 }
 
-// double copies a table's rows until there are n.
-func (c copying) double(ctx context.Context, db *database.DB, n int) error {
-	var values []string
+// copyAll copies rows until each is there n times.
+func copyAll(ctx context.Context, db *database.DB, n int, all ...copying) error {
+	var group errgroup.Group
+	for _, c := range all {
+		group.Go(func() error {
+			statements, err := c.statements(ctx, db, n)
+			if err != nil {
+				return err
+			}
+			return errors.Join(onOneConnection(ctx, db, statements...), flush(ctx, db, c.table))
+		})
+	}
+	return group.Wait()
+}
+
+func (c copying) statements(ctx context.Context, db *database.DB, n int) ([]string, error) {
+	var columns []string
 	err := db.WithContext(ctx).Raw(`SELECT column_name FROM information_schema.columns
-		WHERE table_schema = DATABASE() AND table_name = ? ORDER BY ordinal_position`, c.table).Scan(&values).Error
-	for i, column := range values {
-		values[i] = cmp.Or(c.changed[column], column)
+		WHERE table_schema = DATABASE() AND table_name = ? AND COALESCE(generation_expression, '') = ''`, c.table).Scan(&columns).Error
+	values := make([]string, len(columns))
+	for i, column := range columns {
+		values[i] = strings.ReplaceAll(cmp.Or(c.changed[column], column), "@copy", "nth")
 	}
-	for by := 1; by < n && err == nil; by *= 2 {
-		selected := strings.ReplaceAll(strings.Join(values, ", "), "@by", fmt.Sprint(by))
-		err = db.WithContext(ctx).Exec(fmt.Sprintf("INSERT INTO %s SELECT %s FROM %[1]s WHERE %[3]s <= ?", c.table, selected, c.counter), n-by).Error
+	statements := []string{
+		fmt.Sprintf("CREATE TEMPORARY TABLE originals AS SELECT * FROM %s WHERE %s", c.table, c.where),
+		"CREATE TEMPORARY TABLE thousand (k BIGINT PRIMARY KEY) WITH RECURSIVE r (k) AS (SELECT 0 UNION ALL SELECT k + 1 FROM r WHERE k < 999) SELECT k FROM r",
 	}
-	return errors.Join(err, flush(ctx, db, c.table))
+	for first := 1; first < n; first += 1000 {
+		statements = append(statements, fmt.Sprintf("INSERT INTO %s (%s) SELECT %s FROM (SELECT k + %d AS nth FROM thousand) copies STRAIGHT_JOIN originals WHERE nth < %d ORDER BY nth",
+			c.table, strings.Join(columns, ", "), strings.Join(values, ", "), first, n))
+	}
+	return append(statements, "DROP TEMPORARY TABLE originals, thousand"), err
 }
 
 // addTasks adds n tasks through the library, and tells no node of them.
@@ -93,6 +108,10 @@ func addTasks(ctx context.Context, db *database.DB, n int, task func(i int) trig
 // flush has MySQL write out what a set-up has put in a table, and look at it,
 // which it would otherwise do during the measurement.
 func flush(ctx context.Context, db *database.DB, table string) error {
+	return onOneConnection(ctx, db, "ANALYZE TABLE "+table, "FLUSH TABLES "+table+" FOR EXPORT", "UNLOCK TABLES")
+}
+
+func onOneConnection(ctx context.Context, db *database.DB, statements ...string) error {
 	pool, err := db.DB.DB()
 	if err != nil {
 		return err
@@ -102,7 +121,7 @@ func flush(ctx context.Context, db *database.DB, table string) error {
 		return err
 	}
 	defer conn.Close()
-	for _, statement := range []string{"ANALYZE TABLE " + table, "FLUSH TABLES " + table + " FOR EXPORT", "UNLOCK TABLES"} {
+	for _, statement := range statements {
 		if _, err := conn.ExecContext(ctx, statement); err != nil {
 			return err
 		}

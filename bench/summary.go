@@ -22,6 +22,7 @@ func summary(r *results) string {
 		{"Lookups of 50 SKUs", "lookups", lookupRate, " a second", []entrant{old}},
 		{"A lone checkout, at the median", "lone", checkoutP50, " ms", []entrant{old}},
 		{"A node's memory, with 100,000 campaigns", "catalogue", peakMemory, " MB", []entrant{old}},
+		{"The slowest first page of a list, at a million orders", "lists", slowestLong, " ms", nil},
 		{"Buyers refused or shown no price while 100,000 open", "midnight", misled, "", nil},
 		{"Unpaid orders time out, during a sale", "sale", timeoutRate, " a second", nil},
 		{"100,000 teams are refunded in", "settle", settlement, " s", []entrant{old}},
