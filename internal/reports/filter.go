@@ -3,14 +3,11 @@ package reports
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -26,6 +23,12 @@ type Filter struct {
 type Period struct{ From, To instant.Time }
 
 func (p Period) bounded() bool { return p != Period{} }
+
+// since returns the part of the period from a time on.
+func (p Period) since(at instant.Time) Period { return Period{max(p.From, at), p.To} }
+
+// through returns the part of the period up to and including a time.
+func (p Period) through(at instant.Time) Period { return Period{p.From, min(cmp.Or(p.To, at+1), at+1)} }
 
 func (p Period) of(q *gorm.DB, column string) *gorm.DB {
 	if p.From != 0 {
@@ -58,6 +61,13 @@ func (f Filter) oneMerchant(by promotion.Actor) bool {
 	return f.MerchantID != "" || by.MerchantID != ""
 }
 
+func (f Filter) owners(by promotion.Actor) owners {
+	return owners{f.PromotionID, cmp.Or(f.MerchantID, by.MerchantID), f.Currency}
+}
+
+// pinpoints reports whether the filter names a buyer, an order or a payment. Those have so few rows that a list can sort them all.
+func (f Filter) pinpoints() bool { return f.BuyerID != "" || f.OrderNo != "" || f.PaymentID != "" }
+
 // indexChoice is an index, and whether the filter can use it. The index's name leaves out the table's.
 type indexChoice struct {
 	used  bool
@@ -79,48 +89,6 @@ func byBestIndex(db *gorm.DB, table string, choices ...indexChoice) *gorm.DB {
 	return db.Table(table)
 }
 
-// narrowing adds conditions or an order to a query.
-type narrowing = func(*gorm.DB) *gorm.DB
-
-var errCursor error = problem.Field("cursor", "must be a next_cursor from this list")
-
-// page returns what narrows a query to one page. With no period, the page is in the order of ids. With a period, it is in the order
-// of the column's times, which is the order of the index. The two orders are nearly the same, but not quite.
-func (p *Period) page(db *gorm.DB, table, column string, page database.Page) (narrowing, error) {
-	if !p.bounded() {
-		return page.Of, nil
-	}
-	var last instant.Time
-	if page.After != 0 {
-		if err := db.Table(table).Where("id = ?", page.After).Pluck(column, (*int64)(&last)).Error; err != nil || last == 0 {
-			return nil, cmp.Or(err, errCursor)
-		}
-	}
-	return p.after(last, gorm.Expr("(?, ?)", last, page.After), page, column, "id"), nil
-}
-
-// after returns what narrows a query to one page in the order of columns, starting after the row that has key in them.
-// The first column is a time, and last is that row's. after also moves the period's bound to last, so that earlier pages are not scanned again.
-func (p *Period) after(last instant.Time, key clause.Expr, page database.Page, columns ...string) narrowing {
-	list := strings.Join(columns, ", ")
-	order, beyond := list, ">"
-	switch {
-	case page.Newest:
-		order, beyond = strings.Join(columns, " DESC, ")+" DESC", "<"
-		if last != 0 {
-			p.To = min(cmp.Or(p.To, last+1), last+1)
-		}
-	case last != 0:
-		p.From = max(p.From, last)
-	}
-	return func(q *gorm.DB) *gorm.DB {
-		if last != 0 {
-			q = q.Where("("+list+") "+beyond+" ?", key)
-		}
-		return q.Order(order).Limit(page.Limit)
-	}
-}
-
 // Selection is an [OrderFilter], a [PaymentFilter] or a [RefundFilter].
 type Selection interface {
 	of(db *gorm.DB, by promotion.Actor) *gorm.DB
@@ -128,14 +96,5 @@ type Selection interface {
 
 // Exceeds reports whether more than n rows match, of those that the actor sees.
 func (s *Service) Exceeds(ctx context.Context, by promotion.Actor, f Selection, n int) (bool, error) {
-	var next []int
-	err := f.of(s.db.WithContext(ctx), by).Select("1").Offset(n).Limit(1).Find(&next).Error
-	return len(next) > 0, err
-}
-
-func directed[T any](backwards bool, compare func(a, b T) int) func(a, b T) int {
-	if backwards {
-		return func(a, b T) int { return compare(b, a) }
-	}
-	return compare
+	return database.Exceeds(f.of(s.db.WithContext(ctx), by), n)
 }

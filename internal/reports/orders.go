@@ -3,11 +3,13 @@ package reports
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -19,27 +21,85 @@ type OrderFilter struct {
 	Status     orders.OrderStatus
 }
 
-func (f OrderFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
-	live := f.Status == orders.OrderUnpaid || f.Status == orders.OrderPaid // few orders are, so the index of statuses is selective
-	campaign, merchant, timed := f.PromotionID != 0, f.oneMerchant(by), f.bounded()
-	q := byBestIndex(db, "orders",
+func (f OrderFilter) pinpoints() bool { return f.Filter.pinpoints() || f.ID != 0 || f.TeamID != 0 }
+
+// live reports whether the filter selects orders that have not finished. They are few, compared with all history.
+func (f OrderFilter) live() bool {
+	return f.Status == orders.OrderUnpaid || f.Status == orders.OrderPaid
+}
+
+// index starts a query on the best index for the filter.
+func (f OrderFilter) index(db *gorm.DB, by promotion.Actor) *gorm.DB {
+	campaign := f.PromotionID != 0
+	return byBestIndex(db, "orders",
 		indexChoice{f.ID != 0 || f.PaymentID != "", primary}, indexChoice{f.OrderNo != "", "no"}, indexChoice{f.TeamID != 0, "team"}, indexChoice{f.BuyerID != "", "buyer"},
-		indexChoice{live || campaign && f.Status != "" && !timed, "status"}, indexChoice{campaign && timed, "placed"}, indexChoice{campaign, "promotion"},
-		indexChoice{merchant && timed, "merchant_created"}, indexChoice{merchant, "merchant"}, indexChoice{timed, "created"}, indexChoice{true, primary})
+		indexChoice{f.live() || campaign && f.Status != "", "status"}, indexChoice{campaign, "placed"},
+		indexChoice{f.oneMerchant(by), "merchant_created"}, indexChoice{true, "created"})
+}
+
+// matching narrows a query to the filter, apart from its period.
+func (f OrderFilter) matching(q *gorm.DB, by promotion.Actor) *gorm.DB {
 	if f.PaymentID != "" {
 		q = q.Where("id IN (SELECT order_id FROM payments WHERE payments.id = ?)", f.PaymentID)
 	}
-	return f.Period.of(f.narrow(q, by), "created_at").Where(&orders.Order{ID: f.ID, OrderNo: f.OrderNo, TeamID: f.TeamID, BuyerID: f.BuyerID, Status: f.Status})
+	return f.narrow(q, by).Where(&orders.Order{ID: f.ID, OrderNo: f.OrderNo, TeamID: f.TeamID, BuyerID: f.BuyerID, Status: f.Status})
 }
 
-// Orders returns a page of the orders that match f and the actor sees.
-func (s *Service) Orders(ctx context.Context, by promotion.Actor, f OrderFilter, page database.Page) (found []orders.Order, err error) {
-	db := s.db.WithContext(ctx)
-	paged, err := f.page(db, "orders", "created_at", page)
+func (f OrderFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
+	return f.Period.of(f.matching(f.index(db, by), by), "created_at")
+}
+
+var byPlacing = timeOrder[orders.Order]{
+	table: "orders", columns: []string{"created_at", "id"},
+	time:     func(o orders.Order) instant.Time { return o.CreatedAt },
+	byKey:    func(a, b orders.Order) int { return cmp.Compare(a.ID, b.ID) },
+	campaign: func(o orders.Order) int64 { return o.PromotionID },
+}
+
+// read returns a page of the orders as they are stored.
+func (f OrderFilter) read(db *gorm.DB, by promotion.Actor, page database.Page) (found []orders.Order, err error) {
+	if f == (OrderFilter{}) && by.MerchantID == "" {
+		err = page.Of(database.InKeyOrder(db, "orders")).Find(&found).Error
+		return found, err
+	}
+	p, err := byPlacing.pageAfterID(db, f.Period, page)
 	if err != nil {
 		return nil, err
 	}
-	if err := paged(f.of(db, by)).Find(&found).Error; err != nil {
+	owners := f.owners(by)
+	if !f.pinpoints() {
+		if exist, err := owners.exist(db); !exist {
+			return nil, err
+		}
+	}
+	if f.pinpoints() || f.PromotionID != 0 || f.Status == "" && f.Currency == "" {
+		return p.read(f.matching(f.index(db, by), by))
+	}
+	scope := OrderFilter{Filter: Filter{MerchantID: f.MerchantID}}
+	found, done, err := p.readNearby(scope.of(db, by), func(q *gorm.DB) *gorm.DB { return f.matching(q, by) })
+	if err != nil || done {
+		return found, err
+	}
+	campaigns, err := f.campaigns(db, by, page)
+	if err != nil {
+		return nil, err
+	}
+	return p.readAcross(f.matching(byBestIndex(db, "orders", indexChoice{f.Status != "", "status"}, indexChoice{true, "placed"}), by), campaigns)
+}
+
+// campaigns returns the ids of the campaigns that may have orders with the filter's status, merchant and currency.
+func (f OrderFilter) campaigns(db *gorm.DB, by promotion.Actor, page database.Page) ([]int64, error) {
+	if f.Status == "" {
+		return f.owners(by).all(db)
+	}
+	return f.owners(by).having(db, "orders", string(f.Status), f.live(), page.Budget())
+}
+
+// Orders returns a page of the orders that match f and the actor sees, by the time of their placing. The list of all orders is by id.
+func (s *Service) Orders(ctx context.Context, by promotion.Actor, f OrderFilter, page database.Page) ([]orders.Order, error) {
+	db := s.db.WithContext(ctx)
+	found, err := f.read(db, by, page)
+	if err != nil {
 		return nil, err
 	}
 	return found, orders.DeriveOrders(db, found)
@@ -47,12 +107,10 @@ func (s *Service) Orders(ctx context.Context, by promotion.Actor, f OrderFilter,
 
 // AnyOrders returns a page of the orders that match any of the filters.
 func (s *Service) AnyOrders(ctx context.Context, by promotion.Actor, filters []OrderFilter, page database.Page) ([]orders.Order, error) {
-	return database.Union(filters, page.Limit, directed(page.Newest, func(a, b orders.Order) int {
-		if filters[0].bounded() && a.CreatedAt != b.CreatedAt {
-			return cmp.Compare(a.CreatedAt, b.CreatedAt)
-		}
-		return cmp.Compare(a.ID, b.ID)
-	}), func(f OrderFilter) ([]orders.Order, error) { return s.Orders(ctx, by, f, page) })
+	if slices.Contains(filters, OrderFilter{}) {
+		return s.Orders(ctx, by, OrderFilter{}, page)
+	}
+	return database.Union(filters, page.Limit, byPlacing.compare(page.Newest), func(f OrderFilter) ([]orders.Order, error) { return s.Orders(ctx, by, f, page) })
 }
 
 // Order returns an order that the actor sees.

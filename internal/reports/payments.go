@@ -65,23 +65,96 @@ type PaymentFilter struct {
 	State PaymentState
 }
 
-func (f PaymentFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
-	ofOrders := OrderFilter{
+// orders returns the filter of the payments' orders.
+func (f PaymentFilter) orders() OrderFilter {
+	return OrderFilter{
 		Filter: Filter{PromotionID: f.PromotionID, OrderNo: f.OrderNo, BuyerID: f.BuyerID},
 		Status: map[PaymentState]orders.OrderStatus{Held: orders.OrderPaid, Earned: orders.OrderConfirmed}[f.State],
 	}
-	byOrder := f.OrderNo != "" || f.BuyerID != "" || f.State == Held
-	q := db.Table("payments").Where("payments.id = ?", f.PaymentID)
-	if f.PaymentID == "" {
-		q = byBestIndex(db, "payments", indexChoice{byOrder, "order"}, indexChoice{f.PromotionID != 0, "promotion"}, indexChoice{f.oneMerchant(by), "merchant"}, indexChoice{true, "received"})
+}
+
+// ofOrders starts a query of the payments of the orders whose ids a query selects.
+func ofOrders(db, ids *gorm.DB) *gorm.DB {
+	return database.ByIndex(db, "payments", "payments_order").Where("order_id IN (?)", ids)
+}
+
+// index starts a query on the best index for the filter.
+func (f PaymentFilter) index(db *gorm.DB, by promotion.Actor) *gorm.DB {
+	if f.OrderNo != "" || f.BuyerID != "" {
+		return ofOrders(db, f.orders().of(db, promotion.Actor{}).Select("id"))
 	}
-	if byOrder {
-		q = q.Where("order_id IN (?)", ofOrders.of(db, promotion.Actor{}).Select("id"))
+	if f.PaymentID != "" {
+		return db.Table("payments")
+	}
+	return byBestIndex(db, "payments", indexChoice{f.PromotionID != 0, "promotion"}, indexChoice{f.oneMerchant(by), "merchant"}, indexChoice{true, "received"})
+}
+
+// matching narrows a query from [PaymentFilter.index] to the filter, apart from its period.
+func (f PaymentFilter) matching(q *gorm.DB, by promotion.Actor) *gorm.DB {
+	if f.PaymentID != "" {
+		q = q.Where("payments.id = ?", f.PaymentID)
 	}
 	if f.State != "" {
-		q = q.Where("(SELECT payment_id = payments.id AND status = ? FROM orders WHERE orders.id = order_id)", ofOrders.Status)
+		q = q.Where("(SELECT payment_id = payments.id AND status = ? FROM orders WHERE orders.id = order_id)", f.orders().Status)
 	}
-	return f.Period.of(f.narrow(q, by), "received_at")
+	return f.narrow(q, by)
+}
+
+func (f PaymentFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
+	return f.Period.of(f.matching(f.index(db, by), by), "received_at")
+}
+
+var byReceipt = timeOrder[Received]{
+	table: "payments", columns: []string{"received_at", "id", "part"},
+	time:     func(p Received) instant.Time { return p.ReceivedAt },
+	byKey:    func(a, b Received) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Part, b.Part)) },
+	campaign: func(p Received) int64 { return p.PromotionID },
+}
+
+// read returns a page of the parts as they are stored.
+func (f PaymentFilter) read(db *gorm.DB, by promotion.Actor, p pager[Received]) ([]Received, error) {
+	if exist, err := f.owners(by).exist(db); !exist {
+		return nil, err
+	}
+	if f.pinpoints() || f.State == "" && (f.Currency == "" || f.PromotionID != 0) {
+		return p.read(f.matching(f.index(db, by), by))
+	}
+	scope := PaymentFilter{Filter: Filter{PromotionID: f.PromotionID, MerchantID: f.MerchantID}}
+	parts, done, err := p.readNearby(scope.of(db, by), func(q *gorm.DB) *gorm.DB { return f.matching(q, by) })
+	if err != nil || done {
+		return parts, err
+	}
+	paid := f.orders()
+	paid.MerchantID, paid.Currency = f.MerchantID, f.Currency
+	campaigns, err := paid.campaigns(db, by, p.page)
+	if err != nil {
+		return nil, err
+	}
+	byCampaign := f.matching(database.ByIndex(db, "payments", "payments_promotion"), by)
+	if f.State == "" {
+		return p.readAcross(byCampaign, campaigns)
+	}
+
+	// A state is the order's, so no index of payments has it. If few orders are in the state, it is quicker to start from them.
+	first := shortlist[Received]{limit: p.page.Limit, compare: p.compare(p.page.Newest)}
+	byCampaign = byCampaign.Session(&gorm.Session{})
+	for some := range slices.Chunk(campaigns, database.Chunk) {
+		ids := database.ByIndex(db, "orders", "orders_status").Select("id").Where("status = ? AND promotion_id IN ?", paid.Status, some).Session(&gorm.Session{})
+		many, err := database.Exceeds(ids, p.page.Budget()+p.page.Limit*(len(some)-1))
+		if err != nil {
+			return nil, err
+		}
+		if many {
+			parts, err = p.readAcross(byCampaign, some)
+		} else {
+			parts, err = p.read(f.matching(ofOrders(db, ids), by))
+		}
+		if err != nil {
+			return nil, err
+		}
+		first.add(parts)
+	}
+	return first.rows, nil
 }
 
 // PaymentPage selects a page of payments, in the order in which they were received.
@@ -117,8 +190,8 @@ func (s *Service) Payments(ctx context.Context, by promotion.Actor, f PaymentFil
 		return nil, err
 	}
 	db, key := s.db.WithContext(ctx), gorm.Expr("(?, ?, ?)", last.ReceivedAt, last.ID, last.Part)
-	paged := f.after(last.ReceivedAt, key, database.Page{Limit: page.Limit, Newest: page.Newest}, "received_at", "id", "part")
-	if err := paged(f.of(db, by)).Find(&parts).Error; err != nil {
+	parts, err = f.read(db, by, byReceipt.pageAfter(last.ReceivedAt, key, f.Period, database.Page{Limit: page.Limit, Newest: page.Newest}))
+	if err != nil {
 		return nil, err
 	}
 	byOrder := map[int64][]*Received{}
@@ -136,7 +209,5 @@ func (s *Service) Payments(ctx context.Context, by promotion.Actor, f PaymentFil
 
 // AnyPayments returns a page of the parts that match any of the filters.
 func (s *Service) AnyPayments(ctx context.Context, by promotion.Actor, filters []PaymentFilter, page PaymentPage) ([]Received, error) {
-	return database.Union(filters, page.Limit, directed(page.Newest, func(a, b Received) int {
-		return cmp.Or(cmp.Compare(a.ReceivedAt, b.ReceivedAt), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Part, b.Part))
-	}), func(f PaymentFilter) ([]Received, error) { return s.Payments(ctx, by, f, page) })
+	return database.Union(filters, page.Limit, byReceipt.compare(page.Newest), func(f PaymentFilter) ([]Received, error) { return s.Payments(ctx, by, f, page) })
 }

@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -20,45 +21,119 @@ type RefundFilter struct {
 	Received Period
 }
 
-func (f RefundFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
-	campaign, merchant, timed := f.PromotionID != 0, f.oneMerchant(by), f.bounded()
-	failed := f.Status == orders.RefundFailed // few refunds have, so the index of statuses is selective
-	q := byBestIndex(db, "refunds",
-		indexChoice{f.PaymentID != "", "part"}, indexChoice{f.OrderNo != "" || f.BuyerID != "", "order"}, indexChoice{f.Received.bounded(), "received"},
-		indexChoice{failed && timed, "status_created"}, indexChoice{failed, "status"},
-		indexChoice{campaign && timed, "promotion_created"}, indexChoice{campaign, "promotion"}, indexChoice{merchant && timed, "merchant_created"}, indexChoice{merchant, "merchant"},
-		indexChoice{f.Status != "" && timed, "status_created"}, indexChoice{f.Status != "", "status"}, indexChoice{timed, "created"}, indexChoice{true, primary})
+// statuses returns the statuses that the filter selects. The indexes are in the order of time only within a status.
+func (f RefundFilter) statuses() []orders.RefundStatus {
+	if f.Status != "" {
+		return []orders.RefundStatus{f.Status}
+	}
+	return []orders.RefundStatus{orders.RefundPending, orders.RefundSucceeded, orders.RefundFailed}
+}
+
+// byStatus starts a query on the index that has the filter's campaign or merchant, its status, and the time of the first request.
+func (f RefundFilter) byStatus(db *gorm.DB, by promotion.Actor) *gorm.DB {
+	q := byBestIndex(db, "refunds", indexChoice{f.PromotionID != 0, "promotion"}, indexChoice{f.oneMerchant(by), "merchant"}, indexChoice{true, "status_created"})
+	return Filter{PromotionID: f.PromotionID, MerchantID: f.MerchantID}.narrow(q, by).Where("status IN ?", f.statuses())
+}
+
+// index starts a query on the best index for the filter.
+func (f RefundFilter) index(db *gorm.DB, by promotion.Actor) *gorm.DB {
+	if !f.pinpoints() && !f.Received.bounded() {
+		return f.byStatus(db, by)
+	}
+	q := byBestIndex(db, "refunds", indexChoice{f.PaymentID != "", "part"}, indexChoice{f.pinpoints(), "order"}, indexChoice{true, "received"})
 	if f.BuyerID != "" {
 		q = q.Where("order_no IN (?)", OrderFilter{Filter: Filter{BuyerID: f.BuyerID}}.of(db, by).Select("order_no"))
 	}
-	q = f.Received.of(f.Period.of(f.narrow(q, by), "created_at"), "received_at")
-	return q.Where(&orders.Refund{OrderNo: f.OrderNo, PaymentID: f.PaymentID, Status: f.Status})
+	return q
 }
 
-// Refunds returns a page of the refunds that match f and the actor sees.
-func (s *Service) Refunds(ctx context.Context, by promotion.Actor, f RefundFilter, page database.Page) (refunds []orders.Refund, err error) {
-	db, period, column := s.db.WithContext(ctx), &f.Period, "created_at"
-	if f.Received.bounded() {
-		period, column = &f.Received, "received_at"
+// matching narrows a query from [RefundFilter.index] to the filter, apart from its periods.
+func (f RefundFilter) matching(q *gorm.DB, by promotion.Actor) *gorm.DB {
+	return f.narrow(q, by).Where(&orders.Refund{OrderNo: f.OrderNo, PaymentID: f.PaymentID, Status: f.Status})
+}
+
+func (f RefundFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
+	return f.Received.of(f.Period.of(f.matching(f.index(db, by), by), "created_at"), "received_at")
+}
+
+// order returns how the filter's list is sorted, and the period of that time.
+func (f RefundFilter) order() (timeOrder[orders.Refund], Period) {
+	order := timeOrder[orders.Refund]{
+		table: "refunds", columns: []string{"created_at", "id"},
+		time:     func(r orders.Refund) instant.Time { return r.CreatedAt },
+		byKey:    func(a, b orders.Refund) int { return cmp.Compare(a.ID, b.ID) },
+		campaign: func(r orders.Refund) int64 { return r.PromotionID },
 	}
-	paged, err := period.page(db, "refunds", column, page)
+	if !f.Received.bounded() {
+		return order, f.Period
+	}
+	order.columns[0], order.time = "received_at", func(r orders.Refund) instant.Time { return r.ReceivedAt }
+	return order, f.Received
+}
+
+// readByRequest returns a page of the refunds in the filter's one status, by the time of their first request.
+func (f RefundFilter) readByRequest(db *gorm.DB, by promotion.Actor, p pager[orders.Refund]) ([]orders.Refund, error) {
+	if f.Currency == "" || f.PromotionID != 0 {
+		return p.read(f.matching(f.byStatus(db, by), by))
+	}
+	refunds, done, err := p.readNearby(f.byStatus(db, by), func(q *gorm.DB) *gorm.DB { return f.matching(q, by) })
+	if err != nil || done {
+		return refunds, err
+	}
+	campaigns, err := f.owners(by).all(db)
 	if err != nil {
 		return nil, err
 	}
-	err = paged(f.of(db, by)).Find(&refunds).Error
-	return refunds, err
+	return p.readAcross(f.matching(database.ByIndex(db, "refunds", "refunds_promotion"), by), campaigns)
+}
+
+// readByReceipt returns a page of the refunds by the time of their payments. That time has only one index, which
+// is for all refunds. So if the rest of the filter selects few refunds, it is quicker to sort those.
+func (f RefundFilter) readByReceipt(db *gorm.DB, by promotion.Actor, p pager[orders.Refund]) ([]orders.Refund, error) {
+	q := f.Period.of(f.byStatus(db, by), "created_at").Session(&gorm.Session{})
+	many, err := database.Exceeds(q, p.page.Budget())
+	if err != nil {
+		return nil, err
+	}
+	if many {
+		q = f.Period.of(f.index(db, by), "created_at")
+	}
+	return p.read(f.matching(q, by))
+}
+
+// Refunds returns a page of the refunds that match f and the actor sees, in the order of time. The list of all refunds is by id.
+func (s *Service) Refunds(ctx context.Context, by promotion.Actor, f RefundFilter, page database.Page) (refunds []orders.Refund, err error) {
+	db := s.db.WithContext(ctx)
+	if f == (RefundFilter{}) && by.MerchantID == "" {
+		err = page.Of(database.InKeyOrder(db, "refunds")).Find(&refunds).Error
+		return refunds, err
+	}
+	order, period := f.order()
+	p, err := order.pageAfterID(db, period, page)
+	if err != nil {
+		return nil, err
+	}
+	switch exist, err := f.owners(by).exist(db); {
+	case !exist:
+		return nil, err
+	case f.pinpoints():
+		return p.read(f.of(db, by))
+	case f.Received.bounded():
+		return f.readByReceipt(db, by, p)
+	}
+	return database.Union(f.statuses(), page.Limit, order.compare(page.Newest), func(status orders.RefundStatus) ([]orders.Refund, error) {
+		f.Status = status
+		return f.readByRequest(db, by, p)
+	})
 }
 
 // AnyRefunds returns a page of the refunds that match any of the filters.
 func (s *Service) AnyRefunds(ctx context.Context, by promotion.Actor, filters []RefundFilter, page database.Page) ([]orders.Refund, error) {
-	return database.Union(filters, page.Limit, directed(page.Newest, func(a, b orders.Refund) (order int) {
-		if filters[0].Received.bounded() {
-			order = cmp.Compare(a.ReceivedAt, b.ReceivedAt)
-		} else if filters[0].bounded() {
-			order = cmp.Compare(a.CreatedAt, b.CreatedAt)
-		}
-		return cmp.Or(order, cmp.Compare(a.ID, b.ID))
-	}), func(f RefundFilter) ([]orders.Refund, error) { return s.Refunds(ctx, by, f, page) })
+	if slices.Contains(filters, RefundFilter{}) {
+		return s.Refunds(ctx, by, RefundFilter{}, page)
+	}
+	order, _ := filters[0].order()
+	return database.Union(filters, page.Limit, order.compare(page.Newest), func(f RefundFilter) ([]orders.Refund, error) { return s.Refunds(ctx, by, f, page) })
 }
 
 // Refund returns a refund that the actor sees.

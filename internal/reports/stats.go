@@ -47,9 +47,9 @@ func (s *Service) Stats(ctx context.Context, by promotion.Actor, promotionID int
 		}
 		stats.Buyers, stats.Units, stats.Revenue, stats.NetRevenue = sold.Buyers, sold.Units, sold.Revenue, stats.NetRevenue+sold.Revenue
 		stats.Currency, stats.Teams = p.Currency, map[orders.TeamStatus]int64{}
-		for _, status := range []orders.TeamStatus{orders.TeamPending, orders.TeamForming, orders.TeamSucceeded, orders.TeamFailed, orders.TeamCancelled} {
+		for _, status := range teamStatuses {
 			var count int64
-			if err := (TeamFilter{PromotionID: p.ID, Status: status}).of(tx, promotion.Actor{}, 0).Count(&count).Error; err != nil {
+			if err := database.ByIndex(tx, "teams", "teams_status").Where("status = ? AND promotion_id = ?", status, p.ID).Count(&count).Error; err != nil {
 				return err
 			}
 			stats.Teams[status] = count

@@ -31,39 +31,38 @@ type TeamFilter struct {
 // TeamSort names a field of a team to sort by, in ascending order.
 type TeamSort string
 
+const (
+	byExpiry TeamSort = "expires_at"
+	bySeats  TeamSort = "seats_left"
+)
+
+var teamStatuses = []orders.TeamStatus{orders.TeamPending, orders.TeamForming, orders.TeamSucceeded, orders.TeamFailed, orders.TeamCancelled}
+
 // These repeat in SQL the rules of [orders.DeriveTeams]. They take a platform sale's end and pause
 // from its own row, because the rows of its campaigns may not have been updated yet.
 const (
-	itsCampaign = "FROM promotions LEFT JOIN platform_sales s ON s.id = platform_sale_id AND closed_at = 0 WHERE promotions.id = teams.promotion_id"
-	campaignEnd = "CASE WHEN close_cause = 'terminated' THEN closed_at ELSE COALESCE(NULLIF(s.terminated_at, 0), s.ends_at, promotions.ends_at) END"
-	joinable    = `teams.status = 'FORMING' AND seats_taken < size AND (deadline = 0 OR deadline > ?) AND EXISTS (SELECT 1 ` + itsCampaign + `
-		AND (promotions.status = 'UNDERWAY' OR paused_by_sale) AND COALESCE(s.paused_at + s.terminated_at, 0) = 0 AND ` + campaignEnd + ` > ? AND ` + orders.UnitsLeft + `)`
+	itsSale      = "LEFT JOIN platform_sales s ON s.id = platform_sale_id AND closed_at = 0"
+	itsCampaign  = "FROM promotions " + itsSale + " WHERE promotions.id = teams.promotion_id"
+	campaignEnd  = "CASE WHEN close_cause = 'terminated' THEN closed_at ELSE COALESCE(NULLIF(s.terminated_at, 0), s.ends_at, promotions.ends_at) END"
+	campaignOpen = "(promotions.status = 'UNDERWAY' OR paused_by_sale) AND COALESCE(s.paused_at + s.terminated_at, 0) = 0 AND " + campaignEnd + " > ? AND " + orders.UnitsLeft
+	teamOpen     = "seats_taken < size AND (deadline = 0 OR deadline > ?)"
+	joinable     = "teams.status = 'FORMING' AND " + teamOpen + " AND EXISTS (SELECT 1 " + itsCampaign + " AND " + campaignOpen + ")"
 )
 
 var sortKeys = map[TeamSort]string{
-	"expires_at": "(SELECT CASE WHEN deadline BETWEEN 1 AND " + campaignEnd + " THEN deadline ELSE " + campaignEnd + " END " + itsCampaign + ")",
-	"seats_left": "CASE WHEN status IN ('PENDING', 'FORMING') THEN size - seats_taken ELSE 0 END",
+	byExpiry: "(SELECT CASE WHEN deadline BETWEEN 1 AND " + campaignEnd + " THEN deadline ELSE " + campaignEnd + " END " + itsCampaign + ")",
+	bySeats:  "free_seats",
 }
 
-func (f TeamFilter) of(db *gorm.DB, by promotion.Actor, now instant.Time) *gorm.DB {
-	onlyJoinable := f.Joinable != nil && *f.Joinable
-	q := byBestIndex(db, "teams", indexChoice{f.BuyerID != "", primary},
-		indexChoice{f.PromotionID != 0 && f.Status != "" || onlyJoinable && (f.PromotionID != 0 || f.Sort != ""), "status"}, indexChoice{f.PromotionID != 0, "promotion"})
-	switch {
-	case f.id != nil:
-		q = q.Where("id = ?", *f.id)
-	case onlyJoinable:
-		q = q.Where(joinable, now, now)
-	case f.Joinable != nil:
-		q = q.Where("NOT ("+joinable+")", now, now)
-	}
-	if f.BuyerID != "" {
-		q = q.Where("id IN (?)", orders.OnlyMembers(database.ByIndex(db, "orders", "orders_buyer")).Where("buyer_id = ?", f.BuyerID).Select("team_id"))
+// matching narrows a query to the filter, apart from its buyer.
+func (f TeamFilter) matching(q *gorm.DB, by promotion.Actor, now instant.Time) *gorm.DB {
+	if f.Joinable != nil {
+		q = q.Where("("+joinable+") = ?", now, now, *f.Joinable)
 	}
 	return q.Where(&orders.Team{MerchantID: by.MerchantID, PromotionID: f.PromotionID, Standing: orders.Standing{Status: f.Status}})
 }
 
-// page narrows a query to a page, in the filter's order.
+// page narrows a query to a page, in the filter's order. A sorted page reads all the query's rows.
 func (f TeamFilter) page(q *gorm.DB, page database.Page) *gorm.DB {
 	key, sorted := sortKeys[f.Sort]
 	if !sorted {
@@ -75,11 +74,30 @@ func (f TeamFilter) page(q *gorm.DB, page database.Page) *gorm.DB {
 	return q.Select("teams.*, " + key + " AS sort_key").Order("sort_key, id").Limit(page.Limit)
 }
 
-// Teams returns a page of the teams that match f and the actor sees.
+// read returns a page of the teams as they are stored.
+func (f TeamFilter) read(tx *gorm.DB, by promotion.Actor, now instant.Time, page database.Page) (teams []orders.Team, err error) {
+	q := database.InKeyOrder(tx, "teams")
+	switch {
+	case f.id != nil:
+		q = q.Where("id = ?", *f.id)
+	case f.BuyerID != "":
+		q = q.Where("id IN (?)", orders.OnlyMembers(database.ByIndex(tx, "orders", "orders_buyer")).Where("buyer_id = ?", f.BuyerID).Select("team_id"))
+	default:
+		return searchTeams(tx, f, by, now, page)
+	}
+	err = f.page(f.matching(q, by, now), page).Find(&teams).Error
+	return teams, err
+}
+
+func compareTeams(a, b orders.Team) int {
+	return cmp.Or(cmp.Compare(a.SortKey, b.SortKey), cmp.Compare(a.ID, b.ID))
+}
+
+// Teams returns a page of the teams that match f and the actor sees. A sorted list cannot have the newest first.
 func (s *Service) Teams(ctx context.Context, by promotion.Actor, f TeamFilter, page database.Page) (teams []orders.Team, err error) {
 	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
 		now := s.now()
-		if err := f.page(f.of(tx, by, now), page).Find(&teams).Error; err != nil {
+		if teams, err = f.read(tx, by, now, page); err != nil {
 			return err
 		}
 		if err := orders.DeriveTeams(tx, now, teams); err != nil || f.WithoutMembers {
@@ -92,9 +110,7 @@ func (s *Service) Teams(ctx context.Context, by promotion.Actor, f TeamFilter, p
 
 // AnyTeams returns a page of the teams that match any of the filters.
 func (s *Service) AnyTeams(ctx context.Context, by promotion.Actor, filters []TeamFilter, page database.Page) ([]orders.Team, error) {
-	return database.Union(filters, page.Limit, func(a, b orders.Team) int {
-		return cmp.Or(cmp.Compare(a.SortKey, b.SortKey), cmp.Compare(a.ID, b.ID))
-	}, func(f TeamFilter) ([]orders.Team, error) { return s.Teams(ctx, by, f, page) })
+	return database.Union(filters, page.Limit, compareTeams, func(f TeamFilter) ([]orders.Team, error) { return s.Teams(ctx, by, f, page) })
 }
 
 // Team returns a team that the actor sees.

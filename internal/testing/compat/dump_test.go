@@ -54,6 +54,9 @@ func literals(t *testing.T, db *database.DB, table string) (rows []string) {
 	columns, err := none.Columns()
 	require.NoError(t, err)
 	require.NoError(t, none.Close())
+	if db.Name() != "mysql" { // This leaves out generated columns, which are invisible on MySQL.
+		require.NoError(t, db.Raw("SELECT name FROM pragma_table_info(?)", table).Scan(&columns).Error)
+	}
 	query := fmt.Sprintf("SELECT CONCAT_WS(', ', QUOTE(`%s`)) FROM %s", strings.Join(columns, "`), QUOTE(`"), table)
 	require.NoError(t, db.Raw(query).Scan(&rows).Error)
 	return rows
