@@ -100,19 +100,17 @@ func (c *Child) Await(tasks Tasks, firings *[]Firing) error {
 	return nil
 }
 
-// Profile writes a CPU profile, from now until [Child.EndProfile] or the exit of the process.
+// Profile writes a CPU profile, from now until the process exits or a call with no path ends it.
 func (*Child) Profile(path string, _ *None) error {
+	if path == "" {
+		pprof.StopCPUProfile()
+		return nil
+	}
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	return pprof.StartCPUProfile(file)
-}
-
-// EndProfile ends the CPU profile, if one is being written.
-func (*Child) EndProfile(None, *None) error {
-	pprof.StopCPUProfile()
-	return nil
 }
 
 // Usage is what a process has used since it started.

@@ -155,7 +155,7 @@ func (t *trial) profilePhase(ctx context.Context, phase string) error {
 
 func (t *trial) endProfile(ctx context.Context) (err error) {
 	if t.Contender == product {
-		_, err = call[None](ctx, t.process, "EndProfile", None(false))
+		_, err = call[None](ctx, t.process, "Profile", "")
 	}
 	return err
 }
