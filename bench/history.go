@@ -28,7 +28,7 @@ const tenOrders = 10
 func (l *lab) newHistory(ctx context.Context, n int) (*history, error) {
 	l.trials++
 	h := &history{&trial{lab: l, entrant: ours("memory"), name: fmt.Sprintf("trial%d", l.trials)}, map[string]string{"": adminKey}}
-	l.onClose(func() error { h.close(); return nil })
+	defer l.onClose(func() error { h.close(); return nil }) // once the server has started, so that this is undone before that
 	began := time.Now()
 	if err := h.begin(ctx); err != nil {
 		return nil, err
