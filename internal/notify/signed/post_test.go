@@ -15,50 +15,61 @@ import (
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
-func post(t *testing.T, timeout time.Duration, receiver http.HandlerFunc) (int, error) {
+// post sends a request with a client and with a pool, which must agree.
+func post(t *testing.T, timeout time.Duration, receiver http.HandlerFunc) (int, []error) {
 	server := httptest.NewServer(receiver)
 	defer server.Close()
-	reply, err := signed.NewClient().Post(t.Context(), signed.Request{URL: server.URL, Secrets: []string{signed.NewSecret()}, ID: "1", Body: []byte("{}"), Timeout: timeout})
-	return reply.Status, err
+	request := to(server.URL)
+	request.Timeout = timeout
+	reply, err := signed.NewClient().Post(t.Context(), request)
+	pooled, pooledErr := signed.NewPool(1).Post(t.Context(), request)
+	require.Equal(t, reply.Status, pooled.Status)
+	return reply.Status, []error{err, pooledErr}
 }
 
 func TestARedirectIsAFailureAndIsNotFollowed(t *testing.T) {
 	for _, code := range []int{http.StatusFound, http.StatusTemporaryRedirect} {
 		var calls atomic.Int64
-		status, err := post(t, testenv.Timeout, func(w http.ResponseWriter, r *http.Request) {
+		status, errs := post(t, testenv.Timeout, func(w http.ResponseWriter, r *http.Request) {
 			calls.Add(1)
 			http.Redirect(w, r, "/elsewhere", code)
 		})
-		require.Error(t, err)
+		require.NotContains(t, errs, nil)
 		require.Equal(t, code, status)
-		require.EqualValues(t, 1, calls.Load())
+		require.EqualValues(t, 2, calls.Load())
 	}
 }
 
 func TestASilentReceiverIsGivenUp(t *testing.T) {
-	status, err := post(t, 50*time.Millisecond, func(_ http.ResponseWriter, r *http.Request) {
+	status, errs := post(t, 50*time.Millisecond, func(_ http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		<-r.Context().Done()
 	})
 	require.Zero(t, status)
-	require.EqualError(t, err, "no reply within 50ms")
+	for _, err := range errs {
+		require.EqualError(t, err, "no reply within 50ms")
+	}
 }
 
 func TestOnlyTheStartOfAnEndlessReplyIsRead(t *testing.T) {
-	_, err := post(t, testenv.Timeout, func(w http.ResponseWriter, _ *http.Request) {
+	_, errs := post(t, testenv.Timeout, func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusInternalServerError)
 		for err := error(nil); err == nil; {
 			_, err = io.WriteString(w, "x\xff")
 		}
 	})
-	require.EqualError(t, err, "HTTP 500 "+strings.Repeat("x", 512))
+	for _, err := range errs {
+		require.EqualError(t, err, "HTTP 500 "+strings.Repeat("x", 512))
+	}
 }
 
 func TestOversizedHeadersAreAFailure(t *testing.T) {
-	_, err := post(t, testenv.Timeout, func(w http.ResponseWriter, _ *http.Request) {
+	_, errs := post(t, testenv.Timeout, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("X-Padding", strings.Repeat("x", 100<<10))
 	})
-	require.ErrorContains(t, err, "headers exceeded")
+	for _, err := range errs {
+		require.ErrorContains(t, err, "headers exceeded")
+	}
 }
 
 func TestOnlyAURLThatCanBeCalledPasses(t *testing.T) {

@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -26,7 +28,14 @@ import (
 
 const (
 	maxURL   = 2000
-	maxReply = 1024 // bytes kept of a reply; the rest is not read
+	maxReply = 1024 // bytes kept of a reply
+	// maxSkipped is how many more bytes of a reply are read, so that its connection can be used again.
+	maxSkipped   = 16 << 10
+	maxHeaders   = 64 << 10
+	secretPrefix = "whsec_"
+
+	// An XXL-JOB executor closes an idle connection after 90 s, perhaps just as we use it.
+	idleTimeout = time.Minute
 
 	// A host that is switched off does not refuse a connection. Without connectTimeout,
 	// waiting for it would use up the call's time, and no other instance would be tried.
@@ -37,7 +46,7 @@ const (
 func NewSecret() string {
 	key := make([]byte, 32)
 	_, _ = rand.Read(key) // It never fails.
-	return "whsec_" + base64.StdEncoding.EncodeToString(key)
+	return secretPrefix + base64.StdEncoding.EncodeToString(key)
 }
 
 // CheckURL says what is wrong with a field that holds a URL to call.
@@ -64,12 +73,14 @@ func Host(address string) string {
 type Client struct{ http *http.Client }
 
 // NewClient returns a client with connections of its own.
-func NewClient() Client {
+func NewClient() Client { return newClient(32) }
+
+func newClient(idlePerHost int) Client {
 	return Client{&http.Client{
 		Transport: &http.Transport{ // The default transport is not cloned, because an embedding program may have replaced it.
 			Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, TLSHandshakeTimeout: 10 * time.Second,
-			ForceAttemptHTTP2: true, MaxIdleConns: 100, MaxIdleConnsPerHost: 32, MaxResponseHeaderBytes: 64 << 10,
-			IdleConnTimeout: time.Minute, // An XXL-JOB executor closes an idle connection after 90 s, perhaps just as we use it.
+			ForceAttemptHTTP2: true, MaxIdleConns: max(idlePerHost, 100), MaxIdleConnsPerHost: idlePerHost,
+			MaxResponseHeaderBytes: maxHeaders, IdleConnTimeout: idleTimeout,
 		},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
@@ -81,7 +92,7 @@ type Request struct {
 	Header  http.Header
 	Body    []byte
 	Timeout time.Duration
-	// MaxReply is how many bytes of the reply are read. The default is 1,024.
+	// MaxReply is how many bytes of the reply are kept. The default is 1,024.
 	MaxReply int64
 	// Secrets each add a signature. A request with none is not signed.
 	Secrets []string
@@ -89,25 +100,26 @@ type Request struct {
 	ID string
 }
 
-func (r Request) sign(header http.Header) error {
-	if len(r.Secrets) == 0 {
-		return nil
-	}
-	now := time.Now() // The receiver compares the time with its own clock, so the engine's clock will not do.
+// signature returns the values of the headers webhook-timestamp and webhook-signature.
+func (r Request) signature() (timestamp, signature string, err error) {
+	timestamp = strconv.FormatInt(time.Now().Unix(), 10) // The receiver compares the time with its own clock, so the engine's clock will not do.
 	signatures := make([]string, len(r.Secrets))
 	for i, secret := range r.Secrets {
-		signer, err := webhooks.NewWebhook(secret)
-		if err != nil {
-			return err
+		key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, secretPrefix))
+		if err != nil || len(key) == 0 {
+			return "", "", errors.New("the signing secret is unreadable")
 		}
-		if signatures[i], err = signer.Sign(r.ID, now, r.Body); err != nil {
-			return err
-		}
+		mac := hmac.New(sha256.New, key) // The standard's own library would copy the body three times.
+		mac.Write([]byte(r.ID + "." + timestamp + "."))
+		mac.Write(r.Body)
+		signatures[i] = "v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))
 	}
-	header.Set(webhooks.HeaderWebhookID, r.ID)
-	header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	header.Set(webhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
-	return nil
+	return timestamp, strings.Join(signatures, " "), nil
+}
+
+func setCommon(header http.Header) {
+	header.Set("Content-Type", "application/json")
+	header.Set("User-Agent", "pintuan")
 }
 
 // Reply is a response, with the start of its body. Its status is 0 if no response came.
@@ -136,30 +148,50 @@ func (c Client) Post(ctx context.Context, r Request) (Reply, error) {
 		return Reply{}, withoutURL(err)
 	}
 	maps.Copy(request.Header, r.Header)
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("User-Agent", "pintuan")
-	if err := r.sign(request.Header); err != nil {
-		return Reply{}, err
+	setCommon(request.Header)
+	if len(r.Secrets) > 0 {
+		timestamp, signature, err := r.signature()
+		if err != nil {
+			return Reply{}, err
+		}
+		request.Header.Set(webhooks.HeaderWebhookID, r.ID)
+		request.Header.Set(webhooks.HeaderWebhookTimestamp, timestamp)
+		request.Header.Set(webhooks.HeaderWebhookSignature, signature)
 	}
 
 	response, err := c.http.Do(request)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return Reply{}, NoReply{fmt.Errorf("no reply within %v", r.Timeout)}
+		return Reply{}, r.timedOut()
 	} else if err != nil {
 		return Reply{}, NoReply{withoutURL(err)}
 	}
 	defer response.Body.Close()
-	reply := Reply{Status: response.StatusCode, RetryAfter: retryAfter(response.Header.Get("Retry-After"))}
-	reply.Body, _ = io.ReadAll(io.LimitReader(response.Body, cmp.Or(r.MaxReply, maxReply))) // The status counts even if the body breaks off.
+	reply, _, err := r.read(response)
+	return reply, err
+}
+
+func (r Request) timedOut() error { return NoReply{fmt.Errorf("no reply within %v", r.Timeout)} }
+
+// read reads a response, and reports whether it has reached the end. The status counts even if the body breaks off.
+func (r Request) read(response *http.Response) (reply Reply, ended bool, err error) {
+	reply = Reply{Status: response.StatusCode, RetryAfter: retryAfter(response.Header.Get("Retry-After"))}
+	if ended = response.Body == http.NoBody; !ended {
+		kept := cmp.Or(r.MaxReply, maxReply)
+		body, err := io.ReadAll(io.LimitReader(response.Body, kept+maxSkipped))
+		reply.Body, ended = body[:min(int64(len(body)), kept)], err == nil && int64(len(body)) < kept+maxSkipped
+	}
 	if reply.Status/100 != 2 {
 		said := bytes.ToValidUTF8(reply.Body[:min(len(reply.Body), maxReply)], nil)
 		err = errors.New(strings.TrimSpace(fmt.Sprintf("HTTP %d %s", reply.Status, said)))
 	}
-	return reply, err
+	return reply, ended, err
 }
 
 // retryAfter reads a Retry-After header, which has seconds or a date. It returns a day at most.
 func retryAfter(header string) time.Duration {
+	if header == "" {
+		return 0
+	}
 	seconds, _ := strconv.ParseInt(header, 10, 32) // Anything but a number gives 0, and an overflow gives the largest value.
 	wait := time.Duration(seconds) * time.Second
 	if at, err := http.ParseTime(header); err == nil {
