@@ -77,10 +77,12 @@ groups:
 
       # Later retries come hours apart, and the first condition sees no failures between them. The second condition
       # keeps the alert firing meanwhile. It also catches a single event that the receiver always refuses.
+      # The third catches a receiver that accepts every event, but too slowly to keep up.
       - alert: PintuanWebhooksFailing
         expr: |
           sum(rate(pintuan_webhook_attempts_total{status!="succeeded"}[10m])) / sum(rate(pintuan_webhook_attempts_total[10m])) > 0.25
           or max(last_over_time(pintuan_task_oldest_overdue_seconds{executor=~"webhook:.*"}[5m])) > 300
+          or max(last_over_time(pintuan_webhook_lag_seconds[5m])) > 300
         for: 15m
         labels: {severity: warning}
         annotations:

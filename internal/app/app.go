@@ -112,7 +112,7 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 		Settings:   cfg,
 	}
 	meters.Watch(metrics.Sources{
-		DB: db, Engine: engine, DisabledWebhooks: s.Webhooks.CountDisabled, FailingWebhooks: s.Webhooks.CountFailing,
+		DB: db, Engine: engine, DisabledWebhooks: s.Webhooks.CountDisabled, FailingWebhooks: s.Webhooks.CountFailing, WebhookLag: s.Webhooks.Lag,
 		StuckRefunds: func(ctx context.Context) (int64, int64, error) {
 			stuck, err := reportService.Stuck(ctx)
 			return stuck.RefundsFailed, stuck.RefundsOverdue, err

@@ -33,7 +33,9 @@ var jobs = []invariant{{
 }, {
 	"delivery %[1]d has yet to reach webhook %[3]d, but has no task to send it",
 	`SELECT d.id, w.id AS has FROM webhooks w JOIN deliveries d ON d.webhook_id = w.id WHERE NOT w.deleted AND d.status IN ('PENDING', 'RETRYING')
-	AND NOT EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = CONCAT(d.id, '') AND t.executor = CONCAT('webhook:', w.id) AND t.live = 1)`,
+	AND NOT EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = CONCAT(d.id, '') AND t.executor = CONCAT('webhook:', w.id) AND t.live = 1)
+	AND NOT (d.status = 'PENDING' AND EXISTS (SELECT 1 FROM trigger_tasks t
+		WHERE t.task_key = CONCAT(d.page, '') AND t.executor = CONCAT('webhook:', w.id, ':pages') AND t.live = 1))`,
 }}
 
 // checkChains names the schedules whose "then" leads to one that does not exist, or into a cycle.

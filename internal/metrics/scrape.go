@@ -16,6 +16,7 @@ type Sources struct {
 	DB                                *database.DB
 	Engine                            *trigger.TimeTrigger
 	DisabledWebhooks, FailingWebhooks func(context.Context) (int64, error)
+	WebhookLag                        func(context.Context) (seconds int64, err error)
 	StuckRefunds                      func(context.Context) (failed, overdue int64, err error)
 	DeadlinesHeld                     func(context.Context) (bool, error)
 }
@@ -23,6 +24,7 @@ type Sources struct {
 // Watch adds the metrics that are read on each scrape. Prometheus runs their collectors at the same time.
 func (m *Metrics) Watch(s Sources) {
 	m.MustRegister(collector(s.engine), collector(s.refunds), collector(s.hold),
+		count("webhook_lag_seconds", "The longest that an event has now waited for its first attempt at a webhook.", s.WebhookLag),
 		count("webhooks_disabled", "Webhooks that are sent nothing.", s.DisabledWebhooks),
 		count("webhooks_failing", "Webhooks that have failed at some type of event for over a minute, and have not recovered.", s.FailingWebhooks))
 }

@@ -285,9 +285,10 @@ func TestTwoNodesDoNotCallAChatAtOnce(t *testing.T) {
 		deliver := func(n *apptest.Node, task trigger.Task) {
 			require.NoError(t, n.Engine.Deliver(t.Context(), trigger.Wakeup{ID: task.ID, Executor: task.Executor, Key: task.Key}))
 		}
-		require.NoError(t, n.DB.Callback().Row().Register("overtake", func(db *gorm.DB) {
-			if strings.Contains(db.Statement.SQL.String(), "JOIN webhooks") { // This node has just read that the chat may be called.
-				deliver(peer, tasks[1])
+		overtake := sync.OnceFunc(func() { deliver(peer, tasks[1]) })
+		require.NoError(t, n.DB.Callback().Query().Register("overtake", func(db *gorm.DB) {
+			if db.Statement.Table == "webhooks" { // This node has just read that the chat may be called.
+				overtake()
 			}
 		}))
 		deliver(n, tasks[0])

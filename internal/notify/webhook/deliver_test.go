@@ -34,8 +34,8 @@ func TestADeliveryIsTheEventAsTheFeedShowsIt(t *testing.T) {
 		feed := apptest.All[json.RawMessage](n.Client, "/events")
 		require.Len(t, feed, 3)
 		require.Len(t, r.bodies, 3)
-		for i, event := range feed {
-			require.JSONEq(t, string(event), r.bodies[i])
+		for i, id := range r.got() {
+			require.JSONEq(t, string(feed[i]), r.bodies[slices.Index(r.ids, id)])
 		}
 		require.Equal(t, webhook.Delivery{
 			ID: 1, WebhookID: r.ID, EventID: r.got()[0], EventType: events.PromotionCreated, Status: webhook.Succeeded,
@@ -184,8 +184,9 @@ func TestPruningTakesOnlyOldFinishedDeliveries(t *testing.T) {
 		age("id BETWEEN {301} AND {800}", webhook.Succeeded, 0)
 		age("id BETWEEN {801} AND {898}", webhook.Failed, time.Hour-time.Millisecond)
 		age("id > {898}", webhook.Succeeded, time.Hour)
-		// The first of those that have failed keeps its task, as one does that someone has retried.
-		require.NoError(t, n.DB.Exec(n.IDs("UPDATE trigger_tasks SET live = NULL WHERE id > {801}")).Error)
+		// The first of those that have failed has a task, as one does that someone has retried.
+		_, err := n.Engine.Add(n.DB.DB, trigger.Task{Executor: "webhook:1", Key: n.IDs("{801}")})
+		require.NoError(t, err)
 
 		require.NoError(t, n.Webhooks.Prune(t.Context(), apptest.Epoch.Add(time.Hour)))
 		for status, left := range map[webhook.Status]int{webhook.Pending: 1, webhook.Retrying: 299, webhook.Succeeded: 2, webhook.Failed: 1} {
@@ -200,7 +201,7 @@ func TestAnOutageOfTheDatabaseCostsNoAttempt(t *testing.T) {
 	n := apptest.New(t, store)
 	r := listen(t, n)
 	emit(t, n, events.OrderPaid, 1)
-	lost := proxy.LoseReply("FROM deliveries d JOIN webhooks")
+	lost := proxy.LoseReply("event_type, message, created_at FROM deliveries")
 	deliverAt(t, n, 0)
 	testenv.Receive(t, lost)
 

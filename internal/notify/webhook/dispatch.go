@@ -15,14 +15,14 @@ import (
 )
 
 const (
-	// chunk limits the rows in one transaction, because on SQLite a due task has to wait for that transaction.
+	// chunk limits the deliveries whose tasks one transaction changes, because on SQLite a due task has to wait for that transaction.
 	chunk = 250
-	// rounds limits how many chunks one Dispatch handles for each webhook.
+	// rounds limits how many chunks or pages one Dispatch handles for each webhook.
 	rounds = 40
 
 	// While this many deliveries wait for their first attempt, further events stay in the feed, where they cost nothing.
 	// A replay has the lower limit, so that it leaves room for new events.
-	feedBacklog, replayBacklog = 2000, 500
+	feedBacklog, replayBacklog = 4000, 1000
 )
 
 // Dispatch turns the feed's new events into deliveries. It also announces the webhooks that are failing, and sends the
@@ -64,7 +64,7 @@ func (s *Service) follow(ctx context.Context, hooks []row, chats map[int64]bool)
 	})
 	for range rounds {
 		hooks = slices.DeleteFunc(hooks, func(r row) bool {
-			more, failure := database.Change(ctx, s.db, func(tx *gorm.DB) (bool, error) { return s.step(tx, r.ID) })
+			more, failure := database.Change(ctx, s.db, func(tx *gorm.DB) (bool, error) { return s.step(tx, r.ID, end) })
 			err = errors.Join(err, failure)
 			return !more || failure != nil
 		})
@@ -74,9 +74,10 @@ func (s *Service) follow(ctx context.Context, hooks []row, chats map[int64]bool)
 
 func (r row) behind(end int64) bool { return r.FeedCursor < end || r.replaying() || r.Deleted }
 
-// step does one chunk of a webhook's work, and reports whether there is more to do at once. The cursors and the deliveries
-// are written together under the webhook's lock, so each event is dispatched once, however many nodes try.
-func (s *Service) step(tx *gorm.DB, id int64) (more bool, err error) {
+// step makes one page of a webhook's deliveries, and reports whether there is more to do before the place until.
+// Later events wait for the next Dispatch, which makes a fuller page of them.
+// The cursors and the deliveries are written together under the webhook's lock, so each event is dispatched once, however many nodes try.
+func (s *Service) step(tx *gorm.DB, id, until int64) (more bool, err error) {
 	var r row
 	if err := database.Exclusive.Waiting(false).Rows(tx, "webhooks").Where("id = ?", id).Find(&r).Error; err != nil || r.ID == 0 {
 		return false, err
@@ -92,70 +93,67 @@ func (s *Service) step(tx *gorm.DB, id int64) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	probing, err := r.needsProbing(tx)
 	switch {
+	case err != nil, probing && backlog > 0:
+		return false, err
+	case probing:
+		return false, s.probe(tx, &r, end)
 	case r.FeedCursor < end && backlog < feedBacklog:
-		r.FeedCursor, err = s.queue(tx, r.Webhook, r.FeedCursor, end, math.MinInt64)
+		r.FeedCursor, err = s.queue(tx, &r, r.FeedCursor, end, math.MinInt64)
 	case r.replaying() && backlog < replayBacklog:
-		r.ReplayCursor, err = s.queue(tx, r.Webhook, r.ReplayCursor, r.ReplayEnd, r.ReplaySince)
+		r.ReplayCursor, err = s.queue(tx, &r, r.ReplayCursor, r.ReplayEnd, r.ReplaySince)
 	default:
 		return false, nil
 	}
 	if err != nil {
 		return false, err
 	}
-	return r.behind(end), tx.Select("feed_cursor", "replay_cursor").Updates(&r).Error
+	return r.behind(until), tx.Select("feed_cursor", "replay_cursor", "last_page").Updates(&r).Error
 }
 
-// queue makes deliveries for one chunk of the feed in (after, end], and returns the next cursor.
-// It filters after reading, so that it reads only one chunk even if no event matches.
-func (s *Service) queue(tx *gorm.DB, w Webhook, after, end int64, since instant.Time) (next int64, err error) {
-	var found []headline
-	if err := headlines(tx, after, end).Limit(chunk).Find(&found).Error; err != nil {
+// queue makes deliveries for one page of the feed in (after, end], and returns the next cursor.
+// It filters after reading, so that it reads only one page even if no event matches.
+func (s *Service) queue(tx *gorm.DB, r *row, after, end int64, since instant.Time) (next int64, err error) {
+	found, err := database.Scan[headline](headlines(tx, after, end).Limit(pageSize))
+	if err != nil {
 		return 0, err
 	}
 	next = end
-	if len(found) == chunk {
-		next = found[chunk-1].Seq
+	if len(found) == pageSize {
+		next = found[pageSize-1].Seq
 	}
-	found = slices.DeleteFunc(found, func(e headline) bool { return !w.takes(e, since) })
-	queued := make([]*Delivery, len(found))
-	for i, e := range found {
-		queued[i] = &Delivery{EventID: e.ID, EventType: e.Type}
-	}
+	found = slices.DeleteFunc(found, func(e *headline) bool { return !r.takes(e, since) })
 	if since != math.MinInt64 {
-		if err := s.dismissFailed(tx, w.ID, queued...); err != nil {
+		eventIDs := make([]int64, len(found))
+		for i, e := range found {
+			eventIDs[i] = e.ID
+		}
+		if err := s.dismissFailed(tx, r.ID, eventIDs); err != nil {
 			return 0, err
 		}
 	}
-	return next, s.send(tx, w.ID, queued...)
+	return next, s.sendPage(tx, r, found)
 }
 
-func (w Webhook) takes(e headline, since instant.Time) bool {
+func (w Webhook) takes(e *headline, since instant.Time) bool {
 	return e.OccurredAt >= since && (len(w.Events) == 0 || slices.Contains(w.Events, e.Type)) && !w.neverGets(e)
 }
 
-// send stores deliveries and adds their tasks. The webhook must be locked.
-func (s *Service) send(tx *gorm.DB, webhookID int64, queued ...*Delivery) error {
-	now := s.now()
-	for _, d := range queued {
-		d.WebhookID, d.Status, d.CreatedAt = webhookID, Pending, now
-	}
-	err := database.InsertWithIDs(tx, "deliveries", queued, "webhook_id IN ?", func(d *Delivery) (*int64, int64) { return &d.ID, d.WebhookID })
-	if err != nil {
+// send stores a delivery, with a task of its own. The webhook must be locked.
+func (s *Service) send(tx *gorm.DB, webhookID int64, d *Delivery) error {
+	d.WebhookID, d.Status, d.CreatedAt = webhookID, Pending, s.now()
+	if err := tx.Create(d).Error; err != nil {
 		return err
 	}
-	ids := make([]int64, len(queued))
-	for i, d := range queued {
-		ids[i] = d.ID
-	}
-	_, err = s.tasks.Add(tx, tasksOf(webhookID, ids)...)
+	_, err := s.tasks.Add(tx, tasksOf(webhookID, []int64{d.ID})...)
 	return err
 }
 
 // headlines starts a query of the headlines in (after, end].
 func headlines(db *gorm.DB, after, end int64) *gorm.DB {
 	return feed(db, after).Where("seq <= ?", end).
-		Select("id, seq, type, occurred_at, CASE WHEN type = ? OR type IN ? THEN data END AS data", events.TaskDead, aboutWebhooks)
+		Select("id, seq, type, occurred_at, CASE WHEN type = ? OR type IN ? THEN data ELSE '' END AS data", events.TaskDead, aboutWebhooks)
 }
 
 // feed starts a query of the events after a cursor, in order.
@@ -168,37 +166,47 @@ type headline struct {
 	ID, Seq    int64
 	Type       events.Type
 	OccurredAt instant.Time
-	Data       []byte // only if the event may be about a delivery or a webhook
+	Data       string // only if the event may be about a delivery or a webhook
 }
 
 // neverGets reports whether an event is kept from the webhook. The death of a delivery is, because its own delivery could die in turn, for ever.
 // So is an event about the webhook itself, because that would be out of date by the time it arrived.
-func (w Webhook) neverGets(e headline) bool {
-	event := events.Event{Type: e.Type, Data: e.Data}
-	return e.Data != nil && (IsExecutor(event.Executor()) || event.Webhook().ID == w.ID)
+func (w Webhook) neverGets(e *headline) bool {
+	event := events.Event{Type: e.Type, Data: []byte(e.Data)}
+	return e.Data != "" && (IsExecutor(event.Executor()) || event.Webhook().ID == w.ID)
 }
 
 // clearAway deletes one chunk of a deleted webhook's deliveries. When none is left, it deletes the webhook's row.
 func (s *Service) clearAway(tx *gorm.DB, id int64) (more bool, err error) {
-	var ids []int64
-	if err := deliveries(tx, id).Limit(chunk).Pluck("id", &ids).Error; err != nil {
+	var found []struct{ ID, Page int64 }
+	if err := deliveries(tx, id).Select("id, page").Limit(chunk).Find(&found).Error; err != nil {
 		return false, err
 	}
-	if len(ids) == 0 {
+	if len(found) == 0 {
 		return false, tx.Delete(&row{}, id).Error
 	}
-	switch err := s.tasks.Delete(tx, executor(id), keys(ids)...); {
-	case errors.Is(err, trigger.ErrRunning): // The attempt may fail, and its retry would need the webhook's executor.
-		return false, nil
-	case err != nil && !errors.Is(err, trigger.ErrNotFound):
-		return false, err
+	var ids, pages []int64
+	for _, d := range found {
+		if ids = append(ids, d.ID); !slices.Contains(pages, d.Page) {
+			pages = append(pages, d.Page)
+		}
+	}
+	for name, ids := range map[string][]int64{executor(id): ids, pageExecutor(id): pages} {
+		switch err := s.tasks.Delete(tx, name, keys(ids)...); {
+		case errors.Is(err, trigger.ErrRunning): // The task may have to run again, and would need the webhook's executor.
+			return false, nil
+		case err != nil && !errors.Is(err, trigger.ErrNotFound):
+			return false, err
+		}
 	}
 	return true, database.DeleteIn(tx, "deliveries", "id", ids)
 }
 
-// hasNoTask is the SQL condition that a delivery has no unfinished task.
+// hasNoTask is the SQL condition that no unfinished task will send a delivery: neither its own, nor its page's.
 const hasNoTask = `NOT EXISTS (SELECT 1 FROM trigger_tasks t
-	WHERE t.task_key = CONCAT(deliveries.id, '') AND t.executor = CONCAT('` + executorPrefix + `', deliveries.webhook_id) AND t.live = 1)`
+	WHERE t.task_key = CONCAT(deliveries.id, '') AND t.executor = CONCAT('` + executorPrefix + `', deliveries.webhook_id) AND t.live = 1)
+	AND NOT (status = 'PENDING' AND EXISTS (SELECT 1 FROM trigger_tasks t
+	WHERE t.task_key = CONCAT(deliveries.page, '') AND t.executor = CONCAT('` + executorPrefix + `', deliveries.webhook_id, '` + pagesSuffix + `') AND t.live = 1))`
 
 // Repair adds a task for every unfinished delivery that has lost its task, and returns how many.
 func (s *Service) Repair(ctx context.Context) (repaired int, err error) {

@@ -40,7 +40,7 @@ func (r *row) storeHealth(tx *gorm.DB) error {
 }
 
 // changedBy reports whether the outcome of a call changes a webhook's health.
-func (h Health) changedBy(d Delivery) bool {
+func (h Health) changedBy(d *Delivery) bool {
 	_, out := h.Outages[d.EventType]
 	if d.Status == Succeeded {
 		return out || h.FailingSince != 0 || d.EventType == testEvent
@@ -48,32 +48,40 @@ func (h Health) changedBy(d Delivery) bool {
 	return !out || d.Status == Failed && h.FailingSince == 0
 }
 
-// updateHealth records the outcome of a call on its webhook. before is the webhook as it was read before the call.
-// The result is outdated if the call failed in an outage that a later call has shown to be over.
-func (s *Service) updateHealth(tx *gorm.DB, before row, d Delivery, failure error) (outdated bool, err error) {
-	if failure == nil && d.Attempts == 0 && !before.changedBy(d) { // A call to a healthy webhook costs no statement here.
-		return false, nil
-	}
-	var r row
-	if err := tx.Find(&r, before.ID).Error; err != nil {
-		return false, err
-	}
+// outdates reports whether a call failed in an outage that has ended since the call began.
+func (h Health) outdates(a *attempt) bool {
 	ended := func(was, is instant.Time) bool { return was != 0 && was != is }
-	if d.Status == Retrying && (ended(before.FailingSince, r.FailingSince) || ended(before.Outages[d.EventType].Since, r.Outages[d.EventType].Since)) {
-		return true, nil
+	return a.Status == Retrying && (ended(a.hook.FailingSince, h.FailingSince) || ended(a.hook.Outages[a.EventType].Since, h.Outages[a.EventType].Since))
+}
+
+// updateHealth records the outcomes of calls on their webhook, which must be locked if any of them changes its health.
+// Only the last success and the last failure of each type count, so a receiver that fails now and then costs a few writes, however many calls there are.
+func (s *Service) updateHealth(tx *gorm.DB, r *row, attempts []*attempt) (err error) {
+	type kind struct {
+		what   events.Type
+		status Status
 	}
-	if !r.changedBy(d) { // Only a change takes the lock, so the calls of a backlog do not queue for it.
-		return false, nil
+	last := map[kind]*attempt{}
+	for _, a := range attempts {
+		if !a.outdated {
+			last[kind{a.EventType, a.Status}] = a
+		}
 	}
-	if r, err = lock(tx, before.ID); err != nil || r.ID == 0 || !r.changedBy(d) {
-		return false, err
+	for _, a := range attempts {
+		switch {
+		case last[kind{a.EventType, a.Status}] != a, !r.changedBy(a.Delivery):
+		case a.failure == nil:
+			err = s.recordSuccess(tx, r, a.EventType)
+		default:
+			r.FailingSince = cmp.Or(r.FailingSince, a.AttemptedAt)
+			put(&r.Outages, a.EventType, cmp.Or(r.Outages[a.EventType], outage{Since: a.AttemptedAt, Error: fmt.Sprintf("%.300s", a.failure)}))
+			err = r.storeHealth(tx)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if failure == nil {
-		return false, s.recordSuccess(tx, r, d.EventType)
-	}
-	r.FailingSince = cmp.Or(r.FailingSince, d.AttemptedAt)
-	put(&r.Outages, d.EventType, cmp.Or(r.Outages[d.EventType], outage{Since: d.AttemptedAt, Error: fmt.Sprintf("%.300s", failure)}))
-	return false, r.storeHealth(tx)
+	return nil
 }
 
 func put[V outage | int64](m *map[events.Type]V, what events.Type, v V) {
@@ -85,7 +93,7 @@ func put[V outage | int64](m *map[events.Type]V, what events.Type, v V) {
 
 // recordSuccess ends the outage of one type at a locked webhook. Other types may have failed only because the whole
 // receiver was down, so their backlogs are sent too. Their outages end only when those deliveries succeed.
-func (s *Service) recordSuccess(tx *gorm.DB, r row, what events.Type) error {
+func (s *Service) recordSuccess(tx *gorm.DB, r *row, what events.Type) error {
 	if _, out := r.Outages[what]; out || what == testEvent {
 		put(&r.Backlogs, what, 0)
 	}
@@ -107,12 +115,12 @@ func (s *Service) recordSuccess(tx *gorm.DB, r row, what events.Type) error {
 		}
 	}
 	if r.AnnouncedSince != 0 && !announced {
-		if err := s.writeEvent(tx, events.WebhookRecovered, r, outage{Since: r.AnnouncedSince}); err != nil {
+		if err := s.writeEvent(tx, events.WebhookRecovered, *r, outage{Since: r.AnnouncedSince}); err != nil {
 			return err
 		}
 		r.AnnouncedSince = 0
 	}
-	return s.hasten(tx, &r)
+	return s.hasten(tx, r)
 }
 
 // dueToBeAnnounced returns the types that have failed for announceAfter and have not been announced, the earliest first.

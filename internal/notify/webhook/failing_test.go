@@ -2,7 +2,6 @@ package webhook_test
 
 import (
 	"encoding/base64"
-	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
@@ -156,9 +154,9 @@ func TestNoEventNoTaskAndNoChatShowsASecretOfAURL(t *testing.T) {
 func backlog(t *testing.T, n *apptest.Node, r *receiver, what events.Type, count int) time.Duration {
 	r.status.Store(http.StatusServiceUnavailable)
 	emit(t, n, what, count)
-	dispatch(t, n)
-	require.NoError(t, n.DB.Exec("UPDATE trigger_tasks SET failures = 6 WHERE id > 0").Error)
-	during(t, n, 0, 61*time.Second, 61*time.Second)
+	deliverAt(t, n, 0)
+	require.NoError(t, n.DB.Exec("UPDATE trigger_tasks SET failures = 7, due_at = ? WHERE id > 0 AND live = 1", apptest.T(75*time.Second)).Error)
+	deliverAt(t, n, 61*time.Second)
 	require.Len(t, r.got(), count)
 	r.status.Store(http.StatusNoContent)
 	return 61 * time.Second
@@ -360,19 +358,4 @@ func TestAReceiverThatRefusesNewsOfWebhooksMakesNoMore(t *testing.T) {
 	during(t, n, 0, 10*time.Minute, time.Minute)
 	require.Len(t, strict.log(webhook.Retrying), 1)
 	require.Len(t, changes(n), 1)
-}
-
-func TestADeliveryToAHealthyWebhookReadsItOnceAndNeverWritesIt(t *testing.T) {
-	t.Parallel()
-	n := apptest.New(t, testenv.SQLite(t))
-	r := listen(t, n)
-	emit(t, n, events.OrderConfirmed, 3)
-	dispatch(t, n)
-	statements, hooks := 0, n.DB.Callback()
-	count := func(db *gorm.DB) { statements += strings.Count(db.Statement.SQL.String(), "webhooks") }
-	require.NoError(t, errors.Join(
-		hooks.Query().Register("count", count), hooks.Row().Register("count", count), hooks.Raw().Register("count", count), hooks.Update().Register("count", count)))
-	require.NoError(t, n.Engine.RunDue(t.Context()))
-	require.Len(t, r.got(), 3)
-	require.Equal(t, 3, statements)
 }

@@ -1,7 +1,9 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -40,12 +42,6 @@ type Delivery struct {
 	RetryAt        instant.Time `json:"retry_at" gorm:"-"`
 }
 
-// logAttempt stores the outcome of the delivery's latest attempt. A success is kept, even if a slower attempt fails after it.
-func (d Delivery) logAttempt(tx *gorm.DB) error {
-	return tx.Exec("UPDATE deliveries SET attempts = attempts + 1, status = ?, attempted_at = ?, response_status = ?, error = ? WHERE id = ? AND status <> ?",
-		d.Status, d.AttemptedAt, d.ResponseStatus, d.Error, d.ID, Succeeded).Error
-}
-
 // deliveries starts a query of a webhook's deliveries that have one of the statuses. With no status, it selects them all.
 func deliveries(db *gorm.DB, webhookID int64, statuses ...Status) *gorm.DB {
 	if len(statuses) == 0 {
@@ -60,6 +56,29 @@ func (s *Service) CountDisabled(ctx context.Context) (int64, error) { return s.c
 func (s *Service) count(ctx context.Context, condition string) (count int64, err error) {
 	err = existing(s.db.WithContext(ctx)).Where(condition).Count(&count).Error
 	return count, err
+}
+
+// Lag returns how many whole seconds the standard webhook that is furthest behind has kept an event waiting for its first attempt.
+// It leaves out disabled webhooks.
+func (s *Service) Lag(ctx context.Context) (seconds int64, err error) {
+	db := s.db.WithContext(ctx)
+	var hooks []row
+	if err := existing(db).Where("NOT disabled AND format = ?", Standard).Find(&hooks).Error; err != nil {
+		return 0, err
+	}
+	now := s.now()
+	oldest := now
+	for _, r := range hooks {
+		var pending, inFeed []instant.Time
+		err := errors.Join(
+			deliveries(db, r.ID, Pending).Order("id").Limit(1).Pluck("created_at", &pending).Error,
+			feed(db, r.FeedCursor).Limit(1).Pluck("occurred_at", &inFeed).Error)
+		if err != nil {
+			return 0, err
+		}
+		oldest = min(oldest, cmp.Or(cmp.Or(pending...), now), cmp.Or(cmp.Or(inFeed...), now))
+	}
+	return int64((now - oldest) / instant.Second), nil
 }
 
 // Deliveries returns a page of a webhook's log. An empty status selects all.

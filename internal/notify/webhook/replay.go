@@ -61,7 +61,7 @@ func (s *Service) CountReplay(ctx context.Context, id int64, since instant.Time)
 		return 0, err
 	}
 	q := r.wanted(headlines(db, start, r.FeedCursor).Where("occurred_at >= ?", since))
-	var found []headline
+	var found []*headline
 	err = q.Limit(MostCounted).Find(&found).Error
 	if len(found) == MostCounted {
 		return MostCounted, err
@@ -78,6 +78,9 @@ func (s *Service) Resend(ctx context.Context, id, deliveryID int64) (Delivery, e
 		if err := tx.Where("id = ? AND webhook_id = ?", deliveryID, id).Find(&d).Error; err != nil || d.ID == 0 {
 			return d, cmp.Or[error](err, problem.NotFound("there is no delivery %d", deliveryID))
 		}
+		if d.Status == Pending { // It is on its way.
+			return d, nil
+		}
 		switch err := s.tasks.Edit(tx, trigger.Task{Executor: executor(id), Key: key(d.ID)}); {
 		case errors.Is(err, trigger.ErrRunning): // It is being tried at this moment.
 			return d, nil
@@ -92,7 +95,7 @@ func (s *Service) Resend(ctx context.Context, id, deliveryID int64) (Delivery, e
 			}
 		}
 		again := &Delivery{EventID: d.EventID, EventType: d.EventType, Message: d.Message}
-		if err := s.dismissFailed(tx, id, again); err != nil {
+		if err := s.dismissFailed(tx, id, []int64{d.EventID}); err != nil {
 			return d, err
 		}
 		err = s.send(tx, id, again)
@@ -126,11 +129,7 @@ func (s *Service) Test(ctx context.Context, id int64) (Delivery, error) {
 }
 
 // dismissFailed dismisses the dead tasks of events that are about to be sent again.
-func (s *Service) dismissFailed(tx *gorm.DB, id int64, again ...*Delivery) error {
-	eventIDs := make([]int64, len(again))
-	for i, d := range again {
-		eventIDs[i] = d.EventID
-	}
+func (s *Service) dismissFailed(tx *gorm.DB, id int64, eventIDs []int64) error {
 	failed, err := database.FindIn[int64](deliveries(tx, id, Failed).Select("id"), "event_id", eventIDs)
 	if err != nil || len(failed) == 0 {
 		return err

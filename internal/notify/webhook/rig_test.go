@@ -38,6 +38,7 @@ type receiver struct {
 	refused    atomic.Value // an events.Type that it answers with 422
 	refusedTo  atomic.Int64 // it answers the events up to this id with 422 too
 	hold       sync.RWMutex // while it is locked, calls hang
+	holdOnly   atomic.Value // the events.Type whose calls hang, if not all do
 
 	mu     sync.Mutex
 	ids    []int64
@@ -51,11 +52,14 @@ func listen(t testing.TB, n *apptest.Node, types ...events.Type) *receiver {
 	r.status.Store(http.StatusNoContent)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, call *http.Request) {
 		status := r.status.Load()
-		if e := r.receive(t, call); e.Type == r.refused.Load() || e.ID != 0 && e.ID <= r.refusedTo.Load() {
+		e := r.receive(t, call)
+		if e.Type == r.refused.Load() || e.ID != 0 && e.ID <= r.refusedTo.Load() {
 			status = http.StatusUnprocessableEntity
 		}
-		r.hold.RLock()
-		defer r.hold.RUnlock()
+		if only := r.holdOnly.Load(); only == nil || only == e.Type {
+			r.hold.RLock()
+			defer r.hold.RUnlock()
+		}
 		if wait := r.retryAfter.Load(); wait != 0 {
 			w.Header().Set("Retry-After", fmt.Sprint(wait))
 		}
@@ -153,4 +157,10 @@ func ids(all []events.Event) (ids []int64) {
 		ids = append(ids, e.ID)
 	}
 	return slices.Sorted(slices.Values(ids))
+}
+
+func (r *receiver) calls() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.ids)
 }

@@ -1,7 +1,7 @@
 // Package webhook delivers events to the shop's URLs and chats.
 //
-// Each webhook follows the feed with its own cursor, and has its own executor, whose tasks are its deliveries.
-// So a receiver that hangs delays no other.
+// Each webhook follows the feed with its own cursor, and has its own executors and connections. So a receiver that hangs delays no other.
+// One task makes the first attempts of a page of deliveries, and a delivery that fails gets a task of its own.
 package webhook
 
 import (
@@ -23,20 +23,20 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// maxWebhooks limits the cost of an event and of an idle node, because each webhook has its own sweep.
+// maxWebhooks limits the cost of an event and of an idle node, because each webhook has its own sweeps.
 const maxWebhooks = 50
 
 // Service stores webhooks and delivers events to them.
 type Service struct {
 	db     *database.DB
 	tasks  *trigger.TimeTrigger
-	client signed.Client
+	client signed.Client // for chats
 	// publicURL is the console's address, or empty.
 	publicURL string
 	meters    *metrics.Metrics
 
-	mu         sync.Mutex
-	registered map[int64]bool // the webhooks whose executors this node has
+	mu      sync.Mutex
+	senders map[int64]*sender // by webhook, for those whose executors this node has
 }
 
 // New returns a service whose deliveries run on an engine.
@@ -48,15 +48,16 @@ func (s *Service) now() instant.Time { return instant.Of(s.tasks.Now()) }
 
 // Webhook is a URL that events are sent to.
 type Webhook struct {
-	ID        int64         `json:"id"`
-	URL       string        `json:"url" doc:"A chat's is a secret, and shows only its host."`
-	Format    Format        `json:"format" enum:"standard,dingtalk,wecom,feishu,slack"`
-	Language  chat.Language `json:"language,omitempty" enum:"en,zh"`
-	Events    []events.Type `json:"events" gorm:"serializer:json" doc:"Empty for all, or for a chat's trouble."`
-	Secret    string        `json:"secret,omitempty" doc:"A standard webhook's. Shown once, on creation or rotation."`
-	CreatedAt instant.Time  `json:"created_at"`
-	Disabled  bool          `json:"disabled" doc:"It is sent nothing, and misses nothing. A reply of 410 sets this."`
-	Replaying bool          `json:"replaying" gorm:"-" doc:"A replay has events left to queue."`
+	ID          int64         `json:"id"`
+	URL         string        `json:"url" doc:"A chat's is a secret, and shows only its host."`
+	Format      Format        `json:"format" enum:"standard,dingtalk,wecom,feishu,slack"`
+	Language    chat.Language `json:"language,omitempty" enum:"en,zh"`
+	Events      []events.Type `json:"events" gorm:"serializer:json" doc:"Empty for all, or for a chat's trouble."`
+	Secret      string        `json:"secret,omitempty" doc:"A standard webhook's. Shown once, on creation or rotation."`
+	CreatedAt   instant.Time  `json:"created_at"`
+	Disabled    bool          `json:"disabled" doc:"It is sent nothing, and misses nothing. A reply of 410 sets this."`
+	Concurrency int64         `json:"concurrency" doc:"Calls at once, on each node. 0 if it follows how well the receiver answers."`
+	Replaying   bool          `json:"replaying" gorm:"-" doc:"A replay has events left to queue."`
 }
 
 // row is a webhook as it is stored. The migrations describe the columns.
@@ -64,6 +65,7 @@ type row struct {
 	Webhook
 	Deleted                                bool
 	FeedCursor, ReplayCursor, ReplayEnd    int64
+	ProbeCursor, LastPage                  int64
 	ReplaySince, NextCallAt, NextMessageAt instant.Time
 	Retired                                signed.Retired `gorm:"serializer:json"`
 	BotSecret                              string

@@ -44,6 +44,9 @@ func TestAnEditChangesOnlyWhatItNames(t *testing.T) {
 		require.Equal(t, want, edit(r.do("GET", "").Body.String()))
 		want.URL += "/拼团?x=🍵"
 		require.Equal(t, want, edit(`{"url": "`+want.URL+`"}`))
+		want.Concurrency = 40
+		require.Equal(t, want, edit(`{"concurrency": 40}`))
+		require.Contains(t, n.Do("GET /audit-log").Body.String(), `"concurrency":{"old":0,"new":40}`)
 		want.Events = []events.Type{}
 		require.Equal(t, want, edit(`{"events": []}`))
 
@@ -71,12 +74,15 @@ func TestBadInputNamesItsFieldAndChangesNothing(t *testing.T) {
 		`{"url": "` + r.URL + `/\n"}`:                                      "url",
 		`{"url": "` + r.URL + "/" + strings.Repeat("x", 2000) + `"}`:       "url",
 		`{"url": "` + r.URL + `/a", "events": ["order.paid", "order.px"]}`: "events[1]",
+		`{"url": "` + r.URL + `/a", "concurrency": -1}`:                    "concurrency",
+		`{"url": "` + r.URL + `/a", "concurrency": 1001}`:                  "concurrency",
 		`{"url": "` + r.URL + `/a", "secret": "mine"}`:                     "secret",
 	} {
 		refused(n.Do("POST /webhooks", body), field)
 		refused(r.do("PATCH", "", body), field)
 	}
 	refused(n.Do("POST /webhooks", "{}"), "url")
+	refused(n.Do("POST /webhooks", `{"url": "`+r.URL+`", "format": "slack", "concurrency": 2}`), "concurrency")
 	refused(r.do("PATCH", "", `{"id": 99, "disabled": true}`), "id")
 	for _, body := range []string{`{}`, `{"since": null}`, `{"since": "2040-11-11T00:00:00"}`, `{"since": 5}`} {
 		refused(r.do("POST", "/replay", body), "since")
@@ -131,17 +137,19 @@ func TestADeletedWebhookGetsNothingMoreAndLeavesNothingBehind(t *testing.T) {
 		r.status.Store(http.StatusBadGateway)
 		emit(t, n, events.OrderPaid, 1)
 		deliverAt(t, n, 0)
-		emit(t, n, events.OrderPlaced, 300)
-		dispatch(t, n)
+		for range 2 {
+			emit(t, n, events.OrderPlaced, 150)
+			dispatch(t, n)
+		}
 
 		r.do("DELETE", "").Is(http.StatusNoContent)
 		for _, reply := range ownRoutes(n.Client, "1") {
 			reply.Refused(http.StatusNotFound, "not_found")
 		}
 		require.Len(t, apptest.All[webhook.Webhook](n.Client, "/webhooks"), 1)
-		waiting, err := n.Engine.List(n.DB.DB, trigger.Filter{Executor: "webhook:1", Limit: 2})
+		waiting, err := n.Engine.List(n.DB.DB, trigger.Filter{Executor: "webhook:1:pages"})
 		require.NoError(t, err)
-		require.NoError(t, n.Engine.Deliver(t.Context(), trigger.Wakeup{ID: waiting[1].ID, Executor: "webhook:1", Key: waiting[1].Key}))
+		require.NoError(t, n.Engine.Deliver(t.Context(), trigger.Wakeup{ID: waiting[0].ID, Executor: waiting[0].Executor, Key: waiting[0].Key}))
 
 		deliverAt(t, n, time.Hour)
 		require.Len(t, r.got(), 1)
@@ -149,7 +157,7 @@ func TestADeletedWebhookGetsNothingMoreAndLeavesNothingBehind(t *testing.T) {
 		require.Equal(t, 1, count(t, n, "deliveries"))
 		require.Len(t, other.log(""), 1)
 		dispatch(t, n)
-		require.NotContains(t, n.Do("GET //metrics").Body.String(), `pintuan_task_backlog{executor="webhook:1"}`, "neither tasks nor an executor")
+		require.NotContains(t, n.Do("GET //metrics").Body.String(), `pintuan_task_backlog{executor="webhook:1`, "neither tasks nor an executor")
 	})
 }
 

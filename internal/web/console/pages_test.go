@@ -50,6 +50,14 @@ func TestAWebhookIsMadeEditedReplayedAndDeleted(t *testing.T) {
 	require.Contains(t, admin.next(admin.post("/webhooks", url.Values{"url": {address}})).find(secretPattern), "whsec_")
 	admin.submit("/webhooks/1", "/webhooks/1", "events", "promotion.opened").is(http.StatusSeeOther)
 	require.Equal(t, []events.Type{events.PromotionOpened}, apptest.Read[webhook.Webhook](s.Do("GET /webhooks/1")).Events)
+	admin.post("/webhooks", url.Values{"url": {address}, "concurrency": {"many"}}).errorAt("concurrency")
+	for _, typed := range []string{"many", "1001"} {
+		admin.submit("/webhooks/1", "/webhooks/1", "concurrency", typed).errorAt("concurrency")
+	}
+	for typed, want := range map[string]int64{"40": 40, "": 0} {
+		admin.submit("/webhooks/1", "/webhooks/1", "concurrency", typed).is(http.StatusSeeOther)
+		require.Equal(t, want, apptest.Read[webhook.Webhook](s.Do("GET /webhooks/1")).Concurrency)
+	}
 
 	require.Contains(t, admin.post("/webhooks/1/replay", url.Values{"since": {"2041-11-11 00:00"}}).errorAt("since"), "nothing would be sent")
 	replay := url.Values{"since": {"2040-11-11 00:00"}}

@@ -57,6 +57,9 @@ func (h taskPages) describe(r *page.Request, found []trigger.Task) (all []task, 
 			t.Purpose, t.Path = r.Lang.T("The schedule %s", name), named("/schedule", name)
 		case hook != 0:
 			t.Purpose = r.Lang.T("Delivery %d of webhook %d", id, hook)
+			if webhook.SendsPages(t.Executor) {
+				t.Purpose = r.Lang.T("A page of deliveries of webhook %d", hook)
+			}
 			if r.Admin() {
 				t.Path = fmt.Sprint("/webhooks/", hook)
 			}

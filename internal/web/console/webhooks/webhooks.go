@@ -13,6 +13,7 @@ import (
 	"github.com/pintuan/pintuan/internal/notify/chat"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/console/page"
 )
@@ -35,7 +36,7 @@ func Routes(site *page.Site, s web.Services) {
 }
 
 func webhookFields(r *page.Request) webhook.Fields {
-	f := webhook.Fields{URL: new(r.Trimmed("url")), Events: []events.Type{}}
+	f := webhook.Fields{URL: new(r.Trimmed("url")), Events: []events.Type{}, Concurrency: new(page.Read(r.Form, "concurrency", parse.Count))}
 	if r.Get("format") != "" {
 		f.Format = new(webhook.Format(r.Get("format")))
 	}
@@ -56,6 +57,8 @@ func webhookInputs(w webhook.Webhook) url.Values {
 	in := url.Values{"url": {w.URL}, "events": nil, "format": {string(w.Format)}}
 	if w.Language != "" {
 		in.Set("language", string(w.Language))
+	} else {
+		in.Set("concurrency", page.Optional(w.Concurrency))
 	}
 	for _, what := range events.Types {
 		if slices.Contains(w.Events, what) {
@@ -84,7 +87,11 @@ func (h pages) webhooksPage(r *page.Request) (err error) {
 }
 
 func (h pages) createWebhook(r *page.Request) error {
-	hook, err := h.Webhooks.Create(r.Ctx, webhookFields(r))
+	fields := webhookFields(r)
+	if len(r.Causes) > 0 {
+		return h.webhooksPage(r)
+	}
+	hook, err := h.Webhooks.Create(r.Ctx, fields)
 	if err == nil && hook.Secret == "" {
 		return r.Finish(err, fmt.Sprint("/webhooks/", hook.ID), "saved", h.webhooksPage)
 	}

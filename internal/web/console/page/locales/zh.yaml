@@ -556,6 +556,7 @@ Delete the executor %s? Its delayed tasks will wait for another of that name.: �
 Delete the schedule %s, and cancel its runs?: 删除定时计划 %s，并取消其执行？
 Delete this webhook, and its deliveries?: 删除该 Webhook 及其推送记录？
 Deliveries: 推送记录
+A page of deliveries of webhook %d: Webhook %d 的一批推送
 Delivery %d of webhook %d: Webhook %[2]d 的推送 %[1]d
 Detail: 详情
 Dismiss: 忽略
@@ -789,6 +790,7 @@ No hold is in force.: 当前没有暂缓。
 Change the hold: 修改暂缓
 Start a hold: 开始暂缓
 Your hold takes the place of the one in force, and so ends at the time that you give.: 你设置的暂缓将取代当前的暂缓，并在你填写的时间结束。
+Up to 1,000 calls. Left blank, it grows while the receiver answers well. Not for a chat.: 最多 1,000。留空则在接收方响应良好时自动增加。不适用于群聊。
 Up to a day from now.: 最长为从现在起一天。
 Every page shows it, to merchants too.: 会显示在每个页面上，商家也能看到。
 Hold the deadlines: 暂缓到期
@@ -878,6 +880,7 @@ A platform sale's campaigns catch up with it: 将平台活动的改动同步到�
 # Refusals and warnings.
 "a chat's secret is its bot's: change it there, and then here": 群聊的密钥属于其机器人：请先在机器人处更换，再在此处修改
 "cannot change between standard and a chat's: make another webhook": 不能在标准格式与群聊格式之间切换，请另建一个
+does not go with a chat, which is sent one message at a time: 不适用于群聊，群聊每次只发送一条消息
 goes only with a bot that signs, as DingTalk's and Feishu's do: 仅适用于支持加签的机器人（钉钉、飞书）
 goes only with a chat's format: 仅适用于群聊格式
 goes only with the shop role: 仅适用于商城后端角色
