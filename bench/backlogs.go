@@ -68,16 +68,17 @@ func sale(ctx context.Context, t *trial) (sample, error) {
 
 // timeOutAt moves the ends of the graces of the n orders that [trial.fill] made, with their tasks.
 func (t *trial) timeOutAt(ctx context.Context, deadline time.Time, n int) error {
+	const perTask = 10 // about as many as 32 buyers place in one transaction
 	db := t.db.WithContext(ctx)
 	err := errors.Join(
 		t.process.stop(),
 		db.Exec("DELETE FROM nodes").Error, // or the time that this takes would be an outage, and hold the timeouts
-		db.Exec("UPDATE orders SET deadline = ? - grace", instant.Of(deadline)).Error,
+		db.Exec("UPDATE orders SET deadline = ? - grace, timeout_task = CEIL(id / ?)", instant.Of(deadline), perTask).Error,
 		db.Exec("DELETE FROM trigger_tasks WHERE executor = ?", orders.TimeoutExecutor).Error)
 	if err != nil {
 		return err
 	}
-	return addTasks(ctx, t.db, n, func(i int) trigger.Task {
+	return addTasks(ctx, t.db, (n+perTask-1)/perTask, func(i int) trigger.Task {
 		return trigger.Task{Executor: orders.TimeoutExecutor, Key: strconv.Itoa(i + 1), Due: deadline}
 	})
 }

@@ -31,7 +31,7 @@ func Register(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion
 	// The other tasks can come by the hundred thousand, and running late does not change their outcome. So they
 	// use small batches and few workers, which leaves the machine free for openings.
 	tasks.Register(promotion.SettleExecutor, trigger.External{Run: x.settle, Workers: 2, Retry: forever})
-	tasks.Register(orders.TimeoutExecutor, trigger.Transactional{Lock: byID(orders.LockOrders), Run: forDue(o.TimeOut), Batch: 70, Workers: 2, Retry: forever})
+	tasks.Register(orders.TimeoutExecutor, trigger.Transactional{Lock: byID(orders.LockTimeouts), Run: forDue(o.TimeOut), Batch: 20, Workers: 2, Retry: forever})
 	tasks.Register(orders.ExpiryExecutor, trigger.Transactional{Lock: byID(orders.LockTeams), Run: forDue(o.Expire), Batch: 50, Workers: 1, Retry: forever})
 	tasks.Register(promotion.CancelUnpaidExecutor, trigger.Transactional{Lock: byID(orders.ShareCampaigns), Run: x.cancelUnpaid, Batch: 1, Workers: 1, Retry: forever})
 	tasks.Register(holds.EndExecutor, trigger.Transactional{Lock: byID(holds.Lock), Run: x.endHold, Batch: 1, Workers: 1, Retry: forever})

@@ -10,9 +10,9 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// forDue makes an executor of a method of [orders.Service]. TimeOut fires when an unpaid order's grace ends.
+// forDue makes an executor of a method of [orders.Service]. TimeOut fires when the grace of some orders ends.
 // Expire fires at a team's own deadline, and again after it has waited for a grace or a hold. Remind fires before that deadline.
-// Requests apply the same deadlines, so the rules are in package orders, in deadlines.go.
+// Requests apply the same deadlines, so the rules are in package orders, in timeouts.go and deadlines.go.
 func forDue(run func(*gorm.DB, orders.Due) error) func(*gorm.DB, []trigger.Task) error {
 	return func(tx *gorm.DB, tasks []trigger.Task) error { return run(tx, origins(tasks)) }
 }

@@ -1,6 +1,7 @@
 package executors
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -45,9 +46,14 @@ func rearm(tx *gorm.DB, tasks *trigger.TimeTrigger, needed invariants.Task, lack
 	if err != nil {
 		return 0, err
 	}
+	// Orders share their tasks, so each key is set once, for the earliest of its objects.
+	slices.SortFunc(lacking, func(a, b invariants.Object) int {
+		return cmp.Or(cmp.Compare(a.TaskKey, b.TaskKey), cmp.Compare(a.Due, b.Due))
+	})
+	lacking = slices.CompactFunc(lacking, func(a, b invariants.Object) bool { return a.TaskKey == b.TaskKey })
 	due := make([]trigger.Task, len(lacking))
 	for i, s := range lacking {
-		due[i] = trigger.Task{Executor: needed.Executor, Key: strconv.FormatInt(s.ID, 10)}
+		due[i] = trigger.Task{Executor: needed.Executor, Key: strconv.FormatInt(s.TaskKey, 10)}
 		if s.Due != 0 {
 			due[i].Due = s.Due.Std()
 		}

@@ -151,7 +151,7 @@ func (s *Service) lockEdited(tx *gorm.DB, by Actor, edits []Edit, stored map[int
 	}
 	// CatchUp locks the platform sales. A long import should hold those locks only if there are acts to apply.
 	campaigns := slices.Collect(maps.Values(locked))
-	if acts, err := actsToFollow(tx, false, campaigns); err != nil || len(acts) == 0 {
+	if acts, _, err := actsToFollow(tx, tx.Table("platform_sales"), campaigns); err != nil || len(acts) == 0 {
 		return err
 	}
 	return s.CatchUp(tx, campaigns...)

@@ -97,49 +97,56 @@ func replay(p *Promotion, acts []platformSaleAct, log *events.Log) (r *revision,
 	return r, nil
 }
 
-// actsToFollow returns the acts that any of the campaigns still lacks, in order and grouped by
-// platform sale. It sends no query if none of the campaigns is in a platform sale.
-func actsToFollow(db *gorm.DB, hold bool, campaigns []*Promotion) (map[int64][]platformSaleAct, error) {
+// actsToFollow returns the acts that any of the campaigns still lacks, in order and grouped by platform sale. It reads the
+// platform sales through q, which may lock them or skip them, and also returns which of them it has read. It sends
+// no query if none of the campaigns is in a platform sale.
+func actsToFollow(db, q *gorm.DB, campaigns []*Promotion) (acts map[int64][]platformSaleAct, read map[int64]bool, err error) {
 	followed := map[int64]int64{} // by platform sale, the last act that all these campaigns have
 	for _, p := range campaigns {
-		if last, seen := followed[p.PlatformSaleID]; p.PlatformSaleID != 0 && p.State != Final && (!seen || p.LastAct < last) {
+		if last, seen := followed[p.PlatformSaleID]; p.followsSale() && (!seen || p.LastAct < last) {
 			followed[p.PlatformSaleID] = p.LastAct
 		}
 	}
-	if len(followed) == 0 {
-		return nil, nil
-	}
-	q := db.Table("platform_sales")
-	if hold {
-		q = database.Shared.Rows(db, "platform_sales")
-	}
 	sales, err := database.FindIn[struct{ ID, LastAct int64 }](q.Select("id, last_act"), "id", slices.Collect(maps.Keys(followed)))
-	acts := map[int64][]platformSaleAct{}
+	acts, read = map[int64][]platformSaleAct{}, map[int64]bool{}
 	for _, sale := range sales {
-		if err == nil && sale.LastAct > followed[sale.ID] {
+		if read[sale.ID] = true; err == nil && sale.LastAct > followed[sale.ID] {
 			var found []platformSaleAct
 			err = db.Where("sale_id = ? AND id > ? AND id <= ?", sale.ID, followed[sale.ID], sale.LastAct).Order("id").Find(&found).Error
 			acts[sale.ID] = found
 		}
 	}
-	return acts, err
+	return acts, read, err
 }
 
-// FollowPlatformSales applies the latest acts of their platform sales to campaigns in memory, and writes nothing. If hold is
-// set, no further act on those platform sales can commit before the transaction ends.
-func FollowPlatformSales(db *gorm.DB, hold bool, campaigns ...*Promotion) error {
-	acts, err := actsToFollow(db, hold, campaigns)
-	for _, p := range campaigns {
-		if err == nil {
-			_, err = replay(p, acts[p.PlatformSaleID], nil)
-		}
-	}
+func (p *Promotion) followsSale() bool { return p.PlatformSaleID != 0 && p.State != Final }
+
+// FollowPlatformSales applies the latest acts of their platform sales to campaigns in memory, and writes nothing.
+func FollowPlatformSales(db *gorm.DB, campaigns ...*Promotion) error {
+	_, err := follow(db, db.Table("platform_sales"), campaigns)
 	return err
 }
 
-// CatchUp is [FollowPlatformSales] with hold, for campaigns that the transaction has locked. It also stores the changes, with their events and tasks.
+// HoldPlatformSales is [FollowPlatformSales] with share locks, so that no further act can commit before the transaction
+// ends. It returns the campaigns. If wait is false, it leaves out those whose platform sale another transaction has locked.
+func HoldPlatformSales(tx *gorm.DB, wait bool, campaigns ...*Promotion) ([]*Promotion, error) {
+	return follow(tx, database.Shared.Waiting(wait).Rows(tx, "platform_sales"), campaigns)
+}
+
+func follow(db, q *gorm.DB, campaigns []*Promotion) (followed []*Promotion, err error) {
+	acts, read, err := actsToFollow(db, q, campaigns)
+	for _, p := range campaigns {
+		if err == nil && (read[p.PlatformSaleID] || !p.followsSale()) {
+			followed = append(followed, p)
+			_, err = replay(p, acts[p.PlatformSaleID], nil)
+		}
+	}
+	return followed, err
+}
+
+// CatchUp is [HoldPlatformSales] for campaigns that the transaction has locked. It also stores the changes, with their events and tasks.
 func (s *Service) CatchUp(tx *gorm.DB, campaigns ...*Promotion) error {
-	acts, err := actsToFollow(tx, true, campaigns)
+	acts, _, err := actsToFollow(tx, database.Shared.Rows(tx, "platform_sales"), campaigns)
 	if err != nil || len(acts) == 0 {
 		return err
 	}

@@ -127,7 +127,7 @@ func (s *Service) Find(db *gorm.DB, by Actor, q *gorm.DB) ([]Promotion, error) {
 	}
 	campaigns := slices.Collect(maps.Values(byID))
 	return found, inOrder(
-		func() error { return FollowPlatformSales(db, false, campaigns...) },
+		func() error { return FollowPlatformSales(db, campaigns...) },
 		func() error { return loadGoods(db, byID) },
 		func() error { return s.show(db, by, campaigns) },
 	)

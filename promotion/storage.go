@@ -42,7 +42,7 @@ func load(db *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, error) {
 	if err != nil {
 		return nil, err
 	}
-	return found, FollowPlatformSales(db, false, slices.Collect(maps.Values(found))...)
+	return found, FollowPlatformSales(db, slices.Collect(maps.Values(found))...)
 }
 
 // loadStored is load without the acts of the platform sales. It reads the campaigns' rows through q, which may lock them.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"crypto/subtle"
 	"encoding/hex"
 	"fmt"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/auth/auditlog"
-	"github.com/pintuan/pintuan/internal/batch"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -107,16 +105,20 @@ func (Key) TableName() string { return "api_keys" }
 
 // Keys makes and checks API keys.
 type Keys struct {
-	db       *database.DB
-	clock    func() time.Time
-	adminKey string
-	checks   *batch.Queues[string, *Key] // the running calls of [Keys.Check], by the hash of the secret
+	db        *database.DB
+	clock     func() time.Time
+	adminHash string // empty if the settings have no admin key
+	recent    *recentKeys
 }
 
 // NewKeys takes the admin key from the settings, which may be empty.
 // That key is not stored, so changing the setting revokes it.
 func NewKeys(db *database.DB, now func() time.Time, adminKey string) Keys {
-	return Keys{db, now, adminKey, new(batch.Queues[string, *Key])}
+	k := Keys{db: db, clock: now, recent: new(recentKeys)}
+	if adminKey != "" {
+		k.adminHash = Hash(adminKey)
+	}
+	return k
 }
 
 // Hash returns the form in which a secret is stored. Keys are long and random, so the hash needs no salt and need not be
@@ -130,30 +132,6 @@ func (k Keys) now() instant.Time { return instant.Of(k.clock()) }
 
 func (k Keys) subject(key Key) auditlog.Subject {
 	return auditlog.Subject{Kind: auditlog.Key, Name: fmt.Sprintf("%s (#%d)", key.Name, key.ID), At: k.now()}
-}
-
-// Check returns the key that has a secret.
-func (k Keys) Check(ctx context.Context, secret string) (Key, error) {
-	key := Key{Hash: Hash(secret)}
-	if k.adminKey != "" && subtle.ConstantTimeCompare([]byte(key.Hash), []byte(Hash(k.adminKey))) == 1 {
-		key.Identity = Identity{Name: "admin", Role: Admin}
-		return key, nil
-	}
-	// Concurrent requests with one key share a query. A request never uses a query that began before it arrived, so a
-	// revocation holds at once.
-	err := k.checks.Join(ctx, key.Hash, &key, func(ctx context.Context, asked []*Key) error {
-		err := k.db.WithContext(ctx).Where("hash = ?", key.Hash).Find(asked[0]).Error
-		for _, other := range asked[1:] {
-			*other = *asked[0]
-		}
-		return err
-	})
-	if err == nil && key.ID == 0 {
-		err = problem.New(problem.Unauthorized, "unauthorized", "the key is unknown or has been revoked")
-	} else if err == nil && key.ExpiresAt != 0 && key.ExpiresAt <= k.now() {
-		err = problem.New(problem.Unauthorized, "unauthorized", "the key expired at %s", key.ExpiresAt)
-	}
-	return key, err
 }
 
 // Create makes a key.
@@ -198,6 +176,7 @@ func (k Keys) Get(ctx context.Context, id int64) (Key, error) {
 
 // Limit changes a key's limits.
 func (k Keys) Limit(ctx context.Context, id int64, change func(Limits) (Limits, error)) (Key, error) {
+	defer time.Sleep(trustFor)
 	return database.Change(ctx, k.db, func(tx *gorm.DB) (Key, error) {
 		key, err := findKey(database.Exclusive.Rows(tx, "api_keys"), id)
 		if err != nil {
@@ -217,6 +196,7 @@ func (k Keys) Limit(ctx context.Context, id int64, change func(Limits) (Limits, 
 
 // Revoke ends a key at once, on every node.
 func (k Keys) Revoke(ctx context.Context, id int64) error {
+	defer time.Sleep(trustFor)
 	return k.db.Write(ctx, func(tx *gorm.DB) error {
 		key, err := findKey(database.Exclusive.Rows(tx, "api_keys"), id)
 		if err != nil {

@@ -1,87 +1,147 @@
-// Package batch lets requests share a transaction. Those that arrive while one transaction runs are all served by the next.
+// Package batch lets requests share a transaction or a query. Those that arrive while one batch is being served make up the next.
 // A crowd then locks a busy row once, and waits for the disk once. A request that arrives alone does not wait.
 package batch
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 const (
-	// One call of serve gets up to most requests, and has timeout to serve them.
-	most    = 200
-	timeout = 10 * time.Second
+	// room is the most that the sizes of a batch's requests add up to.
+	room = 300
+	// patience is how long a queue waits for a batch before it begins the next one beside it.
+	patience = time.Second
+	// timeout ends a batch even if its callers would wait for ever.
+	timeout = time.Minute
 )
 
-var errUnserved = errors.New("the work that the request shared broke off")
+// ErrPanicked is wrapped in the error that a batch's callers get if serving it has panicked.
+var ErrPanicked = errors.New("panic")
+
+// Sized is a request that can be several times as much work as another, as a cart is. Any other request has the size 1.
+type Sized interface{ Size() int }
 
 // Queues has a queue of requests for each key. The zero value is ready to use.
-type Queues[Key comparable, Request any] struct {
+type Queues[Key comparable, Request, Answer any] struct {
 	mu      sync.Mutex
-	waiting map[Key][]*place[Request] // the first in each queue is running serve
+	waiting map[Key][]*waiter[Request, Answer] // it has a key for as long as that queue's goroutine runs
 }
 
-type place[Request any] struct {
-	request Request
+type waiter[Request, Answer any] struct {
 	ctx     context.Context
-	first   chan bool // gets true when it reaches the front, or false when another caller has served it
-	err     error
+	request Request
+	serve   func(context.Context, []Request) ([]Answer, error)
+
+	served chan struct{}
+	answer Answer
+	err    error
 }
 
-// Join queues a request, and returns when it has been served. The caller at the front of a queue runs serve for
-// itself and for the requests behind it, and each of them gets serve's error. That call always starts after Join
-// was called, so it sees whatever was committed before. A request whose context has ended by then is left out.
-func (q *Queues[Key, Request]) Join(ctx context.Context, key Key, request Request, serve func(context.Context, []Request) error) error {
-	p := &place[Request]{request: request, ctx: ctx, first: make(chan bool, 1)}
+// Join queues a request, and returns its answer. It returns at once if ctx ends, although the request may still be served.
+//
+// The queue's own goroutine calls the serve of a batch's first request, which must return an answer for each request, or
+// an error for all. That call always starts after Join was called, so it sees whatever was committed before.
+// Its context ends when the last of the batch's callers has left.
+func (q *Queues[Key, Request, Answer]) Join(ctx context.Context, key Key, request Request, serve func(context.Context, []Request) ([]Answer, error)) (none Answer, err error) {
+	w := &waiter[Request, Answer]{ctx: ctx, request: request, serve: serve, served: make(chan struct{})}
 	q.mu.Lock()
 	if q.waiting == nil {
-		q.waiting = map[Key][]*place[Request]{}
+		q.waiting = map[Key][]*waiter[Request, Answer]{}
 	}
-	q.waiting[key] = append(q.waiting[key], p)
-	if len(q.waiting[key]) == 1 {
-		p.first <- true
-	}
+	queue, running := q.waiting[key]
+	q.waiting[key] = append(queue, w)
 	q.mu.Unlock()
-	if !<-p.first {
-		return p.err
+	if !running {
+		go q.run(key)
 	}
-
-	q.mu.Lock()
-	places := slices.Clone(q.waiting[key][:min(most, len(q.waiting[key]))])
-	q.mu.Unlock()
-	err := errUnserved // if serve panics
-	defer func() { q.leave(key, places, err) }()
-	var requests []Request
-	for _, p := range places {
-		p.err = p.ctx.Err()
-		if p.err == nil {
-			requests = append(requests, p.request)
-		}
+	select {
+	case <-w.served:
+		return w.answer, w.err
+	case <-ctx.Done():
+		return none, ctx.Err()
 	}
-	if len(requests) > 0 {
-		shared, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout) // one caller who hangs up must not fail the others
-		defer cancel()
-		err = serve(shared, requests)
-	}
-	return cmp.Or(p.err, err)
 }
 
-// leave wakes the callers whose requests have been served, and then the next caller in the queue.
-func (q *Queues[Key, Request]) leave(key Key, served []*place[Request], err error) {
+// Running reports whether a key's queue is serving a batch.
+func (q *Queues[Key, Request, Answer]) Running(key Key) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for _, p := range served[1:] {
-		p.err = cmp.Or(p.err, err)
-		p.first <- false
+	_, running := q.waiting[key]
+	return running
+}
+
+// run serves a queue until it is empty, or until a slow batch has made another goroutine take over.
+func (q *Queues[Key, Request, Answer]) run(key Key) {
+	for batch := q.take(key); batch != nil; batch = q.take(key) {
+		successor := time.AfterFunc(patience, func() { q.run(key) })
+		answers, err := serve(batch)
+		for i, w := range batch {
+			if w.err = err; err == nil {
+				w.answer = answers[i]
+			}
+			close(w.served)
+		}
+		if !successor.Stop() {
+			return
+		}
 	}
-	q.waiting[key] = q.waiting[key][len(served):]
-	if len(q.waiting[key]) > 0 {
-		q.waiting[key][0].first <- true
-	} else {
+}
+
+// take removes the next batch from a queue, without the requests whose callers have left. If there is none, it ends the queue.
+func (q *Queues[Key, Request, Answer]) take(key Key) (batch []*waiter[Request, Answer]) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	queue := q.waiting[key]
+	for size := 0; len(queue) > 0 && size < room; queue = queue[1:] {
+		if w := queue[0]; w.ctx.Err() == nil {
+			batch, size = append(batch, w), size+sizeOf(w.request)
+		}
+	}
+	if q.waiting[key] = queue; batch == nil {
 		delete(q.waiting, key)
+	}
+	return batch
+}
+
+func sizeOf[Request any](request Request) int {
+	if sized, ok := any(request).(Sized); ok {
+		return sized.Size()
+	}
+	return 1
+}
+
+func serve[Request, Answer any](batch []*waiter[Request, Answer]) (_ []Answer, err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("%w: %v\n%s", ErrPanicked, value, debug.Stack())
+		}
+	}()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(batch[0].ctx), timeout)
+	defer cancel()
+	var gone atomic.Int64
+	requests := make([]Request, len(batch))
+	for i, w := range batch {
+		requests[i] = w.request
+		defer context.AfterFunc(w.ctx, func() {
+			if gone.Add(1) == int64(len(batch)) {
+				cancel()
+			}
+		})()
+	}
+	return batch[0].serve(ctx, requests)
+}
+
+// Alike makes a function for [Queues.Join] out of one whose result answers every request of a batch.
+func Alike[Request, Answer any](find func(context.Context) (Answer, error)) func(context.Context, []Request) ([]Answer, error) {
+	return func(ctx context.Context, requests []Request) ([]Answer, error) {
+		answer, err := find(ctx)
+		return slices.Repeat([]Answer{answer}, len(requests)), err
 	}
 }

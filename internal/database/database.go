@@ -22,6 +22,8 @@ type DB struct {
 	// gate admits fewer writers than there are connections for transactions. On SQLite, which has one such connection, it
 	// admits one. Tasks do not pass the gate, so a due task never queues behind a crowd of requests.
 	gate chan struct{}
+	// express admits a few more, for [DB.WriteShared] alone. It is nil if the connections are too few to spare any.
+	express chan struct{}
 	// checking lets one caller at a time run [Check], or activate the fence.
 	checking *semaphore.Weighted
 	// writeFailed is set from a failed write until a probe succeeds. The success of another
@@ -44,22 +46,37 @@ func open(dialector gorm.Dialector, p pool, writers int) (*DB, error) {
 	if err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
-	return &DB{DB: db, pool: p, gate: make(chan struct{}, writers), checking: semaphore.NewWeighted(1)}, nil
+	opened := &DB{DB: db, pool: p, gate: make(chan struct{}, writers), checking: semaphore.NewWeighted(1)}
+	if writers >= 4 {
+		opened.express = make(chan struct{}, 2)
+	}
+	return opened, nil
 }
 
 // Write runs fn in a transaction, and runs it again after a deadlock.
 func (db *DB) Write(ctx context.Context, fn func(tx *gorm.DB) error) error {
+	return db.write(ctx, nil, fn)
+}
+
+// WriteShared is [DB.Write] for a transaction that many requests share. It does not queue behind requests that wait for locks.
+func (db *DB) WriteShared(ctx context.Context, fn func(tx *gorm.DB) error) error {
+	return db.write(ctx, db.express, fn)
+}
+
+func (db *DB) write(ctx context.Context, express chan struct{}, fn func(tx *gorm.DB) error) error {
 	select {
 	case db.gate <- struct{}{}:
 		defer func() { <-db.gate }()
-		err := trigger.Transact(ctx, db.DB, fn)
-		if Unavailable(err) && !errors.Is(err, context.Canceled) {
-			db.writeFailed.Store(true)
-		}
-		return err
+	case express <- struct{}{}:
+		defer func() { <-express }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	err := trigger.Transact(ctx, db.DB, fn)
+	if Unavailable(err) && !errors.Is(err, context.Canceled) {
+		db.writeFailed.Store(true)
+	}
+	return err
 }
 
 // Writers returns how many calls of [DB.Write] can run at once.

@@ -143,6 +143,9 @@ var outages = []uint16{
 
 var readOnlyErrors = []uint16{1290, 1792, 1836}
 
+// LockTimedOut reports whether a statement has given up waiting for a row that another transaction has locked.
+func LockTimedOut(err error) bool { return mysqlError(err, 1205) }
+
 func mysqlUnavailable(err error) bool {
 	// If a connection is closed during its handshake, the driver returns an error that it does not export.
 	unsent := err != nil && strings.HasSuffix(err.Error(), "bad connection")

@@ -3,6 +3,7 @@ package database
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -30,8 +31,11 @@ func (l Lock) Waiting(wait bool) Lock {
 
 // Rows starts a query that locks a table's rows by primary key.
 func (l Lock) Rows(tx *gorm.DB, table string) *gorm.DB {
-	return ByKey(tx, table).Clauses(clause.Locking(l))
+	return l.On(ByKey(tx, table))
 }
+
+// On makes a query lock the rows that it reads.
+func (l Lock) On(q *gorm.DB) *gorm.DB { return q.Clauses(clause.Locking(l)) }
 
 // Keyed names a table with a hint to use its primary key. Without the hint, MySQL scans the whole of a small table, and it
 // locks every row that it scans.
@@ -100,10 +104,28 @@ func EachIn[V cmp.Ordered](q *gorm.DB, column string, values []V, run func(q *go
 	return nil
 }
 
-// UpdateIn applies an SQL assignment list to the rows that have the ids.
-func UpdateIn(tx *gorm.DB, table string, ids []int64, set string, args ...any) error {
-	for part := range slices.Chunk(ids, Chunk) {
-		if err := tx.Exec("UPDATE "+Keyed(tx, table)+" SET "+set+" WHERE id IN ?", append(args, part)...).Error; err != nil {
+// Pair is the values of two columns that identify rows together, such as a campaign and a SKU.
+type Pair struct {
+	ID   int64
+	Name string
+}
+
+// Compare orders pairs as an index on their columns does.
+func (p Pair) Compare(other Pair) int {
+	return cmp.Or(cmp.Compare(p.ID, other.ID), cmp.Compare(p.Name, other.Name))
+}
+
+// EachPair calls run for a chunk of the pairs at a time, in ascending order, with the condition that a row has one of them.
+// match is the condition for one pair, such as "promotion_id = ? AND sku = ?". Both databases use an index for a list
+// of these joined by OR, which is not so for a list of row values after IN.
+func EachPair(match string, pairs []Pair, run func(part []Pair, condition clause.Expr) error) error {
+	const atOnce = 300 // SQLite limits the depth of an expression to 1,000.
+	for part := range slices.Chunk(slices.Compact(slices.SortedFunc(slices.Values(pairs), Pair.Compare)), atOnce) {
+		condition := clause.Expr{SQL: "(" + match + strings.Repeat(" OR "+match, len(part)-1) + ")"}
+		for _, p := range part {
+			condition.Vars = append(condition.Vars, p.ID, p.Name)
+		}
+		if err := run(part, condition); err != nil {
 			return err
 		}
 	}

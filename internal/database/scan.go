@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 )
 
 // ScanIn is like [FindIn], but reads the rows with [Scan].
@@ -15,6 +16,17 @@ func ScanIn[T any, V cmp.Ordered](q *gorm.DB, column string, values []V) (all []
 		all = append(all, some...)
 		_ = q.AddError(err) // AddError only returns its argument.
 		return q
+	})
+	return all, err
+}
+
+// ScanPairs is like [ScanIn], for the rows that have one of the pairs. [EachPair] explains match.
+func ScanPairs[T any](q *gorm.DB, match string, pairs []Pair) (all []*T, err error) {
+	q = q.Session(&gorm.Session{})
+	err = EachPair(match, pairs, func(_ []Pair, condition clause.Expr) error {
+		some, err := Scan[T](q.Where("?", condition))
+		all = append(all, some...)
+		return err
 	})
 	return all, err
 }

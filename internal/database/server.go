@@ -29,8 +29,8 @@ var (
 type server struct {
 	watcher  *sql.DB // one connection, which is replaced every 10 s
 	fence    *fence
-	checking *semaphore.Weighted              // admits one call of check at a time
-	readers  batch.Queues[struct{}, struct{}] // the reads that wait in leaveIfDemoted
+	checking *semaphore.Weighted                        // admits one call of check at a time
+	readers  batch.Queues[struct{}, struct{}, struct{}] // the reads that wait in leaveIfDemoted
 	seen     identity
 	readOnly atomic.Bool
 	// splits is set once a read on a connection that seemed direct has been answered by another server.
@@ -75,13 +75,14 @@ func (s *server) leaveIfDemoted(ctx context.Context) error {
 	if !s.readOnly.Load() {
 		return nil
 	}
-	return s.readers.Join(ctx, struct{}{}, struct{}{}, func(ctx context.Context, _ []struct{}) error {
+	_, err := s.readers.Join(ctx, struct{}{}, struct{}{}, batch.Alike[struct{}](func(ctx context.Context) (struct{}, error) {
 		time.Sleep(10 * time.Millisecond) // Each of these checks opens a connection, so a crowd of reads could use up the ports.
-		if err := s.checkInService(ctx); !errors.Is(err, errReadOnly) {
-			return err
-		}
+		return struct{}{}, s.checkInService(ctx)
+	}))
+	if errors.Is(err, errReadOnly) {
 		return nil
-	})
+	}
+	return err
 }
 
 // check asks the server for its identity, and drops every connection if that has changed.

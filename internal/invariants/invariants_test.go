@@ -28,7 +28,7 @@ func TestEachBreachIsNamed(t *testing.T) {
 	breaches := []struct{ damage, repair, want string }{
 		{"UPDATE goods SET taken = 0 WHERE promotion_id = 1", "UPDATE goods SET taken = 4 WHERE promotion_id = 1", `campaign 1, SKU "TEA": 0 units are taken, but its live orders hold 4`},
 		{"UPDATE goods SET quota = 3", "UPDATE goods SET quota = 0", `campaign 1, SKU "TEA": 4 units are taken, over its quota of 3`},
-		{"UPDATE orders SET buyer_id = 'b'", "UPDATE orders SET buyer_id = order_no", `campaign 1: buyer "b" holds 4 units, over the limit of 1`},
+		{"UPDATE orders SET buyer_id = 'b', buyer_turn = NULL", "UPDATE orders SET buyer_id = order_no", `campaign 1: buyer "b" holds 4 units, over the limit of 1`},
 		{"UPDATE teams SET virtual_count = 1 WHERE id = 1", "UPDATE teams SET virtual_count = 0", "team 1 is overfull: it has 3 members for 2 seats"},
 		{"UPDATE teams SET seats_taken = 1 WHERE id = {2}", "UPDATE teams SET seats_taken = 2 WHERE id = {2}", "team {2} counts 1 seats as taken, but has 2 live orders"},
 		{"UPDATE teams SET paid_count = 2 WHERE id = {2}", "UPDATE teams SET paid_count = 1 WHERE id = {2}", "team {2} counts 2 members as paid, but has 1"},

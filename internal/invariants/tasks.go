@@ -59,14 +59,22 @@ var waits = map[string]string{
 }
 
 // hasTask is the SQL condition that a table's row has an unfinished task of an executor. more adds conditions on that task, as t.
-// A task's key is the row's id as text, and CONCAT makes that text in both databases.
+// A task's key is a number as text, and CONCAT makes that text in both databases.
 func hasTask(table, executor, more string) string {
-	return "EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = CONCAT(" + table + ".id) AND t.executor = '" + executor + "' AND t.live = 1" + more + ")"
+	return "EXISTS (SELECT 1 FROM trigger_tasks t WHERE t.task_key = CONCAT(" + table + "." + keyColumn(executor) + ") AND t.executor = '" + executor + "' AND t.live = 1" + more + ")"
+}
+
+// keyColumn returns the column of an object that has the key of its task.
+func keyColumn(executor string) string {
+	if executor == orders.TimeoutExecutor {
+		return "timeout_task"
+	}
+	return "id"
 }
 
 // Object is a row that lacks its task, or whose task would fire too late.
 type Object struct {
-	ID int64
+	ID, TaskKey int64
 	// Due is when its task should fire. Zero means at once.
 	Due instant.Time
 }
@@ -82,7 +90,7 @@ func (t Task) Lacking(db *gorm.DB, now time.Time) *gorm.DB {
 	} else if t.due != "" {
 		inTime = " AND t.scheduled_at <= " + due
 	}
-	q := db.Table(t.Table + " o").Select("o.id, " + due + " AS due").Where(t.where)
+	q := db.Table(t.Table + " o").Select("o.id, o." + keyColumn(t.Executor) + " AS task_key, " + due + " AS due").Where(t.where)
 	if t.ahead {
 		q = q.Where(due+" > ?", soon)
 	}

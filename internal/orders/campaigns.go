@@ -26,21 +26,46 @@ var CampaignColumns = func() string {
 
 // campaigns reads campaigns, and applies the latest acts of their platform sales in memory.
 func campaigns(db *gorm.DB, ids []int64) (map[int64]*promotion.Promotion, error) {
-	return readCampaigns(db, db.Table("promotions"), ids, false)
-}
-
-// lockCampaigns is [campaigns] with share locks on the campaigns and on their platform sales.
-// If wait is false, it skips the campaigns that another transaction has locked.
-func lockCampaigns(tx *gorm.DB, ids []int64, wait bool) (map[int64]*promotion.Promotion, error) {
-	return readCampaigns(tx, database.Shared.Waiting(wait).Rows(tx, "promotions"), ids, true)
-}
-
-func readCampaigns(db, q *gorm.DB, ids []int64, hold bool) (map[int64]*promotion.Promotion, error) {
-	found, err := database.ScanIn[promotion.Promotion](q.Select(CampaignColumns), "id", ids)
+	found, err := database.ScanIn[promotion.Promotion](db.Table("promotions").Select(CampaignColumns), "id", ids)
 	if err != nil {
 		return nil, err
 	}
-	return index(found, func(p *promotion.Promotion) int64 { return p.ID }), promotion.FollowPlatformSales(db, hold, found...)
+	return index(found, campaignID), promotion.FollowPlatformSales(db, found...)
+}
+
+// lockCampaigns is [campaigns] with share locks on the campaigns and on their platform sales.
+// If wait is false, it skips a campaign if another transaction has locked it or its platform sale.
+func lockCampaigns(tx *gorm.DB, ids []int64, wait bool) (map[int64]*promotion.Promotion, error) {
+	found, err := database.ScanIn[promotion.Promotion](database.Shared.Waiting(wait).Rows(tx, "promotions").Select(CampaignColumns), "id", ids)
+	if err == nil {
+		found, err = promotion.HoldPlatformSales(tx, wait, found...)
+	}
+	return index(found, campaignID), err
+}
+
+func campaignID(p *promotion.Promotion) int64 { return p.ID }
+
+// openAll opens the campaigns that some checkouts have found due, because their open tasks are late. The checkouts' own transaction
+// cannot do that, since two transactions that both upgraded their share locks would deadlock.
+func (s *Service) openAll(tx *gorm.DB, requests [][]int64) ([]result[struct{}], error) {
+	ids, busy := slices.Concat(requests...), busyRows{}
+	found, err := database.ScanIn[promotion.Promotion](database.Exclusive.Waiting(false).Rows(tx, "promotions"), "id", ids)
+	if err == nil {
+		err = noteSkipped(tx, busy, unopenedRow, ids, index(found, campaignID))
+	}
+	if err == nil {
+		err = s.promotions.CatchUp(tx, found...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	now := s.now()
+	due := each(slices.DeleteFunc(found, func(p *promotion.Promotion) bool { return !p.DueToOpen(now) }), func(p *promotion.Promotion) promotion.Step {
+		return promotion.Step{Promotion: p, Origin: events.Origin{Actor: events.System}}
+	})
+	return each(requests, func(ids []int64) result[struct{}] {
+		return result[struct{}]{busy: busy.among(each(ids, unopenedRow.of)...)}
+	}), s.promotions.OpenNow(tx, now, due...)
 }
 
 // terminatedAt returns when a campaign was terminated, or 0 if it was not.

@@ -69,8 +69,6 @@ func (c *change) cancel(o *lockedOrder, why Reason) {
 	c.stock[GoodsKey{o.PromotionID, o.SKU}] -= o.Quantity
 	if o.Status == OrderPaid {
 		c.refund(o, o.accepted(), why)
-	} else {
-		c.dropTask(o.task())
 	}
 	c.end(o, OrderCancelled, why, events.OrderCancelled)
 }

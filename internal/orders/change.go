@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"gorm.io/gorm"
 
@@ -126,14 +125,19 @@ func (c *change) allTeams() []*lockedTeam {
 // readOrders returns the orders whose column has one of the ids. It leaves out any that the change has not locked.
 func (c *change) readOrders(q *gorm.DB, column string, ids []int64) ([]*lockedOrder, error) {
 	found, err := database.ScanIn[Order](q.Order("id"), column, ids)
-	found = slices.DeleteFunc(found, func(o *Order) bool { return c.covering(o.ID, o.TeamID) == nil })
+	return c.adopt(found), err
+}
+
+// adopt returns the change's own copies of some orders that have been read under their locks. It leaves out any that the change has not locked.
+func (c *change) adopt(found []*Order) []*lockedOrder {
+	found = slices.DeleteFunc(slices.Clone(found), func(o *Order) bool { return c.covering(o.ID, o.TeamID) == nil })
 	return each(found, func(o *Order) *lockedOrder {
 		if c.orders[o.ID] == nil {
 			c.orders[o.ID] = &lockedOrder{o, c.covering(o.ID, o.TeamID), c.teams[o.TeamID]}
 			o.derive(c.orders[o.ID].campaign)
 		}
 		return c.orders[o.ID]
-	}), err
+	})
 }
 
 // readMembers reads the teams' orders that are live or were once paid. Only a team that is about to finish or to
@@ -166,46 +170,25 @@ func (c *change) write() error {
 }
 
 func (c *change) writeTeams() error {
-	alike := map[Standing][]int64{}
-	for id, t := range c.touched {
-		alike[t.Standing] = append(alike[t.Standing], id)
-	}
-	for s, ids := range alike {
-		err := database.UpdateIn(c.tx, "teams", ids, "status = ?, seats_taken = ?, paid_count = ?, virtual_count = ?, finished_at = ?, reminded_of = ?",
-			s.Status, s.SeatsTaken, s.PaidCount, s.VirtualCount, s.FinishedAt, s.RemindedOf)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	columns := []string{"status", "seats_taken", "paid_count", "virtual_count", "finished_at", "reminded_of", "deadline"}
+	return database.UpdateEach(c.tx, "teams", columns, keys(c.touched), func(id int64) (int64, []any) {
+		t := c.touched[id]
+		return id, []any{t.Status, t.SeatsTaken, t.PaidCount, t.VirtualCount, t.FinishedAt, t.RemindedOf, onlyIf(t.formed, t.Deadline)}
+	})
 }
 
-// writeOrders updates the orders that have the same outcome with one statement.
 func (c *change) writeOrders() error {
-	type outcome struct {
-		status     OrderStatus
-		reason     Reason
-		finishedAt instant.Time
-		paidNow    bool
-	}
-	alike := map[outcome][]int64{}
-	for id, o := range c.changed {
-		how := outcome{o.Status, o.CancelReason, o.FinishedAt, o.PaidAt == c.now}
-		alike[how] = append(alike[how], id)
-	}
-	for how, ids := range alike {
-		for part := range slices.Chunk(ids, ordersAtOnce) {
-			set, args := "status = ?, cancel_reason = ?, finished_at = ?", []any{how.status, how.reason, how.finishedAt}
-			if how.paidNow {
-				set, args = set+", paid_at = ?, payment_id = CASE id"+strings.Repeat(" WHEN ? THEN ?", len(part))+" END", append(args, c.now)
-				for _, id := range part {
-					args = append(args, id, c.changed[id].PaymentID)
-				}
-			}
-			if err := database.UpdateIn(c.tx, "orders", part, set, args...); err != nil {
-				return err
-			}
-		}
+	columns := []string{"status", "cancel_reason", "finished_at", "paid_at", "payment_id"}
+	return database.UpdateEach(c.tx, "orders", columns, keys(c.changed), func(id int64) (int64, []any) {
+		o := c.changed[id]
+		return id, []any{o.Status, o.CancelReason, o.FinishedAt, onlyIf(o.PaidAt == c.now, o.PaidAt), onlyIf(o.PaidAt == c.now, o.PaymentID)}
+	})
+}
+
+// onlyIf returns a column's value for [database.UpdateEach], or nil if it has not changed.
+func onlyIf[T any](changed bool, value T) any {
+	if changed {
+		return value
 	}
 	return nil
 }

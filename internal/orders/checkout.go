@@ -3,14 +3,7 @@ package orders
 import (
 	"cmp"
 	"context"
-	"errors"
-	"slices"
 
-	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
-
-	"github.com/pintuan/pintuan/internal/database"
-	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/metadata"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
@@ -39,228 +32,79 @@ func (c Checkout) matches(o *Order) bool {
 	return (with(o.PlacedShipping, o.PlacedDiscount) || with(o.ShippingAmount, o.DiscountAmount)) && (c.TeamID == o.TeamID || c.TeamID == 0 && o.Founder)
 }
 
-// queuedCheckout is a checkout in its campaign's queue, with room for its answer.
-type queuedCheckout struct {
-	Checkout
-	by promotion.Actor
-	answer
+func (c Checkout) check() (causes problem.List) {
+	causes.Required("order_no", c.OrderNo, maxID)
+	causes.Required("sku", c.SKU, maxID)
+	causes.Required("buyer_id", c.BuyerID, maxID)
+	causes.Range("quantity", c.Quantity, 1, maxQuantity)
+	causes.Add(Amounts{&c.ShippingAmount, &c.DiscountAmount}.check()...)
+	causes.Add(metadata.Check("metadata", c.Metadata)...)
+	return causes
 }
 
-type answer struct {
-	order   *Order
-	created bool
-	err     error
-	// heldBy selects the orders that hold what a refused checkout needs. It is set only if some task is overdue.
-	heldBy *holders
-}
+func (c Checkout) goods() GoodsKey { return GoodsKey{c.PromotionID, c.SKU} }
 
-var errUnopened = errors.New("the campaign's start has come, and it is not open")
+// rows returns the rows that the checkout must lock.
+func (c Checkout) rows() []row {
+	rows := []row{campaignRow.of(c.PromotionID), c.goods().row()}
+	if c.TeamID != 0 {
+		rows = append(rows, teamRow.of(c.TeamID))
+	}
+	return rows
+}
 
 // Place creates an order, which reserves a seat, stock and some of the buyer's limit.
 // A repeat of the checkout returns that order as it is now, with created false.
 func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checkout) (order Order, created bool, err error) {
-	var causes problem.List
-	causes.Required("order_no", checkout.OrderNo, maxID)
-	causes.Required("sku", checkout.SKU, maxID)
-	causes.Required("buyer_id", checkout.BuyerID, maxID)
-	causes.Range("quantity", checkout.Quantity, 1, maxQuantity)
-	causes.Add(Amounts{&checkout.ShippingAmount, &checkout.DiscountAmount}.check()...)
-	causes.Add(metadata.Check("metadata", checkout.Metadata)...)
-	if causes != nil {
-		return order, false, causes
-	}
-	r := &queuedCheckout{Checkout: checkout, by: by}
-	err = s.checkouts.Join(ctx, r.PromotionID, r, func(ctx context.Context, requests []*queuedCheckout) error {
-		s.serve(ctx, requests)
-		return nil // each request has its own error
-	})
-	if err := cmp.Or(err, r.err); err != nil {
+	if err := checkout.check().Err(); err != nil {
 		return order, false, err
 	}
-	return *r.order, r.created, nil
+	a, err := s.place(ctx, &queuedCart{lines: []Checkout{checkout}, by: by})
+	if err := cmp.Or(err, cmp.Or(a.refusals...)); err != nil {
+		return order, false, err
+	}
+	return *a.orders[0], a.created, nil
 }
 
-// serve answers a batch of one campaign's checkouts. A refusal may be caused by orders that a late task has yet to cancel.
-// So serve cancels those orders and tries the refused checkouts again, until it finds no more to cancel.
-func (s *Service) serve(ctx context.Context, requests []*queuedCheckout) {
-	for cleared := false; ; {
-		answers, err := s.openAndPlace(ctx, requests)
-		var again []*queuedCheckout
-		for i, r := range requests {
-			r.answer = answer{err: err}
-			if err == nil {
-				r.answer = answers[i]
-			}
-			if r.heldBy != nil && !cleared {
-				again = append(again, r)
-			}
+// queuedCart is a cart in the node's queue. A single checkout is a cart of one line.
+type queuedCart struct {
+	lines  []Checkout
+	by     promotion.Actor
+	dryRun bool
+}
+
+// Size implements batch.Sized.
+func (c *queuedCart) Size() int { return len(c.lines) }
+
+// cartAnswer is what one transaction has made of a cart. It has the orders, the refusals, or the unopened campaigns.
+type cartAnswer struct {
+	orders  []*Order
+	created bool
+
+	// refusals has an error, or nil, for each line. heldBy selects the orders that hold what the refused lines need.
+	// It is set only if some task is overdue.
+	refusals []error
+	heldBy   []holders
+
+	// unopened has the campaigns whose starts have come, and whose open tasks are late.
+	unopened []int64
+}
+
+// place answers a cart. It first does the work of any late tasks that are in the way: it opens the
+// cart's campaigns, and it cancels overdue orders until it finds no more to cancel.
+func (s *Service) place(ctx context.Context, cart *queuedCart) (cartAnswer, error) {
+	for mayFree := true; ; {
+		a, err := s.checkouts.do(ctx, cart, cart.lines[0].rows()...)
+		switch {
+		case a.unopened != nil:
+			_, err = s.openings.do(ctx, a.unopened)
+		case a.heldBy != nil && mayFree:
+			mayFree, err = s.overdue.Join(ctx, a.heldBy[0].promotionID, a.heldBy, s.cancelOverdue)
+		default:
+			return a, err
 		}
-		if len(again) == 0 {
-			return
-		}
-		requests = again
-		found, err := s.cancelOverdue(ctx, requests)
 		if err != nil {
-			for _, r := range requests {
-				r.err = err
-			}
-			return
-		}
-		cleared = !found
-	}
-}
-
-// openAndPlace places checkouts in one transaction. If their campaign is due to open, it starts again and opens the campaign first.
-func (s *Service) openAndPlace(ctx context.Context, requests []*queuedCheckout) (answers []answer, err error) {
-	for unopened := false; ; unopened = true {
-		err = s.write(ctx, func(tx *gorm.DB) (err error) {
-			if unopened {
-				err = s.open(tx, requests[0].PromotionID)
-			}
-			if err == nil {
-				answers, err = s.place(tx, requests)
-			}
-			return err
-		})
-		if !errors.Is(err, errUnopened) {
-			return answers, err
+			return a, err
 		}
 	}
-}
-
-// open opens a campaign whose open task is late. It must come first in a new transaction,
-// because two transactions that both upgraded their share locks would deadlock.
-func (s *Service) open(tx *gorm.DB, id int64) error {
-	found, err := database.ScanIn[promotion.Promotion](database.Exclusive.Rows(tx, "promotions"), "id", []int64{id})
-	if err == nil {
-		err = s.promotions.CatchUp(tx, found...)
-	}
-	if now := s.now(); err == nil && found != nil && found[0].DueToOpen(now) {
-		return s.promotions.OpenNow(tx, now, promotion.Step{Promotion: found[0], Origin: events.Origin{Actor: events.System}})
-	}
-	return err
-}
-
-// placement is a change that places a batch of one campaign's checkouts.
-// Each checkout that it accepts counts against the stock, seats and limits of the later ones.
-type placement struct {
-	*change
-	campaign *promotion.Promotion // nil if the campaign does not exist
-	goods    map[string]stock     // by SKU
-	numbered map[string]*Order    // the orders that already have the checkouts' numbers
-	holding  map[string][]*Order  // each buyer's live orders, if the buyer joins a team or has a limit
-}
-
-// beginPlacement takes the locks that the checkouts need, and then reads what decides them.
-func (s *Service) beginPlacement(tx *gorm.DB, requests []*queuedCheckout) (*placement, error) {
-	id := requests[0].PromotionID
-	locked, err := lockCampaigns(tx, []int64{id}, true)
-	if err != nil {
-		return nil, err
-	}
-	pl := &placement{campaign: locked[id], holding: map[string][]*Order{}}
-	limited := pl.campaign != nil && pl.campaign.LimitPerBuyer > 0
-	var buyers []string
-	var joined []int64
-	for _, r := range requests {
-		if r.TeamID != 0 {
-			joined = append(joined, r.TeamID)
-		}
-		if r.TeamID != 0 || limited {
-			buyers = append(buyers, r.BuyerID)
-		}
-	}
-	if limited {
-		if err := lockBuyers(tx, id, buyers); err != nil {
-			return nil, err
-		}
-	}
-	refs, err := teamRefs(tx, joined) // so that another campaign's team is not locked
-	if err != nil {
-		return nil, err
-	}
-	teams, err := lockWithin(tx, locked, refs, true)
-	if err != nil {
-		return nil, err
-	}
-	pl.change = s.newChange(tx, teams)
-	if pl.campaign != nil && pl.campaign.DueToOpen(pl.now) {
-		return nil, errUnopened
-	}
-	if pl.goods, err = s.readStock(tx, pl.now, requests); err != nil {
-		return nil, err
-	}
-	return pl, pl.readPlaced(requests, buyers)
-}
-
-// lockBuyers stops other transactions from placing orders for these buyers in the campaign.
-// A cancel needs no such lock, because a buyer's total is summed from the live orders and is not stored.
-func lockBuyers(tx *gorm.DB, promotionID int64, ids []string) error {
-	type buyer struct {
-		PromotionID int64  `gorm:"primaryKey"`
-		BuyerID     string `gorm:"primaryKey"`
-	}
-	rows := each(slices.Compact(slices.Sorted(slices.Values(ids))), func(id string) buyer { return buyer{promotionID, id} })
-	return database.Insert(tx.Clauses(clause.OnConflict{DoNothing: true}), rows)
-}
-
-// readPlaced reads the orders that the buyers hold, and those that have the checkouts' numbers.
-func (pl *placement) readPlaced(requests []*queuedCheckout, buyers []string) error {
-	id := requests[0].PromotionID
-	live := ordersByBuyer(pl.tx).Select("buyer_id, team_id, quantity").Where("promotion_id = ? AND status <> ?", id, OrderCancelled)
-	held, err := database.ScanIn[Order](live, "buyer_id", buyers)
-	if err != nil {
-		return err
-	}
-	for _, o := range held {
-		pl.holding[o.BuyerID] = append(pl.holding[o.BuyerID], o)
-	}
-
-	// The numbers are read after the stock. If a checkout has just taken the last unit, its repeat must find that order and not be sold out.
-	known, err := database.ScanIn[Order](pl.tx, "order_no", each(requests, func(r *queuedCheckout) string { return r.OrderNo }))
-	pl.numbered = index(known, func(o *Order) string { return o.OrderNo })
-	return err
-}
-
-func (s *Service) place(tx *gorm.DB, requests []*queuedCheckout) ([]answer, error) {
-	pl, err := s.beginPlacement(tx, requests)
-	if err != nil {
-		return nil, err
-	}
-	answers := make([]answer, len(requests))
-	var placed []*Order
-	for i, r := range requests {
-		answers[i] = pl.decide(r)
-		if answers[i].created {
-			placed = append(placed, answers[i].order)
-		}
-	}
-	if err := pl.openTeams(placed); err != nil {
-		return nil, err
-	}
-	if err := database.InsertWithIDs(tx, "orders", placed, "order_no IN ?", func(o *Order) (*int64, string) { return &o.ID, o.OrderNo }); err != nil {
-		return nil, racedIfTaken(err)
-	}
-	for i, a := range answers {
-		if a.created {
-			pl.added = append(pl.added, a.order.task())
-			pl.log.Add(events.OrderPlaced, pl.now, requests[i].by.Origin(), a.order.subject(), a.order)
-		}
-	}
-	return answers, pl.write()
-}
-
-// openTeams inserts a pending team for each new order that opens one, and gives the order that team's id.
-func (pl *placement) openTeams(placed []*Order) error {
-	founders := slices.DeleteFunc(slices.Clone(placed), func(o *Order) bool { return !o.Founder })
-	teams := each(founders, func(o *Order) *Team {
-		return &Team{PromotionID: o.PromotionID, MerchantID: o.MerchantID, Size: pl.campaign.TeamSize, Standing: Standing{Status: TeamPending, SeatsTaken: 1}, CreatedAt: pl.now}
-	})
-	// A team is committed together with its first order, so any team with no order belongs to this transaction.
-	const empty = "promotion_id IN ? AND (SELECT COUNT(*) FROM orders WHERE team_id = teams.id) = 0"
-	err := database.InsertWithIDs(pl.tx, "teams", teams, empty, func(t *Team) (*int64, int64) { return &t.ID, t.PromotionID })
-	for i, o := range founders {
-		o.TeamID = teams[i].ID
-	}
-	return err
 }

@@ -1,126 +1,135 @@
 package orders
 
 import (
+	"slices"
+
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/pricing"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/promotion"
 )
 
-// decide accepts or refuses a checkout. A new order gets its id, and the id of a new team, only when it is inserted.
-func (pl *placement) decide(r *queuedCheckout) answer {
-	known, exists := pl.numbered[r.OrderNo], pl.campaign != nil && r.by.Sees(pl.campaign.MerchantID)
-	switch {
-	case known != nil && exists && r.matches(known):
-		known.derive(pl.campaign)
-		return answer{order: known}
-	case known != nil:
-		return answer{err: problem.Refuse("order_no_taken", "belongs to another order").At("order_no")}
-	case !exists:
-		return answer{err: problem.NotFound("there is no campaign %d", r.PromotionID)}
-	}
-	cost, err := pl.quote(r.Checkout)
+// line is a checkout with everything that decides it. Its methods are the rules of a checkout, and send no query.
+type line struct {
+	Checkout
+	now      instant.Time
+	known    *Order               // the order that already has the checkout's number, if any has
+	campaign *promotion.Promotion // nil if the actor sees no such campaign
+	goods    *stock               // nil if the campaign has no such SKU
+	team     *lockedTeam          // nil unless the checkout names a team of its campaign
+	buyer    *buyer
+}
+
+// repeats reports whether the checkout has been placed before.
+func (l line) repeats() bool { return l.known != nil && l.campaign != nil && l.matches(l.known) }
+
+// quote returns the new order, or refuses the checkout. If other orders are in its way, heldBy selects them.
+// The order gets its id, and the id of a new team, only when it is inserted.
+func (l line) quote() (_ *Order, heldBy *holders, err error) {
+	cost, err := l.price()
 	if err == nil {
-		err = pl.checkOpen(r.Checkout)
+		err = l.checkOpen()
+	}
+	if err == nil {
+		heldBy, err = l.shortage()
 	}
 	if err != nil {
-		return answer{err: err}
+		return nil, heldBy, err
 	}
-	heldBy, err := pl.shortage(r.Checkout)
-	switch {
-	case err == nil:
-		return answer{order: pl.accept(r.Checkout, cost), created: true}
-	case pl.goods[r.SKU].Overdue:
-		return answer{err: err, heldBy: heldBy}
-	}
-	return answer{err: err}
+	return l.order(cost), nil, nil
 }
 
 var errNotApproved error = problem.Refuse("not_approved", "the campaign is not approved")
 
-// quote prices a checkout. It refuses one that asks for something which the campaign does not offer.
-func (pl *placement) quote(c Checkout) (cost pricing.Cost, err error) {
-	p := pl.campaign
-	goods, offered := pl.goods[c.SKU]
-	switch {
+// price refuses a checkout that asks for something which the campaign does not offer.
+func (l line) price() (cost pricing.Cost, err error) {
+	switch p := l.campaign; {
+	case l.known != nil:
+		return cost, problem.Refuse("order_no_taken", "belongs to another order").At("order_no")
+	case p == nil:
+		return cost, problem.NotFound("there is no campaign %d", l.PromotionID)
 	case !p.Kind.Sells():
 		return cost, problem.Refuse("not_for_sale", "the campaign has nothing to sell")
-	case c.TeamID != 0 && !p.Kind.HasTeams():
+	case l.TeamID != 0 && !p.Kind.HasTeams():
 		return cost, problem.Field("team_id", "means nothing for the kind %s: leave it out", p.Kind)
-	case !offered:
+	case l.goods == nil:
 		return cost, problem.Field("sku", "is not in campaign %d", p.ID)
 	}
-	return pricing.Quote(goods.Price, c.Quantity, c.ShippingAmount, c.DiscountAmount)
+	return pricing.Quote(l.goods.Price, l.Quantity, l.ShippingAmount, l.DiscountAmount)
 }
 
 // checkOpen refuses a checkout if its campaign or its team takes no orders now.
-func (pl *placement) checkOpen(c Checkout) error {
-	p, team := pl.campaign, pl.teams[c.TeamID]
-	switch {
-	case p.Over(pl.now):
+func (l line) checkOpen() error {
+	switch p := l.campaign; {
+	case p.Over(l.now):
 		return problem.Refuse("ended", "the campaign has ended")
-	case Upcoming(p, pl.now):
+	case Upcoming(p, l.now):
 		return problem.Refuse("not_started", "the campaign starts at %s", p.StartsAt)
 	case !p.Approved():
 		return errNotApproved
 	case Paused(p):
 		return problem.Refuse("paused", "the campaign is paused")
-	case c.TeamID != 0 && (team == nil || team.Status != TeamForming || pl.now >= team.ExpiresAt):
+	case l.TeamID != 0 && (l.team == nil || l.team.Status != TeamForming || l.now >= l.team.ExpiresAt):
 		return problem.Refuse("team_not_joinable", "is not a forming team of this campaign").At("team_id")
 	}
 	return nil
 }
 
 // shortage refuses a checkout for lack of a seat or of stock, or for going over a limit. It also returns which orders are in the way.
-func (pl *placement) shortage(c Checkout) (*holders, error) {
-	p, team, goods := pl.campaign, pl.teams[c.TeamID], pl.goods[c.SKU]
-	bought, seated := c.Quantity, false
-	for _, o := range pl.holding[c.BuyerID] {
-		bought, seated = bought+o.Quantity, seated || o.TeamID == c.TeamID
+func (l line) shortage() (*holders, error) {
+	bought, seated := l.Quantity, false
+	for _, o := range l.buyer.live {
+		bought, seated = bought+o.Quantity, seated || o.TeamID == l.TeamID
 	}
-	switch {
-	case team != nil && seated:
-		return &holders{buyerID: c.BuyerID}, problem.Refuse("already_in_team", "has a seat in this team").At("buyer_id")
-	case team != nil && team.SeatsTaken >= team.Size:
-		return &holders{teamID: c.TeamID}, problem.Refuse("team_full", "has no seat left").At("team_id")
-	case p.LimitPerOrder > 0 && c.Quantity > p.LimitPerOrder:
+	switch p := l.campaign; {
+	case l.team != nil && seated:
+		return &holders{promotionID: p.ID, buyerID: l.BuyerID}, problem.Refuse("already_in_team", "has a seat in this team").At("buyer_id")
+	case l.team != nil && l.team.SeatsTaken >= l.team.Size:
+		return &holders{promotionID: p.ID, teamID: l.TeamID}, problem.Refuse("team_full", "has no seat left").At("team_id")
+	case p.LimitPerOrder > 0 && l.Quantity > p.LimitPerOrder:
 		return nil, problem.Refuse("limit_exceeded", "is over the limit of %d for one order", p.LimitPerOrder).At("quantity")
 	case p.LimitPerBuyer > 0 && bought > p.LimitPerBuyer:
-		return &holders{buyerID: c.BuyerID}, problem.Refuse("limit_exceeded", "is over the limit of %d for one buyer", p.LimitPerBuyer).At("quantity")
-	case goods.Quota > 0 && goods.Taken+pl.stock[GoodsKey{p.ID, c.SKU}]+c.Quantity > goods.Quota:
-		return &holders{sku: c.SKU}, problem.Refuse("sold_out", "has too few units left").At("sku")
+		return &holders{promotionID: p.ID, buyerID: l.BuyerID}, problem.Refuse("limit_exceeded", "is over the limit of %d for one buyer", p.LimitPerBuyer).At("quantity")
+	case l.goods.Quota > 0 && l.goods.Taken+l.Quantity > l.goods.Quota:
+		return &holders{promotionID: p.ID, sku: l.SKU}, problem.Refuse("sold_out", "has too few units left").At("sku")
 	}
 	return nil, nil
 }
 
-func (pl *placement) accept(c Checkout, cost pricing.Cost) *Order {
-	p := pl.campaign
+// order makes the order. In a group-buy, an order that names no team is marked to open one.
+func (l line) order(cost pricing.Cost) *Order {
+	p := l.campaign
 	o := &Order{
-		OrderNo: c.OrderNo, PromotionID: p.ID, MerchantID: p.MerchantID, TeamID: c.TeamID, BuyerID: c.BuyerID,
-		SKU: c.SKU, Quantity: c.Quantity, Amount: cost.Total(), Currency: p.Currency, Status: OrderUnpaid,
-		ShippingAmount: c.ShippingAmount, DiscountAmount: c.DiscountAmount, PlacedShipping: c.ShippingAmount, PlacedDiscount: c.DiscountAmount,
-		CreatedAt: max(pl.now, p.RejectedAt+1), // later than the last rejection, so that the rejection does not stop it
-		Deadline:  pl.now + instant.Time(p.PayTimeoutSeconds)*instant.Second,
-		Grace:     instant.Time(p.PayGraceSeconds) * instant.Second, Metadata: c.Metadata,
+		OrderNo: l.OrderNo, PromotionID: p.ID, MerchantID: p.MerchantID, TeamID: l.TeamID, BuyerID: l.BuyerID,
+		SKU: l.SKU, Quantity: l.Quantity, Amount: cost.Total(), Currency: p.Currency, Status: OrderUnpaid,
+		ShippingAmount: l.ShippingAmount, DiscountAmount: l.DiscountAmount, PlacedShipping: l.ShippingAmount, PlacedDiscount: l.DiscountAmount,
+		CreatedAt: max(l.now, p.RejectedAt+1), // later than the last rejection, so that the rejection does not stop it
+		Deadline:  l.now + instant.Time(p.PayTimeoutSeconds)*instant.Second,
+		Grace:     instant.Time(p.PayGraceSeconds) * instant.Second, Metadata: l.Metadata,
 	}
-	if p.Kind.HasTeams() {
-		pl.seat(o)
+	if l.team == nil {
+		o.Founder, o.Leader = p.Kind.HasTeams(), p.Kind.HasTeams()
+	} else if l.team.Deadline != 0 {
+		o.Deadline = min(o.Deadline, l.team.Deadline)
 	}
 	o.derive(p)
-	pl.stock[GoodsKey{p.ID, c.SKU}] += c.Quantity
-	pl.numbered[o.OrderNo], pl.holding[o.BuyerID] = o, append(pl.holding[o.BuyerID], o)
 	return o
 }
 
-// seat gives a new order a seat in the team that it names. If it names none, the order is marked to open a team.
-func (pl *placement) seat(o *Order) {
-	if o.TeamID == 0 {
-		o.Founder, o.Leader = true, true
-		return
+// take counts the line's order against the stock, the seats and the limit that later lines see.
+func (l line) take(o *Order) {
+	l.goods.Taken += o.Quantity
+	l.buyer.live = append(l.buyer.live, o)
+	if l.team != nil {
+		l.team.SeatsTaken++
 	}
-	t := pl.teams[o.TeamID]
-	t.SeatsTaken++
-	pl.touched[t.ID] = t
-	if t.Deadline != 0 {
-		o.Deadline = min(o.Deadline, t.Deadline)
+}
+
+// giveBack undoes [line.take].
+func (l line) giveBack(o *Order) {
+	l.goods.Taken -= o.Quantity
+	l.buyer.live = slices.DeleteFunc(l.buyer.live, func(other *Order) bool { return other == o })
+	if l.team != nil {
+		l.team.SeatsTaken--
 	}
 }

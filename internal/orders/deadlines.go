@@ -110,40 +110,8 @@ func (c *change) timeOut(o *lockedOrder) {
 	}
 }
 
-// Due maps the ids of the orders or teams whose tasks are firing to the origins of those tasks.
+// Due maps the keys of the tasks that are firing to their origins.
 type Due map[int64]events.Origin
-
-// TimeOut cancels the due orders that are unpaid past their grace. An unpaid order that still has time gets a new task.
-func (s *Service) TimeOut(tx *gorm.DB, due Due) error {
-	refs, err := orderRefs(tx, keys(due))
-	if err != nil {
-		return err
-	}
-	c, orders, err := s.beginOrders(tx, refs, true)
-	if err != nil {
-		return err
-	}
-	for _, o := range orders {
-		o.origin = due[o.ID]
-	}
-	if err := c.applyDeadlines(nil); err != nil {
-		return err
-	}
-	if err := c.readDelaysOf(orders); err != nil {
-		return err
-	}
-	for _, o := range orders {
-		o.origin = due[o.ID] // again, because a team's orders share one scope
-		c.timeOut(o)
-		if o.Status == OrderUnpaid {
-			task := o.task()
-			at, _ := c.lapse(o)
-			task.Due = c.nextLook(at).Std()
-			c.added = append(c.added, task)
-		}
-	}
-	return c.write()
-}
 
 // Expire finishes the due teams that have expired. A team that still has time gets a new task.
 func (s *Service) Expire(tx *gorm.DB, due Due) error {

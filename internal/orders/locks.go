@@ -17,9 +17,7 @@ const (
 	teamRef  = "id, promotion_id, id AS team_id"
 )
 
-func orderRefs(tx *gorm.DB, ids []int64) ([]ref, error) {
-	return database.FindIn[ref](tx.Table("orders").Select(orderRef), "id", ids)
-}
+func (o *Order) ref() ref { return ref{o.ID, o.PromotionID, o.TeamID} }
 
 func teamRefs(tx *gorm.DB, ids []int64) ([]ref, error) {
 	return database.FindIn[ref](tx.Table("teams").Select(teamRef), "id", ids)
@@ -46,12 +44,15 @@ type lockedTeam struct {
 	*scope
 	members []*lockedOrder // set by [change.readMembers]
 	soldOut bool           // set by [markSoldOut]
+	formed  bool           // whether this change has given it its Deadline
 }
 
-// locks are the teams and orders that a transaction has locked.
+// locks are the campaigns, teams and orders that a transaction has locked.
 type locks struct {
-	teams map[int64]*lockedTeam
-	lone  map[int64]*scope // for the orders that have no team, by id
+	campaigns map[int64]*promotion.Promotion
+	teams     map[int64]*lockedTeam
+	lone      map[int64]*scope // for the orders that have no team, by id
+	busy      busyRows
 }
 
 // covering returns the scope of an order, or nil if that is not locked.
@@ -65,67 +66,70 @@ func (l locks) covering(orderID, teamID int64) *scope {
 // lock takes share locks on the refs' campaigns. It then locks their teams, and the orders that have no team.
 // If wait is false, it skips whatever another transaction has locked.
 func lock(tx *gorm.DB, refs []ref, wait bool) (locks, error) {
-	locked, err := lockCampaigns(tx, each(refs, func(r ref) int64 { return r.PromotionID }), wait)
+	l, err := lockTeams(tx, refs, wait)
 	if err != nil {
-		return locks{}, err
+		return l, err
 	}
-	return lockWithin(tx, locked, refs, wait)
-}
-
-// lockWithin is the second step of [lock]. It skips the refs whose campaigns are not in locked.
-func lockWithin(tx *gorm.DB, locked map[int64]*promotion.Promotion, refs []ref, wait bool) (locks, error) {
-	var teamIDs, orderIDs []int64
+	var ids []int64
 	for _, r := range refs {
-		switch {
-		case locked[r.PromotionID] == nil:
-		case r.TeamID != 0:
-			teamIDs = append(teamIDs, r.TeamID)
-		default:
-			orderIDs = append(orderIDs, r.ID)
+		if r.TeamID == 0 && l.campaigns[r.PromotionID] != nil {
+			ids = append(ids, r.ID)
 		}
 	}
-	exclusive := database.Exclusive.Waiting(wait)
-	teams, err := database.ScanIn[Team](exclusive.Rows(tx, "teams"), "id", teamIDs)
-	if err != nil {
-		return locks{}, err
-	}
-	l := locks{make(map[int64]*lockedTeam, len(teams)), map[int64]*scope{}}
-	for _, t := range teams {
-		l.teams[t.ID] = &lockedTeam{Team: t, scope: newScope(locked[t.PromotionID])}
-	}
-	lone, err := database.FindIn[ref](exclusive.Rows(tx, "orders").Select(orderRef), "id", orderIDs)
-	for _, r := range lone {
-		l.lone[r.ID] = newScope(locked[r.PromotionID])
-	}
+	lone, err := database.ScanIn[Order](database.Exclusive.Waiting(wait).Rows(tx, "orders").Select(orderRef), "id", ids)
+	l.addLone(lone)
 	return l, err
 }
 
-// LockOrders locks orders before the engine locks their tasks, and returns the ids that it has locked.
+// lockTeams is [lock] without the orders that have no team. It notes which campaigns and teams it has skipped.
+func lockTeams(tx *gorm.DB, refs []ref, wait bool) (l locks, err error) {
+	l = locks{teams: map[int64]*lockedTeam{}, lone: map[int64]*scope{}, busy: busyRows{}}
+	ids := each(refs, func(r ref) int64 { return r.PromotionID })
+	if l.campaigns, err = lockCampaigns(tx, ids, wait); err != nil {
+		return l, err
+	}
+	if err := noteSkipped(tx, l.busy, campaignRow, ids, l.campaigns); err != nil {
+		return l, err
+	}
+	ids = nil
+	for _, r := range refs {
+		if r.TeamID != 0 && l.campaigns[r.PromotionID] != nil {
+			ids = append(ids, r.TeamID)
+		}
+	}
+	teams, err := database.ScanIn[Team](database.Exclusive.Waiting(wait).Rows(tx, "teams"), "id", ids)
+	if err != nil {
+		return l, err
+	}
+	for _, t := range teams {
+		if p := l.campaigns[t.PromotionID]; p != nil { // A checkout may name a team of another campaign.
+			l.teams[t.ID] = &lockedTeam{Team: t, scope: newScope(p)}
+		}
+	}
+	return l, noteSkipped(tx, l.busy, teamRow, ids, index(teams, func(t *Team) int64 { return t.ID }))
+}
+
+// addLone gives a scope to each of some locked orders that has no team, if its campaign is locked too.
+func (l locks) addLone(locked []*Order) {
+	for _, o := range locked {
+		if p := l.campaigns[o.PromotionID]; p != nil && o.TeamID == 0 {
+			l.lone[o.ID] = newScope(p)
+		}
+	}
+}
+
+// LockTeams locks teams before the engine locks their tasks, and returns the ids that it has locked.
 // If wait is false, it skips those that another transaction has locked.
-func LockOrders(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
-	return lockEach(tx, orderRefs, ids, wait)
-}
-
-// LockTeams is LockOrders for teams.
 func LockTeams(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
-	return lockEach(tx, teamRefs, ids, wait)
-}
-
-func lockEach(tx *gorm.DB, find func(*gorm.DB, []int64) ([]ref, error), ids []int64, wait bool) (got []int64, err error) {
-	refs, err := find(tx, ids)
+	refs, err := teamRefs(tx, ids)
 	if err != nil {
 		return nil, err
 	}
-	locked, err := lock(tx, refs, wait)
-	for _, r := range refs {
-		if locked.covering(r.ID, r.TeamID) != nil {
-			got = append(got, r.ID)
-		}
-	}
-	return got, err
+	locked, err := lockTeams(tx, refs, wait)
+	return keys(locked.teams), err
 }
 
-// ShareCampaigns is LockOrders for campaigns, with share locks. It serves the tasks that go through a campaign's orders or teams.
+// ShareCampaigns is LockTeams for campaigns, with share locks. It serves the tasks that go through a campaign's orders or teams.
 func ShareCampaigns(tx *gorm.DB, ids []int64, wait bool) ([]int64, error) {
 	locked, err := lockCampaigns(tx, ids, wait)
 	return keys(locked), err

@@ -1,8 +1,6 @@
 package orders
 
 import (
-	"strconv"
-
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
@@ -11,7 +9,6 @@ import (
 	"github.com/pintuan/pintuan/internal/pricing"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
-	"github.com/pintuan/pintuan/trigger"
 )
 
 // OrderStatus is where an order is in its life.
@@ -76,6 +73,8 @@ type Order struct {
 	Deadline instant.Time `json:"-"`
 	// Grace is the campaign's pay_grace_seconds at the time of the checkout, in milliseconds.
 	Grace instant.Time `json:"-"`
+	// TimeoutTask is the key of the task that looks at the order when its grace ends. It shares the task with orders that were placed with it.
+	TimeoutTask int64 `json:"-"`
 	// Founder says that this order opened the team. Leader says that it leads the team now.
 	Founder bool `json:"-"`
 	Leader  bool `json:"-"`
@@ -120,10 +119,6 @@ func (o *Order) stoppedAt(p *promotion.Promotion) instant.Time {
 // OrderNotFound is the refusal for an order that does not exist, or that the actor does not see.
 func OrderNotFound(orderNo string) error { return problem.NotFound("there is no order %q", orderNo) }
 
-func (o *Order) task() trigger.Task {
-	return trigger.Task{Executor: TimeoutExecutor, Key: strconv.FormatInt(o.ID, 10), Due: (o.Deadline + o.Grace).Std()}
-}
-
 func (o *Order) subject() events.Subject {
 	return events.Subject{MerchantID: o.MerchantID, PromotionID: o.PromotionID, TeamID: o.TeamID, OrderNo: o.OrderNo}
 }
@@ -134,3 +129,4 @@ func ordersByID(db *gorm.DB) *gorm.DB     { return database.ByKey(db, "orders") 
 func ordersByNumber(db *gorm.DB) *gorm.DB { return database.ByIndex(db, "orders", "orders_no") }
 func ordersByTeam(db *gorm.DB) *gorm.DB   { return database.ByIndex(db, "orders", "orders_team") }
 func ordersByBuyer(db *gorm.DB) *gorm.DB  { return database.ByIndex(db, "orders", "orders_buyer") }
+func ordersByTask(db *gorm.DB) *gorm.DB   { return database.ByIndex(db, "orders", "orders_timeout") }

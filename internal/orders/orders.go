@@ -2,7 +2,7 @@
 //
 // A team's lock covers its orders. An order with no team has a lock of its own. A transaction takes those locks
 // and a share lock on the campaign, and works on a [change] in memory. It then writes the change with
-// a few statements, however many teams it has touched.
+// a few statements, however many teams it has touched. Checkouts and payments share such transactions, through a [pipeline].
 //
 // Teams and orders share a package because each changes the other in one transaction.
 // A payment can fill a team, which confirms its orders. A cancel can fail a team, which refunds them.
@@ -25,7 +25,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// These executors run the tasks of orders and teams. A task's key is the id of its order or team, in decimal.
+// These executors run the tasks of orders and teams. A task's key is in decimal: it is the TimeoutTask of some orders, or the id of a team.
 const (
 	TimeoutExecutor = "order.timeout"
 	ExpiryExecutor  = "team.expiry"
@@ -47,14 +47,20 @@ type Service struct {
 	tasks      *trigger.TimeTrigger
 	promotions *promotion.Service
 	node       *nodes.Node
-	checkouts  batch.Queues[int64, *queuedCheckout] // by campaign
-	payments   batch.Queues[struct{}, *queuedPayment]
+	checkouts  pipeline[*queuedCart, cartAnswer]
+	openings   pipeline[[]int64, struct{}]
+	payments   pipeline[*queuedPayment, paymentAnswer]
+	overdue    batch.Queues[int64, []holders, bool] // by campaign
 	lastCheck  atomic.Pointer[overdueCheck]
 }
 
 // New returns a service that adds its tasks to the engine, and uses the engine's clock.
 func New(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion.Service, node *nodes.Node) *Service {
-	return &Service{db: db, tasks: tasks, promotions: promotions, node: node}
+	s, waits := &Service{db: db, tasks: tasks, promotions: promotions, node: node}, make(chan struct{}, max(1, database.Writers(db)/2))
+	s.checkouts = pipeline[*queuedCart, cartAnswer]{db: db, waits: waits, serve: s.placeAll}
+	s.openings = pipeline[[]int64, struct{}]{db: db, waits: waits, serve: s.openAll}
+	s.payments = pipeline[*queuedPayment, paymentAnswer]{db: db, waits: waits, serve: s.receiveAll}
+	return s
 }
 
 func (s *Service) now() instant.Time { return instant.Of(s.tasks.Now()) }
@@ -73,8 +79,15 @@ func racedIfTaken(err error) error {
 
 // write runs fn in a transaction, and retries while fn returns errRaced.
 func (s *Service) write(ctx context.Context, fn func(tx *gorm.DB) error) error {
+	return untilUnraced(ctx, s.db.Write, fn)
+}
+
+// writer runs a function in a transaction.
+type writer func(context.Context, func(*gorm.DB) error) error
+
+func untilUnraced(ctx context.Context, write writer, fn func(tx *gorm.DB) error) error {
 	for {
-		if err := s.db.Write(ctx, fn); !errors.Is(err, errRaced) {
+		if err := write(ctx, fn); !errors.Is(err, errRaced) {
 			return err
 		}
 	}

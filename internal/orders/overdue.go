@@ -14,10 +14,10 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// holders selects the orders that hold a team's seats, a buyer's limit or a SKU's units. One field is set.
+// holders selects the orders of a campaign that hold a team's seats, a buyer's limit or a SKU's units. One of those three is set.
 type holders struct {
-	teamID       int64
-	buyerID, sku string
+	promotionID, teamID int64
+	buyerID, sku        string
 }
 
 // overdueRule describes one way in which a live order can be overdue, which means that a late task has yet to deal with it.
@@ -41,7 +41,7 @@ const (
 // overdueRules never select the same order twice. An expired team frees its units only if it fails,
 // which it does if too few of its seats are paid or payable.
 var overdueRules = []overdueRule{
-	{TimeoutExecutor, ordersByID, "id", "status = 'UNPAID' AND " + lapsed + " AND created_at > " + rejectedAt, "TRUE"},
+	{TimeoutExecutor, ordersByTask, "timeout_task", "status = 'UNPAID' AND " + lapsed + " AND created_at > " + rejectedAt, "TRUE"},
 	{promotion.CancelUnpaidExecutor, ordersByStatus, "promotion_id", "status = 'UNPAID' AND created_at <= " + rejectedAt, "TRUE"},
 	{ExpiryExecutor, ordersByTeam, "team_id", "status IN ('PAID', 'UNPAID') AND (status = 'PAID' OR " + payable + `)
 		AND (SELECT deadline BETWEEN 1 AND @now AND (deadline <= @heldFrom OR created_at > @covers) FROM teams WHERE teams.id = team_id)`,
@@ -64,27 +64,37 @@ func (s *Service) mayBeOverdue(tx *gorm.DB, now instant.Time) (bool, error) {
 	if last := s.lastCheck.Load(); last != nil && last.at <= now && now < last.at+overdueCheckSpan {
 		return last.found, nil
 	}
-	var keys []string
-	if err := s.overdueAt(tx, now+overdueCheckSpan).Limit(1).Find(&keys).Error; err != nil {
-		return false, err
+	found, err := s.overdueAt(tx, now+overdueCheckSpan)
+	if err == nil {
+		s.lastCheck.Store(&overdueCheck{now, found})
 	}
-	s.lastCheck.Store(&overdueCheck{now, len(keys) > 0})
-	return len(keys) > 0, nil
+	return found, err
 }
 
-func (s *Service) overdueAt(tx *gorm.DB, at instant.Time) *gorm.DB {
-	return s.tasks.OverdueAt(tx, at.Std(), TimeoutExecutor, ExpiryExecutor, promotion.CancelUnpaidExecutor)
+// anyOverdue reports whether any order or team has a task that is due and has not run.
+func (s *Service) anyOverdue(tx *gorm.DB, now instant.Time) (bool, error) {
+	if maybe, err := s.mayBeOverdue(tx, now); err != nil || !maybe {
+		return false, err
+	}
+	return s.overdueAt(tx, now)
+}
+
+func (s *Service) overdueAt(tx *gorm.DB, at instant.Time) (bool, error) {
+	var keys []string
+	err := s.tasks.OverdueAt(tx, at.Std(), TimeoutExecutor, ExpiryExecutor, promotion.CancelUnpaidExecutor).Limit(1).Find(&keys).Error
+	return len(keys) > 0, err
 }
 
 // overdueAtOnce is the most tasks or orders that one query for overdue orders returns.
 const overdueAtOnce = 100
 
-// cancelOverdue does the work of late tasks for the orders that are in the way of refused checkouts. It reports whether it finished any order.
-func (s *Service) cancelOverdue(ctx context.Context, refused []*queuedCheckout) (found bool, err error) {
-	refs, err := s.findOverdue(s.db.WithContext(ctx), refused)
+// cancelOverdue does the work of late tasks for the orders that are in the way of refused carts. It tells each cart whether it has finished any order.
+func (s *Service) cancelOverdue(ctx context.Context, refused [][]holders) ([]bool, error) {
+	refs, err := s.findOverdue(s.db.WithContext(ctx), slices.Concat(refused...))
 	if err != nil || len(refs) == 0 {
-		return false, err
+		return make([]bool, len(refused)), err
 	}
+	var found bool
 	err = s.write(ctx, func(tx *gorm.DB) error {
 		c, orders, err := s.beginOrders(tx, refs, true)
 		if err != nil {
@@ -96,7 +106,7 @@ func (s *Service) cancelOverdue(ctx context.Context, refused []*queuedCheckout) 
 		found = slices.ContainsFunc(orders, func(o *lockedOrder) bool { return o.FinishedAt != 0 }) // any others are waiting for payment notices
 		return c.write()
 	})
-	return found, err
+	return slices.Repeat([]bool{found}, len(refused)), err
 }
 
 // overdueScope returns a function that narrows a query of orders to those that meet a rule's condition, or nil if the rule has no late task.
@@ -127,8 +137,8 @@ func (s *Service) overdueScope(db *gorm.DB, rule overdueRule, condition string, 
 	}, nil
 }
 
-// findOverdue returns the overdue orders that are in the way of one campaign's refused checkouts.
-func (s *Service) findOverdue(db *gorm.DB, refused []*queuedCheckout) (all []ref, err error) {
+// findOverdue returns the overdue orders among some holders.
+func (s *Service) findOverdue(db *gorm.DB, refused []holders) (all []ref, err error) {
 	for _, rule := range overdueRules {
 		overdue, err := s.overdueScope(db, rule, rule.passed, s.now())
 		if err != nil {
@@ -137,7 +147,7 @@ func (s *Service) findOverdue(db *gorm.DB, refused []*queuedCheckout) (all []ref
 		if overdue == nil {
 			continue
 		}
-		for h := range index(refused, func(r *queuedCheckout) holders { return *r.heldBy }) {
+		for h := range index(refused, func(h holders) holders { return h }) {
 			q := ordersByStatus(db)
 			if h.teamID != 0 {
 				q = ordersByTeam(db)
@@ -145,7 +155,7 @@ func (s *Service) findOverdue(db *gorm.DB, refused []*queuedCheckout) (all []ref
 				q = ordersByBuyer(db)
 			}
 			var refs []ref
-			err := overdue(q).Where(&Order{PromotionID: refused[0].PromotionID, TeamID: h.teamID, BuyerID: h.buyerID, SKU: h.sku}).
+			err := overdue(q).Where(&Order{PromotionID: h.promotionID, TeamID: h.teamID, BuyerID: h.buyerID, SKU: h.sku}).
 				Select(orderRef).Limit(overdueAtOnce).Find(&refs).Error
 			if err != nil {
 				return nil, err

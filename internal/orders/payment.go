@@ -1,16 +1,10 @@
 package orders
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
-	"gorm.io/gorm"
-
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/pricing"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
@@ -120,103 +114,4 @@ func (p CartPayment) checkOrders(orders []*lockedOrder) error {
 		}
 	}
 	return causes.Err()
-}
-
-// queuedPayment is a payment in the node's queue, with room for its answer.
-type queuedPayment struct {
-	CartPayment
-	by        promotion.Actor
-	arrivedAt instant.Time // when the notice reached the node
-	// checkOrders may refuse the payment. It gets each part's order, or nil if the actor sees no such order.
-	checkOrders func([]*lockedOrder) error
-
-	receipts []Receipt
-	refusal  error
-}
-
-var errLocked = errors.New("someone else holds one of the payment's orders")
-
-// receive records a payment, in one transaction with the payments that arrive at the same time.
-// If one of its orders is locked, the payment waits in a transaction of its own, so that it does not delay the others.
-func (s *Service) receive(ctx context.Context, p *queuedPayment) ([]Receipt, error) {
-	if err := checkActor(p.by); err != nil {
-		return nil, err
-	}
-	ctx, answered := s.node.Receive(ctx)
-	defer answered()
-	p.arrivedAt = nodes.Arrival(ctx)
-	err := s.node.Persist(ctx, func(ctx context.Context) error {
-		err := s.payments.Join(ctx, struct{}{}, p, func(ctx context.Context, payments []*queuedPayment) error {
-			return s.write(ctx, func(tx *gorm.DB) error { return s.receiveAll(tx, payments, false) })
-		})
-		if err == nil && errors.Is(p.refusal, errLocked) {
-			err = s.write(ctx, func(tx *gorm.DB) error { return s.receiveAll(tx, []*queuedPayment{p}, true) })
-		}
-		return err
-	})
-	if err := cmp.Or(err, p.refusal); err != nil {
-		return nil, err
-	}
-	return p.receipts, nil
-}
-
-func (s *Service) receiveAll(tx *gorm.DB, payments []*queuedPayment, wait bool) error {
-	var numbers []string
-	for _, p := range payments {
-		numbers = append(numbers, each(p.Parts, func(part Part) string { return part.OrderNo })...)
-	}
-	found, err := database.ScanIn[Order](ordersByNumber(tx).Select("order_no, merchant_id, "+orderRef), "order_no", numbers)
-	if err != nil {
-		return err
-	}
-	c, orders, err := s.beginOrders(tx, each(found, func(o *Order) ref { return ref{o.ID, o.PromotionID, o.TeamID} }), wait)
-	if err != nil {
-		return err
-	}
-	if err := c.applyDeadlines(orders); err != nil {
-		return err
-	}
-	known, err := database.ScanIn[paymentRow](tx, "id", each(payments, func(p *queuedPayment) string { return p.PaymentID }))
-	if err != nil {
-		return err
-	}
-	recorded := map[string][]*paymentRow{}
-	for _, part := range known {
-		recorded[part.ID] = append(recorded[part.ID], part)
-	}
-
-	numbered := index(found, func(o *Order) string { return o.OrderNo })
-	for _, p := range payments {
-		orders, refusal := c.ordersOf(p, numbered)
-		p.refusal = cmp.Or(refusal, conflict(recorded[p.PaymentID], p.Parts, orders))
-		if p.refusal != nil {
-			continue
-		}
-		parts := p.rows(orders, c.now)
-		if p.receipts, err = c.record(parts, orders, p.arrivedAt, recorded[p.PaymentID] != nil); err != nil {
-			return err
-		}
-		recorded[p.PaymentID] = parts
-	}
-	return c.write()
-}
-
-// ordersOf returns the locked order of each part of a payment, and makes the payment's actor the origin of their events.
-func (c *change) ordersOf(p *queuedPayment, numbered map[string]*Order) ([]*lockedOrder, error) {
-	orders := make([]*lockedOrder, len(p.Parts))
-	for i, part := range p.Parts {
-		o := numbered[part.OrderNo]
-		if o == nil || !p.by.Sees(o.MerchantID) {
-			continue
-		}
-		orders[i] = c.orders[o.ID]
-		if orders[i] == nil {
-			return nil, errLocked
-		}
-		orders[i].origin = p.by.Origin()
-	}
-	if err := p.checkOrders(orders); err != nil {
-		return nil, err
-	}
-	return orders, nil
 }

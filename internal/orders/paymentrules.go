@@ -3,7 +3,6 @@ package orders
 import (
 	"slices"
 
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -108,7 +107,6 @@ func (o *Order) accepted() paymentRow {
 func (c *change) accept(o *lockedOrder, paymentID string) error {
 	o.Status, o.PaymentID, o.PaidAt = OrderPaid, paymentID, c.now
 	c.changed[o.ID] = o
-	c.dropTask(o.task())
 	c.log.Add(events.OrderPaid, c.now, o.origin, o.subject(), o.Order)
 	t := o.team
 	if t == nil {
@@ -120,31 +118,19 @@ func (c *change) accept(o *lockedOrder, paymentID string) error {
 
 	switch {
 	case t.Status == TeamPending:
-		if err := c.form(t); err != nil {
-			return err
-		}
+		c.form(t)
 	case t.PaidCount == t.Size:
-		if err := c.readMembers(t); err != nil {
-			return err
-		}
 		c.finish(t, TeamSucceeded, TeamClosed)
 	}
 	return c.expire(t) // an expired team may have been waiting for this payment
 }
 
 // form lets other buyers join a team, and sets its deadline.
-func (c *change) form(t *lockedTeam) error {
+func (c *change) form(t *lockedTeam) {
 	if ttl := t.campaign.TeamTTLSeconds; ttl > 0 && !c.expired(t) {
-		t.Deadline = c.now + instant.Time(ttl)*instant.Second
+		t.Deadline, t.formed = c.now+instant.Time(ttl)*instant.Second, true
 		c.added = append(c.added, t.task())
-		if err := database.UpdateIn(c.tx, "teams", []int64{t.ID}, "deadline = ?", t.Deadline); err != nil {
-			return err
-		}
-	}
-	if err := markSoldOut(c.tx, t); err != nil {
-		return err
 	}
 	c.setStatus(t, TeamForming)
 	c.planReminder(t)
-	return nil
 }

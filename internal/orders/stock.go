@@ -1,15 +1,14 @@
 package orders
 
 import (
-	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/database"
-	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/promotion"
 )
 
 // GoodsKey identifies one SKU of one campaign.
@@ -18,45 +17,46 @@ type GoodsKey struct {
 	SKU         string
 }
 
-// stock is a SKU as a checkout has read it.
+// oneSKU is the SQL condition for the row of a [GoodsKey].
+const oneSKU = "promotion_id = ? AND sku = ?"
+
+func (k GoodsKey) pair() database.Pair { return database.Pair{ID: k.PromotionID, Name: k.SKU} }
+
+func (k GoodsKey) row() row { return row{goodsRow, k.pair()} }
+
+// stock is a SKU as the checkouts see it.
 type stock struct {
-	promotion.Goods
-	// Overdue says that some order or team, in any campaign, has a task that is due and has not run.
-	Overdue bool
+	GoodsKey
+	Price, Quota, Taken int64
 }
 
-// readStock reads the checkouts' SKUs. It reads Overdue in the same statement, so that no task can commit between the two.
-func (s *Service) readStock(tx *gorm.DB, now instant.Time, requests []*queuedCheckout) (map[string]stock, error) {
-	maybe, err := s.mayBeOverdue(tx, now)
+// lockStock locks SKUs and reads them. It skips those that another transaction has locked, and notes them as busy.
+func (l locks) lockStock(tx *gorm.DB, wanted []GoodsKey) (map[GoodsKey]*stock, error) {
+	const columns = "promotion_id, sku, price, quota, taken"
+	found, err := database.ScanPairs[stock](database.Exclusive.Waiting(false).Rows(tx, "goods").Select(columns), oneSKU, each(wanted, GoodsKey.pair))
 	if err != nil {
 		return nil, err
 	}
-	q := tx.Table("goods").Where("promotion_id = ?", requests[0].PromotionID)
-	if maybe {
-		q = q.Select("*, EXISTS (?) AS overdue", s.overdueAt(tx, now))
+	locked := index(found, func(g *stock) GoodsKey { return g.GoodsKey })
+	missing := slices.DeleteFunc(wanted, func(k GoodsKey) bool { return locked[k] != nil })
+	skipped, err := database.ScanPairs[stock](tx.Table("goods").Select(columns), oneSKU, each(missing, GoodsKey.pair))
+	for _, g := range skipped {
+		l.busy[g.row()] = true
 	}
-	goods, err := database.FindIn[stock](q, "sku", each(requests, func(p *queuedCheckout) string { return p.SKU }))
-	return index(goods, func(g stock) string { return g.SKU }), err
+	return locked, err
 }
 
-// writeStock is the last write, so that a busy SKU's row is locked for as short a time as possible.
-// The stock was read without a lock, so it is this statement's condition that enforces the quota.
+// writeStock is the last write. A change that only gives units back has not locked their SKUs yet, and so holds them only briefly.
 func (c *change) writeStock() error {
-	inOrder := func(a, b GoodsKey) int {
-		return cmp.Or(cmp.Compare(a.PromotionID, b.PromotionID), cmp.Compare(a.SKU, b.SKU))
-	}
-	for _, goods := range slices.SortedFunc(maps.Keys(c.stock), inOrder) {
-		units := c.stock[goods]
-		result := c.tx.Exec("UPDATE "+database.Keyed(c.tx, "goods")+` SET taken = taken + ?, ordered = TRUE
-			WHERE promotion_id = ? AND sku = ? AND (? < 0 OR quota = 0 OR taken + ? <= quota)`, units, goods.PromotionID, goods.SKU, units, units)
-		if result.Error != nil {
-			return result.Error
+	maps.DeleteFunc(c.stock, func(_ GoodsKey, units int64) bool { return units == 0 })
+	return database.EachPair(oneSKU, each(slices.Collect(maps.Keys(c.stock)), GoodsKey.pair), func(part []database.Pair, rows clause.Expr) error {
+		var args []any
+		for _, p := range part {
+			args = append(args, p.ID, p.Name, c.stock[GoodsKey{p.ID, p.Name}])
 		}
-		if units > 0 && result.RowsAffected == 0 {
-			return errRaced
-		}
-	}
-	return nil
+		units := "CASE" + strings.Repeat(" WHEN "+oneSKU+" THEN ?", len(part)) + " END"
+		return c.tx.Exec("UPDATE "+database.Keyed(c.tx, "goods")+" SET ordered = TRUE, taken = taken + "+units+" WHERE ?", append(args, rows)...).Error
+	})
 }
 
 // UnitsLeft is the SQL condition that a row of promotions has a unit left to sell.

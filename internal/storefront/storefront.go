@@ -174,7 +174,7 @@ func readShown(tx *gorm.DB, now instant.Time, products map[Product]*ProductOffer
 	for i, f := range found {
 		campaigns[i] = &f.Promotion
 	}
-	return found, promotion.FollowPlatformSales(tx, false, campaigns...)
+	return found, promotion.FollowPlatformSales(tx, campaigns...)
 }
 
 // offer returns the offer at a time. freed is how many units a checkout could free by cancelling overdue orders, and they count as left.

@@ -35,6 +35,7 @@ func Routes(root web.Group, services web.Services) {
 	s.platformSaleRoutes()
 	s.sheetRoutes()
 	s.orderRoutes()
+	s.cartRoutes()
 	s.teamRoutes()
 	s.paymentRoutes()
 	s.refundRoutes()

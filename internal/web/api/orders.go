@@ -9,7 +9,6 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
-	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/sheet/money"
 )
@@ -33,16 +32,7 @@ func (s *server) orderRoutes() {
 
 func (s *server) placeOrder(ctx context.Context, in *struct{ Body orders.Checkout }) (*reply[orders.Order], error) {
 	order, created, err := s.Orders.Place(ctx, actor(ctx, ""), in.Body)
-	switch causes := problem.Causes(err); {
-	case causes != nil:
-		s.Metrics.CheckedOut(causes.Main().Code)
-	case err != nil:
-		s.Metrics.CheckedOut("failed")
-	case created:
-		s.Metrics.CheckedOut("placed")
-	default:
-		s.Metrics.CheckedOut("repeated")
-	}
+	s.countCheckout(created, err)
 	return stored(order, created, err)
 }
 

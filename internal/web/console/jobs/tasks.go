@@ -46,7 +46,7 @@ func (h taskPages) describe(r *page.Request, found []trigger.Task) (all []task, 
 		case strings.HasPrefix(t.Executor, "pintuan:promotion."), slices.Contains([]string{promotion.OpenExecutor, promotion.CloseExecutor, promotion.SettleExecutor}, t.Executor):
 			t.Purpose, t.Path = r.Lang.T("See campaign %d", id), fmt.Sprint("/campaigns/", id)
 		case t.Executor == orders.TimeoutExecutor:
-			t.Purpose, t.Path = r.Lang.T("An order's time to pay"), fmt.Sprint("/order?id=", id)
+			t.Purpose, t.Path = r.Lang.T("The time to pay of some orders"), "/orders?status=UNPAID"
 		case t.Executor == orders.ExpiryExecutor, t.Executor == orders.RemindExecutor:
 			t.Purpose, t.Path = r.Lang.T("The deadline of team %d", id), fmt.Sprint("/teams/", id)
 		case t.Executor == promotion.FollowPlatformSaleExecutor:

@@ -475,7 +475,6 @@ All campaigns that match: 查看所有匹配的活动
 All move together, or none does. A campaign that has opened keeps its start.: 所选活动要么全部调整，要么都不调整。已开始的活动不改变开始时间。
 All the team's orders: 查看该团的全部订单
 Amount: 金额
-An order's time to pay: 订单的支付时限
 Any JSON, or nothing. For plain text, put it in double quotes.: 任意 JSON，可留空。纯文本请加英文双引号。
 Any JSON. For plain text, put it in double quotes.: 任意 JSON。纯文本请加英文双引号。
 At least 10 characters. You will be signed out everywhere.: 至少 10 个字符。修改后所有设备都需重新登录。
@@ -801,6 +800,7 @@ No unpaid order times out, and no team is decided by its deadline.: 未支付订
 The database has been restored from a backup.: 数据库已从备份恢复。
 See the hold: 查看暂缓
 The end of a deadline hold: 暂缓到期的结束
+The time to pay of some orders: 一批订单的支付时限
 Its time to pay is over. It waits for a payment notice.: 支付时限已过，正在等待支付通知。
 Its deadline has passed. It waits for payment notices.: 已到期，正在等待支付通知。
 Pay by: 支付截止

@@ -1,0 +1,106 @@
+package orders
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/pintuan/pintuan/internal/batch"
+	"github.com/pintuan/pintuan/internal/database"
+)
+
+// pipeline serves one kind of request, such as checkouts. All the requests that are waiting on the node share a transaction.
+//
+// That transaction does not wait for a campaign, a team, an order or a SKU that another transaction has locked. A request that
+// needs such a row leaves the batch, and queues for the row together with the other requests that need it.
+type pipeline[Request, Answer any] struct {
+	db *database.DB
+	// serve answers each request as if it came after those before it. It must skip the rows that are locked.
+	serve func(*gorm.DB, []Request) ([]result[Answer], error)
+	// waits has a place for each transaction that may wait for a row, since each such wait holds a connection.
+	waits chan struct{}
+	// queues is by the row that the requests wait for. Those that wait for none have the zero key.
+	queues batch.Queues[row, Request, result[Answer]]
+}
+
+// result is a request's answer, or else the locked rows that have kept it from being served.
+type result[Answer any] struct {
+	answer Answer
+	busy   []row
+}
+
+var (
+	errSharedFailure = errors.New("a shared transaction failed, perhaps because of only one of its requests")
+	errTooManyWaits  = errors.New("too many transactions are waiting for rows")
+)
+
+// do serves a request. needed lists rows that the request is known to need. If others are queuing for one of those, it joins them at once.
+func (p *pipeline[Request, Answer]) do(ctx context.Context, request Request, needed ...row) (Answer, error) {
+	const longestPause = 50 * time.Millisecond
+	var awaited []row
+	if i := slices.IndexFunc(needed, p.queues.Running); i >= 0 {
+		awaited = []row{needed[i]}
+	}
+	for pause := time.Millisecond; ; {
+		r, err := p.try(ctx, awaited, request)
+		switch {
+		case errors.Is(err, errTooManyWaits): // The row may be free by the next try.
+			time.Sleep(pause)
+			awaited, pause = nil, min(2*pause, longestPause)
+		case err != nil || r.busy == nil:
+			return r.answer, err
+		default: // It keeps the earlier rows too, or two busy rows could take turns to keep it out.
+			awaited = slices.Concat(awaited, r.busy)
+			slices.SortFunc(awaited, row.compare)
+			awaited = slices.Compact(awaited)
+		}
+	}
+}
+
+// try runs a request in one transaction. It runs it alone if it waits for several rows, or if its batch has failed.
+func (p *pipeline[Request, Answer]) try(ctx context.Context, awaited []row, request Request) (result[Answer], error) {
+	if len(awaited) <= 1 {
+		key, write := row{}, p.db.WriteShared
+		if awaited != nil {
+			key, write = awaited[0], p.db.Write
+		}
+		r, err := p.queues.Join(ctx, key, request, func(ctx context.Context, requests []Request) ([]result[Answer], error) {
+			return p.transact(ctx, write, awaited, requests)
+		})
+		if !errors.Is(err, errSharedFailure) && !errors.Is(err, batch.ErrPanicked) {
+			return r, err
+		}
+	}
+	results, err := p.transact(ctx, p.db.Write, awaited, []Request{request})
+	if err != nil {
+		return result[Answer]{}, err
+	}
+	return results[0], nil
+}
+
+// transact waits for some rows, and then serves requests.
+func (p *pipeline[Request, Answer]) transact(ctx context.Context, write writer, awaited []row, requests []Request) (results []result[Answer], err error) {
+	if awaited != nil {
+		select {
+		case p.waits <- struct{}{}:
+			defer func() { <-p.waits }()
+		default:
+			return nil, errTooManyWaits
+		}
+	}
+	err = untilUnraced(ctx, write, func(tx *gorm.DB) error {
+		if err := await(tx, awaited); err != nil {
+			return err
+		}
+		results, err = p.serve(tx, requests)
+		outage := database.Unavailable(err) && !database.LockTimedOut(err)
+		if err != nil && len(requests) > 1 && !outage && !errors.Is(err, errRaced) {
+			return errSharedFailure
+		}
+		return err
+	})
+	return results, err
+}
