@@ -132,10 +132,11 @@ func (s *story) orderTea(buyer int) error {
 }
 
 // checkOut orders one unit at the shop.
-func (s *stage) checkOut(buyer int, promotionID int64, sku string, team int64) (order orders.Order, err error) {
-	err = s.shop("/checkout", fmt.Sprintf(`{"order_no": "order-%[1]d", "buyer_id": "buyer-%[1]d", "promotion_id": %d,
-		"sku": %q, "quantity": 1, "team_id": %d}`, buyer, promotionID, sku, team), &order)
-	return order, err
+func (s *stage) checkOut(buyer int, promotionID int64, sku string, team int64) (orders.Order, error) {
+	var bills struct{ Items [1]orders.Order }
+	err := s.shop("/checkout", fmt.Sprintf(`{"buyer_id": "buyer-%[1]d", "items": [{"order_no": "order-%[1]d", "promotion_id": %d,
+		"sku": %q, "quantity": 1, "team_id": %d}]}`, buyer, promotionID, sku, team), &bills)
+	return bills.Items[0], err
 }
 
 // pay sends the shop a notice, as the payment provider would.

@@ -15,7 +15,6 @@ type item struct {
 	PromotionID int64  `json:"promotion_id"`
 	SKU         string `json:"sku"`
 	Quantity    int64  `json:"quantity"`
-	BuyerID     string `json:"buyer_id"`
 	TeamID      int64  `json:"team_id,omitempty"` // from a friend's link; without it, the buyer opens a team
 }
 
@@ -36,27 +35,38 @@ const shipping = 800
 
 var coupons = map[string]int64{"": 0, "WELCOME": 500}
 
-// checkout reserves the seat and the stock before any money is asked for.
+// checkout reserves the seats and the stock of a whole cart before any money is asked for. If an item
+// cannot be had, nothing is reserved, and the refusal says which items those are.
 func (s *shop) checkout(w http.ResponseWriter, r *http.Request) {
-	var asked struct {
-		item
-		Coupon string `json:"coupon"`
+	var cart struct {
+		BuyerID string `json:"buyer_id"`
+		Items   []item `json:"items"`
+		Coupon  string `json:"coupon"`
 	}
-	if !read(w, r, &asked) {
+	if !read(w, r, &cart) {
 		return
 	}
-	discount, known := coupons[asked.Coupon]
+	discount, known := coupons[cart.Coupon]
 	if !known {
 		http.Error(w, "there is no such coupon", http.StatusUnprocessableEntity)
 		return
 	}
-	order := struct {
+	type order struct {
 		item
-		ShippingAmount int64 `json:"shipping_amount"`
-		DiscountAmount int64 `json:"discount_amount"`
-	}{asked.item, shipping, discount}
-	var b bill
-	answer(w, &b, s.pintuan.post(r.Context(), "/orders", order, &b))
+		BuyerID        string `json:"buyer_id"`
+		ShippingAmount int64  `json:"shipping_amount"`
+		DiscountAmount int64  `json:"discount_amount"`
+	}
+	var asked struct {
+		Orders []order `json:"orders"`
+	}
+	for _, item := range cart.Items { // Each item is a parcel of its own, and the coupon goes to the first.
+		asked.Orders, discount = append(asked.Orders, order{item, cart.BuyerID, shipping, discount}), 0
+	}
+	var bills struct {
+		Items []bill `json:"items"`
+	}
+	answer(w, &bills, s.pintuan.post(r.Context(), "/carts", asked, &bills))
 }
 
 // paid passes every payment notice to pintuan, however late or odd. A payment has one part for each order of the cart. If

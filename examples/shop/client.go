@@ -18,6 +18,11 @@ type refusal struct {
 	Status int    `json:"status"`
 	Code   string `json:"code"`
 	Detail string `json:"detail"`
+	// Errors has the code of each cause. In a cart, Row says which item it is about, counting from 1.
+	Errors []struct {
+		Code string `json:"code"`
+		Row  int    `json:"row,omitempty"`
+	} `json:"errors"`
 }
 
 func (r *refusal) Error() string { return r.Code + ": " + r.Detail }

@@ -2,7 +2,7 @@
 // the HTTP API and signed calls, as one in any language would:
 //
 //	GET  /                  from a buyer             shows the storefront    storefront.go
-//	POST /checkout          from a buyer             places an order         checkout.go
+//	POST /checkout          from a buyer             places a cart's orders  checkout.go
 //	POST /paid              from a payment provider  records a cart's money  checkout.go
 //	POST /returned/{order}  from the warehouse       asks for a refund       checkout.go
 //	POST /events            from pintuan's webhook   packs and refunds       events.go

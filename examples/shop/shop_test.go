@@ -78,28 +78,32 @@ func TestOnlySignedEventsShipAndARepeatShipsNothing(t *testing.T) {
 	require.Equal(t, map[string]bool{leader.OrderNo: true}, r.shop.sent)
 }
 
+// cart is a buyer's checkout with the coupon.
+func cart(items ...item) json.RawMessage {
+	list, _ := json.Marshal(items)
+	return fmt.Appendf(nil, `{"buyer_id": "b", "coupon": "WELCOME", "items": %s}`, list)
+}
+
 func TestLostRepliesMakeOneOrderAndRefusalsReachTheBuyer(t *testing.T) {
 	r := newRig(t)
 	p := r.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
 	r.lost.Store(1)
-	require.Equal(t, http.StatusOK, r.post("/checkout", r.secret, apptest.Checkout(p, 0)))
-	require.Len(t, apptest.All[orders.Order](r.Client, "/orders"), 1)
+	require.Equal(t, http.StatusOK, r.post("/checkout", r.secret, cart(item{"tea", p.ID, p.Goods[0].SKU, 1, 0})))
 
-	r.Jump(time.Hour)
-	late := fmt.Appendf(nil, `{"order_no": "late", "promotion_id": %d, "sku": %q, "quantity": 1, "buyer_id": "b"}`, p.ID, p.Goods[0].SKU)
-	reply := httptest.NewRecorder()
+	reply, late := httptest.NewRecorder(), cart(item{"more", p.ID, p.Goods[0].SKU, 1, 0}, item{"late", p.ID, p.Goods[0].SKU, 1, 99})
 	r.shop.checkout(reply, httptest.NewRequest(http.MethodPost, "/checkout", bytes.NewReader(late)))
 	require.Equal(t, http.StatusConflict, reply.Code)
-	require.Contains(t, reply.Body.String(), `"code":"ended"`)
+	require.Contains(t, reply.Body.String(), `"errors":[{"code":"team_not_joinable","row":2}]`)
+	require.Len(t, apptest.All[orders.Order](r.Client, "/orders"), 1)
 }
 
 func TestACartWithShippingAndACouponIsPaidAtOnceAndPartlyReturned(t *testing.T) {
 	r := newRig(t)
-	for orderNo, coupon := range map[string]string{"tea": "WELCOME", "cups": ""} {
+	joining := func(orderNo string) item {
 		p := r.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
-		require.Equal(t, http.StatusOK, r.post("/checkout", r.secret, json.RawMessage(fmt.Sprintf(
-			`{"order_no": %q, "promotion_id": %d, "sku": %q, "quantity": 1, "buyer_id": "b", "team_id": %d, "coupon": %q}`, orderNo, p.ID, p.Goods[0].SKU, r.Buy(p, 0).TeamID, coupon))))
+		return item{orderNo, p.ID, p.Goods[0].SKU, 1, r.Buy(p, 0).TeamID}
 	}
+	require.Equal(t, http.StatusOK, r.post("/checkout", r.secret, cart(joining("tea"), joining("cups"))))
 	r.lost.Store(1)
 	require.Equal(t, http.StatusOK, r.post("/paid", r.secret, orders.CartPayment{PaymentID: "cart", Parts: []orders.Part{{OrderNo: "tea", Amount: 1290}, {OrderNo: "cups", Amount: 1790}}}))
 	r.lost.Store(1)

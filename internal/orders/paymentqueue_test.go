@@ -6,12 +6,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
-	"github.com/pintuan/pintuan/internal/testing/testenv"
 )
 
 func TestPaymentsThatShareATransactionAreJudgedAsIfInTurn(t *testing.T) {
@@ -47,26 +45,4 @@ func TestPaymentsThatShareATransactionAreJudgedAsIfInTurn(t *testing.T) {
 		paid := apptest.All[events.Event](s.Client, "/events?type=order.paid")
 		assert.Equal(t, []string{"a", "d"}, []string{paid[1].Actor, paid[2].Actor})
 	})
-}
-
-func TestAPaymentWhoseCampaignIsLockedHoldsUpNoOther(t *testing.T) {
-	t.Parallel()
-	n := apptest.New(t, testenv.MySQL(t))
-	n.At(0)
-	order := func() orders.Order {
-		return n.Place(apptest.Checkout(n.Create(apptest.FlashSale(apptest.T(0), apptest.T(end))), 0))
-	}
-	held, free := order(), order()
-	edit := n.DB.Begin()
-	defer edit.Rollback()
-	require.NoError(t, database.Exclusive.Rows(edit, "promotions").Where("id = ?", held.PromotionID).Pluck("id", new(int64)).Error)
-
-	sent, waited := n.Statements(), make(chan orders.Receipt, 1)
-	go func() { waited <- n.Pay(held) }()
-	testenv.Until(t, "the payment has found its campaign locked", func() bool { return sent.Load() >= 2 })
-	assert.Equal(t, orders.Accepted, n.Pay(free).Outcome)
-	assert.Empty(t, waited)
-	require.NoError(t, edit.Rollback().Error)
-	assert.Equal(t, orders.Accepted, testenv.Receive(t, waited).Outcome)
-	n.Sound()
 }

@@ -51,7 +51,7 @@ var routesByRoles = map[string][]string{
 		"GET /schedules/{name}/runs/{id}", "POST /schedules/{name}/runs/{id}/kill", "GET /schedules/{name}/runs/{id}/log",
 	},
 	"shop": {
-		"POST /orders", "PATCH /orders/{order_no}", "POST /orders/{order_no}/payments", "POST /payments", "POST /orders/{order_no}/cancel",
+		"POST /orders", "POST /carts", "PATCH /orders/{order_no}", "POST /orders/{order_no}/payments", "POST /payments", "POST /orders/{order_no}/cancel",
 		"POST /orders/{order_no}/refunds", "POST /executors/{name}/heartbeat",
 	},
 	"": {
@@ -202,8 +202,8 @@ func TestAShopSeesNoTaskOfTheLifecycle(t *testing.T) {
 	t.Parallel()
 	n := apptest.New(t, testenv.SQLite(t))
 	order := n.Place(apptest.Checkout(n.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour))), 0))
-	task := fmt.Sprintf("/tasks/%s/%d", orders.TimeoutExecutor, order.ID)
 	shop, ops := n.As(auth.Shop), n.As(auth.Ops)
+	task := "/tasks/order.timeout/" + apptest.All[events.Task](ops, "/tasks?executor="+orders.TimeoutExecutor)[0].Key
 
 	assert.Len(t, apptest.All[events.Task](ops, "/tasks?state=SCHEDULED"), 2)
 	assert.Empty(t, apptest.All[events.Task](shop, "/tasks"))

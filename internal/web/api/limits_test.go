@@ -94,7 +94,10 @@ func TestANodeForgetsAKeyThatIsRevokedButNotOneThatItFailsToRead(t *testing.T) {
 	script.Do("GET /promotions").Is(http.StatusOK)
 
 	require.NoError(t, n.DB.Exec("ALTER TABLE api_keys RENAME TO away").Error)
-	script.Do("GET /promotions").Is(http.StatusInternalServerError)
+	testenv.Until(t, "the node reads the key again", func() bool {
+		n.Clock.Set(n.Clock.Now().Add(time.Second)) // to keep within its rate
+		return script.Do("GET /promotions").Code == http.StatusInternalServerError
+	})
 	require.NoError(t, n.DB.Exec("ALTER TABLE away RENAME TO api_keys").Error)
 	who, err := n.Limits.Take(auth.Hash(key.Secret), n.Engine.Now())
 	require.NoError(t, err)

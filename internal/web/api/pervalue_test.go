@@ -58,7 +58,7 @@ func TestAFilterGivenTwiceMeansEitherValueOnEveryList(t *testing.T) {
 			{"/refunds?status=FAILED&status=PENDING&" + ab + since, "order_no", "O1,O4,O5"},
 			{"/teams?promotion_id={3}&promotion_id=1&status=FAILED&status=FORMING", "merchant_id", "a,c"},
 			{"/events?order_no=O4&order_no=O1&order_no=none&type=order.paid&type=refund.requested", "order_no", "O1,O1,O4,O4"},
-			{"/tasks?executor=promotion.close&executor=order.timeout&state=SCHEDULED&state=DEAD", "key", "1,{2},{3},{4},{5},{6}"},
+			{"/tasks?executor=promotion.close&executor=order.timeout&state=SCHEDULED&state=DEAD", "executor", strings.Repeat(",promotion.close,order.timeout", 6)[1:]},
 			{"/platform-sales?kind=flash_sale&kind=custom", "kind", "custom"},
 		} {
 			assert.Equal(t, n.IDs(c.want), strings.Join(paged(n, n.IDs(c.path), c.field), ","), c.path)
