@@ -19,8 +19,8 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// hold locks some rows, as a stuck transaction of another node would, until release is called.
-func (s shop) hold(table, where string, args ...any) (release func()) {
+// lock locks some rows, as a stuck transaction of another node would, until release is called.
+func (s shop) lock(table, where string, args ...any) (release func()) {
 	tx := s.other().DB.Begin()
 	s.t.Cleanup(func() { tx.Rollback() })
 	require.NoError(s.t, database.Exclusive.Rows(tx, table).Where(where, args...).Pluck("1", new([]int)).Error)
@@ -59,7 +59,7 @@ func TestALockedRowHoldsUpOnlyTheRequestsThatNeedIt(t *testing.T) {
 		} {
 			t.Log(c.table)
 			unpaid := s.Place(apptest.Checkout(p, team))
-			release, answered := s.hold(c.table, c.where, cmp.Or(c.id, unpaid.ID)), make(chan string, 2)
+			release, answered := s.lock(c.table, c.where, cmp.Or(c.id, unpaid.ID)), make(chan string, 2)
 			go func() { s.Place(apptest.Checkout(p, team)); answered <- "checkout" }()
 			go func() { assert.Equal(t, orders.Accepted, s.Pay(unpaid).Outcome); answered <- "payment" }()
 			waiting := 2
@@ -86,7 +86,7 @@ func TestACrowdThatWaitsForManyRowsLeavesConnectionsForOthersAndMayHangUp(t *tes
 		for range database.Writers(s.DB) + 4 {
 			locked = append(locked, s.flashSale(0))
 		}
-		release := s.hold("promotions", "id >= ?", locked[0].ID)
+		release := s.lock("promotions", "id >= ?", locked[0].ID)
 		impatient, hangUp := context.WithCancel(t.Context())
 		var patient, gone sync.WaitGroup
 		for _, p := range locked {
@@ -141,7 +141,7 @@ func TestADatabaseErrorFailsOnlyTheRequestThatCausedIt(t *testing.T) {
 func TestALockedOrderDelaysNoOtherTimeoutOfItsTask(t *testing.T) {
 	oneShop(t, testenv.MySQL, nil, func(t *testing.T, s shop) {
 		placed := items(s.Do("POST /carts", cart(s.checkout(0), s.checkout(0))))
-		release := s.hold("teams", "id = ?", placed[0].TeamID)
+		release := s.lock("teams", "id = ?", placed[0].TeamID)
 		s.Jump(timeout + grace)
 		defer s.Start()()
 		testenv.Until(t, "the free order has timed out", func() bool { return s.Order(placed[1]).Status == orders.OrderCancelled })

@@ -107,11 +107,11 @@ type crowd struct {
 	leaders  map[int][]string // by campaign
 }
 
-func pick[T any](c *crowd, all []T) T { return all[len(all)-1-c.IntN(min(len(all), 12))] }
+func recent[T any](c *crowd, all []T) T { return all[len(all)-1-c.IntN(min(len(all), 12))] }
 
 func (c *crowd) cart() (wishes []wish) {
 	if c.carts != nil && c.IntN(6) == 0 {
-		return pick(c, c.carts)
+		return recent(c, c.carts)
 	}
 	for line := range max(1, c.IntN(4)) {
 		w := wish{campaign: c.IntN(4), Checkout: orders.Checkout{
@@ -129,11 +129,11 @@ func (c *crowd) cart() (wishes []wish) {
 
 func (c *crowd) payment() orders.CartPayment {
 	if c.payments != nil && c.IntN(8) == 0 {
-		return pick(c, c.payments)
+		return recent(c, c.payments)
 	}
 	p := orders.CartPayment{PaymentID: fmt.Sprint("P", len(c.payments)-c.IntN(10)/9)}
 	for range 1 + c.IntN(2) {
-		if o := pick(c, c.placed); p.Parts == nil || p.Parts[0].OrderNo != o.OrderNo {
+		if o := recent(c, c.placed); p.Parts == nil || p.Parts[0].OrderNo != o.OrderNo {
 			p.Parts = append(p.Parts, orders.Part{OrderNo: o.OrderNo, Amount: o.Amount + c.Int64N(10)/9})
 		}
 	}

@@ -23,17 +23,25 @@ import (
 type checker struct {
 	schemas huma.Registry
 	path    *huma.PathBuffer // It leads to the value in hand, as in goods[0].price.
+	row     int              // This is the line of a cart that the value is in, counted from 1.
 	causes  problem.List
 }
 
 func (c *checker) refuse(format string, args ...any) {
 	switch {
-	case len(c.causes) == MaxCauses:
+	case c.full():
 	case c.path.Len() == 0:
 		c.causes.Add(problem.Value("the body "+format, args...))
 	default:
-		c.causes.Add(problem.Field(fmt.Sprintf("%.200s", c.path), format, args...))
+		cause := problem.Field(fmt.Sprintf("%.200s", c.path), format, args...)
+		cause.Row = c.row
+		c.causes.Add(cause)
 	}
+}
+
+// full reports whether there is no room for another cause. Each line of a cart has room for one, so that a refusal names them all.
+func (c *checker) full() bool {
+	return len(c.causes) >= MaxCauses && (c.row == 0 || c.causes[len(c.causes)-1].Row == c.row)
 }
 
 func (c *checker) value(s *huma.Schema, v gjson.Result) {
@@ -62,7 +70,7 @@ func (c *checker) value(s *huma.Schema, v gjson.Result) {
 func (c *checker) object(s *huma.Schema, object gjson.Result) {
 	seen := map[string]bool{}
 	for key, v := range object.ForEach {
-		if len(c.causes) == MaxCauses {
+		if c.full() {
 			return
 		}
 		name := key.Str
@@ -94,10 +102,17 @@ func (c *checker) array(s *huma.Schema, array gjson.Result) {
 		c.refuse("must have from %d to %d items", least, most)
 		return
 	}
+	isCart := c.path.String() == "orders"
 	for i, item := range array.ForEach {
+		if isCart {
+			c.row = int(i.Int()) + 1
+		}
 		c.path.PushIndex(int(i.Int()))
 		c.value(s.Items, item)
 		c.path.Pop()
+	}
+	if isCart {
+		c.row = 0
 	}
 }
 
