@@ -216,6 +216,7 @@ func TestTerminatingASaleEndsAllItsCampaignsAsItWouldEach(t *testing.T) {
 		closed := n.Events("type=promotion.closed")
 		require.Len(t, closed, int(n.Sale(sale.ID).Campaigns.Total))
 		assert.Equal(t, []any{"terminated", "a leak", at(10 * hour)}, []any{closed[0].Cause, closed[0].Reason, closed[0].OccurredAt})
+		n.At(11 * hour) // by when the orders' timeout tasks have found nothing to do
 		assert.Empty(t, apptest.All[events.Task](n.Client, "/tasks?state=SCHEDULED"))
 	})
 }

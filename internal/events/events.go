@@ -158,11 +158,23 @@ type Log struct {
 
 // Add records an event, with a copy of the object as it is at this moment.
 func (l *Log) Add(what Type, at instant.Time, origin Origin, subject Subject, object any) {
-	data, err := json.Marshal(object)
-	if err != nil {
-		l.err = err
+	l.Reserve()(what, at, origin, subject, object)
+}
+
+// Recorder is a function like [Log.Add].
+type Recorder func(what Type, at instant.Time, origin Origin, subject Subject, object any)
+
+// Reserve keeps the next place in the log for an event whose object has no id yet. Call the result before [Log.Write].
+func (l *Log) Reserve() Recorder {
+	place := len(l.events)
+	l.events = append(l.events, Event{})
+	return func(what Type, at instant.Time, origin Origin, subject Subject, object any) {
+		data, err := json.Marshal(object)
+		if err != nil {
+			l.err = err
+		}
+		l.events[place] = Event{Type: what, OccurredAt: at, Origin: origin, Subject: subject.stored(), Data: data}
 	}
-	l.events = append(l.events, Event{Type: what, OccurredAt: at, Origin: origin, Subject: subject.stored(), Data: data})
 }
 
 // Write inserts the events. The transaction must hold their objects' locks, which keeps each object's events in order.

@@ -204,9 +204,10 @@ func (c *change) writeRefunds() error {
 	if err != nil {
 		return err
 	}
+	c.placeRefundEvents()
 	for _, r := range c.refunds {
 		r.deriveKey()
-		r.record(&c.log, c.now, r.origin)
+		r.record(r.place, c.now, r.origin)
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ import (
 func (s shop) lock(table, where string, args ...any) (release func()) {
 	tx := s.other().DB.Begin()
 	s.t.Cleanup(func() { tx.Rollback() })
-	require.NoError(s.t, database.Exclusive.Rows(tx, table).Where(where, args...).Pluck("1", new([]int)).Error)
+	require.NoError(s.t, database.Exclusive.Rows(tx, table).Where(where, args...).Select("1 AS locked").Scan(new([]int)).Error)
 	return func() { require.NoError(s.t, tx.Rollback().Error) }
 }
 

@@ -60,6 +60,7 @@ func (s *Service) receiveAll(tx *gorm.DB, payments []*queuedPayment) ([]result[p
 	}
 	results := make([]result[paymentAnswer], len(payments))
 	for i, p := range payments {
+		r.placeRefundEvents()
 		if results[i], err = r.decide(p); err != nil {
 			return nil, err
 		}

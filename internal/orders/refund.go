@@ -63,10 +63,11 @@ type Refund struct {
 	SucceededAttempt int64 `json:"-"`
 }
 
-// newRefund is a refund that a change has yet to insert, with the origin for its event.
+// newRefund is a refund that a change has yet to insert, with the origin and the place of its event.
 type newRefund struct {
 	*Refund
 	origin events.Origin
+	place  events.Recorder
 }
 
 // deriveKey computes Key from the shop's own ids and the count of reversals, so a refund that is made again after a restore gets the same key.
@@ -100,13 +101,22 @@ func (c *change) addRefund(o *lockedOrder, part paymentRow, why Reason) *Refund 
 		Amount: part.Amount, Currency: o.Currency, Reason: why, Status: RefundPending, Attempt: 1, CreatedAt: c.now,
 		ReceivedAt: part.ReceivedAt,
 	}
-	c.refunds = append(c.refunds, newRefund{r, o.origin})
+	c.refunds = append(c.refunds, newRefund{Refund: r, origin: o.origin})
 	return r
 }
 
-func (r *Refund) record(log *events.Log, now instant.Time, origin events.Origin) {
+// placeRefundEvents puts the events of the latest refunds after the other events so far, and before those of any later request.
+func (c *change) placeRefundEvents() {
+	for i, r := range c.refunds {
+		if r.place == nil {
+			c.refunds[i].place = c.log.Reserve()
+		}
+	}
+}
+
+func (r *Refund) record(add events.Recorder, now instant.Time, origin events.Origin) {
 	subject := events.Subject{MerchantID: r.MerchantID, PromotionID: r.PromotionID, TeamID: r.TeamID, OrderNo: r.OrderNo, RefundID: r.ID}
-	log.Add(refundEvents[r.Status], now, origin, subject, r)
+	add(refundEvents[r.Status], now, origin, subject, r)
 }
 
 // FindRefund reads a refund that the actor sees. To lock the refund, pass a locking query as q.

@@ -117,7 +117,7 @@ func (s *Service) changeRefund(ctx context.Context, by promotion.Actor, id int64
 			return r, err
 		}
 		var log events.Log
-		r.record(&log, now, by.Origin())
+		r.record(log.Add, now, by.Origin())
 		return r, log.Write(tx)
 	})
 }

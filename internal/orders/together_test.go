@@ -38,7 +38,7 @@ func newTwin(t *testing.T, store testenv.Store) *twin {
 			f.TeamSize, f.TeamTTLSeconds = new(i), new(int64(3600))
 		}
 		f.MerchantID, f.LimitPerBuyer = new(fmt.Sprint("m-", i)), new(i%2*4)
-		f.Goods = []promotion.GoodsFields{{SKU: "TEA", Price: 100, Quota: 12}, {SKU: "CUP", Price: 100}}
+		f.Goods = []promotion.GoodsFields{{SKU: "TEA", Price: 100, Quota: 6}, {SKU: "CUP", Price: 100}}
 		m.campaigns = append(m.campaigns, m.Create(f))
 	}
 	return m
