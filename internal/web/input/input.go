@@ -101,7 +101,9 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	}
 	connection := http.NewResponseController(w)
 	_ = connection.SetReadDeadline(time.Now().Add(timeout)) // It fails only if there is no connection
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBytes))
+	const mostAhead = 16 << 10                              // A caller who only claims a large body gets no more memory than this.
+	body := bytes.NewBuffer(make([]byte, 0, min(r.ContentLength, mostAhead)+bytes.MinRead))
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBytes))
 	_, large := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case large:
@@ -112,6 +114,6 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		return nil, problem.New(problem.Unreadable, "unreadable", "the body broke off")
 	}
 	_ = connection.SetReadDeadline(time.Time{})
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	return body, nil
+	r.Body = io.NopCloser(body)
+	return body.Bytes(), nil
 }

@@ -24,6 +24,7 @@ type checker struct {
 	schemas huma.Registry
 	path    *huma.PathBuffer // It leads to the value in hand, as in goods[0].price.
 	row     int              // This is the line of a cart that the value is in, counted from 1.
+	result  huma.ValidateResult
 	causes  problem.List
 }
 
@@ -44,11 +45,15 @@ func (c *checker) full() bool {
 	return len(c.causes) >= MaxCauses && (c.row == 0 || c.causes[len(c.causes)-1].Row == c.row)
 }
 
-func (c *checker) value(s *huma.Schema, v gjson.Result) {
+func (c *checker) resolve(s *huma.Schema) *huma.Schema {
 	if s.Ref != "" {
-		s = c.schemas.SchemaFromRef(s.Ref)
+		return c.schemas.SchemaFromRef(s.Ref)
 	}
-	switch {
+	return s
+}
+
+func (c *checker) value(s *huma.Schema, v gjson.Result) {
+	switch s = c.resolve(s); {
 	case s.Type == "": // Any JSON fits.
 	case s.Type == huma.TypeObject && v.IsObject() && s.AdditionalProperties == true && len(s.Properties) == 0: // Any object fits.
 	case s.Type == huma.TypeObject && v.IsObject():
@@ -68,7 +73,7 @@ func (c *checker) value(s *huma.Schema, v gjson.Result) {
 }
 
 func (c *checker) object(s *huma.Schema, object gjson.Result) {
-	seen := map[string]bool{}
+	seen := make([]string, 0, 8) // It gets only known fields and refused ones, so it stays short.
 	for key, v := range object.ForEach {
 		if c.full() {
 			return
@@ -78,16 +83,16 @@ func (c *checker) object(s *huma.Schema, object gjson.Result) {
 		switch property := s.Properties[name]; {
 		case property == nil:
 			c.refuse("is not a known field")
-		case seen[name]:
+		case slices.Contains(seen, name):
 			c.refuse("is given more than once")
 		case v.Type != gjson.Null || slices.Contains(s.Required, name): // A null is the same as leaving the field out.
 			c.value(property, v)
 		}
 		c.path.Pop()
-		seen[name] = true
+		seen = append(seen, name)
 	}
 	for _, name := range s.Required {
-		if !seen[name] && !s.Properties[name].ReadOnly {
+		if !slices.Contains(seen, name) && !s.Properties[name].ReadOnly {
 			c.path.Push(name)
 			c.refuse("is required")
 			c.path.Pop()
@@ -103,12 +108,13 @@ func (c *checker) array(s *huma.Schema, array gjson.Result) {
 		return
 	}
 	isCart := c.path.String() == "orders"
+	each := c.resolve(s.Items)
 	for i, item := range array.ForEach {
 		if isCart {
 			c.row = int(i.Int()) + 1
 		}
 		c.path.PushIndex(int(i.Int()))
-		c.value(s.Items, item)
+		c.value(each, item)
 		c.path.Pop()
 	}
 	if isCart {
@@ -117,8 +123,9 @@ func (c *checker) array(s *huma.Schema, array gjson.Result) {
 }
 
 func (c *checker) scalar(s *huma.Schema, v gjson.Result) {
-	var result huma.ValidateResult
-	huma.Validate(c.schemas, s, c.path, huma.ModeWriteToServer, v.Value(), &result)
+	result := &c.result
+	result.Reset()
+	huma.Validate(c.schemas, s, c.path, huma.ModeWriteToServer, v.Value(), result)
 	if len(result.Errors) > 0 && !math.IsInf(v.Num, 0) {
 		detail, _ := errors.AsType[*huma.ErrorDetail](result.Errors[0])
 		c.refuse("is wrong: %s", detail.Message)
