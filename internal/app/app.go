@@ -107,7 +107,7 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 		Keys:       auth.NewKeys(db, engine.Now, cfg.AdminKey),
 		Users:      auth.Users{DB: db, Now: engine.Now},
 		Metrics:    meters,
-		Limits:     limits.New(database.Writers(db)),
+		Limits:     limits.New(database.Writers(db), database.Readers(db)),
 		Log:        options.Logger,
 		Settings:   cfg,
 	}

@@ -82,6 +82,9 @@ func (db *DB) write(ctx context.Context, express chan struct{}, fn func(tx *gorm
 // Writers returns how many calls of [DB.Write] can run at once.
 func Writers(db *DB) int { return cap(db.gate) }
 
+// Readers returns how many reads can run at once.
+func Readers(db *DB) int { return db.pool.Stats().MaxOpenConnections }
+
 // Change is [DB.Write] for a function with a result.
 func Change[T any](ctx context.Context, db *DB, fn func(tx *gorm.DB) (T, error)) (result T, err error) {
 	err = db.Write(ctx, func(tx *gorm.DB) error {

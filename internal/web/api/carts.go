@@ -6,12 +6,13 @@ import (
 
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/web/limits"
 )
 
 func (s *server) cartRoutes() {
 	register(s, route{
 		pattern: "POST /carts", summary: "Place several orders, all or none; a repeat or a dry run answers 200",
-		roles: shop, status: http.StatusCreated, also: http.StatusOK,
+		roles: shop, work: limits.Checkout, status: http.StatusCreated, also: http.StatusOK,
 	}, s.placeCart)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/sheet/money"
+	"github.com/pintuan/pintuan/internal/web/limits"
 )
 
 // ByOrderNo is the path of an order.
@@ -19,7 +20,7 @@ type ByOrderNo struct {
 }
 
 func (s *server) orderRoutes() {
-	register(s, route{pattern: "POST /orders", summary: "Place an order; a repeat answers 200", roles: shop, status: http.StatusCreated, also: http.StatusOK}, s.placeOrder)
+	register(s, route{pattern: "POST /orders", summary: "Place an order; a repeat answers 200", roles: shop, work: limits.Checkout, status: http.StatusCreated, also: http.StatusOK}, s.placeOrder)
 	handle(s, route{pattern: "GET /orders", summary: "List orders", roles: everyone}, s.listOrders)
 	register(s, exportRoute("orders"), s.exportOrders)
 	handle(s, route{pattern: "GET /orders/{order_no}", summary: "Read an order", roles: everyone},

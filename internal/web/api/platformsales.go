@@ -18,7 +18,7 @@ import (
 func (s *server) platformSaleRoutes() {
 	handle(s, route{pattern: "POST /platform-sales", summary: "Create a platform sale", roles: ops, work: limits.Edit, status: http.StatusCreated}, s.createPlatformSale)
 	handle(s, route{pattern: "GET /platform-sales", summary: "List platform sales", roles: everyone}, s.listPlatformSales)
-	handle(s, route{pattern: "GET /platform-sales/{id}", summary: "Read a platform sale", roles: everyone},
+	handle(s, route{pattern: "GET /platform-sales/{id}", summary: "Read a platform sale", roles: everyone, work: limits.List},
 		func(ctx context.Context, in *ByID) (countedSale, error) {
 			sale, err := s.Promotions.GetSale(s.DB.WithContext(ctx), in.ID)
 			return s.withCounts(ctx, sale, err)

@@ -42,7 +42,7 @@ type route struct {
 	reads bool
 	// notice marks a route that reports a payment. A payment is judged by the time at which its request arrived.
 	notice bool
-	// work says which of the node's places the request waits for. The default is limits.Other.
+	// work says what the request waits for on a busy node. [route.kindOfWork] gives the default.
 	work limits.Work
 
 	status   int           // The default is 200, or 204 if the reply has no body.
@@ -57,6 +57,22 @@ func (r route) allowed() roles {
 		return append(slices.Clone(r.roles), auth.Viewer)
 	}
 	return r.roles
+}
+
+// kindOfWork returns the route's work. If none is named, a GET is a read if its path ends in an object's key, and otherwise a list.
+func (r route) kindOfWork() limits.Work {
+	get := strings.HasPrefix(r.pattern, http.MethodGet)
+	switch {
+	case r.work != limits.Other:
+		return r.work
+	case r.notice:
+		return limits.Payment
+	case r.reads, get && strings.HasSuffix(r.pattern, "}"):
+		return limits.Read
+	case get:
+		return limits.List
+	}
+	return limits.Other
 }
 
 // reply is a body with its status.
@@ -127,7 +143,7 @@ func (s *server) middleware(r route) func(*huma.Operation) gin.HandlersChain {
 		}
 		schemas := s.huma.OpenAPI().Components.Schemas
 		return append(chain,
-			s.RequireKey(r.allowed(), r.work, func(c *gin.Context) error { return input.Check(c.Writer, c.Request, op, schemas) }),
+			s.RequireKey(r.allowed(), r.kindOfWork(), func(c *gin.Context) error { return input.Check(c.Writer, c.Request, op, schemas) }),
 			web.Deadline(web.Timeout(s.DB, r.work, cmp.Or(r.timeout, web.APITimeout))))
 	}
 }

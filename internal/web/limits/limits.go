@@ -20,11 +20,28 @@ const (
 	Edit
 	// Sheet is an import or an export, which may take minutes and hundreds of megabytes.
 	Sheet
+	// Read is a lookup of offers, or a read of one object. It gives way to checkouts and payments.
+	Read
+	// List is a list or a report. It gives way as a read does, and it may hold a database connection for long.
+	List
+	// Checkout places orders. A crowd of checkouts gives way to payments.
+	Checkout
+	// Payment reports a payment. It never waits.
+	Payment
 	kinds
 )
 
-// longest is how long each kind of work may wait for a place.
-var longest = [kinds]time.Duration{Other: 5 * time.Second, Edit: 20 * time.Second, Sheet: 2 * time.Minute}
+// heavyKinds counts the kinds of work for which each caller has places of its own. They come first.
+const heavyKinds = Sheet + 1
+
+// longest is how long each kind of work may wait for a place, or for a turn.
+var longest = [kinds]time.Duration{
+	Other: 5 * time.Second, Edit: 20 * time.Second, Sheet: 2 * time.Minute, Read: 10 * time.Second, List: 10 * time.Second, Checkout: 10 * time.Second,
+}
+
+func busy() error {
+	return problem.New(problem.Unavailable, "busy", "too much work of this kind is in hand, and nothing was done; try again")
+}
 
 // flood is the most requests that a browser or a polite script sends at once. A merchant that sends more is slowed down.
 const flood = 8
@@ -32,9 +49,20 @@ const flood = 8
 // places is a semaphore, which holds an item for each place that is taken. Waiting requests get places in turn.
 type places chan struct{}
 
+func (p places) take(ctx context.Context, patience time.Duration) error {
+	select {
+	case p <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+	case <-time.After(patience):
+	}
+	return busy()
+}
+
 // Limits holds the places and the keys' rate limits of one node.
 type Limits struct {
-	places [kinds]places
+	places   [heavyKinds]places
+	priority *priority
 
 	mu      sync.Mutex
 	callers map[auth.Identity]*caller
@@ -45,17 +73,18 @@ type Limits struct {
 // So however many requests a caller sends, only a few are ahead of another caller's request.
 type caller struct {
 	requests int
-	places   [kinds]places
+	places   [heavyKinds]places
 	// alone is a single place. During a flood, all of a merchant's requests need it, whatever their kind of work.
 	alone places
 }
 
-// New returns a node's limits. writers is how many database connections its requests can write on.
-func New(writers int) *Limits {
+// New returns a node's limits. writers and readers are how many database connections its requests can write and read on.
+func New(writers, readers int) *Limits {
 	return &Limits{
-		places:  [kinds]places{Other: make(places, 4), Edit: make(places, max(1, writers/2)), Sheet: make(places, 4)},
-		callers: map[auth.Identity]*caller{},
-		keys:    map[string]knownKey{},
+		priority: newPriority(readers),
+		places:   [heavyKinds]places{Other: make(places, 4), Edit: make(places, max(1, writers/2)), Sheet: make(places, 4)},
+		callers:  map[auth.Identity]*caller{},
+		keys:     map[string]knownKey{},
 	}
 }
 
@@ -63,6 +92,19 @@ func New(writers int) *Limits {
 // receive reads the request's body. A sender may be slow, so receive runs before the request takes a place of the node's.
 // A sheet is the exception: it is large, so it is read only once it has a place.
 func (l *Limits) Admit(ctx context.Context, who auth.Identity, work Work, receive func() error) (done func(), err error) {
+	if work < heavyKinds {
+		return l.takePlaces(ctx, who, work, receive)
+	}
+	free, err := l.takePlaces(ctx, who, Other, receive)
+	if err != nil {
+		return free, err
+	}
+	leave, err := l.priority.admit(ctx, work)
+	return func() { leave(); free() }, err
+}
+
+// takePlaces takes one of the caller's places for some work, and then one of the node's.
+func (l *Limits) takePlaces(ctx context.Context, who auth.Identity, work Work, receive func() error) (done func(), err error) {
 	if who.Role == auth.Merchant {
 		who.Name = "" // All the keys and users of a merchant count as one caller.
 	} else if work == Other {
@@ -83,14 +125,11 @@ func (l *Limits) Admit(ctx context.Context, who auth.Identity, work Work, receiv
 	}
 	take := func(p places) func() error {
 		return func() error {
-			select {
-			case p <- struct{}{}:
+			err := p.take(ctx, longest[work])
+			if err == nil {
 				held, began = append(held, p), time.Now()
-				return nil
-			case <-ctx.Done():
-			case <-time.After(longest[work]):
 			}
-			return problem.New(problem.Unavailable, "busy", "too much work of this kind is in hand, and nothing was done; try again")
+			return err
 		}
 	}
 	steps := []func() error{take(c.places[work])}

@@ -33,7 +33,7 @@ func request(t *testing.T, l *limits.Limits, who auth.Identity, work limits.Work
 
 func TestAFloodPutsOneRequestBeforeAnotherMerchantsAndNoneBeforeACheckout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := limits.New(1)
+		l := limits.New(1, 1)
 		var refused atomic.Int64
 		for range 8 {
 			go func() {
@@ -58,7 +58,7 @@ func TestAFloodPutsOneRequestBeforeAnotherMerchantsAndNoneBeforeACheckout(t *tes
 
 func TestASlowSenderHoldsUpNobodyElsesEdit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := limits.New(1)
+		l := limits.New(1, 1)
 		go func() { _, _ = request(t, l, merchant(1), limits.Edit, 10*time.Second, 0) }()
 		synctest.Wait()
 		waited, err := request(t, l, merchant(2), limits.Edit, 0, time.Minute)
@@ -69,7 +69,7 @@ func TestASlowSenderHoldsUpNobodyElsesEdit(t *testing.T) {
 
 func TestOnlyAFewSheetsAreInMemoryAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := limits.New(100)
+		l := limits.New(100, 1)
 		var received atomic.Int64
 		for id := range 12 {
 			go func() {
@@ -90,7 +90,7 @@ func TestTheLargerAFloodTheLessOfTheNodesTimeItGets(t *testing.T) {
 	for connections, cores := range map[int]float64{6: 3, 12: 1, 42: 0.2, 255: 0.1} {
 		synctest.Test(t, func(t *testing.T) {
 			const takes, span = time.Millisecond, 4 * time.Second
-			l, end := limits.New(100), time.Now().Add(span)
+			l, end := limits.New(100, 1), time.Now().Add(span)
 			var served atomic.Int64
 			for i := range connections {
 				go func() {
