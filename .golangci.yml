@@ -15,7 +15,7 @@ linters:
             - pkg: github.com/pintuan/pintuan/
         # The basic packages and promotion use only the basic packages and the engine.
         basics:
-          files: ["**/internal/auth/**", "**/internal/batch/**", "**/internal/database/**", "**/internal/events/**", "**/internal/instant/**", "**/internal/loop/**", "**/internal/metadata/**", "**/internal/metrics/**", "**/internal/problem/**", "**/promotion/**", "!$test"]
+          files: ["**/internal/auth/**", "**/internal/batch/**", "**/internal/database/**", "**/internal/events/**", "**/internal/instant/**", "**/internal/loop/**", "**/internal/metadata/**", "**/internal/metrics/**", "**/internal/offerlog/**", "**/internal/problem/**", "**/promotion/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/pintuan/pintuan/internal/auth
@@ -26,6 +26,7 @@ linters:
             - github.com/pintuan/pintuan/internal/loop
             - github.com/pintuan/pintuan/internal/metadata
             - github.com/pintuan/pintuan/internal/metrics
+            - github.com/pintuan/pintuan/internal/offerlog
             - github.com/pintuan/pintuan/internal/problem
             - github.com/pintuan/pintuan/sql
             - github.com/pintuan/pintuan/trigger

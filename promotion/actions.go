@@ -23,6 +23,7 @@ func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion
 		func() error { return s.openDue(tx, now, []*Promotion{p}) },
 		func() error { return s.readFlags(tx, by, now, p) },
 		func() error { return s.checkAction(by, *p, action, now) },
+		func() error { return outdateOffers(tx, p) },
 	)
 	if err != nil {
 		return Promotion{}, err
@@ -124,6 +125,7 @@ func (s *Service) Delete(tx *gorm.DB, by Actor, id int64) error {
 		func() error { return freeSlots(tx, ids) },
 		func() error { return database.DeleteIn(tx, "goods", "promotion_id", ids) },
 		func() error { return database.DeleteIn(tx, "promotions", "id", ids) },
+		func() error { return outdateOffers(tx, p) },
 		func() error { return log.Write(tx) },
 	)
 }

@@ -177,6 +177,7 @@ func (s *Service) store(tx *gorm.DB, by Actor, now Time, revisions []*revision) 
 		func() error { return storeRows(tx, revisions) },
 		func() error { return storeGoods(tx, where(revisions, (*revision).changesGoods)) },
 		func() error { return takeSlots(tx, where(revisions, (*revision).movesSlots)) },
+		func() error { return outdateRevised(tx, revisions) },
 		func() error { return storeEvents(tx, by, now, revisions) },
 		func() error { return s.schedule(tx, now, revisions) },
 		func() error { return s.CatchUp(tx, campaigns...) }, // a platform sale may have had an act since it was read

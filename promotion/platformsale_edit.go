@@ -10,6 +10,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/offerlog"
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
@@ -234,6 +235,9 @@ func (s *Service) storePlatformSale(tx *gorm.DB, by Actor, sale *PlatformSale, a
 			return err
 		}
 		sale.LastAct = a.ID
+		if err := offerlog.Record(tx, offerlog.Change{Scope: offerlog.Everything}); err != nil {
+			return err
+		}
 	}
 	var log events.Log
 	sale.record(&log, what, now, by, detail)

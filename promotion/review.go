@@ -134,6 +134,7 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 			}
 			return clearFlags(tx, nextOf(revisions)...)
 		},
+		func() error { return outdateRevised(tx, revisions) },
 		func() error { return log.Write(tx) },
 		func() error { return pausing.apply(tx, now, selling) },
 		func() error { return s.addTaskIfOrdered(tx, CancelUnpaidExecutor, editedIDs(rejected)) },

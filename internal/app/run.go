@@ -11,6 +11,7 @@ import (
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/loop"
 	"github.com/pintuan/pintuan/internal/nodes"
+	"github.com/pintuan/pintuan/internal/offerlog"
 )
 
 // Run runs the engine and the node's loops until ctx ends.
@@ -33,6 +34,7 @@ func (a *App) Run(ctx context.Context) error {
 	repeat("writing to the database", database.CheckEvery, func(ctx context.Context) error { return database.Check(ctx, a.DB) })
 	repeat("publishing events", events.PublishEvery, a.Publish)
 	repeat("dispatching webhooks", events.PublishEvery, a.Webhooks.Dispatch)
+	repeat("numbering the changes of offers", offerlog.NumberEvery, func(ctx context.Context) error { return offerlog.Number(ctx, a.DB) })
 	repeat("reading remote executors", time.Second, a.Executors.Sync)
 	repeat("watching remote calls", remote.WatchEvery, a.Executors.Watch)
 	repeat("repairing schedules", time.Minute, a.Schedules.Repair)

@@ -51,11 +51,14 @@ func (t Time) appendTo(text []byte) []byte {
 }
 
 // MarshalJSON writes t in UTC with milliseconds.
-func (t Time) MarshalJSON() ([]byte, error) {
+func (t Time) MarshalJSON() ([]byte, error) { return t.AppendJSON(make([]byte, 0, 26)), nil }
+
+// AppendJSON appends what [Time.MarshalJSON] returns.
+func (t Time) AppendJSON(text []byte) []byte {
 	if t == 0 {
-		return []byte("null"), nil
+		return append(text, "null"...)
 	}
-	return append(t.appendTo(append(make([]byte, 0, 26), '"')), '"'), nil
+	return append(t.appendTo(append(text, '"')), '"')
 }
 
 // UnmarshalJSON accepts what [Parse] accepts, and reads the empty string as no time. It leaves t unchanged for null.

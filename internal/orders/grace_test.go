@@ -302,7 +302,9 @@ func TestTheLookupCountsNoUnitThatAGraceOrAHoldKeeps(t *testing.T) {
 		left := func(at time.Duration) int64 {
 			s.Jump(at)
 			lookup := storefront.Lookup{Items: []storefront.Product{{MerchantID: "m-1", SKU: s.p.Goods[0].SKU}}}
-			return *apptest.Read[storefront.Offers](s.Do("POST /offers/lookup", lookup)).Items[0].Current.Left
+			offers, err := storefront.New(s.DB, s.Clock.Now, s.Orders).LookUp(t.Context(), promotion.Actor{}, lookup) // A new one remembers no stock.
+			require.NoError(t, err)
+			return *offers.Items[0].Current.Left
 		}
 		assert.EqualValues(t, 0, left(expiry-ms))
 		assert.EqualValues(t, 2, left(expiry), "of the team that cannot fill")

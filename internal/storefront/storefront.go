@@ -1,16 +1,16 @@
 // Package storefront answers the lookup of offers: what each product sells for now, and what is announced for it next.
-// It only reads. It takes its rules from package orders, so that a lookup and a checkout agree.
+// It only reads, and mostly from memory. It takes its rules from package orders, so that a lookup and a checkout agree.
 package storefront
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
-	"gorm.io/gorm"
+	"golang.org/x/sync/semaphore"
 
+	"github.com/pintuan/pintuan/internal/batch"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
@@ -26,14 +26,16 @@ const (
 
 // Service looks up offers.
 type Service struct {
-	db     *database.DB
-	now    func() time.Time
-	orders *orders.Service
+	now     func() time.Time
+	waiting batch.Queues[struct{}, queuedLookup, Offers]
+	// using lets one batch at a time use the memory.
+	using  *semaphore.Weighted
+	memory memory
 }
 
 // New returns a service that uses the given clock.
 func New(db *database.DB, now func() time.Time, o *orders.Service) *Service {
-	return &Service{db, now, o}
+	return &Service{now: now, using: semaphore.NewWeighted(1), memory: memory{db: db, orders: o, most: maxBytes}}
 }
 
 // Lookup names the products whose offers a page of the shop needs.
@@ -47,7 +49,7 @@ type Product struct {
 	SKU        string `json:"sku" maxLength:"128"`
 }
 
-// Offers answers a [Lookup]. Its items are in the order asked, and all are as of one moment.
+// Offers answers a [Lookup]. Its items are in the order asked. Apart from their stock, all are as of one moment.
 type Offers struct {
 	Now   instant.Time    `json:"now"`
 	Items []ProductOffers `json:"items"`
@@ -92,107 +94,68 @@ const (
 	OfferSoldOut  OfferState = "sold_out"
 )
 
-// LookUp returns the offers for some products. As in a checkout, the clock decides:
-// a campaign whose start has come is on offer even if its open task is late.
+// LookUp returns the offers for some products. It sees every change that was answered before the call, on any node, but
+// the stock may be up to a second old. As in a checkout, the clock decides: a campaign whose start has come is on offer
+// even if its open task is late.
 func (s *Service) LookUp(ctx context.Context, by promotion.Actor, asked Lookup) (Offers, error) {
 	causes := problem.Items("items", len(asked.Items), maxLookedUp)
 	if causes != nil {
 		return Offers{}, causes
 	}
-	offers, visible := Offers{Now: instant.Of(s.now()), Items: make([]ProductOffers, len(asked.Items))}, map[Product]*ProductOffers{}
+	l := queuedLookup{by, make([]ProductOffers, len(asked.Items))}
 	for i, p := range asked.Items {
 		p.MerchantID = cmp.Or(p.MerchantID, by.MerchantID)
-		causes.Required(fmt.Sprintf("items[%d].merchant_id", i), p.MerchantID, maxID)
-		causes.Required(fmt.Sprintf("items[%d].sku", i), p.SKU, maxID)
-		offers.Items[i].Product = p
-		if by.Sees(p.MerchantID) {
-			visible[p] = &ProductOffers{Product: p}
+		if p.check("merchant_id", "sku") != nil { // Only then is it worth writing out the fields' paths.
+			causes.Add(p.check(fmt.Sprintf("items[%d].merchant_id", i), fmt.Sprintf("items[%d].sku", i))...)
 		}
+		l.items[i].Product = p
 	}
-	if causes != nil || len(visible) == 0 {
-		return offers, causes.Err()
+	if causes != nil {
+		return Offers{}, causes
 	}
-	err := s.db.Snapshot(ctx, func(tx *gorm.DB) error { return s.findOffers(tx, offers.Now, visible) })
-	for i, item := range offers.Items {
-		offers.Items[i] = *cmp.Or(visible[item.Product], &item)
-	}
-	return offers, err
+	return s.waiting.Join(ctx, struct{}{}, l, s.answer)
 }
 
-// onOffer is a campaign with one of its goods.
-type onOffer struct {
-	promotion.Promotion
-	SKU                            string
-	Price, ListPrice, Quota, Taken int64
+func (p Product) check(merchantField, skuField string) (causes problem.List) {
+	causes.Required(merchantField, p.MerchantID, maxID)
+	causes.Required(skuField, p.SKU, maxID)
+	return causes
 }
 
-func (s *Service) findOffers(tx *gorm.DB, now instant.Time, products map[Product]*ProductOffers) error {
-	found, err := readShown(tx, now, products)
-	if err != nil {
-		return err
-	}
-	var limited []int64
-	for _, f := range found {
-		if f.Quota > 0 && f.Taken > 0 {
-			limited = append(limited, f.ID)
-		}
-	}
-	freed, err := s.orders.OverdueUnits(tx, now, limited)
-	for _, f := range found {
-		p, offer := products[Product{f.MerchantID, f.SKU}], f.offer(now, freed[orders.GoodsKey{PromotionID: f.ID, SKU: f.SKU}])
-		switch {
-		case f.Over(now):
-		case offer.State != OfferUpcoming:
-			p.Current, p.ValidUntil = offer, min(f.EndsAt, cmp.Or(p.ValidUntil, f.EndsAt))
-		case f.AnnounceAt != 0 && f.AnnounceAt <= now && (p.Next == nil || f.StartsAt < p.Next.StartsAt):
-			p.Next, p.ValidUntil = offer, min(f.StartsAt, cmp.Or(p.ValidUntil, f.StartsAt))
-		}
-	}
-	return err
+// queuedLookup is a valid lookup, whose items have no offers yet.
+type queuedLookup struct {
+	by    promotion.Actor
+	items []ProductOffers
 }
 
-// readShown reads the products' approved campaigns that have started or been announced. It finds them through
-// the table slots, which has rows only for unfinished campaigns, so it reads no old campaign and no other SKU.
-func readShown(tx *gorm.DB, now instant.Time, products map[Product]*ProductOffers) (found []*onOffer, err error) {
-	var args []any
-	for p := range products {
-		args = append(args, p.MerchantID, p.SKU)
+// Size implements [batch.Sized]. It bounds the products that one batch may have to read from the database.
+func (l queuedLookup) Size() int { return 1 + len(l.items)/25 }
+
+// answer answers the lookups that have arrived together.
+func (s *Service) answer(ctx context.Context, lookups []queuedLookup) ([]Offers, error) {
+	if err := s.using.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
-	then := " " + database.InOrder(tx) + " "
-	found, err = database.Scan[onOffer](tx.Raw("SELECT "+orders.CampaignColumns+`, promotions.name, promotions.title, goods.sku, price, list_price, quota, taken
-		FROM (SELECT ? AS merchant_id, ? AS sku`+strings.Repeat(" UNION ALL SELECT ?, ?", len(products)-1)+") asked"+
-		then+database.Indexed(tx, "slots", "slots_shown")+" ON slots.merchant_id = asked.merchant_id AND slots.sku = asked.sku AND shown_at <= ?"+
-		then+"promotions ON promotions.id = slots.promotion_id"+
-		then+`goods ON goods.promotion_id = slots.promotion_id AND goods.sku = slots.sku
-		WHERE review NOT IN ('PENDING', 'REJECTED') AND (slots.platform_sale_id = 0 OR (
-			SELECT COALESCE(NULLIF(s.announce_at, 0), s.starts_at) <= ? FROM platform_sales s WHERE s.id = slots.platform_sale_id))`,
-		append(args, now, now)...))
+	defer s.using.Release(1)
+	now, answers := instant.Of(s.now()), make([]Offers, len(lookups))
+	most := 0
+	for i, l := range lookups {
+		answers[i], most = Offers{now, l.items}, most+len(l.items)
+	}
+	visible, products := make([]*ProductOffers, 0, most), make([]Product, 0, most)
+	for _, l := range lookups {
+		for i := range l.items {
+			if item := &l.items[i]; l.by.Sees(item.MerchantID) {
+				visible, products = append(visible, item), append(products, item.Product)
+			}
+		}
+	}
+	entries, err := s.memory.recall(ctx, now, products)
 	if err != nil {
 		return nil, err
 	}
-	campaigns := make([]*promotion.Promotion, len(found))
-	for i, f := range found {
-		campaigns[i] = &f.Promotion
+	for i, item := range visible {
+		item.choose(entries[i].listings, now)
 	}
-	return found, promotion.FollowPlatformSales(tx, campaigns...)
-}
-
-// offer returns the offer at a time. freed is how many units a checkout could free by cancelling overdue orders, and they count as left.
-func (f *onOffer) offer(now instant.Time, freed int64) *Offer {
-	o := &Offer{
-		PromotionID: f.ID, Kind: f.Kind, Name: f.Name, Title: f.Title, State: OfferSelling, Price: f.Price, ListPrice: f.ListPrice, Currency: f.Currency,
-		TeamSize: f.TeamSize, LimitPerOrder: f.LimitPerOrder, LimitPerBuyer: f.LimitPerBuyer, StartsAt: f.StartsAt, EndsAt: f.EndsAt,
-	}
-	if f.Quota > 0 {
-		o.Left = new(f.Quota - f.Taken + freed)
-	}
-	switch {
-	case orders.Upcoming(&f.Promotion, now):
-		o.State = OfferUpcoming
-	case orders.Paused(&f.Promotion):
-		o.State = OfferPaused
-	case o.Left != nil && *o.Left <= 0:
-		o.State = OfferSoldOut
-	}
-	return o
+	return answers, nil
 }

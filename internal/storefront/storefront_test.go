@@ -54,6 +54,7 @@ func TestALookupSaysWhatSellsNowAndWhatIsAnnounced(t *testing.T) {
 		assert.Equal(t, []any{secret.ID, storefront.OfferSelling, apptest.T(3 * hour)}, []any{now[0].Current.PromotionID, now[0].Current.State, now[0].ValidUntil})
 		assert.Nil(t, now[1].Current.Left)
 		s.Place(apptest.Checkout(secret, 0))
+		s.Jump(2*hour + time.Second)
 		assert.Equal(t, storefront.OfferSoldOut, s.LookUp(secret)[0].Current.State)
 		s.Jump(2*hour + 30*time.Minute)
 		assert.Equal(t, int64(1), *s.LookUp(secret)[0].Current.Left)
@@ -125,7 +126,7 @@ func (m *mall) stir() {
 	case n < 92:
 		m.At(m.now)
 	}
-	m.now += time.Duration(m.random.IntN(60)) * time.Second
+	m.now += time.Duration(max(m.random.IntN(60), 1)) * time.Second // The stock in a lookup may be a second old.
 	m.Jump(m.now)
 }
 
@@ -187,5 +188,22 @@ func TestALookupAndACheckoutNeverDisagree(t *testing.T) {
 				assert.Positive(t, m.seen[outcome], outcome)
 			}
 		})
+	}
+}
+
+func TestALookupReadsItsBodyHoweverItIsSpelt(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	selling(n, "m-1", "茶")
+	merchant := n.As(auth.Merchant, "m-1")
+	for _, body := range []string{
+		` { "items" : [ { "sku" : "茶" , "merchant_id" : "m-1" } ] } `, `{"items": [{"merchant_id": null, "sku": "茶"}]}`, `{"items": [{"\u0073ku": "\u8336"}]}`,
+	} {
+		offers := apptest.Read[storefront.Offers](merchant.Do("POST /offers/lookup", body))
+		require.Len(t, offers.Items, 1, body)
+		assert.NotNil(t, offers.Items[0].Current, body)
+	}
+	for _, body := range []string{`{}`, `{"items": null}`, `{"items": [null]}`, `{"items": [{"sku": " "}]}`, `{"items": [{"sku": 7}]}`} {
+		merchant.Do("POST /offers/lookup", body).Refused(http.StatusUnprocessableEntity, "invalid")
 	}
 }
