@@ -118,7 +118,10 @@ func (h *history) multiply(ctx context.Context, n int) error {
 		copying{"payments", "TRUE", with(map[string]string{"id": number("id")})},
 		copying{"teams", "TRUE", with(map[string]string{"id": plus("id", teams)})},
 		copying{"refunds", "TRUE", with(map[string]string{"id": plus("id", 1)})})
+	const marksMigration = 16 // It makes the feed's marks for the stored events, and any migration is safe to run again.
 	return errors.Join(err,
 		db.Exec("UPDATE goods SET taken = taken * ?", n).Error,
-		db.Exec("UPDATE counters SET value = (SELECT MAX(seq) FROM events) WHERE name = 'events'").Error)
+		db.Exec("UPDATE counters SET value = (SELECT MAX(seq) FROM events) WHERE name = 'events'").Error,
+		db.Exec("DELETE FROM migrations WHERE version_id >= ?", marksMigration).Error,
+		h.db.Migrate(ctx))
 }

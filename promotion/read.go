@@ -3,10 +3,12 @@ package promotion
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/database"
 )
@@ -52,29 +54,70 @@ type Filter struct {
 
 // List returns a page of the campaigns that match f and that the actor may see.
 func (s *Service) List(db *gorm.DB, by Actor, f Filter, page Page) ([]Promotion, error) {
-	// Find the ids first. A filter may have to read every row, which is twice as quick without the long columns.
-	q := db.Model(&Promotion{})
-	if index := f.index(); index != "" {
-		q = database.ByIndex(q, "promotions", index)
+	q, err := f.start(db, by, page)
+	if err != nil {
+		return nil, err
 	}
+	// Find the ids first. A filter may have to read every row, which is twice as quick without the long columns.
 	ids := page.Of(f.Narrow(q.Select("id"), by))
 	order := Page{Limit: page.Limit, Newest: page.Newest}
 	return s.Find(db, by, order.Of(db.Table("(?) AS page", ids).Joins("JOIN promotions USING (id)").Select("promotions.*")))
 }
 
-// index names an index that leads straight to the few campaigns that match f. It returns "" if there is none.
-func (f Filter) index() string {
-	switch {
-	case f.CloseCause == Missed:
-		return "promotions_cause"
-	case f.SeriesID != 0:
-		return "promotions_series"
-	case f.Review == Pending, f.Review == Rejected:
-		return "promotions_review"
-	case f.PlatformSaleID != 0:
-		return "promotions_sale"
+// access is a way to the campaigns that match a filter: an index, and the part of the filter that it answers.
+type access struct {
+	usable    bool
+	index     string
+	condition clause.Expr
+	// byID says that the index has those campaigns in the order of a list, so that a page can stop early.
+	byID bool
+}
+
+// accesses returns the ways to the campaigns that match f. Those that usually select the fewest come first.
+func (f Filter) accesses(by Actor) []access {
+	// A state has no index, because every opening would rewrite it. But a campaign has a cause exactly if it is final.
+	var final, unfinished bool
+	for state, name := range stateNames {
+		if cmp.Or(f.StateName, name) == name && cmp.Or(f.Status, state.Status) == state.Status && cmp.Or(f.OptionStatus, state.OptionStatus) == state.OptionStatus {
+			final, unfinished = final || state == Final && !f.Unfinished, unfinished || state != Final
+		}
 	}
-	return ""
+	merchantID, startsTo := cmp.Or(f.MerchantID, by.MerchantID), min(cmp.Or(f.To, math.MaxInt64), cmp.Or(f.StartsTo, math.MaxInt64))
+	return slices.DeleteFunc([]access{
+		{f.CloseCause != "", "cause", gorm.Expr("close_cause = ?", f.CloseCause), true},
+		{f.SeriesID != 0, "series", gorm.Expr("series_id = ?", f.SeriesID), true},
+		{f.Review == Pending || f.Review == Rejected, "review", gorm.Expr("review = ?", f.Review), true},
+		{f.PlatformSaleID != 0, "sale", gorm.Expr("platform_sale_id = ?", f.PlatformSaleID), true},
+		{merchantID != "", "merchant", gorm.Expr("merchant_id = ?", merchantID), true},
+		{!final, "cause", gorm.Expr("close_cause = ''"), true},
+		{f.Kind != "", "kind", gorm.Expr("kind = ?", f.Kind), true},
+		{!unfinished, "cause", gorm.Expr("close_cause > ''"), false},
+		{f.From != 0, "end", gorm.Expr("ends_at > ?", f.From), false},
+		{f.StartsFrom != 0 || startsTo != math.MaxInt64, "start", gorm.Expr("starts_at >= ? AND starts_at < ?", f.StartsFrom, startsTo), false},
+	}, func(a access) bool { return !a.usable })
+}
+
+// start begins a list's query on an index that selects few campaigns, or else on one that is in the list's order.
+func (f Filter) start(db *gorm.DB, by Actor, page Page) (*gorm.DB, error) {
+	all := f.accesses(by)
+	if f.SKU != "" || f.Scope != nil && len(all) == 0 { // The database should start from the goods.
+		return db.Model(&Promotion{}), nil
+	}
+	on := func(a access) *gorm.DB {
+		return database.ByIndex(db.Model(&Promotion{}), "promotions", "promotions_"+a.index).Where(a.condition)
+	}
+	if len(all) == 1 && all[0].byID {
+		return on(all[0]), nil
+	}
+	for _, a := range all {
+		if many, err := database.Exceeds(on(a), page.Budget()); !many {
+			return on(a), err
+		}
+	}
+	if len(all) > 0 && all[0].byID {
+		return on(all[0]), nil
+	}
+	return db.Model(&Promotion{}), nil
 }
 
 // Narrow keeps the campaigns that match f and that the actor may see.

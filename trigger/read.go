@@ -3,6 +3,7 @@ package trigger
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -52,8 +53,47 @@ func (t *TimeTrigger) List(db *gorm.DB, f Filter) ([]Task, error) {
 		q = q.Limit(f.Limit)
 	}
 	var rows []row
-	err := q.Find(&rows).Error
+	var err error
+	if f.Limit > 0 && f.ID == 0 && f.Keys == nil {
+		rows, err = findPage(q, f)
+	} else {
+		err = q.Find(&rows).Error
+	}
 	return each(rows, row.task), err
+}
+
+// findPage runs the query of a list that no id or key narrows. It looks among the next few hundred tasks first. If those
+// do not fill the page, it sorts the ids of the matching tasks, so that it never reads the rest of the table.
+func findPage(q *gorm.DB, f Filter) (rows []row, err error) {
+	q = q.Session(&gorm.Session{})
+	all := q.Session(&gorm.Session{NewDB: true})
+	var edge []int64
+	if err := all.Model(&row{}).Where("id > ?", f.AfterID).Order("id").Offset(250+5*f.Limit).Limit(1).Pluck("id", &edge).Error; err != nil {
+		return nil, err
+	}
+	if err := q.Where("id < ?", cmp.Or(cmp.Or(edge...), math.MaxInt64)).Find(&rows).Error; err != nil || len(rows) == f.Limit || len(edge) == 0 {
+		return rows, err
+	}
+	states := slices.Concat(unfinished, []State{Done, Cancelled, Dead})
+	if f.State != "" || f.Overdue {
+		states = cmp.Or(f.State, Scheduled).stored()
+	}
+	// The index has the due times in order only within an executor.
+	var executors []string
+	for _, state := range states {
+		names, err := executorsWith(all, state)
+		if err != nil {
+			return nil, err
+		}
+		executors = append(executors, names...)
+	}
+	executors = slices.DeleteFunc(executors, func(name string) bool { return name != cmp.Or(f.Executor, name) })
+	var ids []int64
+	if err := byDue(q.Table("trigger_tasks")).Where("state IN ? AND executor IN ?", states, executors).Pluck("id", &ids).Error; err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	err = q.Where("id IN ?", ids).Find(&rows).Error
+	return rows, err
 }
 
 // OverdueAt starts a query for the keys of the executors' tasks that will be overdue at a time, unless they run first. It

@@ -1,7 +1,10 @@
 package events
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -21,8 +24,7 @@ const FeedIndex = "events_feed"
 // Places are given after the commit, by one node at a time, so a reader that sees one place has seen all the earlier ones.
 func Publish(ctx context.Context, db *database.DB, published func(Type)) error {
 	for {
-		waiting, err := unplaced(db.WithContext(ctx), 1)
-		if err != nil || len(waiting) == 0 {
+		if waiting, err := database.Exceeds(unplaced(db.WithContext(ctx)), 0); !waiting {
 			return err
 		}
 		placed, err := database.Change(ctx, db, place)
@@ -38,30 +40,55 @@ func Publish(ctx context.Context, db *database.DB, published func(Type)) error {
 	}
 }
 
-// unplaced reads the ids and types of the events that have no place in the feed yet.
-func unplaced(db *gorm.DB, limit int) ([]*Event, error) {
-	return database.Scan[Event](database.ByIndex(db, "events", FeedIndex).Select("id, type").Where("seq = 0").Order("id").Limit(limit))
+// unplaced starts a query of the events that have no place in the feed yet.
+func unplaced(db *gorm.DB) *gorm.DB {
+	return database.ByIndex(db, "events", FeedIndex).Where("seq = 0")
 }
 
-func place(tx *gorm.DB) (placed []*Event, err error) {
-	var last int64
-	if err := database.Exclusive.Rows(tx, "counters").Where("name = 'events'").Pluck("value", &last).Error; err != nil {
+// lockEnd is [End] with a lock, which keeps others from changing the feed's end and its marks.
+func lockEnd(tx *gorm.DB) (int64, error) { return End(database.Exclusive.Rows(tx, "counters")) }
+
+func place(tx *gorm.DB) (placed []*entry, err error) {
+	last, err := lockEnd(tx)
+	if err != nil {
 		return nil, err
 	}
-	placed, err = unplaced(tx, database.Chunk)
+	placed, err = database.Scan[entry](unplaced(tx).Select(entryColumns).Order("id").Limit(database.Chunk))
 	if err != nil || len(placed) == 0 {
 		return nil, err
 	}
+	// Places may have gaps, so adding one offset to the ids is enough, and keeps their order.
+	offset := last + 1 - placed[0].ID
 	ids := make([]int64, len(placed))
 	for i, e := range placed {
-		ids[i] = e.ID
+		ids[i], e.Seq = e.ID, e.ID+offset
 	}
-	// Places may have gaps, so adding one offset to the ids is enough, and keeps their order.
-	offset := last + 1 - ids[0]
-	if err := database.UpdateIn(tx, "events", ids, "seq = id + ?", offset); err != nil {
+	if err := number(tx, ids, offset); err != nil {
+		return nil, err
+	}
+	if err := addMarks(tx, marksOf(placed)); err != nil {
 		return nil, err
 	}
 	return placed, tx.Table("counters").Where("name = 'events'").Update("value", ids[len(ids)-1]+offset).Error
+}
+
+// number stores the places of events. Their ids must be in ascending order. If those form a few runs
+// with no gap, it names the runs, which takes the database a fifth less time than a list of the ids.
+func number(tx *gorm.DB, ids []int64, offset int64) error {
+	const shortestRun, run = 20, "id BETWEEN ? AND ?"
+	args := []any{offset}
+	for i, id := range ids {
+		if i > 0 && id == ids[i-1]+1 {
+			args[len(args)-1] = id
+		} else {
+			args = append(args, id, id)
+		}
+	}
+	runs := len(args) / 2
+	if runs*shortestRun > len(ids) {
+		return database.UpdateIn(tx, "events", ids, "seq = id + ?", offset)
+	}
+	return tx.Exec("UPDATE "+database.Keyed(tx, "events")+" SET seq = id + ? WHERE "+run+strings.Repeat(" OR "+run, runs-1), args...).Error
 }
 
 // Filter selects events. A zero field selects all.
@@ -78,21 +105,72 @@ func End(db *gorm.DB) (cursor int64, err error) {
 }
 
 // Between returns up to limit events after one cursor and up to another, which comes from [End].
-func Between(db *gorm.DB, f Filter, after, end int64, limit int) (found []Event, err error) {
+func Between(db *gorm.DB, f Filter, after, end int64, limit int) ([]Event, error) {
 	f.Subject = f.stored()
-	index := FeedIndex
-	if f.PromotionID != 0 && (end-after > 10*database.Chunk || f.TeamID != 0) || f.PlatformSaleID != 0 {
-		index = "events_subject" // A campaign's poll near the end keeps the feed's index, where it has less to read.
+	switch {
+	case f.PlatformSaleID != 0:
+		return f.read(bySubject(db).Where("promotion_id = 0"), after, end, limit)
+	case f.PromotionID != 0 && f.TeamID != 0:
+		return f.read(bySubject(db), after, end, limit)
+	case end-after <= blockSize: // A poll near the end has little to read.
+	case f.PromotionID != 0:
+		return f.readCampaign(db, after, end, limit)
+	case f.MerchantID != "":
+		return f.readMarked(db, []topic{ofMerchant(f.MerchantID)}, after, end, limit)
+	case len(f.Types) > 0:
+		var topics []topic
+		for _, what := range slices.Compact(slices.Sorted(slices.Values(f.Types))) {
+			topics = append(topics, ofType(what))
+		}
+		return f.readMarked(db, topics, after, end, limit)
 	}
-	q := database.ByIndex(db, "events", index).Where(&Event{Subject: f.Subject}).Where("seq > ? AND seq <= ?", after, end)
-	if f.PlatformSaleID != 0 {
-		q = q.Where("promotion_id = 0")
-	}
+	return f.read(database.ByIndex(db, "events", FeedIndex), after, end, limit)
+}
+
+func bySubject(db *gorm.DB) *gorm.DB { return database.ByIndex(db, "events", "events_subject") }
+
+// read returns the first events of a query that match the filter and are in (after, end].
+func (f Filter) read(q *gorm.DB, after, end int64, limit int) ([]Event, error) {
+	return f.first(q.Where("seq > ? AND seq <= ?", after, end), limit)
+}
+
+func (f Filter) first(q *gorm.DB, limit int) (found []Event, err error) {
 	if len(f.Types) > 0 {
 		q = q.Where("type IN ?", f.Types)
 	}
-	err = q.Order("seq").Limit(limit).Find(&found).Error
+	err = q.Where(&Event{Subject: f.Subject}).Order("seq").Limit(limit).Find(&found).Error
 	return found, err
+}
+
+// readCampaign merges a campaign's own events with those of its sales.
+func (f Filter) readCampaign(db *gorm.DB, after, end int64, limit int) ([]Event, error) {
+	var merchants []string
+	if err := bySubject(db).Where("promotion_id = ?", f.PromotionID).Limit(1).Pluck("merchant_id", &merchants).Error; err != nil {
+		return nil, err
+	}
+	own, err := f.read(bySubject(db).Where("team_id = 0"), after, end, limit)
+	if err != nil {
+		return nil, err
+	}
+	sales, err := f.readMarked(db, []topic{ofSales(cmp.Or(f.MerchantID, cmp.Or(merchants...)), f.PromotionID)}, after, end, limit)
+	found := slices.SortedFunc(slices.Values(append(own, sales...)), func(a, b Event) int { return cmp.Compare(a.Seq, b.Seq) })
+	return found[:min(len(found), limit)], err
+}
+
+// readMarked reads only the places that the topics' marks name. It goes on if some of those events do not match, or have just been pruned.
+func (f Filter) readMarked(db *gorm.DB, topics []topic, after, end int64, limit int) (found []Event, err error) {
+	for len(found) < limit {
+		places, err := database.Union(topics, limit, cmp.Compare[int64], func(t topic) ([]int64, error) { return t.places(db, f.Types, after, end, limit) })
+		if err != nil || len(places) == 0 {
+			return found, err
+		}
+		more, err := f.first(database.ByIndex(db, "events", FeedIndex).Where("seq IN ?", places), limit-len(found))
+		if found = append(found, more...); err != nil || len(places) < limit {
+			return found, err
+		}
+		after = places[limit-1]
+	}
+	return found, nil
 }
 
 // Next returns the cursor that follows the events that [Between] has found.
@@ -107,12 +185,12 @@ func Next(found []Event, after, end int64, limit int) int64 {
 // Unlike the feed, it shows an event as soon as the event is committed.
 func History(db *gorm.DB, s Subject, page database.Page) (found []Event, err error) {
 	s = s.stored()
-	q := database.ByIndex(db, "events", "events_subject").Where("promotion_id = ? AND team_id = ?", s.PromotionID, s.TeamID)
+	q := bySubject(db).Where("promotion_id = ? AND team_id = ?", s.PromotionID, s.TeamID)
 	err = page.Of(q.Where(&Event{Subject: s})).Find(&found).Error
 	return found, err
 }
 
 // OfType returns the events of one type for some campaigns, without those of their teams and orders.
 func OfType(db *gorm.DB, what Type, promotionIDs []int64) ([]Event, error) {
-	return database.FindIn[Event](database.ByIndex(db, "events", "events_subject").Where("team_id = 0 AND type = ?", what), "promotion_id", promotionIDs)
+	return database.FindIn[Event](bySubject(db).Where("team_id = 0 AND type = ?", what), "promotion_id", promotionIDs)
 }

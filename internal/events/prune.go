@@ -29,21 +29,24 @@ const inUse = `team_id = 0 AND EXISTS (SELECT 1 FROM promotions p WHERE p.id = p
 // Prune deletes the events from before a time, up to a cursor, and returns how many. It spares those in keep and those in use.
 func Prune(ctx context.Context, db *database.DB, before instant.Time, upTo int64, keep map[int64]bool) (pruned int, err error) {
 	type place struct {
-		ID, Seq    int64
+		Entry      entry `gorm:"embedded"`
 		OccurredAt instant.Time
 	}
 	for after := int64(0); ; {
 		var old []place
-		err := database.ByIndex(db.WithContext(ctx), "events", FeedIndex).Select("id, seq, occurred_at").
+		err := database.ByIndex(db.WithContext(ctx), "events", FeedIndex).Select(entryColumns+", occurred_at").
 			Where("seq > ? AND seq <= ? AND occurred_at < ?", after, upTo, before).Where("NOT ("+inUse+")", before).Order("seq").Limit(500).Find(&old).Error
 		if err != nil || len(old) == 0 {
 			return pruned, err
 		}
-		after = old[len(old)-1].Seq
-		var ids []int64
-		var last Pruned
-		for _, e := range slices.DeleteFunc(old, func(e place) bool { return keep[e.ID] }) {
-			ids, last = append(ids, e.ID), Pruned{e.Seq, max(last.At, e.OccurredAt)}
+		after = old[len(old)-1].Entry.Seq
+		var (
+			ids     []int64
+			entries []*entry
+			last    Pruned
+		)
+		for _, e := range slices.DeleteFunc(old, func(e place) bool { return keep[e.Entry.ID] }) {
+			ids, entries, last = append(ids, e.Entry.ID), append(entries, &e.Entry), Pruned{e.Entry.Seq, max(last.At, e.OccurredAt)}
 		}
 		err = db.Write(ctx, func(tx *gorm.DB) error {
 			raise := func(counter string, value int64) error {
@@ -55,7 +58,13 @@ func Prune(ctx context.Context, db *database.DB, before instant.Time, upTo int64
 			if err := raise("pruned_seq", last.Seq); err != nil {
 				return err
 			}
-			return database.DeleteIn(tx, "events", "id", ids)
+			if err := database.DeleteIn(tx, "events", "id", ids); err != nil {
+				return err
+			}
+			if _, err := lockEnd(tx); err != nil {
+				return err
+			}
+			return unmark(tx, entries)
 		})
 		if err != nil {
 			return pruned, err

@@ -73,15 +73,12 @@ func (f PaymentFilter) orders() OrderFilter {
 	}
 }
 
-// ofOrders starts a query of the payments of the orders whose ids a query selects.
-func ofOrders(db, ids *gorm.DB) *gorm.DB {
-	return database.ByIndex(db, "payments", "payments_order").Where("order_id IN (?)", ids)
-}
+func paymentsByOrder(db *gorm.DB) *gorm.DB { return database.ByIndex(db, "payments", "payments_order") }
 
 // index starts a query on the best index for the filter.
 func (f PaymentFilter) index(db *gorm.DB, by promotion.Actor) *gorm.DB {
 	if f.OrderNo != "" || f.BuyerID != "" {
-		return ofOrders(db, f.orders().of(db, promotion.Actor{}).Select("id"))
+		return paymentsByOrder(db).Where("order_id IN (?)", f.orders().of(db, promotion.Actor{}).Select("id"))
 	}
 	if f.PaymentID != "" {
 		return db.Table("payments")
@@ -130,31 +127,58 @@ func (f PaymentFilter) read(db *gorm.DB, by promotion.Actor, p pager[Received]) 
 	if err != nil {
 		return nil, err
 	}
-	byCampaign := f.matching(database.ByIndex(db, "payments", "payments_promotion"), by)
 	if f.State == "" {
-		return p.readAcross(byCampaign, campaigns)
+		return f.readAcross(db, by, p, campaigns)
 	}
+	return f.readState(db, by, p, campaigns)
+}
 
-	// A state is the order's, so no index of payments has it. If few orders are in the state, it is quicker to start from them.
-	first := shortlist[Received]{limit: p.page.Limit, compare: p.compare(p.page.Newest)}
-	byCampaign = byCampaign.Session(&gorm.Session{})
-	for some := range slices.Chunk(campaigns, database.Chunk) {
-		ids := database.ByIndex(db, "orders", "orders_status").Select("id").Where("status = ? AND promotion_id IN ?", paid.Status, some).Session(&gorm.Session{})
-		many, err := database.Exceeds(ids, p.page.Budget()+p.page.Limit*(len(some)-1))
-		if err != nil {
-			return nil, err
-		}
-		if many {
-			parts, err = p.readAcross(byCampaign, some)
-		} else {
-			parts, err = p.read(f.matching(ofOrders(db, ids), by))
-		}
-		if err != nil {
-			return nil, err
-		}
-		first.add(parts)
+func (f PaymentFilter) readAcross(db *gorm.DB, by promotion.Actor, p pager[Received], campaigns []int64) ([]Received, error) {
+	return p.readAcross(f.matching(database.ByIndex(db, "payments", "payments_promotion"), by), campaigns)
+}
+
+// readState merges the page from some campaigns. A state is the order's, so no index of payments has it.
+// Where a campaign has few orders in the state, it starts from those. Elsewhere it tests the payments in turn.
+func (f PaymentFilter) readState(db *gorm.DB, by promotion.Actor, p pager[Received], campaigns []int64) ([]Received, error) {
+	few := p.page.Budget()
+	if f.State == Earned { // Most payments are, so testing them soon fills a page.
+		few = p.page.Limit
 	}
-	return first.rows, nil
+	type order struct{ ID, PromotionID int64 }
+	var large []int64
+	first := shortlist[Received]{limit: p.page.Limit, compare: p.compare(p.page.Newest)}
+	slices.Sort(campaigns)
+	err := skim(campaigns, few, func(o *order) int64 { return o.PromotionID }, func(some []int64, n int) ([]*order, error) {
+		found, err := database.Scan[order](database.ByIndex(db, "orders", "orders_status").Select("id, promotion_id").
+			Where("status = ? AND promotion_id IN ?", f.orders().Status, some).Order("promotion_id").Limit(n))
+		if err != nil {
+			return nil, err
+		}
+		byCampaign := map[int64][]int64{}
+		for _, o := range found {
+			byCampaign[o.PromotionID] = append(byCampaign[o.PromotionID], o.ID)
+		}
+		var ids []int64
+		for campaign, its := range byCampaign {
+			if len(its) < few {
+				ids = append(ids, its...)
+			} else {
+				large = append(large, campaign)
+			}
+		}
+		parts, err := p.read(f.matching(paymentsByOrder(db).Where("order_id IN ?", ids), by))
+		first.add(parts)
+		return found, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if last, full := first.last(); full {
+		p = p.until(last.ReceivedAt)
+	}
+	parts, err := f.readAcross(db, by, p, large)
+	first.add(parts)
+	return first.rows, err
 }
 
 // PaymentPage selects a page of payments, in the order in which they were received.

@@ -97,16 +97,23 @@ func (s *teamSearch) idsBetween(q *gorm.DB, after, before int64) *gorm.DB {
 	return q.Where("id > ?", after)
 }
 
-// campaigns returns the campaigns that may have teams of a status for the page, with their terms in s.terms.
-func (s *teamSearch) campaigns(status orders.TeamStatus) (ids []int64, err error) {
+// candidates returns the ids of the campaigns that may have teams of a status for the page.
+func (s *teamSearch) candidates(status orders.TeamStatus) (ids []int64, err error) {
 	live := status == orders.TeamPending || status == orders.TeamForming
 	if last, full := s.first.last(); full && s.Sort == byExpiry && s.PromotionID == 0 && !live {
 		// No team expires before its campaign starts. The hour allows for nodes whose clocks differ.
 		started := byBestIndex(s.tx, "promotions", indexChoice{s.by.MerchantID != "", "agenda"}, indexChoice{true, "start"})
-		err = s.owners().narrow(started).Where("starts_at <= ?", instant.Time(last.SortKey)+instant.Hour).Find(&ids).Error
-	} else {
-		ids, err = s.owners().having(s.tx, "teams", string(status), live, s.page.Budget())
+		err = s.owners().narrow(started).Where("starts_at <= ?", instant.Time(last.SortKey)+instant.Hour).Limit(s.page.Budget()).Find(&ids).Error
+		if err != nil || len(ids) < s.page.Budget() {
+			return ids, err
+		}
 	}
+	return s.owners().having(s.tx, "teams", string(status), live, s.page.Budget())
+}
+
+// campaigns returns the candidates in the list's direction. If the search needs their terms, it reads them into s.terms.
+func (s *teamSearch) campaigns(status orders.TeamStatus) ([]int64, error) {
+	ids, err := s.candidates(status)
 	slices.SortFunc(ids, directed(s.page.Newest, cmp.Compare[int64]))
 	if err != nil || s.Sort != byExpiry && (s.Joinable == nil || status != orders.TeamForming) {
 		return ids, err

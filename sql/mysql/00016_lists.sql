@@ -47,3 +47,31 @@ SET @statement = IF(EXISTS (SELECT 1 FROM information_schema.statistics WHERE ta
 PREPARE change_table FROM @statement;
 EXECUTE change_table;
 DEALLOCATE PREPARE change_table;
+
+-- The feed's index by type, by merchant and by campaign. internal/events/marks.go explains the columns.
+CREATE TABLE IF NOT EXISTS feed_marks (
+    merchant_id VARBINARY(512) NOT NULL,
+    topic       VARBINARY(32)  NOT NULL,
+    block       BIGINT         NOT NULL,
+    types       BIGINT         NOT NULL,
+    places      BLOB           NOT NULL,
+    PRIMARY KEY (merchant_id, topic, block)
+) ENGINE = InnoDB;
+TRUNCATE TABLE feed_marks;
+
+SET SESSION group_concat_max_len = 65535;
+INSERT INTO feed_marks (merchant_id, topic, block, types, places)
+WITH coded AS (SELECT seq, type, merchant_id, promotion_id, team_id, FIELD(type,
+    'order.placed', 'order.paid', 'order.confirmed', 'order.cancelled', 'order.updated', 'refund.requested', 'refund.succeeded',
+    'refund.failed', 'team.forming', 'team.succeeded', 'team.failed', 'team.cancelled', 'team.expiring', 'promotion.created',
+    'promotion.opened', 'promotion.closed', 'promotion.updated', 'promotion.paused', 'promotion.resumed', 'promotion.deleted', 'promotion.approved',
+    'promotion.rejected', 'promotion.announced', 'promotion.starting', 'promotion.ending') AS code
+    FROM events IGNORE INDEX (events_feed, events_subject) WHERE seq > 0)
+SELECT '', type, seq DIV 1024, BIT_OR(1 << code), GROUP_CONCAT(seq % 1024 * 64 + code, ',' SEPARATOR '')
+FROM coded GROUP BY seq DIV 1024, type
+UNION ALL
+SELECT merchant_id, '', seq DIV 1024, BIT_OR(1 << code), GROUP_CONCAT(seq % 1024 * 64 + code, ',' SEPARATOR '')
+FROM coded WHERE merchant_id <> '' GROUP BY seq DIV 1024, merchant_id
+UNION ALL
+SELECT merchant_id, CAST(promotion_id AS BINARY), seq DIV 1024, BIT_OR(1 << code), GROUP_CONCAT(seq % 1024 * 64 + code, ',' SEPARATOR '')
+FROM coded WHERE promotion_id <> 0 AND team_id <> 0 GROUP BY seq DIV 1024, promotion_id, merchant_id;
