@@ -14,9 +14,9 @@ const (
 	// so the node has none of them in hand for a moment.
 	window = 25 * time.Millisecond
 
-	// A turn has up to readsPerCore reads or lists for each core. In a rush, the rest after it is readRest times as long.
-	readsPerCore = 16
-	readRest     = 3
+	// A turn has up to readsPerCore reads or lists for each core. In a rush, the rest after it is as long as the turn.
+	// Smaller turns or longer rests leave the machine idle when each buyer looks up offers before buying.
+	readsPerCore = 32
 	// A list that takes over slowList keeps its place for up to slowListRest times the excess, and for longestListRest at most.
 	slowList        = 50 * time.Millisecond
 	slowListRest    = 9
@@ -39,7 +39,7 @@ type priority struct {
 func newPriority(readers int) *priority {
 	p := &priority{lists: make(places, max(1, readers/2))}
 	for _, work := range []Work{Read, List} { // They take separate turns, so that slow lists cannot lengthen those of lookups.
-		p.turns[work] = &turns{size: readsPerCore * runtime.GOMAXPROCS(0), rest: func() float64 { return readRest * p.sales.pressure() }}
+		p.turns[work] = &turns{size: readsPerCore * runtime.GOMAXPROCS(0), rest: p.sales.pressure}
 	}
 	p.turns[Checkout] = &turns{size: crowd, rest: func() float64 {
 		if p.checkouts.add(0) <= crowd {

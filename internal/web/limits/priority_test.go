@@ -55,11 +55,11 @@ func atOnce(t *testing.T, span time.Duration, crowds ...crowd) []float64 {
 
 func TestTheMoreSalesAreInHandTheLongerReadsRest(t *testing.T) {
 	const takes = 10 * time.Millisecond
-	turn := 16 * runtime.GOMAXPROCS(0)
+	turn := 32 * runtime.GOMAXPROCS(0)
 	reads := crowd{3 * turn, limits.Read, takes}
 	assert.EqualValues(t, 3*turn, atOnce(t, 10*takes, reads)[0], "an idle node holds up no read")
 	for _, work := range []limits.Work{limits.Checkout, limits.Payment} {
-		for sales, share := range map[int]float64{4: 1 / 1.75, 16: 0.25, 64: 0.25} {
+		for sales, share := range map[int]float64{4: 0.8, 16: 0.5, 64: 0.5} {
 			got := atOnce(t, 4*time.Second, crowd{sales, work, 10 * takes}, reads)
 			assert.EqualValues(t, sales, got[0])
 			assert.InEpsilon(t, share*float64(turn), got[1], 0.2)
@@ -72,7 +72,7 @@ func TestSlowListsLeaveHalfTheConnectionsAndHoldUpNoLookup(t *testing.T) {
 	assert.Equal(t, []float64{5, 1}, atOnce(t, 2*time.Second, lists, lookups))
 	got := atOnce(t, 30*time.Second, lists, lookups, crowd{16, limits.Checkout, time.Second})
 	assert.InDelta(t, 0.65, got[0], 0.1)
-	assert.InDelta(t, 0.25, got[1], 0.01)
+	assert.InDelta(t, 0.5, got[1], 0.01)
 }
 
 func TestOnlyACrowdOfCheckoutsGivesWayToPayments(t *testing.T) {
@@ -104,7 +104,7 @@ func TestAReadThatHangsOrGivesUpHoldsUpNoOtherForLong(t *testing.T) {
 
 		waited, err := request(t, l, shop, limits.Read, 0, 0)
 		require.NoError(t, err)
-		assert.Equal(t, 400*time.Millisecond, waited)
+		assert.Equal(t, 200*time.Millisecond, waited)
 		_, err = request(t, l, shop, limits.List, 0, 0)
 		require.Equal(t, "busy", problem.Causes(err).Main().Code)
 		_, err = request(t, l, shop, limits.List, 0, 0)
