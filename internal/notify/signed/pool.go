@@ -123,7 +123,7 @@ func (p *Pool) send(ctx context.Context, t *target, c *connection, r Request, de
 	}
 	c.written = append(c.written, r.Body...)
 
-	response, err := c.exchange(deadline)
+	response, err := c.exchange(deadline) //nolint:bodyclose // Closing the body would read all of it, however long it is.
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
@@ -133,7 +133,7 @@ func (p *Pool) send(ctx context.Context, t *target, c *connection, r Request, de
 	default:
 		return Reply{}, NoReply{err}
 	}
-	reply, ended, err := r.read(response) // The body is not closed, because that would read all of it.
+	reply, ended, err := r.read(response)
 	reusable = ended && !response.Close && response.StatusCode >= http.StatusOK && c.replies.Buffered() == 0
 	return reply, err
 }

@@ -11,6 +11,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/batch"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
@@ -39,6 +40,8 @@ type sender struct {
 	calls limiter
 	// turn is held by the page that is starting its calls, so that earlier pages go first.
 	turn chan struct{}
+	// outcomes lets the deliveries that have tasks of their own share transactions.
+	outcomes batch.Queues[int64, *attempt, struct{}]
 
 	hookMu             sync.Mutex // It is held while the row is read, and while a reply is obeyed.
 	hook               *row
@@ -68,7 +71,10 @@ func (x *sender) deliver(ctx context.Context, task trigger.Task) error {
 	if err := x.call(ctx, a); err != nil {
 		return err
 	}
-	switch err := x.store(ctx, x.id, found); {
+	_, err = x.outcomes.Join(ctx, x.id, a, func(ctx context.Context, attempts []*attempt) ([]struct{}, error) {
+		return make([]struct{}, len(attempts)), x.store(ctx, x.id, attempts)
+	})
+	switch {
 	case err != nil, a.EventType == testEvent: // A test is not retried, because its outcome is all that was wanted.
 		return trigger.Postpone(err)
 	case a.isFree():
