@@ -43,7 +43,12 @@ func (c *Child) Node(settings map[string]string, addr *string) error {
 	}
 	node := app.New(db, cfg, engine)
 	c.node = node
-	go func() { log.Fatal(node.Run(ctx)) }()
+	go func() {
+		release := app.PadHeap()
+		err := node.Run(ctx)
+		release()
+		log.Fatal(err)
+	}()
 	go func() { log.Fatal(http.Serve(listener, node.Handler)) }()
 	*addr = listener.Addr().String()
 	return nil

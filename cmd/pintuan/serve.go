@@ -44,6 +44,7 @@ func (serveCmd) Run(ctx context.Context, cfg config.Config) error {
 
 // serve listens at once, and then waits for the database for as long as that takes.
 func serve(ctx context.Context, cfg config.Config) error {
+	defer app.PadHeap()()
 	log := slog.Default()
 	listener, err := net.Listen("tcp", cfg.Listen)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/pintuan/pintuan/internal/batch"
+	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
@@ -35,16 +36,28 @@ func (k Keys) Check(ctx context.Context, secret string) (Key, error) {
 	key.Hash = hash
 	if err == nil && key.ID == 0 {
 		err = problem.New(problem.Unauthorized, "unauthorized", "the key is unknown or has been revoked")
-	} else if err == nil && key.ExpiresAt != 0 && key.ExpiresAt <= k.now() {
+	} else if err == nil && key.expired(k.now()) {
 		err = problem.New(problem.Unauthorized, "unauthorized", "the key expired at %s", key.ExpiresAt)
 	}
 	return key, err
 }
 
+// Trusted returns a key that [Keys.Check] would admit without a query, if there is one with the hash.
+func (k Keys) Trusted(hash string) (Key, bool) {
+	known, ok := k.recent.read.Load(hash)
+	if !ok {
+		return Key{}, false
+	}
+	t := known.(*trustedKey)
+	return t.Key, time.Now().Before(t.until) && !t.expired(k.now())
+}
+
+func (k Key) expired(now instant.Time) bool { return k.ExpiresAt != 0 && k.ExpiresAt <= now }
+
 // read returns a stored key, or the zero key if there is none. Concurrent requests with one key share a query.
 func (k Keys) read(ctx context.Context, hash string) (Key, error) {
-	if known, ok := k.recent.read.Load(hash); ok && time.Now().Before(known.(*trustedKey).until) {
-		return known.(*trustedKey).Key, nil
+	if key, ok := k.Trusted(hash); ok {
+		return key, nil
 	}
 	return k.recent.reading.Join(ctx, hash, struct{}{}, batch.Alike[struct{}](func(ctx context.Context) (Key, error) {
 		found := &trustedKey{until: time.Now().Add(trustFor)}

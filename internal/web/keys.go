@@ -51,7 +51,8 @@ func (s *Services) checkKeyAndWait(r *http.Request, roles []auth.Role, work limi
 	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
 		return key, func() {}, problem.New(problem.Unauthorized, "unauthorized", "send a key, as in Authorization: Bearer KEY")
 	}
-	who, err := s.Limits.Take(auth.Hash(words[1]), s.Engine.Now())
+	secret, hash := words[1], auth.Hash(words[1])
+	who, err := s.Limits.Take(hash, s.Engine.Now())
 	if err != nil {
 		return key, func() {}, err
 	}
@@ -59,28 +60,31 @@ func (s *Services) checkKeyAndWait(r *http.Request, roles []auth.Role, work limi
 	// will refuse it, because a payment notice that waits holds up the timeouts of orders.
 	if who.Role == auth.Merchant && slices.Contains(roles, who.Role) {
 		done, err = s.Limits.Admit(r.Context(), who, work, func() (err error) {
-			if key, err = s.checkKey(r.Context(), words[1], roles); err != nil {
+			if key, err = s.checkKey(r.Context(), secret, hash, roles); err != nil {
 				return err
 			}
 			return readInput()
 		})
 		return key, done, err
 	}
-	if key, err = s.checkKey(r.Context(), words[1], roles); err != nil {
+	if key, err = s.checkKey(r.Context(), secret, hash, roles); err != nil {
 		return key, func() {}, err
 	}
 	done, err = s.Limits.Admit(r.Context(), key.Identity, work, readInput)
 	return key, done, err
 }
 
-// checkKey reads a key from the database, and refuses it unless it has one of the roles.
-func (s *Services) checkKey(ctx context.Context, secret string, roles []auth.Role) (key auth.Key, err error) {
-	ctx, cancel := context.WithTimeout(ctx, APITimeout)
-	defer cancel()
-	err = s.Node.Persist(ctx, func(ctx context.Context) (err error) {
-		key, err = s.Keys.Check(ctx, secret)
-		return err
-	})
+// checkKey finds a key, and refuses it unless it has one of the roles.
+func (s *Services) checkKey(ctx context.Context, secret, hash string, roles []auth.Role) (key auth.Key, err error) {
+	key, trusted := s.Keys.Trusted(hash)
+	if !trusted {
+		ctx, cancel := context.WithTimeout(ctx, APITimeout)
+		defer cancel()
+		err = s.Node.Persist(ctx, func(ctx context.Context) (err error) {
+			key, err = s.Keys.Check(ctx, secret)
+			return err
+		})
+	}
 	if problem.Causes(err) != nil { // A failure of the database says nothing about the key.
 		s.Limits.Forget(key.Hash)
 	}

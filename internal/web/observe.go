@@ -24,7 +24,7 @@ var requestIDPattern = regexp.MustCompile(`^[\w.:=-]{1,64}$`)
 // SetRequestID gives a reply the id that its request has brought, or else a new one.
 func SetRequestID(w http.ResponseWriter, r *http.Request) {
 	id := r.Header.Get(requestIDHeader)
-	if !requestIDPattern.MatchString(id) {
+	if id == "" || !requestIDPattern.MatchString(id) {
 		id = rand.Text()
 	}
 	w.Header().Set(requestIDHeader, id)
