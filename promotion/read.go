@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
 )
 
 // Get returns a campaign.
@@ -54,7 +55,7 @@ type Filter struct {
 
 // List returns a page of the campaigns that match f and that the actor may see.
 func (s *Service) List(db *gorm.DB, by Actor, f Filter, page Page) ([]Promotion, error) {
-	q, err := f.start(db, by, page)
+	q, err := f.start(db, by, page, s.now())
 	if err != nil {
 		return nil, err
 	}
@@ -74,13 +75,12 @@ type access struct {
 }
 
 // accesses returns the ways to the campaigns that match f. Those that usually select the fewest come first.
-func (f Filter) accesses(by Actor) []access {
+func (f Filter) accesses(by Actor, now Time) []access {
 	// A state has no index, because every opening would rewrite it. But a campaign has a cause exactly if it is final.
-	var final, unfinished bool
+	may := map[State]bool{}
 	for state, name := range stateNames {
-		if cmp.Or(f.StateName, name) == name && cmp.Or(f.Status, state.Status) == state.Status && cmp.Or(f.OptionStatus, state.OptionStatus) == state.OptionStatus {
-			final, unfinished = final || state == Final && !f.Unfinished, unfinished || state != Final
-		}
+		may[state] = cmp.Or(f.StateName, name) == name && cmp.Or(f.Status, state.Status) == state.Status &&
+			cmp.Or(f.OptionStatus, state.OptionStatus) == state.OptionStatus && (state != Final || !f.Unfinished)
 	}
 	merchantID, startsTo := cmp.Or(f.MerchantID, by.MerchantID), min(cmp.Or(f.To, math.MaxInt64), cmp.Or(f.StartsTo, math.MaxInt64))
 	return slices.DeleteFunc([]access{
@@ -89,18 +89,20 @@ func (f Filter) accesses(by Actor) []access {
 		{f.Review == Pending || f.Review == Rejected, "review", gorm.Expr("review = ?", f.Review), true},
 		{f.PlatformSaleID != 0, "sale", gorm.Expr("platform_sale_id = ?", f.PlatformSaleID), true},
 		{merchantID != "", "merchant", gorm.Expr("merchant_id = ?", merchantID), true},
-		{!final, "cause", gorm.Expr("close_cause = ''"), true},
+		// A campaign that has opened has reached its start. The hour allows for nodes whose clocks differ.
+		{!may[Final] && !may[Scheduled], "started", gorm.Expr("close_cause = '' AND starts_at <= ?", now+instant.Hour), false},
+		{!may[Final], "cause", gorm.Expr("close_cause = ''"), true},
 		{f.Kind != "", "kind", gorm.Expr("kind = ?", f.Kind), true},
-		{!unfinished, "cause", gorm.Expr("close_cause > ''"), false},
+		{!may[Scheduled] && !may[Selling] && !may[Paused], "cause", gorm.Expr("close_cause > ''"), false},
 		{f.From != 0, "end", gorm.Expr("ends_at > ?", f.From), false},
 		{f.StartsFrom != 0 || startsTo != math.MaxInt64, "start", gorm.Expr("starts_at >= ? AND starts_at < ?", f.StartsFrom, startsTo), false},
 	}, func(a access) bool { return !a.usable })
 }
 
 // start begins a list's query on an index that selects few campaigns, or else on one that is in the list's order.
-func (f Filter) start(db *gorm.DB, by Actor, page Page) (*gorm.DB, error) {
-	all := f.accesses(by)
-	if f.SKU != "" || f.Scope != nil && len(all) == 0 { // The database should start from the goods.
+func (f Filter) start(db *gorm.DB, by Actor, page Page, now Time) (*gorm.DB, error) {
+	all := f.accesses(by, now)
+	if f.SKU != "" || f.Scope != nil && len(all) < 2 { // The database may do best to start from the goods.
 		return db.Model(&Promotion{}), nil
 	}
 	on := func(a access) *gorm.DB {
@@ -110,12 +112,16 @@ func (f Filter) start(db *gorm.DB, by Actor, page Page) (*gorm.DB, error) {
 		return on(all[0]), nil
 	}
 	for _, a := range all {
-		if many, err := database.Exceeds(on(a), page.Budget()); !many {
+		few := page.Budget()
+		if a.index == "started" { // The other way may have to pass every scheduled campaign.
+			few *= 10
+		}
+		if many, err := database.Exceeds(on(a), few); !many {
 			return on(a), err
 		}
 	}
-	if len(all) > 0 && all[0].byID {
-		return on(all[0]), nil
+	if i := slices.IndexFunc(all, func(a access) bool { return a.byID }); i >= 0 {
+		return on(all[i]), nil
 	}
 	return db.Model(&Promotion{}), nil
 }

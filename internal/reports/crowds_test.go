@@ -54,7 +54,7 @@ func newCrowds(t testing.TB, store testenv.Store, size int) *crowds {
 	for _, merchant := range []string{"m-1", "m-2", "m-3"} {
 		c.callers[merchant] = c.As(auth.Merchant, merchant)
 	}
-	all := make([]promotion.Promotion, 11)
+	all := make([]promotion.Promotion, 21)
 	for i := 1; i < len(all); i++ {
 		f := apptest.Campaign(apptest.T(0), apptest.T(time.Duration(20+i%3)*time.Hour))
 		f.TeamSize, f.MerchantID, f.Currency = new(int64(4)), new(fmt.Sprint("m-", 1+i%3)), new([]string{"USD", "CNY", "CNY", "CNY"}[i%4])
@@ -86,10 +86,12 @@ func newCrowds(t testing.TB, store testenv.Store, size int) *crowds {
 			c.add(crowd)
 		}
 	}
-	for i := range size { // old campaigns that sold nothing, and their tasks
-		c.row("promotions (version, merchant_id, name, folded_name, title, description, starts_at, ends_at, time_zone, team_size, team_ttl_seconds, pay_timeout_seconds, "+
-			"virtual_fill_min, limit_per_order, limit_per_buyer, currency, status, option_status, close_cause, created_at, opened_at, closed_at)",
-			1, "m-old", "Old", "old", "", "", apptest.T(-48*time.Hour), apptest.T(-24*time.Hour), "UTC", 2, 0, 60, 0, 0, 0, "GBP", "END", "NOTHING", "ended", 1, 1, 1)
+	for i := range size { // campaigns that have ended with no sale or are yet to start, and the tasks of the former
+		const columns = "promotions (version, merchant_id, name, folded_name, title, description, time_zone, team_size, team_ttl_seconds, pay_timeout_seconds, " +
+			"virtual_fill_min, limit_per_order, limit_per_buyer, currency, created_at, option_status, starts_at, ends_at, status, close_cause, opened_at, closed_at)"
+		terms := []any{1, "m-4", "Tea", "tea", "", "", "UTC", 2, 0, 60, 0, 0, 0, "GBP", 1, "NOTHING"}
+		c.row(columns, append(terms, apptest.T(-48*time.Hour), apptest.T(-24*time.Hour), "END", "ended", 1, 1)...)
+		c.row(columns, append(terms, apptest.T(48*time.Hour), apptest.T(72*time.Hour), "WAIT", "", 0, 0)...)
 		c.row("trigger_tasks (executor, task_key, state, version, scheduled_at, due_at, params, failures, error, woken_by, node, started_at)",
 			"promotion.open", fmt.Sprint("old-", i), "DONE", 1, 1, 1, []byte("{}"), 0, "", "", "", 1)
 	}

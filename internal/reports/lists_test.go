@@ -42,7 +42,7 @@ func filters() map[string][][]string {
 		"events": {as, campaign, {"type=order.paid", "type=refund.failed", "type=team.forming&type=promotion.paused", "type=task.dead"}, {"team_id=2"}},
 		"promotions": {
 			as, {"state=scheduled", "state=paused", "state=final", "status=UNDERWAY", "option_status=CAN_OPEN"}, {"kind=flash_sale", "kind=custom"}, {"review=PENDING"},
-			{at("from", 20.5), at("from", 99), at("starts_from", 1), at("to", -99)},
+			{at("from", 99), at("starts_from", 49), at("to", -99)},
 		},
 		"tasks": {{"state=SCHEDULED", "state=DONE", "state=DEAD", "overdue=true"}, {"executor=promotion.open", "executor=none"}},
 	}

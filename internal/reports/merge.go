@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"math"
 	"slices"
 
 	"gorm.io/gorm"
@@ -36,8 +37,9 @@ func (s *shortlist[T]) last() (row T, full bool) {
 // skim reads at least the first limit rows of each campaign, and skips the rest of a large one. read returns up to n rows
 // of some campaigns, sorted by campaign in the order given. It should leave out the rows that can no longer make the page.
 func skim[T any](campaigns []int64, limit int, campaignOf func(T) int64, read func(some []int64, n int) ([]T, error)) error {
-	const atOnce = 200
-	for len(campaigns) > 0 {
+	// The database plans a range for each campaign that it is given. So a read is given about as many as it is likely to get through.
+	const fewest, most = 8, 200
+	for atOnce := 2 * fewest; len(campaigns) > 0; {
 		some := campaigns[:min(len(campaigns), atOnce)]
 		n := limit * min(len(some), 2)
 		rows, err := read(some, n)
@@ -51,7 +53,7 @@ func skim[T any](campaigns []int64, limit int, campaignOf func(T) int64, read fu
 				done++
 			}
 		}
-		campaigns = campaigns[done:]
+		campaigns, atOnce = campaigns[done:], min(max(2*done, fewest), most)
 	}
 	return nil
 }
@@ -111,9 +113,14 @@ func (o owners) having(db *gorm.DB, table, status string, live bool, budget int)
 			return o.all(db)
 		}
 	}
-	ids, err := database.Distinct(db, table, table+"_status", "status", status, "promotion_id")
+	ids, err := campaignsWith(db, table, status, math.MaxInt32)
 	if err != nil || o == (owners{}) {
 		return ids, err
 	}
 	return database.FindIn[int64](o.narrow(database.InKeyOrder(db, "promotions")), "id", ids)
+}
+
+// campaignsWith returns the ids of up to limit of the campaigns that have orders or teams in a status.
+func campaignsWith(db *gorm.DB, table, status string, limit int) ([]int64, error) {
+	return database.Distinct(db, table, table+"_status", "status", status, "promotion_id", limit)
 }

@@ -101,10 +101,13 @@ func (s *teamSearch) idsBetween(q *gorm.DB, after, before int64) *gorm.DB {
 func (s *teamSearch) candidates(status orders.TeamStatus) (ids []int64, err error) {
 	live := status == orders.TeamPending || status == orders.TeamForming
 	if last, full := s.first.last(); full && s.Sort == byExpiry && s.PromotionID == 0 && !live {
-		// No team expires before its campaign starts. The hour allows for nodes whose clocks differ.
-		started := byBestIndex(s.tx, "promotions", indexChoice{s.by.MerchantID != "", "agenda"}, indexChoice{true, "start"})
-		err = s.owners().narrow(started).Where("starts_at <= ?", instant.Time(last.SortKey)+instant.Hour).Limit(s.page.Budget()).Find(&ids).Error
-		if err != nil || len(ids) < s.page.Budget() {
+		if some, err := campaignsWith(s.tx, "teams", string(status), s.page.Limit); err != nil {
+			return nil, err
+		} else if len(some) == s.page.Limit {
+			// No team expires before its campaign starts. The hour allows for nodes whose clocks differ.
+			started := byBestIndex(s.tx, "promotions", indexChoice{s.by.MerchantID != "", "agenda"}, indexChoice{true, "start"})
+			itsFirst := s.index("status", status).Select("1").Where("promotion_id = promotions.id").Limit(1)
+			err = s.owners().narrow(started).Where("starts_at <= ? AND (?)", instant.Time(last.SortKey)+instant.Hour, itsFirst).Find(&ids).Error
 			return ids, err
 		}
 	}

@@ -39,11 +39,12 @@ SET @statement = IF(EXISTS (SELECT 1 FROM information_schema.columns WHERE table
 PREPARE change_table FROM @statement;
 EXECUTE change_table;
 
--- All the orders, payments and refunds of a campaign have its currency. No transition touches these indexes.
+-- All the orders, payments and refunds of a campaign have its currency. No opening touches these indexes.
 SET @statement = IF(EXISTS (SELECT 1 FROM information_schema.statistics WHERE table_schema = DATABASE() AND index_name = 'promotions_currency'),
     'DO 0', 'ALTER TABLE promotions
     ADD KEY promotions_currency (currency, merchant_id),
-    ADD KEY promotions_kind (kind)');
+    ADD KEY promotions_kind (kind),
+    ADD KEY promotions_started (close_cause, starts_at)');
 PREPARE change_table FROM @statement;
 EXECUTE change_table;
 DEALLOCATE PREPARE change_table;

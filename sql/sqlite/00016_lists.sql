@@ -23,6 +23,7 @@ CREATE INDEX teams_deadline ON teams (timed_status, promotion_id, deadline);
 
 CREATE INDEX promotions_currency ON promotions (currency, merchant_id);
 CREATE INDEX promotions_kind ON promotions (kind);
+CREATE INDEX promotions_started ON promotions (close_cause, starts_at);
 
 CREATE TABLE feed_marks (
     merchant_id TEXT    NOT NULL,
