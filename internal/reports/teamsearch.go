@@ -101,9 +101,9 @@ func (s *teamSearch) idsBetween(q *gorm.DB, after, before int64) *gorm.DB {
 func (s *teamSearch) candidates(status orders.TeamStatus) (ids []int64, err error) {
 	live := status == orders.TeamPending || status == orders.TeamForming
 	if last, full := s.first.last(); full && s.Sort == byExpiry && s.PromotionID == 0 && !live {
-		if some, err := campaignsWith(s.tx, "teams", string(status), s.page.Limit); err != nil {
+		if some, err := campaignsWith(s.tx, "teams", string(status), s.page.Budget()); err != nil {
 			return nil, err
-		} else if len(some) == s.page.Limit {
+		} else if len(some) == s.page.Budget() {
 			// No team expires before its campaign starts. The hour allows for nodes whose clocks differ.
 			started := byBestIndex(s.tx, "promotions", indexChoice{s.by.MerchantID != "", "agenda"}, indexChoice{true, "start"})
 			itsFirst := s.index("status", status).Select("1").Where("promotion_id = promotions.id").Limit(1)
