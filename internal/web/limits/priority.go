@@ -17,6 +17,8 @@ const (
 	// A turn has up to readsPerCore reads or lists for each core. In a rush, the rest after it is as long as the turn.
 	// Smaller turns or longer rests leave the machine idle when each buyer looks up offers before buying.
 	readsPerCore = 32
+	// The rest is twice as long while over swamped reads are waiting for each sale in hand. Most of those cannot be buyers'.
+	swamped = 8
 	// A list that takes over slowList keeps its place for up to slowListRest times the excess, and for longestListRest at most.
 	slowList        = 50 * time.Millisecond
 	slowListRest    = 9
@@ -39,15 +41,22 @@ type priority struct {
 func newPriority(readers int) *priority {
 	p := &priority{lists: make(places, max(1, readers/2))}
 	for _, work := range []Work{Read, List} { // They take separate turns, so that slow lists cannot lengthen those of lookups.
-		p.turns[work] = &turns{size: readsPerCore * runtime.GOMAXPROCS(0), rest: p.sales.pressure}
+		p.turns[work] = &turns{size: readsPerCore * runtime.GOMAXPROCS(0), rest: p.readRest}
 	}
-	p.turns[Checkout] = &turns{size: crowd, rest: func() float64 {
+	p.turns[Checkout] = &turns{size: crowd, rest: func(int) float64 {
 		if p.checkouts.add(0) <= crowd {
 			return 0
 		}
 		return p.payments.pressure()
 	}}
 	return p
+}
+
+func (p *priority) readRest(waiting int) float64 {
+	if waiting > swamped*p.sales.add(0) {
+		return 2 * p.sales.pressure()
+	}
+	return p.sales.pressure()
 }
 
 // admit waits until a request may begin. Call done when it has finished, even after an error.

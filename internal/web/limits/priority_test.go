@@ -59,10 +59,13 @@ func TestTheMoreSalesAreInHandTheLongerReadsRest(t *testing.T) {
 	reads := crowd{3 * turn, limits.Read, takes}
 	assert.EqualValues(t, 3*turn, atOnce(t, 10*takes, reads)[0], "an idle node holds up no read")
 	for _, work := range []limits.Work{limits.Checkout, limits.Payment} {
-		for sales, share := range map[int]float64{4: 0.8, 16: 0.5, 64: 0.5} {
-			got := atOnce(t, 4*time.Second, crowd{sales, work, 10 * takes}, reads)
-			assert.EqualValues(t, sales, got[0])
-			assert.InEpsilon(t, share*float64(turn), got[1], 0.2)
+		for _, c := range []struct {
+			sales, reads int
+			atOnce       float64
+		}{{4, 1, 0.8}, {16, 1, 0.5}, {64, 1, 0.5}, {16, 3*turn + 8*16, float64(turn) / 3}} {
+			got := atOnce(t, 4*time.Second, crowd{c.sales, work, 10 * takes}, crowd{c.reads, limits.Read, takes})
+			assert.EqualValues(t, c.sales, got[0])
+			assert.InEpsilon(t, c.atOnce, got[1], 0.2)
 		}
 	}
 }

@@ -14,8 +14,9 @@ const longestTurn = 100 * time.Millisecond
 type turns struct {
 	// size is the most requests in a turn.
 	size int
-	// rest returns the length of the rest after a turn, as a multiple of the turn's length. While that is 0, no request waits.
-	rest func() float64
+	// rest returns the length of the rest after a turn, as a multiple of the turn's length. It gets the number
+	// of requests that are waiting. While it returns 0, no request waits.
+	rest func(waiting int) float64
 
 	mu      sync.Mutex
 	waiting []*turn
@@ -31,7 +32,7 @@ type turn struct {
 // join waits for a turn, for as long as ctx and patience allow. Call leave when the request has finished, even if it got no turn.
 func (t *turns) join(ctx context.Context, patience time.Duration) (leave func(), err error) {
 	t.mu.Lock()
-	if !t.running && t.rest() == 0 {
+	if !t.running && t.rest(0) == 0 {
 		t.mu.Unlock()
 		return func() {}, nil
 	}
@@ -61,11 +62,20 @@ func (t *turns) run() {
 	for next := t.next(); next != nil; next = t.next() {
 		began := time.Now()
 		close(next.begun)
-		if t.rest() > 0 {
+		if t.rest(0) > 0 {
 			next.wait()
-			time.Sleep(time.Duration(float64(min(time.Since(began), longestTurn)) * t.rest()))
+			time.Sleep(time.Duration(float64(min(time.Since(began), longestTurn)) * t.rest(t.countWaiting())))
 		}
 	}
+}
+
+func (t *turns) countWaiting() (requests int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, turn := range t.waiting {
+		requests += turn.requests
+	}
+	return requests
 }
 
 func (t *turns) next() (next *turn) {
