@@ -4,11 +4,10 @@ package events
 import (
 	"encoding/json"
 	"hash/crc32"
-	"slices"
-	"strings"
 
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -182,19 +181,9 @@ func (l *Log) Write(tx *gorm.DB) error {
 	if l.err != nil {
 		return l.err
 	}
-	// Events are most of what a burst writes, so the statement is written by hand. gorm's costs three times as much.
-	const atOnce, row = 500, "(?,?,?,?,?,?,?,?,?,?,?,?)"
-	for part := range slices.Chunk(l.events, atOnce) {
-		args := make([]any, 0, len(part)*strings.Count(row, "?"))
-		for _, e := range part {
-			args = append(args, string(e.Type), int64(e.OccurredAt), e.Actor, e.Reason, int64(e.ScheduledAt), string(e.WokenBy),
-				e.MerchantID, e.PromotionID, e.TeamID, e.OrderNo, e.RefundID, []byte(e.Data))
-		}
-		err := tx.Exec(`INSERT INTO events (type, occurred_at, actor, reason, scheduled_at, woken_by, merchant_id, promotion_id, team_id, order_no, refund, data)
-			VALUES `+row+strings.Repeat(","+row, len(part)-1), args...).Error
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	const columns = "type, occurred_at, actor, reason, scheduled_at, woken_by, merchant_id, promotion_id, team_id, order_no, refund, data"
+	return database.InsertValues(tx, "events ("+columns+")", l.events, func(row *database.Row, e Event) {
+		row.Text(string(e.Type)).Int(int64(e.OccurredAt)).Text(e.Actor).Text(e.Reason).Int(int64(e.ScheduledAt)).Text(string(e.WokenBy))
+		row.Text(e.MerchantID).Int(e.PromotionID).Int(e.TeamID).Text(e.OrderNo).Int(e.RefundID).Bytes(e.Data)
+	})
 }
