@@ -67,7 +67,7 @@ test-rest:
 	nice -n 5 $(GOTEST) $$(go list ./... | grep -vxF "$$(go list $(WAITING))")
 
 # The tests of the database again, on MySQL 8.4 in place of MariaDB.
-ON_MYSQL := ./executors ./promotion ./trigger ./internal/app ./internal/auth ./internal/database ./internal/invariants ./internal/jobs/... \
+ON_MYSQL := ./executors ./promotion ./trigger ./internal/app ./internal/auth ./internal/database ./internal/events ./internal/invariants ./internal/jobs/... \
 	./internal/notify/webhook ./internal/orders ./internal/reports ./internal/restore ./internal/sheet ./internal/storefront \
 	./internal/testing/compat ./internal/testing/manual ./internal/web/api
 

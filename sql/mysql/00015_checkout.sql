@@ -22,5 +22,5 @@ PREPARE change_table FROM @statement;
 EXECUTE change_table;
 DEALLOCATE PREPARE change_table;
 
--- Its rows held no data. They were there only to be locked, and the unique buyer_turn does that job.
-DROP TABLE IF EXISTS buyers;
+-- The table buyers is no longer used. Its rows were there only to be locked, and the unique buyer_turn does that job.
+-- It stays, because the documented account lacks the DROP privilege.

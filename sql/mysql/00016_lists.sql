@@ -58,7 +58,8 @@ CREATE TABLE IF NOT EXISTS feed_marks (
     places      BLOB           NOT NULL,
     PRIMARY KEY (merchant_id, topic, block)
 ) ENGINE = InnoDB;
-TRUNCATE TABLE feed_marks;
+-- TRUNCATE would need the DROP privilege, which the documented account lacks.
+DELETE FROM feed_marks;
 
 SET SESSION group_concat_max_len = 65535;
 INSERT INTO feed_marks (merchant_id, topic, block, types, places)

@@ -65,7 +65,7 @@ func TestAStoredDatabaseHasRowsInEveryTable(t *testing.T) {
 		n := node(t, store, 0)
 		r := populate(t, n, shop.URL)
 		for _, table := range tables(t, n.DB) {
-			require.True(t, len(literals(t, n.DB, table)) > 0 || table == "probes", "populate must put a row in %s", table)
+			require.True(t, len(literals(t, n.DB, table)) > 0 || table == "probes" || table == "buyers", "populate must put a row in %s", table)
 		}
 		r.Migrations, r.Lists = migrations(t, n.DB.Name()), lists(n)
 		encoded, err := json.MarshalIndent(r, "", "\t")
