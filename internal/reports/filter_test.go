@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
+	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/reports"
@@ -27,15 +28,21 @@ type row struct {
 	OrderNo string `json:"order_no"`
 }
 
-// numbers reads a list one item at a time, and requires the same of its export.
-func (s shop) numbers(list, query string) (all []string) {
-	for cursor, more := "", true; more; more = cursor != "" {
+// numbersAfter reads the rest of a list, one item at a time.
+func (s shop) numbersAfter(list, query, cursor string) (all []string) {
+	for more := true; more; more = cursor != "" {
 		page := apptest.Read[apptest.Page[row]](s.Do("GET /" + list + "?limit=1&" + query + "&cursor=" + cursor))
 		for _, item := range page.Items {
 			all = append(all, item.OrderNo)
 		}
 		cursor = page.NextCursor
 	}
+	return all
+}
+
+// numbers reads a whole list, and requires the same of its export.
+func (s shop) numbers(list, query string) []string {
+	all := s.numbersAfter(list, query, "")
 	var exported []string
 	for _, cells := range s.export(list + "?" + query) {
 		exported = append(exported, cells["order_no"])
@@ -92,6 +99,46 @@ func TestEachFilterSelectsTheSameOnEveryListAndItsExport(t *testing.T) {
 			}
 		}
 		assert.Equal(t, []string{"c", "b", "d"}, s.numbers("refunds", "status=PENDING&received_"+from+"&received_"+to))
+	})
+}
+
+func TestACursorOfTheLastReleaseFinishesItsListByID(t *testing.T) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
+		for i, at := range []time.Duration{4, 2, 3, 1} { // as nodes whose clocks differ would place them
+			s.Jump(at * time.Second)
+			c := apptest.Checkout(s.p, 0)
+			c.OrderNo, c.BuyerID = "abcd"[i:i+1], "x"
+			s.Do("POST /orders/"+s.Place(c).OrderNo+"/payments", orders.Payment{PaymentID: c.OrderNo, Amount: 5}).Is(http.StatusOK)
+		}
+		s.Jump(5 * time.Second)
+		for list, status := range map[string]string{"orders": "status=UNPAID&status=PAID", "refunds": "status=PENDING&status=FAILED"} {
+			b := apptest.All[struct{ ID int64 }](s.Client, "/"+list+"?order_no=b")[0].ID
+			for _, query := range []string{"merchant_id=m-1", "buyer_id=x", status} {
+				assert.Equal(t, []string{"d", "b", "c", "a"}, s.numbers(list, query), "%s?%s", list, query)
+				assert.Equal(t, []string{"c", "d"}, s.numbersAfter(list, query, fmt.Sprint(b)), "%s?%s", list, query)
+				assert.Equal(t, []string{"a"}, s.numbersAfter(list, query+"&newest=true", fmt.Sprint(b)), "%s?%s", list, query)
+			}
+			assert.Equal(t, []string{"c", "a"}, s.numbersAfter(list, fmt.Sprint("from=", apptest.T(0)), fmt.Sprint(b)), "%s of a period were by time then too", list)
+			s.Do("GET /"+list+"?cursor=t").Refused(http.StatusUnprocessableEntity, "invalid")
+		}
+	})
+}
+
+func TestARefundThatIsRetriedWhileItsListIsReadIsInIt(t *testing.T) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
+		o := s.Place(apptest.Checkout(s.p, 0))
+		s.Do("POST /orders/"+o.OrderNo+"/payments", orders.Payment{PaymentID: "short", Amount: 5}).Is(http.StatusOK)
+		set := func(status orders.RefundStatus) {
+			assert.NoError(t, s.DB.Write(t.Context(), func(tx *gorm.DB) error { return tx.Exec("UPDATE refunds SET status = ?", status).Error }))
+		}
+		set(orders.RefundFailed)
+		var retry sync.Once
+		require.NoError(t, s.DB.Callback().Query().After("gorm:query").Register("retry", func(q *gorm.DB) {
+			if q.Statement.Table == "refunds" {
+				retry.Do(func() { set(orders.RefundPending) })
+			}
+		}))
+		assert.Len(t, apptest.All[row](s.Client, "/refunds?merchant_id=m-1"), 1)
 	})
 }
 

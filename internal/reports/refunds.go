@@ -120,11 +120,18 @@ func (s *Service) Refunds(ctx context.Context, by promotion.Actor, f RefundFilte
 		return p.read(f.of(db, by))
 	case f.Received.bounded():
 		return f.readByReceipt(db, by, p)
-	}
-	return database.Union(f.statuses(), page.Limit, order.compare(page.Newest), func(status orders.RefundStatus) ([]orders.Refund, error) {
-		f.Status = status
+	case f.Status != "":
 		return f.readByRequest(db, by, p)
+	}
+	// Without the snapshot, a refund could move from a status that is yet to be read into one that has been, and be missed.
+	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		refunds, err = database.Union(f.statuses(), page.Limit, order.compare(page.Newest), func(status orders.RefundStatus) ([]orders.Refund, error) {
+			f.Status = status
+			return f.readByRequest(tx, by, p)
+		})
+		return err
 	})
+	return refunds, err
 }
 
 // AnyRefunds returns a page of the refunds that match any of the filters.

@@ -37,7 +37,9 @@ func TestTeamsAreFoundByAMemberAndSortedForAStorefront(t *testing.T) {
 		assert.Equal(t, []int64{tied.TeamID, last.TeamID, first.TeamID}, s.teamIDs("promotion_id=1&sort=seats_left"))
 		assert.Equal(t, []int64{tied.TeamID, last.TeamID}, s.teamIDs("sort=seats_left&buyer_id="+last.BuyerID+"&buyer_id="+joined.BuyerID))
 		assert.Empty(t, s.teamIDs("buyer_id="+left.BuyerID))
-		s.Do("GET /teams?sort=seats_left&cursor=1").Refused(http.StatusUnprocessableEntity, "invalid")
+		for _, query := range []string{"sort=seats_left&cursor=1", "cursor=1.2", "cursor=0.2"} {
+			s.Do("GET /teams?"+query).Refused(http.StatusUnprocessableEntity, "invalid")
+		}
 		s.Edit(s.Promotion(s.p.ID), promotion.Fields{EndsAt: new(apptest.T(30 * time.Minute))}).Is(http.StatusOK)
 		assert.Equal(t, []int64{last.TeamID, first.TeamID, tied.TeamID}, s.teamIDs("sort=expires_at"), "as the end caps them all")
 	})

@@ -59,8 +59,11 @@ func (s *server) listOrders(ctx context.Context, in *struct {
 	if err != nil {
 		return list[orders.Order]{}, err
 	}
-	return listed(in.Paging, func(o orders.Order) int64 { return o.ID }, func(page database.Page) ([]orders.Order, error) {
+	return listedByTime(in.Paging, func(o orders.Order) int64 { return o.ID }, func(page database.Page, bare bool) ([]orders.Order, error) {
 		page.Newest = in.Newest
+		if bare {
+			return s.Reports.OrdersByID(ctx, actor(ctx, ""), filters, page)
+		}
 		return s.Reports.AnyOrders(ctx, actor(ctx, ""), filters, page)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -46,6 +47,22 @@ func listed[T any](p Paging, id func(T) int64, read func(database.Page) ([]T, er
 	}
 	items, err := read(database.Page{After: after, Limit: p.Limit + 1})
 	return pageOf(items, p.Limit, func(item T) string { return strconv.FormatInt(id(item), 10) }), err
+}
+
+// listedByTime is [listed] for orders and refunds, whose cursors are a "t" and an id. A bare id is a cursor
+// of release 8c5c5a6. Then read must keep that release's order, and the next cursor is bare too.
+func listedByTime[T any](p Paging, id func(T) int64, read func(page database.Page, bare bool) ([]T, error)) (list[T], error) {
+	const mark = "t"
+	cursor, marked := strings.CutPrefix(p.Cursor, mark)
+	if marked && cursor == "" {
+		return list[T]{}, errCursor
+	}
+	bare := !marked && cursor != "" && cursor != "0"
+	found, err := listed(Paging{p.PageSize, cursor}, id, func(page database.Page) ([]T, error) { return read(page, bare) })
+	if found.NextCursor != "" && !bare {
+		found.NextCursor = mark + found.NextCursor
+	}
+	return found, err
 }
 
 // listAll makes the handler of a list that has no filters.

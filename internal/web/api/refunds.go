@@ -52,8 +52,11 @@ func (s *server) listRefunds(ctx context.Context, in *struct {
 	if err != nil {
 		return list[orders.Refund]{}, err
 	}
-	return listed(in.Paging, func(r orders.Refund) int64 { return r.ID }, func(page database.Page) ([]orders.Refund, error) {
+	return listedByTime(in.Paging, func(r orders.Refund) int64 { return r.ID }, func(page database.Page, bare bool) ([]orders.Refund, error) {
 		page.Newest = in.Newest
+		if bare {
+			return s.Reports.RefundsByID(ctx, actor(ctx, ""), filters, page)
+		}
 		return s.Reports.AnyRefunds(ctx, actor(ctx, ""), filters, page)
 	})
 }

@@ -32,7 +32,7 @@ func (s *server) listTeams(ctx context.Context, in *struct {
 	id, key, keyed := strings.Cut(in.Cursor, ".")
 	after, badID := parseCursor(id)
 	afterKey, badKey := parseCursor(key)
-	if badID != nil || badKey != nil || after != 0 && keyed != (in.Sort != "") {
+	if badID != nil || badKey != nil || keyed != (after != 0 && in.Sort != "") {
 		return list[orders.Team]{}, errCursor
 	}
 	type filter = reports.TeamFilter
