@@ -9,6 +9,10 @@ import (
 	"gorm.io/gorm/clause"
 )
 
+// inlineUpTo is the length of a statement beyond which all text becomes placeholders. The text of a statement must fit in one of
+// the server's packets, but the driver can send the values of placeholders in several.
+const inlineUpTo = 512 << 10
+
 // InsertValues inserts rows on the hottest path, for a third less than gorm's placeholders cost. into names the table
 // and its columns, as in "events (type, data)", and values must give a row's value for each of those columns in turn.
 func InsertValues[T any](tx *gorm.DB, into string, rows []T, values func(*Row, T)) error {
@@ -18,7 +22,7 @@ func InsertValues[T any](tx *gorm.DB, into string, rows []T, values func(*Row, T
 			for i, row := range part {
 				values(r, row)
 				if r.separator = "),("; i == 0 {
-					r.to.SQL.Grow(r.to.SQL.Len() * len(part))
+					r.to.SQL.Grow(min(r.to.SQL.Len()*len(part), inlineUpTo))
 				}
 			}
 			r.to.SQL.WriteByte(')')
@@ -61,7 +65,7 @@ func (r *Row) Text(text string) *Row { return r.add(text, func() any { return te
 func (r *Row) Bytes(data []byte) *Row { return r.add(string(data), func() any { return data }) }
 
 func (r *Row) add(text string, value func() any) *Row {
-	if sql := r.next(); r.inline && plain(text) {
+	if sql := r.next(); r.inline && sql.Len()+len(text) <= inlineUpTo && plain(text) {
 		sql.WriteByte('\'')
 		sql.WriteString(text)
 		sql.WriteByte('\'')

@@ -1,6 +1,7 @@
 package database_test
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -39,4 +40,18 @@ func TestInsertedTextStaysTextInEverySQLMode(t *testing.T) {
 			}))
 		}
 	})
+}
+
+func TestInsertedRowsMayTogetherBeLargerThanAPacket(t *testing.T) {
+	t.Parallel()
+	db := testenv.MySQL(t).Open(t)
+	var packet, stored int
+	require.NoError(t, db.Raw("SELECT @@max_allowed_packet").Scan(&packet).Error)
+	require.NoError(t, db.Exec("CREATE TABLE notes (data LONGBLOB)").Error)
+	rows, data := make([]struct{}, 500), bytes.Repeat([]byte("a"), packet/490)
+	require.NoError(t, db.Write(t.Context(), func(tx *gorm.DB) error {
+		return database.InsertValues(tx, "notes (data)", rows, func(row *database.Row, _ struct{}) { row.Bytes(data) })
+	}))
+	require.NoError(t, db.Raw("SELECT SUM(LENGTH(data)) FROM notes").Scan(&stored).Error)
+	require.Equal(t, len(rows)*len(data), stored)
 }
