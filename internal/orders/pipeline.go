@@ -46,17 +46,18 @@ func (p *pipeline[Request, Answer]) do(ctx context.Context, request Request, nee
 	}
 	for pause := time.Millisecond; ; {
 		r, err := p.try(ctx, awaited, request)
-		switch {
+		switch more := slices.DeleteFunc(r.busy, func(busy row) bool { return slices.Contains(awaited, busy) }); {
 		case errors.Is(err, errTooManyWaits): // The row may be free by the next try.
-			time.Sleep(pause)
-			awaited, pause = nil, min(2*pause, longestPause)
+			awaited = nil
 		case err != nil || r.busy == nil:
 			return r.answer, err
-		default: // It keeps the earlier rows too, or two busy rows could take turns to keep it out.
-			awaited = slices.Concat(awaited, r.busy)
-			slices.SortFunc(awaited, row.compare)
-			awaited = slices.Compact(awaited)
+		case len(more) > 0: // It keeps the earlier rows too, or two busy rows could take turns to keep it out.
+			awaited = slices.Compact(slices.SortedFunc(slices.Values(append(more, awaited...)), row.compare))
+			continue
+		default: // It had the row, but another transaction holds the row's entry in an index.
 		}
+		time.Sleep(pause)
+		pause = min(2*pause, longestPause)
 	}
 }
 

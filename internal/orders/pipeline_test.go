@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -60,7 +63,11 @@ func TestALockedRowHoldsUpOnlyTheRequestsThatNeedIt(t *testing.T) {
 			t.Log(c.table)
 			unpaid := s.Place(apptest.Checkout(p, team))
 			release, answered := s.lock(c.table, c.where, cmp.Or(c.id, unpaid.ID)), make(chan string, 2)
-			go func() { s.Place(apptest.Checkout(p, team)); answered <- "checkout" }()
+			go func() { // It bypasses the API, whose time limit could pass while it waits.
+				_, _, err := s.Orders.Place(t.Context(), promotion.Actor{}, apptest.Checkout(p, team))
+				assert.NoError(t, err)
+				answered <- "checkout"
+			}()
 			go func() { assert.Equal(t, orders.Accepted, s.Pay(unpaid).Outcome); answered <- "payment" }()
 			waiting := 2
 			for request, waits := range map[string]bool{"checkout": c.checkout, "payment": c.payment} {
@@ -105,6 +112,27 @@ func TestACrowdThatWaitsForManyRowsLeavesConnectionsForOthersAndMayHangUp(t *tes
 		gone.Wait()
 		release()
 		patient.Wait()
+	})
+}
+
+func TestAPaymentThatCannotWaitForItsLockPausesBetweenItsTries(t *testing.T) {
+	oneShop(t, testenv.MySQL, nil, func(t *testing.T, s shop) {
+		o, stuck := s.Place(s.checkout(0)), s.other().DB.Begin()
+		defer stuck.Rollback()
+		entry := database.Shared.On(database.ByIndex(stuck, "orders", "orders_no")).Where("order_no = ?", o.OrderNo)
+		require.NoError(t, entry.Pluck("order_no", new([]string)).Error) // This locks the entry in the index, and not the row.
+		var tries atomic.Int64
+		require.NoError(t, s.DB.Callback().Row().Register("count", func(db *gorm.DB) {
+			if strings.Contains(db.Statement.SQL.String(), "(orders_no) WHERE order_no IN (?) FOR UPDATE") {
+				tries.Add(1)
+			}
+		}))
+		began, outcome := time.Now(), make(chan orders.Outcome, 1)
+		go func() { outcome <- s.Pay(o).Outcome }()
+		testenv.Until(t, "the payment has tried many times", func() bool { return tries.Load() >= 20 })
+		assert.Greater(t, time.Since(began), 500*ms, "a slow machine only makes this longer")
+		require.NoError(t, stuck.Rollback().Error)
+		assert.Equal(t, orders.Accepted, testenv.Receive(t, outcome))
 	})
 }
 

@@ -69,7 +69,7 @@ func (s *Service) receiveAll(tx *gorm.DB, payments []*queuedPayment) ([]result[p
 }
 
 // beginReception locks the payments' orders, applies their deadlines, and reads what decides the payments.
-// It locks the orders before their campaigns and teams, which saves two reads. That cannot deadlock, since it waits for none of them.
+// It locks the orders before their campaigns and teams, which saves two reads. It can break the lock order because it waits for none of them.
 func (s *Service) beginReception(tx *gorm.DB, payments []*queuedPayment) (*reception, error) {
 	var numbers []string
 	for _, p := range payments {
