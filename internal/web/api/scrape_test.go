@@ -40,10 +40,10 @@ func TestWhileTheDatabaseIsAwayOnlyAGoodKeyThatHasScrapedLatelyGoesOn(t *testing
 	idle, _ := scraped("")
 	expiring, _ := scraped(fmt.Sprintf(`, "expires_at": "%s"`, apptest.T(time.Minute)))
 	revoked, id := scraped("")
-	n.Peer().Do(fmt.Sprint("DELETE /keys/", id)).Is(http.StatusNoContent)
-	revoked.Do(scrape).Refused(http.StatusUnauthorized, "unauthorized")
 	unseen, shop := n.As(auth.Viewer), n.As(auth.Shop)
 	shop.Do(scrape).Refused(http.StatusForbidden, "forbidden")
+	n.Peer().Do(fmt.Sprint("DELETE /keys/", id)).Is(http.StatusNoContent) // By its answer, the node must read every key again.
+	revoked.Do(scrape).Refused(http.StatusUnauthorized, "unauthorized")
 
 	proxy.Set(testenv.Cut)
 	defer proxy.Set(testenv.None)
