@@ -34,6 +34,9 @@ func (s *Services) RequireKey(roles []auth.Role, work limits.Work, readInput fun
 	return func(c *gin.Context) {
 		key, done, err := s.checkKeyAndWait(c.Request, roles, work, func() error { return readInput(c) })
 		defer done()
+		if err == nil {
+			err = s.AwaitTurn(c, work)
+		}
 		if err != nil {
 			c.Abort()
 			WriteProblem(c.Writer, err)
@@ -45,7 +48,7 @@ func (s *Services) RequireKey(roles []auth.Role, work limits.Work, readInput fun
 	}
 }
 
-// checkKeyAndWait returns a request's key once it is the request's turn. Call done to end the turn, even after an error.
+// checkKeyAndWait returns a request's key once the request has its places. Call done to free them, even after an error.
 func (s *Services) checkKeyAndWait(r *http.Request, roles []auth.Role, work limits.Work, readInput func() error) (key auth.Key, done func(), err error) {
 	words := strings.Fields(r.Header.Get("Authorization"))
 	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {

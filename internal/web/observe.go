@@ -39,6 +39,7 @@ func (s *Services) observe() gin.HandlerFunc {
 	return func(c *gin.Context) {
 		began, ctx, w := time.Now(), c.Request.Context(), &writer{ResponseWriter: c.Writer}
 		c.Writer = w
+		defer w.endTurn()
 		SetRequestID(w, c.Request)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		c.Next()
@@ -79,6 +80,13 @@ func answerPanic(c *gin.Context, value any) {
 type writer struct {
 	gin.ResponseWriter
 	cause error
+	// leave is set while the request has a turn. See [Services.AwaitTurn].
+	leave func()
+}
+
+func (w *writer) Write(body []byte) (int, error) {
+	w.endTurn()
+	return w.ResponseWriter.Write(body)
 }
 
 func (w *writer) WriteHeader(status int) {

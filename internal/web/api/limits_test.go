@@ -3,12 +3,15 @@ package api_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
@@ -41,6 +44,36 @@ func TestAKeyIsHeldToItsRateOnEachNode(t *testing.T) {
 	n.Jump(time.Second)
 	require.Equal(t, 10, admitted(n.Client))
 	n.Do("POST /keys", `{"name": "script", "role": "ops", "rate_limit": -1}`).Refused(http.StatusUnprocessableEntity, "invalid")
+}
+
+// unreadReply is the reply to a caller who does not read it.
+type unreadReply struct {
+	*httptest.ResponseRecorder
+	begun  func()
+	hungUp <-chan struct{}
+}
+
+func (r unreadReply) Write(body []byte) (int, error) {
+	r.begun()
+	<-r.hungUp
+	return len(body), nil
+}
+
+func TestCallersWhoDoNotReadTheirRepliesHoldUpNoList(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	var begun, ended sync.WaitGroup
+	hungUp := make(chan struct{})
+	defer ended.Wait()
+	defer close(hungUp)
+	for range database.Readers(n.DB) / 2 {
+		r := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/api/v1/promotions", nil)
+		r.Header.Set("Authorization", "Bearer "+apptest.AdminKey)
+		begun.Add(1)
+		ended.Go(func() { n.Handler.ServeHTTP(unreadReply{httptest.NewRecorder(), sync.OnceFunc(begun.Done), hungUp}, r) })
+	}
+	begun.Wait()
+	n.Do("GET /promotions").Is(http.StatusOK)
 }
 
 func TestAKeyEndsAtItsExpiry(t *testing.T) {

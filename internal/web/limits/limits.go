@@ -24,6 +24,9 @@ const (
 	Read
 	// List is a list or a report. It gives way as a read does, and it may hold a database connection for long.
 	List
+	// Page is a page of the console. It gives way as a read does. It needs no place among the lists, so that a flood
+	// of those cannot keep anybody from pausing a campaign.
+	Page
 	// Checkout places orders. A crowd of checkouts gives way to payments.
 	Checkout
 	// Payment reports a payment. It never waits.
@@ -36,7 +39,8 @@ const heavyKinds = Sheet + 1
 
 // longest is how long each kind of work may wait for a place, or for a turn.
 var longest = [kinds]time.Duration{
-	Other: 5 * time.Second, Edit: 20 * time.Second, Sheet: 2 * time.Minute, Read: 10 * time.Second, List: 10 * time.Second, Checkout: 10 * time.Second,
+	Other: 5 * time.Second, Edit: 20 * time.Second, Sheet: 2 * time.Minute,
+	Read: 10 * time.Second, List: 10 * time.Second, Page: 10 * time.Second, Checkout: 10 * time.Second,
 }
 
 func busy() error {
@@ -88,23 +92,13 @@ func New(writers, readers int) *Limits {
 	}
 }
 
-// Admit waits for a caller's turn at some work. Call done to end the turn, even after an error.
+// Admit takes one of the caller's places for some work, and then one of the node's. Call done to free them, even after an error.
 // receive reads the request's body. A sender may be slow, so receive runs before the request takes a place of the node's.
 // A sheet is the exception: it is large, so it is read only once it has a place.
 func (l *Limits) Admit(ctx context.Context, who auth.Identity, work Work, receive func() error) (done func(), err error) {
-	if work < heavyKinds {
-		return l.takePlaces(ctx, who, work, receive)
+	if work >= heavyKinds {
+		work = Other
 	}
-	free, err := l.takePlaces(ctx, who, Other, receive)
-	if err != nil {
-		return free, err
-	}
-	leave, err := l.priority.admit(ctx, work)
-	return func() { leave(); free() }, err
-}
-
-// takePlaces takes one of the caller's places for some work, and then one of the node's.
-func (l *Limits) takePlaces(ctx context.Context, who auth.Identity, work Work, receive func() error) (done func(), err error) {
 	if who.Role == auth.Merchant {
 		who.Name = "" // All the keys and users of a merchant count as one caller.
 	} else if work == Other {

@@ -24,6 +24,10 @@ func request(t *testing.T, l *limits.Limits, who auth.Identity, work limits.Work
 	began := time.Now()
 	done, err := l.Admit(t.Context(), who, work, func() error { time.Sleep(arrives); return nil })
 	defer done()
+	if err == nil {
+		done, err = l.AwaitTurn(t.Context(), work)
+		defer done()
+	}
 	waited := time.Since(began) - arrives
 	if err == nil {
 		time.Sleep(takes)

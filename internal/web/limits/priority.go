@@ -23,8 +23,6 @@ const (
 	slowList        = 50 * time.Millisecond
 	slowListRest    = 9
 	longestListRest = 2 * time.Second
-	// longestList frees the place of a list whose query has timed out, but whose caller does not read the reply.
-	longestList = 15 * time.Second
 	// crowd is the number of checkouts in hand above which they give way to payments, and the size of their turns.
 	crowd = 300
 )
@@ -40,7 +38,7 @@ type priority struct {
 
 func newPriority(readers int) *priority {
 	p := &priority{lists: make(places, max(1, readers/2))}
-	for _, work := range []Work{Read, List} { // They take separate turns, so that slow lists cannot lengthen those of lookups.
+	for _, work := range []Work{Read, List, Page} { // They take separate turns, so that slow lists and pages cannot lengthen those of lookups.
 		p.turns[work] = &turns{size: readsPerCore * runtime.GOMAXPROCS(0), rest: p.readRest}
 	}
 	p.turns[Checkout] = &turns{size: crowd, rest: func(int) float64 {
@@ -59,9 +57,13 @@ func (p *priority) readRest(waiting int) float64 {
 	return p.sales.pressure()
 }
 
-// admit waits until a request may begin. Call done when it has finished, even after an error.
-func (p *priority) admit(ctx context.Context, work Work) (done func(), err error) {
+// AwaitTurn waits until a request that has passed [Limits.Admit] may begin. Call done once, as soon as the
+// reply is ready, even after an error.
+func (l *Limits) AwaitTurn(ctx context.Context, work Work) (done func(), err error) {
+	p := l.priority
 	switch work {
+	case Other, Edit, Sheet:
+		return func() {}, nil
 	case Payment:
 		return p.countSale(&p.payments), nil
 	case Checkout:
@@ -70,19 +72,17 @@ func (p *priority) admit(ctx context.Context, work Work) (done func(), err error
 		return func() { leave(); uncount() }, err
 	}
 	leave, err := p.turns[work].join(ctx, longest[work])
-	if err != nil || work == Read {
+	if err != nil || work != List {
 		return leave, err
 	}
 	if err := p.lists.take(ctx, longest[work]); err != nil {
 		return leave, err
 	}
-	began, free := time.Now(), time.AfterFunc(longestList, func() { <-p.lists })
+	began := time.Now()
 	return func() {
 		leave()
-		if free.Stop() {
-			rest := float64(time.Since(began)-slowList) * slowListRest * p.sales.pressure()
-			free.Reset(min(time.Duration(rest), longestListRest))
-		}
+		rest := float64(time.Since(began)-slowList) * slowListRest * p.sales.pressure()
+		time.AfterFunc(min(time.Duration(rest), longestListRest), func() { <-p.lists })
 	}, nil
 }
 

@@ -78,6 +78,12 @@ func TestSlowListsLeaveHalfTheConnectionsAndHoldUpNoLookup(t *testing.T) {
 	assert.InDelta(t, 0.5, got[1], 0.01)
 }
 
+func TestPagesGiveWayToSalesButNotToLists(t *testing.T) {
+	lists, pages := crowd{20, limits.List, time.Second}, crowd{1, limits.Page, 10 * time.Millisecond}
+	assert.EqualValues(t, 1, atOnce(t, 2*time.Second, pages, lists)[0])
+	assert.InDelta(t, 0.5, atOnce(t, 4*time.Second, pages, lists, crowd{16, limits.Checkout, time.Second})[0], 0.05)
+}
+
 func TestOnlyACrowdOfCheckoutsGivesWayToPayments(t *testing.T) {
 	const takes = 20 * time.Millisecond
 	payments := crowd{16, limits.Payment, takes}
@@ -101,7 +107,7 @@ func TestAReadThatHangsOrGivesUpHoldsUpNoOtherForLong(t *testing.T) {
 		synctest.Wait()
 		gone, cancel := context.WithCancel(t.Context())
 		cancel()
-		done, err := l.Admit(gone, shop, limits.Read, func() error { return nil })
+		done, err := l.AwaitTurn(gone, limits.Read)
 		done()
 		require.Equal(t, "busy", problem.Causes(err).Main().Code)
 
@@ -110,6 +116,7 @@ func TestAReadThatHangsOrGivesUpHoldsUpNoOtherForLong(t *testing.T) {
 		assert.Equal(t, 200*time.Millisecond, waited)
 		_, err = request(t, l, shop, limits.List, 0, 0)
 		require.Equal(t, "busy", problem.Causes(err).Main().Code)
+		time.Sleep(time.Minute)
 		_, err = request(t, l, shop, limits.List, 0, 0)
 		require.NoError(t, err)
 		time.Sleep(time.Minute)

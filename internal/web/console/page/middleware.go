@@ -85,6 +85,9 @@ func admit(allows audience, routeWork limits.Work) gin.HandlerFunc {
 		}
 		done, err := r.services.Limits.Admit(r.Ctx, r.User.Identity, work, func() error { return readForm(r, work) })
 		defer done()
+		if err == nil && work == limits.Other && r.HTTP.Method != http.MethodPost && r.User.ID != 0 { // Strangers must not fill the turns.
+			err = r.services.AwaitTurn(r.gin, limits.Page)
+		}
 		r.sentMark = cmp.Or(r.HTTP.PostForm.Get("once"), rand.Text())
 		r.Mark = r.sentMark
 		if err == nil {
