@@ -45,6 +45,7 @@ func TestTheStorefrontChangesItsPriceByItselfAndOffersTeamsToJoin(t *testing.T) 
 	r.lost.Store(0)
 	click("#GAIWAN .buy")
 	sees("said", "Paid ¥67.00 with shipping. It is on its way.")
+	r.Jump(5 * time.Second) // The stock in a lookup may be a second old.
 	sees("GAIWAN", "sold out")
 
 	sees("TEA-250", "<i>Tea</i>")

@@ -40,8 +40,10 @@ func TestAWarmLookupCostsOneQueryAndAnEditOutdatesOnlyItsOwnSKUs(t *testing.T) {
 	n.LookUp(tea, cup, unknown)
 	n.Peer().Act(cup.ID, promotion.Pause).Is(http.StatusOK)
 
-	sent := n.Statements()
-	assert.Equal(t, storefront.OfferSelling, n.LookUp(tea, unknown)[0].Current.State)
+	sent := n.Statements() // A request over HTTP might also read its key again.
+	offers, err := n.Storefront.LookUp(t.Context(), ops, storefront.Lookup{Items: []storefront.Product{{MerchantID: "m-1", SKU: "TEA"}, {MerchantID: "m-1", SKU: "POT"}}})
+	require.NoError(t, err)
+	assert.Equal(t, storefront.OfferSelling, offers.Items[0].Current.State)
 	assert.EqualValues(t, 1, sent.Load())
 	assert.Equal(t, storefront.OfferPaused, n.LookUp(cup)[0].Current.State)
 }
@@ -63,6 +65,44 @@ func TestTheStockInALookupIsUnderASecondOld(t *testing.T) {
 		n.Cancel(first).Is(http.StatusOK)
 		assert.Equal(t, []int64{5, 4}, leftAt(2*time.Second))
 	})
+}
+
+func TestAWarmNodeShowsEachStartOnTimeHoweverFarOffItWas(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	var waves []promotion.Promotion
+	for i := range 12 {
+		starts := apptest.T(time.Duration(1+2*i) * time.Minute)
+		f := apptest.FlashSale(starts, starts+instant.Minute)
+		if i%2 == 1 {
+			f = apptest.Enrolment(n.CreateSale(apptest.Sale(promotion.FlashSale, starts, starts+instant.Minute)).PlatformSale)
+		}
+		f.Goods[0].SKU = "TEA"
+		waves = append(waves, n.Create(f))
+	}
+	for i, p := range waves {
+		starts := time.Duration(1+2*i) * time.Minute
+		n.Jump(starts - time.Millisecond)
+		require.Nil(t, n.LookUp(p)[0].Current)
+		n.Jump(starts)
+		current := n.LookUp(p)[0].Current
+		require.NotNil(t, current, "at %s", starts)
+		require.Equal(t, p.ID, current.PromotionID)
+	}
+}
+
+func TestAChangeMadeWithSQLShowsWithinTenMinutes(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.SQLite(t))
+	tea := selling(n, "m-1", "TEA")
+	priceAt := func(at time.Duration) int64 {
+		n.Jump(at)
+		return n.LookUp(tea)[0].Current.Price
+	}
+	priceAt(0)
+	require.NoError(t, n.DB.Exec("UPDATE goods SET price = 500").Error)
+	assert.EqualValues(t, 990, priceAt(5*time.Minute-time.Millisecond))
+	assert.EqualValues(t, 500, priceAt(10*time.Minute))
 }
 
 func TestAnOpenTransactionHoldsUpNoOtherEditAndShowsOnceItCommits(t *testing.T) {

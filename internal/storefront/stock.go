@@ -40,6 +40,8 @@ func (m *memory) refreshStock(ctx context.Context, now instant.Time, products []
 	if len(stale) == 0 {
 		return nil
 	}
+	slices.Sort(ids)
+	ids = slices.Compact(ids) // Many lookups of a batch may ask for the same products.
 	var taken, freed map[orders.GoodsKey]int64
 	read := func(db *gorm.DB) (err error) {
 		if freed, err = m.orders.OverdueUnits(db, now, ids); err == nil {
