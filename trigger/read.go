@@ -88,12 +88,22 @@ func findPage(q *gorm.DB, f Filter) (rows []row, err error) {
 		executors = append(executors, names...)
 	}
 	executors = slices.DeleteFunc(executors, func(name string) bool { return name != cmp.Or(f.Executor, name) })
-	var ids []int64
-	if err := byDue(q.Table("trigger_tasks")).Where("state IN ? AND executor IN ?", states, executors).Pluck("id", &ids).Error; err != nil || len(ids) == 0 {
-		return nil, err
+	// A task may cease to match between the two reads. Others then take its place, because a short page means the end of the list.
+	rows = nil
+	for after := f.AfterID; len(rows) < f.Limit; {
+		var ids []int64
+		matching := byDue(q.Table("trigger_tasks")).Where("state IN ? AND executor IN ? AND id > ?", states, executors, after)
+		if err := matching.Pluck("id", &ids).Error; err != nil || len(ids) == 0 {
+			return rows, err
+		}
+		var more []row
+		err := q.Where("id IN ?", ids).Limit(f.Limit - len(rows)).Find(&more).Error
+		if rows = append(rows, more...); err != nil || len(ids) < f.Limit {
+			return rows, err
+		}
+		after = ids[len(ids)-1]
 	}
-	err = q.Where("id IN ?", ids).Find(&rows).Error
-	return rows, err
+	return rows, nil
 }
 
 // OverdueAt starts a query for the keys of the executors' tasks that will be overdue at a time, unless they run first. It
