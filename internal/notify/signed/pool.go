@@ -48,7 +48,7 @@ type target struct {
 func newTarget(url string) *target {
 	t := &target{url: url}
 	request, err := http.NewRequestWithContext(context.Background(), http.MethodPost, url, nil)
-	if err != nil || request.URL.Scheme != "http" || strconv.QuoteToASCII(request.Host) != `"`+request.Host+`"` { // A name in another script must be encoded for DNS.
+	if err != nil || !canCheckSockets || request.URL.Scheme != "http" || strconv.QuoteToASCII(request.Host) != `"`+request.Host+`"` { // A name in another script must be encoded for DNS.
 		return t
 	}
 	if proxy, err := http.ProxyFromEnvironment(request); proxy != nil || err != nil {
@@ -75,7 +75,10 @@ func (p *Pool) Post(ctx context.Context, r Request) (Reply, error) {
 		return p.client.Post(ctx, r)
 	}
 	deadline := time.Now().Add(r.Timeout)
-	if c != nil {
+	// Whatever came while a connection was idle would be taken for the reply to this request.
+	if c != nil && !isQuiet(c.TCPConn) {
+		_ = c.Close() // It has no request under way.
+	} else if c != nil {
 		reply, err := p.send(ctx, t, c, r, deadline)
 		unanswered, _ := errors.AsType[NoReply](err)
 		// A server may answer 408 just before it closes an idle connection.
@@ -84,10 +87,12 @@ func (p *Pool) Post(ctx context.Context, r Request) (Reply, error) {
 		}
 	}
 	socket, err := (&net.Dialer{Timeout: connectTimeout, Deadline: deadline}).DialContext(ctx, "tcp", t.address)
-	if err != nil {
+	if err != nil && !time.Now().Before(deadline) {
+		return Reply{}, r.timedOut()
+	} else if err != nil {
 		return Reply{}, NoReply{err}
 	}
-	c = &connection{Conn: socket, allowed: io.LimitedReader{R: socket}}
+	c = &connection{TCPConn: socket.(*net.TCPConn), allowed: io.LimitedReader{R: socket}}
 	c.replies = bufio.NewReaderSize(&c.allowed, maxReply)
 	return p.send(ctx, t, c, r, deadline)
 }
@@ -95,7 +100,7 @@ func (p *Pool) Post(ctx context.Context, r Request) (Reply, error) {
 var errClosed = errors.New("the connection was closed before a reply")
 
 type connection struct {
-	net.Conn
+	*net.TCPConn
 	allowed io.LimitedReader
 	replies *bufio.Reader
 	written []byte // the latest request, whose memory the next one uses

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/notify/signed"
@@ -100,4 +101,37 @@ func TestAPoolsRequestEndsWithItsContext(t *testing.T) {
 	})
 	_, err := signed.NewPool(1).Post(ctx, to(server.URL))
 	require.EqualError(t, err, context.Canceled.Error())
+}
+
+func TestWhatComesOnAnIdleConnectionIsNoReplyToTheNextRequest(t *testing.T) {
+	taken := make(chan net.Conn, 1)
+	var calls atomic.Int64
+	const success = "HTTP/1.1 204 No Content\r\n\r\n"
+	server, _ := counting(t, func(w http.ResponseWriter, r *http.Request) {
+		if _, _ = io.Copy(io.Discard, r.Body); calls.Add(1) > 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		} else if socket, _, err := http.NewResponseController(w).Hijack(); assert.NoError(t, err) {
+			_, _ = io.WriteString(socket, success)
+			taken <- socket
+		}
+	})
+	pool := signed.NewPool(1)
+	_, err := pool.Post(t.Context(), to(server.URL))
+	require.NoError(t, err)
+	socket := testenv.Receive(t, taken)
+	defer socket.Close()
+	_, err = io.WriteString(socket, "-"+success) // HasUnread takes the first byte.
+	require.NoError(t, err)
+	testenv.Until(t, "the second success has arrived", pool.HasUnread)
+
+	_, err = pool.Post(t.Context(), to(server.URL))
+	require.EqualError(t, err, "HTTP 503")
+}
+
+func TestARequestWhoseTimeEndsBeforeItConnectsHasTimedOut(t *testing.T) {
+	server, _ := counting(t, func(http.ResponseWriter, *http.Request) {})
+	request := to(server.URL)
+	request.Timeout = 0
+	_, err := signed.NewPool(1).Post(t.Context(), request)
+	require.EqualError(t, err, "no reply within 0s")
 }
