@@ -86,7 +86,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: Over 25% of calls to webhooks fail, or a delivery has waited for 20 minutes. Each delivery has its error.
+          summary: Over 25% of calls to webhooks fail, or a delivery has waited for 20 minutes. Each delivery has its error. If none has one, the receiver is too slow.
 
       - alert: PintuanWebhookDisabled
         expr: max(last_over_time(pintuan_webhooks_disabled[5m])) > 0

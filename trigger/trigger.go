@@ -109,7 +109,7 @@ func (t *TimeTrigger) now() int64 { return t.opt.Now().UnixMilli() }
 // Run fires tasks until ctx ends. It returns once the running tasks have finished or [Options.Grace] has passed. It keeps
 // going through outages of the database and the timer, and fails only if the engine is running already.
 func (t *TimeTrigger) Run(ctx context.Context) error {
-	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	work, abandon := context.WithCancel(context.WithValue(context.WithoutCancel(ctx), runKey{}, ctx))
 	defer abandon()
 	var loops, lanes sync.WaitGroup
 
@@ -143,6 +143,16 @@ func (t *TimeTrigger) Run(ctx context.Context) error {
 	t.handBack(work)
 	lanes.Wait()
 	return nil
+}
+
+// runKey is the key under which a task's context holds the context of [TimeTrigger.Run].
+type runKey struct{}
+
+// Stopping reports whether the engine that gave a task its context has been told to stop. A task of many steps should
+// then begin no more of them, and return [Again].
+func Stopping(ctx context.Context) bool {
+	run, ok := ctx.Value(runKey{}).(context.Context)
+	return ok && run.Err() != nil
 }
 
 // signal wakes one goroutine. Raising it twice before the goroutine wakes is the same as raising it once.

@@ -67,9 +67,6 @@ func (a *attempt) needsTask() bool { return a.inPage && a.failure != nil }
 
 // store writes the outcomes of some calls to one webhook in one transaction. They must be in the order in which the calls ended.
 func (s *Service) store(ctx context.Context, webhookID int64, attempts []*attempt) error {
-	if len(attempts) == 0 {
-		return nil
-	}
 	return s.db.Write(ctx, func(tx *gorm.DB) (err error) {
 		var r row
 		if err := existing(tx).Find(&r, webhookID).Error; err != nil {

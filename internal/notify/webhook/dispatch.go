@@ -125,11 +125,7 @@ func (s *Service) queue(tx *gorm.DB, r *row, after, end int64, since instant.Tim
 	}
 	found = slices.DeleteFunc(found, func(e *headline) bool { return !r.takes(e, since) })
 	if since != math.MinInt64 {
-		eventIDs := make([]int64, len(found))
-		for i, e := range found {
-			eventIDs[i] = e.ID
-		}
-		if err := s.dismissFailed(tx, r.ID, eventIDs); err != nil {
+		if err := s.dismissFailed(tx, r.ID, idsOf(found)); err != nil {
 			return 0, err
 		}
 	}
@@ -169,6 +165,14 @@ type headline struct {
 	Data       string // only if the event may be about a delivery or a webhook
 }
 
+func idsOf(found []*headline) []int64 {
+	ids := make([]int64, len(found))
+	for i, e := range found {
+		ids[i] = e.ID
+	}
+	return ids
+}
+
 // neverGets reports whether an event is kept from the webhook. The death of a delivery is, because its own delivery could die in turn, for ever.
 // So is an event about the webhook itself, because that would be out of date by the time it arrived.
 func (w Webhook) neverGets(e *headline) bool {
@@ -178,7 +182,7 @@ func (w Webhook) neverGets(e *headline) bool {
 
 // clearAway deletes one chunk of a deleted webhook's deliveries. When none is left, it deletes the webhook's row.
 func (s *Service) clearAway(tx *gorm.DB, id int64) (more bool, err error) {
-	var found []struct{ ID, Page int64 }
+	var found []Delivery
 	if err := deliveries(tx, id).Select("id, page").Limit(chunk).Find(&found).Error; err != nil {
 		return false, err
 	}

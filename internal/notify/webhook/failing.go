@@ -48,6 +48,15 @@ func (h Health) changedBy(d *Delivery) bool {
 	return !out || d.Status == Failed && h.FailingSince == 0
 }
 
+// refusedAfter is how long a type must fail, while other types succeed, before its failures are put down to the type.
+const refusedAfter = 5 * instant.Second
+
+// refuses reports whether a receiver that works keeps failing at one type of event.
+func (h Health) refuses(what events.Type, now instant.Time) bool {
+	o, out := h.Outages[what]
+	return out && h.FailingSince == 0 && now-o.Since >= refusedAfter
+}
+
 // outdates reports whether a call failed in an outage that has ended since the call began.
 func (h Health) outdates(a *attempt) bool {
 	ended := func(was, is instant.Time) bool { return was != 0 && was != is }

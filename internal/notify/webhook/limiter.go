@@ -13,16 +13,18 @@ import (
 const MaxConcurrency = 1000
 
 const (
-	// An automatic limit starts at firstLimit, and never falls below leastLimit.
-	firstLimit, leastLimit = 16, 8
+	// leastLimit is where an automatic limit starts. It never falls lower.
+	leastLimit = 16
 	// forgetAfter is how long a webhook can go without a call before its limit starts again. Its connections are closed by then.
 	forgetAfter = time.Minute
 	// A receiver has slowed down if even its fastest reply takes twice its usual time, plus this margin.
 	slowMargin = 100 * time.Millisecond
 )
 
-// limiter limits how many calls a node makes to one webhook at once. The zero value is ready to use.
+// limiter limits how many calls a node makes to one webhook at once.
 type limiter struct {
+	shares *shares // the node's
+
 	mu      sync.Mutex
 	fixed   int // the webhook's concurrency, or 0 for the automatic limit
 	auto    autoLimit
@@ -85,12 +87,16 @@ func (l *limiter) learn(c outcome) {
 }
 
 func (l *limiter) admit() {
-	for len(l.waiting) > 0 && l.running < cmp.Or(l.fixed, l.auto.limit) {
+	for len(l.waiting) > 0 {
+		if l.running >= cmp.Or(l.fixed, l.auto.limit) {
+			l.auto.round.full = true
+			return
+		}
+		if l.running >= leastLimit && l.running >= l.shares.claim(l, time.Now()) {
+			return
+		}
 		close(l.waiting[0])
 		l.waiting, l.running = l.waiting[1:], l.running+1
-	}
-	if len(l.waiting) > 0 {
-		l.auto.round.full = true
 	}
 }
 
@@ -117,7 +123,7 @@ type round struct {
 	full    bool // A call has had to wait for the limit.
 }
 
-func newAutoLimit() autoLimit { return autoLimit{limit: firstLimit, step: firstLimit} }
+func newAutoLimit() autoLimit { return autoLimit{limit: leastLimit, step: leastLimit} }
 
 func (a *autoLimit) learn(c outcome) {
 	if c.began.Before(a.cutAt) { // It tells of a limit that has been cut already.

@@ -3,10 +3,13 @@ package webhook
 import (
 	"context"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/pintuan/pintuan/internal/events"
 )
 
 // rush is an automatic limit that always has calls waiting, on a clock of its own.
@@ -53,7 +56,7 @@ func TestTheLimitGrowsOnlyIfCallsWaitForIt(t *testing.T) {
 		l.learn(outcome{time.Time{}, time.Time{}.Add(usual), http.StatusOK})
 		l.release()
 	}
-	require.Equal(t, firstLimit, l.auto.limit)
+	require.Equal(t, leastLimit, l.auto.limit)
 }
 
 func TestTheLimitHalvesInTroubleAndComesBackSlowly(t *testing.T) {
@@ -66,9 +69,14 @@ func TestTheLimitHalvesInTroubleAndComesBackSlowly(t *testing.T) {
 		},
 	} {
 		r := grown()
-		require.Equal(t, []int{128, 64, 32, 16, 8}, r.rounds(5, trouble), name)
-		require.Equal(t, []int{9, 11, 15, 23}, r.rounds(4, always(http.StatusOK, usual)), name)
+		require.Equal(t, []int{128, 64, 32, 16}, r.rounds(4, trouble), name)
+		require.Equal(t, []int{17, 19, 23, 31}, r.rounds(4, always(http.StatusOK, usual)), name)
 	}
+}
+
+func TestAReceiverThatAlwaysTakesOverFiveSecondsKeepsSixteenCalls(t *testing.T) {
+	r := rush{autoLimit: newAutoLimit()}
+	require.Equal(t, []int{16, 16}, r.rounds(2, always(http.StatusOK, 6*time.Second)))
 }
 
 func TestAFewRefusedOrSlowEventsDoNotCutTheLimit(t *testing.T) {
@@ -92,4 +100,39 @@ func TestACallerThatGivesUpTakesNoRoom(t *testing.T) {
 	require.Error(t, l.acquire(gone))
 	l.release()
 	require.Zero(t, l.running)
+}
+
+func TestBusyWebhooksShareANodesCallsEqually(t *testing.T) {
+	var node shares
+	// fill makes a webhook want as many calls as it may have, and returns how many it gets.
+	fill := func(l *limiter) int {
+		l.running, l.waiting = 0, nil
+		for range MaxConcurrency {
+			l.waiting = append(l.waiting, make(chan struct{}))
+		}
+		l.fix(MaxConcurrency)
+		return l.running
+	}
+	hooks := make([]limiter, maxWebhooks)
+	for i := range hooks {
+		hooks[i].shares = &node
+		require.Equal(t, min(MaxConcurrency, sharedCalls/(i+1)), fill(&hooks[i]))
+	}
+	require.Equal(t, sharedCalls/maxWebhooks, fill(&hooks[0]))
+	require.Equal(t, sharedCalls, node.claim(&hooks[0], time.Now().Add(2*forgetAfter)), "the others are no longer busy")
+}
+
+func TestOnlyATypeThatFailsAmongSuccessesCountsAsRefused(t *testing.T) {
+	h := Health{Outages: map[events.Type]outage{events.OrderPaid: {Since: 1}}}
+	require.True(t, h.refuses(events.OrderPaid, 1+refusedAfter))
+	require.False(t, h.refuses(events.OrderPaid, refusedAfter), "it may have failed by chance")
+	require.False(t, h.refuses(events.OrderPlaced, 1+refusedAfter))
+	h.FailingSince = 1
+	require.False(t, h.refuses(events.OrderPaid, 1+refusedAfter), "the whole receiver is failing")
+}
+
+func TestATransactionAddsAChunkOfRetriesAtMost(t *testing.T) {
+	failure, success := &attempt{inPage: true, failure: errNoEvent}, &attempt{inPage: true}
+	require.Equal(t, pageSize, oneTransaction(slices.Repeat([]*attempt{success}, pageSize)))
+	require.Equal(t, 2*chunk, oneTransaction(slices.Repeat([]*attempt{failure, success}, pageSize/2)))
 }

@@ -40,6 +40,8 @@ type Delivery struct {
 	ResponseStatus int          `json:"response_status,omitempty" doc:"The HTTP status of the latest attempt, if a reply came."`
 	Error          string       `json:"error,omitempty" doc:"Why the latest attempt failed."`
 	RetryAt        instant.Time `json:"retry_at" gorm:"-"`
+	// Page is the number of the page that makes the first attempt, or 0.
+	Page int64 `json:"-"`
 }
 
 // deliveries starts a query of a webhook's deliveries that have one of the statuses. With no status, it selects them all.

@@ -5,11 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -59,49 +61,28 @@ func (s *Service) sendPage(tx *gorm.DB, r *row, found []*headline) error {
 // deliverPage makes the first attempt at each of a page's deliveries that is still pending. It stores the outcomes as it goes,
 // so a call that hangs holds up no other's outcome or retry, and a crash repeats only the latest calls.
 func (x *sender) deliverPage(ctx context.Context, task trigger.Task) error {
-	began := time.Now()
-	var p page
-	if err := json.Unmarshal(task.Params, &p); err != nil {
-		return err
-	}
-	pending, err := readAttempts(x.db.WithContext(ctx), "id BETWEEN ? AND ? AND webhook_id = ? AND status = ?", p.First, p.Last, x.id, Pending)
-	if err != nil {
-		return trigger.Postpone(err)
-	}
-
-	ended, finished := make(chan *attempt, len(pending)), make(chan error)
+	ended, finished := make(chan *attempt, pageSize), make(chan error)
 	go func() {
 		var calls errgroup.Group
-		stopped := x.inTurn(ctx, func() (err error) {
-			for _, a := range pending {
-				if a.hook, err = x.admit(ctx, task, began); err != nil {
-					return err
-				}
-				a.inPage = true
-				calls.Go(func() error {
-					err := x.call(ctx, a)
-					if err == nil {
-						ended <- a
-					}
-					return err
-				})
-			}
-			return nil
-		})
+		stopped := x.pageRoom.run(ctx, func() error { return x.startCalls(ctx, task, &calls, ended) })
 		finished <- cmp.Or(calls.Wait(), stopped)
 	}()
 
 	tick := time.NewTicker(storeEvery)
 	defer tick.Stop()
 	var unstored []*attempt
-	store := func() (err error) {
+	store := func() error {
 		for len(ended) > 0 {
 			unstored = append(unstored, <-ended)
 		}
-		if err = x.store(ctx, x.id, unstored); err == nil {
-			unstored = nil
+		for len(unstored) > 0 {
+			n := oneTransaction(unstored)
+			if err := x.store(ctx, x.id, unstored[:n]); err != nil {
+				return err
+			}
+			unstored = slices.Delete(unstored, 0, n)
 		}
-		return err
+		return nil
 	}
 	for {
 		select {
@@ -113,13 +94,50 @@ func (x *sender) deliverPage(ctx context.Context, task trigger.Task) error {
 	}
 }
 
-// inTurn runs start once the pages that came earlier have started all their calls.
-func (x *sender) inTurn(ctx context.Context, start func() error) error {
-	select {
-	case x.turn <- struct{}{}:
-		defer func() { <-x.turn }()
-		return start()
-	case <-ctx.Done():
-		return ctx.Err()
+// startCalls starts a page's calls, once the pages that came earlier have started theirs. Each call ends by sending its attempt to ended.
+func (x *sender) startCalls(ctx context.Context, task trigger.Task, calls *errgroup.Group, ended chan<- *attempt) error {
+	began := time.Now()
+	var p page
+	if err := json.Unmarshal(task.Params, &p); err != nil {
+		return err
 	}
+	read := func(db *gorm.DB) ([]*attempt, error) {
+		return readAttempts(db, "id BETWEEN ? AND ? AND webhook_id = ? AND status = ?", p.First, p.Last, x.id, Pending)
+	}
+	pending, err := read(x.db.WithContext(ctx))
+	if err == nil && len(pending) == 0 { // A replica that lags may not have the page yet, so only a transaction can tell that it is done.
+		pending, err = database.Change(ctx, x.db, read)
+	}
+	if err != nil {
+		return trigger.Postpone(err)
+	}
+	return x.pageTurn.run(ctx, func() (err error) {
+		for _, a := range pending {
+			if a.hook, err = x.admit(ctx, task, began); err != nil {
+				return err
+			}
+			a.inPage = true
+			calls.Go(func() error {
+				err := x.call(ctx, a)
+				if err == nil {
+					ended <- a
+				}
+				return err
+			})
+		}
+		return nil
+	})
+}
+
+// oneTransaction returns how many of the first attempts can be stored together, which adds a chunk of tasks at most.
+func oneTransaction(attempts []*attempt) int {
+	tasks := 0
+	for i, a := range attempts {
+		if a.needsTask() {
+			if tasks++; tasks > chunk {
+				return i
+			}
+		}
+	}
+	return len(attempts)
 }

@@ -164,14 +164,44 @@ func TestAPageWithNoTaskIsFlaggedAndThenSent(t *testing.T) {
 	})
 }
 
-func TestResendingAPendingDeliveryAddsNoOther(t *testing.T) {
+func TestResendingAPendingDeliveryMakesItsPageDueAndAddsNoOther(t *testing.T) {
 	t.Parallel()
 	n := apptest.New(t, testenv.SQLite(t))
 	r := listen(t, n)
-	emit(t, n, events.OrderPaid, 2)
+	r.oneAtATime()
+	r.status.Store(http.StatusTooManyRequests)
+	r.retryAfter.Store(3600)
+	emit(t, n, events.OrderPaid, 3)
+	deliverAt(t, n, 0)
+	r.status.Store(http.StatusNoContent)
+	r.do("PATCH", "", webhook.Fields{URL: new(r.URL + "/new")}).Is(http.StatusOK)
+	r.do("POST", "/deliveries/2/resend").Is(http.StatusOK)
+	n.At(0)
+	require.Len(t, r.log(webhook.Succeeded), 3)
+	require.Len(t, r.log(""), 3)
+}
+
+func TestANodeThatIsStoppingStartsNoMoreOfAPagesCalls(t *testing.T) {
+	t.Parallel()
+	n := apptest.Wire(t, testenv.AnyStore(t), trigger.Options{Grace: time.Hour})
+	r := listen(t, n)
+	r.oneAtATime()
+	r.hold.Lock()
+	release := sync.OnceFunc(r.hold.Unlock)
+	defer release()
+	emit(t, n, events.OrderPaid, 5)
 	dispatch(t, n)
-	r.do("POST", "/deliveries/1/resend").Is(http.StatusOK)
-	require.Len(t, r.log(""), 2)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	var node sync.WaitGroup
+	node.Go(func() { assert.NoError(t, n.Engine.Run(ctx)) })
+	testenv.Until(t, "a call has arrived", func() bool { return r.calls() > 0 })
+	stop()
+	release()
+	node.Wait()
+	require.NotEmpty(t, r.log(webhook.Pending))
+	require.Len(t, r.log(webhook.Pending), 5-r.calls())
+	n.Sound()
 }
 
 func TestTheLagCountsEventsInTheFeedAndPendingDeliveries(t *testing.T) {
@@ -266,4 +296,35 @@ func TestALongRunOfARefusedTypeHoldsUpNoOtherType(t *testing.T) {
 	for _, id := range ids(n.Events("type=order.confirmed")) {
 		require.True(t, slices.Contains(r.got(), id))
 	}
+}
+
+func TestAReplayProbesAReceiverThatWasDown(t *testing.T) {
+	testenv.Slow(t)
+	t.Parallel()
+	n := apptest.New(t, testenv.AnyStore(t))
+	r := listen(t, n)
+	down(t, n, r)
+	r.replay(0)
+	during(t, n, 0, 5*time.Second, time.Second)
+	require.Equal(t, 1002, count(t, n, "deliveries"))
+}
+
+func TestAPageQueuesBehindOnlyOneOfTheDeliveriesThatHaveTheirOwnTasks(t *testing.T) {
+	testenv.Slow(t)
+	t.Parallel()
+	const crowd = 10
+	n := apptest.Wire(t, testenv.AnyStore(t), trigger.Options{})
+	r := listen(t, n)
+	r.oneAtATime()
+	r.hold.Lock()
+	defer r.hold.Unlock()
+	for range crowd {
+		emit(t, n, events.OrderPaid, 1)
+		dispatch(t, n)
+	}
+	n.Start()
+	testenv.Until(t, "all have begun", func() bool {
+		return r.calls() > 0 && len(apptest.All[events.Task](n.Client, "/tasks?state=SCHEDULED&executor=webhook:1")) < crowd/2
+	})
+	require.LessOrEqual(t, n.Webhooks.WaitingCalls(r.ID), 1)
 }

@@ -39,13 +39,18 @@ func (s *Service) probe(tx *gorm.DB, r *row, end int64) error {
 	if err == nil && len(found) == 0 {
 		found, err = r.takeNext(tx, &r.FeedCursor, end, nil)
 	}
+	if err == nil && len(found) == 0 && r.replaying() { // With no new event, a replay would wait for a retry that may be hours away.
+		if found, err = r.takeNext(tx.Where("occurred_at >= ?", r.ReplaySince), &r.ReplayCursor, r.ReplayEnd, nil); err == nil {
+			err = s.dismissFailed(tx, r.ID, idsOf(found))
+		}
+	}
 	if err != nil {
 		return err
 	}
 	if err := s.sendPage(tx, r, found); err != nil {
 		return err
 	}
-	return tx.Select("feed_cursor", "probe_cursor", "next_message_at").Updates(r).Error
+	return tx.Select("feed_cursor", "replay_cursor", "probe_cursor", "next_message_at").Updates(r).Error
 }
 
 // takeNext moves a cursor past the webhook's next event that has none of some types, and returns that event if there is one.

@@ -78,11 +78,14 @@ func (s *Service) Resend(ctx context.Context, id, deliveryID int64) (Delivery, e
 		if err := tx.Where("id = ? AND webhook_id = ?", deliveryID, id).Find(&d).Error; err != nil || d.ID == 0 {
 			return d, cmp.Or[error](err, problem.NotFound("there is no delivery %d", deliveryID))
 		}
-		if d.Status == Pending { // It is on its way.
-			return d, nil
+		task := trigger.Task{Executor: executor(id), Key: key(d.ID)}
+		if d.Status == Pending && d.Page != 0 {
+			task = trigger.Task{Executor: pageExecutor(id), Key: key(d.Page)}
 		}
-		switch err := s.tasks.Edit(tx, trigger.Task{Executor: executor(id), Key: key(d.ID)}); {
+		switch err := s.tasks.Edit(tx, task); {
 		case errors.Is(err, trigger.ErrRunning): // It is being tried at this moment.
+			return d, nil
+		case errors.Is(err, trigger.ErrNotFound) && d.Status == Pending: // It has just been tried, or Repair will see to it.
 			return d, nil
 		case !errors.Is(err, trigger.ErrNotFound):
 			return d, err

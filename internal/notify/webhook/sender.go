@@ -29,6 +29,7 @@ var (
 	errDeleted = errors.New("the webhook has been deleted")
 	// A missing row fails only the present attempt, because a replica that lags may not have the row yet.
 	errNoDelivery = errors.New("the delivery cannot be found in the database")
+	errNoWebhook  = errors.New("the webhook cannot be found in the database")
 	errNoEvent    = errors.New("the delivery's event cannot be found in the database")
 )
 
@@ -38,8 +39,12 @@ type sender struct {
 	id    int64
 	pool  *signed.Pool
 	calls limiter
-	// turn is held by the page that is starting its calls, so that earlier pages go first.
-	turn chan struct{}
+	// pageTurn admits the page that is starting its calls, so that earlier pages go first.
+	// pageRoom admits that page and the next, so that no other holds its events in memory while it waits.
+	pageTurn, pageRoom gate
+	// ownTurn lets one delivery with a task of its own wait for the limiter at a time, as one page does. So a crowd of retries takes
+	// only every second call from new events.
+	ownTurn gate
 	// outcomes lets the deliveries that have tasks of their own share transactions.
 	outcomes batch.Queues[int64, *attempt, struct{}]
 
@@ -51,7 +56,23 @@ type sender struct {
 }
 
 func (s *Service) newSender(id int64) *sender {
-	return &sender{Service: s, id: id, pool: signed.NewPool(MaxConcurrency), turn: make(chan struct{}, 1)}
+	return &sender{
+		Service: s, id: id, pool: signed.NewPool(MaxConcurrency), calls: limiter{shares: &s.shares},
+		pageTurn: make(gate, 1), pageRoom: make(gate, 2), ownTurn: make(gate, 1),
+	}
+}
+
+// gate admits as many callers at once as its capacity, in the order in which they came.
+type gate chan struct{}
+
+func (g gate) run(ctx context.Context, work func() error) error {
+	select {
+	case g <- struct{}{}:
+		defer func() { <-g }()
+		return work()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // deliver makes one attempt at a delivery that has a task of its own. An error of the database postpones the task, and costs no attempt.
@@ -65,7 +86,11 @@ func (x *sender) deliver(ctx context.Context, task trigger.Task) error {
 	}
 	a := found[0]
 	a.isLast = task.Failures+1 >= retry.Attempts
-	if a.hook, err = x.admit(ctx, task, began); err != nil {
+	err = x.ownTurn.run(ctx, func() (err error) {
+		a.hook, err = x.admit(ctx, task, began)
+		return err
+	})
+	if err != nil {
 		return unlessDeleted(err)
 	}
 	if err := x.call(ctx, a); err != nil {
@@ -105,8 +130,12 @@ func (x *sender) admit(ctx context.Context, task trigger.Task, began time.Time) 
 	switch r, err = x.read(ctx, began); {
 	case err != nil:
 		return nil, trigger.Postpone(err)
-	case r.ID == 0, r.Deleted:
+	case r.ID == 0:
+		return nil, errNoWebhook
+	case r.Deleted:
 		return nil, errDeleted
+	case trigger.Stopping(ctx): // The node would not wait for the reply, and another would repeat the call.
+		return nil, trigger.Again(task.Due)
 	case r.Disabled: // This node's next Dispatch will unregister the executors.
 		return nil, trigger.Again(task.Due)
 	case x.now() < r.NextCallAt:
@@ -159,7 +188,10 @@ func (x *sender) post(ctx context.Context, a *attempt) (signed.Reply, error) {
 	}
 	began := time.Now()
 	reply, err := x.pool.Post(ctx, signed.Request{URL: a.hook.URL, Secrets: a.hook.Retired.Signing(a.hook.Secret, a.AttemptedAt), ID: id, Body: body, Timeout: timeout})
-	x.calls.learn(outcome{began, time.Now(), reply.Status})
+	// The refusal of a whole type does not show that the receiver has too many calls.
+	if refused := reply.Status/100 > 2 && reply.Status != http.StatusTooManyRequests; !refused || !a.hook.refuses(a.EventType, a.AttemptedAt) {
+		x.calls.learn(outcome{began, time.Now(), reply.Status})
+	}
 	return reply, err
 }
 

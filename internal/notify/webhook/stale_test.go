@@ -24,11 +24,13 @@ func lag(t *testing.T, n *apptest.Node, tables ...string) (start func(), end fun
 	store := testenv.SQLite(t)
 	require.NoError(t, n.DB.Exec("VACUUM INTO ?", store.SQLitePath).Error)
 	replica, lagging := store.Open(t), false
-	require.NoError(t, n.DB.Callback().Query().Before("gorm:query").Register("lag", func(db *gorm.DB) {
+	divert := func(db *gorm.DB) {
 		if _, inTransaction := db.Statement.ConnPool.(*sql.Tx); lagging && !inTransaction && slices.Contains(tables, db.Statement.Table) {
 			db.Statement.ConnPool = replica.ConnPool
 		}
-	}))
+	}
+	require.NoError(t, n.DB.Callback().Query().Before("gorm:query").Register("lag", divert))
+	require.NoError(t, n.DB.Callback().Row().Before("gorm:row").Register("lag", divert))
 	return func() { lagging = true }, func() { lagging = false }
 }
 
@@ -48,6 +50,24 @@ func TestADeliveryOrAnEventThatCannotBeFoundYetIsSentLater(t *testing.T) {
 			require.NoError(t, n.DB.Exec(hideOrShow).Error)
 			n.At(2 * time.Second)
 			require.Len(t, r.log(webhook.Succeeded), 1)
+		})
+	}
+}
+
+func TestAPageOrAWebhookThatAReplicaLacksDoesNotCountAsDone(t *testing.T) {
+	for _, table := range []string{"deliveries", "webhooks"} {
+		t.Run(table, func(t *testing.T) {
+			t.Parallel()
+			n := apptest.New(t, testenv.SQLite(t))
+			start, end := lag(t, n, table)
+			r := listen(t, n)
+			emit(t, n, events.OrderConfirmed, 2)
+			dispatch(t, n)
+			start()
+			n.At(0)
+			end()
+			n.At(2 * time.Second)
+			require.Len(t, r.log(webhook.Succeeded), 2)
 		})
 	}
 }

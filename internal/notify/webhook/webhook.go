@@ -34,6 +34,7 @@ type Service struct {
 	// publicURL is the console's address, or empty.
 	publicURL string
 	meters    *metrics.Metrics
+	shares    shares
 
 	mu      sync.Mutex
 	senders map[int64]*sender // by webhook, for those whose executors this node has

@@ -26,6 +26,15 @@ tests:
       - {expr: *firing, eval_time: 15m, exp_samples: []}
       - {expr: *firing, eval_time: 25m, exp_samples: [{labels: '{alertname="PintuanWebhooksFailing"}', value: 1}]}
 
+  - name: a receiver that accepts every event warns if it stays behind
+    interval: 1m
+    input_series:
+      - {series: 'pintuan_webhook_attempts_total{status="succeeded"}', values: 0+100x30}
+      - {series: 'pintuan_webhook_lag_seconds', values: 0+60x30}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 15m, exp_samples: []}
+      - {expr: *firing, eval_time: 25m, exp_samples: [{labels: '{alertname="PintuanWebhooksFailing"}', value: 1}]}
+
   - name: a hold warns after an hour, until it ends
     interval: 1m
     input_series:
