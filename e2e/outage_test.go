@@ -62,19 +62,14 @@ func TestWhatCameDueWhileTheDatabaseWasAwayRunsOnce(t *testing.T) {
 func TestACreateWhoseCommitGotNoReplyCanBeSentAgain(t *testing.T) {
 	t.Parallel()
 	s, proxy := newSite(t, testenv.MySQL(t)).proxied()
-	n, sent := s.serve(), 0
-	// The reply that is lost may be to the node's own background work.
-	testenv.Until(t, "a create loses the reply", func() bool {
-		sent++
-		client, fields := n.WithHeader("Idempotency-Key", fmt.Sprint(sent)), apptest.Campaign(in(time.Second), in(time.Hour))
-		lost := proxy.LoseReply(testenv.Commit)
-		reply := client.Do("POST /promotions", fields)
-		testenv.Receive(t, lost)
-		client.Create(fields)
-		return reply.Problem().Code == "unavailable"
-	})
-	require.Len(t, apptest.All[promotion.Promotion](n.Client, "/promotions"), sent)
-	allOpenOnce(t, s.store.Open(t), sent)
+	n := s.serve()
+	client, fields := n.WithHeader("Idempotency-Key", "1"), apptest.Campaign(in(time.Second), in(time.Hour))
+	lost := proxy.LoseCommitOf("INSERT INTO `promotions`")
+	client.Do("POST /promotions", fields).Refused(http.StatusServiceUnavailable, "unavailable")
+	testenv.Receive(t, lost)
+	client.Create(fields)
+	require.Len(t, apptest.All[promotion.Promotion](n.Client, "/promotions"), 1)
+	allOpenOnce(t, s.store.Open(t), 1)
 }
 
 // eachBroker runs a test on a site whose timer's server is behind a proxy.

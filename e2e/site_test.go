@@ -97,8 +97,14 @@ func listening(p *process) *node {
 func (s site) serve() *node { return listening(s.run("serve")).healthy() }
 
 // cluster starts three nodes together, and waits until they are healthy.
-func (s site) cluster() (nodes []*node) {
-	for _, p := range []*process{s.run("serve"), s.run("serve"), s.run("serve")} {
+func (s site) cluster() []*node { return s.serveTogether(3) }
+
+func (s site) serveTogether(count int) (nodes []*node) {
+	var started []*process
+	for range count {
+		started = append(started, s.run("serve"))
+	}
+	for _, p := range started {
 		nodes = append(nodes, listening(p).healthy())
 	}
 	return nodes

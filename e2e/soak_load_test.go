@@ -91,7 +91,7 @@ func (v *visitor) pause(ctx context.Context, d time.Duration) bool {
 // should. It is doubtful if an earlier try may have taken effect.
 func ask[T any](v *visitor, request string, body ...any) (answer T, granted, doubtful bool) {
 	key := v.name()
-	for try, end := v.IntN(len(v.nodes)), time.Now().Add(5*testenv.Timeout); time.Now().Before(end); try++ {
+	for try, end := v.IntN(len(v.nodes)), time.Now().Add(2*testenv.Timeout); time.Now().Before(end); try++ {
 		reply := v.nodes[try%len(v.nodes)].Load().WithHeader("Idempotency-Key", key).Do(request, body...)
 		switch {
 		case reply.OK() && json.Unmarshal(reply.Body.Bytes(), &answer) == nil:
@@ -184,6 +184,9 @@ func (v *visitor) buyer(ctx context.Context) {
 		if len(selling.Items) == 0 {
 			continue
 		}
+		if v.chance(20) {
+			v.buyCart(selling.Items[v.IntN(len(selling.Items))], selling.Items[v.IntN(len(selling.Items))])
+		}
 		o, placed := v.place(selling.Items[v.IntN(len(selling.Items))])
 		switch {
 		case !placed:
@@ -228,6 +231,17 @@ func (v *visitor) order(checkout orders.Checkout) (orders.Order, bool) {
 		v.ledger.write(func() { v.ledger.orders = append(v.ledger.orders, placement{o.CreatedAt, in(0)}) })
 	}
 	return o, placed
+}
+
+// buyCart orders from two campaigns, which may be the same, and pays for both orders at once.
+func (v *visitor) buyCart(a, b promotion.Promotion) {
+	placed, granted, _ := ask[apptest.Page[orders.Order]](v, "POST /carts", orders.Cart{Orders: []orders.Checkout{apptest.Checkout(a, 0), apptest.Checkout(b, 0)}})
+	if granted {
+		for _, o := range placed.Items {
+			v.ledger.write(func() { v.ledger.orders = append(v.ledger.orders, placement{o.CreatedAt, in(0)}) })
+		}
+		v.payCart(placed.Items[0], placed.Items[1])
+	}
 }
 
 func (v *visitor) pay(o orders.Order, amount int64) orders.Order {

@@ -25,13 +25,14 @@ import (
 var (
 	soakDuration = flag.Duration("duration", 3*time.Minute, "how long the soak makes faults, on each timer")
 	soakSeed     = flag.Uint64("seed", 1, "the seed of the soak's faults and requests")
+	soakNodes    = flag.Int("nodes", 3, "how many nodes the soak runs")
 	soakTimers   = flag.String("timers", "rabbitmq,redis", "the timers to soak, of rabbitmq, redis and memory")
 )
 
-// soak is three nodes under load, on servers of their own.
+// soak is some nodes under load, on servers of their own.
 type soak struct {
 	site
-	nodes   [3]atomic.Pointer[node]
+	nodes   []atomic.Pointer[node]
 	faults  []fault
 	periods []period
 	ledger  ledger
@@ -64,8 +65,10 @@ func TestSoak(t *testing.T) {
 
 func newSoak(t *testing.T, timer string) *soak {
 	s := &soak{}
-	s.addNodeFault("node killed", (*node).kill)
-	s.addNodeFault("node stopped", (*node).stop)
+	if *soakNodes > 1 {
+		s.addNodeFault("node killed", (*node).kill)
+		s.addNodeFault("node stopped", (*node).stop)
+	}
 	s.faults = append(s.faults, fault{allRestarted, func(*rand.Rand) func() { return s.killAll() }})
 
 	var proxy *testenv.Proxy
@@ -90,11 +93,16 @@ func newSoak(t *testing.T, timer string) *soak {
 
 // start starts the nodes, and has the reconciler run often.
 func (s *soak) start() {
-	for i, n := range s.cluster() {
-		s.nodes[i].Store(n)
-	}
+	s.nodes = make([]atomic.Pointer[node], *soakNodes)
+	s.startAll()
 	often := schedule.Spec{Executor: reconciler, Timing: schedule.Timing{FixedDelaySeconds: 2}}
 	s.nodes[0].Load().Do("PUT /schedules/"+reconciler, often).Is(http.StatusOK)
+}
+
+func (s *soak) startAll() {
+	for i, n := range s.serveTogether(len(s.nodes)) {
+		s.nodes[i].Store(n)
+	}
 }
 
 func (s *soak) addNodeFault(name string, halt func(*node)) {
@@ -115,9 +123,7 @@ func (s *soak) killAll() (restart func()) {
 	outage := (in(time.Second) + holds.ShortestOutage).Std()
 	return func() {
 		time.Sleep(time.Until(outage))
-		for i, n := range s.cluster() {
-			s.nodes[i].Store(n)
-		}
+		s.startAll()
 	}
 }
 

@@ -45,7 +45,7 @@ func TestAShortDelayOvertakesALongOne(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		r := newRig(t, store, trigger.Options{SweepInterval: sweepOff})
 		r.run()
-		r.add("note", "long", soon(2*testenv.Timeout))
+		r.add("note", "long", soon(testenv.Timeout+time.Minute))
 		r.add("note", "short", soon(200*time.Millisecond))
 		require.Equal(t, "short", r.next().Key)
 	})

@@ -51,11 +51,12 @@ type Proxy struct {
 type trap struct {
 	inReply, silences bool
 	text              []byte
+	after             []byte // if set, the request counts only on a connection that has sent this since the trap was laid
 	sprung            chan struct{}
 }
 
 // connection is what a connection's two streams share.
-type connection struct{ doomedBy *trap }
+type connection struct{ doomedBy, primedFor *trap }
 
 // NewProxy forwards to a server on loopback until the test ends.
 func NewProxy(t testing.TB, server string) *Proxy {
@@ -112,6 +113,11 @@ func (p *Proxy) Set(fault Fault) {
 // closes its connection in place of the reply. The channel closes then.
 func (p *Proxy) LoseReply(text string) <-chan struct{} { return p.lay(&trap{}, text) }
 
+// LoseCommitOf is [Proxy.LoseReply] for the commit of the next transaction that sends text to MySQL.
+func (p *Proxy) LoseCommitOf(text string) <-chan struct{} {
+	return p.lay(&trap{after: []byte(text)}, Commit)
+}
+
 // LoseReplyWith is [Proxy.LoseReply] for the next reply that contains text.
 func (p *Proxy) LoseReplyWith(text string) <-chan struct{} { return p.lay(&trap{inReply: true}, text) }
 
@@ -162,7 +168,10 @@ func (w *watch) passes(c *connection, data []byte) bool {
 	for p.fault == Silent {
 		p.changed.Wait()
 	}
-	if t := p.trap; t != nil && t.inReply == w.replies && bytes.Contains(data, t.text) {
+	if t := p.trap; t != nil && bytes.Contains(data, t.after) {
+		c.primedFor = t
+	}
+	if t := p.trap; t != nil && c.primedFor == t && t.inReply == w.replies && bytes.Contains(data, t.text) {
 		p.trap = nil
 		if t.silences {
 			p.fault = Silent

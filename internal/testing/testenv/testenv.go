@@ -17,8 +17,9 @@ import (
 )
 
 // Timeout is how long a test waits for something that is bound to happen. It
-// is long because it measures nothing: a passing test never waits it out.
-const Timeout = time.Minute
+// is long because it measures nothing: a passing test never waits it out. On two
+// cores that also compile and run a browser, a process's migrations can take a minute.
+const Timeout = 3 * time.Minute
 
 // MainWaiting is [Main] for a package whose tests mostly wait for real time to
 // pass. More of them run at once than there are cores, unless -parallel says otherwise.
