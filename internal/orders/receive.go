@@ -143,11 +143,8 @@ func (r *reception) decide(p *queuedPayment) (out result[paymentAnswer], err err
 	if out.busy != nil {
 		return out, nil
 	}
-	if out.answer.refusal = p.checkOrders(orders); out.answer.refusal == nil {
-		out.answer.refusal = conflict(r.recorded[p.PaymentID], p.Parts, orders)
-	}
-	if out.answer.refusal != nil {
-		return out, nil
+	if refusal := r.check(p, orders); refusal != nil {
+		return result[paymentAnswer]{answer: paymentAnswer{refusal: refusal}}, nil
 	}
 	for _, o := range orders {
 		o.origin = p.by.Origin()
@@ -156,4 +153,11 @@ func (r *reception) decide(p *queuedPayment) (out result[paymentAnswer], err err
 	out.answer.receipts, err = r.record(parts, orders, p.arrivedAt, r.recorded[p.PaymentID] != nil)
 	r.recorded[p.PaymentID] = parts
 	return out, err
+}
+
+func (r *reception) check(p *queuedPayment, orders []*lockedOrder) error {
+	if err := p.checkOrders(orders); err != nil {
+		return err
+	}
+	return conflict(r.recorded[p.PaymentID], p.Parts, orders)
 }
