@@ -68,10 +68,11 @@ func findPage(q *gorm.DB, f Filter) (rows []row, err error) {
 	q = q.Session(&gorm.Session{})
 	all := q.Session(&gorm.Session{NewDB: true})
 	var edge []int64
-	if err := all.Model(&row{}).Where("id > ?", f.AfterID).Order("id").Offset(250+5*f.Limit).Limit(1).Pluck("id", &edge).Error; err != nil {
+	if err := all.Table(byID(all)).Where("id > ?", f.AfterID).Order("id").Offset(250+5*f.Limit).Limit(1).Pluck("id", &edge).Error; err != nil {
 		return nil, err
 	}
-	if err := q.Where("id < ?", cmp.Or(cmp.Or(edge...), math.MaxInt64)).Find(&rows).Error; err != nil || len(rows) == f.Limit || len(edge) == 0 {
+	near := q.Table("trigger_tasks").Table(byID(q)) // gorm needs the plain name too, to qualify columns.
+	if err := near.Where("id < ?", cmp.Or(cmp.Or(edge...), math.MaxInt64)).Find(&rows).Error; err != nil || len(rows) == f.Limit || len(edge) == 0 {
 		return rows, err
 	}
 	states := slices.Concat(unfinished, []State{Done, Cancelled, Dead})
