@@ -202,7 +202,7 @@ func TestNoFirstPageReadsMoreRowsInALargerCrowd(t *testing.T) {
 	var both []*crowds
 	for _, size := range []int{smallCrowd, smallCrowd + added} {
 		c := newCrowds(t, testenv.MySQL(t), size)
-		require.NoError(t, c.DB.Exec("ANALYZE TABLE orders, teams").Error) // as the server would by itself, in time
+		require.NoError(t, c.DB.Exec("ANALYZE TABLE orders, teams, payments, refunds, events, feed_marks, promotions, trigger_tasks").Error) // as the server would by itself, in time
 		readers, err := c.DB.DB.DB()
 		require.NoError(t, err)
 		readers.SetMaxOpenConns(1) // so that one session has all the counts
