@@ -30,7 +30,11 @@ type Sized interface{ Size() int }
 
 // Queues has a queue of requests for each key. The zero value is ready to use.
 type Queues[Key comparable, Request, Answer any] struct {
+	// Lingers lets a batch wait briefly for more requests during a rush. Set it only if all requests have one key.
+	Lingers bool
+
 	mu      sync.Mutex
+	rush    rush
 	waiting map[Key][]*waiter[Request, Answer] // it has a key for as long as that queue's goroutine runs
 }
 
@@ -57,6 +61,7 @@ func (q *Queues[Key, Request, Answer]) Join(ctx context.Context, key Key, reques
 	}
 	queue, running := q.waiting[key]
 	q.waiting[key] = append(queue, w)
+	q.rush.arrived(len(queue) + 1)
 	q.mu.Unlock()
 	if !running {
 		go q.run(key)
@@ -80,8 +85,11 @@ func (q *Queues[Key, Request, Answer]) Running(key Key) bool {
 // run serves a queue until it is empty, or until a slow batch has made another goroutine take over.
 func (q *Queues[Key, Request, Answer]) run(key Key) {
 	for batch := q.take(key); batch != nil; batch = q.take(key) {
-		successor := time.AfterFunc(patience, func() { q.run(key) })
+		began, successor := time.Now(), time.AfterFunc(patience, func() { q.run(key) })
 		answers, err := serve(batch)
+		q.mu.Lock()
+		q.rush.note(len(batch), began)
+		q.mu.Unlock()
 		for i, w := range batch {
 			if w.err = err; err == nil {
 				w.answer = answers[i]
@@ -96,6 +104,7 @@ func (q *Queues[Key, Request, Answer]) run(key Key) {
 
 // take removes the next batch from a queue, without the requests whose callers have left. If there is none, it ends the queue.
 func (q *Queues[Key, Request, Answer]) take(key Key) (batch []*waiter[Request, Answer]) {
+	q.linger(key)
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	queue := q.waiting[key]

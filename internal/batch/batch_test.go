@@ -3,6 +3,7 @@ package batch_test
 import (
 	"context"
 	"errors"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -139,5 +140,39 @@ func TestAPanicFailsThoseItServedAndTheQueueGoesOn(t *testing.T) {
 		next := c.join(t.Context(), "tea", 4)
 		c.end <- context.Context.Err
 		assert.NoError(t, <-next)
+	})
+}
+
+func TestAQueueLingersForTheRestOfAWaveButNotForALoneRequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const took = 8 * time.Millisecond
+		queues, sizes := batch.Queues[struct{}, int, int]{Lingers: true}, make(chan int, 100)
+		// wave sends requests a little apart, and returns how long it took to answer them all.
+		wave := func(requests int) time.Duration {
+			var callers sync.WaitGroup
+			began := time.Now()
+			for i := range requests {
+				callers.Go(func() {
+					time.Sleep(time.Duration(i) * took / 40)
+					_, err := queues.Join(t.Context(), struct{}{}, i, func(_ context.Context, all []int) ([]int, error) {
+						sizes <- len(all)
+						time.Sleep(took)
+						return all, nil
+					})
+					assert.NoError(t, err)
+				})
+			}
+			callers.Wait()
+			synctest.Wait()
+			return time.Since(began)
+		}
+		assert.Equal(t, []time.Duration{took, took}, []time.Duration{wave(1), wave(1)})
+		wave(10)
+		assert.Equal(t, []int{1, 1, 1, 9}, []int{<-sizes, <-sizes, <-sizes, <-sizes})
+		wave(10)
+		assert.Greater(t, <-sizes, 1, "the first of a wave no longer goes alone")
+		assert.Equal(t, took+took/2, wave(1), "a batch lingers for half of the last one's time")
+		time.Sleep(time.Second)
+		assert.Equal(t, took, wave(1), "the rush is over")
 	})
 }

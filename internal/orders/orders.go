@@ -47,9 +47,9 @@ type Service struct {
 	tasks      *trigger.TimeTrigger
 	promotions *promotion.Service
 	node       *nodes.Node
-	checkouts  pipeline[*queuedCart, cartAnswer]
-	openings   pipeline[[]int64, struct{}]
-	payments   pipeline[*queuedPayment, paymentAnswer]
+	checkouts  *pipeline[*queuedCart, cartAnswer]
+	openings   *pipeline[[]int64, struct{}]
+	payments   *pipeline[*queuedPayment, paymentAnswer]
 	overdue    batch.Queues[int64, []holders, bool] // by campaign
 	lastCheck  atomic.Pointer[overdueCheck]
 }
@@ -57,9 +57,7 @@ type Service struct {
 // New returns a service that adds its tasks to the engine, and uses the engine's clock.
 func New(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion.Service, node *nodes.Node) *Service {
 	s, waits := &Service{db: db, tasks: tasks, promotions: promotions, node: node}, make(chan struct{}, max(1, database.Writers(db)/2))
-	s.checkouts = pipeline[*queuedCart, cartAnswer]{db: db, waits: waits, serve: s.placeAll}
-	s.openings = pipeline[[]int64, struct{}]{db: db, waits: waits, serve: s.openAll}
-	s.payments = pipeline[*queuedPayment, paymentAnswer]{db: db, waits: waits, serve: s.receiveAll}
+	s.checkouts, s.openings, s.payments = newPipeline(db, waits, s.placeAll), newPipeline(db, waits, s.openAll), newPipeline(db, waits, s.receiveAll)
 	return s
 }
 

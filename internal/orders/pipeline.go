@@ -22,8 +22,14 @@ type pipeline[Request, Answer any] struct {
 	serve func(*gorm.DB, []Request) ([]result[Answer], error)
 	// waits has a place for each transaction that may wait for a row, since each such wait holds a connection.
 	waits chan struct{}
-	// queues is by the row that the requests wait for. Those that wait for none have the zero key.
-	queues batch.Queues[row, Request, result[Answer]]
+	// shared has one queue, for the requests that wait for no row. blocked has a queue for each row that some wait for.
+	shared, blocked batch.Queues[row, Request, result[Answer]]
+}
+
+func newPipeline[Request, Answer any](db *database.DB, waits chan struct{}, serve func(*gorm.DB, []Request) ([]result[Answer], error)) *pipeline[Request, Answer] {
+	p := &pipeline[Request, Answer]{db: db, waits: waits, serve: serve}
+	p.shared.Lingers = true
+	return p
 }
 
 // result is a request's answer, or else the locked rows that have kept it from being served.
@@ -41,7 +47,7 @@ var (
 func (p *pipeline[Request, Answer]) do(ctx context.Context, request Request, needed ...row) (Answer, error) {
 	const longestPause = 50 * time.Millisecond
 	var awaited []row
-	if i := slices.IndexFunc(needed, p.queues.Running); i >= 0 {
+	if i := slices.IndexFunc(needed, p.blocked.Running); i >= 0 {
 		awaited = []row{needed[i]}
 	}
 	for pause := time.Millisecond; ; {
@@ -64,11 +70,11 @@ func (p *pipeline[Request, Answer]) do(ctx context.Context, request Request, nee
 // try runs a request in one transaction. It runs it alone if it waits for several rows, or if its batch has failed.
 func (p *pipeline[Request, Answer]) try(ctx context.Context, awaited []row, request Request) (result[Answer], error) {
 	if len(awaited) <= 1 {
-		key, write := row{}, p.db.WriteShared
+		queues, key, write := &p.shared, row{}, p.db.WriteShared
 		if awaited != nil {
-			key, write = awaited[0], p.db.Write
+			queues, key, write = &p.blocked, awaited[0], p.db.Write
 		}
-		r, err := p.queues.Join(ctx, key, request, func(ctx context.Context, requests []Request) ([]result[Answer], error) {
+		r, err := queues.Join(ctx, key, request, func(ctx context.Context, requests []Request) ([]result[Answer], error) {
 			return p.transact(ctx, write, awaited, requests)
 		})
 		if !errors.Is(err, errSharedFailure) && !errors.Is(err, batch.ErrPanicked) {
