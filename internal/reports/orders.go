@@ -17,11 +17,11 @@ import (
 // OrderFilter selects orders. A zero field selects all.
 type OrderFilter struct {
 	Filter
-	TeamID int64
-	Status orders.OrderStatus
+	ID, TeamID int64
+	Status     orders.OrderStatus
 }
 
-func (f OrderFilter) pinpoints() bool { return f.Filter.pinpoints() || f.TeamID != 0 }
+func (f OrderFilter) pinpoints() bool { return f.Filter.pinpoints() || f.ID != 0 || f.TeamID != 0 }
 
 // live reports whether the filter selects orders that have not finished. They are few, compared with all history.
 func (f OrderFilter) live() bool {
@@ -32,7 +32,7 @@ func (f OrderFilter) live() bool {
 func (f OrderFilter) index(db *gorm.DB, by promotion.Actor) *gorm.DB {
 	campaign := f.PromotionID != 0
 	return byBestIndex(db, "orders",
-		indexChoice{f.PaymentID != "", primary}, indexChoice{f.OrderNo != "", "no"}, indexChoice{f.TeamID != 0, "team"}, indexChoice{f.BuyerID != "", "buyer"},
+		indexChoice{f.ID != 0 || f.PaymentID != "", primary}, indexChoice{f.OrderNo != "", "no"}, indexChoice{f.TeamID != 0, "team"}, indexChoice{f.BuyerID != "", "buyer"},
 		indexChoice{f.live() || campaign && f.Status != "", "status"}, indexChoice{campaign, "placed"},
 		indexChoice{f.oneMerchant(by), "merchant_created"}, indexChoice{true, "created"})
 }
@@ -42,7 +42,7 @@ func (f OrderFilter) matching(q *gorm.DB, by promotion.Actor) *gorm.DB {
 	if f.PaymentID != "" {
 		q = q.Where("id IN (SELECT order_id FROM payments WHERE payments.id = ?)", f.PaymentID)
 	}
-	return f.narrow(q, by).Where(&orders.Order{OrderNo: f.OrderNo, TeamID: f.TeamID, BuyerID: f.BuyerID, Status: f.Status})
+	return f.narrow(q, by).Where(&orders.Order{ID: f.ID, OrderNo: f.OrderNo, TeamID: f.TeamID, BuyerID: f.BuyerID, Status: f.Status})
 }
 
 func (f OrderFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {

@@ -101,6 +101,7 @@ func TestAMerchantReachesNothingOfAnothers(t *testing.T) {
 			v.post("/campaigns/1/"+action, nil).is(http.StatusNotFound)
 		}
 		v.get("/campaigns/new?like=1").is(http.StatusNotFound)
+		v.get("/order?id=1").is(http.StatusNotFound)
 		v.get("/order?no=" + order.OrderNo).is(http.StatusNotFound)
 		v.get("/orders?merchant_id=m-1").says("No orders here")
 		for _, text := range []string{"%231", "secret", order.OrderNo, order.BuyerID, s.Order(order).PaymentID} {

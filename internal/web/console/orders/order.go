@@ -21,12 +21,12 @@ import (
 // orderPath puts the order number in the query, since a number such as ".." cannot be in a path.
 func orderPath(o orders.Order) string { return "/order?no=" + url.QueryEscape(o.OrderNo) }
 
-// order reads the order that the query names by its number.
+// order reads the order that the query names, by its number or its id.
 func (h pages) order(r *page.Request) (orders.Order, error) {
-	f := reports.OrderFilter{Filter: reports.Filter{OrderNo: r.Get("no")}}
+	f := reports.OrderFilter{Filter: reports.Filter{OrderNo: r.Get("no")}, ID: page.Integer(r.Get("id"))}
 	found, err := h.Reports.Orders(r.Ctx, r.Actor(), f, database.Page{Limit: 1})
-	if err != nil || len(found) == 0 || f.OrderNo == "" {
-		return orders.Order{}, cmp.Or[error](err, orders.OrderNotFound(f.OrderNo))
+	if err != nil || len(found) == 0 || f == (reports.OrderFilter{}) {
+		return orders.Order{}, cmp.Or[error](err, problem.NotFound("there is no order %q", cmp.Or(f.OrderNo, r.Get("id"))))
 	}
 	return found[0], nil
 }
