@@ -48,11 +48,11 @@ func (s *Service) Settle(ctx context.Context, promotionID int64, origin events.O
 	return nil
 }
 
-// settleTeams runs three transactions at a time, so that the database has work while the node prepares one and the disk commits another.
+// settleTeams runs two transactions at a time, so that the node prepares one while the database writes the other. A third makes openings late.
 // One pass is enough: a final campaign gets no new team, and a team that starts forming during the pass gets its own task.
 func (s *Service) settleTeams(ctx context.Context, promotionID int64, origin events.Origin) error {
 	writing, ctx := errgroup.WithContext(ctx)
-	writing.SetLimit(3)
+	writing.SetLimit(2)
 	for _, status := range []TeamStatus{TeamForming, TeamPending} {
 		for page := (database.Page{Limit: 5000}); ; {
 			teams, err := database.Scan[Team](page.Of(teamsWith(s.db.WithContext(ctx), promotionID, status)).Select("id, seats_taken"))
