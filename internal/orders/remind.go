@@ -59,13 +59,9 @@ func (s *Service) Remind(tx *gorm.DB, due Due) error {
 
 // RemindAll is Remind for the next batch of a campaign's forming teams. It returns the id to go on after, or 0 if there are no more.
 func (s *Service) RemindAll(tx *gorm.DB, promotionID, after int64, origin events.Origin) (last int64, err error) {
-	var ids []int64
-	if err := (database.Page{After: after, Limit: ordersAtOnce}).Of(teamsWith(tx, promotionID, TeamForming)).Pluck("id", &ids).Error; err != nil {
+	due, last, err := nextTeams(tx, promotionID, TeamForming, database.Page{After: after, Limit: ordersAtOnce}, origin)
+	if err != nil {
 		return 0, err
-	}
-	due := Due{}
-	for _, id := range ids {
-		due[id], last = origin, id
 	}
 	return last, s.Remind(tx, due)
 }

@@ -27,7 +27,7 @@ func (s *Service) Settle(ctx context.Context, promotionID int64, origin events.O
 	if err != nil || p == nil || p.State != promotion.Final {
 		return err
 	}
-	if err := s.settleTeams(ctx, promotionID, origin); err != nil {
+	if err := s.settleTeams(ctx, p, origin); err != nil {
 		return err
 	}
 	for cutShort(p, s.now()) {
@@ -48,34 +48,36 @@ func (s *Service) Settle(ctx context.Context, promotionID int64, origin events.O
 	return nil
 }
 
-// settleTeams runs two transactions at a time, so that the node prepares one while the database writes the other. A third makes openings late.
-// One pass is enough: a final campaign gets no new team, and a team that starts forming during the pass gets its own task.
-func (s *Service) settleTeams(ctx context.Context, promotionID int64, origin events.Origin) error {
+// settleTeams runs two transactions at a time, so that the node prepares one while the database writes the other. One pass
+// is enough: a final campaign gets no new team, and a team that starts forming during the pass gets its own task.
+func (s *Service) settleTeams(ctx context.Context, p *promotion.Promotion, origin events.Origin) error {
 	writing, ctx := errgroup.WithContext(ctx)
 	writing.SetLimit(2)
 	for _, status := range []TeamStatus{TeamForming, TeamPending} {
-		for page := (database.Page{Limit: 5000}); ; {
-			teams, err := database.Scan[Team](page.Of(teamsWith(s.db.WithContext(ctx), promotionID, status)).Select("id, seats_taken"))
+		for page := (database.Page{Limit: max(1, ordersAtOnce/int(max(p.TeamSize, 1)))}); ; {
+			due, last, err := nextTeams(s.db.WithContext(ctx), p.ID, status, page, origin)
 			if err != nil {
 				return cmp.Or(writing.Wait(), err)
 			}
-			if len(teams) == 0 {
+			if last == 0 {
 				break
 			}
-			for page.After = teams[len(teams)-1].ID; len(teams) > 0; {
-				due := Due{}
-				for seats := int64(0); len(teams) > 0 && seats < ordersAtOnce; teams = teams[1:] {
-					due[teams[0].ID], seats = origin, seats+max(teams[0].SeatsTaken, 1)
-				}
-				writing.Go(func() error { return s.write(ctx, func(tx *gorm.DB) error { return s.Expire(tx, due) }) })
-			}
+			writing.Go(func() error { return s.write(ctx, func(tx *gorm.DB) error { return s.Expire(tx, due) }) })
+			page.After = last
 		}
 	}
 	return writing.Wait()
 }
 
-func teamsWith(db *gorm.DB, promotionID int64, status TeamStatus) *gorm.DB {
-	return teamsByStatus(db).Where("status = ? AND promotion_id = ?", status, promotionID)
+// nextTeams returns a page of a campaign's teams that have a status, and the last id in the page. That id is 0 if the page is empty.
+func nextTeams(db *gorm.DB, promotionID int64, status TeamStatus, page database.Page, origin events.Origin) (due Due, last int64, err error) {
+	var ids []int64
+	err = page.Of(teamsByStatus(db).Where("status = ? AND promotion_id = ?", status, promotionID)).Pluck("id", &ids).Error
+	due = Due{}
+	for _, id := range ids {
+		due[id], last = origin, id
+	}
+	return due, last, err
 }
 
 // CancelUnpaid cancels a batch of the unpaid orders that a rejection or a termination of their campaign has stopped. After the last of those,
@@ -96,7 +98,7 @@ func (s *Service) CancelUnpaid(tx *gorm.DB, promotionID int64, origin events.Ori
 	}
 	if len(refs) < ordersAtOnce && p.RejectedAt != 0 {
 		var waiting []ref
-		err := teamsWith(tx, promotionID, TeamForming).Where("deadline BETWEEN 1 AND ?", p.RejectedAt).
+		err := teamsByStatus(tx).Where("status = ? AND promotion_id = ? AND deadline BETWEEN 1 AND ?", TeamForming, promotionID, p.RejectedAt).
 			Select("promotion_id, id AS team_id").Limit(ordersAtOnce - len(refs)).Find(&waiting).Error
 		if err != nil {
 			return 0, err
