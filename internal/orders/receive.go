@@ -143,15 +143,9 @@ func (r *reception) decide(p *queuedPayment) (out result[paymentAnswer], err err
 	if out.busy != nil {
 		return out, nil
 	}
-	if refusal := r.check(p, orders); refusal != nil {
-		return result[paymentAnswer]{answer: paymentAnswer{refusal: refusal}}, nil
+	if out.answer.refusal = r.check(p, orders); out.answer.refusal == nil {
+		out.answer.receipts, err = r.apply(p, orders)
 	}
-	for _, o := range orders {
-		o.origin = p.by.Origin()
-	}
-	parts := p.rows(orders, r.now)
-	out.answer.receipts, err = r.record(parts, orders, p.arrivedAt, r.recorded[p.PaymentID] != nil)
-	r.recorded[p.PaymentID] = parts
 	return out, err
 }
 
@@ -160,4 +154,14 @@ func (r *reception) check(p *queuedPayment, orders []*lockedOrder) error {
 		return err
 	}
 	return conflict(r.recorded[p.PaymentID], p.Parts, orders)
+}
+
+// apply records a payment that has passed its checks, and makes its actor the origin of its orders' events.
+func (r *reception) apply(p *queuedPayment, orders []*lockedOrder) ([]Receipt, error) {
+	for _, o := range orders {
+		o.origin = p.by.Origin()
+	}
+	parts, repeat := p.rows(orders, r.now), r.recorded[p.PaymentID] != nil
+	r.recorded[p.PaymentID] = parts
+	return r.record(parts, orders, p.arrivedAt, repeat)
 }
