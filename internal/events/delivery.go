@@ -13,7 +13,7 @@ import (
 // which costs three times as much.
 func ByID(db *gorm.DB, ids []int64) (map[int64]*Event, error) {
 	found := make(map[int64]*Event, len(ids))
-	q := database.ByKey(db, "events").Select("id, type, occurred_at, actor, reason, scheduled_at, woken_by, merchant_id, promotion_id, team_id, order_no, refund, data")
+	q := database.ByKey(db, "events").Select("id, " + columns)
 	return found, database.EachIn(q, "id", ids, func(q *gorm.DB) *gorm.DB {
 		_ = q.AddError(scanInto(found, q)) // AddError only returns its argument.
 		return q

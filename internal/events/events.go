@@ -176,12 +176,14 @@ func (l *Log) Reserve() Recorder {
 	}
 }
 
+// columns are those of an event, apart from its id and its place in the feed. [Log.Write] and [ByID] both go by their order.
+const columns = "type, occurred_at, actor, reason, scheduled_at, woken_by, merchant_id, promotion_id, team_id, order_no, refund, data"
+
 // Write inserts the events. The transaction must hold their objects' locks, which keeps each object's events in order.
 func (l *Log) Write(tx *gorm.DB) error {
 	if l.err != nil {
 		return l.err
 	}
-	const columns = "type, occurred_at, actor, reason, scheduled_at, woken_by, merchant_id, promotion_id, team_id, order_no, refund, data"
 	return database.InsertValues(tx, "events ("+columns+")", l.events, func(row *database.Row, e Event) {
 		row.Text(string(e.Type)).Int(int64(e.OccurredAt)).Text(e.Actor).Text(e.Reason).Int(int64(e.ScheduledAt)).Text(string(e.WokenBy))
 		row.Text(e.MerchantID).Int(e.PromotionID).Int(e.TeamID).Text(e.OrderNo).Int(e.RefundID).Bytes(e.Data)

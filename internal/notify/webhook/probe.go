@@ -6,6 +6,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 )
@@ -21,9 +22,7 @@ func (r row) needsProbing(tx *gorm.DB) (bool, error) {
 	if r.FailingSince == 0 {
 		return false, nil
 	}
-	var beyond []int64
-	err := deliveries(tx, r.ID, Retrying).Offset(retryBacklog-1).Limit(1).Pluck("id", &beyond).Error
-	return len(beyond) > 0, err
+	return database.Exceeds(deliveries(tx, r.ID, Retrying), retryBacklog-1)
 }
 
 // probe sends a locked webhook one event, to find out whether its receiver works again.
