@@ -27,6 +27,7 @@ linters:
             - github.com/pintuan/pintuan/internal/metadata
             - github.com/pintuan/pintuan/internal/metrics
             - github.com/pintuan/pintuan/internal/offerlog
+            - github.com/pintuan/pintuan/internal/pricing
             - github.com/pintuan/pintuan/internal/problem
             - github.com/pintuan/pintuan/sql
             - github.com/pintuan/pintuan/trigger

@@ -40,7 +40,8 @@ func Register(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion
 		tasks.Register(reminder, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.remind, Workers: 1, Retry: forever})
 	}
 	tasks.Register(orders.RemindExecutor, trigger.Transactional{Lock: byID(orders.LockTeams), Run: forDue(o.Remind), Batch: 50, Workers: 1, Retry: forever})
-	tasks.Register(promotion.RemindTeamsExecutor, trigger.Transactional{Lock: byID(orders.ShareCampaigns), Run: x.remindTeams, Batch: 5, Workers: 1, Retry: forever})
+	tasks.Register(promotion.RemindTeamsExecutor, trigger.Transactional{Lock: byID(orders.ShareCampaigns), Run: x.forTeams(o.RemindAll), Batch: 5, Workers: 1, Retry: forever})
+	tasks.Register(promotion.PlanTeamsExecutor, trigger.Transactional{Lock: byID(orders.ShareCampaigns), Run: x.forTeams(o.PlanTeams), Batch: 5, Workers: 1, Retry: forever})
 }
 
 // forever is the retry policy of all these tasks. Giving up would leave a campaign or its money stuck.

@@ -2,6 +2,7 @@ package executors
 
 import (
 	"context"
+	"strconv"
 
 	"gorm.io/gorm"
 
@@ -15,6 +16,24 @@ import (
 // Requests apply the same deadlines, so the rules are in package orders, in timeouts.go and deadlines.go.
 func forDue(run func(*gorm.DB, orders.Due) error) func(*gorm.DB, []trigger.Task) error {
 	return func(tx *gorm.DB, tasks []trigger.Task) error { return run(tx, origins(tasks)) }
+}
+
+// forTeams makes an executor of a method that goes through a campaign's forming teams. RemindAll fires before a campaign's end, and PlanTeams when
+// that end has moved later. The task fires again while the campaign has more teams, and its params hold the id of the last team so far.
+func (x executors) forTeams(run func(tx *gorm.DB, promotionID, after int64, origin events.Origin) (last int64, err error)) func(*gorm.DB, []trigger.Task) error {
+	return func(tx *gorm.DB, tasks []trigger.Task) error {
+		var unfinished []trigger.Task
+		for _, task := range tasks {
+			last, err := run(tx, id(task.Key), id(string(task.Params)), events.Firing(task))
+			if err != nil {
+				return err
+			}
+			if last != 0 {
+				unfinished = append(unfinished, trigger.Task{Executor: task.Executor, Key: task.Key, Due: task.Due, Params: strconv.AppendInt(nil, last, 10)})
+			}
+		}
+		return x.tasks.Set(tx, unfinished...)
+	}
 }
 
 // settle fires when a campaign that has had orders turns final. It takes many transactions, so it runs

@@ -123,6 +123,7 @@ func (s *Service) Delete(tx *gorm.DB, by Actor, id int64) error {
 	return inOrder(
 		func() error { return s.unschedule(tx, now, p) },
 		func() error { return freeSlots(tx, ids) },
+		func() error { return database.DeleteIn(tx, "team_stock", "id", ids) },
 		func() error { return database.DeleteIn(tx, "goods", "promotion_id", ids) },
 		func() error { return database.DeleteIn(tx, "promotions", "id", ids) },
 		func() error { return outdateOffers(tx, p) },

@@ -37,7 +37,7 @@ func (t *Terms) check(old *Terms, now Time) (causes problem.List) {
 	for _, f := range table {
 		causes.Add(f.check(t, old, now)...)
 	}
-	return append(causes, checkGoods(t.Kind, t.Goods)...)
+	return append(causes, t.checkGoods(old)...)
 }
 
 func (f Field) check(t, old *Terms, now Time) problem.List {

@@ -176,6 +176,7 @@ func (s *Service) store(tx *gorm.DB, by Actor, now Time, revisions []*revision) 
 		func() error { return s.openDue(tx, now, unopened) },
 		func() error { return storeRows(tx, revisions) },
 		func() error { return storeGoods(tx, where(revisions, (*revision).changesGoods)) },
+		func() error { return storeTeamStock(tx, where(revisions, (*revision).changesGoods)) },
 		func() error { return takeSlots(tx, where(revisions, (*revision).movesSlots)) },
 		func() error { return outdateRevised(tx, revisions) },
 		func() error { return storeEvents(tx, by, now, revisions) },

@@ -38,6 +38,7 @@ const (
 	LongTextField
 	KindField
 	MetadataField
+	TiersField
 	ZoneField
 	CurrencyField
 	TimeField
@@ -45,6 +46,8 @@ const (
 	SecondsField
 	PriceField
 	ReferenceField
+	// FlagField is 1 for yes, and 0 for no.
+	FlagField
 )
 
 // Value is the value of a field, which is either a text or a number.
@@ -99,6 +102,16 @@ func text[S ~string](at func(*Terms, *Fields) (*S, **S)) accessors {
 
 func number[N ~int64](at func(*Terms, *Fields) (*N, **N)) accessors {
 	return accessorsOf(at, func(n N) Value { return Value{Number: int64(n)} }, func(v Value) N { return N(v.Number) })
+}
+
+func flag(at func(*Terms, *Fields) (*bool, **bool)) accessors {
+	wrap := func(set bool) (v Value) {
+		if set {
+			v.Number = 1
+		}
+		return v
+	}
+	return accessorsOf(at, wrap, func(v Value) bool { return v.Number != 0 })
 }
 
 func accessorsOf[T any](at func(*Terms, *Fields) (*T, **T), wrap func(T) Value, unwrap func(Value) T) accessors {

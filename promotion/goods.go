@@ -10,12 +10,14 @@ import (
 
 // Goods is one SKU on offer. Money is in the currency's minor units.
 type Goods struct {
-	SKU       string `json:"sku"`
-	Name      string `json:"name"`
-	Price     int64  `json:"price"`
-	ListPrice int64  `json:"list_price"`
-	Quota     int64  `json:"quota"`
-	Taken     int64  `json:"taken" doc:"Units in orders that are not cancelled."`
+	SKU         string `json:"sku"`
+	Name        string `json:"name"`
+	Price       int64  `json:"price"`
+	ListPrice   int64  `json:"list_price"`
+	LeaderPrice *int64 `json:"leader_price,omitempty"`
+	Tiers       Tiers  `json:"tiers,omitempty" doc:"The tiers after the first."`
+	Quota       int64  `json:"quota"`
+	Taken       int64  `json:"taken" doc:"Units in orders that are not cancelled."`
 	// StoppedByOps is set if ops have lowered the quota. Only ops can then raise it.
 	StoppedByOps bool `json:"-"`
 }
@@ -26,6 +28,9 @@ type GoodsFields struct {
 	Name      string `json:"name,omitempty"`
 	Price     int64  `json:"price" doc:"In the currency's minor units."`
 	ListPrice *int64 `json:"list_price,omitempty" doc:"The default is the price."`
+	// The campaign's TeamSize, with Price and LeaderPrice, is the first tier. Tiers has the others.
+	LeaderPrice *int64 `json:"leader_price,omitempty" doc:"For one unit of the order that opens a team of the first tier. From 0 to the price."`
+	Tiers       Tiers  `json:"tiers,omitempty" maxItems:"4" doc:"The tiers after the first. Each is larger and no dearer than the one before, and every SKU has the same sizes."`
 	// Quota counts as left out if it is 0. The SKU then keeps its present quota, and a new SKU has no limit.
 	Quota int64 `json:"quota,omitempty" doc:"In units. Without it, the SKU keeps its quota, and a new SKU has no limit. A quota cannot be changed to 0."`
 	// Unlimited lifts the SKU's limit.
@@ -52,6 +57,8 @@ var goodsTable = []goodsField{
 	{Field{Name: "name", Type: TextField, Most: maxName, Editable: untilOpen}, func(g Goods) Value { return Value{Text: g.Name} }},
 	{Field{Name: "price", Type: PriceField, Least: 1, Most: maxPrice, Required: true, Editable: untilOpen}, func(g Goods) Value { return Value{Number: g.Price} }},
 	{Field{Name: "list_price", Type: PriceField, Least: 1, Most: maxPrice, Editable: untilOpen}, func(g Goods) Value { return Value{Number: g.ListPrice} }},
+	{Field{Name: "leader_price", Type: PriceField, only: Kind.HasTeams, Most: maxPrice, Editable: untilOpen}, func(g Goods) Value { return Value{Number: *cmp.Or(g.LeaderPrice, new(int64(-1)))} }},
+	{Field{Name: "tiers", Type: TiersField, only: Kind.HasTeams, Editable: untilOpen}, func(g Goods) Value { return Value{Text: g.Tiers.text()} }},
 	{Field{Name: "quota", Type: CountField, Most: maxUnits, Editable: untilFinal}, func(g Goods) Value { return Value{Number: g.Quota} }},
 }
 
@@ -61,6 +68,11 @@ func GoodsTable() (all []Field) {
 		all = append(all, f.Field)
 	}
 	return all
+}
+
+// sameTerms reports whether a merchant has chosen the same for two goods.
+func (g Goods) sameTerms(other Goods) bool {
+	return !slices.ContainsFunc(goodsTable, func(f goodsField) bool { return f.get(g) != f.get(other) })
 }
 
 // goodsPath names a field of one of the goods, as a refusal does.
@@ -79,12 +91,17 @@ func replaceGoods(old []Goods, given []GoodsFields) []Goods {
 	had, all := bySKU(old), make([]Goods, len(given))
 	for i, g := range given {
 		was := had[g.SKU]
-		all[i] = Goods{g.SKU, g.Name, g.Price, *cmp.Or(g.ListPrice, &g.Price), g.quota(was.Quota), was.Taken, was.StoppedByOps}
+		all[i] = Goods{
+			SKU: g.SKU, Name: g.Name, Price: g.Price, ListPrice: *cmp.Or(g.ListPrice, &g.Price), LeaderPrice: g.LeaderPrice, Tiers: g.Tiers,
+			Quota: g.quota(was.Quota), Taken: was.Taken, StoppedByOps: was.StoppedByOps,
+		}
 	}
 	return all
 }
 
-func checkGoods(k Kind, all []Goods) (causes problem.List) {
+// checkGoods validates the goods of the terms t, which are to replace old.
+func (t *Terms) checkGoods(old *Terms) (causes problem.List) {
+	k, all := t.Kind, t.Goods
 	switch count := problem.Items("goods", len(all), maxGoods); {
 	case !k.Sells() && len(all) > 0:
 		return problem.List{notForKind("goods", k)}
@@ -98,13 +115,18 @@ func checkGoods(k Kind, all []Goods) (causes problem.List) {
 		}
 		seen[g.SKU] = true
 		for _, f := range goodsTable {
-			if f.Name != "list_price" || g.ListPrice > g.Price { // a list price that is too low is reported as a fault of the price
+			// checkTiers validates the fields that only a group-buy has. A list price that is too low is reported as a fault of the price.
+			if f.only == nil && (f.Name != "list_price" || g.ListPrice > g.Price) {
 				causes.Add(f.checkBounds(goodsPath(i, f.Name), f.get(g))...)
 			}
 		}
 		if g.Price > g.ListPrice {
 			causes.Add(problem.Field(goodsPath(i, "price"), "must not be above the list price"))
 		}
+		causes.Add(t.checkTiers(i)...)
+	}
+	if k.HasTeams() && t.TeamSize <= maxTeamSize && t.VirtualFillMin <= t.TeamSize { // Otherwise those two are at fault.
+		causes.Add(t.checkFillsATeam(old)...)
 	}
 	return causes
 }
@@ -127,6 +149,9 @@ func (r *revision) checkGoodsEditable(now Time, asApproved bool) (causes problem
 		case g.Quota > 0 && g.Quota < g.Taken:
 			causes.Add(problem.Refuse("not_editable", "cannot go below the %d taken", g.Taken).At(goodsPath(i, "quota")))
 		}
+	}
+	if causes == nil && r.old.Kind.HasTeams() {
+		return r.checkHeld()
 	}
 	return causes
 }

@@ -76,7 +76,7 @@ func replay(p *Promotion, acts []platformSaleAct, log *events.Log) (r *revision,
 			r = &revision{old: new(*p), next: p}
 		}
 		if a.Action == move {
-			r.at = a.ActedAt
+			r.at, r.extends = a.ActedAt, r.extends || a.EndsAt > p.EndsAt
 		}
 		// If the open task was late, open the campaign first, as the task would have done. An act that moves the
 		// start is an exception, because it was accepted before the old start came.

@@ -34,7 +34,7 @@ func checkEnrolledCampaigns(tx *gorm.DB, now Time, old *PlatformSale, next SaleT
 	return moved, err
 }
 
-// skuConflictsInWindow returns a conflict for each SKU of the campaigns that another campaign has reserved between from and to.
+// skuConflictsInWindow returns a conflict for each SKU of the campaigns that a campaign of another platform sale has reserved between from and to.
 func skuConflictsInWindow(campaigns *gorm.DB, from, to Time) (causes problem.List, err error) {
 	var found []struct {
 		ID, Other int64
@@ -44,9 +44,8 @@ func skuConflictsInWindow(campaigns *gorm.DB, from, to Time) (causes problem.Lis
 	err = campaigns.Select("promotions.id, other.promotion_id AS other, goods.sku, goods.position").
 		Joins(database.InOrder(campaigns)+" goods ON goods.promotion_id = promotions.id").
 		Joins(database.InOrder(campaigns)+" "+database.Indexed(campaigns, "slots other", "slots_sku")+" ON other.merchant_id = promotions.merchant_id AND other.sku = goods.sku").
-		Where("other.ends_at > ? AND other.starts_at < ? AND other.platform_sale_id <> promotions.platform_sale_id", from, to).
-		Where(`other.platform_sale_id = 0 OR (
-			SELECT s.ends_at > ? AND s.starts_at < ? AND s.terminated_at = 0 FROM platform_sales s WHERE s.id = other.platform_sale_id)`, from, to).
+		Where("other.ends_at = ? AND other.platform_sale_id <> promotions.platform_sale_id", EndOfTime).
+		Where("(SELECT s.ends_at > ? AND s.starts_at < ? AND s.terminated_at = 0 FROM platform_sales s WHERE s.id = other.platform_sale_id)", from, to).
 		Limit(maxCauses).Scan(&found).Error
 	for _, f := range found {
 		cause := skuConflict(f.SKU, f.Other).At(goodsPath(f.Position, "sku"))

@@ -20,6 +20,8 @@ const (
 	SettleExecutor = "promotion.settle"
 	// CancelUnpaidExecutor cancels the unpaid orders of a rejected campaign.
 	CancelUnpaidExecutor = "pintuan:promotion.cancel_unpaid"
+	// PlanTeamsExecutor gives tasks to the teams that expire before their campaign, now that its end has moved later.
+	PlanTeamsExecutor = "pintuan:promotion.plan_teams"
 )
 
 // Promotion is a campaign. Its JSON is what events and the API show.
@@ -38,6 +40,7 @@ type Promotion struct {
 	Review         Review     `json:"review" enum:"APPROVED,PENDING,REJECTED"`
 	ReviewReason   string     `json:"review_reason"`
 	SeriesID       int64      `json:"series_id" doc:"The id that a campaign shares with its repeats, or 0."`
+	HeldUnits      int64      `json:"held_units" gorm:"-" required:"false" doc:"The units that unfinished teams hold for their empty seats. Events leave it out, as they do the goods."`
 
 	// RepeatsID is the campaign that this one is a copy of, or 0.
 	RepeatsID int64 `json:"-"`
@@ -56,7 +59,8 @@ type Promotion struct {
 	// ZoneAssumed is set if TimeZone is only the default, and may not be what the merchant meant. A repeat must then name a zone.
 	ZoneAssumed bool `json:"-"`
 
-	hasFlaggedSKU bool // set by readFlags, when a merchant reads the campaign
+	hasFlaggedSKU bool  // set by readFlags, when a merchant reads the campaign
+	freeSeats     int64 // read with the goods, as HeldUnits is
 }
 
 // Actor is who asks for something, and why.
@@ -119,7 +123,8 @@ func (p *Promotion) record(log *events.Log, what events.Type, now Time, origin O
 	data := struct {
 		Promotion
 		events.Detail
-	}{*p, detail}
+		HeldUnits int64 `json:"held_units,omitempty"` // hides the campaign's, which is read only with the goods
+	}{Promotion: *p, Detail: detail}
 	data.Goods = nil
 	log.Add(what, now, origin, events.Subject{MerchantID: p.MerchantID, PromotionID: p.ID}, data)
 }

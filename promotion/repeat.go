@@ -167,7 +167,7 @@ func (t *Terms) fields() (f Fields) {
 		field.Set(&f, field.Get(t))
 	}
 	for _, g := range t.Goods {
-		f.Goods = append(f.Goods, GoodsFields{SKU: g.SKU, Name: g.Name, Price: g.Price, ListPrice: &g.ListPrice, Quota: g.Quota})
+		f.Goods = append(f.Goods, GoodsFields{SKU: g.SKU, Name: g.Name, Price: g.Price, ListPrice: &g.ListPrice, LeaderPrice: g.LeaderPrice, Tiers: g.Tiers, Quota: g.Quota})
 	}
 	return f
 }

@@ -17,6 +17,7 @@ type revision struct {
 	old, next    *Promotion    // old is nil for a new campaign
 	changed      []string      // the names of the fields that differ
 	platformSale *PlatformSale // nil unless the campaign is in one
+	extends      bool          // whether the end has moved later
 	// unopened is set if the open task is late. It is then the campaign as stored, and old is the campaign as if the task had run.
 	unopened *Promotion
 }
@@ -69,9 +70,10 @@ func (r *revision) compare() {
 			r.changed = append(r.changed, f.Name)
 		}
 	}
-	if !slices.Equal(r.old.Goods, r.next.Goods) {
+	if !slices.EqualFunc(r.old.Goods, r.next.Goods, Goods.sameTerms) {
 		r.changed = append(r.changed, "goods")
 	}
+	r.extends = r.next.EndsAt > r.old.EndsAt
 	if r.changes() {
 		r.next.Version++
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// slot reserves a merchant's SKU for an unfinished campaign, from its start to its end.
+// slot reserves a merchant's SKU for an unfinished campaign, from its start to its end. It conflicts only with the slots of its own rank.
 type slot struct {
 	PromotionID      int64
 	MerchantID, SKU  string
@@ -25,6 +25,17 @@ type slot struct {
 
 	wanted *revision // the revision that asks for the slot; nil for a stored slot
 	index  int       // the SKU's position in that revision's goods
+}
+
+// EndOfTime is the stored end of a slot in a platform sale.
+const EndOfTime Time = math.MaxInt64
+
+// rank is 1 in a platform sale, which outranks the 0 of an everyday campaign.
+func (s *slot) rank() int64 { return min(s.PlatformSaleID, 1) }
+
+// competesWith reports whether two of a merchant's slots may not overlap.
+func (s *slot) competesWith(other *slot) bool {
+	return other != nil && s.SKU == other.SKU && s.rank() == other.rank()
 }
 
 func (r *revision) slots() []slot {
@@ -130,7 +141,9 @@ func skuConflict(sku string, other int64) problem.Cause {
 // conflictsAmong finds the overlaps among one merchant's slots. With the slots sorted by start, a slot
 // overlaps an earlier one exactly if it overlaps the earlier one that ends last.
 func conflictsAmong(slots []slot) (conflicts problem.List) {
-	slices.SortFunc(slots, func(a, b slot) int { return cmp.Or(cmp.Compare(a.SKU, b.SKU), cmp.Compare(a.StartsAt, b.StartsAt)) })
+	slices.SortFunc(slots, func(a, b slot) int {
+		return cmp.Or(cmp.Compare(a.SKU, b.SKU), cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.StartsAt, b.StartsAt))
+	})
 	reported := map[*slot]bool{}
 	report := func(s, other *slot) {
 		if s.wanted == nil || reported[s] {
@@ -146,11 +159,11 @@ func conflictsAmong(slots []slot) (conflicts problem.List) {
 	var last *slot
 	for i := range slots {
 		s := &slots[i]
-		if last != nil && last.SKU == s.SKU && s.StartsAt < last.EndsAt {
+		if s.competesWith(last) && s.StartsAt < last.EndsAt {
 			report(s, last)
 			report(last, s)
 		}
-		if last == nil || last.SKU != s.SKU || s.EndsAt > last.EndsAt {
+		if !s.competesWith(last) || s.EndsAt > last.EndsAt {
 			last = s
 		}
 	}
@@ -165,7 +178,7 @@ func takeSlots(tx *gorm.DB, revisions []*revision) error {
 	}
 	for i, s := range slots {
 		if s.PlatformSaleID != 0 { // store no times, so that moving the platform sale rewrites no slot
-			slots[i].StartsAt, slots[i].EndsAt, slots[i].ShownAt = 0, math.MaxInt64, 0
+			slots[i].StartsAt, slots[i].EndsAt, slots[i].ShownAt = 0, EndOfTime, 0
 		}
 	}
 	if err := freeSlots(tx, editedIDs(revisions)); err != nil {

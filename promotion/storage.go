@@ -62,6 +62,9 @@ func loadStored(tx, q *gorm.DB, by Actor, ids []int64) (map[int64]*Promotion, er
 
 func loadGoods(db *gorm.DB, promotions map[int64]*Promotion) error {
 	goods, err := database.FindIn[goodsRow](db.Order("position"), "promotion_id", slices.Collect(maps.Keys(promotions)))
+	if err != nil {
+		return err
+	}
 	for _, p := range promotions {
 		p.Goods = []Goods{}
 	}
@@ -69,7 +72,7 @@ func loadGoods(db *gorm.DB, promotions map[int64]*Promotion) error {
 		p := promotions[g.PromotionID]
 		p.Goods = append(p.Goods, g.Goods)
 	}
-	return err
+	return loadTeamStock(db, promotions)
 }
 
 // lockOne locks a campaign's merchant and then the campaign, and stores the latest acts of its platform sale.

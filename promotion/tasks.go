@@ -15,7 +15,11 @@ import (
 // campaign whose start has come, so the caller must call [Service.openDue] afterwards.
 func (s *Service) schedule(tx *gorm.DB, now Time, revisions []*revision) error {
 	var added, moved, dropped []trigger.Task
+	var extended []int64
 	for _, r := range revisions {
+		if r.extends && r.next.Kind.HasTeams() && r.next.State != Scheduled && r.next.State != Final {
+			extended = append(extended, r.next.ID)
+		}
 		switch task := r.next.NextTask(); {
 		case r.next.State == Final:
 			dropped = append(dropped, r.old.NextTask())
@@ -34,6 +38,9 @@ func (s *Service) schedule(tx *gorm.DB, now Time, revisions []*revision) error {
 		return err
 	}
 	if _, err := s.tasks.Add(tx, added...); err != nil {
+		return err
+	}
+	if err := s.addTaskIfOrdered(tx, PlanTeamsExecutor, extended); err != nil {
 		return err
 	}
 	return s.cancelTasks(tx, dropped...)

@@ -19,6 +19,7 @@ type Terms struct {
 	PayTimeoutSeconds int64    `json:"pay_timeout_seconds"`
 	PayGraceSeconds   int64    `json:"pay_grace_seconds"`
 	VirtualFillMin    int64    `json:"virtual_fill_min"`
+	NewBuyersOnly     bool     `json:"new_buyers_only"`
 	LimitPerOrder     int64    `json:"limit_per_order"`
 	LimitPerBuyer     int64    `json:"limit_per_buyer"`
 	Currency          string   `json:"currency"`
@@ -40,11 +41,12 @@ type Fields struct {
 	AnnounceAt        *Time         `json:"announce_at,omitempty" doc:"The time from which the storefront may show the coming price. It must not be after the start. An empty string removes it."`
 	RemindSeconds     *int64        `json:"remind_seconds,omitempty" doc:"How long before the start, and the end, to send an event. The default, 0, is never."`
 	TeamSize          *int64        `json:"team_size,omitempty" doc:"Required for a group-buy, and at least 2."`
-	TeamTTLSeconds    *int64        `json:"team_ttl_seconds,omitempty" doc:"How long a team has from its leader's payment. The default, 0, is until the end."`
+	TeamTTLSeconds    *int64        `json:"team_ttl_seconds,omitempty" doc:"How long a team has from its leader's payment. The default is 86400, and 0 is until the end."`
 	TeamRemindSeconds *int64        `json:"team_remind_seconds,omitempty" doc:"How long before a forming team expires to send an event. The default, 0, is never."`
 	PayTimeoutSeconds *int64        `json:"pay_timeout_seconds,omitempty" doc:"The default is 1800, or 300 in a flash sale. An edit applies only to new orders."`
 	PayGraceSeconds   *int64        `json:"pay_grace_seconds,omitempty" doc:"How long after pay_by an unpaid order waits for the notice of a payment that was made in time. The default is a fifth of pay_timeout_seconds, and at most 60. An edit applies only to new orders."`
 	VirtualFillMin    *int64        `json:"virtual_fill_min,omitempty" doc:"A team with this many paid members succeeds at its deadline. The default, 0, is never."`
+	NewBuyersOnly     *bool         `json:"new_buyers_only,omitempty" doc:"Anyone can open a team, and only a new buyer can join one."`
 	LimitPerOrder     *int64        `json:"limit_per_order,omitempty" doc:"In units. The default, 0, is no limit."`
 	LimitPerBuyer     *int64        `json:"limit_per_buyer,omitempty" doc:"In units. The default, 0, is no limit."`
 	Currency          *string       `json:"currency,omitempty" doc:"An ISO 4217 code. The default is CNY."`
@@ -102,7 +104,7 @@ var table = []Field{{
 	Name: "team_size", Type: CountField, only: Kind.HasTeams, Least: 2, Most: maxTeamSize, Required: true, Editable: untilOpen,
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.TeamSize, &f.TeamSize }),
 }, {
-	Name: "team_ttl_seconds", Type: SecondsField, only: Kind.HasTeams, Most: maxSeconds, Editable: untilOpen,
+	Name: "team_ttl_seconds", Type: SecondsField, only: Kind.HasTeams, Most: maxSeconds, Default: Value{Number: 86_400}, Editable: untilOpen,
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.TeamTTLSeconds, &f.TeamTTLSeconds }),
 }, {
 	Name: "team_remind_seconds", Type: SecondsField, only: Kind.HasTeams, Most: maxSeconds, Editable: untilOpen,
@@ -118,6 +120,9 @@ var table = []Field{{
 }, {
 	Name: "virtual_fill_min", Type: CountField, only: Kind.HasTeams, Most: maxTeamSize, Editable: untilOpen, rule: checkVirtualFill,
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.VirtualFillMin, &f.VirtualFillMin }),
+}, {
+	Name: "new_buyers_only", Type: FlagField, only: Kind.HasTeams, Most: 1, Editable: untilOpen,
+	accessors: flag(func(t *Terms, f *Fields) (*bool, **bool) { return &t.NewBuyersOnly, &f.NewBuyersOnly }),
 }, {
 	Name: "limit_per_order", Type: CountField, only: Kind.Sells, Most: maxUnits, Editable: untilOpen,
 	accessors: number(func(t *Terms, f *Fields) (*int64, **int64) { return &t.LimitPerOrder, &f.LimitPerOrder }),

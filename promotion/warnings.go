@@ -2,7 +2,6 @@ package promotion
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/pintuan/pintuan/internal/problem"
 )
@@ -20,17 +19,5 @@ func (t *Terms) warningsSince(old *Terms) []Error {
 			warnings = append(warnings, problem.New(problem.Invalid, "low_price", "is under a tenth of the list price").At(goodsPath(i, "price")))
 		}
 	}
-	if t.fillsNoTeam() && !old.fillsNoTeam() {
-		warnings = append(warnings, problem.New(problem.Invalid, "small_quota", "leaves too few units to fill one team").At(goodsPath(0, "quota")))
-	}
 	return warnings
-}
-
-// fillsNoTeam reports whether the quotas are too small for one team. It adds them up, because members may buy different goods.
-func (t *Terms) fillsNoTeam() bool {
-	var units int64
-	for _, g := range t.Goods {
-		units += g.Quota
-	}
-	return units < cmp.Or(t.VirtualFillMin, t.TeamSize) && !slices.ContainsFunc(t.Goods, func(g Goods) bool { return g.Quota == 0 })
 }

@@ -31,8 +31,8 @@ func ScanPairs[T any](q *gorm.DB, match string, pairs []Pair) (all []*T, err err
 	return all, err
 }
 
-// Scan reads a query's rows on a hot path, where gorm's own scan costs three times as much. T may have only integers,
-// booleans and text, with no NULL, serializer or hook.
+// Scan reads a query's rows on a hot path, where gorm's own scan costs three times as much. T may have integers, booleans
+// and text, a pointer for a column that can be NULL, and a slice that is an [sql.Scanner]. It may have no serializer or hook.
 func Scan[T any](q *gorm.DB) (all []*T, err error) {
 	var row T
 	model := &gorm.Statement{DB: q}
@@ -49,7 +49,10 @@ func Scan[T any](q *gorm.DB) (all []*T, err error) {
 	for i, name := range names {
 		fields[i] = &field{}
 		if f := model.Schema.FieldsByDBName[name]; f != nil {
-			fields[i] = &field{f.ReflectValueOf(q.Statement.Context, reflect.ValueOf(&row))}
+			value := f.ReflectValueOf(q.Statement.Context, reflect.ValueOf(&row))
+			if fields[i] = (&field{value}); value.Kind() == reflect.Pointer || value.Kind() == reflect.Slice {
+				fields[i] = value.Addr().Interface()
+			}
 		}
 	}
 	for rows.Next() {

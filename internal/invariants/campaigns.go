@@ -2,7 +2,7 @@ package invariants
 
 // windows selects the slots that are in force. Each has its own times, or those of its platform sale.
 // A slot that ended before the latest event counts as free, even if a late close task has yet to delete it.
-const windows = `SELECT l.promotion_id, l.merchant_id, l.sku, COALESCE(s.starts_at, l.starts_at) AS starts_at, COALESCE(s.ends_at, l.ends_at) AS ends_at
+const windows = `SELECT l.promotion_id, l.merchant_id, l.sku, l.platform_sale_id <> 0 AS enrolled, COALESCE(s.starts_at, l.starts_at) AS starts_at, COALESCE(s.ends_at, l.ends_at) AS ends_at
 	FROM slots l LEFT JOIN platform_sales s ON s.id = l.platform_sale_id WHERE COALESCE(s.terminated_at, 0) = 0
 	AND COALESCE(s.ends_at, l.ends_at) > COALESCE((SELECT occurred_at FROM events ORDER BY id DESC LIMIT 1), 0)`
 
@@ -35,7 +35,7 @@ var campaigns = []invariant{{
 		SELECT 1 FROM slots l WHERE l.promotion_id = p.id AND l.sku = g.sku AND l.platform_sale_id = p.platform_sale_id
 		AND l.starts_at <= p.starts_at AND l.ends_at >= p.ends_at AND l.shown_at <= COALESCE(NULLIF(p.announce_at, 0), p.starts_at))`,
 }, {
-	"campaign %[1]d has the SKU %[2]q at the same time as an earlier one",
+	"campaign %[1]d has the SKU %[2]q at the same time as an earlier one of its rank",
 	`SELECT promotion_id AS id, sku AS name FROM (SELECT promotion_id, sku, starts_at,
-		LAG(ends_at) OVER (PARTITION BY merchant_id, sku ORDER BY starts_at) AS free_at FROM (` + windows + `) w) in_order WHERE starts_at < free_at`,
+		LAG(ends_at) OVER (PARTITION BY merchant_id, sku, enrolled ORDER BY starts_at) AS free_at FROM (` + windows + `) w) in_order WHERE starts_at < free_at`,
 }}

@@ -66,7 +66,7 @@ var stockAndTeams = []invariant{{
 // Check names every breach of the invariants, as of one moment. It locks and writes nothing.
 func Check(ctx context.Context, db *database.DB, now time.Time) (breaches []string, err error) {
 	err = db.Snapshot(ctx, func(tx *gorm.DB) error {
-		for _, rule := range slices.Concat(stockAndTeams, campaigns, money, jobs) {
+		for _, rule := range slices.Concat(stockAndTeams, groupBuys, campaigns, money, jobs) {
 			var found []offender
 			if err := tx.Raw(rule.query+" LIMIT ?", Most).Scan(&found).Error; err != nil {
 				return err

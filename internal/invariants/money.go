@@ -3,9 +3,9 @@ package invariants
 // money proves that all money received is held, earned or in exactly one refund, and that the ledger counts it that way.
 var money = []invariant{{
 	"order %[2]q is for %[3]d, but its goods, shipping and discount come to %[4]d",
-	`SELECT o.order_no AS name, o.amount AS has, g.price * o.quantity + o.shipping_amount - o.discount_amount AS must
-	FROM orders o JOIN goods g ON g.promotion_id = o.promotion_id AND g.sku = o.sku
-	WHERE o.amount <> g.price * o.quantity + o.shipping_amount - o.discount_amount`,
+	`SELECT * FROM (SELECT o.order_no AS name, o.amount AS has,
+		COALESCE(` + ofItsTier("price") + `, 0) * o.quantity - o.leader_discount + o.shipping_amount - o.discount_amount AS must
+	FROM ` + pricedOrders + `) sums WHERE has <> must`,
 }, {
 	"order %[2]q counts as paid, but has no payment of %[4]d at that time",
 	`SELECT o.order_no AS name, o.amount AS must FROM orders o WHERE o.status IN ('PAID', 'CONFIRMED') AND 1 <> (

@@ -29,8 +29,13 @@ const (
 	unpaid = "SELECT 1 FROM orders WHERE status = 'UNPAID' AND promotion_id = o.id"
 )
 
-// Tasks lists every task that an object must have. A team with no deadline of its own needs
-// no task, since its leader's timeout or its campaign's close finishes it.
+// expiresFirst selects the forming teams whose deadlines come before their campaigns' ends, unless a task is about to give them their tasks.
+var expiresFirst = `o.status = 'FORMING' AND o.deadline <> 0 AND EXISTS (SELECT 1 FROM promotions LEFT JOIN platform_sales s ON s.id = platform_sale_id
+	WHERE promotions.id = o.promotion_id AND o.deadline < promotions.ends_at AND (s.id IS NULL OR s.last_act = promotions.last_act)
+	AND NOT ` + hasTask("promotions", promotion.PlanTeamsExecutor, "") + ")"
+
+// Tasks lists every task that an object must have. A team that does not expire before its campaign
+// needs no task, since its orders' timeouts or its campaign's close finish it.
 var Tasks = []Task{
 	{promotion.OpenExecutor, "promotions", "campaign", "o.status = 'WAIT'", "CASE WHEN " + held + " THEN o.ends_at ELSE o.starts_at END", false},
 	{promotion.CloseExecutor, "promotions", "campaign", "o.option_status <> 'NOTHING'", "o.ends_at", false},
@@ -44,8 +49,8 @@ var Tasks = []Task{
 	{promotion.StartingExecutor, "promotions", "campaign", "o.closed_at = 0 AND o.remind_seconds <> 0", "o.starts_at - 1000 * o.remind_seconds", true},
 	{promotion.EndingExecutor, "promotions", "campaign", "o.closed_at = 0 AND o.remind_seconds <> 0", "o.ends_at - 1000 * o.remind_seconds", true},
 	{promotion.RemindTeamsExecutor, "promotions", "campaign", "o.closed_at = 0 AND o.team_remind_seconds <> 0", "o.ends_at - 1000 * o.team_remind_seconds", true},
-	{orders.ExpiryExecutor, "teams", "team", "o.status = 'FORMING' AND o.deadline <> 0", "o.deadline", false},
-	{orders.RemindExecutor, "teams", "team", "o.status = 'FORMING' AND o.deadline <> 0",
+	{orders.ExpiryExecutor, "teams", "team", expiresFirst, "o.deadline", false},
+	{orders.RemindExecutor, "teams", "team", expiresFirst,
 		"o.deadline - 1000 * (SELECT NULLIF(team_remind_seconds, 0) FROM promotions WHERE id = o.promotion_id)", true},
 	{orders.TimeoutExecutor, "orders", "order", "o.status = 'UNPAID'", "o.deadline + o.grace", false},
 	{holds.EndExecutor, "deadline_holds", "hold", "TRUE", "o.ends_at", true},

@@ -17,10 +17,11 @@ const (
 	campaignRow                    // a campaign and its platform sale, which are shared
 	teamRow
 	orderRow
+	teamStockRow
 	goodsRow
 )
 
-var tables = map[rowKind]string{unopenedRow: "promotions", campaignRow: "promotions", teamRow: "teams", orderRow: "orders"}
+var tables = map[rowKind]string{unopenedRow: "promotions", campaignRow: "promotions", teamRow: "teams", orderRow: "orders", teamStockRow: "team_stock"}
 
 // row names a row by its id. A row of goods is named by its campaign's id and its SKU.
 type row struct {

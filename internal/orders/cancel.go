@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"gorm.io/gorm"
-
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
@@ -31,7 +29,7 @@ func (s *Service) Cancel(ctx context.Context, by promotion.Actor, orderNo string
 	})
 }
 
-// leave cancels an order and frees its seat. A pending team has no other order, so it is cancelled too.
+// leave cancels an order and frees its seat. A team ends with its last live order.
 func (c *change) leave(o *lockedOrder, why Reason) {
 	t := o.team
 	if t == nil {
@@ -44,24 +42,36 @@ func (c *change) leave(o *lockedOrder, why Reason) {
 	}
 	c.touched[t.ID] = t
 	c.cancel(o, why)
-	if t.Status == TeamPending {
+	switch {
+	case t.SeatsTaken > 0:
+	case t.Status == TeamPending:
 		c.finish(t, TeamCancelled, why)
+	default:
+		c.finish(t, TeamFailed, TeamFailure)
 	}
 }
 
 // replaceLeader makes the member who paid first the leader. If no paid member is left, the team fails.
+// But a team that was opened for any buyer goes on, and is led by whoever pays next.
 func (c *change) replaceLeader(old *lockedOrder) error {
 	t := old.team
 	if err := c.readMembers(t); err != nil {
 		return err
 	}
 	paid := slices.DeleteFunc(slices.Clone(t.members), func(o *lockedOrder) bool { return o.Status != OrderPaid })
-	if len(paid) == 0 {
+	if len(paid) == 0 && !t.OpenedByAny {
 		c.finish(t, TeamFailed, TeamFailure)
 		return nil
 	}
-	next := slices.MinFunc(paid, func(a, b *lockedOrder) int { return cmp.Compare(a.PaidAt, b.PaidAt) })
-	return ordersByID(c.tx).Where("id IN (?, ?)", old.ID, next.ID).Update("leader", gorm.Expr("id = ?", next.ID)).Error
+	c.setLeader(old, false)
+	if len(paid) > 0 {
+		c.setLeader(slices.MinFunc(paid, func(a, b *lockedOrder) int { return cmp.Compare(a.PaidAt, b.PaidAt) }), true)
+	}
+	return nil
+}
+
+func (c *change) setLeader(o *lockedOrder, leads bool) {
+	o.Leader, o.team.newLeader, c.changed[o.ID] = leads, true, o
 }
 
 // cancel ends an order, and gives back its stock and any money.

@@ -30,7 +30,7 @@ type change struct {
 	reviews map[int64][]events.Event // each campaign's approvals and rejections, oldest first
 
 	touched  map[int64]*lockedTeam
-	changed  map[int64]*lockedOrder // paid, confirmed or cancelled
+	changed  map[int64]*lockedOrder // paid, confirmed, cancelled, or made the leader
 	payments []*paymentRow
 	refunds  []newRefund
 	added    []trigger.Task
@@ -112,7 +112,7 @@ func (s *Service) newChange(tx *gorm.DB, locked locks) *change {
 		touched: map[int64]*lockedTeam{}, changed: map[int64]*lockedOrder{}, dropped: map[string][]string{}, stock: map[GoodsKey]int64{},
 	}
 	for _, t := range c.teams {
-		t.derive(t.campaign, c.now, false)
+		t.derive(t.campaign, c.now, nil)
 	}
 	return c
 }
@@ -161,7 +161,7 @@ func (c *change) dropTask(task trigger.Task) {
 
 // write stores the change. Its steps follow the lock order in docs/architecture.md.
 func (c *change) write() error {
-	for _, step := range []func() error{c.writeTeams, c.writeOrders, c.writePayments, c.writeRefunds, c.writeTasks, c.writeEvents, c.writeStock} {
+	for _, step := range []func() error{c.writeTeams, c.writeOrders, c.dropNewBuyers, c.writePayments, c.writeRefunds, c.writeTasks, c.writeEvents, c.writeTeamStock, c.writeStock} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -178,10 +178,10 @@ func (c *change) writeTeams() error {
 }
 
 func (c *change) writeOrders() error {
-	columns := []string{"status", "cancel_reason", "finished_at", "paid_at", "payment_id"}
+	columns := []string{"status", "cancel_reason", "finished_at", "paid_at", "payment_id", "leader"}
 	return database.UpdateEach(c.tx, "orders", columns, keys(c.changed), func(id int64) (int64, []any) {
 		o := c.changed[id]
-		return id, []any{o.Status, o.CancelReason, o.FinishedAt, onlyIf(o.PaidAt == c.now, o.PaidAt), onlyIf(o.PaidAt == c.now, o.PaymentID)}
+		return id, []any{o.Status, o.CancelReason, o.FinishedAt, onlyIf(o.PaidAt == c.now, o.PaidAt), onlyIf(o.PaidAt == c.now, o.PaymentID), onlyIf(o.team != nil && o.team.newLeader, o.Leader)}
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/metadata"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
@@ -17,6 +18,9 @@ type Checkout struct {
 	Quantity    int64  `json:"quantity" minimum:"1" maximum:"1000000"`
 	BuyerID     string `json:"buyer_id" maxLength:"128"`
 	TeamID      int64  `json:"team_id,omitempty" minimum:"0" maximum:"9007199254740991" doc:"The team to join. With none, an order in a group-buy opens one."`
+	Join        Join   `json:"join,omitempty" enum:"any" doc:"In place of a team_id. The order is seated in the team that is nearest to full, and opens one only if it finds no seat."`
+	TeamSize    int64  `json:"team_size,omitempty" minimum:"0" maximum:"10000" doc:"The tier. The default is the size of the team that is named, or else the campaign's team_size."`
+	NewBuyer    bool   `json:"new_buyer,omitempty" doc:"The shop vouches that the buyer is new. It counts only in a campaign with new_buyers_only."`
 
 	ShippingAmount int64 `json:"shipping_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"In the currency's minor units."`
 	DiscountAmount int64 `json:"discount_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"Coupons and points, up to the goods and the shipping together."`
@@ -25,11 +29,16 @@ type Checkout struct {
 }
 
 // matches reports whether the checkout asks for this order, either with its present amounts or with those that it was placed with.
-func (c Checkout) matches(o *Order) bool {
+func (c Checkout) matches(o *Order, p *promotion.Promotion) bool {
 	with := func(shipping, discount int64) bool {
-		return c == Checkout{o.OrderNo, o.PromotionID, o.SKU, o.Quantity, o.BuyerID, c.TeamID, shipping, discount, o.Metadata}
+		return c.ShippingAmount == shipping && c.DiscountAmount == discount
 	}
-	return (with(o.PlacedShipping, o.PlacedDiscount) || with(o.ShippingAmount, o.DiscountAmount)) && (c.TeamID == o.TeamID || c.TeamID == 0 && o.Founder)
+	sameTeam := c.TeamID == o.TeamID && cmp.Or(c.TeamSize, o.TeamSize) == o.TeamSize && c.Join == ""
+	if c.TeamID == 0 && o.TeamID != 0 {
+		sameTeam = (o.Founder || o.AnyTeam) && o.AnyTeam == (c.Join == AnyTeam) && c.tierIn(p).size == o.TeamSize
+	}
+	return sameTeam && c.SKU == o.SKU && c.Quantity == o.Quantity && c.BuyerID == o.BuyerID && c.Metadata == o.Metadata &&
+		(with(o.PlacedShipping, o.PlacedDiscount) || with(o.ShippingAmount, o.DiscountAmount))
 }
 
 func (c Checkout) check() (causes problem.List) {
@@ -37,6 +46,12 @@ func (c Checkout) check() (causes problem.List) {
 	causes.Required("sku", c.SKU, maxID)
 	causes.Required("buyer_id", c.BuyerID, maxID)
 	causes.Range("quantity", c.Quantity, 1, maxQuantity)
+	if c.Join != "" {
+		causes.Add(problem.OneOf("join", c.Join, AnyTeam)...)
+		if c.TeamID != 0 {
+			causes.Add(problem.Field("join", "cannot be given beside a team_id: give one of the two"))
+		}
+	}
 	causes.Add(Amounts{&c.ShippingAmount, &c.DiscountAmount}.check()...)
 	causes.Add(metadata.Check("metadata", c.Metadata)...)
 	return causes
@@ -44,9 +59,29 @@ func (c Checkout) check() (causes problem.List) {
 
 func (c Checkout) goods() GoodsKey { return GoodsKey{c.PromotionID, c.SKU} }
 
+func (c Checkout) buyerKey() database.Pair { return database.Pair{ID: c.PromotionID, Name: c.BuyerID} }
+
+// tierIn returns the tier that the checkout asks for, unless it names a team.
+func (c Checkout) tierIn(p *promotion.Promotion) tierKey {
+	return tierKey{p.ID, cmp.Or(c.TeamSize, p.TeamSize)}
+}
+
+// teamField names a field of the checkout that is about teams. It is empty if the checkout has none.
+func (c Checkout) teamField() string {
+	switch {
+	case c.TeamID != 0:
+		return "team_id"
+	case c.Join != "":
+		return "join"
+	case c.TeamSize != 0:
+		return "team_size"
+	}
+	return ""
+}
+
 // rows returns the rows that the checkout must lock.
 func (c Checkout) rows() []row {
-	rows := []row{campaignRow.of(c.PromotionID), c.goods().row()}
+	rows := []row{campaignRow.of(c.PromotionID), teamStockRow.of(c.PromotionID), c.goods().row()}
 	if c.TeamID != 0 {
 		rows = append(rows, teamRow.of(c.TeamID))
 	}
@@ -71,21 +106,26 @@ type queuedCart struct {
 	lines  []Checkout
 	by     promotion.Actor
 	dryRun bool
+
+	// looks counts the transactions in which a team that may have a seat for the cart was locked.
+	looks int
+	// nothingOverdue is set once a search has found no overdue order in the cart's way.
+	nothingOverdue bool
 }
 
 // Size implements batch.Sized.
 func (c *queuedCart) Size() int { return len(c.lines) }
 
-// cartAnswer is what one transaction has made of a cart. It has the orders, the refusals, or the unopened campaigns.
+// cartAnswer is what one transaction has made of a cart. It has the orders, the refusals, or what must be done first.
 type cartAnswer struct {
 	orders  []*Order
 	created bool
 
-	// refusals has an error, or nil, for each line. heldBy selects the orders that hold what the refused lines need.
-	// It is set only if some task is overdue.
+	// refusals has an error, or nil, for each line.
 	refusals []error
-	heldBy   []holders
 
+	// heldBy selects the orders that are in the cart's way. It is set only if some task is overdue.
+	heldBy []holders
 	// unopened has the campaigns whose starts have come, and whose open tasks are late.
 	unopened []int64
 }
@@ -93,13 +133,15 @@ type cartAnswer struct {
 // place answers a cart. It first does the work of any late tasks that are in the way: it opens the
 // cart's campaigns, and it cancels overdue orders until it finds no more to cancel.
 func (s *Service) place(ctx context.Context, cart *queuedCart) (cartAnswer, error) {
-	for mayFree := true; ; {
+	for {
 		a, err := s.checkouts.do(ctx, cart, cart.lines[0].rows()...)
 		switch {
 		case a.unopened != nil:
 			_, err = s.openings.do(ctx, a.unopened)
-		case a.heldBy != nil && mayFree:
-			mayFree, err = s.overdue.Join(ctx, a.heldBy[0].promotionID, a.heldBy, s.cancelOverdue)
+		case a.heldBy != nil:
+			var freed bool
+			freed, err = s.overdue.Join(ctx, a.heldBy[0].promotionID, a.heldBy, s.cancelOverdue)
+			cart.nothingOverdue = !freed
 		default:
 			return a, err
 		}

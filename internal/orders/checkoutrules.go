@@ -1,6 +1,7 @@
 package orders
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pintuan/pintuan/internal/instant"
@@ -16,50 +17,88 @@ type line struct {
 	known    *Order               // the order that already has the checkout's number, if any has
 	campaign *promotion.Promotion // nil if the actor sees no such campaign
 	goods    *stock               // nil if the campaign has no such SKU
-	team     *lockedTeam          // nil unless the checkout names a team of its campaign
+	stock    *promotion.TeamStock
+	rival    *rival
 	buyer    *buyer
+	// joinedAsNew is the campaign of this merchant in which the buyer has joined a team as a new buyer, or 0.
+	joinedAsNew int64
+
+	team *lockedTeam // the team that the order joins, if its campaign has it
+	tier *tier       // nil unless the checkout asks for any team
+	// patient says that the checkout would still rather wait for a locked team than open another.
+	patient bool
+
+	// heldBy selects the orders that have caused a refusal, or a worse answer. The answer may change if one of them is overdue.
+	heldBy []holders
 }
 
-// repeats reports whether the checkout has been placed before.
-func (l line) repeats() bool { return l.known != nil && l.campaign != nil && l.matches(l.known) }
-
-// quote returns the new order, or refuses the checkout. If other orders are in its way, heldBy selects them.
-// The order gets its id, and the id of a new team, only when it is inserted.
-func (l line) quote() (_ *Order, heldBy *holders, err error) {
+// quote returns the new order, or refuses the checkout. The order gets its id only when it is inserted.
+func (l *line) quote() (*Order, error) {
 	cost, err := l.price()
-	if err == nil {
-		err = l.checkOpen()
-	}
-	if err == nil {
-		heldBy, err = l.shortage()
-	}
 	if err != nil {
-		return nil, heldBy, err
+		return nil, err
 	}
-	return l.order(cost), nil, nil
+	for _, check := range []func(*line) error{(*line).checkOpen, (*line).checkSeat, (*line).checkLimits, (*line).checkUnits} {
+		if err := check(l); err != nil {
+			return nil, err
+		}
+	}
+	return l.order(cost), nil
+}
+
+// refuse returns a refusal of a field, and notes which orders are in the way.
+func (l *line) refuse(heldBy holders, field string, cause problem.Cause) error {
+	l.noteHolders(heldBy)
+	return cause.At(field)
+}
+
+func (l *line) noteHolders(h holders) {
+	h.promotionID = cmp.Or(h.promotionID, l.PromotionID)
+	l.heldBy = append(l.heldBy, h)
 }
 
 var errNotApproved error = problem.Refuse("not_approved", "the campaign is not approved")
 
 // price refuses a checkout that asks for something which the campaign does not offer.
-func (l line) price() (cost pricing.Cost, err error) {
-	switch p := l.campaign; {
+func (l *line) price() (cost pricing.Cost, err error) {
+	p := l.campaign
+	switch {
 	case l.known != nil:
 		return cost, problem.Refuse("order_no_taken", "belongs to another order").At("order_no")
 	case p == nil:
 		return cost, problem.NotFound("there is no campaign %d", l.PromotionID)
 	case !p.Kind.Sells():
 		return cost, problem.Refuse("not_for_sale", "the campaign has nothing to sell")
-	case l.TeamID != 0 && !p.Kind.HasTeams():
-		return cost, problem.Field("team_id", "means nothing for the kind %s: leave it out", p.Kind)
+	case l.teamField() != "" && !p.Kind.HasTeams():
+		return cost, problem.Field(l.teamField(), "means nothing for the kind %s: leave it out", p.Kind)
 	case l.goods == nil:
 		return cost, problem.Field("sku", "is not in campaign %d", p.ID)
+	case l.team != nil && l.TeamSize != 0 && l.TeamSize != l.team.Size:
+		return cost, problem.Field("team_size", "must be the team's size of %d, or be left out", l.team.Size)
 	}
-	return pricing.Quote(l.goods.Price, l.Quantity, l.ShippingAmount, l.DiscountAmount)
+	tiers := l.goods.AllTiers(p.TeamSize)
+	i := slices.IndexFunc(tiers, func(t pricing.Tier) bool { return t.TeamSize == l.size() })
+	if i < 0 {
+		return cost, problem.Field("team_size", "must be one of %v", each(tiers, func(t pricing.Tier) int64 { return t.TeamSize }))
+	}
+	leads := tiers[i].LeaderPrice != nil && l.TeamID == 0 && l.Join != AnyTeam
+	if leads && l.buyer.hadLeaderPrice() {
+		leads = false
+		l.noteHolders(holders{buyerID: l.BuyerID})
+	}
+	return tiers[i].Quote(l.Quantity, leads, l.ShippingAmount, l.DiscountAmount)
 }
 
-// checkOpen refuses a checkout if its campaign or its team takes no orders now.
-func (l line) checkOpen() error {
+// size returns the size of the order's team, or 0 if it has no team.
+func (l *line) size() int64 {
+	if l.team != nil {
+		return l.team.Size
+	}
+	return l.tierIn(l.campaign).size
+}
+
+// checkOpen refuses a checkout if its campaign takes no orders now.
+func (l *line) checkOpen() error {
 	switch p := l.campaign; {
 	case p.Over(l.now):
 		return problem.Refuse("ended", "the campaign has ended")
@@ -69,67 +108,115 @@ func (l line) checkOpen() error {
 		return errNotApproved
 	case Paused(p):
 		return problem.Refuse("paused", "the campaign is paused")
-	case l.TeamID != 0 && (l.team == nil || l.team.Status != TeamForming || l.now >= l.team.ExpiresAt):
-		return problem.Refuse("team_not_joinable", "is not a forming team of this campaign").At("team_id")
+	case l.TeamID == 0 && l.Join != AnyTeam:
+		return l.checkRank()
 	}
 	return nil
 }
 
-// shortage refuses a checkout for lack of a seat or of stock, or for going over a limit. It also returns which orders are in the way.
-func (l line) shortage() (*holders, error) {
-	bought, seated := l.Quantity, false
-	for _, o := range l.buyer.live {
-		bought, seated = bought+o.Quantity, seated || o.TeamID == l.TeamID
+// checkRank refuses an order that joins no team, while a platform sale sells the SKU.
+func (l *line) checkRank() error {
+	if l.rival == nil {
+		return nil
+	} else if l.rival.SoldOut {
+		l.noteHolders(holders{promotionID: l.rival.RivalID, sku: l.SKU})
+		return nil
 	}
-	switch p := l.campaign; {
-	case l.team != nil && seated:
-		return &holders{promotionID: p.ID, buyerID: l.BuyerID}, problem.Refuse("already_in_team", "has a seat in this team").At("buyer_id")
-	case l.team != nil && l.team.SeatsTaken >= l.team.Size:
-		return &holders{promotionID: p.ID, teamID: l.TeamID}, problem.Refuse("team_full", "has no seat left").At("team_id")
-	case p.LimitPerOrder > 0 && l.Quantity > p.LimitPerOrder:
-		return nil, problem.Refuse("limit_exceeded", "is over the limit of %d for one order", p.LimitPerOrder).At("quantity")
-	case p.LimitPerBuyer > 0 && bought > p.LimitPerBuyer:
-		return &holders{promotionID: p.ID, buyerID: l.BuyerID}, problem.Refuse("limit_exceeded", "is over the limit of %d for one buyer", p.LimitPerBuyer).At("quantity")
-	case l.goods.Quota > 0 && l.goods.Taken+l.Quantity > l.goods.Quota:
-		return &holders{promotionID: p.ID, sku: l.SKU}, problem.Refuse("sold_out", "has too few units left").At("sku")
-	}
-	return nil, nil
+	return problem.Refuse("outranked", "is on sale in campaign %d of a platform sale, which comes first", l.rival.RivalID).At("sku")
 }
 
-// order makes the order. In a group-buy, an order that names no team is marked to open one.
-func (l line) order(cost pricing.Cost) *Order {
+// checkSeat refuses a checkout that may not join the team that it names.
+func (l *line) checkSeat() error {
+	switch t := l.team; {
+	case l.TeamID == 0:
+		return nil
+	case t == nil || t.Status != TeamForming || l.now >= t.ExpiresAt:
+		return problem.Refuse("team_not_joinable", "is not a forming team of this campaign").At("team_id")
+	case l.buyer.seatedIn(t):
+		return l.refuse(holders{buyerID: l.BuyerID}, "buyer_id", problem.Refuse("already_in_team", "has a seat in this team"))
+	case t.SeatsTaken >= t.Size:
+		return l.refuse(holders{teamID: t.ID}, "team_id", problem.Refuse("team_full", "has no seat left"))
+	}
+	return l.checkNewBuyer()
+}
+
+// checkNewBuyer refuses a joiner who must be a new buyer, and is not.
+func (l *line) checkNewBuyer() error {
+	switch {
+	case !l.campaign.NewBuyersOnly:
+	case !l.NewBuyer:
+		return problem.Refuse("not_new_buyer", "must be true, because only new buyers can join this campaign's teams").At("new_buyer")
+	case l.joinedAsNew != 0:
+		return l.refuse(holders{promotionID: l.joinedAsNew, buyerID: l.BuyerID}, "buyer_id", problem.Refuse("not_new_buyer", "has already joined one of this merchant's teams as a new buyer"))
+	}
+	return nil
+}
+
+func (l *line) checkLimits() error {
+	switch p := l.campaign; {
+	case p.LimitPerOrder > 0 && l.Quantity > p.LimitPerOrder:
+		return problem.Refuse("limit_exceeded", "is over the limit of %d for one order", p.LimitPerOrder).At("quantity")
+	case p.LimitPerBuyer > 0 && l.buyer.units()+l.Quantity > p.LimitPerBuyer:
+		return l.refuse(holders{buyerID: l.BuyerID}, "quantity", problem.Refuse("limit_exceeded", "is over the limit of %d for one buyer", p.LimitPerBuyer))
+	}
+	return nil
+}
+
+func soldOut() problem.Cause { return problem.Refuse("sold_out", "has too few units left") }
+
+// checkUnits refuses a checkout for lack of stock. It first chooses the team of one that asks for any.
+func (l *line) checkUnits() error {
+	if !l.goods.has(l.Quantity) {
+		return l.refuse(holders{sku: l.SKU}, "sku", soldOut())
+	}
+	if l.Join == AnyTeam {
+		if err := l.chooseTeam(); err != nil {
+			return err
+		}
+	}
+	switch {
+	case !l.campaign.Kind.HasTeams():
+	case l.team == nil:
+		return l.checkOpening()
+	case !l.team.covers(l.campaign, l.stock, l.Quantity):
+		return l.refuse(holders{}, "sku", soldOut())
+	}
+	return nil
+}
+
+// checkOpening refuses a checkout that may not open a team.
+func (l *line) checkOpening() error {
+	if err := l.checkRank(); err != nil {
+		return err
+	}
+	switch {
+	case l.buyer.hasUnpaidTeam():
+		return l.refuse(holders{buyerID: l.BuyerID}, "buyer_id", problem.Refuse("limit_exceeded", "has already opened a team in this campaign, and has not paid for it"))
+	case CanOpen(l.stock.Spare(), l.Quantity, l.campaign.Needed(l.size())):
+		return nil
+	case l.stock.FreeSeats > 0:
+		return l.refuse(holders{}, "sku", problem.Refuse("join_only", "has too few units left for a new team, but some team has a free seat"))
+	}
+	return l.refuse(holders{}, "sku", soldOut())
+}
+
+// order makes the order. In a group-buy, an order that has no team to join is marked to open one.
+func (l *line) order(cost pricing.Cost) *Order {
 	p := l.campaign
 	o := &Order{
-		OrderNo: l.OrderNo, PromotionID: p.ID, MerchantID: p.MerchantID, TeamID: l.TeamID, BuyerID: l.BuyerID,
-		SKU: l.SKU, Quantity: l.Quantity, Amount: cost.Total(), Currency: p.Currency, Status: OrderUnpaid,
+		OrderNo: l.OrderNo, PromotionID: p.ID, MerchantID: p.MerchantID, TeamSize: l.size(), AnyTeam: l.Join == AnyTeam, BuyerID: l.BuyerID,
+		SKU: l.SKU, Quantity: l.Quantity, LeaderDiscount: cost.LeaderDiscount, Amount: cost.Total(), Currency: p.Currency, Status: OrderUnpaid,
 		ShippingAmount: l.ShippingAmount, DiscountAmount: l.DiscountAmount, PlacedShipping: l.ShippingAmount, PlacedDiscount: l.DiscountAmount,
 		CreatedAt: max(l.now, p.RejectedAt+1), // later than the last rejection, so that the rejection does not stop it
 		Deadline:  l.now + instant.Time(p.PayTimeoutSeconds)*instant.Second,
 		Grace:     instant.Time(p.PayGraceSeconds) * instant.Second, Metadata: l.Metadata,
 	}
 	if l.team == nil {
-		o.Founder, o.Leader = p.Kind.HasTeams(), p.Kind.HasTeams()
+		o.Founder = p.Kind.HasTeams()
+		o.Leader = o.Founder && !o.AnyTeam
 	} else if l.team.Deadline != 0 {
 		o.Deadline = min(o.Deadline, l.team.Deadline)
 	}
 	o.derive(p)
 	return o
-}
-
-// take counts the line's order against the stock, the seats and the limit that later lines see.
-func (l line) take(o *Order) {
-	l.goods.Taken += o.Quantity
-	l.buyer.live = append(l.buyer.live, o)
-	if l.team != nil {
-		l.team.SeatsTaken++
-	}
-}
-
-// giveBack undoes [line.take].
-func (l line) giveBack(o *Order) {
-	l.goods.Taken -= o.Quantity
-	l.buyer.live = slices.DeleteFunc(l.buyer.live, func(other *Order) bool { return other == o })
-	if l.team != nil {
-		l.team.SeatsTaken--
-	}
 }

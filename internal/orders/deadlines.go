@@ -123,7 +123,7 @@ func (s *Service) Expire(tx *gorm.DB, due Due) error {
 		return err
 	}
 	for _, t := range c.teams {
-		if t.unfinished() && !c.expired(t) && t.Deadline != 0 {
+		if t.unfinished() && !c.expired(t) && t.expiresFirst() {
 			c.added = append(c.added, t.task())
 		}
 	}

@@ -42,9 +42,12 @@ type lockedOrder struct {
 type lockedTeam struct {
 	*Team
 	*scope
-	members []*lockedOrder // set by [change.readMembers]
-	soldOut bool           // set by [markSoldOut]
-	formed  bool           // whether this change has given it its Deadline
+	members   []*lockedOrder       // set by [change.readMembers]
+	stock     *promotion.TeamStock // set by [readStockOf]
+	formed    bool                 // whether this change has given it its Deadline
+	newLeader bool                 // whether this change has given or taken the lead
+	// storedShare is what the team added to its campaign's stock when it was locked.
+	storedShare promotion.TeamStock
 }
 
 // locks are the campaigns, teams and orders that a transaction has locked.
@@ -97,16 +100,22 @@ func lockTeams(tx *gorm.DB, refs []ref, wait bool) (l locks, err error) {
 			ids = append(ids, r.TeamID)
 		}
 	}
-	teams, err := database.ScanIn[Team](database.Exclusive.Waiting(wait).Rows(tx, "teams"), "id", ids)
+	teams, err := l.addTeams(tx, ids, wait)
 	if err != nil {
 		return l, err
 	}
+	return l, noteSkipped(tx, l.busy, teamRow, ids, index(teams, func(t *Team) int64 { return t.ID }))
+}
+
+// addTeams locks teams, and returns those that it has locked. It gives a scope to each whose campaign is locked too.
+func (l locks) addTeams(tx *gorm.DB, ids []int64, wait bool) ([]*Team, error) {
+	teams, err := database.ScanIn[Team](database.Exclusive.Waiting(wait).Rows(tx, "teams"), "id", ids)
 	for _, t := range teams {
 		if p := l.campaigns[t.PromotionID]; p != nil { // A checkout may name a team of another campaign.
-			l.teams[t.ID] = &lockedTeam{Team: t, scope: newScope(p)}
+			l.teams[t.ID] = &lockedTeam{Team: t, scope: newScope(p), storedShare: t.share(p)}
 		}
 	}
-	return l, noteSkipped(tx, l.busy, teamRow, ids, index(teams, func(t *Team) int64 { return t.ID }))
+	return teams, err
 }
 
 // addLone gives a scope to each of some locked orders that has no team, if its campaign is locked too.

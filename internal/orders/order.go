@@ -1,6 +1,8 @@
 package orders
 
 import (
+	"cmp"
+
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
@@ -46,10 +48,13 @@ type Order struct {
 	PromotionID      int64              `json:"promotion_id"`
 	MerchantID       string             `json:"merchant_id"`
 	TeamID           int64              `json:"team_id" doc:"0 in a flash sale."`
+	TeamSize         int64              `json:"team_size" doc:"The tier, or 0 in a flash sale."`
 	BuyerID          string             `json:"buyer_id"`
 	SKU              string             `json:"sku"`
 	Quantity         int64              `json:"quantity"`
-	GoodsAmount      int64              `json:"goods_amount" gorm:"-" doc:"The price times the quantity."`
+	UnitPrice        int64              `json:"unit_price" gorm:"-" doc:"The tier's price."`
+	LeaderDiscount   int64              `json:"leader_discount" doc:"What the leader's price takes off one unit."`
+	GoodsAmount      int64              `json:"goods_amount" gorm:"-" doc:"The unit price times the quantity, less the leader's discount."`
 	ShippingAmount   int64              `json:"shipping_amount"`
 	DiscountAmount   int64              `json:"discount_amount"`
 	Amount           int64              `json:"amount" doc:"What is to be paid: goods + shipping - discount, in the currency's minor units."`
@@ -78,11 +83,14 @@ type Order struct {
 	// Founder says that this order opened the team. Leader says that it leads the team now.
 	Founder bool `json:"-"`
 	Leader  bool `json:"-"`
+	// AnyTeam says that its checkout asked for any team.
+	AnyTeam bool `json:"-"`
 }
 
 // derive fills in the fields that are not stored.
 func (o *Order) derive(p *promotion.Promotion) {
 	o.GoodsAmount = pricing.FromTotal(o.Amount, o.ShippingAmount, o.DiscountAmount).Goods
+	o.UnitPrice, o.TeamSize = (o.GoodsAmount+o.LeaderDiscount)/o.Quantity, cmp.Or(o.TeamSize, p.TeamSize) // Earlier releases stored no size.
 	o.PayBy, o.GraceEndsAt = o.deadline(p), o.deadline(p)+o.Grace
 	if stopped := o.stoppedAt(p); stopped != 0 {
 		o.PayBy, o.GraceEndsAt = min(o.PayBy, stopped), min(o.GraceEndsAt, stopped)

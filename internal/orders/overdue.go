@@ -9,12 +9,13 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// holders selects the orders of a campaign that hold a team's seats, a buyer's limit or a SKU's units. One of those three is set.
+// holders selects the orders of a campaign that hold a team's seats, a buyer's limit or a SKU's units. At most one of those three is set.
 type holders struct {
 	promotionID, teamID int64
 	buyerID, sku        string
@@ -46,7 +47,8 @@ var overdueRules = []overdueRule{
 	{ExpiryExecutor, ordersByTeam, "team_id", "status IN ('PAID', 'UNPAID') AND (status = 'PAID' OR " + payable + `)
 		AND (SELECT deadline BETWEEN 1 AND @now AND (deadline <= @heldFrom OR created_at > @covers) FROM teams WHERE teams.id = team_id)`,
 		`(SELECT paid_count + (SELECT COUNT(*) FROM orders seat WHERE team_id = teams.id AND ` + payable + `)
-		< COALESCE(NULLIF(virtual_fill_min, 0), size) FROM teams JOIN promotions ON promotions.id = teams.promotion_id WHERE teams.id = orders.team_id)`},
+		< size - promotions.team_size + COALESCE(NULLIF(virtual_fill_min, 0), promotions.team_size)
+		FROM teams JOIN promotions ON promotions.id = teams.promotion_id WHERE teams.id = orders.team_id)`},
 }
 
 // overdueCheck is a result of [Service.mayBeOverdue], which is reused for overdueCheckSpan.
@@ -166,28 +168,61 @@ func (s *Service) findOverdue(db *gorm.DB, refused []holders) (all []ref, err er
 	return all, nil
 }
 
-// OverdueUnits returns, for each SKU of the campaigns, how many units a checkout could free by cancelling overdue orders.
-func (s *Service) OverdueUnits(tx *gorm.DB, now instant.Time, promotionIDs []int64) (map[GoodsKey]int64, error) {
+// Freed is what a checkout could free by cancelling overdue orders.
+type Freed struct {
+	// Units has the units that each SKU would get back. Spare has what each campaign's spare units would gain.
+	Units map[GoodsKey]int64
+	Spare map[int64]int64
+}
+
+// Overdue returns what a checkout could free in some campaigns.
+func (s *Service) Overdue(tx *gorm.DB, now instant.Time, promotionIDs []int64) (freed Freed, err error) {
 	if len(promotionIDs) == 0 {
-		return nil, nil
+		return freed, nil
 	}
 	if maybe, err := s.mayBeOverdue(tx, now); err != nil || !maybe {
-		return nil, err
+		return freed, err
 	}
-	units := map[GoodsKey]int64{}
+	freed, seats := Freed{map[GoodsKey]int64{}, map[int64]int64{}}, map[int64]int64{}
 	for _, rule := range overdueRules {
-		var held []Order
+		var held []struct {
+			GoodsKey
+			TeamID, Units, Seats int64
+		}
 		overdue, err := s.overdueScope(tx, rule, rule.passed+" AND "+rule.frees, now)
 		if err == nil && overdue != nil {
 			err = overdue(ordersByStatus(tx)).Where("promotion_id IN ?", promotionIDs).
-				Select("promotion_id, sku, SUM(quantity) AS quantity").Group("promotion_id, sku").Find(&held).Error
+				Select("promotion_id, sku, team_id, SUM(quantity) AS units, COUNT(*) AS seats").Group("promotion_id, sku, team_id").Find(&held).Error
 		}
 		if err != nil {
-			return nil, err
+			return freed, err
 		}
-		for _, o := range held {
-			units[GoodsKey{o.PromotionID, o.SKU}] += o.Quantity
+		for _, h := range held {
+			freed.Units[h.GoodsKey] += h.Units
+			freed.Spare[h.PromotionID] += h.Units
+			seats[h.TeamID] += h.Seats
 		}
 	}
-	return units, nil
+	delete(seats, 0)
+	return freed, freed.vacate(tx, seats)
+}
+
+// vacate counts the units that some teams would hold or let go, if each lost some of its seats.
+func (f Freed) vacate(tx *gorm.DB, seats map[int64]int64) error {
+	teams, err := database.ScanIn[Team](tx, "id", keys(seats))
+	if err != nil {
+		return err
+	}
+	found, err := campaigns(tx, each(teams, func(t *Team) int64 { return t.PromotionID }))
+	if err != nil {
+		return err
+	}
+	for _, t := range teams {
+		before := t.share(found[t.PromotionID])
+		if t.SeatsTaken -= seats[t.ID]; t.SeatsTaken <= 0 {
+			t.Status = TeamFailed
+		}
+		f.Spare[t.PromotionID] -= t.since(found[t.PromotionID], before).HeldUnits
+	}
+	return nil
 }

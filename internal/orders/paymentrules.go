@@ -115,6 +115,9 @@ func (c *change) accept(o *lockedOrder, paymentID string) error {
 	}
 	t.PaidCount++
 	c.touched[t.ID] = t
+	if t.PaidCount == 1 && !o.Leader {
+		c.setLeader(o, true)
+	}
 
 	switch {
 	case t.Status == TeamPending:
@@ -127,10 +130,12 @@ func (c *change) accept(o *lockedOrder, paymentID string) error {
 
 // form lets other buyers join a team, and sets its deadline.
 func (c *change) form(t *lockedTeam) {
-	if ttl := t.campaign.TeamTTLSeconds; ttl > 0 && !c.expired(t) {
-		t.Deadline, t.formed = c.now+instant.Time(ttl)*instant.Second, true
-		c.added = append(c.added, t.task())
+	if !c.expired(t) {
+		t.Deadline, t.formed = teamDeadline(t.campaign, c.now), true
+		c.added = append(c.added, t.tasks(c.now)...)
 	}
 	c.setStatus(t, TeamForming)
-	c.planReminder(t)
+	if t.campaign.TeamRemindSeconds != 0 && remindAt(t.ExpiresAt, t.campaign) < c.now { // The reminder's time has already passed.
+		t.RemindedOf = t.ExpiresAt
+	}
 }

@@ -3,7 +3,6 @@ package orders
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 
 	"gorm.io/gorm"
@@ -18,19 +17,19 @@ import (
 // line in memory, stage the accepted carts, and write. The number of statements does not depend on the number of carts.
 type placement struct {
 	*change
+	stocks   map[int64]*promotion.TeamStock
 	goods    map[GoodsKey]*stock
+	rivals   map[GoodsKey]*rival
+	tiers    map[tierKey]*tier
 	numbered map[string]*Order // the orders that already have the checkouts' numbers
 	buyers   map[database.Pair]*buyer
+	// joinedAsNew has the campaign in which each customer has joined a team as a new buyer.
+	joinedAsNew map[customer]int64
 	// overdue says that some order or team, in any campaign, has a task that is due and has not run.
 	overdue bool
 
 	staged []stagedOrder
-}
-
-// buyer is what one buyer has in one campaign. It is loaded only if the buyer joins a team or has a limit.
-type buyer struct {
-	live     []*Order
-	lastTurn int64
+	opened []*lockedTeam
 }
 
 // stagedOrder is a new order, as it is inserted.
@@ -40,7 +39,8 @@ type stagedOrder struct {
 	// so of two transactions that have read the same orders of a buyer, only one can add another.
 	BuyerTurn *int64
 
-	by promotion.Actor
+	team *lockedTeam
+	by   promotion.Actor
 }
 
 func (stagedOrder) TableName() string { return "orders" }
@@ -64,13 +64,16 @@ func (s *Service) load(tx *gorm.DB, lines []Checkout) (*placement, error) {
 	if err != nil {
 		return nil, err
 	}
+	pl := &placement{tiers: map[tierKey]*tier{}, buyers: map[database.Pair]*buyer{}, joinedAsNew: map[customer]int64{}}
+	if pl.stocks, err = locked.lockTeamStock(tx); err != nil {
+		return nil, err
+	}
 	var wanted []GoodsKey
-	pl := &placement{buyers: map[database.Pair]*buyer{}}
 	for _, c := range lines {
-		if p := locked.campaigns[c.PromotionID]; p != nil {
+		if p := locked.campaigns[c.PromotionID]; p != nil && !locked.busy[teamStockRow.of(p.ID)] {
 			wanted = append(wanted, c.goods())
-			if c.TeamID != 0 || p.LimitPerBuyer > 0 {
-				pl.buyers[database.Pair{ID: p.ID, Name: c.BuyerID}] = new(buyer)
+			if p.Kind.HasTeams() || p.LimitPerBuyer > 0 {
+				pl.buyers[c.buyerKey()] = new(buyer)
 			}
 		}
 	}
@@ -85,29 +88,22 @@ func (s *Service) load(tx *gorm.DB, lines []Checkout) (*placement, error) {
 	if err := pl.readBuyers(); err != nil {
 		return nil, err
 	}
-	// Most numbers are new, and asking the index alone takes half the time of asking for whole rows.
-	taken, err := database.FindIn[string](ordersByNumber(tx).Select("order_no"), "order_no", each(lines, func(c Checkout) string { return c.OrderNo }))
-	if err != nil {
-		return nil, err
-	}
-	known, err := database.ScanIn[Order](ordersByNumber(tx), "order_no", taken)
-	pl.numbered = index(known, func(o *Order) string { return o.OrderNo })
-	return pl, err
-}
-
-func (pl *placement) readBuyers() error {
-	type turn struct {
-		Order
-		BuyerTurn int64
-	}
-	q := ordersByBuyer(pl.tx).Select("promotion_id, buyer_id, team_id, quantity, status, COALESCE(buyer_turn, 0) AS buyer_turn")
-	found, err := database.ScanPairs[turn](q, "promotion_id = ? AND buyer_id = ?", slices.Collect(maps.Keys(pl.buyers)))
-	for _, o := range found {
-		b := pl.buyers[database.Pair{ID: o.PromotionID, Name: o.BuyerID}]
-		if b.lastTurn = max(b.lastTurn, o.BuyerTurn); o.Status != OrderCancelled {
-			b.live = append(b.live, &o.Order)
+	for _, step := range []func([]Checkout) error{pl.readNewBuyers, pl.readRivals, pl.lockTiers, pl.readNumbered} {
+		if err := step(lines); err != nil {
+			return nil, err
 		}
 	}
+	return pl, nil
+}
+
+func (pl *placement) readNumbered(lines []Checkout) error {
+	// Most numbers are new, and asking the index alone takes half the time of asking for whole rows.
+	taken, err := database.FindIn[string](ordersByNumber(pl.tx).Select("order_no"), "order_no", each(lines, func(c Checkout) string { return c.OrderNo }))
+	if err != nil {
+		return err
+	}
+	known, err := database.ScanIn[Order](ordersByNumber(pl.tx), "order_no", taken)
+	pl.numbered = index(known, func(o *Order) string { return o.OrderNo })
 	return err
 }
 
@@ -122,76 +118,162 @@ func (pl *placement) decide(cart *queuedCart) (r result[cartAnswer]) {
 	if r.busy != nil || r.answer.unopened != nil {
 		return r
 	}
-	lines := each(cart.lines, func(c Checkout) line { return pl.line(cart.by, c) })
-	if !slices.ContainsFunc(lines, func(l line) bool { return !l.repeats() }) {
-		r.answer.orders = each(lines, func(l line) *Order { l.known.derive(l.campaign); return l.known })
+	if known := each(cart.lines, func(c Checkout) *Order { return pl.repeated(cart.by, c) }); !slices.Contains(known, nil) {
+		r.answer.orders = known
 		return r
 	}
-	r.answer = pl.reserve(cart, lines)
-	return r
+	return pl.reserve(cart)
 }
 
-// line gathers what decides a checkout.
-func (pl *placement) line(by promotion.Actor, c Checkout) line {
-	l := line{Checkout: c, now: pl.now, known: pl.numbered[c.OrderNo], goods: pl.goods[c.goods()]}
-	if p := pl.campaigns[c.PromotionID]; p != nil && by.Sees(p.MerchantID) {
-		l.campaign = p
+// repeated returns the order that a checkout has placed before, or nil if it has placed none.
+func (pl *placement) repeated(by promotion.Actor, c Checkout) *Order {
+	o, p := pl.numbered[c.OrderNo], pl.campaigns[c.PromotionID]
+	if o == nil || o.PromotionID != c.PromotionID || p == nil || !by.Sees(p.MerchantID) {
+		return nil
+	}
+	if o.derive(p); !c.matches(o, p) {
+		return nil
+	}
+	return o
+}
+
+// line gathers what decides a checkout, after the lines before it.
+func (pl *placement) line(cart *queuedCart, c Checkout) *line {
+	const patience = 10 // looks at a locked team, which take about a quarter of a second
+	l := &line{Checkout: c, now: pl.now, known: pl.numbered[c.OrderNo], goods: pl.goods[c.goods()], rival: pl.rivalOf(c), patient: cart.looks < patience}
+	if p := pl.campaigns[c.PromotionID]; p != nil && cart.by.Sees(p.MerchantID) {
+		l.campaign, l.tier, l.joinedAsNew = p, pl.tiers[c.tierIn(p)], pl.joinedAsNew[customer{p.MerchantID, c.BuyerID}]
 	}
 	if t := pl.teams[c.TeamID]; t != nil && t.PromotionID == c.PromotionID {
 		l.team = t
 	}
-	l.buyer = cmp.Or(pl.buyers[database.Pair{ID: c.PromotionID, Name: c.BuyerID}], new(buyer))
+	l.stock, l.buyer = pl.stocks[c.PromotionID], cmp.Or(pl.buyers[c.buyerKey()], new(buyer))
 	return l
 }
 
 // reserve quotes a cart's lines in turn, and counts each accepted line against those after it. It then stages them all, or gives back what they took.
-func (pl *placement) reserve(cart *queuedCart, lines []line) (a cartAnswer) {
-	orders, refusals := make([]*Order, len(lines)), make([]error, len(lines))
-	for i, l := range lines {
-		var heldBy *holders
-		if orders[i], heldBy, refusals[i] = l.quote(); orders[i] != nil {
-			l.take(orders[i])
-		} else if heldBy != nil && pl.overdue {
-			a.heldBy = append(a.heldBy, *heldBy)
+func (pl *placement) reserve(cart *queuedCart) (r result[cartAnswer]) {
+	n := len(cart.lines)
+	lines, orders, refusals := make([]*line, n), make([]*Order, n), make([]error, n)
+	for i, c := range cart.lines {
+		lines[i] = pl.line(cart, c)
+		if orders[i], refusals[i] = lines[i].quote(); orders[i] != nil {
+			pl.take(lines[i], orders[i])
+		} else if errors.Is(refusals[i], errSeatLocked) { // The cart waits its turn for the stock, and then looks for a team again.
+			r.busy = append(r.busy, teamStockRow.of(c.PromotionID))
+		}
+		if pl.overdue && !cart.nothingOverdue {
+			r.answer.heldBy = append(r.answer.heldBy, lines[i].heldBy...)
 		}
 	}
-	if slices.Contains(orders, nil) {
-		a.refusals = refusals
-	} else {
-		a.orders, a.created = orders, !cart.dryRun
+	switch {
+	case r.busy != nil:
+		cart.looks++
+	case r.answer.heldBy != nil:
+	case slices.Contains(orders, nil):
+		r.answer.refusals = refusals
+	default:
+		r.answer.orders, r.answer.created = orders, !cart.dryRun
 	}
-	for i, o := range orders {
-		if a.created {
+	if r.answer.created {
+		for i, o := range orders {
 			pl.stage(lines[i], o, cart.by)
-		} else if o != nil {
-			lines[i].giveBack(o)
+		}
+		return r
+	}
+	for i, o := range slices.Backward(orders) {
+		if o != nil {
+			pl.giveBack(lines[i], o)
 		}
 	}
-	return a
+	return r
 }
 
-func (pl *placement) stage(l line, o *Order, by promotion.Actor) {
-	staged := stagedOrder{Order: o, by: by}
+// unstored is above every id that a request can name. A new team has an id above it until it is inserted.
+const unstored = 1 << 53
+
+// take counts a line's order against the stock, the seats and the limits that later lines see. If the order opens a team, take makes that team.
+func (pl *placement) take(l *line, o *Order) {
+	l.goods.Taken += o.Quantity
+	l.buyer.live = append(l.buyer.live, o)
+	if o.Founder {
+		t := &Team{ID: unstored + int64(len(pl.opened)), PromotionID: o.PromotionID, MerchantID: o.MerchantID, Size: o.TeamSize, OpenedByAny: o.AnyTeam, CreatedAt: pl.now}
+		l.team = &lockedTeam{Team: t, scope: newScope(l.campaign)}
+		pl.opened = append(pl.opened, l.team)
+		if t.derive(l.campaign, pl.now, nil); o.AnyTeam {
+			l.tier.teams = append(l.tier.teams, l.team)
+		}
+	}
+	if l.team != nil {
+		o.TeamID = l.team.ID
+		l.seat(o.Quantity, Standing{Status: cmp.Or(l.team.Status, TeamPending), SeatsTaken: l.team.SeatsTaken + 1})
+	}
+	if pl.joinsAsNew(o) {
+		pl.joinedAsNew[customer{o.MerchantID, o.BuyerID}] = o.PromotionID
+	}
+}
+
+// giveBack undoes the latest [placement.take].
+func (pl *placement) giveBack(l *line, o *Order) {
+	l.goods.Taken -= o.Quantity
+	l.buyer.live = l.buyer.live[:len(l.buyer.live)-1]
+	if o.Founder {
+		l.seat(-o.Quantity, Standing{}) // With no status, the team is not vacant.
+		pl.opened = pl.opened[:len(pl.opened)-1]
+	} else if l.team != nil {
+		l.seat(-o.Quantity, Standing{Status: l.team.Status, SeatsTaken: l.team.SeatsTaken - 1})
+	}
+	if o.TeamID >= unstored {
+		o.TeamID = 0
+	}
+	if pl.joinsAsNew(o) {
+		delete(pl.joinedAsNew, customer{o.MerchantID, o.BuyerID})
+	}
+}
+
+// seat gives the line's team a new status and count of seats, and has the campaign's stock follow.
+func (l *line) seat(units int64, to Standing) {
+	before := l.team.share(l.campaign)
+	l.team.Status, l.team.SeatsTaken = to.Status, to.SeatsTaken
+	l.stock.Add(l.team.since(l.campaign, before))
+	l.stock.UnitsLeft -= units
+}
+
+func (pl *placement) stage(l *line, o *Order, by promotion.Actor) {
+	staged := stagedOrder{Order: o, team: l.team, by: by}
 	if l.campaign.LimitPerBuyer > 0 {
 		l.buyer.lastTurn++
 		staged.BuyerTurn = new(l.buyer.lastTurn)
 	}
-	if l.team != nil {
+	if l.team != nil && l.team.ID < unstored {
 		pl.touched[l.team.ID] = l.team
 	}
-	pl.stock[l.goods.GoodsKey] += o.Quantity
+	pl.stock[l.goods.key()] += o.Quantity
 	pl.staged, pl.numbered[o.OrderNo] = append(pl.staged, staged), o
 }
 
-// write inserts the staged orders and their new teams, which gives them their ids, and then writes the rest of the change.
+// write inserts the new teams and the staged orders, which gives them their ids, and then writes the rest of the change.
 func (pl *placement) write() error {
-	placed := each(pl.staged, func(o stagedOrder) *Order { return o.Order })
-	if err := pl.openTeams(placed); err != nil {
+	// No other transaction can add a team to these campaigns, because this one has locked their stock.
+	teams := each(pl.opened, func(t *lockedTeam) *Team { t.ID = 0; return t.Team })
+	if err := database.InsertWithIDs(pl.tx, "teams", teams, "promotion_id IN ?", func(t *Team) (*int64, int64) { return &t.ID, t.PromotionID }); err != nil {
 		return err
 	}
+	for _, t := range pl.opened {
+		pl.teams[t.ID] = t
+	}
+	placed := each(pl.staged, func(o stagedOrder) *Order {
+		if o.team != nil {
+			o.TeamID = o.team.ID
+		}
+		return o.Order
+	})
 	pl.planTimeouts(placed)
 	if err := database.InsertWithIDs(pl.tx, "orders", pl.staged, "order_no IN ?", func(o stagedOrder) (*int64, string) { return &o.ID, o.OrderNo }); err != nil {
 		return racedIfTaken(err)
+	}
+	if err := pl.addNewBuyers(placed); err != nil {
+		return err
 	}
 	for _, o := range pl.staged {
 		pl.log.Add(events.OrderPlaced, pl.now, o.by.Origin(), o.subject(), o.Order)
@@ -200,20 +282,4 @@ func (pl *placement) write() error {
 		return err
 	}
 	return errRaced // Another transaction has drawn the same key for a timeout task.
-}
-
-// openTeams inserts a pending team for each new order that opens one, and gives the order that team's id.
-func (pl *placement) openTeams(placed []*Order) error {
-	founders := slices.DeleteFunc(slices.Clone(placed), func(o *Order) bool { return !o.Founder })
-	teams := each(founders, func(o *Order) *Team {
-		size := pl.campaigns[o.PromotionID].TeamSize
-		return &Team{PromotionID: o.PromotionID, MerchantID: o.MerchantID, Size: size, Standing: Standing{Status: TeamPending, SeatsTaken: 1}, CreatedAt: pl.now}
-	})
-	// A team is committed together with its first order, so any team with no order belongs to this transaction.
-	const empty = "promotion_id IN ? AND (SELECT COUNT(*) FROM orders WHERE team_id = teams.id) = 0"
-	err := database.InsertWithIDs(pl.tx, "teams", teams, empty, func(t *Team) (*int64, int64) { return &t.ID, t.PromotionID })
-	for i, o := range founders {
-		o.TeamID = teams[i].ID
-	}
-	return err
 }

@@ -109,7 +109,7 @@ func (s *Service) beginReception(tx *gorm.DB, payments []*queuedPayment) (*recep
 }
 
 // readTeamsAhead reads what the orders' teams need if the orders are paid. A team that starts forming
-// needs to know whether its campaign has sold out, and a team that fills needs its members.
+// needs its campaign's stock, and a team that fills needs its members.
 func (r *reception) readTeamsAhead(orders []*lockedOrder) error {
 	unpaid := map[*lockedTeam]int64{}
 	for _, o := range orders {
@@ -121,11 +121,12 @@ func (r *reception) readTeamsAhead(orders []*lockedOrder) error {
 	for t, count := range unpaid {
 		if t.Status == TeamPending {
 			forming = append(forming, t)
-		} else if t.PaidCount+count >= t.Size {
+		}
+		if t.PaidCount+count >= t.Size {
 			filling = append(filling, t)
 		}
 	}
-	if err := markSoldOut(r.tx, forming...); err != nil {
+	if err := readStockOf(r.tx, forming...); err != nil {
 		return err
 	}
 	return r.readMembers(filling...)

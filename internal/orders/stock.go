@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 // GoodsKey identifies one SKU of one campaign.
@@ -26,22 +27,26 @@ func (k GoodsKey) row() row { return row{goodsRow, k.pair()} }
 
 // stock is a SKU as the checkouts see it.
 type stock struct {
-	GoodsKey
-	Price, Quota, Taken int64
+	PromotionID int64
+	promotion.Goods
 }
+
+func (g *stock) key() GoodsKey { return GoodsKey{g.PromotionID, g.SKU} }
+
+func (g *stock) has(units int64) bool { return g.Quota == 0 || g.Taken+units <= g.Quota }
 
 // lockStock locks SKUs and reads them. It skips those that another transaction has locked, and notes them as busy.
 func (l locks) lockStock(tx *gorm.DB, wanted []GoodsKey) (map[GoodsKey]*stock, error) {
-	const columns = "promotion_id, sku, price, quota, taken"
+	const columns = "promotion_id, sku, price, leader_price, tiers, quota, taken"
 	found, err := database.ScanPairs[stock](database.Exclusive.Waiting(false).Rows(tx, "goods").Select(columns), oneSKU, each(wanted, GoodsKey.pair))
 	if err != nil {
 		return nil, err
 	}
-	locked := index(found, func(g *stock) GoodsKey { return g.GoodsKey })
+	locked := index(found, (*stock).key)
 	missing := slices.DeleteFunc(wanted, func(k GoodsKey) bool { return locked[k] != nil })
 	skipped, err := database.ScanPairs[stock](tx.Table("goods").Select(columns), oneSKU, each(missing, GoodsKey.pair))
 	for _, g := range skipped {
-		l.busy[g.row()] = true
+		l.busy[g.key().row()] = true
 	}
 	return locked, err
 }
@@ -57,21 +62,4 @@ func (c *change) writeStock() error {
 		units := "CASE" + strings.Repeat(" WHEN "+oneSKU+" THEN ?", len(part)) + " END"
 		return c.tx.Exec("UPDATE "+database.Keyed(c.tx, "goods")+" SET ordered = TRUE, taken = taken + "+units+" WHERE ?", append(args, rows)...).Error
 	})
-}
-
-// UnitsLeft is the SQL condition that a row of promotions has a unit left to sell.
-const UnitsLeft = "EXISTS (SELECT 1 FROM goods WHERE goods.promotion_id = promotions.id AND (quota = 0 OR taken < quota))"
-
-// inStock returns those of the campaigns that have a unit left.
-func inStock(db *gorm.DB, promotionIDs []int64) ([]int64, error) {
-	return database.FindIn[int64](db.Table("promotions").Select("id").Where(UnitsLeft), "id", promotionIDs)
-}
-
-// markSoldOut marks the teams whose campaigns have no unit left. Call it before recording an event in which a team may be joinable.
-func markSoldOut(db *gorm.DB, teams ...*lockedTeam) error {
-	stocked, err := inStock(db, each(teams, func(t *lockedTeam) int64 { return t.PromotionID }))
-	for _, t := range teams {
-		t.soldOut = !slices.Contains(stocked, t.PromotionID)
-	}
-	return err
 }

@@ -3,8 +3,6 @@ package orders
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strconv"
 	"strings"
 
 	"gorm.io/gorm"
@@ -14,7 +12,6 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
-	"github.com/pintuan/pintuan/trigger"
 )
 
 // TeamStatus is where a team is in its life.
@@ -47,8 +44,10 @@ type Team struct {
 	CreatedAt instant.Time `json:"created_at"`
 	Members   []Member     `json:"members,omitempty" gorm:"-" doc:"Those who hold a seat, or held one when the team finished."`
 
-	// Deadline is the team's own time limit, or 0 if it has none. ExpiresAt is earlier if the campaign ends first.
+	// Deadline is the team's own time limit, or 0 until it is forming. ExpiresAt is earlier if the campaign ends first.
 	Deadline instant.Time `json:"-"`
+	// OpenedByAny is set if a checkout that asked for any team opened it. Other such checkouts can then join while it is pending.
+	OpenedByAny bool `json:"-"`
 
 	// SortKey is the value that a sorted list has ordered the team by.
 	SortKey int64 `json:"-" gorm:"->"`
@@ -76,14 +75,14 @@ type Member struct {
 
 func (t *Team) unfinished() bool { return t.Status == TeamPending || t.Status == TeamForming }
 
-// derive fills in the fields that depend on the campaign, its stock and the time.
-func (t *Team) derive(p *promotion.Promotion, now instant.Time, soldOut bool) {
+// derive fills in the fields that depend on the campaign, its stock and the time. If stock is nil, it counts as enough.
+func (t *Team) derive(p *promotion.Promotion, now instant.Time, stock *promotion.TeamStock) {
 	end := cmp.Or(terminatedAt(p), p.EndsAt)
 	t.ExpiresAt, t.SeatsLeft = min(cmp.Or(t.Deadline, end), end), 0
 	if t.unfinished() {
 		t.SeatsLeft = t.Size - t.SeatsTaken
 	}
-	t.Joinable = t.Status == TeamForming && t.SeatsLeft > 0 && now < t.ExpiresAt && p.State == promotion.Selling && !soldOut
+	t.Joinable = t.Status == TeamForming && t.SeatsLeft > 0 && now < t.ExpiresAt && p.State == promotion.Selling && (stock == nil || t.covers(p, stock, 1))
 }
 
 // DeriveTeams fills in the fields that are not stored, for teams that were read outside a change. It leaves out the members.
@@ -93,10 +92,10 @@ func DeriveTeams(db *gorm.DB, now instant.Time, teams []Team) error {
 	if err != nil {
 		return err
 	}
-	stocked, err := inStock(db, ids)
+	stocks, err := readTeamStock(db, ids)
 	for i, t := range teams {
 		if p := found[t.PromotionID]; p != nil {
-			teams[i].derive(p, now, !slices.Contains(stocked, p.ID))
+			teams[i].derive(p, now, stocks[p.ID])
 		}
 	}
 	return err
@@ -122,10 +121,6 @@ func AddMembers(db *gorm.DB, teams []Team) error {
 
 // TeamNotFound is the refusal for a team that does not exist, or that the actor does not see.
 func TeamNotFound(id int64) error { return problem.NotFound("there is no team %d", id) }
-
-func (t *Team) task() trigger.Task {
-	return trigger.Task{Executor: ExpiryExecutor, Key: strconv.FormatInt(t.ID, 10), Due: t.Deadline.Std()}
-}
 
 // CompleteTeam makes a forming team succeed with the members who have paid.
 func (s *Service) CompleteTeam(ctx context.Context, by promotion.Actor, id int64) (Team, error) {
@@ -185,11 +180,8 @@ func (c *change) finish(t *lockedTeam, outcome TeamStatus, why Reason) {
 // is cancelled for its own reason, as it would have been if its task had run on time.
 func (c *change) finishAt(t *lockedTeam, outcome TeamStatus, why Reason, at instant.Time) {
 	delete(c.waiting, t.ID)
-	if t.Deadline != 0 {
-		c.dropTask(t.task())
-		if t.campaign.TeamRemindSeconds != 0 {
-			c.dropTask(t.reminder())
-		}
+	for _, task := range t.tasks(0) {
+		c.dropTask(task)
 	}
 	t.FinishedAt = c.now
 	if outcome == TeamSucceeded {
@@ -215,6 +207,6 @@ func (c *change) setStatus(t *lockedTeam, to TeamStatus) {
 }
 
 func (c *change) recordTeam(t *lockedTeam, what events.Type) {
-	t.derive(t.campaign, c.now, t.soldOut)
+	t.derive(t.campaign, c.now, t.stock)
 	c.log.Add(what, c.now, t.origin, events.Subject{MerchantID: t.MerchantID, PromotionID: t.PromotionID, TeamID: t.ID}, t.Team)
 }

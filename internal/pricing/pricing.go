@@ -7,24 +7,40 @@ import "github.com/pintuan/pintuan/internal/problem"
 // MaxAmount is the most that an order can cost, and so the largest payment or refund.
 const MaxAmount = 10_000_000_000_000
 
-// Cost is what an order's amount is made of.
-type Cost struct{ Goods, Shipping, Discount int64 }
+// Tier is what a SKU costs in the teams of one size. A flash sale has one tier, whose size is 0.
+type Tier struct {
+	TeamSize    int64  `json:"team_size"`
+	Price       int64  `json:"price" doc:"In the currency's minor units."`
+	LeaderPrice *int64 `json:"leader_price,omitempty" doc:"For one unit of the order that opens a team. From 0 to the price."`
+}
+
+// Cost is what an order's amount is made of. LeaderDiscount has already been taken off Goods.
+type Cost struct{ Goods, Shipping, Discount, LeaderDiscount int64 }
 
 // Total is the amount to be paid. Goods of 990, shipping of 800 and a discount of 500 come to 1290.
 func (c Cost) Total() int64 { return c.Goods + c.Shipping - c.Discount }
 
 // FromTotal returns the cost of a stored order. An order's row has the total, but not the amount of the goods.
 func FromTotal(total, shipping, discount int64) Cost {
-	return Cost{total - shipping + discount, shipping, discount}
+	return Cost{Goods: total - shipping + discount, Shipping: shipping, Discount: discount}
 }
 
-// Quote prices a new order for some units of a SKU. It refuses an order whose total would be below 0 or over [MaxAmount].
-func Quote(price, quantity, shipping, discount int64) (Cost, error) {
-	c := Cost{price * quantity, shipping, discount}
-	if c.Goods > MaxAmount {
-		return c, problem.Field("quantity", "must be from %d to %d", 1, MaxAmount/price)
+// Quote prices a new order. If leads is set, one of its units is at the leader's price. It refuses an order whose total would be below 0 or over [MaxAmount].
+func (t Tier) Quote(quantity int64, leads bool, shipping, discount int64) (Cost, error) {
+	c := Cost{Shipping: shipping, Discount: discount}
+	if leads && t.LeaderPrice != nil {
+		c.LeaderDiscount = t.Price - *t.LeaderPrice
+	}
+	if c.Goods = t.Price*quantity - c.LeaderDiscount; c.Goods > MaxAmount {
+		return c, problem.Field("quantity", "must be from %d to %d", 1, (MaxAmount+c.LeaderDiscount)/t.Price)
 	}
 	return c, c.Check()
+}
+
+// OneUnit returns what [Tier.Quote] charges for one unit. It is the price to show.
+func (t Tier) OneUnit(leads bool) int64 {
+	cost, _ := t.Quote(1, leads, 0, 0) // One unit is never too dear.
+	return cost.Goods
 }
 
 // Check refuses shipping that takes the total over [MaxAmount], and a discount that takes it below 0.

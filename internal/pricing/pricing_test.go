@@ -26,7 +26,7 @@ func TestAnOrderCostsItsGoodsAndShippingLessItsDiscount(t *testing.T) {
 		"the dearest goods":                   {1e12, 10, 0, 0, pricing.MaxAmount, pricing.MaxAmount},
 		"a discount that makes room":          {1e12, 10, 5, 5, pricing.MaxAmount, pricing.MaxAmount},
 	} {
-		cost, err := pricing.Quote(c.price, c.quantity, c.shipping, c.discount)
+		cost, err := pricing.Tier{Price: c.price}.Quote(c.quantity, false, c.shipping, c.discount)
 		assert.NoError(t, err, name)
 		assert.Equal(t, pricing.Cost{Goods: c.goods, Shipping: c.shipping, Discount: c.discount}, cost, name)
 		assert.Equal(t, c.total, cost.Total(), name)
@@ -46,7 +46,7 @@ func TestAnOrderThatNoPaymentCouldMatchIsRefusedByItsField(t *testing.T) {
 		{1e12, 11, 0, 1e12, "quantity must be from 1 to 10"},
 		{1e12, 1e6, 0, 0, "quantity must be from 1 to 10"},
 	} {
-		_, err := pricing.Quote(c.price, c.quantity, c.shipping, c.discount)
+		_, err := pricing.Tier{Price: c.price}.Quote(c.quantity, false, c.shipping, c.discount)
 		assert.Equal(t, []string{"invalid: " + c.want}, refusals(err), "%+v", c)
 	}
 }

@@ -44,7 +44,8 @@ const (
 	itsSale      = "LEFT JOIN platform_sales s ON s.id = platform_sale_id AND closed_at = 0"
 	itsCampaign  = "FROM promotions " + itsSale + " WHERE promotions.id = teams.promotion_id"
 	campaignEnd  = "CASE WHEN close_cause = 'terminated' THEN closed_at ELSE COALESCE(NULLIF(s.terminated_at, 0), s.ends_at, promotions.ends_at) END"
-	campaignOpen = "(promotions.status = 'UNDERWAY' OR paused_by_sale) AND COALESCE(s.paused_at + s.terminated_at, 0) = 0 AND " + campaignEnd + " > ? AND " + orders.UnitsLeft
+	campaignOpen = "(promotions.status = 'UNDERWAY' OR paused_by_sale) AND COALESCE(s.paused_at + s.terminated_at, 0) = 0 AND " + campaignEnd + " > ? AND " + unitsLeft
+	unitsLeft    = "(SELECT unlimited OR units_left > 0 FROM team_stock WHERE team_stock.id = promotions.id)"
 	teamOpen     = "seats_taken < size AND (deadline = 0 OR deadline > ?)"
 	joinable     = "teams.status = 'FORMING' AND " + teamOpen + " AND EXISTS (SELECT 1 " + itsCampaign + " AND " + campaignOpen + ")"
 )

@@ -41,13 +41,22 @@ func (o *Offer) appendJSON(b []byte) []byte {
 	b = appendText(b, `,"state":`, string(o.State))
 	b = appendNumber(b, `,"price":`, o.Price)
 	b = appendNumber(b, `,"list_price":`, o.ListPrice)
+	b = appendOptional(b, `,"leader_price":`, o.LeaderPrice)
 	b = appendText(b, `,"currency":`, o.Currency)
-	if o.Left == nil {
-		b = append(b, `,"left":null`...)
-	} else {
-		b = appendNumber(b, `,"left":`, *o.Left)
-	}
+	b = appendOptional(b, `,"left":`, o.Left)
 	b = appendNumber(b, `,"team_size":`, o.TeamSize)
+	b = strconv.AppendBool(append(b, `,"can_open":`...), o.CanOpen)
+	b = append(b, `,"tiers":[`...)
+	for i, t := range o.Tiers {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = appendNumber(b, `{"team_size":`, t.TeamSize)
+		b = appendNumber(b, `,"price":`, t.Price)
+		b = appendOptional(b, `,"leader_price":`, t.LeaderPrice)
+		b = append(strconv.AppendBool(append(b, `,"can_open":`...), t.CanOpen), '}')
+	}
+	b = strconv.AppendBool(append(b, `],"new_buyers_only":`...), o.NewBuyersOnly)
 	b = appendNumber(b, `,"limit_per_order":`, o.LimitPerOrder)
 	b = appendNumber(b, `,"limit_per_buyer":`, o.LimitPerBuyer)
 	b = o.StartsAt.AppendJSON(append(b, `,"starts_at":`...))
@@ -57,6 +66,13 @@ func (o *Offer) appendJSON(b []byte) []byte {
 
 func appendNumber(b []byte, key string, n int64) []byte {
 	return strconv.AppendInt(append(b, key...), n, 10)
+}
+
+func appendOptional(b []byte, key string, n *int64) []byte {
+	if n == nil {
+		return append(append(b, key...), "null"...)
+	}
+	return appendNumber(b, key, *n)
 }
 
 func appendText(b []byte, key, text string) []byte {

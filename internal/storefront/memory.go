@@ -45,7 +45,7 @@ func (e *entry) size(p Product) int {
 	const overhead = 144 // the entry, its place in a map that is half full, and what the allocator rounds up
 	size := overhead + len(p.MerchantID) + len(p.SKU) + cap(e.listings)*int(unsafe.Sizeof(listing{}))
 	for i := range e.listings {
-		size += len(e.listings[i].terms.Name) + len(e.listings[i].terms.Title)
+		size += len(e.listings[i].terms.Name) + len(e.listings[i].terms.Title) + cap(e.listings[i].terms.Tiers)*int(unsafe.Sizeof(OfferTier{}))
 	}
 	return size
 }

@@ -9,15 +9,33 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 // stockLasts is how long a lookup may show the stock that an earlier one has read.
 const stockLasts = instant.Second
 
-// stock is how many units of a SKU were held at a time. The units that a checkout could free by cancelling overdue orders are not held.
+// stock is a SKU's units that were taken at a time, and its campaign's units that were spare.
+// It counts the overdue orders as cancelled, because a checkout would cancel them.
 type stock struct {
-	held   int64
-	readAt instant.Time
+	taken, spare int64
+	readAt       instant.Time
+}
+
+// storedStock is what a query reads with stockColumns, from a row of goods and itsTeamStock.
+type storedStock struct {
+	Taken, UnitsLeft, HeldUnits int64
+	Unlimited                   bool
+}
+
+const (
+	stockColumns = "taken, COALESCE(units_left, 0) AS units_left, COALESCE(held_units, 0) AS held_units, COALESCE(unlimited, TRUE) AS unlimited"
+	itsTeamStock = "LEFT JOIN team_stock ON team_stock.id = goods.promotion_id"
+)
+
+func (s storedStock) after(freed orders.Freed, key orders.GoodsKey, now instant.Time) stock {
+	whole := promotion.TeamStock{Unlimited: s.Unlimited, UnitsLeft: s.UnitsLeft, HeldUnits: s.HeldUnits}
+	return stock{s.Taken - freed.Units[key], whole.Spare() + freed.Spare[key.PromotionID], now}
 }
 
 // needsStock reports whether the offer depends on a stock that was read too long ago.
@@ -42,28 +60,29 @@ func (m *memory) refreshStock(ctx context.Context, now instant.Time, products []
 	}
 	slices.Sort(ids)
 	ids = slices.Compact(ids) // Many lookups of a batch may ask for the same products.
-	var taken, freed map[orders.GoodsKey]int64
+	var stored map[orders.GoodsKey]storedStock
+	var freed orders.Freed
 	read := func(db *gorm.DB) (err error) {
-		if freed, err = m.orders.OverdueUnits(db, now, ids); err == nil {
-			taken, err = readTaken(db, stale)
+		if freed, err = m.orders.Overdue(db, now, ids); err == nil {
+			stored, err = readStock(db, stale)
 		}
 		return err
 	}
 	err := read(m.db.WithContext(ctx))
-	if err == nil && len(freed) > 0 { // A task may have cancelled those orders between the two queries.
+	if err == nil && len(freed.Units) > 0 { // A task may have cancelled those orders between the two queries.
 		err = m.db.Snapshot(ctx, read)
 	}
 	if err != nil {
 		return err
 	}
 	for key, l := range stale {
-		l.stock = stock{taken[key] - freed[key], now}
+		l.stock = stored[key].after(freed, key, now)
 	}
 	return nil
 }
 
-// readTaken returns the units that are taken of some SKUs. It leaves out the SKUs that have none.
-func readTaken(db *gorm.DB, listings map[orders.GoodsKey]*listing) (map[orders.GoodsKey]int64, error) {
+// readStock returns the stock of some SKUs. It leaves out a flash sale's SKU that has no unit taken.
+func readStock(db *gorm.DB, listings map[orders.GoodsKey]*listing) (map[orders.GoodsKey]storedStock, error) {
 	var ids []int64 // A list of ids costs the database far less than a list of pairs.
 	var pairs []database.Pair
 	for key, l := range listings {
@@ -75,19 +94,19 @@ func readTaken(db *gorm.DB, listings map[orders.GoodsKey]*listing) (map[orders.G
 	}
 	type goods struct {
 		orders.GoodsKey
-		Taken int64
+		Stock storedStock `gorm:"embedded"`
 	}
 	ordered := func() *gorm.DB {
-		return database.ByKey(db, "goods").Select("promotion_id, sku, taken").Where("taken > 0")
+		return database.ByKey(db, "goods").Select("promotion_id, sku, " + stockColumns).Joins(itsTeamStock).Where("taken > 0 OR team_stock.id IS NOT NULL")
 	}
 	ofIDs, err := database.ScanIn[goods](ordered(), "promotion_id", ids)
 	if err != nil {
 		return nil, err
 	}
 	ofPairs, err := database.ScanPairs[goods](ordered(), "promotion_id = ? AND sku = ?", pairs)
-	taken := make(map[orders.GoodsKey]int64, len(ofIDs)+len(ofPairs))
+	stored := make(map[orders.GoodsKey]storedStock, len(ofIDs)+len(ofPairs))
 	for _, g := range slices.Concat(ofIDs, ofPairs) {
-		taken[g.GoodsKey] = g.Taken
+		stored[g.GoodsKey] = g.Stock
 	}
-	return taken, err
+	return stored, err
 }

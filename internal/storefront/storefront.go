@@ -58,9 +58,9 @@ type Offers struct {
 // ProductOffers has a product's current offer and its next one.
 type ProductOffers struct {
 	Product
-	Current    *Offer       `json:"current" doc:"The approved campaign whose window holds now."`
+	Current    *Offer       `json:"current" doc:"The approved campaign whose window holds now. Of two, it is the one in a platform sale, unless that has sold out."`
 	Next       *Offer       `json:"next" doc:"The earliest approved and announced one that is still to start."`
-	ValidUntil instant.Time `json:"valid_until" doc:"The end of current or the start of next, whichever is sooner."`
+	ValidUntil instant.Time `json:"valid_until" doc:"The end of current, the start of next, or the start of a platform sale that will outrank current, whichever is soonest."`
 }
 
 // Offer is a campaign's price for a product.
@@ -74,13 +74,25 @@ type Offer struct {
 	State         OfferState     `json:"state" enum:"upcoming,selling,paused,sold_out"`
 	Price         int64          `json:"price"`
 	ListPrice     int64          `json:"list_price"`
+	LeaderPrice   *int64         `json:"leader_price" doc:"For one unit of the order that opens a team of the first tier, or null."`
 	Currency      string         `json:"currency"`
-	Left          *int64         `json:"left" doc:"Units, or null with no quota."`
+	Left          *int64         `json:"left" doc:"Units, including those that teams hold, or null with no quota."`
 	TeamSize      int64          `json:"team_size"`
+	CanOpen       bool           `json:"can_open" doc:"Whether an order for one unit can open a team of the first tier now."`
+	Tiers         []OfferTier    `json:"tiers" doc:"The tiers after the first."`
+	NewBuyersOnly bool           `json:"new_buyers_only"`
 	LimitPerOrder int64          `json:"limit_per_order"`
 	LimitPerBuyer int64          `json:"limit_per_buyer"`
 	StartsAt      instant.Time   `json:"starts_at"`
 	EndsAt        instant.Time   `json:"ends_at"`
+}
+
+// OfferTier is one of an offer's tiers after the first.
+type OfferTier struct {
+	TeamSize    int64  `json:"team_size"`
+	Price       int64  `json:"price"`
+	LeaderPrice *int64 `json:"leader_price"`
+	CanOpen     bool   `json:"can_open"`
 }
 
 // OfferState tells whether a checkout would succeed now, and if not, why.
