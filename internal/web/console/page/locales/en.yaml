@@ -414,6 +414,8 @@ hint.pay_grace_seconds: How long an overdue order waits to hear of a payment tha
 field.virtual_fill_min: Virtual fill from
 hint.virtual_fill_min: With this many paid, a team succeeds at its deadline.
 none.virtual_fill_min: Never
+field.new_buyers_only: New buyers only
+hint.new_buyers_only: Anyone can open a team, and only a new buyer can join one.
 field.limit_per_order: Units per order
 none.limit_per_order: No limit
 field.limit_per_buyer: Units per buyer
@@ -426,6 +428,8 @@ field.goods.name: Name of the goods
 field.goods.price: Price
 field.goods.list_price: List price
 none.goods.list_price: Same
+field.goods.leader_price: Leader's price
+field.goods.tiers: Tiers
 field.goods.quota: Quota
 none.goods.quota: No limit
 

@@ -433,6 +433,8 @@ hint.pay_grace_seconds: 订单超过支付时限后，继续等待按时付款�
 field.virtual_fill_min: 虚拟成团最少人数
 hint.virtual_fill_min: 截止时支付人数达到此数即算成团。
 none.virtual_fill_min: 不启用
+field.new_buyers_only: 仅限新人参团
+hint.new_buyers_only: 老带新：任何人都可以开团，只有新买家可以参团。
 field.limit_per_order: 每单限购
 none.limit_per_order: 不限
 field.limit_per_buyer: 每人限购
@@ -445,6 +447,8 @@ field.goods.name: 商品名称
 field.goods.price: 活动价
 field.goods.list_price: 原价
 none.goods.list_price: 同活动价
+field.goods.leader_price: 团长价
+field.goods.tiers: 阶梯
 field.goods.quota: 活动库存
 none.goods.quota: 不限
 
@@ -1091,7 +1095,13 @@ is more than the %d firings that are left: 超过了剩余的 %d 次
 is set by the platform sale: 由平台活动决定
 is under a tenth of the list price: 低于原价的一折
 "it has changed since you looked: look again, and tick it again": 你查看之后它又有改动，请重新查看并勾选
-leaves too few units to fill one team: 不足以组成一个团
+leaves too few units for one team, which needs %d: 不足以组成一个团，成团需要 %d 件
+"cannot go so low: the quotas must leave the %d units that teams hold": 不能调得这么低：库存须留出各团已预留的 %d 件
+must have at most %d tiers after the first: 第一档之外最多再设 %d 档
+must have the same team sizes as the campaign's first SKU: 各档人数须与活动的第一个商品相同
+cannot be given if one paid member is enough for virtual fill, since a leader would need nobody: 虚拟成团最少人数为 1 时不能设置，否则团长无需邀请任何人
+must be larger than the %d of the tier before it: 须多于上一档的 %d 人
+must not be above the price of the tier before it: 不能高于上一档的价格
 "means nothing for the kind %s: leave it out": 不适用于 %s 类型，请留空
 must be at most %d%% of the list price in this platform sale: 在此平台活动中不得高于原价的 %d%%
 "must be times of day, as in 10:00, 14:00, 20:30": "须为一天中的时刻，如 10:00, 14:00, 20:30"
