@@ -208,7 +208,7 @@ func (w *world) order() {
 	case reply.OK():
 		c.ordered, w.orders = true, append(w.orders, apptest.Read[orders.Order](reply))
 	default:
-		require.Contains(w.t, []string{"sold_out", "limit_exceeded", "team_full", "team_not_joinable", "already_in_team"}, code)
+		require.Contains(w.t, []string{"sold_out", "join_only", "limit_exceeded", "team_full", "team_not_joinable", "already_in_team"}, code)
 	}
 }
 

@@ -66,27 +66,31 @@ var stockAndTeams = []invariant{{
 // Check names every breach of the invariants, as of one moment. It locks and writes nothing.
 func Check(ctx context.Context, db *database.DB, now time.Time) (breaches []string, err error) {
 	err = db.Snapshot(ctx, func(tx *gorm.DB) error {
-		for _, rule := range slices.Concat(stockAndTeams, groupBuys, campaigns, money, jobs) {
-			var found []offender
-			if err := tx.Raw(rule.query+" LIMIT ?", Most).Scan(&found).Error; err != nil {
-				return err
-			}
-			for _, o := range found {
-				breaches = append(breaches, fmt.Sprintf(rule.message, o.ID, o.Name, o.Has, o.Must))
-			}
-		}
-		for _, needed := range Tasks {
-			var found []Object
-			if err := needed.Lacking(tx, now).Limit(Most).Find(&found).Error; err != nil {
-				return err
-			}
-			for _, s := range found {
-				breaches = append(breaches, fmt.Sprintf("%s %d has no %s task that will fire in time", needed.noun, s.ID, needed.Executor))
-			}
-		}
-		chains, err := checkChains(tx)
-		breaches = append(breaches, chains...)
+		breaches, err = check(tx, now)
 		return err
 	})
 	return breaches, err
+}
+
+func check(tx *gorm.DB, now time.Time) (breaches []string, err error) {
+	for _, rule := range slices.Concat(stockAndTeams, groupBuys, campaigns, money, jobs) {
+		var found []offender
+		if err := tx.Raw(rule.query+" LIMIT ?", Most).Scan(&found).Error; err != nil {
+			return nil, err
+		}
+		for _, o := range found {
+			breaches = append(breaches, fmt.Sprintf(rule.message, o.ID, o.Name, o.Has, o.Must))
+		}
+	}
+	for _, needed := range Tasks {
+		var found []Object
+		if err := needed.Lacking(tx, now).Limit(Most).Find(&found).Error; err != nil {
+			return nil, err
+		}
+		for _, s := range found {
+			breaches = append(breaches, fmt.Sprintf("%s %d has no %s task that will fire in time", needed.noun, s.ID, needed.Executor))
+		}
+	}
+	chains, err := checkChains(tx)
+	return append(breaches, chains...), err
 }

@@ -61,7 +61,10 @@ func TestEachBreachIsNamed(t *testing.T) {
 		{"UPDATE promotions SET review = 'PENDING' WHERE id = 1", "UPDATE promotions SET review = 'APPROVED' WHERE id = 1", "campaign 1 is selling, but is not approved"},
 		{"UPDATE platform_sales SET paused_at = 1", "UPDATE platform_sales SET paused_at = 0", "campaign {4} does not have the kind, the times or the state of its platform sale, 1"},
 		{"UPDATE platform_sales SET max_price_percent = 49", "UPDATE platform_sales SET max_price_percent = 0", `SKU "TEA": its price is over its platform sale's cap of 49% of`},
-		{"UPDATE platform_sales SET starts_at = starts_at - 1", "UPDATE platform_sales SET starts_at = starts_at + 1", `campaign {4} has the SKU "TEA" at the same time as`},
+		{
+			"UPDATE slots SET platform_sale_id = 0 WHERE promotion_id = {4}", "UPDATE slots SET platform_sale_id = 1 WHERE promotion_id = {4}",
+			`has the SKU "TEA" at the same time as an earlier one of its rank`,
+		},
 		{"UPDATE slots SET shown_at = shown_at + 1", "UPDATE slots SET shown_at = shown_at - 1", `campaign 1 does not hold its SKU "TEA" for its window, or hides it`},
 		{"UPDATE promotions SET last_act = 0", "UPDATE promotions SET last_act = 1 WHERE id = {4}", "act 1 has no pintuan:platform_sale.follow task"},
 		{lose + "'pintuan:promotion.announce'", restore, "campaign {4} has no pintuan:promotion.announce task"},

@@ -50,7 +50,7 @@ func TestAReturnIsRefundedOnceAndGoesTheWayOfEveryRefund(t *testing.T) {
 }
 
 func TestRestockedUnitsSellAgainButNotToABuyerAtTheLimit(t *testing.T) {
-	eachShop(t, func(f *promotion.Fields) { f.Goods[0].Quota, f.LimitPerBuyer = 3, new(int64(2)) }, func(t *testing.T, s shop) {
+	eachShop(t, func(f *promotion.Fields) { f.Goods[0].Quota, f.LimitPerBuyer = 4, new(int64(2)) }, func(t *testing.T, s shop) {
 		o, again := s.sold(2), s.checkout(0)
 		s.Do("POST /orders", again).Refused(http.StatusConflict, "sold_out")
 		for range 2 {

@@ -100,7 +100,7 @@ func TestBadInputInACartIsNamedByItsRow(t *testing.T) {
 }
 
 func TestACartOpensItsLateCampaignsAndFreesOverdueUnits(t *testing.T) {
-	eachShop(t, quota(1), func(t *testing.T, s shop) {
+	eachShop(t, quota(2), func(t *testing.T, s shop) {
 		overdue := s.Place(s.checkout(0))
 		lines := []orders.Checkout{s.checkout(0)}
 		for range 2 {

@@ -20,6 +20,13 @@ func quota(n int64) func(*promotion.Fields) {
 	return func(f *promotion.Fields) { f.Goods[0].Quota = n }
 }
 
+// flashQuota makes the campaign a flash sale, in which an order needs no units but its own.
+func flashQuota(n int64) func(*promotion.Fields) {
+	return func(f *promotion.Fields) {
+		f.Kind, f.TeamSize, f.PayTimeoutSeconds, f.Goods[0].Quota = new(promotion.FlashSale), nil, new(int64(timeout.Seconds())), n
+	}
+}
+
 func TestTheClockDecidesTheWindowWithTheEngineStopped(t *testing.T) {
 	eachShop(t, nil, func(t *testing.T, s shop) {
 		s.p = s.Create(apptest.Campaign(apptest.T(time.Hour), apptest.T(2*time.Hour)))
@@ -56,7 +63,7 @@ func TestOneOfACrowdGetsTheLastSeatUntilItsTimeout(t *testing.T) {
 }
 
 func TestACrowdTakesExactlyTheQuota(t *testing.T) {
-	eachShop(t, quota(10), func(t *testing.T, s shop) {
+	eachShop(t, flashQuota(10), func(t *testing.T, s shop) {
 		placed, refused := s.rush(100, func() orders.Checkout { return s.checkout(0) })
 		assert.Len(t, placed, 10)
 		assert.Equal(t, map[string]int{"sold_out": 90}, refused)
@@ -65,7 +72,7 @@ func TestACrowdTakesExactlyTheQuota(t *testing.T) {
 }
 
 func TestOneOrderCanTakeTheWholeQuota(t *testing.T) {
-	oneShop(t, testenv.AnyStore, quota(2), func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, flashQuota(2), func(t *testing.T, s shop) {
 		c := s.checkout(0)
 		c.Quantity = 3
 		s.Do("POST /orders", c).Refused(http.StatusConflict, "sold_out")
@@ -82,7 +89,10 @@ func TestOneOrderCanTakeTheWholeQuota(t *testing.T) {
 }
 
 func TestABuyersLimitHoldsAgainstOrdersAtOnce(t *testing.T) {
-	eachShop(t, func(f *promotion.Fields) { f.LimitPerBuyer, f.LimitPerOrder = new(int64(2)), new(int64(1)) }, func(t *testing.T, s shop) {
+	eachShop(t, func(f *promotion.Fields) {
+		flashQuota(0)(f)
+		f.LimitPerBuyer, f.LimitPerOrder = new(int64(2)), new(int64(1))
+	}, func(t *testing.T, s shop) {
 		greedy := func() orders.Checkout {
 			c := s.checkout(0)
 			c.BuyerID = "greedy"
@@ -101,7 +111,7 @@ func TestABuyersLimitHoldsAgainstOrdersAtOnce(t *testing.T) {
 }
 
 func TestARepeatedCheckoutIsOneOrder(t *testing.T) {
-	eachShop(t, quota(1), func(t *testing.T, s shop) {
+	eachShop(t, quota(2), func(t *testing.T, s shop) {
 		c := s.checkout(0)
 		placed, _ := s.rush(12, func() orders.Checkout { return c })
 		require.Len(t, placed, 12)

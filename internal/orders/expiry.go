@@ -87,7 +87,7 @@ func (c *change) judge(t *lockedTeam) verdict {
 
 // qualifies reports whether enough members have paid for the team's empty seats to be filled virtually.
 func (t *lockedTeam) qualifies(deadline instant.Time) bool {
-	return t.campaign.VirtualFillMin > 0 && t.paid(deadline) >= t.campaign.VirtualFillMin
+	return t.campaign.VirtualFillMin > 0 && t.paid(deadline) >= t.campaign.Needed(t.Size)
 }
 
 // paid counts the members who have paid. For a virtual fill, it also counts those who have left since the deadline.
@@ -115,7 +115,7 @@ func (c *change) waitUntil(t *lockedTeam, deadline instant.Time) instant.Time {
 		}
 	}
 	slices.Sort(graceEnds)
-	needed := int(max(cmp.Or(t.campaign.VirtualFillMin, t.Size)-t.paid(deadline), 1))
+	needed := int(max(t.campaign.Needed(t.Size)-t.paid(deadline), 1))
 	switch {
 	case needed <= len(graceEnds):
 		deadline = max(deadline, graceEnds[len(graceEnds)-needed])

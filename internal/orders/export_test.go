@@ -2,6 +2,7 @@ package orders
 
 import (
 	"context"
+	"errors"
 
 	"gorm.io/gorm"
 
@@ -35,4 +36,24 @@ func (s *Service) PlaceTogether(ctx context.Context, carts []Cart, dryRuns []boo
 		return err
 	})
 	return placed, refusals, err
+}
+
+// RowsReadToPlace places a checkout on MySQL, and returns how many rows and index entries the server has stepped through for it.
+func (s *Service) RowsReadToPlace(ctx context.Context, c Checkout) (read int64, err error) {
+	err = s.write(ctx, func(tx *gorm.DB) error {
+		count := func(sign int64) error {
+			var counters []struct {
+				Value int64 `gorm:"column:Value"`
+			}
+			err := tx.Raw("SHOW SESSION STATUS WHERE Variable_name IN ('Handler_read_next', 'Handler_icp_attempts')").Scan(&counters).Error
+			for _, counter := range counters {
+				read += sign * counter.Value
+			}
+			return err
+		}
+		before := count(-1)
+		_, err := s.placeAll(tx, []*queuedCart{{lines: []Checkout{c}}})
+		return errors.Join(before, err, count(1))
+	})
+	return read, err
 }

@@ -43,7 +43,7 @@ func eachPace(t *testing.T, terms func(*promotion.Fields), test func(t *testing.
 }
 
 func TestANoticeInTheGraceIsAcceptedUnlessItWasPaidLate(t *testing.T) {
-	eachPace(t, quota(4), func(t *testing.T, s shop, at func(time.Duration)) {
+	eachPace(t, quota(8), func(t *testing.T, s shop, at func(time.Duration)) {
 		punctual, silent, slow, never := s.Place(s.checkout(0)), s.Place(s.checkout(0)), s.Place(s.checkout(0)), s.Place(s.checkout(0))
 		assert.Equal(t, apptest.T(timeout), punctual.PayBy)
 		assert.Equal(t, apptest.T(timeout+grace), punctual.GraceEndsAt)
@@ -51,7 +51,7 @@ func TestANoticeInTheGraceIsAcceptedUnlessItWasPaidLate(t *testing.T) {
 		s.Do("PATCH /orders/"+never.OrderNo, `{"shipping_amount": 1}`).Refused(http.StatusConflict, "not_editable")
 
 		at(timeout + grace - ms)
-		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")
+		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "join_only")
 		assert.Equal(t, orders.Accepted, s.paidAt(punctual, timeout-ms).Outcome)
 		assert.Equal(t, orders.Accepted, s.Pay(silent).Outcome)
 		s.late(s.paidAt(slow, timeout))
@@ -115,13 +115,13 @@ func TestNoticesThatWaitForTheDatabaseGoBeforeTimeouts(t *testing.T) {
 }
 
 func TestNoNodeTimesOutAnOrderWhoseNoticeWaitsOnAnother(t *testing.T) {
-	eachShop(t, quota(2), func(t *testing.T, s shop) {
+	eachShop(t, quota(4), func(t *testing.T, s shop) {
 		paid, never, other := s.Place(s.checkout(0)), s.Place(s.checkout(0)), s.Peer()
 		s.Jump(timeout + grace - ms)
 		arrived, answered := other.Node.Receive(t.Context())
 		s.Jump(timeout + grace + time.Second)
 		require.NoError(t, other.Node.Heartbeat(t.Context()))
-		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")
+		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "join_only")
 		s.At(timeout + grace + 2*time.Second)
 		s.Sound()
 		s.late(s.paidAt(never, 0)) // by its own arrival, although its order is still unpaid
@@ -296,7 +296,7 @@ func TestATeamIsJudgedAsItStoodAtItsDeadline(t *testing.T) {
 }
 
 func TestTheLookupCountsNoUnitThatAGraceOrAHoldKeeps(t *testing.T) {
-	eachShop(t, func(f *promotion.Fields) { closing(f); f.VirtualFillMin, f.Goods[0].Quota = nil, 5 }, func(t *testing.T, s shop) {
+	eachShop(t, func(f *promotion.Fields) { closing(f); f.VirtualFillMin, f.Goods[0].Quota = nil, 6 }, func(t *testing.T, s shop) {
 		s.seats(2)
 		s.seats(1)
 		left := func(at time.Duration) int64 {
@@ -306,14 +306,13 @@ func TestTheLookupCountsNoUnitThatAGraceOrAHoldKeeps(t *testing.T) {
 			require.NoError(t, err)
 			return *offers.Items[0].Current.Left
 		}
-		assert.EqualValues(t, 0, left(expiry-ms))
-		assert.EqualValues(t, 2, left(expiry), "of the team that cannot fill")
-		assert.EqualValues(t, 5, left(expiry+grace))
+		assert.EqualValues(t, 1, left(expiry-ms))
+		assert.EqualValues(t, 3, left(expiry), "of the team that cannot fill")
+		assert.EqualValues(t, 6, left(expiry+grace))
 		s.Jump(expiry + time.Second)
 		s.hold(time.Hour)
-		assert.EqualValues(t, 2, left(expiry+grace), "of the team that had failed before the hold")
+		assert.EqualValues(t, 3, left(expiry+grace), "of the team that had failed before the hold")
 		s.Place(s.checkout(0))
-		s.Place(s.checkout(0))
-		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")
+		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "join_only")
 	})
 }

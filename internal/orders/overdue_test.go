@@ -34,7 +34,7 @@ func TestAnOverdueOrderShutsNobodyOutHoweverLateItsTask(t *testing.T) {
 		terms func(*promotion.Fields)
 		want  func(next *orders.Checkout, held orders.Order)
 	}{
-		"sold_out":        {quota(2), func(*orders.Checkout, orders.Order) {}},
+		"sold_out":        {flashQuota(2), func(*orders.Checkout, orders.Order) {}},
 		"team_full":       {size(2), sameTeam},
 		"limit_exceeded":  {func(f *promotion.Fields) { f.LimitPerBuyer = new(int64(1)) }, sameBuyer},
 		"already_in_team": {size(3), func(next *orders.Checkout, held orders.Order) { sameBuyer(next, held); sameTeam(next, held) }},
@@ -71,19 +71,19 @@ func TestAnOverdueOrderShutsNobodyOutHoweverLateItsTask(t *testing.T) {
 
 func TestAnOverdueTeamGivesItsUnitsBackOnlyIfItFails(t *testing.T) {
 	eachShop(t, func(f *promotion.Fields) {
-		f.TeamSize, f.VirtualFillMin, f.TeamTTLSeconds, f.Goods[0].Quota = new(int64(3)), new(int64(2)), new(int64(60)), 3
+		f.TeamSize, f.VirtualFillMin, f.TeamTTLSeconds, f.Goods[0].Quota = new(int64(3)), new(int64(2)), new(int64(60)), 4
 	}, func(t *testing.T, s shop) {
 		filled, failed := s.team(2), s.team(1)
 		s.Jump(time.Minute)
 		s.Place(s.checkout(0))
-		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")
+		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "join_only")
 		s.cancelled(failed[0], orders.TeamFailure)
 		assert.Equal(t, orders.OrderConfirmed, s.Order(filled[0]).Status)
 	})
 }
 
 func TestAnOrderThatARejectionStoppedShutsNobodyOutHoweverLateItsTask(t *testing.T) {
-	eachShop(t, quota(1), func(t *testing.T, s shop) {
+	eachShop(t, quota(2), func(t *testing.T, s shop) {
 		stopped := s.Place(s.checkout(0))
 		s.Reject(s.Promotion(s.p.ID)).Is(http.StatusOK)
 		s.Approve(s.Promotion(s.p.ID)).Is(http.StatusOK)
@@ -96,7 +96,7 @@ func TestAnOrderThatARejectionStoppedShutsNobodyOutHoweverLateItsTask(t *testing
 
 func TestACrowdGetsEveryOverdueUnitWhileTheTimeoutsRun(t *testing.T) {
 	testenv.Slow(t)
-	eachShop(t, quota(120), func(t *testing.T, s shop) {
+	eachShop(t, quota(2*120), func(t *testing.T, s shop) {
 		s.fill(120)
 		s.Jump(timeout + grace)
 		var placed []orders.Order
@@ -109,12 +109,13 @@ func TestACrowdGetsEveryOverdueUnitWhileTheTimeoutsRun(t *testing.T) {
 			}
 		})
 		assert.Len(t, placed, 120)
-		assert.Equal(t, map[string]int{"sold_out": 10}, refused)
+		assert.Equal(t, map[string]int{"join_only": 10}, refused)
 	})
 }
 
 func TestARealRefusalLooksForNoOverdueOrderAndCancelsNoOther(t *testing.T) {
 	eachShop(t, func(f *promotion.Fields) {
+		flashQuota(0)(f)
 		f.Goods = []promotion.GoodsFields{{SKU: "TEA", Price: 1, Quota: 1}, {SKU: "CUP", Price: 1}}
 	}, func(t *testing.T, s shop) {
 		s.Buy(s.p, 0)
@@ -122,7 +123,7 @@ func TestARealRefusalLooksForNoOverdueOrderAndCancelsNoOther(t *testing.T) {
 		cup.SKU = "CUP"
 		other, sent := s.Place(cup), s.Statements()
 		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")
-		assert.EqualValues(t, 3, sent.Load(), "the campaign, its goods and the order's number")
+		assert.EqualValues(t, 4, sent.Load(), "the campaign, its goods, the platform sales and the order's number")
 
 		s.Jump(timeout + grace)
 		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")

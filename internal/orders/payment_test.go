@@ -77,7 +77,7 @@ func TestNoticesRacingTheTimeoutPayOnceOrRefundOnce(t *testing.T) {
 }
 
 func TestALatePaymentTakesNothingFromTheNextBuyer(t *testing.T) {
-	oneShop(t, testenv.AnyStore, quota(1), func(t *testing.T, s shop) {
+	oneShop(t, testenv.AnyStore, quota(2), func(t *testing.T, s shop) {
 		slow := s.Place(s.checkout(0))
 		s.At(timeout + grace)
 		next := s.Place(s.checkout(0))

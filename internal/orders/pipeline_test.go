@@ -57,6 +57,7 @@ func TestALockedRowHoldsUpOnlyTheRequestsThatNeedIt(t *testing.T) {
 			{"promotions", "id = ?", p.ID, true, true, s.p},
 			{"platform_sales", "id = ?", sale.ID, true, true, s.p},
 			{"teams", "id = ?", team, true, true, p},
+			{"team_stock", "id = ?", p.ID, true, false, s.p},
 			{"goods", "promotion_id = ?", p.ID, true, false, s.p},
 			{"orders", "id = ?", 0, false, true, p},
 		} {

@@ -30,6 +30,8 @@ type placement struct {
 
 	staged []stagedOrder
 	opened []*lockedTeam
+	// seats has the team of each order that has been quoted, even in a dry run, since a new team gets its id only when it is inserted.
+	seats map[*Order]*lockedTeam
 }
 
 // stagedOrder is a new order, as it is inserted.
@@ -39,8 +41,7 @@ type stagedOrder struct {
 	// so of two transactions that have read the same orders of a buyer, only one can add another.
 	BuyerTurn *int64
 
-	team *lockedTeam
-	by   promotion.Actor
+	by promotion.Actor
 }
 
 func (stagedOrder) TableName() string { return "orders" }
@@ -64,7 +65,7 @@ func (s *Service) load(tx *gorm.DB, lines []Checkout) (*placement, error) {
 	if err != nil {
 		return nil, err
 	}
-	pl := &placement{tiers: map[tierKey]*tier{}, buyers: map[database.Pair]*buyer{}, joinedAsNew: map[customer]int64{}}
+	pl := &placement{tiers: map[tierKey]*tier{}, buyers: map[database.Pair]*buyer{}, joinedAsNew: map[customer]int64{}, seats: map[*Order]*lockedTeam{}}
 	if pl.stocks, err = locked.lockTeamStock(tx); err != nil {
 		return nil, err
 	}
@@ -205,7 +206,7 @@ func (pl *placement) take(l *line, o *Order) {
 		}
 	}
 	if l.team != nil {
-		o.TeamID = l.team.ID
+		o.TeamID, pl.seats[o] = l.team.ID, l.team
 		l.seat(o.Quantity, Standing{Status: cmp.Or(l.team.Status, TeamPending), SeatsTaken: l.team.SeatsTaken + 1})
 	}
 	if pl.joinsAsNew(o) {
@@ -219,12 +220,9 @@ func (pl *placement) giveBack(l *line, o *Order) {
 	l.buyer.live = l.buyer.live[:len(l.buyer.live)-1]
 	if o.Founder {
 		l.seat(-o.Quantity, Standing{}) // With no status, the team is not vacant.
-		pl.opened = pl.opened[:len(pl.opened)-1]
+		l.team.ID, pl.opened = 0, pl.opened[:len(pl.opened)-1]
 	} else if l.team != nil {
 		l.seat(-o.Quantity, Standing{Status: l.team.Status, SeatsTaken: l.team.SeatsTaken - 1})
-	}
-	if o.TeamID >= unstored {
-		o.TeamID = 0
 	}
 	if pl.joinsAsNew(o) {
 		delete(pl.joinedAsNew, customer{o.MerchantID, o.BuyerID})
@@ -240,7 +238,7 @@ func (l *line) seat(units int64, to Standing) {
 }
 
 func (pl *placement) stage(l *line, o *Order, by promotion.Actor) {
-	staged := stagedOrder{Order: o, team: l.team, by: by}
+	staged := stagedOrder{Order: o, by: by}
 	if l.campaign.LimitPerBuyer > 0 {
 		l.buyer.lastTurn++
 		staged.BuyerTurn = new(l.buyer.lastTurn)
@@ -262,12 +260,10 @@ func (pl *placement) write() error {
 	for _, t := range pl.opened {
 		pl.teams[t.ID] = t
 	}
-	placed := each(pl.staged, func(o stagedOrder) *Order {
-		if o.team != nil {
-			o.TeamID = o.team.ID
-		}
-		return o.Order
-	})
+	for o, t := range pl.seats {
+		o.TeamID = t.ID
+	}
+	placed := each(pl.staged, func(o stagedOrder) *Order { return o.Order })
 	pl.planTimeouts(placed)
 	if err := database.InsertWithIDs(pl.tx, "orders", pl.staged, "order_no IN ?", func(o stagedOrder) (*int64, string) { return &o.ID, o.OrderNo }); err != nil {
 		return racedIfTaken(err)

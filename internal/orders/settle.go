@@ -51,10 +51,15 @@ func (s *Service) Settle(ctx context.Context, promotionID int64, origin events.O
 // settleTeams runs two transactions at a time, so that the node prepares one while the database writes the other. One pass
 // is enough: a final campaign gets no new team, and a team that starts forming during the pass gets its own task.
 func (s *Service) settleTeams(ctx context.Context, p *promotion.Promotion, origin events.Origin) error {
+	var largest int
+	err := database.ByIndex(s.db.WithContext(ctx), "teams", "teams_vacant").Where("promotion_id = ?", p.ID).Select("COALESCE(MAX(size), 1)").Scan(&largest).Error
+	if err != nil {
+		return err
+	}
 	writing, ctx := errgroup.WithContext(ctx)
 	writing.SetLimit(2)
 	for _, status := range []TeamStatus{TeamForming, TeamPending} {
-		for page := (database.Page{Limit: max(1, ordersAtOnce/int(max(p.TeamSize, 1)))}); ; {
+		for page := (database.Page{Limit: max(1, ordersAtOnce/largest)}); ; {
 			due, last, err := nextTeams(s.db.WithContext(ctx), p.ID, status, page, origin)
 			if err != nil {
 				return cmp.Or(writing.Wait(), err)

@@ -39,6 +39,12 @@ func newTwin(t *testing.T, store testenv.Store) *twin {
 		}
 		f.MerchantID, f.LimitPerBuyer = new(fmt.Sprint("m-", i)), new(i%2*4)
 		f.Goods = []promotion.GoodsFields{{SKU: "TEA", Price: 100, Quota: 6}, {SKU: "CUP", Price: 100}}
+		if i == 3 {
+			f.Goods[0].Quota, f.Goods[1].Quota, f.VirtualFillMin = 4, 6, new(int64(2))
+			for g := range f.Goods {
+				f.Goods[g].LeaderPrice, f.Goods[g].Tiers = new(int64(50)), promotion.Tiers{{TeamSize: 4, Price: 80}}
+			}
+		}
 		m.campaigns = append(m.campaigns, m.Create(f))
 	}
 	return m
@@ -93,7 +99,8 @@ func (m *twin) history() map[string][]string {
 		all[subject] = append(all[subject], fmt.Sprint(e.Type, e.OccurredAt))
 	}
 	for _, p := range m.campaigns {
-		all["stock"] = append(all["stock"], fmt.Sprint(m.Promotion(p.ID).Goods))
+		p = m.Promotion(p.ID)
+		all["stock"] = append(all["stock"], fmt.Sprint(p.Goods[0].Taken, p.Goods[1].Taken, p.HeldUnits))
 	}
 	return all
 }
@@ -115,11 +122,13 @@ func (c *crowd) cart() (wishes []wish) {
 	}
 	for line := range max(1, c.IntN(4)) {
 		w := wish{campaign: c.IntN(4), Checkout: orders.Checkout{
-			OrderNo: fmt.Sprint(len(c.carts)-c.IntN(20)/19, "-", line), BuyerID: fmt.Sprint("b", c.IntN(8)),
+			OrderNo: fmt.Sprint(len(c.carts)-c.IntN(8)/7, "-", line), BuyerID: fmt.Sprint("b", c.IntN(8)),
 			SKU: []string{"TEA", "TEA", "CUP", "CUP", "CUP", "CUP", "NONE"}[c.IntN(7)], Quantity: 1 + c.Int64N(2),
 		}}
 		if leaders := c.leaders[w.campaign]; leaders != nil && c.IntN(3) > 0 {
 			w.joins = leaders[len(leaders)-1-c.IntN(min(len(leaders), 2))]
+		} else if w.campaign >= 2 {
+			w.Join, w.TeamSize = []orders.Join{"", orders.AnyTeam}[c.IntN(2)], 4*c.Int64N(int64(w.campaign)-1)
 		}
 		wishes = append(wishes, w)
 	}
@@ -156,7 +165,7 @@ func TestABatchGivesTheSameAnswersAsItsRequestsOneAtATime(t *testing.T) {
 					c.pay(together, inTurn)
 				}
 				assert.Equal(t, inTurn.history(), together.history())
-				for _, outcome := range []string{"sold_out", "limit_exceeded", "team_full", "order_no_taken", "invalid", "CONFIRMED", "PAID", "refund_requested"} {
+				for _, outcome := range []string{"sold_out", "join_only", "limit_exceeded", "team_full", "order_no_taken", "invalid", "CONFIRMED", "PAID", "refund_requested"} {
 					assert.Positive(t, together.seen[outcome], "no request met %s", outcome)
 				}
 				together.Sound()
