@@ -35,7 +35,7 @@ func jsonNames[T any]() (all []string) {
 func TestEveryStoredOrSentFieldHasARowInTheTable(t *testing.T) {
 	kept := []string{"id", "version", "status", "option_status", "created_at", "opened_at", "closed_at", "close_cause", "review", "review_reason", "series_id"} // by the service
 	assert.ElementsMatch(t, names(promotion.Table(), "goods"), jsonNames[promotion.Fields]())
-	assert.ElementsMatch(t, names(promotion.Table(), slices.Concat(kept, []string{"goods", "state", "allowed_actions"})...), jsonNames[promotion.Promotion]())
+	assert.ElementsMatch(t, names(promotion.Table(), slices.Concat(kept, []string{"goods", "state", "allowed_actions", "held_units"})...), jsonNames[promotion.Promotion]())
 	assert.ElementsMatch(t, names(promotion.GoodsTable(), "taken", "unlimited"), jsonNames[promotion.GoodsFields]())
 	assert.ElementsMatch(t, names(promotion.GoodsTable(), "taken"), jsonNames[promotion.Goods]())
 
@@ -62,6 +62,9 @@ func TestEachRowOfTheTableLeadsToItsOwnField(t *testing.T) {
 		}
 		if f.Type == promotion.MetadataField {
 			value.Text = `{"x":1}`
+		}
+		if f.Type == promotion.FlagField {
+			value.Number = 1
 		}
 		var edit promotion.Fields
 		f.Set(&edit, value)

@@ -103,9 +103,9 @@ func TestALikelySlipIsSavedWithAWarning(t *testing.T) {
 		}
 		f := apptest.Campaign(at(hour), at(2*hour))
 		f.TeamSize = new(int64(3))
-		f.Goods = []promotion.GoodsFields{{SKU: "A", Price: 100, ListPrice: new(int64(1000)), Quota: 1}, {SKU: "B", Price: 1, ListPrice: new(int64(899900)), Quota: 1}}
-		assert.Equal(t, []string{"low_price goods[1].price", "small_quota goods[0].quota"}, warnings(n.Do("POST /promotions", f)))
-		f.Goods[1].Quota = 2
+		f.Goods = []promotion.GoodsFields{{SKU: "A", Price: 100, ListPrice: new(int64(1000)), Quota: 1}, {SKU: "B", Price: 1, ListPrice: new(int64(899900)), Quota: 2}}
+		assert.Equal(t, []string{"low_price goods[1].price"}, warnings(n.Do("POST /promotions", f)))
+		f.Goods[1].Quota = 3
 		assert.Equal(t, []string{"low_price goods[1].price"}, warnings(n.Edit(n.Promotion(1), f)))
 		f.Goods[1].Price, f.Goods[1].Quota, f.VirtualFillMin = 89990, 1, new(int64(2))
 		assert.Empty(t, warnings(n.Edit(n.Promotion(1), f)))

@@ -78,7 +78,7 @@ func TestASKUThatOpsHaveStoppedNeedsReviewForThirtyDays(t *testing.T) {
 			{0, func(p promotion.Promotion) apptest.Reply { return n.Reject(p) }},
 			{0, func(p promotion.Promotion) apptest.Reply { return n.Act(p.ID, promotion.Pause) }},
 			{0, func(p promotion.Promotion) apptest.Reply { return n.Act(p.ID, promotion.Terminate) }},
-			{0, func(p promotion.Promotion) apptest.Reply { n.Buy(p, 0); n.Buy(p, 0); return n.Edit(p, withQuota(p, 2)) }},
+			{0, func(p promotion.Promotion) apptest.Reply { n.Buy(p, 0); return n.Edit(p, withQuota(p, 2)) }},
 			{hour, func(p promotion.Promotion) apptest.Reply { return n.Do(fmt.Sprint("DELETE /promotions/", p.ID)) }},
 			{hour, func(p promotion.Promotion) apptest.Reply {
 				return n.Edit(p, promotion.Fields{Goods: apptest.Campaign(0, 0).Goods})
@@ -243,7 +243,7 @@ func TestOnceAReviewedCampaignHasOpenedItsMerchantCanOnlyRaiseAQuotaOrEndItSoone
 		refused := map[string]promotion.Fields{
 			"name": {Name: new("Free tea")}, "title": {Title: new("Free tea")}, "description": {Description: new("Free")},
 			"ends_at": {EndsAt: new(at(2 * day))}, "remind_seconds": {RemindSeconds: new(int64(5))}, "pay_timeout_seconds": {PayTimeoutSeconds: new(int64(1))},
-			"metadata": {Metadata: new(promotion.Metadata(`{"a":1}`))}, "goods[0].quota": withQuota(p, 1),
+			"metadata": {Metadata: new(promotion.Metadata(`{"a":1}`))}, "goods[0].quota": withQuota(p, 2),
 		}
 		for field, change := range refused {
 			assert.Equal(t, field, merchant.Edit(p, change).Refused(http.StatusConflict, "not_editable")[0].Field)

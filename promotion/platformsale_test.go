@@ -154,20 +154,24 @@ func TestAMoveIsJudgedAgainstEveryOtherHoldOnItsSKUs(t *testing.T) {
 			return f
 		}
 		evening := n.CreateSale(apptest.Sale(promotion.FlashSale, at(20*hour), at(22*hour))).PlatformSale
-		alone, enrolled := n.Create(like(apptest.Campaign(at(12*hour), at(13*hour)), all[0])), n.Create(like(apptest.Enrolment(evening), all[1]))
+		during := func(starts, ends time.Duration, p promotion.Promotion) promotion.Fields {
+			return like(apptest.Enrolment(n.CreateSale(apptest.Sale(promotion.GroupBuy, at(starts), at(ends))).PlatformSale), p)
+		}
+		atNoon, enrolled := n.Create(during(12*hour, 13*hour, all[0])), n.Create(like(apptest.Enrolment(evening), all[1]))
+		n.Create(like(apptest.Campaign(at(12*hour), at(day)), all[2])) // An everyday campaign is in no sale's way.
 		var offenders [][2]int64
 		for _, c := range n.EditSale(sale, window(10*hour, 21*hour)).Refused(http.StatusConflict, "sku_conflict") {
 			offenders = append(offenders, [2]int64{c.PromotionID, c.ConflictsWith})
 		}
-		assert.ElementsMatch(t, [][2]int64{{all[0].ID, alone.ID}, {all[1].ID, enrolled.ID}}, offenders)
+		assert.ElementsMatch(t, [][2]int64{{all[0].ID, atNoon.ID}, {all[1].ID, enrolled.ID}}, offenders)
 		require.Equal(t, all[2], n.Promotion(all[2].ID))
 
 		n.EditSale(sale, window(13*hour, 20*hour)).Is(http.StatusOK) // which touches both
-		n.Create(like(apptest.Campaign(at(10*hour), at(12*hour)), all[2]))
-		n.Do("POST /promotions", like(apptest.Campaign(at(19*hour), at(day)), all[2])).Refused(http.StatusConflict, "sku_conflict")
+		n.Create(during(10*hour, 12*hour, all[2]))
+		n.Do("POST /promotions", during(19*hour, day, all[2])).Refused(http.StatusConflict, "sku_conflict")
 		n.EditSale(evening, window(19*hour, 22*hour)).Refused(http.StatusConflict, "sku_conflict")
 		n.ActOnSale(sale.ID, promotion.Terminate).Is(http.StatusOK)
-		n.Create(like(apptest.Campaign(at(19*hour), at(day)), all[2]))
+		n.Create(during(19*hour, day, all[2]))
 		n.EditSale(evening, window(19*hour, 22*hour)).Is(http.StatusOK)
 	})
 }
@@ -280,7 +284,7 @@ func TestAnEnrolmentThatRacesAMoveEndsUpInTheNewWindow(t *testing.T) {
 func TestOfAMoveAndACampaignThatWantOneSKUOnlyOneGetsIt(t *testing.T) {
 	race(t, []string{"200 409", "409 201"}, func(_ *testing.T, i int, today time.Duration, a, b *apptest.Node) string {
 		sale := a.CreateSale(apptest.Sale(promotion.FlashSale, at(today+hour), at(today+2*hour))).PlatformSale
-		other := apptest.Campaign(at(today+3*hour), at(today+4*hour))
+		other := apptest.Enrolment(a.CreateSale(apptest.Sale(promotion.GroupBuy, at(today+3*hour), at(today+4*hour))).PlatformSale)
 		other.Goods[0].SKU = a.Create(apptest.Enrolment(sale)).Goods[0].SKU
 		var moved, created apptest.Reply
 		a.Race(i, func() { moved = a.EditSale(sale, window(today+3*hour, today+4*hour)) }, func() { created = b.Do("POST /promotions", other) })

@@ -53,6 +53,7 @@ func TestUnitsCannotBeSentAsTakenBeforeACampaignSells(t *testing.T) {
 		p := n.Create(f)
 		f.Goods[0].Taken = 40
 		assert.Equal(t, "goods[0].taken", invalidField(n.Edit(p, promotion.Fields{Goods: f.Goods})))
+		assert.Equal(t, "held_units", invalidField(sendBack(t, n, fmt.Sprint("/promotions/", p.ID))(`"held_units": 2`)))
 		f.Goods[0].SKU = "other"
 		assert.Equal(t, "goods[0].taken", invalidField(n.Do("POST /promotions", f)))
 	})

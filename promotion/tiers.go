@@ -15,6 +15,9 @@ import (
 // Tier is what a SKU costs in the teams of one size.
 type Tier = pricing.Tier
 
+// Cost is what an order costs in a [Tier].
+type Cost = pricing.Cost
+
 // MaxTiers is the most tiers that a SKU can have after its first.
 const MaxTiers = 4
 

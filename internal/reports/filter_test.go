@@ -103,7 +103,7 @@ func TestEachFilterSelectsTheSameOnEveryListAndItsExport(t *testing.T) {
 }
 
 func TestACursorOfTheLastReleaseFinishesItsListByID(t *testing.T) {
-	eachShop(t, nil, func(t *testing.T, s shop) {
+	eachShop(t, flashSale, func(t *testing.T, s shop) {
 		for i, at := range []time.Duration{4, 2, 3, 1} { // as nodes whose clocks differ would place them
 			s.Jump(at * time.Second)
 			c := apptest.Checkout(s.p, 0)

@@ -20,6 +20,8 @@ type shop struct {
 	p promotion.Promotion
 }
 
+func flashSale(f *promotion.Fields) { f.Kind, f.TeamSize = new(promotion.FlashSale), nil }
+
 // eachShop runs a test on each database, and checks the invariants after it.
 func eachShop(t *testing.T, terms func(*promotion.Fields), test func(t *testing.T, s shop)) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {

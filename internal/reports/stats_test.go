@@ -13,7 +13,7 @@ import (
 )
 
 func TestBuyersWhoseIDsDifferOnlyAtTheEndAreCountedApart(t *testing.T) {
-	eachShop(t, func(f *promotion.Fields) { f.Kind, f.TeamSize = new(promotion.FlashSale), nil }, func(t *testing.T, s shop) {
+	eachShop(t, flashSale, func(t *testing.T, s shop) {
 		for _, last := range []string{"a", "b", "b"} {
 			checkout := apptest.Checkout(s.p, 0)
 			checkout.BuyerID = strings.Repeat("买", 127) + last

@@ -49,7 +49,7 @@ func TestATeamIsNotJoinableWhileItsCampaignHasNoUnitOrItsSaleIsPaused(t *testing
 	eachShop(t, nil, func(t *testing.T, s shop) {
 		platform := s.CreateSale(apptest.Sale(promotion.GroupBuy, apptest.T(0), apptest.T(end)))
 		f := apptest.Enrolment(platform.PlatformSale)
-		f.Goods[0].Quota = 2
+		f.Goods[0].Quota, f.VirtualFillMin = 2, new(int64(1)) // So a team holds no unit for its other seat.
 		p := s.Create(f)
 		leader := s.Buy(p, 0)
 		joinable := func(want bool) {

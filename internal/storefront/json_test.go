@@ -35,6 +35,8 @@ func fill(random *rand.Rand, v reflect.Value) {
 	case reflect.String:
 		texts := []string{"tea", "龙井 🍵", `"`, `\`, "<&>", "\n", "\x01", "\x7f", "\u2028", "\u2029", "\ufffd", "\xff"}
 		v.SetString("a" + texts[random.Intn(len(texts))] + texts[random.Intn(2)])
+	case reflect.Bool:
+		v.SetBool(random.Intn(2) == 0)
 	default:
 		v.SetInt(random.Int63n(1<<42) * random.Int63n(3))
 	}

@@ -251,18 +251,10 @@ func (b *bazaar) change() (what string, made bool) {
 }
 
 // compare holds the answers of warm nodes against that of a new service, which reads everything from the database.
-func (b *bazaar) compare(nodes []*apptest.Node, withStock bool) {
+func (b *bazaar) compare(nodes []*apptest.Node) {
 	lookUp := func(s *storefront.Service) storefront.Offers {
 		offers, err := s.LookUp(b.t.Context(), ops, storefront.Lookup{Items: b.products})
 		require.NoError(b.t, err)
-		for _, item := range offers.Items {
-			if o := item.Current; o != nil && !withStock && o.Left != nil {
-				*o.Left = 0
-				if o.State == storefront.OfferSoldOut {
-					o.State = storefront.OfferSelling
-				}
-			}
-		}
 		return offers
 	}
 	fresh := lookUp(storefront.New(b.DB, b.Clock.Now, b.Orders))
@@ -283,16 +275,20 @@ func TestAWarmNodeAnswersAsTheDatabaseWould(t *testing.T) {
 			}
 			nodes := []*apptest.Node{b.Node, b.Peer()}
 			for range 300 {
-				if what, made := b.change(); made {
+				what, made := b.change()
+				if made {
 					b.seen[what]++
 				}
 				if b.random.IntN(3) == 0 {
 					require.NoError(t, offerlog.Number(t.Context(), b.DB))
 				}
 				passes := time.Duration(b.random.IntN(oneOf(&b.mall, 1, 2, 20, 200))) * time.Second
+				if what == "order" {
+					passes = max(passes, time.Second) // The stock in a lookup may be a second old.
+				}
 				b.now += passes
 				oneOf(&b.mall, b.Jump, b.Jump, b.At)(b.now)
-				b.compare(nodes[:1+b.random.IntN(2)], passes > 0) // The second node misses some reads of the log.
+				b.compare(nodes[:1+b.random.IntN(2)]) // The second node misses some reads of the log.
 			}
 			assert.Len(t, b.seen, 9, b.seen)
 		})

@@ -45,6 +45,7 @@ func TestALookupSaysWhatSellsNowAndWhatIsAnnounced(t *testing.T) {
 		s.Jump(hour)
 		tea := fmt.Sprintf(`{"merchant_id": "m-1", "sku": "TEA", "current": null, "valid_until": "2040-11-11T04:00:00.000Z", "next": {
 			"promotion_id": %d, "kind": "flash_sale", "name": "Tea", "title": "", "state": "upcoming", "price": 990, "list_price": 1500, "currency": "CNY", "left": 1,
+			"leader_price": null, "can_open": false, "tiers": [], "new_buyers_only": false,
 			"team_size": 0, "limit_per_order": 0, "limit_per_buyer": 1, "starts_at": "2040-11-11T04:00:00.000Z", "ends_at": "2040-11-11T05:00:00.000Z"}}`, announced.ID)
 		assert.JSONEq(t, `{"now": "2040-11-11T01:00:00.000Z", "items": [`+tea+`,
 			{"merchant_id": "m-1", "sku": "tea", "current": null, "next": null, "valid_until": null}, `+tea+`]}`, s.Do("POST /offers/lookup", asked).Body.String())
@@ -161,12 +162,29 @@ func (m *mall) compare(sku int) {
 		}
 		m.Do("POST /orders", checkout).Refused(http.StatusConflict, want)
 		if offer.State == storefront.OfferSelling {
-			checkout.Quantity = oneOf(m, 1, *offer.Left)
-			o := m.Place(checkout)
-			require.Equal(m.t, offer.Price*checkout.Quantity, o.Amount)
-			m.placed = append(m.placed, o)
+			m.order(checkout, offer)
 		}
 	}
+}
+
+// order places an order that an offer promises. If the offer can open no team, it tries to join one.
+func (m *mall) order(checkout orders.Checkout, offer *storefront.Offer) {
+	checkout.Quantity = oneOf(m, 1, *offer.Left)
+	if offer.Kind.HasTeams() {
+		checkout.Quantity = 1
+	}
+	if offer.Kind.HasTeams() && !offer.CanOpen {
+		m.seen["cannot open"]++
+		require.Contains(m.t, []string{"join_only", "sold_out"}, m.Do("POST /orders", checkout).Problem().Code)
+		teams := apptest.All[orders.Team](m.Client, fmt.Sprint("/teams?joinable=true&promotion_id=", offer.PromotionID))
+		if len(teams) == 0 {
+			return
+		}
+		checkout.TeamID = teams[0].ID
+	}
+	o := m.Place(checkout)
+	require.Equal(m.t, offer.Price*checkout.Quantity, o.Amount)
+	m.placed = append(m.placed, o)
 }
 
 func TestALookupAndACheckoutNeverDisagree(t *testing.T) {
@@ -184,7 +202,7 @@ func TestALookupAndACheckoutNeverDisagree(t *testing.T) {
 			m.Sound()
 			m.At(2 * time.Hour)
 			m.Sound()
-			for _, outcome := range []string{"selling", "sold_out", "paused", "not_started", "ended", "overdue units"} {
+			for _, outcome := range []string{"selling", "sold_out", "paused", "not_started", "ended", "overdue units", "cannot open"} {
 				assert.Positive(t, m.seen[outcome], outcome)
 			}
 		})

@@ -143,6 +143,18 @@ func populate(t *testing.T, n *apptest.Node, shop string) (r record) {
 	return r
 }
 
+// recruit leaves a team of a later tier, with a leader's price and a new buyer.
+func recruit(n *apptest.Node) {
+	f := apptest.Campaign(apptest.T(time.Second), apptest.T(time.Hour))
+	f.NewBuyersOnly, f.Goods[0].Quota, f.Goods[0].Tiers = new(true), 10, promotion.Tiers{{TeamSize: 3, Price: 790, LeaderPrice: new(int64(590))}}
+	p := n.Create(f)
+	leader := apptest.Checkout(p, 0)
+	leader.TeamSize = 3
+	joiner := apptest.Checkout(p, n.Pay(n.Place(leader)).Order.TeamID)
+	joiner.NewBuyer = true
+	n.Place(joiner)
+}
+
 // enrol leaves a platform sale whose campaign has a flash-sale order, and reminders to come.
 func enrol(n *apptest.Node) {
 	sale := n.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(time.Minute), apptest.T(time.Hour)))
@@ -170,6 +182,7 @@ func trade(t *testing.T, n *apptest.Node, now time.Duration) {
 	shipped := apptest.Checkout(paused, 0)
 	shipped.ShippingAmount, shipped.DiscountAmount = 800, 500
 	n.PayCart("cart", n.Place(shipped), n.Place(apptest.Checkout(terminated, 0))).Is(http.StatusOK)
+	recruit(n)
 	n.Act(paused.ID, promotion.Pause).Is(http.StatusOK)
 	require.NoError(t, n.Publish(t.Context()))
 	require.NoError(t, n.Webhooks.Dispatch(t.Context()))
@@ -177,7 +190,7 @@ func trade(t *testing.T, n *apptest.Node, now time.Duration) {
 
 	n.Act(terminated.ID, promotion.Terminate).Is(http.StatusOK) // its team has yet to be settled
 	require.NoError(t, n.Publish(t.Context()))
-	require.Len(t, apptest.All[orders.Team](n.Client, "/teams?status=FORMING"), 3)
+	require.Len(t, apptest.All[orders.Team](n.Client, "/teams?status=FORMING"), 4)
 }
 
 func lists(n *apptest.Node) map[string][]json.RawMessage {

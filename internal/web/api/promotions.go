@@ -116,6 +116,7 @@ type promotionEdit struct {
 	Review         string          `json:"review,omitempty" readOnly:"true"`
 	ReviewReason   string          `json:"review_reason,omitempty" readOnly:"true"`
 	SeriesID       int64           `json:"series_id,omitempty" readOnly:"true"`
+	HeldUnits      int64           `json:"held_units,omitempty" readOnly:"true"`
 	Warnings       []problem.Cause `json:"warnings,omitempty" readOnly:"true"`
 }
 
@@ -126,6 +127,9 @@ func (e promotionEdit) checkReadOnly(p promotion.Promotion) error {
 	causes := unchanged("id", e.ID, p.ID, "the path names the campaign")
 	if e.Version != p.Version {
 		return causes.Err()
+	}
+	if p.State == promotion.Scheduled { // Later on, orders change the count and leave the version as it is.
+		causes.Add(unchanged("held_units", e.HeldUnits, p.HeldUnits, leaveOut)...)
 	}
 	return slices.Concat(causes,
 		unchanged("state", e.State, string(p.StateName), act),
