@@ -38,7 +38,7 @@ type Config struct {
 	ReviewMerchants  bool          `name:"review-merchants" help:"Have ops review every campaign that a merchant makes."`
 	AdminKey         string        `name:"admin-key" placeholder:"KEY" help:"An admin key of 24 characters or more."`
 	TimeZone         string        `name:"time-zone" placeholder:"ZONE" help:"The zone of new schedules and campaigns that name none, as in Asia/Shanghai. The default is UTC."`
-	PublicURL        string        `name:"public-url" placeholder:"URL" help:"Where people open the console, for the links in chat alerts."`
+	PublicURL        string        `name:"public-url" placeholder:"URL" help:"Where people open the console, for sign-in links and the links in chat alerts."`
 	XXLAccessToken   string        `name:"xxl-access-token" placeholder:"TOKEN" help:"The accessToken of XXL-JOB's executors. With none, its routes do not exist."`
 }
 

@@ -176,6 +176,9 @@ func TestAKeyFromTheCommandLineWorksUntilItIsRevoked(t *testing.T) {
 		require.Regexp(t, `\n1 +"tea shop" +merchant +"m-1"`, list)
 		require.NotContains(t, list, key)
 
+		mall := s.run("key", "create", "--name", "mall", "--role", "shop", "--sign-in-links").succeeds()
+		n.WithKey(mall).Do("POST /sign-in-links", `{"merchant_id": "m-1", "name": "Mei"}`).Is(http.StatusCreated)
+
 		s.run("key", "revoke", "1").succeeds()
 		n.WithKey(key).Do("GET /promotions").Is(http.StatusUnauthorized)
 		require.Contains(t, s.run("key", "revoke", "7").fails(), "key")

@@ -90,6 +90,7 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 	orderService := orders.New(db, engine, promotions, node)
 	reportService := reports.New(db, engine.Now, promotions)
 	executors.Register(db, engine, promotions, orderService, deadlineHolds)
+	keys := auth.NewKeys(db, engine.Now, cfg.AdminKey)
 	s := web.Services{
 		DB:         db,
 		Engine:     engine,
@@ -104,7 +105,8 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 		Executors:  remotes,
 		Schedules:  schedules,
 		Tasks:      tasks.New(db, engine, remotes),
-		Keys:       auth.NewKeys(db, engine.Now, cfg.AdminKey),
+		Keys:       keys,
+		Links:      auth.NewLinks(keys),
 		Users:      auth.Users{DB: db, Now: engine.Now},
 		Metrics:    meters,
 		Limits:     limits.New(database.Writers(db), database.Readers(db)),
@@ -123,7 +125,8 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 		},
 	})
 	housekeeping.Jobs{
-		DB: db, Engine: engine, Schedules: schedules, Executors: remotes, Webhooks: s.Webhooks, Retention: cfg.Retention, EventRetention: cfg.EventRetention,
+		DB: db, Engine: engine, Schedules: schedules, Executors: remotes, Webhooks: s.Webhooks, Links: s.Links,
+		Retention: cfg.Retention, EventRetention: cfg.EventRetention,
 	}.Register(meters)
 	return s
 }

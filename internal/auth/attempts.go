@@ -1,12 +1,14 @@
 package auth
 
 import (
+	"context"
 	"fmt"
 	"net/netip"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"github.com/pintuan/pintuan/internal/auth/auditlog"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -20,6 +22,10 @@ const (
 	perNameOrAddress = 100
 )
 
+// loggedPerPeriod is how many failures the audit log records in each period for one user, or for the links of one merchant.
+// Unknown names share one such count, and so do unknown links. So a flood of those hides no attack on a real user.
+const loggedPerPeriod = 20
+
 // attemptCount counts the failed attempts of one name, address or pair in one period. It is a row, so that the limits hold
 // across nodes and restarts.
 type attemptCount struct {
@@ -31,7 +37,12 @@ type attemptCount struct {
 
 func (attemptCount) TableName() string { return "sign_in_attempts" }
 
-// attemptCounts holds the three counts that one attempt adds to.
+// countOf returns a count of the present period. The subject is hashed, since people sometimes type their password as their name.
+func countOf(name, address string, limit int, now instant.Time) attemptCount {
+	return attemptCount{Subject: Hash(fmt.Sprintf("%q %q %d", name, address, limit)), EndsAt: now - now%period + period, Tries: 1, limit: limit}
+}
+
+// attemptCounts holds the counts that one attempt adds to.
 type attemptCounts struct {
 	now  instant.Time
 	rows []attemptCount
@@ -43,12 +54,10 @@ func countsOf(a Attempt, user User, now instant.Time) attemptCounts {
 	if ip, err := netip.ParseAddr(a.Address); err == nil && ip.Unmap().Is6() {
 		a.Address = netip.PrefixFrom(ip, 64).Masked().String() // One host often has a whole /64.
 	}
-	of := func(name, address string, limit int) attemptCount {
-		// The subject is hashed, since people sometimes type their password as their name.
-		return attemptCount{Subject: Hash(fmt.Sprintf("%q %q %d", name, address, limit)), EndsAt: now - now%period + period, Tries: 1, limit: limit}
-	}
 	name := a.Name + user.PasswordHash
-	return attemptCounts{now, []attemptCount{of("", a.Address, perNameOrAddress), of(name, "", perNameOrAddress), of(name, a.Address, perPair)}}
+	return attemptCounts{now, []attemptCount{
+		countOf("", a.Address, perNameOrAddress, now), countOf(name, "", perNameOrAddress, now), countOf(name, a.Address, perPair, now),
+	}}
 }
 
 func (t attemptCount) row(tx *gorm.DB) *gorm.DB {
@@ -90,4 +99,29 @@ func (c attemptCounts) undo(tx *gorm.DB) error {
 		}
 	}
 	return nil
+}
+
+// recordFailure writes a failed sign-in to the audit log, unless its owner has had [loggedPerPeriod] of them.
+// The owner is the user or the link's merchant, and is empty if there is none.
+func recordFailure(ctx context.Context, db *database.DB, name, owner string, now instant.Time, a auditlog.Attempt) error {
+	counts := attemptCounts{now, []attemptCount{countOf(owner, a.Method, loggedPerPeriod, now)}}
+	err := db.Write(ctx, func(tx *gorm.DB) error {
+		if err := counts.add(tx); err != nil {
+			return err
+		}
+		return auditlog.RecordFailedSignIn(tx, name, now, a)
+	})
+	if problem.Causes(err) != nil { // The count is full.
+		return nil
+	}
+	return err
+}
+
+// loggedAddress returns an address if it is an IP address. It may come from a header, which can hold any text.
+func loggedAddress(address string) string {
+	ip, err := netip.ParseAddr(address)
+	if err != nil {
+		return ""
+	}
+	return ip.WithZone("").String()
 }

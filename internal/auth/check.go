@@ -29,17 +29,22 @@ type trustedKey struct {
 // Check returns the key that has a secret.
 func (k Keys) Check(ctx context.Context, secret string) (Key, error) {
 	hash := Hash(secret)
-	if subtle.ConstantTimeCompare([]byte(hash), []byte(k.adminHash)) == 1 {
-		return Key{Hash: hash, Grant: Grant{Identity: Identity{Name: "admin", Role: Admin}}}, nil
-	}
-	key, err := k.read(ctx, hash)
+	key, err := k.withHash(ctx, hash)
 	key.Hash = hash
-	if err == nil && key.ID == 0 {
+	if err == nil && key.Role == "" {
 		err = problem.New(problem.Unauthorized, "unauthorized", "the key is unknown or has been revoked")
 	} else if err == nil && key.expired(k.now()) {
 		err = problem.New(problem.Unauthorized, "unauthorized", "the key expired at %s", key.ExpiresAt)
 	}
 	return key, err
+}
+
+// withHash returns a stored key or the admin key of the settings. It returns the zero key if neither has the hash.
+func (k Keys) withHash(ctx context.Context, hash string) (Key, error) {
+	if subtle.ConstantTimeCompare([]byte(hash), []byte(k.adminHash)) == 1 {
+		return Key{Grant: Grant{Identity: Identity{Name: "admin", Role: Admin}}}, nil
+	}
+	return k.read(ctx, hash)
 }
 
 // Trusted returns a key that [Keys.Check] would admit without a query, if there is one with the hash.

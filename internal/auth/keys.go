@@ -63,8 +63,9 @@ type Grant struct {
 
 // Limits are the parts of a key that can be changed later.
 type Limits struct {
-	RateLimit int64        `json:"rate_limit,omitempty" minimum:"0" maximum:"1000000" doc:"Requests a second on each node. 0 is no limit."`
-	ExpiresAt instant.Time `json:"expires_at,omitempty" doc:"The default is never."`
+	RateLimit   int64        `json:"rate_limit,omitempty" minimum:"0" maximum:"1000000" doc:"Requests a second on each node. 0 is no limit."`
+	ExpiresAt   instant.Time `json:"expires_at,omitempty" doc:"The default is never."`
+	SignInLinks bool         `json:"sign_in_links,omitempty" doc:"For the shop role: whether it may make links that sign in any merchant."`
 }
 
 // check validates a grant that replaces old. An expiry in the past is allowed only if it has not changed.
@@ -76,6 +77,9 @@ func (g Grant) check(old Grant, now instant.Time) problem.List {
 	}
 	if len(g.Executors) > 0 && g.Role != Shop {
 		causes.Add(problem.Field("executors", "goes only with the shop role"))
+	}
+	if g.SignInLinks && g.Role != Shop {
+		causes.Add(problem.Field("sign_in_links", "goes only with the shop role"))
 	}
 	for i, name := range g.Executors {
 		causes.Required(fmt.Sprintf("executors[%d]", i), name, 128)
@@ -182,13 +186,18 @@ func (k Keys) Limit(ctx context.Context, id int64, change func(Limits) (Limits, 
 		if err != nil {
 			return key, err
 		}
-		old := key.Grant
+		old, madeLinks := key.Grant, key.makesLinks(k.now())
 		key.Limits, err = change(old.Limits)
 		if err := cmp.Or(err, key.check(old, k.now()).Err()); err != nil {
 			return key, err
 		}
-		if err := tx.Select("rate_limit", "expires_at").Updates(&key).Error; err != nil {
+		if err := tx.Select("rate_limit", "expires_at", "sign_in_links").Updates(&key).Error; err != nil {
 			return key, err
+		}
+		if !madeLinks || !key.makesLinks(k.now()) { // A sign-in that has ended with its key must not come back with it.
+			if err := deleteLinks(tx, "key_hash = ?", key.Hash); err != nil {
+				return key, err
+			}
 		}
 		return key, auditlog.Record(tx, k.subject(key), &old, &key.Grant)
 	})

@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"github.com/pintuan/pintuan/internal/auth/auditlog"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -53,8 +55,24 @@ func (u Users) Verify(ctx context.Context, a Attempt) (User, error) {
 	return user, u.DB.Write(ctx, counts.undo)
 }
 
-// SignIn verifies an attempt, and returns a token that stands for its user.
+// SignIn verifies an attempt, and returns a token that stands for its user. The audit log records the outcome.
 func (u Users) SignIn(ctx context.Context, a Attempt) (token string, err error) {
+	logged := auditlog.Attempt{Method: "password", Address: loggedAddress(a.Address)}
+	token, refusal := u.admit(ctx, a, logged)
+	causes := problem.Causes(refusal)
+	if causes == nil {
+		return token, refusal
+	}
+	// Only a user's name is recorded, since people sometimes type their password as their name.
+	user, err := findUser(u.DB.WithContext(ctx), strings.TrimSpace(a.Name))
+	if err != nil && problem.Causes(err) == nil {
+		return "", err
+	}
+	logged.Reason = causes.Main().Code
+	return "", cmp.Or(recordFailure(ctx, u.DB, cmp.Or(user.Name, auditlog.Unknown), user.Name, instant.Of(u.Now()), logged), refusal)
+}
+
+func (u Users) admit(ctx context.Context, a Attempt, logged auditlog.Attempt) (token string, err error) {
 	user, err := u.Verify(ctx, a)
 	if err != nil {
 		return "", err
@@ -72,7 +90,10 @@ func (u Users) SignIn(ctx context.Context, a Attempt) (token string, err error) 
 		if err := tx.Where("user_id = ? AND expires_at <= ?", user.ID, now).Delete(&signIn{}).Error; err != nil {
 			return err
 		}
-		return tx.Create(&signIn{Hash(token), user.ID, now + SignInLife}).Error
+		if err := tx.Create(&signIn{Hash(token), user.ID, now + SignInLife}).Error; err != nil {
+			return err
+		}
+		return auditlog.RecordSignIn(tx, user.Name, user.Name, now, logged)
 	})
 }
 

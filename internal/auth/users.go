@@ -19,12 +19,14 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
-// User is a person who signs in to the console.
+// User is a person who signs in to the console. One who has come by a link is not stored, and has no ID.
 type User struct {
 	ID int64
 	Identity
 	CreatedAt    instant.Time
 	PasswordHash string
+	// GuestName is the name that was given with the link. It is empty for a user who has a password.
+	GuestName string `gorm:"-"`
 }
 
 // Users keeps the console's users and their sign-ins.

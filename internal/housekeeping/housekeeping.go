@@ -9,6 +9,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/pintuan/pintuan/executors"
+	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/auth/auditlog"
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
@@ -24,6 +26,9 @@ const (
 	reconcileJob = "reconcile"
 )
 
+// failedSignInsKept is how many failed sign-ins the audit log keeps.
+const failedSignInsKept = 100_000
+
 // Jobs holds what the two jobs work on.
 type Jobs struct {
 	DB                        *database.DB
@@ -31,6 +36,7 @@ type Jobs struct {
 	Schedules                 *schedule.Service
 	Executors                 *remote.Service
 	Webhooks                  *webhook.Service
+	Links                     auth.Links
 	Retention, EventRetention time.Duration
 }
 
@@ -72,5 +78,6 @@ func (j Jobs) prune(ctx context.Context) (schedule.Counts, error) {
 		counts["events"], eventsErr = j.Webhooks.PruneEvents(ctx, now.Add(-j.EventRetention))
 	}
 	return counts, trigger.Postpone(errors.Join(
-		tasksErr, runsErr, eventsErr, j.Executors.Prune(ctx), j.Webhooks.Prune(ctx, before), idempotency.Prune(ctx, j.DB, instant.Of(now))))
+		tasksErr, runsErr, eventsErr, j.Executors.Prune(ctx), j.Webhooks.Prune(ctx, before), idempotency.Prune(ctx, j.DB, instant.Of(now)),
+		j.Links.Prune(ctx), auditlog.PruneFailedSignIns(ctx, j.DB, failedSignInsKept)))
 }

@@ -31,9 +31,9 @@ var tables = []struct {
 	{"teams", many}, {"orders", many}, {"refunds", many}, {"events", many}, {"remote_calls", many}, {"trigger_tasks", many},
 }
 
-// Recover skips the ids and the places in the feed that may have been used since the backup. It signs everyone out,
-// since the backup may have sign-ins that were ended later. It then holds every deadline until ops end the hold.
-// It is safe to run again.
+// Recover skips the ids and the places in the feed that may have been used since the backup. It signs everyone out and ends
+// every sign-in link, since the backup may have sign-ins that were ended later, and links that were used. It then holds
+// every deadline until ops end the hold. It is safe to run again.
 func Recover(ctx context.Context, db *database.DB, h *holds.Service, actor string, now time.Time) error {
 	seconds := int64(now.Sub(since).Seconds())
 	for _, table := range tables {
@@ -52,7 +52,12 @@ func Recover(ctx context.Context, db *database.DB, h *holds.Service, actor strin
 	if err != nil {
 		return fmt.Errorf("skip the places in the feed: %w", err)
 	}
-	err = db.Write(ctx, func(tx *gorm.DB) error { return tx.Exec("DELETE FROM sign_ins WHERE token_hash > ''").Error })
+	err = db.Write(ctx, func(tx *gorm.DB) error {
+		if err := tx.Exec("DELETE FROM sign_in_links WHERE id > 0").Error; err != nil {
+			return err
+		}
+		return tx.Exec("DELETE FROM sign_ins WHERE token_hash > ''").Error
+	})
 	if err != nil {
 		return fmt.Errorf("end the console's sign-ins: %w", err)
 	}

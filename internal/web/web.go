@@ -40,6 +40,7 @@ type Services struct {
 	Tasks      *tasks.Service
 	Keys       auth.Keys
 	Users      auth.Users
+	Links      auth.Links
 	Metrics    *metrics.Metrics
 	Limits     *limits.Limits
 	Log        *slog.Logger

@@ -1,4 +1,4 @@
-// Package auditlog records who has changed keys, users, webhooks, executors and schedules.
+// Package auditlog records who has changed keys, users, webhooks, executors and schedules, and who has signed in or failed to.
 package auditlog
 
 import (
@@ -26,6 +26,10 @@ const (
 	Webhook  Kind = "webhook"
 	Executor Kind = "executor"
 	Schedule Kind = "schedule"
+
+	SignInLink   Kind = "sign_in_link"
+	SignIn       Kind = "sign_in"
+	FailedSignIn Kind = "failed_sign_in"
 )
 
 // Action is what was done.
@@ -39,6 +43,9 @@ const (
 	Rotated Action = "rotated"
 	Ran     Action = "ran"
 	Killed  Action = "killed"
+
+	SignedIn Action = "signed_in"
+	Failed   Action = "failed"
 )
 
 // Author is who makes a change.
@@ -54,14 +61,19 @@ type authorKey struct{}
 // system's.
 func By(ctx context.Context, a Author) context.Context { return context.WithValue(ctx, authorKey{}, a) }
 
-// Entry records one change.
+func authorOf(ctx context.Context) Author {
+	author, _ := ctx.Value(authorKey{}).(Author)
+	return author
+}
+
+// Entry records one change, or one attempt to sign in.
 type Entry struct {
 	ID         int64        `json:"id"`
 	OccurredAt instant.Time `json:"occurred_at"`
 	Author
-	Kind    Kind                     `json:"kind" enum:"key,user,webhook,executor,schedule"`
+	Kind    Kind                     `json:"kind" enum:"key,user,webhook,executor,schedule,sign_in_link,sign_in,failed_sign_in"`
 	Name    string                   `json:"name"`
-	Action  Action                   `json:"action" enum:"created,updated,deleted,rotated,ran,killed"`
+	Action  Action                   `json:"action" enum:"created,updated,deleted,rotated,ran,killed,signed_in,failed"`
 	Changes map[string]events.Change `json:"changes,omitempty" gorm:"serializer:json" doc:"By field. The value of one that may hold a secret is (hidden)."`
 }
 
@@ -81,14 +93,7 @@ func RecordAction(tx *gorm.DB, s Subject, action Action) error { return s.write(
 // Record records the fields in which the JSON of old and next differs, in the transaction that makes the change. It records
 // nothing if they are equal. old is nil for a creation, and next is nil for a deletion.
 func Record[T any](tx *gorm.DB, s Subject, old, next *T) error {
-	before, after := fieldsOf(old), fieldsOf(next)
-	changes := map[string]events.Change{}
-	for _, name := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {
-		if !bytes.Equal(before[name], after[name]) {
-			changes[name] = events.Change{Old: shown(name, before[name]), New: shown(name, after[name])}
-		}
-	}
-	switch {
+	switch changes := changesOf(old, next); {
 	case old == nil:
 		return s.write(tx, Created, changes)
 	case next == nil:
@@ -97,6 +102,17 @@ func Record[T any](tx *gorm.DB, s Subject, old, next *T) error {
 		return s.write(tx, Updated, changes)
 	}
 	return nil
+}
+
+func changesOf[T any](old, next *T) map[string]events.Change {
+	before, after := fieldsOf(old), fieldsOf(next)
+	changes := map[string]events.Change{}
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {
+		if !bytes.Equal(before[name], after[name]) {
+			changes[name] = events.Change{Old: shown(name, before[name]), New: shown(name, after[name])}
+		}
+	}
+	return changes
 }
 
 func fieldsOf[T any](thing *T) (fields map[string]json.RawMessage) {
@@ -113,7 +129,7 @@ func shown(field string, value json.RawMessage) json.RawMessage {
 }
 
 func (s Subject) write(tx *gorm.DB, action Action, changes map[string]events.Change) error {
-	author, _ := tx.Statement.Context.Value(authorKey{}).(Author)
+	author := authorOf(tx.Statement.Context)
 	author.Actor = cmp.Or(author.Actor, events.System)
 	return tx.Create(&Entry{OccurredAt: s.At, Author: author, Kind: s.Kind, Name: s.Name, Action: action, Changes: changes}).Error
 }

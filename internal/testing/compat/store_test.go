@@ -113,6 +113,7 @@ func populate(t *testing.T, n *apptest.Node, shop string) (r record) {
 	require.NoError(t, err)
 	_, err = users.SignIn(t.Context(), auth.Attempt{Name: "nobody", Address: r.Login.Address})
 	require.Error(t, err)
+	n.Do("POST /sign-in-links", auth.Guest{MerchantID: "m-1", Name: "店长"}).Is(http.StatusCreated)
 
 	for _, path := range []string{"/up", "/down"} {
 		n.Do("POST /webhooks", fmt.Sprintf(`{"url": %q, "events": ["team.succeeded"]}`, shop+path)).Is(http.StatusCreated)

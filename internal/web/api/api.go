@@ -46,6 +46,7 @@ func Routes(root web.Group, services web.Services) {
 	s.taskRoutes()
 	s.scheduleRoutes()
 	s.keyRoutes()
+	s.signInLinkRoutes()
 	s.auditLogRoutes()
 	describeFields(s.huma.OpenAPI().Components.Schemas)
 	suitGenerators(s.huma.OpenAPI())

@@ -20,6 +20,8 @@ func Routes(site *page.Site, s web.Services) {
 	h := pages{s}
 	site.Anyone.GET("/sign-in", h.signInPage)
 	site.Anyone.POST("/sign-in", h.signIn)
+	site.Anyone.GET("/sign-in/link", h.linkPage)
+	site.Anyone.POST("/sign-in/link", h.signInByLink)
 	site.Anyone.POST("/sign-out", h.signOut)
 	site.Anyone.GET("/language/{tag}", h.chooseLanguage)
 	site.Readers.POST("/language/{tag}", h.chooseLanguage)
@@ -51,7 +53,7 @@ func (h pages) keysPage(r *page.Request) error {
 }
 
 func keyLimits(r *page.Request) auth.Limits {
-	return auth.Limits{RateLimit: page.Read(r.Form, "rate_limit", parse.Count), ExpiresAt: r.LocalTime("expires_at")}
+	return auth.Limits{RateLimit: page.Read(r.Form, "rate_limit", parse.Count), ExpiresAt: r.LocalTime("expires_at"), SignInLinks: !r.Blank("sign_in_links")}
 }
 
 func (h pages) createKey(r *page.Request) error {
@@ -64,7 +66,10 @@ func (h pages) createKey(r *page.Request) error {
 }
 
 func keyInputs(r *page.Request, l auth.Limits) url.Values {
-	in := url.Values{"rate_limit": {page.Optional(l.RateLimit)}, "expires_at": {""}}
+	in := url.Values{"rate_limit": {page.Optional(l.RateLimit)}, "expires_at": {""}, "sign_in_links": nil}
+	if l.SignInLinks {
+		in.Set("sign_in_links", "true")
+	}
 	if l.ExpiresAt != 0 {
 		in.Set("expires_at", parse.FormatTime(l.ExpiresAt, page.Location(r.Zone)))
 	}

@@ -27,14 +27,18 @@ func clientAddress(r *page.Request) string {
 }
 
 func (h pages) signInPage(r *page.Request) error {
-	if r.User.ID != 0 && r.Reloadable() {
+	if r.SignedIn() && r.Reloadable() {
 		return r.Redirect(nextPage(r))
 	}
 	return r.Show("signin", nextPage(r))
 }
 
 func (h pages) signIn(r *page.Request) error {
-	if !r.Has("user") { // An open page has found that its sign-in has ended.
+	switch {
+	case r.Has("user"):
+	case r.SignedIn() && r.Has("typed") && !r.Has("with_password"): // The person has come in again in another tab.
+		return goOn(r)
+	default: // An open page has found that its sign-in has ended.
 		return h.signInPage(r)
 	}
 	token, err := h.Users.SignIn(r.Ctx, auth.Attempt{Name: r.Get("user"), Password: r.Get("password"), Address: clientAddress(r)})
@@ -42,8 +46,16 @@ func (h pages) signIn(r *page.Request) error {
 		return r.Refuse(err, h.signInPage)
 	}
 	r.SetCookie(page.SignInCookie, token, auth.SignInLife)
+	if r.CameByLink() {
+		r.SetCookie(page.ByLinkCookie, "", -page.Day)
+	}
+	r.Token = token
+	return goOn(r)
+}
+
+// goOn leads a person who has signed in to the page that they wanted, with what they had typed there.
+func goOn(r *page.Request) error {
 	if r.Has("typed") {
-		r.Token = token
 		back := page.Outcome{Next: nextPage(r), Mark: r.Mark, Typed: r.Typed()}
 		if len(back.Typed) > 0 {
 			back.Message = r.Languages.T("What you had typed is back. It has not been saved yet.")
@@ -53,11 +65,20 @@ func (h pages) signIn(r *page.Request) error {
 	return r.Redirect(nextPage(r))
 }
 
+// endSignIn ends the sign-in that the request came with, if there is one.
+func (h pages) endSignIn(r *page.Request) error {
+	switch {
+	case !r.SignedIn():
+		return nil
+	case auth.FromLink(r.Token):
+		return h.Links.SignOut(r.Ctx, r.Token)
+	}
+	return h.Users.SignOut(r.Ctx, r.Token)
+}
+
 func (h pages) signOut(r *page.Request) error {
-	if r.User.ID != 0 {
-		if err := h.Users.SignOut(r.Ctx, r.Token); err != nil {
-			return err
-		}
+	if err := h.endSignIn(r); err != nil {
+		return err
 	}
 	r.SetCookie(page.SignInCookie, "", -page.Day)
 	return r.Redirect("/sign-in")
@@ -74,6 +95,9 @@ func (h pages) chooseLanguage(r *page.Request) error {
 func (h pages) accountPage(r *page.Request) error { return r.Show("account", nil) }
 
 func (h pages) changePassword(r *page.Request) error {
+	if auth.FromLink(r.Token) {
+		return problem.New(problem.Forbidden, "forbidden", "you have come in by a link, and have no password here")
+	}
 	_, err := h.Users.Verify(r.Ctx, auth.Attempt{Name: r.User.Name, Password: r.Get("current_password"), Address: clientAddress(r)})
 	switch causes := problem.Causes(err); {
 	case causes != nil && causes.Main().Kind == problem.Unauthorized:

@@ -50,7 +50,7 @@ func alerts(a *web.Services, r *Request) map[string]alert {
 
 // Hold returns the deadline hold in force, which every page shows. It ignores an error, so that the page is still shown.
 func (r *Request) Hold() (hold holds.DeadlineHold) {
-	if r.User.ID != 0 {
+	if r.SignedIn() {
 		hold, _ = r.services.Holds.Current(r.Ctx)
 	}
 	return hold

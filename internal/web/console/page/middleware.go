@@ -12,6 +12,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/auth/auditlog"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -32,7 +33,7 @@ const (
 
 func setHeaders(c *gin.Context) {
 	c.Header("Content-Security-Policy", policy)
-	c.Header("Referrer-Policy", "same-origin")
+	c.Header("Referrer-Policy", "strict-origin") // The address of a sign-in link is a secret. "no-referrer" would blank a form's Origin too.
 	c.Header("Cache-Control", "no-store")
 }
 
@@ -68,7 +69,9 @@ func refuseOtherOrigins(r *Request) error {
 
 // identify finds the user who is signed in, if there is one.
 func identify(r *Request) (err error) {
-	if r.Token = r.cookie(SignInCookie); r.Token != "" {
+	if r.Token = r.cookie(SignInCookie); auth.FromLink(r.Token) {
+		r.User, err = r.services.Links.SignedIn(r.Ctx, r.Token)
+	} else if r.Token != "" {
 		r.User, err = r.services.Users.SignedIn(r.Ctx, r.Token)
 	}
 	r.Ctx = auditlog.By(r.Ctx, auditlog.Author{Actor: r.User.Name, RequestID: r.RequestID()})
@@ -85,7 +88,7 @@ func admit(allows audience, routeWork limits.Work) gin.HandlerFunc {
 		}
 		done, err := r.services.Limits.Admit(r.Ctx, r.User.Identity, work, func() error { return readForm(r, work) })
 		defer done()
-		if err == nil && work == limits.Other && r.HTTP.Method != http.MethodPost && r.User.ID != 0 { // Strangers must not fill the turns.
+		if err == nil && work == limits.Other && r.HTTP.Method != http.MethodPost && r.SignedIn() { // Strangers must not fill the turns.
 			err = r.services.AwaitTurn(r.gin, limits.Page)
 		}
 		r.sentMark = cmp.Or(r.HTTP.PostForm.Get("once"), rand.Text())
@@ -135,7 +138,7 @@ func requireRole(allows audience) gin.HandlerFunc {
 		switch {
 		case allows(r.User):
 			return nil
-		case r.User.ID != 0:
+		case r.SignedIn():
 			return problem.New(problem.Forbidden, "forbidden", "your role may not do this")
 		}
 		r.gin.Abort()

@@ -65,6 +65,8 @@ func (r *Request) Show(page string, data any) error {
 		return r.render(http.StatusOK, page, data)
 	case r.Causes[0].Code == "too_many_attempts":
 		return r.render(http.StatusTooManyRequests, page, data)
+	case r.Causes[0].Code == "link_ended":
+		return r.render(http.StatusGone, page, data)
 	default:
 		return r.render(http.StatusUnprocessableEntity, page, data)
 	}
@@ -183,7 +185,12 @@ const (
 	SignInCookie   = "pintuan_sign_in"
 	LanguageCookie = "pintuan_language"
 	zoneCookie     = "pintuan_zone" // forms.js sets it.
+	// ByLinkCookie outlasts a sign-in by link, so that the sign-in page knows to ask for no password.
+	ByLinkCookie = "pintuan_by_link"
 )
+
+// CameByLink reports whether this browser's last sign-in was by a link.
+func (r *exchange) CameByLink() bool { return r.cookie(ByLinkCookie) != "" }
 
 // SetCookie sets a cookie that lasts for life. A negative life deletes the cookie.
 func (r *exchange) SetCookie(name, value string, life instant.Time) {

@@ -84,6 +84,9 @@ func managers(u auth.User) bool  { return u.Has(auth.Ops, auth.Merchant) }
 func operators(u auth.User) bool { return u.Has(auth.Ops) }
 func admins(u auth.User) bool    { return u.Has() }
 
+// SignedIn reports whether the visitor has signed in, with a password or by a link.
+func (v visitor) SignedIn() bool { return v.User.Role != "" }
+
 // SeesOps reports whether the user may see the pages for ops. A viewer may.
 func (v visitor) SeesOps() bool { return watchers(v.User) }
 

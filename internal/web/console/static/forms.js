@@ -19,6 +19,9 @@ document.getElementById("zones")?.append(...["UTC", ...Intl.supportedValuesOf("t
 
 on("submit", "[data-confirm]", (form, event) => confirm(form.dataset.confirm) || event.preventDefault());
 
+// A second click would hang up on the reply that signs in, and then find the link used.
+on("submit", "#link", (form) => (form.querySelector("button").disabled = true));
+
 on("change", "[data-all]", (all) => {
   for (const box of all.form.querySelectorAll("[name=id]")) box.checked = all.checked;
 });

@@ -243,6 +243,11 @@ audit.deleted: Deleted
 audit.rotated: New secret or password
 audit.ran: Run by hand
 audit.killed: Run killed
+audit.signed_in: Signed in
+audit.failed: Refused
+subject.sign_in_link: Sign-in link
+subject.sign_in: Sign-in
+subject.failed_sign_in: Failed sign-in
 subject.key: API key
 subject.user: User
 subject.webhook: Webhook
@@ -376,6 +381,7 @@ field.language: Language
 field.manual: "No timing: only by hand, or after another"
 field.protocol: Protocol
 field.rate_limit: Requests a second
+field.sign_in_links: May make sign-in links
 field.secret: The bot's secret
 field.then: Then run
 field.hold_until: Until

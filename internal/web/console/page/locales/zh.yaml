@@ -243,6 +243,11 @@ audit.deleted: 已删除
 audit.rotated: 已更换密钥或密码
 audit.ran: 已手动运行
 audit.killed: 已终止运行
+audit.signed_in: 已登录
+audit.failed: 已拒绝
+subject.sign_in_link: 登录链接
+subject.sign_in: 登录
+subject.failed_sign_in: 登录失败
 subject.key: API 密钥
 subject.user: 用户
 subject.webhook: Webhook
@@ -376,6 +381,7 @@ field.language: 语言
 field.manual: 不定时：仅手动执行，或跟随其他计划执行
 field.protocol: 协议
 field.rate_limit: 每秒请求数
+field.sign_in_links: 可生成登录链接
 field.secret: 机器人加签密钥
 field.then: 后续计划
 field.hold_until: 暂缓至
@@ -531,7 +537,8 @@ The schedules to run once a run has succeeded, one name on each line.: 执行成
 Trouble only: 仅异常
 What is left empty is as the executor has it.: 留空的项沿用执行器的设置。
 Which of the executor's jobs. XXL-JOB needs one.: 执行器中的哪个任务。XXL-JOB 必填。
-Who has changed what. Secrets, addresses and parameters are never recorded.: 谁改了什么。密钥、地址和参数一律不记录。
+Who has changed what, and who has signed in. Secrets, URLs and parameters are never recorded.: 谁改了什么，谁登录过。密钥、URL 和参数一律不记录。
+In each 5 minutes, only the first 20 failures of a user, of a merchant's links, or of unknown names or links are recorded.: 每 5 分钟内，同一用户、同一商家的链接、未知的用户名或链接，各只记录前 20 次失败。
 XXL-JOB always uses a callback.: XXL-JOB 始终通过回调上报。
 after %s: 跟随 %s
 by %s: 操作人：%s
@@ -719,6 +726,21 @@ Send again: 重新推送
 Sending the file…: 正在上传文件…
 Sign in: 登录
 Sign out: 退出登录
+Enter the console: 进入控制台
+Switch to this merchant: 切换到此商家
+Keep my present sign-in: 保持当前登录
+This browser is signed in as %s. If you go on, that sign-in ends.: 此浏览器当前登录的是 %s。继续操作将退出该账号。
+"This browser is still signed in as:": 此浏览器当前登录的仍是：
+A link works once, for a minute. If it fails, come in again from the mall's own site.: 链接一分钟内有效，且只能使用一次。如未能进入，请从商城网站重新进入。
+A link works once, for a minute. The mall's own site gives you a new one each time.: 链接一分钟内有效，且只能使用一次。每次从商城网站进入都会生成新链接。
+Come in again from the mall's site: 请从商城网站重新进入
+Your sign-in has ended. The mall's own site lets you in again, and you need no password.: 登录已结束。从商城网站即可重新进入，无需密码。
+To keep what you had typed, leave this tab open and come in from another. Then go on here.: 如需保留已填写的内容，请不要关闭此标签页，在另一个标签页重新进入后，再回到这里继续。
+I have come in again: 我已重新进入
+I have an account with a password: 使用账号密码登录
+You have come in from the mall's own site, so you have no password here. A sign-in lasts up to 12 hours.: 你是从商城网站进入的，因此这里没有密码。每次登录最长保持 12 小时。
+Timelines show your changes under the name %s.: 你的操作在时间线中显示为 %s。
+For the shop role only. It can then sign anyone in as any merchant. Taking this away signs them all out.: 仅适用于商城后端角色。勾选后，该密钥可让任何人以任意商家身份登录；取消勾选会让这些人全部退出登录。
 Six or seven fields as in Quartz, or five as in a crontab.: Quartz 格式的六或七个字段，或 crontab 格式的五个字段。
 Skip to the content: 跳到正文
 Started: 开始执行
@@ -914,6 +936,9 @@ there is no run %d: 执行记录 %d 不存在
 this key is limited to other executors: 该密钥仅限用于其他执行器
 this task has had no such call: 该任务没有这次调用
 too much work of this kind is in hand, and nothing was done; try again: 同类操作过多，本次未执行；请重试
+this link has been used, has expired or is incomplete: 此链接已使用、已过期或不完整
+you have come in by a link, and have no password here: 你是通过链接进入的，这里没有密码
+"this key may not make sign-in links: an admin must give it sign_in_links": 此密钥不能生成登录链接：需由管理员授予 sign_in_links
 your role may not do this: 你的角色无权执行此操作
 the %s role may not do this: "%s 角色无权执行此操作"
 the form is over %d MiB: 表单超过了 %d MiB
