@@ -17,8 +17,9 @@ import (
 
 // Amounts are the parts of an order's cost that the shop decides. A nil field keeps its value.
 type Amounts struct {
-	ShippingAmount *int64 `json:"shipping_amount,omitempty" minimum:"0" maximum:"10000000000000"`
-	DiscountAmount *int64 `json:"discount_amount,omitempty" minimum:"0" maximum:"10000000000000"`
+	ShippingAmount   *int64 `json:"shipping_amount,omitempty" minimum:"0" maximum:"10000000000000"`
+	DiscountAmount   *int64 `json:"discount_amount,omitempty" minimum:"0" maximum:"10000000000000"`
+	PlatformDiscount *int64 `json:"platform_discount_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"The part of discount_amount that the platform pays for."`
 }
 
 func (a Amounts) check() (causes problem.List) {
@@ -27,6 +28,9 @@ func (a Amounts) check() (causes problem.List) {
 	}
 	if a.DiscountAmount != nil {
 		causes.Range("discount_amount", *a.DiscountAmount, 0, pricing.MaxAmount)
+	}
+	if a.PlatformDiscount != nil && a.DiscountAmount != nil && *a.DiscountAmount >= 0 {
+		causes.Range("platform_discount_amount", *a.PlatformDiscount, 0, *a.DiscountAmount)
 	}
 	return causes
 }
@@ -57,15 +61,16 @@ func (s *Service) SetAmountsIf(ctx context.Context, by promotion.Actor, orderNo 
 		if err := o.CheckAmountsEditable(c.now, func() bool { return c.delays.holds.Restoring(c.now) }); err != nil {
 			return err
 		}
-		cost := pricing.Cost{Goods: o.GoodsAmount, Shipping: *cmp.Or(a.ShippingAmount, &o.ShippingAmount), Discount: *cmp.Or(a.DiscountAmount, &o.DiscountAmount)}
-		if err := cmp.Or(allow(*o.Order), cost.Check()); err != nil {
+		next := Amounts{cmp.Or(a.ShippingAmount, &o.ShippingAmount), cmp.Or(a.DiscountAmount, &o.DiscountAmount), cmp.Or(a.PlatformDiscount, &o.PlatformDiscount)}
+		cost := pricing.Cost{Goods: o.GoodsAmount, Shipping: *next.ShippingAmount, Discount: *next.DiscountAmount}
+		if err := cmp.Or(allow(*o.Order), cost.Check(), next.check().Err()); err != nil {
 			return err
 		}
-		return c.setAmounts(o, cost)
+		return c.setAmounts(o, cost, *next.PlatformDiscount)
 	})
 }
 
-func (c *change) setAmounts(o *lockedOrder, cost pricing.Cost) error {
+func (c *change) setAmounts(o *lockedOrder, cost pricing.Cost, platformDiscount int64) error {
 	changes := map[string]events.Change{}
 	set := func(name string, field *int64, value int64) {
 		if *field != value {
@@ -75,6 +80,7 @@ func (c *change) setAmounts(o *lockedOrder, cost pricing.Cost) error {
 	}
 	set("shipping_amount", &o.ShippingAmount, cost.Shipping)
 	set("discount_amount", &o.DiscountAmount, cost.Discount)
+	set("platform_discount_amount", &o.PlatformDiscount, platformDiscount)
 	set("amount", &o.Amount, cost.Total())
 	if len(changes) == 0 {
 		return nil
@@ -83,7 +89,8 @@ func (c *change) setAmounts(o *lockedOrder, cost pricing.Cost) error {
 		*Order
 		events.Detail
 	}{o.Order, events.Detail{Changes: changes}})
-	return database.UpdateIn(c.tx, "orders", []int64{o.ID}, "shipping_amount = ?, discount_amount = ?, amount = ?", o.ShippingAmount, o.DiscountAmount, o.Amount)
+	return database.UpdateIn(c.tx, "orders", []int64{o.ID}, "shipping_amount = ?, discount_amount = ?, platform_discount_amount = ?, amount = ?",
+		o.ShippingAmount, o.DiscountAmount, o.PlatformDiscount, o.Amount)
 }
 
 func digits(n int64) json.RawMessage { return strconv.AppendInt(nil, n, 10) }

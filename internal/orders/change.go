@@ -161,7 +161,7 @@ func (c *change) dropTask(task trigger.Task) {
 
 // write stores the change. Its steps follow the lock order in docs/architecture.md.
 func (c *change) write() error {
-	for _, step := range []func() error{c.writeTeams, c.writeOrders, c.dropNewBuyers, c.writePayments, c.writeRefunds, c.writeTasks, c.writeEvents, c.writeTeamStock, c.writeStock} {
+	for _, step := range []func() error{c.writeTeams, c.writeOrders, c.dropNewBuyers, c.writePayments, c.writeRefunds, c.writeTasks, c.writeEvents, c.writeTeamStock, c.writeStock, c.writeEntries} {
 		if err := step(); err != nil {
 			return err
 		}

@@ -22,23 +22,24 @@ type Checkout struct {
 	TeamSize    int64  `json:"team_size,omitempty" minimum:"0" maximum:"10000" doc:"The tier. The default is the size of the team that is named, or else the campaign's team_size."`
 	NewBuyer    bool   `json:"new_buyer,omitempty" doc:"The shop vouches that the buyer is new. It counts only in a campaign with new_buyers_only."`
 
-	ShippingAmount int64 `json:"shipping_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"In the currency's minor units."`
-	DiscountAmount int64 `json:"discount_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"Coupons and points, up to the goods and the shipping together."`
+	ShippingAmount   int64 `json:"shipping_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"In the currency's minor units."`
+	DiscountAmount   int64 `json:"discount_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"Coupons and points, up to the goods and the shipping together."`
+	PlatformDiscount int64 `json:"platform_discount_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"The part of discount_amount that the platform pays for."`
 
 	Metadata promotion.Metadata `json:"metadata,omitempty" doc:"The shop's own, of up to 8 KiB."`
 }
 
 // matches reports whether the checkout asks for this order, either with its present amounts or with those that it was placed with.
 func (c Checkout) matches(o *Order, p *promotion.Promotion) bool {
-	with := func(shipping, discount int64) bool {
-		return c.ShippingAmount == shipping && c.DiscountAmount == discount
+	with := func(shipping, discount, platformDiscount int64) bool {
+		return c.ShippingAmount == shipping && c.DiscountAmount == discount && c.PlatformDiscount == platformDiscount
 	}
 	sameTeam := c.TeamID == o.TeamID && cmp.Or(c.TeamSize, o.TeamSize) == o.TeamSize && c.Join == ""
 	if c.TeamID == 0 && o.TeamID != 0 {
 		sameTeam = (o.Founder || o.AnyTeam) && o.AnyTeam == (c.Join == AnyTeam) && c.tierIn(p).size == o.TeamSize
 	}
 	return sameTeam && c.SKU == o.SKU && c.Quantity == o.Quantity && c.BuyerID == o.BuyerID && c.Metadata == o.Metadata &&
-		(with(o.PlacedShipping, o.PlacedDiscount) || with(o.ShippingAmount, o.DiscountAmount))
+		(with(o.PlacedShipping, o.PlacedDiscount, o.PlacedPlatformDiscount) || with(o.ShippingAmount, o.DiscountAmount, o.PlatformDiscount))
 }
 
 func (c Checkout) check() (causes problem.List) {
@@ -52,7 +53,7 @@ func (c Checkout) check() (causes problem.List) {
 			causes.Add(problem.Field("join", "cannot be given beside a team_id: give one of the two"))
 		}
 	}
-	causes.Add(Amounts{&c.ShippingAmount, &c.DiscountAmount}.check()...)
+	causes.Add(Amounts{&c.ShippingAmount, &c.DiscountAmount, &c.PlatformDiscount}.check()...)
 	causes.Add(metadata.Check("metadata", c.Metadata)...)
 	return causes
 }

@@ -207,6 +207,7 @@ func (l *line) order(cost pricing.Cost) *Order {
 		OrderNo: l.OrderNo, PromotionID: p.ID, MerchantID: p.MerchantID, TeamSize: l.size(), AnyTeam: l.Join == AnyTeam, BuyerID: l.BuyerID,
 		SKU: l.SKU, Quantity: l.Quantity, LeaderDiscount: cost.LeaderDiscount, Amount: cost.Total(), Currency: p.Currency, Status: OrderUnpaid,
 		ShippingAmount: l.ShippingAmount, DiscountAmount: l.DiscountAmount, PlacedShipping: l.ShippingAmount, PlacedDiscount: l.DiscountAmount,
+		PlatformDiscount: l.PlatformDiscount, PlacedPlatformDiscount: l.PlatformDiscount,
 		CreatedAt: max(l.now, p.RejectedAt+1), // later than the last rejection, so that the rejection does not stop it
 		Deadline:  l.now + instant.Time(p.PayTimeoutSeconds)*instant.Second,
 		Grace:     instant.Time(p.PayGraceSeconds) * instant.Second, Metadata: l.Metadata,

@@ -57,6 +57,7 @@ type Order struct {
 	GoodsAmount      int64              `json:"goods_amount" gorm:"-" doc:"The unit price times the quantity, less the leader's discount."`
 	ShippingAmount   int64              `json:"shipping_amount"`
 	DiscountAmount   int64              `json:"discount_amount"`
+	PlatformDiscount int64              `json:"platform_discount_amount" gorm:"column:platform_discount_amount" doc:"The part of the discount that the platform pays for."`
 	Amount           int64              `json:"amount" doc:"What is to be paid: goods + shipping - discount, in the currency's minor units."`
 	Currency         string             `json:"currency"`
 	Status           OrderStatus        `json:"status" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
@@ -71,9 +72,10 @@ type Order struct {
 	FinishedAt       instant.Time       `json:"finished_at"`
 	Metadata         promotion.Metadata `json:"metadata"`
 
-	// PlacedShipping and PlacedDiscount keep the amounts of the checkout, so that a repeat of it is recognised after an edit.
-	PlacedShipping int64 `json:"-"`
-	PlacedDiscount int64 `json:"-"`
+	// These keep the amounts of the checkout, so that a repeat of it is recognised after an edit.
+	PlacedShipping         int64 `json:"-"`
+	PlacedDiscount         int64 `json:"-"`
+	PlacedPlatformDiscount int64 `json:"-"`
 	// Deadline is the order's own time limit. PayBy may be earlier, because of the campaign's end, rejection or termination.
 	Deadline instant.Time `json:"-"`
 	// Grace is the campaign's pay_grace_seconds at the time of the checkout, in milliseconds.

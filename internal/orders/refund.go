@@ -51,6 +51,7 @@ type Refund struct {
 	// Only an after-sale refund has these.
 	RefundNo  string `json:"refund_no,omitempty" doc:"The shop's, on an after-sale refund."`
 	Quantity  int64  `json:"quantity" doc:"The units that were returned after the sale."`
+	Subsidy   int64  `json:"subsidy" doc:"What the merchant gives back of the order's platform_discount_amount."`
 	Restock   bool   `json:"restock"`
 	Restocked int64  `json:"restocked" doc:"The units that went back to the quota: none, if the campaign had finished."`
 	Note      string `json:"note,omitempty" doc:"The reason that an after-sale refund was given."`

@@ -2,7 +2,11 @@
 // Its functions use no database and no clock. Every amount is in the currency's minor units.
 package pricing
 
-import "github.com/pintuan/pintuan/internal/problem"
+import (
+	"math/bits"
+
+	"github.com/pintuan/pintuan/internal/problem"
+)
 
 // MaxAmount is the most that an order can cost, and so the largest payment or refund.
 const MaxAmount = 10_000_000_000_000
@@ -51,14 +55,34 @@ func (c Cost) Check() error {
 	return causes.Err()
 }
 
-// Share is some of an order's money and some of its units.
-type Share struct{ Amount, Quantity int64 }
+// Share is some of an order's money, of its units, and of its subsidy, which is the part of its discount that the platform pays for.
+type Share struct{ Amount, Quantity, Subsidy int64 }
+
+// DefaultSubsidy returns how much of an order's subsidy a return gives back if it names none. That is its share by units if it has any,
+// and else by amount, rounded down. A return that completes the order's units or its money gives back all that is left.
+func DefaultSubsidy(asked, bought, returned Share) int64 {
+	left := bought.Subsidy - returned.Subsidy
+	if returned.Quantity+asked.Quantity >= bought.Quantity || bought.Amount > 0 && returned.Amount+asked.Amount >= bought.Amount {
+		return left
+	}
+	part, whole := asked.Quantity, bought.Quantity
+	if part == 0 {
+		part, whole = asked.Amount, bought.Amount
+	}
+	if part >= whole { // CheckReturn refuses such a return.
+		return left
+	}
+	high, low := bits.Mul64(uint64(bought.Subsidy), uint64(part)) // The product of two amounts needs up to 87 bits.
+	share, _ := bits.Div64(high, low, uint64(whole))
+	return min(int64(share), left)
+}
 
 // CheckReturn refuses an after-sale refund that asks for more than the order's earlier refunds have left.
 func CheckReturn(asked, bought, returned Share) error {
 	var over problem.List
 	over.Range("amount", asked.Amount, 0, bought.Amount-returned.Amount)
 	over.Range("quantity", asked.Quantity, 0, bought.Quantity-returned.Quantity)
+	over.Range("subsidy", asked.Subsidy, 0, bought.Subsidy-returned.Subsidy)
 	for i := range over {
 		over[i].Kind, over[i].Code = problem.Conflict, "over_refund"
 		over[i].Message += ", which is what earlier refunds leave of the order's"

@@ -30,6 +30,14 @@ func (p Period) since(at instant.Time) Period { return Period{max(p.From, at), p
 // through returns the part of the period up to and including a time.
 func (p Period) through(at instant.Time) Period { return Period{p.From, min(cmp.Or(p.To, at+1), at+1)} }
 
+// ofKnown is [Period.of] for a column that is 0 if its time is unknown. Such a row is in no period that has a bound.
+func (p Period) ofKnown(q *gorm.DB, column string) *gorm.DB {
+	if !p.bounded() {
+		return q
+	}
+	return p.since(1).of(q, column)
+}
+
 func (p Period) of(q *gorm.DB, column string) *gorm.DB {
 	if p.From != 0 {
 		q = q.Where(column+" >= ?", p.From)
@@ -89,7 +97,7 @@ func byBestIndex(db *gorm.DB, table string, choices ...indexChoice) *gorm.DB {
 	return db.Table(table)
 }
 
-// Selection is an [OrderFilter], a [PaymentFilter] or a [RefundFilter].
+// Selection is an [OrderFilter], a [PaymentFilter], a [RefundFilter] or an [EntryFilter].
 type Selection interface {
 	of(db *gorm.DB, by promotion.Actor) *gorm.DB
 }

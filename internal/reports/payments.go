@@ -3,8 +3,6 @@ package reports
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -63,6 +61,8 @@ const (
 type PaymentFilter struct {
 	Filter
 	State PaymentState
+	// Paid limits the provider's time of payment.
+	Paid Period
 }
 
 // orders returns the filter of the payments' orders.
@@ -83,10 +83,11 @@ func (f PaymentFilter) index(db *gorm.DB, by promotion.Actor) *gorm.DB {
 	if f.PaymentID != "" {
 		return db.Table("payments")
 	}
-	return byBestIndex(db, "payments", indexChoice{f.PromotionID != 0, "promotion"}, indexChoice{f.oneMerchant(by), "merchant"}, indexChoice{true, "received"})
+	return byBestIndex(db, "payments",
+		indexChoice{f.Paid.bounded(), "paid"}, indexChoice{f.PromotionID != 0, "promotion"}, indexChoice{f.oneMerchant(by), "merchant"}, indexChoice{true, "received"})
 }
 
-// matching narrows a query from [PaymentFilter.index] to the filter, apart from its period.
+// matching narrows a query from [PaymentFilter.index] to the filter, apart from the time of receipt.
 func (f PaymentFilter) matching(q *gorm.DB, by promotion.Actor) *gorm.DB {
 	if f.PaymentID != "" {
 		q = q.Where("payments.id = ?", f.PaymentID)
@@ -94,7 +95,7 @@ func (f PaymentFilter) matching(q *gorm.DB, by promotion.Actor) *gorm.DB {
 	if f.State != "" {
 		q = q.Where("(SELECT payment_id = payments.id AND status = ? FROM orders WHERE orders.id = order_id)", f.orders().Status)
 	}
-	return f.narrow(q, by)
+	return f.Paid.ofKnown(f.narrow(q, by), "paid_at")
 }
 
 func (f PaymentFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
@@ -108,10 +109,23 @@ var byReceipt = timeOrder[Received]{
 	campaign: func(p Received) int64 { return p.PromotionID },
 }
 
+// order returns how the filter's list is sorted, and the period of that time.
+func (f PaymentFilter) order() (timeOrder[Received], Period) {
+	if !f.Paid.bounded() {
+		return byReceipt, f.Period
+	}
+	byPaying := byReceipt
+	byPaying.columns, byPaying.time = []string{"paid_at", "id", "part"}, func(p Received) instant.Time { return p.PaidAt }
+	return byPaying, f.Paid
+}
+
 // read returns a page of the parts as they are stored.
 func (f PaymentFilter) read(db *gorm.DB, by promotion.Actor, p pager[Received]) ([]Received, error) {
 	if exist, err := f.owners(by).exist(db); !exist {
 		return nil, err
+	}
+	if f.Paid.bounded() {
+		return p.read(f.of(db, by))
 	}
 	if f.pinpoints() || f.State == "" && (f.Currency == "" || f.PromotionID != 0) {
 		return p.read(f.matching(f.index(db, by), by))
@@ -181,7 +195,7 @@ func (f PaymentFilter) readState(db *gorm.DB, by promotion.Actor, p pager[Receiv
 	return first.rows, err
 }
 
-// PaymentPage selects a page of payments, in the order in which they were received.
+// PaymentPage selects a page of payments. They are in the order of receipt, or of the provider's time if the filter limits that.
 type PaymentPage struct {
 	// After is the [Received.Cursor] of the last part of the page before.
 	After  string
@@ -189,32 +203,36 @@ type PaymentPage struct {
 	Newest bool // reverses the order
 }
 
-const cursorFormat = "%d %d %q"
+const paymentCursor = "%d %d %q"
 
 // Cursor is the part's place in a list.
-func (p Received) Cursor() string {
-	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, cursorFormat, p.ReceivedAt, p.Part, p.ID))
-}
+func (p Received) Cursor() string { return writeCursor(paymentCursor, p.ReceivedAt, p.Part, p.ID) }
 
-func (page PaymentPage) last() (p Received, err error) {
-	if page.After == "" || page.After == "0" { // every list accepts the cursor 0 for its first page
-		return p, nil
+// pager returns the pager of a page of the filter's list.
+func (f PaymentFilter) pager(db *gorm.DB, page PaymentPage) (pager[Received], error) {
+	var last Received
+	if err := readCursor(page.After, paymentCursor, &last.ReceivedAt, &last.Part, &last.ID); err != nil {
+		return pager[Received]{}, err
 	}
-	text, _ := base64.RawURLEncoding.DecodeString(page.After) // Sscanf refuses a cursor that does not decode
-	if _, err := fmt.Sscanf(string(text), cursorFormat, &p.ReceivedAt, &p.Part, &p.ID); err != nil {
-		return p, errCursor
+	order, period := f.order()
+	if f.Paid.bounded() && last.ID != "" {
+		err := db.Table("payments").Where("id = ? AND part = ?", last.ID, last.Part).Pluck("paid_at", (*int64)(&last.PaidAt)).Error
+		if err != nil || last.PaidAt == 0 {
+			return pager[Received]{}, cmp.Or(err, errCursor)
+		}
 	}
-	return p, nil
+	at := order.time(last)
+	return order.pageAfter(at, gorm.Expr("(?, ?, ?)", at, last.ID, last.Part), period, database.Page{Limit: page.Limit, Newest: page.Newest}), nil
 }
 
 // Payments returns a page of the parts that match f and the actor sees.
 func (s *Service) Payments(ctx context.Context, by promotion.Actor, f PaymentFilter, page PaymentPage) (parts []Received, err error) {
-	last, err := page.last()
+	db := s.db.WithContext(ctx)
+	p, err := f.pager(db, page)
 	if err != nil {
 		return nil, err
 	}
-	db, key := s.db.WithContext(ctx), gorm.Expr("(?, ?, ?)", last.ReceivedAt, last.ID, last.Part)
-	parts, err = f.read(db, by, byReceipt.pageAfter(last.ReceivedAt, key, f.Period, database.Page{Limit: page.Limit, Newest: page.Newest}))
+	parts, err = f.read(db, by, p)
 	if err != nil {
 		return nil, err
 	}
@@ -233,5 +251,6 @@ func (s *Service) Payments(ctx context.Context, by promotion.Actor, f PaymentFil
 
 // AnyPayments returns a page of the parts that match any of the filters.
 func (s *Service) AnyPayments(ctx context.Context, by promotion.Actor, filters []PaymentFilter, page PaymentPage) ([]Received, error) {
-	return database.Union(filters, page.Limit, byReceipt.compare(page.Newest), func(f PaymentFilter) ([]Received, error) { return s.Payments(ctx, by, f, page) })
+	order, _ := filters[0].order()
+	return database.Union(filters, page.Limit, order.compare(page.Newest), func(f PaymentFilter) ([]Received, error) { return s.Payments(ctx, by, f, page) })
 }

@@ -19,6 +19,8 @@ type RefundFilter struct {
 	Status orders.RefundStatus
 	// Received limits when the refunds' payments were received, which is how the ledger dates refunds.
 	Received Period
+	// Finished limits when the refunds got their present results.
+	Finished Period
 }
 
 // statuses returns the statuses that the filter selects. The indexes are in the order of time only within a status.
@@ -37,19 +39,20 @@ func (f RefundFilter) byStatus(db *gorm.DB, by promotion.Actor) *gorm.DB {
 
 // index starts a query on the best index for the filter.
 func (f RefundFilter) index(db *gorm.DB, by promotion.Actor) *gorm.DB {
-	if !f.pinpoints() && !f.Received.bounded() {
+	if !f.pinpoints() && !f.Received.bounded() && !f.Finished.bounded() {
 		return f.byStatus(db, by)
 	}
-	q := byBestIndex(db, "refunds", indexChoice{f.PaymentID != "", "part"}, indexChoice{f.pinpoints(), "order"}, indexChoice{true, "received"})
+	q := byBestIndex(db, "refunds", indexChoice{f.PaymentID != "", "part"}, indexChoice{f.pinpoints(), "order"},
+		indexChoice{f.Finished.bounded(), "finished"}, indexChoice{true, "received"})
 	if f.BuyerID != "" {
 		q = q.Where("order_no IN (?)", OrderFilter{Filter: Filter{BuyerID: f.BuyerID}}.of(db, by).Select("order_no"))
 	}
 	return q
 }
 
-// matching narrows a query from [RefundFilter.index] to the filter, apart from its periods.
+// matching narrows a query from [RefundFilter.index] to the filter, apart from the times that a list is sorted by.
 func (f RefundFilter) matching(q *gorm.DB, by promotion.Actor) *gorm.DB {
-	return f.narrow(q, by).Where(&orders.Refund{OrderNo: f.OrderNo, PaymentID: f.PaymentID, Status: f.Status})
+	return f.Finished.ofKnown(f.narrow(q, by), "finished_at").Where(&orders.Refund{OrderNo: f.OrderNo, PaymentID: f.PaymentID, Status: f.Status})
 }
 
 func (f RefundFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
@@ -101,6 +104,18 @@ func (f RefundFilter) readByReceipt(db *gorm.DB, by promotion.Actor, p pager[ord
 	return p.read(f.matching(q, by))
 }
 
+// readFinished returns a page of the refunds that finished in a period. A retry changes that time, so the list cannot be in its order.
+// Each page therefore sorts the period's entries of the index, and then reads only its own rows.
+func (f RefundFilter) readFinished(db *gorm.DB, by promotion.Actor, p pager[orders.Refund]) ([]orders.Refund, error) {
+	var ids []int64
+	if err := p.sorted(f.of(db, by)).Limit(p.page.Limit).Pluck("id", &ids).Error; err != nil {
+		return nil, err
+	}
+	refunds, err := database.FindIn[orders.Refund](database.InKeyOrder(db, "refunds"), "id", ids)
+	slices.SortFunc(refunds, p.compare(p.page.Newest))
+	return refunds, err
+}
+
 // Refunds returns a page of the refunds that match f and the actor sees, in the order of time. The list of all refunds is by id.
 func (s *Service) Refunds(ctx context.Context, by promotion.Actor, f RefundFilter, page database.Page) (refunds []orders.Refund, err error) {
 	db := s.db.WithContext(ctx)
@@ -118,6 +133,8 @@ func (s *Service) Refunds(ctx context.Context, by promotion.Actor, f RefundFilte
 		return nil, err
 	case f.pinpoints():
 		return p.read(f.of(db, by))
+	case f.Finished.bounded():
+		return f.readFinished(db, by, p)
 	case f.Received.bounded():
 		return f.readByReceipt(db, by, p)
 	case f.Status != "":

@@ -1,5 +1,5 @@
 // Package reports answers questions about what is stored: the lists of orders, payments, refunds and teams,
-// a campaign's stats, the ledger, and search. It only reads, and it takes no locks.
+// a campaign's stats, the ledger, statements and search. It only reads and takes no locks, except that a statement closes its period.
 package reports
 
 import (

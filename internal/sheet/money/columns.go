@@ -31,10 +31,11 @@ var orderColumns = []column[orders.Order]{
 	text("cancel_reason", "取消原因", func(o *orders.Order) string { return string(o.CancelReason) }),
 	text("payment_id", "支付单号", func(o *orders.Order) string { return o.PaymentID }),
 	moment("created_at", "下单时间", func(o *orders.Order) instant.Time { return o.CreatedAt }),
-	moment("paid_at", "支付时间", func(o *orders.Order) instant.Time { return o.PaidAt }),
+	moment("received_at", "收到时间", func(o *orders.Order) instant.Time { return o.PaidAt }), // paid_at is the provider's time in every export.
 	moment("finished_at", "完成时间", func(o *orders.Order) instant.Time { return o.FinishedAt }),
 	timeZone[orders.Order](),
 	text("metadata", "元数据", func(o *orders.Order) string { return string(o.Metadata) }),
+	amount("platform_discount_amount", "平台补贴", func(o *orders.Order) (int64, string) { return o.PlatformDiscount, o.Currency }),
 }
 
 var paymentColumns = []column[reports.Received]{
@@ -75,9 +76,10 @@ var refundColumns = []column[orders.Refund]{
 	timeZone[orders.Refund](),
 	text("key", "退款幂等键", func(r *orders.Refund) string { return r.Key }),
 	count("reversals", "冲正次数", func(r *orders.Refund) int64 { return r.Reversals }),
+	amount("subsidy", "退回补贴", func(r *orders.Refund) (int64, string) { return r.Subsidy, r.Currency }),
 }
 
-// column is a column of an export. Its name is the field's name in the API.
+// column is a column of an export. Its name is the field's name in the API, except for an order's received_at.
 type column[T any] struct {
 	name, chinese string
 	kind          tabular.Kind

@@ -1,4 +1,4 @@
-// Package money exports orders, payments and refunds as spreadsheets.
+// Package money exports orders, payments, refunds and statements as spreadsheets.
 package money
 
 import (

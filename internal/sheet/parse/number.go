@@ -25,7 +25,7 @@ func Count(text string) (int64, error) { return Marks(0).Count(text) }
 // FormatPrice writes minor units as major ones, with all the currency's decimals.
 func FormatPrice(minor int64, currencyCode string) string {
 	decimals, _ := currency.GetDigits(currencyCode)
-	text := fmt.Sprintf("%0*d", int(decimals)+1, minor)
+	text := fmt.Sprintf("%.*d", int(decimals)+1, minor)
 	if decimals == 0 {
 		return text
 	}

@@ -141,7 +141,7 @@ func hasGracesAndKeys(t *testing.T, n *apptest.Node) {
 	}
 }
 
-// addsUp holds the ledger against the orders and refunds that the release listed.
+// addsUp holds the ledger and the statements against the orders and refunds that the release listed.
 func addsUp(t *testing.T, n *apptest.Node, r record) {
 	want := reports.Balance{Currency: "CNY"}
 	for _, item := range r.Lists["/orders"] {
@@ -163,6 +163,9 @@ func addsUp(t *testing.T, n *apptest.Node, r record) {
 	require.Positive(t, min(want.Held, want.Earned, want.RefundPending))
 	for _, query := range []string{"", "merchant_id=m-1", fmt.Sprintf("from=%s&to=%s", apptest.T(time.Second), apptest.T(2*time.Second))} {
 		assert.Equal(t, []reports.Balance{want}, n.Ledger(query), query)
+		lines := apptest.All[reports.Statement](n.Client, "/statements?"+query)
+		require.Len(t, lines, 1, query)
+		assert.Equal(t, want.Earned, lines[0].Payable, query)
 	}
 }
 

@@ -30,6 +30,7 @@ var routesByRoles = map[string][]string{
 		"GET /promotions", "GET /promotions/{id}", "GET /promotions/{id}/stats", "GET /promotions/export",
 		"GET /orders", "GET /orders/{order_no}", "GET /teams", "GET /teams/{id}", "GET /refunds", "GET /refunds/{id}",
 		"GET /payments", "GET /ledger", "GET /exports/orders", "GET /exports/payments", "GET /exports/refunds",
+		"GET /statements", "GET /statement-entries", "GET /exports/statements", "GET /exports/statement-entries",
 		"GET /events", "GET /cron/preview", "GET /search", "GET /platform-sales", "GET /platform-sales/{id}", "POST /offers/lookup", "GET /deadline-hold",
 	},
 	"ops merchant": {

@@ -38,6 +38,7 @@ func Routes(root web.Group, services web.Services) {
 	s.teamRoutes()
 	s.paymentRoutes()
 	s.refundRoutes()
+	s.statementRoutes()
 	s.holdRoutes()
 	s.reportRoutes()
 	s.eventRoutes()

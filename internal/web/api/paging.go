@@ -9,6 +9,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/reports"
 )
 
 // PageSize is part of the query of every list.
@@ -20,6 +21,17 @@ type PageSize struct {
 type Paging struct {
 	PageSize
 	Cursor string `query:"cursor" maxLength:"20" doc:"The next_cursor of the page before."`
+}
+
+// TextPaging is the query of a list whose cursors are not ids.
+type TextPaging struct {
+	PageSize
+	Cursor string `query:"cursor" maxLength:"2000" doc:"The next_cursor of the page before."`
+}
+
+// page asks for one item more than the limit, to learn whether another page follows.
+func (p TextPaging) page() reports.CursorPage {
+	return reports.CursorPage{After: p.Cursor, Limit: p.Limit + 1}
 }
 
 var errCursor error = problem.Field("cursor", "must be a next_cursor from this list")

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -46,18 +47,20 @@ func (s *server) countPaid(err error, receipts ...orders.Receipt) error {
 // PaymentFilter is the query that selects payments.
 type PaymentFilter struct {
 	SharedFilter
-	State []reports.PaymentState `query:"state,explode" enum:"held,earned" doc:"Only those that paid for an order which is now PAID, or CONFIRMED."`
+	State    []reports.PaymentState `query:"state,explode" enum:"held,earned" doc:"Only those that paid for an order which is now PAID, or CONFIRMED."`
+	PaidFrom timeParam              `query:"paid_from" doc:"Its paid_at, which is the provider's time, is at or after this time. The list is then sorted by paid_at."`
+	PaidTo   timeParam              `query:"paid_to" doc:"Its paid_at is before this time. The list is then sorted by paid_at."`
 }
 
 func (q PaymentFilter) filters() ([]reports.PaymentFilter, error) {
 	type filter = reports.PaymentFilter
-	all, err := sharedFilters(q.SharedFilter, filter{}, func(f *filter) *reports.Filter { return &f.Filter })
-	return perValue(all, q.State, func(f *filter) *reports.PaymentState { return &f.State }), err
+	paid, backwards := period("paid_", q.PaidFrom, q.PaidTo)
+	all, err := sharedFilters(q.SharedFilter, filter{Paid: paid}, func(f *filter) *reports.Filter { return &f.Filter })
+	return perValue(all, q.State, func(f *filter) *reports.PaymentState { return &f.State }), cmp.Or(err, backwards)
 }
 
 func (s *server) listPayments(ctx context.Context, in *struct {
-	PageSize
-	Cursor string `query:"cursor" maxLength:"2000" doc:"The next_cursor of the page before."`
+	TextPaging
 	PaymentFilter
 }) (list[reports.Received], error) {
 	filters, err := in.filters()

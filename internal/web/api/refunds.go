@@ -35,13 +35,16 @@ type RefundFilter struct {
 	Status       []orders.RefundStatus `query:"status,explode" enum:"PENDING,SUCCEEDED,FAILED"`
 	ReceivedFrom timeParam             `query:"received_from" doc:"Its payment was received at or after this time, as the ledger counts it."`
 	ReceivedTo   timeParam             `query:"received_to" doc:"Its payment was received before this time."`
+	FinishedFrom timeParam             `query:"finished_from" doc:"Its result was reported at or after this time."`
+	FinishedTo   timeParam             `query:"finished_to" doc:"Its result was reported before this time."`
 }
 
 func (q RefundFilter) filters() ([]reports.RefundFilter, error) {
 	type filter = reports.RefundFilter
-	received, backwards := period("received_", q.ReceivedFrom, q.ReceivedTo)
-	all, err := sharedFilters(q.SharedFilter, filter{Received: received}, func(f *filter) *reports.Filter { return &f.Filter })
-	return perValue(all, q.Status, func(f *filter) *orders.RefundStatus { return &f.Status }), cmp.Or(err, backwards)
+	finished, badFinish := period("finished_", q.FinishedFrom, q.FinishedTo)
+	received, badReceipt := period("received_", q.ReceivedFrom, q.ReceivedTo)
+	all, err := sharedFilters(q.SharedFilter, filter{Received: received, Finished: finished}, func(f *filter) *reports.Filter { return &f.Filter })
+	return perValue(all, q.Status, func(f *filter) *orders.RefundStatus { return &f.Status }), cmp.Or(err, badReceipt, badFinish)
 }
 
 func (s *server) listRefunds(ctx context.Context, in *struct {

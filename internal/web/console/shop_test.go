@@ -231,6 +231,7 @@ func (h *shop) pages() [][2]string {
 		{"edit", "/campaigns/1/edit"}, {"terminate", "/campaigns/1/terminate"}, {"teams", "/campaigns/1/teams?limit=8"},
 		{"orders", "/campaigns/1/orders?limit=8"}, {"refunds", "/campaigns/1/refunds?limit=8"}, {"team", fmt.Sprint("/teams/", h.forming.TeamID)},
 		{"payments", "/campaigns/1/payments?limit=8"}, {"all payments", "/payments?limit=8"}, {"ledger", "/ledger"},
+		{"statements", "/statements?from=2020-01-01"}, {"entries", "/statements/entries?from=2020-01-01&currency=CNY&limit=8&merchant_id=" + url.QueryEscape("tea-house"+h.mark)},
 		{"amounts", "/order/amounts?no=" + url.QueryEscape(h.unpaid)}, {"return", "/order/return?no=" + url.QueryEscape(h.returned)}, {"returned", "/order?no=" + url.QueryEscape(h.returned)},
 		{"owed", "/refunds"}, {"health", "/health"}, {"tasks", "/tasks"}, {"dead", "/tasks?view=dead"}, {"schedules", "/schedules"},
 		{"schedule", "/schedule?name=" + url.QueryEscape("daily-sales"+h.mark)}, {"executors", "/executors"}, {"keys", "/keys"},

@@ -83,7 +83,8 @@ func TestTheTourMissesNoPage(t *testing.T) {
 		s.Handler.ServeHTTP(httptest.NewRecorder(), seen) // This sets its Pattern. The node's own handler also shows that the API hides no page.
 		missed = slices.DeleteFunc(missed, func(pattern string) bool { return pattern == seen.Pattern || !strings.HasPrefix(pattern, "GET") })
 	}
-	require.ElementsMatch(t, []string{"GET /sign-in", "GET /sign-in/link", "GET /language/{tag}", "GET /campaigns/shift", "GET /campaigns/{id}/exports/{list}", "GET /exports/{list}", "GET /import/template", "GET /export"}, missed)
+	require.ElementsMatch(t, []string{"GET /sign-in", "GET /sign-in/link", "GET /language/{tag}", "GET /campaigns/shift", "GET /campaigns/{id}/exports/{list}", "GET /exports/{list}",
+		"GET /exports/statements", "GET /exports/statement-entries", "GET /import/template", "GET /export"}, missed)
 }
 
 // One tour in each language serves all three checks, since loading the pages is what takes the time.

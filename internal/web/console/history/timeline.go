@@ -71,7 +71,7 @@ func Entries(l *page.Language, found []events.Event, p promotion.Promotion) (all
 }
 
 func amountEdits(l *page.Language, e events.Event, currency string) (all []Edit) {
-	for _, name := range []string{"shipping_amount", "discount_amount", "amount"} {
+	for _, name := range []string{"shipping_amount", "discount_amount", "platform_discount_amount", "amount"} {
 		if c, changed := e.Changes[name]; changed {
 			all = append(all, Edit{l.Label(name), l.Money(page.Integer(string(c.Old)), currency), l.Money(page.Integer(string(c.New)), currency)})
 		}

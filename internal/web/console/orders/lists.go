@@ -56,12 +56,15 @@ func orderFilter(r *page.Request) reports.OrderFilter {
 }
 
 func paymentFilter(r *page.Request) reports.PaymentFilter {
-	return reports.PaymentFilter{Filter: commonFilter(r), State: reports.PaymentState(r.Get("state"))}
+	f := reports.PaymentFilter{Filter: commonFilter(r), State: reports.PaymentState(r.Get("state"))}
+	f.Paid.From, f.Paid.To = r.Days("paid_")
+	return f
 }
 
 func refundFilter(r *page.Request) reports.RefundFilter {
 	f := reports.RefundFilter{Filter: commonFilter(r), Status: orders.RefundStatus(r.Get("status"))}
 	f.Received.From, f.Received.To = r.Days("received_")
+	f.Finished.From, f.Finished.To = r.Days("finished_")
 	if f.Status == "OVERDUE" {
 		f.Status, f.To = orders.RefundPending, min(cmp.Or(f.To, r.Now), r.Now-reports.RefundTime)
 	}
@@ -100,6 +103,11 @@ func (h pages) retryRefund(r *page.Request) error {
 	return r.FinishHere(err, "requested")
 }
 
+// export returns an export in the page's language and zone.
+func (h pages) export(r *page.Request, format tabular.Format) money.Export {
+	return money.Export{Service: h.Reports, By: r.Actor(), Format: format, Lang: sheet.Language(r.Lang.Tag), TimeZone: r.Zone, Newest: true}
+}
+
 // exportList sends all the pages of a list of orders, payments or refunds as a sheet, in the list's zone.
 func (h pages) exportList(r *page.Request) error {
 	if r.Param("id") != "" {
@@ -112,7 +120,7 @@ func (h pages) exportList(r *page.Request) error {
 		return r.Causes[0]
 	}
 	return r.Download(name, func(w io.Writer, format tabular.Format) error {
-		e := money.Export{Service: h.Reports, By: r.Actor(), Format: format, Lang: sheet.Language(r.Lang.Tag), TimeZone: r.Zone, Newest: true}
+		e := h.export(r, format)
 		switch name {
 		case "orders":
 			return e.Orders(r.Ctx, w, placed)

@@ -76,7 +76,7 @@ func readAmount(r *page.Request, name string, o orders.Order) int64 {
 func inMajorUnits(err error, o orders.Order) error {
 	causes := slices.Clone(problem.Causes(err))
 	for i, c := range causes {
-		if strings.HasSuffix(c.Field, "amount") {
+		if strings.HasSuffix(c.Field, "amount") || c.Field == "subsidy" {
 			causes[i] = parse.InMajorUnits(c, o.Currency)
 		}
 	}
@@ -84,7 +84,10 @@ func inMajorUnits(err error, o orders.Order) error {
 }
 
 func amountInputs(o orders.Order) url.Values {
-	return url.Values{"shipping_amount": {parse.FormatPrice(o.ShippingAmount, o.Currency)}, "discount_amount": {parse.FormatPrice(o.DiscountAmount, o.Currency)}}
+	return url.Values{
+		"shipping_amount": {parse.FormatPrice(o.ShippingAmount, o.Currency)}, "discount_amount": {parse.FormatPrice(o.DiscountAmount, o.Currency)},
+		"platform_discount_amount": {parse.FormatPrice(o.PlatformDiscount, o.Currency)},
+	}
 }
 
 // checkAmountsEditable returns the refusal that the API would give to a change of an order's amounts now.
@@ -112,7 +115,10 @@ func (h pages) setAmounts(r *page.Request) error {
 	if !r.ApplyChoices() {
 		return h.amountsPage(r)
 	}
-	amounts := orders.Amounts{ShippingAmount: new(readAmount(r, "shipping_amount", o)), DiscountAmount: new(readAmount(r, "discount_amount", o))}
+	amounts := orders.Amounts{
+		ShippingAmount: new(readAmount(r, "shipping_amount", o)), DiscountAmount: new(readAmount(r, "discount_amount", o)),
+		PlatformDiscount: new(readAmount(r, "platform_discount_amount", o)),
+	}
 	_, err = h.Orders.SetAmountsIf(r.Ctx, r.Actor(), o.OrderNo, amounts, func(o orders.Order) error { return r.CheckUnchanged("no", amountInputs(o)) })
 	return r.Finish(inMajorUnits(err, o), orderPath(o), "saved", h.amountsPage)
 }
@@ -160,6 +166,9 @@ func (h pages) makeReturn(r *page.Request) error {
 	asked := orders.Return{
 		RefundNo: cmp.Or(r.Get("meant"), r.Get("refund_no")), Amount: readAmount(r, "amount", o), Quantity: page.Read(r.Form, "quantity", parse.Count),
 		Restock: r.Has("restock"), Reason: r.Get("reason"),
+	}
+	if !r.Blank("subsidy") {
+		asked.Subsidy = new(readAmount(r, "subsidy", o))
 	}
 	if len(r.Causes) > 0 {
 		return h.returnPage(r)

@@ -1,4 +1,4 @@
-// Package orders serves the pages of orders, teams, payments, refunds and the ledger, and the search that leads to them.
+// Package orders serves the pages of orders, teams, payments, refunds, the ledger and statements, and the search that leads to them.
 package orders
 
 import (
@@ -35,6 +35,10 @@ func Routes(site *page.Site, s web.Services) {
 	site.Readers.GET("/payments", h.paymentsPage)
 	site.Readers.GET("/refunds", h.refundsPage)
 	site.Readers.GET("/ledger", h.ledgerPage)
+	site.Readers.GET("/statements", h.statementsPage)
+	site.Readers.GET("/statements/entries", h.entriesPage)
+	site.Readers.Limit(limits.Sheet).GET("/exports/statements", h.exportStatements)
+	site.Readers.Limit(limits.Sheet).GET("/exports/statement-entries", h.exportEntries)
 	site.Readers.Limit(limits.Sheet).GET("/exports/{list}", h.exportList)
 	site.Operators.POST("/teams/{id}", h.decideTeam)
 	site.Operators.POST("/refunds", h.retryRefund)

@@ -81,7 +81,7 @@ func (r *Request) Menu() []section {
 		}
 		return s
 	}
-	sales := []string{"campaigns", "platform-sales", "calendar", "orders", "payments", "refunds", "ledger"}
+	sales := []string{"campaigns", "platform-sales", "calendar", "orders", "payments", "refunds", "ledger", "statements"}
 	if r.CanChange() {
 		sales = append(sales, "import")
 	}

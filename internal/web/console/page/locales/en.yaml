@@ -18,6 +18,7 @@ nav.orders: Orders
 nav.refunds: Refunds
 nav.payments: Payments
 nav.ledger: Ledger
+nav.statements: Statements
 nav.platform-sales: Platform sales
 nav.review: Review
 nav.audit-log: Audit log
@@ -153,6 +154,15 @@ money.earned: Earned
 money.refund_pending: Refund pending
 money.refund_failed: Refund failed
 money.refunded: Refunded
+
+statement.orders: Orders
+statement.sales: Sales
+statement.subsidy: Subsidy
+statement.returns: Returns
+statement.subsidy_returned: Subsidy returned
+statement.payable: Payable
+entry.sale: Sale
+entry.return: Return
 
 outcome.accepted: Accepted
 outcome.refund_requested: Not accepted, and to be refunded
@@ -359,11 +369,17 @@ field.worksheet: Worksheet
 field.amount: Amount
 field.shipping_amount: Shipping
 field.discount_amount: Discount
+field.platform_discount_amount: Platform's subsidy
+field.subsidy: Subsidy to return
 field.quantity: Units returned
 field.payment_id: Payment
 field.promotion_id: Campaign id
-field.received_from: Paid from
-field.received_to: Paid to
+field.received_from: Received from
+field.received_to: Received to
+field.paid_from: Paid at the provider from
+field.paid_to: Paid at the provider to
+field.finished_from: Finished from
+field.finished_to: Finished to
 field.refund_no: Refund number
 field.review: Review
 field.series_id: Series

@@ -18,6 +18,7 @@ nav.orders: 订单
 nav.refunds: 退款
 nav.payments: 支付
 nav.ledger: 资金台账
+nav.statements: 商家结算单
 nav.platform-sales: 平台活动
 nav.review: 审核
 nav.audit-log: 审计日志
@@ -153,6 +154,15 @@ money.earned: 已实现收入
 money.refund_pending: 退款中
 money.refund_failed: 退款失败
 money.refunded: 已退款
+
+statement.orders: 成交订单数
+statement.sales: 成交金额
+statement.subsidy: 平台补贴
+statement.returns: 售后退款
+statement.subsidy_returned: 退回补贴
+statement.payable: 应结金额
+entry.sale: 成交
+entry.return: 售后退款
 
 outcome.accepted: 已接受
 outcome.refund_requested: 未接受，须退回
@@ -359,11 +369,17 @@ field.worksheet: 工作表
 field.amount: 金额
 field.shipping_amount: 运费
 field.discount_amount: 优惠
+field.platform_discount_amount: 平台补贴
+field.subsidy: 退回补贴
 field.quantity: 退货数量
 field.payment_id: 支付单号
 field.promotion_id: 活动 ID
 field.received_from: 收款起始日
 field.received_to: 收款截止日
+field.paid_from: 渠道支付起始日
+field.paid_to: 渠道支付截止日
+field.finished_from: 完成起始日
+field.finished_to: 完成截止日
 field.refund_no: 售后单号
 field.review: 审核状态
 field.series_id: 系列
@@ -786,6 +802,19 @@ Timer: 定时器
 Times are in %s.: 时间按 %s 时区显示。
 Today: 今天
 Total: 合计
+Yesterday: 昨天
+This month: 本月
+Last month: 上月
+Booked: 入账时间
+Sales and returns: 结算明细
+Orders count on the day of their confirmation, and returns on the day of their request. Payable is sales and subsidy, less what was returned of each. No commission is taken off.: 订单按确认当天入账，售后退款按发起当天入账。应结金额 = 成交金额 + 平台补贴 − 售后退款 − 退回补贴，未扣除佣金。
+Final. These figures will never change.: 已定稿，以下数字不会再变。
+Not final. These figures can change until two minutes after the last day ends.: 尚未定稿。最后一天结束两分钟后，数字才不再变化。
+No order was confirmed or returned on these days.: 这些日期内没有成交或售后退款。
+The part of the discount that the platform pays the merchant for.: 优惠中由平台承担、需补给商家的部分。
+Leave it blank for this return's share, by units or else by amount.: 留空则按退货数量分摊；不退货时按退款金额分摊。
+"Subsidy returned: %s": 退回补贴：%s
+"must be all the rest of the order's subsidy, since nothing else is left to return: leave it out": 订单已无其他可退内容，须退回剩余的全部补贴：请留空
 Unavailable: 不可用
 Unfinished teams: 未完成的团
 Unit: 单位
