@@ -8,21 +8,26 @@ import (
 	"time"
 )
 
-// item is one line of a buyer's cart, and becomes one order. It gets its order number when the page is shown, so a second
-// click places no second order.
+// item is one line of a buyer's cart, and becomes one order. The page chooses its order number, and sends the same one
+// after a lost reply, so a repeat places no second order.
 type item struct {
 	OrderNo     string `json:"order_no"`
 	PromotionID int64  `json:"promotion_id"`
 	SKU         string `json:"sku"`
 	Quantity    int64  `json:"quantity"`
-	TeamID      int64  `json:"team_id,omitempty"` // from a friend's link; without it, the buyer opens a team
+	TeamID      int64  `json:"team_id,omitempty"`   // the team to join
+	Join        string `json:"join,omitempty"`      // "any", to let pintuan choose the team; with neither, the buyer opens one
+	TeamSize    int64  `json:"team_size,omitempty"` // the tier, if it is not the first
 }
 
 // bill is what the buyer is asked to pay for an item.
 type bill struct {
 	OrderNo        string    `json:"order_no"`
+	PromotionID    int64     `json:"promotion_id"`
+	SKU            string    `json:"sku"`
 	TeamID         int64     `json:"team_id"`
 	Status         string    `json:"status"`
+	LeaderDiscount int64     `json:"leader_discount"`
 	ShippingAmount int64     `json:"shipping_amount"`
 	DiscountAmount int64     `json:"discount_amount"`
 	Amount         int64     `json:"amount"`
@@ -54,19 +59,28 @@ func (s *shop) checkout(w http.ResponseWriter, r *http.Request) {
 	type order struct {
 		item
 		BuyerID        string `json:"buyer_id"`
+		NewBuyer       bool   `json:"new_buyer"`
 		ShippingAmount int64  `json:"shipping_amount"`
 		DiscountAmount int64  `json:"discount_amount"`
 	}
 	var asked struct {
 		Orders []order `json:"orders"`
 	}
+	isNew := s.isNew(cart.BuyerID)
 	for _, item := range cart.Items { // Each item is a parcel of its own, and the coupon goes to the first.
-		asked.Orders, discount = append(asked.Orders, order{item, cart.BuyerID, shipping, discount}), 0
+		asked.Orders, discount = append(asked.Orders, order{item, cart.BuyerID, isNew, shipping, discount}), 0
 	}
 	var bills struct {
 		Items []bill `json:"items"`
 	}
 	answer(w, &bills, s.pintuan.post(r.Context(), "/carts", asked, &bills))
+}
+
+// isNew reports whether a buyer has yet to have an order confirmed. pintuan believes the answer, so it comes from the shop's records, and never from the buyer.
+func (s *shop) isNew(buyerID string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !s.customers[buyerID]
 }
 
 // paid passes every payment notice to pintuan, however late or odd. A payment has one part for each order of the cart. If
@@ -83,6 +97,7 @@ func (s *shop) paid(w http.ResponseWriter, r *http.Request) {
 	var receipts struct {
 		Items []struct {
 			Outcome string `json:"outcome"`
+			Order   bill   `json:"order"`
 		} `json:"items"`
 	}
 	if read(w, r, &notice) {

@@ -18,14 +18,19 @@ type refusal struct {
 	Status int    `json:"status"`
 	Code   string `json:"code"`
 	Detail string `json:"detail"`
-	// Errors has the code of each cause. In a cart, Row says which item it is about, counting from 1.
+	// Errors has the code and the field of each cause. In a cart, Row says which item it is about, counting from 1.
 	Errors []struct {
-		Code string `json:"code"`
-		Row  int    `json:"row,omitempty"`
+		Code  string `json:"code"`
+		Field string `json:"field,omitempty"`
+		Row   int    `json:"row,omitempty"`
 	} `json:"errors"`
 }
 
 func (r *refusal) Error() string { return r.Code + ": " + r.Detail }
+
+func (c client) get(ctx context.Context, path string, reply any) error {
+	return c.send(ctx, http.MethodGet, path, nil, reply)
+}
 
 func (c client) post(ctx context.Context, path string, request, reply any) error {
 	body, err := json.Marshal(request)
@@ -66,11 +71,11 @@ func (c client) try(ctx context.Context, method, path string, body []byte, reply
 	}
 	defer response.Body.Close()
 
-	switch response.StatusCode / 100 {
-	case 2:
+	switch status := response.StatusCode; {
+	case status/100 == 2:
 		return json.NewDecoder(response.Body).Decode(reply)
-	case 4:
-		no := &refusal{Status: response.StatusCode}
+	case status/100 == 4 && status != http.StatusTooManyRequests: // A 429 says nothing of whether an earlier try has worked.
+		no := &refusal{Status: status}
 		if err := json.NewDecoder(response.Body).Decode(no); err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ type event struct {
 	OrderNo  string `json:"order_no"`
 	RefundID int64  `json:"refund_id"`
 	Data     struct {
+		BuyerID   string `json:"buyer_id"`
 		SKU       string `json:"sku"`
 		Quantity  int64  `json:"quantity"`
 		Key       string `json:"key"`
@@ -47,6 +48,7 @@ func (s *shop) onEvent(ctx context.Context, body []byte) error {
 func (s *shop) pack(e event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.customers[e.Data.BuyerID] = true
 	if _, packed := s.sent[e.OrderNo]; !packed {
 		s.sent[e.OrderNo] = false
 		log.Printf("packs %d x %q for %q", e.Data.Quantity, e.Data.SKU, e.OrderNo)

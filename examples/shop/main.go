@@ -2,14 +2,15 @@
 // the HTTP API and signed calls, as one in any language would:
 //
 //	GET  /                  from a buyer             shows the storefront    storefront.go
+//	GET  /invitation        from a friend's link     shows one team          invitation.go
 //	POST /checkout          from a buyer             places a cart's orders  checkout.go
 //	POST /paid              from a payment provider  records a cart's money  checkout.go
 //	POST /returned/{order}  from the warehouse       asks for a refund       checkout.go
 //	POST /events            from pintuan's webhook   packs and refunds       events.go
 //	POST /courier           from pintuan's schedule  sends the parcels       courier.go
 //
-// Its warehouse and its payment provider are maps in memory, and it signs in
-// none of its callers but pintuan. docs/integration.md says how to run it.
+// Its customers, its warehouse and its payment provider are maps in memory, and it
+// signs in none of its callers but pintuan. docs/integration.md says how to run it.
 package main
 
 import (
@@ -73,13 +74,14 @@ type shop struct {
 	pintuan  client
 	merchant string
 
-	mu       sync.Mutex
-	sent     map[string]bool  // the parcels that have been packed, by order: has the courier taken it?
-	refunded map[string]int64 // amounts, by the refund's key
+	mu        sync.Mutex
+	customers map[string]bool  // the buyers who have had an order confirmed
+	sent      map[string]bool  // the parcels that have been packed, by order: has the courier taken it?
+	refunded  map[string]int64 // amounts, by the refund's key
 }
 
 func newShop(pintuan client, merchant string) *shop {
-	return &shop{pintuan: pintuan, merchant: merchant, sent: map[string]bool{}, refunded: map[string]int64{}}
+	return &shop{pintuan: pintuan, merchant: merchant, customers: map[string]bool{}, sent: map[string]bool{}, refunded: map[string]int64{}}
 }
 
 func (s *shop) routes(webhookSecret, courierSecret string) (http.Handler, error) {
@@ -89,8 +91,9 @@ func (s *shop) routes(webhookSecret, courierSecret string) (http.Handler, error)
 		return nil, fmt.Errorf("a secret is not as pintuan gave it: %w", err)
 	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", storefront)
+	mux.Handle("GET /", http.FileServerFS(storefront))
 	mux.HandleFunc("GET /products", s.products)
+	mux.HandleFunc("GET /invitation", s.invitation)
 	mux.HandleFunc("POST /checkout", s.checkout)
 	mux.HandleFunc("POST /paid", s.paid)
 	mux.HandleFunc("POST /returned/{order}", s.returned)

@@ -20,17 +20,19 @@ import (
 	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// rig is a shop on a real node, which can lose its replies.
+// rig is a shop on a real node. Either of the two can lose its replies.
 type rig struct {
 	*apptest.Node
 	t           *testing.T
 	shop        *shop
 	url, secret string
-	lost        atomic.Int64 // how many of the next replies
+	lost        atomic.Int64 // how many of the node's next replies
+	lostPath    atomic.Value // the shop's path whose replies are all lost
 }
 
 func newRig(t *testing.T) *rig {
@@ -48,7 +50,13 @@ func newRig(t *testing.T) *rig {
 	r.shop = newShop(client{service.URL, key.Secret}, "m-1")
 	routes, err := r.shop.routes(r.secret, r.secret)
 	require.NoError(t, err)
-	server := httptest.NewServer(routes)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if r.lostPath.Load() == request.URL.Path {
+			routes.ServeHTTP(httptest.NewRecorder(), request)
+			panic(http.ErrAbortHandler)
+		}
+		routes.ServeHTTP(w, request)
+	}))
 	t.Cleanup(server.Close)
 	r.url = server.URL
 	return r
@@ -78,6 +86,10 @@ func TestOnlySignedEventsShipAndARepeatShipsNothing(t *testing.T) {
 	require.Equal(t, map[string]bool{leader.OrderNo: true}, r.shop.sent)
 }
 
+func line(orderNo string, p promotion.Promotion, teamID int64) item {
+	return item{OrderNo: orderNo, PromotionID: p.ID, SKU: p.Goods[0].SKU, Quantity: 1, TeamID: teamID}
+}
+
 // cart is a buyer's checkout with the coupon.
 func cart(items ...item) json.RawMessage {
 	list, _ := json.Marshal(items)
@@ -88,20 +100,20 @@ func TestLostRepliesMakeOneOrderAndRefusalsReachTheBuyer(t *testing.T) {
 	r := newRig(t)
 	p := r.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
 	r.lost.Store(1)
-	require.Equal(t, http.StatusOK, r.post("/checkout", r.secret, cart(item{"tea", p.ID, p.Goods[0].SKU, 1, 0})))
+	require.Equal(t, http.StatusOK, r.post("/checkout", r.secret, cart(line("tea", p, 0))))
 
-	reply, late := httptest.NewRecorder(), cart(item{"more", p.ID, p.Goods[0].SKU, 1, 0}, item{"late", p.ID, p.Goods[0].SKU, 1, 99})
+	reply, late := httptest.NewRecorder(), cart(line("more", p, r.Buy(p, 0).TeamID), line("late", p, 99))
 	r.shop.checkout(reply, httptest.NewRequest(http.MethodPost, "/checkout", bytes.NewReader(late)))
 	require.Equal(t, http.StatusConflict, reply.Code)
-	require.Contains(t, reply.Body.String(), `"errors":[{"code":"team_not_joinable","row":2}]`)
-	require.Len(t, apptest.All[orders.Order](r.Client, "/orders"), 1)
+	require.Contains(t, reply.Body.String(), `"errors":[{"code":"team_not_joinable","field":"orders[1].team_id","row":2}]`)
+	require.Len(t, apptest.All[orders.Order](r.Client, "/orders?buyer_id=b"), 1)
 }
 
 func TestACartWithShippingAndACouponIsPaidAtOnceAndPartlyReturned(t *testing.T) {
 	r := newRig(t)
 	joining := func(orderNo string) item {
 		p := r.Create(apptest.Campaign(apptest.T(0), apptest.T(time.Hour)))
-		return item{orderNo, p.ID, p.Goods[0].SKU, 1, r.Buy(p, 0).TeamID}
+		return line(orderNo, p, r.Buy(p, 0).TeamID)
 	}
 	require.Equal(t, http.StatusOK, r.post("/checkout", r.secret, cart(joining("tea"), joining("cups"))))
 	r.lost.Store(1)
@@ -112,6 +124,40 @@ func TestACartWithShippingAndACouponIsPaidAtOnceAndPartlyReturned(t *testing.T) 
 
 	require.Equal(t, map[string]int64{apptest.All[orders.Refund](r.Client, "/refunds")[0].Key: 990}, r.shop.refunded)
 	require.Equal(t, []reports.Balance{{Currency: "CNY", Received: 5060, Earned: 4070, Refunded: 990}}, r.Ledger(""))
+}
+
+func TestABuyerIsNewUntilAnOrderOfTheirsIsConfirmedWhateverTheyClaim(t *testing.T) {
+	r := newRig(t)
+	f := apptest.Campaign(apptest.T(0), apptest.T(time.Hour))
+	f.NewBuyersOnly = new(true)
+	p, flash := r.Create(f), r.Create(apptest.FlashSale(apptest.T(0), apptest.T(time.Hour)))
+	customer := r.Buy(flash, 0).BuyerID
+	require.Equal(t, http.StatusOK, r.post("/events", r.secret, r.Events("type=order.confirmed")[0]))
+
+	join := func(buyerID string) int {
+		return r.post("/checkout", r.secret, json.RawMessage(fmt.Sprintf(`{"buyer_id": %q, "new_buyer": true, "items": [
+			{"order_no": %[1]q, "promotion_id": %d, "sku": %q, "quantity": 1, "team_id": %d, "new_buyer": true}]}`, buyerID, p.ID, p.Goods[0].SKU, r.Buy(p, 0).TeamID)))
+	}
+	require.Equal(t, http.StatusConflict, join(customer))
+	require.Equal(t, http.StatusOK, join("a stranger"))
+}
+
+func TestALinkShowsOnlyTheShopsOwnTeamsAndNoMember(t *testing.T) {
+	r := newRig(t)
+	ours, theirs := tea(), tea()
+	theirs.MerchantID = new("m-2")
+	leader, stranger := r.Buy(r.Create(ours), 0), r.Buy(r.Create(theirs), 0)
+	follow := func(teamID any, sku string) *httptest.ResponseRecorder {
+		reply := httptest.NewRecorder()
+		r.shop.invitation(reply, httptest.NewRequest(http.MethodGet, fmt.Sprintf("/invitation?team=%v&sku=%s", teamID, sku), nil))
+		return reply
+	}
+	shown := follow(leader.TeamID, "TEA-250").Body.String()
+	require.Contains(t, shown, `"price":990`)
+	require.NotContains(t, shown, leader.BuyerID)
+	for _, reply := range []*httptest.ResponseRecorder{follow(stranger.TeamID, "TEA-250"), follow(leader.TeamID, "GAIWAN"), follow(99, "TEA-250"), follow("one", "TEA-250")} {
+		require.Equal(t, http.StatusNotFound, reply.Code)
+	}
 }
 
 func TestTheJobRegistersItselfAndLeaves(t *testing.T) {
