@@ -19,7 +19,7 @@ run-full: build .run/admin.key
 	go build -o bin/stack ./internal/testing/stack
 	@PINTUAN_ADMIN_KEY=$$(cat .run/admin.key) exec bin/stack .run/full
 
-# Tells a group-buy and a platform sale as they happen, then leaves the console and a storefront running.
+# Tells a group-buy, a platform sale and a tiered team as they happen, then leaves the console and a storefront running.
 demo:
 	go build -o bin/ ./cmd/pintuan ./examples/shop ./examples/demo
 	@exec bin/demo

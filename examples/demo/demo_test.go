@@ -41,9 +41,10 @@ func TestTheDemoTellsItsStoryAndLeavesTheServiceRunning(t *testing.T) {
 		`refund.succeeded order-5 \(late_payment\)`, "promotion.closed", "team.failed #2", `refund.succeeded order-4 \(team_failed\)`,
 		"Sold 3 units and earned 43.80 CNY, after 3 refunds of 45.70",
 		"under a tenth", "platform_sale.created", "promotion.rejected", "promotion.approved", "promotion.announced", "59.00, upcoming",
-		`promotion.opened "Gaiwan rush"`, "59.00, selling", "order.confirmed order-6", "59.00, paused", "59.00, selling", `with the password \S{12}`,
+		`promotion.opened "Gaiwan rush"`, "59.00, selling", "order.confirmed order-6", "59.00, paused", "59.00, selling",
+		"opens a team of 4, and pays 16.90 for a seat in team #3", "any team of 4, and pays 21.90 for a seat in team #3", "team.succeeded #3", "team.forming #4", `with the password \S{12}`,
 	}, ".*"), told.String())
-	require.Equal(t, 4, strings.Count(told.String(), "packs"))
+	require.Equal(t, 8, strings.Count(told.String(), "packs"))
 	require.Equal(t, 3, strings.Count(told.String(), " of payment "))
 	require.Contains(t, told.String(), "gives the courier")
 

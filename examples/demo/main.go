@@ -1,6 +1,6 @@
 // Demo starts pintuan and the example shop on a new SQLite database, plays a
-// group-buy and a platform sale, and tells them as they happen. It then leaves
-// the console and the storefront running until it is interrupted.
+// group-buy, a platform sale and a group-buy with tiers, and tells them as they happen.
+// It then leaves the console and the storefront running until it is interrupted.
 package main
 
 import (
@@ -43,13 +43,16 @@ func run(ctx context.Context, bin string, out io.Writer) error {
 	if err := (&platformStory{narrator: n}).play(); err != nil {
 		return err
 	}
+	if err := (&tiersStory{narrator: n}).play(); err != nil {
+		return err
+	}
 
 	password, err := s.pintuan("user", "create", "--name", "demo", "--role", "admin")
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(out, "\nThe console has all of this: %s\nSign in as demo, with the password %s\n", s.serviceURL, password)
-	fmt.Fprintf(out, "The storefront has a team to join, and a flash sale: %s\n", s.shopURL)
+	fmt.Fprintf(out, "The storefront has the oolong's tiers, a team to join, and a flash sale: %s\nEach tab of your browser is another buyer.\n", s.shopURL)
 	fmt.Fprint(out, "What you do there is told here. Ctrl-C stops everything and deletes the data.\n\n")
 	return n.follow(func() bool { return false })
 }

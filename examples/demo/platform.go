@@ -23,7 +23,6 @@ func (s *platformStory) play() error {
 		{"Ops bring the whole sale forward, and the storefront follows", s.move},
 		{"A flash-sale order ships as soon as it is paid", s.buy},
 		{"One act pauses the whole sale, and one resumes it", s.pause},
-		{"A new group-buy waits for you", s.invite},
 	})
 }
 
@@ -92,18 +91,9 @@ func (s *platformStory) lookUp() error {
 	return nil
 }
 
-// order has a buyer check one unit out, and pay.
-func (s *platformStory) order(buyer int, promotionID int64, sku string) error {
-	order, err := s.checkOut(buyer, promotionID, sku, 0)
-	if err != nil {
-		return err
-	}
-	return s.pay(buyer, order.Amount)
-}
-
 func (s *platformStory) buy() error {
 	s.say("buyer-6", "buys one, and pays")
-	if err := s.order(6, s.campaign.ID, "GAIWAN"); err != nil {
+	if _, err := s.purchase(6, item{PromotionID: s.campaign.ID, SKU: "GAIWAN"}); err != nil {
 		return err
 	}
 	return s.await(`packs 1 x "GAIWAN"`)
@@ -119,18 +109,4 @@ func (s *platformStory) pause() error {
 		}
 	}
 	return nil
-}
-
-func (s *platformStory) invite() error {
-	var oolong promotion.Promotion
-	err := s.api("merchant", "POST /promotions", fmt.Sprintf(`{"name": "Oolong for two", "ends_at": %q, "time_zone": "Asia/Shanghai", "team_size": 2,
-		"goods": [{"sku": "OOLONG-100", "price": 2590, "list_price": 3900}]}`, in(2*time.Hour)), &oolong)
-	if err != nil {
-		return err
-	}
-	s.say("buyer-7", "opens a team, and pays")
-	if err := s.order(7, oolong.ID, "OOLONG-100"); err != nil {
-		return err
-	}
-	return s.await("order.paid order-7")
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/pintuan/pintuan/internal/instant"
-	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -126,20 +125,7 @@ func (s *story) buy(buyer int) error {
 const teaWithShipping = 1790
 
 func (s *story) orderTea(buyer int) error {
-	order, err := s.checkOut(buyer, s.campaign.ID, "TEA-250", s.team)
+	order, err := s.checkOut(buyer, item{PromotionID: s.campaign.ID, SKU: "TEA-250", TeamID: s.team})
 	s.team = order.TeamID
 	return err
-}
-
-// checkOut orders one unit at the shop.
-func (s *stage) checkOut(buyer int, promotionID int64, sku string, team int64) (orders.Order, error) {
-	var bills struct{ Items [1]orders.Order }
-	err := s.shop("/checkout", fmt.Sprintf(`{"buyer_id": "buyer-%[1]d", "items": [{"order_no": "order-%[1]d", "promotion_id": %d,
-		"sku": %q, "quantity": 1, "team_id": %d}]}`, buyer, promotionID, sku, team), &bills)
-	return bills.Items[0], err
-}
-
-// pay sends the shop a notice, as the payment provider would.
-func (s *stage) pay(buyer int, amount int64) error {
-	return s.shop("/paid", fmt.Sprintf(`{"payment_id": "pay-%[1]d", "parts": [{"order_no": "order-%[1]d", "amount": %d}]}`, buyer, amount), nil)
 }
