@@ -21,7 +21,7 @@ func sale(ctx context.Context, t *trial) (sample, error) {
 	if err := t.begin(ctx); err != nil {
 		return nil, err
 	}
-	stale, err := t.fill(ctx, n, false)
+	stale, err := t.fill(ctx, "full", n, false)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func settle(ctx context.Context, t *trial) (sample, error) {
 	if err := t.begin(ctx); err != nil {
 		return nil, err
 	}
-	full, err := t.fill(ctx, t.size(100_000), true)
+	full, err := t.fill(ctx, "full", t.size(100_000), true)
 	if err != nil {
 		return nil, err
 	}

@@ -37,9 +37,9 @@ func (t *trial) scatter(n int, span time.Duration) []time.Duration {
 
 // create imports group-buys that start at offsets from zero.
 func (t *trial) create(ctx context.Context, zero time.Time, offsets []time.Duration) ([]campaign, error) {
-	return t.importRows(ctx, zero, len(offsets), "starts_at,ends_at,team_size", func(i int) string {
+	return t.importRows(ctx, zero, len(offsets), "starts_at,ends_at,team_size,team_ttl_seconds", func(i int) string {
 		starts := instant.Of(zero.Add(offsets[i]))
-		return fmt.Sprintf("%s,%s,3", starts, starts+24*instant.Hour)
+		return fmt.Sprintf("%s,%s,%d,%d", starts, starts+24*instant.Hour, teamSize, teamTTL)
 	})
 }
 

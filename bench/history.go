@@ -120,7 +120,7 @@ func (h *history) multiply(ctx context.Context, n int) error {
 		copying{"refunds", "TRUE", with(map[string]string{"id": plus("id", 1)})})
 	const marksMigration = 16 // It makes the feed's marks for the stored events, and any migration is safe to run again.
 	return errors.Join(err,
-		db.Exec("UPDATE goods SET taken = taken * ?", n).Error,
+		h.multiplyStock(ctx, n, 1, 2),
 		db.Exec("UPDATE counters SET value = (SELECT MAX(seq) FROM events) WHERE name = 'events'").Error,
 		db.Exec("DELETE FROM migrations WHERE version_id >= ?", marksMigration).Error,
 		h.db.Migrate(ctx))

@@ -19,6 +19,8 @@ const (
 	crowdOfBuyers  = 128
 	productsOnPage = 50
 	teamSize       = 3
+	// teamTTL lets a team last until its campaign ends. It is always given, since the contenders' defaults differ.
+	teamTTL = 0
 	// halfAnHour is a pay timeout that no trial outlasts. It is always given, since the contenders' defaults differ.
 	halfAnHour = 30 * time.Minute
 )
@@ -32,6 +34,8 @@ type offer struct {
 	kind     promotion.Kind
 	// item is the offer's part of a lookup.
 	item string
+	// anyTeam says that its buyers ask for any team.
+	anyTeam bool
 }
 
 // mall is all that is on offer.
@@ -54,13 +58,13 @@ func (t *trial) openMall(ctx context.Context, n int, payTimeout time.Duration, k
 		return nil, err
 	}
 	ends := tomorrow()
-	campaigns, err := t.importRows(ctx, ends.Std(), n, "kind,ends_at,pay_timeout_seconds,team_size", func(i int) string {
+	campaigns, err := t.importRows(ctx, ends.Std(), n, "kind,ends_at,pay_timeout_seconds,team_size,team_ttl_seconds", func(i int) string {
 		kind := kinds[i%len(kinds)]
 		cells := fmt.Sprintf("%s,%s,%d,", kind, ends, payTimeout/time.Second)
 		if kind.HasTeams() {
-			cells += fmt.Sprint(teamSize)
+			return fmt.Sprintf("%s%d,%d", cells, teamSize, teamTTL)
 		}
-		return cells
+		return cells + ","
 	})
 	if err != nil {
 		return nil, err
@@ -68,7 +72,7 @@ func (t *trial) openMall(ctx context.Context, n int, payTimeout time.Duration, k
 	m := make(mall, n)
 	for i, c := range campaigns {
 		p := t.product(i)
-		m[i] = offer{p, c.ID, kinds[i%len(kinds)], fmt.Sprintf(`{"merchant_id":%q,"sku":%q}`, p.MerchantID, p.SKU)}
+		m[i] = offer{Product: p, campaign: c.ID, kind: kinds[i%len(kinds)], item: fmt.Sprintf(`{"merchant_id":%q,"sku":%q}`, p.MerchantID, p.SKU)}
 	}
 	err = until(ctx, 100*time.Millisecond, func() (bool, error) { return t.listsNothing(ctx, "/promotions?status="+promotion.Scheduled.Status) })
 	return m, errors.Join(err, t.awaitFeed(ctx))
@@ -86,9 +90,13 @@ func (t *trial) lookUp(ctx context.Context, page mall) error {
 	})
 }
 
-// checkout is a new buyer's, for one unit. In a group-buy, it opens a team if teamID is "0".
+// checkout is a new buyer's, for one unit. In a group-buy, a teamID of "0" names no team.
 func (o offer) checkout(orderNo, teamID string) []byte {
-	return fmt.Appendf(nil, `{"order_no":"%s","promotion_id":%d,"sku":"%s","quantity":1,"buyer_id":"%s","team_id":%s}`, orderNo, o.campaign, o.SKU, newID(), teamID)
+	var join string
+	if o.anyTeam {
+		join = `,"join":"any"`
+	}
+	return fmt.Appendf(nil, `{"order_no":"%s","promotion_id":%d,"sku":"%s","quantity":1,"buyer_id":"%s","team_id":%s%s}`, orderNo, o.campaign, o.SKU, newID(), teamID, join)
 }
 
 // place orders an offer, and returns the order's number.

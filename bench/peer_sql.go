@@ -29,7 +29,7 @@ var openInSQL = []string{
 	SELECT 'promotion.opened', @now, 'system', '', starts_at, 'timer', merchant_id, id, 0, '', 0,
 		CONCAT('{"id":', id, ',"version":', version, ',"merchant_id":"', merchant_id, '","kind":"', kind, '","platform_sale_id":0,"name":', JSON_QUOTE(name),
 		',"title":"","description":"","starts_at":"', @time, '","ends_at":"', @time, '","time_zone":"UTC","announce_at":null,"remind_seconds":0,"team_size":3,',
-		'"team_ttl_seconds":0,"team_remind_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY",',
+		'"team_ttl_seconds":0,"team_remind_seconds":0,"pay_timeout_seconds":1800,"virtual_fill_min":0,"new_buyers_only":false,"limit_per_order":0,"limit_per_buyer":0,"currency":"CNY",',
 		'"metadata":{},"status":"UNDERWAY","option_status":"CAN_CLOSE","allowed_actions":["pause","terminate"],"created_at":"', @time, '","opened_at":"', @time,
 		'","closed_at":null,"review":"APPROVED","review_reason":"","series_id":0}')
 	FROM promotions WHERE id BETWEEN @first AND @last`,

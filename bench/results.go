@@ -57,6 +57,11 @@ const (
 	checkoutP99   metric = "Checkout's p99, ms"
 	paymentP50    metric = "Payment's p50, ms"
 
+	searchRate       metric = "Seats found a second"
+	paidAmongFew     metric = "From 100 teams: paid orders a second"
+	ordersAmongFew   metric = "From 100 teams: orders a second"
+	searchesAmongFew metric = "Among 100 teams: seats found a second"
+
 	listCount    metric = "Lists"
 	medianGrowth metric = "Times as long, the median list"
 	worstGrowth  metric = "The worst list"

@@ -30,7 +30,7 @@ func (t *trial) sell(ctx context.Context, kind promotion.Kind, merchant string) 
 		PayTimeoutSeconds: new(int64(halfAnHour / time.Second)),
 	}
 	if kind.HasTeams() {
-		f.TeamSize = new(int64(teamSize))
+		f.TeamSize, f.TeamTTLSeconds = new(int64(teamSize)), new(int64(teamTTL))
 	}
 	return ask[promotion.Promotion](ctx, t.api, "POST /promotions", f)
 }
@@ -54,16 +54,20 @@ func offerOf(p promotion.Promotion) offer {
 	return offer{Product: storefront.Product{MerchantID: p.MerchantID, SKU: sku}, campaign: p.ID, kind: p.Kind}
 }
 
-// buying is one buyer's try, which must be placed, or with a status of 409, be told that the SKU has sold out.
+// buying is one buyer's try, which must be placed, or with a status of 409, be told that there is no unit for it.
 func (t *trial) buying(ctx context.Context, p promotion.Promotion, status int) func() error {
 	o, check := offerOf(p), says(`"UNPAID"`)
-	if status == http.StatusConflict {
+	switch {
+	case status != http.StatusConflict:
+	case p.HeldUnits > 0:
+		check = says(`"join_only"`)
+	default:
 		check = says(`"sold_out"`)
 	}
 	return func() error { return t.shop.post(ctx, "/orders", o.checkout(newID(), "0"), status, check) }
 }
 
-// hot sells one SKU as fast as it can, then with payments, and then goes on asking for it once it is sold out.
+// hot sells one SKU as fast as it can, then with payments, and then goes on asking for it once no unit is spare.
 func hot(kind promotion.Kind) func(context.Context, *trial) (sample, error) {
 	return func(ctx context.Context, t *trial) (sample, error) {
 		if err := t.begin(ctx); err != nil {
@@ -82,7 +86,13 @@ func hot(kind promotion.Kind) func(context.Context, *trial) (sample, error) {
 			return nil, err
 		}
 		got, err := t.meteredRush(ctx, "", paidRate, buyers, counted(t.paying(ctx, mall{offerOf(p)})), 5*time.Second)
-		if err := errors.Join(err, t.edit(ctx, p, promotion.Fields{Goods: stocked(sold.Load())})); err != nil {
+		if err != nil {
+			return nil, err
+		}
+		if p, err = ask[promotion.Promotion](ctx, t.api, fmt.Sprint("GET /promotions/", p.ID), nil); err != nil {
+			return nil, err
+		}
+		if err := t.edit(ctx, p, promotion.Fields{Goods: stocked(sold.Load() + p.HeldUnits)}); err != nil {
 			return nil, err
 		}
 		got[orderRate] = unpaid[orderRate]

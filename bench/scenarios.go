@@ -86,6 +86,8 @@ func scenarios() []scenario {
 			[]metric{lookupRate, nodeTime, databaseTime, clientTime, paidAlone, paidBeside, lookupsBeside}, lookups},
 		{"flash", "One flash-sale SKU, from 32 clients", both, hotColumns, hot(promotion.FlashSale)},
 		{"hot", "One group-buy SKU, from 32 clients", both, hotColumns, hot(promotion.GroupBuy)},
+		{"any", "Any team among 100,000, from 32 clients", each[:1],
+			[]metric{paidRate, nodeTime, databaseTime, clientTime, orderRate, searchRate, paidAmongFew, ordersAmongFew, searchesAmongFew}, anyTeam},
 		{"lone", "One buyer at a time", both, []metric{checkoutP50, checkoutP99, paymentP50}, lone},
 		{"catalogue", "100,000 campaigns, all of which are looked up", both, []metric{setUpMemory, peakMemory}, catalogue},
 		{"steady", "500 campaigns over 10 s", field, []metric{p50, p99, last, early}, steady},

@@ -12,15 +12,14 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/invariants"
-	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// fill makes a campaign with a database's first n teams, each of one order. One
-// goes through the API, and the rest are copies: placing them would take minutes.
-func (t *trial) fill(ctx context.Context, n int, paid bool) (promotion.Promotion, error) {
-	p, err := t.sell(ctx, promotion.GroupBuy, "full")
+// fill makes a group-buy with n teams, each of one order. One goes through the API, and
+// the rest are copies: placing them would take minutes. Nobody else may order meanwhile.
+func (t *trial) fill(ctx context.Context, merchant string, n int, paid bool) (promotion.Promotion, error) {
+	p, err := t.sell(ctx, promotion.GroupBuy, merchant)
 	if err != nil {
 		return p, err
 	}
@@ -29,20 +28,30 @@ func (t *trial) fill(ctx context.Context, n int, paid bool) (promotion.Promotion
 		return p, err
 	}
 	const id = "id + @copy"
+	own := fmt.Sprint("promotion_id = ", p.ID)
 	copies := []copying{
-		{"teams", "TRUE", map[string]string{"id": id}},
-		{"orders", "TRUE", map[string]string{
-			"id": id, "team_id": id, "order_no": "MD5(id + @copy)", "buyer_id": "MD5(-id - @copy)", "payment_id": "IF(paid_at, CONCAT('P', id + @copy), '')",
+		{"teams", own, map[string]string{"id": id}},
+		{"orders", own, map[string]string{
+			"id": id, "team_id": "team_id + @copy", "order_no": "MD5(id + @copy)", "buyer_id": "MD5(-id - @copy)", "payment_id": "IF(paid_at, CONCAT('P', id + @copy), '')",
 		}},
 	}
 	if paid {
-		copies = append(copies, copying{"payments", "TRUE", map[string]string{"order_id": "order_id + @copy", "id": "CONCAT('P', order_id + @copy)"}})
-		_, err = ask[struct{}](ctx, t.api, "POST /orders/"+orderNo+"/payments", orders.Payment{PaymentID: "P1", Amount: price})
-		if err != nil {
+		copies = append(copies, copying{"payments", own, map[string]string{"order_id": "order_id + @copy", "id": "CONCAT('P', order_id + @copy)"}})
+		if err := t.pay(ctx, orderNo, accepted); err != nil {
 			return p, err
 		}
 	}
-	return p, errors.Join(copyAll(ctx, t.db, n, copies...), t.db.WithContext(ctx).Exec("UPDATE goods SET taken = ? WHERE promotion_id = ?", n, p.ID).Error)
+	return p, errors.Join(copyAll(ctx, t.db, n, copies...), t.multiplyStock(ctx, n, p.ID))
+}
+
+// multiplyStock makes some campaigns count n copies of each of their orders and teams.
+func (t *trial) multiplyStock(ctx context.Context, n int, campaigns ...int64) error {
+	db := t.db.WithContext(ctx)
+	if err := db.Exec("UPDATE goods SET taken = taken * ? WHERE promotion_id IN ?", n, campaigns).Error; err != nil || t.ofRelease { // The release holds no stock for teams.
+		return err
+	}
+	return db.Exec(`UPDATE team_stock SET held_units = held_units * ?, free_seats = free_seats * ?,
+		units_left = (SELECT SUM(quota - taken) FROM goods WHERE promotion_id = team_stock.id) WHERE id IN ?`, n, n, campaigns).Error
 }
 
 // copying is how to copy those rows of a table that meet a condition.

@@ -19,6 +19,7 @@ func summary(r *results) string {
 		{"Paid orders in the night's mix, with every event delivered", "night", paidRate, " a second", []entrant{old}},
 		{"Webhook lag meanwhile, p99", "night", lagP99, " ms", []entrant{old}},
 		{"Paid orders on one flash-sale SKU", "flash", paidRate, " a second", []entrant{old}},
+		{"Paid orders for any team, among 100,000 teams", "any", paidRate, " a second", nil},
 		{"Lookups of 50 SKUs", "lookups", lookupRate, " a second", []entrant{old}},
 		{"A lone checkout, at the median", "lone", checkoutP50, " ms", []entrant{old}},
 		{"A node's memory, with 100,000 campaigns", "catalogue", peakMemory, " MB", []entrant{old}},

@@ -45,6 +45,13 @@ func targets(r *results, scenario string, e entrant) []target {
 		}
 	case "flash", "hot":
 		return []target{atLeast("paid orders, times the release's", times(release, paidRate), 2)}
+	case "any":
+		flash := r.of("flash", e)
+		return []target{
+			atLeast("paid orders, times a hot flash sale's", own.median(paidRate)/flash.median(paidRate), 0.5),
+			atLeast("orders, times a hot flash sale's", own.median(orderRate)/flash.median(orderRate), 0.5),
+			atLeast("seats found, times those among 100 teams", own.median(searchRate)/own.median(searchesAmongFew), 0.8),
+		}
 	case "lone":
 		return []target{atMost("checkout's p50, times the release's", times(release, checkoutP50), 1)}
 	case "catalogue":

@@ -90,6 +90,7 @@ func (h *shop) grow(campaigns int) {
 		FROM (SELECT i, $first + i * $gap AS s FROM n WHERE i < $campaigns) starts`, `
 		INSERT INTO goods (promotion_id, sku, position, name, price, list_price, quota, taken, ordered)
 		SELECT id, CONCAT('SKU-', id), 0, '', 990, 1500, 0, 0, 0 FROM promotions WHERE id >= 1000`, `
+		INSERT INTO team_stock (id, unlimited, units_left, held_units, free_seats) SELECT id, TRUE, 0, 0, 0 FROM promotions WHERE id >= 1000`, `
 		INSERT INTO slots (promotion_id, sku, merchant_id, starts_at, ends_at)
 		SELECT id, CONCAT('SKU-', id), merchant_id, starts_at, ends_at FROM promotions WHERE id >= 1000 AND closed_at = 0`, `
 		INSERT INTO trigger_tasks (executor, task_key, live, state, version, scheduled_at, due_at, params, failures, error, woken_by, node, started_at)
@@ -115,7 +116,7 @@ func (h *shop) grow(campaigns int) {
 		SELECT 1000 + id, 'order.placed', created_at, 'shop', '', 0, '', merchant_id, promotion_id, team_id, order_no, 0, X'7b7d'
 		FROM orders WHERE team_id >= 1000`)
 	if h.DB.Name() == "mysql" { // as it would by itself, in time
-		statements = append(statements, "ANALYZE TABLE promotions, goods, trigger_tasks, teams, orders, payments, refunds, events")
+		statements = append(statements, "ANALYZE TABLE promotions, goods, team_stock, trigger_tasks, teams, orders, payments, refunds, events")
 	}
 	for _, statement := range statements {
 		require.NoError(h.t, h.DB.Exec(words.Replace(statement)).Error, statement)

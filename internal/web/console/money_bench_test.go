@@ -93,7 +93,8 @@ func (h *shop) benchmarkExports(b *testing.B) {
 		measure(path, http.StatusOK)
 	}
 	if *campaigns >= 100_000 {
-		require.NoError(b, h.DB.Exec("INSERT INTO payments SELECT id, order_id, amount, received_at, 1, paid_at, promotion_id, merchant_id, currency FROM payments LIMIT 50000").Error)
+		require.NoError(b, h.DB.Exec(`INSERT INTO payments (id, order_id, amount, received_at, part, paid_at, promotion_id, merchant_id, currency)
+			SELECT id, order_id, amount, received_at, 1, paid_at, promotion_id, merchant_id, currency FROM payments LIMIT 50000`).Error)
 		measure("payments?format=xlsx", http.StatusRequestEntityTooLarge)
 	}
 }
