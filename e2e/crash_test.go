@@ -193,6 +193,7 @@ func formTeams(t *testing.T, db *database.DB, first orders.Order, total int) {
 	require.NoError(t, db.Exec(`INSERT INTO payments (id, order_id, amount, received_at, promotion_id, merchant_id, currency)
 		SELECT payment_id, id, amount, paid_at, promotion_id, merchant_id, currency FROM orders WHERE id <> ?`, first.ID).Error)
 	require.NoError(t, db.Exec("UPDATE goods SET taken = ?", total).Error)
+	require.NoError(t, db.Exec("UPDATE team_stock SET units_left = units_left * ?, held_units = held_units * ?, free_seats = free_seats * ?", total, total, total).Error)
 }
 
 func TestEachTeamSettlesOnceThoughTheProcessIsKilledHalfway(t *testing.T) {

@@ -42,6 +42,8 @@ func (s *soak) audit() time.Duration {
 	s.auditCampaigns(db, transitions)
 	s.auditPlatform(db)
 	s.auditMoney(db)
+	s.auditPrices(db)
+	s.auditRefusals()
 	s.auditNotices(db)
 	s.auditReconciler()
 	s.sound()

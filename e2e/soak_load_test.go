@@ -32,10 +32,21 @@ type ledger struct {
 	orders    []placement
 	charges   []charge
 	failures  []failure
+	refusals  []refusal
 }
 
-// placement is when an order was made, and when its buyer heard so.
-type placement struct{ made, heard instant.Time }
+// placement is an order, with when it was made, when its buyer heard so, and what its goods should cost.
+type placement struct {
+	orderNo     string
+	made, heard instant.Time
+	price       int64
+}
+
+// refusal is the cause for which a checkout was refused.
+type refusal struct {
+	join orders.Join
+	code string
+}
 
 // failure is a try that was neither granted nor refused.
 type failure struct {
@@ -104,6 +115,11 @@ func ask[T any](v *visitor, request string, body ...any) (answer T, granted, dou
 			time.Sleep(50 * time.Millisecond)
 		default: // an outage can outlast the times in a request, which is then invalid
 			assert.Contains(v.t, []int{http.StatusConflict, http.StatusUnprocessableEntity}, reply.Code, "%s: %s", request, reply.Body)
+			if request == "POST /orders" {
+				v.ledger.write(func() {
+					v.ledger.refusals = append(v.ledger.refusals, refusal{body[0].(orders.Checkout).Join, reply.Problem().Code})
+				})
+			}
 			return answer, false, doubtful
 		}
 	}
@@ -134,6 +150,8 @@ func (v *visitor) merchant(ctx context.Context) {
 			if v.chance(25) {
 				f.Kind, f.Goods, f.PayTimeoutSeconds, f.PayGraceSeconds, f.Metadata = new(promotion.Custom), nil, nil, nil, new(couponRule)
 			}
+		} else {
+			v.varyTeams(&f)
 		}
 		p, created, _ := ask[promotion.Promotion](v, "POST /promotions", f)
 		if created {
@@ -187,7 +205,8 @@ func (v *visitor) buyer(ctx context.Context) {
 		if v.chance(20) {
 			v.buyCart(selling.Items[v.IntN(len(selling.Items))], selling.Items[v.IntN(len(selling.Items))])
 		}
-		o, placed := v.place(selling.Items[v.IntN(len(selling.Items))])
+		p := selling.Items[v.IntN(len(selling.Items))]
+		o, placed := v.place(p)
 		switch {
 		case !placed:
 		case v.chance(25):
@@ -200,6 +219,8 @@ func (v *visitor) buyer(ctx context.Context) {
 		default:
 			if paid := v.pay(o, o.Amount); paid.Status == orders.OrderConfirmed && v.chance(40) {
 				v.giveBack(paid)
+			} else if paid.Status == orders.OrderPaid && v.chance(50) {
+				v.bringFriend(p, paid)
 			}
 			if v.chance(5) {
 				v.pay(o, o.Amount)
@@ -216,30 +237,35 @@ func (v *visitor) place(p promotion.Promotion) (orders.Order, bool) {
 	offers, _, _ := ask[storefront.Offers](v, "POST /offers/lookup", storefront.Lookup{Items: []storefront.Product{{MerchantID: p.MerchantID, SKU: checkout.SKU}}})
 	if current := offers.Items[0].Current; current != nil {
 		assert.True(v.t, current.PromotionID == p.ID && offers.Now < current.EndsAt, "at %s the storefront shows %+v for campaign %d", offers.Now, current, p.ID)
+		assert.Equal(v.t, p.Goods[0].AllTiers(p.TeamSize), tiersOf(current), "the prices that the storefront shows for campaign %d", p.ID)
 	}
 	checkout.ShippingAmount, checkout.DiscountAmount = 800*v.Int64N(2), 500*v.Int64N(2)
-	teams, _, _ := ask[apptest.Page[orders.Team]](v, fmt.Sprint("GET /teams?joinable=true&promotion_id=", p.ID))
-	if len(teams.Items) > 0 && v.chance(80) {
-		checkout.TeamID = teams.Items[0].ID
+	if p.Kind.HasTeams() {
+		v.chooseTeam(p, &checkout)
 	}
-	return v.order(checkout)
+	return v.order(p, checkout)
 }
 
-func (v *visitor) order(checkout orders.Checkout) (orders.Order, bool) {
+func (v *visitor) order(p promotion.Promotion, checkout orders.Checkout) (orders.Order, bool) {
 	o, placed, _ := ask[orders.Order](v, "POST /orders", checkout)
 	if placed {
-		v.ledger.write(func() { v.ledger.orders = append(v.ledger.orders, placement{o.CreatedAt, in(0)}) })
+		v.note(o, priceOf(p, checkout))
 	}
 	return o, placed
 }
 
+// note writes a new order in the ledger.
+func (v *visitor) note(o orders.Order, price int64) {
+	v.ledger.write(func() { v.ledger.orders = append(v.ledger.orders, placement{o.OrderNo, o.CreatedAt, in(0), price}) })
+}
+
 // buyCart orders from two campaigns, which may be the same, and pays for both orders at once.
 func (v *visitor) buyCart(a, b promotion.Promotion) {
-	placed, granted, _ := ask[apptest.Page[orders.Order]](v, "POST /carts", orders.Cart{Orders: []orders.Checkout{apptest.Checkout(a, 0), apptest.Checkout(b, 0)}})
+	lines := []orders.Checkout{apptest.Checkout(a, 0), apptest.Checkout(b, 0)}
+	placed, granted, _ := ask[apptest.Page[orders.Order]](v, "POST /carts", orders.Cart{Orders: lines})
 	if granted {
-		for _, o := range placed.Items {
-			v.ledger.write(func() { v.ledger.orders = append(v.ledger.orders, placement{o.CreatedAt, in(0)}) })
-		}
+		v.note(placed.Items[0], priceOf(a, lines[0]))
+		v.note(placed.Items[1], priceOf(b, lines[1]))
 		v.payCart(placed.Items[0], placed.Items[1])
 	}
 }

@@ -63,7 +63,7 @@ func (v *visitor) crowd(ctx context.Context) {
 			v.ledger.campaigns = append(v.ledger.campaigns, &promise{p.ID, []window{{p.StartsAt, p.EndsAt}}})
 		})
 		for in(0) < p.EndsAt && v.pause(ctx, 70*time.Millisecond) {
-			v.charge(v.order(apptest.Checkout(p, 0)))
+			v.charge(v.order(p, apptest.Checkout(p, 0)))
 		}
 	}
 }
@@ -169,11 +169,7 @@ func (s *soak) lostItsTeam(db *database.DB, o orders.Order, at instant.Time) boo
 	if team.FinishedAt < team.ExpiresAt || team.Status == orders.TeamFailed && team.PaidCount == 0 {
 		return o.CancelReason == orders.TeamFailure // its last paid member has left
 	}
-	needed := p.TeamSize
-	if p.VirtualFillMin != 0 {
-		needed = p.VirtualFillMin
-	}
 	payable := number(s.t, db, "SELECT COUNT(*) FROM orders WHERE team_id = ? AND payment_id = '' AND finished_at = ? AND (id = ? OR LEAST(deadline, ?) + grace > ?)",
 		team.ID, team.FinishedAt, o.ID, p.EndsAt, at+transit)
-	return o.FinishedAt == team.FinishedAt && team.PaidCount+int64(payable) < needed
+	return o.FinishedAt == team.FinishedAt && team.PaidCount+int64(payable) < p.Needed(team.Size)
 }

@@ -57,6 +57,8 @@ func TestSoak(t *testing.T) {
 		t.Run(timer, func(t *testing.T) {
 			t.Logf("seed %d, for %v", *soakSeed, *soakDuration)
 			s := newSoak(t, timer)
+			password := s.site.run("user", "create", "--name", "watcher", "--role", "admin").succeeds()
+			t.Logf("sign in to any node's console as watcher, with the password %s", password)
 			s.run()
 			s.audit()
 		})
@@ -101,15 +103,21 @@ func (s *soak) start() {
 
 func (s *soak) startAll() {
 	for i, n := range s.serveTogether(len(s.nodes)) {
-		s.nodes[i].Store(n)
+		s.put(i, n)
 	}
+}
+
+// put gives a new node its place. It logs the node's address, which changes with each start.
+func (s *soak) put(i int, n *node) {
+	s.nodes[i].Store(n)
+	s.t.Logf("node %d is at http://%s", i+1, n.address)
 }
 
 func (s *soak) addNodeFault(name string, halt func(*node)) {
 	s.faults = append(s.faults, fault{name, func(r *rand.Rand) func() {
-		slot := &s.nodes[r.IntN(len(s.nodes))]
-		halt(slot.Load())
-		return func() { slot.Store(s.serve()) }
+		i := r.IntN(len(s.nodes))
+		halt(s.nodes[i].Load())
+		return func() { s.put(i, s.serve()) }
 	}})
 }
 
