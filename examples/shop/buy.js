@@ -18,6 +18,7 @@ const refusals = {
   not_new_buyer: "Only new buyers can join this team. You can lead a team of your own, and invite friends who are new here.",
   limit_exceeded: "That is more than one buyer may have.",
   sold_out: "This has sold out.",
+  stopped: "This is no longer on offer.",
   team_full: "Someone has just taken this team's last seat. Try joining any team.",
   team_not_joinable: "This team has ended. Try joining any team.",
   already_in_team: "You are in this team already.",
