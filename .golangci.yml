@@ -49,6 +49,7 @@ linters:
           files: ["**/executors/**", "**/internal/holds/**", "**/internal/invariants/**", "**/internal/nodes/**", "**/internal/orders/**", "**/internal/restore/**", "!$test"]
           deny:
             - pkg: github.com/pintuan/pintuan/internal/app
+            - pkg: github.com/pintuan/pintuan/internal/erasure
             - pkg: github.com/pintuan/pintuan/internal/housekeeping
             - pkg: github.com/pintuan/pintuan/internal/jobs
             - pkg: github.com/pintuan/pintuan/internal/notify
@@ -58,7 +59,7 @@ linters:
             - pkg: github.com/pintuan/pintuan/internal/web
         # The services know nothing of HTTP routes or of their wiring.
         services:
-          files: ["**/internal/jobs/**", "**/internal/notify/**", "**/internal/reports/**", "**/internal/sheet/**", "**/internal/storefront/**", "!$test"]
+          files: ["**/internal/erasure/**", "**/internal/jobs/**", "**/internal/notify/**", "**/internal/reports/**", "**/internal/sheet/**", "**/internal/storefront/**", "!$test"]
           deny:
             - pkg: github.com/pintuan/pintuan/executors
             - pkg: github.com/pintuan/pintuan/internal/app

@@ -166,7 +166,7 @@ func (s *Service) CatchUp(tx *gorm.DB, campaigns ...*Promotion) error {
 		func() error { return storeFollowed(tx, revisions) },
 		func() error { return log.Write(tx) },
 		func() error { return s.schedule(tx, now, revisions) },
-		func() error { return s.freeAndSettle(tx, editedIDs(finished)) },
+		func() error { return s.freeAndSettle(tx, nextOf(finished)) },
 		func() error { return s.openDue(tx, now, nextOf(revisions)) },
 	)
 }

@@ -58,6 +58,8 @@ type Promotion struct {
 	OnceFlagged bool `json:"-"`
 	// ZoneAssumed is set if TimeZone is only the default, and may not be what the merchant meant. A repeat must then name a zone.
 	ZoneAssumed bool `json:"-"`
+	// ErasureKey is the key of the hashes by which erased buyers still count in the campaign's limits. It is empty if there are none.
+	ErasureKey string `json:"-" gorm:"->"`
 
 	hasFlaggedSKU bool  // set by readFlags, when a merchant reads the campaign
 	freeSeats     int64 // read with the goods, as HeldUnits is

@@ -74,16 +74,28 @@ func (s *Service) finish(tx *gorm.DB, t transition, now Time, steps []Step) erro
 	if err := t.apply(tx, now, steps); err != nil {
 		return err
 	}
-	return s.freeAndSettle(tx, stepIDs(steps))
+	finished := make([]*Promotion, len(steps))
+	for i, step := range steps {
+		finished[i] = step.Promotion
+	}
+	return s.freeAndSettle(tx, finished)
 }
 
-// freeAndSettle frees the SKUs of campaigns that have turned final, and adds the tasks that settle their orders.
+// freeAndSettle frees the SKUs of campaigns that have turned final, deletes their hashes of erased buyers, and adds the tasks that settle their orders.
 // Settling is a separate task, so that a campaign closes on time however many orders it has.
-func (s *Service) freeAndSettle(tx *gorm.DB, ids []int64) error {
-	if err := freeSlots(tx, ids); err != nil {
-		return err
+func (s *Service) freeAndSettle(tx *gorm.DB, finished []*Promotion) error {
+	var ids, hashed []int64
+	for _, p := range finished {
+		if ids = append(ids, p.ID); p.ErasureKey != "" {
+			hashed = append(hashed, p.ID)
+		}
 	}
-	return s.addTaskIfOrdered(tx, SettleExecutor, ids)
+	return inOrder(
+		func() error { return freeSlots(tx, ids) },
+		func() error { return database.DeleteIn(tx, "erased_limits", "promotion_id", hashed) },
+		func() error { return database.UpdateIn(tx, "promotions", hashed, "erasure_key = ''") },
+		func() error { return s.addTaskIfOrdered(tx, SettleExecutor, ids) },
+	)
 }
 
 // addTaskIfOrdered adds a task, due at once, for each of the campaigns that has ever had an order.

@@ -14,6 +14,7 @@ import (
 	"github.com/pintuan/pintuan/executors"
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/erasure"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/housekeeping"
@@ -96,6 +97,7 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 		Engine:     engine,
 		Promotions: promotions,
 		Orders:     orderService,
+		Erasures:   erasure.Service{DB: db, Now: engine.Now},
 		Storefront: storefront.New(db, engine.Now, orderService),
 		Reports:    reportService,
 		Holds:      deadlineHolds,
@@ -125,7 +127,7 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 		},
 	})
 	housekeeping.Jobs{
-		DB: db, Engine: engine, Schedules: schedules, Executors: remotes, Webhooks: s.Webhooks, Links: s.Links,
+		DB: db, Engine: engine, Schedules: schedules, Executors: remotes, Webhooks: s.Webhooks, Links: s.Links, Erasures: s.Erasures,
 		Retention: cfg.Retention, EventRetention: cfg.EventRetention,
 	}.Register(meters)
 	return s

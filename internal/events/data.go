@@ -65,6 +65,12 @@ func (e Event) Executor() string {
 	return data.Executor
 }
 
+// Erasure is the data of buyer.erased. BuyerID is the random id that the orders have now.
+type Erasure struct {
+	BuyerID string `json:"buyer_id"`
+	Orders  int64  `json:"orders"`
+}
+
 // Webhook is the data of webhook.failing and webhook.recovered.
 type Webhook struct {
 	ID int64 `json:"id"`

@@ -52,6 +52,8 @@ const (
 	RefundSucceeded Type = "refund.succeeded"
 	RefundFailed    Type = "refund.failed"
 
+	BuyerErased Type = "buyer.erased"
+
 	HoldStarted Type = "deadline_hold.started"
 	HoldEnded   Type = "deadline_hold.ended"
 
@@ -68,7 +70,7 @@ var Types = []Type{
 	PromotionApproved, PromotionRejected, PromotionAnnounced, PromotionStarting, PromotionEnding,
 	PlatformSaleCreated, PlatformSaleUpdated, PlatformSalePaused, PlatformSaleResumed, PlatformSaleTerminated, PlatformSaleDeleted,
 	TeamForming, TeamExpiring, TeamSucceeded, TeamFailed, TeamCancelled, OrderPlaced, OrderUpdated, OrderPaid, OrderConfirmed, OrderCancelled,
-	RefundRequested, RefundSucceeded, RefundFailed, HoldStarted, HoldEnded,
+	RefundRequested, RefundSucceeded, RefundFailed, BuyerErased, HoldStarted, HoldEnded,
 	TaskDead, ScheduleFailing, ScheduleRecovered, WebhookFailing, WebhookRecovered,
 }
 

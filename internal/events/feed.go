@@ -190,6 +190,17 @@ func History(db *gorm.DB, s Subject, page database.Page) (found []Event, err err
 	return found, err
 }
 
+// Around starts a query of the events of some orders, by the index of histories. It also selects
+// the other events of their teams, and a few of other orders. There must be from one to a few hundred orders.
+func Around(db *gorm.DB, orders []Subject) *gorm.DB {
+	const one = "promotion_id = ? AND team_id = ?"
+	var args []any
+	for _, s := range orders {
+		args = append(args, s.PromotionID, s.stored().TeamID)
+	}
+	return bySubject(db).Where(one+strings.Repeat(" OR "+one, len(orders)-1), args...)
+}
+
 // OfType returns the events of one type for some campaigns, without those of their teams and orders.
 func OfType(db *gorm.DB, what Type, promotionIDs []int64) ([]Event, error) {
 	return database.FindIn[Event](bySubject(db).Where("team_id = 0 AND type = ?", what), "promotion_id", promotionIDs)

@@ -30,6 +30,7 @@ func codeOf(what Type) int64 {
 		TeamForming, TeamSucceeded, TeamFailed, TeamCancelled, TeamExpiring,
 		PromotionCreated, PromotionOpened, PromotionClosed, PromotionUpdated, PromotionPaused, PromotionResumed, PromotionDeleted,
 		PromotionApproved, PromotionRejected, PromotionAnnounced, PromotionStarting, PromotionEnding,
+		BuyerErased,
 	}, what))
 }
 

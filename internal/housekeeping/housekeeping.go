@@ -12,6 +12,7 @@ import (
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/auth/auditlog"
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/erasure"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
@@ -37,6 +38,7 @@ type Jobs struct {
 	Executors                 *remote.Service
 	Webhooks                  *webhook.Service
 	Links                     auth.Links
+	Erasures                  erasure.Service
 	Retention, EventRetention time.Duration
 }
 
@@ -79,5 +81,5 @@ func (j Jobs) prune(ctx context.Context) (schedule.Counts, error) {
 	}
 	return counts, trigger.Postpone(errors.Join(
 		tasksErr, runsErr, eventsErr, j.Executors.Prune(ctx), j.Webhooks.Prune(ctx, before), idempotency.Prune(ctx, j.DB, instant.Of(now)),
-		j.Links.Prune(ctx), auditlog.PruneFailedSignIns(ctx, j.DB, failedSignInsKept)))
+		j.Links.Prune(ctx), auditlog.PruneFailedSignIns(ctx, j.DB, failedSignInsKept), j.Erasures.FinishAbandoned(ctx)))
 }

@@ -73,6 +73,6 @@ var groupBuys = []invariant{{
 		SELECT 1 FROM new_buyers b WHERE b.order_id = o.id AND b.buyer_id = o.buyer_id AND b.merchant_id = o.merchant_id)`,
 }, {
 	"buyer %[2]q counts as having joined as a new buyer, but has no such live order",
-	`SELECT b.buyer_id AS name FROM new_buyers b WHERE NOT EXISTS (
+	`SELECT b.buyer_id AS name FROM new_buyers b WHERE b.identity = '' AND NOT EXISTS (
 		SELECT 1 FROM orders o JOIN promotions p ON p.id = o.promotion_id WHERE o.id = b.order_id AND ` + joinedAsNew + `)`,
 }}

@@ -62,7 +62,7 @@ func lastingUntil(p *promotion.Promotion, now instant.Time) instant.Time {
 // fullestTeam returns the best of the teams that last until a time and that the buyer may join, or nil if there is none.
 func (l *line) fullestTeam(until instant.Time) (best *lockedTeam) {
 	for _, t := range l.tier.teams {
-		if t.vacant() && t.ExpiresAt >= until && (best == nil || t.compare(best) < 0) && !l.buyer.seatedIn(t) && t.covers(l.campaign, l.stock, l.Quantity) {
+		if t.vacant() && t.ExpiresAt >= until && (best == nil || t.compare(best) < 0) && l.buyer.seatedIn(t) == nil && t.covers(l.campaign, l.stock, l.Quantity) {
 			best = t
 		}
 	}
@@ -91,7 +91,7 @@ func (pl *placement) lockTiers(lines []Checkout) error {
 			enough[p.ID]++
 			if c.Join == AnyTeam {
 				pl.tiers[c.tierIn(p)] = new(tier)
-				enough[p.ID] += len(pl.buyers[c.buyerKey()].live)
+				enough[p.ID] += pl.buyerOf(c).liveOrders()
 			}
 		}
 	}

@@ -1,99 +1,154 @@
 package orders
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/pintuan/pintuan/internal/database"
 )
 
-// buyer is what one buyer has in one campaign. It is loaded only in a group-buy, or if the buyer has a limit.
-type buyer struct {
+// Name is a buyer's id, or one of a buyer's identities. Only one of its fields is set, so an identity never matches an id.
+type Name struct{ BuyerID, Identity string }
+
+// namesOf returns a buyer's names. The id comes first.
+func namesOf(buyerID string, identities []string) []Name {
+	names := []Name{{BuyerID: buyerID}}
+	for _, identity := range identities {
+		names = append(names, Name{Identity: identity})
+	}
+	return names
+}
+
+// field returns the checkout's field that has the name.
+func (n Name) field() string {
+	if n.Identity != "" {
+		return "identities"
+	}
+	return "buyer_id"
+}
+
+// holdingKey identifies a [holding].
+type holdingKey struct {
+	promotionID int64
+	Name
+}
+
+func (k holdingKey) holders() holders { return holders{promotionID: k.promotionID, Name: k.Name} }
+
+// holding is what one name has in one campaign.
+type holding struct {
+	holdingKey
 	// live has the orders that are not cancelled. Founder is set only on one whose team is still pending.
 	live     []*Order
 	lastTurn int64
+	// erasedJoin says that an erased order with this name has joined one of the merchant's teams as a new buyer.
+	erasedJoin bool
 }
 
-func (b *buyer) seatedIn(t *lockedTeam) bool {
-	return slices.ContainsFunc(b.live, func(o *Order) bool { return o.TeamID == t.ID })
-}
+// buyer has a holding for each of a checkout's names. Every rule about one buyer holds for each of them.
+// It is empty in a campaign that has neither teams nor a limit for each buyer.
+type buyer []*holding
 
-func (b *buyer) hasUnpaidTeam() bool {
-	return slices.ContainsFunc(b.live, func(o *Order) bool { return o.Founder })
-}
-
-func (b *buyer) hadLeaderPrice() bool {
-	return slices.ContainsFunc(b.live, func(o *Order) bool { return o.LeaderDiscount > 0 })
-}
-
-func (b *buyer) units() (units int64) {
-	for _, o := range b.live {
-		units += o.Quantity
+// with returns the first holding that has such a live order, or nil if none has.
+func (b buyer) with(such func(*Order) bool) *holding {
+	if i := slices.IndexFunc(b, func(h *holding) bool { return slices.ContainsFunc(h.live, such) }); i >= 0 {
+		return b[i]
 	}
-	return units
+	return nil
 }
 
-func (pl *placement) readBuyers() error {
-	type turn struct {
-		Order
-		BuyerTurn int64
-	}
-	q := ordersByBuyer(pl.tx).Select(`promotion_id, buyer_id, team_id, quantity, status, leader_discount, COALESCE(buyer_turn, 0) AS buyer_turn,
-		founder AND status = 'UNPAID' AND (SELECT teams.status FROM teams WHERE teams.id = team_id) = 'PENDING' AS founder`)
-	found, err := database.ScanPairs[turn](q, "promotion_id = ? AND buyer_id = ?", slices.Collect(maps.Keys(pl.buyers)))
-	for _, o := range found {
-		b := pl.buyers[database.Pair{ID: o.PromotionID, Name: o.BuyerID}]
-		if b.lastTurn = max(b.lastTurn, o.BuyerTurn); o.Status != OrderCancelled {
-			b.live = append(b.live, &o.Order)
+func (b buyer) seatedIn(t *lockedTeam) *holding {
+	return b.with(func(o *Order) bool { return o.TeamID == t.ID })
+}
+
+func (b buyer) withUnpaidTeam() *holding { return b.with(func(o *Order) bool { return o.Founder }) }
+
+func (b buyer) withLeaderPrice() *holding {
+	return b.with(func(o *Order) bool { return o.LeaderDiscount > 0 })
+}
+
+// withMoreThan returns the first holding that has more than some units, or nil if none has.
+func (b buyer) withMoreThan(most int64) *holding {
+	for _, h := range b {
+		var units int64
+		for _, o := range h.live {
+			units += o.Quantity
+		}
+		if units > most {
+			return h
 		}
 	}
-	return err
+	return nil
 }
 
-// customer is a buyer, as one merchant knows them.
-type customer struct{ MerchantID, BuyerID string }
-
-// newBuyer is a row of the table new_buyers: a live order that has joined a team which takes only new buyers.
-// The table admits one for each customer, so of two orders that race in different campaigns, one starts again.
-type newBuyer struct {
-	OrderID, PromotionID int64
-	MerchantID, BuyerID  string
+// liveOrders is at least the number of the buyer's live orders. An order counts once for each of its names.
+func (b buyer) liveOrders() (n int) {
+	for _, h := range b {
+		n += len(h.live)
+	}
+	return n
 }
 
-func (newBuyer) TableName() string { return "new_buyers" }
+// takeTurns takes the next turn of the buyer's id, and of each identity.
+func (b buyer) takeTurns() (ofID *int64, ofIdentities map[string]int64) {
+	ofIdentities = map[string]int64{}
+	for _, h := range b {
+		if h.lastTurn++; h.Identity != "" {
+			ofIdentities[h.Identity] = h.lastTurn
+		}
+	}
+	return new(b[0].lastTurn), ofIdentities
+}
 
-// readNewBuyers finds the campaigns in which the checkouts' buyers have already joined as new buyers.
-func (pl *placement) readNewBuyers(lines []Checkout) error {
-	var ids []string
+// buyerOf returns the buyer of a checkout. Checkouts that have a name in common share its holding.
+func (pl *placement) buyerOf(c Checkout) buyer {
+	if p := pl.campaigns[c.PromotionID]; p == nil || !p.Kind.HasTeams() && p.LimitPerBuyer == 0 {
+		return nil
+	}
+	return each(namesOf(c.BuyerID, c.Identities.distinct()), func(name Name) *holding {
+		key := holdingKey{c.PromotionID, name}
+		if pl.holdings[key] == nil {
+			pl.holdings[key] = &holding{holdingKey: key}
+		}
+		return pl.holdings[key]
+	})
+}
+
+// heldOrder is what the rules need of an order, with the name by which it was found.
+type heldOrder struct {
+	Order
+	Identity string
+	Turn     int64
+}
+
+// heldColumns selects a heldOrder, apart from its name and its turn.
+const heldColumns = `orders.promotion_id, team_id, quantity, status, leader_discount,
+	founder AND status = 'UNPAID' AND (SELECT teams.status FROM teams WHERE teams.id = team_id) = 'PENDING' AS founder`
+
+// readBuyers reads the holdings of the checkouts that can be judged in this transaction.
+func (pl *placement) readBuyers(lines []Checkout) error {
 	for _, c := range lines {
-		if p := pl.campaigns[c.PromotionID]; p != nil && p.NewBuyersOnly && c.NewBuyer {
-			ids = append(ids, c.BuyerID)
+		if !pl.busy[teamStockRow.of(c.PromotionID)] {
+			pl.buyerOf(c)
 		}
 	}
-	found, err := database.ScanIn[newBuyer](pl.tx, "buyer_id", ids)
-	for _, b := range found {
-		pl.joinedAsNew[customer{b.MerchantID, b.BuyerID}] = b.PromotionID
+	var ids, identities []database.Pair
+	for key := range pl.holdings {
+		if key.Identity == "" {
+			ids = append(ids, database.Pair{ID: key.promotionID, Name: key.BuyerID})
+		} else {
+			identities = append(identities, database.Pair{ID: key.promotionID, Name: key.Identity})
+		}
+	}
+	byID, err := database.ScanPairs[heldOrder](ordersByBuyer(pl.tx).Select(heldColumns+", buyer_id, COALESCE(buyer_turn, 0) AS turn"), "promotion_id = ? AND buyer_id = ?", ids)
+	if err != nil {
+		return err
+	}
+	byIdentity, err := readByIdentity(pl.tx, identities)
+	for _, o := range slices.Concat(byID, byIdentity) {
+		h := pl.holdings[holdingKey{o.PromotionID, Name{o.BuyerID, o.Identity}}]
+		if h.lastTurn = max(h.lastTurn, o.Turn); o.Status != OrderCancelled {
+			h.live = append(h.live, &o.Order)
+		}
 	}
 	return err
-}
-
-// joinsAsNew reports whether the order has a row in new_buyers while it is live.
-func (c *change) joinsAsNew(o *Order) bool {
-	return c.campaigns[o.PromotionID].NewBuyersOnly && !o.Founder
-}
-
-func (c *change) addNewBuyers(placed []*Order) error {
-	var rows []newBuyer
-	for _, o := range placed {
-		if c.joinsAsNew(o) {
-			rows = append(rows, newBuyer{o.ID, o.PromotionID, o.MerchantID, o.BuyerID})
-		}
-	}
-	return racedIfTaken(database.Insert(c.tx, rows))
-}
-
-// dropNewBuyers makes the buyers of the cancelled orders new again.
-func (c *change) dropNewBuyers() error {
-	cancelled := slices.DeleteFunc(keys(c.changed), func(id int64) bool { o := c.changed[id]; return o.Status != OrderCancelled || !c.joinsAsNew(o.Order) })
-	return database.DeleteIn(c.tx, "new_buyers", "order_id", cancelled)
 }

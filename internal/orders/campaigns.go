@@ -15,7 +15,7 @@ import (
 
 // CampaignColumns selects a campaign's state and terms. It leaves out the texts, which are long and decide nothing.
 var CampaignColumns = func() string {
-	columns := strings.Fields("id status option_status close_cause closed_at review rejected_at last_act sale_paused paused_by_sale")
+	columns := strings.Fields("id status option_status close_cause closed_at review rejected_at last_act sale_paused paused_by_sale erasure_key")
 	for _, f := range promotion.Table() {
 		if f.Type != promotion.TextField && f.Type != promotion.LongTextField && f.Type != promotion.MetadataField {
 			columns = append(columns, f.Name)

@@ -33,7 +33,7 @@ func (s *Service) placeCart(ctx context.Context, cart *queuedCart) ([]Order, boo
 	if err != nil {
 		return nil, false, err
 	}
-	return each(a.orders, func(o *Order) Order { return *o }), a.created, byLine(a.refusals)
+	return each(a.orders, func(o *Order) Order { return o.ShownTo(cart.by) }), a.created, byLine(a.refusals)
 }
 
 func checkLines(lines []Checkout) error {

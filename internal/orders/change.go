@@ -97,7 +97,7 @@ func (s *Service) changeOrder(ctx context.Context, by promotion.Actor, orderNo s
 	if err != nil {
 		return Order{}, err
 	}
-	return *o.Order, nil
+	return o.ShownTo(by), nil
 }
 
 func checkActor(by promotion.Actor) error {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/metadata"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
@@ -22,6 +21,8 @@ type Checkout struct {
 	TeamSize    int64  `json:"team_size,omitempty" minimum:"0" maximum:"10000" doc:"The tier. The default is the size of the team that is named, or else the campaign's team_size."`
 	NewBuyer    bool   `json:"new_buyer,omitempty" doc:"The shop vouches that the buyer is new. It counts only in a campaign with new_buyers_only."`
 
+	Identities Identities `json:"identities,omitempty" maxItems:"4" doc:"Opaque strings of up to 128 characters, such as hashes of an address, a phone and a device. Every rule about one buyer holds for each of them too."`
+
 	ShippingAmount   int64 `json:"shipping_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"In the currency's minor units."`
 	DiscountAmount   int64 `json:"discount_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"Coupons and points, up to the goods and the shipping together."`
 	PlatformDiscount int64 `json:"platform_discount_amount,omitempty" minimum:"0" maximum:"10000000000000" doc:"The part of discount_amount that the platform pays for."`
@@ -38,7 +39,7 @@ func (c Checkout) matches(o *Order, p *promotion.Promotion) bool {
 	if c.TeamID == 0 && o.TeamID != 0 {
 		sameTeam = (o.Founder || o.AnyTeam) && o.AnyTeam == (c.Join == AnyTeam) && c.tierIn(p).size == o.TeamSize
 	}
-	return sameTeam && c.SKU == o.SKU && c.Quantity == o.Quantity && c.BuyerID == o.BuyerID && c.Metadata == o.Metadata &&
+	return sameTeam && c.SKU == o.SKU && c.Quantity == o.Quantity && c.BuyerID == o.BuyerID && c.Identities.same(o.identities()) && c.Metadata == o.Metadata &&
 		(with(o.PlacedShipping, o.PlacedDiscount, o.PlacedPlatformDiscount) || with(o.ShippingAmount, o.DiscountAmount, o.PlatformDiscount))
 }
 
@@ -46,6 +47,7 @@ func (c Checkout) check() (causes problem.List) {
 	causes.Required("order_no", c.OrderNo, maxID)
 	causes.Required("sku", c.SKU, maxID)
 	causes.Required("buyer_id", c.BuyerID, maxID)
+	causes.Add(c.Identities.check()...)
 	causes.Range("quantity", c.Quantity, 1, maxQuantity)
 	if c.Join != "" {
 		causes.Add(problem.OneOf("join", c.Join, AnyTeam)...)
@@ -59,8 +61,6 @@ func (c Checkout) check() (causes problem.List) {
 }
 
 func (c Checkout) goods() GoodsKey { return GoodsKey{c.PromotionID, c.SKU} }
-
-func (c Checkout) buyerKey() database.Pair { return database.Pair{ID: c.PromotionID, Name: c.BuyerID} }
 
 // tierIn returns the tier that the checkout asks for, unless it names a team.
 func (c Checkout) tierIn(p *promotion.Promotion) tierKey {
@@ -99,7 +99,7 @@ func (s *Service) Place(ctx context.Context, by promotion.Actor, checkout Checko
 	if err := cmp.Or(err, cmp.Or(a.refusals...)); err != nil {
 		return order, false, err
 	}
-	return *a.orders[0], a.created, nil
+	return a.orders[0].ShownTo(by), a.created, nil
 }
 
 // queuedCart is a cart in the node's queue. A single checkout is a cart of one line.

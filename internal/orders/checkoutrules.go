@@ -19,9 +19,9 @@ type line struct {
 	goods    *stock               // nil if the campaign has no such SKU
 	stock    *promotion.TeamStock
 	rival    *rival
-	buyer    *buyer
-	// joinedAsNew is the campaign of this merchant in which the buyer has joined a team as a new buyer, or 0.
-	joinedAsNew int64
+	buyer    buyer
+	// joinedAsNew is set if one of the buyer's names has joined a team of this merchant as a new buyer.
+	joinedAsNew *holdingKey
 
 	team *lockedTeam // the team that the order joins, if its campaign has it
 	tier *tier       // nil unless the checkout asks for any team
@@ -50,6 +50,11 @@ func (l *line) quote() (*Order, error) {
 func (l *line) refuse(heldBy holders, field string, cause problem.Cause) error {
 	l.noteHolders(heldBy)
 	return cause.At(field)
+}
+
+// refuseName refuses a checkout because of what one of its buyer's names has.
+func (l *line) refuseName(key holdingKey, cause problem.Cause) error {
+	return l.refuse(key.holders(), key.field(), cause)
 }
 
 func (l *line) noteHolders(h holders) {
@@ -82,9 +87,9 @@ func (l *line) price() (cost pricing.Cost, err error) {
 		return cost, problem.Field("team_size", "must be one of %v", each(tiers, func(t pricing.Tier) int64 { return t.TeamSize }))
 	}
 	leads := tiers[i].LeaderPrice != nil && l.TeamID == 0 && l.Join != AnyTeam
-	if leads && l.buyer.hadLeaderPrice() {
+	if h := l.buyer.withLeaderPrice(); leads && h != nil {
 		leads = false
-		l.noteHolders(holders{buyerID: l.BuyerID})
+		l.noteHolders(h.holders())
 	}
 	return tiers[i].Quote(l.Quantity, leads, l.ShippingAmount, l.DiscountAmount)
 }
@@ -132,8 +137,8 @@ func (l *line) checkSeat() error {
 		return nil
 	case t == nil || t.Status != TeamForming || l.now >= t.ExpiresAt:
 		return problem.Refuse("team_not_joinable", "is not a forming team of this campaign").At("team_id")
-	case l.buyer.seatedIn(t):
-		return l.refuse(holders{buyerID: l.BuyerID}, "buyer_id", problem.Refuse("already_in_team", "has a seat in this team"))
+	case l.buyer.seatedIn(t) != nil:
+		return l.refuseName(l.buyer.seatedIn(t).holdingKey, problem.Refuse("already_in_team", "has a seat in this team"))
 	case t.SeatsTaken >= t.Size:
 		return l.refuse(holders{teamID: t.ID}, "team_id", problem.Refuse("team_full", "has no seat left"))
 	}
@@ -146,20 +151,24 @@ func (l *line) checkNewBuyer() error {
 	case !l.campaign.NewBuyersOnly:
 	case !l.NewBuyer:
 		return problem.Refuse("not_new_buyer", "must be true, because only new buyers can join this campaign's teams").At("new_buyer")
-	case l.joinedAsNew != 0:
-		return l.refuse(holders{promotionID: l.joinedAsNew, buyerID: l.BuyerID}, "buyer_id", problem.Refuse("not_new_buyer", "has already joined one of this merchant's teams as a new buyer"))
+	case l.joinedAsNew != nil:
+		return l.refuseName(*l.joinedAsNew, problem.Refuse("not_new_buyer", "has already joined one of this merchant's teams as a new buyer"))
 	}
 	return nil
 }
 
 func (l *line) checkLimits() error {
-	switch p := l.campaign; {
+	p := l.campaign
+	switch over := l.buyer.withMoreThan(p.LimitPerBuyer - l.Quantity); {
 	case p.LimitPerOrder > 0 && l.Quantity > p.LimitPerOrder:
 		return problem.Refuse("limit_exceeded", "is over the limit of %d for one order", p.LimitPerOrder).At("quantity")
-	case p.LimitPerBuyer > 0 && l.buyer.units()+l.Quantity > p.LimitPerBuyer:
-		return l.refuse(holders{buyerID: l.BuyerID}, "quantity", problem.Refuse("limit_exceeded", "is over the limit of %d for one buyer", p.LimitPerBuyer))
+	case p.LimitPerBuyer == 0 || over == nil:
+		return nil
+	case over.Identity != "":
+		return l.refuse(over.holders(), "quantity", problem.Refuse("limit_exceeded", "is over the limit of %d for one identity", p.LimitPerBuyer))
+	default:
+		return l.refuse(over.holders(), "quantity", problem.Refuse("limit_exceeded", "is over the limit of %d for one buyer", p.LimitPerBuyer))
 	}
-	return nil
 }
 
 func soldOut() problem.Cause { return problem.Refuse("sold_out", "has too few units left") }
@@ -189,9 +198,9 @@ func (l *line) checkOpening() error {
 	if err := l.checkRank(); err != nil {
 		return err
 	}
-	switch {
-	case l.buyer.hasUnpaidTeam():
-		return l.refuse(holders{buyerID: l.BuyerID}, "buyer_id", problem.Refuse("limit_exceeded", "has already opened a team in this campaign, and has not paid for it"))
+	switch unpaid := l.buyer.withUnpaidTeam(); {
+	case unpaid != nil:
+		return l.refuseName(unpaid.holdingKey, problem.Refuse("limit_exceeded", "has already opened a team in this campaign, and has not paid for it"))
 	case CanOpen(l.stock.Spare(), l.Quantity, l.campaign.Needed(l.size())):
 		return nil
 	case l.stock.FreeSeats > 0:
@@ -210,7 +219,7 @@ func (l *line) order(cost pricing.Cost) *Order {
 		PlatformDiscount: l.PlatformDiscount, PlacedPlatformDiscount: l.PlatformDiscount,
 		CreatedAt: max(l.now, p.RejectedAt+1), // later than the last rejection, so that the rejection does not stop it
 		Deadline:  l.now + instant.Time(p.PayTimeoutSeconds)*instant.Second,
-		Grace:     instant.Time(p.PayGraceSeconds) * instant.Second, Metadata: l.Metadata,
+		Grace:     instant.Time(p.PayGraceSeconds) * instant.Second, Metadata: l.Metadata, StoredIdentities: l.Identities.stored(),
 	}
 	if l.team == nil {
 		o.Founder = p.Kind.HasTeams()

@@ -71,7 +71,10 @@ type Order struct {
 	PaidAt           instant.Time       `json:"paid_at"`
 	FinishedAt       instant.Time       `json:"finished_at"`
 	Metadata         promotion.Metadata `json:"metadata"`
+	Identities       Identities         `json:"identities,omitempty" gorm:"-" doc:"Events leave them out, and so do the replies to a merchant."`
 
+	// StoredIdentities has the identities as JSON, or is empty.
+	StoredIdentities string `json:"-" gorm:"column:identities"`
 	// These keep the amounts of the checkout, so that a repeat of it is recognised after an edit.
 	PlacedShipping         int64 `json:"-"`
 	PlacedDiscount         int64 `json:"-"`
@@ -99,10 +102,11 @@ func (o *Order) derive(p *promotion.Promotion) {
 	}
 }
 
-// DeriveOrders fills in the fields that are not stored, for orders that were read outside a change.
-func DeriveOrders(db *gorm.DB, orders []Order) error {
+// DeriveOrders fills in the fields that are not stored, for orders that were read outside a change and are for an actor to see.
+func DeriveOrders(db *gorm.DB, by promotion.Actor, orders []Order) error {
 	found, err := campaigns(db, each(orders, func(o Order) int64 { return o.PromotionID }))
 	for i, o := range orders {
+		orders[i] = o.ShownTo(by)
 		if p := found[o.PromotionID]; p != nil {
 			orders[i].derive(p)
 		}

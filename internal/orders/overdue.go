@@ -18,7 +18,8 @@ import (
 // holders selects the orders of a campaign that hold a team's seats, a buyer's limit or a SKU's units. At most one of those three is set.
 type holders struct {
 	promotionID, teamID int64
-	buyerID, sku        string
+	sku                 string
+	Name
 }
 
 // overdueRule describes one way in which a live order can be overdue, which means that a late task has yet to deal with it.
@@ -153,11 +154,16 @@ func (s *Service) findOverdue(db *gorm.DB, refused []holders) (all []ref, err er
 			q := ordersByStatus(db)
 			if h.teamID != 0 {
 				q = ordersByTeam(db)
-			} else if h.buyerID != "" {
+			} else if h.BuyerID != "" {
 				q = ordersByBuyer(db)
+			} else if h.Identity != "" {
+				q = ordersByID(db)
+			}
+			if q = overdue(q); h.Identity != "" {
+				q = WithIdentity(q, h.Identity, h.promotionID)
 			}
 			var refs []ref
-			err := overdue(q).Where(&Order{PromotionID: h.promotionID, TeamID: h.teamID, BuyerID: h.buyerID, SKU: h.sku}).
+			err := q.Where(&Order{PromotionID: h.promotionID, TeamID: h.teamID, BuyerID: h.BuyerID, SKU: h.sku}).
 				Select(orderRef).Limit(overdueAtOnce).Find(&refs).Error
 			if err != nil {
 				return nil, err

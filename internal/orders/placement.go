@@ -22,7 +22,7 @@ type placement struct {
 	rivals   map[GoodsKey]*rival
 	tiers    map[tierKey]*tier
 	numbered map[string]*Order // the orders that already have the checkouts' numbers
-	buyers   map[database.Pair]*buyer
+	holdings map[holdingKey]*holding
 	// joinedAsNew has the campaign in which each customer has joined a team as a new buyer.
 	joinedAsNew map[customer]int64
 	// overdue says that some order or team, in any campaign, has a task that is due and has not run.
@@ -41,7 +41,8 @@ type stagedOrder struct {
 	// so of two transactions that have read the same orders of a buyer, only one can add another.
 	BuyerTurn *int64
 
-	by promotion.Actor
+	identityTurns map[string]int64 // nil if BuyerTurn is
+	by            promotion.Actor
 }
 
 func (stagedOrder) TableName() string { return "orders" }
@@ -65,7 +66,7 @@ func (s *Service) load(tx *gorm.DB, lines []Checkout) (*placement, error) {
 	if err != nil {
 		return nil, err
 	}
-	pl := &placement{tiers: map[tierKey]*tier{}, buyers: map[database.Pair]*buyer{}, joinedAsNew: map[customer]int64{}, seats: map[*Order]*lockedTeam{}}
+	pl := &placement{tiers: map[tierKey]*tier{}, holdings: map[holdingKey]*holding{}, joinedAsNew: map[customer]int64{}, seats: map[*Order]*lockedTeam{}}
 	if pl.stocks, err = locked.lockTeamStock(tx); err != nil {
 		return nil, err
 	}
@@ -73,9 +74,6 @@ func (s *Service) load(tx *gorm.DB, lines []Checkout) (*placement, error) {
 	for _, c := range lines {
 		if p := locked.campaigns[c.PromotionID]; p != nil && !locked.busy[teamStockRow.of(p.ID)] {
 			wanted = append(wanted, c.goods())
-			if p.Kind.HasTeams() || p.LimitPerBuyer > 0 {
-				pl.buyers[c.buyerKey()] = new(buyer)
-			}
 		}
 	}
 	if pl.goods, err = locked.lockStock(tx, wanted); err != nil {
@@ -86,10 +84,7 @@ func (s *Service) load(tx *gorm.DB, lines []Checkout) (*placement, error) {
 	if pl.overdue, err = s.anyOverdue(tx, pl.now); err != nil {
 		return nil, err
 	}
-	if err := pl.readBuyers(); err != nil {
-		return nil, err
-	}
-	for _, step := range []func([]Checkout) error{pl.readNewBuyers, pl.readRivals, pl.lockTiers, pl.readNumbered} {
+	for _, step := range []func([]Checkout) error{pl.readBuyers, pl.readErasedLimits, pl.readNewBuyers, pl.readRivals, pl.lockTiers, pl.readNumbered} {
 		if err := step(lines); err != nil {
 			return nil, err
 		}
@@ -142,13 +137,13 @@ func (pl *placement) repeated(by promotion.Actor, c Checkout) *Order {
 func (pl *placement) line(cart *queuedCart, c Checkout) *line {
 	const patience = 10 // looks at a locked team, which take about a quarter of a second
 	l := &line{Checkout: c, now: pl.now, known: pl.numbered[c.OrderNo], goods: pl.goods[c.goods()], rival: pl.rivalOf(c), patient: cart.looks < patience}
+	l.stock, l.buyer = pl.stocks[c.PromotionID], pl.buyerOf(c)
 	if p := pl.campaigns[c.PromotionID]; p != nil && cart.by.Sees(p.MerchantID) {
-		l.campaign, l.tier, l.joinedAsNew = p, pl.tiers[c.tierIn(p)], pl.joinedAsNew[customer{p.MerchantID, c.BuyerID}]
+		l.campaign, l.tier, l.joinedAsNew = p, pl.tiers[c.tierIn(p)], pl.earlierJoin(p.MerchantID, l.buyer)
 	}
 	if t := pl.teams[c.TeamID]; t != nil && t.PromotionID == c.PromotionID {
 		l.team = t
 	}
-	l.stock, l.buyer = pl.stocks[c.PromotionID], cmp.Or(pl.buyers[c.buyerKey()], new(buyer))
 	return l
 }
 
@@ -196,7 +191,11 @@ const unstored = 1 << 53
 // take counts a line's order against the stock, the seats and the limits that later lines see. If the order opens a team, take makes that team.
 func (pl *placement) take(l *line, o *Order) {
 	l.goods.Taken += o.Quantity
-	l.buyer.live = append(l.buyer.live, o)
+	for _, h := range l.buyer {
+		if h.live = append(h.live, o); pl.joinsAsNew(o) {
+			pl.joinedAsNew[customer{o.MerchantID, h.Name}] = o.PromotionID
+		}
+	}
 	if o.Founder {
 		t := &Team{ID: unstored + int64(len(pl.opened)), PromotionID: o.PromotionID, MerchantID: o.MerchantID, Size: o.TeamSize, OpenedByAny: o.AnyTeam, CreatedAt: pl.now}
 		l.team = &lockedTeam{Team: t, scope: newScope(l.campaign)}
@@ -209,23 +208,21 @@ func (pl *placement) take(l *line, o *Order) {
 		o.TeamID, pl.seats[o] = l.team.ID, l.team
 		l.seat(o.Quantity, Standing{Status: cmp.Or(l.team.Status, TeamPending), SeatsTaken: l.team.SeatsTaken + 1})
 	}
-	if pl.joinsAsNew(o) {
-		pl.joinedAsNew[customer{o.MerchantID, o.BuyerID}] = o.PromotionID
-	}
 }
 
 // giveBack undoes the latest [placement.take].
 func (pl *placement) giveBack(l *line, o *Order) {
 	l.goods.Taken -= o.Quantity
-	l.buyer.live = l.buyer.live[:len(l.buyer.live)-1]
+	for _, h := range l.buyer {
+		if h.live = h.live[:len(h.live)-1]; pl.joinsAsNew(o) {
+			delete(pl.joinedAsNew, customer{o.MerchantID, h.Name})
+		}
+	}
 	if o.Founder {
 		l.seat(-o.Quantity, Standing{}) // With no status, the team is not vacant.
 		l.team.ID, pl.opened = 0, pl.opened[:len(pl.opened)-1]
 	} else if l.team != nil {
 		l.seat(-o.Quantity, Standing{Status: l.team.Status, SeatsTaken: l.team.SeatsTaken - 1})
-	}
-	if pl.joinsAsNew(o) {
-		delete(pl.joinedAsNew, customer{o.MerchantID, o.BuyerID})
 	}
 }
 
@@ -240,8 +237,7 @@ func (l *line) seat(units int64, to Standing) {
 func (pl *placement) stage(l *line, o *Order, by promotion.Actor) {
 	staged := stagedOrder{Order: o, by: by}
 	if l.campaign.LimitPerBuyer > 0 {
-		l.buyer.lastTurn++
-		staged.BuyerTurn = new(l.buyer.lastTurn)
+		staged.BuyerTurn, staged.identityTurns = l.buyer.takeTurns()
 	}
 	if l.team != nil && l.team.ID < unstored {
 		pl.touched[l.team.ID] = l.team
@@ -267,6 +263,9 @@ func (pl *placement) write() error {
 	pl.planTimeouts(placed)
 	if err := database.InsertWithIDs(pl.tx, "orders", pl.staged, "order_no IN ?", func(o stagedOrder) (*int64, string) { return &o.ID, o.OrderNo }); err != nil {
 		return racedIfTaken(err)
+	}
+	if err := pl.addIdentities(); err != nil {
+		return err
 	}
 	if err := pl.addNewBuyers(placed); err != nil {
 		return err

@@ -43,6 +43,9 @@ func (s *Service) receive(ctx context.Context, p *queuedPayment) ([]Receipt, err
 		a, err = s.payments.do(ctx, p)
 		return err
 	})
+	for i, r := range a.receipts {
+		a.receipts[i].Order = r.Order.ShownTo(p.by)
+	}
 	return a.receipts, cmp.Or(err, a.refusal)
 }
 

@@ -28,7 +28,7 @@ func (s *Service) OrdersByID(ctx context.Context, by promotion.Actor, filters []
 	if err != nil {
 		return nil, err
 	}
-	return found, orders.DeriveOrders(db, found)
+	return found, orders.DeriveOrders(db, by, found)
 }
 
 // RefundsByID is [Service.AnyRefunds], but sorts a list with no period by id.

@@ -11,6 +11,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
+	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -19,9 +20,13 @@ type OrderFilter struct {
 	Filter
 	ID, TeamID int64
 	Status     orders.OrderStatus
+	// Identity is not for a merchant.
+	Identity string
 }
 
-func (f OrderFilter) pinpoints() bool { return f.Filter.pinpoints() || f.ID != 0 || f.TeamID != 0 }
+func (f OrderFilter) pinpoints() bool {
+	return f.Filter.pinpoints() || f.ID != 0 || f.TeamID != 0 || f.Identity != ""
+}
 
 // live reports whether the filter selects orders that have not finished. They are few, compared with all history.
 func (f OrderFilter) live() bool {
@@ -33,7 +38,7 @@ func (f OrderFilter) index(db *gorm.DB, by promotion.Actor) *gorm.DB {
 	campaign := f.PromotionID != 0
 	return byBestIndex(db, "orders",
 		indexChoice{f.ID != 0 || f.PaymentID != "", primary}, indexChoice{f.OrderNo != "", "no"}, indexChoice{f.TeamID != 0, "team"}, indexChoice{f.BuyerID != "", "buyer"},
-		indexChoice{f.live() || campaign && f.Status != "", "status"}, indexChoice{campaign, "placed"},
+		indexChoice{f.Identity != "", primary}, indexChoice{f.live() || campaign && f.Status != "", "status"}, indexChoice{campaign, "placed"},
 		indexChoice{f.oneMerchant(by), "merchant_created"}, indexChoice{true, "created"})
 }
 
@@ -41,6 +46,11 @@ func (f OrderFilter) index(db *gorm.DB, by promotion.Actor) *gorm.DB {
 func (f OrderFilter) matching(q *gorm.DB, by promotion.Actor) *gorm.DB {
 	if f.PaymentID != "" {
 		q = q.Where("id IN (SELECT order_id FROM payments WHERE payments.id = ?)", f.PaymentID)
+	}
+	if f.Identity != "" {
+		if q = orders.WithIdentity(q, f.Identity, f.PromotionID); !orders.SeesIdentities(by) {
+			_ = q.AddError(problem.New(problem.Forbidden, "forbidden", "is not a filter that a merchant may use").At("identity")) // The query is then not sent, and gives this error.
+		}
 	}
 	return f.narrow(q, by).Where(&orders.Order{ID: f.ID, OrderNo: f.OrderNo, TeamID: f.TeamID, BuyerID: f.BuyerID, Status: f.Status})
 }
@@ -102,7 +112,7 @@ func (s *Service) Orders(ctx context.Context, by promotion.Actor, f OrderFilter,
 	if err != nil {
 		return nil, err
 	}
-	return found, orders.DeriveOrders(db, found)
+	return found, orders.DeriveOrders(db, by, found)
 }
 
 // AnyOrders returns a page of the orders that match any of the filters.

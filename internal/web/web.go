@@ -7,6 +7,7 @@ import (
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/erasure"
 	"github.com/pintuan/pintuan/internal/holds"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
@@ -29,6 +30,7 @@ type Services struct {
 	Engine     *trigger.TimeTrigger
 	Promotions *promotion.Service
 	Orders     *orders.Service
+	Erasures   erasure.Service
 	Storefront *storefront.Service
 	Reports    *reports.Service
 	Holds      *holds.Service

@@ -1,4 +1,4 @@
-// Package auditlog records who has changed keys, users, webhooks, executors and schedules, and who has signed in or failed to.
+// Package auditlog records who has changed keys, users, webhooks, executors and schedules, who has erased a buyer, and who has signed in or failed to.
 package auditlog
 
 import (
@@ -26,6 +26,7 @@ const (
 	Webhook  Kind = "webhook"
 	Executor Kind = "executor"
 	Schedule Kind = "schedule"
+	Buyer    Kind = "buyer"
 
 	SignInLink   Kind = "sign_in_link"
 	SignIn       Kind = "sign_in"
@@ -43,6 +44,7 @@ const (
 	Rotated Action = "rotated"
 	Ran     Action = "ran"
 	Killed  Action = "killed"
+	Erased  Action = "erased"
 
 	SignedIn Action = "signed_in"
 	Failed   Action = "failed"
@@ -71,9 +73,9 @@ type Entry struct {
 	ID         int64        `json:"id"`
 	OccurredAt instant.Time `json:"occurred_at"`
 	Author
-	Kind    Kind                     `json:"kind" enum:"key,user,webhook,executor,schedule,sign_in_link,sign_in,failed_sign_in"`
+	Kind    Kind                     `json:"kind" enum:"key,user,webhook,executor,schedule,buyer,sign_in_link,sign_in,failed_sign_in"`
 	Name    string                   `json:"name"`
-	Action  Action                   `json:"action" enum:"created,updated,deleted,rotated,ran,killed,signed_in,failed"`
+	Action  Action                   `json:"action" enum:"created,updated,deleted,rotated,ran,killed,erased,signed_in,failed"`
 	Changes map[string]events.Change `json:"changes,omitempty" gorm:"serializer:json" doc:"By field. The value of one that may hold a secret is (hidden)."`
 }
 

@@ -109,6 +109,9 @@ func Test(l Language, console string) string {
 // lookalikes replaces the characters that some chat reads as a mention, a tag or a link. Chats do that even in plain text, with no way to escape them.
 var lookalikes = strings.NewReplacer("@", "＠", "<", "‹", ">", "›", "[", "［", "]", "］", ".", "․", "://", "∶//", "“", `"`, "”", `"`)
 
+// Quoted returns a word of up to 128 characters as a message would quote it.
+func Quoted(word string) string { return inert(word, 128) }
+
 // inert turns a user's text into one short line, in which a chat finds no mention, tag or link.
 func inert(text string, most int) string {
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }), " ")

@@ -97,6 +97,10 @@ func newsOf(e events.Event) news {
 		return webhookNews(e)
 	case events.HoldStarted, events.HoldEnded:
 		return holdNews(e)
+	case events.BuyerErased:
+		var erasure events.Erasure
+		_ = json.Unmarshal(e.Data, &erasure) // If the data is unreadable, the message has no name.
+		return news{topic: routine(e.Type), name: erasure.BuyerID, path: "/orders?buyer_id=" + erasure.BuyerID}
 	}
 	var data struct {
 		Name, Executor, Key, Error, Detail string

@@ -38,6 +38,9 @@ var orderColumns = []column[orders.Order]{
 	amount("platform_discount_amount", "平台补贴", func(o *orders.Order) (int64, string) { return o.PlatformDiscount, o.Currency }),
 }
 
+// identitiesColumn ends an export of orders, unless that is a merchant's.
+var identitiesColumn = text("identities", "身份标识", func(o *orders.Order) string { return o.StoredIdentities })
+
 var paymentColumns = []column[reports.Received]{
 	text("payment_id", "支付单号", func(p *reports.Received) string { return p.ID }),
 	text("order_no", "订单号", func(p *reports.Received) string { return p.OrderNo }),

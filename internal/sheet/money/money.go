@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/pintuan/pintuan/internal/database"
@@ -33,7 +34,11 @@ const pageSize = 1000
 
 // Orders exports orders.
 func (e Export) Orders(ctx context.Context, w io.Writer, filters ...reports.OrderFilter) error {
-	return write(ctx, w, e, "Orders", orderColumns, filters, func(last orders.Order) ([]orders.Order, error) {
+	columns := orderColumns
+	if orders.SeesIdentities(e.By) {
+		columns = append(slices.Clip(columns), identitiesColumn)
+	}
+	return write(ctx, w, e, "Orders", columns, filters, func(last orders.Order) ([]orders.Order, error) {
 		return e.Service.AnyOrders(ctx, e.By, filters, database.Page{After: last.ID, Limit: pageSize, Newest: e.Newest})
 	})
 }

@@ -65,7 +65,7 @@ func TestAStoredDatabaseHasRowsInEveryTable(t *testing.T) {
 		n := node(t, store, 0)
 		r := populate(t, n, shop.URL)
 		for _, table := range tables(t, n.DB) {
-			require.True(t, len(literals(t, n.DB, table)) > 0 || table == "probes" || table == "buyers", "populate must put a row in %s", table)
+			require.True(t, len(literals(t, n.DB, table)) > 0 || table == "probes" || table == "erasures" || table == "buyers", "populate must put a row in %s", table)
 		}
 		r.Migrations, r.Lists = migrations(t, n.DB.Name()), lists(n)
 		encoded, err := json.MarshalIndent(r, "", "\t")
@@ -141,6 +141,7 @@ func populate(t *testing.T, n *apptest.Node, shop string) (r record) {
 	r.At = time.Minute
 	trade(t, n, r.At)
 	enrol(n)
+	erase(n)
 	return r
 }
 
@@ -164,6 +165,18 @@ func enrol(n *apptest.Node) {
 	p := n.Create(f)
 	n.EditSale(sale.PlatformSale, promotion.SaleFields{EndsAt: new(apptest.T(2 * time.Hour))}).Is(http.StatusOK)
 	n.Place(apptest.Checkout(p, 0))
+}
+
+// erase leaves an order with identities, and an erased buyer who still counts in a campaign's limit.
+func erase(n *apptest.Node) {
+	f := apptest.FlashSale(apptest.T(time.Minute), apptest.T(time.Hour))
+	f.LimitPerBuyer = new(int64(1))
+	p := n.Create(f)
+	known, erased := apptest.Checkout(p, 0), apptest.Checkout(p, 0)
+	known.Identities, erased.DiscountAmount = orders.Identities{"address", "手机"}, p.Goods[0].Price // A free order leaves the ledger as it is.
+	n.Cancel(n.Place(known)).Is(http.StatusOK)
+	n.Pay(n.Place(erased))
+	n.Do("POST /buyers/erase", fmt.Sprintf(`{"buyer_id": %q}`, erased.BuyerID)).Is(http.StatusOK)
 }
 
 // trade leaves campaigns, teams, orders and refunds in each of their main states.

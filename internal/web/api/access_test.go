@@ -55,6 +55,7 @@ var routesByRoles = map[string][]string{
 		"POST /orders", "POST /carts", "PATCH /orders/{order_no}", "POST /orders/{order_no}/payments", "POST /payments", "POST /orders/{order_no}/cancel",
 		"POST /orders/{order_no}/refunds", "POST /executors/{name}/heartbeat",
 		"POST /sign-in-links",
+		"POST /buyers/erase",
 	},
 	"": {
 		"POST /keys", "GET /keys", "PATCH /keys/{id}", "DELETE /keys/{id}", "GET /audit-log",

@@ -35,6 +35,7 @@ func Routes(root web.Group, services web.Services) {
 	s.sheetRoutes()
 	s.orderRoutes()
 	s.cartRoutes()
+	s.buyerRoutes()
 	s.teamRoutes()
 	s.paymentRoutes()
 	s.refundRoutes()

@@ -13,7 +13,7 @@ func (s *server) auditLogRoutes() {
 
 func (s *server) listAuditLog(ctx context.Context, in *struct {
 	Paging
-	Kind   auditlog.Kind `query:"kind" enum:"key,user,webhook,executor,schedule,sign_in_link,sign_in,failed_sign_in"`
+	Kind   auditlog.Kind `query:"kind" enum:"key,user,webhook,executor,schedule,buyer,sign_in_link,sign_in,failed_sign_in"`
 	Newest bool          `query:"newest" doc:"Newest first."`
 }) (list[auditlog.Entry], error) {
 	return listed(in.Paging, func(e auditlog.Entry) int64 { return e.ID }, func(page database.Page) ([]auditlog.Entry, error) {

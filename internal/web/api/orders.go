@@ -40,14 +40,16 @@ func (s *server) placeOrder(ctx context.Context, in *struct{ Body orders.Checkou
 // OrderFilter is the query that selects orders.
 type OrderFilter struct {
 	SharedFilter
-	TeamID []int64              `query:"team_id,explode" minimum:"1"`
-	Status []orders.OrderStatus `query:"status,explode" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
+	TeamID   []int64              `query:"team_id,explode" minimum:"1"`
+	Status   []orders.OrderStatus `query:"status,explode" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
+	Identity []string             `query:"identity,explode" maxLength:"128" doc:"A merchant may not use it."`
 }
 
 func (q OrderFilter) filters() ([]reports.OrderFilter, error) {
 	type filter = reports.OrderFilter
 	all, err := sharedFilters(q.SharedFilter, filter{}, func(f *filter) *reports.Filter { return &f.Filter })
 	all = perValue(all, q.TeamID, func(f *filter) *int64 { return &f.TeamID })
+	all = perValue(all, q.Identity, func(f *filter) *string { return &f.Identity })
 	return perValue(all, q.Status, func(f *filter) *orders.OrderStatus { return &f.Status }), err
 }
 

@@ -121,6 +121,7 @@ func (h *shop) sell(teams int) {
 		return h.Place(orders.Checkout{
 			OrderNo: fmt.Sprintf("1111-%04d%s", placed, h.mark), BuyerID: fmt.Sprintf("buyer-%d%s", 1000+placed*37, h.mark),
 			PromotionID: h.tea.ID, SKU: h.tea.Goods[placed%3/2].SKU, Quantity: 1, TeamID: team, ShippingAmount: 800,
+			Identities: orders.Identities{fmt.Sprintf("address:%032x%s", placed, h.mark)},
 		})
 	}
 	buy := func(team int64) orders.Order {
@@ -245,6 +246,7 @@ func (h *shop) pages() [][2]string {
 		{"rejected", fmt.Sprint("/campaigns/", h.rejected)}, {"custom", fmt.Sprint("/campaigns/", h.coupon)}, {"edit custom", fmt.Sprintf("/campaigns/%d/edit", h.coupon)},
 		{"run", fmt.Sprint("/run?name=xxl-12&id=", h.run)}, {"log", fmt.Sprint("/run/log?name=xxl-12&id=", h.run)}, {"chat", fmt.Sprint("/webhooks/", h.chat)},
 		{"java schedule", "/schedule?name=xxl-12"}, {"deleted schedule", "/schedule?name=" + url.QueryEscape("old-invoices"+h.mark)},
+		{"erase", "/erase-buyer?buyer_id=" + url.QueryEscape("nobody"+h.mark)},
 		{"key", "/keys/1"}, {"audit log", "/audit-log"}, {"hold", "/deadline-hold"},
 		{"unpaid", "/order?no=" + url.QueryEscape(h.unpaid)}, {"reversal", fmt.Sprintf("/refunds/%d/reverse", h.paidBack)},
 		{"failure", "/schedule?name=" + url.QueryEscape("weekly"+h.mark)},

@@ -52,7 +52,7 @@ func commonFilter(r *page.Request) reports.Filter {
 }
 
 func orderFilter(r *page.Request) reports.OrderFilter {
-	return reports.OrderFilter{Filter: commonFilter(r), TeamID: page.Read(r.Form, "team_id", parse.Count), Status: orders.OrderStatus(r.Get("status"))}
+	return reports.OrderFilter{Filter: commonFilter(r), Identity: r.Trimmed("identity"), TeamID: page.Read(r.Form, "team_id", parse.Count), Status: orders.OrderStatus(r.Get("status"))}
 }
 
 func paymentFilter(r *page.Request) reports.PaymentFilter {

@@ -44,6 +44,8 @@ func Routes(site *page.Site, s web.Services) {
 	site.Operators.POST("/refunds", h.retryRefund)
 	site.Operators.GET("/refunds/{id}/reverse", h.reversalPage)
 	site.Operators.POST("/refunds/{id}/reverse", h.reverse)
+	site.Admins.GET("/erase-buyer", h.erasePage)
+	site.Admins.POST("/erase-buyer", h.erase)
 	site.Admins.GET("/order/amounts", h.amountsPage)
 	site.Admins.POST("/order/amounts", h.setAmounts)
 	site.Admins.GET("/order/return", h.returnPage)

@@ -90,7 +90,7 @@ func (r *Request) Menu() []section {
 		menu = append(menu, group("ops", "review", "health", "deadline-hold", "tasks", "schedules", "executors"))
 	}
 	if r.Admin() {
-		menu = append(menu, group("admin", "keys", "users", "webhooks", "audit-log"))
+		menu = append(menu, group("admin", "keys", "users", "webhooks", "erase-buyer", "audit-log"))
 	}
 	return menu
 }

@@ -80,6 +80,7 @@ func TestEveryMessageIsInBothLanguages(t *testing.T) {
 		"../../problem.go", "../../limits/limits.go", "../../../jobs/*/*.go", "../../../reports/search.go", "../../../metadata/*.go", "../../../orders/aftersale.go", "../../../orders/amounts.go", "../../../holds/*.go", "../../../../promotion/*.go")
 	used = append(used, found(t, `(?:NotFound\(|"(?:invalid_transition|task_not_dead|task_running|forbidden)", )`+literal,
 		"../../../orders/order.go", "../../../orders/refund.go", "../../../orders/refundresult.go", "../../../orders/team.go")...)
+	used = append(used, found(t, `"(?:buyer_active|forbidden)", `+literal, "../../../erasure/*.go", "../../../reports/orders.go")...)
 	used = append(used, inConsole(t, `\b[tT][ (]`+literal)...)
 
 	_, translated := locale(t, chinese)

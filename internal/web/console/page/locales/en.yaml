@@ -21,6 +21,7 @@ nav.ledger: Ledger
 nav.statements: Statements
 nav.platform-sales: Platform sales
 nav.review: Review
+nav.erase-buyer: Erase a buyer
 nav.audit-log: Audit log
 nav.deadline-hold: Deadline hold
 
@@ -185,6 +186,7 @@ event.order.confirmed: Order confirmed
 event.order.cancelled: Order cancelled
 event.refund.requested: Refund requested
 event.refund.succeeded: Refunded
+event.buyer.erased: Buyer erased
 event.refund.failed: Refund failed
 event.task.dead: A task gave up
 event.order.updated: Amounts changed
@@ -249,6 +251,7 @@ routing.busyover: The first that is idle
 routing.consistent_hash: Consistent hash
 audit.created: Created
 audit.updated: Changed
+audit.erased: Erased
 audit.deleted: Deleted
 audit.rotated: New secret or password
 audit.ran: Run by hand
@@ -260,6 +263,7 @@ subject.sign_in: Sign-in
 subject.failed_sign_in: Failed sign-in
 subject.key: API key
 subject.user: User
+subject.buyer: Buyer
 subject.webhook: Webhook
 subject.executor: Executor
 subject.schedule: Schedule
@@ -325,6 +329,8 @@ direction.later: Later
 direction.earlier: Earlier
 
 field.buyer_id: Buyer
+field.identity: Identity
+field.identities: Identities
 field.by: By
 field.choice: Which should stay
 field.concurrency: At once, per node

@@ -21,6 +21,7 @@ nav.ledger: 资金台账
 nav.statements: 商家结算单
 nav.platform-sales: 平台活动
 nav.review: 审核
+nav.erase-buyer: 抹除买家
 nav.audit-log: 审计日志
 nav.deadline-hold: 暂缓到期
 
@@ -185,6 +186,7 @@ event.order.confirmed: 订单确认
 event.order.cancelled: 订单取消
 event.refund.requested: 发起退款
 event.refund.succeeded: 退款成功
+event.buyer.erased: 买家已抹除
 event.refund.failed: 退款失败
 event.task.dead: 任务重试耗尽
 event.order.updated: 修改金额
@@ -249,6 +251,7 @@ routing.busyover: 忙碌转移
 routing.consistent_hash: 一致性哈希
 audit.created: 已创建
 audit.updated: 已修改
+audit.erased: 已抹除
 audit.deleted: 已删除
 audit.rotated: 已更换密钥或密码
 audit.ran: 已手动运行
@@ -260,6 +263,7 @@ subject.sign_in: 登录
 subject.failed_sign_in: 登录失败
 subject.key: API 密钥
 subject.user: 用户
+subject.buyer: 买家
 subject.webhook: Webhook
 subject.executor: 执行器
 subject.schedule: 定时计划
@@ -325,6 +329,8 @@ direction.later: 推迟
 direction.earlier: 提前
 
 field.buyer_id: 买家
+field.identity: 身份标识
+field.identities: 身份标识
 field.by: 时长
 field.choice: 保留哪一方
 field.concurrency: 单节点并发数
@@ -772,6 +778,18 @@ teams of %d: "%d 人团"
 Template %s: "%s 模板"
 Terms: 活动规则
 That broke off, and may or may not have been done. Look before you try again.: 操作中断，无法确定是否已生效。请先核对再重试。
+The buyer's id is replaced by a random one, and the orders lose their metadata and identities. Every sum stays.: 买家 ID 将替换为随机 ID，订单的元数据和身份标识将被清空，各项汇总数字不变。
+The whole id, exactly as the shop sends it.: 完整的买家 ID，须与商城传入的完全一致。
+Find the orders: 查找订单
+Erase %s?: 抹除 %s？
+"Orders to change: %d": 涉及订单：%d 笔
+This cannot be undone. It does not reach backups, exported sheets or the shop's own records. The buyer's limits hold until their campaigns end.: 此操作无法撤销，也不会改动备份、已导出的表格和商城自己的记录。该买家已占用的限购额度保留至活动结束。
+Erase this buyer: 抹除此买家
+No order has this buyer, so there is nothing to erase.: 没有该买家的订单，无需抹除。
+"The buyer has been erased. Orders changed: %d.": 买家已抹除，涉及 %d 笔订单。
+has the order %q, which is not finished: 订单 %q 尚未完成
+is owed a refund for the order %q: 订单 %q 还有未退还的款项
+has an event that waits for delivery to webhook %d: 还有事件等待推送到 Webhook %d
 That did not work: 操作未成功
 "The connection broke. An import is all or nothing: look at the campaigns before you try again.": 连接已中断。导入要么全部成功，要么都不生效：重试前请先查看活动列表。
 The deadline of team %d: "%d 号团的截止时间"
@@ -1136,6 +1154,7 @@ cannot change the amounts of an order that is %s: 订单状态为“%s”，无�
 must be a JSON object, in braces: 必须是用花括号括起的 JSON 对象
 a campaign in a platform sale starts only with its sale: 平台活动中的活动只能随平台活动一起开始
 an original of this size can have at most %d copies at a time: 这么大的活动一次最多复制 %d 场
+is not a filter that a merchant may use: 商家不能按此条件筛选
 a merchant may not do this: 商家无权执行此操作
 a sale that is over cannot be edited: 已结束的平台活动无法修改
 cannot %s a sale that is %s: 平台活动%[2]s，无法%[1]s
