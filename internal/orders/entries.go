@@ -55,11 +55,11 @@ func (c *change) book(table, values string, ids []int64) error {
 // CloseStatements makes sure that no more entries are booked before to, and reports whether that is so. It is not so until [FinalAfter]
 // has passed, while a stalled transaction is still committing its entries, or if the period is open and the database takes no writes.
 func CloseStatements(ctx context.Context, db *database.DB, now, to instant.Time) (closed bool, err error) {
-	const tries, pause = 200, 10 * time.Millisecond
+	const patience, pause = 2 * time.Second, 10 * time.Millisecond
 	if to == 0 || now < to+FinalAfter {
 		return false, nil
 	}
-	for range tries {
+	for began := time.Now(); time.Since(began) < patience; time.Sleep(pause) {
 		if closed, err = database.Exceeds(db.WithContext(ctx).Table("counters").Where(closedCounter).Where("value >= ?", to), 0); closed || err != nil {
 			return closed, err
 		}
@@ -69,7 +69,6 @@ func CloseStatements(ctx context.Context, db *database.DB, now, to instant.Time)
 		} else if closed || err != nil {
 			return closed, err
 		}
-		time.Sleep(pause)
 	}
 	return false, nil
 }

@@ -292,11 +292,11 @@ func TestAFinalStatementDoesNotChangeAlthoughANodesClockIsBehind(t *testing.T) {
 }
 
 // SQLite has one writer, so there a statement waits for the stalled transaction instead.
-func TestAStatementIsNotFinalWhileAConfirmationOfItsPeriodHasYetToCommit(t *testing.T) {
+func TestAStatementIsNotFinalWhileAnEntryOfItsPeriodHasYetToCommit(t *testing.T) {
 	testenv.Slow(t)
 	t.Parallel()
 	s := shop{Node: apptest.New(t, testenv.MySQL(t)), t: t}
-	o, finance := s.Place(s.subsidised("m-1")), s.Peer()
+	o, finance := s.Pay(s.Place(s.subsidised("m-1"))).Order, s.Peer()
 	var meanwhile statementList
 	require.NoError(t, s.DB.Callback().Raw().After("gorm:raw").Register("stall", func(q *gorm.DB) {
 		if strings.HasPrefix(q.Statement.SQL.String(), "INSERT INTO statement_entries") {
@@ -304,9 +304,11 @@ func TestAStatementIsNotFinalWhileAConfirmationOfItsPeriodHasYetToCommit(t *test
 			meanwhile = statementOf(finance.Client, between(0, time.Minute))
 		}
 	}))
-	s.Pay(o)
-	assert.Equal(t, statementList{Items: []reports.Statement{}}, meanwhile)
-	assert.Equal(t, statementList{[]reports.Statement{lineOf("m-1", "CNY", true, 15800, 5000)}, true}, statementOf(finance.Client, between(0, time.Minute)))
+	_, _, err := s.Orders.Return(t.Context(), promotion.Actor{}, o.OrderNo, orders.Return{RefundNo: "R-1", Quantity: 1}) // A request would have a time limit.
+	require.NoError(t, err)
+	sale, returned := lineOf("m-1", "CNY", true, 15800, 5000), lineOf("m-1", "CNY", false, 0, 5000)
+	assert.Equal(t, statementList{[]reports.Statement{sale}, false}, meanwhile)
+	assert.Equal(t, statementList{addUp([]reports.Statement{sale, returned}), true}, statementOf(finance.Client, between(0, time.Minute)))
 }
 
 func TestPaymentsAndRefundsAreSelectedByTheDaysOfAProvidersBill(t *testing.T) {

@@ -12,13 +12,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/auth"
+	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 )
 
 // discounted places an order of two units for 14.80, with a discount of 5.00. The platform pays for the given part of that.
 func (s site) discounted(merchantID string, platformDiscount int64) orders.Order {
-	f := apptest.FlashSale(apptest.T(0), apptest.T(5*day))
+	f := apptest.FlashSale(instant.Of(s.Engine.Now()), apptest.T(5*day))
 	f.MerchantID = &merchantID
 	c := apptest.Checkout(s.Create(f), 0)
 	c.Quantity, c.DiscountAmount, c.PlatformDiscount = 2, 500, platformDiscount
