@@ -56,6 +56,14 @@ type Value struct {
 	Number int64
 }
 
+// Flag returns the value of a [FlagField].
+func Flag(yes bool) (v Value) {
+	if yes {
+		v.Number = 1
+	}
+	return v
+}
+
 var (
 	untilOpen  = []State{Scheduled}
 	untilFinal = []State{Scheduled, Selling, Paused}
@@ -105,13 +113,7 @@ func number[N ~int64](at func(*Terms, *Fields) (*N, **N)) accessors {
 }
 
 func flag(at func(*Terms, *Fields) (*bool, **bool)) accessors {
-	wrap := func(set bool) (v Value) {
-		if set {
-			v.Number = 1
-		}
-		return v
-	}
-	return accessorsOf(at, wrap, func(v Value) bool { return v.Number != 0 })
+	return accessorsOf(at, Flag, func(v Value) bool { return v.Number != 0 })
 }
 
 func accessorsOf[T any](at func(*Terms, *Fields) (*T, **T), wrap func(T) Value, unwrap func(Value) T) accessors {

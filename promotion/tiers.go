@@ -24,6 +24,15 @@ const MaxTiers = 4
 // Tiers are a SKU's tiers after the first, from the smallest team to the largest.
 type Tiers []Tier
 
+// TierTable returns the fields of one of the [Tiers].
+func TierTable() []Field {
+	return []Field{
+		{Name: "team_size", Type: CountField, only: Kind.HasTeams, Editable: untilOpen},
+		{Name: "price", Type: PriceField, only: Kind.HasTeams, Editable: untilOpen},
+		{Name: "leader_price", Type: PriceField, only: Kind.HasTeams, Editable: untilOpen},
+	}
+}
+
 // Value implements [driver.Valuer]. The column has JSON, or nothing.
 func (t Tiers) Value() (driver.Value, error) { return t.text(), nil }
 
@@ -92,10 +101,12 @@ func checkAfter(before, tier Tier, i, n int) (causes problem.List) {
 	} else {
 		causes.Range(tierPath(i, n, "team_size"), tier.TeamSize, before.TeamSize+1, maxTeamSize)
 	}
-	if tier.Price > before.Price {
+	switch {
+	case before.Price < 1: // That price is at fault, and bounds nothing.
+	case tier.Price > before.Price:
 		causes.Add(problem.Field(tierPath(i, n, "price"), "must not be above the price of the tier before it"))
-	} else {
-		causes.Range(tierPath(i, n, "price"), tier.Price, 1, max(before.Price, 1))
+	default:
+		causes.Range(tierPath(i, n, "price"), tier.Price, 1, before.Price)
 	}
 	return causes
 }

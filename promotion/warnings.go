@@ -2,6 +2,7 @@ package promotion
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/pintuan/pintuan/internal/problem"
 )
@@ -15,8 +16,12 @@ func (o Outcome) NewWarnings() []Error { return o.warningsSince(&cmp.Or(o.Old, &
 func (t *Terms) warningsSince(old *Terms) []Error {
 	warnings, had := []Error{}, bySKU(old.Goods)
 	for i, g := range t.Goods {
-		if was := had[g.SKU]; 10*g.Price < g.ListPrice && (g.Price != was.Price || g.ListPrice != was.ListPrice) {
-			warnings = append(warnings, problem.New(problem.Invalid, "low_price", "is under a tenth of the list price").At(goodsPath(i, "price")))
+		was := had[g.SKU]
+		for n, tier := range g.AllTiers(t.TeamSize) {
+			known := g.ListPrice == was.ListPrice && slices.ContainsFunc(was.AllTiers(old.TeamSize), func(before Tier) bool { return before.Price == tier.Price })
+			if 10*tier.Price < g.ListPrice && !known {
+				warnings = append(warnings, problem.New(problem.Invalid, "low_price", "is under a tenth of the list price").At(tierPath(i, n, "price")))
+			}
 		}
 	}
 	return warnings
