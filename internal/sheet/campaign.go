@@ -76,10 +76,11 @@ type source struct {
 	goods    []int   // the row of each SKU
 	values   []int32 // by column, the first row that has a value
 	currency string
+	tiers    []tier
 }
 
-func (c campaign) source(currencyCode string) *source {
-	s := &source{values: make([]int32, len(columns)), currency: currencyCode}
+func (c campaign) source(currencyCode string, tiers []tier) *source {
+	s := &source{values: make([]int32, len(columns)), currency: currencyCode, tiers: tiers}
 	for _, e := range c {
 		s.goods = append(s.goods, e.number)
 	}
@@ -123,7 +124,8 @@ func (v *cellReader) edit(c campaign, stored map[int64]*promotion.Promotion, def
 			}
 			return nil
 		})
-		if value == nil && t.has(col) && edit.ID != 0 && !f.Required && !f.Derived() && f.Editable != nil && col != colStart { // an empty cell clears the field
+		hasDefault := f.Derived() || f.Default != promotion.Value{} || col == colStart
+		if value == nil && t.has(col) && edit.ID != 0 && !f.Required && !hasDefault && f.Editable != nil { // an empty cell clears the field
 			value = &promotion.Value{}
 		}
 		if value != nil && old != nil {
@@ -133,19 +135,21 @@ func (v *cellReader) edit(c campaign, stored map[int64]*promotion.Promotion, def
 	}
 	edit.ZoneAssumed = t.isExport() && orZero(edit.TimeZone) == "UTC" // an export writes UTC even if nobody chose it
 	if old == nil {                                                   // no campaign has this id, and saving will refuse it
-		return edit, c.source("")
+		return edit, c.source("", nil)
 	}
 	currencyCode := cmp.Or(orZero(edit.Currency), old.Currency)
+	var tiers []tier
 	if t.has(colSKU) && !c.refused(colCurrency) && c.hasGoods(cmp.Or(orZero(edit.Kind), old.Kind), edit) {
-		edit.Goods = v.goods(c, old.Goods, currencyCode)
+		tiers = v.tiers(c, old.Goods)
+		edit.Goods = v.goods(c, old.Goods, tiers, currencyCode)
 	}
 	v.checkAgainstStored(c, edit, old)
-	return edit, c.source(currencyCode)
+	return edit, c.source(currencyCode, tiers)
 }
 
 // goods reads one SKU from each of a campaign's entries, and sorts the entries into the order of the
 // result. If the sheet lacks a column, each SKU keeps its stored value.
-func (v *cellReader) goods(c campaign, old []promotion.Goods, currencyCode string) []promotion.GoodsFields {
+func (v *cellReader) goods(c campaign, old []promotion.Goods, tiers []tier, currencyCode string) []promotion.GoodsFields {
 	places := make(map[string]int, len(old))
 	for i, g := range old {
 		if _, taken := places[normalized(g.SKU)]; !taken {
@@ -172,33 +176,44 @@ func (v *cellReader) goods(c campaign, old []promotion.Goods, currencyCode strin
 		var had *promotion.Goods
 		if at := place(e); at < len(old) {
 			had = &old[at]
-			*g = promotion.GoodsFields{SKU: had.SKU, Name: had.Name, Price: had.Price, ListPrice: &had.ListPrice}
+			*g = promotion.GoodsFields{SKU: had.SKU, Name: had.Name, Price: had.Price, ListPrice: &had.ListPrice, LeaderPrice: had.LeaderPrice, Tiers: had.Tiers}
 		} else {
 			g.Taken = orZero(read(v, e, colTaken, v.count)) // saving refuses any value but 0
-		}
-		price := func(col column) *int64 {
-			if format := e.cells[col].Format; format != nil && format.ReadersSign && currencyCode != "USD" {
-				v.warnOnce(e.number, col, warning("shown_otherwise", "is shown with the sign of whatever country the file is opened in, such as $, but is read as %s", currencyCode))
-			}
-			return read(v, e, col, func(c cell) (int64, error) { return v.price(c, col, currencyCode) })
 		}
 		if was := g.Name; v.has(colGoodsName) {
 			g.Name = orZero(read(v, e, colGoodsName, v.displayText))
 			keepIfEquivalent(&g.Name, was)
 		}
-		if e.filled(colPrice) {
-			g.Price = orZero(price(colPrice))
-		} else if v.has(colPrice) || g.Price == 0 {
-			v.reject(e, colPrice, problem.Value("is required"))
-		}
+		g.Price = v.requiredPrice(e, colPrice, g.Price, currencyCode)
+		g.LeaderPrice = v.leaderPrice(e, colLeaderPrice, g.LeaderPrice, currencyCode)
+		g.Tiers = v.tierPrices(e, tiers, g.Tiers, currencyCode)
 		if v.has(colListPrice) {
-			g.ListPrice = price(colListPrice)
+			g.ListPrice = v.readPrice(e, colListPrice, currencyCode)
 		}
 		if quota := read(v, e, colQuota, func(c cell) (int64, error) { return v.quota(c, had) }); quota != nil {
 			g.Quota, g.Unlimited = *quota, *quota == 0
 		}
 	}
 	return all
+}
+
+// readPrice returns the price in an entry's cell, or nil if it is empty or refused.
+func (v *cellReader) readPrice(e *entry, col column, currencyCode string) *int64 {
+	if format := e.cells[col].Format; format != nil && format.ReadersSign && currencyCode != "USD" {
+		v.warnOnce(e.number, col, warning("shown_otherwise", "is shown with the sign of whatever country the file is opened in, such as $, but is read as %s", currencyCode))
+	}
+	return read(v, e, col, func(c cell) (int64, error) { return v.price(c, col, currencyCode) })
+}
+
+// requiredPrice refuses an empty cell. If the sheet lacks the column, it returns had, which is 0 for a new price.
+func (v *cellReader) requiredPrice(e *entry, col column, had int64, currencyCode string) int64 {
+	if e.filled(col) {
+		return orZero(v.readPrice(e, col, currencyCode))
+	}
+	if v.has(col) || had == 0 {
+		v.reject(e, col, problem.Value("is required"))
+	}
+	return had
 }
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")

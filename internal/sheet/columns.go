@@ -44,7 +44,7 @@ type columnInfo struct {
 }
 
 // columns lists the columns in the order of an export. Some programs read an export by position, so the
-// columns of the first release keep their places, and newer ones come after them.
+// columns that are named in placed keep their places, and newer ones come after them.
 var columns = func() []columnInfo {
 	all := []columnInfo{
 		{promotion.Field{Name: "id", Type: promotion.CountField}, key},
@@ -57,17 +57,25 @@ var columns = func() []columnInfo {
 		all = append(all, columnInfo{f, term})
 	}
 	for _, f := range promotion.GoodsTable() {
-		f.Name = goodsColumn(f.Name)
-		all = append(all, columnInfo{f, ofGoods})
+		if f.Name = goodsColumn(f.Name); f.Type != promotion.TiersField {
+			all = append(all, columnInfo{f, ofGoods})
+		}
+	}
+	for n := range promotion.MaxTiers {
+		for _, f := range promotion.TierTable() {
+			f.Name = tierColumn(n, f.Name)
+			all = append(all, columnInfo{f, ofGoods})
+		}
 	}
 	all = append(all,
 		columnInfo{promotion.Field{Name: "series_id", Type: promotion.ReferenceField}, readOnly},
 		columnInfo{promotion.Field{Name: "review", Type: promotion.TextField}, readOnly},
 		columnInfo{promotion.Field{Name: "review_reason", Type: promotion.TextField}, readOnly},
 		columnInfo{promotion.Field{Name: "state", Type: promotion.TextField}, readOnly})
-	released := strings.Fields(`id version merchant_id name sku goods_name price list_price quota currency team_size starts_at ends_at time_zone
-		title description team_ttl_seconds pay_timeout_seconds virtual_fill_min limit_per_order limit_per_buyer status option_status taken`)
-	place := func(a columnInfo) int { return slices.Index(append(released, a.Name), a.Name) }
+	placed := strings.Fields(`id version merchant_id name sku goods_name price list_price quota currency team_size starts_at ends_at time_zone
+		title description team_ttl_seconds pay_timeout_seconds virtual_fill_min limit_per_order limit_per_buyer status option_status taken
+		kind platform_sale_id announce_at remind_seconds team_remind_seconds pay_grace_seconds metadata series_id review review_reason`)
+	place := func(a columnInfo) int { return slices.Index(append(placed, a.Name), a.Name) }
 	slices.SortStableFunc(all, func(a, b columnInfo) int { return place(a) - place(b) })
 	return all
 }()
@@ -89,6 +97,7 @@ var (
 	colStatus, colOptionStatus              = named("status"), named("option_status")
 	colKind, colPlatformSale, colSeries     = named("kind"), named("platform_sale_id"), named("series_id")
 	colReview, colReviewReason              = named("review"), named("review_reason")
+	colLeaderPrice                          = named("leader_price")
 	colState, colGrace                      = named("state"), named("pay_grace_seconds")
 )
 
@@ -117,7 +126,7 @@ func (c column) imported() bool { return c != skipped && columns[c].role != read
 
 func (c column) kind() tabular.Kind {
 	switch {
-	case c == skipped, columns[c].Type <= promotion.CurrencyField:
+	case c == skipped, columns[c].Type <= promotion.CurrencyField, columns[c].Type == promotion.FlagField:
 		return tabular.Texts
 	case columns[c].Type == promotion.TimeField:
 		return tabular.Times

@@ -20,12 +20,9 @@ import (
 // and a campaign without goods gets one row. Export reads a page at a time, and holds no database connection
 // while it writes. If the first page cannot be read, nothing is written.
 func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, format tabular.Format, lang Language, filters ...promotion.Filter) error {
-	out := layout{shown: where(func(columnInfo) bool { return true }), formatTime: withOffset, noLimit: "unlimited"}
-	if lang == Chinese {
-		out.noLimit = "不限"
-	}
+	out := layout{shown: where(func(columnInfo) bool { return true }), formatTime: withOffset, lang: lang}
 	zones := map[string]*time.Location{}
-	return format.Write(w, worksheetTitle, out.headers(lang), func(add func([]tabular.Datum) error) error {
+	return format.Write(w, worksheetTitle, out.headers(), func(add func([]tabular.Datum) error) error {
 		for page := (database.Page{Limit: 200}); ; {
 			var found []promotion.Promotion
 			err := s.db.Snapshot(ctx, func(tx *gorm.DB) (err error) {
@@ -54,18 +51,26 @@ func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, fo
 	})
 }
 
-// layout says which columns an export or a template has, and how it writes times and unlimited quotas.
+// layout says which columns an export or a template has, and how it writes times and words.
 type layout struct {
 	shown      []column
 	formatTime func(instant.Time, *time.Location) string
-	noLimit    string
+	lang       Language
+}
+
+// word returns the cell for a word, in the layout's language.
+func (l layout) word(english, chinese string) tabular.Datum {
+	if l.lang == Chinese {
+		return tabular.Datum{Text: chinese, Word: true}
+	}
+	return tabular.Datum{Text: english, Word: true}
 }
 
 const worksheetTitle = "Campaigns"
 
-func (l layout) headers(lang Language) (all []tabular.Column) {
+func (l layout) headers() (all []tabular.Column) {
 	for _, col := range l.shown {
-		all = append(all, tabular.Column{Header: col.header(lang), Kind: col.kind()})
+		all = append(all, tabular.Column{Header: col.header(l.lang), Kind: col.kind()})
 	}
 	return all
 }
@@ -77,6 +82,12 @@ func (l layout) addCampaign(add func([]tabular.Datum) error, p promotion.Promoti
 	text := func(s string) tabular.Datum { return tabular.Datum{Text: s} }
 	count := func(n int64) tabular.Datum { return text(strconv.FormatInt(n, 10)) }
 	price := func(minor int64) tabular.Datum { return text(parse.FormatPrice(minor, p.Currency)) }
+	leaderPrice := func(minor *int64) tabular.Datum {
+		if minor == nil {
+			return tabular.Datum{}
+		}
+		return price(*minor)
+	}
 
 	all := make([]tabular.Datum, len(columns))
 	all[colID], all[colVersion], all[colStatus], all[colOptionStatus] = count(p.ID), count(p.Version), text(p.Status), text(p.OptionStatus)
@@ -86,6 +97,10 @@ func (l layout) addCampaign(add func([]tabular.Datum) error, p promotion.Promoti
 	}
 	for _, col := range termColumns {
 		switch f, value := columns[col], columns[col].Get(&p.Terms); {
+		case f.Type == promotion.FlagField && value.Number != 0:
+			all[col] = l.word("yes", "是")
+		case f.Type == promotion.FlagField && f.In(p.Kind):
+			all[col] = l.word("no", "否")
 		case col.kind() == tabular.Texts:
 			all[col] = text(value.Text)
 		case value.Number == 0 && (col == colPlatformSale || f.Type == promotion.TimeField || !f.In(p.Kind)):
@@ -111,7 +126,12 @@ func (l layout) addCampaign(add func([]tabular.Datum) error, p promotion.Promoti
 		all[colSKU], all[colGoodsName] = text(g.SKU), text(g.Name)
 		all[colPrice], all[colListPrice], all[colQuota], all[colTaken] = price(g.Price), price(g.ListPrice), count(g.Quota), count(g.Taken)
 		if g.Quota == 0 { // write a word, because a 0 would be refused if the row were copied as a new one
-			all[colQuota] = tabular.Datum{Text: l.noLimit, Word: true}
+			all[colQuota] = l.word("unlimited", "不限")
+		}
+		all[colLeaderPrice] = leaderPrice(g.LeaderPrice)
+		for n, t := range g.Tiers { // every SKU has as many
+			cols := tierColumns[n]
+			all[cols.size], all[cols.price], all[cols.leaderPrice] = count(t.TeamSize), price(t.Price), leaderPrice(t.LeaderPrice)
 		}
 		if err := write(); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"context"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -13,6 +14,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet/parse"
+	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -224,16 +226,19 @@ func (s Service) save(ctx context.Context, by promotion.Actor, edits []promotion
 	return saved, err
 }
 
-var goodsFieldPattern = regexp.MustCompile(`^goods\[(\d+)\]\.(.+)$`)
+var goodsFieldPattern = regexp.MustCompile(`^goods\[(\d+)\]\.(?:tiers\[(\d)\]\.)?(.+)$`)
 
 // goodsCell splits a field such as goods[2].price into its index and its column. For any other field, the column is skipped.
-func goodsCell(field string) (int, column) {
+func (s *source) goodsCell(field string) (int, column) {
 	m := goodsFieldPattern.FindStringSubmatch(field)
 	if m == nil {
 		return 0, skipped
 	}
 	i, _ := strconv.Atoi(m[1]) // it is digits
-	return i, named(goodsColumn(m[2]))
+	if n, err := strconv.Atoi(m[2]); err == nil {
+		return i, named(tierColumn(s.tiers[n].n, m[3]))
+	}
+	return i, named(goodsColumn(m[3]))
 }
 
 // locate records the causes for which saving refused campaigns, each at the cell that it is about.
@@ -253,11 +258,19 @@ func (t *table) locate(causes problem.List, sources map[int]*source) {
 	}
 	for _, cause := range causes {
 		from := sources[cause.Row]
-		col := max(named(cause.Field), colID) // a cause without a field is shown at the id
-		switch i, ofGoods := goodsCell(cause.Field); {
-		case from == nil:
+		if from == nil {
 			t.addCause(cause)
+			continue
+		}
+		col := max(named(cause.Field), colID) // a cause without a field is shown at the id
+		switch i, ofGoods := from.goodsCell(cause.Field); {
 		case cause.ConflictsWith != 0 && t.leftOut[cause.ConflictsWith]: // the other campaign's edit was left out, and might end the conflict
+		case strings.HasSuffix(cause.Field, ".tiers"): // this is about several columns
+			t.addCause(tabular.InRow(from.goods[i], cause.At("tiers")))
+		case strings.HasSuffix(cause.Field, ".team_size"): // each SKU has the same sizes, and so the same cause
+			if i == 0 {
+				add(int(from.values[ofGoods]), ofGoods, cause.At(ofGoods.String()))
+			}
 		case ofGoods != skipped:
 			col = ofGoods
 			if columns[col].Type == promotion.PriceField {

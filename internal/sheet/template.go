@@ -64,16 +64,16 @@ func (s Service) Template(ctx context.Context, w io.Writer, o TemplateOptions) (
 
 	// The times have no offset, so that the time_zone column applies to them. Their cells are text,
 	// because a date cell would add 00:00 to a date that is typed without a time.
-	out := layout{formatTime: parse.FormatTime, shown: where(func(a columnInfo) bool {
+	out := layout{formatTime: parse.FormatTime, lang: o.Lang, shown: where(func(a columnInfo) bool {
 		switch {
 		case a.role != term:
-			return a.role == ofGoods && example.Kind.Sells()
+			return a.role == ofGoods && example.Kind.Sells() && a.In(example.Kind)
 		case o.PlatformSaleID != 0 && (a.FromPlatformSale || a.Type == promotion.ZoneField), o.PlatformSaleID == 0 && a.Name == colPlatformSale.String():
 			return false
 		}
 		return a.In(example.Kind) && a.Name != colMerchant.String()
 	})}
-	headers := out.headers(o.Lang)
+	headers := out.headers()
 	for i, h := range headers {
 		if h.Kind == tabular.Times && o.Format == tabular.XLSX {
 			headers[i].Kind = tabular.Texts

@@ -54,6 +54,9 @@ func (v *cellReader) term(e *entry, c cell, col column, zone *time.Location) (va
 	case f.Type == promotion.MetadataField:
 		value.Text, err = v.text(c)
 		value.Text = string(promotion.Metadata(value.Text).Normal())
+	case f.Type == promotion.FlagField:
+		yes, err := parse.Flag(tabular.Unguard(c.Text))
+		return promotion.Flag(yes), err
 	case col.kind() == tabular.Texts:
 		value.Text, err = v.displayText(c)
 	case col.kind() == tabular.Times:

@@ -130,7 +130,7 @@ func (t *table) warnIfDiffers(e *entry, col column, stored string) {
 // warnOfTerms adds the campaign's own warnings, each at its cell. All of them are about goods.
 func (t *table) warnOfTerms(saved promotion.Outcome, from *source) {
 	for _, w := range saved.NewWarnings() {
-		i, col := goodsCell(w.Field)
+		i, col := from.goodsCell(w.Field)
 		t.warn(from.goods[min(i, len(from.goods)-1)], col, w)
 	}
 }

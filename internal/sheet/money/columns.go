@@ -36,6 +36,9 @@ var orderColumns = []column[orders.Order]{
 	timeZone[orders.Order](),
 	text("metadata", "元数据", func(o *orders.Order) string { return string(o.Metadata) }),
 	amount("platform_discount_amount", "平台补贴", func(o *orders.Order) (int64, string) { return o.PlatformDiscount, o.Currency }),
+	count("team_size", "成团人数", func(o *orders.Order) int64 { return o.TeamSize }),
+	amount("unit_price", "单价", func(o *orders.Order) (int64, string) { return o.UnitPrice, o.Currency }),
+	amount("leader_discount", "团长优惠", func(o *orders.Order) (int64, string) { return o.LeaderDiscount, o.Currency }),
 }
 
 // identitiesColumn ends an export of orders, unless that is a merchant's.
