@@ -104,6 +104,8 @@ func (h *shop) plan() {
 			f.Title, f.Description = new("Three friends, one price"+h.mark), new("This year's Longjing and a roasted oolong."+h.mark)
 			f.TeamTTLSeconds, f.Goods[0].Name = new(int64(2*3600)), "Longjing, 250 g"+h.mark
 			f.Goods = append(f.Goods, promotion.GoodsFields{SKU: "OOLONG-100", Name: "Oolong, 100 g", Price: 2590, ListPrice: new(int64(3900))})
+			f.Goods[0].Tiers = promotion.Tiers{{TeamSize: 10, Price: 3500, LeaderPrice: new(int64(1900))}}
+			f.Goods[1].Tiers = promotion.Tiers{{TeamSize: 10, Price: 1990}}
 			h.tea = planner.Create(f)
 		} else {
 			planner.Create(f)

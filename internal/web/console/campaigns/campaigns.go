@@ -36,7 +36,7 @@ func Routes(site *page.Site, s web.Services) {
 	site.Managers.GET("/campaigns/{id}/{action}", h.actionPage)
 	site.Managers.Limit(limits.Edit).POST("/campaigns/{id}/{action}", h.applyAction)
 	site.AddFuncs(template.FuncMap{
-		"phase": func(p promotion.Promotion) string { return phase(p, instant.Of(s.Engine.Now())) }, "summary": summarize, "percent": percent,
+		"phase": func(p promotion.Promotion) string { return phase(p, instant.Of(s.Engine.Now())) }, "summary": summarize, "percent": percent, "offer": offerOf,
 		"kinds": func(first ...string) []string { return append(first, page.Codes(promotion.Kinds())...) },
 	})
 }

@@ -11,15 +11,18 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// draft holds a campaign's terms as its form has them: a value for each row of promotion.Table and promotion.GoodsTable.
+// draft holds a campaign's terms as its form has them: a value for each row of promotion.Table, and for each of the lineFields of each SKU.
 type draft struct {
 	terms values
+	// sizes are the team sizes of the tiers after the first.
+	sizes []int64
 	goods []values
 }
 
 type values map[string]value
 
 // value is the value of one field. A price includes its currency, since 9.90 CNY and 9.90 USD must not merge as equal.
+// A blank price has none, and so differs from a price of 0.
 type value struct {
 	promotion.Value
 	currency string
@@ -36,10 +39,22 @@ func (v values) asks(f promotion.Field) bool {
 func textValue(text string) value { return value{Value: promotion.Value{Text: text}} }
 
 func priceValue(minor int64, currencyCode string) value {
-	if minor == 0 {
+	return value{promotion.Value{Number: minor}, currencyCode}
+}
+
+func optionalPrice(minor *int64, currencyCode string) value {
+	if minor == nil {
 		return value{}
 	}
-	return value{promotion.Value{Number: minor}, currencyCode}
+	return priceValue(*minor, currencyCode)
+}
+
+// price returns nil for a blank price.
+func (v value) price() *int64 {
+	if v.currency == "" {
+		return nil
+	}
+	return &v.Number
 }
 
 func draftOf(t promotion.Terms) draft {
@@ -52,7 +67,12 @@ func draftOf(t promotion.Terms) draft {
 	for _, g := range t.Goods {
 		line := values{
 			"sku": textValue(g.SKU), "name": textValue(g.Name), "quota": {Value: promotion.Value{Number: g.Quota}},
-			"price": priceValue(g.Price, t.Currency), "list_price": {},
+			"price": priceValue(g.Price, t.Currency), "list_price": {}, "leader_price": optionalPrice(g.LeaderPrice, t.Currency),
+		}
+		d.sizes = nil // Every SKU has the same.
+		for n, tier := range g.Tiers {
+			d.sizes = append(d.sizes, tier.TeamSize)
+			line[tierInput(n, "price")], line[tierInput(n, "leader_price")] = priceValue(tier.Price, t.Currency), optionalPrice(tier.LeaderPrice, t.Currency)
 		}
 		if g.ListPrice != g.Price {
 			line["list_price"] = priceValue(g.ListPrice, t.Currency)
@@ -63,7 +83,7 @@ func draftOf(t promotion.Terms) draft {
 }
 
 func (d draft) equal(other draft) bool {
-	return maps.Equal(d.terms, other.terms) && slices.EqualFunc(d.goods, other.goods, maps.Equal)
+	return maps.Equal(d.terms, other.terms) && slices.Equal(d.sizes, other.sizes) && slices.EqualFunc(d.goods, other.goods, maps.Equal)
 }
 
 // defaultOf returns the default of a derived field, which depends on the kind and the time to pay.
@@ -83,7 +103,10 @@ func (d draft) editFrom(old draft) promotion.Fields {
 	}
 	for _, line := range d.goods {
 		g := promotion.GoodsFields{SKU: line.sku(), Name: line["name"].Text, Price: line["price"].Number, Quota: line["quota"].Number}
-		g.Unlimited = g.Quota == 0
+		g.Unlimited, g.LeaderPrice = g.Quota == 0, line["leader_price"].price()
+		for n, size := range d.sizes {
+			g.Tiers = append(g.Tiers, promotion.Tier{TeamSize: size, Price: line[tierInput(n, "price")].Number, LeaderPrice: line[tierInput(n, "leader_price")].price()})
+		}
 		if list := line["list_price"].Number; list != 0 {
 			g.ListPrice = &list
 		}
@@ -95,7 +118,7 @@ func (d draft) editFrom(old draft) promotion.Fields {
 // inputs returns the values of the campaign form. inDoubt means that two edits clash over the zone or the currency.
 // Each time and price then states its own.
 func (d draft) inputs(inDoubt bool) url.Values {
-	all := url.Values{}
+	all := d.tierInputs(d, len(d.sizes), inDoubt)
 	for _, f := range promotion.Table() {
 		maps.Copy(all, d.input(f.Name, f, d.terms[f.Name], inDoubt))
 	}
@@ -105,9 +128,10 @@ func (d draft) inputs(inDoubt bool) url.Values {
 	return all
 }
 
+// lineInputs returns the values of a line of goods, without its further tiers.
 func (d draft) lineInputs(i int, line values, inDoubt bool) url.Values {
 	all := url.Values{}
-	for _, f := range promotion.GoodsTable() {
+	for _, f := range lineFields(0) {
 		maps.Copy(all, d.input(goodsInput(i, f.Name), f, line[f.Name], inDoubt))
 	}
 	if line == nil {
@@ -125,7 +149,9 @@ func (d draft) input(name string, f promotion.Field, v value, inDoubt bool) url.
 		return url.Values{name: {"0"}, name + ".unit": {"seconds"}}
 	case f.Type == promotion.SecondsField:
 		page.SetSeconds(in, name, v.Number)
-	case v.Number == 0:
+	case f.Type == promotion.FlagField:
+		in.Set(name, page.FlagChoices()[v.Number])
+	case v.Number == 0 && v.currency == "":
 	case f.Type == promotion.TimeField && inDoubt:
 		in.Set(name, at.Std().In(page.Location(zone)).Format("2006-01-02 15:04:05.999 -07:00"))
 	case f.Type == promotion.TimeField:
@@ -146,82 +172,4 @@ func (d draft) goodsBySKU() map[string]values {
 		goods[line.sku()] = line
 	}
 	return goods
-}
-
-// merger applies my changes on top of someone else's. It goes field by field, and for the goods by SKU and column.
-type merger struct {
-	draft
-	// state is the campaign's state now.
-	state   promotion.State
-	inDoubt bool
-	clashes []page.Clash
-	// dropped holds my changes that the state no longer allows.
-	dropped []page.Clash
-}
-
-func merge(base, mine, theirs draft, state promotion.State) *merger {
-	m := &merger{draft: draft{terms: values{}}, state: state}
-	for _, name := range []string{"time_zone", "currency"} { // Times and prices are written in these, so they are merged first.
-		var both bool
-		m.terms[name], both = page.Merge(base.terms[name], mine.terms[name], theirs.terms[name])
-		if state != promotion.Scheduled {
-			m.terms[name], both = theirs.terms[name], false
-		}
-		m.inDoubt = m.inDoubt || both
-	}
-	for _, f := range promotion.Table() {
-		m.terms[f.Name] = m.value("", f.Name, f, base.terms, mine.terms, theirs.terms)
-	}
-	was, my, their, seen := base.goodsBySKU(), mine.goodsBySKU(), theirs.goodsBySKU(), map[string]bool{}
-	for _, line := range slices.Concat(theirs.goods, mine.goods) {
-		if sku := line.sku(); !seen[sku] {
-			seen[sku] = true
-			m.line(sku, was[sku], my[sku], their[sku])
-		}
-	}
-	return m
-}
-
-func (m *merger) value(sku, input string, f promotion.Field, base, mine, theirs values) value {
-	merged, both := page.Merge(base[f.Name], mine[f.Name], theirs[f.Name])
-	if merged == theirs[f.Name] && !both {
-		return merged
-	}
-	c := page.Clash{SKU: sku, Field: input, Mine: m.input(input, f, mine[f.Name], m.inDoubt), Theirs: m.input(input, f, theirs[f.Name], m.inDoubt)}
-	if !slices.Contains(f.Editable, m.state) {
-		m.dropped = append(m.dropped, c)
-		return theirs[f.Name]
-	}
-	if both {
-		m.clashes = append(m.clashes, c)
-	}
-	return merged
-}
-
-// line merges one SKU. A side that does not have the SKU is nil.
-func (m *merger) line(sku string, base, mine, theirs values) {
-	i, merged := len(m.goods), theirs
-	whole := func() page.Clash {
-		return page.Clash{SKU: sku, Field: "goods", Mine: m.lineInputs(i, mine, m.inDoubt), Theirs: m.lineInputs(i, theirs, m.inDoubt)}
-	}
-	switch {
-	case mine != nil && theirs != nil:
-		merged = values{}
-		for _, f := range promotion.GoodsTable() {
-			merged[f.Name] = m.value(sku, goodsInput(i, f.Name), f, base, mine, theirs)
-		}
-	case maps.Equal(mine, base):
-	case m.state != promotion.Scheduled:
-		m.dropped = append(m.dropped, whole())
-	case maps.Equal(theirs, base):
-		merged = mine
-	default: // One side has removed the SKU, and the other has changed it.
-		m.clashes = append(m.clashes, whole())
-		if theirs == nil {
-			merged = mine
-		}
-	}
-	if merged != nil {
-		m.goods = append(m.goods, merged)
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -46,11 +47,15 @@ func (h Pages) newPage(r *page.Request) error {
 }
 
 // try saves an edit as a dry run, and adds its refusals to the form, in the form's own units.
-// If the form has no refusal, it puts any new warnings that are not yet confirmed on the page.
+// If the form has no refusal, it puts the preview on the page if that was asked for, or else any new warnings that are not yet confirmed.
 func (h Pages) try(r *page.Request, e promotion.Edit, data *editor) error {
 	tried, err := h.Promotions.SaveAll(h.DB.WithContext(r.Ctx), r.Actor(), []promotion.Edit{e}, true)
 	causes := problem.Causes(err)
-	if err == nil && len(r.Causes) == 0 {
+	switch {
+	case err != nil, len(r.Causes) > 0:
+	case r.Has("preview"):
+		data.Preview = &tried[0].Terms
+	default:
 		warn(r, tried[0], data)
 	}
 	if causes == nil {
@@ -58,12 +63,13 @@ func (h Pages) try(r *page.Request, e promotion.Edit, data *editor) error {
 	}
 	timesUnread := r.Field("starts_at").Error+r.Field("time_zone").Error != ""
 	var told problem.List
+	said := map[string]bool{} // Every SKU repeats the refusal of a size.
 	for _, c := range causes {
 		if strings.HasSuffix(c.Field, "price") {
 			c = parse.InMajorUnits(c, strings.ToUpper(r.Trimmed("currency")))
 		}
-		if c.Code != "version_conflict" && (!timesUnread || c.Code != "sku_conflict") {
-			told.Add(c)
+		if c = atTierInput(c); !said[c.Message] && c.Code != "version_conflict" && (!timesUnread || c.Code != "sku_conflict") {
+			told, said[c.Message] = append(told, c), true
 		}
 	}
 	r.AddNew(told...)
@@ -85,11 +91,14 @@ func (h Pages) save(r *page.Request, e promotion.Edit) (promotion.Promotion, err
 func (h Pages) create(r *page.Request) error {
 	var data editor
 	again := func(*page.Request) error { return h.showEditor(r, data) }
+	if (form{r.Form}).addOrRemoveTier() {
+		return again(r)
+	}
 	e := promotion.Edit{Fields: form{r.Form}.draft(draft{}).editFrom(draft{})}
 	if err := h.try(r, e, &data); err != nil {
 		return err
 	}
-	if id := r.Trimmed("merchant_id"); r.SeesOps() && id != "" && id != r.Get("new_merchant") {
+	if id := r.Trimmed("merchant_id"); r.SeesOps() && data.Preview == nil && id != "" && id != r.Get("new_merchant") {
 		known, err := h.Promotions.List(h.DB.WithContext(r.Ctx), r.Actor(), promotion.Filter{MerchantID: id}, database.Page{Limit: 1})
 		if err != nil {
 			return err
@@ -98,7 +107,7 @@ func (h Pages) create(r *page.Request) error {
 			data.NewMerchant = id
 		}
 	}
-	if len(r.Causes) > 0 || data.NewMerchant != "" || data.Warnings != nil {
+	if len(r.Causes) > 0 || data.NewMerchant != "" || data.Warnings != nil || data.Preview != nil {
 		return again(r)
 	}
 	p, err := h.save(r, e)
@@ -142,7 +151,7 @@ func (h Pages) edit(r *page.Request) error {
 	}
 	data := editor{Promotion: p}
 	again := func(*page.Request) error { return h.showEditor(r, data) }
-	if !r.ApplyChoices() {
+	if !r.ApplyChoices() || (form{r.Form}).addOrRemoveTier() {
 		return again(r)
 	}
 	base, present := draftOf(terms), draftOf(p.Terms)
@@ -159,7 +168,7 @@ func (h Pages) edit(r *page.Request) error {
 	if err := h.try(r, e, &data); err != nil {
 		return err
 	}
-	if len(r.Causes) > 0 || data.Warnings != nil {
+	if len(r.Causes) > 0 || data.Warnings != nil || data.Preview != nil {
 		return again(r)
 	}
 	if end := e.EndsAt; end != nil && p.Kind.HasTeams() && stateAt(p, r.Now) != promotion.Scheduled && *end < p.EndsAt && page.Integer(r.Get("confirmed")) != int64(*end) {
@@ -217,9 +226,12 @@ type editor struct {
 	promotion.Promotion
 	// Opened locks the inputs that an opened campaign would refuse. AsApproved locks all that only ops can still change.
 	Opened, AsApproved bool
-	// Sections are the inputs of the terms, and Lines those of the goods.
+	// Sections are the inputs of the terms, Sizes those of the tiers' team sizes, and Lines those of the goods.
 	Sections map[string][]page.Field
-	Lines    [][]page.Field
+	Sizes    []page.Field
+	Lines    []goodsLine
+	// Preview is set if the user has asked what buyers would pay.
+	Preview *promotion.Terms
 	// Theirs is what others did while the form was open. Dropped holds the user's changes that are no longer possible.
 	Theirs  []history.Entry
 	Dropped []page.Clash
@@ -232,6 +244,12 @@ type editor struct {
 	// Sale is the platform sale that the campaign enrols in, if any. Reviewed is set if ops must review what is saved.
 	Sale     promotion.PlatformSale
 	Reviewed bool
+}
+
+// goodsLine is the inputs of one SKU.
+type goodsLine struct {
+	Inputs []page.Field
+	Tiers  []tierLine
 }
 
 func (h Pages) showEditor(r *page.Request, e editor) (err error) {
@@ -272,15 +290,17 @@ func (h Pages) showEditor(r *page.Request, e editor) (err error) {
 	if !e.Opened && (lines == 0 || !r.Blank(goodsInput(lines-1, "sku"))) { // Add a blank line, which forms.js copies to make more.
 		lines++
 	}
-	e.Lines = make([][]page.Field, lines)
-	for _, about := range promotion.GoodsTable() {
-		for i := range lines {
+	e.Sizes, e.Lines = f.sizeInputs(frozen), make([]goodsLine, lines)
+	columns := slices.DeleteFunc(lineFields(0), func(about promotion.Field) bool { return !about.In(e.Kind) })
+	for i := range lines {
+		for _, about := range columns {
 			in := f.input(goodsInput(i, about.Name), about, frozen)
 			if about.Name == "quota" && e.ID != 0 {
 				in = quotaInput(r, i, in, e.Goods)
 			}
-			e.Lines[i] = append(e.Lines[i], in)
+			e.Lines[i].Inputs = append(e.Lines[i].Inputs, in)
 		}
+		e.Lines[i].Tiers = f.tierLines(i, e.Sizes, frozen)
 	}
 	return r.Show("edit", e)
 }

@@ -38,6 +38,8 @@ func (f form) input(name string, about promotion.Field, frozen url.Values) page.
 		in = f.WithUnits(in)
 	case promotion.PriceField:
 		in.Kind, in.Example = "decimal", cmp.Or(in.Example, "9.90")
+	case promotion.FlagField:
+		in = f.Lang.Choices("choice."+name, page.FlagChoices(), in)
 	}
 	in.Locked = in.Locked || frozen.Has(name) && frozen.Get(name) == in.Value && !slices.Contains(about.Editable, promotion.Selling)
 	return in
@@ -51,12 +53,22 @@ func (f form) goodsCount() (n int) {
 	return n
 }
 
+// lineFields returns the fields of a line of goods in a campaign with some tiers after the first. Each is named as a refusal names it.
+func lineFields(tiers int) []promotion.Field {
+	all := slices.DeleteFunc(promotion.GoodsTable(), func(f promotion.Field) bool { return f.Type == promotion.TiersField })
+	for n := range tiers {
+		all = append(all, tierPriceFields(n)...)
+	}
+	return all
+}
+
 // dropBlankLines renumbers the goods without the blank lines, so that the index in a refusal matches its line.
+// A line's prices in further tiers go with it.
 func (f form) dropBlankLines() {
-	kept, columns := 0, promotion.GoodsTable()
+	kept, own, columns := 0, lineFields(0), append(lineFields(f.tierCount()), promotion.Field{Name: "unlimited"})
 	for i := range f.goodsCount() {
-		blank := !slices.ContainsFunc(columns, func(c promotion.Field) bool { return !f.Blank(goodsInput(i, c.Name)) })
-		for _, c := range append(columns, promotion.Field{Name: "unlimited"}) {
+		blank := !slices.ContainsFunc(own, func(c promotion.Field) bool { return !f.Blank(goodsInput(i, c.Name)) })
+		for _, c := range columns {
 			value := f.Get(goodsInput(i, c.Name))
 			f.Del(goodsInput(i, c.Name))
 			if !blank {
@@ -94,7 +106,11 @@ func (f form) value(name string, about promotion.Field, zone *time.Location, cur
 	case promotion.SecondsField:
 		v.Number = f.Seconds(name)
 	case promotion.PriceField:
-		v = priceValue(page.Read(f.Form, name, func(s string) (int64, error) { return parse.Price(s, currencyCode) }), currencyCode)
+		if !f.Blank(name) {
+			v = priceValue(page.Read(f.Form, name, func(s string) (int64, error) { return parse.Price(s, currencyCode) }), currencyCode)
+		}
+	case promotion.FlagField:
+		v.Value = promotion.Flag(page.Read(f.Form, name, parse.Flag))
 	default:
 		v.Text = f.Text(name)
 	}
@@ -120,12 +136,13 @@ func (f form) chosen(base draft) values {
 // draft reads the campaign form, and refuses each input that cannot be read. base is the campaign being edited, if any.
 func (f form) draft(base draft) draft {
 	f.dropBlankLines()
+	f.dropBlankTiers()
 	zone, currencyCode := cmp.Or(page.Read(f.Form, "time_zone", parse.Zone), time.UTC), strings.ToUpper(f.Trimmed("currency"))
 	if !currency.IsValid(currencyCode) || currencyCode == "" {
 		f.Causes.Add(problem.Field("currency", "must be an ISO 4217 code, such as CNY"))
 		currencyCode = "CNY"
 	}
-	d := draft{terms: f.chosen(base)}
+	d := draft{terms: f.chosen(base), sizes: f.sizes()}
 	for _, about := range promotion.Table() {
 		was, editing := base.terms[about.Name]
 		switch {
@@ -140,10 +157,10 @@ func (f form) draft(base draft) draft {
 			}
 		}
 	}
-	had, has := base.goodsBySKU(), map[string]bool{}
+	had, has, columns := base.goodsBySKU(), map[string]bool{}, lineFields(len(d.sizes))
 	for i := range f.goodsCount() {
 		line := values{}
-		for _, about := range promotion.GoodsTable() {
+		for _, about := range columns {
 			line[about.Name] = f.value(goodsInput(i, about.Name), about, zone, currencyCode)
 		}
 		if sku := f.Get(goodsInput(i, "sku")); had[sku] != nil { // An existing SKU keeps any spaces that it has.

@@ -158,6 +158,8 @@ func Describe(l *page.Language, t promotion.Terms, zone string) (facts []Fact) {
 			value.Text = l.Length(value.Number)
 		case f.Type == promotion.CountField:
 			value.Text = l.Number(value.Number)
+		case f.Type == promotion.FlagField:
+			value.Text = l.Note("choice", f.Name+"."+page.FlagChoices()[value.Number])
 		}
 		facts = append(facts, Fact{f.Name, l.Label(f.Name), value.Text})
 	}
@@ -168,7 +170,17 @@ func Describe(l *page.Language, t promotion.Terms, zone string) (facts []Fact) {
 func DescribeGoods(l *page.Language, t promotion.Terms) map[string]string {
 	offers := map[string]string{}
 	for _, g := range t.Goods {
-		parts := []string{g.Name, l.Money(g.Price, t.Currency)}
+		parts := []string{g.Name}
+		for n, tier := range g.AllTiers(t.TeamSize) {
+			prices := l.Money(tier.Price, t.Currency)
+			if tier.LeaderPrice != nil {
+				prices = l.T("%s (leader %s)", prices, l.Money(*tier.LeaderPrice, t.Currency))
+			}
+			if n > 0 {
+				prices = l.T("teams of %d", tier.TeamSize) + l.T(": ") + prices
+			}
+			parts = append(parts, prices)
+		}
 		if g.ListPrice != g.Price {
 			parts = append(parts, l.T("list price %s", l.Money(g.ListPrice, t.Currency)))
 		}

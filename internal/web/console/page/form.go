@@ -49,7 +49,7 @@ func (f *Form) Ticked(name string, value any) bool {
 type Field struct {
 	Name, Label, Value, Error string
 	Kind, Hint, Example       string
-	Required, Locked          bool
+	Required, Locked, Focused bool
 	// Choices are the options of a select, or the units of a length of time.
 	Choices []choice
 	Unit    string
@@ -81,8 +81,8 @@ func (f *Form) WithUnits(in Field) Field {
 	return in
 }
 
-// choices turns an input into a select of codes. The text of each option is the term kind.code.
-func (l *Language) choices(kind string, codes []string, in Field) Field {
+// Choices turns an input into a select of codes. The text of each option is the term kind.code.
+func (l *Language) Choices(kind string, codes []string, in Field) Field {
 	in.Kind = "select"
 	for _, code := range codes {
 		text := l.Term(kind, ".", code)
@@ -94,10 +94,20 @@ func (l *Language) choices(kind string, codes []string, in Field) Field {
 	return in
 }
 
-var indexPattern = regexp.MustCompile(`\[(\d+)\]`)
+// FlagChoices returns the options of a flag's select, for the values 0 and 1. Their texts are the terms choice.NAME.no and choice.NAME.yes.
+func FlagChoices() []string { return []string{"no", "yes"} }
+
+var (
+	indexPattern = regexp.MustCompile(`\[(\d+)\]`)
+	tierPattern  = regexp.MustCompile(`tiers\[(\d+)\]\.`)
+)
 
 // Label names a field. The inputs goods[0].price and goods[1].price share the label field.goods.price.
+// A field of a tier has the label of the first tier's field, and the tier's number. tiers[0] is tier 2.
 func (l *Language) Label(name string) string {
+	if tier := tierPattern.FindStringSubmatch(name); tier != nil {
+		return l.T("%s, tier %d", l.Label(strings.Replace(name, tier[0], "", 1)), Integer(tier[1])+2)
+	}
 	return l.Term("field.", indexPattern.ReplaceAllString(name, ""))
 }
 
@@ -123,7 +133,7 @@ func (f *Form) Explain(causes problem.List) (all []Complaint) {
 		if c.Field != "" {
 			next.Label = f.Lang.Label(c.Field)
 		}
-		if index := indexPattern.FindStringSubmatch(c.Field); index != nil {
+		if index := indexPattern.FindStringSubmatch(tierPattern.ReplaceAllString(c.Field, "")); index != nil {
 			next.Label = f.Lang.T("%s, line %d", next.Label, Integer(index[1])+1)
 		}
 		all = append(all, next)

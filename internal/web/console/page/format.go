@@ -29,7 +29,7 @@ func (l *Language) functions() template.FuncMap {
 		"hint":    func(hint string, f Field) Field { f.Hint = hint; return f },
 		"example": func(example string, f Field) Field { f.Example = example; return f },
 		"needed":  func(f Field) Field { f.Required = true; return f },
-		"choices": l.choices, "label": l.Label,
+		"choices": l.Choices, "label": l.Label,
 		"locked": func(locked bool, f Field) Field { f.Locked = f.Locked || locked; return f },
 	}
 }

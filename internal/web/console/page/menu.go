@@ -97,7 +97,7 @@ func (r *Request) Menu() []section {
 
 // Tabs returns a link for each code, which sets the named input to that code. A link's text is the term kind.code.
 func (r *Request) Tabs(name, kind string, codes ...string) (tabs []link) {
-	for _, c := range r.Lang.choices(kind, codes, Field{}).Choices {
+	for _, c := range r.Lang.Choices(kind, codes, Field{}).Choices {
 		tabs = append(tabs, link{Name: c.Text, Path: r.With(name, c.Value), Current: c.Value == r.Get(name)})
 	}
 	return tabs

@@ -54,6 +54,10 @@ func (f *Form) DescribeSide(inputs url.Values) string {
 		switch {
 		case text == "", strings.HasSuffix(name, ".unit"):
 			continue
+		case strings.Contains(name, "].tiers[") && inputs.Has("tiers[0].team_size"): // The sizes stand for their prices, which may be thousands.
+			continue
+		case f.Lang.Note("choice", name+"."+text) != "":
+			text = f.Lang.Note("choice", name+"."+text)
 		case strings.HasSuffix(name, ".unlimited"):
 			text = f.Lang.T("No limit")
 		case inputs.Has(name + ".unit"):

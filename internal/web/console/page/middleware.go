@@ -24,7 +24,7 @@ import (
 
 const (
 	// maxForm and requestTimeout bound a request. The routes for sheets allow more.
-	maxForm        = 2 << 20
+	maxForm        = 4 << 20
 	requestTimeout = 30 * time.Second
 	// policy lets a page use only our own files. Even its own inline code is refused.
 	policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -101,7 +101,7 @@ func admit(allows audience, routeWork limits.Work) gin.HandlerFunc {
 }
 
 func readForm(r *Request, work limits.Work) error {
-	most, within, parse := int64(maxForm), requestTimeout, r.HTTP.ParseForm
+	most, within, parse := int64(maxForm), requestTimeout, func() error { return parseForm(r.HTTP) }
 	upload := work == limits.Sheet && r.HTTP.Method == http.MethodPost
 	if upload {
 		most, within = most+sheet.MaxBytes, web.SheetTimeout

@@ -234,7 +234,7 @@ func (r *exchange) SendAhead(html string) {
 func (r *exchange) Typed() url.Values {
 	typed := maps.Clone(r.HTTP.PostForm)
 	if typed.Has("typed") { // typed.js has collected the inputs of all the page's forms.
-		typed, _ = url.ParseQuery(typed.Get("typed")) // Keep whatever can be read.
+		typed, _ = parseInputs(typed.Get("typed")) // Keep whatever can be read.
 	}
 	maps.DeleteFunc(typed, func(name string, _ []string) bool {
 		return name == "once" || name == "page" || strings.Contains(name, "password")

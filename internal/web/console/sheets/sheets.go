@@ -130,7 +130,7 @@ var lettersPattern = regexp.MustCompile(`^row \d+, column ([A-Z]+):`)
 func cellErrors(r *page.Request, causes problem.List) (all []cellError) {
 	for _, c := range r.Explain(causes) {
 		f := cellError{Complaint: c}
-		if c.Row != 0 && c.Field != "encoding" {
+		if c.Row != 0 && c.Field != "encoding" && c.Field != "tiers" {
 			f.Label = sheet.Header(c.Field, sheet.Language(r.Lang.Tag))
 		}
 		if m := lettersPattern.FindStringSubmatch(c.Message); m != nil {

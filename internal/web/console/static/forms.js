@@ -43,6 +43,12 @@ on("click", "[data-more]", () => {
   line.querySelector("input").focus();
 });
 
+// Each line of goods shows its tiers' sizes. A preview of the prices is valid only for what it was made from.
+on("input", "[name^='tiers[']", ({ name, value }) => {
+  for (const size of document.querySelectorAll(`[data-size-of="${name}"] span`)) [size.hidden, size.firstElementChild.textContent] = [!value, value];
+});
+on("input", "form:has(> #prices) *", () => document.getElementById("prices").remove());
+
 // A quota is a number or no limit, and never both.
 on("input", "[name$='.quota']", (quota) => quota.value && quota.parentNode.querySelectorAll(":checked").forEach((box) => (box.checked = false)));
 on("input", "[name$='.unlimited']", (box) => box.checked && (box.closest(".field").querySelector("input").value = ""));

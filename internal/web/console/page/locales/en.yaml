@@ -431,7 +431,7 @@ hint.remind_seconds: This long before the start, and before the end.
 none.remind_seconds: Never
 field.team_size: Team size
 field.team_ttl_seconds: Time to fill a team
-hint.team_ttl_seconds: From the leader's payment.
+hint.team_ttl_seconds: From the leader's payment. With a blank or 0, a team has until the end, and holds its units for as long.
 none.team_ttl_seconds: Until the end
 field.team_remind_seconds: Team reminder
 hint.team_remind_seconds: This long before a forming team expires.
@@ -442,8 +442,11 @@ hint.pay_grace_seconds: How long an overdue order waits to hear of a payment tha
 field.virtual_fill_min: Virtual fill from
 hint.virtual_fill_min: With this many paid, a team succeeds at its deadline.
 none.virtual_fill_min: Never
-field.new_buyers_only: New buyers only
-hint.new_buyers_only: Anyone can open a team, and only a new buyer can join one.
+field.new_buyers_only: Who can join a team
+hint.new_buyers_only: Anyone can open one. The shop says who is new.
+choice.new_buyers_only.no: Anyone
+choice.new_buyers_only.yes: New buyers only
+field.tiers: Tiers
 field.limit_per_order: Units per order
 none.limit_per_order: No limit
 field.limit_per_buyer: Units per buyer
@@ -457,7 +460,9 @@ field.goods.price: Price
 field.goods.list_price: List price
 none.goods.list_price: Same
 field.goods.leader_price: Leader's price
+none.goods.leader_price: None
 field.goods.tiers: Tiers
+none.goods.tiers.leader_price: None
 field.goods.quota: Quota
 none.goods.quota: No limit
 

@@ -450,7 +450,7 @@ hint.remind_seconds: 在开始前和结束前多久提醒。
 none.remind_seconds: 不启用
 field.team_size: 成团人数
 field.team_ttl_seconds: 成团时限
-hint.team_ttl_seconds: 从团长支付时算起。
+hint.team_ttl_seconds: 从团长支付时算起。留空或填 0 则至活动结束，预留的库存也会一直保留。
 none.team_ttl_seconds: 至活动结束
 field.team_remind_seconds: 成团提醒
 hint.team_remind_seconds: 在未成的团过期前多久提醒。
@@ -461,8 +461,11 @@ hint.pay_grace_seconds: 订单超过支付时限后，继续等待按时付款�
 field.virtual_fill_min: 虚拟成团最少人数
 hint.virtual_fill_min: 截止时支付人数达到此数即算成团。
 none.virtual_fill_min: 不启用
-field.new_buyers_only: 仅限新人参团
-hint.new_buyers_only: 老带新：任何人都可以开团，只有新买家可以参团。
+field.new_buyers_only: 参团资格
+hint.new_buyers_only: 任何人都可以开团。是否为新人由商城判定。
+choice.new_buyers_only.no: 不限
+choice.new_buyers_only.yes: 仅限新人（老带新）
+field.tiers: 阶梯团
 field.limit_per_order: 每单限购
 none.limit_per_order: 不限
 field.limit_per_buyer: 每人限购
@@ -476,7 +479,9 @@ field.goods.price: 活动价
 field.goods.list_price: 原价
 none.goods.list_price: 同活动价
 field.goods.leader_price: 团长价
+none.goods.leader_price: 不设
 field.goods.tiers: 阶梯
+none.goods.tiers.leader_price: 不设
 field.goods.quota: 活动库存
 none.goods.quota: 不限
 
@@ -494,6 +499,8 @@ none.goods.quota: 不限
 "%s ms": "%s 毫秒"
 "%s still owed": 尚欠买家 %s
 "%s, line %d": 第 %[2]d 行%[1]s
+"%s, tier %d": 第 %[2]d 档%[1]s
+"%s (leader %s)": "%s（团长价 %s）"
 ": ": "："
 A CSV or xlsx file, of up to %d MB and %s rows.: CSV 或 xlsx 文件，不超过 %d MB、%s 行。
 A refund cannot be taken back. Go on?: 退款发起后无法撤回。是否继续？
@@ -501,6 +508,17 @@ A row for each SKU. Rows with an id and a version, as an export has, edit that c
 A team's outcome is final. Go on?: 拼团结果一经确定无法更改，是否继续？
 Actual: 实际
 Add a line: 添加一行
+Add a tier: 添加一档
+Remove this tier: 删除此档
+Tier %d: 第 %d 档
+people: "人"
+Larger teams can pay less. The team size above is tier 1. Every SKU has a price in each tier, and its tiers share its quota.: 人数越多，价格可以越低。上方的成团人数为第 1 档。每个商品在各档都有自己的价格，各档共用该商品的库存。
+The leader's price is for one unit of the order that opens a team, once for each buyer. With 0 that unit is free, and with a blank the leader pays as others do.: 团长价只适用于开团订单中的一件，每位买家限享一次。填 0 表示这一件免单，留空则团长与团员同价。
+Empty a SKU's own line to remove it, with its tiers.: 清空商品所在的一行，即可连同各档价格一起删除。
+Preview the prices: 预览价格
+What buyers pay for one unit: 买家购买一件应付
+The leader pays: 团长应付
+A joiner pays: 团员应付
 Addresses that events are sent to, signed, and chats that get alerts.: 接收带签名事件的地址，以及接收告警的群聊。
 After-sale refunds: 已申请售后退款
 All campaigns that match: 查看所有匹配的活动
@@ -639,6 +657,9 @@ Lateness of each task: 各任务的延迟
 Later: 往后
 Latest tasks: 最近任务数
 Leader: 团长
+leader %s: 团长价 %s
+Leader's discount: 团长优惠
+It is taken off one unit.: 仅优惠其中一件。
 list price %s: 原价 %s
 Listed: 固定配置
 lowest of %d: "%d 款中最低"
@@ -837,7 +858,10 @@ Unavailable: 不可用
 Unfinished teams: 未完成的团
 Unit: 单位
 "Units: %s": 共 %s 件
+Unit price: 单价
 Units taken: 已占库存
+"Units held for teams: %s": 为未成的团预留：%s 件
+An unfinished team holds a unit for each member that it still needs, so that it can fill. These units are not yet taken, but no new team can use them, and the quotas must leave room for them.: 未成的团每差一人就预留一件，保证能够成团。预留的库存不计入已占库存，但不能用于开新团，调低库存时也须留出。
 Unpaid orders: 未付订单
 What: 基本信息
 What runs when a task fires. Admins set up the remote ones.: 任务触发后由执行器处理。远程执行器由管理员配置。
@@ -1064,6 +1088,11 @@ must be a campaign's id, or empty for a new campaign: 须为活动 ID，新建�
 is %s, which does not exist in %s, as the clocks skip it: "%s 在 %s 不存在，调整时钟时跳过了这一时刻"
 "is %s, which happens twice in %s: add %s for the first time or %s for the second": "%s 在 %s 会出现两次：指第一次请加上 %s，指第二次请加上 %s"
 must be an amount such as 9.90, not %.40q: 须为金额（如 9.90），不能是 %.40q
+must be yes or no, not %.40q: 须为“是”或“否”，不能是 %.40q
+"is %.40q, which could be a tick or a cross: write yes or no": 无法确定 %.40q 表示勾选还是否定：请填写“是”或“否”
+"is required, since the tier has a price: to remove a tier, empty its prices too": 必填，因为此档填有价格：如要删除此档，请同时清空其价格
+"could mean free or no leader's price: write 0 for free, or leave it empty": 无法确定是免单还是不设团长价：免单请填 0，不设请留空
+"is 0, so a leader gets one unit free: for no leader's price, leave it empty, here and below": 为 0，团长将免费获得一件：如不设团长价，请将此处及下方各行留空
 must be a whole number, not %.40q: 须为整数，不能是 %.40q
 "is %q, which could have decimals or thousands: write it with no thousands separator, and not with three decimals": 无法确定 %q 中是小数点还是千位分隔符：请去掉千位分隔符，且不要写三位小数
 has a separator out of place in %.40q: "%.40q 中的分隔符位置不对"
