@@ -52,6 +52,7 @@ linters:
             - pkg: github.com/pintuan/pintuan/internal/erasure
             - pkg: github.com/pintuan/pintuan/internal/housekeeping
             - pkg: github.com/pintuan/pintuan/internal/jobs
+            - pkg: github.com/pintuan/pintuan/internal/live
             - pkg: github.com/pintuan/pintuan/internal/notify
             - pkg: github.com/pintuan/pintuan/internal/reports
             - pkg: github.com/pintuan/pintuan/internal/sheet
@@ -59,7 +60,7 @@ linters:
             - pkg: github.com/pintuan/pintuan/internal/web
         # The services know nothing of HTTP routes or of their wiring.
         services:
-          files: ["**/internal/erasure/**", "**/internal/jobs/**", "**/internal/notify/**", "**/internal/reports/**", "**/internal/sheet/**", "**/internal/storefront/**", "!$test"]
+          files: ["**/internal/erasure/**", "**/internal/jobs/**", "**/internal/live/**", "**/internal/notify/**", "**/internal/reports/**", "**/internal/sheet/**", "**/internal/storefront/**", "!$test"]
           deny:
             - pkg: github.com/pintuan/pintuan/executors
             - pkg: github.com/pintuan/pintuan/internal/app

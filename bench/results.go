@@ -62,6 +62,13 @@ const (
 	ordersAmongFew   metric = "From 100 teams: orders a second"
 	searchesAmongFew metric = "Among 100 teams: seats found a second"
 
+	paidUnwatched metric = "Unwatched, paid orders a second"
+	paidWatched   metric = "Watched"
+	watchersCost  metric = "The watchers' cost, %"
+	refreshP50    metric = "A refresh's p50, ms"
+	refreshP99    metric = "Its p99, ms"
+	firstRefresh  metric = "The node's first, ms"
+
 	listCount    metric = "Lists"
 	medianGrowth metric = "Times as long, the median list"
 	worstGrowth  metric = "The worst list"

@@ -105,6 +105,8 @@ func scenarios() []scenario {
 			[]metric{quietOrders, floodedOrders, quietOpenings, floodedOpenings, early, floodServed, peakMemory}, neighbour},
 		{"schedules", "1,000 schedules that fire each second, for 20 s", []entrant{ours("memory"), theirs(quartz)}, []metric{p50, p99, missed, early}, schedules},
 		{"idle", "Idle, with 1,000 campaigns waiting", each, []metric{processor, restingMemory}, idle},
+		{"watchers", "Twenty watchers of the live page beside 128 buyers, after a million orders", each[:1],
+			[]metric{paidUnwatched, paidWatched, watchersCost, refreshP50, refreshP99, firstRefresh}, watchers},
 		{"lists", "The first pages of lists, at 100,000 orders and at a million", each[:1],
 			[]metric{listCount, medianGrowth, worstGrowth, slowestShort, slowestLong}, lists},
 	}

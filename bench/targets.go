@@ -56,6 +56,8 @@ func targets(r *results, scenario string, e entrant) []target {
 		return []target{atMost("checkout's p50, times the release's", times(release, checkoutP50), 1)}
 	case "catalogue":
 		return []target{atMost("peak, MB", own.spread(peakMemory).most, 256)}
+	case "watchers":
+		return []target{atMost("the watchers' cost, % of the buyers' rate", own.median(watchersCost), 5), atMost("a refresh's p50 during the rush, ms", own.median(refreshP50), 200)}
 	case "lists":
 		return []target{atMost("the worst list at a million orders, times its time at 100,000", own.median(worstGrowth), 2)}
 	case "steady":

@@ -21,6 +21,7 @@ import (
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/jobs/tasks"
+	"github.com/pintuan/pintuan/internal/live"
 	"github.com/pintuan/pintuan/internal/metrics"
 	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
@@ -115,6 +116,7 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 		Log:        options.Logger,
 		Settings:   cfg,
 	}
+	s.Live = live.New(db, engine, schedules, s.Webhooks)
 	meters.Watch(metrics.Sources{
 		DB: db, Engine: engine, DisabledWebhooks: s.Webhooks.CountDisabled, FailingWebhooks: s.Webhooks.CountFailing, WebhookLag: s.Webhooks.Lag,
 		StuckRefunds: func(ctx context.Context) (int64, int64, error) {

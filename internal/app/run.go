@@ -9,6 +9,7 @@ import (
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/housekeeping"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
+	"github.com/pintuan/pintuan/internal/live"
 	"github.com/pintuan/pintuan/internal/loop"
 	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/offerlog"
@@ -29,6 +30,12 @@ func (a *App) Run(ctx context.Context) error {
 	wg.Go(func() {
 		loop.Run(ctx, a.Log, "writing the heartbeat", nodes.HeartbeatEvery, a.Node.Heartbeat)
 		_ = a.Node.Stop(ctx) // if this fails, the other nodes wait a few seconds for this one
+	})
+	wg.Go(func() {
+		loop.Run(ctx, a.Log, "storing the counts of refusals", live.StoreEvery, a.Live.StoreRefusals)
+		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		_ = a.Live.StoreRefusals(last) // if this fails, the live figures lack this node's last refusals
 	})
 	repeat("watching for pauses", nodes.WatchEvery, a.Node.Watch)
 	repeat("writing to the database", database.CheckEvery, func(ctx context.Context) error { return database.Check(ctx, a.DB) })

@@ -31,6 +31,8 @@ const (
 	PromotionStarting  Type = "promotion.starting"
 	PromotionEnding    Type = "promotion.ending"
 
+	GoodsSoldOut Type = "goods.sold_out"
+
 	PlatformSaleCreated    Type = "platform_sale.created"
 	PlatformSaleUpdated    Type = "platform_sale.updated"
 	PlatformSalePaused     Type = "platform_sale.paused"
@@ -67,7 +69,7 @@ const (
 // Types lists every type of event.
 var Types = []Type{
 	PromotionCreated, PromotionUpdated, PromotionOpened, PromotionPaused, PromotionResumed, PromotionClosed, PromotionDeleted,
-	PromotionApproved, PromotionRejected, PromotionAnnounced, PromotionStarting, PromotionEnding,
+	PromotionApproved, PromotionRejected, PromotionAnnounced, PromotionStarting, PromotionEnding, GoodsSoldOut,
 	PlatformSaleCreated, PlatformSaleUpdated, PlatformSalePaused, PlatformSaleResumed, PlatformSaleTerminated, PlatformSaleDeleted,
 	TeamForming, TeamExpiring, TeamSucceeded, TeamFailed, TeamCancelled, OrderPlaced, OrderUpdated, OrderPaid, OrderConfirmed, OrderCancelled,
 	RefundRequested, RefundSucceeded, RefundFailed, BuyerErased, HoldStarted, HoldEnded,

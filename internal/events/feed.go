@@ -201,6 +201,11 @@ func Around(db *gorm.DB, orders []Subject) *gorm.DB {
 	return bySubject(db).Where(one+strings.Repeat(" OR "+one, len(orders)-1), args...)
 }
 
+// Versions is the [History] of a campaign without its goods.sold_out, which does not change the campaign.
+func Versions(db *gorm.DB, promotionID int64, page database.Page) ([]Event, error) {
+	return History(db.Where("type <> ?", GoodsSoldOut), Subject{PromotionID: promotionID}, page)
+}
+
 // OfType returns the events of one type for some campaigns, without those of their teams and orders.
 func OfType(db *gorm.DB, what Type, promotionIDs []int64) ([]Event, error) {
 	return database.FindIn[Event](bySubject(db).Where("team_id = 0 AND type = ?", what), "promotion_id", promotionIDs)

@@ -31,6 +31,7 @@ func codeOf(what Type) int64 {
 		PromotionCreated, PromotionOpened, PromotionClosed, PromotionUpdated, PromotionPaused, PromotionResumed, PromotionDeleted,
 		PromotionApproved, PromotionRejected, PromotionAnnounced, PromotionStarting, PromotionEnding,
 		BuyerErased,
+		GoodsSoldOut,
 	}, what))
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
+	"github.com/pintuan/pintuan/internal/live"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
 	"github.com/pintuan/pintuan/internal/web/idempotency"
 	"github.com/pintuan/pintuan/trigger"
@@ -81,5 +82,5 @@ func (j Jobs) prune(ctx context.Context) (schedule.Counts, error) {
 	}
 	return counts, trigger.Postpone(errors.Join(
 		tasksErr, runsErr, eventsErr, j.Executors.Prune(ctx), j.Webhooks.Prune(ctx, before), idempotency.Prune(ctx, j.DB, instant.Of(now)),
-		j.Links.Prune(ctx), auditlog.PruneFailedSignIns(ctx, j.DB, failedSignInsKept), j.Erasures.FinishAbandoned(ctx)))
+		j.Links.Prune(ctx), auditlog.PruneFailedSignIns(ctx, j.DB, failedSignInsKept), j.Erasures.FinishAbandoned(ctx), live.PruneRefusals(ctx, j.DB, instant.Of(now))))
 }

@@ -40,6 +40,10 @@ var stockAndTeams = []invariant{{
 	"campaign %[1]d, SKU %[2]q: %[3]d units are taken, over its quota of %[4]d",
 	`SELECT promotion_id AS id, sku AS name, taken AS has, quota AS must FROM goods WHERE quota > 0 AND taken > quota`,
 }, {
+	"campaign %[1]d, SKU %[2]q: it is recorded as having sold out, but that merchant's campaign has had no order for it",
+	`SELECT s.promotion_id AS id, s.sku AS name FROM sellouts s WHERE NOT EXISTS (SELECT 1 FROM goods g JOIN promotions p ON p.id = g.promotion_id
+		WHERE g.promotion_id = s.promotion_id AND g.sku = s.sku AND g.ordered AND p.merchant_id = s.merchant_id)`,
+}, {
 	"campaign %[1]d: buyer %[2]q holds %[3]d units, over the limit of %[4]d",
 	`SELECT p.id, o.buyer_id AS name, SUM(o.quantity) AS has, p.limit_per_buyer AS must
 	FROM promotions p JOIN orders o ON o.promotion_id = p.id WHERE p.limit_per_buyer > 0 AND o.status <> 'CANCELLED'

@@ -270,8 +270,15 @@ func (pl *placement) write() error {
 	if err := pl.addNewBuyers(placed); err != nil {
 		return err
 	}
+	sellouts, err := pl.storeSellouts()
+	if err != nil {
+		return err
+	}
 	for _, o := range pl.staged {
 		pl.log.Add(events.OrderPlaced, pl.now, o.by.Origin(), o.subject(), o.Order)
+		if s := sellouts[o.Order]; s != nil {
+			pl.log.Add(events.GoodsSoldOut, pl.now, o.by.Origin(), s.subject(), s)
+		}
 	}
 	if err := pl.change.write(); !errors.Is(err, trigger.ErrExists) {
 		return err

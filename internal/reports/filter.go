@@ -13,7 +13,7 @@ import (
 
 // Filter has the conditions that orders, payments and refunds share. A zero field selects all.
 type Filter struct {
-	PromotionID                                       int64
+	PromotionID, PlatformSaleID                       int64
 	MerchantID, BuyerID, OrderNo, PaymentID, Currency string
 	// Period limits when an order was placed, a payment received, or a refund first requested.
 	Period
@@ -48,10 +48,16 @@ func (p Period) of(q *gorm.DB, column string) *gorm.DB {
 	return q
 }
 
-// narrow keeps the rows that the actor sees, and that have the campaign, the currency and the merchant of the filter.
+// InPlatformSale is the SQL condition that a row's campaign is in a platform sale. Unlike a join, it keeps the order of the row's index.
+const InPlatformSale = "(SELECT platform_sale_id FROM promotions WHERE promotions.id = promotion_id) = ?"
+
+// narrow keeps the rows that the actor sees, and that have the campaign, the platform sale, the currency and the merchant of the filter.
 func (f Filter) narrow(q *gorm.DB, by promotion.Actor) *gorm.DB {
 	if f.PromotionID != 0 {
 		q = q.Where("promotion_id = ?", f.PromotionID)
+	}
+	if f.PlatformSaleID != 0 {
+		q = q.Where(InPlatformSale, f.PlatformSaleID)
 	}
 	if f.Currency != "" {
 		q = q.Where("currency = ?", f.Currency)
@@ -70,8 +76,11 @@ func (f Filter) oneMerchant(by promotion.Actor) bool {
 }
 
 func (f Filter) owners(by promotion.Actor) owners {
-	return owners{f.PromotionID, cmp.Or(f.MerchantID, by.MerchantID), f.Currency}
+	return owners{PromotionID: f.PromotionID, PlatformSaleID: f.PlatformSaleID, MerchantID: cmp.Or(f.MerchantID, by.MerchantID), Currency: f.Currency}
 }
+
+// picksCampaigns reports whether the filter has a condition that only an index of campaigns can answer.
+func (f Filter) picksCampaigns() bool { return f.Currency != "" || f.PlatformSaleID != 0 }
 
 // pinpoints reports whether the filter names a buyer, an order or a payment. Those have so few rows that a list can sort them all.
 func (f Filter) pinpoints() bool { return f.BuyerID != "" || f.OrderNo != "" || f.PaymentID != "" }
@@ -97,7 +106,7 @@ func byBestIndex(db *gorm.DB, table string, choices ...indexChoice) *gorm.DB {
 	return db.Table(table)
 }
 
-// Selection is an [OrderFilter], a [PaymentFilter], a [RefundFilter] or an [EntryFilter].
+// Selection is an [OrderFilter], a [PaymentFilter], a [RefundFilter], a [TeamFilter] or an [EntryFilter].
 type Selection interface {
 	of(db *gorm.DB, by promotion.Actor) *gorm.DB
 }

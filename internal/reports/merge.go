@@ -60,19 +60,28 @@ func skim[T any](campaigns []int64, limit int, campaignOf func(T) int64, read fu
 
 // owners selects campaigns by what each passes on to all its orders, payments and refunds. A zero field selects all.
 type owners struct {
-	PromotionID          int64
-	MerchantID, Currency string
+	PromotionID, PlatformSaleID int64
+	MerchantID, Currency        string
+	// SKU selects the campaigns that sell it. Their orders may be for other SKUs too.
+	SKU string
 }
 
 // of starts a query for the ids of the campaigns.
 func (o owners) of(db *gorm.DB) *gorm.DB {
 	return o.narrow(byBestIndex(db, "promotions",
-		indexChoice{o.PromotionID != 0, primary}, indexChoice{o.Currency != "", "currency"}, indexChoice{o.MerchantID != "", "merchant"}))
+		indexChoice{o.PromotionID != 0 || o.SKU != "", primary}, indexChoice{o.PlatformSaleID != 0, "sale"},
+		indexChoice{o.Currency != "", "currency"}, indexChoice{o.MerchantID != "", "merchant"}))
 }
 
 func (o owners) narrow(q *gorm.DB) *gorm.DB {
 	if o.PromotionID != 0 {
 		q = q.Where("id = ?", o.PromotionID)
+	}
+	if o.PlatformSaleID != 0 {
+		q = q.Where("platform_sale_id = ?", o.PlatformSaleID)
+	}
+	if o.SKU != "" {
+		q = q.Where("id IN (SELECT promotion_id FROM goods WHERE sku = ?)", o.SKU)
 	}
 	if o.MerchantID != "" {
 		q = q.Where("merchant_id = ?", o.MerchantID)
@@ -85,7 +94,7 @@ func (o owners) narrow(q *gorm.DB) *gorm.DB {
 
 // exist reports whether a list can have any row. It asks only if the list's own index would not tell at once.
 func (o owners) exist(db *gorm.DB) (bool, error) {
-	if o.Currency == "" && (o.PromotionID == 0 || o.MerchantID == "") {
+	if o.Currency == "" && o.PlatformSaleID == 0 && o.SKU == "" && (o.PromotionID == 0 || o.MerchantID == "") {
 		return true, nil
 	}
 	return database.Exceeds(o.of(db), 0)

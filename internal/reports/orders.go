@@ -20,8 +20,15 @@ type OrderFilter struct {
 	Filter
 	ID, TeamID int64
 	Status     orders.OrderStatus
+	SKU        string
 	// Identity is not for a merchant.
 	Identity string
+}
+
+func (f OrderFilter) owners(by promotion.Actor) owners {
+	o := f.Filter.owners(by)
+	o.SKU = f.SKU
+	return o
 }
 
 func (f OrderFilter) pinpoints() bool {
@@ -52,7 +59,7 @@ func (f OrderFilter) matching(q *gorm.DB, by promotion.Actor) *gorm.DB {
 			_ = q.AddError(problem.New(problem.Forbidden, "forbidden", "is not a filter that a merchant may use").At("identity")) // The query is then not sent, and gives this error.
 		}
 	}
-	return f.narrow(q, by).Where(&orders.Order{ID: f.ID, OrderNo: f.OrderNo, TeamID: f.TeamID, BuyerID: f.BuyerID, Status: f.Status})
+	return f.narrow(q, by).Where(&orders.Order{ID: f.ID, OrderNo: f.OrderNo, TeamID: f.TeamID, BuyerID: f.BuyerID, SKU: f.SKU, Status: f.Status})
 }
 
 func (f OrderFilter) of(db *gorm.DB, by promotion.Actor) *gorm.DB {
@@ -82,7 +89,7 @@ func (f OrderFilter) read(db *gorm.DB, by promotion.Actor, page database.Page) (
 			return nil, err
 		}
 	}
-	if f.pinpoints() || f.PromotionID != 0 || f.Status == "" && f.Currency == "" {
+	if f.pinpoints() || f.PromotionID != 0 || f.Status == "" && f.SKU == "" && !f.picksCampaigns() {
 		return p.read(f.matching(f.index(db, by), by))
 	}
 	scope := OrderFilter{Filter: Filter{MerchantID: f.MerchantID}}
@@ -97,7 +104,7 @@ func (f OrderFilter) read(db *gorm.DB, by promotion.Actor, page database.Page) (
 	return p.readAcross(f.matching(byBestIndex(db, "orders", indexChoice{f.Status != "", "status"}, indexChoice{true, "placed"}), by), campaigns)
 }
 
-// campaigns returns the ids of the campaigns that may have orders with the filter's status, merchant and currency.
+// campaigns returns the ids of the campaigns that may have orders for the filter.
 func (f OrderFilter) campaigns(db *gorm.DB, by promotion.Actor, page database.Page) ([]int64, error) {
 	if f.Status == "" {
 		return f.owners(by).all(db)

@@ -127,7 +127,7 @@ func (f PaymentFilter) read(db *gorm.DB, by promotion.Actor, p pager[Received]) 
 	if f.Paid.bounded() {
 		return p.read(f.of(db, by))
 	}
-	if f.pinpoints() || f.State == "" && (f.Currency == "" || f.PromotionID != 0) {
+	if f.pinpoints() || f.State == "" && (!f.picksCampaigns() || f.PromotionID != 0) {
 		return p.read(f.matching(f.index(db, by), by))
 	}
 	scope := PaymentFilter{Filter: Filter{PromotionID: f.PromotionID, MerchantID: f.MerchantID}}
@@ -136,7 +136,7 @@ func (f PaymentFilter) read(db *gorm.DB, by promotion.Actor, p pager[Received]) 
 		return parts, err
 	}
 	paid := f.orders()
-	paid.MerchantID, paid.Currency = f.MerchantID, f.Currency
+	paid.PlatformSaleID, paid.MerchantID, paid.Currency = f.PlatformSaleID, f.MerchantID, f.Currency
 	campaigns, err := paid.campaigns(db, by, p.page)
 	if err != nil {
 		return nil, err

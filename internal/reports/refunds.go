@@ -76,7 +76,7 @@ func (f RefundFilter) order() (timeOrder[orders.Refund], Period) {
 
 // readByRequest returns a page of the refunds in the filter's one status, by the time of their first request.
 func (f RefundFilter) readByRequest(db *gorm.DB, by promotion.Actor, p pager[orders.Refund]) ([]orders.Refund, error) {
-	if f.Currency == "" || f.PromotionID != 0 {
+	if !f.picksCampaigns() || f.PromotionID != 0 {
 		return p.read(f.matching(f.byStatus(db, by), by))
 	}
 	refunds, done, err := p.readNearby(f.byStatus(db, by), func(q *gorm.DB) *gorm.DB { return f.matching(q, by) })

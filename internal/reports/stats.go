@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
@@ -12,7 +13,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Stats are a campaign's sales figures. Money is in the currency's minor units.
+// Stats are the sales figures of a campaign, or of a platform sale in one currency. Money is in the currency's minor units.
 type Stats struct {
 	Teams          map[orders.TeamStatus]int64 `json:"teams" gorm:"-" doc:"A count for each status."`
 	SuccessRate    float64                     `json:"success_rate" doc:"From 0 to 1, of the teams that have succeeded or failed."`
@@ -34,42 +35,72 @@ func (s *Service) Stats(ctx context.Context, by promotion.Actor, promotionID int
 		if err != nil {
 			return err
 		}
-		err = database.ByIndex(tx, "refunds", "refunds_promotion").Where("promotion_id = ?", p.ID).
-			Select(`COUNT(*) AS refunds, SUM(amount) AS refunded_amount, -SUM(amount * (reason = ?)) AS net_revenue, `+sumsByStatus+`,
-				SUM(status = ?) AS refunds_failed, SUM(status = ? AND created_at < ?) AS refunds_overdue`, orders.AfterSale, orders.RefundFailed, orders.RefundPending, s.now()-RefundTime).
-			Scan(&stats).Error
-		if err != nil {
-			return err
-		}
-		sold, err := confirmed(tx, p.ID)
-		if err != nil {
-			return err
-		}
-		stats.Buyers, stats.Units, stats.Revenue, stats.NetRevenue = sold.Buyers, sold.Units, sold.Revenue, stats.NetRevenue+sold.Revenue
-		stats.Currency, stats.Teams = p.Currency, map[orders.TeamStatus]int64{}
-		for _, status := range teamStatuses {
-			var count int64
-			if err := database.ByIndex(tx, "teams", "teams_status").Where("status = ? AND promotion_id = ?", status, p.ID).Count(&count).Error; err != nil {
-				return err
-			}
-			stats.Teams[status] = count
-		}
-		if decided := stats.Teams[orders.TeamSucceeded] + stats.Teams[orders.TeamFailed]; decided > 0 {
-			stats.SuccessRate = float64(stats.Teams[orders.TeamSucceeded]) / float64(decided)
-		}
-		return nil
+		stats, err = s.statsOf(tx, gorm.Expr("promotion_id = ?", p.ID), p.Currency)
+		return err
 	})
 	return stats, err
 }
 
-// sold is what a campaign's confirmed orders add up to.
+// SaleStats returns the figures of those of a platform sale's campaigns that the actor sees, for each of their currencies, all as of one moment.
+func (s *Service) SaleStats(ctx context.Context, by promotion.Actor, saleID int64) ([]Stats, error) {
+	all := []Stats{}
+	err := s.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		if _, err := s.promotions.GetSale(tx, saleID); err != nil {
+			return err
+		}
+		enrolled := owners{PlatformSaleID: saleID, MerchantID: by.MerchantID}
+		var currencies []string
+		if err := enrolled.of(tx).Select("DISTINCT currency").Order("currency").Scan(&currencies).Error; err != nil {
+			return err
+		}
+		for _, enrolled.Currency = range currencies {
+			stats, err := s.statsOf(tx, gorm.Expr("promotion_id IN (?)", enrolled.of(tx)), enrolled.Currency)
+			if err != nil {
+				return err
+			}
+			all = append(all, stats)
+		}
+		return nil
+	})
+	return all, err
+}
+
+// statsOf adds up the rows of some campaigns, which a condition on promotion_id selects.
+func (s *Service) statsOf(tx *gorm.DB, campaigns clause.Expr, currency string) (stats Stats, err error) {
+	err = database.ByIndex(tx, "refunds", "refunds_promotion").Where(campaigns).
+		Select(`COUNT(*) AS refunds, SUM(amount) AS refunded_amount, -SUM(amount * (reason = ?)) AS net_revenue, `+sumsByStatus+`,
+			SUM(status = ?) AS refunds_failed, SUM(status = ? AND created_at < ?) AS refunds_overdue`, orders.AfterSale, orders.RefundFailed, orders.RefundPending, s.now()-RefundTime).
+		Scan(&stats).Error
+	if err != nil {
+		return stats, err
+	}
+	sold, err := confirmed(tx, campaigns)
+	if err != nil {
+		return stats, err
+	}
+	stats.Buyers, stats.Units, stats.Revenue, stats.NetRevenue = sold.Buyers, sold.Units, sold.Revenue, stats.NetRevenue+sold.Revenue
+	stats.Currency, stats.Teams = currency, map[orders.TeamStatus]int64{}
+	for _, status := range teamStatuses {
+		var count int64
+		if err := database.ByIndex(tx, "teams", "teams_status").Where("status = ?", status).Where(campaigns).Count(&count).Error; err != nil {
+			return stats, err
+		}
+		stats.Teams[status] = count
+	}
+	if decided := stats.Teams[orders.TeamSucceeded] + stats.Teams[orders.TeamFailed]; decided > 0 {
+		stats.SuccessRate = float64(stats.Teams[orders.TeamSucceeded]) / float64(decided)
+	}
+	return stats, nil
+}
+
+// sold is what some confirmed orders add up to.
 type sold struct{ Buyers, Units, Revenue, LongestBuyer int64 }
 
-// confirmed sums a campaign's confirmed orders. It counts buyers by the first 36 characters of their ids, and counts again if an id is longer.
+// confirmed sums some campaigns' confirmed orders. It counts buyers by the first 36 characters of their ids, and counts again if an id is longer.
 // Counting by the whole column takes MariaDB twice as long, because it keeps 512 bytes for each value.
-func confirmed(tx *gorm.DB, promotionID int64) (sum sold, err error) {
+func confirmed(tx *gorm.DB, campaigns clause.Expr) (sum sold, err error) {
 	for width := int64(36); ; width = sum.LongestBuyer {
-		err = database.ByIndex(tx, "orders", "orders_status").Where("status = ? AND promotion_id = ?", orders.OrderConfirmed, promotionID).
+		err = database.ByIndex(tx, "orders", "orders_status").Where("status = ?", orders.OrderConfirmed).Where(campaigns).
 			Select("COUNT(DISTINCT SUBSTR(buyer_id, 1, ?)) AS buyers, MAX(LENGTH(buyer_id)) AS longest_buyer, SUM(quantity) AS units, SUM(amount) AS revenue", width).
 			Scan(&sum).Error
 		if err != nil || sum.LongestBuyer <= width {

@@ -14,9 +14,11 @@ import (
 
 // TeamFilter selects teams. A zero field selects all.
 type TeamFilter struct {
-	PromotionID int64
-	Status      orders.TeamStatus
-	Joinable    *bool
+	PromotionID, PlatformSaleID int64
+	Status                      orders.TeamStatus
+	Joinable                    *bool
+	// Finished selects the teams that finished in a period.
+	Finished Period
 	// BuyerID selects the teams that have this buyer as a member.
 	BuyerID string
 	// Sort is the field that orders the list. Ties go by id. For a later page, AfterKey is the SortKey of the last team of the page before.
@@ -60,7 +62,16 @@ func (f TeamFilter) matching(q *gorm.DB, by promotion.Actor, now instant.Time) *
 	if f.Joinable != nil {
 		q = q.Where("("+joinable+") = ?", now, now, *f.Joinable)
 	}
+	q = f.Finished.ofKnown(q, "finished_at")
+	if f.PlatformSaleID != 0 {
+		q = q.Where(InPlatformSale, f.PlatformSaleID)
+	}
 	return q.Where(&orders.Team{MerchantID: by.MerchantID, PromotionID: f.PromotionID, Standing: orders.Standing{Status: f.Status}})
+}
+
+// finished starts a query of all the teams that finished in the filter's period.
+func (f TeamFilter) finished(db *gorm.DB) *gorm.DB {
+	return f.Finished.ofKnown(database.ByIndex(db, "teams", "teams_finished"), "finished_at")
 }
 
 // page narrows a query to a page, in the filter's order. A sorted page reads all the query's rows.
@@ -83,6 +94,13 @@ func (f TeamFilter) read(tx *gorm.DB, by promotion.Actor, now instant.Time, page
 		q = q.Where("id = ?", *f.id)
 	case f.BuyerID != "":
 		q = q.Where("id IN (?)", orders.OnlyMembers(database.ByIndex(tx, "orders", "orders_buyer")).Where("buyer_id = ?", f.BuyerID).Select("team_id"))
+	case f.Finished.bounded(): // The period's index is not in the list's order, so it serves only if the period has few teams.
+		if many, err := database.Exceeds(f.finished(tx), 10*page.Budget()); err != nil {
+			return nil, err
+		} else if many {
+			return searchTeams(tx, f, by, now, page)
+		}
+		q = f.finished(tx)
 	default:
 		return searchTeams(tx, f, by, now, page)
 	}

@@ -53,7 +53,7 @@ func searchTeams(tx *gorm.DB, f TeamFilter, by promotion.Actor, now instant.Time
 }
 
 func (s *teamSearch) owners() owners {
-	return owners{PromotionID: s.PromotionID, MerchantID: s.by.MerchantID}
+	return owners{PromotionID: s.PromotionID, PlatformSaleID: s.PlatformSaleID, MerchantID: s.by.MerchantID}
 }
 
 func (s *teamSearch) onlyJoinable() bool { return s.Joinable != nil && *s.Joinable }
@@ -165,7 +165,7 @@ func (s *teamSearch) index(name string, status orders.TeamStatus) *gorm.DB {
 	if s.onlyJoinable() {
 		q = q.Where(teamOpen, s.now)
 	}
-	return q.Where(column+" = ?", status)
+	return s.Finished.ofKnown(q, "finished_at").Where(column+" = ?", status)
 }
 
 // merge adds the first teams that each of the campaigns has in a status.

@@ -12,6 +12,7 @@ import (
 	"github.com/pintuan/pintuan/internal/jobs/remote"
 	"github.com/pintuan/pintuan/internal/jobs/schedule"
 	"github.com/pintuan/pintuan/internal/jobs/tasks"
+	"github.com/pintuan/pintuan/internal/live"
 	"github.com/pintuan/pintuan/internal/metrics"
 	"github.com/pintuan/pintuan/internal/nodes"
 	"github.com/pintuan/pintuan/internal/notify/webhook"
@@ -33,6 +34,7 @@ type Services struct {
 	Erasures   erasure.Service
 	Storefront *storefront.Service
 	Reports    *reports.Service
+	Live       *live.Service
 	Holds      *holds.Service
 	Node       *nodes.Node
 	Sheets     sheet.Service

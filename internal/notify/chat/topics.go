@@ -57,7 +57,7 @@ var (
 		phrase{"%[2]d refunds have failed, of the orders %[1]s. Retry them.", "%[2]d 笔退款失败，涉及订单 %[1]s，请重试。"}, "/refunds?status=FAILED"}
 	missed = topic{
 		phrase{"The campaign %[1]s never opened, as its whole window passed first. Tell its merchant, or make it anew.", "活动 %[1]s 错过了整个活动时段，未能开始，请通知商家或重新创建。"},
-		phrase{"%[2]d campaigns never opened, as their whole windows passed first: %[1]s. Tell their merchants.", "%[2]d 个活动错过了整个活动时段，未能开始：%[1]s，请通知商家。"}, "/?state=missed"}
+		phrase{"%[2]d campaigns never opened, as their whole windows passed first: %[1]s. Tell their merchants.", "%[2]d 个活动错过了整个活动时段，未能开始：%[1]s，请通知商家。"}, "/campaigns?state=missed"}
 	openedLate = topic{
 		phrase{"The campaign %[1]s opened late. Look at the service's health.", "活动 %[1]s 延迟开始，请检查服务运行状况。"},
 		phrase{"%[2]d campaigns opened late: %[1]s. Look at the service's health.", "%[2]d 个活动延迟开始：%[1]s，请检查服务运行状况。"}, "/health"}
@@ -69,7 +69,7 @@ var (
 // routine returns the topic of a type of event that is no trouble. A chat gets such events only if it asks for them.
 func routine(what events.Type) topic {
 	name := string(what)
-	return topic{phrase{"%[1]s: " + name + ".", "%[1]s：" + name + "。"}, phrase{name + ", %[2]d times: %[1]s.", name + " 共 %[2]d 次：%[1]s。"}, "/"}
+	return topic{phrase{"%[1]s: " + name + ".", "%[1]s：" + name + "。"}, phrase{name + ", %[2]d times: %[1]s.", name + " 共 %[2]d 次：%[1]s。"}, "/campaigns"}
 }
 
 // late is the delay at which a task's opening or closing of a campaign counts as trouble. An opening by approval has no task, and is never late.
@@ -103,11 +103,11 @@ func newsOf(e events.Event) news {
 		return news{topic: routine(e.Type), name: erasure.BuyerID, path: "/orders?buyer_id=" + erasure.BuyerID}
 	}
 	var data struct {
-		Name, Executor, Key, Error, Detail string
-		LastError                          string `json:"last_error"`
+		Name, SKU, Executor, Key, Error, Detail string
+		LastError                               string `json:"last_error"`
 	}
 	_ = json.Unmarshal(e.Data, &data) // If the data is unreadable, the message has no name.
-	n := news{topic: routine(e.Type), name: data.Name, cause: cmp.Or(data.LastError, data.Error, data.Detail), path: fmt.Sprint("/campaigns/", e.PromotionID)}
+	n := news{topic: routine(e.Type), name: cmp.Or(data.Name, data.SKU), cause: cmp.Or(data.LastError, data.Error, data.Detail), path: fmt.Sprint("/campaigns/", e.PromotionID)}
 	switch {
 	case e.OrderNo != "":
 		n.name, n.path = e.OrderNo, "/order?"+url.Values{"no": {e.OrderNo}}.Encode()

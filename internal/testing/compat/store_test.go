@@ -142,6 +142,7 @@ func populate(t *testing.T, n *apptest.Node, shop string) (r record) {
 	trade(t, n, r.At)
 	enrol(n)
 	erase(n)
+	require.NoError(t, n.Live.StoreRefusals(t.Context()))
 	return r
 }
 
@@ -157,14 +158,16 @@ func recruit(n *apptest.Node) {
 	n.Place(joiner)
 }
 
-// enrol leaves a platform sale whose campaign has a flash-sale order, and reminders to come.
+// enrol leaves a platform sale whose campaign has sold its one unit, refused a buyer, and has reminders to come.
 func enrol(n *apptest.Node) {
 	sale := n.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(time.Minute), apptest.T(time.Hour)))
 	f := apptest.Enrolment(sale.PlatformSale)
 	f.RemindSeconds, f.Metadata = new(int64(60)), new(promotion.Metadata(`{"floor": "茶"}`))
+	f.Goods[0].Quota = 1
 	p := n.Create(f)
 	n.EditSale(sale.PlatformSale, promotion.SaleFields{EndsAt: new(apptest.T(2 * time.Hour))}).Is(http.StatusOK)
 	n.Place(apptest.Checkout(p, 0))
+	n.Do("POST /orders", apptest.Checkout(p, 0)).Refused(http.StatusConflict, "sold_out")
 }
 
 // erase leaves an order with identities, and an erased buyer who still counts in a campaign's limit.

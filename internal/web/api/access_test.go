@@ -29,11 +29,13 @@ var routesByRoles = map[string][]string{
 	"ops merchant shop": {
 		"GET /promotions", "GET /promotions/{id}", "GET /promotions/{id}/stats", "GET /promotions/export",
 		"GET /orders", "GET /orders/{order_no}", "GET /teams", "GET /teams/{id}", "GET /refunds", "GET /refunds/{id}",
+		"GET /totals/orders", "GET /totals/payments", "GET /totals/refunds", "GET /platform-sales/{id}/stats",
 		"GET /payments", "GET /ledger", "GET /exports/orders", "GET /exports/payments", "GET /exports/refunds",
 		"GET /statements", "GET /statement-entries", "GET /exports/statements", "GET /exports/statement-entries",
 		"GET /events", "GET /cron/preview", "GET /search", "GET /platform-sales", "GET /platform-sales/{id}", "POST /offers/lookup", "GET /deadline-hold",
 	},
 	"ops merchant": {
+		"GET /live", "GET /platform-sales/{id}/live",
 		"POST /promotions", "PATCH /promotions/{id}", "DELETE /promotions/{id}",
 		"POST /promotions/shift", "POST /promotions/import", "GET /promotions/template", "POST /promotions/{id}/repeat",
 		"POST /promotions/{id}/start", "POST /promotions/{id}/pause", "POST /promotions/{id}/resume", "POST /promotions/{id}/terminate",
@@ -153,7 +155,7 @@ func TestAMerchantNeitherSeesNorTouchesAnothers(t *testing.T) {
 				}
 			}
 			for _, query := range []string{"", campaign, "merchant_id=m-1"} {
-				for _, path := range []string{"/ledger", "/exports/orders", "/exports/payments", "/exports/refunds"} {
+				for _, path := range []string{"/ledger", "/totals/orders", "/totals/payments", "/totals/refunds", "/exports/orders", "/exports/payments", "/exports/refunds"} {
 					assert.Contains(t, owner.Do("GET "+path+"?"+query).Body.String(), "CNY", path)
 					assert.NotContains(t, other.Do("GET "+path+"?"+query).Is(http.StatusOK).Body.String(), "CNY", path)
 				}

@@ -42,6 +42,7 @@ func Routes(root web.Group, services web.Services) {
 	s.statementRoutes()
 	s.holdRoutes()
 	s.reportRoutes()
+	s.liveRoutes()
 	s.eventRoutes()
 	s.webhookRoutes()
 	s.executorRoutes()

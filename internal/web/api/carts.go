@@ -25,6 +25,7 @@ func (s *server) placeCart(ctx context.Context, in *struct {
 		return stored(list[orders.Order]{Items: priced}, false, err)
 	}
 	placed, created, err := s.Orders.PlaceCart(ctx, actor(ctx, ""), in.Body)
+	s.countRefusals(err, in.Body.Orders...)
 	for range in.Body.Orders {
 		s.countCheckout(created, err)
 	}

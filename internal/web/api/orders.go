@@ -23,6 +23,7 @@ func (s *server) orderRoutes() {
 	register(s, route{pattern: "POST /orders", summary: "Place an order; a repeat answers 200", roles: shop, work: limits.Checkout, status: http.StatusCreated, also: http.StatusOK}, s.placeOrder)
 	handle(s, route{pattern: "GET /orders", summary: "List orders", roles: everyone}, s.listOrders)
 	register(s, exportRoute("orders"), s.exportOrders)
+	totalsRoute(s, "orders", (*OrderFilter).filters)
 	handle(s, route{pattern: "GET /orders/{order_no}", summary: "Read an order", roles: everyone},
 		func(ctx context.Context, in *ByOrderNo) (orders.Order, error) {
 			return s.Reports.Order(ctx, actor(ctx, ""), in.OrderNo)
@@ -34,6 +35,7 @@ func (s *server) orderRoutes() {
 func (s *server) placeOrder(ctx context.Context, in *struct{ Body orders.Checkout }) (*reply[orders.Order], error) {
 	order, created, err := s.Orders.Place(ctx, actor(ctx, ""), in.Body)
 	s.countCheckout(created, err)
+	s.countRefusals(err, in.Body)
 	return stored(order, created, err)
 }
 
@@ -43,6 +45,7 @@ type OrderFilter struct {
 	TeamID   []int64              `query:"team_id,explode" minimum:"1"`
 	Status   []orders.OrderStatus `query:"status,explode" enum:"UNPAID,PAID,CONFIRMED,CANCELLED"`
 	Identity []string             `query:"identity,explode" maxLength:"128" doc:"A merchant may not use it."`
+	SKU      []string             `query:"sku,explode" maxLength:"128"`
 }
 
 func (q OrderFilter) filters() ([]reports.OrderFilter, error) {
@@ -50,6 +53,7 @@ func (q OrderFilter) filters() ([]reports.OrderFilter, error) {
 	all, err := sharedFilters(q.SharedFilter, filter{}, func(f *filter) *reports.Filter { return &f.Filter })
 	all = perValue(all, q.TeamID, func(f *filter) *int64 { return &f.TeamID })
 	all = perValue(all, q.Identity, func(f *filter) *string { return &f.Identity })
+	all = perValue(all, q.SKU, func(f *filter) *string { return &f.SKU })
 	return perValue(all, q.Status, func(f *filter) *orders.OrderStatus { return &f.Status }), err
 }
 

@@ -18,6 +18,7 @@ func (s *server) paymentRoutes() {
 	handle(s, route{pattern: "POST /payments", summary: "Record one payment for several orders", roles: shop, notice: true, timeout: nodes.LongestWait}, s.payCart)
 	handle(s, route{pattern: "GET /payments", summary: "List payments, with an item for each of their orders", roles: everyone}, s.listPayments)
 	register(s, exportRoute("payments"), s.exportPayments)
+	totalsRoute(s, "payments", (*PaymentFilter).filters)
 	handle(s, route{pattern: "GET /ledger", summary: "Say where the money is that was received in some time", roles: everyone}, s.readLedger)
 }
 

@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/web/limits"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -22,6 +23,11 @@ func (s *server) platformSaleRoutes() {
 		func(ctx context.Context, in *ByID) (countedSale, error) {
 			sale, err := s.Promotions.GetSale(s.DB.WithContext(ctx), in.ID)
 			return s.withCounts(ctx, sale, err)
+		})
+	handle(s, route{pattern: "GET /platform-sales/{id}/stats", summary: "Say how a platform sale has sold, with an item for each currency", roles: everyone},
+		func(ctx context.Context, in *ByID) (stats list[reports.Stats], err error) {
+			stats.Items, err = s.Reports.SaleStats(ctx, actor(ctx, ""), in.ID)
+			return stats, err
 		})
 	handle(s, route{pattern: "PATCH /platform-sales/{id}", summary: "Edit a platform sale, which moves its campaigns", roles: ops, work: limits.Edit, timeout: time.Minute}, s.editPlatformSale)
 	handleDelete(s, route{pattern: "DELETE /platform-sales/{id}", summary: "Delete a platform sale that has no campaigns", roles: ops, work: limits.Edit},

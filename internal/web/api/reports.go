@@ -44,13 +44,14 @@ func period(prefix string, from, to timeParam) (reports.Period, error) {
 // SharedFilter is the query that selects orders, payments or refunds.
 type SharedFilter struct {
 	During
-	MerchantID  []string `query:"merchant_id,explode" maxLength:"128"`
-	PromotionID []int64  `query:"promotion_id,explode" minimum:"1"`
-	BuyerID     []string `query:"buyer_id,explode" maxLength:"128"`
-	OrderNo     []string `query:"order_no,explode" maxLength:"128"`
-	PaymentID   []string `query:"payment_id,explode" maxLength:"128"`
-	Currency    []string `query:"currency,explode" pattern:"^[A-Z]{3}$" patternDescription:"an ISO 4217 code in capitals"`
-	Newest      bool     `query:"newest" doc:"Newest first."`
+	MerchantID     []string `query:"merchant_id,explode" maxLength:"128"`
+	PromotionID    []int64  `query:"promotion_id,explode" minimum:"1"`
+	PlatformSaleID []int64  `query:"platform_sale_id,explode" minimum:"1"`
+	BuyerID        []string `query:"buyer_id,explode" maxLength:"128"`
+	OrderNo        []string `query:"order_no,explode" maxLength:"128"`
+	PaymentID      []string `query:"payment_id,explode" maxLength:"128"`
+	Currency       []string `query:"currency,explode" pattern:"^[A-Z]{3}$" patternDescription:"an ISO 4217 code in capitals"`
+	Newest         bool     `query:"newest" doc:"Newest first."`
 }
 
 // sharedFilters returns a copy of first for each combination of the query's values. shared returns the part of a filter that all three lists have.
@@ -58,10 +59,28 @@ func sharedFilters[F any](q SharedFilter, first F, shared func(*F) *reports.Filt
 	shared(&first).Period, err = period("", q.From, q.To)
 	all = perValue([]F{first}, q.MerchantID, func(f *F) *string { return &shared(f).MerchantID })
 	all = perValue(all, q.PromotionID, func(f *F) *int64 { return &shared(f).PromotionID })
+	all = perValue(all, q.PlatformSaleID, func(f *F) *int64 { return &shared(f).PlatformSaleID })
 	all = perValue(all, q.BuyerID, func(f *F) *string { return &shared(f).BuyerID })
 	all = perValue(all, q.OrderNo, func(f *F) *string { return &shared(f).OrderNo })
 	all = perValue(all, q.PaymentID, func(f *F) *string { return &shared(f).PaymentID })
 	return perValue(all, q.Currency, func(f *F) *string { return &shared(f).Currency }), err
+}
+
+// totalsRoute serves the count and the sum of a list, for the query that the list takes.
+func totalsRoute[Query any, F reports.Summable](s *server, name string, filtersOf func(*Query) ([]F, error)) {
+	r := route{pattern: "GET /totals/" + name, summary: "Count and add up " + name + ", with an item for each currency", roles: everyone}
+	handle(s, r, func(ctx context.Context, in *Query) (totals list[reports.ListTotal], err error) {
+		filters, err := filtersOf(in)
+		if err != nil {
+			return totals, err
+		}
+		summable := make([]reports.Summable, len(filters))
+		for i, f := range filters {
+			summable[i] = f
+		}
+		totals.Items, err = s.Reports.Totals(ctx, actor(ctx, ""), summable...)
+		return totals, err
+	})
 }
 
 // ExportFile is the query that chooses the file of an export of orders, payments or refunds.

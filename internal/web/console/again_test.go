@@ -155,7 +155,7 @@ func (b browser) previewShift() {
 // openShift ticks the first campaign of the list, and opens the form that moves it.
 func (b browser) openShift() {
 	b.t.Helper()
-	b.open("/")
+	b.open("/campaigns")
 	b.click("[name=id]")
 	b.follow(".selected button")
 }

@@ -34,16 +34,16 @@ func BenchmarkPages(b *testing.B) {
 				})
 			}
 			lists := [][2]string{
-				{"selling", "/?state=selling"}, {"scheduled", "/?state=scheduled"}, {"paused", "/?state=paused"}, {"final", "/?state=final"},
-				{"rare name", "/?q=double"}, {"rare sku", "/?sku=TEA-250"}, {"past day", "/?from=2027-01-10&to=2027-01-10"},
-				{"orders", "/orders"}, {"words", "/search?find=tea+double"}, {"rare scheduled name", "/?state=scheduled&q=wave"}, {"month", "/calendar?span=month"}, {"past month", "/calendar?span=month&day=2027-01-10"},
+				{"selling", "/campaigns?state=selling"}, {"scheduled", "/campaigns?state=scheduled"}, {"paused", "/campaigns?state=paused"}, {"final", "/campaigns?state=final"},
+				{"rare name", "/campaigns?q=double"}, {"rare sku", "/campaigns?sku=TEA-250"}, {"past day", "/campaigns?from=2027-01-10&to=2027-01-10"},
+				{"orders", "/orders"}, {"words", "/search?find=tea+double"}, {"rare scheduled name", "/campaigns?state=scheduled&q=wave"}, {"month", "/calendar?span=month"}, {"past month", "/calendar?span=month&day=2027-01-10"},
 			}
 			for _, page := range append(append(h.pages(), lists...), [][2]string{
-				{"a year's ledger", "/ledger?from=2026-11-11"}, {"campaign of 1% of the orders", "/campaigns/1001"}, {"one merchant", "/?merchant_id=m-1"}, {"unpaid orders", "/campaigns/1/orders?status=UNPAID"},
+				{"a year's ledger", "/ledger?from=2026-11-11"}, {"campaign of 1% of the orders", "/campaigns/1001"}, {"one merchant", "/campaigns?merchant_id=m-1"}, {"unpaid orders", "/campaigns/1/orders?status=UNPAID"},
 				{"find an order", "/search?find=O-2000-1"}, {"find a buyer", "/search?find=b-2000-1"}, {"find a payment", "/search?find=P-2000-1"},
 				{"find a SKU", "/search?find=sku-2000"}, {"find an id", "/search?find=%232000"}, {"find words", "/search?find=tea+double"}, {"find nothing", "/search?find=nowhere"},
 				{"all unpaid", "/orders?status=UNPAID"}, {"all confirmed", "/orders?status=CONFIRMED"}, {"all cancelled", "/orders?status=CANCELLED"},
-				{"one merchant's cancelled", "/orders?status=CANCELLED&merchant_id=m-1"}, {"missed", "/?state=missed"},
+				{"one merchant's cancelled", "/orders?status=CANCELLED&merchant_id=m-1"}, {"missed", "/campaigns?state=missed"},
 				{"failed refunds", "/campaigns/1/refunds?status=FAILED"}, {"done", "/tasks?view=done"},
 			}...) {
 				if page[0] != "failure" {

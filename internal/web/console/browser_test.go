@@ -221,7 +221,7 @@ func (b browser) fill(pairs ...string) {
 // signIn uses only the keyboard.
 func (b browser) signIn(name string) browser {
 	b.t.Helper()
-	b.open("/")
+	b.open("/campaigns")
 	b.until(`document.activeElement.name === "user"`)
 	b.do(chromedp.KeyEvent(name + kb.Tab + password))
 	b.load(chromedp.KeyEvent(kb.Enter))

@@ -8,6 +8,7 @@ import (
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/console/access"
 	"github.com/pintuan/pintuan/internal/web/console/campaigns"
+	"github.com/pintuan/pintuan/internal/web/console/dashboard"
 	"github.com/pintuan/pintuan/internal/web/console/health"
 	"github.com/pintuan/pintuan/internal/web/console/jobs"
 	"github.com/pintuan/pintuan/internal/web/console/orders"
@@ -25,6 +26,7 @@ var files embed.FS
 func Routes(root web.Group, s web.Services) {
 	site := page.NewSite(root, s, files)
 	access.Routes(site, s)
+	dashboard.Routes(site, s)
 	campaigns.Routes(site, s)
 	orders.Routes(site, s)
 	platform.Routes(site, s)

@@ -85,7 +85,7 @@ func TestAMerchantsDay(t *testing.T) {
 	theirs.MerchantID, theirs.Name = new("m-2"), new("Coffee")
 	require.Equal(t, http.StatusNotFound, b.open(fmt.Sprint("/campaigns/", s.Create(theirs).ID)))
 	require.Equal(t, http.StatusForbidden, b.open("/tasks"))
-	b.open("/")
+	b.open("/campaigns")
 	require.NotContains(t, b.text("main"), "Coffee")
 
 	b.follow(`#menu [lang="zh-Hans"]`)
@@ -119,7 +119,7 @@ func TestAnOpsPersonsDay(t *testing.T) {
 	b.follow("#preview")
 	b.sees(s.IDs("#campaign-{2}"), "2040-11-11 10:00 2040-11-11 10:30", s.IDs(`"TEA" is in campaign {3} at the same time`))
 	require.Empty(t, b.text("#confirm")+b.text(s.IDs("#campaign-{4}")))
-	b.open("/?state=scheduled")
+	b.open("/campaigns?state=scheduled")
 	b.click("[data-all]")
 	b.follow(".selected button")
 	b.fill("by", "30", "reason", "The warehouse opens late")

@@ -140,16 +140,16 @@ func TestListsAreFilteredAndInTheOrderOfWhatHappensNext(t *testing.T) {
 		s.At(0)
 		s.At(day)
 		v := s.signedIn(auth.Ops)
-		assert.Equal(t, s.IDs("{8} {7} {6} {5} {4} {3} {2} {1}"), listed(v, "/", ""))
-		assert.Equal(t, s.IDs("{2} {3} {1}"), listed(v, "/", "state=selling"))
-		assert.Equal(t, s.IDs("{5} {6} {4} {7}"), listed(v, "/", "state=scheduled"))
-		assert.Equal(t, s.IDs("{8}"), listed(v, "/", "state=final"))
-		assert.Equal(t, s.IDs("{1} {5} {6}"), listed(v, "/", "from=2040-11-17&to=2040-11-30&q=TEA"))
+		assert.Equal(t, s.IDs("{8} {7} {6} {5} {4} {3} {2} {1}"), listed(v, "/campaigns", ""))
+		assert.Equal(t, s.IDs("{2} {3} {1}"), listed(v, "/campaigns", "state=selling"))
+		assert.Equal(t, s.IDs("{5} {6} {4} {7}"), listed(v, "/campaigns", "state=scheduled"))
+		assert.Equal(t, s.IDs("{8}"), listed(v, "/campaigns", "state=final"))
+		assert.Equal(t, s.IDs("{1} {5} {6}"), listed(v, "/campaigns", "from=2040-11-17&to=2040-11-30&q=TEA"))
 		assert.Equal(t, s.IDs("{2} {3} {1} {5} {6} {4}"), listed(v, "/calendar", ""))
 		assert.Equal(t, s.IDs("{7}"), listed(v, "/calendar", "span=day&day=2040-12-01"))
-		assert.Equal(t, s.IDs("{2} {3} {1}"), listed(v, "/", "state=selling&merchant_id=m-1"))
+		assert.Equal(t, s.IDs("{2} {3} {1}"), listed(v, "/campaigns", "state=selling&merchant_id=m-1"))
 
 		s.Jump(3*day + time.Hour) // and their tasks are late
-		assert.Equal(t, s.IDs("{5} {6} {4} {7}"), listed(v, "/", "state=scheduled"))
+		assert.Equal(t, s.IDs("{5} {6} {4} {7}"), listed(v, "/campaigns", "state=scheduled"))
 	})
 }

@@ -107,7 +107,7 @@ func TestAMerchantReachesNothingOfAnothers(t *testing.T) {
 		for _, text := range []string{"%231", "secret", order.OrderNo, order.BuyerID, s.Order(order).PaymentID} {
 			v.get("/search?find=" + text).says("Nothing was found")
 		}
-		for _, list := range []string{"/?", "/?state=selling&", "/calendar?", "/export?"} {
+		for _, list := range []string{"/campaigns?", "/campaigns?state=selling&", "/calendar?", "/export?"} {
 			v.get(list + "sku=" + theirs.Goods[0].SKU).says("Own plan")
 			for _, query := range []string{"merchant_id=m-1", "q=plan", "sku=" + theirs.Goods[0].SKU} {
 				assert.NotContains(t, v.get(list+query).is(http.StatusOK).text(), "Secret plan", list+query)

@@ -33,7 +33,7 @@ func TestOneSearchFindsEachThing(t *testing.T) {
 			require.Len(t, found.Promotions, 1, text)
 			assert.Equal(t, cafe.ID, found.Promotions[0].ID)
 			v.get("/search?find=" + url.QueryEscape(text)).says(cafe.Name)
-			assert.Equal(t, fmt.Sprint(cafe.ID), listed(v, "/", "q="+url.QueryEscape(text)), text)
+			assert.Equal(t, fmt.Sprint(cafe.ID), listed(v, "/campaigns", "q="+url.QueryEscape(text)), text)
 		}
 		for _, text := range []string{"O-77", "o-77", "b-9", "second", s.Order(order).PaymentID} {
 			v.get("/search?find="+text).says("Orders", "O-77")
@@ -71,9 +71,9 @@ func TestTheNextPageOutlivesTheLastRowOfThisOne(t *testing.T) {
 			s.Create(apptest.Campaign(apptest.T(time.Hour), apptest.T(day)))
 		}
 		v := s.signedIn(auth.Ops)
-		next := v.get("/?state=scheduled&limit=2").find(`rel="next" href="(.*?)"`)
+		next := v.get("/campaigns?state=scheduled&limit=2").find(`rel="next" href="(.*?)"`)
 		s.Do(s.IDs("DELETE /promotions/{2}")).Is(http.StatusNoContent)
-		assert.Equal(t, s.IDs("{3}"), listed(v, "/", next[1:]))
+		assert.Equal(t, s.IDs("{3}"), listed(v, "/campaigns", next[1:]))
 	})
 }
 
@@ -111,14 +111,14 @@ func TestAShiftTellsItsConflictsFirstAndCanMoveTheOthers(t *testing.T) {
 	}
 	s.Do("DELETE /promotions/3").Is(http.StatusNoContent)
 	v := s.signedIn(auth.Ops)
-	preview := v.post("/campaigns/shift", url.Values{"id": {"1", "2", "3", "4", "5"}, "by": {"5"}, "page": {"/?q=tea"}}).
+	preview := v.post("/campaigns/shift", url.Values{"id": {"1", "2", "3", "4", "5"}, "by": {"5"}, "page": {"/campaigns?q=tea"}}).
 		says("are left out: #3", "2 campaigns cannot move", "Move the others")
 	assert.Equal(t, []string{"4", "5", "1", "2"}, preview.form()["id"])
 
 	form := preview.form("confirm", preview.find(`name="confirm" value="(.*?)"`))
 	form["id"] = []string{"4", "5", "1"}
 	reply := v.post("/campaigns/shift", form)
-	assert.Contains(t, reply.Header().Get("Location"), "/?q=tea&")
+	assert.Contains(t, reply.Header().Get("Location"), "/campaigns?q=tea&")
 	v.next(reply).says("The times of 1 campaign have been moved")
 	assert.Len(t, s.Events("type=promotion.updated"), 1)
 	assert.Equal(t, apptest.T(65*time.Minute), s.Promotion(1).StartsAt)

@@ -126,8 +126,8 @@ func TestWhatFailsShowsInItsListAndInTheMenuUntilItIsDealtWith(t *testing.T) {
 		dispatch()
 		admin.get("/schedules").says("Failing", "the warehouse is closed")
 		admin.get("/webhooks").says("Failing", "the warehouse is closed")
-		assert.Equal(t, []string{"/?state=missed", "/schedules", "/webhooks"}, admin.alerts())
-		assert.Equal(t, "1", listed(admin, "/", "state=missed"))
+		assert.Equal(t, []string{"/campaigns?state=missed", "/schedules", "/webhooks"}, admin.alerts())
+		assert.Equal(t, "1", listed(admin, "/campaigns", "state=missed"))
 		assert.Empty(t, s.signedIn(auth.Merchant, "m-2").alerts())
 
 		s.Do("DELETE /schedules/daily").Is(http.StatusNoContent)

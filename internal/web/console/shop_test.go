@@ -230,7 +230,7 @@ func (h *shop) enrol() {
 // pages are the addresses of every page, by name.
 func (h *shop) pages() [][2]string {
 	return [][2]string{
-		{"campaigns", "/"}, {"calendar", "/calendar"}, {"campaign", "/campaigns/1"}, {"copy", "/campaigns/new?like=1"},
+		{"campaigns", "/campaigns"}, {"calendar", "/calendar"}, {"campaign", "/campaigns/1"}, {"copy", "/campaigns/new?like=1"},
 		{"edit", "/campaigns/1/edit"}, {"terminate", "/campaigns/1/terminate"}, {"teams", "/campaigns/1/teams?limit=8"},
 		{"orders", "/campaigns/1/orders?limit=8"}, {"refunds", "/campaigns/1/refunds?limit=8"}, {"team", fmt.Sprint("/teams/", h.forming.TeamID)},
 		{"payments", "/campaigns/1/payments?limit=8"}, {"all payments", "/payments?limit=8"}, {"ledger", "/ledger"},
@@ -249,6 +249,7 @@ func (h *shop) pages() [][2]string {
 		{"run", fmt.Sprint("/run?name=xxl-12&id=", h.run)}, {"log", fmt.Sprint("/run/log?name=xxl-12&id=", h.run)}, {"chat", fmt.Sprint("/webhooks/", h.chat)},
 		{"java schedule", "/schedule?name=xxl-12"}, {"deleted schedule", "/schedule?name=" + url.QueryEscape("old-invoices"+h.mark)},
 		{"erase", "/erase-buyer?buyer_id=" + url.QueryEscape("nobody"+h.mark)},
+		{"live", "/"}, {"wall", "/wall"}, {"sold out", "/sold-out"}, {"refusals", "/refusals"}, {"all teams", "/teams?limit=8"},
 		{"key", "/keys/1"}, {"audit log", "/audit-log"}, {"hold", "/deadline-hold"},
 		{"unpaid", "/order?no=" + url.QueryEscape(h.unpaid)}, {"reversal", fmt.Sprintf("/refunds/%d/reverse", h.paidBack)},
 		{"failure", "/schedule?name=" + url.QueryEscape("weekly"+h.mark)},

@@ -32,7 +32,7 @@ func (h *shop) tour(b browser, look func(name string)) {
 		look(page[0])
 	}
 
-	b.open("/")
+	b.open("/campaigns")
 	b.click(`[name=id][value="1"]`)
 	b.click(`[name=id][value="6"]`)
 	b.follow(".selected button")
@@ -125,7 +125,7 @@ func TestEveryPageFitsItsScreenNamesItsControlsAndShowsMarkupAsText(t *testing.T
 // showsAsText checks that the markup in the shop's names has made no element, and that a page with such names shows it.
 func (b browser) showsAsText(mark, page string) {
 	assert.Zero(b.t, eval[int](b, `document.querySelectorAll(".leak").length`), page)
-	if !slices.Contains([]string{"health", "tasks", "webhooks", "account", "import", "failure", "cellErrors", "sign-in", "ledger", "new platform sale", "chat"}, page) {
+	if !slices.Contains([]string{"health", "tasks", "webhooks", "account", "import", "failure", "cellErrors", "sign-in", "ledger", "sold out", "refusals", "new platform sale", "chat"}, page) {
 		shown := eval[string](b, `[document.querySelector("main").innerText, ...[...document.querySelectorAll("input")].map(i => i.value)].join()`)
 		assert.Contains(b.t, shown, mark, page)
 	}

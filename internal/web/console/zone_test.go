@@ -45,7 +45,7 @@ func TestAListOfManyCampaignsHasOneZone(t *testing.T) {
 	s.Do("POST /platform-sales", fmt.Sprintf(`{"name": "Evening", "kind": "flash_sale", "time_zone": "America/New_York", "starts_at": %q, "ends_at": %q}`,
 		f.StartsAt.Std().Format(time.RFC3339), f.EndsAt.Std().Format(time.RFC3339))).Is(http.StatusCreated)
 	v := s.signedIn(auth.Ops).inShanghai()
-	for _, path := range []string{"/?from=2040-11-12&to=2040-11-12", "/search?find=tea", "/campaigns/shift?id=1", "/review?campaign=1", "/platform-sales"} {
+	for _, path := range []string{"/campaigns?from=2040-11-12&to=2040-11-12", "/search?find=tea", "/campaigns/shift?id=1", "/review?campaign=1", "/platform-sales"} {
 		page := v.get(path).says("2040-11-12 04:00", "Times are in Asia/Shanghai.")
 		assert.NotContains(t, page.text(), "15:00", path)
 	}
@@ -69,7 +69,7 @@ func TestAnExportObeysAFilterThatIsTypedAndNotYetApplied(t *testing.T) {
 		s.Cancel(s.Buy(s.Create(f), 0)).Is(http.StatusOK)
 	}
 	b := s.browseAs(s.user("ops", auth.Ops))
-	for _, list := range []string{"/", "/orders", "/payments", "/refunds"} {
+	for _, list := range []string{"/campaigns", "/orders", "/payments", "/refunds"} {
 		b.open(list)
 		b.fill("merchant_id", "m-1")
 		sheet := b.download("#export-csv")
@@ -78,7 +78,7 @@ func TestAnExportObeysAFilterThatIsTypedAndNotYetApplied(t *testing.T) {
 	}
 
 	// What a link has filtered by counts too, and Enter still filters.
-	b.open("/?" + url.Values{"sku": {"none"}}.Encode())
+	b.open("/campaigns?" + url.Values{"sku": {"none"}}.Encode())
 	require.NotContains(t, b.download("#export-csv"), "m-1")
 	b.do(chromedp.Focus(input("q")))
 	b.load(chromedp.KeyEvent(kb.Enter))

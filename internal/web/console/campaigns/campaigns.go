@@ -22,7 +22,7 @@ type Pages struct{ web.Services }
 
 func Routes(site *page.Site, s web.Services) {
 	h := Pages{s}
-	site.Readers.GET("/{$}", h.campaignsPage)
+	site.Readers.GET("/campaigns", h.campaignsPage)
 	site.Readers.GET("/calendar", h.calendarPage)
 	site.Managers.GET("/campaigns/new", h.newPage)
 	site.Managers.Limit(limits.Edit).POST("/campaigns/new", h.create)
@@ -134,7 +134,7 @@ func (h Pages) applyAction(r *page.Request) error {
 	}
 	if action == Deletion {
 		err = h.DB.Write(r.Ctx, func(tx *gorm.DB) error { return h.Promotions.Delete(tx, r.Actor(), r.ID()) })
-		return r.Finish(err, "/", string(action), h.actionPage)
+		return r.Finish(err, "/campaigns", string(action), h.actionPage)
 	}
 	p, err := database.Change(r.Ctx, h.DB, func(tx *gorm.DB) (promotion.Promotion, error) {
 		return h.Promotions.Act(tx, r.Actor(), r.ID(), action)

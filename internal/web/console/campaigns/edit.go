@@ -206,7 +206,7 @@ func (h Pages) offerAsNew(r *page.Request, old promotion.Terms) error {
 func (h Pages) showMerged(r *page.Request, p promotion.Promotion, m *merger) error {
 	// Each version has one event.
 	versions := int(min(max(p.Version-page.Integer(r.Get("version")), 1), page.DefaultLimit))
-	since, err := events.History(h.DB.WithContext(r.Ctx), events.Subject{PromotionID: p.ID}, database.Page{Newest: true, Limit: versions})
+	since, err := events.Versions(h.DB.WithContext(r.Ctx), p.ID, database.Page{Newest: true, Limit: versions})
 	if err != nil {
 		return err
 	}

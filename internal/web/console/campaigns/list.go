@@ -19,6 +19,7 @@ func Filter(r *page.Request) promotion.Filter {
 		Kind: promotion.Kind(r.Get("kind")), Review: promotion.Review(r.Get("review")),
 		PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID), SeriesID: page.Read(r.Form, "series_id", page.ParseID),
 	}
+	f.Unfinished = r.Get("state") == "unfinished"
 	f.From, f.To = r.Days("")
 	if r.Get("state") == string(promotion.Missed) {
 		f.CloseCause = promotion.Missed

@@ -187,7 +187,7 @@ func (h Pages) ordersPlot(r *page.Request, p promotion.Promotion) (plot.Chart, e
 		columns[i] = plot.Column{Value: count, Label: at.Std().In(zone).Format(layout), Title: page.When(at, p.TimeZone) + " · " + r.Lang.Number(count)}
 	}
 	title := r.Lang.T("Orders placed per %s", r.Lang.Length(int64(step/instant.Second)))
-	return plot.New(title, columns, linear(slices.Max(counts)), func(n int64) string { return r.Lang.Number(n) }), nil
+	return plot.New(title, columns, plot.Linear(slices.Max(counts)), func(n int64) string { return r.Lang.Number(n) }), nil
 }
 
 // unfinished counts the teams and orders that an earlier end or a termination would cut short.
@@ -204,14 +204,3 @@ func (h Pages) unfinished(r *page.Request, p promotion.Promotion, end instant.Ti
 }
 
 func percent(fraction float64) string { return strconv.FormatFloat(100*fraction, 'f', 0, 64) + "%" }
-
-// linear returns three evenly spaced levels. The last is the smallest round number that is n or more.
-func linear(n int64) []int64 {
-	for scale := int64(1); ; scale *= 10 {
-		for _, step := range []int64{1, 2, 3, 5} {
-			if 2*step*scale >= n {
-				return []int64{0, step * scale, 2 * step * scale}
-			}
-		}
-	}
-}

@@ -51,7 +51,7 @@ func (h Pages) repeat(r *page.Request) error {
 		r.Zone = browserZone
 	}
 	return Repeat(r, h.DB, Repeater{
-		Name: p.Name, Path: Path(p.ID), Version: p.Version, StartsAt: p.StartsAt, EndsAt: p.EndsAt, Series: "/?series_id=",
+		Name: p.Name, Path: Path(p.ID), Version: p.Version, StartsAt: p.StartsAt, EndsAt: p.EndsAt, Series: "/campaigns?series_id=",
 		Make: func(tx *gorm.DB, asked promotion.Repeat) (all []Copy, skipped []instant.Time, err error) {
 			copies, skipped, err := h.Promotions.RepeatWithSkipped(tx, r.Actor(), p.ID, asked)
 			for _, c := range copies {

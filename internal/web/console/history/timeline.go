@@ -27,6 +27,11 @@ type Entry struct {
 	Edits []Edit
 	// Refund is set for an event about a refund.
 	Refund *orders.Refund
+	// SoldOut is set for goods.sold_out.
+	SoldOut *struct {
+		SKU   string
+		Quota int64
+	}
 }
 
 // Edit is one field's change, in words.
@@ -52,6 +57,8 @@ func Entries(l *page.Language, found []events.Event, p promotion.Promotion) (all
 		switch {
 		case e.RefundID != 0:
 			err = json.Unmarshal(e.Data, &all[i].Refund)
+		case e.Type == events.GoodsSoldOut:
+			err = json.Unmarshal(e.Data, &all[i].SoldOut)
 		case e.Type == events.OrderUpdated:
 			all[i].Edits = amountEdits(l, e, p.Currency)
 		case e.Type == events.PlatformSaleUpdated:
@@ -220,7 +227,7 @@ func LastApproved(db *gorm.DB, p promotion.Promotion) (*promotion.Terms, error) 
 		return nil, err
 	}
 	for part := (database.Page{Newest: true, Limit: page.DefaultLimit}); ; {
-		history, err := events.History(db, events.Subject{PromotionID: p.ID}, part)
+		history, err := events.Versions(db, p.ID, part)
 		if err != nil || len(history) == 0 {
 			return nil, err
 		}

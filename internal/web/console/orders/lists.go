@@ -22,11 +22,14 @@ type list[T any] struct {
 	List              page.Listing[T]
 	// Export is the path of the whole list as a sheet.
 	Export string
+	// Totals adds up all the pages. If that is Slow, it is done only for a first page that asks for it.
+	Totals []reports.ListTotal
+	Slow   bool
 }
 
 // showList shows a list, either as a tab of the campaign in the path or on its own. It reads the campaign
 // first, since the days in a tab's filter are in the campaign's zone.
-func showList[T any](h pages, r *page.Request, name string, read func() (page.Listing[T], error)) (err error) {
+func showList[T any, F reports.Summable](h pages, r *page.Request, name string, filter func(*page.Request) F, read func(F) (page.Listing[T], error)) (err error) {
 	data := list[T]{Heading: campaigns.Heading{Tab: name}, Export: "/exports/" + name}
 	if r.Param("id") != "" {
 		if data.Heading, err = h.campaigns.Heading(r, name); err != nil {
@@ -34,8 +37,18 @@ func showList[T any](h pages, r *page.Request, name string, read func() (page.Li
 		}
 		data.Export = campaigns.Path(data.ID) + data.Export
 	}
-	if data.List, err = read(); err != nil {
+	f := filter(r)
+	if data.List, err = read(f); err != nil {
 		return err
+	}
+	if len(data.List.Items) > 0 {
+		data.Slow, err = h.Reports.SlowToTotal(r.Ctx, r.Actor(), f)
+		if err == nil && (!data.Slow || r.Get("total") == "all" && r.Blank("after")) {
+			data.Totals, err = h.Reports.Totals(r.Ctx, r.Actor(), f)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return r.Show(name, data)
 }
@@ -45,14 +58,21 @@ func commonFilter(r *page.Request) reports.Filter {
 	f := reports.Filter{
 		PromotionID: cmp.Or(r.ID(), page.Read(r.Form, "promotion_id", page.ParseID)),
 		MerchantID:  r.Trimmed("merchant_id"), BuyerID: r.Trimmed("buyer_id"), OrderNo: r.Trimmed("order_no"), PaymentID: r.Trimmed("payment_id"),
-		Currency: strings.ToUpper(r.Trimmed("currency")),
+		Currency: strings.ToUpper(r.Trimmed("currency")), PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID),
 	}
 	f.From, f.To = r.Days("")
+	// The links of the live page select exact times, besides or in place of days.
+	f.From = max(f.From, r.LocalTime("at_from"))
+	if to := r.LocalTime("at_to"); to != 0 {
+		f.To = min(cmp.Or(f.To, to), to)
+	}
 	return f
 }
 
 func orderFilter(r *page.Request) reports.OrderFilter {
-	return reports.OrderFilter{Filter: commonFilter(r), Identity: r.Trimmed("identity"), TeamID: page.Read(r.Form, "team_id", parse.Count), Status: orders.OrderStatus(r.Get("status"))}
+	return reports.OrderFilter{
+		Filter: commonFilter(r), Identity: r.Trimmed("identity"), SKU: r.Trimmed("sku"), TeamID: page.Read(r.Form, "team_id", parse.Count), Status: orders.OrderStatus(r.Get("status")),
+	}
 }
 
 func paymentFilter(r *page.Request) reports.PaymentFilter {
@@ -72,8 +92,7 @@ func refundFilter(r *page.Request) reports.RefundFilter {
 }
 
 func (h pages) ordersPage(r *page.Request) error {
-	return showList(h, r, "orders", func() (page.Listing[orders.Order], error) {
-		f := orderFilter(r)
+	return showList(h, r, "orders", orderFilter, func(f reports.OrderFilter) (page.Listing[orders.Order], error) {
 		return page.Paged(r, func(o orders.Order) int64 { return o.ID }, func(p database.Page) ([]orders.Order, error) {
 			return h.Reports.Orders(r.Ctx, r.Actor(), f, p)
 		})
@@ -81,8 +100,7 @@ func (h pages) ordersPage(r *page.Request) error {
 }
 
 func (h pages) paymentsPage(r *page.Request) error {
-	return showList(h, r, "payments", func() (page.Listing[reports.Received], error) {
-		f := paymentFilter(r)
+	return showList(h, r, "payments", paymentFilter, func(f reports.PaymentFilter) (page.Listing[reports.Received], error) {
 		return page.PagedBy(r, reports.Received.Cursor, func(after string, limit int) ([]reports.Received, error) {
 			return h.Reports.Payments(r.Ctx, r.Actor(), f, reports.PaymentPage{After: after, Limit: limit, Newest: true})
 		})
@@ -90,8 +108,7 @@ func (h pages) paymentsPage(r *page.Request) error {
 }
 
 func (h pages) refundsPage(r *page.Request) error {
-	return showList(h, r, "refunds", func() (page.Listing[orders.Refund], error) {
-		f := refundFilter(r)
+	return showList(h, r, "refunds", refundFilter, func(f reports.RefundFilter) (page.Listing[orders.Refund], error) {
 		return page.Paged(r, func(r orders.Refund) int64 { return r.ID }, func(p database.Page) ([]orders.Refund, error) {
 			return h.Reports.Refunds(r.Ctx, r.Actor(), f, p)
 		})

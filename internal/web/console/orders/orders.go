@@ -28,6 +28,7 @@ func Routes(site *page.Site, s web.Services) {
 	site.Readers.GET("/campaigns/{id}/payments", h.paymentsPage)
 	site.Readers.GET("/campaigns/{id}/refunds", h.refundsPage)
 	site.Readers.Limit(limits.Sheet).GET("/campaigns/{id}/exports/{list}", h.exportList)
+	site.Readers.GET("/teams", h.teamsPage)
 	site.Readers.GET("/teams/{id}", h.teamPage)
 	site.Readers.GET("/search", h.searchPage)
 	site.Readers.GET("/orders", h.ordersPage)
@@ -52,9 +53,13 @@ func Routes(site *page.Site, s web.Services) {
 	site.Admins.POST("/order/return", h.makeReturn)
 }
 
+func teamFilter(r *page.Request) reports.TeamFilter {
+	common := commonFilter(r)
+	return reports.TeamFilter{PromotionID: common.PromotionID, PlatformSaleID: common.PlatformSaleID, Finished: common.Period, Status: orders.TeamStatus(r.Get("status"))}
+}
+
 func (h pages) teamsPage(r *page.Request) error {
-	return showList(h, r, "teams", func() (page.Listing[orders.Team], error) {
-		f := reports.TeamFilter{PromotionID: r.ID(), Status: orders.TeamStatus(r.Get("status"))}
+	return showList(h, r, "teams", teamFilter, func(f reports.TeamFilter) (page.Listing[orders.Team], error) {
 		return page.Paged(r, func(t orders.Team) int64 { return t.ID }, func(p database.Page) ([]orders.Team, error) {
 			return h.Reports.Teams(r.Ctx, r.Actor(), f, p)
 		})

@@ -31,7 +31,7 @@ func (a alert) More() bool { return a.Count >= mostAlerts }
 func alerts(a *web.Services, r *Request) map[string]alert {
 	db, page := a.DB.WithContext(r.Ctx), database.Page{Limit: mostAlerts, Newest: true}
 	missed, _ := a.Promotions.List(db, r.Actor(), promotion.Filter{CloseCause: promotion.Missed, From: r.Now - missedFor}, page)
-	all := map[string]alert{"campaigns": {len(missed), "/?state=missed"}}
+	all := map[string]alert{"campaigns": {len(missed), "/campaigns?state=missed"}}
 	if r.SeesOps() {
 		pending, _ := a.Promotions.List(db, r.Actor(), promotion.Filter{Review: promotion.Pending, Unfinished: true}, page)
 		all["review"] = alert{len(pending), "/review"}
@@ -70,18 +70,18 @@ type section struct {
 // Menu returns the pages that the user may open.
 func (r *Request) Menu() []section {
 	here, _, _ := strings.Cut(r.HTTP.URL.Path[1:], "/")
-	if parent := map[string]string{"": "campaigns", "teams": "campaigns", "order": "orders", "task": "tasks", "schedule": "schedules", "run": "schedules", "executor": "executors"}[here]; parent != "" {
+	if parent := map[string]string{"": "live", "sold-out": "live", "refusals": "live", "teams": "campaigns", "order": "orders", "task": "tasks", "schedule": "schedules", "run": "schedules", "executor": "executors"}[here]; parent != "" {
 		here = parent
 	}
 	alerts := alerts(r.services, r)
 	group := func(name string, pages ...string) section {
 		s := section{Name: name}
 		for _, page := range pages {
-			s.Links = append(s.Links, link{page, "/" + strings.TrimPrefix(page, "campaigns"), page == here, alerts[page]})
+			s.Links = append(s.Links, link{page, "/" + strings.TrimPrefix(page, "live"), page == here, alerts[page]})
 		}
 		return s
 	}
-	sales := []string{"campaigns", "platform-sales", "calendar", "orders", "payments", "refunds", "ledger", "statements"}
+	sales := []string{"live", "campaigns", "platform-sales", "calendar", "orders", "payments", "refunds", "ledger", "statements"}
 	if r.CanChange() {
 		sales = append(sales, "import")
 	}

@@ -32,7 +32,9 @@ type Request struct {
 	Now instant.Time
 	// ReturnTo is the page to come back to, if that is not the page that the form came from.
 	ReturnTo string
-	Data     any
+	// Wall is set for a page that fills a screen, and so has no menu.
+	Wall bool
+	Data any
 
 	Languages languages
 	services  *web.Services

@@ -13,6 +13,7 @@ import (
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/console/campaigns"
+	"github.com/pintuan/pintuan/internal/web/console/dashboard"
 	"github.com/pintuan/pintuan/internal/web/console/history"
 	"github.com/pintuan/pintuan/internal/web/console/page"
 	"github.com/pintuan/pintuan/internal/web/limits"
@@ -97,12 +98,19 @@ func (h pages) salePage(r *page.Request) (err error) {
 		Allowed  []promotion.Action
 		Facts    []history.Fact
 		Timeline page.Listing[history.Entry]
+		// Panel is nil until the sale has started, and for a sale that sells nothing.
+		Panel *dashboard.Panel
 	}
 	if data.countedSale, err = h.countedSale(r); err != nil {
 		return err
 	}
 	r.State, data.Allowed = fmt.Sprint(data.Version), data.Actions()
 	data.Facts = history.UnderHeading(history.DescribePlatformSale(r.Lang, data.SaleTerms))
+	if data.Kind.Sells() && r.Now >= data.StartsAt {
+		if data.Panel, err = dashboard.Read(r, h.Live, data.PlatformSale); err != nil {
+			return err
+		}
+	}
 	if r.SeesOps() { // As in the feed, a merchant sees only the events of their own campaigns.
 		zoned := promotion.Promotion{Terms: promotion.Terms{TimeZone: data.TimeZone}}
 		if data.Timeline, err = history.Timeline(r, h.DB.WithContext(r.Ctx), zoned, events.Subject{PlatformSaleID: data.ID}); err != nil {

@@ -7,7 +7,10 @@ import (
 )
 
 // Bar is a rectangle in a plot.
-type Bar struct{ X, Y, Width, Height, Title string }
+type Bar struct {
+	X, Y, Width, Height string
+	Column
+}
 
 // Tick is a labelled line across a plot.
 type Tick struct{ At, Text, Note string }
@@ -24,6 +27,9 @@ type Column struct {
 	Value int64
 	// Label goes on the axis, at the column's left edge. Title is the bar's tooltip.
 	Label, Title string
+	// Link is where the bar leads, if anywhere. Unfinished marks a value that is still growing.
+	Link       string
+	Unfinished bool
 }
 
 // New draws columns side by side. The levels start at 0, and are drawn evenly
@@ -46,9 +52,20 @@ func New(title string, columns []Column, levels []int64, name func(level int64) 
 			floor := levels[above-1]
 			height = max(band*int64(above-1)+band*(c.Value-floor)/(levels[above]-floor), top/100) // The smallest bar must still be visible.
 		}
-		p.Bars = append(p.Bars, Bar{Share(10*int64(i)+1, 10*n), Share(top-height, top), Share(8, 10*n), Share(height, top), c.Title})
+		p.Bars = append(p.Bars, Bar{Share(10*int64(i)+1, 10*n), Share(top-height, top), Share(8, 10*n), Share(height, top), c})
 	}
 	return p
+}
+
+// Linear returns three evenly spaced levels. The last is the smallest round number that is n or more.
+func Linear(n int64) []int64 {
+	for scale := int64(1); ; scale *= 10 {
+		for _, tenths := range []int64{10, 12, 15, 20, 25, 30, 40, 50, 60, 80} {
+			if step := tenths * scale / 10; 2*step >= n {
+				return []int64{0, step, 2 * step}
+			}
+		}
+	}
 }
 
 // Share formats part/whole as a percentage, for a position or a size in SVG.

@@ -5,11 +5,16 @@ import { labelCells } from "./forms.js";
 import { arrivedAt, leave } from "./typed.js";
 
 const pause = 3000;
+const staleAfter = 15000;
 let skew = Number(document.body.dataset.now) - Date.now(); // Countdowns follow the server's clock.
 let due = Date.now() + pause;
 let fetching = false;
 
 function tick() {
+  // Live figures warn by their age too, since a request that hangs takes long to fail.
+  const asOf = document.querySelector("[data-as-of]")?.dataset.asOf;
+  if (Date.now() + skew - asOf > staleAfter) document.getElementById("stale").hidden = false;
+
   for (const countdown of document.querySelectorAll("[data-until]")) {
     const left = Number(countdown.dataset.until) - Date.now() - skew;
     const seconds = Math.max(Math.ceil(left / 1000), 0);
@@ -55,7 +60,7 @@ async function refresh() {
     if ((fresh = page.getElementById("live") !== null || reply.status === 404)) {
       skew = Number(page.body.dataset.now) - began;
       labelCells(page);
-      for (const part of ["main", "#menu"]) patch(document.querySelector(part), page.querySelector(part));
+      for (const part of document.querySelectorAll("main, #menu")) patch(part, page.getElementById(part.id));
       tick();
     }
   } catch {
@@ -66,6 +71,10 @@ async function refresh() {
   due = Date.now() + Math.min(Math.max(pause, 10 * (Date.now() - began)), 30000);
   fetching = false;
 }
+
+document.addEventListener("click", ({ target }) => {
+  if (target.id === "full-screen") document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen?.();
+});
 
 setInterval(() => {
   tick();

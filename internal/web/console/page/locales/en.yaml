@@ -2,6 +2,7 @@
 all: All
 
 nav.sales: Sales
+nav.live: Live
 nav.campaigns: Campaigns
 nav.calendar: Calendar
 nav.import: Import
@@ -32,6 +33,32 @@ alert.webhooks: Failing webhooks
 alert.review: Waiting for review
 alert.schedules: Failing schedules
 
+attention.refunds_failed: Failed refunds
+attention.refunds_overdue: Refunds pending over a day
+attention.failing_webhooks: Failing webhooks
+attention.dead_tasks: Dead tasks
+attention.failing_schedules: Failing schedules
+attention.missed: Campaigns that never opened
+attention.awaiting_review: Waiting for review
+
+cause.sold_out: Sold out
+cause.join_only: No stock for a new team
+cause.limit_exceeded: Over a limit
+cause.team_full: The team is full
+cause.team_not_joinable: The team cannot be joined
+cause.already_in_team: Already in the team
+cause.not_new_buyer: Not a new buyer
+cause.not_started: Not started
+cause.ended: Ended
+cause.paused: Paused
+cause.stopped: The SKU is stopped
+cause.not_approved: Not approved
+cause.outranked: A platform sale comes first
+cause.not_for_sale: Nothing for sale
+cause.order_no_taken: The order number is taken
+cause.not_found: No such campaign
+cause.invalid: Invalid input
+
 role.admin: Admin
 role.ops: Ops
 role.merchant: Merchant
@@ -48,6 +75,7 @@ phase.scheduled: Scheduled
 phase.selling: Selling
 phase.paused: Paused
 phase.closing: Closing
+phase.unfinished: Unfinished
 phase.final: Finished
 phase.ended: Ended
 phase.terminated: Terminated
@@ -176,6 +204,7 @@ event.promotion.paused: Paused
 event.promotion.resumed: Resumed
 event.promotion.closed: Closed
 event.promotion.deleted: Deleted
+event.goods.sold_out: Sold out
 event.team.forming: Team opened
 event.team.succeeded: Team succeeded
 event.team.failed: Team failed
@@ -328,6 +357,8 @@ times.ends: End only
 direction.later: Later
 direction.earlier: Earlier
 
+field.at_from: From the time
+field.at_to: Before the time
 field.buyer_id: Buyer
 field.identity: Identity
 field.identities: Identities

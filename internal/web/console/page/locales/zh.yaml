@@ -2,6 +2,7 @@
 all: 全部
 
 nav.sales: 营销
+nav.live: 实时战况
 nav.campaigns: 促销活动
 nav.calendar: 活动日历
 nav.import: 批量导入
@@ -32,6 +33,32 @@ alert.webhooks: 推送失败的 Webhook
 alert.review: 待审核的活动
 alert.schedules: 失败中的定时计划
 
+attention.refunds_failed: 退款失败
+attention.refunds_overdue: 退款超过一天未完成
+attention.failing_webhooks: Webhook 持续失败
+attention.dead_tasks: 重试耗尽的任务
+attention.failing_schedules: 定时计划失败
+attention.missed: 错过时段的活动
+attention.awaiting_review: 待审核的活动
+
+cause.sold_out: 已售罄
+cause.join_only: 库存不足以开新团
+cause.limit_exceeded: 超过限购
+cause.team_full: 拼团已满员
+cause.team_not_joinable: 拼团不可加入
+cause.already_in_team: 已在该团中
+cause.not_new_buyer: 不是新用户
+cause.not_started: 活动未开始
+cause.ended: 活动已结束
+cause.paused: 活动已暂停
+cause.stopped: 商品已停售
+cause.not_approved: 未通过审核
+cause.outranked: 平台大促优先
+cause.not_for_sale: 活动不售卖商品
+cause.order_no_taken: 订单号已被占用
+cause.not_found: 活动不存在
+cause.invalid: 请求有误
+
 role.admin: 管理员
 role.ops: 运营
 role.merchant: 商家
@@ -48,6 +75,7 @@ phase.scheduled: 未开始
 phase.selling: 进行中
 phase.paused: 已暂停
 phase.closing: 正在结束
+phase.unfinished: 未结束
 phase.final: 已结束
 phase.ended: 已结束
 phase.terminated: 已终止
@@ -176,6 +204,7 @@ event.promotion.paused: 暂停活动
 event.promotion.resumed: 恢复活动
 event.promotion.closed: 活动结束
 event.promotion.deleted: 删除活动
+event.goods.sold_out: 售罄
 event.team.forming: 开团
 event.team.succeeded: 成团
 event.team.failed: 拼团失败
@@ -328,6 +357,8 @@ times.ends: 仅结束时间
 direction.later: 推迟
 direction.earlier: 提前
 
+field.at_from: 起始时刻
+field.at_to: 截止时刻（不含）
 field.buyer_id: 买家
 field.identity: 身份标识
 field.identities: 身份标识
@@ -839,6 +870,44 @@ This page has stopped updating. It may be out of date.: 页面已停止更新，
 Timeline: 时间线
 Timer: 定时器
 Times are in %s.: 时间按 %s 时区显示。
+Live: 实时
+Not updating: 已停止更新
+Show on a wall: 大屏模式
+Full screen: 全屏
+Back to the console: 返回控制台
+Paid in this sale: 本场成交额
+Paid today: 今日成交额
+Show the figures in %s: 查看 %s 的数据
+"Orders: %s": "%s 单"
+The first payment will show here within seconds.: 第一笔支付到账后，几秒内就会显示在这里。
+Average order: 单均金额
+Teams forming: 正在拼团
+Teams succeeded: 已成团
+Paid by the minute: 每分钟成交额
+Today by the hour: 今日每小时
+The whole sale: 整场大促
+Nothing has been paid yet.: 还没有支付。
+Top campaigns: 活动排行
+No campaign has sold yet.: 还没有活动成交。
+Sold out: 已售罄
+Nothing has sold out.: 没有售罄的商品。
+Refused checkouts: 下单被拒
+No checkout has been refused.: 没有被拒绝的下单。
+Coming next: 即将开始与结束
+Opens: 开始
+Closes: 结束
+Nothing is due to open or close.: 没有即将开始或结束的活动。
+Needs attention: 待处理
+Nothing needs attention.: 没有需要处理的事项。
+"Rows: %s": 共 %s 条
+Checkouts: 下单次数
+Other campaigns: 其他活动
+No known campaign: 未知活动
+A refused checkout leaves no order, so it is only counted. The counts are kept for a week.: 被拒绝的下单不会生成订单，因此只有计数。计数保留一周。
+This list may be long, so it is added up only when you ask.: 列表可能很长，需要时才会合计。
+Add it up: 立即合计
+Added up at %s. This page does not update itself.: 合计于 %s，本页不会自动更新。
+The days and times select teams by when they finished.: 日期和时刻按拼团结束的时间筛选。
 Today: 今天
 Total: 合计
 Yesterday: 昨天
