@@ -47,6 +47,9 @@ func (s *Service) Act(tx *gorm.DB, by Actor, id int64, action Action) (Promotion
 	if err == nil && by.isOps() {
 		err = protectOpsAction(tx, now, p, action)
 	}
+	if err == nil {
+		err = readStretches(tx, now, p)
+	}
 	s.deriveFor(by, p, now)
 	return *p, err
 }

@@ -113,6 +113,9 @@ func (s *Service) SaveAll(tx *gorm.DB, by Actor, edits []Edit, dryRun bool) ([]O
 	} else if err := database.UpdateIn(tx, "promotions", confirmed, "zone_assumed = FALSE"); err != nil {
 		return nil, err
 	}
+	if err := readStretches(tx, now, nextOf(all)...); err != nil {
+		return nil, err
+	}
 	outcomes := make([]Outcome, len(all))
 	for i, r := range all {
 		s.deriveFor(by, r.next, now)

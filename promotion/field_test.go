@@ -35,7 +35,7 @@ func jsonNames[T any]() (all []string) {
 func TestEveryStoredOrSentFieldHasARowInTheTable(t *testing.T) {
 	kept := []string{"id", "version", "status", "option_status", "created_at", "opened_at", "closed_at", "close_cause", "review", "review_reason", "series_id"} // by the service
 	assert.ElementsMatch(t, names(promotion.Table(), "goods"), jsonNames[promotion.Fields]())
-	assert.ElementsMatch(t, names(promotion.Table(), slices.Concat(kept, []string{"goods", "state", "allowed_actions", "held_units"})...), jsonNames[promotion.Promotion]())
+	assert.ElementsMatch(t, names(promotion.Table(), slices.Concat(kept, []string{"goods", "state", "allowed_actions", "held_units", "outranked_by", "outranks"})...), jsonNames[promotion.Promotion]())
 	assert.ElementsMatch(t, names(promotion.GoodsTable(), "taken", "unlimited"), jsonNames[promotion.GoodsFields]())
 	assert.ElementsMatch(t, names(promotion.GoodsTable(), "taken"), jsonNames[promotion.Goods]())
 

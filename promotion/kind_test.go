@@ -93,14 +93,15 @@ func TestMetadataComesBackWholeAndItsSpellingIsNoEdit(t *testing.T) {
 	})
 }
 
+func warnings(r apptest.Reply) (all []string) {
+	for _, w := range apptest.Read[struct{ Warnings []problem.Cause }](r).Warnings {
+		all = append(all, w.Code+" "+w.Field)
+	}
+	return all
+}
+
 func TestALikelySlipIsSavedWithAWarning(t *testing.T) {
 	oneNode(t, func(t *testing.T, n *apptest.Node) {
-		warnings := func(r apptest.Reply) (all []string) {
-			for _, w := range apptest.Read[struct{ Warnings []problem.Cause }](r).Warnings {
-				all = append(all, w.Code+" "+w.Field)
-			}
-			return all
-		}
 		f := apptest.Campaign(at(hour), at(2*hour))
 		f.TeamSize = new(int64(3))
 		f.Goods = []promotion.GoodsFields{{SKU: "A", Price: 100, ListPrice: new(int64(1000)), Quota: 1}, {SKU: "B", Price: 1, ListPrice: new(int64(899900)), Quota: 2}}
@@ -109,5 +110,7 @@ func TestALikelySlipIsSavedWithAWarning(t *testing.T) {
 		assert.Equal(t, []string{"low_price goods[1].price"}, warnings(n.Edit(n.Promotion(1), f)))
 		f.Goods[1].Price, f.Goods[1].Quota, f.VirtualFillMin = 89990, 1, new(int64(2))
 		assert.Empty(t, warnings(n.Edit(n.Promotion(1), f)))
+		f.Goods = []promotion.GoodsFields{{SKU: "C", Price: 990, LeaderPrice: new(int64(0)), Tiers: promotion.Tiers{{TeamSize: 5, Price: 79}}}}
+		assert.Equal(t, []string{"low_price goods[0].tiers[0].price"}, warnings(n.Edit(n.Promotion(1), f)))
 	})
 }

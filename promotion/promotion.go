@@ -41,6 +41,9 @@ type Promotion struct {
 	ReviewReason   string     `json:"review_reason"`
 	SeriesID       int64      `json:"series_id" doc:"The id that a campaign shares with its repeats, or 0."`
 	HeldUnits      int64      `json:"held_units" gorm:"-" required:"false" doc:"The units that unfinished teams hold for their empty seats. Events leave it out, as they do the goods."`
+	// At most one of OutrankedBy and Outranks is set. Events have neither.
+	OutrankedBy []Stretch `json:"outranked_by,omitempty" gorm:"-" doc:"Of an everyday campaign: the present and coming stretches in which a platform sale's campaign comes first."`
+	Outranks    []Stretch `json:"outranks,omitempty" gorm:"-" doc:"Of a platform sale's campaign: the present and coming stretches in which an everyday campaign gives way to it."`
 
 	// RepeatsID is the campaign that this one is a copy of, or 0.
 	RepeatsID int64 `json:"-"`

@@ -182,12 +182,12 @@ func (s *Service) Find(db *gorm.DB, by Actor, q *gorm.DB) ([]Promotion, error) {
 	)
 }
 
-// show fills in the state's name and the actor's allowed actions. The campaigns must have their goods loaded.
+// show fills in the state's name, the actor's allowed actions and the stretches. The campaigns must have their goods loaded.
 func (s *Service) show(db *gorm.DB, by Actor, campaigns []*Promotion) error {
 	now := s.now()
 	err := s.readFlags(db, by, now, campaigns...)
 	for _, p := range campaigns {
 		s.deriveFor(by, p, now)
 	}
-	return err
+	return cmp.Or(err, readStretches(db, now, campaigns...))
 }

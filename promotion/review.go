@@ -140,6 +140,7 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 		func() error { return s.addTaskIfOrdered(tx, CancelUnpaidExecutor, editedIDs(rejected)) },
 		func() error { return s.schedule(tx, now, revisions) },
 		func() error { return s.openDue(tx, now, campaigns) },
+		func() error { return readStretches(tx, now, campaigns...) },
 	)
 	decided := make([]Promotion, len(campaigns))
 	for i, p := range campaigns {

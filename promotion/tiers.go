@@ -59,6 +59,16 @@ func (g *Goods) AllTiers(teamSize int64) []Tier {
 	return append([]Tier{{TeamSize: teamSize, Price: g.Price, LeaderPrice: g.LeaderPrice}}, g.Tiers...)
 }
 
+// TeamSizes returns the size of each of the campaign's tiers, from the first on. A campaign that has no teams has none.
+func (t *Terms) TeamSizes() (sizes []int64) {
+	if t.Kind.HasTeams() && len(t.Goods) > 0 {
+		for _, tier := range t.Goods[0].AllTiers(t.TeamSize) {
+			sizes = append(sizes, tier.TeamSize)
+		}
+	}
+	return sizes
+}
+
 // Needed returns how many members a team of a size needs to succeed. Virtual fill allows as many empty seats in every tier as in the first.
 func (t *Terms) Needed(size int64) int64 {
 	return size - t.TeamSize + cmp.Or(t.VirtualFillMin, t.TeamSize)

@@ -20,7 +20,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// crowds is a node whose tables have four crowds of one size, an hour apart. A few rows of every kind come before and after each.
+// crowds is a node whose tables have five crowds of one size, an hour apart. A few rows of every kind come before and after each.
 // The rows are written in SQL, and have only what the lists read.
 type crowds struct {
 	*apptest.Node
@@ -36,15 +36,16 @@ const (
 	refunded
 	paused
 	forming
+	awaitingFill // Its crowd holds no unit, and it has none to spare.
 	small
 )
 
-// purchase is a team with one order. The order has a payment unless it is unpaid, and may have a refund.
+// purchase is a team with at most one order. The order has a payment unless it is unpaid, and may have a refund.
 type purchase struct {
 	p                   promotion.Promotion
 	at, deadline        instant.Time
 	team, order, refund string
-	seats               int
+	seats, extraSeats   int
 	event               events.Type
 }
 
@@ -63,6 +64,9 @@ func newCrowds(t testing.TB, store testenv.Store, size int) *crowds {
 		} else if i < small {
 			f.MerchantID, f.Currency = new("m-2"), new("USD")
 		}
+		if i%awaitingFill == 0 {
+			f.VirtualFillMin = new(int64(2))
+		}
 		all[i] = c.Create(f)
 	}
 	c.At(10 * time.Hour)
@@ -75,6 +79,7 @@ func newCrowds(t testing.TB, store testenv.Store, size int) *crowds {
 		{p: all[refunded], team: "FAILED", order: "CANCELLED", refund: "SUCCEEDED", seats: 1, event: events.RefundSucceeded, deadline: apptest.T(3 * time.Hour)},
 		{p: all[paused], team: "FORMING", order: "PAID", seats: 3, event: events.OrderPaid},
 		{p: all[forming], team: "FORMING", order: "PAID", seats: 2, event: events.TeamForming, deadline: apptest.T(30 * time.Hour)},
+		{p: all[awaitingFill], team: "FORMING", seats: 2, deadline: apptest.T(15 * time.Hour)},
 		{},
 	} {
 		start := apptest.T(time.Duration(1+hour) * time.Hour)
@@ -96,6 +101,9 @@ func newCrowds(t testing.TB, store testenv.Store, size int) *crowds {
 			"promotion.open", fmt.Sprint("old-", i), "DONE", 1, 1, 1, []byte("{}"), 0, "", "", "", 1)
 	}
 	require.NoError(t, c.DB.Write(t.Context(), c.write))
+	require.NoError(t, c.DB.Write(t.Context(), func(tx *gorm.DB) error {
+		return tx.Exec("UPDATE team_stock SET unlimited = FALSE, units_left = 9, held_units = 9 WHERE id IN (?, ?, ?)", all[awaitingFill].ID, all[small].ID, all[2*awaitingFill].ID).Error
+	}))
 	c.Create(apptest.FlashSale(apptest.T(11*time.Hour), apptest.T(12*time.Hour)))
 	require.NoError(t, c.Publish(t.Context()))
 	return c
@@ -105,7 +113,7 @@ func newCrowds(t testing.TB, store testenv.Store, size int) *crowds {
 func anyPurchase(random *rand.Rand, campaigns []promotion.Promotion, near instant.Time) purchase {
 	one := func(of ...string) string { return of[random.IntN(len(of))] }
 	p := purchase{
-		p: campaigns[random.IntN(len(campaigns))], at: near + instant.Time(random.IntN(8)), seats: 1 + random.IntN(4),
+		p: campaigns[random.IntN(len(campaigns))], at: near + instant.Time(random.IntN(8)), seats: 1 + random.IntN(4), extraSeats: 2 * random.IntN(2),
 		team: one("PENDING", "FORMING", "FORMING", "FORMING", "SUCCEEDED", "FAILED"), order: one("UNPAID", "PAID", "CONFIRMED", "CANCELLED"),
 		event: events.Type(one("order.placed", "order.paid", "order.cancelled", "team.forming")),
 	}
@@ -123,7 +131,10 @@ const teamColumns = "teams (id, promotion_id, merchant_id, status, size, seats_t
 func (c *crowds) add(b purchase) {
 	id, p := int64(len(c.rows[teamColumns])+1), b.p
 	no, paidAt := fmt.Sprintf("N%06d", id), b.at+instant.Time(id%3)
-	c.row(teamColumns, id, p.ID, p.MerchantID, b.team, 4, b.seats, 1, 0, b.deadline, b.at, 0)
+	c.row(teamColumns, id, p.ID, p.MerchantID, b.team, 4+b.extraSeats, b.seats, 1, 0, b.deadline, b.at, 0)
+	if b.order == "" {
+		return
+	}
 	c.row("orders (id, order_no, promotion_id, merchant_id, team_id, buyer_id, sku, quantity, amount, currency, status, cancel_reason, founder, leader, payment_id, deadline, created_at, paid_at, finished_at)",
 		id, no, p.ID, p.MerchantID, id, no, "", 1, 990, p.Currency, b.order, "", 1, 1, no, 0, b.at, paidAt, 0)
 	if b.order != "UNPAID" {

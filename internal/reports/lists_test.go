@@ -27,7 +27,7 @@ func filters() map[string][][]string {
 	at := func(name string, hours float64) string {
 		return fmt.Sprint(name, "=", apptest.T(time.Duration(hours*float64(time.Hour))))
 	}
-	as, campaign := []string{"as=m-1", "as=m-3"}, []string{"promotion_id={1}", "promotion_id={4}", "promotion_id={5}"}
+	as, campaign := []string{"as=m-1", "as=m-3"}, []string{"promotion_id={1}", "promotion_id={4}", "promotion_id={6}"}
 	sold := func(own ...[]string) [][]string {
 		return append(own, as, campaign, []string{"currency=USD", "currency=EUR"}, []string{at("from", 1.5), at("to", 3.5)}, []string{"newest=true"}, []string{"order_no=N000002"})
 	}
@@ -36,7 +36,7 @@ func filters() map[string][][]string {
 		"payments": sold([]string{"state=held", "state=earned"}),
 		"refunds":  sold([]string{"status=PENDING", "status=FAILED"}, []string{at("received_from", 1.5)}),
 		"teams": {
-			append(as, "as=m-2"), append(campaign, "promotion_id={3}"), {"status=FORMING", "status=FAILED", "status=CANCELLED"},
+			append(as, "as=m-2"), append(campaign, "promotion_id={3}", "promotion_id={5}"), {"status=FORMING", "status=FAILED", "status=CANCELLED"}, {"team_size=4", "team_size=6"},
 			{"sort=seats_left", "sort=expires_at", "joinable=true&sort=seats_left", "joinable=true&sort=expires_at", "joinable=true", "joinable=false", "joinable=false&sort=expires_at"},
 		},
 		"events": {as, campaign, {"type=order.paid", "type=refund.failed", "type=team.forming&type=promotion.paused", "type=task.dead"}, {"team_id=2"}},
@@ -84,6 +84,8 @@ func expected(list string, all []item, query url.Values) []item {
 		switch list + " " + filter {
 		case "payments state":
 			return i[value+"_amount"] != 0.0
+		case "teams team_size":
+			return i.text("size") == value
 		case "promotions from":
 			return i.text("ends_at") > value
 		case "promotions to":
@@ -167,7 +169,7 @@ func TestASortedListOfTeamsGoesOnThroughEveryKey(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		c := newCrowds(t, store, 5)
 		all := apptest.All[item](c.Client, "/teams")
-		for _, query := range []string{"sort=seats_left", "sort=expires_at", "sort=seats_left&joinable=true", "sort=expires_at&joinable=true", "sort=seats_left&joinable=false"} {
+		for _, query := range []string{"sort=seats_left", "sort=expires_at", "sort=seats_left&joinable=true", "sort=expires_at&joinable=true", "sort=seats_left&joinable=false", "sort=expires_at&team_size=6"} {
 			var got []item
 			for cursor := "0"; cursor != ""; {
 				page := c.get("teams", query, cursor)

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
@@ -21,6 +22,13 @@ type shop struct {
 }
 
 func flashSale(f *promotion.Fields) { f.Kind, f.TeamSize = new(promotion.FlashSale), nil }
+
+// lead opens a team of a size, and pays.
+func (s shop) lead(size int64) orders.Order {
+	checkout := apptest.Checkout(s.p, 0)
+	checkout.TeamSize = size
+	return s.Pay(s.Place(checkout)).Order
+}
 
 // eachShop runs a test on each database, and checks the invariants after it.
 func eachShop(t *testing.T, terms func(*promotion.Fields), test func(t *testing.T, s shop)) {

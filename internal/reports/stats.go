@@ -26,6 +26,8 @@ type Stats struct {
 	RefundSums
 	Stuck
 	Currency string `json:"currency"`
+
+	ByTier []TierStats `json:"by_tier,omitempty" gorm:"-" doc:"Each tier, from the first on, if a campaign has more than one."`
 }
 
 // Stats returns a campaign's figures, all as of one moment.
@@ -35,7 +37,10 @@ func (s *Service) Stats(ctx context.Context, by promotion.Actor, promotionID int
 		if err != nil {
 			return err
 		}
-		stats, err = s.statsOf(tx, gorm.Expr("promotion_id = ?", p.ID), p.Currency)
+		if stats, err = s.statsOf(tx, gorm.Expr("promotion_id = ?", p.ID), p.Currency); err != nil {
+			return err
+		}
+		stats.ByTier, err = statsByTier(tx, &p)
 		return err
 	})
 	return stats, err

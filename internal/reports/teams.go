@@ -16,7 +16,10 @@ import (
 type TeamFilter struct {
 	PromotionID, PlatformSaleID int64
 	Status                      orders.TeamStatus
-	Joinable                    *bool
+	// Size selects the teams of one tier.
+	Size int64
+	// Joinable, if true, also leaves out the teams that have less than [orders.LeastTimeLeft].
+	Joinable *bool
 	// Finished selects the teams that finished in a period.
 	Finished Period
 	// BuyerID selects the teams that have this buyer as a member.
@@ -46,10 +49,13 @@ const (
 	itsSale      = "LEFT JOIN platform_sales s ON s.id = platform_sale_id AND closed_at = 0"
 	itsCampaign  = "FROM promotions " + itsSale + " WHERE promotions.id = teams.promotion_id"
 	campaignEnd  = "CASE WHEN close_cause = 'terminated' THEN closed_at ELSE COALESCE(NULLIF(s.terminated_at, 0), s.ends_at, promotions.ends_at) END"
-	campaignOpen = "(promotions.status = 'UNDERWAY' OR paused_by_sale) AND COALESCE(s.paused_at + s.terminated_at, 0) = 0 AND " + campaignEnd + " > ? AND " + unitsLeft
-	unitsLeft    = "(SELECT unlimited OR units_left > 0 FROM team_stock WHERE team_stock.id = promotions.id)"
-	teamOpen     = "seats_taken < size AND (deadline = 0 OR deadline > ?)"
-	joinable     = "teams.status = 'FORMING' AND " + teamOpen + " AND EXISTS (SELECT 1 " + itsCampaign + " AND " + campaignOpen + ")"
+	campaignOpen = "(promotions.status = 'UNDERWAY' OR paused_by_sale) AND COALESCE(s.paused_at + s.terminated_at, 0) = 0 AND " + campaignEnd + " > ?"
+	// leastSeats is how many free seats a team of the campaign needs to be joinable, or 0 if no team is. While no unit
+	// is spare, a team must hold one, so it needs more free seats than virtual fill would leave empty.
+	leastSeats = "COALESCE((SELECT CASE WHEN unlimited OR units_left > held_units OR virtual_fill_min = 0 THEN 1 ELSE team_size - virtual_fill_min + 1 END" +
+		" FROM team_stock WHERE team_stock.id = promotions.id AND (unlimited OR units_left > 0) AND " + campaignOpen + "), 0)"
+	teamLasts = "(deadline = 0 OR deadline > ?)"
+	joinable  = "teams.status = 'FORMING' AND " + teamLasts + " AND EXISTS (SELECT 1 " + itsCampaign + " AND " + leastSeats + " BETWEEN 1 AND size - seats_taken)"
 )
 
 var sortKeys = map[TeamSort]string{
@@ -57,16 +63,26 @@ var sortKeys = map[TeamSort]string{
 	bySeats:  "free_seats",
 }
 
+func (f TeamFilter) onlyJoinable() bool { return f.Joinable != nil && *f.Joinable }
+
+// cutOff returns the latest expiry that keeps a team from counting as joinable. A team in its last minute is in neither list.
+func (f TeamFilter) cutOff(now instant.Time) instant.Time {
+	if f.onlyJoinable() {
+		return now + orders.LeastTimeLeft - 1
+	}
+	return now
+}
+
 // matching narrows a query to the filter, apart from its buyer.
 func (f TeamFilter) matching(q *gorm.DB, by promotion.Actor, now instant.Time) *gorm.DB {
 	if f.Joinable != nil {
-		q = q.Where("("+joinable+") = ?", now, now, *f.Joinable)
+		q = q.Where("("+joinable+") = ?", f.cutOff(now), f.cutOff(now), *f.Joinable)
 	}
 	q = f.Finished.ofKnown(q, "finished_at")
 	if f.PlatformSaleID != 0 {
 		q = q.Where(InPlatformSale, f.PlatformSaleID)
 	}
-	return q.Where(&orders.Team{MerchantID: by.MerchantID, PromotionID: f.PromotionID, Standing: orders.Standing{Status: f.Status}})
+	return q.Where(&orders.Team{MerchantID: by.MerchantID, PromotionID: f.PromotionID, Size: f.Size, Standing: orders.Standing{Status: f.Status}})
 }
 
 // finished starts a query of all the teams that finished in the filter's period.

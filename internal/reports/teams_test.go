@@ -68,3 +68,42 @@ func TestATeamIsNotJoinableWhileItsCampaignHasNoUnitOrItsSaleIsPaused(t *testing
 		joinable(false)
 	})
 }
+
+func TestATeamInItsLastMinuteIsNotListedButCanStillBeJoined(t *testing.T) {
+	eachShop(t, func(f *promotion.Fields) { f.TeamTTLSeconds = new(int64(3600)) }, func(t *testing.T, s shop) {
+		for _, starts := range []time.Duration{0, end - 30*time.Minute} { // The second team expires with its campaign.
+			s.Jump(starts)
+			leader, expires := s.Buy(s.p, 0), min(starts+time.Hour, end)
+			for _, query := range []string{"", "&sort=seats_left", "&sort=expires_at", "&team_size=2", "&buyer_id=" + leader.BuyerID} {
+				s.Jump(expires - time.Minute)
+				assert.Equal(t, []int64{leader.TeamID}, s.teamIDs("joinable=true"+query), query)
+				s.Jump(expires - time.Minute + time.Millisecond)
+				assert.Empty(t, s.teamIDs("joinable=true"+query), query)
+				assert.NotContains(t, s.teamIDs("joinable=false"+query), leader.TeamID, query)
+			}
+			assert.True(t, s.Team(leader.TeamID).Joinable)
+			s.Buy(s.p, leader.TeamID)
+		}
+	})
+}
+
+func TestWithNoSpareUnitOnlyATeamThatHoldsOneIsJoinable(t *testing.T) {
+	eachShop(t, func(f *promotion.Fields) {
+		f.TeamSize, f.VirtualFillMin, f.Goods[0].Quota, f.Goods[0].Tiers = new(int64(3)), new(int64(2)), 7, promotion.Tiers{{TeamSize: 5, Price: 790}}
+	}, func(t *testing.T, s shop) {
+		small, large := s.Buy(s.p, 0).TeamID, s.lead(5).TeamID
+		s.Buy(s.p, small)
+		assert.Equal(t, []int64{small, large}, s.teamIDs("joinable=true"))
+		assert.Equal(t, []int64{large}, s.teamIDs("joinable=true&team_size=5"))
+
+		two := apptest.Checkout(s.p, large)
+		two.Quantity = 2
+		s.Place(two)
+		for _, sort := range []string{"", "&sort=seats_left", "&sort=expires_at"} {
+			assert.Equal(t, []int64{large}, s.teamIDs("joinable=true"+sort), sort)
+			assert.Equal(t, []int64{small}, s.teamIDs("joinable=false"+sort), sort)
+		}
+		s.Do("POST /orders", apptest.Checkout(s.p, small)).Refused(http.StatusConflict, "sold_out")
+		s.Do("GET /teams?team_size=0").Refused(http.StatusUnprocessableEntity, "invalid")
+	})
+}

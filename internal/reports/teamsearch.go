@@ -30,7 +30,8 @@ type teamSearch struct {
 type campaignTerms struct {
 	ID     int64
 	EndsAt instant.Time
-	IsOpen bool
+	// LeastSeats is how many free seats a team needs to be joinable, or 0 if no team is.
+	LeastSeats int64
 }
 
 func searchTeams(tx *gorm.DB, f TeamFilter, by promotion.Actor, now instant.Time, page database.Page) ([]orders.Team, error) {
@@ -55,8 +56,6 @@ func searchTeams(tx *gorm.DB, f TeamFilter, by promotion.Actor, now instant.Time
 func (s *teamSearch) owners() owners {
 	return owners{PromotionID: s.PromotionID, PlatformSaleID: s.PlatformSaleID, MerchantID: s.by.MerchantID}
 }
-
-func (s *teamSearch) onlyJoinable() bool { return s.Joinable != nil && *s.Joinable }
 
 // readAll reads the page's candidates from a query that has few rows.
 func (s *teamSearch) readAll(q *gorm.DB) error {
@@ -122,7 +121,7 @@ func (s *teamSearch) campaigns(status orders.TeamStatus) ([]int64, error) {
 		return ids, err
 	}
 	unread := slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return s.terms[id].ID != 0 })
-	q := s.tx.Table("promotions").Joins(itsSale).Select("promotions.id, "+campaignEnd+" AS ends_at, "+campaignOpen+" AS is_open", s.now)
+	q := s.tx.Table("promotions").Joins(itsSale).Select("promotions.id, "+campaignEnd+" AS ends_at, "+leastSeats+" AS least_seats", s.cutOff(s.now))
 	found, err := database.ScanIn[campaignTerms](q, "promotions.id", unread)
 	for _, terms := range found {
 		s.terms[terms.ID] = *terms
@@ -132,24 +131,86 @@ func (s *teamSearch) campaigns(status orders.TeamStatus) ([]int64, error) {
 
 func (s *teamSearch) readStatus(status orders.TeamStatus) error {
 	campaigns, err := s.campaigns(status)
+	if err == nil && s.Size != 0 {
+		ofSize := database.ByIndex(s.tx, "teams", "teams_vacant").Where("size = ?", s.Size)
+		if s.onlyJoinable() {
+			ofSize = ofSize.Where("vacancies > 0")
+		}
+		campaigns, err = s.readFew(ofSize, campaigns)
+	}
 	if err != nil {
 		return err
 	}
 	if s.Joinable == nil || status != orders.TeamForming {
-		return s.merge(status, campaigns)
+		return s.merge(status, campaigns, 0)
 	}
-	byOpen := map[bool][]int64{}
+	groups := map[int64][]int64{}
 	for _, id := range campaigns {
-		byOpen[s.terms[id].IsOpen] = append(byOpen[s.terms[id].IsOpen], id)
+		groups[s.terms[id].LeastSeats] = append(groups[s.terms[id].LeastSeats], id)
 	}
-	if err := s.merge(status, byOpen[*s.Joinable]); err != nil || *s.Joinable {
+	read := s.readUnjoinable
+	if s.onlyJoinable() {
+		read = s.readJoinable
+	}
+	for least, some := range groups {
+		if err := read(some, least); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readJoinable adds the joinable teams of the campaigns whose LeastSeats is least.
+func (s *teamSearch) readJoinable(campaigns []int64, least int64) (err error) {
+	if least > 1 { // Most teams may be waiting for virtual fill, and hold no unit.
+		campaigns, err = s.readFew(s.index("seats", orders.TeamForming).Where("free_seats >= ?", least), campaigns)
+	}
+	if err != nil || least == 0 {
 		return err
 	}
-	// An open campaign has few teams that are forming but not joinable. They wait for a payment or for their expiry task.
-	for some := range slices.Chunk(byOpen[true], database.Chunk) {
-		full := s.index("seats", status).Where("promotion_id IN ? AND free_seats = 0", some)
-		overdue := s.index("deadline", status).Where("promotion_id IN ? AND deadline <= ?", some, s.now)
-		if err := cmp.Or(s.readAll(full), s.readAll(overdue)); err != nil {
+	return s.merge(orders.TeamForming, campaigns, least)
+}
+
+// readUnjoinable adds the other forming teams of such campaigns. Those of an open campaign are overdue or have too few seats, and are usually few.
+func (s *teamSearch) readUnjoinable(campaigns []int64, least int64) (err error) {
+	if least > 0 {
+		if err := s.readAllIn(s.index("deadline", orders.TeamForming).Where("deadline <= ?", s.now), campaigns); err != nil {
+			return err
+		}
+		if campaigns, err = s.readFew(s.index("seats", orders.TeamForming).Where("free_seats < ?", least), campaigns); err != nil {
+			return err
+		}
+	}
+	return s.merge(orders.TeamForming, campaigns, least)
+}
+
+// readFew serves a filter whose index is not in the list's order. In each campaign where q selects few teams, it
+// reads them all. It returns the campaigns where q selects many, in the order given.
+func (s *teamSearch) readFew(q *gorm.DB, campaigns []int64) ([]int64, error) {
+	q = q.Session(&gorm.Session{})
+	many, counts := s.page.Budget()/2, map[int64]int{}
+	err := skim(slices.Sorted(slices.Values(campaigns)), many, func(id int64) int64 { return id }, func(some []int64, n int) (ids []int64, err error) {
+		err = q.Where("promotion_id IN ?", some).Order("promotion_id").Limit(n).Pluck("promotion_id", &ids).Error
+		for _, id := range some { // A campaign that the last read cut short is counted again.
+			delete(counts, id)
+		}
+		for _, id := range ids {
+			counts[id]++
+		}
+		return ids, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	few := slices.DeleteFunc(slices.Collect(maps.Keys(counts)), func(id int64) bool { return counts[id] >= many })
+	return slices.DeleteFunc(slices.Clone(campaigns), func(id int64) bool { return counts[id] < many }), s.readAllIn(q, few)
+}
+
+// readAllIn is readAll for the rows of q in some campaigns.
+func (s *teamSearch) readAllIn(q *gorm.DB, campaigns []int64) error {
+	q = q.Session(&gorm.Session{})
+	for some := range slices.Chunk(campaigns, database.Chunk) {
+		if err := s.readAll(q.Where("promotion_id IN ?", some)); err != nil {
 			return err
 		}
 	}
@@ -158,29 +219,35 @@ func (s *teamSearch) readStatus(status orders.TeamStatus) error {
 
 // index starts a query of the teams in a status, on one of the indexes that begin with it.
 func (s *teamSearch) index(name string, status orders.TeamStatus) *gorm.DB {
-	q, column := database.ByIndex(s.tx, "teams", "teams_"+name), "status"
+	column := "status"
 	if name == "deadline" {
 		column = "timed_status"
 	}
-	if s.onlyJoinable() {
-		q = q.Where(teamOpen, s.now)
-	}
-	return s.Finished.ofKnown(q, "finished_at").Where(column+" = ?", status)
+	return s.Finished.ofKnown(database.ByIndex(s.tx, "teams", "teams_"+name), "finished_at").Where(column+" = ?", status)
 }
 
-// merge adds the first teams that each of the campaigns has in a status.
-func (s *teamSearch) merge(status orders.TeamStatus, campaigns []int64) error {
-	var leastSeats, earliest int64
+// merge adds the first teams that each of the campaigns has in a status. least is the campaigns' LeastSeats, or 0 if seats do not matter.
+func (s *teamSearch) merge(status orders.TeamStatus, campaigns []int64, least int64) error {
+	var fewest, earliest int64
 	if s.onlyJoinable() {
-		leastSeats, earliest = 1, int64(s.now)+1
+		fewest, earliest = least, int64(s.cutOff(s.now))+1
+	}
+	index := func(name string) *gorm.DB {
+		q := s.index(name, status).Where(&orders.Team{Size: s.Size})
+		if s.onlyJoinable() {
+			return q.Where("size - seats_taken >= ? AND "+teamLasts, least, s.cutOff(s.now))
+		} else if least != 0 {
+			return q.Where("free_seats < ?", least)
+		}
+		return q
 	}
 	switch s.Sort {
 	case "":
-		return s.mergeTied(s.index("status", status), 0, campaigns)
+		return s.mergeTied(index("status"), 0, campaigns)
 	case bySeats:
-		return s.mergeBy(s.index("seats", status), "free_seats", leastSeats, campaigns)
+		return s.mergeBy(index("seats"), "free_seats", fewest, campaigns)
 	}
-	if err := s.mergeBy(s.index("deadline", status), "deadline", earliest, campaigns); err != nil {
+	if err := s.mergeBy(index("deadline"), "deadline", earliest, campaigns); err != nil {
 		return err
 	}
 	// The teams that expire with their campaign are tied, whatever their own deadlines are.
@@ -192,7 +259,7 @@ func (s *teamSearch) merge(status orders.TeamStatus, campaigns []int64) error {
 		if last, full := s.first.last(); full && last.SortKey < int64(end) {
 			break
 		}
-		if err := s.mergeTied(s.index("status", status).Where("deadline = 0 OR deadline >= ?", end), int64(end), byEnd[end]); err != nil {
+		if err := s.mergeTied(index("status").Where("deadline = 0 OR deadline >= ?", end), int64(end), byEnd[end]); err != nil {
 			return err
 		}
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
+	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
 
@@ -86,6 +87,7 @@ func takeOver(t *testing.T, dir, engine string, store testenv.Store) {
 	readsTheSame(t, n, r)
 	addsUp(t, n, r)
 	hasGracesAndKeys(t, n)
+	hasUnitPrices(t, n)
 	letsThemIn(t, n, r)
 	runsToItsEnd(t, n)
 }
@@ -108,18 +110,18 @@ func readsTheSame(t *testing.T, n *apptest.Node, r record) {
 	}
 }
 
+// upgraded starts the present code on the database of release 8c5c5a6, after some statements have changed it.
+func upgraded(t *testing.T, store testenv.Store, changes ...string) (n *apptest.Node, r record) {
+	stored := "testdata/8c5c5a6/" + map[bool]string{true: "mysql", false: "sqlite"}[store.MySQLDSN != ""]
+	require.NoError(t, json.Unmarshal([]byte(read(t, stored+".json")), &r))
+	load(t, store, strings.Join(append([]string{strings.TrimSuffix(read(t, stored+".sql"), ";\n")}, changes...), statementEnd))
+	return node(t, store, r.At), r
+}
+
 // A node of 50151c6 could sell on beside 8c5c5a6, and left out the columns that it did not know.
 func TestWhatMixedReleasesLeftBlankIsFilledIn(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
-		engine := map[bool]string{true: "mysql", false: "sqlite"}[store.MySQLDSN != ""]
-		var r record
-		require.NoError(t, json.Unmarshal([]byte(read(t, "testdata/8c5c5a6/"+engine+".json")), &r))
-		load(t, store, strings.Join([]string{
-			strings.TrimSuffix(read(t, "testdata/8c5c5a6/"+engine+".sql"), ";\n"),
-			"UPDATE payments SET promotion_id = 0, merchant_id = '', currency = ''",
-			"UPDATE refunds SET received_at = 0",
-		}, statementEnd))
-		n := node(t, store, r.At)
+		n, r := upgraded(t, store, "UPDATE payments SET promotion_id = 0, merchant_id = '', currency = ''", "UPDATE refunds SET received_at = 0")
 		addsUp(t, n, r)
 		n.Sound()
 	})
@@ -138,6 +140,16 @@ func hasGracesAndKeys(t *testing.T, n *apptest.Node) {
 	require.NotEmpty(t, pending)
 	for _, refund := range pending {
 		assert.Regexp(t, "^[A-Za-z0-9]{1,64}$", refund.Key)
+	}
+}
+
+// hasUnitPrices requires that each order shows the price and the size of its tier.
+func hasUnitPrices(t *testing.T, n *apptest.Node) {
+	for _, o := range apptest.All[orders.Order](n.Client, "/orders") {
+		p := n.Promotion(o.PromotionID)
+		assert.True(t, slices.ContainsFunc(p.Goods[0].AllTiers(p.TeamSize), func(tier promotion.Tier) bool {
+			return o.TeamSize == tier.TeamSize && o.UnitPrice == tier.Price && o.GoodsAmount == tier.Price*o.Quantity-o.LeaderDiscount
+		}), "%+v", o)
 	}
 }
 

@@ -118,6 +118,9 @@ type promotionEdit struct {
 	SeriesID       int64           `json:"series_id,omitempty" readOnly:"true"`
 	HeldUnits      int64           `json:"held_units,omitempty" readOnly:"true"`
 	Warnings       []problem.Cause `json:"warnings,omitempty" readOnly:"true"`
+
+	OutrankedBy []promotion.Stretch `json:"outranked_by,omitempty" readOnly:"true"`
+	Outranks    []promotion.Stretch `json:"outranks,omitempty" readOnly:"true"`
 }
 
 // checkReadOnly refuses read-only fields that differ from the campaign's. If the versions differ it

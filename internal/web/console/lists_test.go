@@ -65,6 +65,24 @@ func TestOrderFiltersCombineAndATeamShowsEveryOrder(t *testing.T) {
 	})
 }
 
+func TestACampaignsStatsAndTeamsSplitByTier(t *testing.T) {
+	s := oneSite(t)
+	f := apptest.Campaign(apptest.T(0), apptest.T(day))
+	f.Goods[0].Tiers = promotion.Tiers{{TeamSize: 5, Price: 790}}
+	tea := s.Create(f)
+	s.Buy(tea, s.Buy(tea, 0).TeamID)
+	five := apptest.Checkout(tea, 0)
+	five.TeamSize = 5
+	s.Pay(s.Place(five))
+
+	v := s.signedIn(auth.Merchant, "m-1")
+	overview := v.get("/campaigns/1").says("teams of 2 Succeeded 1 100% CN¥19.80 Units: 2 teams of 5 Forming 1 – CN¥0.00 Units: 0")
+	assert.NotContains(t, v.get(overview.find(`href="([^"]*team_size=5&[^"]*)"`)).says("Team 2", "All tiers").text(), "Team 1")
+	v.get("/campaigns/1/teams?team_size=").says("Team 1", "Team 2")
+	s.Create(apptest.Campaign(apptest.T(0), apptest.T(day)))
+	assert.NotContains(t, v.get("/campaigns/2/teams").says("No teams here").text(), "All tiers")
+}
+
 func TestTheNextPageOutlivesTheLastRowOfThisOne(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		for range 3 {

@@ -21,11 +21,16 @@ type calendar struct {
 	from, to, now         instant.Time
 }
 
-// Bar returns the position of a campaign's window.
-func (c calendar) Bar(p promotion.Promotion) plot.Bar {
-	from, to := max(p.StartsAt, c.from), min(p.EndsAt, c.to)
+// Bar returns the position of a window or a stretch.
+func (c calendar) Bar(from, to instant.Time) plot.Bar {
+	from, to = max(from, c.from), min(to, c.to)
 	thinnest := (c.to - c.from) / 200
 	return plot.Bar{X: plot.Share(min(from, c.to-thinnest)-c.from, c.to-c.from), Width: plot.Share(max(to-from, thinnest), c.to-c.from)}
+}
+
+// Outranked returns the stretches of these days in which a platform sale comes before a campaign.
+func (c calendar) Outranked(p promotion.Promotion) []promotion.Stretch {
+	return slices.DeleteFunc(slices.Clone(p.OutrankedBy), func(s promotion.Stretch) bool { return s.EndsAt <= c.from || s.StartsAt >= c.to })
 }
 
 // Present returns the position of now, or "" if now is outside these days.

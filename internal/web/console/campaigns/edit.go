@@ -76,10 +76,10 @@ func (h Pages) try(r *page.Request, e promotion.Edit, data *editor) error {
 	return nil
 }
 
-// warn shows a campaign's new warnings, unless the user has confirmed them for these same goods.
+// warn shows a campaign's new warnings, unless the user has confirmed the same warnings for the same goods.
 func warn(r *page.Request, tried promotion.Outcome, data *editor) {
 	warnings, goods := tried.NewWarnings(), fmt.Sprint(tried.TeamSize, history.DescribeGoods(r.Lang, tried.Terms))
-	if warned := fmt.Sprintf("%x", sha256.Sum256([]byte(goods))); len(warnings) > 0 && warned != r.Get("warned") {
+	if warned := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, goods, warnings))); len(warnings) > 0 && warned != r.Get("warned") {
 		data.Warnings, data.Warned = r.Explain(warnings), warned
 	}
 }

@@ -48,6 +48,9 @@ func (h Heading) Tabs() []string {
 	return tabs
 }
 
+// TeamSizes is for templates, which cannot call a method of a pointer on a value.
+func (h Heading) TeamSizes() []int64 { return h.Terms.TeamSizes() }
+
 func (h Pages) Heading(r *page.Request, tab string) (Heading, error) {
 	p, err := h.Find(r, r.ID())
 	if err != nil {

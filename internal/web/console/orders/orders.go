@@ -55,7 +55,10 @@ func Routes(site *page.Site, s web.Services) {
 
 func teamFilter(r *page.Request) reports.TeamFilter {
 	common := commonFilter(r)
-	return reports.TeamFilter{PromotionID: common.PromotionID, PlatformSaleID: common.PlatformSaleID, Finished: common.Period, Status: orders.TeamStatus(r.Get("status"))}
+	return reports.TeamFilter{
+		PromotionID: common.PromotionID, PlatformSaleID: common.PlatformSaleID, Finished: common.Period,
+		Status: orders.TeamStatus(r.Get("status")), Size: page.Read(r.Form, "team_size", page.ParseID),
+	}
 }
 
 func (h pages) teamsPage(r *page.Request) error {

@@ -821,6 +821,8 @@ Started: 开始执行
 Status: 状态
 Stopped: 已停止
 Success rate: 成团率
+All tiers: 全部阶梯
+Revenue before returns: 售后退款前收入
 Task: 任务
 Team: "团"
 Team %d: "%d 号团"
@@ -1014,6 +1016,11 @@ For the shop: 供商城使用
 In per cent of the list price.: 占原价的百分比。
 It cannot sell until it is approved. An edit by its merchant sends it back for review.: 通过审核前无法销售。商家修改后会重新提交审核。
 It cannot sell until ops approve it.: 运营审核通过前无法销售。
+At these times, an everyday campaign gives way to this one. While this one has units left, the other takes no order for these SKUs, except to join a team.: 以下时段日常活动让位于本活动。本活动尚有库存时，日常活动中的这些商品只能参团，不能另行下单。
+At these times, a platform sale comes first. While it has units left, this campaign takes no order for these SKUs, except to join a team.: 以下时段平台活动优先。平台活动尚有库存时，本活动中的这些商品只能参团，不能另行下单。
+Gives way to a platform sale: 让位于平台活动
+once ops approve the enrolment: 报名审核通过后生效
+"%s and %d more SKUs": "%s 及另外 %d 个商品"
 It goes on every campaign's timeline, so each enrolled merchant sees it.: 会记入其中每个活动的时间线，所有报名商家都能看到。
 It has never been approved.: 尚未通过过审核。
 It resumes with the sale, unless you pause it here too.: 除非在此单独暂停，否则会随平台活动一起恢复。
@@ -1136,6 +1143,8 @@ cannot change: 不能修改
 cannot go below the %d taken: 不能少于已占用的 %d 件
 there is no campaign %d: 活动 %d 不存在
 "%q is in campaign %d at the same time": "%q 在同一时段已参加活动 %d"
+"%q is also in an everyday campaign, which gives way: while this campaign sells the SKU, that one takes no order for it, except to join a team": "%q 同时参加了日常活动：本活动销售该商品期间，日常活动只能参团，不能另行下单"
+"%q is also in a platform sale, which comes first: while that sells the SKU, this campaign takes no order for it, except to join a team": "%q 同时参加了平台活动：平台活动销售该商品期间，本活动只能参团，不能另行下单"
 "%q is in the campaign of row %d at the same time": "%q 在同一时段已参加第 %d 行的活动"
 a campaign is not in a state that leads to %s: 活动当前状态不允许 %s
 cannot %s a campaign that is %s: 活动%[2]s，无法%[1]s
