@@ -138,7 +138,7 @@ func TestAMoveThatIsRefusedListsItsBlockers(t *testing.T) {
 	s := oneSite(t)
 	v := s.signedIn(auth.Ops)
 	sale := s.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(time.Hour), apptest.T(2*time.Hour)))
-	other := apptest.Campaign(apptest.T(3*time.Hour), apptest.T(day))
+	other := apptest.Enrolment(s.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(3*time.Hour), apptest.T(day))).PlatformSale)
 	other.Goods[0].SKU = s.Create(apptest.Enrolment(sale.PlatformSale)).Goods[0].SKU
 	s.Create(other)
 	v.submit("/platform-sales/1/edit", "/platform-sales/1/edit", "ends_at", "2040-11-11 04:00").says("Nothing was changed", "#1 · SKU", "See campaign 2")
