@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -125,14 +126,15 @@ func TestYesAndNoAreReadAsPeopleTypeThem(t *testing.T) {
 	}
 }
 
-func TestAnExportOfOrdersEndsWithTheTierAndItsPrices(t *testing.T) {
+func TestAnExportOfOrdersHasTheTierAndItsPrices(t *testing.T) {
 	n := reader(t)
 	items(n.Do(importing, tiersSheet))
 	n.Act(1, promotion.Start).Is(http.StatusOK)
 	n.Buy(n.Promotion(1), 0)
 	records, err := csv.NewReader(n.Do("GET /exports/orders").Body).ReadAll()
 	require.NoError(t, err)
-	at := len(records[0]) - 3
-	assert.Equal(t, []string{"team_size", "unit_price", "leader_discount"}, records[0][at:])
-	assert.Equal(t, []string{"2", "9.90", "2.00"}, records[1][at:])
+	at := slices.Index(records[0], "team_size")
+	require.Greater(t, at, slices.Index(records[0], "metadata"), "the older columns keep their places")
+	assert.Equal(t, []string{"team_size", "unit_price", "leader_discount"}, records[0][at:at+3])
+	assert.Equal(t, []string{"2", "9.90", "2.00"}, records[1][at:at+3])
 }
