@@ -189,6 +189,9 @@ func (t *tally) add(db *gorm.DB, to sums, p reports.Period) (stretch, error) {
 
 // read returns the payments that were received in a period, and the teams that succeeded in it.
 func (t *tally) read(db *gorm.DB, p reports.Period) (paid, succeeded []*counted, err error) {
+	if t.saleID == 0 { // The day may have ended while the request waited.
+		p.To = min(p.To, t.To)
+	}
 	payments, teams := database.ByIndex(db, "payments", "payments_received"), database.ByIndex(db, "teams", "teams_finished")
 	if p.From >= t.To && p.To-p.From > instant.Hour { // Nearly all that has happened since a platform sale ended belongs to other campaigns.
 		const enrolled = "promotion_id IN (SELECT id FROM promotions WHERE platform_sale_id = ?)"

@@ -1,10 +1,13 @@
 package reports_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/orders"
@@ -45,5 +48,22 @@ func TestTotalsAddUpTheRowsOfTheSameList(t *testing.T) {
 			assert.Len(t, apptest.All[struct{}](s.Client, "/"+list), int(count), list)
 		}
 		s.As(auth.Merchant, "m-1").Do("GET /totals/orders?identity=phone").Refused(http.StatusForbidden, "forbidden")
+	})
+}
+
+func TestTeamsAreListedByWhenTheyFinishedWhetherFewOrManyDid(t *testing.T) {
+	eachShop(t, nil, func(t *testing.T, s shop) {
+		var succeeded []int64
+		for hour := range time.Duration(4) {
+			s.Jump(hour * time.Hour)
+			succeeded = append(succeeded, s.Buy(s.p, s.Buy(s.p, 0).TeamID).TeamID)
+		}
+		query := fmt.Sprintf("GET /teams?status=SUCCEEDED&limit=2&finished_from=%s&finished_to=%s", apptest.T(time.Hour), apptest.T(3*time.Hour))
+		for range 2 {
+			page := apptest.Read[apptest.Page[struct{ ID int64 }]](s.Do(query))
+			assert.Equal(t, apptest.Page[struct{ ID int64 }]{Items: []struct{ ID int64 }{{succeeded[1]}, {succeeded[2]}}}, page)
+			require.NoError(t, s.DB.Exec(`INSERT INTO teams (promotion_id, merchant_id, status, size, seats_taken, paid_count, virtual_count, deadline, created_at, finished_at)
+				WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 55) SELECT ?, 'm-1', 'CANCELLED', 2, 0, 0, 0, 0, 0, ? FROM n a, n b`, s.p.ID, apptest.T(time.Hour)).Error)
+		}
 	})
 }
