@@ -23,10 +23,9 @@ import (
 
 const (
 	watcherCount = 20
-	// refreshEvery is how often a browser asks for the live page.
-	refreshEvery = 3 * time.Second
-	// slice is as long as a node serves the same figures, so the node reads them as often as under constant watching.
-	slice = 2 * time.Second
+	// slice is how often a browser asks for the live page, and also how long a node serves the same figures.
+	// So a watched slice has one refresh by each watcher, and one read of the figures.
+	slice = 3 * time.Second
 )
 
 // watchers has a crowd buy without a pause, while twenty watchers of the live page come and go.
@@ -50,7 +49,7 @@ func watchers(ctx context.Context, t *trial) (sample, error) {
 	_, _, err = rush(crowdOfBuyers, func() error { defer paid.Add(1); return buy() }, func() error {
 		var refreshes errgroup.Group
 		err := sleepUntil(ctx, time.Now().Add(slice))
-		for i := 0; i < 4*max(t.size(8), 1) && err == nil; i++ {
+		for i := 0; i < 4*max(t.size(6), 1) && err == nil; i++ {
 			watched, began, before := (i+1)/2%2, time.Now(), paid.Load()
 			if watched == 1 {
 				err = a.watch(ctx, &refreshes, began.Add(slice))
@@ -149,7 +148,7 @@ func (t *trial) newAudience(ctx context.Context) (*audience, error) {
 
 // watch has the watchers take turns to refresh, at an even pace, until a time.
 func (a *audience) watch(ctx context.Context, refreshes *errgroup.Group, until time.Time) error {
-	for due := time.Now(); due.Before(until); due = due.Add(refreshEvery / watcherCount) {
+	for due := time.Now(); due.Before(until); due = due.Add(slice / watcherCount) {
 		if err := sleepUntil(ctx, due); err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ import (
 
 const (
 	// freshFor is how long figures are served before they are read again.
-	freshFor = 2 * instant.Second
+	freshFor = 3 * instant.Second
 	// A node keeps up to mostTallies, each for keptFor after it was last watched.
 	mostTallies = 32
 	keptFor     = 6 * instant.Hour
@@ -46,7 +46,7 @@ func New(db *database.DB, engine *trigger.TimeTrigger, schedules *schedule.Servi
 
 func (s *Service) now() instant.Time { return instant.Of(s.engine.Now()) }
 
-// Board returns a view's figures, which are up to two seconds old. Other callers get the same slices, so do not change them.
+// Board returns a view's figures, which are up to three seconds old. Other callers get the same slices, so do not change them.
 func (s *Service) Board(ctx context.Context, v View) (Board, error) {
 	board, err := s.sharedBoard(ctx, v)
 	if err != nil {

@@ -64,7 +64,7 @@ func TestTheFiguresEqualTheLedgersForEachZoneAndMerchant(t *testing.T) {
 		n, random := apptest.New(t, store), rand.New(rand.NewPCG(11, 11))
 		campaigns := []promotion.Promotion{flashSale(n, "m-1", "CNY"), flashSale(n, "m-2", "CNY"), flashSale(n, "m-2", "USD")}
 		merchant, now := n.As(auth.Merchant, "m-1"), 14*time.Hour
-		for _, gap := range []time.Duration{0, 3, 9, 11, 47, 61, 3500, 5, 3565, 2, 4, 30, 8000, 600, 7} { // past midnight in both zones
+		for _, gap := range []time.Duration{0, 3, 9, 11, 47, 61, 3500, 5, 3565, 3, 4, 30, 8000, 600, 7} { // past midnight in both zones
 			now += gap * time.Second
 			n.Jump(now)
 			for range 2 {
@@ -102,7 +102,7 @@ func TestALateCommitAndALostCommitAreBothNoticed(t *testing.T) {
 	n.Buy(p, 0)
 	require.EqualValues(t, 1, ordersAt(0))
 	payLate(9 * time.Second)
-	assert.EqualValues(t, 2, ordersAt(2*time.Second))
+	assert.EqualValues(t, 2, ordersAt(3*time.Second))
 	payLate(55 * time.Second)
 	assert.EqualValues(t, 3, ordersAt(32*time.Second))
 
