@@ -34,6 +34,7 @@ func Register(db *database.DB, tasks *trigger.TimeTrigger, promotions *promotion
 	tasks.Register(orders.TimeoutExecutor, trigger.Transactional{Lock: byID(orders.LockTimeouts), Run: forDue(o.TimeOut), Batch: 20, Workers: 2, Retry: forever})
 	tasks.Register(orders.ExpiryExecutor, trigger.Transactional{Lock: byID(orders.LockTeams), Run: forDue(o.Expire), Batch: 50, Workers: 1, Retry: forever})
 	tasks.Register(promotion.CancelUnpaidExecutor, trigger.Transactional{Lock: byID(orders.ShareCampaigns), Run: x.cancelUnpaid, Batch: 1, Workers: 1, Retry: forever})
+	tasks.Register(promotion.StopGoodsExecutor, trigger.Transactional{Lock: byID(lockCampaigns), Run: x.stopGoods, Batch: 1, Workers: 1, Retry: forever})
 	tasks.Register(holds.EndExecutor, trigger.Transactional{Lock: byID(holds.Lock), Run: x.endHold, Batch: 1, Workers: 1, Retry: forever})
 	tasks.Register(promotion.FollowPlatformSaleExecutor, trigger.External{Run: x.followPlatformSale, Workers: 2, Retry: forever})
 	for _, reminder := range []string{promotion.AnnounceExecutor, promotion.StartingExecutor, promotion.EndingExecutor} {

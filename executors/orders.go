@@ -52,6 +52,12 @@ func (x executors) cancelUnpaid(tx *gorm.DB, tasks []trigger.Task) error {
 	return x.tasks.Set(tx, trigger.Task{Executor: task.Executor, Key: task.Key, Due: again.Std()})
 }
 
+// stopGoods fires when the stop of a SKU has orders to cancel, or has left teams without units. It fires again while there are more.
+func (x executors) stopGoods(tx *gorm.DB, tasks []trigger.Task) error {
+	_, err := x.orders.FollowStops(tx, id(tasks[0].Key), tasks[0]) // its batches have one task
+	return err
+}
+
 // endHold fires when a deadline hold ends, and again for as long as it has more timeouts and expiries to wake.
 func (x executors) endHold(tx *gorm.DB, tasks []trigger.Task) error {
 	return x.holds.Finish(tx, tasks[0], orders.TimeoutExecutor, orders.ExpiryExecutor) // its batches have one task

@@ -171,7 +171,7 @@ func (s *Service) store(tx *gorm.DB, by Actor, now Time, revisions []*revision) 
 		}
 	}
 	if by.isOps() {
-		if err := flagStopped(tx, now, revisions); err != nil {
+		if err := flagLowered(tx, now, revisions); err != nil {
 			return err
 		}
 	}

@@ -36,14 +36,14 @@ func TestEveryStoredOrSentFieldHasARowInTheTable(t *testing.T) {
 	kept := []string{"id", "version", "status", "option_status", "created_at", "opened_at", "closed_at", "close_cause", "review", "review_reason", "series_id"} // by the service
 	assert.ElementsMatch(t, names(promotion.Table(), "goods"), jsonNames[promotion.Fields]())
 	assert.ElementsMatch(t, names(promotion.Table(), slices.Concat(kept, []string{"goods", "state", "allowed_actions", "held_units", "outranked_by", "outranks"})...), jsonNames[promotion.Promotion]())
-	assert.ElementsMatch(t, names(promotion.GoodsTable(), "taken", "unlimited"), jsonNames[promotion.GoodsFields]())
-	assert.ElementsMatch(t, names(promotion.GoodsTable(), "taken"), jsonNames[promotion.Goods]())
+	assert.ElementsMatch(t, names(promotion.GoodsTable(), "taken", "stopped", "unlimited"), jsonNames[promotion.GoodsFields]())
+	assert.ElementsMatch(t, names(promotion.GoodsTable(), "taken", "stopped"), jsonNames[promotion.Goods]())
 
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		db := store.Open(t)
 		for table, want := range map[string][]string{
-			"promotions": names(promotion.Table(), slices.Concat(kept, []string{"folded_name", "repeats_id", "rejected_at", "once_rejected", "last_act", "sale_paused", "paused_by_sale", "paused_by_ops", "once_flagged", "zone_assumed"})...),
-			"goods":      names(promotion.GoodsTable(), "promotion_id", "position", "taken", "ordered", "stopped_by_ops"),
+			"promotions": names(promotion.Table(), slices.Concat(kept, []string{"folded_name", "repeats_id", "rejected_at", "once_rejected", "last_act", "sale_paused", "paused_by_sale", "paused_by_ops", "once_flagged", "zone_assumed", "has_stopped_goods", "erasure_key"})...),
+			"goods":      names(promotion.GoodsTable(), "promotion_id", "position", "taken", "ordered", "stopped_by_ops", "stopped", "orders_cancelled_at"),
 		} {
 			rows, err := db.Table(table).Rows()
 			require.NoError(t, err)

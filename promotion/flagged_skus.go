@@ -14,6 +14,7 @@ import (
 
 // When ops stop a campaign, its SKUs are flagged, so that its merchant cannot list them again without a
 // review. A flag belongs to the merchant's SKU, so it remains after the campaign is gone.
+// Once a SKU is stopped, what happens to its campaign neither flags it nor clears its flag.
 
 const flagLifetime = 30 * 24 * instant.Hour
 
@@ -28,7 +29,7 @@ func (flaggedSKU) TableName() string { return "flagged_skus" }
 func flagSKUs(tx *gorm.DB, now Time, campaigns ...*Promotion) error {
 	var flags []flaggedSKU
 	for _, p := range campaigns {
-		for _, g := range p.Goods {
+		for _, g := range p.Unstopped() {
 			flags = append(flags, flaggedSKU{p.MerchantID, g.SKU, now + flagLifetime})
 		}
 	}
@@ -55,7 +56,7 @@ func clearFlags(tx *gorm.DB, campaigns ...*Promotion) error {
 }
 
 func appendSKUs(skus []string, p *Promotion) []string {
-	for _, g := range p.Goods {
+	for _, g := range p.Unstopped() {
 		skus = append(skus, g.SKU)
 	}
 	return skus
@@ -72,31 +73,31 @@ func (s *Service) readFlags(db *gorm.DB, by Actor, now Time, campaigns ...*Promo
 	flagged, err := database.FindIn[string](db.Model(&flaggedSKU{}).Select("sku").Where("merchant_id = ? AND expires_at > ?", by.MerchantID, now), "sku", skus)
 	slices.Sort(flagged)
 	for _, p := range campaigns {
-		p.hasFlaggedSKU = p.State == Scheduled && slices.ContainsFunc(p.Goods, func(g Goods) bool { _, found := slices.BinarySearch(flagged, g.SKU); return found })
+		p.hasFlaggedSKU = p.State == Scheduled && slices.ContainsFunc(p.Unstopped(), func(g Goods) bool { _, found := slices.BinarySearch(flagged, g.SKU); return found })
 	}
 	return err
 }
 
-// markStopped sets StoppedByOps on the quotas that ops lower, and clears it on those that they raise. Any lowering counts as a stop.
+// markLowered sets LoweredByOps on the quotas that ops lower, and clears it on those that they raise. Any lowering counts.
 // Comparing the quota with the units taken would not work, because orders change that count while ops are editing.
-func (r *revision) markStopped() {
+func (r *revision) markLowered() {
 	had := bySKU(r.old.Goods)
 	for i, g := range r.next.Goods {
 		if was, known := had[g.SKU]; known && g.Quota != was.Quota {
-			r.next.Goods[i].StoppedByOps = isLowerQuota(g.Quota, was.Quota)
+			r.next.Goods[i].LoweredByOps = isLowerQuota(g.Quota, was.Quota)
 		}
 	}
 }
 
-// flagStopped updates the flags after edits by ops. Lowering a quota flags all the campaign's SKUs, and removing a SKU flags that SKU. Once
+// flagLowered updates the flags after edits by ops. Lowering a quota flags all the campaign's SKUs, and removing a SKU flags that SKU. Once
 // ops have raised every quota that they lowered, the flags are cleared, unless the campaign is still paused by ops or not approved.
-func flagStopped(tx *gorm.DB, now Time, revisions []*revision) error {
+func flagLowered(tx *gorm.DB, now Time, revisions []*revision) error {
 	var stopped, freed []*Promotion
-	isStopped := func(g Goods) bool { return g.StoppedByOps }
+	isLowered := func(g Goods) bool { return g.LoweredByOps }
 	for _, r := range where(revisions, func(r *revision) bool { return r.old != nil && r.changesGoods() }) {
 		p, has := *r.old, bySKU(r.next.Goods)
-		raised := slices.ContainsFunc(p.Goods, func(g Goods) bool { next, kept := has[g.SKU]; return kept && isStopped(g) && !isStopped(next) })
-		if raised && !slices.ContainsFunc(r.next.Goods, isStopped) && p.Approved() && !p.PausedByOps {
+		raised := slices.ContainsFunc(p.Goods, func(g Goods) bool { next, kept := has[g.SKU]; return kept && isLowered(g) && !isLowered(next) })
+		if raised && !slices.ContainsFunc(r.next.Unstopped(), isLowered) && p.Approved() && !p.PausedByOps {
 			freed = append(freed, r.next)
 		}
 		if !slices.ContainsFunc(p.Goods, func(g Goods) bool { return isLowerQuota(has[g.SKU].Quota, g.Quota) }) {

@@ -18,8 +18,11 @@ type Goods struct {
 	Tiers       Tiers  `json:"tiers,omitempty" doc:"The tiers after the first."`
 	Quota       int64  `json:"quota"`
 	Taken       int64  `json:"taken" doc:"Units in orders that are not cancelled."`
-	// StoppedByOps is set if ops have lowered the quota. Only ops can then raise it.
-	StoppedByOps bool `json:"-"`
+	Stopped     bool   `json:"stopped" required:"false" doc:"Set once the SKU has been stopped. It never sells again in this campaign."`
+	// OrdersCancelledAt is when a stop asked to cancel the SKU's orders that are not confirmed, or 0.
+	OrdersCancelledAt Time `json:"-"`
+	// LoweredByOps is set if ops have lowered the quota. Only ops can then raise it.
+	LoweredByOps bool `json:"-" gorm:"column:stopped_by_ops"`
 }
 
 // GoodsFields is one SKU to offer.
@@ -37,6 +40,8 @@ type GoodsFields struct {
 	Unlimited bool `json:"unlimited,omitempty" doc:"Lifts the limit. Send it without a quota."`
 	// Taken lets a client send back what it read. Any value but 0 is refused until the campaign has opened.
 	Taken int64 `json:"taken,omitempty" readOnly:"true"`
+	// Stopped also lets a client send back what it read. Any other value is refused.
+	Stopped *bool `json:"stopped,omitempty" readOnly:"true"`
 
 	zeroQuota bool // set if the JSON had "quota": 0
 }
@@ -86,14 +91,14 @@ func bySKU(all []Goods) map[string]Goods {
 	return goods
 }
 
-// replaceGoods returns the given goods. A SKU that is also in the old list keeps its count of units taken.
+// replaceGoods returns the given goods. A SKU that is also in the old list keeps its count of units taken, and any stop.
 func replaceGoods(old []Goods, given []GoodsFields) []Goods {
 	had, all := bySKU(old), make([]Goods, len(given))
 	for i, g := range given {
 		was := had[g.SKU]
 		all[i] = Goods{
 			SKU: g.SKU, Name: g.Name, Price: g.Price, ListPrice: *cmp.Or(g.ListPrice, &g.Price), LeaderPrice: g.LeaderPrice, Tiers: g.Tiers,
-			Quota: g.quota(was.Quota), Taken: was.Taken, StoppedByOps: was.StoppedByOps,
+			Quota: g.quota(was.Quota), Taken: was.Taken, LoweredByOps: was.LoweredByOps, Stopped: was.Stopped, OrdersCancelledAt: was.OrdersCancelledAt,
 		}
 	}
 	return all
@@ -156,11 +161,11 @@ func (r *revision) checkGoodsEditable(now Time, asApproved bool) (causes problem
 	return causes
 }
 
-// raisesStopped returns a cause for each quota that the revision raises after ops have lowered it.
-func (r *revision) raisesStopped() (causes problem.List) {
+// raisesLowered returns a cause for each quota that the revision raises after ops have lowered it.
+func (r *revision) raisesLowered() (causes problem.List) {
 	had := bySKU(r.old.Goods)
 	for i, g := range r.next.Goods {
-		if was := had[g.SKU]; was.StoppedByOps && isLowerQuota(was.Quota, g.Quota) {
+		if was := had[g.SKU]; was.LoweredByOps && isLowerQuota(was.Quota, g.Quota) {
 			causes.Add(problem.Refuse("not_editable", "was lowered by ops, so only ops can raise it").At(goodsPath(i, "quota")))
 		}
 	}

@@ -42,7 +42,7 @@ func skuConflictsInWindow(campaigns *gorm.DB, from, to Time) (causes problem.Lis
 		Position  int
 	}
 	err = campaigns.Select("promotions.id, other.promotion_id AS other, goods.sku, goods.position").
-		Joins(database.InOrder(campaigns)+" goods ON goods.promotion_id = promotions.id").
+		Joins(database.InOrder(campaigns)+" goods ON goods.promotion_id = promotions.id AND NOT goods.stopped").
 		Joins(database.InOrder(campaigns)+" "+database.Indexed(campaigns, "slots other", "slots_sku")+" ON other.merchant_id = promotions.merchant_id AND other.sku = goods.sku").
 		Where("other.ends_at = ? AND other.platform_sale_id <> promotions.platform_sale_id", EndOfTime).
 		Where("(SELECT s.ends_at > ? AND s.starts_at < ? AND s.terminated_at = 0 FROM platform_sales s WHERE s.id = other.platform_sale_id)", from, to).

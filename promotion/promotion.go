@@ -59,6 +59,8 @@ type Promotion struct {
 	PausedByOps bool `json:"-"`
 	// OnceFlagged is set if the campaign was ever sent to review because of a flagged SKU.
 	OnceFlagged bool `json:"-"`
+	// HasStoppedGoods saves orders from looking for stopped SKUs in the campaigns that have none.
+	HasStoppedGoods bool `json:"-"`
 	// ZoneAssumed is set if TimeZone is only the default, and may not be what the merchant meant. A repeat must then name a zone.
 	ZoneAssumed bool `json:"-"`
 	// ErasureKey is the key of the hashes by which erased buyers still count in the campaign's limits. It is empty if there are none.
@@ -124,12 +126,23 @@ func (p *Promotion) NextTask() trigger.Task {
 
 // record adds an event that shows p as it is now.
 func (p *Promotion) record(log *events.Log, what events.Type, now Time, origin Origin, detail events.Detail) {
+	log.Add(what, now, origin, p.subject(), p.eventData(now, detail))
+}
+
+func (p *Promotion) subject() events.Subject {
+	return events.Subject{MerchantID: p.MerchantID, PromotionID: p.ID}
+}
+
+// eventData is a campaign as its events show it, without its goods.
+type eventData struct {
+	Promotion
+	events.Detail
+	HeldUnits int64 `json:"held_units,omitempty"` // hides the campaign's, which is read only with the goods
+}
+
+func (p *Promotion) eventData(now Time, detail events.Detail) eventData {
 	p.derive(now)
-	data := struct {
-		Promotion
-		events.Detail
-		HeldUnits int64 `json:"held_units,omitempty"` // hides the campaign's, which is read only with the goods
-	}{Promotion: *p, Detail: detail}
+	data := eventData{Promotion: *p, Detail: detail}
 	data.Goods = nil
-	log.Add(what, now, origin, events.Subject{MerchantID: p.MerchantID, PromotionID: p.ID}, data)
+	return data
 }

@@ -108,7 +108,7 @@ func (r Repeat) schedules(zoneName string) (schedules []*cron.Schedule, err erro
 	return schedules, causes.Err()
 }
 
-// Repeat makes all the copies of a campaign, or none. The copies have fresh quotas, and join the
+// Repeat makes all the copies of a campaign, or none. The copies have fresh quotas and no stopped SKU, and join the
 // original's series. In a refusal, Row is the number of the copy, counted from 1.
 func (s *Service) Repeat(tx *gorm.DB, by Actor, id int64, r Repeat) ([]Promotion, error) {
 	copies, _, err := s.RepeatWithSkipped(tx, by, id, r)
@@ -127,6 +127,9 @@ func (s *Service) RepeatWithSkipped(tx *gorm.DB, by Actor, id int64, r Repeat) (
 	}
 	if original.PlatformSaleID != 0 {
 		return nil, nil, original.refuse("not_editable", "a campaign in a platform sale cannot be repeated")
+	}
+	if original.Goods = original.Unstopped(); original.HasStoppedGoods && len(original.Goods) == 0 {
+		return nil, nil, problem.Refuse("stopped", "a campaign whose SKUs have all been stopped cannot be repeated")
 	}
 	if original.TimeZone, err = s.repeatZone(r, original.TimeZone, original.ZoneAssumed); err != nil {
 		return nil, nil, err

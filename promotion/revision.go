@@ -46,7 +46,7 @@ func (s *Service) revise(by Actor, e Edit, old *Promotion, sale *PlatformSale, n
 		e.shift.move(r.next)
 	}
 	if by.isOps() && e.Goods != nil {
-		r.markStopped()
+		r.markLowered()
 	}
 	r.compare()
 	r.next.ZoneAssumed = !e.confirmsZone() && s.assumesZone(old.ZoneAssumed, &old.Terms, &r.next.Terms, e.UTCOffset)
@@ -165,7 +165,10 @@ func (r *revision) checkEditable(now Time, by Actor, reviewed bool) (causes prob
 		causes.Add(r.checkGoodsEditable(now, asApproved)...)
 	}
 	if !by.isOps() && r.changesGoods() {
-		causes.Add(r.raisesStopped()...)
+		causes.Add(r.raisesLowered()...)
+	}
+	if causes == nil {
+		return r.checkStopsKept()
 	}
 	return causes
 }

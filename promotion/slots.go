@@ -39,9 +39,11 @@ func (s *slot) competesWith(other *slot) bool {
 }
 
 func (r *revision) slots() []slot {
-	p, slots := r.next, make([]slot, len(r.next.Goods))
+	p, slots := r.next, make([]slot, 0, len(r.next.Goods))
 	for i, g := range p.Goods {
-		slots[i] = slot{p.ID, p.MerchantID, g.SKU, p.StartsAt, p.EndsAt, cmp.Or(p.AnnounceAt, p.StartsAt), p.PlatformSaleID, r, i}
+		if !g.Stopped {
+			slots = append(slots, slot{p.ID, p.MerchantID, g.SKU, p.StartsAt, p.EndsAt, cmp.Or(p.AnnounceAt, p.StartsAt), p.PlatformSaleID, r, i})
+		}
 	}
 	return slots
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // TeamStock is a group-buy's stock as a whole. A team holds units of no particular SKU, because its members may buy different ones.
-// It is a row of its own, since an order has only a shared lock on its campaign's row.
+// It is a row of its own, since an order has only a shared lock on its campaign's row. It leaves out the stopped SKUs.
 type TeamStock struct {
 	// ID is the campaign's.
 	ID int64
@@ -26,7 +26,8 @@ type TeamStock struct {
 // TableName is for gorm.
 func (TeamStock) TableName() string { return "team_stock" }
 
-// Spare returns the units that no team holds. It is negative while teams that an earlier release opened are not covered.
+// Spare returns the units that no team holds. It is negative while teams that an earlier release opened are not covered,
+// and until the teams that the stop of a SKU has left without units have failed.
 func (s *TeamStock) Spare() int64 {
 	if s.Unlimited {
 		return math.MaxInt64 / 2 // There is room to add to it.
@@ -41,11 +42,14 @@ func (s *TeamStock) Add(other TeamStock) {
 
 func (p *Promotion) teamStock() TeamStock {
 	stock := TeamStock{ID: p.ID, HeldUnits: p.HeldUnits, FreeSeats: p.freeSeats}
-	for _, g := range p.Goods {
+	for _, g := range p.Unstopped() {
 		stock.Unlimited, stock.UnitsLeft = stock.Unlimited || g.Quota == 0, stock.UnitsLeft+g.Quota-g.Taken
 	}
 	return stock
 }
+
+// SpareUnits returns the units that no team holds, in a campaign that has been read with its goods. It is negative if the teams cannot all fill.
+func (p *Promotion) SpareUnits() int64 { return new(p.teamStock()).Spare() }
 
 func loadTeamStock(db *gorm.DB, promotions map[int64]*Promotion) error {
 	var ids []int64
@@ -87,7 +91,7 @@ func (r *revision) checkHeld() problem.List {
 // lackOfUnits returns how many more units the smallest team would need to succeed. It adds up the quotas, because members may buy different goods.
 func (t *Terms) lackOfUnits() int64 {
 	lack := t.Needed(t.TeamSize)
-	for _, g := range t.Goods {
+	for _, g := range t.Unstopped() {
 		if lack -= g.Quota; g.Quota <= 0 {
 			return 0
 		}

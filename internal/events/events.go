@@ -32,6 +32,7 @@ const (
 	PromotionEnding    Type = "promotion.ending"
 
 	GoodsSoldOut Type = "goods.sold_out"
+	GoodsStopped Type = "goods.stopped"
 
 	PlatformSaleCreated    Type = "platform_sale.created"
 	PlatformSaleUpdated    Type = "platform_sale.updated"
@@ -69,7 +70,7 @@ const (
 // Types lists every type of event.
 var Types = []Type{
 	PromotionCreated, PromotionUpdated, PromotionOpened, PromotionPaused, PromotionResumed, PromotionClosed, PromotionDeleted,
-	PromotionApproved, PromotionRejected, PromotionAnnounced, PromotionStarting, PromotionEnding, GoodsSoldOut,
+	PromotionApproved, PromotionRejected, PromotionAnnounced, PromotionStarting, PromotionEnding, GoodsSoldOut, GoodsStopped,
 	PlatformSaleCreated, PlatformSaleUpdated, PlatformSalePaused, PlatformSaleResumed, PlatformSaleTerminated, PlatformSaleDeleted,
 	TeamForming, TeamExpiring, TeamSucceeded, TeamFailed, TeamCancelled, OrderPlaced, OrderUpdated, OrderPaid, OrderConfirmed, OrderCancelled,
 	RefundRequested, RefundSucceeded, RefundFailed, BuyerErased, HoldStarted, HoldEnded,

@@ -32,6 +32,7 @@ func codeOf(what Type) int64 {
 		PromotionApproved, PromotionRejected, PromotionAnnounced, PromotionStarting, PromotionEnding,
 		BuyerErased,
 		GoodsSoldOut,
+		GoodsStopped,
 	}, what))
 }
 

@@ -18,7 +18,7 @@ var campaigns = []invariant{{
 	"campaign %[1]d is paused by ops, but sells or would resume with its platform sale",
 	`SELECT id FROM promotions WHERE paused_by_ops AND (option_status <> 'CAN_OPEN' OR paused_by_sale)`,
 }, {
-	"campaign %[1]d, SKU %[2]q: ops have stopped it, but it has no limit",
+	"campaign %[1]d, SKU %[2]q: ops have lowered its quota, but it has no limit",
 	`SELECT promotion_id AS id, sku AS name FROM goods WHERE stopped_by_ops AND quota = 0`,
 }, {
 	"campaign %[1]d does not have the kind, the times or the state of its platform sale, %[3]d",
@@ -31,7 +31,7 @@ var campaigns = []invariant{{
 	WHERE s.max_price_percent <> 0 AND p.closed_at = 0 AND 100 * g.price > s.max_price_percent * g.list_price`,
 }, {
 	"campaign %[1]d does not hold its SKU %[2]q for its window, or hides it from the storefront",
-	`SELECT p.id, g.sku AS name FROM promotions p JOIN goods g ON g.promotion_id = p.id WHERE p.closed_at = 0 AND NOT EXISTS (
+	`SELECT p.id, g.sku AS name FROM promotions p JOIN goods g ON g.promotion_id = p.id WHERE p.closed_at = 0 AND NOT g.stopped AND NOT EXISTS (
 		SELECT 1 FROM slots l WHERE l.promotion_id = p.id AND l.sku = g.sku AND l.platform_sale_id = p.platform_sale_id
 		AND l.starts_at <= p.starts_at AND l.ends_at >= p.ends_at AND l.shown_at <= COALESCE(NULLIF(p.announce_at, 0), p.starts_at))`,
 }, {

@@ -23,7 +23,7 @@ func TestWhatSellsThoughOpsHaveStoppedItIsNamed(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, []string{
 			"campaign 1 is paused by ops, but sells or would resume with its platform sale",
-			`campaign 1, SKU "TEA": ops have stopped it, but it has no limit`,
+			`campaign 1, SKU "TEA": ops have lowered its quota, but it has no limit`,
 		}, found)
 	})
 }

@@ -36,7 +36,8 @@ const (
 var groupBuys = []invariant{{
 	"campaign %[1]d has a wrong or missing count of its units that are left",
 	`SELECT p.id FROM promotions p LEFT JOIN team_stock k ON k.id = p.id WHERE p.kind = 'group_buy' AND (k.id IS NULL
-	OR k.units_left <> (SELECT SUM(quota - taken) FROM goods WHERE promotion_id = p.id) OR k.unlimited <> (SELECT MIN(quota) = 0 FROM goods WHERE promotion_id = p.id))`,
+	OR k.units_left <> (SELECT COALESCE(SUM(quota - taken), 0) FROM goods WHERE promotion_id = p.id AND NOT stopped)
+	OR k.unlimited <> EXISTS (SELECT 1 FROM goods WHERE promotion_id = p.id AND quota = 0 AND NOT stopped))`,
 }, {
 	"campaign %[1]d counts %[3]d units as held, but its teams need %[4]d",
 	"SELECT * FROM (SELECT p.id, k.held_units AS has, " + ofItsTeams(seatsNeeded+" * ("+seatsNeeded+" > 0)") + " AS must FROM " + stocked + ") counts WHERE has <> must",
@@ -45,8 +46,9 @@ var groupBuys = []invariant{{
 	"SELECT * FROM (SELECT p.id, k.free_seats AS has, " + ofItsTeams("t.size - t.seats_taken") + " AS must FROM " + stocked + ") counts WHERE has <> must",
 }, {
 	// An order of an earlier release has no team_size. Such a release held no units, and no team opens until its teams are covered.
+	// A campaign with a stopped SKU may be short while it has the task that fails its youngest teams.
 	"campaign %[1]d has %[3]d units left, but its teams hold %[4]d",
-	`SELECT p.id, k.units_left AS has, k.held_units AS must FROM ` + stocked + ` WHERE NOT k.unlimited AND k.units_left < k.held_units AND NOT EXISTS (
+	`SELECT p.id, k.units_left AS has, k.held_units AS must FROM ` + stocked + ` WHERE NOT k.unlimited AND k.units_left < k.held_units AND NOT p.has_stopped_goods AND NOT EXISTS (
 		SELECT 1 FROM teams t JOIN orders o ON o.team_id = t.id WHERE t.status IN ('PENDING', 'FORMING') AND t.promotion_id = p.id AND o.team_size = 0)`,
 }, {
 	"order %[2]q is for a team of %[3]d, but its team has %[4]d seats",

@@ -77,7 +77,7 @@ func Check(ctx context.Context, db *database.DB, now time.Time) (breaches []stri
 }
 
 func check(tx *gorm.DB, now time.Time) (breaches []string, err error) {
-	for _, rule := range slices.Concat(stockAndTeams, groupBuys, buyers, campaigns, money, statements, jobs, access) {
+	for _, rule := range slices.Concat(stockAndTeams, groupBuys, stops, buyers, campaigns, money, statements, jobs, access) {
 		var found []offender
 		if err := tx.Raw(rule.query+" LIMIT ?", Most).Scan(&found).Error; err != nil {
 			return nil, err

@@ -43,6 +43,7 @@ var Tasks = []Task{
 		AND (EXISTS (SELECT 1 FROM teams WHERE status IN ('PENDING', 'FORMING') AND promotion_id = o.id AND NOT ` + hasTask("teams", orders.ExpiryExecutor, "") + `)
 		OR o.close_cause = 'terminated' AND EXISTS (` + unpaid + `))`, "", false},
 	{promotion.CancelUnpaidExecutor, "promotions", "campaign", "o.rejected_at <> 0 AND EXISTS (" + unpaid + " AND created_at <= o.rejected_at)", "", false},
+	{promotion.StopGoodsExecutor, "promotions", "campaign", behindItsStops, "", false},
 	{promotion.FollowPlatformSaleExecutor, "platform_sale_acts", "act", `o.id IN (SELECT last_act FROM platform_sales)
 		AND EXISTS (SELECT 1 FROM promotions WHERE platform_sale_id = o.sale_id AND closed_at = 0 AND last_act < o.id)`, "", false},
 	{promotion.AnnounceExecutor, "promotions", "campaign", "o.status = 'WAIT' AND o.review = 'APPROVED'", "o.announce_at", true},

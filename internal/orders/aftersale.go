@@ -20,7 +20,7 @@ type Return struct {
 	Amount   int64  `json:"amount" minimum:"0" maximum:"10000000000000" doc:"With 0, only units are returned, and the refund has succeeded at once."`
 	Quantity int64  `json:"quantity,omitempty" minimum:"0" maximum:"1000000"`
 	Subsidy  *int64 `json:"subsidy,omitempty" minimum:"0" maximum:"10000000000000" doc:"What the merchant gives back of the order's platform_discount_amount. The default is the return's share by units, or by amount if it has none. For a return that completes the units or the money, it is all the rest."`
-	Restock  bool   `json:"restock,omitempty" doc:"Give the units back to the quota, unless the campaign has finished."`
+	Restock  bool   `json:"restock,omitempty" doc:"Give the units back to the quota, unless the campaign has finished or the SKU is stopped."`
 	Reason   string `json:"reason,omitempty" maxLength:"500" doc:"It goes into the event, and is the refund's note."`
 }
 
@@ -86,7 +86,7 @@ func (c *change) refundAfterSale(o *lockedOrder, asked Return) (*Refund, error) 
 	if r.Amount == 0 { // the shop has nothing to pay back
 		r.Status, r.FinishedAt = RefundSucceeded, c.now
 	}
-	if r.Restock && !o.campaign.Over(c.now) {
+	if r.Restock && !o.campaign.Over(c.now) && !isStopped(o.campaign, o.SKU) {
 		r.Restocked = r.Quantity
 		c.stock[GoodsKey{o.PromotionID, o.SKU}] -= r.Restocked
 	}

@@ -15,7 +15,7 @@ import (
 
 // CampaignColumns selects a campaign's state and terms. It leaves out the texts, which are long and decide nothing.
 var CampaignColumns = func() string {
-	columns := strings.Fields("id status option_status close_cause closed_at review rejected_at last_act sale_paused paused_by_sale erasure_key")
+	columns := strings.Fields("id status option_status close_cause closed_at review rejected_at last_act sale_paused paused_by_sale erasure_key has_stopped_goods")
 	for _, f := range promotion.Table() {
 		if f.Type != promotion.TextField && f.Type != promotion.LongTextField && f.Type != promotion.MetadataField {
 			columns = append(columns, f.Name)
@@ -27,6 +27,9 @@ var CampaignColumns = func() string {
 // campaigns reads campaigns, and applies the latest acts of their platform sales in memory.
 func campaigns(db *gorm.DB, ids []int64) (map[int64]*promotion.Promotion, error) {
 	found, err := database.ScanIn[promotion.Promotion](db.Table("promotions").Select(CampaignColumns), "id", ids)
+	if err == nil {
+		err = readStoppedGoods(db, found)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -39,6 +42,9 @@ func lockCampaigns(tx *gorm.DB, ids []int64, wait bool) (map[int64]*promotion.Pr
 	found, err := database.ScanIn[promotion.Promotion](database.Shared.Waiting(wait).Rows(tx, "promotions").Select(CampaignColumns), "id", ids)
 	if err == nil {
 		found, err = promotion.HoldPlatformSales(tx, wait, found...)
+	}
+	if err == nil {
+		err = readStoppedGoods(tx, found)
 	}
 	return index(found, campaignID), err
 }

@@ -19,14 +19,39 @@ func (s *Service) Cancel(ctx context.Context, by promotion.Actor, orderNo string
 		case OrderConfirmed:
 			return problem.Refuse("invalid_transition", "cannot cancel an order that is confirmed")
 		}
-		c.leave(o, Requested)
-		if o.Leader && o.team.Status == TeamForming {
-			if err := c.replaceLeader(o); err != nil {
-				return err
-			}
-		}
-		return c.expire(o.team) // an expired team may have been waiting for this order
+		return c.cancelOnRequest(o)
 	})
+}
+
+// cancelOnRequest cancels live orders because someone has asked.
+func (c *change) cancelOnRequest(orders ...*lockedOrder) error {
+	if err := c.leaveAll(orders, Requested); err != nil {
+		return err
+	}
+	return c.expire(c.allTeams()...) // an expired team may have been waiting for one of these orders
+}
+
+// leaveAll is [change.leave] for live orders that may lead their teams. It chooses new leaders once all have left.
+func (c *change) leaveAll(orders []*lockedOrder, why Reason) error {
+	var leaders []*lockedOrder
+	for _, o := range orders {
+		c.leave(o, why)
+	}
+	for _, o := range orders {
+		if o.Leader && o.team.Status == TeamForming {
+			leaders = append(leaders, o)
+		}
+	}
+	if leaders == nil {
+		return nil
+	}
+	if err := c.readMembers(each(leaders, func(o *lockedOrder) *lockedTeam { return o.team })...); err != nil {
+		return err
+	}
+	for _, o := range leaders {
+		c.replaceLeader(o)
+	}
+	return nil
 }
 
 // leave cancels an order and frees its seat. A team ends with its last live order.
@@ -53,21 +78,17 @@ func (c *change) leave(o *lockedOrder, why Reason) {
 
 // replaceLeader makes the member who paid first the leader. If no paid member is left, the team fails.
 // But a team that was opened for any buyer goes on, and is led by whoever pays next.
-func (c *change) replaceLeader(old *lockedOrder) error {
+func (c *change) replaceLeader(old *lockedOrder) {
 	t := old.team
-	if err := c.readMembers(t); err != nil {
-		return err
-	}
 	paid := slices.DeleteFunc(slices.Clone(t.members), func(o *lockedOrder) bool { return o.Status != OrderPaid })
 	if len(paid) == 0 && !t.OpenedByAny {
 		c.finish(t, TeamFailed, TeamFailure)
-		return nil
+		return
 	}
 	c.setLeader(old, false)
 	if len(paid) > 0 {
 		c.setLeader(slices.MinFunc(paid, func(a, b *lockedOrder) int { return cmp.Compare(a.PaidAt, b.PaidAt) }), true)
 	}
-	return nil
 }
 
 func (c *change) setLeader(o *lockedOrder, leads bool) {

@@ -56,6 +56,18 @@ func (s *Service) beginOrders(tx *gorm.DB, refs []ref, wait bool) (*change, []*l
 	return c, orders, err
 }
 
+// beginLate is beginOrders for a task. It gives the task's origin to the events, and applies the stops and the deadlines.
+func (s *Service) beginLate(tx *gorm.DB, refs []ref, origin events.Origin) (*change, []*lockedOrder, error) {
+	c, orders, err := s.beginOrders(tx, refs, true)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, r := range refs {
+		c.covering(r.ID, r.TeamID).origin = origin
+	}
+	return c, orders, c.applyDeadlines(orders)
+}
+
 // beginTeams is begin for teams whose tasks are firing. Each team's events get the origin of its task.
 func (s *Service) beginTeams(tx *gorm.DB, due Due) (*change, error) {
 	refs, err := teamRefs(tx, keys(due))

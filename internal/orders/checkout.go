@@ -129,6 +129,8 @@ type cartAnswer struct {
 	heldBy []holders
 	// unopened has the campaigns whose starts have come, and whose open tasks are late.
 	unopened []int64
+	// stopping is a group-buy in which the stop of a SKU has work left to do, or 0.
+	stopping int64
 }
 
 // place answers a cart. It first does the work of any late tasks that are in the way: it opens the
@@ -139,6 +141,8 @@ func (s *Service) place(ctx context.Context, cart *queuedCart) (cartAnswer, erro
 		switch {
 		case a.unopened != nil:
 			_, err = s.openings.do(ctx, a.unopened)
+		case a.stopping != 0:
+			err = s.finishStops(ctx, a.stopping)
 		case a.heldBy != nil:
 			var freed bool
 			freed, err = s.overdue.Join(ctx, a.heldBy[0].promotionID, a.heldBy, s.cancelOverdue)

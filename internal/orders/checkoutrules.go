@@ -107,6 +107,8 @@ func (l *line) checkOpen() error {
 	switch p := l.campaign; {
 	case p.Over(l.now):
 		return problem.Refuse("ended", "the campaign has ended")
+	case isStopped(p, l.SKU):
+		return promotion.StoppedSKU().At("sku")
 	case Upcoming(p, l.now):
 		return problem.Refuse("not_started", "the campaign starts at %s", p.StartsAt)
 	case !p.Approved():

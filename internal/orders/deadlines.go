@@ -94,6 +94,9 @@ func (c *change) applyDeadlines(orders []*lockedOrder) error {
 	if err := c.readDelaysOf(orders); err != nil {
 		return err
 	}
+	if err := c.applyStops(orders); err != nil {
+		return err
+	}
 	if err := c.expire(c.allTeams()...); err != nil {
 		return err
 	}

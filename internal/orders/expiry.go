@@ -94,7 +94,7 @@ func (t *lockedTeam) qualifies(deadline instant.Time) bool {
 func (t *lockedTeam) paid(deadline instant.Time) int64 {
 	count := t.PaidCount
 	for _, o := range t.members {
-		if t.campaign.VirtualFillMin > 0 && o.Status == OrderCancelled && o.PaidAt != 0 && o.FinishedAt >= deadline {
+		if t.campaign.VirtualFillMin > 0 && o.Status == OrderCancelled && o.PaidAt != 0 && o.FinishedAt >= deadline && !o.cancelledByStop(t.campaign, deadline-1) {
 			count++
 		}
 	}

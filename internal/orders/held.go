@@ -73,7 +73,7 @@ func (c *change) writeTeamStock() error {
 		moved[id] = by
 	}
 	for key, units := range c.stock {
-		if c.campaigns[key.PromotionID].Kind.HasTeams() {
+		if p := c.campaigns[key.PromotionID]; p.Kind.HasTeams() && !isStopped(p, key.SKU) {
 			add(key.PromotionID, promotion.TeamStock{UnitsLeft: -units})
 		}
 	}
@@ -93,5 +93,5 @@ func (c *change) writeTeamStock() error {
 			return err
 		}
 	}
-	return nil
+	return c.addStopTasks(moved)
 }

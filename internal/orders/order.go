@@ -24,6 +24,11 @@ const (
 	OrderCancelled OrderStatus = "CANCELLED"
 )
 
+// liveStatuses are those of an order that can still be cancelled.
+var liveStatuses = []OrderStatus{OrderUnpaid, OrderPaid}
+
+func (o *Order) live() bool { return o.Status == OrderUnpaid || o.Status == OrderPaid }
+
 // Reason is why an order was cancelled, or a payment refunded.
 type Reason string
 
@@ -99,6 +104,9 @@ func (o *Order) derive(p *promotion.Promotion) {
 	o.PayBy, o.GraceEndsAt = o.deadline(p), o.deadline(p)+o.Grace
 	if stopped := o.stoppedAt(p); stopped != 0 {
 		o.PayBy, o.GraceEndsAt = min(o.PayBy, stopped), min(o.GraceEndsAt, stopped)
+	}
+	if _, at := stopOf(p, o.SKU); at != 0 {
+		o.PayBy, o.GraceEndsAt = min(o.PayBy, at), min(o.GraceEndsAt, at)
 	}
 }
 

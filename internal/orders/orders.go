@@ -51,6 +51,7 @@ type Service struct {
 	openings   *pipeline[[]int64, struct{}]
 	payments   *pipeline[*queuedPayment, paymentAnswer]
 	overdue    batch.Queues[int64, []holders, bool] // by campaign
+	stops      batch.Queues[int64, struct{}, bool]  // by campaign
 	lastCheck  atomic.Pointer[overdueCheck]
 }
 

@@ -213,7 +213,7 @@ func (s *Service) Overdue(tx *gorm.DB, now instant.Time, promotionIDs []int64) (
 	return freed, freed.vacate(tx, seats)
 }
 
-// vacate counts the units that some teams would hold or let go, if each lost some of its seats.
+// vacate counts the units that some teams would hold or let go, if each lost some of its seats. It takes back the units of stopped SKUs, which cover no team.
 func (f Freed) vacate(tx *gorm.DB, seats map[int64]int64) error {
 	teams, err := database.ScanIn[Team](tx, "id", keys(seats))
 	if err != nil {
@@ -222,6 +222,11 @@ func (f Freed) vacate(tx *gorm.DB, seats map[int64]int64) error {
 	found, err := campaigns(tx, each(teams, func(t *Team) int64 { return t.PromotionID }))
 	if err != nil {
 		return err
+	}
+	for key, units := range f.Units {
+		if p := found[key.PromotionID]; p != nil && isStopped(p, key.SKU) {
+			f.Spare[p.ID] -= units
+		}
 	}
 	for _, t := range teams {
 		before := t.share(found[t.PromotionID])

@@ -27,6 +27,8 @@ type placement struct {
 	joinedAsNew map[customer]int64
 	// overdue says that some order or team, in any campaign, has a task that is due and has not run.
 	overdue bool
+	// stopping has the group-buys in which the stop of a SKU has work left to do.
+	stopping []int64
 
 	staged []stagedOrder
 	opened []*lockedTeam
@@ -84,7 +86,7 @@ func (s *Service) load(tx *gorm.DB, lines []Checkout) (*placement, error) {
 	if pl.overdue, err = s.anyOverdue(tx, pl.now); err != nil {
 		return nil, err
 	}
-	for _, step := range []func([]Checkout) error{pl.readBuyers, pl.readErasedLimits, pl.readNewBuyers, pl.readRivals, pl.lockTiers, pl.readNumbered} {
+	for _, step := range []func([]Checkout) error{pl.readBuyers, pl.readErasedLimits, pl.readNewBuyers, pl.readRivals, pl.lockTiers, pl.readNumbered, pl.readStopTasks} {
 		if err := step(lines); err != nil {
 			return nil, err
 		}
@@ -116,6 +118,9 @@ func (pl *placement) decide(cart *queuedCart) (r result[cartAnswer]) {
 	}
 	if known := each(cart.lines, func(c Checkout) *Order { return pl.repeated(cart.by, c) }); !slices.Contains(known, nil) {
 		r.answer.orders = known
+		return r
+	}
+	if r.answer.stopping = pl.stoppingIn(cart); r.answer.stopping != 0 {
 		return r
 	}
 	return pl.reserve(cart)

@@ -53,7 +53,7 @@ type Refund struct {
 	Quantity  int64  `json:"quantity" doc:"The units that were returned after the sale."`
 	Subsidy   int64  `json:"subsidy" doc:"What the merchant gives back of the order's platform_discount_amount."`
 	Restock   bool   `json:"restock"`
-	Restocked int64  `json:"restocked" doc:"The units that went back to the quota: none, if the campaign had finished."`
+	Restocked int64  `json:"restocked" doc:"The units that went back to the quota: none, if the campaign had finished or the SKU was stopped."`
 	Note      string `json:"note,omitempty" doc:"The reason that an after-sale refund was given."`
 
 	// ReceivedAt is when the payment was received. The ledger counts the refund at that time.

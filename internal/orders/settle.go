@@ -110,14 +110,8 @@ func (s *Service) CancelUnpaid(tx *gorm.DB, promotionID int64, origin events.Ori
 		}
 		refs = append(refs, waiting...)
 	}
-	c, orders, err := s.beginOrders(tx, refs, true)
+	c, orders, err := s.beginLate(tx, refs, origin)
 	if err != nil {
-		return 0, err
-	}
-	for _, r := range refs {
-		c.covering(r.ID, r.TeamID).origin = origin
-	}
-	if err := c.applyDeadlines(orders); err != nil {
 		return 0, err
 	}
 	if slices.ContainsFunc(orders, func(o *lockedOrder) bool { return o.Status == OrderUnpaid }) { // payment notices from before the stop are unanswered

@@ -103,7 +103,8 @@ func DeriveTeams(db *gorm.DB, now instant.Time, teams []Team) error {
 
 // OnlyMembers narrows a query to the orders that hold a seat, or held one when their team finished.
 func OnlyMembers(orders *gorm.DB) *gorm.DB {
-	return orders.Where("leader OR cancel_reason NOT IN (?, ?)", Timeout, Requested)
+	const byStop = "EXISTS (SELECT 1 FROM goods WHERE goods.promotion_id = orders.promotion_id AND goods.sku = orders.sku AND orders_cancelled_at <> 0)"
+	return orders.Where("leader OR cancel_reason NOT IN (?, ?) AND (cancel_reason <> ? OR NOT "+byStop+")", Timeout, Requested, Terminated)
 }
 
 // AddMembers fills in the members of each team.
@@ -124,6 +125,9 @@ func TeamNotFound(id int64) error { return problem.NotFound("there is no team %d
 
 // CompleteTeam makes a forming team succeed with the members who have paid.
 func (s *Service) CompleteTeam(ctx context.Context, by promotion.Actor, id int64) (Team, error) {
+	if err := s.finishStopsOfTeam(ctx, id); err != nil {
+		return Team{}, err
+	}
 	return s.finishByRequest(ctx, by, id, TeamSucceeded, TeamClosed)
 }
 
@@ -146,7 +150,7 @@ func (s *Service) finishByRequest(ctx context.Context, by promotion.Actor, id in
 			return cmp.Or[error](err, TeamNotFound(id))
 		}
 		t := c.teams[id]
-		if err := c.expire(t); err != nil {
+		if err := c.applyDeadlines(nil); err != nil {
 			return err
 		}
 		if t.Status != TeamForming {

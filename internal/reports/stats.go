@@ -137,16 +137,12 @@ type Unfinished struct {
 }
 
 // Unfinished counts what would have less time if the campaign's end were moved earlier, to end.
-// If end is 0, it counts everything that is unfinished.
 func (s *Service) Unfinished(ctx context.Context, promotionID int64, end instant.Time) (unfinished Unfinished, err error) {
 	const later = "deadline = 0 OR deadline > ?"
 	err = s.db.Snapshot(ctx, func(tx *gorm.DB) error {
 		live := database.ByIndex(tx, "orders", "orders_status").Where("status IN ? AND promotion_id = ?", []orders.OrderStatus{orders.OrderPaid, orders.OrderUnpaid}, promotionID)
 		teams := database.ByIndex(tx, "teams", "teams_status").Where("status IN ? AND promotion_id = ?", []orders.TeamStatus{orders.TeamPending, orders.TeamForming}, promotionID)
-		if end != 0 {
-			teams = teams.Where(later, end)
-			live = live.Where("(SELECT "+later+" FROM teams WHERE teams.id = team_id)", end)
-		}
+		teams, live = teams.Where(later, end), live.Where("(SELECT "+later+" FROM teams WHERE teams.id = team_id)", end)
 		err := live.Select("SUM(status = ?) AS paid, SUM(status = ?) AS unpaid, SUM(amount * (status = ?)) AS paid_amount", orders.OrderPaid, orders.OrderUnpaid, orders.OrderPaid).
 			Scan(&unfinished).Error
 		if err != nil {

@@ -71,6 +71,7 @@ var columns = func() []columnInfo {
 		columnInfo{promotion.Field{Name: "series_id", Type: promotion.ReferenceField}, readOnly},
 		columnInfo{promotion.Field{Name: "review", Type: promotion.TextField}, readOnly},
 		columnInfo{promotion.Field{Name: "review_reason", Type: promotion.TextField}, readOnly},
+		columnInfo{promotion.Field{Name: "stopped", Type: promotion.TextField}, readOnly},
 		columnInfo{promotion.Field{Name: "state", Type: promotion.TextField}, readOnly})
 	placed := strings.Fields(`id version merchant_id name sku goods_name price list_price quota currency team_size starts_at ends_at time_zone
 		title description team_ttl_seconds pay_timeout_seconds virtual_fill_min limit_per_order limit_per_buyer status option_status taken
@@ -97,7 +98,7 @@ var (
 	colStatus, colOptionStatus              = named("status"), named("option_status")
 	colKind, colPlatformSale, colSeries     = named("kind"), named("platform_sale_id"), named("series_id")
 	colReview, colReviewReason              = named("review"), named("review_reason")
-	colLeaderPrice                          = named("leader_price")
+	colLeaderPrice, colStopped              = named("leader_price"), named("stopped")
 	colState, colGrace                      = named("state"), named("pay_grace_seconds")
 )
 

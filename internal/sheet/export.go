@@ -123,7 +123,10 @@ func (l layout) addCampaign(add func([]tabular.Datum) error, p promotion.Promoti
 		return write()
 	}
 	for _, g := range p.Goods {
-		all[colSKU], all[colGoodsName] = text(g.SKU), text(g.Name)
+		all[colSKU], all[colGoodsName], all[colStopped] = text(g.SKU), text(g.Name), text("")
+		if g.Stopped {
+			all[colStopped] = text("stopped")
+		}
 		all[colPrice], all[colListPrice], all[colQuota], all[colTaken] = price(g.Price), price(g.ListPrice), count(g.Quota), count(g.Taken)
 		if g.Quota == 0 { // write a word, because a 0 would be refused if the row were copied as a new one
 			all[colQuota] = l.word("unlimited", "不限")

@@ -48,6 +48,7 @@ var headings = map[string]string{
 	"status":              "状态 活动状态",
 	"option_status":       "操作状态",
 	"taken":               "已占库存",
+	"stopped":             "是否停售",
 	"series_id":           "系列ID",
 	"review":              "审核状态",
 	"review_reason":       "审核意见",

@@ -85,6 +85,9 @@ func (v *cellReader) checkAgainstStored(c campaign, edit promotion.Edit, old *pr
 		}
 		g := edit.Goods[i]
 		was, known := had[g.SKU]
+		if !was.Stopped && e.filled(colStopped) {
+			v.reject(e, colStopped, problem.Value("cannot be set, and the SKU would sell all the same: leave it empty, or delete the row"))
+		}
 		v.warnIfDiffers(e, colTaken, strconv.FormatInt(was.Taken, 10))
 		if v.has(colQuota) && !e.filled(colQuota) && !known && limited {
 			v.warn(e.number, colQuota, warning("no_limit", "is empty, so %.40q sells with no limit: write unlimited if that is meant", g.SKU))

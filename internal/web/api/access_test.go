@@ -39,14 +39,16 @@ var routesByRoles = map[string][]string{
 		"POST /promotions", "PATCH /promotions/{id}", "DELETE /promotions/{id}",
 		"POST /promotions/shift", "POST /promotions/import", "GET /promotions/template", "POST /promotions/{id}/repeat",
 		"POST /promotions/{id}/start", "POST /promotions/{id}/pause", "POST /promotions/{id}/resume", "POST /promotions/{id}/terminate",
+		"POST /promotions/{id}/stop-goods", "POST /promotions/{id}/add-stock",
 	},
 	"ops shop": {
+		"POST /orders/cancel", "POST /orders/{order_no}/cancel", "POST /orders/{order_no}/refunds",
 		"POST /refunds/{id}/result", "POST /refunds/{id}/retry", "GET /tasks", "POST /tasks/{executor}/{key}/retry",
 		"POST /tasks/{id}/retry", "POST /tasks/{id}/dismiss", "POST /tasks/{executor}/{key}/result",
 		"PUT /tasks/{executor}/{key}", "GET /tasks/{executor}/{key}", "DELETE /tasks/{executor}/{key}",
 	},
 	"ops": {
-		"POST /promotions/review", "POST /platform-sales", "PATCH /platform-sales/{id}", "DELETE /platform-sales/{id}", "POST /platform-sales/{id}/repeat",
+		"GET /promotions/{id}/review", "POST /promotions/review", "POST /platform-sales", "PATCH /platform-sales/{id}", "DELETE /platform-sales/{id}", "POST /platform-sales/{id}/repeat",
 		"POST /platform-sales/{id}/pause", "POST /platform-sales/{id}/resume", "POST /platform-sales/{id}/terminate",
 		"POST /teams/{id}/complete", "POST /teams/{id}/fail", "PUT /deadline-hold", "DELETE /deadline-hold", "GET /executors", "GET /executors/{name}",
 		"GET /schedules", "PUT /schedules/{name}", "GET /schedules/{name}", "DELETE /schedules/{name}", "GET /schedules/{name}/runs",
@@ -54,8 +56,8 @@ var routesByRoles = map[string][]string{
 		"GET /schedules/{name}/runs/{id}", "POST /schedules/{name}/runs/{id}/kill", "GET /schedules/{name}/runs/{id}/log",
 	},
 	"shop": {
-		"POST /orders", "POST /carts", "PATCH /orders/{order_no}", "POST /orders/{order_no}/payments", "POST /payments", "POST /orders/{order_no}/cancel",
-		"POST /orders/{order_no}/refunds", "POST /executors/{name}/heartbeat",
+		"POST /orders", "POST /carts", "PATCH /orders/{order_no}", "POST /orders/{order_no}/payments", "POST /payments",
+		"POST /executors/{name}/heartbeat",
 		"POST /sign-in-links",
 		"POST /buyers/erase",
 	},

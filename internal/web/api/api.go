@@ -36,6 +36,7 @@ func Routes(root web.Group, services web.Services) {
 	s.orderRoutes()
 	s.cartRoutes()
 	s.buyerRoutes()
+	s.steeringRoutes()
 	s.teamRoutes()
 	s.paymentRoutes()
 	s.refundRoutes()

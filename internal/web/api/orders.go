@@ -29,7 +29,7 @@ func (s *server) orderRoutes() {
 			return s.Reports.Order(ctx, actor(ctx, ""), in.OrderNo)
 		})
 	handle(s, route{pattern: "PATCH /orders/{order_no}", summary: "Change an unpaid order's shipping or discount", roles: shop}, s.editOrder)
-	handle(s, route{pattern: "POST /orders/{order_no}/cancel", summary: "Cancel an order", roles: shop}, s.cancelOrder)
+	handle(s, route{pattern: "POST /orders/{order_no}/cancel", summary: "Cancel an order", roles: opsAndShop}, s.cancelOrder)
 }
 
 func (s *server) placeOrder(ctx context.Context, in *struct{ Body orders.Checkout }) (*reply[orders.Order], error) {

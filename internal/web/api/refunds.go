@@ -18,7 +18,7 @@ func (s *server) refundRoutes() {
 	handle(s, route{pattern: "GET /refunds", summary: "List refunds", roles: everyone}, s.listRefunds)
 	register(s, exportRoute("refunds"), s.exportRefunds)
 	totalsRoute(s, "refunds", (*RefundFilter).filters)
-	register(s, route{pattern: "POST /orders/{order_no}/refunds", summary: "Refund some of a confirmed order; a repeat answers 200", roles: shop, status: http.StatusCreated, also: http.StatusOK},
+	register(s, route{pattern: "POST /orders/{order_no}/refunds", summary: "Refund some of a confirmed order; a repeat answers 200", roles: opsAndShop, status: http.StatusCreated, also: http.StatusOK},
 		func(ctx context.Context, in *struct {
 			ByOrderNo
 			Body orders.Return

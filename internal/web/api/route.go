@@ -163,6 +163,8 @@ const (
 	createOperation             = "promotion.Fields"
 	shiftOperation              = "api.shiftRequest"
 	repeatOperation             = "promotion.repeat"
+	stopGoodsOperation          = "promotion.stop_goods"
+	addStockOperation           = "promotion.add_stock"
 	createPlatformSaleOperation = "platform_sale.create"
 	repeatPlatformSaleOperation = "platform_sale.repeat"
 	putTaskOperation            = "task.put"

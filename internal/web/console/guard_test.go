@@ -29,9 +29,9 @@ func eachRoute(v visitor, check func(pattern string, got reply)) {
 func TestEachRoleReachesOnlyItsOwnRoutes(t *testing.T) {
 	var (
 		public   = regexp.MustCompile(` /sign-in|GET /language`)
-		forAdmin = regexp.MustCompile(` /(keys|users|webhooks|erase-buyer|audit-log|executor/|order/)`)
-		forOps   = regexp.MustCompile(` /(health|task|schedule|run|executors|deadline-hold|refunds/)|POST /(teams|refunds)| /review| /platform-sales/(new|{id}/)`)
-		acting   = regexp.MustCompile(`POST /(campaigns|platform-sales|teams|refunds|review|task|schedule|run|deadline-hold)|/(new|edit|reverse|repeat|shift|import|{action})`)
+		forAdmin = regexp.MustCompile(` /(keys|users|webhooks|erase-buyer|audit-log|executor/|order/amounts)`)
+		forOps   = regexp.MustCompile(` /(health|task|schedule|run|executors|deadline-hold|refunds/|order/return|orders/cancel)|POST /(teams|refunds)| /review| /platform-sales/(new|{id}/)`)
+		acting   = regexp.MustCompile(`POST /(campaigns|platform-sales|teams|refunds|review|task|schedule|run|deadline-hold)|/(new|edit|stop-goods|add-stock|cancel|return|reverse|repeat|shift|import|{action})`)
 	)
 	s := slowSite(t)
 	eachRoute(s.stranger(), func(pattern string, got reply) {

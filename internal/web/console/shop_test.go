@@ -236,6 +236,8 @@ func (h *shop) pages() [][2]string {
 		{"payments", "/campaigns/1/payments?limit=8"}, {"all payments", "/payments?limit=8"}, {"ledger", "/ledger"},
 		{"statements", "/statements?from=2020-01-01"}, {"entries", "/statements/entries?from=2020-01-01&currency=CNY&limit=8&merchant_id=" + url.QueryEscape("tea-house"+h.mark)},
 		{"amounts", "/order/amounts?no=" + url.QueryEscape(h.unpaid)}, {"return", "/order/return?no=" + url.QueryEscape(h.returned)}, {"returned", "/order?no=" + url.QueryEscape(h.returned)},
+		{"stop", "/campaigns/1/stop-goods?sku=" + url.QueryEscape(h.forming.SKU)}, {"add stock", "/campaigns/1/add-stock?sku=" + url.QueryEscape(h.forming.SKU)},
+		{"cancel", "/orders/cancel?id=" + url.QueryEscape(h.unpaid)},
 		{"owed", "/refunds"}, {"health", "/health"}, {"tasks", "/tasks"}, {"dead", "/tasks?view=dead"}, {"schedules", "/schedules"},
 		{"schedule", "/schedule?name=" + url.QueryEscape("daily-sales"+h.mark)}, {"executors", "/executors"}, {"keys", "/keys"},
 		{"users", "/users"}, {"webhooks", "/webhooks"}, {"webhook", "/webhooks/1"}, {"account", "/account"}, {"import", "/import"},

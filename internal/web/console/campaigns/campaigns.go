@@ -11,6 +11,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/console/page"
 	"github.com/pintuan/pintuan/internal/web/limits"
@@ -33,6 +34,10 @@ func Routes(site *page.Site, s web.Services) {
 	site.Managers.Limit(limits.Edit).POST("/campaigns/{id}/edit", h.edit)
 	site.Managers.GET("/campaigns/{id}/repeat", h.repeat)
 	site.Managers.Limit(limits.Edit).POST("/campaigns/{id}/repeat", h.repeat)
+	site.Managers.GET("/campaigns/{id}/stop-goods", h.stopPage)
+	site.Managers.Limit(limits.Edit).POST("/campaigns/{id}/stop-goods", h.stop)
+	site.Managers.GET("/campaigns/{id}/add-stock", h.addStockPage)
+	site.Managers.Limit(limits.Edit).POST("/campaigns/{id}/add-stock", h.addStock)
 	site.Managers.GET("/campaigns/{id}/{action}", h.actionPage)
 	site.Managers.Limit(limits.Edit).POST("/campaigns/{id}/{action}", h.applyAction)
 	site.AddFuncs(template.FuncMap{
@@ -105,8 +110,8 @@ func (h Pages) obstacle(r *page.Request, p promotion.Promotion, action promotion
 func (h Pages) actionPage(r *page.Request) error {
 	var data struct {
 		promotion.Promotion
-		Action     promotion.Action
-		Unfinished *unfinished
+		Action  promotion.Action
+		AtStake orders.Cancellation
 	}
 	var err error
 	if data.Action, err = ActionOf(r); err != nil {
@@ -120,7 +125,7 @@ func (h Pages) actionPage(r *page.Request) error {
 		return r.Refuse(err, h.campaignPage)
 	}
 	if data.Action == promotion.Terminate && data.Kind.Sells() {
-		if data.Unfinished, err = h.unfinished(r, data.Promotion, 0); err != nil {
+		if data.AtStake, err = h.Reports.AtStakeInCampaigns(r.Ctx, data.ID); err != nil {
 			return err
 		}
 	}

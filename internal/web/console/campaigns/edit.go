@@ -20,14 +20,14 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// newPage shows an empty form for a kind or a platform sale. With "like", it copies a campaign, except for its times.
+// newPage shows an empty form for a kind or a platform sale. With "like", it copies a campaign, except for its times and its stopped SKUs.
 func (h Pages) newPage(r *page.Request) error {
 	db, p := h.DB.WithContext(r.Ctx), promotion.Promotion{Terms: promotion.Defaults(Kind(r.Form))}
 	p.TimeZone = r.Zone
 	var err error
 	if r.Has("like") && !r.Filled {
 		p, err = h.Promotions.Get(db, r.Actor(), page.Integer(r.Get("like")))
-		p.PlatformSaleID = 0
+		p.PlatformSaleID, p.Goods = 0, p.Unstopped()
 	} else if id := page.Integer(r.Get("platform_sale_id")); id != 0 {
 		var sale promotion.PlatformSale
 		sale, err = h.Promotions.GetSale(db, id)

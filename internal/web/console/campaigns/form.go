@@ -188,8 +188,11 @@ func quotaInput(r *page.Request, line int, in page.Field, stored []promotion.Goo
 	in.Unlimited = new(r.Field(goodsInput(line, "unlimited")))
 	if i := slices.IndexFunc(stored, func(g promotion.Goods) bool { return g.SKU == r.Get(goodsInput(line, "sku")) }); i >= 0 {
 		in.Example = ""
-		if stored[i].StoppedByOps && !r.SeesOps() {
+		if stored[i].LoweredByOps && !r.SeesOps() {
 			in.Hint = r.Lang.T("Quota lowered by ops")
+		}
+		if stored[i].Stopped {
+			in.Hint = r.Lang.T("Stopped for good")
 		}
 	}
 	return in

@@ -89,6 +89,8 @@ type overview struct {
 	Facts    []history.Fact
 	Next     events.Task
 	Timeline page.Listing[history.Entry]
+	// Buttons has an item for each of the goods.
+	Buttons []goodsButtons
 }
 
 // StuckRefunds counts the refunds that need someone's attention, and links to their list.
@@ -108,6 +110,7 @@ func (h Pages) campaignPage(r *page.Request) (err error) {
 		return err
 	}
 	p := data.Promotion
+	data.Buttons = h.buttons(r, p)
 	var placed plot.Chart
 	var reading errgroup.Group // The plot and the stats each read all the campaign's orders, so they run together.
 	reading.Go(func() (err error) {
@@ -193,17 +196,16 @@ func (h Pages) ordersPlot(r *page.Request, p promotion.Promotion) (plot.Chart, e
 	return plot.New(title, columns, plot.Linear(slices.Max(counts)), func(n int64) string { return r.Lang.Number(n) }), nil
 }
 
-// unfinished counts the teams and orders that an earlier end or a termination would cut short.
+// unfinished counts the teams and orders that an earlier end would cut short.
 type unfinished struct {
 	reports.Unfinished
 	End      instant.Time
 	Currency string
-	HasTeams bool
 }
 
 func (h Pages) unfinished(r *page.Request, p promotion.Promotion, end instant.Time) (*unfinished, error) {
 	s, err := h.Reports.Unfinished(r.Ctx, p.ID, end)
-	return &unfinished{s, end, p.Currency, p.Kind.HasTeams()}, err
+	return &unfinished{s, end, p.Currency}, err
 }
 
 func percent(fraction float64) string { return strconv.FormatFloat(100*fraction, 'f', 0, 64) + "%" }

@@ -59,6 +59,8 @@ func Entries(l *page.Language, found []events.Event, p promotion.Promotion) (all
 			err = json.Unmarshal(e.Data, &all[i].Refund)
 		case e.Type == events.GoodsSoldOut:
 			err = json.Unmarshal(e.Data, &all[i].SoldOut)
+		case e.Type == events.GoodsStopped:
+			all[i].Edits, err = stopEdits(l, e)
 		case e.Type == events.OrderUpdated:
 			all[i].Edits = amountEdits(l, e, p.Currency)
 		case e.Type == events.PlatformSaleUpdated:
@@ -75,6 +77,15 @@ func Entries(l *page.Language, found []events.Event, p promotion.Promotion) (all
 		}
 	}
 	return all, nil
+}
+
+func stopEdits(l *page.Language, e events.Event) ([]Edit, error) {
+	var stop promotion.Stop
+	err := json.Unmarshal(e.Data, &stop)
+	if stop.CancelOrders {
+		return []Edit{{Label: stop.SKU, New: l.T("Stopped, and its orders cancelled")}}, err
+	}
+	return []Edit{{Label: stop.SKU, New: l.T("Stopped for good")}}, err
 }
 
 func amountEdits(l *page.Language, e events.Event, currency string) (all []Edit) {
@@ -117,6 +128,16 @@ func sides[T any](e events.Event) (old, next T, err error) {
 	f.undo(e)
 	old, err = decode[T](f)
 	return old, next, errors.Join(errNext, err)
+}
+
+// EditsUpTo puts into words the changes that have led to a campaign's present terms.
+func EditsUpTo(l *page.Language, p promotion.Promotion, changes map[string]events.Change, zone string) ([]Edit, error) {
+	data, err := json.Marshal(p.Terms)
+	if err != nil {
+		return nil, err
+	}
+	old, next, err := sides[promotion.Terms](events.Event{Data: data, Detail: events.Detail{Changes: changes}})
+	return Edits(l, old, next, zone), err
 }
 
 // Differences returns the facts that differ between two descriptions of one thing.

@@ -49,8 +49,10 @@ func Routes(site *page.Site, s web.Services) {
 	site.Admins.POST("/erase-buyer", h.erase)
 	site.Admins.GET("/order/amounts", h.amountsPage)
 	site.Admins.POST("/order/amounts", h.setAmounts)
-	site.Admins.GET("/order/return", h.returnPage)
-	site.Admins.POST("/order/return", h.makeReturn)
+	site.Operators.GET("/order/return", h.returnPage)
+	site.Operators.POST("/order/return", h.makeReturn)
+	site.Operators.Limit(limits.Edit).GET("/orders/cancel", h.cancelOrders)
+	site.Operators.Limit(limits.Edit).POST("/orders/cancel", h.cancelOrders)
 }
 
 func teamFilter(r *page.Request) reports.TeamFilter {
@@ -76,6 +78,7 @@ func (h pages) teamPage(r *page.Request) (err error) {
 		// Orders includes the cancelled orders.
 		Orders   []orders.Order
 		More     bool
+		AtStake  orders.Cancellation
 		Timeline page.Listing[history.Entry]
 	}
 	if data.Team, err = h.Reports.Team(r.Ctx, r.Actor(), r.ID()); err != nil {
@@ -88,6 +91,9 @@ func (h pages) teamPage(r *page.Request) (err error) {
 		return err
 	}
 	if data.Orders, err = h.Reports.Orders(r.Ctx, r.Actor(), reports.OrderFilter{TeamID: data.Team.ID}, database.Page{Limit: page.MaxLimit}); err != nil {
+		return err
+	}
+	if data.AtStake, err = h.Reports.AtStakeInTeam(r.Ctx, data.Team.ID); err != nil {
 		return err
 	}
 	data.More = len(data.Orders) == page.MaxLimit

@@ -77,7 +77,7 @@ func TestEveryMessageIsInBothLanguages(t *testing.T) {
 	// These are the files whose refusals a page can show.
 	used := found(t, `(?:(?:\bNotFound|problem\.Value|\bValue|\bunreadable|\btooLarge)\(|\bwarning\("\w+", |(?:\bField|Refuse|p\.refuse)\((?:[^,()]|\([^()]*\))+, |problem\.New\(problem\.\w+, "\w+", )\s*`+literal,
 		"../*/*.go", "../../../problem/*.go", "../../../instant/*.go", "../../../auth/*.go", "../../../sheet/*.go", "../../../sheet/*/*.go", "../../../notify/*/*.go",
-		"../../problem.go", "../../limits/limits.go", "../../../jobs/*/*.go", "../../../reports/search.go", "../../../metadata/*.go", "../../../orders/aftersale.go", "../../../orders/amounts.go", "../../../holds/*.go", "../../../../promotion/*.go")
+		"../../problem.go", "../../limits/limits.go", "../../../jobs/*/*.go", "../../../reports/search.go", "../../../metadata/*.go", "../../../orders/aftersale.go", "../../../orders/amounts.go", "../../../orders/cancelmany.go", "../../../holds/*.go", "../../../../promotion/*.go")
 	used = append(used, found(t, `(?:NotFound\(|"(?:invalid_transition|task_not_dead|task_running|forbidden)", )`+literal,
 		"../../../orders/order.go", "../../../orders/refund.go", "../../../orders/refundresult.go", "../../../orders/team.go")...)
 	used = append(used, found(t, `"(?:buyer_active|forbidden)", `+literal, "../../../erasure/*.go", "../../../reports/orders.go")...)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/console/campaigns"
@@ -124,7 +125,8 @@ func (h pages) salePage(r *page.Request) (err error) {
 func (h pages) actionPage(r *page.Request) (err error) {
 	var data struct {
 		countedSale
-		Action promotion.Action
+		Action  promotion.Action
+		AtStake orders.Cancellation
 	}
 	if data.Action, err = campaigns.ActionOf(r); err != nil {
 		return err
@@ -135,6 +137,11 @@ func (h pages) actionPage(r *page.Request) (err error) {
 	if data.Action != campaigns.Deletion && !slices.Contains(data.Actions(), data.Action) {
 		r.Causes = nil // The form's own causes would say the same.
 		return r.Refuse(problem.Refuse("invalid_transition", "cannot %s a sale that is %s", data.Action, data.State), h.salePage)
+	}
+	if data.Action == promotion.Terminate {
+		if data.AtStake, err = h.Reports.AtStakeInSale(r.Ctx, data.ID); err != nil {
+			return err
+		}
 	}
 	return r.Show("platformAction", data)
 }

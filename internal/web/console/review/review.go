@@ -3,6 +3,7 @@ package review
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"html/template"
 	"strconv"
@@ -11,7 +12,9 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/console/campaigns"
 	"github.com/pintuan/pintuan/internal/web/console/history"
@@ -39,18 +42,31 @@ type submission struct {
 	Edits       []history.Edit
 	WasApproved bool
 	Warnings    []page.Complaint
+	Background  reports.Background
+	// SinceRejection is what has changed since its last rejection, if it had one.
+	SinceRejection []history.Edit
 }
 
 type queue struct {
 	page.Listing[submission]
 	// Blockers are the ticked campaigns for which a decision was refused.
-	Blockers []page.Complaint
+	Blockers  []page.Complaint
+	Rejecting *rejecting
+}
+
+// rejecting is a rejection that waits to be confirmed, because its campaigns have unfinished orders.
+type rejecting struct {
+	AtStake orders.Cancellation
+	// Seen is the value that confirms it for these same campaigns.
+	Seen string
 }
 
 // queuePage lists the campaigns that wait for review, oldest first, or shows the one that is asked for.
 // The page does not update itself, since ops must approve the version that they looked at.
-func (h pages) queuePage(r *page.Request) (err error) {
-	data, db := queue{Blockers: r.TakeBlockers()}, h.DB.WithContext(r.Ctx)
+func (h pages) queuePage(r *page.Request) error { return h.showQueue(r, nil) }
+
+func (h pages) showQueue(r *page.Request, unconfirmed *rejecting) (err error) {
+	data, db := queue{Blockers: r.TakeBlockers(), Rejecting: unconfirmed}, h.DB.WithContext(r.Ctx)
 	f := promotion.Filter{
 		Review: promotion.Review(cmp.Or(r.Get("review"), string(promotion.Pending))), Unfinished: true,
 		MerchantID: r.Trimmed("merchant_id"), PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID),
@@ -66,6 +82,9 @@ func (h pages) queuePage(r *page.Request) (err error) {
 		all = make([]submission, len(found))
 		for i := 0; i < len(found) && err == nil; i++ {
 			all[i], err = readSubmission(r, db, found[i])
+			if err == nil {
+				err = h.addBackground(r, &all[i])
+			}
 		}
 		return all, err
 	})
@@ -85,6 +104,33 @@ func readSubmission(r *page.Request, db *gorm.DB, p promotion.Promotion) (submis
 	return s, err
 }
 
+func (h pages) addBackground(r *page.Request, s *submission) (err error) {
+	if s.Background, err = h.Reports.Background(r.Ctx, s.Promotion); err == nil && s.Background.LastRejection != nil {
+		s.SinceRejection, err = history.EditsUpTo(r.Lang, s.Promotion, s.Background.LastRejection.Changes, r.Zone)
+	}
+	return err
+}
+
+// errUnconfirmed rolls back a rejection that would succeed, but has yet to be confirmed.
+var errUnconfirmed = errors.New("the rejection has not been confirmed")
+
+// toConfirm returns what ops must see before a decision is made, or nil if that is nothing.
+func (h pages) toConfirm(r *page.Request, d promotion.Decision) (*rejecting, error) {
+	seen := page.Digest(r.Values["id"]...)
+	if d.Verdict != promotion.Reject || r.Get("confirmed") == seen || len(d.Items) > page.MaxLimit {
+		return nil, nil
+	}
+	ids := make([]int64, len(d.Items))
+	for i, item := range d.Items {
+		ids[i] = item.ID
+	}
+	atStake, err := h.Reports.AtStakeInCampaigns(r.Ctx, ids...)
+	if err != nil || atStake.Orders == 0 {
+		return nil, err
+	}
+	return &rejecting{atStake, seen}, nil
+}
+
 func (h pages) decide(r *page.Request) error {
 	d := promotion.Decision{Verdict: promotion.Verdict(r.Get("decision"))}
 	for _, seen := range r.Values["id"] {
@@ -94,10 +140,19 @@ func (h pages) decide(r *page.Request) error {
 	if len(d.Items) == 0 {
 		return r.Refuse(problem.Value("tick the campaigns to decide on"), h.queuePage)
 	}
-	err := h.DB.Write(r.Ctx, func(tx *gorm.DB) error {
-		_, err := h.Promotions.Decide(tx, r.Actor(), d)
+	unconfirmed, err := h.toConfirm(r, d)
+	if err != nil {
 		return err
+	}
+	err = h.DB.Write(r.Ctx, func(tx *gorm.DB) error {
+		if _, err := h.Promotions.Decide(tx, r.Actor(), d); err != nil || unconfirmed == nil {
+			return err
+		}
+		return errUnconfirmed
 	})
+	if errors.Is(err, errUnconfirmed) {
+		return h.showQueue(r, unconfirmed)
+	}
 	causes := problem.Causes(err)
 	for i, c := range causes {
 		if c.Code == "version_conflict" {

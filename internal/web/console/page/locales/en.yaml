@@ -111,13 +111,18 @@ ask.sale.terminate: Terminate this whole sale?
 ask.sale.delete: Delete this sale?
 
 effect.start: Its start moves to now, and buyers can order at once. Its end stays.
-effect.pause: New orders are refused. Existing ones can still be paid, and deadlines keep running.
+effect.pause: New orders are refused. Unpaid orders can still be paid. Paid orders wait for their teams, whose deadlines keep running.
 effect.resume: Buyers can order again, until its end.
-effect.terminate: It ends for good, and its unpaid orders are cancelled.
+effect.terminate: It ends for good, so new orders are refused. Unpaid orders are cancelled. The paid orders of unfinished teams are refunded.
 effect.delete: It is removed for good. Its events stay in the feed.
-effect.sale.pause: None of its campaigns sells from now, not even one whose start comes meanwhile. Existing orders can still be paid.
+effect.stop: New orders for the SKU are refused. Unpaid orders can still be paid. Paid orders go on, unless their team can no longer fill.
+effect.stop.cancel: New orders for the SKU are refused. Its unpaid orders are cancelled. Its paid orders are refunded, unless they are confirmed.
+effect.reject: New orders are refused. Unpaid orders are cancelled. Paid orders are refunded when their teams expire, unless the campaign is approved and resumed first.
+effect.hold: New orders are taken as usual. Unpaid orders do not time out. Paid orders wait, since no team is decided by its deadline.
+effect.cancel: Unpaid orders are cancelled, and paid orders are refunded. If any order is unknown or confirmed, none is cancelled.
+effect.sale.pause: None of its campaigns takes new orders, not even one whose start comes meanwhile. Unpaid orders can still be paid. Paid orders wait for their teams, whose deadlines keep running.
 effect.sale.resume: Its campaigns sell again, but for any that were paused or rejected by themselves.
-effect.sale.terminate: All its campaigns end for good. Unpaid orders are cancelled, and the paid orders of unfinished teams refunded.
+effect.sale.terminate: All its campaigns end for good, so new orders are refused. Unpaid orders are cancelled. The paid orders of unfinished teams are refunded.
 effect.sale.delete: It is removed for good. Its events stay in the feed.
 
 done.created: The campaign has been created.
@@ -171,7 +176,7 @@ reason.timeout: Not paid in time
 reason.requested: On request
 reason.team_failed: The team failed
 reason.team_closed: The team closed without it
-reason.terminated: The campaign was stopped
+reason.terminated: The campaign or the SKU was stopped
 reason.late_payment: Late payment
 reason.duplicate_payment: Second payment
 reason.wrong_amount: Wrong amount
@@ -224,6 +229,7 @@ event.promotion.rejected: Rejected
 event.promotion.announced: Announced
 event.promotion.starting: Reminder of the start
 event.promotion.ending: Reminder of the end
+event.goods.stopped: SKU stopped
 event.team.expiring: Reminder of the expiry
 event.platform_sale.created: Created
 event.platform_sale.updated: Edited
@@ -383,6 +389,7 @@ field.list_price: List price
 field.max_attempts: Attempts
 field.misfire: After downtime
 field.order_no: Order number
+field.order_nos: Order numbers
 field.overlap: While a run is going
 field.params: Parameters
 field.password: Password
@@ -394,6 +401,7 @@ field.routing: Routing
 field.run_at: Time to run
 field.since: Events since
 field.sku: SKU
+field.units: Units to add
 field.team_id: Team
 field.timeout_seconds: Timeout
 field.times: Move
@@ -540,6 +548,12 @@ word.terminated: terminated
 "%d campaigns have been rejected.":
   one: "%d campaign has been rejected."
   other: "%d campaigns have been rejected."
+"%d orders have been cancelled.":
+  one: "%d order has been cancelled."
+  other: "%d orders have been cancelled."
+"%d orders are being cancelled, and %s has been stopped.":
+  one: "%d order is being cancelled, and %s has been stopped."
+  other: "%d orders are being cancelled, and %s has been stopped."
 "%d copies have been made.":
   one: "%d copy has been made."
   other: "%d copies have been made."

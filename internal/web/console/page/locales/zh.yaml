@@ -111,13 +111,18 @@ ask.sale.terminate: 终止整场平台活动？
 ask.sale.delete: 删除这场平台活动？
 
 effect.start: 开始时间改为现在，买家可立即下单，结束时间不变。
-effect.pause: 暂停后不再接受新订单。已有订单仍可支付，各项时限照常计时。
+effect.pause: 不再接受新订单。未支付的订单仍可支付。已支付的订单继续等待成团，各项时限照常计时。
 effect.resume: 买家可继续下单，直至活动结束。
-effect.terminate: 活动将永久结束，未支付的订单会被取消。
+effect.terminate: 活动永久结束，不再接受新订单。未支付的订单会被取消。未成团的已支付订单会退款。
 effect.delete: 删除后无法恢复，其事件记录仍会保留。
-effect.sale.pause: 其中所有活动立即停售，期间到点的活动也不会开始。已有订单仍可支付。
+effect.stop: 该商品不再接受新订单。未支付的订单仍可支付。已支付的订单不受影响，除非所在的团已无法凑满。
+effect.stop.cancel: 该商品不再接受新订单。其未支付的订单会被取消。其已支付的订单会退款，已确认的除外。
+effect.reject: 不再接受新订单。未支付的订单会被取消。已支付的订单在团到期时退款，除非活动在此之前重新通过审核并恢复。
+effect.hold: 新订单照常接受。未支付的订单不会超时。已支付的订单继续等待，不会有团因到期而被判定。
+effect.cancel: 未支付的订单会被取消，已支付的订单会退款。只要有一个订单不存在或已确认，就不会取消任何订单。
+effect.sale.pause: 其中所有活动立即停售，期间到点的活动也不会开始。未支付的订单仍可支付。已支付的订单继续等待成团，各项时限照常计时。
 effect.sale.resume: 其中的活动恢复销售，单独暂停或被驳回的活动除外。
-effect.sale.terminate: 其中所有活动永久结束。未支付的订单会被取消，未成团的已支付订单会退款。
+effect.sale.terminate: 其中所有活动永久结束，不再接受新订单。未支付的订单会被取消。未成团的已支付订单会退款。
 effect.sale.delete: 平台活动将被永久删除，其事件仍保留在事件流中。
 
 done.created: 活动已创建。
@@ -171,7 +176,7 @@ reason.timeout: 支付超时
 reason.requested: 主动取消
 reason.team_failed: 拼团失败
 reason.team_closed: 成团时仍未支付
-reason.terminated: 活动被终止或驳回
+reason.terminated: 活动被终止、驳回，或商品被停售
 reason.late_payment: 逾期支付
 reason.duplicate_payment: 重复支付
 reason.wrong_amount: 金额不符
@@ -224,6 +229,7 @@ event.promotion.rejected: 审核驳回
 event.promotion.announced: 开始预热
 event.promotion.starting: 即将开始提醒
 event.promotion.ending: 即将结束提醒
+event.goods.stopped: 商品已停售
 event.team.expiring: 即将过期提醒
 event.platform_sale.created: 创建
 event.platform_sale.updated: 修改
@@ -383,6 +389,7 @@ field.list_price: 原价
 field.max_attempts: 尝试次数
 field.misfire: 停机恢复后
 field.order_no: 订单号
+field.order_nos: 订单号
 field.overlap: 上一次未结束时
 field.params: 参数
 field.password: 密码
@@ -394,6 +401,7 @@ field.routing: 路由策略
 field.run_at: 执行时间
 field.since: 事件起始时间
 field.sku: 商品编码
+field.units: 增加的数量
 field.team_id: 团号
 field.timeout_seconds: 超时时间
 field.times: 调整范围
@@ -624,7 +632,7 @@ Changes: 变更
 Choose the file again, to import it.: 请重新选择文件后再导入。
 Column: "列"
 Complete the team: 直接成团
-Completing confirms the paid orders. Failing refunds them.: 直接成团会确认已支付的订单，判定失败则会退款。
+Completing confirms the paid orders, and failing refunds them. Both cancel the unpaid orders.: 直接成团会确认已支付的订单，判定失败则会退款。两者都会取消未支付的订单。
 Confirm the new times: 确认调整
 Copy: 复制
 Count the events: 统计事件数
@@ -793,7 +801,7 @@ See the tasks: 查看任务
 Select %s: 选择%s
 Select all: 全选
 Selected: 已选
-Sell these units again, unless the campaign has finished: 退回活动库存（活动已结束则不退回）
+Sell these units again, unless the campaign has finished or the SKU is stopped: 将退回的商品重新上架销售（活动已结束或商品已停售则不上架）
 Send %d events again?: 重新推送 %d 个事件？
 Send %s events or more again?: 重新推送至少 %s 个事件？
 Send again: 重新推送
@@ -934,6 +942,41 @@ Units taken: 已占库存
 "Units held for teams: %s": 为未成的团预留：%s 件
 An unfinished team holds a unit for each member that it still needs, so that it can fill. These units are not yet taken, but no new team can use them, and the quotas must leave room for them.: 未成的团每差一人就预留一件，保证能够成团。预留的库存不计入已占库存，但不能用于开新团，调低库存时也须留出。
 Unpaid orders: 未付订单
+"Money unpaid": "未付金额"
+"At the moment, this would cancel no order.": "目前不会取消任何订单。"
+"Add stock": "增加库存"
+"Stop": "停售"
+"Cancel its orders": "取消其订单"
+"Stopped for good": "已永久停售"
+"Stopped, and its orders cancelled": "已停售，并取消其订单"
+"Cancel the orders of this stopped SKU?": "取消这个已停售商品的订单？"
+"Stop this SKU for good?": "永久停售这个商品？"
+"It never sells again in this campaign, and is free for another.": "该商品在本活动中不再销售，可以参加其他活动。"
+"Its units then cover no team. If the teams cannot all fill, the youngest fail and are refunded.": "其库存不再用于成团。如果剩余库存不够所有的团凑满，最晚开的团会失败并退款。"
+"For 30 days, the merchant's new campaigns with this SKU need review.": "30 天内，该商家含有此商品的新活动都需要审核。"
+"Keep its orders": "保留其订单"
+"Stop, and cancel its orders": "停售并取消其订单"
+"Go back": "返回"
+"%s has been stopped.": "%s 已停售。"
+"%d orders are being cancelled, and %s has been stopped.": "正在取消 %d 个订单，%s 已停售。"
+"The quota of %s has been raised by %d, to %d.": "%s 的库存已增加 %d，现为 %d。"
+"This sends the campaign back for review, as an edit would.": "与编辑一样，这会让活动重新进入审核。"
+"They come on top of the quota, and of what anyone else adds meanwhile.": "在现有库存之上增加，其他人同时增加的数量也会累加。"
+"Cancel orders": "取消订单"
+"Cancel the order": "取消订单"
+"Cancel orders by their numbers": "按订单号取消订单"
+"One on each line, up to 1,000.": "每行一个，最多 1,000 个。"
+"Count again": "重新统计"
+"Count them first": "先统计"
+"This would cancel these, with the orders of any team that fails as a result": "将取消以下订单，含因此失败的团中的订单"
+"%d orders have been cancelled.": "已取消 %d 个订单。"
+"Lowest in 30 days: price %s, list price %s": "30 天内最低：活动价 %s，原价 %s"
+"In no other campaign for 30 days": "30 天内未参加其他活动"
+"Last rejected by %s, at %s": "上次由 %s 于 %s 驳回"
+"Changed since then:": "此后的修改："
+"Nothing has changed since then.": "此后没有任何修改。"
+"Not rejected yet: these campaigns have unfinished orders": "尚未驳回：这些活动还有未完成的订单"
+"Reject all the same": "仍然驳回"
 What: 基本信息
 What runs when a task fires. Admins set up the remote ones.: 任务触发后由执行器处理。远程执行器由管理员配置。
 What you had typed is back. It has not been saved yet.: 已恢复你之前填写的内容，尚未保存。
@@ -1011,7 +1054,6 @@ Approve: 通过
 Copy %d: 第 %d 场
 "Each copy starts afresh, and is as long as the original:": 每一场的库存重新计算，时长与原场次相同：
 Enrol: 报名
-Every unfinished team fails, and its paid orders are refunded.: 所有未成的团都会失败，其中已支付的订单会退款。
 For the shop: 供商城使用
 In per cent of the list price.: 占原价的百分比。
 It cannot sell until it is approved. An edit by its merchant sends it back for review.: 通过审核前无法销售。商家修改后会重新提交审核。
@@ -1290,6 +1332,22 @@ must not be after the start: 不能晚于开始时间
 names a sale that is over: 该平台活动已结束
 names a sale whose enrolment has closed: 该平台活动的报名已截止
 "names no platform sale: there is no %d": 平台活动 %d 不存在
+"names no order: there is no %q": "订单 %q 不存在"
+"names %q a second time": "%q 重复出现"
+"names %q, which is confirmed and can only be returned": "订单 %q 已确认，只能售后退款"
+"nothing was changed, since these orders have already been cancelled": "未作任何更改，这些订单已经取消"
+"nothing was changed, since that SKU has already been stopped": "未作任何更改，该商品已经停售"
+"is only for ops": "仅限运营使用"
+"cannot be set, and the SKU would sell all the same: leave it empty, or delete the row": "不能设置，该商品仍会照常销售：请留空，或删除该行"
+"cannot stop a SKU of a campaign that is over": "活动已结束，无法停售商品"
+"only ops can stop a SKU of a campaign that needs review": "需要审核的活动，只有运营可以停售商品"
+"is not in campaign %d": "不在活动 %d 中"
+"has been stopped, and never sells again in this campaign": "已停售，在本活动中不再销售"
+"must keep %q, which has been stopped": "不能移除已停售的商品 %q"
+"has no limit, so there is no quota to add to": "不限量，无需增加库存"
+"already has the highest quota that is allowed": "库存已达上限"
+"cannot be set: only stop-goods stops a SKU, and nothing undoes that": "不能设置：只能通过 stop-goods 停售商品，且停售无法撤销"
+"a campaign whose SKUs have all been stopped cannot be repeated": "所有商品都已停售的活动不能重复"
 nothing was changed, because of what is listed below: 因下列问题，未做任何改动
 nothing was made, since something has changed; look at the copies, and confirm again: 情况有变，未创建任何场次。请核对后再次确认
 or until is required, and not both: 次数与截止时间须且只能填写一项
@@ -1318,4 +1376,4 @@ ops have paused the campaign, so only ops can resume it: 活动已被运营暂�
 was lowered by ops, so only ops can raise it: 已被运营调低，只有运营可以调高
 "is as ops approved it: once the campaign has opened, its merchant can only raise a quota or end it sooner, and ops can change the rest": 已经运营审核：活动开始后，商家只能增加库存或提前结束，其余内容须由运营修改
 "is required, since the original may have %s only by default: name the zone of the cron's hours, such as Asia/Shanghai": "必填，原活动的时区 %s 可能只是默认值：请指定场次时间所在的时区，如 Asia/Shanghai"
-"must not be 0. To stop a SKU that is selling, pause the campaign; if some units are taken, ops can instead lower the quota to that number. Before the start, leave the SKU out, or delete the campaign if it has no other. To sell with no limit, send \"unlimited\": true, tick \"No limit\" in the form, or write unlimited in a sheet": 不能为 0。要停售在售的商品，请暂停活动；如已有库存被占用，也可由运营把库存调低到已占用的数量。活动开始前请移除该商品，如活动没有其他商品则请删除活动。要不限量销售，请在表单中勾选“不限”（新商品留空即可），或在表格中填写 unlimited
+"must not be 0. To stop selling a SKU, use stop-goods, or \"Stop\" on the campaign's page. Before the start, you can also leave the SKU out. To sell with no limit, send \"unlimited\": true, tick \"No limit\" in the form, or write unlimited in a sheet": 不能为 0。要停售某个商品，请在活动页面点击“停售”，或调用 stop-goods。活动开始前也可以直接移除该商品。要不限量销售，请在表单中勾选“不限”（新商品留空即可），或在表格中填写 unlimited
