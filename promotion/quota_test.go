@@ -39,7 +39,7 @@ func TestAnEditLiftsALimitOnlyWhereItSaysSo(t *testing.T) {
 		n.At(hour)
 		cause := send(`, "quota": 0`, "").Refused(http.StatusUnprocessableEntity, "invalid")[0]
 		assert.Equal(t, "goods[0].quota", cause.Field)
-		assert.Regexp(t, `To stop a SKU.*pause the campaign.*if some units are taken.*delete the campaign if it has no other.*"unlimited": true`, cause.Message)
+		assert.Regexp(t, `To stop selling a SKU, use stop-goods.*leave the SKU out.*"unlimited": true`, cause.Message)
 		assert.Equal(t, "goods[0].unlimited", invalidField(send(`, "quota": 100, "unlimited": true`, "")))
 		assert.Equal(t, []int64{100}, quotas(edit(n, p, promotion.Fields{Goods: []promotion.GoodsFields{{SKU: "A", Price: 4}}})))
 		assert.Equal(t, []int64{0}, after(send(`, "quota": 0, "unlimited": true`, "")))
