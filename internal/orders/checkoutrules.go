@@ -125,8 +125,8 @@ func (l *line) checkOpen() error {
 func (l *line) checkRank() error {
 	if l.rival == nil {
 		return nil
-	} else if l.rival.SoldOut {
-		l.noteHolders(holders{promotionID: l.rival.RivalID, sku: l.SKU})
+	} else if heldBy, out := l.rival.soldOut(); out {
+		l.noteHolders(heldBy)
 		return nil
 	}
 	return problem.Refuse("outranked", "is on sale in campaign %d of a platform sale, which comes first", l.rival.RivalID).At("sku")

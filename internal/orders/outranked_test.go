@@ -61,3 +61,15 @@ func TestAnEverydayCampaignSellsAgainOnceTheEnrolmentIsStopped(t *testing.T) {
 		})
 	}
 }
+
+func TestACartsEverydayLineSeesThatItsEarlierLineTookTheSalesLastSeat(t *testing.T) {
+	eachShop(t, flashQuota(0), func(_ *testing.T, s shop) {
+		f := apptest.Enrolment(s.CreateSale(apptest.Sale(promotion.GroupBuy, apptest.T(time.Hour), apptest.T(3*time.Hour))).PlatformSale)
+		f.Goods[0].SKU, f.Goods[0].Quota = s.p.Goods[0].SKU, 3
+		enrolled := s.Create(f)
+		s.At(time.Hour)
+		team := s.Buy(enrolled, 0).TeamID
+		s.refuses(s.checkout(0), "outranked")
+		s.Do("POST /carts", cart(apptest.Checkout(enrolled, team), s.checkout(0))).Is(http.StatusCreated)
+	})
+}

@@ -176,9 +176,14 @@ func (s *Service) findOverdue(db *gorm.DB, refused []holders) (all []ref, err er
 
 // Freed is what a checkout could free by cancelling overdue orders.
 type Freed struct {
-	// Units has the units that each SKU would get back. Spare has what each campaign's spare units would gain.
-	Units map[GoodsKey]int64
-	Spare map[int64]int64
+	// Units has the units that each SKU would get back. TeamStock has what each group-buy's counts would gain.
+	Units     map[GoodsKey]int64
+	TeamStock map[int64]promotion.TeamStock
+}
+
+func (f Freed) add(promotionID int64, by promotion.TeamStock) {
+	by.Add(f.TeamStock[promotionID])
+	f.TeamStock[promotionID] = by
 }
 
 // Overdue returns what a checkout could free in some campaigns.
@@ -189,7 +194,7 @@ func (s *Service) Overdue(tx *gorm.DB, now instant.Time, promotionIDs []int64) (
 	if maybe, err := s.mayBeOverdue(tx, now); err != nil || !maybe {
 		return freed, err
 	}
-	freed, seats := Freed{map[GoodsKey]int64{}, map[int64]int64{}}, map[int64]int64{}
+	freed, seats := Freed{map[GoodsKey]int64{}, map[int64]promotion.TeamStock{}}, map[int64]int64{}
 	for _, rule := range overdueRules {
 		var held []struct {
 			GoodsKey
@@ -205,7 +210,6 @@ func (s *Service) Overdue(tx *gorm.DB, now instant.Time, promotionIDs []int64) (
 		}
 		for _, h := range held {
 			freed.Units[h.GoodsKey] += h.Units
-			freed.Spare[h.PromotionID] += h.Units
 			seats[h.TeamID] += h.Seats
 		}
 	}
@@ -213,7 +217,7 @@ func (s *Service) Overdue(tx *gorm.DB, now instant.Time, promotionIDs []int64) (
 	return freed, freed.vacate(tx, seats)
 }
 
-// vacate counts the units that some teams would hold or let go, if each lost some of its seats. It takes back the units of stopped SKUs, which cover no team.
+// vacate counts what the group-buys' stock would gain if some teams each lost some seats. The units of stopped SKUs cover no team.
 func (f Freed) vacate(tx *gorm.DB, seats map[int64]int64) error {
 	teams, err := database.ScanIn[Team](tx, "id", keys(seats))
 	if err != nil {
@@ -224,8 +228,8 @@ func (f Freed) vacate(tx *gorm.DB, seats map[int64]int64) error {
 		return err
 	}
 	for key, units := range f.Units {
-		if p := found[key.PromotionID]; p != nil && isStopped(p, key.SKU) {
-			f.Spare[p.ID] -= units
+		if p := found[key.PromotionID]; p != nil && !isStopped(p, key.SKU) {
+			f.add(p.ID, promotion.TeamStock{UnitsLeft: units})
 		}
 	}
 	for _, t := range teams {
@@ -233,7 +237,7 @@ func (f Freed) vacate(tx *gorm.DB, seats map[int64]int64) error {
 		if t.SeatsTaken -= seats[t.ID]; t.SeatsTaken <= 0 {
 			t.Status = TeamFailed
 		}
-		f.Spare[t.PromotionID] -= t.since(found[t.PromotionID], before).HeldUnits
+		f.add(t.PromotionID, t.since(found[t.PromotionID], before))
 	}
 	return nil
 }

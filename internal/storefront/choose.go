@@ -12,7 +12,9 @@ func (l *listing) upcoming(now instant.Time) bool { return l.unopened && now < l
 
 func (l *listing) over(now instant.Time) bool { return now >= l.terms.EndsAt }
 
-func (l *listing) soldOut() bool { return l.quota > 0 && l.taken >= l.quota }
+func (l *listing) soldOut() bool {
+	return l.quota > 0 && (l.taken >= l.quota || l.terms.TeamSize > 0 && orders.TeamsSoldOut(&l.teams, l.terms.TeamSize-l.emptySeats))
+}
 
 // outranks reports whether the listing will keep an everyday campaign from opening new orders at a time, if its stock lasts.
 func (l *listing) outranks(at instant.Time) bool {
@@ -44,7 +46,9 @@ func (l *listing) offer(now instant.Time) *Offer {
 	return o
 }
 
-func (l *listing) canOpen(size int64) bool { return orders.CanOpen(l.spare, 1, size-l.emptySeats) }
+func (l *listing) canOpen(size int64) bool {
+	return orders.CanOpen(l.teams.Spare(), 1, size-l.emptySeats)
+}
 
 // choose sets the product's offers at a time.
 func (p *ProductOffers) choose(listings []listing, now instant.Time) {

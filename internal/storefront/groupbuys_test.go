@@ -139,6 +139,30 @@ func TestValidUntilTellsWhenAPlatformSaleTakesOverAndWhenItEnds(t *testing.T) {
 	})
 }
 
+func TestAGroupBuyWhoseLastUnitsAreTooFewForATeamHasSoldOut(t *testing.T) {
+	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
+		n := apptest.New(t, store)
+		everyday := n.Create(apptest.Campaign(apptest.T(0), apptest.T(24*time.Hour)))
+		f := apptest.Enrolment(n.CreateSale(apptest.Sale(promotion.GroupBuy, apptest.T(2*time.Hour), apptest.T(4*time.Hour))).PlatformSale)
+		f.Goods[0].SKU, f.Goods[0].Quota = everyday.Goods[0].SKU, 3
+		r := ranked{n, t, everyday, n.Create(f)}
+		r.At(2 * time.Hour)
+		team := r.Buy(r.enrolled, 0).TeamID
+		assert.Equal(t, "sale until 4h0m0s, next none", r.at(2*time.Hour+time.Second), "the team has a free seat")
+		r.Place(apptest.Checkout(r.enrolled, team))
+		assert.Equal(t, "everyday until 24h0m0s, next none", r.at(2*time.Hour+2*time.Second), "one unit is left, and a team needs two")
+		assert.Equal(t, "sale until 4h0m0s, next none", r.at(3*time.Hour), "the joiner is overdue")
+
+		r.Buy(r.enrolled, team)
+		r.Act(everyday.ID, promotion.Terminate).Is(http.StatusOK)
+		r.Jump(3*time.Hour + time.Second)
+		offer := r.LookUp(r.enrolled)[0].Current
+		assert.Equal(t, "sold_out 1", fmt.Sprint(offer.State, " ", *offer.Left))
+		assert.Equal(t, "sold_out", tryOrder(n, r.enrolled, 0).Problem().Code)
+		r.Sound()
+	})
+}
+
 func TestTheEverydayOfferIsBackAsSoonAsTheEnrolmentIsStopped(t *testing.T) {
 	t.Parallel()
 	for name, stop := range map[string]func(ranked) apptest.Reply{

@@ -75,7 +75,7 @@ func (m *memory) readListings(tx *gorm.DB, now, until instant.Time, products []P
 		then+database.Indexed(tx, "slots", "slots_shown")+" ON slots.merchant_id = asked.merchant_id AND slots.sku = asked.sku AND shown_at < ?"+
 		then+"promotions ON promotions.id = slots.promotion_id"+
 		then+`goods ON goods.promotion_id = slots.promotion_id AND goods.sku = slots.sku
-		`+itsTeamStock+` WHERE review NOT IN ('PENDING', 'REJECTED') AND (slots.platform_sale_id = 0 OR (
+		`+orders.JoinTeamStock+` WHERE review NOT IN ('PENDING', 'REJECTED') AND (slots.platform_sale_id = 0 OR (
 			SELECT COALESCE(NULLIF(s.announce_at, 0), s.starts_at) < ? FROM platform_sales s WHERE s.id = slots.platform_sale_id) OR EXISTS (
 			SELECT 1 FROM `+database.Indexed(tx, "slots everyday", "slots_shown")+`
 			WHERE everyday.merchant_id = slots.merchant_id AND everyday.sku = slots.sku AND everyday.shown_at BETWEEN 1 AND ?))`,

@@ -15,27 +15,26 @@ import (
 // stockLasts is how long a lookup may show the stock that an earlier one has read.
 const stockLasts = instant.Second
 
-// stock is a SKU's units that were taken at a time, and its campaign's units that were spare.
+// stock is a SKU's units that were taken at a time, and its group-buy's stock as a whole.
 // It counts the overdue orders as cancelled, because a checkout would cancel them.
 type stock struct {
-	taken, spare int64
-	readAt       instant.Time
+	taken  int64
+	teams  promotion.TeamStock
+	readAt instant.Time
 }
 
-// storedStock is what a query reads with stockColumns, from a row of goods and itsTeamStock.
+// storedStock is what a query reads with stockColumns.
 type storedStock struct {
-	Taken, UnitsLeft, HeldUnits int64
-	Unlimited                   bool
+	Taken, UnitsLeft, HeldUnits, FreeSeats int64
+	Unlimited                              bool
 }
 
-const (
-	stockColumns = "taken, COALESCE(units_left, 0) AS units_left, COALESCE(held_units, 0) AS held_units, COALESCE(unlimited, TRUE) AS unlimited"
-	itsTeamStock = "LEFT JOIN team_stock ON team_stock.id = goods.promotion_id"
-)
+const stockColumns = "taken, " + orders.TeamStockColumns
 
 func (s storedStock) after(freed orders.Freed, key orders.GoodsKey, now instant.Time) stock {
-	whole := promotion.TeamStock{Unlimited: s.Unlimited, UnitsLeft: s.UnitsLeft, HeldUnits: s.HeldUnits}
-	return stock{s.Taken - freed.Units[key], whole.Spare() + freed.Spare[key.PromotionID], now}
+	teams := promotion.TeamStock{Unlimited: s.Unlimited, UnitsLeft: s.UnitsLeft, HeldUnits: s.HeldUnits, FreeSeats: s.FreeSeats}
+	teams.Add(freed.TeamStock[key.PromotionID])
+	return stock{s.Taken - freed.Units[key], teams, now}
 }
 
 // needsStock reports whether the offer depends on a stock that was read too long ago.
@@ -97,7 +96,7 @@ func readStock(db *gorm.DB, listings map[orders.GoodsKey]*listing) (map[orders.G
 		Stock storedStock `gorm:"embedded"`
 	}
 	ordered := func() *gorm.DB {
-		return database.ByKey(db, "goods").Select("promotion_id, sku, " + stockColumns).Joins(itsTeamStock).Where("taken > 0 OR team_stock.id IS NOT NULL")
+		return database.ByKey(db, "goods").Select("promotion_id, sku, " + stockColumns).Joins(orders.JoinTeamStock).Where("taken > 0 OR team_stock.id IS NOT NULL")
 	}
 	ofIDs, err := database.ScanIn[goods](ordered(), "promotion_id", ids)
 	if err != nil {
