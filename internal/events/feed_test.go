@@ -26,8 +26,10 @@ func publish(t *testing.T, db *database.DB) {
 }
 
 // mixedFeed publishes events of every type, for four campaigns of two merchants and for none. The nth occurs at the time n.
+// The types that are newer than the migration of the marks are only among the first 300, since no database has them when it runs.
 func mixedFeed(t *testing.T, store testenv.Store) *database.DB {
-	db := store.Open(t)
+	db, types := store.Open(t), slices.Clone(events.Types)
+	newer := []events.Type{events.BuyerErased, events.GoodsSoldOut, events.GoodsStopped}
 	for first := 1; first < 1500; first += 300 {
 		var log events.Log
 		for i := first; i < first+300; i++ {
@@ -35,10 +37,11 @@ func mixedFeed(t *testing.T, store testenv.Store) *database.DB {
 			if campaign := int64(i % 5); campaign != 0 {
 				subject = events.Subject{MerchantID: fmt.Sprint("m-", campaign%2), PromotionID: campaign, TeamID: int64(i % 3)}
 			}
-			log.Add(events.Types[i/5%len(events.Types)], instant.Time(i), events.Origin{}, subject, struct{}{})
+			log.Add(types[i/5%len(types)], instant.Time(i), events.Origin{}, subject, struct{}{})
 		}
 		require.NoError(t, db.Write(t.Context(), log.Write))
 		publish(t, db)
+		types = slices.DeleteFunc(types, func(what events.Type) bool { return slices.Contains(newer, what) })
 	}
 	return db
 }

@@ -235,7 +235,7 @@ func TestAChatThatAsksForOtherEventsGetsThose(t *testing.T) {
 	}
 	deliverAt(t, n, 0)
 	texts, _ := b.heard()
-	want := fmt.Sprintf("[pintuan]\norder.paid 共 5 次：“%s”、“%s”、“%s”、…。\nhttps://pintuan.example/", paid[0].OrderNo, paid[1].OrderNo, paid[2].OrderNo)
+	want := fmt.Sprintf("[pintuan]\norder.paid 共 5 次：“%s”、“%s”、“%s”、…。\nhttps://pintuan.example/campaigns", paid[0].OrderNo, paid[1].OrderNo, paid[2].OrderNo)
 	require.Equal(t, []string{want}, texts)
 }
 

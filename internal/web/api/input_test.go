@@ -127,7 +127,7 @@ func TestACampaignComesBackInUTCAndCanBeSentBackAsItIs(t *testing.T) {
 			"starts_at": "2040-11-11T01:00:00.000Z", "ends_at": "2040-11-12T00:00:00.000Z", "time_zone": "UTC",
 			"team_size": 3, "team_ttl_seconds": 86400, "pay_timeout_seconds": 1800, "pay_grace_seconds": 60, "virtual_fill_min": 0,
 			"limit_per_order": 0, "limit_per_buyer": 0, "currency": "CNY",
-			"goods": [{"sku": "A", "name": "", "price": 990, "list_price": 990, "quota": 0, "taken": 0}],
+			"goods": [{"sku": "A", "name": "", "price": 990, "list_price": 990, "quota": 0, "taken": 0, "stopped": false}],
 			"state": "scheduled", "status": "WAIT", "option_status": "NOTHING", "allowed_actions": ["start", "terminate"],
 			"created_at": "2040-11-11T00:00:00.000Z", "opened_at": null, "closed_at": null,
 			"kind": "group_buy", "platform_sale_id": 0, "series_id": 0, "review": "APPROVED", "review_reason": "", "metadata": {},
