@@ -193,6 +193,28 @@ func TestAPlatformSaleHasStatsAndLiveFiguresOfItsOwnCampaigns(t *testing.T) {
 	})
 }
 
+func TestAShortSalesChartHasThePaymentsThatCameAfterItsEnd(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.AnyStore(t))
+	sale := n.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(0), apptest.T(20*time.Minute)))
+	o := n.Place(apptest.Checkout(n.Create(apptest.Enrolment(sale.PlatformSale)), 0))
+	n.At(22 * time.Minute)
+	n.Pay(o)
+	n.At(2 * time.Hour)
+	minutes := board(n.Client, fmt.Sprintf("/platform-sales/%d/live", sale.ID)).Currencies[0].Minutes
+	assert.Equal(t, live.Sum{Amount: o.Amount, Orders: 1}, minutes[22].Sum)
+}
+
+func TestTheNextSaleToOpenIsListedAlthoughManyAreRunning(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.AnyStore(t))
+	for range 10 {
+		n.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(0), apptest.T(day)))
+	}
+	sale := n.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(time.Hour), apptest.T(2*day)))
+	assert.Equal(t, live.Moment{At: sale.StartsAt, Opens: true, Name: sale.Name, PlatformSaleID: sale.ID}, board(n.Client, "/live").Next[0])
+}
+
 func TestAPlatformSaleStandsForItsCampaignsInWhatComesNext(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		n := apptest.New(t, store)

@@ -25,8 +25,8 @@ type Moment struct {
 func (v View) next(db *gorm.DB, now instant.Time) ([]Moment, error) {
 	all := []Moment{}
 	var sales []promotion.PlatformSale
-	err := db.Select("id, name, starts_at, ends_at").Where(&promotion.PlatformSale{ID: v.saleID}).
-		Where("ends_at > ? AND terminated_at = 0", now).Order("starts_at").Limit(listed).Find(&sales).Error
+	err := db.Select("id, name, starts_at, ends_at, CASE WHEN starts_at > ? THEN starts_at ELSE ends_at END AS next_at", now).Where(&promotion.PlatformSale{ID: v.saleID}).
+		Where("ends_at > ? AND terminated_at = 0", now).Order("next_at, id").Limit(listed).Find(&sales).Error
 	if err != nil {
 		return nil, err
 	}

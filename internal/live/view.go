@@ -81,11 +81,12 @@ func (w window) firstMinute(now instant.Time) instant.Time {
 
 // cut returns the end of the next stretch to read. Each stretch lies within one bar of each chart. The latest ones are short, so that an audit reads little.
 func (w window) cut(from, now instant.Time) instant.Time {
-	switch latest := minuteOf(now - auditReach); {
-	case from >= latest, from >= w.firstMinute(now) && minuteOf(from) < w.To:
+	switch latest, first := minuteOf(now-auditReach), w.firstMinute(now); {
+	case from >= latest, from >= first && from < first+instant.Hour:
 		return minuteOf(from) + instant.Minute
 	case from >= w.To:
 		return latest
+	default:
+		return min(w.stepOf(from)+w.step(), first)
 	}
-	return min(w.stepOf(from)+w.step(), w.firstMinute(now))
 }
