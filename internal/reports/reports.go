@@ -15,11 +15,12 @@ type Service struct {
 	db         *database.DB
 	clock      func() time.Time
 	promotions *promotion.Service
+	saleReads  saleReads
 }
 
 // New returns a service that uses the given clock.
 func New(db *database.DB, now func() time.Time, promotions *promotion.Service) *Service {
-	return &Service{db, now, promotions}
+	return &Service{db, now, promotions, saleReads{latest: map[owners]*saleRead{}}}
 }
 
 func (s *Service) now() instant.Time { return instant.Of(s.clock()) }

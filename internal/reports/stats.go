@@ -27,7 +27,7 @@ type Stats struct {
 	Stuck
 	Currency string `json:"currency"`
 
-	ByTier []TierStats `json:"by_tier,omitempty" gorm:"-" doc:"Each tier, from the first on, if a campaign has more than one."`
+	ByTier []TierStats `json:"by_tier,omitempty" gorm:"-" doc:"Each tier of a campaign, or each size of a platform sale's teams, the smallest first. It is left out unless there are several."`
 }
 
 // Stats returns a campaign's figures, all as of one moment.
@@ -37,37 +37,14 @@ func (s *Service) Stats(ctx context.Context, by promotion.Actor, promotionID int
 		if err != nil {
 			return err
 		}
-		if stats, err = s.statsOf(tx, gorm.Expr("promotion_id = ?", p.ID), p.Currency); err != nil {
+		campaign, sizes := gorm.Expr("promotion_id = ?", p.ID), p.TeamSizes()
+		if stats, err = s.statsOf(tx, campaign, p.Currency); err != nil || len(sizes) < 2 {
 			return err
 		}
-		stats.ByTier, err = statsByTier(tx, &p)
+		stats.ByTier, err = statsByTier(tx, campaign, sizes...)
 		return err
 	})
 	return stats, err
-}
-
-// SaleStats returns the figures of those of a platform sale's campaigns that the actor sees, for each of their currencies, all as of one moment.
-func (s *Service) SaleStats(ctx context.Context, by promotion.Actor, saleID int64) ([]Stats, error) {
-	all := []Stats{}
-	err := s.db.Snapshot(ctx, func(tx *gorm.DB) error {
-		if _, err := s.promotions.GetSale(tx, saleID); err != nil {
-			return err
-		}
-		enrolled := owners{PlatformSaleID: saleID, MerchantID: by.MerchantID}
-		var currencies []string
-		if err := enrolled.of(tx).Select("DISTINCT currency").Order("currency").Scan(&currencies).Error; err != nil {
-			return err
-		}
-		for _, enrolled.Currency = range currencies {
-			stats, err := s.statsOf(tx, gorm.Expr("promotion_id IN (?)", enrolled.of(tx)), enrolled.Currency)
-			if err != nil {
-				return err
-			}
-			all = append(all, stats)
-		}
-		return nil
-	})
-	return all, err
 }
 
 // statsOf adds up the rows of some campaigns, which a condition on promotion_id selects.
@@ -92,10 +69,12 @@ func (s *Service) statsOf(tx *gorm.DB, campaigns clause.Expr, currency string) (
 		}
 		stats.Teams[status] = count
 	}
-	if decided := stats.Teams[orders.TeamSucceeded] + stats.Teams[orders.TeamFailed]; decided > 0 {
-		stats.SuccessRate = float64(stats.Teams[orders.TeamSucceeded]) / float64(decided)
-	}
+	stats.SuccessRate = successRate(stats.Teams)
 	return stats, nil
+}
+
+func successRate(teams map[orders.TeamStatus]int64) float64 {
+	return float64(teams[orders.TeamSucceeded]) / float64(max(teams[orders.TeamSucceeded]+teams[orders.TeamFailed], 1))
 }
 
 // sold is what some confirmed orders add up to.

@@ -107,3 +107,14 @@ func TestWithNoSpareUnitOnlyATeamThatHoldsOneIsJoinable(t *testing.T) {
 		s.Do("GET /teams?team_size=0").Refused(http.StatusUnprocessableEntity, "invalid")
 	})
 }
+
+func TestAFlashSaleHasAnEmptyListOfTeams(t *testing.T) {
+	eachShop(t, flashSale, func(t *testing.T, s shop) {
+		s.Buy(s.p, 0)
+		for _, joinable := range []string{"true", "false"} {
+			for _, query := range []string{"", "&sort=seats_left", "&sort=expires_at", "&team_size=2"} {
+				assert.Empty(t, s.teamIDs("promotion_id=1&joinable="+joinable+query), query)
+			}
+		}
+	})
+}

@@ -1,14 +1,16 @@
 package reports
 
 import (
+	"slices"
+
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/orders"
-	"github.com/pintuan/pintuan/promotion"
 )
 
-// TierStats are the figures of a campaign's teams of one size. They mean what they do in [Stats].
+// TierStats are the figures of the teams of one size. They mean what they do in [Stats].
 type TierStats struct {
 	TeamSize    int64                       `json:"team_size"`
 	Teams       map[orders.TeamStatus]int64 `json:"teams" doc:"A count for each status."`
@@ -20,40 +22,39 @@ type TierStats struct {
 // Decided counts the teams that have succeeded or failed.
 func (t TierStats) Decided() int64 { return t.Teams[orders.TeamSucceeded] + t.Teams[orders.TeamFailed] }
 
-// statsByTier returns the figures of each of a campaign's tiers. It sends no query for a campaign that has only one.
-func statsByTier(tx *gorm.DB, p *promotion.Promotion) ([]TierStats, error) {
-	sizes := p.TeamSizes()
-	if len(sizes) < 2 {
-		return nil, nil
+// statsByTier splits the figures of some campaigns by the size of their teams. It lists the given sizes even
+// if they have no team. It returns nil if there are not at least two sizes.
+func statsByTier(tx *gorm.DB, campaigns clause.Expr, sizes ...int64) ([]TierStats, error) {
+	var teams []struct {
+		Size, Teams int64
+		Status      orders.TeamStatus
 	}
-	all := make([]TierStats, len(sizes))
-	bySize := map[int64]*TierStats{0: &all[0]} // Earlier releases stored no size in an order.
+	err := database.ByIndex(tx, "teams", "teams_status").Where("status IN ?", teamStatuses).Where(campaigns).
+		Select("size, status, COUNT(*) AS teams").Group("size, status").Scan(&teams).Error
+	for _, group := range teams {
+		sizes = append(sizes, group.Size)
+	}
+	if sizes = slices.Compact(slices.Sorted(slices.Values(sizes))); err != nil || len(sizes) < 2 {
+		return nil, err
+	}
+	all, bySize := make([]TierStats, len(sizes)), map[int64]*TierStats{}
 	for i, size := range sizes {
 		all[i], bySize[size] = TierStats{TeamSize: size, Teams: map[orders.TeamStatus]int64{}}, &all[i]
 		for _, status := range teamStatuses {
 			all[i].Teams[status] = 0
 		}
 	}
-	var teams []struct {
-		Size, Teams int64
-		Status      orders.TeamStatus
-	}
-	err := database.ByIndex(tx, "teams", "teams_status").Where("status IN ? AND promotion_id = ?", teamStatuses, p.ID).
-		Select("size, status, COUNT(*) AS teams").Group("size, status").Scan(&teams).Error
-	if err != nil {
-		return nil, err
-	}
 	for _, group := range teams {
 		t := bySize[group.Size]
 		t.Teams[group.Status] = group.Teams
-		t.SuccessRate = float64(t.Teams[orders.TeamSucceeded]) / float64(max(t.Decided(), 1))
+		t.SuccessRate = successRate(t.Teams)
 	}
-	var sales []struct{ TeamSize, Units, Revenue int64 }
-	err = database.ByIndex(tx, "orders", "orders_status").Where("status = ? AND promotion_id = ?", orders.OrderConfirmed, p.ID).
-		Select("team_size, SUM(quantity) AS units, SUM(amount) AS revenue").Group("team_size").Scan(&sales).Error
+	const tier = "COALESCE(NULLIF(team_size, 0), (SELECT size FROM teams WHERE teams.id = team_id))" // Earlier releases stored no size in an order.
+	var sales []struct{ Tier, Units, Revenue int64 }
+	err = database.ByIndex(tx, "orders", "orders_status").Where("status = ?", orders.OrderConfirmed).Where(campaigns).
+		Select(tier + " AS tier, SUM(quantity) AS units, SUM(amount) AS revenue").Group("tier").Scan(&sales).Error
 	for _, group := range sales {
-		t := bySize[group.TeamSize]
-		t.Units, t.Revenue = t.Units+group.Units, t.Revenue+group.Revenue
+		bySize[group.Tier].Units, bySize[group.Tier].Revenue = group.Units, group.Revenue
 	}
 	return all, err
 }
