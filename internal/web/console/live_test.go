@@ -92,12 +92,57 @@ func TestEachLiveFigureLeadsToRowsThatAddUpToIt(t *testing.T) {
 	})
 }
 
-func TestAnOldBookmarkOfTheCampaignsStillLeadsToThem(t *testing.T) {
+var attentionPattern = regexp.MustCompile(`id="attention-(\w+)".*? href="([^"]+)">(\d+)<`)
+
+func TestEachCountOfWhatNeedsAttentionLeadsToItsRows(t *testing.T) {
+	testenv.Slow(t)
+	eachSite(t, func(t *testing.T, s site) {
+		sale, later := s.CreateSale(apptest.Sale(promotion.GroupBuy, apptest.T(0), apptest.T(5*day))), s.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(5*day), apptest.T(6*day)))
+		enrolled, everyday, missed := apptest.Enrolment(sale.PlatformSale), apptest.Campaign(apptest.T(0), apptest.T(5*day)), apptest.Campaign(apptest.T(time.Hour), apptest.T(2*time.Hour))
+		everyday.MerchantID, missed.MerchantID = new("m-2"), new("m-2")
+		for _, p := range []promotion.Promotion{s.Create(enrolled), s.Create(everyday), s.Create(apptest.Campaign(apptest.T(0), apptest.T(5*day)))} {
+			s.Cancel(s.Buy(p, 0)).Is(http.StatusOK)
+		}
+		s.Do("POST /refunds/1/result", `{"succeeded": false}`).Is(http.StatusOK)
+		s.Create(missed)
+		s.As(auth.Merchant, "m-1").Create(apptest.Enrolment(later.PlatformSale))
+		s.At(2 * day)
+		s.killTask("restock", "TEA", s.receiver()+"/broken")
+
+		counts := func(v visitor, path string) map[string]int {
+			all := map[string]int{}
+			for _, m := range attentionPattern.FindAllStringSubmatch(v.get(path).main(), -1) {
+				all[m[1]] = digits(m[3])
+				assert.Equal(t, all[m[1]], strings.Count(v.get(html.UnescapeString(m[2])).main(), "<tr id="), m[2])
+			}
+			return all
+		}
+		ops := s.signedIn(auth.Viewer)
+		assert.Equal(t, map[string]int{"refunds_failed": 1, "refunds_overdue": 2, "missed": 1, "awaiting_review": 1, "dead_tasks": 1}, counts(ops, "/"))
+		assert.Equal(t, map[string]int{"refunds_failed": 1}, counts(ops, "/platform-sales/1"))
+		assert.Equal(t, map[string]int{"refunds_failed": 1, "refunds_overdue": 1, "awaiting_review": 1}, counts(s.signedIn(auth.Merchant, "m-1"), "/"))
+		assert.Equal(t, map[string]int{"refunds_overdue": 1, "missed": 1}, counts(s.signedIn(auth.Merchant, "m-2"), "/"))
+	})
+}
+
+func TestTheLastBarOfARunningSaleIsPale(t *testing.T) {
+	s := oneSite(t)
+	p := s.Create(apptest.Enrolment(s.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(0), apptest.T(time.Hour))).PlatformSale))
+	s.At(59 * time.Minute)
+	s.Buy(p, 0)
+	v := s.signedIn(auth.Viewer)
+	assert.Equal(t, 2, strings.Count(v.get("/platform-sales/1").main(), "unfinished"), "one in each chart")
+	s.At(time.Hour)
+	assert.NotContains(t, v.get("/platform-sales/1").main(), "unfinished")
+}
+
+func TestOldWaysToTheCampaignsStillLeadToThem(t *testing.T) {
 	s := oneSite(t)
 	s.teas()
 	v := s.signedIn(auth.Ops)
 	v.get("/").says("Nothing has been paid yet", "Nothing needs attention")
 	v.next(v.get("/?state=scheduled&q=tea")).says("Campaigns", "Tea #1")
+	v.get(v.get("/campaigns/new").find(`href="([^"]*)">Cancel<`)).says("Tea #1")
 }
 
 func TestALongListIsAddedUpOnlyOnRequest(t *testing.T) {

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -43,7 +44,7 @@ func (p *Panel) chart(title string, bars []live.Bar, layout string, labelled fun
 		if b.Amount > 0 {
 			highest = max(highest, b.Amount)
 			columns[i] = plot.Column{
-				Value: b.Amount, Link: p.PaymentsIn(b), Unfinished: b.From <= p.AsOf && p.AsOf < b.To,
+				Value: b.Amount, Link: p.PaymentsIn(b), Unfinished: b.From <= p.AsOf && p.AsOf < cmp.Or(b.To, p.To),
 				Title: at.Format(layout) + " · " + l.Money(b.Amount, code) + " · " + l.T("Orders: %s", l.Number(b.Orders)),
 			}
 		}
