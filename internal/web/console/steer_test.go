@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/auth"
@@ -28,9 +30,9 @@ func (s site) mispriced() (p promotion.Promotion, paid, unpaid orders.Order) {
 
 const atStake = "Paid orders 1 Money paid CN¥9.90 Unpaid orders 1 Money unpaid CN¥9.90"
 
-func TestAStopAnAdditionAndACancelEachActOnceAfterALostReply(t *testing.T) {
+func TestAnAdditionAndAStopActOnceDespiteASecondPersonAndALostReply(t *testing.T) {
 	s, browserOf := slowly(t, englishDesk)
-	p, paid, unpaid := s.mispriced()
+	p, paid, _ := s.mispriced()
 	b := browserOf(auth.Ops)
 
 	b.open("/campaigns/1/add-stock?sku=TEA")
@@ -42,23 +44,69 @@ func TestAStopAnAdditionAndACancelEachActOnceAfterALostReply(t *testing.T) {
 	b.insist("#save")
 	require.EqualValues(t, 107, s.Promotion(p.ID).Goods[1].Quota)
 
-	b.open("/orders")
-	b.click(fmt.Sprintf("[value=%q]", unpaid.OrderNo))
-	b.follow(".selected button")
-	b.sees("#counted", "Unpaid orders 1 Money unpaid CN¥9.90")
-	require.Equal(t, orders.OrderUnpaid, s.Order(unpaid).Status)
-	b.twice("#confirm")
-	b.sees("main", "1 order has been cancelled.")
-
 	b.open("/campaigns/1/stop-goods?sku=TV")
 	b.sees("#alone", "would cancel no order")
-	b.sees("#with-orders", "Unfinished teams 1 Paid orders 1 Money paid CN¥9.90")
+	s.StopGoods(p.ID, promotion.Stop{SKU: "TV"}).Is(http.StatusOK)
+	b.follow("#stop")
+	b.sees("main", "has already been stopped")
+	b.sees("#with-orders", atStake)
 	b.loseReply("#stop-and-cancel")
-	b.open("/campaigns/1/stop-goods?sku=TV")
-	b.sees("main", "that SKU has already been stopped")
+	b.back()
+	b.toldOf("2 orders are being cancelled")
+	assert.NotContains(t, b.text("main"), "Nothing was changed")
 	s.At(0)
 	require.Len(t, s.Refunds(paid), 1)
-	require.Len(t, s.Events("type=%s", events.GoodsStopped), 1)
+	require.Len(t, s.Events("type=%s", events.GoodsStopped), 2)
+}
+
+func TestTickedOrdersStayTickedAndAreCancelledOnceDespiteASecondPersonAndALostReply(t *testing.T) {
+	s, browserOf := slowly(t, chinesePhone)
+	p, paid, unpaid := s.mispriced()
+	spared, b := s.Buy(p, 0), browserOf(auth.Ops)
+	ticked := func() []string {
+		return eval[[]string](b, `[...document.querySelectorAll("[name=id]:checked")].map(box => box.value)`)
+	}
+
+	b.open("/orders")
+	b.click(fmt.Sprintf("[value=%q]", unpaid.OrderNo))
+	b.click(fmt.Sprintf("[value=%q]", paid.OrderNo))
+	b.menu("[data-language]")
+	require.Equal(t, []string{unpaid.OrderNo, paid.OrderNo}, ticked())
+	b.follow(".selected button")
+	b.sees("#counted", atStake)
+	b.fill("reason", "One address")
+	b.menu("[data-language]")
+	b.sees("#counted", "已付订单 1")
+	require.Equal(t, orders.OrderPaid, s.Order(paid).Status)
+
+	s.Cancel(unpaid).Is(http.StatusOK)
+	b.loseReply("#confirm")
+	b.back()
+	b.toldOf("已取消 1 个订单")
+	assert.NotContains(t, b.text("main"), "未作任何更改")
+	require.Len(t, s.Refunds(paid), 1)
+	require.Equal(t, "One address", s.Events("type=%s", events.OrderCancelled)[1].Reason)
+	require.Equal(t, orders.OrderPaid, s.Order(spared).Status)
+}
+
+func TestBadInputNeitherAddsStockNorStopsNorCancels(t *testing.T) {
+	s := oneSite(t)
+	p, paid, _ := s.mispriced()
+	ops, tooLong := s.signedIn(auth.Ops), strings.Repeat("x", 501)
+	const add, stop = "/campaigns/1/add-stock?sku=TV", "/campaigns/1/stop-goods?sku=TV"
+	for _, units := range []string{"", "0", "-5", "1.5", "many", "1000000000"} {
+		ops.submit(add, add, "units", units).is(http.StatusUnprocessableEntity).errorAt("units")
+	}
+	ops.submit(add, add, "units", "5", "reason", tooLong).errorAt("reason")
+	ops.submit(stop, stop, "cancel_orders", "on", "reason", tooLong).says(atStake).errorAt("reason")
+	for _, path := range []string{add, stop} {
+		ops.post(path+"X", url.Values{"units": {"5"}}).is(http.StatusNotFound)
+	}
+	preview := ops.get("/orders/cancel?id=" + paid.OrderNo)
+	ops.post("/orders/cancel", preview.form("confirm", preview.find(`name="confirm" value="(\w+)"`), "reason", tooLong)).errorAt("reason")
+	ops.post("/orders/cancel", nil).errorAt("order_nos")
+	require.Equal(t, p.Version, s.Promotion(p.ID).Version)
+	require.Empty(t, s.Events("type=%s", events.OrderCancelled))
 }
 
 func TestASecondPersonIsToldThatTheStopOrTheCancelHasBeenMade(t *testing.T) {
@@ -69,16 +117,16 @@ func TestASecondPersonIsToldThatTheStopOrTheCancelHasBeenMade(t *testing.T) {
 	mine, theirs := merchant.get(stop).form(), ops.get(stop).says(atStake).form()
 	merchant.post(stop, url.Values{"cancel_orders": {"on"}}).says("Is only for ops")
 	merchant.next(merchant.post(stop, mine)).says("TV has been stopped.", "SKU stopped", "Stopped for good")
-	ops.post(stop, theirs).says("that SKU has already been stopped", "Cancel the orders of this stopped SKU?")
+	ops.post(stop, theirs).says("SKU has already been stopped", "Cancel the orders of this stopped SKU?")
 	require.NotContains(t, merchant.get("/campaigns/new?like=1").main(), `value="TV"`)
 
 	typed := func(numbers string) url.Values { return url.Values{"order_nos": {numbers}} }
 	ops.post("/orders/cancel", typed(paid.OrderNo+"\r\ntypo")).is(http.StatusUnprocessableEntity).says("Order numbers, line 2", `there is no "typo"`)
 	preview := ops.post("/orders/cancel", typed(paid.OrderNo)).says(atStake)
 	confirm := preview.find(`name="confirm" value="(\w+)"`)
-	ops.post("/orders/cancel", preview.form("confirm", confirm, "order_nos", unpaid.OrderNo)).is(http.StatusOK).says("This would cancel")
+	ops.post("/orders/cancel", preview.form("confirm", confirm, "order_nos", unpaid.OrderNo)).is(http.StatusOK).says("These orders would be cancelled")
 	s.Cancel(paid).Is(http.StatusOK)
-	ops.post("/orders/cancel", preview.form("confirm", confirm)).says("these orders have already been cancelled")
+	ops.post("/orders/cancel", preview.form("confirm", confirm)).says("orders have already been cancelled")
 	require.Equal(t, p.Version+1, s.Promotion(p.ID).Version)
 }
 

@@ -86,7 +86,7 @@ func (h Pages) stopPage(r *page.Request) (err error) {
 	return r.Show("stop", data)
 }
 
-var errStoppedAlready = problem.Refuse("stopped", "nothing was changed, since that SKU has already been stopped")
+var errStoppedAlready = problem.Refuse("stopped", "that SKU has already been stopped")
 
 func (h Pages) stop(r *page.Request) error {
 	before, err := h.findSKU(r)

@@ -18,6 +18,7 @@ type canceller struct {
 // cancelOrders counts what some orders' cancels would cancel, and cancels them once that is confirmed. The orders have either
 // been typed, or been chosen on another page. Those come as "id", which is the name of the ticks in every list.
 func (h pages) cancelOrders(r *page.Request) error {
+	r.ReturnTo = r.HTTP.URL.Path
 	var data canceller
 	show := func(*page.Request) error { return r.Show("cancelOrders", data) }
 	asked := orders.Cancels{OrderNos: slices.Concat(r.Values["id"], r.Lines("order_nos"))}
@@ -31,7 +32,7 @@ func (h pages) cancelOrders(r *page.Request) error {
 	case err != nil:
 		return r.Refuse(err, show)
 	case total.Orders == 0:
-		return r.Refuse(problem.Refuse("invalid_transition", "nothing was changed, since these orders have already been cancelled"), show)
+		return r.Refuse(problem.Refuse("invalid_transition", "these orders have already been cancelled"), show)
 	case asked.DryRun:
 		data = canceller{&total, seen}
 		return show(r)

@@ -47,13 +47,13 @@ cause.limit_exceeded: 超过限购
 cause.team_full: 拼团已满员
 cause.team_not_joinable: 拼团不可加入
 cause.already_in_team: 已在该团中
-cause.not_new_buyer: 不是新用户
+cause.not_new_buyer: 不是新人
 cause.not_started: 活动未开始
 cause.ended: 活动已结束
 cause.paused: 活动已暂停
 cause.stopped: 商品已停售
 cause.not_approved: 未通过审核
-cause.outranked: 平台大促优先
+cause.outranked: 平台活动优先
 cause.not_for_sale: 活动不售卖商品
 cause.order_no_taken: 订单号已被占用
 cause.not_found: 活动不存在
@@ -895,7 +895,7 @@ Teams forming: 正在拼团
 Teams succeeded: 已成团
 Paid by the minute: 每分钟成交额
 Today by the hour: 今日每小时
-The whole sale: 整场大促
+The whole sale: 整场活动
 Nothing has been paid yet.: 还没有支付。
 Top campaigns: 活动排行
 No campaign has sold yet.: 还没有活动成交。
@@ -959,7 +959,7 @@ Unpaid orders: 未付订单
 "Go back": "返回"
 "%s has been stopped.": "%s 已停售。"
 "%d orders are being cancelled, and %s has been stopped.": "正在取消 %d 个订单，%s 已停售。"
-"The quota of %s has been raised by %d, to %d.": "%s 的库存已增加 %d，现为 %d。"
+"The quota of %s has been raised by %d, to %d.": "%s 的活动库存已增加 %d 件，现为 %d 件。"
 "This sends the campaign back for review, as an edit would.": "与编辑一样，这会让活动重新进入审核。"
 "They come on top of the quota, and of what anyone else adds meanwhile.": "在现有库存之上增加，其他人同时增加的数量也会累加。"
 "Cancel orders": "取消订单"
@@ -968,7 +968,7 @@ Unpaid orders: 未付订单
 "One on each line, up to 1,000.": "每行一个，最多 1,000 个。"
 "Count again": "重新统计"
 "Count them first": "先统计"
-"This would cancel these, with the orders of any team that fails as a result": "将取消以下订单，含因此失败的团中的订单"
+"These orders would be cancelled, including those of any team that fails as a result": "将取消以下订单，含因此失败的团中的订单"
 "%d orders have been cancelled.": "已取消 %d 个订单。"
 "Lowest in 30 days: price %s, list price %s": "30 天内最低：活动价 %s，原价 %s"
 "In no other campaign for 30 days": "30 天内未参加其他活动"
@@ -1335,8 +1335,8 @@ names a sale whose enrolment has closed: 该平台活动的报名已截止
 "names no order: there is no %q": "订单 %q 不存在"
 "names %q a second time": "%q 重复出现"
 "names %q, which is confirmed and can only be returned": "订单 %q 已确认，只能售后退款"
-"nothing was changed, since these orders have already been cancelled": "未作任何更改，这些订单已经取消"
-"nothing was changed, since that SKU has already been stopped": "未作任何更改，该商品已经停售"
+"these orders have already been cancelled": "这些订单已经取消"
+"that SKU has already been stopped": "该商品已经停售"
 "is only for ops": "仅限运营使用"
 "cannot be set, and the SKU would sell all the same: leave it empty, or delete the row": "不能设置，该商品仍会照常销售：请留空，或删除该行"
 "cannot stop a SKU of a campaign that is over": "活动已结束，无法停售商品"
