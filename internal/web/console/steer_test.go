@@ -56,7 +56,15 @@ func TestAnAdditionAndAStopActOnceDespiteASecondPersonAndALostReply(t *testing.T
 	assert.NotContains(t, b.text("main"), "Nothing was changed")
 	s.At(0)
 	require.Len(t, s.Refunds(paid), 1)
-	require.Len(t, s.Events("type=%s", events.GoodsStopped), 2)
+
+	// A form that has stopped a SKU does not go on to cancel its orders.
+	b.open("/campaigns/1/stop-goods?sku=TEA")
+	b.loseReply("#stop")
+	b.open("/campaigns/1/stop-goods?sku=TEA") // The error page has replaced the form in the history.
+	b.toldOf("TEA has been stopped.")
+	b.insist("#stop-and-cancel")
+	b.toldOf("TEA has been stopped.")
+	require.Len(t, s.Events("type=%s", events.GoodsStopped), 3)
 }
 
 func TestTickedOrdersStayTickedAndAreCancelledOnceDespiteASecondPersonAndALostReply(t *testing.T) {
