@@ -71,7 +71,7 @@ func TestAWorkbookAndItsCSVGiveOneResultOrAMessageSaysWhyNot(t *testing.T) {
 		{"C2", 19.99, format{builtIn: 1}, warned}, {"C2", 19.99, of("0.0"), warned}, {"C2", 1299.5, format{builtIn: 3}, warned},
 		{"C2", 19.99, of(`"拼团价¥"0.00`), warned},
 		{"C2", 1200, of("0.0,"), warned}, {"C2", 8, of(`0"折"`), warned}, {"C2", 19.99, of(`0.00"元/件"`), warned},
-		{"C2", 19.99, format{builtIn: 11}, unclear}, {"C2", 19.5, format{builtIn: 12}, unclear}, {"C2", 19.99, of("0.000"), unclear},
+		{"C2", 19.99, format{builtIn: 11}, unclear}, {"C2", 19.5, format{builtIn: 12}, unclear}, {"C2", 19.99, of("0.000"), warned},
 
 		{"E2", 1500, format{builtIn: 3}, same}, {"E2", 40, of(`0"件"`), same}, {"E2", 40, format{builtIn: 2}, same},
 		{"E2", 1, format{builtIn: 9}, refused}, {"E2", 40, of(`0"箱"`), warned}, {"E2", 15000, of(`0"."0,"万"`), warned},

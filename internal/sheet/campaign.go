@@ -71,6 +71,20 @@ func (c campaign) hasGoods(kind promotion.Kind, edit promotion.Edit) bool {
 	return kind.Sells() && !unknown || slices.ContainsFunc(c, func(e *entry) bool { return slices.ContainsFunc(goodsColumns, e.filled) })
 }
 
+// currency returns the currency that a campaign's rows name, or else the one that it has or would get.
+func (c campaign) currency(stored map[int64]*promotion.Promotion) string {
+	code := columns[colCurrency].Default.Text
+	for _, e := range c {
+		if e.Currency != nil {
+			return *e.Currency
+		}
+		if old := stored[orZero(e.id)]; old != nil {
+			code = old.Currency
+		}
+	}
+	return code
+}
+
 // source records a campaign's row numbers, so that a refusal can point at a cell after the rows have been freed.
 type source struct {
 	goods    []int   // the row of each SKU
@@ -137,7 +151,7 @@ func (v *cellReader) edit(c campaign, stored map[int64]*promotion.Promotion, def
 	if old == nil {                                                   // no campaign has this id, and saving will refuse it
 		return edit, c.source("", nil)
 	}
-	currencyCode := cmp.Or(orZero(edit.Currency), old.Currency)
+	currencyCode := c.currency(stored)
 	var tiers []tier
 	if t.has(colSKU) && !c.refused(colCurrency) && c.hasGoods(cmp.Or(orZero(edit.Kind), old.Kind), edit) {
 		tiers = v.tiers(c, old.Goods)

@@ -120,6 +120,7 @@ func where(meets func(columnInfo) bool) (some []column) {
 var (
 	termColumns     = where(func(a columnInfo) bool { return a.role == term })
 	goodsColumns    = where(func(a columnInfo) bool { return a.role == ofGoods })
+	priceColumns    = where(func(a columnInfo) bool { return a.Type == promotion.PriceField })
 	importedColumns = where(func(a columnInfo) bool { return a.role != readOnly })
 )
 

@@ -183,6 +183,9 @@ func (s Service) edits(ctx context.Context, by promotion.Actor, t *table, zone *
 	if err != nil {
 		return nil, nil, err
 	}
+	for _, c := range campaigns {
+		v.notePrices(c, c.currency(stored))
+	}
 	edits := make([]promotion.Edit, 0, len(campaigns))
 	sources := map[int]*source{}
 	for _, c := range campaigns {

@@ -18,28 +18,51 @@ import (
 // cellReader reads the values of a table's cells. It uses the decimal mark and the order of day and month that the whole table shows.
 type cellReader struct {
 	*table
-	marks      parse.Marks
+	// style is that of all the typed numbers, and styles has that of each currency's amounts. Counts have the currency "".
+	style      parse.Style
+	styles     map[string]parse.Style
 	dateOrders parse.DateOrders
 	zones      map[string]*time.Location // a cache, because loading a zone reads a file
 }
 
 func newCellReader(t *table) *cellReader {
-	v := &cellReader{table: t, zones: map[string]*time.Location{}}
+	v := &cellReader{table: t, styles: map[string]parse.Style{}, zones: map[string]*time.Location{}}
 	for _, r := range t.rows {
 		for col, c := range r.cells {
 			switch kind := column(col).kind(); {
-			case c.Form != tabular.Typed:
-			case kind == tabular.Times && c.Text != "":
+			case c.Form != tabular.Typed || c.Text == "":
+			case kind == tabular.Times:
 				v.dateOrders |= parse.DateOrderOf(tabular.Unguard(c.Text))
-			case kind == tabular.Numbers && strings.ContainsAny(c.Text, ".,．，"):
-				v.marks |= parse.MarksIn(tabular.Unguard(c.Text))
+			case kind == tabular.Numbers && columns[col].Type != promotion.PriceField:
+				v.styles[""] |= styleOf(c)
+				fallthrough
+			case kind == tabular.Numbers:
+				v.style |= styleOf(c)
 			}
 		}
 	}
-	if v.marks == 0 && t.semicolons { // allow either mark, so that 1,500 is refused and not read as thousands
-		v.marks = parse.Point | parse.Comma
+	if v.style == 0 && t.semicolons { // allow either mark, so that 1,500 is refused and not read as thousands
+		v.style = parse.Point | parse.Comma
 	}
 	return v
+}
+
+func styleOf(c cell) parse.Style {
+	if c.Form != tabular.Typed || !strings.ContainsAny(c.Text, ".,．，") {
+		return 0
+	}
+	return parse.StyleIn(tabular.Unguard(c.Text))
+}
+
+// notePrices adds the style of a campaign's prices to that of their currency.
+func (v *cellReader) notePrices(c campaign, currencyCode string) {
+	var style parse.Style
+	for _, e := range c {
+		for _, col := range priceColumns {
+			style |= styleOf(e.cells[col])
+		}
+	}
+	v.styles[currencyCode] |= style
 }
 
 // term reads a cell as its column's type says.
@@ -111,7 +134,7 @@ func (v *cellReader) shown(c cell, col column) (_ cell, differs bool) {
 	}
 	if c.Form == tabular.Number {
 		text := c.Format.Show(c.Text)
-		return cell{Text: text, Form: tabular.Number}, text != c.Text
+		return cell{Text: text}, text != c.Text
 	}
 	w, _ := v.wallTime(c) // this cell has just been read without an error
 	seen, layout := w.Shown.Truncate(c.Format.Step), time.DateTime
@@ -167,17 +190,17 @@ func (v *cellReader) zone(c cell) (zone *time.Location, err error) {
 	return zone, err
 }
 
-// numeral returns a cell's number as text, and the marks by which to read it.
-func (v *cellReader) numeral(c cell) (string, parse.Marks, error) {
+// numeral returns a cell's number as text, and the marks by which to read it. A count has no currency.
+func (v *cellReader) numeral(c cell, currencyCode string) (string, parse.Marks, error) {
 	if c.Form == tabular.Number {
-		return c.Text, parse.Point, nil
+		return c.Text, parse.Marks{Own: parse.Point | parse.ThreeDecimals}, nil
 	}
 	text, err := v.text(c)
-	return text, v.marks, err
+	return text, parse.Marks{Own: v.styles[currencyCode], File: v.style}, err
 }
 
 func (v *cellReader) count(c cell) (int64, error) {
-	text, marks, err := v.numeral(c)
+	text, marks, err := v.numeral(c, "")
 	if err != nil {
 		return 0, err
 	}
@@ -215,7 +238,7 @@ func (v *cellReader) quota(c cell, had *promotion.Goods) (int64, error) {
 }
 
 func (v *cellReader) price(c cell, col column, currencyCode string) (int64, error) {
-	text, marks, err := v.numeral(c)
+	text, marks, err := v.numeral(c, currencyCode)
 	if err := cmp.Or(err, parse.CheckSign(parse.Plain(v.headings[col].unit), currencyCode)); err != nil {
 		return 0, err
 	}

@@ -17,10 +17,10 @@ import (
 
 // Price reads an amount in a currency's major units, such as ¥1,299.50 or
 // 1 299,50 €, and returns it in minor units.
-func Price(text, currencyCode string) (int64, error) { return Marks(0).Price(text, currencyCode) }
+func Price(text, currencyCode string) (int64, error) { return Marks{}.Price(text, currencyCode) }
 
 // Count reads a whole number, such as 1,000.
-func Count(text string) (int64, error) { return Marks(0).Count(text) }
+func Count(text string) (int64, error) { return Marks{}.Count(text) }
 
 // FormatPrice writes minor units as major ones, with all the currency's decimals.
 func FormatPrice(minor int64, currencyCode string) string {
@@ -32,20 +32,10 @@ func FormatPrice(minor int64, currencyCode string) string {
 	return text[:len(text)-int(decimals)] + "." + text[len(text)-int(decimals):]
 }
 
-// Marks is the set of decimal marks that a file's numbers use. It decides what 1.500 and 1,500 mean.
-type Marks uint8
-
-// The marks.
-const (
-	Point Marks = 1 << iota
-	Comma
-)
-
 var (
 	// A number may have a sign or a unit on either side.
-	amountPattern        = regexp.MustCompile(`^(?:([^\d.,\- ]+)(?:\. | )?)?([\d.,' ]*\d)(?:[.,]-)? ?([^\d.,\- ]*)\.?$`)
-	signPattern          = regexp.MustCompile(`[a-z]{0,2}\p{Sc}|%|[a-z]+|\pL+`)
-	ambiguousMarkPattern = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+	amountPattern = regexp.MustCompile(`^(?:([^\d.,\- ]+)(?:\. | )?)?([\d.,' ]*\d)(?:[.,]-)? ?([^\d.,\- ]*)\.?$`)
+	signPattern   = regexp.MustCompile(`[a-z]{0,2}\p{Sc}|%|[a-z]+|\pL+`)
 	// The groups are the first digit, the other digits, and the exponent.
 	scientificPattern = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[Ee]([+-]\d\d?)$`)
 	// Digits are grouped in threes, or as in India, in twos before the last three.
@@ -55,6 +45,7 @@ var (
 	currencyWords = map[string][]string{
 		"CNY": {"元", "块", "rmb", "人民币", "yuan"}, "JPY": {"円", "日元"}, "KRW": {"원"}, "TWD": {"元"},
 		"HKD": {"港元", "港币"}, "USD": {"美元"}, "EUR": {"欧元", "euro"}, "INR": {"rs"}, "CHF": {"fr"},
+		"VND": {"đ", "vnđ", "đồng"},
 	}
 )
 
@@ -64,24 +55,6 @@ func splitAmount(text string) (before, digits, after string) {
 		return m[1], m[2], m[3]
 	}
 	return "", "", ""
-}
-
-// markOf returns the decimal mark that a number uses, or 0 if the number alone does not show it.
-func markOf(digits string) Marks {
-	last := strings.LastIndexAny(digits, ".,")
-	if last < 0 || ambiguousMarkPattern.MatchString(digits) {
-		return 0
-	}
-	if repeated := strings.IndexByte(digits, digits[last]) < last; repeated == (digits[last] == '.') {
-		return Comma
-	}
-	return Point
-}
-
-// MarksIn returns the decimal mark that a cell's text uses, or 0 if the text alone does not show it.
-func MarksIn(text string) Marks {
-	_, digits, _ := splitAmount(text)
-	return markOf(digits)
 }
 
 // IsCountUnit reports whether a word, such as "pcs", can follow a count without changing its value.
@@ -102,6 +75,9 @@ func (m Marks) Price(text, code string) (int64, error) {
 	}
 	if err := cmp.Or(CheckSign(before, code), CheckSign(after, code)); err != nil {
 		return 0, err
+	}
+	if decimals == 0 && m.Own == 0 && isAmbiguous(digits) && isGroupedAtHome(digits, code) {
+		digits = withoutGroups(digits)
 	}
 	return m.scale(digits, decimals)
 }
@@ -136,16 +112,9 @@ func scientific(text string, decimals int) (n int64, exact bool) {
 
 // scale multiplies a number by ten to the power of decimals. It refuses a result that is not whole.
 func (m Marks) scale(digits string, decimals int) (int64, error) {
-	mark := markOf(digits)
-	if ambiguousMarkPattern.MatchString(digits) {
-		switch hasPoint := strings.Contains(digits, "."); {
-		case m == Point, m == Comma && (hasPoint || decimals >= 3):
-			mark = m
-		case m == 0 && hasPoint == (decimals >= 3): // 1.500 dinars, or 1,500 yuan
-			mark = Point
-		default:
-			return 0, problem.Value("is %q, which could have decimals or thousands: write it with no thousands separator, and not with three decimals", digits)
-		}
+	mark := m.decimalMark(digits, decimals)
+	if mark == 0 && isAmbiguous(digits) {
+		return 0, problem.Value("is %q, which could have decimals or thousands: write it with no thousands separator, and not with three decimals", digits)
 	}
 	separator := "."
 	if mark == Comma {
@@ -153,7 +122,7 @@ func (m Marks) scale(digits string, decimals int) (int64, error) {
 	}
 	whole, fraction, _ := strings.Cut(digits, separator)
 	if groupsPattern.MatchString(whole) {
-		whole = strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return !unicode.IsDigit(r) }), "")
+		whole = withoutGroups(whole)
 	}
 	fraction = strings.TrimRight(fraction, "0")
 	switch {
@@ -171,6 +140,22 @@ func (m Marks) scale(digits string, decimals int) (int64, error) {
 	return n, nil
 }
 
+func withoutGroups(digits string) string {
+	return strings.Join(strings.FieldsFunc(digits, func(r rune) bool { return !unicode.IsDigit(r) }), "")
+}
+
+// homeOf returns the locale of a currency's country, whose code is the start of the currency's.
+func homeOf(code string) currency.Locale {
+	spoken, _ := language.Make("und-" + code[:2]).Base()
+	return currency.Locale{Language: spoken.String(), Territory: code[:2]}
+}
+
+// isGroupedAtHome reports whether the currency's own country separates thousands as the digits do: 150.000 in Vietnam, or 1,500 in Japan.
+func isGroupedAtHome(digits, code string) bool {
+	amount, _ := currency.NewAmount(withoutGroups(digits), code) // the caller has checked both
+	return strings.Contains(currency.NewFormatter(homeOf(code)).Format(amount), digits)
+}
+
 // Decimals returns the number of decimals in a currency's amounts.
 func Decimals(code string) (int, error) {
 	decimals, known := currency.GetDigits(code)
@@ -185,13 +170,11 @@ func CheckSign(sign, code string) error {
 	if sign == "" || strings.EqualFold(sign, code) || slices.Contains(currencyWords[code], sign) {
 		return nil
 	}
-	country := code[:2]
-	spoken, _ := language.Make("und-" + country).Base()
-	for _, locale := range []currency.Locale{{Language: "en"}, {Language: spoken.String(), Territory: country}} {
+	for _, locale := range []currency.Locale{{Language: "en"}, homeOf(code)} {
 		symbol, _ := currency.GetSymbol(code, locale)
 		symbol = strings.TrimSuffix(Plain(symbol), ".")
 		bare := strings.TrimLeft(symbol, "abcdefghijklmnopqrstuvwxyz") // the $ of HK$
-		if sign == symbol || sign == bare || bare != "" && sign == strings.ToLower(country)+bare {
+		if sign == symbol || sign == bare || bare != "" && sign == strings.ToLower(code[:2])+bare {
 			return nil
 		}
 	}
