@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
+	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -54,7 +57,43 @@ func (t *table) group(entries []*entry, merchantID string) (all []campaign) {
 		}
 		all[place] = append(all[place], e)
 	}
+	t.refuseSplits(all, merchantID)
 	return all
+}
+
+// refuseSplits refuses a new campaign that is nearly the same as another in the sheet. Its rows were probably meant for that one.
+func (t *table) refuseSplits(all []campaign, merchantID string) {
+	first := make(map[identity]*entry, len(all))
+	for _, c := range all {
+		e := c[0]
+		if e.Name == nil || e.refused != nil {
+			continue
+		}
+		own := e.identity(merchantID)
+		other := first[own.rough()]
+		if other == nil {
+			first[own.rough()] = e
+			continue
+		}
+		if e.id != nil { // only a new campaign can be at fault
+			e, other, own = other, e, other.identity(merchantID)
+		}
+		switch theirs := other.identity(merchantID); {
+		case e.id != nil, own == theirs, !isNear(own.startsAt, theirs.startsAt), !isNear(own.endsAt, theirs.endsAt):
+		case own.name != theirs.name:
+			t.reject(e, colName, nearly(other))
+		case own.startsAt != theirs.startsAt:
+			t.reject(e, colStart, nearly(other))
+		default:
+			t.reject(e, colEnd, nearly(other))
+		}
+	}
+}
+
+func isNear(a, b instant.Time) bool { return max(a-b, b-a) <= instant.Second }
+
+func nearly(other *entry) error {
+	return problem.Value("is nearly the same as in row %d, so the rows could be one campaign or two: make it the same, or give each campaign its own name", other.number)
 }
 
 // refused reports whether the campaign has a refused cell in any of the columns.
@@ -83,6 +122,13 @@ func (c campaign) currency(stored map[int64]*promotion.Promotion) string {
 		}
 	}
 	return code
+}
+
+// shows reports whether a time that was read from a campaign's date cell is the stored time, as the cell's format rounds it.
+func (c campaign) shows(col column, stored, read int64) bool {
+	return slices.ContainsFunc(c, func(e *entry) bool {
+		return e.cells[col].Form != tabular.Typed && time.UnixMilli(stored).Round(e.cells[col].Format.Precision()).UnixMilli() == read
+	})
 }
 
 // source records a campaign's row numbers, so that a refusal can point at a cell after the rows have been freed.
@@ -144,6 +190,9 @@ func (v *cellReader) edit(c campaign, stored map[int64]*promotion.Promotion, def
 		}
 		if value != nil && old != nil {
 			keepIfEquivalent(&value.Text, f.Get(&old.Terms).Text)
+			if was := f.Get(&old.Terms); f.Type == promotion.TimeField && c.shows(col, was.Number, value.Number) {
+				value = &was
+			}
 			f.Set(&edit.Fields, *value)
 		}
 	}
@@ -232,7 +281,7 @@ func (v *cellReader) requiredPrice(e *entry, col column, had int64, currencyCode
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// normalized removes the differences that a spreadsheet may not preserve: kinds of space,
+// normalized removes the differences that a spreadsheet may not preserve: kinds of space, ways to store an accent,
 // kinds of line break, and control characters, which XML cannot hold.
 func normalized(text string) string {
 	return strings.Map(func(r rune) rune {
@@ -240,7 +289,7 @@ func normalized(text string) string {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, lineBreaks.Replace(noBreakSpaces.Replace(text)))
+	}, lineBreaks.Replace(asTyped(text)))
 }
 
 // keepIfEquivalent puts the old text back if the new one differs only in ways that a spreadsheet may have caused.

@@ -2,11 +2,12 @@ package sheet
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
@@ -155,10 +156,13 @@ func (v *cellReader) held(c cell) string {
 
 var noBreakSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ")
 
-// displayText reads a name or a description. It replaces no-break spaces, because a pasted one would split a campaign in two.
+// asTyped replaces no-break spaces, and joins accents to their letters. Pasted text can differ from typed text in these unseen ways.
+func asTyped(text string) string { return norm.NFC.String(noBreakSpaces.Replace(text)) }
+
+// displayText reads a name or a description. A name that was pasted in one row and typed in the next must not split a campaign in two.
 func (v *cellReader) displayText(c cell) (string, error) {
 	text, err := v.text(c)
-	return noBreakSpaces.Replace(text), err
+	return asTyped(text), err
 }
 
 // identifier reads an id or a SKU. It refuses a long number that the spreadsheet has rounded.
@@ -280,6 +284,7 @@ func (v *cellReader) wallTime(c cell) (parse.WallTime, error) {
 	if err != nil || !(days > fewestDays && days < mostDays) {
 		return v.dateOrders.WallTime(c.Text) // not a count of days, but it may be a date such as 20311111
 	}
-	since := time.Duration(math.Round(days*float64(24*instant.Hour))) * time.Millisecond
+	// Filling down and arithmetic leave a time a few milliseconds off. A spreadsheet rounds those away when it shows the time.
+	since := time.Duration(days * float64(24*time.Hour)).Round(c.Format.Precision())
 	return parse.WallTime{Shown: v.epoch.Add(since), DayOnly: c.Form != tabular.Moment && since%(24*time.Hour) == 0}, nil
 }

@@ -62,6 +62,7 @@ func Zone(name string) (*time.Location, error) {
 type WallTime struct {
 	Shown   time.Time      // as if in UTC
 	DayOnly bool           // no time of day was given
+	dayEnd  bool           // the time of day was 24:00
 	zone    *time.Location // set if the text had an offset
 	// until is set if the offset could instead be the end of a range of times. likeRange is set if the text
 	// is also written as a range is, with no seconds and no space: 10:00-12:00.
@@ -90,8 +91,12 @@ func (w WallTime) Start(zone *time.Location) (instant.Time, error) {
 		return 0, problem.Value("has no offset, so it needs a time zone: choose a time_zone, or add a column of that name")
 	}
 	found := instants(w.Shown, zone)
-	if len(found) == 1 {
+	if len(found) == 1 || len(found) == 2 && (w.DayOnly || w.dayEnd) {
 		return instant.Of(found[0]), nil
+	}
+	if len(found) == 0 && w.Shown.Equal(w.Shown.Truncate(24*time.Hour)) { // a day with no 00:00 starts when the clocks change
+		_, change := w.Shown.Add(-24 * time.Hour).In(zone).ZoneBounds()
+		return instant.Of(change), nil
 	}
 	shown := strings.TrimSuffix(w.Shown.Format(time.DateTime), ":00")
 	if len(found) == 0 {

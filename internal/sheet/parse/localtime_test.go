@@ -29,7 +29,7 @@ func TestTimesAreReadAsPeopleWriteThem(t *testing.T) {
 			"2031-12-08 22:30 (UTC+9)", "2031-12-08 13:30:00+00", "2031-12-08 13:00-00:30",
 		},
 		"2031-11-24T16:00:00.000Z": {"2031-11-25", "2031-11-24 24:00", "2031-11-25 12:00 AM", "25/11/2031", "11/25/2031 0:00", "25-11-2031", "20311125", "25 Nov 2031", "2031年11月25日0点"},
-		"2031-11-11T04:00:00.000Z": {"11/11/2031 12 PM", "2031-11-11 noon", "2031-11-11 中午12点"},
+		"2031-11-11T04:00:00.000Z": {"11/11/2031 12 PM", "2031-11-11 noon", "2031-11-11 11:59:59.99999979045242400", "2031-11-11 12:00:00.000003", "2031-11-11 中午12点"},
 		"2031-11-11T04:00:00.124Z": {"2031-11-11 12:00:00.124", "2031-11-11 12:00:00,1231"},
 	} {
 		for _, text := range spellings {
@@ -91,4 +91,21 @@ func TestAZoneGetsItsIANAName(t *testing.T) {
 		_, err := parse.Zone(text)
 		assert.Error(t, err, text)
 	}
+}
+
+func TestADayStartsAtItsFirstInstantEvenIfTheClocksChangeAtMidnight(t *testing.T) {
+	for _, c := range [][3]string{
+		{"America/Santiago", "2026-09-06", "2026-09-06T04:00:00.000Z"},
+		{"America/Santiago", "2026-09-06 00:00", "2026-09-06T04:00:00.000Z"},
+		{"America/Santiago", "2026-09-05 24:00", "2026-09-06T04:00:00.000Z"},
+		{"Asia/Beirut", "2026-03-29", "2026-03-28T22:00:00.000Z"},
+		{"America/Havana", "2025-11-02", "2025-11-02T04:00:00.000Z"}, // it has 00:00 twice
+		{"America/Havana", "2025-11-01 24:00", "2025-11-02T04:00:00.000Z"},
+	} {
+		got, err := parse.Time(c[1], zone(t, c[0]))
+		assert.NoError(t, err, c)
+		assert.Equal(t, c[2], got.String(), c)
+	}
+	_, err := parse.Time("2026-09-06 00:30", zone(t, "America/Santiago"))
+	assert.ErrorContains(t, err, "the clocks skip it")
 }

@@ -35,7 +35,7 @@ var (
 	serialPattern       = regexp.MustCompile(`^[3-9]\d{4}(?:[.,]\d+)?$`)
 	compactClockPattern = regexp.MustCompile(`^(\d\d)(\d\d)(\d\d)?$`)
 	clockPattern        = regexp.MustCompile(`^(?:(凌晨|早上|上午|中午|下午|晚上) ?)?(\d\d?)` +
-		`([:.h时時点] ?(\d\d)(?:[:分] ?(\d\d)(?:[.,](\d{1,9}))?秒?|分)?|[h时時点])?(?: ?([ap])\.? ?m\.?| uhr)?$`)
+		`([:.h时時点] ?(\d\d)(?:[:分] ?(\d\d)(?:[.,](\d+))?秒?|分)?|[h时時点])?(?: ?([ap])\.? ?m\.?| uhr)?$`)
 	clockWords = strings.NewReplacer("noon", "12:00", "点半", "点30", "点整", "点")
 )
 
@@ -79,7 +79,7 @@ func (o DateOrders) WallTime(text string) (w WallTime, err error) {
 	if !ok {
 		return w, problem.Value("has no clear time of day in %.40q: use the 24-hour clock, as in 21:30", text)
 	}
-	w.Shown = w.Shown.Add(sinceMidnight)
+	w.Shown, w.dayEnd = w.Shown.Add(sinceMidnight), sinceMidnight == 24*time.Hour
 	return w, nil
 }
 
@@ -131,7 +131,8 @@ func monthOf(text string) time.Month {
 	return 0
 }
 
-// timeOfDay reads a time up to 24:00. It rounds up to a millisecond, as the API does.
+// timeOfDay reads a time up to 24:00. It rounds up to a millisecond, as the API does, but first drops
+// the noise that a program leaves when it converts a spreadsheet's binary fraction, as in 10:00:00.000000209.
 func timeOfDay(text string) (sinceMidnight time.Duration, ok bool) {
 	if m := compactClockPattern.FindStringSubmatch(text); m != nil {
 		text = m[1] + ":" + m[2] + ":" + cmp.Or(m[3], "00")
@@ -142,7 +143,7 @@ func timeOfDay(text string) (sinceMidnight time.Duration, ok bool) {
 	}
 	hour, ok := hourOf(atoi(m[2]), m[1]+m[7])
 	minute, second, nanos := atoi(m[4]), atoi(m[5]), atoi((m[6] + "000000000")[:9])
-	sinceMidnight = time.Duration((hour*60+minute)*60+second)*time.Second + time.Duration(nanos)
+	sinceMidnight = time.Duration((hour*60+minute)*60+second)*time.Second + time.Duration(nanos).Round(100*time.Microsecond)
 	return (sinceMidnight + time.Millisecond - 1).Truncate(time.Millisecond), ok && minute < 60 && second < 60 && sinceMidnight <= 24*time.Hour
 }
 

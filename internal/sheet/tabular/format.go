@@ -75,8 +75,12 @@ func customFormat(code string) *NumberFormat {
 	code = code[:min(len(code), longest)]
 	offset := offsetPattern.FindString(strings.NewReplacer(`"`, "", `\`, "", ";@", "").Replace(code))
 	switch bare := literalPattern.ReplaceAllString(strings.ToLower(code), ""); {
-	case strings.Contains(bare, "s.0"):
+	case strings.Contains(bare, "s.000"):
 		return &NumberFormat{form: Moment, Step: time.Millisecond, Offset: offset}
+	case strings.Contains(bare, "s.00"):
+		return &NumberFormat{form: Moment, Step: time.Second / 100, Offset: offset}
+	case strings.Contains(bare, "s.0"):
+		return &NumberFormat{form: Moment, Step: time.Second / 10, Offset: offset}
 	case unreadPattern.MatchString(bare):
 		return nil
 	case strings.ContainsAny(bare, "0#"):
@@ -144,6 +148,14 @@ func (f *NumberFormat) addText(token string, afterDecimals bool) {
 	} else {
 		f.whole = append(f.whole, part{text: text})
 	}
+}
+
+// Precision returns what a spreadsheet rounds a time to before it shows it: a second, unless the format shows parts of one.
+func (f *NumberFormat) Precision() time.Duration {
+	if f == nil || f.form != Moment {
+		return time.Second
+	}
+	return min(f.Step, time.Second)
 }
 
 // IsMask reports whether the format only adds zeros and text to a whole number, as "TEA-"000 does.

@@ -2,9 +2,9 @@ package tabular
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pintuan/pintuan/internal/sheet/parse"
 )
@@ -102,9 +102,7 @@ func (w *worksheetReader) endCell() error {
 	case w.cellType == "b":
 		c.Text = strings.ToUpper(strconv.FormatBool(w.value == "1"))
 	case w.cellType == "d":
-		if format != nil && format.form == Day {
-			c.Text = midnightPattern.ReplaceAllString(c.Text, "")
-		}
+		c = w.book.asDays(c, format)
 	default:
 		n, err := strconv.ParseFloat(strings.TrimSpace(w.value), 64)
 		if err != nil {
@@ -126,7 +124,22 @@ func (w *worksheetReader) endCell() error {
 	return nil
 }
 
-var midnightPattern = regexp.MustCompile(`T00:00:00(?:\.0+)?Z?$`)
+// asDays turns a date that is stored as ISO 8601 text into the count of days that other date cells hold. A spreadsheet
+// ignores a closing Z, and shows the time as it is written. Any other text, such as a time with an offset, stays text.
+func (b *Workbook) asDays(c Cell, format *NumberFormat) Cell {
+	for layout, form := range map[string]Form{time.DateOnly: Day, "2006-01-02T15:04": Moment, "2006-01-02T15:04:05": Moment} {
+		shown, err := time.Parse(layout, strings.TrimSuffix(strings.TrimSpace(c.Text), "Z"))
+		if err != nil {
+			continue
+		}
+		c.Text, c.Form = digitsOf(float64(shown.UnixMicro()-b.Epoch.UnixMicro())/float64((24*time.Hour).Microseconds())), form
+		if format != nil && format.form != Number {
+			c.Form, c.Format = format.form, format
+		}
+		break
+	}
+	return c
+}
 
 func rangeOf(ref string) (r Range) {
 	from, to, _ := strings.Cut(ref, ":")
