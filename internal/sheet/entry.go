@@ -83,7 +83,10 @@ func (v *cellReader) entry(r *row, zone *time.Location) *entry {
 		w, _ := v.wallTime(end) // this cell has just been read without an error
 		e.endsAtMidnight = w.Shown.Equal(w.Shown.Truncate(24 * time.Hour))
 	}
-	if !slices.ContainsFunc([]column{colID, colName, colSKU, colStart, colEnd}, r.filled) {
+	if r.note { // if it were skipped, so would be a campaign that someone has not finished
+		e.refused = importedColumns
+		v.addCause(tabular.InRow(r.number, problem.Value("the row has only the text %.40q: delete it if it is a note, or fill in its other columns", r.cells[colName].Text+r.cells[colSKU].Text)))
+	} else if !slices.ContainsFunc([]column{colID, colName, colSKU, colStart, colEnd}, r.filled) {
 		e.refused = importedColumns
 		v.addCause(tabular.InRow(r.number, problem.Value("the row has values, but no name and no SKU: delete it if it holds totals or notes")))
 	}

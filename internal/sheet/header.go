@@ -104,8 +104,11 @@ func (t *table) findHeader(number int, cells []cell) {
 	}
 	if headerScore(header) > 0 {
 		t.setHeader(number, header)
-	} else {
-		t.titleRows, t.aboveRow, t.above = t.titleRows+1, number, slices.Clone(cells)
+		return
+	}
+	t.titleRows, t.aboveRow, t.above = t.titleRows+1, number, slices.Clone(cells)
+	if t.unsplitRow == 0 && holdsHeader(cells[0]) {
+		t.unsplitRow = number
 	}
 }
 
@@ -198,6 +201,9 @@ func (t *table) has(c column) bool {
 
 // checkHeader refuses a sheet that has no header, or lacks a required column. enrols is set if the import names a platform sale.
 func (t *table) checkHeader(enrols bool) error {
+	if t.headerRow == 0 && t.unsplitRow != 0 {
+		return tabular.InRow(t.unsplitRow, problem.Value("the whole header is in one cell: split the text into columns, or in CSV remove the quotes around the lines"))
+	}
 	if t.headerRow == 0 {
 		return noHeader()
 	}

@@ -59,7 +59,8 @@ func readXLSX(file []byte, name string, progress tabular.Progress) (*table, erro
 		err := b.Read(w, t.add, t.merge)
 		_, wide := errors.AsType[tabular.WideRow](err)
 		switch {
-		case errors.Is(err, errNoHeader), wide && t.headerRow == 0:
+		case errors.Is(err, errNoHeader), wide && t.headerRow == 0, err == nil && t.headerRow == 0:
+			chosen.unsplitRow = cmp.Or(chosen.unsplitRow, t.unsplitRow)
 		case err != nil:
 			return nil, err
 		case len(t.rows) > 0 && len(chosen.rows) > 0:

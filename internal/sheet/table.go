@@ -33,6 +33,7 @@ type cell = tabular.Cell
 type row struct {
 	number int    // as a spreadsheet shows it
 	cells  []cell // by column
+	note   bool   // the row is probably a line of prose
 }
 
 func (r *row) filled(c column) bool { return r.cells[c] != cell{} }
@@ -58,6 +59,10 @@ type table struct {
 	stacked  bool
 	// inExample is set while the last campaign is the template's example.
 	inExample bool
+	// afterFence is set from the fence that closes a pasted table to the one that opens the next.
+	afterFence bool
+	// unsplitRow is a row that has the whole header in one cell, or 0.
+	unsplitRow int
 
 	titleRows, textBytes int
 	merged               int // cells that have been filled from another
@@ -85,9 +90,13 @@ func (t *table) add(number int, cells []cell) error {
 	switch {
 	case t.titleRows > maxTitleRows:
 		return errNoHeader
-	case len(cells) == 0, slices.Equal(cells, t.header): // sheets that were pasted together repeat the header
+	case isFence(cells):
+		t.afterFence = t.headerRow != 0 && !t.afterFence
+	case isRule(cells), slices.Equal(cells, t.header): // sheets that were pasted together repeat the header
 	case t.headerRow == 0:
 		t.findHeader(number, cells)
+	case t.afterFence:
+		t.refuseAfterFence(number)
 	case number == t.headerRow+1 && !t.stacked && allHeadings(cells):
 		t.stacked = true
 		t.setHeader(number, stacked(t.header, cells))
@@ -113,7 +122,7 @@ func (t *table) isTotals(cells []cell) bool {
 }
 
 func (t *table) addRow(number int, cells []cell) error {
-	r := &row{number, make([]cell, len(columns))}
+	r := &row{number: number, cells: make([]cell, len(columns))}
 	for _, c := range cells {
 		if col, known := t.columnAt[c.Position]; !known {
 			t.refuseUnknown(number, c)
@@ -125,6 +134,7 @@ func (t *table) addRow(number int, cells []cell) error {
 		return nil
 	}
 	t.warnIfHidden(r)
+	r.note = t.isNote(cells)
 	t.rows = append(t.rows, r)
 	if len(t.rows) > MaxRows {
 		return tooLarge("the sheet has more than %d rows: split it", MaxRows)

@@ -36,7 +36,28 @@ func OpenCSV(file []byte, encodingName string, rows int, score func([]Cell) int)
 	if m := sepPattern.FindStringSubmatch(text); m != nil {
 		return CSVFile{text[len(m[0]):], m[1]}, nil
 	}
-	return CSVFile{text, separatorOf(text, rows, score)}, nil
+	separator, first := findHeader(text, rows, score)
+	return CSVFile{unwrap(text, first), separator}, nil
+}
+
+// HasHeader reports whether [OpenCSV] would find a header in a text.
+func HasHeader(text string, rows int, score func([]Cell) int) bool {
+	_, first := findHeader(text, rows, score)
+	return first != ""
+}
+
+// linePrefixPattern matches what a reply to a mail, or a list, puts before each line.
+var linePrefixPattern = regexp.MustCompile(`(?m)^(?:(?:> ?)+|[-•] )`)
+
+// unwrap removes the marks that come with pasted text, if the header's first cell has them. They would become part of the values.
+func unwrap(text, firstHeading string) string {
+	switch {
+	case strings.HasPrefix(firstHeading, "`"): // a chat's code marks, which close at the end of the last row
+		return strings.TrimRight(text, "` \r\n")
+	case linePrefixPattern.MatchString(firstHeading + " "):
+		return linePrefixPattern.ReplaceAllString(text, "")
+	}
+	return text
 }
 
 // Read calls row for each row that is not empty.
@@ -67,27 +88,30 @@ func decode(file []byte, name string) (string, error) {
 	if bad := strings.IndexAny(text, "\x00\ufffd"); bad >= 0 && (text[bad] == 0 || named != unicode.UTF8 || !utf8.Valid(file)) {
 		cause := problem.Value("the file is not %.40s text: choose its encoding, such as gbk, or upload it as xlsx", name)
 		cause.Field = "encoding"
+		if bad > 1 && text[bad] == 0 && utf8.Valid(file) { // UTF-16 has one in its first letter
+			cause = problem.Value("the text has a NUL character, which cannot be stored: remove it")
+		}
 		return "", InRow(strings.Count(text[:bad], "\n")+1, cause)
 	}
 	return text, nil
 }
 
-// separatorOf returns the separator that makes the best header of the text's first rows.
-func separatorOf(text string, most int, headerScore func([]Cell) int) string {
+// findHeader returns the separator that makes the best header of the text's first rows, and that header's first cell.
+func findHeader(text string, most int, headerScore func([]Cell) int) (best, first string) {
 	best, bestScore := ",", 0
 	for _, separator := range []string{",", ";", "\t", "|", "，"} {
 		rows := splitter{rest: text, separator: separator}
 		for tried := 0; tried < most && rows.next(); tried++ {
 			score := headerScore(rows.cells)
 			if score > bestScore {
-				best, bestScore = separator, score
+				best, bestScore, first = separator, score, rows.cells[0].Text
 			}
 			if score > 0 {
 				break
 			}
 		}
 	}
-	return best
+	return best, first
 }
 
 // splitter cuts text into rows and cells. encoding/csv does not suit files that people type. It accepts the quote in 27" only in a mode in
