@@ -137,6 +137,10 @@ type source struct {
 	values   []int32 // by column, the first row that has a value
 	currency string
 	tiers    []tier
+
+	// These are set only if the campaign has opened, and has not finished.
+	missingSKU     string // a SKU that has no row
+	cutsTeamsShort bool   // the end is earlier, in a kind that has teams
 }
 
 func (c campaign) source(currencyCode string, tiers []tier) *source {
@@ -206,8 +210,12 @@ func (v *cellReader) edit(c campaign, stored map[int64]*promotion.Promotion, def
 		tiers = v.tiers(c, old.Goods)
 		edit.Goods = v.goods(c, old.Goods, tiers, currencyCode)
 	}
-	v.checkAgainstStored(c, edit, old)
-	return edit, c.source(currencyCode, tiers)
+	from, removed := c.source(currencyCode, tiers), v.checkAgainstStored(c, edit, old)
+	if old.State == promotion.Selling || old.State == promotion.Paused {
+		from.missingSKU = cmp.Or(removed...)
+		from.cutsTeamsShort = old.Kind.HasTeams() && edit.EndsAt != nil && *edit.EndsAt < old.EndsAt
+	}
+	return edit, from
 }
 
 // goods reads one SKU from each of a campaign's entries, and sorts the entries into the order of the

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/internal/reports"
 	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/promotion"
@@ -22,13 +23,14 @@ import (
 type Service struct {
 	db         *database.DB
 	promotions *promotion.Service
+	reports    *reports.Service
 	// importing admits one import at a time, since the largest takes half a gigabyte.
 	importing chan struct{}
 }
 
 // New returns a node's service.
 func New(db *database.DB, promotions *promotion.Service) Service {
-	return Service{db: db, promotions: promotions, importing: make(chan struct{}, 1)}
+	return Service{db: db, promotions: promotions, reports: reports.New(db, time.Now, promotions), importing: make(chan struct{}, 1)}
 }
 
 // Options are the settings of an import. All are optional.
@@ -147,7 +149,8 @@ func (s Service) Import(ctx context.Context, by promotion.Actor, file []byte, o 
 	if err := watch(Saving, 0, 0); err != nil {
 		return result, err
 	}
-	if err := s.warnOfNewMerchants(s.db.WithContext(ctx), by, t, edits); err != nil {
+	db := s.db.WithContext(ctx)
+	if err := cmp.Or(s.warnOfNewMerchants(db, by, t, edits), warnOfDuplicates(db, t, edits), s.warnOfEarlierEnds(ctx, t, edits, sources)); err != nil {
 		return result, err
 	}
 	// If some cells were refused, check the other campaigns in a dry run, so that one reply lists every fault.
@@ -268,6 +271,10 @@ func (t *table) locate(causes problem.List, sources map[int]*source) {
 		col := max(named(cause.Field), colID) // a cause without a field is shown at the id
 		switch i, ofGoods := from.goodsCell(cause.Field); {
 		case cause.ConflictsWith != 0 && t.leftOut[cause.ConflictsWith]: // the other campaign's edit was left out, and might end the conflict
+		case cause.Field == "goods" && cause.Code == "not_editable" && from.missingSKU != "":
+			missing := problem.Refuse("not_editable", "%.40q has no row, but cannot be removed from a campaign that has opened: put its row back, and stop the SKU if it should not sell", from.missingSKU)
+			missing.PromotionID = cause.PromotionID
+			add(cause.Row, colSKU, missing.At(colSKU.String()))
 		case strings.HasSuffix(cause.Field, ".tiers"): // this is about several columns
 			t.addCause(tabular.InRow(from.goods[i], cause.At("tiers")))
 		case strings.HasSuffix(cause.Field, ".team_size"): // each SKU has the same sizes, and so the same cause

@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/promotion"
@@ -56,8 +54,8 @@ func (t *table) warnIfHidden(r *row) {
 }
 
 // checkAgainstStored compares a campaign's rows with the stored campaign. It warns of probable mistakes, and
-// refuses changes to read-only columns. The rows must be in the order of the edit's goods.
-func (v *cellReader) checkAgainstStored(c campaign, edit promotion.Edit, old *promotion.Promotion) {
+// refuses changes to read-only columns. The rows must be in the order of the edit's goods. It returns the SKUs that have no row.
+func (v *cellReader) checkAgainstStored(c campaign, edit promotion.Edit, old *promotion.Promotion) (missing []string) {
 	had := map[string]promotion.Goods{}
 	for _, g := range old.Goods {
 		had[g.SKU] = g
@@ -97,8 +95,10 @@ func (v *cellReader) checkAgainstStored(c campaign, edit promotion.Edit, old *pr
 	for _, g := range old.Goods {
 		if _, removed := had[g.SKU]; removed && edit.Goods != nil {
 			v.warn(edit.Row, colSKU, warning("sku_removed", "%.40q has no row, so it is removed from the campaign", g.SKU))
+			missing = append(missing, g.SKU)
 		}
 	}
+	return missing
 }
 
 // refuseUnlessSelling refuses a new row whose state, status or review says that it does not sell, because the campaign would sell anyway.
@@ -136,24 +136,4 @@ func (t *table) warnOfTerms(saved promotion.Outcome, from *source) {
 		i, col := from.goodsCell(w.Field)
 		t.warn(from.goods[min(i, len(from.goods)-1)], col, w)
 	}
-}
-
-// warnOfNewMerchants warns of each merchant that has no campaign yet, because ops may have mistyped the id.
-func (s Service) warnOfNewMerchants(db *gorm.DB, by promotion.Actor, t *table, edits []promotion.Edit) error {
-	asked := map[string]bool{by.MerchantID: true, "": true}
-	for _, e := range edits {
-		id := orZero(e.MerchantID)
-		if e.ID != 0 || asked[id] || t.warningCounts["new_merchant"] >= maxWarnings {
-			continue
-		}
-		asked[id] = true
-		found, err := s.promotions.List(db, by, promotion.Filter{MerchantID: id}, promotion.Page{Limit: 1})
-		if err != nil {
-			return err
-		}
-		if len(found) == 0 {
-			t.warn(e.Row, colMerchant, warning("new_merchant", "is %.40q, a merchant that has no campaign yet", id))
-		}
-	}
-	return nil
 }
