@@ -13,7 +13,7 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// Language is the language of the headers in an export or a template.
+// Language is the language of the headers and the words in an export or a template.
 type Language string
 
 // The languages. An import reads both.

@@ -22,7 +22,7 @@ import (
 func (s Service) Export(ctx context.Context, w io.Writer, by promotion.Actor, format tabular.Format, lang Language, filters ...promotion.Filter) error {
 	out := layout{shown: where(func(columnInfo) bool { return true }), formatTime: withOffset, lang: lang}
 	zones := map[string]*time.Location{}
-	return format.Write(w, worksheetTitle, out.headers(), func(add func([]tabular.Datum) error) error {
+	return format.Write(w, out.title(), out.headers(), func(add func([]tabular.Datum) error) error {
 		for page := (database.Page{Limit: 200}); ; {
 			var found []promotion.Promotion
 			err := s.db.Snapshot(ctx, func(tx *gorm.DB) (err error) {
@@ -66,7 +66,8 @@ func (l layout) word(english, chinese string) tabular.Datum {
 	return tabular.Datum{Text: english, Word: true}
 }
 
-const worksheetTitle = "Campaigns"
+// title returns the name of a workbook's worksheet.
+func (l layout) title() string { return l.word("Campaigns", "活动").Text }
 
 func (l layout) headers() (all []tabular.Column) {
 	for _, col := range l.shown {
@@ -116,6 +117,9 @@ func (l layout) addCampaign(add func([]tabular.Datum) error, p promotion.Promoti
 	write := func() error {
 		for i, col := range l.shown {
 			row[i] = all[col]
+			if l.lang == Chinese {
+				row[i].Text = cmp.Or(chineseWords[col][row[i].Text], row[i].Text)
+			}
 		}
 		return add(row)
 	}

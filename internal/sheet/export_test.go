@@ -143,7 +143,7 @@ func TestAnExportEndsWithTheStateAndImportsWithOrWithoutIt(t *testing.T) {
 	made := items(n.Do(importing, header+"Tea,A,5,,,2,"+window+"\nRice,B,5,,,2,"+window))
 	n.Act(made[1].ID, promotion.Start).Is(http.StatusOK)
 	n.Act(made[1].ID, promotion.Pause).Is(http.StatusOK)
-	for query, want := range map[string][]string{"": {"state", "scheduled", "paused"}, "lang=zh&state=paused": {"当前状态", "paused"}} {
+	for query, want := range map[string][]string{"": {"state", "scheduled", "paused"}, "lang=zh&state=paused": {"当前状态", "已暂停"}} {
 		file := export(n, query)
 		records, err := csv.NewReader(bytes.NewReader(file)).ReadAll()
 		require.NoError(t, err)

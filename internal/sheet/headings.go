@@ -54,3 +54,13 @@ var headings = map[string]string{
 	"review_reason":       "审核意见",
 	"state":               "当前状态",
 }
+
+// chineseWords has, for each column of codes, the word that a Chinese export writes for each code. An import reads both.
+var chineseWords = map[column]map[string]string{
+	colKind:         {"group_buy": "拼团", "flash_sale": "秒杀", "custom": "自定义"},
+	colState:        {"scheduled": "未开始", "selling": "进行中", "paused": "已暂停", "final": "已结束"},
+	colStatus:       {"WAIT": "未开始", "UNDERWAY": "进行中", "END": "已关闭"},
+	colOptionStatus: {"NOTHING": "无", "CAN_CLOSE": "可关闭", "CAN_OPEN": "可开启"},
+	colReview:       {"APPROVED": "已通过", "PENDING": "待审核", "REJECTED": "已驳回"},
+	colStopped:      {"stopped": "已停售"},
+}

@@ -44,6 +44,30 @@ func TestEveryKindGoesThroughASheetAndBackUnchanged(t *testing.T) {
 	})
 }
 
+func TestAChineseExportHasNoEnglishWordsAndIsReadBack(t *testing.T) {
+	n := reader(t)
+	made := items(n.Do(importing, "kind,name,sku,price,team_size,starts_at,ends_at\n"+
+		"group_buy,一,甲,1,2,"+window+"\nflash_sale,二,乙,1,,"+window+"\n,,丙,1\ncustom,三,,,,"+window+"\ncustom,四,,,,"+window))
+	n.Act(made[1].ID, promotion.Start).Is(http.StatusOK)
+	n.StopGoods(made[1].ID, promotion.Stop{SKU: "乙"}).Is(http.StatusOK)
+	n.Act(made[2].ID, promotion.Start).Is(http.StatusOK)
+	n.Act(made[2].ID, promotion.Pause).Is(http.StatusOK)
+	n.Act(made[3].ID, promotion.Terminate).Is(http.StatusOK)
+
+	file := string(export(n, "lang=zh"))
+	codes := strings.NewReplacer("Asia/Shanghai", "", "CNY", "", "ID", "")
+	assert.NotRegexp(t, `[A-Za-z]{2}`, codes.Replace(file))
+	assert.NotRegexp(t, `[a-z]{2}`, n.Do("GET /promotions/template?lang=zh").Body.String())
+	assert.Equal(t, []string{"活动"}, openBook(t, export(n, "lang=zh&format=xlsx")).GetSheetList())
+
+	older := strings.NewReplacer(",已通过", ",APPROVED", ",已暂停", ",paused", ",可开启", ",CAN_OPEN").Replace(file)
+	for _, file := range []string{file, older} {
+		assert.Equal(t, slices.Repeat([]string{"unchanged"}, 4), effects(warnedWith(t, n.Do(previewing, file))))
+	}
+	refusedWith(t, n.Do(previewing, strings.Replace(file, "已暂停", "进行中", 1)), "row 5, column ")
+	refusedWith(t, n.Do(previewing, "当前状态,"+teaHeader+"已暂停,"+teaRow), "row 2, column A: state cannot be set")
+}
+
 func TestWhatAKindCannotHaveIsRefusedAtItsCell(t *testing.T) {
 	n := reader(t)
 	for _, c := range [][3]string{

@@ -79,7 +79,7 @@ func (s Service) Template(ctx context.Context, w io.Writer, o TemplateOptions) (
 			headers[i].Kind = tabular.Texts
 		}
 	}
-	return o.Format.Write(w, worksheetTitle, headers, func(add func([]tabular.Datum) error) error {
+	return o.Format.Write(w, out.title(), headers, func(add func([]tabular.Datum) error) error {
 		return out.addCampaign(add, promotion.Promotion{Terms: example}, zone)
 	})
 }

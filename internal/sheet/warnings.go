@@ -115,7 +115,8 @@ func (t *table) refuseUnlessSelling(e *entry) {
 }
 
 func (e *entry) differs(col column, stored string) bool {
-	return e.filled(col) && !strings.EqualFold(e.cells[col].Text, stored)
+	text := e.cells[col].Text
+	return e.filled(col) && !strings.EqualFold(text, stored) && text != chineseWords[col][stored]
 }
 
 func (t *table) refuseIfDiffers(e *entry, col column, stored string) {
