@@ -10,9 +10,9 @@ import (
 
 // priced returns a sheet with a campaign for each currency and price.
 func priced(pairs ...string) string {
-	file := "name,sku,price,currency,team_size,ends_at\n"
+	file := "name,sku,price,currency,team_size,starts_at,ends_at\n"
 	for i := 0; i < len(pairs); i += 2 {
-		file += fmt.Sprintf("C%d,S%[1]d,\"%s\",%s,2,2031-11-18 10:00\n", i, pairs[i+1], pairs[i])
+		file += fmt.Sprintf("C%d,S%[1]d,\"%s\",%s,2,%s\n", i, pairs[i+1], pairs[i], window)
 	}
 	return file
 }
@@ -29,6 +29,7 @@ func TestAnAmountIsReadInTheStyleOfItsOwnCurrency(t *testing.T) {
 		priced("IDR", "Rp 150.000", "IDR", "1.500.000", "USD", "9.90"): 15_000_000,
 		priced("KWD", "1.500", "USD", "9.90"):                          1500,
 		priced("TND", "1,500", "TND", "2,5", "USD", "9.90"):            1500,
+		priced("KWD", "1,500", "EUR", "9,90"):                          1500,
 		priced("CNY", "9.900", "CNY", "1299.500"):                      990,
 	} {
 		assert.Equal(t, want, items(n.Do(previewing, file))[0].Goods[0].Price, file)
@@ -44,7 +45,6 @@ func TestOtherNumbersDoNotTurnThousandsIntoDecimals(t *testing.T) {
 		priced("JPY", "990.000", "USD", "9.90"),
 		priced("VND", "150.000", "VND", "1,500,000"),
 		priced("KWD", "1,500", "USD", "9.90"),
-		priced("KWD", "1,500", "EUR", "9,90"),
 		priced("KWD", "1.500", "EUR", "9,90"),
 	} {
 		causes := refusedWith(t, n.Do(previewing, file), "row 2, column C: price is")

@@ -7,7 +7,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/promotion"
@@ -34,6 +33,7 @@ func (t *table) group(entries []*entry, merchantID string) (all []campaign) {
 	type key struct {
 		id int64
 		identity
+		nameless int // the row, if it has no name: such rows are not known to be one campaign
 	}
 	places, place := map[key]int{}, 0
 	for i, e := range entries {
@@ -46,6 +46,9 @@ func (t *table) group(entries []*entry, merchantID string) (all []campaign) {
 			if k.id == 0 {
 				k.identity = own
 			}
+			if k.id == 0 && e.Name == nil {
+				k.nameless = e.number
+			}
 			if k.id == 0 && i > 0 && !e.filled(colStart) && entries[i-1].filled(colStart) && own.name == orZero(entries[i-1].Name) {
 				t.reject(e, colStart, problem.Value("is empty, which could mean now or as in the row above: fill it in"))
 			}
@@ -57,43 +60,8 @@ func (t *table) group(entries []*entry, merchantID string) (all []campaign) {
 		}
 		all[place] = append(all[place], e)
 	}
-	t.refuseSplits(all, merchantID)
+	t.checkSplits(all, merchantID)
 	return all
-}
-
-// refuseSplits refuses a new campaign that is nearly the same as another in the sheet. Its rows were probably meant for that one.
-func (t *table) refuseSplits(all []campaign, merchantID string) {
-	first := make(map[identity]*entry, len(all))
-	for _, c := range all {
-		e := c[0]
-		if e.Name == nil || e.refused != nil {
-			continue
-		}
-		own := e.identity(merchantID)
-		other := first[own.rough()]
-		if other == nil {
-			first[own.rough()] = e
-			continue
-		}
-		if e.id != nil { // only a new campaign can be at fault
-			e, other, own = other, e, other.identity(merchantID)
-		}
-		switch theirs := other.identity(merchantID); {
-		case e.id != nil, own == theirs, !isNear(own.startsAt, theirs.startsAt), !isNear(own.endsAt, theirs.endsAt):
-		case own.name != theirs.name:
-			t.reject(e, colName, nearly(other))
-		case own.startsAt != theirs.startsAt:
-			t.reject(e, colStart, nearly(other))
-		default:
-			t.reject(e, colEnd, nearly(other))
-		}
-	}
-}
-
-func isNear(a, b instant.Time) bool { return max(a-b, b-a) <= instant.Second }
-
-func nearly(other *entry) error {
-	return problem.Value("is nearly the same as in row %d, so the rows could be one campaign or two: make it the same, or give each campaign its own name", other.number)
 }
 
 // refused reports whether the campaign has a refused cell in any of the columns.

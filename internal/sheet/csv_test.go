@@ -70,6 +70,7 @@ func TestARefusalNamesTheRowTheColumnAndTheCause(t *testing.T) {
 		{header + "\n\"Two\nlines\",A,1,,,2," + window + "\n\nB,B,,,,2," + window, []string{"row 5, column C: price is required"}},
 		{header + "A,A,1,,,2," + window + "\nA,B,1,,,3," + window, []string{"row 3, column F: team_size differs from row 2"}},
 		{header + "A,A,1,,,2," + window + "\nA,B,1,,,2,,2031-11-12 00:00", []string{"row 3, column G: starts_at is empty"}},
+		{header + ",A,1,,,2," + window + "\n,B,1,,,3," + window, []string{"row 2, column A: name is required", "row 3, column A: name is required"}},
 		{header + "A,A,1,,,2," + window + ",x", []string{`row 2, column I: "x" has no header`}},
 		{header + "A,A,1,,,2," + window + "\nB,\"B,1,,,2," + window, []string{"row 3, column B: a quote opens here and never closes"}},
 		{strings.Replace(header, "quota", "qouta", 1) + "A,A,1,,5,2," + window, []string{"row 1, column E: qouta is not a known column"}},

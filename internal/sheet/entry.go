@@ -3,12 +3,10 @@ package sheet
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/problem"
-	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -107,17 +105,6 @@ type identity struct {
 
 func (e *entry) identity(merchantID string) identity {
 	return identity{cmp.Or(orZero(e.MerchantID), merchantID), orZero(e.Name), orZero(e.PlatformSaleID), orZero(e.StartsAt), orZero(e.EndsAt)}
-}
-
-// rough returns the identity without the differences that a slip or a spreadsheet may cause.
-func (i identity) rough() identity {
-	minute := func(t instant.Time) instant.Time { return (t + instant.Minute/2) / instant.Minute }
-	return identity{i.merchantID, roughName(i.name), i.platformSaleID, minute(i.startsAt), minute(i.endsAt)}
-}
-
-// roughName returns a name without its letter case, the width of its letters, its spaces and a closing full stop.
-func roughName(name string) string {
-	return strings.TrimRight(strings.ReplaceAll(parse.Plain(name), " ", ""), ".。")
 }
 
 // orZero returns *p, or the zero value if p is nil.

@@ -3,6 +3,7 @@ package sheet
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pintuan/pintuan/internal/problem"
 	"github.com/pintuan/pintuan/internal/sheet/tabular"
@@ -36,5 +37,5 @@ func (t *table) refuseAfterFence(number int) {
 // holdsHeader reports whether a cell holds a whole header line, as when CSV text is pasted into one column of a spreadsheet.
 func holdsHeader(c cell) bool {
 	const longest = 2000
-	return tabular.HasHeader(c.Text[:min(len(c.Text), longest)], maxTitleRows, headerScore)
+	return tabular.HasHeader(strings.Trim(c.Text[:min(len(c.Text), longest)], `"`), maxTitleRows, headerScore)
 }

@@ -35,7 +35,7 @@ func TestACellThatWouldBeMisreadIsRefusedWithItsCause(t *testing.T) {
 		teaHeader + teaRow + "Example: tea week,EXAMPLE-TEA-250,1\n,T2,5":                 "row 4, column A: name is required",
 		teaHeader + strings.Replace(teaRow, "11 10:00", "11 9点半-12:00", 1):                "row 2, column F: starts_at has what could be a range",
 		teaHeader + teaRow + ",,9.90,100":                                                 "row 3: the row has values, but no name and no SKU",
-		teaHeader + ",,分,件,人\n" + teaRow:                                                  `row 3, column C: price is marked "分"`,
+		teaHeader + ",,分,件,人\n" + teaRow:                                                  `row 3, column C: price is marked "分" at the top of its column`,
 		teaHeader + strings.Replace(teaRow, "9.90", "0", 1):                               "row 2, column C: price must be from 0.01 to 10000000000.00",
 	} {
 		refusedWith(t, n.Do(previewing, file), want)

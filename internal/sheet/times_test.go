@@ -84,7 +84,8 @@ func TestRowsThatNearlyAgreeDoNotSplitACampaign(t *testing.T) {
 	} {
 		refusedWith(t, n.Do(previewing, file), want)
 	}
-	assert.Len(t, items(n.Do(previewing, second("11 10:00", "11 10:01"))), 2)
+	assert.Len(t, items(warnedWith(t, n.Do(previewing, second("11 10:00", "11 09:59")), "row 3, column F: starts_at is nearly the same")), 2)
+	assert.Len(t, items(warnedWith(t, n.Do(previewing, second("11 10:00", "11 10:02")))), 2)
 	accents := strings.Replace(second("Tea", "Cafe\u0301"), "Tea", "Café", 1)
 	assert.Len(t, items(n.Do(previewing, accents)), 1)
 

@@ -243,8 +243,11 @@ func (v *cellReader) quota(c cell, had *promotion.Goods) (int64, error) {
 
 func (v *cellReader) price(c cell, col column, currencyCode string) (int64, error) {
 	text, marks, err := v.numeral(c, currencyCode)
-	if err := cmp.Or(err, parse.CheckSign(parse.Plain(v.headings[col].unit), currencyCode)); err != nil {
+	if err != nil {
 		return 0, err
+	}
+	if unit := parse.Plain(v.headings[col].unit); parse.CheckSign(unit, currencyCode) != nil {
+		return 0, problem.Value("is marked %.40q at the top of its column, but the campaign's currency is %s", unit, currencyCode)
 	}
 	if c.Format != nil && parse.HasOtherUnit(c.Format.Show(text), currencyCode) {
 		text = c.Format.Show(text)

@@ -67,7 +67,7 @@ func (m Marks) decimalMark(digits string, decimals int) Style {
 	own := m.Own &^ ThreeDecimals
 	likely := cmp.Or(own, m.File&^ThreeDecimals, Point)
 	switch {
-	case m.Own == written|ThreeDecimals, decimals >= 3 && (own == written || likely == Point && written == Point):
+	case m.Own == written|ThreeDecimals, decimals >= 3 && likely == written:
 		return written
 	case own == other, decimals < 3 && likely == other:
 		return other

@@ -70,11 +70,12 @@ func (m Marks) Price(text, code string) (int64, error) {
 		return n, nil
 	}
 	before, digits, after := splitAmount(text)
-	if digits == "" {
-		return 0, problem.Value("must be an amount such as 9.90, not %.40q", text)
+	wrongSign := cmp.Or(CheckSign(before, code), CheckSign(after, code))
+	if wrongSign != nil && HasOtherUnit(text, code) {
+		return 0, wrongSign
 	}
-	if err := cmp.Or(CheckSign(before, code), CheckSign(after, code)); err != nil {
-		return 0, err
+	if wrongSign != nil || digits == "" {
+		return 0, problem.Value("must be an amount such as 9.90, not %.40q", text)
 	}
 	if decimals == 0 && m.Own == 0 && isAmbiguous(digits) && isGroupedAtHome(digits, code) {
 		digits = withoutGroups(digits)

@@ -39,7 +39,7 @@ func TestADoubtfulPriceIsRefusedWithItsCause(t *testing.T) {
 		{"9.9999", "CNY", "at most 2 decimals"}, {"9.5", "JPY", "whole number"},
 		{"$9.90", "CNY", "currency is CNY"}, {"HK$9", "USD", "currency is USD"}, {"1.5万", "CNY", "万"}, {"80%", "CNY", "%"},
 		{"1,2,3", "CNY", "out of place"}, {"9 90", "CNY", "out of place"}, {"1.299.50", "CNY", "out of place"},
-		{"-5", "CNY", "an amount"}, {"", "CNY", "an amount"}, {"1e3", "CNY", "an amount"}, {"9-10", "CNY", "an amount"},
+		{"about 9.90", "CNY", "an amount"}, {"-5", "CNY", "an amount"}, {"", "CNY", "an amount"}, {"1e3", "CNY", "an amount"}, {"9-10", "CNY", "an amount"},
 		{"99999999999999999999", "CNY", "too large"}, {"9", "", "unknown currency"},
 	} {
 		_, err := parse.Price(c[0], c[1])

@@ -48,6 +48,19 @@ func TestAnExportFollowsTheFilterAndCanBeEditedAndImported(t *testing.T) {
 	})
 }
 
+func TestThePreviewWarnsOfTeamsCutShortAndLinksToATwin(t *testing.T) {
+	s := oneSite(t)
+	p := s.Create(apptest.Campaign(apptest.T(0), apptest.T(day)))
+	s.Buy(p, 0)
+	v := s.signedIn(auth.Merchant, "m-1")
+	v.upload(fmt.Sprintf("id,version,ends_at\n%d,%d,%s", p.ID, s.Promotion(p.ID).Version, apptest.T(time.Hour)), nil).
+		says("any that fails is refunded", "unfinished teams: 1", "money paid: 9.90 CNY", "Nothing has been saved yet")
+
+	coupons := fmt.Sprintf("name,kind,ends_at\nCoupon,custom,%s", apptest.T(day))
+	v.upload(coupons, url.Values{"confirm": {""}}).says("has been imported")
+	v.upload(coupons, nil).says("this row makes a second copy", s.IDs("See campaign {2}"))
+}
+
 func TestALongImportReportsProgressAndIsAllOrNothing(t *testing.T) {
 	s := slowSite(t)
 	v, confirm := s.signedIn(auth.Merchant, "m-1"), url.Values{"confirm": {""}, "time_zone": {"UTC"}}
