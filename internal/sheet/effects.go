@@ -28,9 +28,9 @@ func (s Service) warnOfEarlierEnds(ctx context.Context, t *table, edits []promot
 			return err
 		}
 		if cut.Teams > 0 {
-			t.warn(int(from.values[colEnd]), colEnd, warning("earlier_end",
-				"is earlier, so some teams will have less time to fill, and any that fails is refunded (unfinished teams: %d, paid orders: %d, money paid: %s %s, unpaid orders: %d)",
-				cut.Teams, cut.Paid, parse.FormatPrice(cut.PaidAmount, from.currency), from.currency, cut.Unpaid))
+			w := warning("earlier_end", "is earlier, so some teams will have less time to fill, and any that fails is refunded (unfinished teams: %d, paid orders: %d, money paid: %s %s, unpaid orders: %d)",
+				cut.Teams, cut.Paid, parse.FormatPrice(cut.PaidAmount, from.currency), from.currency, cut.Unpaid)
+			t.warn(int(from.values[colEnd]), colEnd, w)
 		}
 	}
 	return nil
