@@ -10,6 +10,7 @@ import (
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/problem"
+	"github.com/pintuan/pintuan/trigger"
 )
 
 // Review is the status of a campaign's review by ops.
@@ -137,7 +138,9 @@ func (s *Service) Decide(tx *gorm.DB, by Actor, d Decision) ([]Promotion, error)
 		func() error { return outdateRevised(tx, revisions) },
 		func() error { return log.Write(tx) },
 		func() error { return pausing.apply(tx, now, selling) },
-		func() error { return s.addTaskIfOrdered(tx, CancelUnpaidExecutor, editedIDs(rejected)) },
+		func() error {
+			return s.addTaskIfOrdered(tx, trigger.Task{Executor: CancelUnpaidExecutor}, editedIDs(rejected))
+		},
 		func() error { return s.schedule(tx, now, revisions) },
 		func() error { return s.openDue(tx, now, campaigns) },
 		func() error { return readStretches(tx, now, campaigns...) },

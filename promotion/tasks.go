@@ -1,6 +1,7 @@
 package promotion
 
 import (
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -40,7 +41,8 @@ func (s *Service) schedule(tx *gorm.DB, now Time, revisions []*revision) error {
 	if _, err := s.tasks.Add(tx, added...); err != nil {
 		return err
 	}
-	if err := s.addTaskIfOrdered(tx, PlanTeamsExecutor, extended); err != nil {
+	// The params make the task of an earlier move start again, since the teams that it has passed may need tasks now.
+	if err := s.addTaskIfOrdered(tx, trigger.Task{Executor: PlanTeamsExecutor, Params: json.RawMessage("0")}, extended); err != nil {
 		return err
 	}
 	return s.cancelTasks(tx, dropped...)

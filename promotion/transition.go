@@ -94,19 +94,20 @@ func (s *Service) freeAndSettle(tx *gorm.DB, finished []*Promotion) error {
 		func() error { return freeSlots(tx, ids) },
 		func() error { return database.DeleteIn(tx, "erased_limits", "promotion_id", hashed) },
 		func() error { return database.UpdateIn(tx, "promotions", hashed, "erasure_key = ''") },
-		func() error { return s.addTaskIfOrdered(tx, SettleExecutor, ids) },
+		func() error { return s.addTaskIfOrdered(tx, trigger.Task{Executor: SettleExecutor}, ids) },
 	)
 }
 
-// addTaskIfOrdered adds a task, due at once, for each of the campaigns that has ever had an order.
-func (s *Service) addTaskIfOrdered(tx *gorm.DB, executor string, ids []int64) error {
+// addTaskIfOrdered sets a task, due at once, for each of the campaigns that has ever had an order. It fills in the task's key.
+func (s *Service) addTaskIfOrdered(tx *gorm.DB, task trigger.Task, ids []int64) error {
 	sold, err := withOrders(tx, ids)
 	if err != nil {
 		return err
 	}
 	tasks := make([]trigger.Task, len(sold))
 	for i, id := range sold {
-		tasks[i] = trigger.Task{Executor: executor, Key: fmt.Sprint(id)}
+		tasks[i] = task
+		tasks[i].Key = fmt.Sprint(id)
 	}
 	return s.tasks.Set(tx, tasks...)
 }

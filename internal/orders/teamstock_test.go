@@ -1,11 +1,13 @@
 package orders_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
@@ -124,6 +126,20 @@ func TestNoEditMovesATeamsExpiryByMoreThanADay(t *testing.T) {
 		s.cancelled(early, orders.TeamFailure)
 		assert.Contains(t, apptest.Types(s.Events("team_id=%d", early.TeamID)), events.TeamExpiring)
 		assert.Equal(t, orders.TeamForming, s.Team(late.TeamID).Status)
+	})
+}
+
+func TestATeamExpiresOnTimeIfTheEndMovesAgainWhileTeamsAreBeingPlanned(t *testing.T) {
+	oneShop(t, testenv.AnyStore, func(f *promotion.Fields) { f.TeamTTLSeconds = new(int64(0)) }, func(t *testing.T, s shop) {
+		leader := s.Buy(s.p, 0)
+		s.moveEnd(end + time.Hour).Is(http.StatusOK)
+		// This is the task after a batch that has passed the team, which needed no task of its own then.
+		passed := trigger.Task{Executor: promotion.PlanTeamsExecutor, Key: fmt.Sprint(s.p.ID), Params: fmt.Append(nil, leader.TeamID)}
+		require.NoError(t, s.Engine.Edit(s.DB.DB, passed))
+		s.moveEnd(100 * end).Is(http.StatusOK)
+		s.At(0)
+		s.At(end + 24*time.Hour)
+		s.cancelled(leader, orders.TeamFailure)
 	})
 }
 
