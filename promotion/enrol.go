@@ -67,13 +67,13 @@ func (r *revision) checkEnrolment(by Actor) (causes problem.List) {
 	return append(r.next.check(&defaults, r.at), r.checkPrices()...)
 }
 
-// checkPrices refuses prices that are over the platform sale's cap, if it has one.
+// checkPrices refuses prices that are over the platform sale's cap, if it has one. A stopped SKU never sells, so it may have any price.
 func (r *revision) checkPrices() (causes problem.List) {
 	if r.platformSale == nil || r.platformSale.MaxPricePercent == 0 {
 		return nil
 	}
 	for i, g := range r.next.Goods {
-		if g.Price <= g.ListPrice && 100*g.Price > r.platformSale.MaxPricePercent*g.ListPrice { // checkGoods reports a price above the list price
+		if !g.Stopped && g.Price <= g.ListPrice && 100*g.Price > r.platformSale.MaxPricePercent*g.ListPrice { // checkGoods reports a price above the list price
 			causes.Add(overCap(i, r.platformSale.MaxPricePercent))
 		}
 	}

@@ -55,11 +55,11 @@ func skuConflictsInWindow(campaigns *gorm.DB, from, to Time) (causes problem.Lis
 	return causes, err
 }
 
-// pricesOverCap returns a cause for each SKU of the campaigns whose price is more than percent of its list price.
+// pricesOverCap returns a cause for each unstopped SKU of the campaigns whose price is more than percent of its list price.
 func pricesOverCap(campaigns *gorm.DB, percent int64) (causes problem.List, err error) {
 	var found []goodsRow
 	err = campaigns.Select("goods.promotion_id, goods.position").Joins(database.InOrder(campaigns)+" goods ON goods.promotion_id = promotions.id").
-		Where("100 * price > ? * list_price", percent).Limit(maxCauses).Scan(&found).Error
+		Where("NOT stopped AND 100 * price > ? * list_price", percent).Limit(maxCauses).Scan(&found).Error
 	for _, g := range found {
 		cause := overCap(g.Position, percent)
 		cause.PromotionID = g.PromotionID

@@ -87,6 +87,20 @@ func TestOnlyOpsStopAReviewedSKUWhichThenOutranksNothingAndStaysFlagged(t *testi
 	n.StopGoods(everyday.ID, stop).Refused(http.StatusConflict, "invalid_transition")
 }
 
+func TestAPlatformSalesCapPassesOverAStoppedSKU(t *testing.T) {
+	t.Parallel()
+	n := apptest.New(t, testenv.AnyStore(t))
+	sale := n.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(0), apptest.T(time.Hour))).PlatformSale
+	f := apptest.Enrolment(sale)
+	f.Goods = []promotion.GoodsFields{{SKU: "DEAR", Price: 990}, {SKU: "CHEAP", Price: 1, ListPrice: new(int64(2)), Quota: 10}}
+	p, half := n.Create(f), promotion.SaleFields{MaxPricePercent: new(int64(50))}
+	n.EditSale(sale, half).Refused(http.StatusUnprocessableEntity, "invalid")
+	n.StopGoods(p.ID, promotion.Stop{SKU: "DEAR"}).Is(http.StatusOK)
+	n.EditSale(sale, half).Is(http.StatusOK)
+	n.AddStock(p.ID, "CHEAP", 1).Is(http.StatusOK)
+	n.Sound()
+}
+
 func TestTwoPeopleWhoEachAddStockAddBothAndARepeatAddsNothing(t *testing.T) {
 	t.Parallel()
 	n := apptest.New(t, testenv.MySQL(t))

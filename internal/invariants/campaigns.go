@@ -28,7 +28,7 @@ var campaigns = []invariant{{
 }, {
 	"campaign %[1]d, SKU %[2]q: its price is over its platform sale's cap of %[4]d%% of the list price",
 	`SELECT p.id, g.sku AS name, s.max_price_percent AS must FROM platform_sales s JOIN promotions p ON p.platform_sale_id = s.id JOIN goods g ON g.promotion_id = p.id
-	WHERE s.max_price_percent <> 0 AND p.closed_at = 0 AND 100 * g.price > s.max_price_percent * g.list_price`,
+	WHERE s.max_price_percent <> 0 AND p.closed_at = 0 AND NOT g.stopped AND 100 * g.price > s.max_price_percent * g.list_price`,
 }, {
 	"campaign %[1]d does not hold its SKU %[2]q for its window, or hides it from the storefront",
 	`SELECT p.id, g.sku AS name FROM promotions p JOIN goods g ON g.promotion_id = p.id WHERE p.closed_at = 0 AND NOT g.stopped AND NOT EXISTS (
