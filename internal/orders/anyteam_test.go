@@ -121,6 +121,24 @@ func TestATeamForAnyBuyerLivesWhileItHasAnOrderAndIsLedByWhoeverPaysFirst(t *tes
 	})
 }
 
+func TestATeamWhosePaidMembersHaveAllLeftCannotSucceed(t *testing.T) {
+	oneShop(t, testenv.AnyStore, func(f *promotion.Fields) { closing(f); f.VirtualFillMin = new(int64(1)) }, func(t *testing.T, s shop) {
+		late := s.Pay(s.Place(s.anyTeam())).Order
+		s.Place(s.anyTeam())
+		s.At(expiry)
+		s.Cancel(late).Is(http.StatusOK)
+		s.At(expiry + grace)
+		assert.Equal(t, orders.TeamFailed, s.Team(late.TeamID).Status, "virtual fill has nobody to confirm")
+
+		leader, unpaid := s.Pay(s.Place(s.anyTeam())).Order, s.Place(s.anyTeam())
+		s.Cancel(leader).Is(http.StatusOK)
+		complete := fmt.Sprintf("POST /teams/%d/complete", leader.TeamID)
+		s.Do(complete).Refused(http.StatusConflict, "invalid_transition")
+		s.Pay(unpaid)
+		s.Do(complete).Is(http.StatusOK)
+	})
+}
+
 func TestACartCanOpenFillAndPayATeamAtOnce(t *testing.T) {
 	oneShop(t, testenv.AnyStore, nil, func(t *testing.T, s shop) {
 		both := cart(s.anyTeam(), s.anyTeam())

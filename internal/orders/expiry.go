@@ -85,9 +85,9 @@ func (c *change) judge(t *lockedTeam) verdict {
 	return v
 }
 
-// qualifies reports whether enough members have paid for the team's empty seats to be filled virtually.
+// qualifies reports whether enough members have paid for the team's empty seats to be filled virtually. At least one of them must still be in it.
 func (t *lockedTeam) qualifies(deadline instant.Time) bool {
-	return t.campaign.VirtualFillMin > 0 && t.paid(deadline) >= t.campaign.Needed(t.Size)
+	return t.campaign.VirtualFillMin > 0 && t.PaidCount > 0 && t.paid(deadline) >= t.campaign.Needed(t.Size)
 }
 
 // paid counts the members who have paid. For a virtual fill, it also counts those who have left since the deadline.

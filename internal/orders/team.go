@@ -153,11 +153,13 @@ func (s *Service) finishByRequest(ctx context.Context, by promotion.Actor, id in
 		if err := c.applyDeadlines(nil); err != nil {
 			return err
 		}
-		if t.Status != TeamForming {
+		switch {
+		case t.Status != TeamForming:
 			return problem.Refuse("invalid_transition", "cannot complete or fail a team that is %s", strings.ToLower(string(t.Status)))
-		}
-		if outcome == TeamSucceeded && !t.campaign.Approved() {
+		case outcome == TeamSucceeded && !t.campaign.Approved():
 			return errNotApproved
+		case outcome == TeamSucceeded && t.PaidCount == 0:
+			return problem.Refuse("invalid_transition", "cannot complete a team that has no paid member")
 		}
 		if err := c.readMembers(t); err != nil {
 			return err
