@@ -42,11 +42,14 @@ func (s *Service) CancelMany(ctx context.Context, by promotion.Actor, asked Canc
 	if err := append(problem.Causes(checkActor(by)), problem.Causes(asked.check())...).Err(); err != nil {
 		return total, err
 	}
+	refs, err := database.FindIn[ref](ordersByNumber(s.db.WithContext(ctx)).Select(orderRef).Where(&Order{MerchantID: by.MerchantID}), "order_no", asked.OrderNos)
+	if err == nil {
+		err = s.finishStopsOf(ctx, refs) // Otherwise the counts would include the teams that are to fail anyway.
+	}
+	if err != nil {
+		return total, err
+	}
 	err = s.write(ctx, func(tx *gorm.DB) error {
-		refs, err := database.FindIn[ref](ordersByNumber(tx).Select(orderRef).Where(&Order{MerchantID: by.MerchantID}), "order_no", asked.OrderNos)
-		if err != nil {
-			return err
-		}
 		c, orders, err := s.beginOrders(tx, refs, true)
 		if err != nil {
 			return err
@@ -87,7 +90,7 @@ func (asked Cancels) checkOrders(orders []*lockedOrder) error {
 
 // forecast counts what cancelling some locked orders would cancel. Call it before the change has done anything.
 func (c *change) forecast(orders []*lockedOrder) (Cancellation, error) {
-	f := newForecast(c.tx, c.campaigns)
+	f := newForecast(c.tx, c.now, c.campaigns)
 	stocks, err := readTeamStock(c.tx, keys(c.campaigns))
 	if err != nil {
 		return f.total, err

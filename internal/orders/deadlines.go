@@ -94,7 +94,7 @@ func (c *change) applyDeadlines(orders []*lockedOrder) error {
 	if err := c.readDelaysOf(orders); err != nil {
 		return err
 	}
-	if err := c.applyStops(orders); err != nil {
+	if err := c.applyStops(); err != nil {
 		return err
 	}
 	if err := c.expire(c.allTeams()...); err != nil {

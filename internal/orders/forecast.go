@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/promotion"
 )
 
@@ -51,10 +52,11 @@ func selectLive(orders *gorm.DB) *gorm.DB {
 	return orders.Select("id, promotion_id, team_id, quantity, amount, sku, currency, status").Where("status IN ?", liveStatuses)
 }
 
-// forecast counts what follows if some orders are cancelled, by the rules of [change.leaveAll] and [Service.failUncovered].
+// forecast counts what follows if some orders are cancelled, by the rules of [change.leaveAll], [change.expire] and [Service.failUncovered].
 // It does not use a [change], which would take far more time and memory for 100,000 orders. It only reads.
 type forecast struct {
 	db        *gorm.DB
+	now       instant.Time
 	campaigns map[int64]*promotion.Promotion
 	// spare has the spare units of the group-buys. The caller gives their first values.
 	spare map[int64]int64
@@ -70,9 +72,9 @@ type forecastTeam struct {
 	orders []*liveOrder
 }
 
-func newForecast(db *gorm.DB, campaigns map[int64]*promotion.Promotion) *forecast {
+func newForecast(db *gorm.DB, now instant.Time, campaigns map[int64]*promotion.Promotion) *forecast {
 	return &forecast{
-		db: db, campaigns: campaigns, spare: map[int64]int64{}, teams: map[int64]*forecastTeam{}, cancelled: map[int64]bool{},
+		db: db, now: now, campaigns: campaigns, spare: map[int64]int64{}, teams: map[int64]*forecastTeam{}, cancelled: map[int64]bool{},
 		total: Cancellation{Sums: []CancelledSum{}},
 	}
 }
@@ -86,10 +88,11 @@ func (f *forecast) count(leaving []*liveOrder) error {
 		f.cancel(o)
 	}
 	for _, t := range f.teams {
+		tooLate := f.losesLastChance(t)
 		t.orders = slices.DeleteFunc(t.orders, func(o *liveOrder) bool { return f.cancelled[o.ID] })
 		f.stand(t, t.Status, int64(len(t.orders)))
 		leaderless := !t.OpenedByAny && !slices.ContainsFunc(t.orders, func(o *liveOrder) bool { return o.Status == OrderPaid })
-		if len(t.orders) == 0 || leaderless {
+		if len(t.orders) == 0 || leaderless || tooLate {
 			f.fail(t)
 		}
 	}
@@ -101,6 +104,20 @@ func (f *forecast) count(leaving []*liveOrder) error {
 		}
 	}
 	return nil
+}
+
+// losesLastChance reports whether a team is waiting past its deadline for payments, and cannot succeed without the cancelled orders.
+// A paid member who leaves that late still counts for virtual fill.
+func (f *forecast) losesLastChance(t *forecastTeam) bool {
+	p := f.campaigns[t.PromotionID]
+	t.derive(p, f.now, nil)
+	toSpare, lost := int64(len(t.orders))-p.Needed(t.Size), int64(0)
+	for _, o := range t.orders {
+		if f.cancelled[o.ID] && (o.Status == OrderUnpaid || p.VirtualFillMin == 0) {
+			lost++
+		}
+	}
+	return f.now >= t.ExpiresAt && toSpare >= 0 && lost > toSpare
 }
 
 func (f *forecast) failUncovered(p *promotion.Promotion) error {
@@ -122,7 +139,7 @@ func (f *forecast) failUncovered(p *promotion.Promotion) error {
 // readTeams reads those of some teams that it has not read yet, with their live orders. It leaves out any that has finished.
 func (f *forecast) readTeams(ids []int64) error {
 	ids = slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return id == 0 || f.teams[id] != nil })
-	teams, err := database.ScanIn[Team](database.ByKey(f.db, "teams").Select("id, promotion_id, size, status, seats_taken, opened_by_any"), "id", ids)
+	teams, err := database.ScanIn[Team](database.ByKey(f.db, "teams").Select("id, promotion_id, size, status, seats_taken, deadline, opened_by_any"), "id", ids)
 	if err != nil {
 		return err
 	}

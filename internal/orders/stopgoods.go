@@ -27,7 +27,7 @@ func (s *Service) StopGoods(tx *gorm.DB, by promotion.Actor, id int64, stop prom
 		return Stopped{}, err
 	}
 	p := &outcome.Promotion
-	f := newForecast(tx, map[int64]*promotion.Promotion{id: p})
+	f := newForecast(tx, s.now(), map[int64]*promotion.Promotion{id: p})
 	if p.Version == outcome.Old.Version {
 		return Stopped{*p, f.total}, nil
 	}
@@ -80,8 +80,8 @@ func (o *Order) cancelledByStop(p *promotion.Promotion, by instant.Time) bool {
 	return at != 0 && at <= by
 }
 
-// applyStops cancels the orders that a stop has asked to cancel, among the given ones and those of the locked teams.
-func (c *change) applyStops(orders []*lockedOrder) error {
+// applyStops cancels the orders that a stop has asked to cancel, among those that the change has read and those of the locked teams.
+func (c *change) applyStops() error {
 	var teams []*lockedTeam
 	for _, t := range c.teams {
 		// A team that opened after the stop has no such order. The minute allows for a node whose clock is ahead.
@@ -89,23 +89,17 @@ func (c *change) applyStops(orders []*lockedOrder) error {
 			teams = append(teams, t)
 		}
 	}
-	var due []*lockedOrder
-	collect := func(orders []*lockedOrder) {
-		for _, o := range orders {
-			if o.live() && o.cancelledByStop(o.campaign, promotion.EndOfTime) {
-				due = append(due, o)
-			}
-		}
-	}
-	collect(orders)
 	if teams != nil {
 		if err := c.readMembers(teams...); err != nil {
 			return err
 		}
 	}
-	for _, t := range teams {
-		collect(t.members)
+	var due []*lockedOrder
+	for _, o := range c.orders {
+		if o.live() && o.cancelledByStop(o.campaign, promotion.EndOfTime) {
+			due = append(due, o)
+		}
 	}
 	slices.SortFunc(due, func(a, b *lockedOrder) int { return cmp.Compare(a.ID, b.ID) })
-	return c.leaveAll(slices.Compact(due), Terminated)
+	return c.leaveAll(due, Terminated)
 }

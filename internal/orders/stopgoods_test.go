@@ -18,6 +18,7 @@ import (
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
 	"github.com/pintuan/pintuan/promotion"
+	"github.com/pintuan/pintuan/trigger"
 )
 
 // badAndGood gives a campaign the SKU BAD, which has no limit, and some units of GOOD.
@@ -95,6 +96,16 @@ func TestAnOrderThatAStopCancelsIsNeverConfirmedHoweverLateTheTask(t *testing.T)
 		require.Equal(t, orders.OrderConfirmed, s.Order(confirmed).Status)
 		require.Zero(t, s.stopGoods(cancelBad).Orders)
 		require.Len(t, s.Events("type=goods.stopped"), 1)
+	})
+}
+
+func TestATimeoutThatOvertakesAStopsTaskCancelsForTheStopsReason(t *testing.T) {
+	oneShop(t, testenv.AnyStore, badAndGood(0, 5), func(t *testing.T, s shop) {
+		o := s.Place(s.checkoutOf("BAD", 0))
+		s.stopGoods(cancelBad)
+		require.NoError(t, s.Engine.Edit(s.DB.DB, trigger.Task{Executor: promotion.StopGoodsExecutor, Key: fmt.Sprint(s.p.ID), Due: apptest.T(end).Std()}))
+		s.At(timeout + grace)
+		s.cancelled(o, orders.Terminated)
 	})
 }
 
@@ -197,7 +208,7 @@ func (s shop) cancelsAsCounted(act func() orders.Cancellation) {
 	}
 	before, teams := s.liveOrders(), unfinished()
 	counted := act()
-	s.At(0)
+	require.NoError(s.t, s.Engine.RunDue(s.t.Context()))
 	after, sum := s.liveOrders(), orders.CancelledSum{Currency: "CNY"}
 	for _, o := range before {
 		switch {
@@ -255,6 +266,37 @@ func TestStopsAndBulkCancelsCancelExactlyWhatTheyCount(t *testing.T) {
 			s.cancelsAsCounted(cancelSome)
 			s.cancelsAsCounted(func() orders.Cancellation { return s.stopGoods(cancelBad) })
 		}
+	})
+}
+
+func TestTheCountsIncludeATeamThatWasWaitingPastItsDeadlineForACancelledOrder(t *testing.T) {
+	oneShop(t, testenv.AnyStore, func(f *promotion.Fields) { badAndGood(3, 20)(f); closing(f) }, func(t *testing.T, s shop) {
+		waiting := func(paid, unpaid string) (orders.Order, orders.Order) {
+			leader := s.buyOf(paid, 0)
+			return leader, s.Place(s.checkoutOf(unpaid, leader.TeamID))
+		}
+		refunded, unpaid := waiting("GOOD", "GOOD")
+		alsoRefunded, _ := waiting("GOOD", "BAD")
+		kept, _ := waiting("GOOD", "GOOD")
+		s.buyOf("BAD", kept.TeamID) // It leaves after the deadline, and so still counts for virtual fill.
+		s.At(expiry)
+
+		s.cancelsAsCounted(func() orders.Cancellation { return apptest.Read[orders.Cancellation](s.CancelMany(false, unpaid)) })
+		s.cancelled(refunded, orders.TeamFailure)
+		s.cancelsAsCounted(func() orders.Cancellation { return s.stopGoods(cancelBad) })
+		s.cancelled(alsoRefunded, orders.TeamFailure)
+		require.Equal(t, orders.OrderPaid, s.Order(kept).Status)
+	})
+}
+
+func TestABulkCancelDoesNotCountTheTeamsThatAnEarlierActHasLeftWithoutUnits(t *testing.T) {
+	oneShop(t, testenv.AnyStore, badAndGood(3, 1), func(t *testing.T, s shop) {
+		leader := s.buyOf("BAD", 0)
+		joiner := s.Place(s.checkoutOf("BAD", leader.TeamID))
+		s.stopGoods(stopBad)
+		require.EqualValues(t, 2, apptest.Read[orders.Cancellation](s.CancelMany(false, joiner)).Orders)
+		require.Zero(t, apptest.Read[orders.Cancellation](s.CancelMany(false, joiner)).Orders)
+		s.cancelled(leader, orders.TeamFailure)
 	})
 }
 

@@ -229,12 +229,18 @@ func (s *Service) runStopTask(tx *gorm.DB, promotionID int64) (more bool, err er
 	return false, s.tasks.Delete(tx, task.Executor, task.Key)
 }
 
-// finishStopsOfTeam is finishStops for a team's campaign, if that has stopped goods.
-func (s *Service) finishStopsOfTeam(ctx context.Context, teamID int64) error {
-	var ids []int64
-	err := s.db.WithContext(ctx).Table("promotions").Where("has_stopped_goods AND id = (SELECT promotion_id FROM teams WHERE teams.id = ?)", teamID).Pluck("id", &ids).Error
-	if err != nil || len(ids) == 0 {
-		return err
+// finishStopsOf is finishStops for the campaigns of the refs that have teams. It locks only a campaign that has an unfinished task.
+func (s *Service) finishStopsOf(ctx context.Context, refs []ref) error {
+	db, inTeams := s.db.WithContext(ctx), slices.DeleteFunc(slices.Clone(refs), func(r ref) bool { return r.TeamID == 0 })
+	ids, err := database.FindIn[int64](db.Table("promotions").Select("id").Where("has_stopped_goods"), "id", each(inTeams, func(r ref) int64 { return r.PromotionID }))
+	for _, id := range ids {
+		task, err := unfinishedStopTask(db, s.tasks, id)
+		if err == nil && task != nil {
+			err = s.finishStops(ctx, id)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return s.finishStops(ctx, ids[0])
+	return err
 }

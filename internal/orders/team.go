@@ -125,7 +125,11 @@ func TeamNotFound(id int64) error { return problem.NotFound("there is no team %d
 
 // CompleteTeam makes a forming team succeed with the members who have paid.
 func (s *Service) CompleteTeam(ctx context.Context, by promotion.Actor, id int64) (Team, error) {
-	if err := s.finishStopsOfTeam(ctx, id); err != nil {
+	refs, err := teamRefs(s.db.WithContext(ctx), []int64{id})
+	if err == nil {
+		err = s.finishStopsOf(ctx, refs)
+	}
+	if err != nil {
 		return Team{}, err
 	}
 	return s.finishByRequest(ctx, by, id, TeamSucceeded, TeamClosed)
