@@ -2,6 +2,7 @@ package invariants
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -11,14 +12,14 @@ const pricedOrders = "orders o JOIN promotions p ON p.id = o.promotion_id JOIN g
 
 // ofItsTier is the SQL for one of the prices of an order's tier, among pricedOrders. It is NULL if the tier or the price is missing.
 func ofItsTier(price string) string {
-	cases := "CASE WHEN o.team_size IN (0, p.team_size) THEN g." + price
+	cases := []string{"o.team_size IN (0, p.team_size) THEN g." + price}
 	for i := range promotion.MaxTiers {
 		number := func(name string) string {
 			return fmt.Sprintf("CAST(JSON_EXTRACT(CAST(NULLIF(g.tiers, '') AS CHAR), '$[%d].%s') AS SIGNED)", i, name)
 		}
-		cases += " WHEN o.team_size = " + number("team_size") + " THEN " + number(price)
+		cases = append(cases, "o.team_size = "+number("team_size")+" THEN "+number(price))
 	}
-	return cases + " END"
+	return "CASE WHEN " + strings.Join(cases, " WHEN ") + " END"
 }
 
 // ofItsTeams is the SQL for a sum over the unfinished teams, as t, of the campaign p.

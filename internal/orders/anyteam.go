@@ -38,7 +38,7 @@ var errSeatLocked = errors.New("a team is locked")
 
 // chooseTeam finds a seat for a checkout that asks for any team. It leaves l.team nil if the checkout should try to open one.
 func (l *line) chooseTeam() error {
-	if l.checkNewBuyer() != nil {
+	if mayJoin := l.checkNewBuyer() == nil; !mayJoin {
 		return nil
 	}
 	if l.team = l.fullestTeam(lastingUntil(l.campaign, l.now)); l.team != nil {
