@@ -3,6 +3,7 @@ package promotion
 import (
 	"gorm.io/gorm"
 
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/problem"
 )
 
@@ -14,7 +15,13 @@ type Addition struct {
 
 // AddStock raises a SKU's quota, by the same rules as an edit. It needs no version, because it adds to whatever the quota is under the campaign's lock.
 func (s *Service) AddStock(tx *gorm.DB, by Actor, id int64, add Addition) (Promotion, error) {
-	p, err := s.lockOne(tx, by, id)
+	p, err := lockStored(tx, by, id)
+	if err == nil && p.PlatformSaleID != 0 { // The edit needs this lock, which comes before the platform sale's own.
+		err = lockPlatformSaleTerms(tx, database.Shared)
+	}
+	if err == nil {
+		err = s.CatchUp(tx, p)
+	}
 	if err != nil {
 		return Promotion{}, err
 	}

@@ -75,8 +75,17 @@ func loadGoods(db *gorm.DB, promotions map[int64]*Promotion) error {
 	return loadTeamStock(db, promotions)
 }
 
-// lockOne locks a campaign's merchant and then the campaign, and stores the latest acts of its platform sale.
+// lockOne locks a campaign, and stores the latest acts of its platform sale.
 func (s *Service) lockOne(tx *gorm.DB, by Actor, id int64) (*Promotion, error) {
+	p, err := lockStored(tx, by, id)
+	if err != nil {
+		return nil, err
+	}
+	return p, s.CatchUp(tx, p)
+}
+
+// lockStored locks a campaign's merchant and then the campaign, and returns the campaign as it is stored.
+func lockStored(tx *gorm.DB, by Actor, id int64) (*Promotion, error) {
 	var merchants []string
 	if err := tx.Model(&Promotion{}).Where("id = ?", id).Pluck("merchant_id", &merchants).Error; err != nil {
 		return nil, err
@@ -91,7 +100,7 @@ func (s *Service) lockOne(tx *gorm.DB, by Actor, id int64) (*Promotion, error) {
 	if err != nil || found[id] == nil {
 		return nil, cmp.Or[error](err, notFound(id))
 	}
-	return found[id], s.CatchUp(tx, found[id])
+	return found[id], nil
 }
 
 // withOrders returns those of the campaigns that have ever had an order.
