@@ -229,7 +229,7 @@ func TestACustomCampaignIsMadeOnceThoughTheReplyIsLost(t *testing.T) {
 func TestASheetIsImportedOnceThoughTheReplyIsLost(t *testing.T) {
 	s := slowSite(t)
 	const sheet = "kind,name,ends_at\ncustom,Double points,2041-01-01 10:00\n"
-	b := s.browseAs(s.user("merchant", auth.Merchant, "m-1"), "ERR_EMPTY_RESPONSE")
+	b := s.browseAs(s.user("merchant", auth.Merchant, "m-1"))
 	made := func() int { return len(apptest.All[promotion.Promotion](s.Client, "/promotions")) }
 	b.open("/import")
 	b.preview(sheet)

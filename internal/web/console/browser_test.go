@@ -45,6 +45,7 @@ func (w cacheable) WriteHeader(status int) {
 // browse opens a window. expected are the patterns of other complaints that the test will cause.
 func (s site) browse(expected ...string) browser {
 	losing := new(atomic.Bool)
+	expected = append(expected, "status of 4(03|04|22)", "ERR_EMPTY_RESPONSE") // Chromium sometimes logs a reply that loseReply has lost.
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost && losing.Load() { // as is the browser's own second try
 			s.console.ServeHTTP(httptest.NewRecorder(), r)
@@ -70,7 +71,7 @@ func (s site) browse(expected ...string) browser {
 	listeners.Go(func() {
 		for m, err := range messages {
 			if err == nil && (m.Type == "error" || m.Type == chromedp.ConsoleException) {
-				assert.Regexp(s.t, strings.Join(append(expected, "status of 4(03|04|22)"), "|"), m.Text, "the browser complains")
+				assert.Regexp(s.t, strings.Join(expected, "|"), m.Text, "the browser complains")
 			}
 		}
 	})
