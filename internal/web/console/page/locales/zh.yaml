@@ -1377,3 +1377,13 @@ was lowered by ops, so only ops can raise it: 已被运营调低，只有运营�
 "is as ops approved it: once the campaign has opened, its merchant can only raise a quota or end it sooner, and ops can change the rest": 已经运营审核：活动开始后，商家只能增加库存或提前结束，其余内容须由运营修改
 "is required, since the original may have %s only by default: name the zone of the cron's hours, such as Asia/Shanghai": "必填，原活动的时区 %s 可能只是默认值：请指定场次时间所在的时区，如 Asia/Shanghai"
 "must not be 0. To stop selling a SKU, use stop-goods, or \"Stop\" on the campaign's page. Before the start, you can also leave the SKU out. To sell with no limit, send \"unlimited\": true, tick \"No limit\" in the form, or write unlimited in a sheet": 不能为 0。要停售某个商品，请在活动页面点击“停售”，或调用 stop-goods。活动开始前也可以直接移除该商品。要不限量销售，请在表单中勾选“不限”（新商品留空即可），或在表格中填写 unlimited
+cannot complete a team that has no paid member: 该团没有已支付的成员，无法人工成团
+"is nearly the same as in row %d, so the rows could be one campaign or two: make it the same, or give each campaign its own name": "与第 %d 行几乎相同，无法确定是一个活动还是两个：请改为完全一致，或给每个活动起不同的名称"
+"the row has only the text %.40q: delete it if it is a note, or fill in its other columns": "此行只有文字 %.40q：如果是备注请删除，否则请填写其他列"
+"the row comes after the fence that closes the pasted table: delete the row, or the fence": "此行位于所粘贴表格的代码块结束标记之后：请删除此行或该标记"
+"the whole header is in one cell: split the text into columns, or in CSV remove the quotes around the lines": "整个表头都在一个单元格中：请先分列；如果是 CSV，请去掉整行两端的引号"
+"the text has a NUL character, which cannot be stored: remove it": "文本含有无法保存的 NUL 字符：请将其删除"
+"is earlier, so some teams will have less time to fill, and any that fails is refunded (unfinished teams: %d, paid orders: %d, money paid: %s %s, unpaid orders: %d)": "已提前，部分团的成团时间将缩短，未能成团的将退款（未完成的团 %d 个，已支付订单 %d 个，已支付金额 %s %s，未支付订单 %d 个）"
+"is also that of campaign %d, which runs at the same time: if the sheet has been imported before, this row makes a second copy": "与同期的活动 %d 同名：如果此表格已导入过，此行会再创建一个重复的活动"
+"%.40q has no row, but cannot be removed from a campaign that has opened: put its row back, and stop the SKU if it should not sell": "%.40q 没有对应的行，但活动开始后不能移除商品：请恢复该行；如不再销售，请将其停售"
+"is marked %.40q at the top of its column, but the campaign's currency is %s": "此列的表头标注为 %.40q，但活动币种是 %s"
