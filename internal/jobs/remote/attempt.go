@@ -20,7 +20,8 @@ import (
 // caller runs the tasks of one remote executor on this node.
 type caller struct {
 	*Service
-	router router
+	router          router
+	serialInstances serialInstances
 }
 
 // attempt is one try at a task. It makes one call, or one for each shard that has not succeeded.
@@ -32,6 +33,7 @@ type attempt struct {
 	protocol protocol
 	jobID    int32    // 0 unless the protocol is a [supervisor]
 	live     []string // the URLs of the live instances
+	serial   bool     // The instances take one call of a handler at a time.
 }
 
 // run makes an attempt at a task. The engine also calls it to continue an attempt,
@@ -63,6 +65,7 @@ func (c *caller) prepare(db *gorm.DB, task trigger.Task) (*attempt, error) {
 		job, err = delayedJob(db, task)
 	}
 	job.Options, job.concurrency = job.or(x.options()), x.Concurrency
+	job.Handler = TrimHandler(job.Handler) // It may have been stored before handlers were trimmed.
 	a := &attempt{caller: c, executor: x, task: task, job: job, protocol: c.protocols[x.Protocol]}
 	if p, ok := a.protocol.(supervisor); ok {
 		a.jobID = p.jobID(job)
@@ -109,9 +112,12 @@ func (a *attempt) start(ctx context.Context) error {
 	if stopping, err := a.stopping(ctx); stopping || err != nil {
 		return cmp.Or(trigger.Postpone(err), trigger.Again(a.task.Due))
 	}
+	a.serial = a.isSerial(ctx)
 	routes, err := a.begin(ctx)
 	switch {
 	case errors.Is(err, trigger.ErrNotFound): // The attempt has ended elsewhere, so the engine ignores what is returned.
+		return trigger.Again(a.task.Due)
+	case errors.Is(err, errOccupied):
 		return trigger.Again(a.task.Due)
 	case errors.As(err, new(noInstance)):
 		return a.fail(ctx, err)
@@ -171,6 +177,11 @@ func (a *attempt) changeCalls(ctx context.Context, change func(tx *gorm.DB) erro
 
 // newCall gives a route a call to the first of its instances.
 func (a *attempt) newCall(tx *gorm.DB, r *route) error {
+	if a.serial {
+		if err := a.occupy(tx, r); err != nil {
+			return err
+		}
+	}
 	r.call = Call{
 		TaskID: a.task.ID, Firing: firingID(a.task), Executor: a.executor.Name, Protocol: a.executor.Protocol, JobID: a.jobID,
 		URL: r.urls[0], Registered: !slices.Contains(a.executor.URLs, r.urls[0]), ShardIndex: r.call.ShardIndex, ShardTotal: r.call.ShardTotal,

@@ -1,6 +1,9 @@
 package remote
 
 import (
+	"strings"
+	"unicode"
+
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
@@ -8,7 +11,7 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// handler is a handler's name that delayed tasks use. It has a table of its own, because the engine's tasks have no such field.
+// handler is a handler's name that delayed tasks use, or runs on serial instances. It has a table of its own, because the engine's tasks have no such field.
 type handler struct {
 	ID     int64
 	Name   string
@@ -22,7 +25,12 @@ type taskHandler struct {
 	HandlerID int64
 }
 
-// SetHandler sets the handler of a delayed task. The caller must hold the task's lock.
+// TrimHandler removes the spaces and the invisible characters that pasting leaves around a handler's name.
+func TrimHandler(name string) string {
+	return strings.TrimFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+}
+
+// SetHandler sets the handler of a task. The caller must hold the task's lock.
 func SetHandler(tx *gorm.DB, taskID int64, name string) error {
 	var h handler
 	if err := tx.Where("name = ?", name).Find(&h).Error; err != nil {

@@ -30,6 +30,8 @@ type supervisor interface {
 	protocol
 	jobID(job Job) int32
 	alive(ctx context.Context, url string) error
+	// serial asks whether an instance can take only one call of a handler at a time. If it cannot tell, it says true.
+	serial(ctx context.Context, url string) (bool, error)
 	// busy reports whether an instance has a call of the job running or queued.
 	busy(ctx context.Context, url string, jobID int32) (bool, error)
 	// kill ends all the calls of a job on an instance.

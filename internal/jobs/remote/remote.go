@@ -96,7 +96,10 @@ func (s *Service) Sync(ctx context.Context) (err error) {
 		}
 		s.registered[x.Name] = x.Concurrency
 		if old[x.Name] != x.Concurrency {
-			c := &caller{Service: s, router: router{failures: map[string]failure{}}}
+			c := &caller{
+				Service: s, router: router{turns: map[rotation]int{}, failures: map[string]failure{}},
+				serialInstances: serialInstances{answers: map[string]serialAnswer{}},
+			}
 			s.tasks.Unregister(x.Name)
 			s.tasks.Register(x.Name, trigger.External{Run: c.run, Workers: int(x.Concurrency), Retry: retry})
 		}

@@ -63,7 +63,7 @@ func (a *attempt) route(ctx context.Context) ([]route, error) {
 func (a *attempt) choose(ctx context.Context, urls []string) ([]string, error) {
 	switch a.job.Routing {
 	case RoundRobin:
-		return a.router.roundRobin(urls, a.task.Failures > 0, a.now()), nil
+		return a.router.roundRobin(rotation{a.job.ScheduleID, a.job.handlerID}, urls, a.task.Failures > 0, a.now()), nil
 	case Last:
 		slices.Reverse(urls)
 	case Random:
@@ -78,9 +78,13 @@ func (a *attempt) choose(ctx context.Context, urls []string) ([]string, error) {
 	case a.job.Routing == Failover && supervised:
 		return a.firstThat(urls, "alive", func(url string) error { return p.alive(ctx, url) })
 	case a.job.Routing == Busyover && supervised:
+		occupied, err := a.occupied(a.db.WithContext(ctx))
+		if err != nil {
+			return nil, err
+		}
 		return a.firstThat(urls, "idle", func(url string) error {
 			busy, err := p.busy(ctx, url, a.jobID)
-			if busy {
+			if busy || slices.Contains(occupied, url) {
 				return errBusy
 			}
 			return err
@@ -163,6 +167,8 @@ const (
 	tryLastFor = 10 * instant.Second
 	// keepFailureFor is longer than the longest wait between two attempts.
 	keepFailureFor = 2 * instant.Hour
+	// maxRotations keeps the turns of deleted schedules from piling up for ever.
+	maxRotations = 100_000
 )
 
 // router orders an executor's instances by the failures that this node has seen.
@@ -170,9 +176,13 @@ type router struct {
 	choosing sync.Mutex // held while an attempt looks for an idle instance
 
 	mu       sync.Mutex
-	turn     int
+	turns    map[rotation]int   // the next of each rotation
 	failures map[string]failure // the latest of each instance, by URL
 }
+
+// A rotation is a schedule, or the delayed tasks of one handler. Each goes round the instances by itself.
+// With one count for all, two jobs that fire in step would each stay on one of two instances.
+type rotation struct{ scheduleID, handlerID int64 }
 
 type failure struct {
 	at     instant.Time
@@ -180,7 +190,7 @@ type failure struct {
 }
 
 // roundRobin lets the instances take turns at first attempts. A retry starts with the instance that has gone longest without failing.
-func (r *router) roundRobin(urls []string, retry bool, now instant.Time) []string {
+func (r *router) roundRobin(job rotation, urls []string, retry bool, now instant.Time) []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	heard, silent := r.split(urls, now)
@@ -188,8 +198,15 @@ func (r *router) roundRobin(urls []string, retry bool, now instant.Time) []strin
 		slices.SortStableFunc(heard, func(a, b string) int { return cmp.Compare(r.failures[a].at, r.failures[b].at) })
 		return append(heard, silent...)
 	}
-	first := r.turn % max(1, len(heard))
-	r.turn++
+	turn, begun := r.turns[job]
+	if !begun {
+		if len(r.turns) == maxRotations {
+			clear(r.turns)
+		}
+		turn = len(r.turns) // Jobs that fire together begin on different instances.
+	}
+	r.turns[job] = turn + 1
+	first := turn % max(1, len(heard))
 	return slices.Concat(heard[first:], heard[:first], silent)
 }
 
@@ -200,6 +217,14 @@ func (r *router) startingAt(own string, urls []string, now instant.Time) []strin
 	first := max(0, slices.Index(urls, own))
 	heard, silent := r.split(slices.Concat(urls[first:], urls[:first]), now)
 	return append(heard, silent...)
+}
+
+// heard leaves out the instances that have lately given no reply.
+func (r *router) heard(urls []string, now instant.Time) []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	heard, _ := r.split(urls, now)
+	return heard
 }
 
 func (r *router) split(urls []string, now instant.Time) (heard, silent []string) {

@@ -1,6 +1,7 @@
 package remote_test
 
 import (
+	"fmt"
 	"strconv"
 	"testing"
 
@@ -78,4 +79,29 @@ func TestBusyoverPassesOverTheInstancesThatHaveACall(t *testing.T) {
 		r.At(2 * sec)
 		require.Len(t, b.received(), 3)
 	})
+}
+
+func TestEachJobTakesItsOwnTurnsRoundTheInstances(t *testing.T) {
+	r := oneRig(t)
+	a, b := newInstance(t), newInstance(t)
+	r.put(remote.Settings{}, a, b)
+	for _, name := range []string{"bill", "ship"} {
+		r.schedule(name, fmt.Sprintf(`"handler": %q, "manual": true`, name))
+	}
+	for range 2 {
+		r.start("bill")
+		r.start("ship")
+		for _, handler := range []string{"mail", "text"} {
+			r.Do("PUT /tasks/x/k", fmt.Sprintf(`{"run_at": "2020-01-01T00:00:00Z", "handler": %q}`, handler)).Is(201)
+			r.At(0)
+		}
+	}
+	handlers := func(i *instance) (all []string) {
+		for _, call := range i.received() {
+			all = append(all, call.Handler)
+		}
+		return all
+	}
+	require.Equal(t, []string{"bill", "mail", "ship", "text"}, handlers(a))
+	require.Equal(t, []string{"ship", "text", "bill", "mail"}, handlers(b))
 }

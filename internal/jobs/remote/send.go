@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,19 +71,25 @@ func (a *attempt) recordOutcome(ctx context.Context, call Call, outcome CallOutc
 }
 
 // tryNext fails a route's call and makes one for the next instance, unless the first call's result has come meanwhile.
+// If the next instance is occupied, it makes no call and returns errOccupied, so that the task is postponed.
 func (a *attempt) tryNext(ctx context.Context, r *route, why error) (moved bool, err error) {
 	from := *r
+	var occupied error
 	err = a.changeCalls(ctx, func(tx *gorm.DB) (err error) {
 		if a.storesCalls() {
 			if moved, err = a.setOutcome(tx, from.call, Failed, why.Error()); !moved {
 				return err
 			}
 		}
-		moved, r.urls = true, from.urls[1:]
-		return a.newCall(tx, r)
+		moved, r.urls, occupied = true, from.urls[1:], nil
+		if err = a.newCall(tx, r); errors.Is(err, errOccupied) {
+			occupied, err = err, nil // The first call must stay failed.
+		}
+		return err
 	})
 	if errors.Is(err, trigger.ErrNotFound) {
 		return false, nil
 	}
+	err = cmp.Or(err, occupied)
 	return moved && err == nil, err
 }

@@ -72,28 +72,20 @@ type xxlRun struct {
 
 func (p xxlJob) deliver(ctx context.Context, d delivery) (string, error) {
 	if d.repeat { // The instance refuses a repeat only while the call is queued. A call that has started has a log.
-		log, err := p.log(ctx, d.Call, 1)
-		if err != nil || log.NextLine > 1 {
+		log, cut, err := p.readLog(ctx, d.Call, 1)
+		if err != nil || cut || log.ToLineNum > 0 {
 			return "", err
 		}
 	}
 	run, _ := json.Marshal(xxlRun{ // It cannot fail.
-		JobID: d.JobID, Handler: d.job.Handler, Params: xxlParams(d.task.Params), BlockStrategy: xxlBlockStrategy(d), Timeout: d.job.TimeoutSeconds,
+		JobID: d.JobID, Handler: d.job.Handler, Params: xxlText(d.task.Params), BlockStrategy: xxlBlockStrategy(d), Timeout: d.job.TimeoutSeconds,
 		LogID: XXLLogBase + d.ID, LogDateTime: int64(d.StartedAt), GlueType: "BEAN", BroadcastIndex: d.ShardIndex, BroadcastTotal: d.ShardTotal,
 	})
 	err := p.ask(ctx, d.URL, "run", run, d.timeout)
-	if refusal, ok := errors.AsType[xxlRefusal](err); ok && d.repeat && strings.HasPrefix(string(refusal), "repeate trigger job") {
+	if refusal, ok := errors.AsType[xxlRefusal](err); ok && d.repeat && refusal.hasCall() {
 		err = nil
 	}
 	return "", err
-}
-
-func xxlParams(params json.RawMessage) string {
-	var text string
-	if json.Unmarshal(params, &text) != nil {
-		return string(params)
-	}
-	return text
 }
 
 // xxlBlockStrategy makes the instance enforce the overlap policy too, in case it still runs a call that we have given up.
@@ -114,9 +106,17 @@ func (p xxlJob) alive(ctx context.Context, url string) error {
 	return p.ask(ctx, url, "beat", []byte("{}"), askTimeout)
 }
 
+// serial recognises xxl-job-executor-go by its answer to a beat, in which the message is an empty string. In the other
+// libraries it is missing, null or a word. Only a Go program that mounts the routes itself may have none for a beat.
+func (p xxlJob) serial(ctx context.Context, url string) (bool, error) {
+	body, err := p.post(ctx, url, "beat", []byte("{}"), askTimeout, 0)
+	var reply xxlReply
+	return json.Unmarshal(body, &reply) != nil || string(reply.Msg) == `""`, err
+}
+
 func (p xxlJob) busy(ctx context.Context, url string, jobID int32) (bool, error) {
 	err := p.ask(ctx, url, "idleBeat", xxlJobID(jobID), askTimeout)
-	if refusal, ok := errors.AsType[xxlRefusal](err); ok && !strings.Contains(string(refusal), "token") {
+	if refusal, ok := errors.AsType[xxlRefusal](err); ok && !strings.Contains(strings.ToLower(string(refusal)), "token") {
 		return true, nil
 	}
 	return false, err
@@ -131,28 +131,34 @@ type xxlLog struct {
 	LogContent string `json:"logContent"`
 }
 
-// log reads at most 512 KiB of the reply, because an instance sends the whole rest of the log, however long that is.
-func (p xxlJob) log(ctx context.Context, call Call, fromLine int) (Log, error) {
+// readLog reads at most 512 KiB of the reply, because an instance sends the whole rest of the log, however long that is.
+func (p xxlJob) readLog(ctx context.Context, call Call, fromLine int) (log xxlLog, cut bool, err error) {
 	const maxBytes = 512 << 10
 	request := fmt.Appendf(nil, `{"logDateTim":%d,"logId":%d,"fromLineNum":%d}`, int64(call.StartedAt), XXLLogBase+call.ID, fromLine)
 	body, err := p.post(ctx, call.URL, "log", request, askTimeout, maxBytes)
 	if err != nil {
-		return Log{}, err
+		return log, false, err
 	}
-	more := len(body) == maxBytes && !json.Valid(body)
-	if more {
+	if cut = len(body) == maxBytes && !json.Valid(body); cut {
 		body = closeString(body)
 	}
 	var reply struct{ Content, Data *xxlLog } // XXL-JOB 3.3 renamed content to data.
-	if err := cmp.Or(xxlOutcome(body), json.Unmarshal(body, &reply)); err != nil {
-		return Log{}, err
+	err = cmp.Or(xxlOutcome(body), json.Unmarshal(body, &reply))
+	return *cmp.Or(reply.Data, reply.Content, &log), cut, err
+}
+
+func (p xxlJob) log(ctx context.Context, call Call, fromLine int) (Log, error) {
+	// pyxxl gives a page of lines at a time. If it has none to give, it counts one all the same.
+	const pyxxlPage, pyxxlNoLog = 1000, "No such logid logs."
+	got, cut, err := p.readLog(ctx, call, fromLine)
+	if err != nil || got.LogContent == "" || got.LogContent == pyxxlNoLog {
+		return Log{FromLine: fromLine, NextLine: fromLine}, err
 	}
-	got := cmp.Or(reply.Data, reply.Content, &xxlLog{})
-	log := Log{FromLine: fromLine, NextLine: max(fromLine, got.ToLineNum+1), More: more}
+	log := Log{FromLine: fromLine, NextLine: max(fromLine, got.ToLineNum+1), More: cut || got.ToLineNum+1 == fromLine+pyxxlPage}
 	switch text, whole := got.LogContent, strings.LastIndexByte(got.LogContent, '\n')+1; {
-	case more && whole == 0:
+	case cut && whole == 0:
 		log.Text, log.NextLine = text+"…\n", fromLine+1
-	case more:
+	case cut:
 		log.Text, log.NextLine = text[:whole], fromLine+strings.Count(text, "\n")
 	case log.NextLine > fromLine: // With no new line, the text only says that the file does not exist yet.
 		log.Text = text
@@ -169,25 +175,6 @@ func closeString(cut []byte) []byte {
 		}
 	}
 	return cut
-}
-
-// xxlRefusal is the reason that an instance gives for refusing a request.
-type xxlRefusal string
-
-func (r xxlRefusal) Error() string { return string(r) }
-
-func xxlOutcome(body []byte) error {
-	var reply struct {
-		Code int
-		Msg  string
-	}
-	switch {
-	case json.Unmarshal(body, &reply) != nil || reply.Code == 0:
-		return fmt.Errorf("the reply is not an XXL-JOB executor's: %.200q", body)
-	case reply.Code != XXLSuccess:
-		return xxlRefusal(cmp.Or(reply.Msg, fmt.Sprint("code ", reply.Code)))
-	}
-	return nil
 }
 
 // ask makes a request whose reply is only a success or a refusal.

@@ -1,6 +1,7 @@
 package remote_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -178,15 +179,21 @@ func TestACallThatMayHaveArrivedIsRepeatedOnlyIfItHasNotStarted(t *testing.T) {
 	r := oneRig(t)
 	a := r.java(1)[0]
 	for i, c := range []struct {
-		log   []string
-		calls int
-	}{{[]string{"start"}, 1}, {nil, 2}} {
+		log     []string
+		refusal string
+		calls   int
+	}{
+		{[]string{"start"}, "", 1},
+		{nil, "repeate trigger job, logId:1", 2},
+		{nil, "repeat trigger job, logId:1", 2},
+		{nil, "There are tasks running", 2},
+	} {
 		name, before := strconv.Itoa(i), len(a.Requests("/run"))
 		r.schedule(name, byHand)
 		id := apptest.Read[struct{ ID int64 }](r.Do("POST /schedules/" + name + "/run")).ID
 		r.stopDuring(func(stop func()) { a.Answer("/run", func(apptest.XXLRequest) string { stop(); return "" }) })
 		a.Logs("data", c.log...)
-		a.Refuse("/run", "repeate trigger job, logId:1")
+		a.Refuse("/run", c.refusal)
 		r.At(time.Duration(i+1) * 10 * sec)
 		require.Len(t, a.Requests("/run")[before:], c.calls)
 		r.requireRun(name, id, "RUNNING: RUNNING")
@@ -255,6 +262,8 @@ func TestAWorkerThatWasHeldUpPastItsLeaseMakesNoSecondCall(t *testing.T) {
 		require.NoError(t, peer.Executors.Sync(t.Context()))
 		r.schedule("s", byHand+`, "routing": "failover"`)
 		done := make(chan struct{})
+		r.schedule("first", byHand)
+		r.start("first") // The node learns what kind of instance it has, so that the next beat is the routing's.
 		a.Answer("/beat", func(apptest.XXLRequest) string {
 			called := make(chan struct{})
 			a.Answer("/beat", nil)
@@ -322,7 +331,7 @@ func TestNoBatchOfResultsIsRefusedForWhatItHolds(t *testing.T) {
 	batch.WriteString(result(runs[0].LogID, 502) + result(runs[0].LogID, 200))
 	require.Equal(t, apptest.XXLReply{Code: 200}, r.XXL("callback", "["+strings.TrimSuffix(batch.String(), ",")+"]"))
 	require.Contains(t, r.requireRun("s", id, "FAILED: FAILED").Error, "timed out")
-	for _, body := range []string{"", "{}", `[{"logId":"x"}]`, "[{}"} {
+	for _, body := range []string{"", "{}", `[{"logId":"x"}]`, "[{}", "[1]", `[{"logId"`} {
 		require.Equal(t, 500, r.XXL("callback", body).Code, body)
 	}
 }
@@ -377,4 +386,126 @@ func TestALogIsReadAStretchAtATimeHoweverLongItIs(t *testing.T) {
 	r.Do(path+"1&call_id=9").Refused(404, "not_found")
 	hangUpOn(a, "/log")
 	r.Do(path+"1").Refused(503, "instance_unavailable")
+}
+
+func TestALogOfPyxxlLosesNoLine(t *testing.T) {
+	r := oneRig(t)
+	a := r.java(1)[0]
+	r.schedule("s", byHand)
+	id := r.start("s")
+	read := func(from, to int, text string) remote.Log {
+		a.Answer("/log", func(apptest.XXLRequest) string {
+			return fmt.Sprintf(`{"code": 200, "msg": null, "content": {"fromLineNum": %d, "toLineNum": %d, "logContent": %q}}`, from, to, text)
+		})
+		return apptest.Read[remote.Log](r.Do(fmt.Sprintf("GET /schedules/s/runs/%d/log?from_line=%d", id, from)))
+	}
+	require.Equal(t, remote.Log{CallID: 1, FromLine: 1, NextLine: 1}, read(1, 1, "No such logid logs."))
+	require.Equal(t, remote.Log{CallID: 1, FromLine: 3, NextLine: 3}, read(3, 3, ""))
+	r.Callback(a.Requests("/run")[0], 200, "")
+	require.False(t, read(3, 1002, strings.Repeat("line\n", 1000)).Finished)
+	require.True(t, read(1003, 1003, "end\n").Finished)
+}
+
+func TestAResultCountsInTheFormOfAnyLibrary(t *testing.T) {
+	r := oneRig(t)
+	a := r.java(1)[0]
+	r.schedule("s", byHand)
+	for i, c := range []struct{ fields, outcome, reply string }{
+		{`"logId": %d, "executeResult": {"code": 200}`, "SUCCEEDED", ""},
+		{`"logId": %d, "executeResult": {"code": 500, "msg": "no stock", "content": null}`, "FAILED", "no stock"},
+		{`"logId": %d, "executeResult": {"code": 502}`, "FAILED", "it timed out"},
+		{`"logId": %d, "executeResult": {"code": 200, "msg": 7}, "handleCode": 0, "handleMsg": ""`, "SUCCEEDED", "7"},
+		{`"logId": %d, "executeResult": "ok", "handleCode": 200`, "SUCCEEDED", ""},
+		{`"logId": %d, "executeResult": null, "handleCode": 200`, "SUCCEEDED", ""},
+		{`"logId": %d, "executeResult": {"code": 200}, "handleCode": 500, "handleMsg": "late"`, "FAILED", "late"},
+		{`"handleMsg": 42, "logId": %d, "handleCode": 200`, "SUCCEEDED", "42"},
+		{`"logId": %d, "handleCode": 200, "handleMsg": {"rows": [1, true]}`, "SUCCEEDED", `{"rows": [1, true]}`},
+		{`"logId": %d, "handleCode": 500, "handleMsg": false`, "FAILED", "false"},
+		{`"LogId": "%d", "LogDateTim": "today", "HandleCode": "200"`, "SUCCEEDED", ""},
+		{`"logId": %d.0, "handleCode": 200.0`, "SUCCEEDED", ""},
+		{`"logId": %d, "handleMsg": "done"`, "FAILED", "its result has no code: done"},
+	} {
+		id := r.start("s")
+		body := "[{" + fmt.Sprintf(c.fields, a.Requests("/run")[i].LogID) + "}]"
+		require.Equal(t, apptest.XXLReply{Code: 200}, r.XXL("callback", body), body)
+		run := r.run("s", id)
+		require.Equal(t, []string{c.outcome, c.reply}, []string{string(run.Outcome), run.Reply}, body)
+	}
+}
+
+func TestAResultCountsThoughItsMessageIsNotJSON(t *testing.T) {
+	r := oneRig(t)
+	a := r.java(1)[0]
+	r.schedule("s", byHand)
+	for i, message := range []string{"NaN", `{"mean": -Infinity}`, "\"two\nlines\""} {
+		id := r.start("s")
+		logID := a.Requests("/run")[i].LogID
+		r.XXL("callback", fmt.Sprintf(`[{"logId": %d, "handleMsg": %s, "handleCode": 200}]`, logID, message))
+		require.Zero(t, r.run("s", id).FinishedAt, "no code was read, so nothing is known")
+		reply := r.XXL("callback", fmt.Sprintf(`[{"logId": %d, "handleCode": 200, "handleMsg": %s}]`, logID, message))
+		require.Contains(t, reply.Msg, "the body is wrong")
+		r.requireRun("s", id, "SUCCEEDED: SUCCEEDED")
+	}
+}
+
+func TestARefusalKeepsItsOwnMessageInTheFormOfAnyLibrary(t *testing.T) {
+	r := oneRig(t)
+	a := r.java(1)[0]
+	r.schedule("s", byHand)
+	for reply, want := range map[string]string{
+		`[{"logId":1,"executeResult":{"code":500,"msg":"Task not registered"},"handleCode":500,"handleMsg":"Task not registered"}]`: "Task not registered",
+		`[{"logId":1,"executeResult":{"code":500,"msg":"There are tasks running"}}]`:                                                "There are tasks running",
+		`{"code": "500", "msg": {"error": "full"}}`:                                                                                 `{"error": "full"}`,
+		`[]`:   `the reply is not an XXL-JOB executor's: "[]"`,
+		`[{}]`: `the reply is not an XXL-JOB executor's: "[{}]"`,
+	} {
+		a.Answer("/run", func(apptest.XXLRequest) string { return reply })
+		require.Equal(t, want, r.requireRun("s", r.start("s"), "FAILED: FAILED").Reply)
+	}
+	a.Answer("/run", func(apptest.XXLRequest) string { return `{"code": 200, "msg": 1}` })
+	r.requireRun("s", r.start("s"), "RUNNING: RUNNING")
+}
+
+func TestTheAdminsAddressMayLackItsPathOrEndInASlash(t *testing.T) {
+	r := oneRig(t)
+	r.java(0)
+	r.schedule("s", byHand)
+	a := apptest.NewXXLInstance(t)
+	beat := fmt.Sprintf(`{"registryGroup":"EXECUTOR","registryKey":"x","registryValue":%q}`, a.URL)
+	for i, address := range []string{"", "/", "/xxl-job-admin", "/xxl-job-admin/"} {
+		send := func(token, action, body string) int {
+			request, reply := httptest.NewRequestWithContext(t.Context(), "POST", "http://admin"+address+"/api/"+action, strings.NewReader(body)), httptest.NewRecorder()
+			request.Header.Set(remote.XXLTokenHeader, token)
+			r.Handler.ServeHTTP(reply, request)
+			var said apptest.XXLReply
+			require.NoError(t, json.Unmarshal(reply.Body.Bytes(), &said), address)
+			return said.Code
+		}
+		require.Equal(t, 500, send("wrong", "registry", beat), address)
+		require.Empty(t, r.live())
+		require.Equal(t, 200, send(apptest.XXLToken, "registry", beat), address)
+		id := r.start("s")
+		require.Equal(t, 200, send(apptest.XXLToken, "callback", fmt.Sprintf(`[{"logId":%d,"handleCode":200}]`, a.Requests("/run")[i].LogID)), address)
+		r.requireRun("s", id, "SUCCEEDED: SUCCEEDED")
+		require.Equal(t, 200, send(apptest.XXLToken, "registryRemove", beat), address)
+	}
+	require.Empty(t, r.live())
+}
+
+func TestAHandlerIsTrimmed(t *testing.T) {
+	r := oneRig(t)
+	a := r.java(1)[0]
+	for i, typed := range []string{`billJob `, `\tbillJob\r\n`, `\u3000billJob\u00a0`, `\ufeffbillJob\u200b`} {
+		name := strconv.Itoa(i)
+		require.Contains(t, r.Do("PUT /schedules/"+name, `{"executor": "x", "manual": true, "handler": "`+typed+`"}`).Body.String(), `"billJob"`)
+		require.Contains(t, r.Do("PUT /tasks/x/"+name, `{"run_at": "2020-01-01T00:00:00Z", "handler": "`+typed+`"}`).Body.String(), `"billJob"`)
+	}
+	require.NoError(t, r.DB.Exec("UPDATE schedules SET handler = 'billJob ' WHERE name = '0'").Error) // as an earlier release stored it
+	r.start("0")
+	require.Len(t, a.Requests("/run"), 5)
+	for _, run := range a.Requests("/run") {
+		require.Equal(t, "billJob", run.ExecutorHandler)
+	}
+	r.Do("PUT /schedules/s", `{"executor": "x", "manual": true, "handler": " "}`).Refused(422, "invalid")
+	r.Do("PUT /tasks/x/k", `{"run_at": "2020-01-01T00:00:00Z", "handler": " "}`).Refused(422, "invalid")
 }

@@ -58,6 +58,7 @@ type Spec struct {
 
 func (s Spec) withDefaults() Spec {
 	s.Misfire, s.Overlap = cmp.Or(s.Misfire, FireOnce), cmp.Or(s.Overlap, SkipOverlap)
+	s.Handler = remote.TrimHandler(s.Handler)
 	if len(s.Then) == 0 {
 		s.Then = nil
 	}

@@ -64,6 +64,7 @@ func (s *Service) Learn(ctx context.Context, executor string) error {
 
 // Put adds a task for a remote executor, or edits the one that waits under its key.
 func (s *Service) Put(tx *gorm.DB, who auth.Grant, executor, key string, t DelayedTask) (task events.Task, created bool, err error) {
+	t.Handler = remote.TrimHandler(t.Handler)
 	if err := cmp.Or(t.check(key).Err(), s.remote.RefuseBuiltIn(executor), who.Allow(executor)); err != nil {
 		return task, false, err
 	}

@@ -162,7 +162,7 @@ job 12 "": left, as the schedule xxl-12 has another executor, "taken": delete it
 func TestASourceThatIsNotXXLJobsIsRefusedWithoutItsPassword(t *testing.T) {
 	t.Parallel()
 	for dsn, want := range map[string]string{
-		"jdbc:mysql://127.0.0.1:3306/xxl_job?password=hunter2": "JDBC", "": "must be as in", testenv.MySQL(t).MySQLDSN: "XXL-JOB 2.3 or later",
+		"jdbc:mysql://127.0.0.1:3306/xxl_job?password=hunter2": "JDBC", "": "must be as in", testenv.MySQL(t).MySQLDSN: "XXL-JOB 2.2 or later",
 	} {
 		_, err := xxlimport.Read(t.Context(), dsn)
 		require.ErrorContains(t, err, want)
@@ -170,4 +170,23 @@ func TestASourceThatIsNotXXLJobsIsRefusedWithoutItsPassword(t *testing.T) {
 	}
 	_, _, err := xxlimport.Import{}.Run(t.Context(), xxlimport.Source{})
 	require.ErrorContains(t, err, "--time-zone")
+}
+
+func TestAnImportedHandlerIsTrimmed(t *testing.T) {
+	t.Parallel()
+	a := newAdmin(t, testenv.SQLite(t))
+	a.jobs(`id = 1, executor_handler = 'billJob '`, `id = 2, executor_handler = '　billJob\n'`, `id = 3, executor_handler = ' '`)
+	require.Contains(t, a.move(false), `job 3 "": left, as it has no handler`)
+	require.Equal(t, []string{"billJob", "billJob"}, []string{a.schedule("xxl-1").Handler, a.schedule("xxl-2").Handler})
+	require.NotContains(t, a.move(false), "updated")
+}
+
+func TestAJobOfVersion22HasOnlyACron(t *testing.T) {
+	t.Parallel()
+	a := newAdmin(t, testenv.SQLite(t))
+	a.exec(`ALTER TABLE xxl_job_info DROP schedule_type, DROP schedule_conf, DROP misfire_strategy, ADD job_cron VARCHAR(128)`)
+	a.jobs(`id = 1, job_cron = '0 0 2 * * ?', trigger_status = 1`)
+	require.Contains(t, a.move(true), `moved as "xxl-1" and started`)
+	require.Equal(t, apptest.T(18*time.Hour), a.schedule("xxl-1").NextAt)
+	require.Equal(t, schedule.SkipMissed, a.schedule("xxl-1").Misfire)
 }

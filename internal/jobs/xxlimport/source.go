@@ -30,6 +30,7 @@ type job struct {
 	ID, JobGroup                                int64
 	JobDesc, AlarmEmail, GlueType, ChildJobid   string
 	ScheduleType, ScheduleConf, MisfireStrategy string
+	JobCron                                     string // up to 2.2, in place of the three above
 	ExecutorHandler, ExecutorParam              string
 	ExecutorRouteStrategy                       string
 	ExecutorBlockStrategy                       string
@@ -47,8 +48,8 @@ func Read(ctx context.Context, dsn string) (source Source, err error) {
 		return source, err
 	}
 	err = db.Snapshot(ctx, func(tx *gorm.DB) error {
-		if err := tx.Raw("SELECT schedule_type FROM xxl_job_info LIMIT 1").Scan(new([]string)).Error; err != nil {
-			return fmt.Errorf("it must be the database of XXL-JOB 2.3 or later: %w", err)
+		if err := tx.Raw("SELECT trigger_status FROM xxl_job_info LIMIT 1").Scan(new([]string)).Error; err != nil {
+			return fmt.Errorf("it must be the database of XXL-JOB 2.2 or later: %w", err)
 		}
 		return errors.Join(tx.Table("xxl_job_group").Order("id").Find(&source.groups).Error, tx.Table("xxl_job_info").Order("id").Find(&source.jobs).Error)
 	})

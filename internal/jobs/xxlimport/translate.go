@@ -53,7 +53,7 @@ func (m *move) translate(j job, l *Line) error {
 		Executor: executor, Description: j.JobDesc,
 		Overlap: overlaps[cmp.Or(j.ExecutorBlockStrategy, "SERIAL_EXECUTION")], Misfire: misfires[cmp.Or(j.MisfireStrategy, "DO_NOTHING")],
 		Options: remote.Options{
-			Handler: j.ExecutorHandler, Routing: routings[j.ExecutorRouteStrategy],
+			Handler: remote.TrimHandler(j.ExecutorHandler), Routing: routings[j.ExecutorRouteStrategy],
 			TimeoutSeconds: j.ExecutorTimeout, MaxAttempts: max(j.ExecutorFailRetryCount, 0) + 1,
 		},
 	}
@@ -61,7 +61,7 @@ func (m *move) translate(j job, l *Line) error {
 		l.spec.Params, _ = json.Marshal(j.ExecutorParam) // It cannot fail.
 	}
 	switch {
-	case j.ExecutorHandler == "":
+	case l.spec.Handler == "":
 		return errors.New("it has no handler")
 	case l.spec.Routing == "":
 		return fmt.Errorf("its route strategy, %q, is unknown", j.ExecutorRouteStrategy)
@@ -78,8 +78,8 @@ func (m *move) translate(j job, l *Line) error {
 }
 
 func (m *move) time(j job, l *Line) error {
-	conf := strings.TrimSpace(j.ScheduleConf)
-	switch j.ScheduleType {
+	conf := strings.TrimSpace(cmp.Or(j.ScheduleConf, j.JobCron))
+	switch cmp.Or(j.ScheduleType, "CRON") { // Up to 2.2, a job has only a cron.
 	case "NONE":
 		l.spec.Manual = true
 	case "FIX_RATE":

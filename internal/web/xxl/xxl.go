@@ -24,6 +24,8 @@ import (
 
 const (
 	prefix = "/xxl-job-admin/api/"
+	// rootPrefix is where XXL-JOB's admin has these routes from 3.4.1 on.
+	rootPrefix = "/api/"
 	// maxBytes is enough for 400 results that each have the longest message in Chinese, or for a million with no message.
 	maxBytes = 64 << 20
 	// chunk is the most results that are held in memory at once.
@@ -45,9 +47,17 @@ func Routes(root web.Group, services web.Services) {
 	}
 	s := server{services.Executors, sha256.Sum256([]byte(token)), services.Log}
 	group := root.Group(s.requireToken)
-	group.Handle("POST "+prefix+"registry", s.handle(func(ctx context.Context, body io.ReadCloser) error { return s.register(ctx, body, false) }))
-	group.Handle("POST "+prefix+"registryRemove", s.handle(func(ctx context.Context, body io.ReadCloser) error { return s.register(ctx, body, true) }))
-	group.Handle("POST "+prefix+"callback", s.handle(s.callback))
+	for action, serve := range map[string]func(context.Context, io.ReadCloser) error{
+		"registry":       func(ctx context.Context, body io.ReadCloser) error { return s.register(ctx, body, false) },
+		"registryRemove": func(ctx context.Context, body io.ReadCloser) error { return s.register(ctx, body, true) },
+		"callback":       s.callback,
+	} {
+		for _, path := range []string{prefix + action, rootPrefix + action} {
+			group.Handle("POST "+path, s.handle(serve))
+			// If the admin's address ends in a slash, some libraries double it. The router then moves one to the path's end.
+			group.Handle("POST "+path+"/", s.handle(serve))
+		}
+	}
 	group.NoRoute(prefix, func(c *gin.Context) { fail(c, "there is no such route") })
 }
 
@@ -134,39 +144,50 @@ func (s server) callback(ctx context.Context, raw io.ReadCloser) error {
 	return unreadable(err)
 }
 
-// unwrapped removes the executor's own exceptions from the start of a Java stack trace, so that it begins with what the job threw.
-func unwrapped(trace string) string {
-	for strings.HasPrefix(trace, "java.util.concurrent.ExecutionException") || strings.HasPrefix(trace, "java.lang.reflect.InvocationTargetException") {
-		_, cause, found := strings.Cut(trace, "\nCaused by: ")
-		if !found {
-			break
+// readResults reads one chunk of results, by call id. If a call has several results, the first counts.
+func readResults(body *json.Decoder) (results map[int64]remote.Result, err error) {
+	results = map[int64]remote.Result{}
+	for err == nil && len(results) < chunk && body.More() {
+		var item remote.XXLResult
+		err = readResult(body, &item)
+		if _, seen := results[item.CallID()]; !seen && item.CallID() > 0 && (err == nil || item.Code() != 0) {
+			results[item.CallID()] = item.Result()
 		}
-		trace = cause
 	}
-	return trace
+	return results, err
 }
 
-// readResults reads one chunk of results, by call id. If a call has several results, the first counts.
-func readResults(body *json.Decoder) (map[int64]remote.Result, error) {
-	results := map[int64]remote.Result{}
-	for len(results) < chunk && body.More() {
-		var item struct {
-			LogID   int64  `json:"logId"`
-			Code    int    `json:"handleCode"`
-			Message string `json:"handleMsg"`
+// readResult reads one field at a time, so that a result keeps its code if its message is not JSON.
+// That happens when a Python handler returns NaN.
+func readResult(body *json.Decoder, item *remote.XXLResult) error {
+	if start, err := body.Token(); start != json.Delim('{') {
+		return cmp.Or(err, errors.New("a result must be an object"))
+	}
+	for body.More() {
+		name, err := body.Token()
+		if err != nil {
+			return err
 		}
-		if err := body.Decode(&item); err != nil {
-			return results, err
+		switch strings.ToLower(fmt.Sprint(name)) {
+		case "logid":
+			err = body.Decode(&item.LogID)
+		case "handlecode":
+			err = body.Decode(&item.HandleCode)
+		case "handlemsg":
+			err = body.Decode(&item.HandleMsg)
+		case "executeresult":
+			var nested json.RawMessage
+			err = body.Decode(&nested)
+			_ = json.Unmarshal(nested, &item.ExecuteResult) // If it has another shape, handleCode decides.
+		default:
+			err = body.Decode(new(json.RawMessage))
 		}
-		if item.Code == remote.XXLTimeout {
-			item.Message = cmp.Or(item.Message, "it timed out")
-		}
-		id := item.LogID - remote.XXLLogBase
-		if _, seen := results[id]; !seen && id > 0 {
-			results[id] = remote.Result{Succeeded: item.Code == remote.XXLSuccess, Detail: unwrapped(item.Message)}
+		if err != nil {
+			return err
 		}
 	}
-	return results, nil
+	_, err := body.Token()
+	return err
 }
 
 // unreadable turns a decoder's error into a refusal, unless the body is too large.
