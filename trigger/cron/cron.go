@@ -5,8 +5,6 @@ package cron
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"strings"
 	"time"
 )
@@ -43,15 +41,15 @@ type Schedule struct {
 // parses again. [Schedule.Next] tells whether any firing is left.
 func Parse(expression string, zone *time.Location) (*Schedule, error) {
 	if zone == nil {
-		return nil, errors.New("a cron expression needs a time zone")
+		return nil, say("a cron expression needs a time zone")
 	}
 	if len(expression) > maxLength {
-		return nil, fmt.Errorf("the expression is %d bytes long, and the limit is %d", len(expression), maxLength)
+		return nil, say("the expression is %d bytes long, and the limit is %d", len(expression), maxLength)
 	}
 
 	expression = strings.ToUpper(strings.TrimSpace(expression))
 	if strings.HasPrefix(expression, "@") && macros[expression] == "" {
-		return nil, errors.New("a macro stands alone, and is one of @hourly, @daily, @weekly, @monthly and @yearly")
+		return nil, say("a macro stands alone, and is one of @hourly, @daily, @weekly, @monthly and @yearly")
 	}
 	switch f := strings.Fields(cmp.Or(macros[expression], expression)); len(f) {
 	case 5:
@@ -61,8 +59,7 @@ func Parse(expression string, zone *time.Location) (*Schedule, error) {
 	case 7:
 		return quartz.parse(fields{f[0], f[1], f[2], f[3], f[4], f[5], f[6]}, zone)
 	default:
-		return nil, fmt.Errorf("the expression needs 5 fields (minute hour day month weekday), "+
-			"6 (with the second first) or 7 (with the year last), but has %d", len(f))
+		return nil, say("the expression needs 5 fields (minute hour day month weekday), 6 (with the second first) or 7 (with the year last), but has %d", len(f))
 	}
 }
 
@@ -98,12 +95,11 @@ func (d dialect) parse(text fields, zone *time.Location) (*Schedule, error) {
 func (d dialect) whyNever(text fields, zone *time.Location) error {
 	year := text.year
 	if year == "*" {
-		return dayField.errorf(text.day, "month %q has no such day, so the expression never fires", text.month)
+		return dayField.wrong(text.day, say("month %q has no such day, so the expression never fires", text.month))
 	}
 	text.year = "*"
 	if _, err := d.parse(text, zone); err != nil {
 		return err
 	}
-	return yearField.errorf(year, "no date then matches day %q, month %q and weekday %q, so the expression never fires",
-		text.day, text.month, text.weekday)
+	return yearField.wrong(year, say("no date then matches day %q, month %q and weekday %q, so the expression never fires", text.day, text.month, text.weekday))
 }

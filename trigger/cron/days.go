@@ -12,7 +12,7 @@ type dayRule func(date time.Time) bool
 
 func everyDay(time.Time) bool { return true }
 
-const noCalendars = "there are no calendars for the mark C to refer to; remove it"
+var errNoCalendars = say("there are no calendars for the mark C to refer to; remove it")
 
 func (d dialect) parseDays(day, weekday string) (dayRule, error) {
 	byDay, err := parseDay(day)
@@ -21,7 +21,7 @@ func (d dialect) parseDays(day, weekday string) (dayRule, error) {
 	}
 	eitherMatches, err := d.join(day, weekday)
 	if err != nil {
-		return nil, d.weekday.errorf(weekday, "%w", err)
+		return nil, d.weekday.wrong(weekday, err)
 	}
 	byWeekday, err := parseWeekday(d.weekday, weekday)
 	if eitherMatches {
@@ -35,7 +35,7 @@ func parseDay(text string) (dayRule, error) {
 	case !restricts(text):
 		return everyDay, nil
 	case strings.HasSuffix(text, "C"):
-		return nil, dayField.errorf(text, noCalendars)
+		return nil, dayField.wrong(text, errNoCalendars)
 	case strings.Contains(text, "W"):
 		return parseMarkedDay(text)
 	case strings.Contains(text, "L"):
@@ -79,8 +79,7 @@ func parseMarkedDay(text string) (dayRule, error) {
 		n, ok = number(offset, 0, 30)
 	}
 	if !ok {
-		return nil, dayField.errorf(text, "L and W take no range or step, and W no list; "+
-			"write L, LW, L-n or L-nW with n up to 30, or nW with n from 1 to 31")
+		return nil, dayField.wrong(text, say("L and W take no range or step, and W no list; write L, LW, L-n or L-nW with n up to 30, or nW with n from 1 to 31"))
 	}
 	return func(date time.Time) bool {
 		day := n
@@ -99,7 +98,7 @@ func parseWeekday(f field, text string) (dayRule, error) {
 	case !restricts(text):
 		return everyDay, nil
 	case strings.HasSuffix(text, "C"):
-		return nil, f.errorf(text, noCalendars)
+		return nil, f.wrong(text, errNoCalendars)
 	case text == "L": // alone, it is the last day of the week
 		return parseWeekday(f, "SAT")
 	case strings.ContainsAny(text, "L#"):
@@ -111,7 +110,7 @@ func parseWeekday(f field, text string) (dayRule, error) {
 
 func parseMarkedWeekday(f field, text string) (dayRule, error) {
 	if strings.ContainsAny(text, ",-/") {
-		return nil, f.errorf(text, "L and # take one weekday and no list, range or step, as in FRIL or FRI#3")
+		return nil, f.wrong(text, say("L and # take one weekday and no list, range or step, as in FRIL or FRI#3"))
 	}
 	name, count, counted := strings.Cut(text, "#")
 	if !counted {
@@ -119,7 +118,7 @@ func parseMarkedWeekday(f field, text string) (dayRule, error) {
 	}
 	v, err := f.value(name)
 	if err != nil {
-		return nil, f.errorf(text, "%w", err)
+		return nil, f.wrong(text, err)
 	}
 	weekday := time.Weekday(f.wrap(v) - f.min)
 
@@ -128,7 +127,7 @@ func parseMarkedWeekday(f field, text string) (dayRule, error) {
 	}
 	nth, ok := number(count, 1, 5)
 	if !ok {
-		return nil, f.errorf(text, "the count after # must be from 1 to 5")
+		return nil, f.wrong(text, say("the count after # must be from 1 to 5"))
 	}
 	return func(date time.Time) bool { return date.Weekday() == weekday && (date.Day()+6)/7 == nth }, nil
 }

@@ -1,9 +1,6 @@
 package cron
 
-import (
-	"errors"
-	"strings"
-)
+import "strings"
 
 // A dialect holds what Quartz and crontab disagree on.
 type dialect struct {
@@ -18,16 +15,16 @@ var (
 
 	quartz = dialect{
 		weekday: field{
-			name: "weekday", min: 1, max: 7, cycle: 7,
-			names: weekdayNames, hint: " (Sunday is 1) or a name from SUN to SAT",
+			name: say("weekday field"), min: 1, max: 7, cycle: 7,
+			names: weekdayNames, hint: say("a number from 1 to 7 (Sunday is 1) or a name from SUN to SAT"),
 		},
 		join: joinQuartz,
 	}
 
 	crontab = dialect{
 		weekday: field{
-			name: "weekday", max: 7, cycle: 7,
-			names: weekdayNames, hint: " (Sunday is 0 or 7) or a name from SUN to SAT",
+			name: say("weekday field"), max: 7, cycle: 7,
+			names: weekdayNames, hint: say("a number from 0 to 7 (Sunday is 0 or 7) or a name from SUN to SAT"),
 		},
 		join: joinCrontab,
 	}
@@ -37,12 +34,11 @@ var (
 func joinQuartz(day, weekday string) (bool, error) {
 	switch {
 	case day == "?" && weekday == "?":
-		return false, errors.New("only one of the day and weekday fields can be ?; write * in the other")
+		return false, say("only one of the day and weekday fields can be ?; write * in the other")
 	case restricts(day) && restricts(weekday):
-		return false, errors.New("the day and weekday fields cannot both be restricted; write ? in one of them")
+		return false, say("the day and weekday fields cannot both be restricted; write ? in one of them")
 	case day == "*" && dependsOnNumbering(weekday):
-		return false, errors.New("weekday numbers mean different days in Spring (1 is Monday) and Quartz (1 is Sunday); " +
-			"name the days, as in MON-FRI, or write ? in the day field to number them as Quartz does")
+		return false, say("weekday numbers mean different days in Spring (1 is Monday) and Quartz (1 is Sunday); name the days, as in MON-FRI, or write ? in the day field to number them as Quartz does")
 	}
 	return false, nil
 }

@@ -2,31 +2,30 @@ package cron
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 )
 
 // A field describes one position in an expression.
 type field struct {
-	name     string
+	name     error // a phrase
 	min, max int
 	cycle    int      // how many values pass before they repeat; 0 if they never do
 	names    []string // of the values from min on
-	hint     string   // what an error message says after the bounds
+	hint     error    // what a value must be, if the field has names
 }
 
 // The fields that read the same in every dialect.
 var (
-	secondField = field{name: "second", max: 59, cycle: 60}
-	minuteField = field{name: "minute", max: 59, cycle: 60}
-	hourField   = field{name: "hour", max: 23, cycle: 24}
-	dayField    = field{name: "day", min: 1, max: 31, cycle: 31}
-	yearField   = field{name: "year", min: firstYear, max: lastYear}
+	secondField = field{name: say("second field"), max: 59, cycle: 60}
+	minuteField = field{name: say("minute field"), max: 59, cycle: 60}
+	hourField   = field{name: say("hour field"), max: 23, cycle: 24}
+	dayField    = field{name: say("day field"), min: 1, max: 31, cycle: 31}
+	yearField   = field{name: say("year field"), min: firstYear, max: lastYear}
 	monthField  = field{
-		name: "month", min: 1, max: 12, cycle: 12,
+		name: say("month field"), min: 1, max: 12, cycle: 12,
 		names: strings.Fields("JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER"),
-		hint:  " or a name from JAN to DEC",
+		hint:  say("a number from 1 to 12 or a name from JAN to DEC"),
 	}
 )
 
@@ -36,7 +35,7 @@ func (f field) parse(text string) (set, error) {
 	for item := range strings.SplitSeq(text, ",") {
 		first, last, step, err := f.parseRange(item)
 		if err != nil {
-			return set{}, f.errorf(text, "%w", err)
+			return set{}, f.wrong(text, err)
 		}
 		for v := first; v <= last; v += step {
 			values.add(f.wrap(v))
@@ -54,7 +53,7 @@ func (f field) parseRange(item string) (first, last, step int, err error) {
 		var ok bool
 		most := cmp.Or(f.cycle, f.max-f.min)
 		if step, ok = number(stepText, 1, most); !ok {
-			return 0, 0, 0, fmt.Errorf("the step after / must be from 1 to %d", most)
+			return 0, 0, 0, say("the step after / must be from 1 to %d", most)
 		}
 	}
 	if bounds == "*" || bounds == "" && stepped {
@@ -77,7 +76,7 @@ func (f field) parseRange(item string) (first, last, step int, err error) {
 	}
 	if last < first {
 		if f.cycle == 0 {
-			return 0, 0, 0, fmt.Errorf("the range runs backwards; write %d-%d", last, first)
+			return 0, 0, 0, say("the range runs backwards; write %d-%d", last, first)
 		}
 		last += f.cycle
 	}
@@ -94,7 +93,7 @@ func (f field) value(text string) (int, error) {
 			return f.min + i, nil
 		}
 	}
-	return 0, fmt.Errorf("%q is not a number from %d to %d%s", text, f.min, f.max, f.hint)
+	return 0, say("%q is not %v", text, cmp.Or(f.hint, say("a number from %d to %d", f.min, f.max)))
 }
 
 // wrap brings v back into the first cycle: hour 25 is 1, and a crontab's weekday 7 is 0.
@@ -105,8 +104,8 @@ func (f field) wrap(v int) int {
 	return f.min + (v-f.min)%f.cycle
 }
 
-func (f field) errorf(text, format string, args ...any) error {
-	return fmt.Errorf("%s field %q: %w", f.name, text, fmt.Errorf(format, args...))
+func (f field) wrong(text string, reason error) error {
+	return say("%v %q: %v", f.name, text, reason)
 }
 
 // number reads a decimal from lo to hi. Unlike strconv.Atoi, it takes no sign.
