@@ -25,12 +25,15 @@ import (
 var maven = make(chan struct{}, 1)
 
 // compile builds a copy of one of the projects in java/, and returns its class path.
-func compile(t *testing.T, project string, property string) string {
+func compile(t *testing.T, project string, properties ...string) string {
 	maven <- struct{}{}
 	defer func() { <-maven }()
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, os.DirFS(filepath.Join("java", project))))
-	build := exec.CommandContext(t.Context(), "mvn", "-B", "-q", "-D"+property, "compile", "dependency:build-classpath", "-Dmdep.outputFile=libraries")
+	build := exec.CommandContext(t.Context(), "mvn", "-B", "-q", "compile", "dependency:build-classpath", "-Dmdep.outputFile=libraries")
+	for _, property := range properties {
+		build.Args = append(build.Args, "-D"+property)
+	}
 	build.Dir = dir
 	said, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", said)

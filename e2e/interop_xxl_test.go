@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -24,10 +25,19 @@ import (
 	"github.com/pintuan/pintuan/trigger"
 )
 
-// javaShop is a node, and two instances of the app "shop" on one version of xxl-job-core.
-type javaShop struct {
+// library is a version of xxl-job-core.
+type library struct {
+	version   string
+	sources   string // the folder of the jobs that are written for it
+	adminPath string // the path in its admin's address
+	job7      string // how the handler "echo" names the job 7
+}
+
+// xxlShop is a node, and the instances of the app "shop". On xxl-job-core there are two.
+type xxlShop struct {
 	*node
-	site        site
+	site site
+	library
 	classPath   string
 	first, last *process
 	gates       string // the folder of the files that the job "await" waits for
@@ -35,10 +45,15 @@ type javaShop struct {
 
 func TestInteropXXLJobsOwnExecutorsWorkUnchanged(t *testing.T) {
 	t.Parallel()
-	for _, version := range []string{"2.3.1", "2.5.0", "3.3.2"} {
-		t.Run(version, func(t *testing.T) {
+	for _, l := range []library{
+		{"2.2.0", "2.2", "/xxl-job-admin", ""},
+		{"2.3.1", "main", "/xxl-job-admin", "job 7, "},
+		{"2.5.0", "main", "/xxl-job-admin", "job 7, "},
+		{"3.3.2", "main", "", "job 7, "},
+	} {
+		t.Run(l.version, func(t *testing.T) {
 			t.Parallel()
-			j := &javaShop{classPath: compile(t, "executor", "xxl.version="+version), gates: t.TempDir()}
+			j := &xxlShop{library: l, classPath: compile(t, "executor", "xxl.version="+l.version, "sources="+l.sources), gates: t.TempDir()}
 			j.site = newSite(t, testenv.MySQL(t)).with(settings{"XXL_ACCESS_TOKEN": apptest.XXLToken, "LISTEN": freeAddress(t)})
 			j.node = j.site.serve()
 			for _, step := range []func(*testing.T){
@@ -51,10 +66,45 @@ func TestInteropXXLJobsOwnExecutorsWorkUnchanged(t *testing.T) {
 	}
 }
 
-func (j *javaShop) instance(t *testing.T, token, app, address string) *process {
+func TestInteropEachCallOfXXLJobsGoExecutorEndsOnce(t *testing.T) {
+	t.Parallel()
+	program := filepath.Join(t.TempDir(), "executor")
+	said, err := exec.CommandContext(t.Context(), "go", "-C", "testdata/goexecutor", "build", "-o", program).CombinedOutput()
+	require.NoError(t, err, "%s", said)
+	j := &xxlShop{site: newSite(t, testenv.MySQL(t)).with(settings{"XXL_ACCESS_TOKEN": apptest.XXLToken})}
+	j.node = j.site.serve()
+	j.Do("PUT /executors/shop", `{"protocol": "xxl-job", "max_attempts": 1}`).Is(201)
+	_, port, err := net.SplitHostPort(freeAddress(t))
+	require.NoError(t, err)
+	executor := launch(t, nil, "", program, "http://"+j.address+"/", apptest.XXLToken, "shop", port)
+	testenv.Until(t, "it has registered, and listens", func() bool {
+		conn, err := net.Dial("tcp", "127.0.0.1:"+port)
+		return err == nil && conn.Close() == nil && j.live() == 1
+	})
+
+	j.put("typo", `"handler": "blil"`)
+	require.Equal(t, "Task not registered", j.ends(j.run("typo", ""), schedule.Failed).Reply)
+
+	j.put("xxl-1", `"handler": "bill", "params": "north"`)
+	j.put("xxl-2", `"handler": "bill", "params": "south"`)
+	for n := range 6 {
+		j.Do(fmt.Sprint("PUT /tasks/shop/", n), fmt.Sprintf(`{"run_at": "2020-01-01T00:00:00Z", "handler": "bill", "params": %d}`, n)).Is(201)
+	}
+	north, south := j.run("xxl-1", ""), j.run("xxl-2", "")
+	require.Equal(t, "job 1: north", j.ends(north, schedule.Succeeded).Reply)
+	require.Equal(t, "job 2: south", j.ends(south, schedule.Succeeded).Reply)
+	for n := range 6 {
+		require.Equal(t, trigger.Done, j.taskEnds(n).State)
+		executor.prints(fmt.Sprintf("billed %d\n", n))
+	}
+	require.Equal(t, 8, strings.Count(executor.out.String(), "billed "))
+	j.site.sound()
+}
+
+func (j *xxlShop) instance(t *testing.T, token, app, address string) *process {
 	_, port, err := net.SplitHostPort(address)
 	require.NoError(t, err)
-	return java(t, j.classPath, "Jobs", "http://"+j.address+"/xxl-job-admin", token, app, port)
+	return java(t, j.classPath, "Jobs", "http://"+j.address+j.adminPath, token, app, port)
 }
 
 func freeAddress(t *testing.T) string {
@@ -63,31 +113,31 @@ func freeAddress(t *testing.T) string {
 	return "127.0.0.1:" + port
 }
 
-func (j *javaShop) live() int {
+func (j *xxlShop) live() int {
 	return len(apptest.Read[remote.Executor](j.Do("GET /executors/shop")).Instances)
 }
 
-func (j *javaShop) put(name, fields string) {
+func (j *xxlShop) put(name, fields string) {
 	apptest.Read[schedule.Schedule](j.Do("PUT /schedules/"+name, `{"executor": "shop", "manual": true, `+fields+`}`))
 }
 
 // start runs a schedule whose handler is "await", until a gate of a name opens.
-func (j *javaShop) start(name, gate string) string {
+func (j *xxlShop) start(name, gate string) string {
 	params, _ := json.Marshal(filepath.Join(j.gates, gate))
 	return j.run(name, `{"params": `+string(params)+`}`)
 }
 
 // run returns the path of a run by hand.
-func (j *javaShop) run(name, body string) string {
+func (j *xxlShop) run(name, body string) string {
 	return fmt.Sprintf("/schedules/%s/runs/%d", name, apptest.Read[schedule.Run](j.Do("POST /schedules/"+name+"/run", body)).ID)
 }
 
-func (j *javaShop) open(gate string) {
+func (j *xxlShop) open(gate string) {
 	require.NoError(j.t, os.WriteFile(filepath.Join(j.gates, gate), nil, 0o600))
 }
 
 // ends waits for a run to end, and requires an outcome.
-func (j *javaShop) ends(path string, want schedule.Outcome) (run schedule.Run) {
+func (j *xxlShop) ends(path string, want schedule.Outcome) (run schedule.Run) {
 	j.t.Helper()
 	testenv.Until(j.t, path+" ends", func() bool {
 		run = apptest.Read[schedule.Run](j.Do("GET " + path))
@@ -97,12 +147,22 @@ func (j *javaShop) ends(path string, want schedule.Outcome) (run schedule.Run) {
 	return run
 }
 
+// taskEnds waits for a delayed task to end.
+func (j *xxlShop) taskEnds(key int) (task events.Task) {
+	j.t.Helper()
+	testenv.Until(j.t, "the task ends", func() bool {
+		task = apptest.Read[events.Task](j.Do(fmt.Sprint("GET /tasks/shop/", key)))
+		return task.FinishedAt != 0
+	})
+	return task
+}
+
 func (p *process) prints(text string) {
 	p.t.Helper()
 	testenv.Until(p.t, "it prints "+text, func() bool { return strings.Contains(p.out.String(), text) })
 }
 
-func (j *javaShop) movesIn(t *testing.T) {
+func (j *xxlShop) movesIn(t *testing.T) {
 	admin := testenv.MySQL(t).MySQLDSN
 	db, err := database.Open(t.Context(), admin, "")
 	require.NoError(t, err)
@@ -120,12 +180,12 @@ func (j *javaShop) movesIn(t *testing.T) {
 	require.Contains(t, j.site.run(append(command, "--resume")...).succeeds(), "1 started.")
 	var runs []schedule.Run
 	testenv.Until(t, "it fires", func() bool { runs = apptest.All[schedule.Run](j.Client, "/schedules/xxl-7/runs"); return len(runs) > 0 })
-	require.Equal(t, "job 7, shard 0 of 1: day=昨天", j.ends(fmt.Sprint("/schedules/xxl-7/runs/", runs[0].ID), schedule.Succeeded).Reply)
+	require.Equal(t, j.job7+"shard 0 of 1: day=昨天", j.ends(fmt.Sprint("/schedules/xxl-7/runs/", runs[0].ID), schedule.Succeeded).Reply)
 	j.Do("POST /schedules/xxl-7/pause").Is(200)
 	j.Do("PUT /executors/shop", `{"protocol": "xxl-job", "routing": "first", "max_attempts": 1, "timeout_seconds": 600, "concurrency": 3}`).Is(200)
 }
 
-func (j *javaShop) isRefused(t *testing.T) {
+func (j *xxlShop) isRefused(t *testing.T) {
 	address := freeAddress(t)
 	stranger, typo := j.instance(t, "another-token", "shop", address), j.instance(t, apptest.XXLToken, "shpo", freeAddress(t))
 	stranger.logs("the access token is wrong")
@@ -138,7 +198,7 @@ func (j *javaShop) isRefused(t *testing.T) {
 	typo.kill()
 }
 
-func (j *javaShop) succeedsAndFails(t *testing.T) {
+func (j *xxlShop) succeedsAndFails(t *testing.T) {
 	j.put("echo", `"handler": "echo", "params": {"day": 1}, "routing": "failover"`)
 	require.Contains(t, j.ends(j.run("echo", ""), schedule.Succeeded).Reply, `: {"day": 1}`)
 	j.put("fail", `"handler": "fail", "max_attempts": 2`)
@@ -149,7 +209,7 @@ func (j *javaShop) succeedsAndFails(t *testing.T) {
 	require.Contains(t, j.ends(j.run("typo", ""), schedule.Failed).Error, "job handler [ecoh] not found")
 }
 
-func (j *javaShop) shards(t *testing.T) {
+func (j *xxlShop) shards(t *testing.T) {
 	j.put("shards", `"handler": "echo", "routing": "broadcast"`)
 	calls := j.ends(j.run("shards", ""), schedule.Succeeded).Calls
 	require.Contains(t, calls[0].Reply, "shard 0 of 2")
@@ -157,22 +217,18 @@ func (j *javaShop) shards(t *testing.T) {
 	require.NotEqual(t, calls[0].Instance, calls[1].Instance)
 }
 
-func (j *javaShop) runsDelayedTasks(t *testing.T) {
+func (j *xxlShop) runsDelayedTasks(t *testing.T) {
 	for n := range 40 {
 		j.Do(fmt.Sprint("PUT /tasks/shop/", n), fmt.Sprintf(`{"run_at": "2020-01-01T00:00:00Z", "handler": %q}`, []string{"echo", "fail"}[n%2])).Is(201)
 	}
 	for n := range 40 {
-		var task events.Task
-		testenv.Until(t, "it ends", func() bool {
-			task = apptest.Read[events.Task](j.Do(fmt.Sprint("GET /tasks/shop/", n)))
-			return task.FinishedAt != 0
-		})
+		task := j.taskEnds(n)
 		require.Equal(t, []trigger.State{trigger.Done, trigger.Dead}[n%2], task.State)
 		require.NotContains(t, task.LastError, "killed")
 	}
 }
 
-func (j *javaShop) timesOut(t *testing.T) {
+func (j *xxlShop) timesOut(t *testing.T) {
 	j.put("slow", `"handler": "await", "timeout_seconds": 2, "overlap": "queue"`)
 	slow, next := j.start("slow", "slow"), j.start("slow", "after slow")
 	j.open("after slow")
@@ -181,7 +237,7 @@ func (j *javaShop) timesOut(t *testing.T) {
 	j.first.prints("interrupted slow")
 }
 
-func (j *javaShop) isKilled(*testing.T) {
+func (j *xxlShop) isKilled(*testing.T) {
 	j.put("long", `"handler": "await", "routing": "busyover", "overlap": "allow", "max_attempts": 3`)
 	killed := j.start("long", "killed")
 	j.first.prints("started killed")
@@ -194,7 +250,7 @@ func (j *javaShop) isKilled(*testing.T) {
 	j.ends(killed, schedule.Cancelled)
 }
 
-func (j *javaShop) blocks(t *testing.T) {
+func (j *xxlShop) blocks(t *testing.T) {
 	for overlap, want := range map[schedule.Overlap][2]schedule.Outcome{
 		schedule.Queue:       {schedule.Succeeded, schedule.Succeeded}, // SERIAL_EXECUTION
 		schedule.Allow:       {schedule.Succeeded, schedule.Succeeded},
@@ -220,7 +276,7 @@ func (j *javaShop) blocks(t *testing.T) {
 	require.NotContains(t, out, "skip late")
 }
 
-func (j *javaShop) logs(t *testing.T) {
+func (j *xxlShop) logs(t *testing.T) {
 	follow := func(path string, log *remote.Log, until func() bool) {
 		testenv.Until(t, "the log has it", func() bool {
 			if reply := j.Do(fmt.Sprintf("GET %s/log?from_line=%d", path, log.NextLine)); reply.OK() {
@@ -247,7 +303,7 @@ func (j *javaShop) logs(t *testing.T) {
 	require.Equal(t, 3000, strings.Count(log.Text, strings.Repeat("账单<>", 50)+"\n"))
 }
 
-func (j *javaShop) outlastsEveryNode(t *testing.T) {
+func (j *xxlShop) outlastsEveryNode(t *testing.T) {
 	j.put("billing", `"handler": "await"`)
 	path := j.start("billing", "billing")
 	j.first.prints("started billing")
@@ -262,7 +318,7 @@ func (j *javaShop) outlastsEveryNode(t *testing.T) {
 	require.Equal(t, 1, strings.Count(j.first.out.String(), "started billing"))
 }
 
-func (j *javaShop) leaves(t *testing.T) {
+func (j *xxlShop) leaves(t *testing.T) {
 	j.put("deployed", `"handler": "await", "max_attempts": 2`)
 	path := j.start("deployed", "deployed")
 	j.first.prints("started deployed")

@@ -24,7 +24,7 @@ public class Jobs {
         Thread.currentThread().join();
     }
 
-    /** From 3.3 on, callbacks that have failed are kept under /data, whatever the log's path is. A test must not write there. */
+    /** From 3.3.0 to 3.4.0, callbacks that have failed are kept under /data, whatever the log's path is. A test must not write there. */
     static void keepCallbacksHere() throws IllegalAccessException {
         for (var field : XxlJobFileAppender.class.getDeclaredFields()) {
             if (field.getName().equals("callbackLogPath")) {
