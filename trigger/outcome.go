@@ -41,6 +41,10 @@ const (
 // It uses no attempt, and a transactional executor's writes are rolled back.
 func Again(at time.Time) error { return again{at, againPause} }
 
+// AgainAfter is [Again] for a task that is due but has to wait for something. The task keeps its due time, and runs again
+// after a pause of at least 100 ms.
+func AgainAfter(task Task, pause time.Duration) error { return again{task.Due, max(pause, againPause)} }
+
 type again struct {
 	at    time.Time
 	pause time.Duration // if at has passed

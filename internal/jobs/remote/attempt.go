@@ -113,12 +113,13 @@ func (a *attempt) start(ctx context.Context) error {
 		return cmp.Or(trigger.Postpone(err), trigger.Again(a.task.Due))
 	}
 	a.serial = a.isSerial(ctx)
+	var occupied occupiedError
 	routes, err := a.begin(ctx)
 	switch {
 	case errors.Is(err, trigger.ErrNotFound): // The attempt has ended elsewhere, so the engine ignores what is returned.
 		return trigger.Again(a.task.Due)
-	case errors.Is(err, errOccupied):
-		return trigger.Again(a.task.Due)
+	case errors.As(err, &occupied):
+		return trigger.AgainAfter(a.task, occupied.pause)
 	case errors.As(err, new(noInstance)):
 		return a.fail(ctx, err)
 	case err != nil:

@@ -78,7 +78,7 @@ func (a *attempt) choose(ctx context.Context, urls []string) ([]string, error) {
 	case a.job.Routing == Failover && supervised:
 		return a.firstThat(urls, "alive", func(url string) error { return p.alive(ctx, url) })
 	case a.job.Routing == Busyover && supervised:
-		occupied, err := a.occupied(a.db.WithContext(ctx))
+		occupied, _, err := a.occupied(a.db.WithContext(ctx))
 		if err != nil {
 			return nil, err
 		}

@@ -71,7 +71,7 @@ func (a *attempt) recordOutcome(ctx context.Context, call Call, outcome CallOutc
 }
 
 // tryNext fails a route's call and makes one for the next instance, unless the first call's result has come meanwhile.
-// If the next instance is occupied, it makes no call and returns errOccupied, so that the task is postponed.
+// If the next instance is occupied, it makes no call and returns an occupiedError, so that the task is postponed.
 func (a *attempt) tryNext(ctx context.Context, r *route, why error) (moved bool, err error) {
 	from := *r
 	var occupied error
@@ -82,7 +82,7 @@ func (a *attempt) tryNext(ctx context.Context, r *route, why error) (moved bool,
 			}
 		}
 		moved, r.urls, occupied = true, from.urls[1:], nil
-		if err = a.newCall(tx, r); errors.Is(err, errOccupied) {
+		if err = a.newCall(tx, r); errors.As(err, new(occupiedError)) {
 			occupied, err = err, nil // The first call must stay failed.
 		}
 		return err

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -14,8 +15,13 @@ import (
 	"github.com/pintuan/pintuan/internal/notify/signed"
 )
 
-// errOccupied makes a task wait, and uses no attempt.
-var errOccupied = errors.New("its instance is running another call of its handler")
+// longestPause is the longest that a waiting task leaves a free instance unused.
+const longestPause = 5 * time.Second
+
+// occupiedError makes a task wait, and uses no attempt.
+type occupiedError struct{ pause time.Duration }
+
+func (occupiedError) Error() string { return "its instance is running another call of its handler" }
 
 // serialInstances remembers which of an executor's instances are serial. A serial instance keeps one call for each handler.
 // If it got a second, whether of a delayed task or of any schedule, it would report both as the second.
@@ -57,17 +63,23 @@ func (a *attempt) isSerial(ctx context.Context) bool {
 }
 
 // occupied returns the serial instances on which another task has a call of the attempt's handler.
-func (a *attempt) occupied(db *gorm.DB) (urls []string, err error) {
+// The pause says how long to wait for them. It grows with the age of the calls, so that the tasks behind a long call seldom ask.
+func (a *attempt) occupied(db *gorm.DB) (urls []string, pause time.Duration, err error) {
+	var calls []Call
 	if a.serial {
 		err = database.ByIndex(db, callsTable, "remote_calls_open").
 			Where("outcome IN ? AND executor = ? AND task_id <> ?", []CallOutcome{Running, Stopping}, a.executor.Name, a.task.ID).
 			Where("EXISTS (SELECT 1 FROM task_handlers t JOIN remote_handlers h ON h.id = t.handler_id WHERE t.task_id = remote_calls.task_id AND h.name = ?)", a.job.Handler).
-			Pluck("url", &urls).Error
+			Find(&calls).Error
 	}
-	return urls, err
+	pause = longestPause
+	for _, call := range calls {
+		urls, pause = append(urls, call.URL), min(pause, a.now().Std().Sub(call.StartedAt.Std()))
+	}
+	return urls, pause, err
 }
 
-// occupy makes sure that a route starts with a serial instance that is free for the handler, or returns errOccupied.
+// occupy makes sure that a route starts with a serial instance that is free for the handler, or returns an occupiedError.
 // The caller must store the call in the same transaction. The lock of the handler's row keeps other nodes from doing so too.
 func (a *attempt) occupy(tx *gorm.DB, r *route) error {
 	if err := SetHandler(tx, a.task.ID, a.job.Handler); err != nil { // The task of a schedule's run has none yet.
@@ -76,7 +88,7 @@ func (a *attempt) occupy(tx *gorm.DB, r *route) error {
 	if err := database.Exclusive.Rows(tx, "remote_handlers").Where("id = (SELECT handler_id FROM task_handlers WHERE task_id = ?)", a.task.ID).Pluck("id", new([]int64)).Error; err != nil {
 		return err
 	}
-	occupied, err := a.occupied(tx)
+	occupied, pause, err := a.occupied(tx)
 	if err != nil {
 		return err
 	}
@@ -91,5 +103,5 @@ func (a *attempt) occupy(tx *gorm.DB, r *route) error {
 			return nil
 		}
 	}
-	return errOccupied
+	return occupiedError{pause}
 }

@@ -172,3 +172,18 @@ func TestTwoNodesDoNotBothOccupyASerialInstance(t *testing.T) {
 	testenv.Receive(t, ended)
 	require.Len(t, a.Requests("/run"), 1)
 }
+
+func TestATaskBehindALongCallSeldomAsksAndKeepsItsTime(t *testing.T) {
+	r := oneRig(t)
+	a := r.golang(1)[0]
+	r.addFor("billing", "long")
+	r.At(0)
+	r.addFor("billing", "next")
+	due := r.task("next").RunAt
+	r.At(time.Minute)
+	r.Callback(a.Requests("/run")[0], 200, "")
+	r.At(time.Minute + 4*sec)
+	require.Equal(t, due, r.requireState("next", trigger.Scheduled, 0).RunAt)
+	r.At(time.Minute + 5*sec)
+	r.requireState("next", trigger.Running, 0)
+}
