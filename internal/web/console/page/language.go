@@ -126,12 +126,18 @@ func (l *Language) Term(parts ...any) string {
 	return cmp.Or(l.lookUp(code, nil), fmt.Sprint(parts[len(parts)-1]))
 }
 
-// words translates a cause, without naming its field.
-func (l *Language) words(c problem.Cause) string {
-	format, args := c.Words()
+// worded is an error that gives its format apart from its arguments, as a cause and an error of the package cron do.
+type worded interface {
+	Words() (format string, args []any)
+}
+
+// words translates an error. It does not name a cause's field.
+func (l *Language) words(err worded) string {
+	c, _ := err.(problem.Cause)
+	format, args := err.Words()
 	args = slices.Clone(args)
 	for i, arg := range args {
-		if inner, ok := arg.(problem.Cause); ok {
+		if inner, ok := arg.(worded); ok {
 			args[i] = l.words(inner)
 		} else if c.Code == "invalid_transition" || c.Code == "not_editable" { // These name states and actions.
 			if word := l.lookUp(fmt.Sprintf("word.%v", arg), nil); word != "" {

@@ -82,6 +82,7 @@ func TestEveryMessageIsInBothLanguages(t *testing.T) {
 		"../../../orders/order.go", "../../../orders/refund.go", "../../../orders/refundresult.go", "../../../orders/team.go")...)
 	used = append(used, found(t, `"(?:buyer_active|forbidden)", `+literal, "../../../erasure/*.go", "../../../reports/orders.go")...)
 	used = append(used, inConsole(t, `\b[tT][ (]`+literal)...)
+	used = append(used, found(t, `\bsay\(`+literal, "../../../../trigger/cron/*.go")...)
 
 	_, translated := locale(t, chinese)
 	for _, english := range used {

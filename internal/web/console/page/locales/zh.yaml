@@ -1264,6 +1264,34 @@ is shown as %.40s, but holds %.40s, which is what counts: 显示为 %.40s，实�
 is skipped, as a sheet cannot set it: 此列不能通过表格设置，已跳过
 "is the template's example: write your own, or delete the row": 这是模板中的示例：请改为自己的内容，或删除此行
 "is wrong: %v": 不正确：%v
+"a cron expression needs a time zone": "Cron 表达式需要时区"
+"the expression is %d bytes long, and the limit is %d": "表达式长 %d 字节，上限为 %d 字节"
+"a macro stands alone, and is one of @hourly, @daily, @weekly, @monthly and @yearly": "宏须单独使用，且只能是 @hourly、@daily、@weekly、@monthly 或 @yearly"
+"the expression needs 5 fields (minute hour day month weekday), 6 (with the second first) or 7 (with the year last), but has %d": "表达式须有 5 个字段（分 时 日 月 星期）、6 个字段（秒在最前）或 7 个字段（年在最后），现在有 %d 个"
+"month %q has no such day, so the expression never fires": "月份 %q 没有这一天，永远不会触发"
+"no date then matches day %q, month %q and weekday %q, so the expression never fires": "其间没有哪一天同时符合日期 %q、月份 %q 和星期 %q，永远不会触发"
+"there are no calendars for the mark C to refer to; remove it": "不支持日历标记 C，请删除"
+"L and W take no range or step, and W no list; write L, LW, L-n or L-nW with n up to 30, or nW with n from 1 to 31": "L 和 W 不能带范围或步长，W 也不能用于列表；请写 L、LW、L-n 或 L-nW（n 最大为 30），或 nW（n 为 1 到 31）"
+"L and # take one weekday and no list, range or step, as in FRIL or FRI#3": "L 和 # 只能跟一个星期值，不能带列表、范围或步长，如 FRIL 或 FRI#3"
+"the count after # must be from 1 to 5": "# 后的序号须为 1 到 5"
+"only one of the day and weekday fields can be ?; write * in the other": "日期和星期字段只能有一个是 ?，另一个请写 *"
+"the day and weekday fields cannot both be restricted; write ? in one of them": "日期和星期字段不能同时限定，请把其中一个写成 ?"
+"weekday numbers mean different days in Spring (1 is Monday) and Quartz (1 is Sunday); name the days, as in MON-FRI, or write ? in the day field to number them as Quartz does": "星期数字在 Spring（1 是周一）和 Quartz（1 是周日）中含义不同；请写名称，如 MON-FRI，或把日期字段写成 ? 以按 Quartz 编号"
+"the step after / must be from 1 to %d": "/ 后的步长须为 1 到 %d"
+"the range runs backwards; write %d-%d": "范围写反了，请写 %d-%d"
+"%q is not %v": "%q 不是 %v"
+"%v %q: %v": "%v %q：%v"
+"a number from %d to %d": "%d 到 %d 的数字"
+"a number from 1 to 12 or a name from JAN to DEC": "1 到 12 的数字或 JAN 到 DEC 的名称"
+"a number from 1 to 7 (Sunday is 1) or a name from SUN to SAT": "1 到 7 的数字（周日是 1）或 SUN 到 SAT 的名称"
+"a number from 0 to 7 (Sunday is 0 or 7) or a name from SUN to SAT": "0 到 7 的数字（周日是 0 或 7）或 SUN 到 SAT 的名称"
+"second field": "秒字段"
+"minute field": "分钟字段"
+"hour field": "小时字段"
+"day field": "日期字段"
+"month field": "月份字段"
+"weekday field": "星期字段"
+"year field": "年份字段"
 "is wrong: its year field leaves no firing in the future": 不正确：按其年份字段，今后不会再触发
 must be 1 or more: 不能小于 1
 must be JSON: 须为 JSON
