@@ -44,15 +44,19 @@ func (s *Service) RepeatPlatformSaleWithSkipped(tx *gorm.DB, by Actor, id int64,
 	if err != nil {
 		return nil, nil, err
 	}
+	times, err := r.timetable(original.TimeZone)
+	if err != nil {
+		return nil, nil, err
+	}
 	now, series := s.now(), cmp.Or(original.SeriesID, id)
-	starts, skipped, err := r.newStarts(tx.Table("platform_sales").Where("series_id = ?", series), original.TimeZone, max(original.StartsAt, now))
+	starts, skipped, err := r.newStarts(tx.Table("platform_sales").Where("series_id = ?", series), times, max(original.StartsAt, now))
 	if err := cmp.Or(err, checkSize(original, len(starts))); err != nil {
 		return nil, nil, err
 	}
 	copies = make([]PlatformSale, len(starts))
 	for i, start := range starts {
-		by := start - original.StartsAt
-		moved := SaleFields{StartsAt: &start, EndsAt: new(original.EndsAt + by), EnrolUntil: new(original.EnrolUntil + by)}
+		move := times.mover(original.StartsAt, original.EndsAt, start)
+		moved := SaleFields{StartsAt: &start, EndsAt: new(move(original.EndsAt)), EnrolUntil: new(move(original.EnrolUntil))}
 		copies[i] = PlatformSale{SaleTerms: moved.applyTo(original.SaleTerms), SeriesID: series}
 	}
 	if err := addPlatformSales(tx, by, now, copies, r.DryRun); err != nil || r.DryRun || original.SeriesID != 0 {

@@ -35,11 +35,7 @@ const (
 )
 
 // starts returns the cron's firings after a time, up to Count or Until.
-func (r Repeat) starts(zoneName string, after Time) (starts []Time, err error) {
-	schedules, err := r.schedules(zoneName)
-	if err != nil {
-		return nil, err
-	}
+func (r Repeat) starts(schedules []*cron.Schedule, after Time) (starts []Time, err error) {
 	most := int(cmp.Or(r.Count, maxCopies+1))
 	for _, schedule := range schedules {
 		last := after
@@ -66,8 +62,8 @@ func (r Repeat) starts(zoneName string, after Time) (starts []Time, err error) {
 }
 
 // newStarts splits the firings into those that need a copy, and those at which the series already has a start.
-func (r Repeat) newStarts(series *gorm.DB, zoneName string, after Time) (starts, skipped []Time, err error) {
-	if starts, err = r.starts(zoneName, after); err != nil {
+func (r Repeat) newStarts(series *gorm.DB, t timetable, after Time) (starts, skipped []Time, err error) {
+	if starts, err = r.starts(t.schedules, after); err != nil {
 		return nil, nil, err
 	}
 	skipped = []Time{}
@@ -84,7 +80,7 @@ func checkSize[T Promotion | PlatformSale](original T, copies int) error {
 	return err
 }
 
-func (r Repeat) schedules(zoneName string) (schedules []*cron.Schedule, err error) {
+func (r Repeat) timetable(zoneName string) (t timetable, err error) {
 	var causes problem.List
 	if (r.Count == 0) == (r.Until == 0) {
 		causes.Add(problem.Field("count", "or until is required, and not both"))
@@ -92,20 +88,20 @@ func (r Repeat) schedules(zoneName string) (schedules []*cron.Schedule, err erro
 	causes.Range("count", r.Count, 0, maxCopies)
 	expressions := strings.Split(r.Cron, ";")
 	if tooMany := problem.Items("cron", len(expressions), maxCrons); tooMany != nil {
-		return nil, tooMany
+		return t, tooMany
 	}
-	zone, err := time.LoadLocation(zoneName)
-	if err != nil {
-		return nil, err
+	if t.zone, err = time.LoadLocation(zoneName); err != nil {
+		return t, err
 	}
 	for _, expression := range expressions {
-		schedule, err := cron.Parse(expression, zone)
-		if err != nil {
+		schedule, err := cron.Parse(expression, t.zone)
+		inUTC, errInUTC := cron.Parse(expression, time.UTC)
+		if err := cmp.Or(err, errInUTC); err != nil {
 			causes.Add(problem.Field("cron", "is wrong: %v", err))
 		}
-		schedules = append(schedules, schedule)
+		t.schedules, t.readings = append(t.schedules, schedule), append(t.readings, inUTC)
 	}
-	return schedules, causes.Err()
+	return t, causes.Err()
 }
 
 // Repeat makes all the copies of a campaign, or none. The copies have fresh quotas and no stopped SKU, and join the
@@ -134,17 +130,21 @@ func (s *Service) RepeatWithSkipped(tx *gorm.DB, by Actor, id int64, r Repeat) (
 	if original.TimeZone, err = s.repeatZone(r, original.TimeZone, original.ZoneAssumed); err != nil {
 		return nil, nil, err
 	}
+	times, err := r.timetable(original.TimeZone)
+	if err != nil {
+		return nil, nil, err
+	}
 	original.SeriesID = cmp.Or(original.SeriesID, id)
 	series := database.ByIndex(tx, "promotions", "promotions_series").Where("series_id = ?", original.SeriesID)
-	starts, skipped, err := r.newStarts(series, original.TimeZone, max(original.StartsAt, s.now()))
+	starts, skipped, err := r.newStarts(series, times, max(original.StartsAt, s.now()))
 	if err := cmp.Or(err, checkSize(original, len(starts))); err != nil {
 		return nil, nil, err
 	}
 
 	edits := make([]Edit, len(starts))
 	for i, start := range starts {
-		moved := Promotion{Terms: original.Terms, State: Scheduled}
-		offsets{start - original.StartsAt, start - original.StartsAt}.move(&moved)
+		moved, move := original.Terms, times.mover(original.StartsAt, original.EndsAt, start)
+		moved.AnnounceAt, moved.StartsAt, moved.EndsAt = move(original.AnnounceAt), start, move(original.EndsAt)
 		edits[i] = Edit{Fields: moved.fields(), Row: i + 1, repeats: &original}
 	}
 	outcomes, err := s.SaveAll(tx, by, edits, r.DryRun)

@@ -22,13 +22,7 @@ type View struct {
 // Today returns the actor's view of the day that it is now in a zone.
 func (s *Service) Today(by promotion.Actor, zone *time.Location) View {
 	year, month, date := s.engine.Now().In(zone).Date()
-	start := func(date int) instant.Time {
-		at := time.Date(year, month, date, 0, 0, 0, 0, zone)
-		if at.Hour() == 23 { // The clocks skip this midnight, and the day starts when they do.
-			at = at.Add(time.Hour)
-		}
-		return instant.Of(at)
-	}
+	start := func(date int) instant.Time { return instant.DayStart(year, month, date, zone) }
 	return View{window{Period: reports.Period{From: start(date), To: start(date + 1)}}, by.MerchantID}
 }
 

@@ -50,17 +50,18 @@ func (h Pages) calendarPage(r *page.Request) error {
 	}
 	r.Set("span", c.Span)
 	c.Today = r.Now.Std().In(zone).Format(time.DateOnly)
-	first, err := time.ParseInLocation(time.DateOnly, cmp.Or(r.Get("day"), c.Today), zone)
+	first, err := time.Parse(time.DateOnly, cmp.Or(r.Get("day"), c.Today))
 	if err != nil {
 		return page.NotFound()
 	}
 	date := func(after int) string { return first.AddDate(0, 0, after).Format(time.DateOnly) }
 	c.FirstDay, c.LastDay, c.Earlier, c.Later = date(0), date(days-1), date(-days), date(days)
-	c.from, c.to = instant.Of(first), instant.Of(first.AddDate(0, 0, days))
+	c.from, c.to = instant.FirstAt(first, zone), instant.FirstAt(first.AddDate(0, 0, days), zone)
 
 	for hour := 0; hour < 24*days; hour += map[int]int{1: 3, 7: 24, 28: 96}[days] {
-		at := time.Date(first.Year(), first.Month(), first.Day(), hour, 0, 0, 0, zone)
-		t := plot.Tick{At: plot.Share(instant.Of(at)-c.from, c.to-c.from), Text: at.Format("15:04")}
+		reached := instant.FirstAt(first.Add(time.Duration(hour)*time.Hour), zone)
+		at := reached.OnClock(zone)
+		t := plot.Tick{At: plot.Share(reached-c.from, c.to-c.from), Text: at.Format("15:04")}
 		if days > 1 {
 			t.Text, t.Note = at.Format("01-02"), r.Lang.Term("weekday.", at.Weekday())
 		}

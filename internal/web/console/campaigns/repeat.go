@@ -75,14 +75,14 @@ func Repeat(r *page.Request, db *database.DB, data Repeater) error {
 		return r.Show("repeat", data)
 	}
 	if r.Reloadable() {
-		first := max(data.StartsAt, r.Now).Std().In(zone)
+		first := max(data.StartsAt, r.Now).OnClock(zone)
 		r.Fill(url.Values{"clock_times": {data.StartsAt.Std().In(zone).Format("15:04")}, "until": {first.AddDate(0, 1, -1).Format(time.DateOnly)}})
 		return show(r)
 	}
 	r.Require("clock_times", "until", "time_zone")
 	asked := promotion.Repeat{Cron: page.Read(r.Form, "clock_times", func(times string) (string, error) { return daily(r, times) }), TimeZone: r.Zone, DryRun: true}
-	lastDay := page.Read(r.Form, "until", func(text string) (instant.Time, error) { return parse.Time(text, zone) })
-	asked.Until = instant.Of(lastDay.Std().In(zone).AddDate(0, 0, 1)) - 1
+	_, afterLastDay := r.DayBounds("until")
+	asked.Until = afterLastDay - 1
 	if len(r.Causes) > 0 {
 		return show(r)
 	}

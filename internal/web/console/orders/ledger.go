@@ -81,7 +81,7 @@ func (h pages) ledgerPage(r *page.Request) error {
 func splitIntoDays(r *page.Request, p reports.Period) (days []reports.Period) {
 	zone := page.Location(r.Zone)
 	year, month, last := cmp.Or(p.To, r.Now+1).Std().Add(-time.Millisecond).In(zone).Date()
-	start := func(day int) instant.Time { return instant.Of(time.Date(year, month, day, 0, 0, 0, 0, zone)) }
+	start := func(day int) instant.Time { return instant.DayStart(year, month, day, zone) }
 	first := cmp.Or(p.From, start(last+1-ledgerDays))
 	for day := last; start(day+1) > first; day-- {
 		if len(days) == maxLedgerDays {

@@ -182,18 +182,6 @@ func (f *Form) LocalTime(name string) instant.Time {
 	return Read(f, name, func(text string) (instant.Time, error) { return parse.Time(text, Location(f.Zone)) })
 }
 
-// Days reads the inputs prefix+"from" and prefix+"to". It returns the start of the first day and the end of the last.
-func (f *Form) Days(prefix string) (from, to instant.Time) {
-	from, to = f.LocalTime(prefix+"from"), f.LocalTime(prefix+"to")
-	if to != 0 && to < from {
-		f.Causes.Add(problem.Field(prefix+"to", "must not be before the first day"))
-	}
-	if to != 0 {
-		to = instant.Of(to.Std().In(Location(f.Zone)).AddDate(0, 0, 1))
-	}
-	return from, to
-}
-
 // Text reads an input of several lines, and undoes the browser's CRLF line endings.
 func (f *Form) Text(name string) string { return UnixLines(f.Get(name)) }
 
