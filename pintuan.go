@@ -12,6 +12,7 @@ import (
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/app"
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/promotion"
 	"github.com/pintuan/pintuan/trigger"
 )
@@ -37,8 +38,16 @@ func Open(ctx context.Context, cfg config.Config) (*Service, error) {
 }
 
 // Handler serves the API, the console, health and metrics. The console's links
-// start at the root, so give it a host or a port of its own.
+// start at the root, so give it a host or a port of its own. It ends a request whose body or reply stalls.
 func (s *Service) Handler() http.Handler { return s.node.Handler }
+
+// Server returns a new server for [Service.Handler], at the address in the setting Listen. It has the limits of `pintuan serve`
+// on a request's headers and on idle connections, which a handler cannot enforce.
+func (s *Service) Server() *http.Server {
+	server := web.NewServer(s.node.Handler, s.node.Patience, s.node.Log)
+	server.Addr = s.node.Settings.Listen
+	return server
+}
 
 // Run fires tasks and delivers webhooks until ctx ends, and then gives running work ten seconds to finish. It keeps going
 // through outages of the database and the brokers.

@@ -2,7 +2,9 @@ package pintuan_test
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -28,4 +30,27 @@ func TestOpenWorksInAProgramThatHasReplacedTheDefaultTransport(t *testing.T) {
 	service, err := pintuan.Open(t.Context(), cfg)
 	require.NoError(t, err)
 	require.NoError(t, service.Close())
+}
+
+func TestTheServerOfAProgramLimitsHeaders(t *testing.T) {
+	cfg, err := config.Load(map[string]string{"sqlite-path": filepath.Join(t.TempDir(), "pintuan.db")}, nil)
+	require.NoError(t, err)
+	service, err := pintuan.Open(t.Context(), cfg)
+	require.NoError(t, err)
+	defer service.Close()
+	server := httptest.NewUnstartedServer(nil)
+	server.Config = service.Server()
+	require.Equal(t, cfg.Listen, server.Config.Addr)
+	server.Start()
+	defer server.Close()
+
+	for size, status := range map[int]int{63 << 10: http.StatusOK, 80 << 10: http.StatusRequestHeaderFieldsTooLarge} {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+"/healthz", nil)
+		require.NoError(t, err)
+		request.Header.Set("Cookie", strings.Repeat("x", size))
+		reply, err := server.Client().Do(request)
+		require.NoError(t, err)
+		require.NoError(t, reply.Body.Close())
+		require.Equal(t, status, reply.StatusCode)
+	}
 }

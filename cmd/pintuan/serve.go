@@ -15,6 +15,7 @@ import (
 	"github.com/pintuan/pintuan/config"
 	"github.com/pintuan/pintuan/internal/app"
 	"github.com/pintuan/pintuan/internal/database"
+	"github.com/pintuan/pintuan/internal/web"
 	"github.com/pintuan/pintuan/internal/web/api"
 )
 
@@ -53,16 +54,13 @@ func serve(ctx context.Context, cfg config.Config) error {
 	fmt.Printf("Listening on http://%s\n", listener.Addr())
 
 	var ready atomic.Pointer[app.App]
-	server := &http.Server{
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if node := ready.Load(); node != nil {
-				node.Handler.ServeHTTP(w, r)
-			} else {
-				api.Starting(w, r)
-			}
-		}),
-	}
+	server := web.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if node := ready.Load(); node != nil {
+			node.Handler.ServeHTTP(w, r)
+		} else {
+			api.Starting(w, r)
+		}
+	}), 0, log)
 	group, stopping := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

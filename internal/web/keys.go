@@ -32,10 +32,15 @@ func Caller(ctx context.Context) auth.Key { return *ctx.Value(callerKey{}).(*aut
 // An admin passes whatever the roles are. readInput runs at the point where a slow sender holds up nobody else.
 func (s *Services) RequireKey(roles []auth.Role, work limits.Work, readInput func(*gin.Context) error) gin.HandlerFunc {
 	return func(c *gin.Context) {
-		key, done, err := s.checkKeyAndWait(c.Request, roles, work, func() error { return readInput(c) })
-		defer done()
+		room := limits.Callers
+		if work == limits.Sheet {
+			room = limits.Uploads
+		}
+		defer s.Limits.Count(c.Request, room)()
+		key, pass, err := s.checkKeyAndWait(c.Request, roles, work, func() error { return readInput(c) })
+		defer pass.Done()
 		if err == nil {
-			err = s.AwaitTurn(c, work)
+			err = s.AwaitTurn(c, pass, work)
 		}
 		if err != nil {
 			c.Abort()
@@ -48,33 +53,33 @@ func (s *Services) RequireKey(roles []auth.Role, work limits.Work, readInput fun
 	}
 }
 
-// checkKeyAndWait returns a request's key once the request has its places. Call done to free them, even after an error.
-func (s *Services) checkKeyAndWait(r *http.Request, roles []auth.Role, work limits.Work, readInput func() error) (key auth.Key, done func(), err error) {
+// checkKeyAndWait returns a request's key once the request has its places. Call the pass's Done to free them, even after an error.
+func (s *Services) checkKeyAndWait(r *http.Request, roles []auth.Role, work limits.Work, readInput func() error) (key auth.Key, pass *limits.Pass, err error) {
 	words := strings.Fields(r.Header.Get("Authorization"))
 	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
-		return key, func() {}, problem.New(problem.Unauthorized, "unauthorized", "send a key, as in Authorization: Bearer KEY")
+		return key, nil, problem.New(problem.Unauthorized, "unauthorized", "send a key, as in Authorization: Bearer KEY")
 	}
 	secret, hash := words[1], auth.Hash(words[1])
 	who, err := s.Limits.Take(hash, s.Engine.Now())
 	if err != nil {
-		return key, func() {}, err
+		return key, nil, err
 	}
 	// A merchant waits before its key is read, so that its flood costs no queries. It does not wait on a route that
 	// will refuse it, because a payment notice that waits holds up the timeouts of orders.
 	if who.Role == auth.Merchant && slices.Contains(roles, who.Role) {
-		done, err = s.Limits.Admit(r.Context(), who, work, func() (err error) {
+		pass, err = s.Limits.Admit(r.Context(), who, work, func() (err error) {
 			if key, err = s.checkKey(r.Context(), secret, hash, roles); err != nil {
 				return err
 			}
 			return readInput()
 		})
-		return key, done, err
+		return key, pass, err
 	}
 	if key, err = s.checkKey(r.Context(), secret, hash, roles); err != nil {
-		return key, func() {}, err
+		return key, nil, err
 	}
-	done, err = s.Limits.Admit(r.Context(), key.Identity, work, readInput)
-	return key, done, err
+	pass, err = s.Limits.Admit(r.Context(), key.Identity, work, readInput)
+	return key, pass, err
 }
 
 // checkKey finds a key, and refuses it unless it has one of the roles.

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"testing"
 	"time"
 
@@ -32,12 +31,12 @@ type wrapped struct{ http.ResponseWriter }
 func (w wrapped) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 // post sends a request to such an engine over a real connection.
-func post(t *testing.T, handler gin.HandlerFunc, body io.Reader) *http.Response {
+func post(t *testing.T, handler gin.HandlerFunc) *http.Response {
 	engine, _ := engineWith(t, handler)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { engine.ServeHTTP(wrapped{w}, r) }))
 	t.Cleanup(server.Close)
 	server.Client().Timeout = time.Minute
-	reply, err := server.Client().Post(server.URL+"/test", "text/plain", body)
+	reply, err := server.Client().Post(server.URL+"/test", "text/plain", nil)
 	require.NoError(t, err)
 	return reply
 }
@@ -48,23 +47,9 @@ func TestAFlushReachesTheClientBeforeTheHandlerEnds(t *testing.T) {
 		c.Status(http.StatusAccepted)
 		assert.NoError(t, http.NewResponseController(c.Writer).Flush())
 		<-c.Request.Context().Done()
-	}, nil)
+	})
 	defer reply.Body.Close()
 	assert.Equal(t, http.StatusAccepted, reply.StatusCode)
-}
-
-func TestAReadDeadlineEndsABodyThatNeverComes(t *testing.T) {
-	t.Parallel()
-	body, sender := io.Pipe()
-	defer sender.Close()
-	reply := post(t, func(c *gin.Context) {
-		assert.NoError(t, http.NewResponseController(c.Writer).SetReadDeadline(time.Now()))
-		_, err := io.ReadAll(c.Request.Body)
-		assert.ErrorIs(t, err, os.ErrDeadlineExceeded)
-		c.Status(http.StatusRequestTimeout)
-	}, body)
-	defer reply.Body.Close()
-	assert.Equal(t, http.StatusRequestTimeout, reply.StatusCode)
 }
 
 func TestAPanicIsLoggedAndNotShown(t *testing.T) {
@@ -86,7 +71,7 @@ func TestAPanicBreaksOffAReplyThatHasBegun(t *testing.T) {
 		c.String(http.StatusOK, "the first half")
 		assert.NoError(t, http.NewResponseController(c.Writer).Flush())
 		panic("no second half")
-	}, nil)
+	})
 	defer reply.Body.Close()
 	_, err := io.ReadAll(reply.Body)
 	assert.ErrorIs(t, err, io.ErrUnexpectedEOF)

@@ -10,6 +10,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 	"golang.org/x/time/rate"
+
+	"github.com/pintuan/pintuan/internal/web/limits"
 )
 
 const (
@@ -33,12 +35,13 @@ func SetRequestID(w http.ResponseWriter, r *http.Request) {
 // RequestID returns the id of the request that w answers.
 func RequestID(w http.ResponseWriter) string { return w.Header().Get(requestIDHeader) }
 
-// observe is the middleware that gives each request an id, counts it under its route, and logs why it failed.
+// observe is the middleware that gives each request an id and its deadlines, counts it under its route, and logs why it failed.
 func (s *Services) observe() gin.HandlerFunc {
 	warnings := rate.NewLimiter(10, 100) // An outage turns every request away, which would flood the log.
 	return func(c *gin.Context) {
 		began, ctx, w := time.Now(), c.Request.Context(), &writer{ResponseWriter: c.Writer}
-		c.Writer = w
+		c.Writer, c.Request = w, w.client.watch(w.Unwrap(), c.Request, s.Patience)
+		defer w.client.beforeWrite() // The server sends the end of the reply after the handler has returned.
 		defer w.endTurn()
 		SetRequestID(w, c.Request)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -79,15 +82,26 @@ func answerPanic(c *gin.Context, value any) {
 // writer is the Writer of every [gin.Context].
 type writer struct {
 	gin.ResponseWriter
-	cause error
-	// leave is set while the request has a turn. See [Services.AwaitTurn].
+	client client
+	cause  error
+	// leave is set while the request has a turn, and pass once it has places. See [Services.AwaitTurn].
 	leave func()
+	pass  *limits.Pass
 }
 
-func (w *writer) Write(body []byte) (int, error) {
+func (w *writer) Write(body []byte) (written int, err error) {
 	w.endTurn()
-	return w.ResponseWriter.Write(body)
+	for {
+		began := w.client.beforeWrite()
+		n, err := w.ResponseWriter.Write(body[written:min(written+piece, len(body))])
+		w.client.afterWrite(began)
+		if written += n; err != nil || written == len(body) {
+			return written, err
+		}
+	}
 }
+
+func (w *writer) WriteString(body string) (int, error) { return w.Write([]byte(body)) }
 
 func (w *writer) WriteHeader(status int) {
 	if w.Written() { // gin would ignore the status too, but print a warning.
@@ -107,5 +121,6 @@ func (w *writer) Unwrap() http.ResponseWriter {
 // FlushError is for [http.ResponseController]. gin's Flush does nothing if an embedding program has wrapped the writer.
 func (w *writer) FlushError() error {
 	w.WriteHeaderNow()
-	return http.NewResponseController(w.Unwrap()).Flush()
+	defer w.client.afterWrite(w.client.beforeWrite())
+	return w.client.connection.Flush()
 }

@@ -39,8 +39,8 @@ func (s *Services) checkScraper(r *http.Request, recent *scrapers) error {
 	r = r.Clone(context.WithoutCancel(r.Context()))
 	checked := make(chan error, 1)
 	go func() { // The check's own timeout ends this goroutine. A late answer still counts for the next scrape.
-		key, done, err := s.checkKeyAndWait(r, []auth.Role{auth.Ops, auth.Viewer}, limits.Other, func() error { return nil })
-		done()
+		key, pass, err := s.checkKeyAndWait(r, []auth.Role{auth.Ops, auth.Viewer}, limits.Other, func() error { return nil })
+		pass.Done()
 		if err == nil {
 			recent.remember(hash, scraper{seenAt: now, expiresAt: key.ExpiresAt})
 		} else if causes := problem.Causes(err); causes != nil && causes.Main().Kind == problem.Unauthorized {

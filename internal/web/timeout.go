@@ -13,7 +13,7 @@ import (
 const (
 	// APITimeout is how long a request to the API may take, unless its route says otherwise.
 	APITimeout = 10 * time.Second
-	// SheetTimeout is how long the upload or the download of a large sheet may take.
+	// SheetTimeout is how long the import or the export of a large sheet may take.
 	SheetTimeout = 5 * time.Minute
 )
 

@@ -47,6 +47,7 @@ type Services struct {
 	Links      auth.Links
 	Metrics    *metrics.Metrics
 	Limits     *limits.Limits
+	Patience   Patience
 	Log        *slog.Logger
 	Settings   config.Config
 }

@@ -109,12 +109,8 @@ func register[In, Out any](s *server, r route, handler func(context.Context, *In
 	for _, role := range r.allowed() {
 		allowed = append(allowed, string(role))
 	}
-	var bodyTimeout time.Duration // Only a sheet needs one, because input.Check reads any other body before huma does.
-	if r.work == limits.Sheet {
-		bodyTimeout = web.SheetTimeout
-	}
 	huma.Register(s.huma, huma.Operation{
-		Method: method, Path: "/api/v1" + path, DefaultStatus: r.status, MaxBodyBytes: r.maxBytes, BodyReadTimeout: bodyTimeout,
+		Method: method, Path: "/api/v1" + path, DefaultStatus: r.status, MaxBodyBytes: r.maxBytes, BodyReadTimeout: -1, // input.Check has read the body.
 		OperationID: strings.ToLower(strings.NewReplacer(" /", "-", "/", "-", "{", "by-", "}", "", "_", "-").Replace(r.pattern)),
 		Summary:     r.summary, Description: "Roles: " + strings.Join(allowed, ", ") + ".", Tags: []string{strings.Split(path, "/")[1]},
 		Security: []map[string][]string{{"key": {}}},

@@ -13,7 +13,6 @@ import (
 	"net/url"
 	"os"
 	"slices"
-	"time"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -25,6 +24,8 @@ import (
 
 // MaxCauses keeps a small request from drawing a large reply.
 const MaxCauses = 50
+
+const maxJSON = 1 << 20
 
 // maxCombinations limits the ways to choose one value of each filter, because each way costs a query.
 // For example, two statuses and three merchants make six combinations.
@@ -67,11 +68,13 @@ func checkBody(w http.ResponseWriter, r *http.Request, op *huma.Operation, schem
 	if op.RequestBody != nil {
 		media := op.RequestBody.Content["application/json"]
 		if media == nil { // The body is a file.
-			return nil
+			web.AllowUpload(w)
+			_, err := readBody(w, r, op.MaxBodyBytes)
+			return err
 		}
 		schema = media.Schema
 	}
-	body, err := readBody(w, r)
+	body, err := readBody(w, r, maxJSON)
 	if err != nil || len(body) == 0 { // huma refuses an empty body where one is required.
 		return err
 	}
@@ -94,14 +97,11 @@ func checkBody(w http.ResponseWriter, r *http.Request, op *huma.Operation, schem
 }
 
 // readBody reads the body before huma does, so that a slow sender holds none of the node's places.
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	const maxBytes, timeout = 1 << 20, 5 * time.Second
+func readBody(w http.ResponseWriter, r *http.Request, maxBytes int64) ([]byte, error) {
 	if r.ContentLength == 0 {
 		return nil, nil
 	}
-	connection := http.NewResponseController(w)
-	_ = connection.SetReadDeadline(time.Now().Add(timeout)) // It fails only if there is no connection
-	const mostAhead = 16 << 10                              // A caller who only claims a large body gets no more memory than this.
+	const mostAhead = 16 << 10 // A caller who only claims a large body gets no more memory than this.
 	body := bytes.NewBuffer(make([]byte, 0, min(r.ContentLength, mostAhead)+bytes.MinRead))
 	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBytes))
 	_, large := errors.AsType[*http.MaxBytesError](err)
@@ -110,10 +110,11 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		return nil, problem.New(problem.TooLarge, "too_large", "the body is over %d bytes", maxBytes)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, web.NewProblem(http.StatusRequestTimeout, problem.Cause{Code: "unreadable", Message: "the body did not arrive in time"})
+	case problem.Causes(err) != nil: // The node has no room for the body.
+		return nil, err
 	case err != nil:
 		return nil, problem.New(problem.Unreadable, "unreadable", "the body broke off")
 	}
-	_ = connection.SetReadDeadline(time.Time{})
 	r.Body = io.NopCloser(body)
 	return body.Bytes(), nil
 }

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/problem"
 )
@@ -66,6 +68,7 @@ func (p places) take(ctx context.Context, patience time.Duration) error {
 // Limits holds the places and the keys' rate limits of one node.
 type Limits struct {
 	places   [heavyKinds]places
+	rooms    [rooms]*semaphore.Weighted
 	priority *priority
 
 	mu      sync.Mutex
@@ -87,60 +90,86 @@ func New(writers, readers int) *Limits {
 	return &Limits{
 		priority: newPriority(readers),
 		places:   [heavyKinds]places{Other: make(places, 4), Edit: make(places, max(1, writers/2)), Sheet: make(places, 4)},
+		rooms:    newRooms(),
 		callers:  map[auth.Identity]*caller{},
 		keys:     map[string]knownKey{},
 	}
 }
 
-// Admit takes one of the caller's places for some work, and then one of the node's. Call done to free them, even after an error.
+// Pass holds the places of one request. A nil Pass holds none.
+type Pass struct {
+	limits *Limits
+	who    auth.Identity
+	caller *caller
+	work   Work
+	// own has the caller's places that the request holds, and shared is the node's.
+	own    []places
+	shared places
+	began  time.Time
+}
+
+// Admit takes one of the caller's places for some work, and then one of the node's. Call [Pass.Done] to free them, even after an error.
 // receive reads the request's body. A sender may be slow, so receive runs before the request takes a place of the node's.
-// A sheet is the exception: it is large, so it is read only once it has a place.
-func (l *Limits) Admit(ctx context.Context, who auth.Identity, work Work, receive func() error) (done func(), err error) {
+func (l *Limits) Admit(ctx context.Context, who auth.Identity, work Work, receive func() error) (*Pass, error) {
 	if work >= heavyKinds {
 		work = Other
 	}
 	if who.Role == auth.Merchant {
 		who.Name = "" // All the keys and users of a merchant count as one caller.
 	} else if work == Other {
-		return func() {}, receive()
+		return nil, receive()
 	}
 	c, requests := l.count(who, +1)
-	var held []places
-	var began time.Time
-	done = func() {
-		_, left := l.count(who, -1)
-		for _, p := range held {
-			if p == c.alone {
-				time.AfterFunc(rest(time.Since(began), left), func() { <-p })
-			} else {
-				<-p
-			}
-		}
-	}
-	take := func(p places) func() error {
-		return func() error {
-			err := p.take(ctx, longest[work])
-			if err == nil {
-				held, began = append(held, p), time.Now()
-			}
-			return err
-		}
-	}
-	steps := []func() error{take(c.places[work])}
+	pass := &Pass{limits: l, who: who, caller: c, work: work}
+	needed := []places{c.places[work]}
 	if who.Role == auth.Merchant && requests > flood {
-		steps = append(steps, take(c.alone))
+		needed = append(needed, c.alone)
 	}
-	if work == Sheet {
-		steps = append(steps, take(l.places[work]), receive)
-	} else {
-		steps = append(steps, receive, take(l.places[work]))
+	for _, own := range needed {
+		if err := own.take(ctx, longest[work]); err != nil {
+			return pass, err
+		}
+		pass.own, pass.began = append(pass.own, own), time.Now()
 	}
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return done, err
+	if err := receive(); err != nil {
+		return pass, err
+	}
+	if err := l.places[work].take(ctx, longest[work]); err != nil {
+		return pass, err
+	}
+	pass.shared, pass.began = l.places[work], time.Now()
+	return pass, nil
+}
+
+// Replying frees the node's place, because the request has only its reply left to send. A sheet keeps the place,
+// since its reply is made while it is sent, and needs much memory.
+func (p *Pass) Replying() {
+	if p != nil && p.work != Sheet {
+		p.freeShared()
+	}
+}
+
+// Done frees all the places.
+func (p *Pass) Done() {
+	if p == nil {
+		return
+	}
+	p.freeShared()
+	_, left := p.limits.count(p.who, -1)
+	for _, own := range p.own {
+		if own == p.caller.alone {
+			time.AfterFunc(rest(time.Since(p.began), left), func() { <-own })
+		} else {
+			<-own
 		}
 	}
-	return done, nil
+}
+
+func (p *Pass) freeShared() {
+	if p.shared != nil {
+		<-p.shared
+		p.shared = nil
+	}
 }
 
 // rest is how long a flood pauses after each of its requests. A larger flood gets less of the node's time, down to a tenth.

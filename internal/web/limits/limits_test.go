@@ -22,9 +22,10 @@ func merchant(id int) auth.Identity {
 // request takes so long to arrive, and so long to serve. It returns how long it waited.
 func request(t *testing.T, l *limits.Limits, who auth.Identity, work limits.Work, arrives, takes time.Duration) (time.Duration, error) {
 	began := time.Now()
-	done, err := l.Admit(t.Context(), who, work, func() error { time.Sleep(arrives); return nil })
-	defer done()
+	pass, err := l.Admit(t.Context(), who, work, func() error { time.Sleep(arrives); return nil })
+	defer pass.Done()
 	if err == nil {
+		var done func()
 		done, err = l.AwaitTurn(t.Context(), work)
 		defer done()
 	}
@@ -71,22 +72,24 @@ func TestASlowSenderHoldsUpNobodyElsesEdit(t *testing.T) {
 	})
 }
 
-func TestOnlyAFewSheetsAreInMemoryAtOnce(t *testing.T) {
+func TestOnlyAFewSheetsAreWorkedOnOrSentAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := limits.New(100, 1)
-		var received atomic.Int64
+		var admitted atomic.Int64
 		for id := range 12 {
 			go func() {
-				done, err := l.Admit(t.Context(), merchant(id), limits.Sheet, func() error { received.Add(1); return nil })
-				defer done()
+				pass, err := l.Admit(t.Context(), merchant(id), limits.Sheet, func() error { return nil })
+				defer pass.Done()
 				assert.NoError(t, err)
+				admitted.Add(1)
+				pass.Replying()
 				time.Sleep(10 * time.Second)
 			}()
 		}
 		synctest.Wait()
-		require.EqualValues(t, 4, received.Load())
+		require.EqualValues(t, 4, admitted.Load())
 		time.Sleep(time.Minute)
-		require.EqualValues(t, 12, received.Load())
+		require.EqualValues(t, 12, admitted.Load())
 	})
 }
 

@@ -86,10 +86,21 @@ func admit(allows audience, routeWork limits.Work) gin.HandlerFunc {
 		if allows(r.User) {
 			work = routeWork
 		}
-		done, err := r.services.Limits.Admit(r.Ctx, r.User.Identity, work, func() error { return readForm(r, work) })
-		defer done()
-		if err == nil && work == limits.Other && r.HTTP.Method != http.MethodPost && r.SignedIn() { // Strangers must not fill the turns.
-			err = r.services.AwaitTurn(r.gin, limits.Page)
+		room := limits.Callers
+		if work == limits.Sheet {
+			room = limits.Uploads
+		} else if !r.SignedIn() {
+			room = limits.Strangers
+		}
+		defer r.services.Limits.Count(r.HTTP, room)()
+		pass, err := r.services.Limits.Admit(r.Ctx, r.User.Identity, work, func() error { return readForm(r, work) })
+		defer pass.Done()
+		turn := work
+		if work == limits.Other && r.HTTP.Method != http.MethodPost && r.SignedIn() { // Strangers must not fill the turns.
+			turn = limits.Page
+		}
+		if err == nil {
+			err = r.services.AwaitTurn(r.gin, pass, turn)
 		}
 		r.sentMark = cmp.Or(r.HTTP.PostForm.Get("once"), rand.Text())
 		r.Mark = r.sentMark
@@ -101,15 +112,12 @@ func admit(allows audience, routeWork limits.Work) gin.HandlerFunc {
 }
 
 func readForm(r *Request, work limits.Work) error {
-	most, within, parse := int64(maxForm), requestTimeout, func() error { return parseForm(r.HTTP) }
+	most, parse := int64(maxForm), func() error { return parseForm(r.HTTP) }
 	upload := work == limits.Sheet && r.HTTP.Method == http.MethodPost
 	if upload {
-		most, within = most+sheet.MaxBytes, web.SheetTimeout
+		most += sheet.MaxBytes
 		parse = func() error { return r.HTTP.ParseMultipartForm(most) } // This keeps the whole file in memory.
-		web.AllowReply(r.gin.Writer)
-	}
-	if r.HTTP.Method == http.MethodPost {
-		_ = http.NewResponseController(r.gin.Writer).SetReadDeadline(time.Now().Add(within)) // It fails only if there is no connection.
+		web.AllowUpload(r.gin.Writer)
 	}
 	r.HTTP.Body = http.MaxBytesReader(r.gin.Writer, r.HTTP.Body, most)
 	err := parse()
@@ -119,6 +127,8 @@ func readForm(r *Request, work limits.Work) error {
 		return problem.New(problem.TooLarge, "too_large", "the file is larger than %d MB: split it", sheet.MaxBytes>>20)
 	case large:
 		return problem.New(problem.TooLarge, "too_large", "the form is over %d MiB", maxForm>>20)
+	case problem.Causes(err) != nil:
+		return problem.Causes(err)
 	case err != nil:
 		return Unreadable()
 	case !upload:
