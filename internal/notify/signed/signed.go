@@ -16,9 +16,11 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
@@ -34,8 +36,11 @@ const (
 	maxHeaders   = 64 << 10
 	secretPrefix = "whsec_"
 
-	// An XXL-JOB executor closes an idle connection after 90 s, perhaps just as we use it.
 	idleTimeout = time.Minute
+	// briefIdle is shorter than the time for which any server keeps an idle connection.
+	briefIdle = 500 * time.Millisecond
+	// A connection that was closed while it was idle fails a request within closedWithin. After that, the receiver was at work on the request.
+	closedWithin = 3 * time.Second
 
 	// A host that is switched off does not refuse a connection. Without connectTimeout,
 	// waiting for it would use up the call's time, and no other instance would be tried.
@@ -70,20 +75,27 @@ func Host(address string) string {
 }
 
 // Client makes calls. It follows no redirect.
-type Client struct{ http *http.Client }
+//
+// A receiver may close an idle connection just as a request is sent on it. A signed request is then sent again, since its
+// receiver recognises a repeat. Any other could take effect twice, so it uses no connection that has been idle for long.
+type Client struct{ lasting, brief *http.Client }
 
 // NewClient returns a client with connections of its own.
 func NewClient() Client { return newClient(32) }
 
 func newClient(idlePerHost int) Client {
-	return Client{&http.Client{
+	return Client{newHTTPClient(idlePerHost, idleTimeout), newHTTPClient(idlePerHost, briefIdle)}
+}
+
+func newHTTPClient(idlePerHost int, idleFor time.Duration) *http.Client {
+	return &http.Client{
 		Transport: &http.Transport{ // The default transport is not cloned, because an embedding program may have replaced it.
 			Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, TLSHandshakeTimeout: 10 * time.Second,
 			ForceAttemptHTTP2: true, MaxIdleConns: max(idlePerHost, 100), MaxIdleConnsPerHost: idlePerHost,
-			MaxResponseHeaderBytes: maxHeaders, IdleConnTimeout: idleTimeout,
+			MaxResponseHeaderBytes: maxHeaders, IdleConnTimeout: idleFor,
 		},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	}
 }
 
 // Request is a POST of JSON.
@@ -143,6 +155,27 @@ func (n NoReply) Connected() bool {
 func (c Client) Post(ctx context.Context, r Request) (Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
+	if len(r.Secrets) == 0 {
+		return r.post(ctx, c.brief)
+	}
+	var reused, answered atomic.Bool
+	began := time.Now()
+	reply, err := r.post(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(info httptrace.GotConnInfo) { reused.Store(info.Reused) }, GotFirstResponseByte: func() { answered.Store(true) },
+	}), c.lasting)
+	// A server may answer 408 just before it closes an idle connection.
+	closed := err != nil && !answered.Load() || reply.Status == http.StatusRequestTimeout
+	if !closed || !reused.Load() || time.Since(began) > closedWithin || ctx.Err() != nil {
+		return reply, err
+	}
+	again, againErr := r.post(ctx, c.brief) // The other lasting connections may have been closed too.
+	if noReply, ok := errors.AsType[NoReply](againErr); ok && !noReply.Connected() {
+		return reply, err // The receiver has gone, perhaps after it got the first request.
+	}
+	return again, againErr
+}
+
+func (r Request) post(ctx context.Context, client *http.Client) (Reply, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.URL, bytes.NewReader(r.Body))
 	if err != nil {
 		return Reply{}, withoutURL(err)
@@ -159,7 +192,7 @@ func (c Client) Post(ctx context.Context, r Request) (Reply, error) {
 		request.Header.Set(webhooks.HeaderWebhookSignature, signature)
 	}
 
-	response, err := c.http.Do(request)
+	response, err := client.Do(request)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return Reply{}, r.timedOut()
 	} else if err != nil {
