@@ -16,27 +16,35 @@ import (
 const batch = 500
 
 // forwardScript moves the wake-ups that are nearly due to the ready list. It returns the epoch, a random text that changes
-// whenever Redis has lost our data. After that it returns the keys that it deleted because they held a value of another
-// type.
+// whenever Redis has lost our data. After that it names the keys that it dropped because they held a value of another
+// type. The keys are those of the waiting set, the ready list and the epoch.
+//
+// Each command of a script names its keys as a literal KEYS[n], because Aliyun's clusters refuse a key in a variable.
 var forwardScript = redis.NewScript(`
-local waiting, ready, epoch = KEYS[1], KEYS[2], KEYS[3]
 local dropped = {}
-for key, kind in pairs({[waiting] = 'zset', [ready] = 'list', [epoch] = 'string'}) do
-	local found = redis.call('TYPE', key).ok
-	if found ~= kind and found ~= 'none' then
-		redis.call('DEL', key, epoch)
-		table.insert(dropped, key)
-	end
+local function foreign(found, kind)
+	return found.ok ~= kind and found.ok ~= 'none'
 end
-if redis.call('EXISTS', epoch) == 0 then
-	redis.call('SET', epoch, ARGV[3])
+if foreign(redis.call('TYPE', KEYS[1]), 'zset') then
+	redis.call('DEL', KEYS[1])
+	table.insert(dropped, 'waiting')
 end
-local near = redis.call('ZRANGE', waiting, '-inf', ARGV[1], 'BYSCORE', 'LIMIT', 0, ARGV[2])
+if foreign(redis.call('TYPE', KEYS[2]), 'list') then
+	redis.call('DEL', KEYS[2])
+	table.insert(dropped, 'ready')
+end
+if foreign(redis.call('TYPE', KEYS[3]), 'string') then
+	table.insert(dropped, 'epoch')
+end
+if #dropped > 0 or redis.call('EXISTS', KEYS[3]) == 0 then
+	redis.call('SET', KEYS[3], ARGV[3])
+end
+local near = redis.call('ZRANGE', KEYS[1], '-inf', ARGV[1], 'BYSCORE', 'LIMIT', 0, ARGV[2])
 if #near > 0 then
-	redis.call('ZREMRANGEBYRANK', waiting, 0, #near - 1)
-	redis.call('RPUSH', ready, unpack(near))
+	redis.call('ZREMRANGEBYRANK', KEYS[1], 0, #near - 1)
+	redis.call('RPUSH', KEYS[2], unpack(near))
 end
-return {redis.call('GET', epoch), unpack(dropped)}`)
+return {redis.call('GET', KEYS[3]), unpack(dropped)}`)
 
 // Listen pops the ready list until a command fails or Redis has lost its data.
 func (t *Timer) Listen(ctx context.Context, l trigger.Listener) error {

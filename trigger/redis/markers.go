@@ -15,12 +15,10 @@ import (
 const markerLife = 10 * time.Minute
 
 // markScript never lowers a marker, since nodes may report two edits out of order.
+// It takes one marker, because it must name its key as [forwardScript] does.
 var markScript = redis.NewScript(`
-for i, key in ipairs(KEYS) do
-	local version = ARGV[i + 1]
-	if (tonumber(redis.pcall('GET', key)) or 0) <= tonumber(version) then
-		redis.call('SET', key, version, 'PX', ARGV[1])
-	end
+if (tonumber(redis.pcall('GET', KEYS[1])) or 0) <= tonumber(ARGV[1]) then
+	redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
 end
 return 0`)
 
@@ -34,12 +32,20 @@ func (t *Timer) Mark(ctx context.Context, wakeups []trigger.Wakeup) error {
 		}
 		return err
 	}
-	args := []any{markerLife.Milliseconds()}
-	for _, w := range wakeups {
-		args = append(args, w.Version)
-	}
 	wakeups = slices.Clone(wakeups) // the work may outlast the call
-	return t.locator.do(ctx, func(m *master) error { return markScript.Run(ctx, m.client, m.markers(wakeups), args...).Err() })
+	return t.locator.do(ctx, func(m *master) error {
+		keys, life := m.markers(wakeups), markerLife.Milliseconds()
+		// Run loads the script if the server lacks it, which a pipeline cannot do.
+		if err := markScript.Run(ctx, m.client, keys[:1], wakeups[0].Version, life).Err(); err != nil {
+			return err
+		}
+		pipe := m.client.Pipeline()
+		for i := 1; i < len(keys); i++ {
+			markScript.EvalSha(ctx, pipe, keys[i:i+1], wakeups[i].Version, life)
+		}
+		_, err := pipe.Exec(ctx)
+		return err
+	})
 }
 
 // Fresh returns the wake-ups that are not older than their markers.

@@ -16,7 +16,7 @@ func TestOnlyAHigherMarkerMakesAWakeupStale(t *testing.T) {
 	t.Parallel()
 	namespace := testenv.Namespace()
 	markers := newTimer(t, sharedURL(t), namespace)
-	require.NoError(t, markers.Mark(t.Context(), []trigger.Wakeup{{ID: 1, Version: 10}}))
+	require.NoError(t, markers.Mark(t.Context(), []trigger.Wakeup{{ID: 5, Version: 2}, {ID: 1, Version: 10}, {ID: 1, Version: 8}}))
 	require.NoError(t, markers.Mark(t.Context(), []trigger.Wakeup{{ID: 1, Version: 9}}))
 	require.NoError(t, testenv.Redis(t).Do(t.Context(), "SET", namespace+":marker:3", "foreign"))
 	require.NoError(t, testenv.Redis(t).Do(t.Context(), "RPUSH", namespace+":marker:4", "foreign"))
