@@ -12,6 +12,15 @@ services:
       PINTUAN_MYSQL_DSN: pintuan:${STACK_PASSWORD:?put STACK_PASSWORD in .env}@tcp(mysql:3306)/pintuan
       PINTUAN_RABBITMQ_URL: amqp://pintuan:${STACK_PASSWORD}@rabbitmq:5672/
       PINTUAN_REDIS_URL: redis://:${STACK_PASSWORD}@redis:6379/0
+      # These settings are optional. An empty one has its default.
+      PINTUAN_TIME_ZONE: ${TIME_ZONE:-}
+      PINTUAN_PUBLIC_URL: ${PUBLIC_URL:-}
+      PINTUAN_XXL_ACCESS_TOKEN: ${XXL_ACCESS_TOKEN:-}
+      PINTUAN_REVIEW_MERCHANTS: ${REVIEW_MERCHANTS:-}
+      PINTUAN_RETENTION: ${RETENTION:-}
+      PINTUAN_EVENT_RETENTION: ${EVENT_RETENTION:-}
+      PINTUAN_SWEEP_INTERVAL: ${SWEEP_INTERVAL:-}
+      PINTUAN_MYSQL_CONNECTIONS: ${MYSQL_CONNECTIONS:-}
     # It waits for its database and does without its brokers, so they need only have been started.
     depends_on: [mysql, rabbitmq, redis]
 
