@@ -21,6 +21,9 @@ import (
 // transaction, and runs it again after a deadlock.
 type DB = database.DB
 
+// Server embeds an *[http.Server]. Its methods Serve and ListenAndServe also limit the number of a request's headers.
+type Server = web.Server
+
 // Service is one node.
 type Service struct{ node *app.App }
 
@@ -43,8 +46,8 @@ func (s *Service) Handler() http.Handler { return s.node.Handler }
 
 // Server returns a new server for [Service.Handler], at the address in the setting Listen. It has the limits of `pintuan serve`
 // on a request's headers and on idle connections, which a handler cannot enforce.
-func (s *Service) Server() *http.Server {
-	server := web.NewServer(s.node.Handler, s.node.Patience, s.node.Log)
+func (s *Service) Server() Server {
+	server := web.NewServer(s.node.Handler, s.node.Log)
 	server.Addr = s.node.Settings.Listen
 	return server
 }

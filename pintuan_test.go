@@ -1,8 +1,10 @@
 package pintuan_test
 
 import (
+	"fmt"
+	"io"
+	"net"
 	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -38,19 +40,31 @@ func TestTheServerOfAProgramLimitsHeaders(t *testing.T) {
 	service, err := pintuan.Open(t.Context(), cfg)
 	require.NoError(t, err)
 	defer service.Close()
-	server := httptest.NewUnstartedServer(nil)
-	server.Config = service.Server()
-	require.Equal(t, cfg.Listen, server.Config.Addr)
-	server.Start()
+	server := service.Server()
+	require.Equal(t, cfg.Listen, server.Addr)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	go func() { _ = server.Serve(listener) }()
 	defer server.Close()
 
-	for size, status := range map[int]int{63 << 10: http.StatusOK, 80 << 10: http.StatusRequestHeaderFieldsTooLarge} {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+"/healthz", nil)
+	// The requests share a connection until one is refused. Their bodies have many lines, which are no headers.
+	for _, c := range []struct{ headers, size, status int }{
+		{190, 100, http.StatusOK}, {190, 100, http.StatusOK}, {1, 63 << 10, http.StatusOK}, {2000, 1, http.StatusBadRequest},
+		{2000, 1, http.StatusBadRequest}, {1, 70 << 10, http.StatusRequestHeaderFieldsTooLarge},
+	} {
+		body := strings.NewReader(strings.Repeat("\n", 10_000))
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+listener.Addr().String()+"/healthz", body)
 		require.NoError(t, err)
-		request.Header.Set("Cookie", strings.Repeat("x", size))
-		reply, err := server.Client().Do(request)
+		for i := range c.headers {
+			request.Header.Set(fmt.Sprint("X-", i), strings.Repeat("x", c.size))
+		}
+		reply, err := http.DefaultClient.Do(request)
+		if err != nil && c.status != http.StatusOK { // The server's close may overtake its refusal.
+			continue
+		}
 		require.NoError(t, err)
+		_, _ = io.Copy(io.Discard, reply.Body)
 		require.NoError(t, reply.Body.Close())
-		require.Equal(t, status, reply.StatusCode)
+		require.Equal(t, c.status, reply.StatusCode, "%+v", c)
 	}
 }

@@ -60,7 +60,7 @@ func serve(ctx context.Context, cfg config.Config) error {
 		} else {
 			api.Starting(w, r)
 		}
-	}), 0, log)
+	}), log)
 	group, stopping := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"log/slog"
 	"net/http"
 	"time"
 )
@@ -24,23 +23,11 @@ const (
 	idle       = 12
 )
 
-const (
-	maxHeaderBytes = 64 << 10
-	// piece is the most that is read or written under one deadline, so that a client who is slow does not pass for silent.
-	piece = 32 << 10
-)
+// piece is the most that is read or written under one deadline, so that a client who is slow does not pass for silent.
+const piece = 32 << 10
 
 func (p Patience) times(n time.Duration) time.Duration {
 	return n * cmp.Or(time.Duration(p), 10*time.Second)
-}
-
-// NewServer returns a server that limits what a handler cannot: a request's headers, and idle connections.
-func NewServer(handler http.Handler, p Patience, log *slog.Logger) *http.Server {
-	return &http.Server{
-		Handler: handler, MaxHeaderBytes: maxHeaderBytes, IdleTimeout: p.times(idle), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		// These cover the headers, and the requests that reach no route, such as "OPTIONS *". Routes set their own deadlines.
-		ReadTimeout: p.times(silence), WriteTimeout: p.times(replyPause),
-	}
 }
 
 // client puts a deadline on each wait for the client of a request. A context cannot end such a wait.

@@ -66,7 +66,7 @@ func sampleRoutes() http.Handler {
 func converse(t *testing.T, client func(t *testing.T, conn net.Conn, closedAfter func() time.Duration)) {
 	handler := sampleRoutes()
 	synctest.Test(t, func(t *testing.T) {
-		server, listener, began, closed := web.NewServer(handler, 0, slog.Default()), make(pipes), time.Now(), make(chan time.Duration, 1)
+		server, listener, began, closed := web.NewServer(handler, slog.Default()), make(pipes), time.Now(), make(chan time.Duration, 1)
 		server.ConnState = func(_ net.Conn, state http.ConnState) {
 			if state == http.StateClosed {
 				closed <- time.Since(began)
@@ -182,7 +182,7 @@ func TestOverHTTP2AStalledBodyIsEndedAndLongWorkIsNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var protocols http.Protocols
 		protocols.SetUnencryptedHTTP2(true)
-		server, listener := web.NewServer(handler, 0, slog.Default()), make(pipes)
+		server, listener := web.NewServer(handler, slog.Default()), make(pipes)
 		server.Protocols = &protocols
 		go func() { _ = server.Serve(listener) }()
 		defer server.Close()
