@@ -18,6 +18,7 @@ import (
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/auth/auditlog"
+	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
@@ -124,7 +125,7 @@ func (m mall) count(table string) (rows int64) {
 }
 
 func (m mall) sums(campaigns ...promotion.Promotion) string {
-	all := m.Do("GET /ledger").Is(http.StatusOK).Body.String()
+	all := m.Do("GET /ledger").Is(http.StatusOK).Body.String() + m.Do("GET /statements").Is(http.StatusOK).Body.String()
 	for _, p := range campaigns {
 		all += m.Do(fmt.Sprintf("GET /promotions/%d/stats", p.ID)).Is(http.StatusOK).Body.String()
 	}
@@ -193,6 +194,75 @@ func TestAnErasedBuyerLeavesNoTraceAndEverySumStays(t *testing.T) {
 		assert.Equal(t, []string{"shop key", "erased", alias}, []string{logged[0].Actor, string(logged[0].Action), logged[0].Name})
 		erase(m.Client, " ").Refused(http.StatusUnprocessableEntity, "invalid")
 	})
+}
+
+// cancelAll cancels some orders in one request.
+func (m mall) cancelAll(reason string, all ...orders.Order) {
+	var numbers []string
+	for _, o := range all {
+		numbers = append(numbers, o.OrderNo)
+	}
+	m.Do("POST /orders/cancel", map[string]any{"order_nos": numbers, "reason": reason}).Is(http.StatusOK)
+}
+
+func TestAnErasureReachesTheReasonsOfAStopAndOfACancelInBulk(t *testing.T) {
+	eachMall(t, func(t *testing.T, m mall) {
+		group, flash := m.groupBuy(), m.flashSale(0)
+		anyTeam := checkout(group, 0)
+		anyTeam.Join = orders.AnyTeam
+		stopped := m.buy(anyTeam)
+		stop := map[string]any{"sku": stopped.SKU, "cancel_orders": true, "reason": buyer + " has found a wrong price"}
+		m.WithHeader("Idempotency-Key", "stop").Do(fmt.Sprintf("POST /promotions/%d/stop-goods", group.ID), stop).Is(http.StatusOK)
+		m.At(0)
+		m.report(m.Refunds(stopped)[0], orders.RefundResult{Succeeded: true})
+
+		elsewhere := apptest.Campaign(apptest.T(0), apptest.T(year))
+		elsewhere.MerchantID = new("m-2")
+		m.cancelAll("Out of area", m.Place(stranger(flash, 0)))
+		m.cancelAll("All ship to trace of an address", m.Place(stranger(flash, 0)), m.Place(checkout(flash, 0)), m.Buy(m.Create(elsewhere), 0))
+		m.Do("GET /live").Is(http.StatusOK)
+
+		m.erased(2)
+		assert.Empty(t, m.traced())
+		assert.Contains(t, fmt.Sprint(m.Events("type=order.cancelled")), "Out of area")
+	})
+}
+
+func TestAnErasureReachesBothEndsOfALargeCancel(t *testing.T) {
+	testenv.Slow(t)
+	t.Parallel()
+	m := mall{apptest.New(t, testenv.AnyStore(t)), t}
+	o, reason := m.Place(checkout(m.flashSale(0), 0)), "Friends of "+buyer
+	var others events.Log // These stand for the other orders of the request, and fill more than a page on each side.
+	for range database.Chunk + 1 {
+		others.Add(events.OrderCancelled, apptest.T(0), events.Origin{Reason: reason}, events.Subject{PromotionID: o.PromotionID + 1, OrderNo: "another"}, struct{}{})
+	}
+	require.NoError(t, m.DB.Write(t.Context(), others.Write))
+	m.cancelAll(reason, o)
+	require.NoError(t, m.DB.Write(t.Context(), others.Write))
+	m.erased(1)
+	assert.Empty(t, m.traced())
+}
+
+func TestAnErasureLeavesTextThatOnlyLooksLikeTheBuyersID(t *testing.T) {
+	testenv.Slow(t)
+	t.Parallel()
+	m := mall{apptest.New(t, testenv.AnyStore(t)), t}
+	c := stranger(m.flashSale(0), 0, "lan")
+	c.BuyerID = "42"
+	o := m.buy(c)
+	quotes := map[string]bool{
+		"42": true, "Buyer #42.": true, "用户42申请": true, "uid42": true, "421, and then 42": true, "At lan 9": true,
+		"Refund 5030421": false, "Buyer 142": false, "Sent by plane": false,
+	}
+	for text := range quotes {
+		m.report(apptest.Read[orders.Refund](m.Return(o, orders.Return{RefundNo: text, Amount: 1, Reason: text})), orders.RefundResult{Succeeded: true, Detail: text})
+	}
+	erase(m.Client, "42").Is(http.StatusOK)
+	require.Len(t, m.Refunds(o), len(quotes))
+	for _, r := range m.Refunds(o) {
+		assert.Equal(t, quotes[r.RefundNo], r.Note+r.Detail == "", r.RefundNo)
+	}
 }
 
 func TestABuyerIsNotErasedWhileTheShopMayNeedThem(t *testing.T) {

@@ -2,6 +2,7 @@ package erasure
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,8 +37,28 @@ func newTraces(alias string, erased []*orders.Order) traces {
 
 // quotedIn returns the names that a text quotes.
 func (t traces) quotedIn(text string) []string {
-	return slices.DeleteFunc(slices.Clone(t.names), func(name string) bool { return !strings.Contains(text, name) })
+	return slices.DeleteFunc(slices.Clone(t.names), func(name string) bool { return !quotes(text, name) })
 }
+
+// quotes reports whether a text has a name, other than as part of a longer number or word. So "uid42" quotes 42, and "142" does not.
+func quotes(text, name string) bool {
+	for from := 0; ; from++ {
+		i := strings.Index(text[from:], name)
+		if i < 0 {
+			return false
+		}
+		if from += i; !runsOn(text, from) && !runsOn(text, from+len(name)) {
+			return true
+		}
+	}
+}
+
+// runsOn reports whether a place in a text lies between two ASCII digits, or between two ASCII letters.
+func runsOn(text string, at int) bool {
+	return at > 0 && at < len(text) && twoOfAKind.MatchString(text[at-1:at+1])
+}
+
+var twoOfAKind = regexp.MustCompile(`[0-9]{2}|[A-Za-z]{2}`)
 
 // cleaned returns a text as it is, or nothing if it quotes a name.
 func (t traces) cleaned(text string) string {
@@ -61,26 +82,24 @@ func (t traces) erase(tx *gorm.DB, refunds []orders.Refund) error {
 	return t.eraseFromEvents(tx)
 }
 
-// eraseFromEvents rewrites the orders' events. No other event has a buyer in its data, but the reason for a team's outcome may quote one.
+// eraseFromEvents rewrites the orders' events. No other event has a buyer in its data.
 func (t traces) eraseFromEvents(tx *gorm.DB) error {
-	var found []events.Event
-	own := numbers(t.orders)
-	if err := histories(tx, t.orders).Where("order_no IN ? OR reason <> ''", own).Order("id").Find(&found).Error; err != nil {
+	var own []events.Event
+	if err := histories(tx, t.orders).Where("order_no IN ?", numbers(t.orders)).Order("id").Find(&own).Error; err != nil {
 		return err
 	}
 	var ids []int64
 	var alerted []string // the names that a chat may have been told, in the detail of a refund
-	for _, e := range found {
-		reason, data := t.cleaned(e.Reason), []byte(e.Data)
-		if slices.Contains(own, e.OrderNo) {
-			ids, alerted = append(ids, e.ID), append(alerted, t.quotedIn(gjson.GetBytes(data, "detail").Str)...)
-			data = t.anonymous(data)
-		}
-		if reason != e.Reason || !slices.Equal(data, e.Data) {
-			if err := database.UpdateIn(tx, "events", []int64{e.ID}, "reason = ?, data = ?", reason, data); err != nil {
+	for _, e := range own {
+		ids, alerted = append(ids, e.ID), append(alerted, t.quotedIn(gjson.GetBytes(e.Data, "detail").Str)...)
+		if data := t.anonymous(e.Data); !slices.Equal(data, e.Data) {
+			if err := database.UpdateIn(tx, "events", []int64{e.ID}, "data = ?", data); err != nil {
 				return err
 			}
 		}
+	}
+	if err := t.eraseReasons(tx); err != nil {
+		return err
 	}
 	return webhook.Redact(tx, ids, alerted)
 }
