@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"log"
 	"net/http"
 	"net/url"
 	"time"
@@ -20,19 +22,22 @@ type item struct {
 	TeamSize    int64  `json:"team_size,omitempty"` // the tier, if it is not the first
 }
 
-// bill is what the buyer is asked to pay for an item.
+// bill is what a buyer sees of an order.
 type bill struct {
 	OrderNo        string    `json:"order_no"`
 	PromotionID    int64     `json:"promotion_id"`
 	SKU            string    `json:"sku"`
 	TeamID         int64     `json:"team_id"`
 	Status         string    `json:"status"`
+	CancelReason   string    `json:"cancel_reason,omitempty"`
+	PaymentID      string    `json:"payment_id,omitempty"` // the payment that was accepted
 	LeaderDiscount int64     `json:"leader_discount"`
 	ShippingAmount int64     `json:"shipping_amount"`
 	DiscountAmount int64     `json:"discount_amount"`
 	Amount         int64     `json:"amount"`
 	Currency       string    `json:"currency"`
 	PayBy          time.Time `json:"pay_by"`
+	Team           *team     `json:"team,omitempty"`
 }
 
 // The shop's own prices, in minor units. The buyer names a coupon, and never an amount.
@@ -53,7 +58,7 @@ func (s *shop) checkout(w http.ResponseWriter, r *http.Request) {
 	}
 	discount, known := coupons[cart.Coupon]
 	if !known {
-		http.Error(w, "there is no such coupon", http.StatusUnprocessableEntity)
+		answer(w, nil, badRequest("there is no such coupon"))
 		return
 	}
 	type order struct {
@@ -98,6 +103,10 @@ func (s *shop) paid(w http.ResponseWriter, r *http.Request) {
 		Items []struct {
 			Outcome string `json:"outcome"`
 			Order   bill   `json:"order"`
+			Refund  *struct {
+				Reason string `json:"reason"`
+				Amount int64  `json:"amount"`
+			} `json:"refund,omitempty"`
 		} `json:"items"`
 	}
 	if read(w, r, &notice) {
@@ -127,9 +136,13 @@ func (s *shop) returned(w http.ResponseWriter, r *http.Request) {
 func read(w http.ResponseWriter, r *http.Request, body any) bool {
 	err := json.NewDecoder(r.Body).Decode(body)
 	if err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
+		answer(w, nil, badRequest(err.Error()))
 	}
 	return err == nil
+}
+
+func badRequest(detail string) error {
+	return &refusal{Status: http.StatusBadRequest, Code: "invalid", Detail: detail}
 }
 
 // answer passes pintuan's reply or refusal to the caller. After a 503, the buyer or the payment provider tries again.
@@ -138,6 +151,9 @@ func answer(w http.ResponseWriter, reply any, err error) {
 	if no, refused := errors.AsType[*refusal](err); refused {
 		status, reply = no.Status, no
 	} else if err != nil {
+		if !errors.Is(err, context.Canceled) { // That means only that the caller has gone.
+			log.Printf("cannot use pintuan: %v", err)
+		}
 		http.Error(w, "try again", http.StatusServiceUnavailable)
 		return
 	}

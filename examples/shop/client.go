@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 )
 
@@ -25,6 +26,9 @@ type refusal struct {
 		Row   int    `json:"row,omitempty"`
 	} `json:"errors"`
 }
+
+// aboutTheKey has the statuses that turn the shop's key away. They are no fault of the buyer's, and say nothing of whether an earlier try has worked.
+var aboutTheKey = []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests}
 
 func (r *refusal) Error() string { return r.Code + ": " + r.Detail }
 
@@ -74,7 +78,7 @@ func (c client) try(ctx context.Context, method, path string, body []byte, reply
 	switch status := response.StatusCode; {
 	case status/100 == 2:
 		return json.NewDecoder(response.Body).Decode(reply)
-	case status/100 == 4 && status != http.StatusTooManyRequests: // A 429 says nothing of whether an earlier try has worked.
+	case status/100 == 4 && !slices.Contains(aboutTheKey, status):
 		no := &refusal{Status: status}
 		if err := json.NewDecoder(response.Body).Decode(no); err != nil {
 			return err

@@ -3,6 +3,7 @@
 //
 //	GET  /                  from a buyer             shows the storefront    storefront.go
 //	GET  /invitation        from a friend's link     shows one team          invitation.go
+//	GET  /bills             from a buyer             shows their own orders  bills.go
 //	POST /checkout          from a buyer             places a cart's orders  checkout.go
 //	POST /paid              from a payment provider  records a cart's money  checkout.go
 //	POST /returned/{order}  from the warehouse       asks for a refund       checkout.go
@@ -94,6 +95,7 @@ func (s *shop) routes(webhookSecret, courierSecret string) (http.Handler, error)
 	mux.Handle("GET /", http.FileServerFS(storefront))
 	mux.HandleFunc("GET /products", s.products)
 	mux.HandleFunc("GET /invitation", s.invitation)
+	mux.HandleFunc("GET /bills", s.bills)
 	mux.HandleFunc("POST /checkout", s.checkout)
 	mux.HandleFunc("POST /paid", s.paid)
 	mux.HandleFunc("POST /returned/{order}", s.returned)

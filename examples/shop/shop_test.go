@@ -33,6 +33,7 @@ type rig struct {
 	url, secret string
 	lost        atomic.Int64 // how many of the node's next replies
 	lostPath    atomic.Value // the shop's path whose replies are all lost
+	cutPath     atomic.Value // the shop's path that no request reaches
 }
 
 func newRig(t *testing.T) *rig {
@@ -51,8 +52,11 @@ func newRig(t *testing.T) *rig {
 	routes, err := r.shop.routes(r.secret, r.secret)
 	require.NoError(t, err)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		if r.lostPath.Load() == request.URL.Path {
+		switch request.URL.Path {
+		case r.lostPath.Load():
 			routes.ServeHTTP(httptest.NewRecorder(), request)
+			fallthrough
+		case r.cutPath.Load():
 			panic(http.ErrAbortHandler)
 		}
 		routes.ServeHTTP(w, request)
@@ -157,6 +161,32 @@ func TestALinkShowsOnlyTheShopsOwnTeamsAndNoMember(t *testing.T) {
 	require.NotContains(t, shown, leader.BuyerID)
 	for _, reply := range []*httptest.ResponseRecorder{follow(stranger.TeamID, "TEA-250"), follow(leader.TeamID, "GAIWAN"), follow(99, "TEA-250"), follow("one", "TEA-250")} {
 		require.Equal(t, http.StatusNotFound, reply.Code)
+	}
+}
+
+func TestBillsAreOneBuyersAndShowNoOtherMember(t *testing.T) {
+	r := newRig(t)
+	c := apptest.Checkout(r.Create(tea()), 0)
+	c.TeamSize = 3
+	leader := r.Pay(r.Place(c)).Order
+	member := r.Buy(r.Promotion(c.PromotionID), leader.TeamID)
+	ask := func(query string) *httptest.ResponseRecorder {
+		reply := httptest.NewRecorder()
+		r.shop.bills(reply, httptest.NewRequest(http.MethodGet, "/bills"+query, nil))
+		return reply
+	}
+	shown := ask("?buyer_id=" + leader.BuyerID).Body.String()
+	require.Contains(t, shown, `"paid_count":2`)
+	require.NotRegexp(t, member.BuyerID+"|"+member.OrderNo, shown)
+	require.Equal(t, http.StatusBadRequest, ask("").Code)
+}
+
+func TestAKeyThatIsTurnedAwayIsNoRefusalOfTheBuyersRequest(t *testing.T) {
+	r := newRig(t)
+	viewer := apptest.Read[auth.Key](r.Do("POST /keys", `{"name": "viewer", "role": "viewer"}`))
+	for key, status := range map[string]string{"pt_revoked": "401", viewer.Secret: "403"} {
+		err := client{r.shop.pintuan.url, key}.try(t.Context(), http.MethodPost, "/payments", []byte("{}"), &struct{}{})
+		require.ErrorContains(t, err, "pintuan answered "+status)
 	}
 }
 

@@ -56,6 +56,7 @@ type team struct {
 	Status      string    `json:"status"`
 	Joinable    bool      `json:"joinable"`
 	SeatsLeft   int64     `json:"seats_left"`
+	PaidCount   int64     `json:"paid_count"`
 	ExpiresAt   time.Time `json:"expires_at"`
 }
 

@@ -1,20 +1,25 @@
-// This file draws the products, and the team that a friend's link names.
-import { bills, buy, resume, showLink } from "./buy.js";
+// This file draws the products, the buyer's own orders, and the team that a friend's link names.
+import { buy, buyer, follow, resume, showLink } from "./buy.js";
 import { call, countdown, setClock, sleep, until, write, yuan } from "./page.js";
+import { canJoin, ofBill, ofTeam } from "./words.js";
 
 let products = [];
+let bills = []; // this buyer's orders, newest first
 let invitation; // stays undefined unless the visitor has come by a link
 
+// loadProducts loads the bills too, so that the page never offers a team before it knows whether the buyer is in it.
 async function loadProducts() {
-  const list = await call("/products");
+  const [list, own] = await Promise.all([call("/products"), sessionStorage.hasOrdered && call(`/bills?${new URLSearchParams({ buyer_id: buyer })}`)]);
   setClock(list.now);
   if (products.length === 0) resume();
   products = list.items;
+  bills = own?.items ?? bills;
+  follow(bills);
 }
 
 async function loadInvitation() {
   if (!new URLSearchParams(location.search).has("team")) return;
-  invitation = await call(`/invitation${location.search}`).catch((error) => (error.refusal ? null : invitation));
+  invitation = await call(`/invitation${location.search}`).catch((error) => (error.refusal ? null : Promise.reject(error)));
 }
 
 // repeat gives a parent one copy of a template for each item. It keeps the copies that are there, so that no click is lost.
@@ -23,7 +28,8 @@ function repeat(parent, template, items, draw) {
   items.forEach((item, i) => draw(parent.children[i] ?? parent.appendChild(document.getElementById(template).content.firstElementChild.cloneNode(true)), item));
 }
 
-const seatedIn = (team) => bills.some((bill) => bill.team_id === team.id);
+const live = () => bills.filter((bill) => bill.status !== "CANCELLED");
+const seatedIn = (team) => live().some((bill) => bill.team_id === team.id);
 const newBuyersNote = (terms) => terms.new_buyers_only && "only new buyers can join";
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
@@ -53,12 +59,15 @@ function drawProduct(card, product) {
     write(button, `Join team ${team.id} for ${yuan(tier.price)}\nneeds ${team.seats_left} of ${team.size} · ${countdown(team.expires_at)}`);
     button.onclick = () => buy({ ...item, team_id: team.id });
   });
-  showLink(card.querySelector(".share"), bills.findLast((bill) => bill.sku === product.sku && bill.status === "PAID"));
+  repeat(card.querySelector(".bills"), "bill", bills.filter((bill) => bill.sku === product.sku), (row, bill) => {
+    write(row.firstChild, `Your order of ${yuan(bill.amount)}\n${ofBill(bill)}`);
+    showLink(row.lastChild, canJoin(bill.team) && bill);
+  });
 }
 
 function drawTier(row, tier, offer, item) {
   // A buyer gets the leader's price once in a campaign. can_open is false in an upcoming offer, so the checkout must decide that.
-  const hadLeaderPrice = bills.some((bill) => bill.promotion_id === offer.promotion_id && bill.leader_discount > 0);
+  const hadLeaderPrice = live().some((bill) => bill.promotion_id === offer.promotion_id && bill.leader_discount > 0);
   const leaderPays = hadLeaderPrice ? tier.price : (tier.leader_price ?? tier.price);
   const canOpen = tier.can_open || offer.state === "upcoming";
   const [title, open, any] = row.children;
@@ -72,22 +81,15 @@ function drawTier(row, tier, offer, item) {
 function drawInvitation(card) {
   const say = (selector, text) => write(card.querySelector(selector), text);
   const team = invitation?.team;
-  const open = team?.joinable && until(team.expires_at) > 0;
   card.hidden = invitation === undefined;
   say("h2", team ? `${invitation.name}, in team ${team.id}` : "This link leads to no team");
   say("b", team ? yuan(invitation.price) : "");
   say(".about", team ? joined(`A team of ${team.size}`, seatedIn(team) && "you are in it", newBuyersNote(invitation)) : "");
-  say(".clock", open ? `Needs ${team.seats_left} more in ${countdown(team.expires_at)}` : team ? whyClosed(team) : "");
+  say(".clock", team ? ofTeam(team) : "");
   Object.assign(card.querySelector("button"), {
-    hidden: !open || seatedIn(team),
+    hidden: !canJoin(team) || seatedIn(team),
     onclick: () => buy({ promotion_id: team.promotion_id, sku: invitation.sku, team_id: team.id }),
   });
-}
-
-function whyClosed(team) {
-  if (team.status === "SUCCEEDED") return "This team has succeeded.";
-  if (team.status === "FORMING" && until(team.expires_at) > 0) return team.seats_left ? "This team cannot be joined at the moment." : "This team is full.";
-  return team.status === "PENDING" ? "This team's leader has not paid yet." : "This team has ended.";
 }
 
 setInterval(() => {
@@ -96,6 +98,10 @@ setInterval(() => {
 }, 50);
 
 // An unannounced sale, a pause and other buyers show only by asking again.
-const load = () => Promise.allSettled([loadProducts(), loadInvitation()]);
+async function load() {
+  const results = await Promise.allSettled([loadProducts(), loadInvitation()]);
+  document.getElementById("offline").hidden = results.every((result) => result.status === "fulfilled");
+}
+
 document.querySelector("dialog").onclose = load;
 for (;; await sleep(2000)) await load();

@@ -46,6 +46,28 @@ func (b tab) sees(selector, text string) {
 
 func (b tab) click(selector string) { b.eval("document.querySelector(%q).click()", selector) }
 
+// press clicks with the mouse, at the place where a button is. A second press goes to the same place, whatever is there by then.
+func (b tab) press(selector string) (again func(clicks int)) {
+	b.t.Helper()
+	testenv.Until(b.t, selector+" is shown", func() bool { return b.eval("document.querySelector(%q)?.checkVisibility()", selector) == "true" })
+	at, err := chromedp.Run(b.ctx, chromedp.Evaluate[[2]float64](fmt.Sprintf(`{
+		const button = document.querySelector(%q);
+		button.scrollIntoView({ block: "center" });
+		const box = button.getBoundingClientRect();
+		[box.x + box.width / 2, box.y + box.height / 2] }`, selector)))
+	require.NoError(b.t, err)
+	again = func(clicks int) {
+		require.NoError(b.t, chromedp.Do(b.ctx, chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(clicks))))
+	}
+	again(1)
+	return again
+}
+
+// refresh makes the page ask the shop now, as it does every two seconds.
+func (b tab) refresh() { b.eval("void document.querySelector('dialog').onclose()") }
+
+func (b tab) reload() { require.NoError(b.t, chromedp.Do(b.ctx, chromedp.Reload())) }
+
 // freeze stops the page's timers, so that it keeps offering what has gone.
 func (b tab) freeze() {
 	b.eval("Array.from({length: setTimeout(() => {})}, (_, i) => clearInterval(i + 1))")
@@ -109,6 +131,7 @@ func TestALeadersLinkSellsAtItsTiersPriceWhileTheCampaignIsOutranked(t *testing.
 	leader.click(teamsOfThree + ".open")
 	leader.hears("Paid ¥13.90 with shipping. It ships when team 1 is full.")
 	leader.sees(teamsOfThree+".open", "Lead for ¥7.90")
+	link := leader.eval("document.querySelector('#TEA-250 .share a').href")
 
 	stranger := open(t, r.url)
 	stranger.sees(teamsOfThree+".any", "Join any team")
@@ -116,7 +139,7 @@ func TestALeadersLinkSellsAtItsTiersPriceWhileTheCampaignIsOutranked(t *testing.
 	stranger.hears("Paid ¥15.90 with shipping. It ships when team 1 is full.")
 
 	r.outrank()
-	friend := open(t, leader.eval("document.querySelector('#TEA-250 .share a').href"))
+	friend := open(t, link)
 	friend.sees("#TEA-250 b", "¥8.80")
 	friend.sees("#invitation b", "¥7.90")
 	friend.click("#invitation button")
@@ -136,12 +159,150 @@ func TestADoubleClickALostReplyAndAReloadBuyOnce(t *testing.T) {
 
 	require.NoError(t, chromedp.Do(b.ctx, chromedp.Navigate(r.url)))
 	r.lostPath.Store("/paid")
+	testenv.Until(t, "the order is paid", func() bool { return r.ordersOf(b)[0].Status == orders.OrderPaid })
+	r.lostPath.Store("")
 	b.sees("#said", "Paid ¥17.90")
 	b.sees(teamsOfTwo, "Join any team")
 	b.click(teamsOfTwo + ".any") // a second click that comes after the answer
 	require.Equal(t, "undefined", b.eval("sessionStorage.purchase"))
 	require.Len(t, apptest.All[orders.Order](r.Client, "/orders"), 1)
 	require.EqualValues(t, 1790, r.Ledger("")[0].Received)
+}
+
+// ordersOf returns the orders of a tab's buyer, oldest first.
+func (r *rig) ordersOf(b tab) []orders.Order {
+	return apptest.All[orders.Order](r.Client, "/orders?buyer_id="+b.eval("sessionStorage.buyer"))
+}
+
+// gaiwan is a flash sale at 59.00.
+func gaiwan() promotion.Fields {
+	f := apptest.FlashSale(apptest.T(0), apptest.T(time.Hour))
+	f.Goods = []promotion.GoodsFields{{SKU: "GAIWAN", Price: 5900}}
+	return f
+}
+
+func TestADoubleClickOnAnyButtonBuysOnce(t *testing.T) {
+	r := newRig(t)
+	p := r.Create(tea())
+	r.Create(gaiwan())
+	r.Buy(p, 0)
+	b := open(t, fmt.Sprintf("%s/?team=%d&sku=TEA-250", r.url, r.Buy(p, 0).TeamID))
+	for i, button := range []string{"#GAIWAN .buy", "#invitation button", "#TEA-250 .teams button", teamsOfThree + ".open", teamsOfTwo + ".any"} {
+		again := b.press(button)
+		again(2) // at once
+		b.sees("#said", "Paid")
+		again(3) // after the answer
+		require.Equal(t, "true", b.eval("document.querySelector('dialog').open"), button)
+		require.Len(t, r.ordersOf(b), i+1, button)
+		b.reload()
+	}
+}
+
+func TestTheOutcomeOfAPaymentDecidesWhatTheBuyerHears(t *testing.T) {
+	amend := func(r *rig, o orders.Order, amounts string) {
+		r.Do("PATCH /orders/"+o.OrderNo, amounts).Is(http.StatusOK)
+	}
+	terminate := func(r *rig, o orders.Order) { r.Act(o.PromotionID, promotion.Terminate).Is(http.StatusOK) }
+	lapse := func(r *rig, _ orders.Order) { r.At(45 * time.Minute) }
+	const late, returning = "The order closed before your payment arrived", ", so we are returning your ¥17.90."
+	for name, c := range map[string]struct {
+		// The buyer's connection fails at this request, and meanwhile happens.
+		lost, cut string
+		meanwhile func(*rig, orders.Order)
+		hears     string
+		refunds   int
+	}{
+		"terminated": {cut: "/paid", meanwhile: terminate, hears: late + returning, refunds: 1},
+		"timed out":  {cut: "/paid", meanwhile: lapse, hears: late + returning, refunds: 1},
+		"paid twice": {cut: "/paid", meanwhile: func(r *rig, o orders.Order) { r.Pay(o) }, hears: "This order had been paid already" + returning, refunds: 1},
+		"another amount": {
+			cut: "/paid", meanwhile: func(r *rig, o orders.Order) { amend(r, o, `{"shipping_amount": 0}`) },
+			hears: "The amount to pay changed while you were paying" + returning, refunds: 1,
+		},
+		"not recorded": {
+			cut: "/paid", meanwhile: func(r *rig, o orders.Order) {
+				r.PayCart("pay-"+o.OrderNo, r.Place(apptest.Checkout(r.Promotion(o.PromotionID), 0)))
+			},
+			hears: "We could not record your payment. Please contact us, and quote order-",
+		},
+		"accepted, and then cancelled": {
+			lost: "/paid", meanwhile: func(r *rig, o orders.Order) { r.Cancel(o) },
+			hears: "Paid ¥17.90 with shipping. Your order has been cancelled, so your money is being returned.", refunds: 1,
+		},
+		"never charged": {lost: "/checkout", meanwhile: lapse, hears: "This order can no longer be paid. You have not been charged."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.Create(tea())
+			r.lostPath.Store(c.lost)
+			r.cutPath.Store(c.cut)
+			b := open(t, r.url)
+			b.press(teamsOfTwo + ".open")
+			b.sees("#said", "trying again")
+			o := r.ordersOf(b)[0]
+			c.meanwhile(r, o)
+			r.lostPath.Store("")
+			r.cutPath.Store("")
+			b.reload()
+			b.sees("#said", c.hears)
+			require.Len(t, r.Refunds(o), c.refunds)
+		})
+	}
+}
+
+func TestABuyerSeesEachStateOfTheirOwnTeam(t *testing.T) {
+	r := newRig(t)
+	f := tea()
+	f.TeamTTLSeconds = new(int64(600))
+	p := r.Create(f)
+	b := open(t, r.url)
+	// stands checks the newest order, and that the page offers its link only while friends can join.
+	stands := func(text string, hasLink bool) {
+		t.Helper()
+		b.refresh()
+		b.sees(".bill", text)
+		require.Equal(t, fmt.Sprint(hasLink), b.eval("document.querySelector('.bill .share').checkVisibility()"), text)
+	}
+
+	b.press(teamsOfThree + ".open")
+	b.hears("It ships when team 1 is full.")
+	stands("Needs 2 more in 00:", true)
+	require.Empty(t, b.eval("document.querySelector('#TEA-250 .teams').innerText"), "an offer to join their own team")
+	r.Act(p.ID, promotion.Pause).Is(http.StatusOK)
+	stands("This team cannot be joined at the moment.", false)
+	r.Act(p.ID, promotion.Resume).Is(http.StatusOK)
+	r.Buy(p, 1)
+	r.Place(apptest.Checkout(p, 1))
+	stands("Every seat is taken, and 1 must still pay.", false)
+	r.At(10 * time.Minute)
+	stands("This team's time is up", false)
+	r.At(12 * time.Minute)
+	stands("Team 1 did not fill, so your money is being returned.", false)
+	b.sees(teamsOfThree+".open", "Lead for ¥5.90")
+
+	b.press(teamsOfThree + ".open")
+	b.hears("It ships when team 2 is full.")
+	r.Buy(p, 2)
+	r.Cancel(r.ordersOf(b)[1]).Is(http.StatusOK)
+	stands("Your order has been cancelled, so your money is being returned.", false)
+
+	b.press("#TEA-250 .teams button")
+	b.sees("#said", "It ships when team 2 is full.")
+	r.Buy(p, 2)
+	stands("It is on its way.", false)
+	b.sees("#said", "Paid ¥15.90 with shipping. It is on its way.")
+}
+
+func TestThePageSaysWhileItCannotReachTheShop(t *testing.T) {
+	r := newRig(t)
+	b := open(t, fmt.Sprintf("%s/?team=%d&sku=TEA-250", r.url, r.Buy(r.Create(tea()), 0).TeamID))
+	for _, path := range []string{"/products", "", "/invitation", ""} {
+		r.cutPath.Store(path)
+		b.refresh()
+		testenv.Until(t, "the notice follows the connection", func() bool {
+			return b.eval("document.querySelector('#offline')?.checkVisibility()") == fmt.Sprint(path != "")
+		})
+	}
 }
 
 func TestTheStorefrontSaysInABuyersWordsWhyItRefuses(t *testing.T) {
@@ -176,4 +337,7 @@ func TestTheStorefrontSaysInABuyersWordsWhyItRefuses(t *testing.T) {
 	r.outrank()
 	b.click(teamsOfTwo + ".open")
 	b.hears("A bigger sale has just begun")
+
+	b.eval(`void import("/buy.js").then(({ buy }) => buy({ promotion_id: 99, sku: "TEA-250" }))`) // as from a page whose campaign has been deleted
+	b.hears("Sorry, we cannot take this order. You have not been charged.")
 }
