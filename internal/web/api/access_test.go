@@ -184,6 +184,54 @@ func TestAMerchantNeitherSeesNorTouchesAnothers(t *testing.T) {
 	})
 }
 
+func TestNoRouteTellsAMerchantOfAnotherOrOfAnIdentity(t *testing.T) {
+	testenv.Slow(t)
+	t.Parallel()
+	n := apptest.New(t, testenv.AnyStore(t))
+	sale := n.CreateSale(apptest.Sale(promotion.GroupBuy, apptest.T(0), apptest.T(time.Hour)))
+	f := apptest.Enrolment(sale.PlatformSale)
+	f.MerchantID, f.Name, f.Currency, f.Goods[0].Quota = new("m-theirs"), new("Secret plan"), new("KWD"), 2
+	p := n.Create(f)
+	n.At(0)
+	c := apptest.Checkout(p, 0)
+	c.Identities = orders.Identities{"Tea-Lane"}
+	order := n.Pay(n.Place(c)).Order
+	n.Buy(p, order.TeamID)
+	n.Do("POST /orders", apptest.Checkout(p, 0)).Refused(http.StatusConflict, "sold_out")
+	require.NoError(t, n.Live.StoreRefusals(t.Context()))
+	n.Return(order, orders.Return{RefundNo: "R-1", Amount: 1}).Is(http.StatusCreated)
+	n.At(time.Second)
+
+	owner, other := n.As(auth.Merchant, "m-theirs"), n.As(auth.Merchant, "m-2")
+	theirs := "m-theirs|Secret plan|KWD|checkouts|" + p.Goods[0].SKU + "|" + order.BuyerID
+	queries := []string{"", "?lang=zh", "?currency=KWD", "?merchant_id=m-theirs", "?merchant_id=m-theirs&currency=KWD", "?platform_sale_id=1", "?identity=Tea-Lane", "?q=Tea-Lane", "?q=1"}
+	var told []string
+	for _, route := range routes(n) {
+		if !strings.HasPrefix(route, "GET") {
+			continue
+		}
+		for _, query := range queries {
+			request := aimed(strings.Replace(route, "{order_no}", order.OrderNo, 1), "1") + query
+			own, others := owner.Do(request), other.Do(request)
+			assert.Less(t, max(own.Code, others.Code), http.StatusInternalServerError, request)
+			assert.NotRegexp(t, theirs, others.Body.String(), request)
+			assert.NotContains(t, own.Body.String(), "Tea-Lane", request)
+			if strings.Contains(query, "Tea-Lane") {
+				assert.NotRegexp(t, theirs, own.Body.String(), request)
+			} else if regexp.MustCompile(theirs).Match(own.Body.Bytes()) {
+				told = append(told, request)
+			}
+		}
+	}
+	assert.Subset(t, told, []string{
+		"GET /live", "GET /platform-sales/1/live", "GET /platform-sales/1/stats", "GET /statements", "GET /exports/statements?lang=zh",
+		"GET /statement-entries?currency=KWD", "GET /exports/statement-entries?currency=KWD", "GET /promotions/export?lang=zh",
+	})
+	other.StopGoods(p.ID, promotion.Stop{SKU: order.SKU, DryRun: true}).Refused(http.StatusNotFound, "not_found")
+	other.StopGoods(p.ID, promotion.Stop{SKU: order.SKU}).Refused(http.StatusNotFound, "not_found")
+	other.AddStock(p.ID, order.SKU, 1).Refused(http.StatusNotFound, "not_found")
+}
+
 func TestAKeyIsShownOnceNamesItsEventsAndEndsOnEveryNode(t *testing.T) {
 	testenv.EachStore(t, func(t *testing.T, store testenv.Store) {
 		n := apptest.New(t, store)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,9 +18,11 @@ import (
 	"github.com/pintuan/pintuan/internal/auth/auditlog"
 	"github.com/pintuan/pintuan/internal/events"
 	"github.com/pintuan/pintuan/internal/invariants"
+	"github.com/pintuan/pintuan/internal/orders"
 	"github.com/pintuan/pintuan/internal/restore"
 	"github.com/pintuan/pintuan/internal/testing/apptest"
 	"github.com/pintuan/pintuan/internal/testing/testenv"
+	"github.com/pintuan/pintuan/promotion"
 )
 
 var mei = auth.Guest{MerchantID: "m-1", Name: "Mei"}
@@ -135,6 +138,41 @@ func TestALinkGivesOnlyItsMerchantsRoleWhateverTheName(t *testing.T) {
 		}
 		assert.True(t, admin.isIn())
 	})
+}
+
+func TestEveryPageServesALinkAsItsMerchantAndTellsOfNoOtherAndNoIdentity(t *testing.T) {
+	s := slowSite(t)
+	f := apptest.Enrolment(s.CreateSale(apptest.Sale(promotion.FlashSale, apptest.T(0), apptest.T(day))).PlatformSale)
+	f.Name, f.Goods[0].Price, f.Goods[0].Quota = new("Secret plan"), 731, 1
+	p := s.Create(f)
+	s.At(0)
+	c := apptest.Checkout(p, 0)
+	c.Identities = orders.Identities{"Tea-Lane"}
+	order := s.Pay(s.Place(c)).Order
+	s.Do("POST /orders", apptest.Checkout(p, 0)).Refused(http.StatusConflict, "sold_out")
+	require.NoError(t, s.Live.StoreRefusals(t.Context()))
+	s.Return(order, orders.Return{RefundNo: "R-1", Amount: 1}).Is(http.StatusCreated)
+
+	user, owner := s.signedIn(auth.Merchant, "m-1"), s.stranger().comeIn(linkFor(s.Client, mei))
+	other := s.stranger().comeIn(linkFor(s.Client, auth.Guest{MerchantID: "m-2", Name: "Mei"}))
+	theirs := "Secret plan|" + order.SKU + "|" + order.BuyerID + "|" + order.OrderNo + `|\b7\.31\b`
+	var told []string
+	for _, pattern := range routes(t) {
+		path, isPage := strings.CutPrefix(strings.NewReplacer("{$}", "", "{id}", "1", "{action}", "pause", "{tag}", "en").Replace(pattern), "GET ")
+		if !isPage {
+			continue
+		}
+		for _, address := range []string{path, path + "?id=1&merchant_id=m-1&currency=CNY&platform_sale_id=1&from=2040-11-11"} {
+			own := owner.get(address)
+			assert.Equal(t, user.get(address).Code, own.Code, address)
+			assert.NotContains(t, own.Body.String(), "Tea-Lane", address)
+			assert.NotRegexp(t, theirs, other.get(address).Body.String(), address)
+			if regexp.MustCompile(theirs).Match(own.Body.Bytes()) {
+				told = append(told, path)
+			}
+		}
+	}
+	assert.Subset(t, told, []string{"/", "/wall", "/sold-out", "/refusals", "/platform-sales/1", "/order", "/statements/entries"})
 }
 
 func TestASignInByLinkEndsAfterTwelveHoursOrWithItsKey(t *testing.T) {
