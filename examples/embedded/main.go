@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"log"
 	"net"
-	"net/http"
 	"os"
 	"os/signal"
 	"time"
@@ -61,7 +60,7 @@ func run(ctx context.Context) error {
 		return err
 	}
 	fmt.Printf("Listening on http://%s\n", listener.Addr())
-	server := &http.Server{Handler: service.Handler(), ReadHeaderTimeout: 10 * time.Second}
+	server := service.Server()
 	defer server.Close()
 	go func() { log.Print(server.Serve(listener)) }()
 	return service.Run(ctx)

@@ -103,7 +103,7 @@ func Services(db *database.DB, cfg config.Config, options trigger.Options) web.S
 		Reports:    reportService,
 		Holds:      deadlineHolds,
 		Node:       node,
-		Sheets:     sheet.New(db, promotions),
+		Sheets:     sheet.New(db, promotions, reportService),
 		Webhooks:   webhook.New(db, engine, cfg.PublicURL, meters),
 		Executors:  remotes,
 		Schedules:  schedules,

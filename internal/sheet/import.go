@@ -29,8 +29,8 @@ type Service struct {
 }
 
 // New returns a node's service.
-func New(db *database.DB, promotions *promotion.Service) Service {
-	return Service{db: db, promotions: promotions, reports: reports.New(db, time.Now, promotions), importing: make(chan struct{}, 1)}
+func New(db *database.DB, promotions *promotion.Service, reports *reports.Service) Service {
+	return Service{db: db, promotions: promotions, reports: reports, importing: make(chan struct{}, 1)}
 }
 
 // Options are the settings of an import. All are optional.

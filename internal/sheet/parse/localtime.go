@@ -91,12 +91,11 @@ func (w WallTime) Start(zone *time.Location) (instant.Time, error) {
 		return 0, problem.Value("has no offset, so it needs a time zone: choose a time_zone, or add a column of that name")
 	}
 	found := instants(w.Shown, zone)
-	if len(found) == 1 || len(found) == 2 && (w.DayOnly || w.dayEnd) {
+	if len(found) == 1 {
 		return instant.Of(found[0]), nil
 	}
-	if len(found) == 0 && w.Shown.Equal(w.Shown.Truncate(24*time.Hour)) { // a day with no 00:00 starts when the clocks change
-		_, change := w.Shown.Add(-24 * time.Hour).In(zone).ZoneBounds()
-		return instant.Of(change), nil
+	if w.DayOnly || w.dayEnd || len(found) == 0 && w.Shown.Equal(w.Shown.Truncate(24*time.Hour)) { // the clocks change as the day starts
+		return instant.FirstAt(w.Shown, zone), nil
 	}
 	shown := strings.TrimSuffix(w.Shown.Format(time.DateTime), ":00")
 	if len(found) == 0 {

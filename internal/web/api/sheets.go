@@ -98,5 +98,5 @@ func (s *server) importPromotions(ctx context.Context, in *struct {
 // SheetFile is the query of a sheet to download.
 type SheetFile struct {
 	Format tabular.Format `query:"format" enum:"csv,xlsx" default:"csv"`
-	Lang   sheet.Language `query:"lang" enum:"en,zh" default:"en" doc:"The language of the headers."`
+	Lang   sheet.Language `query:"lang" enum:"en,zh" default:"en" doc:"The language of the headers, and of a campaign's kind, state and review."`
 }

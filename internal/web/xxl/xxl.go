@@ -87,7 +87,6 @@ func (s server) handle(serve func(context.Context, io.ReadCloser) error) gin.Han
 		// An executor hangs up after three seconds. The work must go on, or the executor would send everything again.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Request.Context()), timeout)
 		defer cancel()
-		_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(timeout)) // It fails only if there is no connection.
 
 		switch err := serve(ctx, c.Request.Body); {
 		case err == nil:
