@@ -67,8 +67,10 @@ async function refresh() {
     // The "stale" notice tells the user, and the next try may work.
   }
   document.getElementById("stale").hidden = fresh;
-  // A page that is costly to make is asked for less often.
-  due = Date.now() + Math.min(Math.max(pause, 10 * (Date.now() - began)), 30000);
+  // A page that is costly to make is asked for less often. Live figures are shared among
+  // their watchers, so a slow reply there means trouble, and they should be back soon after it.
+  const longest = document.querySelector("[data-as-of]") ? 2 * pause : 30000;
+  due = Date.now() + Math.min(Math.max(pause, 10 * (Date.now() - began)), longest);
   fetching = false;
 }
 
