@@ -265,6 +265,28 @@ func TestAnErasureLeavesTextThatOnlyLooksLikeTheBuyersID(t *testing.T) {
 	}
 }
 
+func TestAnErasureLeavesTheRestOfAChatsMessages(t *testing.T) {
+	testenv.Slow(t)
+	t.Parallel()
+	m := mall{apptest.New(t, testenv.AnyStore(t)), t}
+	bot := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "ok") }))
+	defer bot.Close()
+	m.Do("POST /webhooks", fmt.Sprintf(`{"url": %q, "format": "slack", "events": ["refund.failed"]}`, bot.URL)).Is(http.StatusCreated)
+	c := stranger(m.flashSale(0), 0)
+	c.OrderNo, c.BuyerID = "O-1420", "42"
+	refund := apptest.Read[orders.Refund](m.Return(m.buy(c), orders.Return{RefundNo: "R-1", Amount: 1}))
+	m.report(refund, orders.RefundResult{Detail: "No account for 42" + strings.Repeat(" and more", 20)})
+	m.report(refund, orders.RefundResult{Succeeded: true})
+	m.deliver(0)
+	m.deliver(time.Minute)
+
+	erase(m.Client, "42").Is(http.StatusOK)
+	var messages []string
+	require.NoError(t, m.DB.Table("deliveries").Pluck("message", &messages).Error)
+	assert.Contains(t, fmt.Sprint(messages), "O-1420")
+	assert.NotContains(t, fmt.Sprint(messages), "for 42")
+}
+
 func TestABuyerIsNotErasedWhileTheShopMayNeedThem(t *testing.T) {
 	eachMall(t, func(t *testing.T, m mall) {
 		var status atomic.Int64

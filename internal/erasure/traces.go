@@ -89,9 +89,12 @@ func (t traces) eraseFromEvents(tx *gorm.DB) error {
 		return err
 	}
 	var ids []int64
-	var alerted []string // the names that a chat may have been told, in the detail of a refund
+	var alerted []string // the refunds' details that quote a name, which a chat may have been told
 	for _, e := range own {
-		ids, alerted = append(ids, e.ID), append(alerted, t.quotedIn(gjson.GetBytes(e.Data, "detail").Str)...)
+		ids = append(ids, e.ID)
+		if detail := gjson.GetBytes(e.Data, "detail").Str; t.cleaned(detail) != detail {
+			alerted = append(alerted, detail)
+		}
 		if data := t.anonymous(e.Data); !slices.Equal(data, e.Data) {
 			if err := database.UpdateIn(tx, "events", []int64{e.ID}, "data = ?", data); err != nil {
 				return err

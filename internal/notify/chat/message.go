@@ -89,7 +89,7 @@ func (t *tally) text(l Language, console string) string {
 		text += fmt.Sprintf(phrase{" The reason: %s", "原因：%s"}.in(l), inert(t.reason, 150))
 	}
 	if t.cause != "" {
-		text += fmt.Sprintf(cause.in(l), inert(t.cause, 150))
+		text += fmt.Sprintf(cause.in(l), Quoted(t.cause))
 	}
 	return text + link(console, path)
 }
@@ -109,8 +109,8 @@ func Test(l Language, console string) string {
 // lookalikes replaces the characters that some chat reads as a mention, a tag or a link. Chats do that even in plain text, with no way to escape them.
 var lookalikes = strings.NewReplacer("@", "＠", "<", "‹", ">", "›", "[", "［", "]", "］", ".", "․", "://", "∶//", "“", `"`, "”", `"`)
 
-// Quoted returns a word of up to 128 characters as a message would quote it.
-func Quoted(word string) string { return inert(word, 128) }
+// Quoted returns an error as a message quotes it.
+func Quoted(cause string) string { return inert(cause, 150) }
 
 // inert turns a user's text into one short line, in which a chat finds no mention, tag or link.
 func inert(text string, most int) string {

@@ -39,8 +39,8 @@ func (r row) willQueue(e *events.Event) bool {
 	return (e.Seq == 0 || e.Seq > r.FeedCursor || replayed) && (len(r.Events) == 0 || slices.Contains(r.Events, e.Type))
 }
 
-// Redact deletes what receivers have said in refusing some events, since a refusal may quote its event. It also takes some words out of the chats' messages.
-func Redact(tx *gorm.DB, eventIDs []int64, words []string) error {
+// Redact deletes what receivers have said in refusing some events, since a refusal may quote its event. It also takes some errors out of the chats' messages.
+func Redact(tx *gorm.DB, eventIDs []int64, causes []string) error {
 	var hooks []row
 	if err := tx.Find(&hooks).Error; err != nil {
 		return err
@@ -50,7 +50,7 @@ func Redact(tx *gorm.DB, eventIDs []int64, words []string) error {
 		if r.bot() == nil {
 			err = redactRefusals(tx, r.ID, eventIDs)
 		} else {
-			err = redactMessages(tx, r.ID, words)
+			err = redactMessages(tx, r.ID, causes)
 		}
 		if err != nil {
 			return err
@@ -73,13 +73,13 @@ func redactRefusals(tx *gorm.DB, webhookID int64, eventIDs []int64) error {
 	return database.UpdateIn(tx, "deliveries", ids, "error = SUBSTR(error, 1, ?)", start)
 }
 
-func redactMessages(tx *gorm.DB, webhookID int64, words []string) error {
-	for _, word := range slices.Compact(slices.Sorted(slices.Values(words))) {
+func redactMessages(tx *gorm.DB, webhookID int64, causes []string) error {
+	for _, cause := range slices.Compact(slices.Sorted(slices.Values(causes))) {
 		var ids []int64
-		if err := deliveries(tx, webhookID).Where("INSTR(message, ?) > 0", chat.Quoted(word)).Pluck("id", &ids).Error; err != nil {
+		if err := deliveries(tx, webhookID).Where("INSTR(message, ?) > 0", chat.Quoted(cause)).Pluck("id", &ids).Error; err != nil {
 			return err
 		}
-		if err := database.UpdateIn(tx, "deliveries", ids, "message = REPLACE(message, ?, '*')", chat.Quoted(word)); err != nil {
+		if err := database.UpdateIn(tx, "deliveries", ids, "message = REPLACE(message, ?, '*')", chat.Quoted(cause)); err != nil {
 			return err
 		}
 	}
