@@ -1,6 +1,9 @@
 package promotion
 
 import (
+	"strconv"
+
+	"github.com/bojanz/currency"
 	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/database"
@@ -74,12 +77,21 @@ func (r *revision) checkPrices() (causes problem.List) {
 	}
 	for i, g := range r.next.Goods {
 		if !g.Stopped && g.Price <= g.ListPrice && 100*g.Price > r.platformSale.MaxPricePercent*g.ListPrice { // checkGoods reports a price above the list price
-			causes.Add(overCap(i, r.platformSale.MaxPricePercent))
+			causes.Add(overCap(i, r.platformSale.MaxPricePercent, g.ListPrice, r.next.Currency))
 		}
 	}
 	return causes
 }
 
-func overCap(i int, percent int64) problem.Cause {
-	return problem.Field(goodsPath(i, "price"), "must be at most %d%% of the list price in this platform sale", percent)
+// overCap refuses a price, and gives the highest one that the cap allows.
+func overCap(i int, percent, listPrice int64, currencyCode string) problem.Cause {
+	money := func(minor int64) string {
+		amount, err := currency.NewAmountFromInt64(minor, currencyCode)
+		if err != nil { // The currency has a refusal of its own.
+			return strconv.FormatInt(minor, 10)
+		}
+		return amount.String()
+	}
+	return problem.Field(goodsPath(i, "price"), "must be at most %d%% of the list price in this platform sale: %s for a list price of %s",
+		percent, money(percent*listPrice/100), money(listPrice))
 }

@@ -114,6 +114,6 @@ func TestACampaignThatIsBehindItsSaleOpensBetweenTheActsThatItFollows(t *testing
 		assert.Equal(t, read, n.Promotion(p.ID))
 		n.Sound()
 		n.At(day)
-		assert.Equal(t, "[opened paused closed]", history(n, p))
+		assert.Equal(t, "[updated updated opened paused closed]", history(n, p))
 	})
 }

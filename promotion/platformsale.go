@@ -125,6 +125,16 @@ func (s *Service) ListSales(db *gorm.DB, f SaleFilter, page Page) (sales []Platf
 	return sales, err
 }
 
+// SalesBetween returns the platform sales whose windows overlap [from, to), in the order of their starts. It leaves out their descriptions.
+func (s *Service) SalesBetween(db *gorm.DB, from, to Time) (sales []PlatformSale, err error) {
+	now := s.now()
+	err = db.Omit("description").Where("ends_at > ? AND starts_at < ?", from, to).Order("starts_at, id").Find(&sales).Error
+	for i := range sales {
+		sales[i].derive(now)
+	}
+	return sales, err
+}
+
 // SaleCounts are the numbers of campaigns in a platform sale.
 type SaleCounts struct {
 	Total    int64 `json:"total"`

@@ -35,7 +35,7 @@ type platformSaleAct struct {
 
 func (platformSaleAct) TableName() string { return "platform_sale_acts" }
 
-// apply applies the act to an unfinished campaign in memory. It returns the event, or an empty type if nothing changed.
+// apply applies the act to an unfinished campaign in memory. It returns the event.
 func (a platformSaleAct) apply(p *Promotion) (what events.Type, detail events.Detail, err error) {
 	p.LastAct = a.ID
 	var t transition
@@ -58,10 +58,13 @@ func (a platformSaleAct) apply(p *Promotion) (what events.Type, detail events.De
 	default:
 		t = terminating
 	}
-	if t.event != "" {
-		t.change(p, a.ActedAt)
-		p.PausedByPlatformSale = t.to == Paused
+	if t.event == "" { // The campaign keeps its state, but its merchant must still learn of the act and its reason.
+		p.Version++
+		paused := events.Change{Old: strconv.AppendBool(nil, !p.PlatformSalePaused), New: strconv.AppendBool(nil, p.PlatformSalePaused)}
+		return events.PromotionUpdated, events.Detail{Changes: map[string]events.Change{"platform_sale_paused": paused}}, nil
 	}
+	t.change(p, a.ActedAt)
+	p.PausedByPlatformSale = t.to == Paused
 	return t.event, events.Detail{Cause: string(t.cause)}, nil
 }
 
@@ -90,7 +93,7 @@ func replay(p *Promotion, acts []platformSaleAct, log *events.Log) (r *revision,
 		if err != nil {
 			return nil, err
 		}
-		if what != "" && log != nil {
+		if log != nil {
 			p.record(log, what, a.ActedAt, Origin{Actor: a.Actor, Reason: a.Reason}, detail)
 		}
 	}

@@ -57,11 +57,15 @@ func skuConflictsInWindow(campaigns *gorm.DB, from, to Time) (causes problem.Lis
 
 // pricesOverCap returns a cause for each unstopped SKU of the campaigns whose price is more than percent of its list price.
 func pricesOverCap(campaigns *gorm.DB, percent int64) (causes problem.List, err error) {
-	var found []goodsRow
-	err = campaigns.Select("goods.promotion_id, goods.position").Joins(database.InOrder(campaigns)+" goods ON goods.promotion_id = promotions.id").
+	var found []struct {
+		PromotionID, ListPrice int64
+		Position               int
+		Currency               string
+	}
+	err = campaigns.Select("goods.promotion_id, goods.position, goods.list_price, promotions.currency").Joins(database.InOrder(campaigns)+" goods ON goods.promotion_id = promotions.id").
 		Where("NOT stopped AND 100 * price > ? * list_price", percent).Limit(maxCauses).Scan(&found).Error
 	for _, g := range found {
-		cause := overCap(g.Position, percent)
+		cause := overCap(g.Position, percent, g.ListPrice, g.Currency)
 		cause.PromotionID = g.PromotionID
 		causes.Add(cause)
 	}

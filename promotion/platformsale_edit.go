@@ -70,7 +70,11 @@ func addPlatformSales(tx *gorm.DB, by Actor, now Time, sales []PlatformSale, dry
 	var log events.Log
 	for i := range sales {
 		sale := &sales[i]
-		if err := append(by.checkOps(), sale.check(SaleTerms{}, now)...).Err(); err != nil {
+		causes := append(by.checkOps(), sale.check(SaleTerms{}, now)...)
+		if sale.SeriesID == 0 { // A repeat's first copies may be too near for enrolment. Their Enrolling says so.
+			causes.Add(sale.checkEnrolmentOpen(now)...)
+		}
+		if err := causes.Err(); err != nil {
 			return err
 		}
 		sale.Version, sale.CreatedAt = 1, now

@@ -72,6 +72,15 @@ func (t SaleTerms) check(old SaleTerms, now Time) (causes problem.List) {
 	return causes
 }
 
+// checkEnrolmentOpen refuses a new platform sale whose enrolment has closed already. Enrolment that
+// closes at the start passes, because a platform sale may start at once, with campaigns that ops enrol.
+func (t SaleTerms) checkEnrolmentOpen(now Time) (causes problem.List) {
+	if t.EnrolUntil != t.StartsAt && t.EnrolUntil <= now && tenYearsAfter(t.EnrolUntil) >= now { // check reports an older time
+		causes.Add(problem.Field("enrol_until", "must be in the future, or no merchant could enrol"))
+	}
+	return causes
+}
+
 // moves reports whether t differs from old in any of the times that the campaigns share.
 func (t SaleTerms) moves(old SaleTerms) bool {
 	return t.StartsAt != old.StartsAt || t.EndsAt != old.EndsAt || t.AnnounceAt != old.AnnounceAt

@@ -203,7 +203,7 @@ func TestAPausedSaleSellsNothingAndResumingUndoesOnlyItsOwnPause(t *testing.T) {
 		n.At(11 * hour)
 		counts := n.Sale(sale.ID).Campaigns
 		assert.Equal(t, []int64{3, counts.Total - 3}, []int64{counts.ByState.Paused, counts.ByState.Selling})
-		assert.Equal(t, "[opened paused resumed]", strings.Replace(history(n, late), " order.placed", "", 1))
+		assert.Equal(t, "[updated opened paused resumed]", strings.Replace(history(n, late), " order.placed", "", 1))
 	})
 }
 
