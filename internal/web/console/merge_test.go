@@ -32,7 +32,7 @@ func brief(p promotion.Promotion) string {
 
 func TestTwoEditsAreMergedByFieldAndBySKUAndColumn(t *testing.T) {
 	const first, second, third = "goods[0].", "goods[1].", "goods[2]."
-	removeFirst := []string{first + "sku", "", first + "price", ""}
+	removeFirst := []string{first + "sku", "", first + "price", "", first + "list_price", ""}
 	for name, c := range map[string]struct {
 		theirs, mine []string
 		// asked is what a clash shows. Then there is a result for each answer.

@@ -83,7 +83,7 @@ func TestThreeTimesADayForAMonthIsOneForm(t *testing.T) {
 	s, browserOf := slowly(t, englishDesk)
 	b := browserOf(auth.Merchant, "m-1")
 	b.open("/campaigns/new")
-	b.follow(`#kinds [href$=flash_sale]`)
+	b.follow(`#kinds [value=flash_sale]`)
 	b.fill("name", "Rush", "starts_at", "2040-11-12 10:00", "ends_at", "2040-11-12 11:00", "time_zone", "Asia/Shanghai", "goods[0].sku", "T1", "goods[0].price", "5")
 	b.follow("#save")
 	b.follow("#repeat")

@@ -71,7 +71,7 @@ func TestAQuotaAndItsTickClearEachOtherAndStayWithTheirSKU(t *testing.T) {
 	s.Create(f)
 	b := s.browseAs(s.user("ops", auth.Ops))
 	b.open(firstEdit)
-	b.fill("goods[0].sku", "", "goods[0].price", "")
+	b.fill("goods[0].sku", "", "goods[0].price", "", "goods[0].list_price", "")
 	b.click(`[name="goods[1].unlimited"]`)
 	require.Empty(t, b.value("goods[1].quota"))
 	b.do(chromedp.SendKeys(input("goods[2].quota"), "7"))

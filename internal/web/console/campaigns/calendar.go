@@ -3,7 +3,10 @@ package campaigns
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/text/width"
 
 	"github.com/pintuan/pintuan/internal/instant"
 	"github.com/pintuan/pintuan/internal/web/console/page"
@@ -11,15 +14,42 @@ import (
 	"github.com/pintuan/pintuan/promotion"
 )
 
-// calendar is a range of days, with a row for each campaign whose window overlaps them.
+// calendar is a range of days, with a row for each campaign whose window overlaps them. The rows of platform sales come first.
 type calendar struct {
 	page.Listing[promotion.Promotion]
+	Sales                 []saleRow
 	Span                  string
 	FirstDay, LastDay     string
 	Earlier, Later, Today string
 	Ticks                 []plot.Tick
 	from, to, now         instant.Time
 }
+
+// saleRow is a platform sale, or the slots of a series that have one name.
+type saleRow struct{ Slots []promotion.PlatformSale }
+
+// saleRows returns the rows of the platform sales that run in the calendar's days, and whose names have all the words of the search.
+func (h Pages) saleRows(r *page.Request, c calendar) (rows []saleRow, err error) {
+	sales, err := h.Promotions.SalesBetween(h.DB.WithContext(r.Ctx), c.from, c.to)
+	words := strings.Fields(folded(r.Get("q")))
+	for _, s := range sales {
+		ran := saleRun(s, r.Zone)
+		if ran.Never() || ran.EndsAt <= c.from || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(folded(s.Name), word) }) {
+			continue
+		}
+		s.EndsAt = ran.EndsAt
+		i := slices.IndexFunc(rows, func(row saleRow) bool {
+			return s.SeriesID != 0 && row.Slots[0].SeriesID == s.SeriesID && row.Slots[0].Name == s.Name
+		})
+		if i < 0 {
+			i, rows = len(rows), append(rows, saleRow{})
+		}
+		rows[i].Slots = append(rows[i].Slots, s)
+	}
+	return rows, err
+}
+
+func folded(text string) string { return strings.ToLower(width.Fold.String(text)) }
 
 // Bar returns the position of a window or a stretch.
 func (c calendar) Bar(from, to instant.Time) plot.Bar {
@@ -75,10 +105,13 @@ func (h Pages) calendarPage(r *page.Request) error {
 	}
 	// A terminated campaign is drawn up to its termination. It is left out if it never ran, or did not run in these days.
 	for i, p := range c.Items {
-		if p.CloseCause == promotion.Terminated {
-			c.Items[i].EndsAt = p.ClosedAt
-		}
+		c.Items[i].EndsAt = campaignRun(p, r.Zone).EndsAt
 	}
 	c.Items = slices.DeleteFunc(c.Items, func(p promotion.Promotion) bool { return p.EndsAt < p.StartsAt || p.EndsAt <= c.from })
+	if c.First == "" { // Only the first page has them.
+		if c.Sales, err = h.saleRows(r, c); err != nil {
+			return err
+		}
+	}
 	return r.Show("calendar", c)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -42,7 +43,9 @@ func Routes(site *page.Site, s web.Services) {
 	site.Managers.Limit(limits.Edit).POST("/campaigns/{id}/{action}", h.applyAction)
 	site.AddFuncs(template.FuncMap{
 		"phase": func(p promotion.Promotion) string { return phase(p, instant.Of(s.Engine.Now())) }, "summary": summarize, "percent": percent, "offer": offerOf,
-		"kinds": func(first ...string) []string { return append(first, page.Codes(promotion.Kinds())...) },
+		"campaignRun": campaignRun, "saleRun": saleRun,
+		"weekday": func(t instant.Time, zone string) time.Weekday { return t.OnClock(page.Location(zone)).Weekday() },
+		"kinds":   func(first ...string) []string { return append(first, page.Codes(promotion.Kinds())...) },
 	})
 }
 
@@ -57,6 +60,26 @@ func phase(p promotion.Promotion, now instant.Time) string {
 		return "held"
 	}
 	return string(p.StateName)
+}
+
+// run is the window of a campaign or a platform sale, cut short by any termination.
+type run struct {
+	StartsAt, EndsAt instant.Time
+	TimeZone         string
+}
+
+// Never reports whether the termination came before the start.
+func (r run) Never() bool { return r.EndsAt < r.StartsAt }
+
+func campaignRun(p promotion.Promotion, zone string) run {
+	if p.CloseCause == promotion.Terminated {
+		return run{p.StartsAt, min(p.ClosedAt, p.EndsAt), zone}
+	}
+	return run{p.StartsAt, p.EndsAt, zone}
+}
+
+func saleRun(s promotion.PlatformSale, zone string) run {
+	return run{s.StartsAt, cmp.Or(s.TerminatedAt, s.EndsAt), zone}
 }
 
 // stateAt returns the state that decides which changes are allowed. A campaign has opened once its start has come, even if its task is late.

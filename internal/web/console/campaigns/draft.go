@@ -67,15 +67,12 @@ func draftOf(t promotion.Terms) draft {
 	for _, g := range t.Goods {
 		line := values{
 			"sku": textValue(g.SKU), "name": textValue(g.Name), "quota": {Value: promotion.Value{Number: g.Quota}},
-			"price": priceValue(g.Price, t.Currency), "list_price": {}, "leader_price": optionalPrice(g.LeaderPrice, t.Currency),
+			"price": priceValue(g.Price, t.Currency), "list_price": priceValue(g.ListPrice, t.Currency), "leader_price": optionalPrice(g.LeaderPrice, t.Currency),
 		}
 		d.sizes = nil // Every SKU has the same.
 		for n, tier := range g.Tiers {
 			d.sizes = append(d.sizes, tier.TeamSize)
 			line[tierInput(n, "price")], line[tierInput(n, "leader_price")] = priceValue(tier.Price, t.Currency), optionalPrice(tier.LeaderPrice, t.Currency)
-		}
-		if g.ListPrice != g.Price {
-			line["list_price"] = priceValue(g.ListPrice, t.Currency)
 		}
 		d.goods = append(d.goods, line)
 	}

@@ -36,14 +36,19 @@ func (h Pages) newPage(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	p.StartsAt, p.EndsAt, p.AnnounceAt, p.TeamSize = 0, 0, 0, cmp.Or(p.TeamSize, 2)
-	inputs := draftOf(p.Terms).inputs(false)
-	if !r.Has("like") { // A blank grace takes its default from the time to pay.
+	r.Fill(firstInputs(p.Terms, r.Has("like")))
+	return h.showEditor(r, editor{})
+}
+
+// firstInputs returns the values that a new campaign's form starts with. t holds the defaults, or the terms of a campaign that is copied.
+func firstInputs(t promotion.Terms, copied bool) url.Values {
+	t.StartsAt, t.EndsAt, t.AnnounceAt, t.TeamSize = 0, 0, 0, cmp.Or(t.TeamSize, 2)
+	inputs := draftOf(t).inputs(false)
+	if !copied { // A blank grace takes its default from the time to pay.
 		inputs.Set("pay_grace_seconds", "")
 		inputs.Set("pay_grace_seconds.unit", "seconds")
 	}
-	r.Fill(inputs)
-	return h.showEditor(r, editor{})
+	return inputs
 }
 
 // try saves an edit as a dry run, and adds its refusals to the form, in the form's own units.
@@ -91,7 +96,7 @@ func (h Pages) save(r *page.Request, e promotion.Edit) (promotion.Promotion, err
 func (h Pages) create(r *page.Request) error {
 	var data editor
 	again := func(*page.Request) error { return h.showEditor(r, data) }
-	if (form{r.Form}).addOrRemoveTier() {
+	if f := (form{r.Form}); f.changeKind() || f.addOrRemoveTier() {
 		return again(r)
 	}
 	e := promotion.Edit{Fields: form{r.Form}.draft(draft{}).editFrom(draft{})}
@@ -164,6 +169,7 @@ func (h Pages) edit(r *page.Request) error {
 			return h.showMerged(r, p, m)
 		}
 	}
+	followed := stateAt(p, r.Now) == promotion.Scheduled && form{r.Form}.moveAnnouncement(mine, present)
 	e := promotion.Edit{ID: p.ID, Version: p.Version, Fields: mine.editFrom(present)}
 	if err := h.try(r, e, &data); err != nil {
 		return err
@@ -186,7 +192,13 @@ func (h Pages) edit(r *page.Request) error {
 		return r.Finish(err, Path(p.ID), "unchanged", again)
 	}
 	r.State = stateOf(saved, r.Now)
-	if saved.Review == promotion.Pending && p.Review != promotion.Pending {
+	submitted := saved.Review == promotion.Pending && p.Review != promotion.Pending
+	switch announced := page.When(saved.AnnounceAt, saved.TimeZone); {
+	case err == nil && followed && submitted:
+		return r.Done(page.Outcome{Next: Path(p.ID), State: r.State, Message: r.Languages.T("Saved, and sent for review. The announcement has moved with the start, to %s.", announced)})
+	case err == nil && followed:
+		return r.Done(page.Outcome{Next: Path(p.ID), State: r.State, Message: r.Languages.T("Saved. The announcement has moved with the start, to %s.", announced)})
+	case submitted:
 		return r.Finish(err, Path(p.ID), "submitted", again)
 	}
 	return r.Finish(err, Path(p.ID), "saved", again)
@@ -283,6 +295,8 @@ func (h Pages) showEditor(r *page.Request, e editor) (err error) {
 			continue
 		case e.ID != 0 && about.Name == "starts_at": // Only a new campaign may leave its start blank.
 			in.Hint, in.Required = "", true
+		case about.Name == "announce_at" && e.AnnounceAt != 0 && !e.Opened:
+			in.Hint = r.Lang.T("Unless you change it, it moves with the start.")
 		}
 		e.Sections[section(about)] = append(e.Sections[section(about)], in)
 	}

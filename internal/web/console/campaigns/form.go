@@ -178,6 +178,21 @@ func (f form) draft(base draft) draft {
 	return d
 }
 
+// moveAnnouncement moves the announcement in mine as far as its start has moved from the stored one,
+// unless the user has changed the announcement too. It reports whether it has moved it.
+func (f form) moveAnnouncement(mine, stored draft) bool {
+	const name = "announce_at"
+	was, start := stored.terms[name], mine.terms["starts_at"].Number
+	untouched := mine.terms[name] == was || f.Trimmed(name) == stored.inputs(false).Get(name) // The same text is another time in another zone.
+	if was.Number == 0 || start == 0 || !untouched {
+		return false
+	}
+	moved := was
+	moved.Number += start - stored.terms["starts_at"].Number
+	mine.terms[name] = moved
+	return moved != was
+}
+
 func goodsInput(i int, name string) string { return fmt.Sprintf("goods[%d].%s", i, name) }
 
 // A stored quota of 0 means no limit, but a person who types 0 means to sell nothing. So the form

@@ -82,12 +82,14 @@ type overview struct {
 	Stats   reports.Stats
 	Refunds StuckRefunds
 	// Ledger is the address of the campaign's ledger, for the days up to its end.
-	Ledger   string
-	Teams    []teamCount
-	Decided  bool
-	Plot     plot.Chart
-	Facts    []history.Fact
-	Next     events.Task
+	Ledger  string
+	Teams   []teamCount
+	Decided bool
+	Plot    plot.Chart
+	Facts   []history.Fact
+	Next    events.Task
+	// WaitsFor says what must happen before the campaign can open.
+	WaitsFor []string
 	Timeline page.Listing[history.Entry]
 	// Buttons has an item for each of the goods.
 	Buttons []goodsButtons
@@ -142,8 +144,32 @@ func (h Pages) campaignPage(r *page.Request) (err error) {
 	if data.Next, err = h.nextTask(r, p); err != nil {
 		return err
 	}
-	data.Facts = history.UnderHeading(history.Describe(r.Lang, p.Terms, p.TimeZone))
+	if p.State == promotion.Scheduled && p.Held() { // Its open task is due at its end, and would then close it.
+		if p.Over(r.Now) {
+			data.Next.Executor = promotion.CloseExecutor
+		} else {
+			data.Next.RunAt, data.WaitsFor = p.StartsAt, waitsFor(r, p)
+		}
+	}
+	data.Facts = history.UnderHeading(r.Lang, history.Describe(r.Lang, p.Terms, p.TimeZone), p.CloseCause == promotion.Terminated)
 	return r.Show("campaign", data)
+}
+
+// waitsFor says what keeps a scheduled campaign from opening.
+func waitsFor(r *page.Request, p promotion.Promotion) (all []string) {
+	switch p.Review {
+	case promotion.Pending:
+		all = append(all, r.Lang.T("It waits for ops to approve it."))
+	case promotion.Rejected:
+		all = append(all, r.Lang.T("It waits for its merchant to edit it, and for ops to approve it."))
+	}
+	if p.PlatformSalePaused {
+		all = append(all, r.Lang.T("It waits for its platform sale to resume."))
+	}
+	if p.StartsAt <= r.Now {
+		all = append(all, r.Lang.T("Its start has passed, so it will then open at once."))
+	}
+	return all
 }
 
 // nextTask returns the stored task that opens, closes or settles a campaign, if there is one.
@@ -171,9 +197,17 @@ func (h Pages) ordersPlot(r *page.Request, p promotion.Promotion) (plot.Chart, e
 		}
 	}
 	zone := page.Location(p.TimeZone)
-	_, offset := from.Std().In(zone).Zone()
-	from -= (from + instant.Time(offset)*instant.Second) % min(step, page.Day)
-	counts, err := h.Reports.OrdersOverTime(r.Ctx, p.ID, from, step, max(int((to-from)/step)+1, fewest))
+	clock := instant.Of(from.OnClock(zone))
+	past := clock % min(step, page.Day)
+	var bounds []instant.Time
+	for i := instant.Time(0); i <= fewest || bounds[i-1] <= to; i++ {
+		at := from - past + i*step
+		if step > instant.Hour { // Such steps follow the clock, so one of them is longer or shorter when the clocks change.
+			at = instant.FirstAt((clock - past + i*step).Std(), zone)
+		}
+		bounds = append(bounds, at)
+	}
+	counts, err := h.ordersBetween(r, p.ID, bounds)
 	if err != nil {
 		return plot.Chart{}, err
 	}
@@ -189,11 +223,27 @@ func (h Pages) ordersPlot(r *page.Request, p promotion.Promotion) (plot.Chart, e
 	}
 	columns := make([]plot.Column, len(counts))
 	for i, count := range counts {
-		at := from + instant.Time(i)*step
+		at := bounds[i]
 		columns[i] = plot.Column{Value: count, Label: at.Std().In(zone).Format(layout), Title: page.When(at, p.TimeZone) + " · " + r.Lang.Number(count)}
 	}
 	title := r.Lang.T("Orders placed per %s", r.Lang.Length(int64(step/instant.Second)))
 	return plot.New(title, columns, plot.Linear(slices.Max(counts)), func(n int64) string { return r.Lang.Number(n) }), nil
+}
+
+// ordersBetween counts a campaign's orders from each bound to the next. Neighbouring periods of one length share a query.
+func (h Pages) ordersBetween(r *page.Request, id int64, bounds []instant.Time) (counts []int64, err error) {
+	for len(bounds) > 1 {
+		n, length := 1, bounds[1]-bounds[0]
+		for n+1 < len(bounds) && bounds[n+1]-bounds[n] == length {
+			n++
+		}
+		some, err := h.Reports.OrdersOverTime(r.Ctx, id, bounds[0], length, n)
+		if err != nil {
+			return nil, err
+		}
+		counts, bounds = append(counts, some...), bounds[n:]
+	}
+	return counts, nil
 }
 
 // unfinished counts the teams and orders that an earlier end would cut short.

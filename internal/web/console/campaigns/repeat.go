@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +40,13 @@ type Repeater struct {
 type Copy struct {
 	StartsAt, EndsAt instant.Time
 	SeriesID         int64
+	// EnrolmentClosed is set for a platform sale that no merchant could enrol in.
+	EnrolmentClosed bool
+}
+
+// ClosedToEnrolment returns the copies that no merchant could enrol in.
+func (p Repeater) ClosedToEnrolment() []Copy {
+	return slices.DeleteFunc(slices.Clone(p.Copies), func(c Copy) bool { return !c.EnrolmentClosed })
 }
 
 func (h Pages) repeat(r *page.Request) error {

@@ -3,6 +3,7 @@ package campaigns
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -112,12 +113,17 @@ func (h Pages) confirmShift(r *page.Request, s promotion.Shift) error {
 		id, version, _ := strings.Cut(pair, ":")
 		seen[page.Integer(id)] = page.Integer(version)
 	}
+	opened := openedWindows(r)
+	selected := slices.AppendSeq(slices.Clone(s.IDs), maps.Keys(opened))
 	s.IDs = slices.DeleteFunc(slices.Clone(s.IDs), func(id int64) bool { return seen[id] == 0 })
 	if len(s.IDs) == 0 {
 		return problem.Refuse("invalid", "nothing was moved, since none that can move is ticked")
 	}
-	opened := openedWindows(r)
-	err := h.DB.Write(r.Ctx, func(tx *gorm.DB) error {
+	left, err := h.leftOut(r, selected, s.IDs)
+	if err != nil {
+		return err
+	}
+	err = h.DB.Write(r.Ctx, func(tx *gorm.DB) error {
 		outcomes, err := h.Promotions.Shift(tx, r.Actor(), s)
 		if offsets != offsetsOf(s) || problem.Causes(err) != nil || slices.ContainsFunc(outcomes, func(o promotion.Outcome) bool { return o.Old.Version != seen[o.ID] }) {
 			return errNotAsSeen
@@ -130,7 +136,26 @@ func (h Pages) confirmShift(r *page.Request, s promotion.Shift) error {
 	if err != nil {
 		return err
 	}
-	return r.Done(page.Outcome{Next: r.Get("back"), Message: r.Languages.T("The times of %d campaigns have been moved.", len(s.IDs))})
+	message := r.Languages.T("The times of %d campaigns have been moved.", len(s.IDs))
+	if left != "" {
+		message = r.Languages.T("The times of %d campaigns have been moved. Not moved: %s", len(s.IDs), left)
+	}
+	return r.Done(page.Outcome{Next: r.Get("back"), Message: message})
+}
+
+// leftOut lists the selected campaigns that do not move. It gives every id, and the names of the first few.
+func (h Pages) leftOut(r *page.Request, selected, moving []int64) (string, error) {
+	const named = 10
+	ids := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(selected))), func(id int64) bool { return slices.Contains(moving, id) })
+	found, err := h.Promotions.GetAll(h.DB.WithContext(r.Ctx), r.Actor(), ids[:min(len(ids), named)])
+	all := make([]string, len(ids))
+	for i, id := range ids {
+		all[i] = fmt.Sprint("#", id)
+		if p := found[id]; p != nil {
+			all[i] += " " + p.Name
+		}
+	}
+	return strings.Join(all, ", "), err
 }
 
 // previewShift computes the new times itself, since a refused shift returns none.

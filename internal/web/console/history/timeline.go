@@ -23,6 +23,8 @@ import (
 // Entry is an event as a timeline shows it.
 type Entry struct {
 	events.Event
+	// Title is set if the event's type does not say what happened.
+	Title string
 	Zone  string
 	Edits []Edit
 	// Refund is set for an event about a refund.
@@ -65,7 +67,11 @@ func Entries(l *page.Language, found []events.Event, p promotion.Promotion) (all
 			all[i].Edits = amountEdits(l, e, p.Currency)
 		case e.Type == events.PlatformSaleUpdated:
 			old, next, unread := sides[promotion.SaleTerms](e)
-			all[i].Edits, err = Differences(DescribePlatformSale(l, old), DescribePlatformSale(l, next)), unread
+			all[i].Edits, err = PlatformSaleEdits(l, old, next, p.TimeZone), unread
+		case string(e.Changes["platform_sale_paused"].New) == "true":
+			all[i].Title = l.T("Platform sale paused")
+		case string(e.Changes["platform_sale_paused"].New) == "false":
+			all[i].Title = l.T("Platform sale resumed")
 		case e.Changes["review"].New != nil: // A rejection has sent this copy to review.
 			all[i].Edits = []Edit{{l.Label("review"), l.Term("review.", promotion.Approved), l.Term("review.", promotion.Pending)}}
 		case len(e.Changes) > 0:
@@ -167,7 +173,13 @@ func Edits(l *page.Language, old, next promotion.Terms, zone string) (all []Edit
 type Fact struct{ Name, Label, Text string }
 
 // UnderHeading drops the empty facts, and the name, which the page's heading shows.
-func UnderHeading(facts []Fact) []Fact {
+// If the campaign or platform sale was terminated, it labels the end as only planned.
+func UnderHeading(l *page.Language, facts []Fact, terminated bool) []Fact {
+	for i := range facts {
+		if terminated && facts[i].Name == "ends_at" {
+			facts[i].Label = l.T("Planned end")
+		}
+	}
 	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Name == "name" || f.Text == "" })
 }
 
@@ -220,19 +232,24 @@ func DescribeGoods(l *page.Language, t promotion.Terms) map[string]string {
 	return offers
 }
 
-// DescribePlatformSale puts a platform sale's editable terms into words.
-func DescribePlatformSale(l *page.Language, t promotion.SaleTerms) []Fact {
+// PlatformSaleEdits says how a platform sale's terms have changed. Both sides' times are in one zone, so that they differ exactly if they have moved.
+func PlatformSaleEdits(l *page.Language, old, next promotion.SaleTerms, zone string) []Edit {
+	return Differences(DescribePlatformSale(l, old, zone), DescribePlatformSale(l, next, zone))
+}
+
+// DescribePlatformSale puts a platform sale's editable terms into words, with times in a zone.
+func DescribePlatformSale(l *page.Language, t promotion.SaleTerms, zone string) []Fact {
 	announced, limit := l.T("Never"), l.T("No limit")
 	if t.AnnounceAt != 0 {
-		announced = page.When(t.AnnounceAt, t.TimeZone)
+		announced = page.When(t.AnnounceAt, zone)
 	}
 	if t.MaxPricePercent != 0 {
 		limit = l.T("%s of the list price", fmt.Sprint(t.MaxPricePercent, "%"))
 	}
 	var facts []Fact
 	for _, f := range [][2]string{
-		{"name", t.Name}, {"description", t.Description}, {"starts_at", page.When(t.StartsAt, t.TimeZone)}, {"ends_at", page.When(t.EndsAt, t.TimeZone)},
-		{"time_zone", t.TimeZone}, {"announce_at", announced}, {"enrol_until", page.When(t.EnrolUntil, t.TimeZone)}, {"max_price_percent", limit},
+		{"name", t.Name}, {"description", t.Description}, {"starts_at", page.When(t.StartsAt, zone)}, {"ends_at", page.When(t.EndsAt, zone)},
+		{"time_zone", t.TimeZone}, {"announce_at", announced}, {"enrol_until", page.When(t.EnrolUntil, zone)}, {"max_price_percent", limit},
 	} {
 		facts = append(facts, Fact{f[0], l.Label(f[0]), f[1]})
 	}

@@ -63,7 +63,7 @@ func saleFields(r *page.Request, old promotion.SaleTerms) promotion.SaleFields {
 		Name: new(r.Get("name")), Description: new(r.Text("description")), Kind: new(campaigns.Kind(r.Form)), TimeZone: new(zone.String()), MaxPricePercent: &percent,
 		StartsAt: at("starts_at", parse.Time), EndsAt: at("ends_at", parse.End), AnnounceAt: at("announce_at", parse.Time), EnrolUntil: at("enrol_until", parse.End),
 	}
-	if *f.AnnounceAt == old.AnnounceAt {
+	if *f.AnnounceAt == old.AnnounceAt || r.Trimmed("announce_at") == saleInputs(old).Get("announce_at") { // The same text is another time in another zone.
 		f.AnnounceAt = nil
 	}
 	if *f.EnrolUntil == old.EnrolUntil {
@@ -114,7 +114,7 @@ func (h pages) edit(r *page.Request) error {
 	next, moving, err := h.Promotions.EditSale(h.DB.WithContext(r.Ctx), r.Actor(), sale.ID, e)
 	seen := fmt.Sprint(int64(next.StartsAt), int64(next.EndsAt), int64(next.AnnounceAt))
 	if err == nil && moving > 0 && r.Get("confirmed") != seen {
-		edits := history.Differences(history.DescribePlatformSale(r.Lang, sale.SaleTerms), history.DescribePlatformSale(r.Lang, next.SaleTerms))
+		edits := history.PlatformSaleEdits(r.Lang, sale.SaleTerms, next.SaleTerms, sale.TimeZone)
 		return showSaleEditor(r, saleEditor{PlatformSale: sale, Moving: moving, Edits: edits, Seen: seen})
 	}
 	if err == nil {
@@ -148,7 +148,7 @@ func (h pages) repeat(r *page.Request) error {
 		Make: func(tx *gorm.DB, asked promotion.Repeat) (all []campaigns.Copy, skipped []instant.Time, err error) {
 			copies, skipped, err := h.Promotions.RepeatPlatformSaleWithSkipped(tx, r.Actor(), sale.ID, asked)
 			for _, c := range copies {
-				all = append(all, campaigns.Copy{StartsAt: c.StartsAt, EndsAt: c.EndsAt, SeriesID: c.SeriesID})
+				all = append(all, campaigns.Copy{StartsAt: c.StartsAt, EndsAt: c.EndsAt, SeriesID: c.SeriesID, EnrolmentClosed: !c.Enrolling})
 			}
 			return all, skipped, err
 		},

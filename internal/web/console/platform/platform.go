@@ -106,7 +106,7 @@ func (h pages) salePage(r *page.Request) (err error) {
 		return err
 	}
 	r.State, data.Allowed = fmt.Sprint(data.Version), data.Actions()
-	data.Facts = history.UnderHeading(history.DescribePlatformSale(r.Lang, data.SaleTerms))
+	data.Facts = history.UnderHeading(r.Lang, history.DescribePlatformSale(r.Lang, data.SaleTerms, data.TimeZone), data.TerminatedAt != 0)
 	if data.Kind.Sells() && r.Now >= data.StartsAt {
 		if data.Panel, err = dashboard.Read(r, h.Live, data.PlatformSale); err != nil {
 			return err

@@ -96,7 +96,7 @@ func (h pages) showQueue(r *page.Request, unconfirmed *rejecting) (err error) {
 
 func readSubmission(r *page.Request, db *gorm.DB, p promotion.Promotion) (submission, error) {
 	s := submission{Promotion: p, Seen: fmt.Sprintf("%d:%d", p.ID, p.Version), Warnings: r.Explain(p.Warnings())}
-	s.Facts = history.UnderHeading(history.Describe(r.Lang, p.Terms, r.Zone))
+	s.Facts = history.UnderHeading(r.Lang, history.Describe(r.Lang, p.Terms, r.Zone), false)
 	approved, err := history.LastApproved(db, p)
 	if approved != nil {
 		s.WasApproved, s.Edits = true, history.Edits(r.Lang, *approved, p.Terms, r.Zone)

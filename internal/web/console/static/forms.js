@@ -35,7 +35,9 @@ on("change", ".picker", (picker) => (picker.previousElementSibling.value = picke
 on("click", "[data-more]", () => {
   const lines = document.querySelector(".lines");
   const line = lines.lastElementChild.cloneNode(true);
-  for (const node of line.querySelectorAll("input, label")) {
+  for (const error of line.querySelectorAll(".error")) error.remove();
+  for (const input of line.querySelectorAll("[aria-invalid]")) ["aria-invalid", "aria-describedby"].forEach((name) => input.removeAttribute(name));
+  for (const node of line.querySelectorAll("input, label, .hint")) {
     for (const attribute of node.attributes) attribute.value = attribute.value.replace(/\[\d+\]/, `[${lines.children.length}]`);
     node.type === "checkbox" ? (node.checked = false) : (node.value = "");
   }

@@ -542,6 +542,9 @@ word.terminated: terminated
 "The times of %d campaigns have been moved.":
   one: "The times of %d campaign have been moved."
   other: "The times of %d campaigns have been moved."
+"The times of %d campaigns have been moved. Not moved: %s":
+  one: "The times of %d campaign have been moved. Not moved: %s"
+  other: "The times of %d campaigns have been moved. Not moved: %s"
 "%d campaigns have been approved.":
   one: "%d campaign has been approved."
   other: "%d campaigns have been approved."

@@ -1068,6 +1068,23 @@ It has never been approved.: 尚未通过过审核。
 It resumes with the sale, unless you pause it here too.: 除非在此单独暂停，否则会随平台活动一起恢复。
 Its platform sale is paused.: 所属平台活动已暂停。
 Make the copies: 创建这些场次
+"Enrolment would already be closed for %d of the copies, so only ops could enrol campaigns there:": 以下 %d 场创建时报名已截止，只有运营能为其报名：
+"%d slots": "%d 场"
+Platform sale paused: 平台活动已暂停
+Platform sale resumed: 平台活动已恢复
+Planned end: 原定结束时间
+Terminated at %s, before its start: 已于 %s 终止，未曾开始
+It waits for ops to approve it.: 需等待运营审核通过。
+It waits for its merchant to edit it, and for ops to approve it.: 需等待商家修改，并由运营审核通过。
+It waits for its platform sale to resume.: 需等待所属平台活动恢复。
+Its start has passed, so it will then open at once.: 开始时间已过，届时将立即开始。
+It goes on the sale's timeline. If the campaigns move, it goes on theirs too, so each enrolled merchant sees it.: 会记入平台活动的时间线。若其中的活动随之调整时间，也会记入各活动的时间线，所有报名商家都能看到。
+It cannot sell until it is approved and resumed. It has opened, so its goods, prices and rules can no longer change. Its merchant can edit its texts or quotas, which sends it back for review.: 审核通过并恢复后才能售卖。活动已开始，商品、价格和规则不能再修改。商家可以修改文案或库存，修改后会重新提交审核。
+To sell on other terms, terminate it and enrol a new campaign. Once enrolment has closed, only ops can enrol one.: 如需按其他条件售卖，请终止此活动并重新报名。报名截止后，只有运营能代为报名。
+To sell on other terms, terminate it, then copy it and change the copy.: 如需按其他条件售卖，请终止此活动，再复制一份并修改。
+Saved. The announcement has moved with the start, to %s.: 已保存。预热时间已随开始时间调整为 %s。
+Saved, and sent for review. The announcement has moved with the start, to %s.: 已保存并提交审核。预热时间已随开始时间调整为 %s。
+"The times of %d campaigns have been moved. Not moved: %s": 已调整 %d 个活动的时间。未调整：%s
 Merchants see it before they enrol.: 商家报名前可以看到。
 "Move its campaigns too? Unfinished ones: %s": 同时调整其中 %s 个未结束活动的时间？
 New platform sale: 新建平台活动
@@ -1353,7 +1370,8 @@ cannot be given if one paid member is enough for virtual fill, since a leader wo
 must be larger than the %d of the tier before it: 须多于上一档的 %d 人
 must not be above the price of the tier before it: 不能高于上一档的价格
 "means nothing for the kind %s: leave it out": 不适用于 %s 类型，请留空
-must be at most %d%% of the list price in this platform sale: 在此平台活动中不得高于原价的 %d%%
+"must be at most %d%% of the list price in this platform sale: %s for a list price of %s": 在此平台活动中不得高于原价的 %d%%，即最高 %s（原价 %s）
+must be in the future, or no merchant could enrol: 必须晚于当前时间，否则商家无法报名
 "must be times of day, as in 10:00, 14:00, 20:30": "须为一天中的时刻，如 10:00, 14:00, 20:30"
 must not be after the end: 不能晚于结束时间
 must not be after the start: 不能晚于开始时间
