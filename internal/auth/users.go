@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"golang.org/x/crypto/bcrypt"
+	"golang.org/x/text/width"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
@@ -71,11 +72,24 @@ func (u Users) Create(ctx context.Context, who Identity, password string) (User,
 	if err != nil {
 		return user, err
 	}
-	err = u.DB.Write(ctx, func(tx *gorm.DB) error { return u.insert(tx, &user) })
-	if errors.Is(err, gorm.ErrDuplicatedKey) {
-		err = problem.Refuse("name_taken", "is taken").At("name")
-	}
+	err = u.DB.Write(ctx, func(tx *gorm.DB) error {
+		if taken, err := nameTaken(tx, user.Name); taken || err != nil {
+			return cmp.Or[error](err, problem.Refuse("name_taken", "is taken").At("name"))
+		}
+		return u.insert(tx, &user)
+	})
 	return user, err
+}
+
+// nameTaken reports whether a user has a name, in any letter case or width. No other user can be made until tx ends.
+// An index cannot check this, because stored users may have names that differ only in that way.
+func nameTaken(tx *gorm.DB, name string) (bool, error) {
+	var locked, names []string
+	if err := tx.Clauses(clause.Locking(database.Exclusive)).Table("counters").Where("name = 'first_user'").Pluck("name", &locked).Error; err != nil {
+		return false, err
+	}
+	err := tx.Model(&User{}).Pluck("name", &names).Error
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(width.Fold.String(other), width.Fold.String(name)) }), err
 }
 
 func (u Users) insert(tx *gorm.DB, user *User) error {
@@ -97,7 +111,7 @@ func (u Users) CreateFirst(ctx context.Context) (password string, err error) {
 		if first.Error != nil || first.RowsAffected == 0 {
 			return "", first.Error
 		}
-		if _, err := findUser(tx, "admin"); problem.Causes(err) == nil {
+		if taken, err := nameTaken(tx, "admin"); taken || err != nil {
 			return "", err
 		}
 		password := NewPassword()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/bcrypt"
+	"gorm.io/gorm"
 
 	"github.com/pintuan/pintuan/internal/auth"
 	"github.com/pintuan/pintuan/internal/database"
@@ -155,5 +156,39 @@ func TestOnlyTheFirstStartMakesAnAdmin(t *testing.T) {
 		second, err := users.CreateFirst(t.Context())
 		require.NoError(t, err)
 		require.Empty(t, second)
+	})
+}
+
+func TestANewNameMustDifferByMoreThanCaseButStoredTwinsStillSignIn(t *testing.T) {
+	withUser(t, func(t *testing.T, users auth.Users, _ *triggertest.Clock) {
+		create := func(name string) error {
+			_, err := users.Create(t.Context(), auth.Identity{Name: name, Role: auth.Ops}, password)
+			return err
+		}
+		require.NoError(t, create("Zoë"))
+		for _, name := range []string{"night-shift", "NIGHT-SHIFT", " Night-Shift", "ｎｉｇｈｔ－ｓｈｉｆｔ", "ZOË"} {
+			require.True(t, problem.Causes(create(name)).Has("name_taken"), name)
+		}
+
+		var made atomic.Int64
+		var creating sync.WaitGroup
+		for _, name := range []string{"opsy", "OPSY", "Opsy", "opsY"} {
+			creating.Go(func() {
+				if create(name) == nil {
+					made.Add(1)
+				}
+			})
+		}
+		creating.Wait()
+		require.EqualValues(t, 1, made.Load())
+
+		require.NoError(t, users.DB.Write(t.Context(), func(tx *gorm.DB) error {
+			return tx.Exec("UPDATE users SET name = 'NIGHT-SHIFT' WHERE name = ?", "Zoë").Error
+		}))
+		for _, name := range []string{"night-shift", "NIGHT-SHIFT"} {
+			user, err := users.Verify(t.Context(), auth.Attempt{Name: name, Password: password, Address: right.Address})
+			require.NoError(t, err)
+			require.Equal(t, name, user.Name)
+		}
 	})
 }
