@@ -27,8 +27,8 @@ var orderColumns = []column[orders.Order]{
 	amount("refunded_amount", "售后退款金额", func(o *orders.Order) (int64, string) { return o.RefundedAmount, o.Currency }),
 	count("returned_quantity", "退货数量", func(o *orders.Order) int64 { return o.ReturnedQuantity }),
 	text("currency", "币种", func(o *orders.Order) string { return o.Currency }),
-	text("status", "状态", func(o *orders.Order) string { return string(o.Status) }),
-	text("cancel_reason", "取消原因", func(o *orders.Order) string { return string(o.CancelReason) }),
+	code("status", "状态", orderStatuses, func(o *orders.Order) orders.OrderStatus { return o.Status }),
+	code("cancel_reason", "取消原因", reasons, func(o *orders.Order) orders.Reason { return o.CancelReason }),
 	text("payment_id", "支付单号", func(o *orders.Order) string { return o.PaymentID }),
 	moment("created_at", "下单时间", func(o *orders.Order) instant.Time { return o.CreatedAt }),
 	moment("received_at", "收到时间", func(o *orders.Order) instant.Time { return o.PaidAt }), // paid_at is the provider's time in every export.
@@ -55,7 +55,7 @@ var paymentColumns = []column[reports.Received]{
 	amount("earned_amount", "已实现收入", func(p *reports.Received) (int64, string) { return p.EarnedAmount, p.Currency }),
 	amount("refunded_amount", "退款金额", func(p *reports.Received) (int64, string) { return p.RefundedAmount, p.Currency }),
 	text("currency", "币种", func(p *reports.Received) string { return p.Currency }),
-	text("outcome", "处理结果", func(p *reports.Received) string { return string(p.Outcome) }),
+	code("outcome", "处理结果", outcomes, func(p *reports.Received) orders.Outcome { return p.Outcome }),
 	moment("received_at", "收到时间", func(p *reports.Received) instant.Time { return p.ReceivedAt }),
 	moment("paid_at", "渠道支付时间", func(p *reports.Received) instant.Time { return p.PaidAt }),
 	timeZone[reports.Received](),
@@ -72,9 +72,9 @@ var refundColumns = []column[orders.Refund]{
 	text("currency", "币种", func(r *orders.Refund) string { return r.Currency }),
 	count("quantity", "退货数量", func(r *orders.Refund) int64 { return r.Quantity }),
 	count("restocked", "退回库存数量", func(r *orders.Refund) int64 { return r.Restocked }),
-	text("reason", "原因", func(r *orders.Refund) string { return string(r.Reason) }),
+	code("reason", "原因", reasons, func(r *orders.Refund) orders.Reason { return r.Reason }),
 	text("note", "售后说明", func(r *orders.Refund) string { return r.Note }),
-	text("status", "状态", func(r *orders.Refund) string { return string(r.Status) }),
+	code("status", "状态", refundStatuses, func(r *orders.Refund) orders.RefundStatus { return r.Status }),
 	count("attempt", "尝试次数", func(r *orders.Refund) int64 { return r.Attempt }),
 	text("detail", "结果说明", func(r *orders.Refund) string { return r.Detail }),
 	moment("created_at", "发起时间", func(r *orders.Refund) instant.Time { return r.CreatedAt }),
@@ -89,7 +89,13 @@ var refundColumns = []column[orders.Refund]{
 type column[T any] struct {
 	name, chinese string
 	kind          tabular.Kind
-	cell          func(*T, *time.Location) tabular.Datum
+	cell          func(*T, locale) tabular.Datum
+}
+
+// locale is how an export writes its cells.
+type locale struct {
+	lang sheet.Language
+	zone *time.Location
 }
 
 func (c column[T]) header(lang sheet.Language) tabular.Column {
@@ -100,25 +106,35 @@ func (c column[T]) header(lang sheet.Language) tabular.Column {
 }
 
 func text[T any](name, chinese string, get func(*T) string) column[T] {
-	return column[T]{name, chinese, tabular.Texts, func(row *T, _ *time.Location) tabular.Datum { return tabular.Datum{Text: get(row)} }}
+	return column[T]{name, chinese, tabular.Texts, func(row *T, _ locale) tabular.Datum { return tabular.Datum{Text: get(row)} }}
+}
+
+// code is a column of the API's codes. A Chinese export has words in their place.
+func code[T any, C ~string](name, chinese string, words map[C]string, get func(*T) C) column[T] {
+	return column[T]{name, chinese, tabular.Texts, func(row *T, l locale) tabular.Datum {
+		if word, ok := words[get(row)]; ok && l.lang == sheet.Chinese {
+			return tabular.Datum{Text: word}
+		}
+		return tabular.Datum{Text: string(get(row))}
+	}}
 }
 
 func count[T any](name, chinese string, get func(*T) int64) column[T] {
-	return column[T]{name, chinese, tabular.Numbers, func(row *T, _ *time.Location) tabular.Datum {
+	return column[T]{name, chinese, tabular.Numbers, func(row *T, _ locale) tabular.Datum {
 		return tabular.Datum{Text: strconv.FormatInt(get(row), 10)}
 	}}
 }
 
 // amount is written in major units, as people read it.
 func amount[T any](name, chinese string, get func(*T) (minor int64, currency string)) column[T] {
-	return column[T]{name, chinese, tabular.Numbers, func(row *T, _ *time.Location) tabular.Datum { return tabular.Datum{Text: parse.FormatPrice(get(row))} }}
+	return column[T]{name, chinese, tabular.Numbers, func(row *T, _ locale) tabular.Datum { return tabular.Datum{Text: parse.FormatPrice(get(row))} }}
 }
 
 func moment[T any](name, chinese string, get func(*T) instant.Time) column[T] {
-	return column[T]{name, chinese, tabular.Times, func(row *T, zone *time.Location) tabular.Datum { return tabular.TimeIn(get(row), zone) }}
+	return column[T]{name, chinese, tabular.Times, func(row *T, l locale) tabular.Datum { return tabular.TimeIn(get(row), l.zone) }}
 }
 
 // timeZone is the column that names the zone of the row's times, because a workbook's times have no offset.
 func timeZone[T any]() column[T] {
-	return column[T]{"time_zone", "时区", tabular.Texts, func(_ *T, zone *time.Location) tabular.Datum { return tabular.Datum{Text: zone.String()} }}
+	return column[T]{"time_zone", "时区", tabular.Texts, func(_ *T, l locale) tabular.Datum { return tabular.Datum{Text: l.zone.String()} }}
 }

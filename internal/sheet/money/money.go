@@ -67,6 +67,9 @@ func write[T any, F reports.Selection](ctx context.Context, w io.Writer, e Expor
 	for i, c := range columns {
 		headers[i] = c.header(e.Lang)
 	}
+	if e.Lang == sheet.Chinese {
+		title = titles[title]
+	}
 	return e.Format.Write(w, title, headers, func(add func([]tabular.Datum) error) error {
 		var last T
 		for {
@@ -76,7 +79,7 @@ func write[T any, F reports.Selection](ctx context.Context, w io.Writer, e Expor
 			}
 			for _, last = range page {
 				for i, c := range columns {
-					row[i] = c.cell(&last, zone)
+					row[i] = c.cell(&last, locale{e.Lang, zone})
 				}
 				if err := add(row); err != nil {
 					return err

@@ -27,12 +27,12 @@ var statementColumns = []column[statementRow]{
 	moment("from", "账期开始", func(s *statementRow) instant.Time { return s.From }),
 	moment("to", "账期结束（不含）", func(s *statementRow) instant.Time { return s.To }),
 	timeZone[statementRow](),
-	text("final", "是否定稿", func(s *statementRow) string { return map[bool]string{true: "yes", false: "no"}[s.final] }),
+	code("final", "是否定稿", flags, func(s *statementRow) string { return map[bool]string{true: "yes", false: "no"}[s.final] }),
 }
 
 var entryColumns = []column[reports.StatementEntry]{
 	text("merchant_id", "商家ID", func(e *reports.StatementEntry) string { return e.MerchantID }),
-	text("kind", "类型", func(e *reports.StatementEntry) string { return string(e.Kind) }),
+	code("kind", "类型", entryKinds, func(e *reports.StatementEntry) string { return string(e.Kind) }),
 	text("order_no", "订单号", func(e *reports.StatementEntry) string { return e.OrderNo }),
 	text("refund_no", "售后单号", func(e *reports.StatementEntry) string { return e.RefundNo }),
 	amount("amount", "金额", func(e *reports.StatementEntry) (int64, string) { return e.Amount, e.Currency }),
