@@ -72,7 +72,8 @@ func (s *Service) Put(tx *gorm.DB, who auth.Grant, executor, key string, t Delay
 	if err != nil || settings == nil {
 		return task, false, cmp.Or(err, remote.NotFound(executor))
 	}
-	wanted := trigger.Task{Executor: executor, Key: key, Due: t.RunAt.Std(), Params: t.Params}
+	// A past time is stored as now. The task could not have run earlier, so it must not count as late.
+	wanted := trigger.Task{Executor: executor, Key: key, Due: max(t.RunAt, instant.Of(s.engine.Now())).Std(), Params: t.Params}
 	err = s.engine.Edit(tx, wanted)
 	created = errors.Is(err, trigger.ErrNotFound)
 	if created {
