@@ -10,9 +10,21 @@ export function labelCells(root) {
   for (const table of root.querySelectorAll("table")) {
     const headings = [...table.tHead.rows[0].cells].map((cell) => cell.textContent.trim());
     for (const cell of table.querySelectorAll("tbody td")) if (headings[cell.cellIndex]) cell.dataset.label = headings[cell.cellIndex];
+    for (const all of table.querySelectorAll("[data-all]")) all.parentNode.dataset.label = all.ariaLabel;
   }
 }
 labelCells(document);
+
+// On a narrow screen, a long filter shows only its first input and those that are in use, until the user asks for the rest.
+for (const form of document.querySelectorAll(".filters[role=search]")) {
+  const unused = (input) => (input.matches("select") ? input.selectedIndex <= 0 : !input.value && !input.required);
+  const spare = [...form.querySelectorAll(".field")].slice(1).filter((field) => unused(field.querySelector("[name]")));
+  if (spare.length < 3) continue;
+  for (const field of spare) field.classList.add("spare");
+  form.append(Object.assign(document.createElement("button"), { type: "button", className: "unfold", textContent: document.body.dataset.filters }));
+  form.dataset.keep = ""; // A live page must not fold it again.
+}
+on("click", ".unfold", (button) => button.remove());
 
 document.cookie = `pintuan_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
 document.getElementById("zones")?.append(...["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone) => new Option(zone)));
@@ -30,7 +42,10 @@ on("click", ".picker", (picker) => {
   picker.value = picker.previousElementSibling.value.replace(" ", "T").slice(0, 16);
   picker.showPicker();
 });
-on("change", ".picker", (picker) => (picker.previousElementSibling.value = picker.value.replace("T", " ")));
+on("change", ".picker", ({ value, previousElementSibling: input }) => {
+  input.value = value.replace("T", " ");
+  input.dispatchEvent(new Event("input", { bubbles: true })); // A picked time counts as a typed one.
+});
 
 on("click", "[data-more]", () => {
   const lines = document.querySelector(".lines");

@@ -14,6 +14,10 @@ const signedIn = document.getElementById("menu") !== null;
 const ownForms = "main form[method=post]:not(#sent *)";
 const forms = () => [...document.querySelectorAll(ownForms)];
 
+// If a form that is sent to the page's own address fails, the browser's error page takes the page's place in the history, and Back skips it.
+// An empty fragment makes the two addresses differ.
+if (forms().some((form) => new URL(form.getAttribute("action"), address).href === address.href)) address.hash = "#";
+
 // The last form that was sent from this tab, until the person has been told what came of it.
 const unanswered = JSON.parse(sessionStorage.unanswered ?? "{}");
 const [acted, told] = [done && !resumed, document.getElementById("sent") !== null];
@@ -21,9 +25,10 @@ if (acted) sessionStorage.removeItem(unanswered.visit);
 if (acted || told || (!fresh && arrival === "navigate" && signedIn && forms().length)) sessionStorage.removeItem("unanswered");
 
 // A page that the server has drawn anew takes back its earlier mark. That is in this tab's history, or in "unanswered" if a reply was lost.
-// After a lost reply the user may not come by Back, since the browser's error page may have replaced the form in the history.
+// After a lost reply the user may come by a link, and not by Back.
 const before = fresh && arrival !== "navigate" ? history.state : null;
-const lost = fresh && !resumed && sessionStorage.unanswered && forms().some((form) => form.getAttribute("action") === unanswered.action);
+const awaited = sessionStorage.unanswered && forms().some((form) => form.getAttribute("action") === unanswered.action);
+const lost = fresh && !resumed && awaited;
 const visit = before?.visit ?? `typed ${page.visit}`;
 let mark;
 function useMark(given) {
@@ -32,6 +37,8 @@ function useMark(given) {
   if (fresh) history.replaceState({ visit, mark }, "", address);
 }
 useMark(before?.mark ?? (lost ? unanswered.mark : page.mark));
+// This is set if the page has the very form that got no answer. It may have been sent from a later page, such as a refusal or a preview.
+const sentFrom = awaited && unanswered.mark === mark && unanswered.next === next ? unanswered.visit : null;
 const wasSent = () => sessionStorage.getItem(`sent ${mark}`) !== null;
 
 // Gives the page's forms a new mark, once a script has shown what they did under the old one.
@@ -71,8 +78,11 @@ document.addEventListener("click", (event) => {
 });
 
 // What is typed during a visit is kept until one of the page's forms has acted.
-const keep = () => sessionStorage.setItem(visit, typed());
-for (const type of ["input", "change"]) document.addEventListener(type, ({ target }) => target.closest(ownForms) && keep());
+function keep() {
+  for (const key of [visit, sentFrom ?? visit]) sessionStorage.setItem(key, typed());
+}
+// The window hears an event last, so this also keeps what other scripts have filled in, as "Select all" does.
+for (const type of ["input", "change"]) addEventListener(type, ({ target }) => target.closest(ownForms) && keep());
 if (resumed) keep();
 
 // Asks the server to draw the page again, if the page has lost what was typed or one of its forms has acted.
@@ -83,7 +93,11 @@ async function resume(kept) {
   const drawn = new DOMParser().parseFromString(await reply.text(), "text/html");
   if (reply.redirected && (emptied || drawn.getElementById("sent"))) location.replace(reply.url);
 }
-if (arrival === "back_forward") resume(sessionStorage.getItem(visit) ?? typed());
-else if (!before && lost && unanswered.next === next) resume(sessionStorage.getItem(unanswered.visit) ?? typed());
+if (arrival === "back_forward" || (lost && sentFrom)) resume(sessionStorage.getItem(sentFrom ?? visit) ?? typed());
 else if (mark !== page.mark) resume(typed());
-addEventListener("pageshow", ({ persisted }) => persisted && resume(typed())); // A page from the back/forward cache runs no script again.
+// A page from the back/forward cache runs no script again.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  const last = JSON.parse(sessionStorage.unanswered ?? "{}");
+  resume((last.mark === mark && last.next === next && sessionStorage.getItem(last.visit)) || typed());
+});
