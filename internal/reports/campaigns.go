@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/width"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
@@ -40,7 +41,7 @@ func (s *Service) Agenda(ctx context.Context, by promotion.Actor, f promotion.Fi
 
 var likeEscapes = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 
-// Matching returns the Scope of a [promotion.Filter] for what a person has typed, in any letter case. That can be
+// Matching returns the Scope of a [promotion.Filter] for what a person has typed, in any letter case and width. That can be
 // words which are all in a campaign's name or title, a SKU, or an id with or without a #. An empty text selects all.
 func Matching(text string) func(*gorm.DB) *gorm.DB {
 	if text == "" {
@@ -58,16 +59,34 @@ func matches(db *gorm.DB, text string) clause.Expression {
 	text = strings.ToValidUTF8(text, " ")
 	var words []clause.Expression
 	for _, word := range strings.SplitN(strings.Join(strings.Fields(text), " "), " ", mostWords) {
-		pattern := "%" + likeEscapes.Replace(word) + "%"
-		words = append(words, gorm.Expr("(folded_name LIKE ? ESCAPE '!' OR "+title+" LIKE ? ESCAPE '!')", strings.ToLower(pattern), pattern))
+		words = append(words, inEitherWidth(word, func(word string) clause.Expression {
+			pattern := "%" + likeEscapes.Replace(word) + "%"
+			return gorm.Expr("(folded_name LIKE ? ESCAPE '!' OR "+title+" LIKE ? ESCAPE '!')", strings.ToLower(pattern), pattern)
+		}))
 	}
-	id, _ := strconv.ParseInt(strings.TrimPrefix(text, "#"), 10, 64) // 0 if the text is not a number
+	id, _ := strconv.ParseInt(strings.TrimPrefix(width.Fold.String(text), "#"), 10, 64) // 0 if the text is not a number
 	return gorm.Expr("(id = ? OR ? OR ?)", id, clause.And(words...), hasSKU(text))
 }
 
-// hasSKU is the condition that a campaign has a SKU, in any mix of letter cases. It still uses the index, by reading one short
-// range for each mix of the first five letters. For "teapots", one of the ranges goes from "TeaPoTS" to "TeaPots".
+// inEitherWidth is the condition that a text matches as it was typed, or with its full-width characters made ordinary.
+func inEitherWidth(text string, match func(string) clause.Expression) clause.Expression {
+	if folded := width.Fold.String(text); folded != text {
+		return gorm.Expr("(? OR ?)", match(text), match(folded))
+	}
+	return match(text)
+}
+
+// hasSKU is the condition that a campaign has a SKU, in any letter case and width.
 func hasSKU(sku string) clause.Expression {
+	return gorm.Expr("id IN (SELECT promotion_id FROM goods WHERE ?)", isSKU(sku))
+}
+
+// isSKU is that condition for a row of goods.
+func isSKU(sku string) clause.Expression { return inEitherWidth(sku, skuInAnyCase) }
+
+// skuInAnyCase matches a SKU in any mix of letter cases. It still uses the index, by reading one short
+// range for each mix of the first five letters. For "teapots", one of the ranges goes from "TeaPoTS" to "TeaPots".
+func skuInAnyCase(sku string) clause.Expression {
 	const mostStarts = 32
 	starts, rest := []string{""}, ""
 	for i, r := range sku {
@@ -88,5 +107,5 @@ func hasSKU(sku string) clause.Expression {
 	for i, start := range starts {
 		ranges[i] = gorm.Expr("sku BETWEEN ? AND ?", start+strings.ToUpper(rest), start+strings.ToLower(rest))
 	}
-	return gorm.Expr("id IN (SELECT promotion_id FROM goods WHERE (?) AND LOWER(CAST(sku AS CHAR)) = LOWER(?))", clause.Or(ranges...), strings.ToValidUTF8(sku, " "))
+	return gorm.Expr("((?) AND LOWER(CAST(sku AS CHAR)) = LOWER(?))", clause.Or(ranges...), strings.ToValidUTF8(sku, " "))
 }

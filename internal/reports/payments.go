@@ -31,6 +31,9 @@ type Received struct {
 	Outcome        orders.Outcome `json:"outcome" gorm:"-" enum:"accepted,refund_requested,not_accepted" doc:"When it arrived."`
 	ReceivedAt     instant.Time   `json:"received_at" doc:"By pintuan."`
 	PaidAt         instant.Time   `json:"paid_at" doc:"The provider's time, if the notice gave it."`
+
+	// RefundStatus says how far the refund of a payment that was not accepted has come.
+	RefundStatus orders.RefundStatus `json:"-" gorm:"-"`
 }
 
 // TableName tells gorm which table to read.
@@ -246,7 +249,27 @@ func (s *Service) Payments(ctx context.Context, by promotion.Actor, f PaymentFil
 			p.derive(o)
 		}
 	}
-	return parts, err
+	if err != nil {
+		return nil, err
+	}
+	return parts, addRefundStatuses(db, parts)
+}
+
+// addRefundStatuses fills in RefundStatus. It sends no query if all the parts were accepted.
+func addRefundStatuses(db *gorm.DB, parts []Received) error {
+	refused, ids := map[[2]string]*Received{}, []string{}
+	for i, p := range parts {
+		if p.Outcome == orders.RefundRequested {
+			refused[[2]string{p.ID, p.OrderNo}], ids = &parts[i], append(ids, p.ID)
+		}
+	}
+	refunds, err := database.FindIn[orders.Refund](database.ByIndex(db, "refunds", "refunds_part").Select("payment_id, order_no, status"), "payment_id", ids)
+	for _, r := range refunds {
+		if p := refused[[2]string{r.PaymentID, r.OrderNo}]; p != nil {
+			p.RefundStatus = r.Status
+		}
+	}
+	return err
 }
 
 // AnyPayments returns a page of the parts that match any of the filters.

@@ -17,6 +17,8 @@ import (
 type RefundFilter struct {
 	Filter
 	Status orders.RefundStatus
+	// Owed selects the refunds that are pending or have failed.
+	Owed bool
 	// Received limits when the refunds' payments were received, which is how the ledger dates refunds.
 	Received Period
 	// Finished limits when the refunds got their present results.
@@ -27,6 +29,9 @@ type RefundFilter struct {
 func (f RefundFilter) statuses() []orders.RefundStatus {
 	if f.Status != "" {
 		return []orders.RefundStatus{f.Status}
+	}
+	if f.Owed {
+		return []orders.RefundStatus{orders.RefundPending, orders.RefundFailed}
 	}
 	return []orders.RefundStatus{orders.RefundPending, orders.RefundSucceeded, orders.RefundFailed}
 }
@@ -52,6 +57,9 @@ func (f RefundFilter) index(db *gorm.DB, by promotion.Actor) *gorm.DB {
 
 // matching narrows a query from [RefundFilter.index] to the filter, apart from the times that a list is sorted by.
 func (f RefundFilter) matching(q *gorm.DB, by promotion.Actor) *gorm.DB {
+	if f.Owed {
+		q = q.Where("status <> ?", orders.RefundSucceeded)
+	}
 	return f.Finished.ofKnown(f.narrow(q, by), "finished_at").Where(&orders.Refund{OrderNo: f.OrderNo, PaymentID: f.PaymentID, Status: f.Status})
 }
 

@@ -79,6 +79,13 @@ func (f PaymentFilter) scanned(db *gorm.DB, by promotion.Actor) *gorm.DB {
 	return PaymentFilter{Filter: f.indexed()}.of(db, by)
 }
 
+// AfterReturns adds up payments less their orders' after-sale refunds. For earned payments, that is the net revenue.
+type AfterReturns struct{ PaymentFilter }
+
+func (AfterReturns) summed() string {
+	return "id, part, currency, amount - (SELECT refunded_amount FROM orders WHERE orders.id = order_id) AS amount"
+}
+
 func (RefundFilter) summed() string { return "id, currency, amount" }
 
 func (f RefundFilter) scanned(db *gorm.DB, by promotion.Actor) *gorm.DB {
@@ -90,7 +97,7 @@ func (f RefundFilter) scanned(db *gorm.DB, by promotion.Actor) *gorm.DB {
 	case f.Received.bounded():
 		return RefundFilter{Received: f.Received}.of(db, promotion.Actor{})
 	}
-	return RefundFilter{Filter: f.indexed(), Status: f.Status}.of(db, by)
+	return RefundFilter{Filter: f.indexed(), Status: f.Status, Owed: f.Owed}.of(db, by)
 }
 
 func (TeamFilter) summed() string { return "id, '' AS currency, 0 AS amount" }

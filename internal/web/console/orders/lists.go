@@ -25,6 +25,8 @@ type list[T any] struct {
 	// Totals adds up all the pages. If that is Slow, it is done only for a first page that asks for it.
 	Totals []reports.ListTotal
 	Slow   bool
+	// Net has the same sums less returns, for a list of earned payments.
+	Net []reports.ListTotal
 }
 
 // showList shows a list, either as a tab of the campaign in the path or on its own. It reads the campaign
@@ -46,6 +48,9 @@ func showList[T any, F reports.Summable](h pages, r *page.Request, name string, 
 		if err == nil && (!data.Slow || r.Get("total") == "all" && r.Blank("after")) {
 			data.Totals, err = h.Reports.Totals(r.Ctx, r.Actor(), f)
 		}
+		if paid, ok := reports.Summable(f).(reports.PaymentFilter); ok && paid.State == reports.Earned && len(data.Totals) > 0 {
+			data.Net, err = h.Reports.Totals(r.Ctx, r.Actor(), reports.AfterReturns{PaymentFilter: paid})
+		}
 		if err != nil {
 			return err
 		}
@@ -57,8 +62,8 @@ func showList[T any, F reports.Summable](h pages, r *page.Request, name string, 
 func commonFilter(r *page.Request) reports.Filter {
 	f := reports.Filter{
 		PromotionID: cmp.Or(r.ID(), page.Read(r.Form, "promotion_id", page.ParseID)),
-		MerchantID:  r.Trimmed("merchant_id"), BuyerID: r.Trimmed("buyer_id"), OrderNo: r.Trimmed("order_no"), PaymentID: r.Trimmed("payment_id"),
-		Currency: strings.ToUpper(r.Trimmed("currency")), PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID),
+		MerchantID:  r.Spelled("merchant_id"), BuyerID: r.Spelled("buyer_id"), OrderNo: r.Spelled("order_no"), PaymentID: r.Spelled("payment_id"),
+		Currency: readCurrency(r), PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID),
 	}
 	f.From, f.To = r.Days("")
 	// The links of the live page select exact times, besides or in place of days.
@@ -69,9 +74,17 @@ func commonFilter(r *page.Request) reports.Filter {
 	return f
 }
 
+func readCurrency(r *page.Request) string { return strings.ToUpper(parse.Plain(r.Get("currency"))) }
+
+// parseTeam reads a team's id, or its name as the pages write it.
+func parseTeam(text string) (int64, error) {
+	number, _ := reports.CutTeam(text)
+	return page.ParseID(number)
+}
+
 func orderFilter(r *page.Request) reports.OrderFilter {
 	return reports.OrderFilter{
-		Filter: commonFilter(r), Identity: r.Trimmed("identity"), SKU: r.Trimmed("sku"), TeamID: page.Read(r.Form, "team_id", parse.Count), Status: orders.OrderStatus(r.Get("status")),
+		Filter: commonFilter(r), Identity: r.Trimmed("identity"), SKU: r.Spelled("sku"), TeamID: page.Read(r.Form, "team_id", parseTeam), Status: orders.OrderStatus(r.Get("status")),
 	}
 }
 
@@ -85,7 +98,10 @@ func refundFilter(r *page.Request) reports.RefundFilter {
 	f := reports.RefundFilter{Filter: commonFilter(r), Status: orders.RefundStatus(r.Get("status"))}
 	f.Received.From, f.Received.To = r.Days("received_")
 	f.Finished.From, f.Finished.To = r.Days("finished_")
-	if f.Status == "OVERDUE" {
+	switch f.Status {
+	case "OWED":
+		f.Status, f.Owed = "", true
+	case "OVERDUE":
 		f.Status, f.To = orders.RefundPending, min(cmp.Or(f.To, r.Now), r.Now-reports.RefundTime)
 	}
 	return f

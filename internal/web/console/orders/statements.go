@@ -4,7 +4,6 @@ import (
 	"io"
 	"maps"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/pintuan/pintuan/internal/problem"
@@ -43,7 +42,7 @@ func statementFilter(r *page.Request) reports.StatementFilter {
 	if r.Blank("from") && r.Blank("to") {
 		maps.Copy(r.Values, usualPeriods(r)[0].days)
 	}
-	f := reports.StatementFilter{MerchantID: r.Trimmed("merchant_id"), Currency: strings.ToUpper(r.Trimmed("currency"))}
+	f := reports.StatementFilter{MerchantID: r.Spelled("merchant_id"), Currency: readCurrency(r)}
 	f.From, f.To = r.Days("")
 	return f
 }

@@ -265,7 +265,7 @@ func Optional(n int64) string {
 
 // ParseID reads an id, with or without the # that pages put before it.
 func ParseID(text string) (int64, error) {
-	return parse.Count(strings.TrimPrefix(strings.TrimSpace(text), "#"))
+	return parse.Count(strings.TrimLeft(strings.TrimFunc(text, parse.Blank), "#＃"))
 }
 
 func (f *Form) Date(t instant.Time) string {

@@ -14,6 +14,7 @@ import (
 
 // alert is a count in the menu, with the address of the list that it counts.
 type alert struct {
+	Name  string // Its title is the term alert.Name.
 	Count int
 	Path  string
 }
@@ -28,22 +29,25 @@ const (
 func (a alert) More() bool { return a.Count >= mostAlerts }
 
 // alerts returns the menu's alerts by the name of their page. It ignores errors, so that the page is still shown.
-func alerts(a *web.Services, r *Request) map[string]alert {
+func alerts(a *web.Services, r *Request) map[string][]alert {
 	db, page := a.DB.WithContext(r.Ctx), database.Page{Limit: mostAlerts, Newest: true}
 	missed, _ := a.Promotions.List(db, r.Actor(), promotion.Filter{CloseCause: promotion.Missed, From: r.Now - missedFor}, page)
-	all := map[string]alert{"campaigns": {len(missed), "/campaigns?state=missed"}}
+	all := map[string][]alert{"campaigns": {{"campaigns", len(missed), "/campaigns?state=missed"}}}
 	if r.SeesOps() {
 		pending, _ := a.Promotions.List(db, r.Actor(), promotion.Filter{Review: promotion.Pending, Unfinished: true}, page)
-		all["review"] = alert{len(pending), "/review"}
+		all["review"] = []alert{{"review", len(pending), "/review"}}
 		dead, _ := a.Engine.Nearest(db, trigger.Filter{State: trigger.Dead, Limit: mostAlerts})
+		all["tasks"] = []alert{{"tasks", len(dead), "/tasks?view=dead"}}
 		failed, _ := a.Reports.Refunds(r.Ctx, r.Actor(), reports.RefundFilter{Status: orders.RefundFailed}, page)
-		all["tasks"], all["refunds"] = alert{len(dead), "/tasks?view=dead"}, alert{len(failed), "/refunds?status=FAILED"}
+		old := reports.Filter{Period: reports.Period{To: r.Now - reports.RefundTime}}
+		overdue, _ := a.Reports.Refunds(r.Ctx, r.Actor(), reports.RefundFilter{Filter: old, Status: orders.RefundPending}, page)
+		all["refunds"] = []alert{{"overdue", len(overdue), "/refunds?status=OVERDUE"}, {"refunds", len(failed), "/refunds?status=FAILED"}}
 		failing, _ := a.Schedules.Failing(r.Ctx, mostAlerts)
-		all["schedules"] = alert{len(failing), "/schedules"}
+		all["schedules"] = []alert{{"schedules", len(failing), "/schedules"}}
 	}
 	if r.Admin() {
 		failing, _ := a.Webhooks.Failing(r.Ctx)
-		all["webhooks"] = alert{len(failing), "/webhooks"}
+		all["webhooks"] = []alert{{"webhooks", len(failing), "/webhooks"}}
 	}
 	return all
 }
@@ -59,7 +63,7 @@ func (r *Request) Hold() (hold holds.DeadlineHold) {
 type link struct {
 	Name, Path string
 	Current    bool
-	Alert      alert
+	Alerts     []alert
 }
 
 type section struct {

@@ -60,6 +60,16 @@ func (r *Request) Actor() promotion.Actor {
 	return promotion.Actor{Name: r.User.Name, MerchantID: r.User.MerchantID, Reason: r.Get("reason")}
 }
 
+// Spelled reads a filter's input of an order_no, a buyer_id, a payment_id, a merchant_id or a sku. It forgives what the search forgives.
+func (r *Request) Spelled(name string) string {
+	id, err := r.services.Reports.Spelled(r.Ctx, r.Actor(), name, r.Get(name))
+	if err != nil { // The list then goes by what was typed, and its own query tells of an outage.
+		r.services.Log.Warn("a filter's id is not looked up", "route", r.HTTP.Pattern, "error", err)
+		return r.Trimmed(name)
+	}
+	return id
+}
+
 // Show draws a page's template. The status says whether the form has been refused.
 func (r *Request) Show(page string, data any) error {
 	switch {
