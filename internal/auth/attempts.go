@@ -111,7 +111,7 @@ func recordFailure(ctx context.Context, db *database.DB, name, owner string, now
 		}
 		return auditlog.RecordFailedSignIn(tx, name, now, a)
 	})
-	if problem.Causes(err) != nil { // The count is full.
+	if problem.Causes(err).Has("too_many_attempts") { // The count is full.
 		return nil
 	}
 	return err
