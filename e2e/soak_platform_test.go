@@ -80,7 +80,9 @@ func (s *soak) auditPlatform(db *database.DB) {
 		count, approved := map[events.Type]int{}, true
 		var rejectedAt instant.Time
 		for _, e := range history {
-			count[e.Type]++
+			if e.Changes["platform_sale_paused"].New == nil { // so that the updates that count are the moves
+				count[e.Type]++
+			}
 			if approved && e.Type == events.PromotionRejected {
 				rejectedAt = e.OccurredAt
 			}

@@ -71,7 +71,9 @@ func (r *revision) reminders() (set, unset []trigger.Task) {
 		case due == was:
 		case m.isAnnouncement() && min(was, due) != 0 && max(was, due) < r.at: // both times are past, so nothing changes in the storefront
 		case due != 0 && (due >= r.at || m.isAnnouncement() && r.at < r.next.StartsAt):
-			set = append(set, m.task(r.next))
+			task := m.task(r.next)
+			task.Due = max(due, r.at).Std() // An announcement whose time has passed is not late, since it could not be sent before now.
+			set = append(set, task)
 		case was != 0:
 			unset = append(unset, m.task(r.next))
 		}

@@ -15,7 +15,7 @@ import (
 func Filter(r *page.Request) promotion.Filter {
 	f := promotion.Filter{
 		State:      promotion.StateName(r.Get("state")).State(),
-		MerchantID: r.Trimmed("merchant_id"), SKU: r.Trimmed("sku"), Scope: reports.Matching(r.Trimmed("q")),
+		MerchantID: r.Spelled("merchant_id"), SKU: r.Spelled("sku"), Scope: reports.Matching(r.Trimmed("q")),
 		Kind: promotion.Kind(r.Get("kind")), Review: promotion.Review(r.Get("review")),
 		PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID), SeriesID: page.Read(r.Form, "series_id", page.ParseID),
 	}

@@ -81,8 +81,8 @@ type overview struct {
 	Heading
 	Stats   reports.Stats
 	Refunds StuckRefunds
-	// Ledger is the address of the campaign's ledger, for the days up to its end.
-	Ledger  string
+	// Earned is the address of the payments that add up to the revenue.
+	Earned  string
 	Teams   []teamCount
 	Decided bool
 	Plot    plot.Chart
@@ -126,10 +126,7 @@ func (h Pages) campaignPage(r *page.Request) (err error) {
 		return err
 	}
 	data.Refunds = StuckRefunds{data.Stats.Stuck, fmt.Sprintf("/campaigns/%d/refunds", p.ID)}
-	data.Ledger = fmt.Sprint("/ledger?promotion_id=", p.ID)
-	if last := p.EndsAt + 2*page.Day; last < r.Now { // Two days leave a whole day for late payments, in any zone.
-		data.Ledger += "&to=" + r.Date(last)
-	}
+	data.Earned = Path(p.ID) + "/payments?state=earned&total=all"
 	var teams int64
 	for _, status := range []orders.TeamStatus{orders.TeamSucceeded, orders.TeamForming, orders.TeamPending, orders.TeamFailed, orders.TeamCancelled} {
 		data.Teams, teams = append(data.Teams, teamCount{status, data.Stats.Teams[status]}), teams+data.Stats.Teams[status]

@@ -69,7 +69,7 @@ func (h pages) showQueue(r *page.Request, unconfirmed *rejecting) (err error) {
 	data, db := queue{Blockers: r.TakeBlockers(), Rejecting: unconfirmed}, h.DB.WithContext(r.Ctx)
 	f := promotion.Filter{
 		Review: promotion.Review(cmp.Or(r.Get("review"), string(promotion.Pending))), Unfinished: true,
-		MerchantID: r.Trimmed("merchant_id"), PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID),
+		MerchantID: r.Spelled("merchant_id"), PlatformSaleID: page.Read(r.Form, "platform_sale_id", page.ParseID),
 	}
 	cursor := func(s submission) string { return fmt.Sprint(s.ID) }
 	data.Listing, err = page.PagedBy(r, cursor, func(after string, limit int) (all []submission, err error) {

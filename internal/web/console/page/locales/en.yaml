@@ -29,6 +29,7 @@ nav.deadline-hold: Deadline hold
 alert.campaigns: Missed in the last week
 alert.tasks: Dead tasks
 alert.refunds: Failed refunds
+alert.overdue: Refunds pending for over a day
 alert.webhooks: Failing webhooks
 alert.review: Waiting for review
 alert.schedules: Failing schedules
@@ -170,6 +171,7 @@ order.CANCELLED: Cancelled
 refund.PENDING: Pending
 refund.SUCCEEDED: Refunded
 refund.FAILED: Failed
+refund.OWED: Still owed
 refund.OVERDUE: Pending over a day
 
 reason.timeout: Not paid in time

@@ -29,6 +29,7 @@ nav.deadline-hold: 暂缓到期
 alert.campaigns: 近一周错过的活动
 alert.tasks: 重试耗尽的任务
 alert.refunds: 失败的退款
+alert.overdue: 超过一天未退的退款
 alert.webhooks: 推送失败的 Webhook
 alert.review: 待审核的活动
 alert.schedules: 失败中的定时计划
@@ -170,6 +171,7 @@ order.CANCELLED: 已取消
 refund.PENDING: 退款中
 refund.SUCCEEDED: 已退款
 refund.FAILED: 退款失败
+refund.OWED: 尚欠买家
 refund.OVERDUE: 超过一天未退
 
 reason.timeout: 支付超时
@@ -532,6 +534,7 @@ none.goods.quota: 不限
 "%d virtual": 虚拟 %d 人
 "%s a second": 每秒 %s 次
 "%s after each run": 每次执行结束后 %s
+"%s after returns": 售后退款后 %s
 "%s before returns": 售后退款前 %s
 "%s in refunds": 退款 %s
 "%s late": 延迟 %s
@@ -560,6 +563,8 @@ The leader pays: 团长应付
 A joiner pays: 团员应付
 Addresses that events are sent to, signed, and chats that get alerts.: 接收带签名事件的地址，以及接收告警的群聊。
 After-sale refunds: 已申请售后退款
+All the orders of the buyer %s: 查看买家 %s 的全部订单
+All the orders of the payment %s: 查看支付单 %s 的全部订单
 All campaigns that match: 查看所有匹配的活动
 All move together, or none does. A campaign that has opened keeps its start.: 所选活动要么全部调整，要么都不调整。已开始的活动不改变开始时间。
 All the team's orders: 查看该团的全部订单
@@ -665,6 +670,7 @@ Export %s: 导出 %s
 Fail the team: 判定失败
 Failing: 正在失败
 Filter: 筛选
+More filters: 更多筛选
 Find a campaign, SKU, order, buyer, team or payment: 查找活动、商品编码、订单、买家、团或支付单
 First page: 第一页
 For programs that call the API.: 供调用 API 的程序使用。
