@@ -151,3 +151,22 @@ func TestTheEpochIsAPastTimeLikeAnyOther(t *testing.T) {
 	r.At(0)
 	require.Equal(t, trigger.Done, r.task("k").State)
 }
+
+func TestARepeatedPutKeepsTheWebhookIDAfterItsTimeHasPassed(t *testing.T) {
+	t.Parallel()
+	for name, runAt := range map[string]time.Duration{"past at first": -time.Hour, "past by the repeat": 10 * sec} {
+		t.Run(name, func(t *testing.T) {
+			r, a := oneRig(t), newInstance(t)
+			a.answers(status(500))
+			r.put(remote.Settings{}, a)
+			r.Do("PUT /tasks/x/k", at(runAt)).Is(201)
+			r.At(10 * sec)
+			r.Jump(11 * sec)
+			r.Do("PUT /tasks/x/k", at(runAt)).Is(200)
+			before := len(a.received())
+			r.At(11 * sec)
+			require.Len(t, a.received(), before+1)
+			require.Equal(t, a.received()[0].id(), a.received()[before].id())
+		})
+	}
+}

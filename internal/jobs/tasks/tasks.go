@@ -72,8 +72,11 @@ func (s *Service) Put(tx *gorm.DB, who auth.Grant, executor, key string, t Delay
 	if err != nil || settings == nil {
 		return task, false, cmp.Or(err, remote.NotFound(executor))
 	}
-	// A past time is stored as now. The task could not have run earlier, so it must not count as late.
-	wanted := trigger.Task{Executor: executor, Key: key, Due: max(t.RunAt, instant.Of(s.engine.Now())).Std(), Params: t.Params}
+	due, err := s.dueTime(tx, executor, key, t.RunAt)
+	if err != nil {
+		return task, false, err
+	}
+	wanted := trigger.Task{Executor: executor, Key: key, Due: due.Std(), Params: t.Params}
 	err = s.engine.Edit(tx, wanted)
 	created = errors.Is(err, trigger.ErrNotFound)
 	if created {
@@ -87,6 +90,20 @@ func (s *Service) Put(tx *gorm.DB, who auth.Grant, executor, key string, t Delay
 		task.Handler, err = t.Handler, remote.SetHandler(tx, task.ID, t.Handler)
 	}
 	return task, created, cmp.Or(err, settings.CheckHandler(task.Handler))
+}
+
+// dueTime returns the time to store for a run_at. A past time becomes now, since the task could not have run earlier and must not
+// count as late. But a task that is already due keeps its time, so that a repeated request does not change its webhook-id.
+func (s *Service) dueTime(tx *gorm.DB, executor, key string, runAt instant.Time) (instant.Time, error) {
+	now := instant.Of(s.engine.Now())
+	if runAt >= now {
+		return runAt, nil
+	}
+	stored, err := s.engine.Get(tx, executor, key)
+	if errors.Is(err, trigger.ErrNotFound) || err == nil && stored.State != trigger.Scheduled {
+		return now, nil
+	}
+	return min(instant.Of(stored.Due), now), err
 }
 
 // Lock returns the latest task with a key, and keeps it from changing until tx ends. If there is none, the id is 0.
