@@ -68,7 +68,7 @@ func (s *Service) now() instant.Time { return instant.Of(s.tasks.Now()) }
 // Another transaction has committed, so a retry makes progress.
 var errRaced = errors.New("lost a race")
 
-// racedIfTaken turns a duplicate key into errRaced. Use it to insert a key that the transaction has just read as free.
+// racedIfTaken turns a duplicate key into errRaced. Use it to insert a key that the transaction takes to be free.
 func racedIfTaken(err error) error {
 	if errors.Is(err, gorm.ErrDuplicatedKey) {
 		return errRaced

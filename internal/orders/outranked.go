@@ -1,6 +1,10 @@
 package orders
 
 import (
+	"fmt"
+
+	"gorm.io/gorm"
+
 	"github.com/pintuan/pintuan/internal/database"
 	"github.com/pintuan/pintuan/promotion"
 )
@@ -36,29 +40,37 @@ func (r *rival) soldOut() (holders, bool) {
 	return holders{promotionID: r.RivalID, sku: r.SKU}, r.NoUnit
 }
 
+// joinEnrolled joins a SKU's slot, named own, to that SKU's slots in the campaigns of platform sales.
+func joinEnrolled(tx *gorm.DB) string {
+	return fmt.Sprintf("%s %s ON other.merchant_id = own.merchant_id AND other.sku = own.sku AND other.ends_at = %d AND other.promotion_id <> own.promotion_id",
+		database.InOrder(tx), database.Indexed(tx, "slots other", "slots_sku"), promotion.EndOfTime)
+}
+
+// alsoEnrolled selects [stock.AlsoEnrolled] for a row of goods. A locking read does not lock the rows of such a subquery.
+func alsoEnrolled(tx *gorm.DB) string {
+	return "EXISTS (SELECT 1 FROM slots own " + joinEnrolled(tx) + " WHERE own.promotion_id = goods.promotion_id AND own.sku = goods.sku) AS also_enrolled"
+}
+
 // readRivals finds the rivals of the checkouts that may open a new order in an everyday campaign. It goes by the platform
-// sales' own rows and by the clock, so it needs no lock and no task. While no platform sale runs, it sends one small query.
+// sales' own rows and by the clock, so it needs no lock and no task. It sends a query only for SKUs that are also enrolled.
 func (pl *placement) readRivals(lines []Checkout) error {
 	var everyday []database.Pair
 	for _, c := range lines {
-		if pl.goods[c.goods()] != nil && pl.campaigns[c.PromotionID].PlatformSaleID == 0 && c.TeamID == 0 {
+		if g := pl.goods[c.goods()]; g != nil && g.AlsoEnrolled && pl.campaigns[c.PromotionID].PlatformSaleID == 0 && c.TeamID == 0 {
 			everyday = append(everyday, c.goods().pair())
 		}
 	}
 	if everyday == nil {
 		return nil
 	}
-	running, err := database.Scan[struct{ ID int64 }](pl.tx.Raw("SELECT id FROM platform_sales WHERE ends_at > ? AND starts_at <= ? AND terminated_at = 0", pl.now, pl.now))
-	if err != nil || len(running) == 0 {
-		return err
-	}
 	then := database.InOrder(pl.tx) + " "
 	q := pl.tx.Table("slots own").Select(`own.promotion_id, own.sku, promotions.id AS rival_id, quota > 0 AND taken >= quota AS no_unit,
 		COALESCE(NULLIF(virtual_fill_min, 0), team_size) AS needed, `+TeamStockColumns).
-		Joins(then+database.Indexed(pl.tx, "slots other", "slots_sku")+" ON other.merchant_id = own.merchant_id AND other.sku = own.sku AND other.ends_at = ?", promotion.EndOfTime).
+		Joins(joinEnrolled(pl.tx)).
+		Joins(then+"platform_sales sale ON sale.id = other.platform_sale_id").
 		Joins(then+"promotions ON promotions.id = other.promotion_id").
 		Joins(then+"goods ON goods.promotion_id = other.promotion_id AND goods.sku = other.sku").Joins(JoinTeamStock).
-		Where("other.platform_sale_id IN ? AND review = ?", each(running, func(s *struct{ ID int64 }) int64 { return s.ID }), promotion.Approved)
+		Where("sale.ends_at > ? AND sale.starts_at <= ? AND sale.terminated_at = 0 AND review = ?", pl.now, pl.now, promotion.Approved)
 	found, err := database.ScanPairs[rival](q, "own.promotion_id = ? AND own.sku = ?", everyday)
 	pl.rivals = index(found, func(r *rival) GoodsKey { return r.GoodsKey })
 	return err

@@ -73,3 +73,12 @@ func TestACartsEverydayLineSeesThatItsEarlierLineTookTheSalesLastSeat(t *testing
 		s.Do("POST /carts", cart(apptest.Checkout(enrolled, team), s.checkout(0))).Is(http.StatusCreated)
 	})
 }
+
+func TestAnEnrolmentOutranksEvenWhileItsSlotIsLocked(t *testing.T) {
+	oneShop(t, testenv.MySQL, flashQuota(0), func(_ *testing.T, s shop) {
+		enrolled := s.enrol()
+		s.At(time.Hour)
+		defer s.lock("slots", "promotion_id = ?", enrolled.ID)()
+		s.refuses(s.checkout(0), "outranked")
+	})
+}

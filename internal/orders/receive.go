@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"gorm.io/gorm"
 
@@ -20,6 +21,7 @@ type queuedPayment struct {
 	arrivedAt instant.Time // when the notice reached the node
 	// checkOrders may refuse the payment. It gets each part's order, or nil if the actor sees no such order.
 	checkOrders func([]*lockedOrder) error
+	tried       atomic.Bool // set by the first transaction that takes the payment
 }
 
 // Size implements batch.Sized.
@@ -104,11 +106,24 @@ func (s *Service) beginReception(tx *gorm.DB, payments []*queuedPayment) (*recep
 	if err := r.readTeamsAhead(orders); err != nil {
 		return nil, err
 	}
-	known, err := database.ScanIn[paymentRow](tx, "id", each(payments, func(p *queuedPayment) string { return p.PaymentID }))
+	return r, r.readRecorded(payments, orders)
+}
+
+// readRecorded reads what is recorded under the payments' ids. The id of a payment for an unpaid order is almost always new,
+// so a first try assumes that. If it is wrong, the insert meets the id's key, and the transaction starts again.
+func (r *reception) readRecorded(payments []*queuedPayment, orders []*lockedOrder) error {
+	mayRepeat := slices.ContainsFunc(orders, func(o *lockedOrder) bool { return o.Status != OrderUnpaid })
+	for _, p := range payments {
+		mayRepeat = p.tried.Swap(true) || mayRepeat
+	}
+	if !mayRepeat {
+		return nil
+	}
+	known, err := database.ScanIn[paymentRow](r.tx, "id", each(payments, func(p *queuedPayment) string { return p.PaymentID }))
 	for _, part := range known {
 		r.recorded[part.ID] = append(r.recorded[part.ID], part)
 	}
-	return r, err
+	return err
 }
 
 // readTeamsAhead reads what the orders' teams need if the orders are paid. A team that starts forming

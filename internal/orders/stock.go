@@ -29,6 +29,8 @@ func (k GoodsKey) row() row { return row{goodsRow, k.pair()} }
 type stock struct {
 	PromotionID int64
 	promotion.Goods
+	// AlsoEnrolled is set if the SKU is also in another campaign, of a platform sale, at any time.
+	AlsoEnrolled bool
 }
 
 func (g *stock) key() GoodsKey { return GoodsKey{g.PromotionID, g.SKU} }
@@ -38,7 +40,7 @@ func (g *stock) has(units int64) bool { return g.Quota == 0 || g.Taken+units <= 
 // lockStock locks SKUs and reads them. It skips those that another transaction has locked, and notes them as busy.
 func (l locks) lockStock(tx *gorm.DB, wanted []GoodsKey) (map[GoodsKey]*stock, error) {
 	const columns = "promotion_id, sku, price, leader_price, tiers, quota, taken"
-	found, err := database.ScanPairs[stock](database.Exclusive.Waiting(false).Rows(tx, "goods").Select(columns), oneSKU, each(wanted, GoodsKey.pair))
+	found, err := database.ScanPairs[stock](database.Exclusive.Waiting(false).Rows(tx, "goods").Select(columns+", "+alsoEnrolled(tx)), oneSKU, each(wanted, GoodsKey.pair))
 	if err != nil {
 		return nil, err
 	}
