@@ -54,10 +54,15 @@ func (a *attempt) isSerial(ctx context.Context) bool {
 	}
 	for _, url := range a.router.heard(a.live, now) {
 		serial, err := p.serial(ctx, url)
-		if !errors.As(err, new(signed.NoReply)) {
-			known.answers[url] = serialAnswer{serial, now + heartbeatLife}
-			return serial
+		if errors.As(err, new(signed.NoReply)) {
+			continue
 		}
+		life := heartbeatLife
+		if err != nil { // The error may be a gateway's, while the instance behind it restarts.
+			life = tryLastFor
+		}
+		known.answers[url] = serialAnswer{serial, now + life}
+		return serial
 	}
 	return true
 }

@@ -2,7 +2,10 @@ package remote_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strconv"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -80,6 +83,28 @@ func TestOnlyAnInstanceThatMayBeTheGoLibraryIsSerial(t *testing.T) {
 		r.Do("DELETE /tasks/x/1")
 		r.Do("DELETE /tasks/x/2")
 	}
+}
+
+func TestAGatewaysErrorMakesAJavaInstanceSerialOnlyBriefly(t *testing.T) {
+	r, a := oneRig(t), apptest.NewXXLInstance(t)
+	var up atomic.Bool
+	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if up.Load() {
+			a.Config.Handler.ServeHTTP(w, request)
+		} else {
+			w.WriteHeader(http.StatusBadGateway)
+		}
+	}))
+	t.Cleanup(gateway.Close)
+	r.java(0, gateway.URL)
+	r.addFor("billing", "refused")
+	r.At(0)
+	up.Store(true)
+	r.At(10 * sec)
+	r.addFor("billing", "1")
+	r.addFor("billing", "2")
+	r.At(10 * sec)
+	require.Len(t, a.Requests("/run"), 2)
 }
 
 func TestEachRoutingWaitsForASerialInstanceOrFindsAFreeOne(t *testing.T) {
