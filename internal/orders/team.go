@@ -40,7 +40,7 @@ type Team struct {
 	Standing
 	SeatsLeft int64        `json:"seats_left" gorm:"-" doc:"An unpaid order holds a seat too."`
 	Joinable  bool         `json:"joinable" gorm:"-"`
-	ExpiresAt instant.Time `json:"expires_at" gorm:"-" doc:"It follows the campaign's end."`
+	ExpiresAt instant.Time `json:"expires_at" gorm:"-" doc:"It is never after the campaign's end. If that end is moved later, it follows by at most a day."`
 	CreatedAt instant.Time `json:"created_at"`
 	Members   []Member     `json:"members,omitempty" gorm:"-" doc:"Those who hold a seat, or held one when the team finished."`
 

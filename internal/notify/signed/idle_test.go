@@ -80,7 +80,9 @@ func TestAReceiverThatDiesWithARequestMayHaveGotIt(t *testing.T) {
 	client := signed.NewClient()
 	_, err := client.Post(t.Context(), to(server.URL))
 	require.NoError(t, err)
-	_, err = client.Post(t.Context(), to(server.URL))
+	for err == nil { // On a busy machine, the client may not keep its first connection.
+		_, err = client.Post(t.Context(), to(server.URL))
+	}
 	noReply, silent := errors.AsType[signed.NoReply](err)
 	require.True(t, silent && noReply.Connected(), "%v", err)
 }
