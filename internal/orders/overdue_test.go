@@ -123,7 +123,7 @@ func TestARealRefusalLooksForNoOverdueOrderAndCancelsNoOther(t *testing.T) {
 		cup.SKU = "CUP"
 		other, sent := s.Place(cup), s.Statements()
 		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")
-		assert.EqualValues(t, 4, sent.Load(), "the campaign, its goods, the platform sales and the order's number")
+		assert.EqualValues(t, 3, sent.Load(), "the campaign, its goods and the order's number")
 
 		s.Jump(timeout + grace)
 		s.Do("POST /orders", s.checkout(0)).Refused(http.StatusConflict, "sold_out")

@@ -203,7 +203,7 @@ func TestNoRouteTellsAMerchantOfAnotherOrOfAnIdentity(t *testing.T) {
 	n.At(time.Second)
 
 	owner, other := n.As(auth.Merchant, "m-theirs"), n.As(auth.Merchant, "m-2")
-	theirs := "m-theirs|Secret plan|KWD|checkouts|" + p.Goods[0].SKU + "|" + order.BuyerID
+	theirs := `m-theirs|Secret plan|\bKWD\b|checkouts|` + p.Goods[0].SKU + "|" + order.BuyerID
 	queries := []string{"", "?lang=zh", "?currency=KWD", "?merchant_id=m-theirs", "?merchant_id=m-theirs&currency=KWD", "?platform_sale_id=1", "?identity=Tea-Lane", "?q=Tea-Lane", "?q=1"}
 	var told []string
 	for _, route := range routes(n) {

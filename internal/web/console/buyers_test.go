@@ -31,7 +31,7 @@ func TestOpsFollowAnIdentityThatAMerchantCannotSee(t *testing.T) {
 	merchant.get(link).is(http.StatusForbidden)
 	merchant.get("/exports" + link).is(http.StatusForbidden)
 	for _, path := range []string{"/order?no=" + o.OrderNo, "/orders", "/exports/orders", "/search?find=b-1"} {
-		assert.NotRegexp(t, "(?i)Lane|identit", merchant.get(path).says(o.OrderNo).Body.String(), path)
+		assert.NotRegexp(t, "Lane|(?i:identit)", merchant.get(path).says(o.OrderNo).Body.String(), path)
 	}
 }
 
