@@ -65,20 +65,24 @@ func readStockOf(db *gorm.DB, teams ...*lockedTeam) error {
 	return err
 }
 
+// TeamStockChanges has what is added to each group-buy's counts, by the campaign's id.
+type TeamStockChanges map[int64]promotion.TeamStock
+
+func (c TeamStockChanges) add(promotionID int64, by promotion.TeamStock) {
+	by.Add(c[promotionID])
+	c[promotionID] = by
+}
+
 // writeTeamStock adds what the change has done to its group-buys' units and teams. A payment does nothing to either, and so sends no statement.
 func (c *change) writeTeamStock() error {
-	moved := map[int64]promotion.TeamStock{}
-	add := func(id int64, by promotion.TeamStock) {
-		by.Add(moved[id])
-		moved[id] = by
-	}
+	moved := TeamStockChanges{}
 	for key, units := range c.stock {
 		if p := c.campaigns[key.PromotionID]; p.Kind.HasTeams() && !isStopped(p, key.SKU) {
-			add(key.PromotionID, promotion.TeamStock{UnitsLeft: -units})
+			moved.add(key.PromotionID, promotion.TeamStock{UnitsLeft: -units})
 		}
 	}
 	for _, t := range c.teams {
-		add(t.PromotionID, t.since(t.campaign, t.storedShare))
+		moved.add(t.PromotionID, t.since(t.campaign, t.storedShare))
 	}
 	maps.DeleteFunc(moved, func(_ int64, by promotion.TeamStock) bool { return by == promotion.TeamStock{} })
 	const atOnce = 300 // Each row is compared with each of the statement's ids.

@@ -178,12 +178,7 @@ func (s *Service) findOverdue(db *gorm.DB, refused []holders) (all []ref, err er
 type Freed struct {
 	// Units has the units that each SKU would get back. TeamStock has what each group-buy's counts would gain.
 	Units     map[GoodsKey]int64
-	TeamStock map[int64]promotion.TeamStock
-}
-
-func (f Freed) add(promotionID int64, by promotion.TeamStock) {
-	by.Add(f.TeamStock[promotionID])
-	f.TeamStock[promotionID] = by
+	TeamStock TeamStockChanges
 }
 
 // Overdue returns what a checkout could free in some campaigns.
@@ -194,7 +189,7 @@ func (s *Service) Overdue(tx *gorm.DB, now instant.Time, promotionIDs []int64) (
 	if maybe, err := s.mayBeOverdue(tx, now); err != nil || !maybe {
 		return freed, err
 	}
-	freed, seats := Freed{map[GoodsKey]int64{}, map[int64]promotion.TeamStock{}}, map[int64]int64{}
+	freed, seats := Freed{map[GoodsKey]int64{}, TeamStockChanges{}}, map[int64]int64{}
 	for _, rule := range overdueRules {
 		var held []struct {
 			GoodsKey
@@ -229,7 +224,7 @@ func (f Freed) vacate(tx *gorm.DB, seats map[int64]int64) error {
 	}
 	for key, units := range f.Units {
 		if p := found[key.PromotionID]; p != nil && !isStopped(p, key.SKU) {
-			f.add(p.ID, promotion.TeamStock{UnitsLeft: units})
+			f.TeamStock.add(p.ID, promotion.TeamStock{UnitsLeft: units})
 		}
 	}
 	for _, t := range teams {
@@ -237,7 +232,7 @@ func (f Freed) vacate(tx *gorm.DB, seats map[int64]int64) error {
 		if t.SeatsTaken -= seats[t.ID]; t.SeatsTaken <= 0 {
 			t.Status = TeamFailed
 		}
-		f.add(t.PromotionID, t.since(found[t.PromotionID], before))
+		f.TeamStock.add(t.PromotionID, t.since(found[t.PromotionID], before))
 	}
 	return nil
 }

@@ -144,7 +144,7 @@ func youngestTeams(db *gorm.DB, promotionID, emptySeats, below int64, limit int)
 
 // addStopTasks adds the task of each campaign whose teams the change has left short. That happens when an order of a
 // stopped SKU leaves a team, because its seat needs a unit again and it gives none back. moved is what the change has added to each stock.
-func (c *change) addStopTasks(moved map[int64]promotion.TeamStock) error {
+func (c *change) addStopTasks(moved TeamStockChanges) error {
 	ids := slices.DeleteFunc(keys(moved), func(id int64) bool { by := moved[id]; return !c.campaigns[id].HasStoppedGoods || by.Spare() >= 0 })
 	if len(ids) == 0 {
 		return nil
