@@ -34,6 +34,7 @@ type rig struct {
 	lost        atomic.Int64 // how many of the node's next replies
 	lostPath    atomic.Value // the shop's path whose replies are all lost
 	cutPath     atomic.Value // the shop's path that no request reaches
+	slowPath    atomic.Value // the shop's path that answers half a second late
 }
 
 func newRig(t *testing.T) *rig {
@@ -58,6 +59,8 @@ func newRig(t *testing.T) *rig {
 			fallthrough
 		case r.cutPath.Load():
 			panic(http.ErrAbortHandler)
+		case r.slowPath.Load():
+			time.Sleep(500 * time.Millisecond)
 		}
 		routes.ServeHTTP(w, request)
 	}))

@@ -92,10 +92,10 @@ function drawInvitation(card) {
   });
 }
 
-setInterval(() => {
+function draw() {
   drawInvitation(document.getElementById("invitation"));
   repeat(document.querySelector("main"), "card", products, drawProduct);
-}, 50);
+}
 
 // An unannounced sale, a pause and other buyers show only by asking again.
 async function load() {
@@ -104,4 +104,8 @@ async function load() {
 }
 
 document.querySelector("dialog").onclose = load;
-for (;; await sleep(2000)) await load();
+
+// Nothing is drawn until both replies are in. An invitation that came later would push the buttons away from under the buyer's finger.
+await load();
+setInterval(draw, 50);
+for (;;) await sleep(2000).then(load);

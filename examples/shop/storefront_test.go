@@ -27,7 +27,8 @@ type tab struct {
 func open(t *testing.T, url string) tab {
 	ctx, closeTab := chromedp.NewContext(chromium.Context(t), chromedp.WithNewBrowserContext())
 	t.Cleanup(closeTab)
-	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(url)))
+	// The whole page fits, so the browser has no scrolling to restore after a reload.
+	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1200, 1600), chromedp.Navigate(url)))
 	return tab{t, ctx}
 }
 
@@ -53,6 +54,8 @@ func (b tab) press(selector string) (again func(clicks int)) {
 	at, err := chromedp.Run(b.ctx, chromedp.Evaluate[[2]float64](fmt.Sprintf(`{
 		const button = document.querySelector(%q);
 		button.scrollIntoView({ block: "center" });
+		window.pressed = "nothing";
+		addEventListener("click", ({ target }) => (pressed = target === button ? "the button" : target.tagName), { capture: true, once: true });
 		const box = button.getBoundingClientRect();
 		[box.x + box.width / 2, box.y + box.height / 2] }`, selector)))
 	require.NoError(b.t, err)
@@ -60,6 +63,7 @@ func (b tab) press(selector string) (again func(clicks int)) {
 		require.NoError(b.t, chromedp.Do(b.ctx, chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(clicks))))
 	}
 	again(1)
+	require.Equal(b.t, "the button", b.eval("pressed"), selector)
 	return again
 }
 
@@ -196,6 +200,18 @@ func TestADoubleClickOnAnyButtonBuysOnce(t *testing.T) {
 		require.Len(t, r.ordersOf(b), i+1, button)
 		b.reload()
 	}
+}
+
+func TestASlowInvitationMovesNoButton(t *testing.T) {
+	r := newRig(t)
+	r.Create(gaiwan())
+	r.slowPath.Store("/invitation")
+	b := open(t, fmt.Sprintf("%s/?team=%d&sku=TEA-250", r.url, r.Buy(r.Create(tea()), 0).TeamID))
+	const top = "document.querySelector('#GAIWAN .buy').getBoundingClientRect().top"
+	b.sees("#GAIWAN", "Buy now")
+	first := b.eval(top)
+	b.sees("#invitation b", "¥9.90")
+	require.Equal(t, first, b.eval(top))
 }
 
 func TestTheOutcomeOfAPaymentDecidesWhatTheBuyerHears(t *testing.T) {

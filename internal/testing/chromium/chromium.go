@@ -26,6 +26,8 @@ var shared = testenv.Shared(func(dir string) (browser, error) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.UserDataDir(dir), chromedp.DisableGPU,
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("hide-scrollbars", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(testenv.Timeout))
+	// Otherwise Chromium drops the clicks and keys that come before a page's first frame.
+	options = append(options, chromedp.Flag("allow-pre-commit-input", true))
 	// Fewer processes, and no new frame for each page, cut the processor time of a page load.
 	options = append(options, chromedp.Flag("in-process-gpu", true), chromedp.Flag("disable-software-rasterizer", true),
 		chromedp.Flag("disable-site-isolation-trials", true), chromedp.Flag("enable-features", "NetworkServiceInProcess2"),
