@@ -61,7 +61,7 @@ func (a platformSaleAct) apply(p *Promotion) (what events.Type, detail events.De
 	if t.event == "" { // The campaign keeps its state, but its merchant must still learn of the act and its reason.
 		p.Version++
 		paused := events.Change{Old: strconv.AppendBool(nil, !p.PlatformSalePaused), New: strconv.AppendBool(nil, p.PlatformSalePaused)}
-		return events.PromotionUpdated, events.Detail{Changes: map[string]events.Change{"platform_sale_paused": paused}}, nil
+		return events.PromotionUpdated, events.Detail{Changes: map[string]events.Change{events.PauseField: paused}}, nil
 	}
 	t.change(p, a.ActedAt)
 	p.PausedByPlatformSale = t.to == Paused

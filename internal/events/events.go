@@ -142,6 +142,9 @@ type Change struct {
 	New json.RawMessage `json:"new"`
 }
 
+// PauseField names the [Change] by which a campaign that is not selling learns that its platform sale has been paused or resumed.
+const PauseField = "platform_sale_paused"
+
 // AfterFind decodes the stored subject, and fills in the detail. gorm calls it.
 func (e *Event) AfterFind(*gorm.DB) error {
 	if e.TeamID < 0 && e.PromotionID == 0 {

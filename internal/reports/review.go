@@ -107,6 +107,6 @@ func (r *Rejection) add(edit map[string]events.Change) {
 		r.Changes[name] = change
 	}
 	maps.DeleteFunc(r.Changes, func(name string, c events.Change) bool {
-		return name == "review" || name == "platform_sale_paused" || bytes.Equal(c.Old, c.New)
+		return name == "review" || name == events.PauseField || bytes.Equal(c.Old, c.New)
 	})
 }
