@@ -129,14 +129,24 @@ func upload(file string) io.Reader {
 	return strings.NewReader("--b\r\nContent-Disposition: form-data; name=file; filename=sheet\r\n\r\n" + file + "\r\n--b--\r\n")
 }
 
-func TestMerchantsWhoStallTheirImportsHoldUpNobodyElse(t *testing.T) {
+func firstByte() io.Reader { return strings.NewReader("-") }
+
+func TestMerchantsWhoStallTheirSheetsHoldUpNobodyElse(t *testing.T) {
 	t.Parallel()
-	for _, route := range []string{"POST /api/v1/promotions/import", "POST /import"} {
+	for _, c := range []struct {
+		route string
+		sent  func() io.Reader // what arrives before the stall
+	}{
+		{"POST /api/v1/promotions/import", firstByte}, {"POST /import", firstByte},
+		// The route has no use for the rest of these bodies, but the server waits for it before it sends the reply.
+		{"POST /import", func() io.Reader { return upload(oneRow) }}, {"GET /export", firstByte}, {"GET /api/v1/promotions/export", firstByte},
+	} {
+		route := c.route
 		n := apptest.New(t, testenv.SQLite(t))
 		for i := range 5 {
 			who := credentials(t, n, auth.Merchant, fmt.Sprint("m-", i))
 			hold(t, func(s *stall) {
-				answer(n, request(t, route, who, multipartType, io.MultiReader(strings.NewReader("-"), s)))
+				answer(n, request(t, route, who, multipartType, io.MultiReader(c.sent(), s)))
 			})
 		}
 		sixth := credentials(t, n, auth.Merchant, "sixth")

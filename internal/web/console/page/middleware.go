@@ -121,6 +121,9 @@ func readForm(r *Request, work limits.Work) error {
 	}
 	r.HTTP.Body = http.MaxBytesReader(r.gin.Writer, r.HTTP.Body, most)
 	err := parse()
+	if err == nil { // The server would wait for the rest before it sends the reply, when the request holds a place of the node's.
+		_, err = io.Copy(io.Discard, r.HTTP.Body)
+	}
 	r.Values, r.Filled = r.HTTP.Form, !r.Reloadable()
 	switch _, large := errors.AsType[*http.MaxBytesError](err); {
 	case large && upload:
