@@ -6,9 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/width"
-
 	"github.com/pintuan/pintuan/internal/instant"
+	"github.com/pintuan/pintuan/internal/sheet/parse"
 	"github.com/pintuan/pintuan/internal/web/console/page"
 	"github.com/pintuan/pintuan/internal/web/console/plot"
 	"github.com/pintuan/pintuan/promotion"
@@ -31,10 +30,10 @@ type saleRow struct{ Slots []promotion.PlatformSale }
 // saleRows returns the rows of the platform sales that run in the calendar's days, and whose names have all the words of the search.
 func (h Pages) saleRows(r *page.Request, c calendar) (rows []saleRow, err error) {
 	sales, err := h.Promotions.SalesBetween(h.DB.WithContext(r.Ctx), c.from, c.to)
-	words := strings.Fields(folded(r.Get("q")))
+	words := strings.Fields(parse.Plain(r.Get("q")))
 	for _, s := range sales {
 		ran := saleRun(s, r.Zone)
-		if ran.Never() || ran.EndsAt <= c.from || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(folded(s.Name), word) }) {
+		if ran.Never() || ran.EndsAt <= c.from || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(parse.Plain(s.Name), word) }) {
 			continue
 		}
 		s.EndsAt = ran.EndsAt
@@ -48,8 +47,6 @@ func (h Pages) saleRows(r *page.Request, c calendar) (rows []saleRow, err error)
 	}
 	return rows, err
 }
-
-func folded(text string) string { return strings.ToLower(width.Fold.String(text)) }
 
 // Bar returns the position of a window or a stretch.
 func (c calendar) Bar(from, to instant.Time) plot.Bar {
