@@ -58,7 +58,7 @@ func TestThePreviewWarnsOfTeamsCutShortAndLinksToATwin(t *testing.T) {
 
 	coupons := fmt.Sprintf("name,kind,ends_at\nCoupon,custom,%s", apptest.T(day))
 	v.upload(coupons, url.Values{"confirm": {""}}).says("has been imported")
-	v.upload(coupons, nil).says("this row makes a second copy", s.IDs("See campaign {2}"))
+	v.upload(coupons, nil).says(s.IDs("this row makes a second copy · See campaign {2}"))
 }
 
 func TestALongImportReportsProgressAndIsAllOrNothing(t *testing.T) {

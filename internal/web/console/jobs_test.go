@@ -102,3 +102,14 @@ func TestADeletedSchedulesRunsAndAKeysExecutorsAreOnTheirPages(t *testing.T) {
 	require.Equal(t, "[mail sms]", fmt.Sprint(apptest.All[auth.Key](s.Client, "/keys")[0].Executors))
 	admin.get("/keys").says("mail sms")
 }
+
+func TestARefusedCronIsExplainedOnlyOnceInItsForm(t *testing.T) {
+	s := oneSite(t)
+	s.Do("PUT /executors/reports", `{"urls": ["`+s.receiver()+`"]}`).Is(http.StatusCreated)
+	v := s.signedIn(auth.Ops)
+	const path, why = "/schedule/edit", "is not a number from 0 to 23"
+	v.get(path + "?cron=0+24+*+*+*").says(why)
+	refused := v.submit(path, path, "name", "daily", "executor", "reports", "cron", "0 24 * * *")
+	require.Contains(t, refused.errorAt("cron"), why)
+	require.NotContains(t, refused.find(`(?s)id="firings"(.*?)</div>`), "error")
+}

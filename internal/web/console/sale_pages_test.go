@@ -124,3 +124,9 @@ func TestWhatWasTerminatedShowsWhenItReallyEnded(t *testing.T) {
 	v.get("/platform-sales?sales=").says(ran)
 	v.get("/platform-sales/1").says(ran, "Planned end 2040-11-12 00:00")
 }
+
+func TestATimelineNamesTheSystemInTheUsersLanguage(t *testing.T) {
+	s := oneSite(t)
+	s.Create(apptest.Campaign(apptest.T(0), apptest.T(day)))
+	s.signedIn(auth.Ops).with("Accept-Language", "zh").get("/campaigns/1").says("活动开始 系统自动")
+}

@@ -530,7 +530,7 @@ none.goods.quota: 不限
 "%d calls": "%d 次调用"
 "%d campaigns cannot move, and are listed first.": "%d 个活动无法调整，已列在最前。"
 "%d failed attempts": 已失败 %d 次
-"%d things are allowed, but may be slips": "%d 处内容可以导入，但可能有误"
+"%d things are allowed, but may be slips": "%d 处内容符合规则，但可能有误"
 "%d virtual": 虚拟 %d 人
 "%s a second": 每秒 %s 次
 "%s after each run": 每次执行结束后 %s
@@ -627,6 +627,7 @@ XXL-JOB always uses a callback.: XXL-JOB 始终通过回调上报。
 after %s: 跟随 %s
 by %s: 操作人：%s
 by the clock: 定时触发
+by the system: 系统自动
 Campaign: 活动
 Cancel: 取消
 Cancel the task: 取消任务
