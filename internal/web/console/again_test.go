@@ -25,7 +25,7 @@ func (s site) sold() orders.Order {
 // signInAgain fills in the sign-in that the browser has been sent to.
 func (b browser) signInAgain(name string) {
 	b.t.Helper()
-	b.eventually(`!!document.querySelector("[name=password]")`)
+	b.until(`!!document.querySelector("[name=password]")`)
 	b.fill("user", name, "password", password)
 	b.follow("main button")
 }
@@ -33,7 +33,7 @@ func (b browser) signInAgain(name string) {
 // toldOf waits for the page to say that its form has acted.
 func (b browser) toldOf(notice string) {
 	b.t.Helper()
-	b.eventually(fmt.Sprintf(`document.getElementById("sent")?.innerText.includes(%q) === true`, notice))
+	b.until(fmt.Sprintf(`document.getElementById("sent")?.innerText.includes(%q) === true`, notice))
 }
 
 // insist sends a form whose button is disabled, as a person could before the page had heard that it has acted.
@@ -116,7 +116,7 @@ func TestARefundsFormRemembersWhatItsOrderHadWhenItWasOpened(t *testing.T) {
 		"Back": func(_ site, b browser) {
 			b.menu(`[href="/calendar"]`)
 			b.back()
-			b.eventually(`document.querySelector("[name=amount]").value === "2"`)
+			b.until(`document.querySelector("[name=amount]").value === "2"`)
 		},
 		"a new sign-in": func(s site, b browser) {
 			require.NoError(s.t, s.users.SetPassword(s.t.Context(), "admin", password))
@@ -295,7 +295,7 @@ func TestAFormThatHasNotActedComesBackFilledInAfterALostReply(t *testing.T) {
 	b.fill("name", "An hour's work", "ends_at", "next week", "goods[0].sku", "TEA", "goods[0].price", "9.90")
 	b.loseReply("#save")
 	b.open("/campaigns/new")
-	b.eventually(`document.querySelector("[name=name]").value === "An hour's work"`)
+	b.until(`document.querySelector("[name=name]").value === "An hour's work"`)
 	b.fill("ends_at", "2041-01-01 10:00")
 	b.follow("#save")
 	b.sees("#done", "has been created")

@@ -12,9 +12,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
@@ -124,7 +126,11 @@ func (b browser) open(path string) int {
 // follow clicks what leads to another page.
 func (b browser) follow(selector string) int {
 	b.t.Helper()
-	return b.load(b.clickOn(selector))
+	click := b.clickOn(selector)
+	return b.load(chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
+		_, _ = click(ctx, t) // the page may go before it answers
+		return nil
+	}))
 }
 
 func (b browser) click(selector string) {
@@ -132,16 +138,22 @@ func (b browser) click(selector string) {
 	b.do(b.clickOn(selector))
 }
 
-// clickOn finds its place by script, as chromedp's ids of nodes go stale when a page moves on by itself.
+// clickOn waits until the mouse could reach an element, and returns a step that clicks it by script.
+// A click at a measured place would miss if the page moved first, as it does when it updates or takes its autofocus.
 func (b browser) clickOn(selector string) chromedp.Action[chromedp.Void] {
 	b.t.Helper()
-	b.eventually(fmt.Sprintf(`document.querySelector(%q)?.checkVisibility() === true`, selector))
-	at := eval[[2]float64](b, `{
-		const node = document.querySelector(%q);
+	b.until(fmt.Sprintf(`[document.querySelector(%q)].some((node) => {
 		node.scrollIntoView({ block: "center" });
 		const box = node.getClientRects()[0];
-		[box.x + box.width / 2, box.y + box.height / 2] }`, selector)
-	return chromedp.MouseClickXY(at[0], at[1])
+		return !node.disabled && node.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) })`, selector))
+	return chromedp.Evaluate[chromedp.Void](fmt.Sprintf(`{ const node = document.querySelector(%q); node.focus(); node.click() }`, selector),
+		func(p *runtime.EvaluateParams) { p.UserGesture = new(true) })
+}
+
+// typeInto clicks an input, and presses keys.
+func (b browser) typeInto(name, keys string) {
+	b.t.Helper()
+	b.do(b.clickOn(input(name)), chromedp.KeyEvent(keys))
 }
 
 // twice clicks a button, and again while the reply to that is on its way.
@@ -153,10 +165,11 @@ func (b browser) twice(selector string) {
 // loseReply clicks a button whose form reaches the console. The connection then breaks, and the browser shows its own error page.
 func (b browser) loseReply(selector string) {
 	b.t.Helper()
+	click := b.clickOn(selector) // This waits for the page's own requests, whose replies must not be lost.
 	b.losing.Store(true)
 	defer b.losing.Store(false)
-	b.click(selector)
-	b.eventually(`location.protocol === "chrome-error:"`)
+	b.do(click)
+	b.until(`location.protocol === "chrome-error:"`)
 }
 
 // download clicks a link or a form's button, and returns the file that it asks for.
@@ -178,23 +191,23 @@ func (b browser) back() {
 // leave runs a script that leads to another page, however many loads are given up on the way.
 func (b browser) leave(script string) {
 	b.t.Helper()
-	eval[bool](b, `addEventListener("pagehide", () => window.before = false), window.before = true`)
+	b.until(`addEventListener("pagehide", () => window.before = false), window.before = true`)
 	_, _ = chromedp.Run(b.ctx, chromedp.Evaluate[bool]("{"+script+"; true}")) // the page may go before it answers
-	b.eventually("!window.before")
+	b.until("!window.before")
 }
 
-// eventually is until, across the pages that the browser goes through by itself.
-func (b browser) eventually(condition string) {
+// until waits for a condition to hold on a page that has settled, whatever pages the browser goes through by itself.
+func (b browser) until(condition string) {
 	b.t.Helper()
 	testenv.Until(b.t, condition, func() bool {
-		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && `+condition))
+		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && !document.body.ariaBusy && !!(`+condition+")"))
 		return err == nil && holds
 	})
 }
 
 func (b browser) value(name string) string {
 	b.t.Helper()
-	return eval[string](b, `document.querySelector(%q).value`, string(input(name)))
+	return eval[string](b, `document.querySelector(%q).value`, input(name))
 }
 
 // menu clicks a link of the menu, which on a phone has to be opened.
@@ -204,7 +217,7 @@ func (b browser) menu(selector string) {
 	b.follow("#menu " + selector)
 }
 
-func input(name string) chromedp.CSS { return chromedp.CSS(fmt.Sprintf("[name=%q]", name)) }
+func input(name string) string { return fmt.Sprintf("[name=%q]", name) }
 
 // fill takes pairs of an input's name and its value.
 func (b browser) fill(pairs ...string) {
@@ -214,7 +227,7 @@ func (b browser) fill(pairs ...string) {
 			const input = document.querySelector(%q);
 			input.value = %q;
 			for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true }));
-			input.value }`, string(input(pairs[i])), pairs[i+1])
+			input.value }`, input(pairs[i]), pairs[i+1])
 		require.Equal(b.t, pairs[i+1], took)
 	}
 }
@@ -251,7 +264,9 @@ func (b browser) choose(sheet string) {
 	b.t.Helper()
 	file := filepath.Join(b.t.TempDir(), "season.csv")
 	require.NoError(b.t, os.WriteFile(file, []byte(sheet), 0o600))
-	b.do(chromedp.SetUploadFiles(input("file"), []string{file}))
+	field := eval[*runtime.RemoteObject](b, `document.querySelector(%q)`, input("file")) // chromedp's own ids of nodes can be stale after a load.
+	_, err := chromedp.Call(b.ctx, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: []string{file}, ObjectID: field.ObjectID})
+	require.NoError(b.t, err)
 }
 
 // preview chooses a sheet, and sends it.
@@ -279,9 +294,4 @@ func (b browser) sees(selector string, texts ...string) {
 func (b browser) comesToSee(selector, text string) {
 	b.t.Helper()
 	b.until(fmt.Sprintf(`document.querySelector(%q)?.innerText.includes(%q)`, selector, text))
-}
-
-func (b browser) until(condition string) {
-	b.t.Helper()
-	testenv.Until(b.t, condition, func() bool { return eval[bool](b, "!!(%s)", condition) })
 }

@@ -50,8 +50,6 @@ func TestAnAdminErasesABuyerOnceAndHearsOfANewOrder(t *testing.T) {
 
 	s.Pay(unpaid)
 	b.follow("#look")
-	// The page first asks what came of the refused form, and that is not the reply to lose.
-	b.eventually(`performance.getEntriesByType("resource").some((entry) => entry.name.endsWith("/back"))`)
 	b.loseReply("#confirm")
 	b.back()
 	b.comesToSee("main", "买家已抹除，涉及 2 笔订单。")

@@ -44,13 +44,15 @@ func TestAMerchantsDay(t *testing.T) {
 	s.At(time.Hour + 7*time.Millisecond)
 	b.comesToSee("#status", "Selling")
 	require.True(t, eval[bool](b, "window.sameDocument === true"))
-	b.sees(".timeline", "Planned 2040-11-11 09:00:00.000", "Actual 2040-11-11 09:00:00.007", "7 ms late")
+	b.comesToSee(".timeline", "7 ms late")
+	b.sees(".timeline", "Planned 2040-11-11 09:00:00.000", "Actual 2040-11-11 09:00:00.007")
+	b.comesToSee(".top .buttons", "Pause")
 	require.Equal(t, "Edit Copy Repeat Pause Terminate", b.text(".top .buttons"))
 
 	s.Buy(tea, s.Buy(tea, 0).TeamID)
 	s.Buy(tea, 0)
 	b.comesToSee(".tiles", "¥19.80")
-	b.sees(".plot", "Orders placed per")
+	b.comesToSee(".plot", "Orders placed per")
 
 	// An earlier end first says what it cuts short.
 	b.follow("#edit")
@@ -180,7 +182,7 @@ func TestAnOpenPageLeavesOnceItsUserIsRemoved(t *testing.T) {
 	b := s.browse().signIn(s.user("leaver", auth.Ops))
 	admin := s.signedIn(auth.Admin)
 	admin.post("/users/remove", admin.get("/users").form("user", "leaver")).is(http.StatusSeeOther)
-	b.eventually(`location.pathname === "/sign-in"`)
+	b.until(`location.pathname === "/sign-in"`)
 }
 
 // Another port is the same site, so the browser does send the cookie along.

@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -74,7 +73,7 @@ func TestAQuotaAndItsTickClearEachOtherAndStayWithTheirSKU(t *testing.T) {
 	b.fill("goods[0].sku", "", "goods[0].price", "", "goods[0].list_price", "")
 	b.click(`[name="goods[1].unlimited"]`)
 	require.Empty(t, b.value("goods[1].quota"))
-	b.do(chromedp.SendKeys(input("goods[2].quota"), "7"))
+	b.typeInto("goods[2].quota", "7")
 	require.False(t, eval[bool](b, `document.querySelector("[name='goods[2].unlimited']").checked`))
 	b.follow("#save")
 	require.Equal(t, "01:00 UTC CNY T2:500/0 T3:300/7", brief(s.Promotion(1)))

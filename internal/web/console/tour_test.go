@@ -47,7 +47,7 @@ func (h *shop) tour(b browser, look func(name string)) {
 	b.fill("amount", "0.01")
 	b.loseReply("#save")
 	b.back()
-	b.eventually(`!!document.getElementById("sent")`)
+	b.until(`!!document.getElementById("sent")`)
 	look("sent")
 
 	b.open("/campaigns/7/edit")
@@ -109,6 +109,7 @@ func TestEveryPageFitsItsScreenNamesItsControlsAndShowsMarkupAsText(t *testing.T
 				for i, width := range widths {
 					if i > 0 {
 						b.do(chromedp.EmulateViewport(width, 800))
+						b.until(fmt.Sprint("innerWidth === ", width))
 					}
 					assert.Empty(t, eval[[]string](b, `[...document.querySelectorAll("html, .card")]
 						.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.className || e.tagName)`), "%s scrolls sideways at %d", page, width)

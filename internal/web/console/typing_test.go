@@ -15,7 +15,7 @@ import (
 
 func (b browser) comesToHave(name, value string) {
 	b.t.Helper()
-	b.eventually(fmt.Sprintf(`document.querySelector(%q)?.value === %q`, string(input(name)), value))
+	b.until(fmt.Sprintf(`document.querySelector(%q)?.value === %q`, input(name), value))
 }
 
 func TestWhatAScriptFillsInComesBackToo(t *testing.T) {
@@ -43,7 +43,7 @@ func TestWhatAScriptFillsInComesBackToo(t *testing.T) {
 	b.click("[data-all]")
 	b.open("/account")
 	b.back()
-	b.eventually(`document.querySelectorAll("[name=id]:checked").length === 2`)
+	b.until(`document.querySelectorAll("[name=id]:checked").length === 2`)
 }
 
 func TestBackBringsTheFormAsTypedAfterTheNetworkFails(t *testing.T) {
@@ -61,7 +61,7 @@ func TestBackBringsTheFormAsTypedAfterTheNetworkFails(t *testing.T) {
 		b.fill("name", name)
 		down.Store(true)
 		b.click("#save")
-		b.eventually(`location.protocol === "chrome-error:"`)
+		b.until(`location.protocol === "chrome-error:"`)
 		down.Store(false)
 		b.back()
 		b.comesToHave("name", name)

@@ -80,7 +80,7 @@ func TestAnExportObeysAFilterThatIsTypedAndNotYetApplied(t *testing.T) {
 	// What a link has filtered by counts too, and Enter still filters.
 	b.open("/campaigns?" + url.Values{"sku": {"none"}}.Encode())
 	require.NotContains(t, b.download("#export-csv"), "m-1")
-	b.do(chromedp.Focus(input("q")))
+	b.click(input("q"))
 	b.load(chromedp.KeyEvent(kb.Enter))
 	b.sees("main", "No campaigns here")
 }

@@ -89,9 +89,15 @@ if (resumed) keep();
 async function resume(kept) {
   const emptied = kept !== typed();
   if (!signedIn || !(emptied || (wasSent() && !told))) return;
-  const reply = await fetch("/back", { method: "POST", body: new URLSearchParams({ typed: kept, once: mark, next }) });
-  const drawn = new DOMParser().parseFromString(await reply.text(), "text/html");
-  if (reply.redirected && (emptied || drawn.getElementById("sent"))) location.replace(reply.url);
+  let replaced = false;
+  document.body.ariaBusy = "true"; // The page may yet make way for another.
+  try {
+    const reply = await fetch("/back", { method: "POST", body: new URLSearchParams({ typed: kept, once: mark, next }) });
+    const drawn = new DOMParser().parseFromString(await reply.text(), "text/html");
+    if ((replaced = reply.redirected && (emptied || drawn.getElementById("sent")))) location.replace(reply.url);
+  } finally {
+    if (!replaced) document.body.ariaBusy = null;
+  }
 }
 if (arrival === "back_forward" || (lost && sentFrom)) resume(sessionStorage.getItem(sentFrom ?? visit) ?? typed());
 else if (mark !== page.mark) resume(typed());
