@@ -68,9 +68,9 @@ func Entries(l *page.Language, found []events.Event, p promotion.Promotion) (all
 		case e.Type == events.PlatformSaleUpdated:
 			old, next, unread := sides[promotion.SaleTerms](e)
 			all[i].Edits, err = PlatformSaleEdits(l, old, next, p.TimeZone), unread
-		case string(e.Changes["platform_sale_paused"].New) == "true":
+		case string(e.Changes[events.PauseField].New) == "true":
 			all[i].Title = l.T("Platform sale paused")
-		case string(e.Changes["platform_sale_paused"].New) == "false":
+		case string(e.Changes[events.PauseField].New) == "false":
 			all[i].Title = l.T("Platform sale resumed")
 		case e.Changes["review"].New != nil: // A rejection has sent this copy to review.
 			all[i].Edits = []Edit{{l.Label("review"), l.Term("review.", promotion.Approved), l.Term("review.", promotion.Pending)}}
