@@ -43,8 +43,20 @@ func BenchmarkImport(b *testing.B) {
 	}
 }
 
+func TestTheBenchmarksSheetsCreateAndThenEdit(t *testing.T) {
+	t.Parallel()
+	const rows = 3
+	for _, format := range []string{"csv", "xlsx"} {
+		n := newNode(t, testenv.SQLite(t))
+		created := n.Do(importing, exportOf(t, n, rows, format, "2031-11-12", "")).Is(http.StatusOK)
+		require.Equal(t, rows, strings.Count(created.Body.String(), `"effect":"new"`), format)
+		edited := n.Do(importing, exportOf(t, n, rows, format, "2031-11-13", "1")).Is(http.StatusOK)
+		require.Equal(t, rows, strings.Count(edited.Body.String(), `"effect":"changed"`), format)
+	}
+}
+
 // exportOf returns a sheet of new campaigns, or with a version, of edits to them.
-func exportOf(b *testing.B, n *apptest.Node, rows int, format, lastDay, version string) []byte {
+func exportOf(t testing.TB, n *apptest.Node, rows int, format, lastDay, version string) []byte {
 	var text strings.Builder
 	text.WriteString("id,version,merchant_id,name,sku,goods_name,price,list_price,quota,currency,team_size,starts_at,ends_at,time_zone,title,description," +
 		"team_ttl_seconds,pay_timeout_seconds,virtual_fill_min,limit_per_order,limit_per_buyer,status,option_status,taken," +
@@ -54,7 +66,7 @@ func exportOf(b *testing.B, n *apptest.Node, rows int, format, lastDay, version 
 			fmt.Fprint(&text, n.ID(int64(i)))
 		}
 		fmt.Fprintf(&text, ",%s,m-%d,双11 茶叶 %d,TEA-%[3]d,Green tea %[3]d,9.90,15.00,100,CNY,3,2031-11-11 00:00,%s 00:00,Asia/Shanghai,"+
-			"Fresh,From this spring,0,1800,0,0,0,NEW,CAN_STOP,0,group_buy,,,0,0,,,APPROVED,\n", version, i%100, i, lastDay)
+			"Fresh,From this spring,0,1800,0,0,0,WAIT,NOTHING,0,group_buy,,,0,0,,,APPROVED,\n", version, i%100, i, lastDay)
 	}
 	if format == "csv" {
 		return []byte(text.String())
@@ -62,7 +74,7 @@ func exportOf(b *testing.B, n *apptest.Node, rows int, format, lastDay, version 
 	book := excelize.NewFile() // newBook would keep it, in the memory that is measured
 	defer book.Close()
 	out, err := book.NewStreamWriter("Sheet1")
-	require.NoError(b, err)
+	require.NoError(t, err)
 	number := 0
 	for line := range strings.Lines(text.String()) {
 		var cells []any
@@ -70,11 +82,11 @@ func exportOf(b *testing.B, n *apptest.Node, rows int, format, lastDay, version 
 			cells = append(cells, asEntered(field))
 		}
 		number++
-		require.NoError(b, out.SetRow(fmt.Sprint("A", number), cells))
+		require.NoError(t, out.SetRow(fmt.Sprint("A", number), cells))
 	}
-	require.NoError(b, out.Flush())
+	require.NoError(t, out.Flush())
 	file, err := book.WriteToBuffer()
-	require.NoError(b, err)
+	require.NoError(t, err)
 	return file.Bytes()
 }
 
